@@ -1,0 +1,317 @@
+// The sidecar's protocol, as docs/protocol.md describes it. Types only: the OpenClaw plugin shares this file.
+
+export type Format = "anthropic" | "openai-chat" | "responses" | "pi";
+
+/** One message in the task's format. It is stored as it came. */
+export type Message = object;
+
+export interface SummarizerSettings {
+  provider?: "auto" | "builtin" | "editor" | "openai" | "anthropic";
+  baseUrl?: string;
+  model?: string;
+  apiKeyEnv?: string;
+  prompt?: string;
+  contextWindow?: number;
+  /** Dollars per million tokens. */
+  inputPrice?: number;
+  outputPrice?: number;
+  timeoutSeconds?: number;
+  waitSeconds?: number;
+}
+
+export interface Settings {
+  autoCondenseContext?: boolean;
+  threshold?: number;
+  /** Thresholds by model id. */
+  modelThresholds?: Record<string, number>;
+  warningThreshold?: number;
+  target?: number;
+  preserveRecent?: number;
+  compressTools?: boolean;
+  notifyUser?: boolean;
+  summarizer?: SummarizerSettings;
+}
+
+export interface Model {
+  id: string;
+  contextWindow?: number;
+  maxOutputTokens?: number;
+}
+
+/** What the client offers for summaries. It is held in memory only. */
+export interface SummaryAccess {
+  /** The model behind summary/generate. */
+  hostModel?: Model | null;
+  /** The key for the summarizer's endpoint. */
+  summarizerKey?: string;
+}
+
+export interface InitializationOptions extends SummaryAccess {
+  settings?: Settings;
+}
+
+export interface TaskRef {
+  taskId: string;
+}
+
+export interface OpenParams extends TaskRef {
+  format: Format;
+  model: Model;
+  system?: unknown;
+  tools?: unknown;
+  title?: string;
+  /** Who feeds the task, for display. */
+  source?: string;
+  /** The agent has condenser_search and condenser_read. It is also detected in `tools`. */
+  recall?: boolean;
+}
+
+/** What summary calls used. `dollars` is null when a price is unknown. */
+export interface Spend {
+  calls: number;
+  inputTokens: number;
+  outputTokens: number;
+  dollars: number | null;
+}
+
+export interface Cost extends Spend {
+  cacheRebuildDollars: number | null;
+  savingPerTurnDollars: number | null;
+}
+
+export type Trigger = "auto" | "manual" | "overflow";
+export type Method = "model" | "builtin" | "edited" | "truncation";
+
+export interface Condensation extends TaskRef {
+  /** False when there was nothing to gain; then only the token counts and `reason` mean anything. */
+  changed: boolean;
+  /** Such as "c2". task/read gives the condensed message for it. */
+  handle: string;
+  trigger: Trigger;
+  method: Method;
+  summarizer: string;
+  /** Why the builtin stood in for a model, or why nothing changed. */
+  reason?: string;
+  tokensBefore: number;
+  tokensAfter: number;
+  /** It stands for the history's first `cut` messages, and was made when there were `length`. */
+  cut: number;
+  length: number;
+  cost: Cost;
+  /** Milliseconds from the summary's start, and those that a caller spent waiting. */
+  duration: number;
+  waited: number;
+  undone: boolean;
+  createdAt: string;
+}
+
+export interface Checkpoint {
+  name: string;
+  length: number;
+  createdAt: string;
+}
+
+export interface Pin {
+  /** A message's handle, or such as "p1" for a note. */
+  handle: string;
+  preview: string;
+  tokens: number;
+}
+
+export interface TaskSummary extends TaskRef {
+  title: string;
+  source: string;
+  format: Format;
+  model: string;
+  length: number;
+  tokens: number;
+  window: number;
+  condensations: number;
+  paused: boolean;
+  /** The size of the task's file. */
+  bytes: number;
+  revision: number;
+  updatedAt: string;
+}
+
+export interface Status extends TaskSummary {
+  windowSource: "user" | "learned" | "catalogue" | "default";
+  share: number;
+  /** In tokens: the warning, the condense, what it aims for, and the most that leaves room for a reply. */
+  warnAt: number;
+  condenseAt: number;
+  target: number;
+  limit: number;
+  level: "ok" | "warning" | "full";
+  autoCondenseContext: boolean;
+  /** An undo holds automatic condensing until the request would not fit. */
+  held: boolean;
+  summarizer: string;
+  summarizing: boolean;
+  summaryReady: boolean;
+  /** The provider's own count that `tokens` is anchored on, and how much more it counts than we do. */
+  reportedTokens: number | null;
+  ratio: number;
+  breakdown: Record<"system" | "tools" | "condensed" | "human" | "assistant" | "toolOutput" | "pictures" | "host", number>;
+  tokensSaved: number;
+  cost: Spend;
+  /** The condensation in force. */
+  condensation?: Condensation;
+  checkpoints: Checkpoint[];
+  pins: Pin[];
+}
+
+export interface Context {
+  messages: Message[];
+  tokens: number;
+  /** Set when this call made one. */
+  condensation?: Condensation;
+}
+
+export interface OutlineEntry {
+  handle: string;
+  author: "human" | "host" | "model" | "tool";
+  preview: string;
+  tokens: number;
+  /** The context's size once this message had arrived. */
+  contextTokens: number;
+  pinned: boolean;
+}
+
+export interface Hit {
+  handle: string;
+  author: string;
+  excerpt: string;
+}
+
+export interface Page {
+  handle: string;
+  text: string;
+  /** Offsets count characters. `nextOffset` is absent on the last page. */
+  offset: number;
+  total: number;
+  nextOffset?: number;
+}
+
+export interface Preview {
+  changed: boolean;
+  reason?: string;
+  /** The context as text, now and as it would be. */
+  before: string;
+  after: string;
+  /** To apply it, pass these two to context/condense; the narrative may be edited. */
+  narrative: string;
+  covers: string;
+  tokensBefore: number;
+  tokensAfter: number;
+}
+
+export interface Stats {
+  tasks: number;
+  bytes: number;
+  condensations: number;
+  byTrigger: Partial<Record<Trigger, number>>;
+  byMethod: Partial<Record<Method, number>>;
+  tokensBefore: number;
+  tokensAfter: number;
+  /** Milliseconds. */
+  waited: number;
+  cost: Spend;
+  cacheRebuildDollars: number | null;
+  /** Input not sent in the turns since each condensation. */
+  savedTokens: number;
+  savedDollars: number | null;
+  failures: number;
+  overflows: number;
+  overflowsRecovered: number;
+  rereads: number;
+}
+
+export interface FoundLog {
+  path: string;
+  agent: string;
+  title: string;
+  bytes: number;
+  modifiedAt: string;
+}
+
+export interface Gateway {
+  url: string;
+  /** False while another process serves the URL; this one takes over when that one ends. */
+  hosting: boolean;
+}
+
+/** Each request's params and result. */
+export interface Requests {
+  "task/open": [OpenParams, Status];
+  "task/append": [TaskRef & { messages: Message[]; usage?: object; expectLength?: number }, Status];
+  "task/sync": [TaskRef & { messages: Message[]; usage?: object }, Status];
+  "task/history": [TaskRef, { messages: Message[] }];
+  "task/checkpoint": [TaskRef & { checkpoint: string }, Status];
+  "task/rewind": [TaskRef & { checkpoint?: string; length?: number }, Status];
+  "task/list": [object, { tasks: TaskSummary[]; problems: string[] }];
+  "task/delete": [TaskRef, null];
+  "task/outline": [TaskRef, { entries: OutlineEntry[]; condensations: Condensation[] }];
+  "task/search": [TaskRef & { query: string; limit?: number }, { hits: Hit[] }];
+  /** A handle such as "fix-login/m12" names its own task. */
+  "task/read": [Partial<TaskRef> & { handle: string; offset?: number; limit?: number }, Page];
+  "task/pin": [TaskRef & { handle?: string; note?: string }, Status];
+  "task/unpin": [TaskRef & { handle: string }, Status];
+  "task/export": [TaskRef & { as: "json" | "markdown" }, { text: string }];
+  "task/import": [Partial<TaskRef> & { path: string }, Status & { warnings: string[] }];
+  "context/prepare": [TaskRef, Context];
+  "context/condense": [TaskRef & { focus?: string; narrative?: string; covers?: string }, Condensation];
+  "context/preview": [TaskRef & { focus?: string }, Preview];
+  "context/handoff": [TaskRef, { text: string }];
+  /** Ends the task's summary job; a context/prepare that waits for it uses the builtin. */
+  "context/cancel": [TaskRef, Status];
+  "context/undo": [TaskRef, Status];
+  "context/status": [TaskRef, Status];
+  "context/overflow": [TaskRef & { error: string }, Context];
+  "store/stats": [Partial<TaskRef>, Stats];
+  "store/prune": [{ olderThanDays: number; dryRun?: boolean }, { tasks: TaskSummary[] }];
+  "logs/find": [object, { logs: FoundLog[] }];
+  "summary/configure": [SummaryAccess, null];
+  "summary/test": [object, { summarizer: string; text: string; cost: Spend }];
+  "gateway/start": [{ upstream: string; port?: number; window?: number }, Gateway];
+  "gateway/stop": [object, null];
+}
+
+/** For workspace/executeCommand. The arguments are the task id and, for compress-now, a focus. */
+export interface Commands {
+  "compress-now": Condensation;
+  "compress-status": Status;
+  "compress-disable": Status;
+  "compress-enable": Status;
+}
+
+/** `message` is a sentence for the user, `notify` is the notifyUser setting, `remote` marks another process's work. */
+export interface Notice extends TaskRef {
+  message: string;
+  notify: boolean;
+  remote?: boolean;
+}
+
+export interface Notifications {
+  "context/didChange": Status;
+  "context/didWarn": Notice & { tokens: number; window: number; autoCondenseContext: boolean };
+  /** context/didCondense or a final context/didFail always follows. */
+  "context/willCondense": Notice & { trigger: Trigger; tokensBefore: number; target: number };
+  "context/didCondense": Notice & Condensation;
+  /** With `final` false a summary failed and the builtin takes over. */
+  "context/didFail": Notice & { final: boolean; cancelled?: boolean };
+  "task/didDelete": TaskRef;
+  "gateway/didNotice": { message: string };
+}
+
+/** summary/generate, the one request that the sidecar sends. $/cancelRequest may follow it. */
+export interface GenerateParams extends TaskRef {
+  system: string;
+  prompt: string;
+  maxTokens: number;
+}
+
+export interface GenerateResult {
+  text: string;
+  usage?: { inputTokens: number; outputTokens: number };
+}
