@@ -1,0 +1,73 @@
+// Package experiments holds the autoCondenseContext flag and the settings that go with it.
+//
+// Settings are values: With and WithFile return a changed copy and never write to the original's map or
+// prices, so a Settings may be shared between goroutines. An error names the setting and the remedy, and
+// never repeats what may be a key.
+package experiments
+
+import "strings"
+
+// The providers that can write a narrative.
+const (
+	ProviderAuto      = "auto"    // the gateway's upstream, else the host's model, else the builtin
+	ProviderBuiltin   = "builtin" // never calls a model
+	ProviderEditor    = "editor"
+	ProviderOpenAI    = "openai"
+	ProviderAnthropic = "anthropic"
+)
+
+// Settings say when and how a context is condensed. Thresholds and Target are shares of the window.
+type Settings struct {
+	AutoCondenseContext bool               `json:"autoCondenseContext"`
+	Threshold           float64            `json:"threshold"`
+	ModelThresholds     map[string]float64 `json:"modelThresholds,omitempty"`
+	WarningThreshold    float64            `json:"warningThreshold"`
+	Target              float64            `json:"target"`
+	PreserveRecent      int                `json:"preserveRecent"`
+	CompressTools       bool               `json:"compressTools"`
+	NotifyUser          bool               `json:"notifyUser"`
+	Summarizer          Summarizer         `json:"summarizer"`
+}
+
+// Summarizer says who writes the narrative.
+type Summarizer struct {
+	Provider string `json:"provider"`
+	BaseURL  string `json:"baseUrl,omitempty"`
+	Model    string `json:"model,omitempty"`
+	// APIKeyEnv names the environment variable that holds the key.
+	APIKeyEnv string `json:"apiKeyEnv,omitempty"`
+	Prompt    string `json:"prompt,omitempty"`
+	// ContextWindow is the summary model's window, or 0 when the user gave none.
+	ContextWindow int `json:"contextWindow,omitempty"`
+	// InputPrice and OutputPrice are dollars per million tokens, or nil when the user gave none.
+	InputPrice  *float64 `json:"inputPrice,omitempty"`
+	OutputPrice *float64 `json:"outputPrice,omitempty"`
+	// TimeoutSeconds bounds a whole summary job.
+	TimeoutSeconds float64 `json:"timeoutSeconds"`
+	// WaitSeconds bounds how long a request waits for a summary.
+	WaitSeconds float64 `json:"waitSeconds"`
+}
+
+// Default returns the settings of a user who has set nothing.
+func Default() Settings {
+	return Settings{
+		Threshold:        0.8,
+		WarningThreshold: 0.7,
+		Target:           0.2,
+		PreserveRecent:   20,
+		CompressTools:    true,
+		NotifyUser:       true,
+		Summarizer:       Summarizer{Provider: ProviderAuto, TimeoutSeconds: 180, WaitSeconds: 30},
+	}
+}
+
+// ThresholdFor returns the threshold for a model: the override for its id, else the one for its id
+// without a "provider/" prefix, else Threshold.
+func (s Settings) ThresholdFor(model string) float64 {
+	for _, id := range []string{model, model[strings.LastIndexByte(model, '/')+1:]} {
+		if threshold, ok := s.ModelThresholds[id]; ok {
+			return threshold
+		}
+	}
+	return s.Threshold
+}
