@@ -1,0 +1,167 @@
+package llm
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	// A streamed token takes up to 300 bytes of events, so this is far above any real reply.
+	maxReplyBytes = 64 << 20
+	maxErrorBytes = 64 << 10
+	maxRedirects  = 5
+)
+
+var (
+	errUnfinished = errors.New("the stream ended before the reply did")
+
+	httpClient = &http.Client{CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		// Neither the key nor the conversation may go anywhere but where the user said.
+		if first := via[0].URL; next.URL.Host != first.Host || first.Scheme == "https" && next.URL.Scheme != "https" || len(via) > maxRedirects {
+			return http.ErrUseLastResponse
+		}
+		return nil
+	}}
+
+	// These describe one particular body or connection, so they can't be borrowed from another request.
+	ownHeaders = map[string]bool{
+		"Accept": true, "Accept-Encoding": true, "Connection": true, "Content-Encoding": true, "Content-Length": true,
+		"Content-Type": true, "Expect": true, "Host": true, "Idempotency-Key": true, "Transfer-Encoding": true, "Upgrade": true,
+	}
+)
+
+// exchange is one call's HTTP traffic. It sits under the SDKs, so that headers, redirects and failures are
+// treated alike in every API.
+type exchange struct {
+	*client
+	base *url.URL
+
+	// applied is how many of the client's quirks the last request allowed for.
+	applied int
+	// failure is why the server gave no reply.
+	failure *Error
+	// plain is the body, from a server that answered in one piece though a stream was asked for.
+	plain gjson.Result
+	// streamed is the event stream so far.
+	streamed bytes.Buffer
+}
+
+// root is the base URL as the SDKs want it: they append a path to it as text.
+func (x *exchange) root() string {
+	root := *x.base
+	root.RawQuery, root.Fragment = "", ""
+	return strings.TrimRight(root.String(), "/")
+}
+
+// Do implements the HTTP client interface of both SDKs.
+func (x *exchange) Do(req *http.Request) (*http.Response, error) {
+	body, err := io.ReadAll(req.Body)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		resp, err := x.send(req, x.adapt(body))
+		if err != nil {
+			x.failure = x.unreachable(err)
+			return nil, x.failure
+		}
+		if resp.StatusCode/100 == 2 {
+			return x.open(resp)
+		}
+		text, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBytes))
+		resp.Body.Close()
+		if !x.learn(resp.StatusCode, string(text)) {
+			x.failure = x.rejection(resp, string(text))
+			return nil, x.failure
+		}
+	}
+}
+
+func (x *exchange) send(model *http.Request, body []byte) (*http.Response, error) {
+	target := *model.URL
+	target.RawQuery = x.base.RawQuery
+	req, err := http.NewRequestWithContext(model.Context(), model.Method, target.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header = model.Header.Clone()
+	for name, values := range x.Header {
+		if name = http.CanonicalHeaderKey(name); !ownHeaders[name] {
+			req.Header[name] = values
+		}
+	}
+	return httpClient.Do(req)
+}
+
+// open tells a stream from plain JSON by its first byte, as servers mislabel both. The SDK sees plain JSON as an empty stream.
+func (x *exchange) open(resp *http.Response) (*http.Response, error) {
+	body := bufio.NewReader(io.LimitReader(resp.Body, maxReplyBytes))
+	first, _ := body.Peek(1)
+	for len(first) == 1 && first[0] <= ' ' {
+		_, _ = body.Discard(1)
+		first, _ = body.Peek(1)
+	}
+	switch string(first) {
+	case "<":
+		resp.Body.Close()
+		x.failure = x.notAReply()
+		return nil, x.failure
+	case "{":
+		text, _ := io.ReadAll(body)
+		if !gjson.ValidBytes(text) {
+			resp.Body.Close()
+			return nil, errUnfinished
+		}
+		x.plain = gjson.ParseBytes(text)
+	}
+	resp.Header.Set("Content-Type", "text/event-stream")
+	resp.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.TeeReader(body, &x.streamed), resp.Body}
+	return resp, nil
+}
+
+// whole checks that a plain body is a reply, by a field that every reply of its API has.
+func (x *exchange) whole(field string) error {
+	switch {
+	case x.plain.Get("error").Type != gjson.Null:
+		return x.reported(x.plain.Raw)
+	case !x.plain.Get(field).Exists():
+		return x.notAReply()
+	}
+	return nil
+}
+
+// explain turns whatever an SDK returned into an *Error, or into the context's error.
+func (x *exchange) explain(ctx context.Context, err error) error {
+	var known *Error
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case x.failure != nil:
+		return x.failure
+	case errors.As(err, &known):
+		return known
+	}
+	for line := range bytes.Lines(x.streamed.Bytes()) {
+		_, data, _ := bytes.Cut(line, []byte(":"))
+		if event := gjson.ParseBytes(data); event.Get("error").Type != gjson.Null {
+			return x.reported(event.Raw)
+		}
+	}
+	return &Error{
+		Message:   x.scrub(fmt.Sprintf("the reply from %s broke off: %v", x.base.Host, err)),
+		Retryable: true,
+		Started:   true,
+	}
+}
