@@ -1,7 +1,6 @@
 package experiments
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -55,16 +54,19 @@ func (s Settings) WithFile(path string) (Settings, error) {
 	return next, nil
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // parse returns nil for input that holds only white space and comments.
 func parse(data []byte) (any, error) {
 	if len(data) > maxBytes {
 		return nil, fmt.Errorf("settings are larger than %d KB: check that this is the right file", maxBytes>>10)
 	}
-	if _, err := hujson.Parse(slices.Concat(data, []byte("\nnull"))); err == nil {
+	// A // comment ends only at LF, so the last line needs one, and so does a file whose lines end in CR.
+	data = append([]byte(lineEnds.Replace(string(data))), '\n')
+	if _, err := hujson.Parse(slices.Concat(data, []byte("null"))); err == nil {
 		return nil, nil
 	}
-	// The copy is Standardize's to overwrite, and its line break ends a comment on the last line.
-	standard, err := hujson.Standardize(slices.Concat(bytes.TrimRight(data, "\r\n"), []byte("\n")))
+	standard, err := hujson.Standardize(data)
 	if err != nil {
 		return nil, syntaxError(err)
 	}

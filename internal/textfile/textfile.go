@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // sniffBytes is how much of a file without a byte order mark is examined for UTF-16.
@@ -19,30 +20,31 @@ func Decode(data []byte) []byte {
 	return bytes.TrimPrefix(data, []byte("\uFEFF"))
 }
 
-// utf16Order returns nil unless data is UTF-16. Without a mark, the sign is the zero byte of each ASCII
-// character: many of them, and nearly all on one side of the pair.
+// utf16Order returns nil unless data is UTF-16. Without a mark, the sign is the zero byte of an ASCII
+// character: in the first two characters, as in any JSON, or in half of those sampled.
 func utf16Order(data []byte) binary.ByteOrder {
-	var zeros [2]int
-	sample := data[:min(len(data), sniffBytes)]
-	for i, b := range sample {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	mostlyOn := func(side int) bool { return zeros[side] > len(sample)/16 && zeros[side] > 4*zeros[1-side] }
 	switch {
 	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
 		return binary.LittleEndian
 	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
 		return binary.BigEndian
-	case len(data) < 2:
-		return nil
-	case mostlyOn(1):
-		return binary.LittleEndian
-	case mostlyOn(0):
-		return binary.BigEndian
+	}
+	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+		sample := data[:min(len(data), sniffBytes)]
+		if len(data) >= 4 && (asciiUnits(data[:4], order) == 2 || asciiUnits(sample, order) > len(sample)/4) {
+			return order
+		}
 	}
 	return nil
+}
+
+func asciiUnits(data []byte, order binary.ByteOrder) (count int) {
+	for ; len(data) >= 2; data = data[2:] {
+		if unit := order.Uint16(data); unit > 0 && unit < utf8.RuneSelf {
+			count++
+		}
+	}
+	return count
 }
 
 // fromUTF16 drops the odd last byte of a file that was cut off.

@@ -39,6 +39,19 @@ func (e *encoder) countPiece(piece string) int {
 	if len(piece) == 1 {
 		return 1
 	}
+	if len(piece) > shortPiece {
+		return e.lookUp(piece)
+	}
+	slot, key := e.recent.slot(piece)
+	if held := slot.Load(); held&^countMask == key {
+		return int(held & countMask)
+	}
+	count := e.lookUp(piece)
+	slot.Store(key | uint64(count))
+	return count
+}
+
+func (e *encoder) lookUp(piece string) int {
 	if len(piece) > longestToken {
 		return len(e.mergeLong(piece))
 	}

@@ -23,6 +23,8 @@ type encoder struct {
 	sizes []uint8 // by rank
 	bpe   *tiktoken.Tiktoken
 
+	recent recentPieces
+
 	mu       sync.RWMutex
 	memo     map[string][]uint8
 	memoUsed int

@@ -4,6 +4,7 @@ import "math"
 
 // Picture returns a picture's price in tokens: the higher of Anthropic's and OpenAI's, each after the
 // provider's own scaling. A picture of unknown size (0, 0) is priced as a full HD screenshot.
+// OpenAI's small models and its "original" detail can cost more; reported usage corrects for those.
 func Picture(width, height int) int {
 	if width <= 0 || height <= 0 {
 		width, height = 1920, 1080
