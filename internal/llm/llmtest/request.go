@@ -1,0 +1,165 @@
+package llmtest
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/llm"
+	"condenser/internal/tokens"
+)
+
+const (
+	messageTokens = 3
+	// The least that a provider charges for a picture.
+	pictureTokens   = 85
+	signaturePrefix = "llmtest-"
+)
+
+var (
+	// Fields that a model doesn't read as text.
+	unread = map[string]bool{
+		"type": true, "role": true, "id": true, "call_id": true, "tool_use_id": true, "tool_call_id": true, "status": true,
+		"phase": true, "signature": true, "encrypted_content": true, "cache_control": true, "data": true, "file_data": true,
+	}
+	reasoningModel = regexp.MustCompile(`^(o\d|gpt-5)`)
+)
+
+// Request is a model request as the server received it.
+type Request struct {
+	// Number counts from 1.
+	Number    int
+	API, Path string
+	Header    http.Header
+	Body      []byte
+	Model     string
+	Stream    bool
+	MaxTokens int
+	// System is the system prompt. Text is all the other messages' text, a line apart.
+	System, Text string
+	// Tools names the tools on offer.
+	Tools []string
+	// Tokens is the input as this provider counts it.
+	Tokens int
+	// Rejected is why the provider turned it away, if it did.
+	Rejected string
+	// Cancelled tells that the client hung up while the reply was held back.
+	Cancelled bool
+}
+
+func readRequest(api string, r *http.Request, body []byte, ratio float64) Request {
+	root := gjson.ParseBytes(body)
+	request := Request{
+		API: api, Path: r.URL.RequestURI(), Header: r.Header.Clone(), Body: body,
+		Model: root.Get("model").Str, Stream: root.Get("stream").Bool(),
+		MaxTokens: int(max(root.Get("max_tokens").Int(), root.Get("max_completion_tokens").Int(), root.Get("max_output_tokens").Int())),
+	}
+	var system, rest reading
+	system.add(root.Get("system"))
+	system.add(root.Get("instructions"))
+	messages := history(api, root)
+	for _, message := range messages {
+		if role := message.Get("role").Str; role == "system" || role == "developer" {
+			system.add(message)
+		} else {
+			rest.add(message)
+		}
+	}
+	request.System, request.Text = system.String(), rest.String()
+	count := tokens.Count(request.System) + tokens.Count(request.Text) + rest.pictures*pictureTokens + len(messages)*messageTokens
+	for _, tool := range root.Get("tools").Array() {
+		request.Tools = append(request.Tools, tool.Get("name").Str+tool.Get("function.name").Str)
+		count += tokens.Count(tool.Get("@ugly").Raw)
+	}
+	request.Tokens = scale(count, ratio)
+	return request
+}
+
+func scale(count int, ratio float64) int { return int(math.Ceil(float64(count) * ratio)) }
+
+func history(api string, root gjson.Result) []gjson.Result {
+	if api == llm.Responses {
+		return root.Get("input").Array()
+	}
+	return root.Get("messages").Array()
+}
+
+// reading gathers what a model would read of any JSON.
+type reading struct {
+	lines    []string
+	pictures int
+}
+
+func (r *reading) String() string { return strings.Join(r.lines, "\n") }
+
+func (r *reading) add(value gjson.Result) {
+	switch {
+	case value.Type == gjson.String:
+		r.lines = append(r.lines, value.Str)
+	case !value.IsArray() && !value.IsObject():
+	case strings.Contains(value.Get("type").Str, "image"):
+		r.pictures++
+	default:
+		value.ForEach(func(key, child gjson.Result) bool {
+			if !unread[key.Str] {
+				r.add(child)
+			}
+			return true
+		})
+	}
+}
+
+func (r Request) parameterFaults() []string {
+	var found report
+	root := gjson.ParseBytes(r.Body)
+	found.when(r.Model == "", "model: field required")
+	switch r.API {
+	case llm.Anthropic:
+		found.when(r.MaxTokens < 1, "max_tokens: field required")
+		found.when(r.Header.Get("Anthropic-Version") == "", "anthropic-version: header is required")
+	case llm.OpenAIChat:
+		found.when(root.Get("stream_options").IsObject() && !r.Stream, "stream_options is only allowed when stream is enabled")
+		found.when(root.Get("max_tokens").Exists() && reasoningModel.MatchString(r.Model),
+			"Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")
+	case llm.Responses:
+		found.when(r.MaxTokens > 0 && r.MaxTokens < 16, "max_output_tokens: expected a value >= 16")
+	}
+	return found
+}
+
+// sign seals thinking, and with bound also everything before its message, earlier thinking aside.
+func (r Request) sign(thinking string, at int, bound bool) string {
+	sealed := reading{lines: []string{thinking}}
+	if bound {
+		sealed.lines = append(append(sealed.lines, r.System), r.Tools...)
+		for _, message := range history(r.API, gjson.ParseBytes(r.Body))[:at] {
+			for _, block := range message.Get("content").Array() {
+				if !isThinking(block) {
+					sealed.add(block)
+				}
+			}
+		}
+	}
+	// Clients may reorder a block's fields.
+	slices.Sort(sealed.lines)
+	return fmt.Sprintf("%s%x", signaturePrefix, sha256.Sum256([]byte(sealed.String())))
+}
+
+// signatureFaults checks the signatures that this package made; it can't judge others.
+func (r Request) signatureFaults(bound bool) []string {
+	var found report
+	for at, message := range history(r.API, gjson.ParseBytes(r.Body)) {
+		for _, block := range message.Get("content").Array() {
+			if signature := block.Get("signature").Str; strings.HasPrefix(signature, signaturePrefix) {
+				found.when(signature != r.sign(block.Get("thinking").Str, at, bound), "message %d: Invalid `signature` in `thinking` block", at)
+			}
+		}
+	}
+	return found
+}
