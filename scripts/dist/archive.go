@@ -1,0 +1,81 @@
+package main
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"time"
+)
+
+// stamp is every member's date, so that the same source gives the same archive.
+var stamp = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+type member struct {
+	name string
+	mode fs.FileMode
+	data []byte
+}
+
+// writeArchive packs the binary, its notices and the manual into one folder of an archive.
+func writeArchive(archive string, pack func(io.Writer, []member) error, folder, binary, notices string) error {
+	docs, err := filepath.Glob("docs/*.*")
+	if err != nil {
+		return err
+	}
+	var members []member
+	for _, source := range append([]string{binary, notices, "LICENSE", "README.md"}, docs...) {
+		m := member{name: path.Join(folder, filepath.ToSlash(source)), mode: 0o644}
+		if source == binary || source == notices {
+			m.name = path.Join(folder, filepath.Base(source))
+		}
+		if source == binary {
+			m.mode = 0o755
+		}
+		if m.data, err = os.ReadFile(source); err != nil {
+			return err
+		}
+		members = append(members, m)
+	}
+	var packed bytes.Buffer
+	if err := pack(&packed, members); err != nil {
+		return err
+	}
+	return os.WriteFile(archive, packed.Bytes(), 0o644)
+}
+
+func packTar(out io.Writer, members []member) error {
+	compressed := gzip.NewWriter(out)
+	archive := tar.NewWriter(compressed)
+	for _, m := range members {
+		if err := archive.WriteHeader(&tar.Header{Name: m.name, Mode: int64(m.mode), Size: int64(len(m.data)), ModTime: stamp}); err != nil {
+			return err
+		}
+		if _, err := archive.Write(m.data); err != nil {
+			return err
+		}
+	}
+	return errors.Join(archive.Close(), compressed.Close())
+}
+
+func packZip(out io.Writer, members []member) error {
+	archive := zip.NewWriter(out)
+	for _, m := range members {
+		header := &zip.FileHeader{Name: m.name, Method: zip.Deflate, Modified: stamp}
+		header.SetMode(m.mode)
+		file, err := archive.CreateHeader(header)
+		if err != nil {
+			return err
+		}
+		if _, err := file.Write(m.data); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}

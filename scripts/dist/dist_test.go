@@ -1,0 +1,70 @@
+package main
+
+import (
+	"archive/zip"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+func inProject(t *testing.T, files map[string]string) {
+	t.Helper()
+	tree := fstest.MapFS{}
+	for name, text := range files {
+		tree[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	t.Chdir(t.TempDir())
+	if err := os.CopyFS(".", tree); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestNoticesCoverBundledPackagesAndNeedALicence(t *testing.T) {
+	inProject(t, map[string]string{
+		"package-lock.json": `{"packages": {"": {}, "node_modules/linter": {"dev": true},
+			"node_modules/a": {"version": "1.0.0"}, "node_modules/a/node_modules/@b/c": {"version": "2.0.0"}}}`,
+		"node_modules/a/License.txt":               "terms of a",
+		"node_modules/a/node_modules/@b/c/LICENSE": "terms of c",
+	})
+	components, err := npmComponents(".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := writeNotices(noticesName, components); err != nil {
+		t.Fatal(err)
+	}
+	notices, _ := os.ReadFile(noticesName)
+	for _, want := range []string{"\na 1.0.0\n", "terms of a", "\n@b/c 2.0.0\n", "terms of c"} {
+		if !strings.Contains(string(notices), want) {
+			t.Errorf("the notices lack %q", want)
+		}
+	}
+
+	if err := os.Remove("node_modules/a/License.txt"); err != nil {
+		t.Fatal(err)
+	}
+	if err := writeNotices(noticesName, components); err == nil || !strings.Contains(err.Error(), "a 1.0.0 has no licence") {
+		t.Errorf("a package without a licence: %v", err)
+	}
+}
+
+// check-dist unpacks only this machine's archive, which is never the zip.
+func TestZipHoldsTheBinaryAndTheManual(t *testing.T) {
+	inProject(t, map[string]string{"stage/condenser.exe": "binary", "stage/notices": "", "LICENSE": "", "README.md": "", "docs/install.md": "manual"})
+	if err := writeArchive("out.zip", packZip, "top", filepath.Join("stage", "condenser.exe"), filepath.Join("stage", "notices")); err != nil {
+		t.Fatal(err)
+	}
+	archive, err := zip.OpenReader("out.zip")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer archive.Close()
+	for name, want := range map[string]string{"top/condenser.exe": "binary", "top/docs/install.md": "manual", "top/notices": ""} {
+		if got, err := fs.ReadFile(archive, name); err != nil || string(got) != want {
+			t.Errorf("%s holds %q, error %v", name, got, err)
+		}
+	}
+}
