@@ -13,8 +13,8 @@ import (
 const (
 	claudeWindow     = 200_000
 	claudeLongWindow = 1_000_000
-	// GPT-5 models hold this much of their window back for the reply, however short it is.
-	gpt5Reserve = 128_000
+	// GPT-5 and later hold this much of their window back for the reply, however short it is.
+	gptReserve = 128_000
 )
 
 var (
@@ -97,8 +97,8 @@ var catalogue = sync.OnceValue(func() index {
 			if model.Window <= 0 || !strings.ContainsAny(name, "-0123456789") {
 				continue
 			}
-			if strings.HasPrefix(name, "gpt-5") && model.Window >= 400_000 {
-				model.MaxInput = model.Window - gpt5Reserve
+			if openAIModel.MatchString(name) && model.Window >= 400_000 {
+				model.MaxInput = model.Window - gptReserve
 			}
 			if slices.Contains(makers, provider.ID) {
 				all.byMaker[name] = model

@@ -28,7 +28,7 @@ var (
 		`maximum (context|prompt) length|context (size|length|window) (has been |was )?exceeded|context window exceeds`,
 		`(greater|longer) than the (model's )?(context|maximum model) length|context length of only`,
 		`input token count.{0,40} exceeds the maximum|prompt token count of # exceeds|input tokens exceed the configured limit`,
-		`reduce the length of the messages`,
+		`reduce the length of the messages|input prompt \(# tokens\) is too long`,
 	)
 	// These count bytes, so any figures in them are not tokens.
 	tooManyBytesSigns = patterns(
@@ -36,12 +36,12 @@ var (
 	)
 	limitFigures = patterns(
 		`> # maximum`, `context limit: # \+ # > #`, `maximum (?:context|prompt) length (?:is|of) #`, `n_ctx"?: ?#`,
-		`(?:tokens allowed|context size|context length|model length of) \(?#`, `exceeds the limit of #`, `configured limit of #`,
+		`(?:tokens allowed|context size|context length|model length of) \(?#`, `exceeds (?:the )?limit of #`, `configured limit of #`,
 		`context length of only #`, `# maximum context length`, `model token limit: #`,
 	)
 	inputFigures = patterns(
 		`too long: # tokens`, `context limit: # \+`, `messages resulted in #`, `(?:request has|prompt contains) # (?:input )?tokens`,
-		`token count (?:\(|of )#`, `n_prompt_tokens"?: ?#`, `(?:request|input) \(# tokens\)`, `request contains # tokens`,
+		`token count (?:\(|of )#`, `n_prompt_tokens"?: ?#`, `(?:request|input|prompt) \(# tokens\)`, `request contains # tokens`,
 	)
 	// A total that includes the room asked for the reply.
 	requestedFigures = patterns(`you requested (?:about )?#(?: tokens|[^\w, ]|$)`)
