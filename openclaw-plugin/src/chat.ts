@@ -1,0 +1,89 @@
+// One OpenClaw chat, as a task of the sidecar.
+import { ResponseError } from "vscode-jsonrpc/node";
+import type { Condensation, Context, Model, OpenParams, Status } from "../../vscode-client/src/protocol";
+import { History, type Update } from "./history";
+import type { HostMessage, Llm } from "./host";
+import type { Sidecar } from "./sidecar";
+
+export class Chat {
+  /** What OpenClaw has told us so far. Each part arrives through another hook. */
+  readonly setup: Partial<Pick<OpenParams, "model" | "system" | "tools" | "recall">> = {};
+  summarizer: { model: Model; llm: Llm } | undefined;
+  /** The provider refused the last request as too long. */
+  overflowed = false;
+  /** The failure that the person was last told of, until a context is made again. */
+  failure: string | undefined;
+
+  private readonly history = new History();
+  /** The history reaches up to the running turn, so adding that turn leaves no gap. */
+  private upToDate = false;
+
+  constructor(
+    readonly taskId: string,
+    readonly sessionKey: string,
+    private readonly sidecar: Sidecar,
+  ) {}
+
+  async open(): Promise<Status> {
+    const { taskId, setup, sidecar } = this;
+    await sidecar.request("summary/configure", { hostModel: this.summarizer?.model });
+    if (!setup.model) {
+      // A command came before any turn: don't overwrite the model of a task that exists.
+      try {
+        return await sidecar.request("context/status", { taskId });
+      } catch (error) {
+        if (!(error instanceof ResponseError)) throw error;
+      }
+    }
+    const model = setup.model ?? { id: "unknown" };
+    return sidecar.request("task/open", { ...setup, taskId, model, format: "pi", source: "openclaw", title: this.sessionKey });
+  }
+
+  /** What to send in place of `view`. The host adds `pending` tokens of the running turn after it. */
+  async assemble(view: HostMessage[], pending: number): Promise<{ messages: HostMessage[]; estimatedTokens: number }> {
+    this.upToDate = false;
+    await this.load();
+    await this.store(this.history.follow(view));
+    this.upToDate = true;
+    const context = this.overflowed ? await this.recover() : await this.prepare(pending);
+    return { messages: this.history.overlay(context.messages as HostMessage[]), estimatedTokens: context.tokens };
+  }
+
+  /** Stores a finished turn, and says whether it was new. A turn that is skipped here arrives with the next view. */
+  async commit(turn: HostMessage[]): Promise<boolean> {
+    if (!this.upToDate) return true;
+    await this.load();
+    const update = this.history.afterTurn(turn);
+    await this.store(update, update.messages.at(-1)?.usage);
+    return update.messages.length > 0;
+  }
+
+  prepare(pending = 0, signal?: AbortSignal): Promise<Context> {
+    const params = { taskId: this.taskId, pending };
+    return this.sidecar.request("context/prepare", params, signal);
+  }
+
+  condense(focus: string | undefined, signal?: AbortSignal): Promise<Condensation> {
+    return this.sidecar.request("context/condense", { taskId: this.taskId, focus: focus?.trim() }, signal);
+  }
+
+  private recover(): Promise<Context> {
+    this.overflowed = false;
+    // OpenClaw keeps the provider's own words to itself.
+    return this.sidecar.request("context/overflow", { taskId: this.taskId, error: "context_length_exceeded" });
+  }
+
+  private async load(): Promise<void> {
+    if ((await this.open()).length === this.history.length) return;
+    const { messages } = await this.sidecar.request("task/history", { taskId: this.taskId });
+    this.history.apply({ length: 0, messages: messages as HostMessage[] });
+  }
+
+  private async store(update: Update, usage?: object): Promise<void> {
+    const { taskId, sidecar } = this;
+    const { length, messages } = update;
+    if (length < this.history.length) await sidecar.request("task/rewind", { taskId, length });
+    if (messages.length > 0) await sidecar.request("task/append", { taskId, messages, usage, expectLength: length });
+    this.history.apply(update);
+  }
+}

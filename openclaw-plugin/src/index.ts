@@ -1,0 +1,53 @@
+// The entry point that OpenClaw loads.
+import { registerCommands } from "./commands";
+import { condenserFor, messageOf, release } from "./condenser";
+import { createEngine } from "./engine";
+import type { PluginApi } from "./host";
+import { statusLine } from "./report";
+import { registerTools } from "./tools";
+
+function registerHooks(api: PluginApi): void {
+  // The engine is never shown the system prompt and tools, though they fill the same window.
+  api.on("llm_input", ({ sessionId, systemPrompt, tools }, session) => {
+    const chat = condenserFor(api).chatFor(api, { ...session, sessionId });
+    if (!chat) return;
+    chat.setup.system = systemPrompt;
+    chat.setup.tools = tools?.map(({ name, description, parameters }) => ({ name, description, parameters }));
+  });
+
+  // This claims no message. It only borrows the way back to the person who wrote it.
+  api.on("reply_dispatch", async ({ ctx, sendPolicy, suppressUserDelivery, ...event }, { dispatcher }) => {
+    const sessionKey = ctx.CommandTargetSessionKey ?? event.sessionKey;
+    if (!sessionKey) return;
+    const condenser = condenserFor(api);
+    const notices = condenser.noticesFor(sessionKey);
+    if (sendPolicy === "deny" || suppressUserDelivery) {
+      notices.close();
+      return;
+    }
+    notices.open(dispatcher);
+    if (ctx.CommandAuthorized && ctx.CommandBody?.trim() === "/status") {
+      const line = await condenser.chatFor(api, { sessionKey })?.open().then(
+        (status) => status.length > 0 && statusLine(status),
+        (error: unknown) => `⚠️ Condenser is not working: ${messageOf(error)}`,
+      );
+      if (line) notices.show(line);
+    }
+  });
+}
+
+export default {
+  id: "condenser",
+  name: "Condenser",
+  register(api: PluginApi): void {
+    if (api.registrationMode === "full") {
+      // Made now, before any turn, whose async context it must not inherit.
+      condenserFor(api);
+      api.lifecycle?.onDispose?.(release);
+    }
+    api.registerContextEngine("condenser", () => createEngine(api));
+    registerHooks(api);
+    registerCommands(api);
+    registerTools(api);
+  },
+};

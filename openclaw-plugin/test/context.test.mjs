@@ -1,0 +1,144 @@
+import assert from "node:assert/strict";
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { NARRATIVE, startHost, textOf, WINDOW } from "./host.mjs";
+
+const INSTRUCTION = "Never restart the billing service.";
+
+async function condensedChat(t, options) {
+  const host = startHost(t, options);
+  await host.turn(INSTRUCTION);
+  await host.turns(9);
+  assert.match(await host.command("compress-now"), /Compressed/);
+  return host;
+}
+
+test("a short chat reaches the model exactly as OpenClaw spelt it", async (t) => {
+  const host = startHost(t);
+  await host.turns(3);
+  assert.deepEqual(await host.assemble(), host.view());
+  assert.match(await host.command("compress-status"), /Archive: 12 messages/);
+  assert.deepEqual(host.shown, []);
+});
+
+test("a long chat is warned, then condensed, with no config file at all", async (t) => {
+  const host = startHost(t);
+  rmSync(join(host.folder, "config.json"));
+  await host.turn(INSTRUCTION);
+  await host.turns(17);
+  const context = await host.assemble();
+  assert.ok(textOf(context).length < textOf(host.transcript).length / 2);
+  assert.ok(textOf(context).includes(INSTRUCTION));
+  assert.deepEqual(context.at(-1), host.view().at(-1));
+  assert.equal(host.shown.length, 3);
+  assert.match(host.shown[0], /7\d%/);
+  for (const notice of host.shown.slice(1)) assert.match(notice, /k → /);
+  assert.doesNotMatch(textOf(context), /🗜️/);
+});
+
+test("notifyUser false condenses in silence", async (t) => {
+  const host = startHost(t, { config: '{ "notifyUser": false, /* early */ "threshold": 0.5, "warningThreshold": 0.4, }' });
+  await host.turns(11);
+  assert.match(await host.command("compress-status"), /Compressions: 1/);
+  assert.deepEqual(host.shown, []);
+});
+
+test("messages that slide out of OpenClaw's view stay in the context, unchanged", async (t) => {
+  const host = startHost(t);
+  host.visibleTurns = 2;
+  await host.turns(6);
+  const context = await host.assemble();
+  host.visibleTurns = Infinity;
+  assert.deepEqual(context, host.view());
+});
+
+test("each context extends the one before it, across a restart too", async (t) => {
+  const host = await condensedChat(t);
+  const before = await host.turn();
+  assert.ok(textOf(before).includes(NARRATIVE));
+  await host.restart();
+  const after = await host.turn();
+  assert.deepEqual(after.slice(0, before.length), before);
+  assert.equal(after.length, before.length + 4);
+});
+
+test("a result that the sidecar shortens keeps OpenClaw's id for its call", async (t) => {
+  const host = startHost(t);
+  await host.turn(INSTRUCTION, 3000);
+  const context = await host.assemble();
+  assert.ok(textOf(context).length < WINDOW * 4);
+  const calls = context.flatMap((message) => message.content).filter((block) => block.type === "toolCall");
+  const results = context.filter((message) => message.role === "toolResult");
+  assert.deepEqual(results.map((result) => result.toolCallId), calls.map((call) => call.id));
+  assert.doesNotMatch(JSON.stringify(context), /"call_/);
+});
+
+test("a running turn that fills the window has the history condensed to make room", async (t) => {
+  const host = startHost(t);
+  await host.turns(9);
+  assert.equal((await host.assemble()).length, 36);
+  assert.ok((await host.assemble(WINDOW / 2)).length < 18);
+});
+
+test("going back in the chat leaves no word of what came later", async (t) => {
+  const host = await condensedChat(t);
+  host.transcript.length = 8;
+  assert.deepEqual(await host.assemble(), host.view());
+  host.transcript.length = 0;
+  assert.deepEqual(await host.assemble(), []);
+});
+
+test("a reset starts a new task, even when OpenClaw carries some messages over", async (t) => {
+  const host = await condensedChat(t);
+  const carried = host.transcript.slice(-4);
+  host.reset();
+  host.transcript.push(...carried);
+  assert.deepEqual(await host.assemble(), host.view());
+});
+
+test("a turn that is committed twice is stored once, and an idle heartbeat never", async (t) => {
+  const host = startHost(t);
+  await host.turn();
+  assert.deepEqual(await host.commit(host.transcript), { status: "duplicate" });
+  await host.commit([{ role: "user", content: "heartbeat", timestamp: Date.now() }], { isHeartbeat: true });
+  assert.match(await host.command("compress-status"), /Archive: 4 messages/);
+});
+
+test("our commands, which the web chat records, don't reach the model", async (t) => {
+  const host = startHost(t);
+  await host.turn();
+  host.transcript.push({ role: "user", content: "/compress-status", timestamp: Date.now() });
+  assert.deepEqual(await host.assemble(), host.view().slice(0, 4));
+});
+
+test("after the provider refuses a request, the retry is smaller", async (t) => {
+  const host = startHost(t);
+  await host.turns(9);
+  assert.equal((await host.compact({ trigger: "overflow", compactionTarget: "budget" })).compacted, true);
+  assert.ok(textOf(await host.assemble()).length < textOf(host.transcript).length / 2);
+});
+
+test("OpenClaw's own size check doesn't override the threshold", async (t) => {
+  const host = startHost(t);
+  await host.turns(9);
+  assert.deepEqual(await host.compact({ trigger: "budget", compactionTarget: "budget" }), { ok: true, compacted: false, reason: "below threshold" });
+});
+
+test("the agent can search and read this chat's archive, and no other's", async (t) => {
+  const host = await condensedChat(t);
+  const [, taskId] = (await host.command("compress-status")).match(/`(.*)`/);
+  const [handle] = (await host.tool("condenser_search", { query: "QUARTZ1X" })).match(/m\d+/);
+  assert.match(await host.tool("condenser_read", { handle }), /shard 1 request 29 .*\nticket QUARTZ1X/);
+  host.reset();
+  await host.turn();
+  await assert.rejects(host.tool("condenser_read", { handle: `${taskId}/${handle}` }), /Only this chat/);
+});
+
+test("an incognito chat never reaches the disk", async (t) => {
+  const host = startHost(t, { sessionKey: "agent:main:dashboard:incognito-1" });
+  await host.turns(2);
+  assert.deepEqual(await host.assemble(), host.view());
+  assert.match(await host.command("compress-now"), /incognito/);
+  assert.ok(!existsSync(join(host.folder, "data")));
+});
