@@ -1,0 +1,135 @@
+// One VS Code window, driven as a user would. Nothing sleeps for a fixed time: each step waits for what it expects.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+
+const patience = Number(process.env.E2E_PATIENCE_SECONDS ?? 120) * 1000;
+
+/** Polls until `check` gives something truthy, and returns it. */
+export async function until(what, check) {
+  for (const deadline = Date.now() + patience; Date.now() < deadline; await delay(100)) {
+    const result = await check();
+    if (result) return result;
+  }
+  throw new Error(`Gave up waiting for ${what}.`);
+}
+
+/** Runs in the page. It notes what the meter and notifications showed, however briefly. */
+function watchScreen() {
+  window.shown = new Set();
+  new MutationObserver(() => {
+    for (const element of document.querySelectorAll('[id="condenser.condenser.meter"], .notification-list-item-message')) {
+      const spins = element.querySelector(".codicon-modifier-spin, .codicon-loading") ? "spinner " : "";
+      window.shown.add(`${element.id ? "meter" : "notification"}: ${spins}${element.textContent.trim()}`);
+    }
+  }).observe(document, { subtree: true, childList: true, characterData: true });
+}
+
+let lastJob = 0;
+
+export class Workbench {
+  static async open(host, folder = host.workspace) {
+    const page = await host.context.newPage();
+    page.setDefaultTimeout(patience);
+    await page.addInitScript(watchScreen);
+    await page.goto(`${host.url}/?folder=${encodeURIComponent(folder)}`);
+    await page.locator('.activitybar [aria-label^="Condenser"]').first().waitFor();
+    return new Workbench(host, page);
+  }
+
+  constructor(host, page) {
+    this.host = host;
+    this.page = page;
+    this.meter = page.locator('[id="condenser.condenser.meter"]');
+    this.quickInput = page.locator(".quick-input-widget");
+    this.sidebar = page.locator(".part.sidebar");
+    this.dialog = page.locator(".monaco-dialog-box");
+    this.taskPage = page.locator("iframe.webview").filter({ visible: true }).contentFrame().frameLocator("#active-frame");
+  }
+
+  async command(title) {
+    const row = this.quickInput.locator(".monaco-list-row").filter({ has: this.page.getByText(title, { exact: true }) }).first();
+    // Something that opens late can take the focus, which closes the palette.
+    await until(`the command "${title}"`, async () => {
+      await this.page.keyboard.press("F1");
+      const type = () => this.quickInput.locator("input[type=text]").fill(`>${title}`, { timeout: 3000 });
+      return type().then(() => row.waitFor({ timeout: 3000 })).then(() => true, () => false);
+    });
+    await row.click();
+  }
+
+  option(text) {
+    return this.quickInput.locator(".monaco-list-row").filter({ hasText: text }).first();
+  }
+
+  async pick(text) {
+    await this.option(text).click();
+  }
+
+  /** Answers the input box that shows `prompt`. */
+  async answer(prompt, text) {
+    await this.quickInput.filter({ hasText: prompt, visible: true }).waitFor();
+    await this.quickInput.locator(".quick-input-box input").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  notification(text) {
+    return this.page.locator(".notification-list-item").filter({ hasText: text, visible: true }).first();
+  }
+
+  async choose(within, label) {
+    await within.getByRole("button", { name: label, exact: true }).click();
+  }
+
+  async shown() {
+    return this.page.evaluate(() => [...window.shown]);
+  }
+
+  /** Waits until the screen has shown this since the last `clear`, and returns the match. */
+  async saw(pattern) {
+    return until(`the screen to show ${pattern}`, async () => (await this.shown()).map((text) => text.match(pattern)).find(Boolean));
+  }
+
+  async clear() {
+    await this.command("Notifications: Clear All Notifications");
+    await this.page.locator(".notification-toast").first().waitFor({ state: "hidden" });
+    await this.page.evaluate(() => window.shown.clear());
+  }
+
+  async closeEditors() {
+    await this.command("View: Close All Editors");
+  }
+
+  /** Runs one of the example agent's commands to its end, and returns what Condenser last handed it. */
+  async agent(title, message) {
+    const progress = this.page.locator('[id="condenser.example-agent.progress"]');
+    const state = async () => (await progress.allTextContents()).join();
+    const before = await state();
+    await this.command(`Example Agent: ${title}`);
+    if (message) await this.answer("Your message", message);
+    await until("the agent to finish", async () => /Idle/.test(await state()) && (message || (await state()) !== before));
+    return this.host.handedToAgent();
+  }
+
+  say(message) {
+    return this.agent("Send a Message…", message).then(() =>
+      until("the agent to send the message", () => {
+        const messages = this.host.handedToAgent();
+        return JSON.stringify(messages.at(-1)).includes(JSON.stringify(message).slice(1, -1)) && messages;
+      }),
+    );
+  }
+
+  /** Runs a job of e2e/probe in this window. */
+  async probe(name, ...args) {
+    const id = ++lastJob;
+    const resultFile = join(this.host.probeFolder, `${id}.json`);
+    mkdirSync(this.host.probeFolder, { recursive: true });
+    writeFileSync(join(this.host.probeFolder, "job.json"), JSON.stringify({ id, name, args }));
+    await this.command("Probe: Run Job");
+    await until(`the probe's job ${name}`, () => existsSync(resultFile));
+    const { result, error } = JSON.parse(readFileSync(resultFile, "utf8"));
+    if (error) throw new Error(error);
+    return result;
+  }
+}

@@ -1,0 +1,67 @@
+// An agent that leaves its history to Condenser. Its model and tools are scripted, so it needs no key and touches no files.
+const vscode = require("vscode");
+const script = require("./script");
+
+exports.activate = async (context) => {
+  /** @type {import("../src/api").CondenserApi} */
+  const condenser = vscode.extensions.getExtension("condenser.condenser").exports.getAPI(1);
+  const lastRequest = vscode.Uri.joinPath(context.globalStorageUri, "last-request.json");
+
+  /** Sends one request, runs the tool that the reply asks for, and records both. */
+  async function step(task, reply) {
+    const { messages, condensation } = await task.prepare();
+    await vscode.workspace.fs.writeFile(lastRequest, Buffer.from(JSON.stringify({ system: script.system, messages }, null, 2)));
+    return { ...(await task.append(reply)), condensed: condensation !== undefined };
+  }
+
+  async function openTask() {
+    const task = await condenser.openTask({
+      taskId: "example-checkout",
+      title: "Fix double charges in checkout",
+      source: "Example Agent",
+      format: "anthropic",
+      model: { id: "claude-sonnet-4-5", contextWindow: 200_000, maxOutputTokens: 8192 },
+      system: script.system,
+      tools: script.tools,
+    });
+    if ((await task.status()).length === 0) await task.append([{ role: "user", content: script.request }]);
+    return task;
+  }
+
+  async function workUntil(isDone) {
+    const task = await openTask();
+    let status = await task.status();
+    do status = await step(task, script.work(status.length));
+    while (!isDone(status));
+    return status;
+  }
+
+  async function send() {
+    const text = await vscode.window.showInputBox({ title: "Example Agent", prompt: "Your message", ignoreFocusOut: true });
+    if (!text) return undefined;
+    const task = await openTask();
+    await task.append([{ role: "user", content: text }]);
+    return step(task, [{ role: "assistant", content: "Noted. I'll keep to that." }]);
+  }
+
+  const progress = vscode.window.createStatusBarItem("progress");
+  const command = (name, run) =>
+    vscode.commands.registerCommand(`exampleAgent.${name}`, async () => {
+      progress.text = "$(hubot) Working…";
+      progress.show();
+      let status;
+      try {
+        status = await run();
+      } finally {
+        progress.text = status ? `$(hubot) Idle after ${status.length} messages` : "$(hubot) Stopped";
+      }
+    });
+
+  context.subscriptions.push(
+    progress,
+    command("send", send),
+    command("fill", () => workUntil((status) => status.level !== "ok")),
+    command("overfill", () => workUntil((status) => status.condensed)),
+    vscode.commands.registerCommand("exampleAgent.showRequest", () => vscode.window.showTextDocument(lastRequest)),
+  );
+};

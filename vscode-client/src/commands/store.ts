@@ -1,0 +1,95 @@
+// Commands that bring tasks in, take them out, and delete them.
+import { homedir } from "node:os";
+import { ProgressLocation, Uri, window, workspace, type QuickPickItem } from "vscode";
+import { withoutIcons } from "../escape";
+import * as format from "../format";
+import type { TaskSummary } from "../protocol";
+import { ask, dialog, notify } from "../show";
+import { pickTask, type Services, type Target } from "./target";
+
+export async function switchTask({ tasks }: Services): Promise<void> {
+  const taskId = await pickTask(tasks);
+  if (taskId) tasks.activate(taskId, { hold: true });
+}
+
+async function pickLog({ sidecar }: Services): Promise<string | undefined> {
+  const title = "Import Conversation";
+  const items = sidecar.request("logs/find", {}).then(({ logs }): (QuickPickItem & { path?: string })[] => [
+    { label: "$(folder-opened) Browse…", description: logs.length > 0 ? undefined : "No conversations were found in the usual folders", alwaysShow: logs.length === 0 },
+    ...logs.map((log) => ({
+      path: log.path,
+      label: withoutIcons(format.line(log.title || log.path)),
+      detail: format.joined(log.agent, format.ago(log.modifiedAt), format.bytes(log.bytes)),
+    })),
+  ]);
+  const choice = await window.showQuickPick(items, { title, placeHolder: "Choose a conversation. Its file is only read.", matchOnDetail: true });
+  if (!choice) return undefined;
+  return choice.path ?? (await window.showOpenDialog({ title, openLabel: "Import" }))?.[0]?.fsPath;
+}
+
+export async function importConversation(services: Services): Promise<void> {
+  const { sidecar, tasks, pages } = services;
+  const path = await pickLog(services);
+  if (!path) return;
+  const status = await window.withProgress({ location: ProgressLocation.Notification, title: "Importing the conversation…" }, () =>
+    sidecar.request("task/import", { path }),
+  );
+  tasks.update(status);
+  tasks.activate(status.taskId);
+  pages.open(status.taskId);
+  if (status.warnings.length > 0) notify("warning", `Imported with warnings: ${status.warnings.join(" ")}`);
+}
+
+export async function exportTask({ sidecar }: Services, { taskId }: Target): Promise<void> {
+  const title = "Export Task";
+  const kind = await window.showQuickPick(
+    [
+      { label: "Markdown", description: "to read", as: "markdown" as const, extension: "md" },
+      { label: "JSON", description: "the original messages, to import again", as: "json" as const, extension: "json" },
+    ],
+    { title },
+  );
+  if (!kind) return;
+  const folder = workspace.workspaceFolders?.[0]?.uri ?? Uri.file(homedir());
+  const defaultUri = Uri.joinPath(folder, `${taskId.replace(/[^\p{L}\p{N}_-]+/gu, "-")}.${kind.extension}`);
+  const uri = await window.showSaveDialog({ title, defaultUri, filters: { [kind.label]: [kind.extension] } });
+  if (!uri) return;
+  const { text } = await sidecar.request("task/export", { taskId, as: kind.as });
+  await workspace.fs.writeFile(uri, Buffer.from(text));
+  notify("info", `Exported to ${uri.fsPath}.`, { Open: () => window.showTextDocument(uri) });
+}
+
+function size(tasks: TaskSummary[]): string {
+  return format.bytes(tasks.reduce((sum, task) => sum + task.bytes, 0));
+}
+
+export async function deleteTask({ sidecar, tasks, pages }: Services, { taskId }: Target): Promise<void> {
+  const name = format.title(tasks.get(taskId) ?? { taskId, title: "" });
+  if (!(await dialog("warning", `Delete "${name}"?`, "Its history, checkpoints and condensations are removed for good.", "Delete"))) return;
+  await sidecar.request("task/delete", { taskId });
+  pages.close(taskId);
+  tasks.forget(taskId);
+}
+
+export async function prune({ sidecar, tasks }: Services): Promise<void> {
+  await tasks.refresh();
+  const days = await ask({
+    title: "Prune Old Tasks",
+    prompt: `Condenser keeps ${format.count(tasks.all.length, "task")} in ${size(tasks.all)}. Delete those unchanged for how many days?`,
+    value: "30",
+    validateInput: (text) => (/^[1-9]\d{0,4}$/.test(text.trim()) ? undefined : "Enter a whole number of days, 1 or more."),
+  });
+  if (!days) return;
+  const olderThanDays = Number(days);
+  const { tasks: old } = await sidecar.request("store/prune", { olderThanDays, dryRun: true });
+  if (old.length === 0) {
+    notify("info", `No task is older than ${format.count(olderThanDays, "day")}.`);
+    return;
+  }
+  const names = old.slice(0, 10).map((task) => format.title(task, 60));
+  if (old.length > names.length) names.push(`and ${old.length - names.length} more`);
+  if (!(await dialog("warning", `Delete ${format.count(old.length, "task")} for good, and free ${size(old)}?`, names.join("\n"), "Delete"))) return;
+  const { tasks: deleted } = await sidecar.request("store/prune", { olderThanDays });
+  await tasks.refresh();
+  notify("info", `Deleted ${format.count(deleted.length, "task")} and freed ${size(deleted)}.`);
+}

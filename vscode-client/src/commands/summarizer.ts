@@ -1,0 +1,87 @@
+// Choose Summarizer: asks what it needs, saves it, and tries one small summary.
+import { window, type SecretStorage } from "vscode";
+import type { EditorModel } from "../editorModel";
+import * as format from "../format";
+import type { SummarizerSettings } from "../protocol";
+import { configuration, saveSetting } from "../settings";
+import { ask, askForUrl, messageOf, notify, run } from "../show";
+import type { Sidecar } from "../sidecar";
+import { secretName, userSettings } from "../userSettings";
+import { cancellable } from "./context";
+
+const title = "Choose Summarizer";
+
+const providers = [
+  { provider: "auto", label: "$(wand) Automatic", detail: "A connected agent's own model, else a VS Code language model, else the builtin." },
+  { provider: "editor", label: "$(vscode) VS Code language model", detail: "One that you already have in the editor. Needs no key." },
+  { provider: "anthropic", label: "$(cloud) Anthropic", detail: "With your API key." },
+  { provider: "openai", label: "$(server) OpenAI-compatible server", detail: "OpenAI, OpenRouter, Gemini, Ollama, llama.cpp or vLLM." },
+  { provider: "builtin", label: "$(circuit-board) Builtin", detail: "Never calls a model, and costs nothing." },
+] as const;
+
+/** These describe one model, and would be wrong for the next. */
+const modelFacts = ["contextWindow", "inputPrice", "outputPrice"] as const;
+
+async function askForEditorModel(editorModel: EditorModel): Promise<SummarizerSettings | undefined> {
+  await editorModel.discover();
+  if (editorModel.models.length === 0) {
+    notify("warning", "VS Code has no language model yet. Sign in to a chat provider, or choose another summarizer.", { [title]: run("chooseSummarizer") });
+    return undefined;
+  }
+  const items = editorModel.models.map(({ id, name, vendor, maxInputTokens }) => ({
+    model: `${vendor}/${id}`,
+    label: name,
+    description: format.joined(vendor, `${format.tokens(maxInputTokens)} tokens`),
+  }));
+  const choice = await window.showQuickPick(items, { title, placeHolder: "A small, cheap model does well" });
+  return choice && { provider: "editor", model: choice.model };
+}
+
+async function askForEndpoint(provider: "anthropic" | "openai", current: SummarizerSettings, secrets: SecretStorage): Promise<SummarizerSettings | undefined> {
+  const last = current.provider === provider ? current : {};
+  const usual = provider === "anthropic" ? { baseUrl: "https://api.anthropic.com", model: "claude-haiku-4-5" } : { baseUrl: "https://api.openai.com/v1", model: "" };
+  const baseUrl = await askForUrl({ title, prompt: "The server's base URL.", value: last.baseUrl ?? usual.baseUrl });
+  if (!baseUrl) return undefined;
+  const model = await ask({ title, prompt: "The model's id. A small, cheap model does well.", value: last.model ?? usual.model });
+  if (!model) return undefined;
+
+  const chosen = { provider, baseUrl, model, apiKeyEnv: last.baseUrl === baseUrl ? last.apiKeyEnv : undefined };
+  const name = secretName(chosen);
+  const stored = await secrets.get(name);
+  const prompt = "The API key, which goes to VS Code's secret storage. Leave it empty if the server needs none, or the environment holds it.";
+  const key = await ask({ title, prompt, password: true, optional: true, value: stored });
+  if (key === undefined) return undefined;
+  await (key ? secrets.store(name, key) : secrets.delete(name));
+  return chosen;
+}
+
+async function save(chosen: SummarizerSettings, current: SummarizerSettings): Promise<void> {
+  const stale = chosen.model === current.model && chosen.baseUrl === current.baseUrl ? [] : modelFacts;
+  // Settings are saved one by one and apply at once. No model is called while they are half old and half new.
+  if (chosen.baseUrl !== current.baseUrl) await saveSetting("summarizer.provider", "builtin");
+  for (const key of ["apiKeyEnv", "baseUrl", "model", ...stale] as const) {
+    if (chosen[key] !== current[key]) await saveSetting(`summarizer.${key}`, chosen[key]);
+  }
+  await saveSetting("summarizer.provider", chosen.provider);
+}
+
+export async function chooseSummarizer(sidecar: Sidecar, editorModel: EditorModel, secrets: SecretStorage): Promise<void> {
+  const current = userSettings(configuration()).summarizer ?? {};
+  const items = providers.map((item) => ({ ...item, description: item.provider === (current.provider ?? "auto") ? "current" : undefined }));
+  const provider = (await window.showQuickPick(items, { title, placeHolder: "Who writes the narrative of a condensation?" }))?.provider;
+  if (!provider) return;
+  const chosen =
+    provider === "editor" ? await askForEditorModel(editorModel)
+    : provider === "anthropic" || provider === "openai" ? await askForEndpoint(provider, current, secrets)
+    : { provider };
+  if (!chosen) return;
+  await save(chosen, current);
+  await sidecar.configure();
+
+  try {
+    const test = await cancellable("Testing the summarizer…", (token) => sidecar.request("summary/test", {}, token));
+    if (test) notify("info", `The summarizer works: ${test.summarizer}. Cost of the test: ${format.spend(test.cost)}.`);
+  } catch (error) {
+    notify("error", `The summarizer failed its test, so the builtin will stand in: ${messageOf(error)}`, { "Choose Again": run("chooseSummarizer") });
+  }
+}

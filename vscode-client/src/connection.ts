@@ -1,0 +1,108 @@
+// One run of the sidecar process. sidecar.ts replaces it when it ends.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { homedir } from "node:os";
+import { createInterface } from "node:readline";
+import type { ExtensionContext, LogOutputChannel } from "vscode";
+import { CloseAction, ErrorAction, LanguageClient, Message, type ShowMessageParams } from "vscode-languageclient/node";
+import type { InitializationOptions } from "./protocol";
+import { pathSetting } from "./settings";
+import { messageOf, notify, run } from "./show";
+
+const initializeTimeout = 60_000;
+
+export interface CommandLine {
+  command: string;
+  args: string[];
+}
+
+export interface Connection {
+  client: LanguageClient;
+  /** Resolves when the process is gone. */
+  ended: Promise<void>;
+  stop(): Promise<void>;
+}
+
+export function commandLine(context: ExtensionContext, subcommand: "serve" | "mcp"): CommandLine {
+  const dataDirectory = pathSetting("dataDirectory");
+  return {
+    command: pathSetting("path") ?? context.asAbsolutePath(process.platform === "win32" ? "bin/condenser.exe" : "bin/condenser"),
+    args: dataDirectory ? [subcommand, "--data-dir", dataDirectory] : [subcommand],
+  };
+}
+
+/** The library's own error pop-ups name no remedy, so they go to the log alone. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+/** Takes window/showMessage from the library, which would render its links. */
+function handleMessage(message: Message, next: (message: Message) => void | Promise<void>): void | Promise<void> {
+  if (!Message.isNotification(message) || message.method !== "window/showMessage") return next(message);
+  const params = message.params as ShowMessageParams;
+  notify(params.type === 1 ? "error" : params.type === 2 ? "warning" : "info", params.message, { "Open Settings": run("openSettings") });
+}
+
+export async function connect(
+  { command, args }: CommandLine,
+  initializationOptions: InitializationOptions,
+  log: LogOutputChannel,
+  listen: (client: LanguageClient) => void,
+): Promise<Connection> {
+  const remedy = "Reinstall the extension for this platform, or set condenser.path to a condenser binary.";
+  const child = spawn(command, args, { cwd: homedir(), windowsHide: true });
+  await once(child, "spawn").catch((error: unknown) => {
+    const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
+    throw new Error(`The Condenser binary ${missing ? "is missing" : `can't be run (${messageOf(error)})`}: ${command}. ${remedy}`);
+  });
+  log.info(`Started ${command} as process ${String(child.pid)}.`);
+
+  let lastWords = "";
+  createInterface(child.stderr).on("line", (line) => {
+    lastWords = line.trim() || lastWords;
+    log.info(line);
+  });
+  const ended = new Promise<void>((resolve) => {
+    child.once("close", (code, signal) => {
+      log.info(`The sidecar ended (${signal ?? `exit code ${String(code)}`}).`);
+      resolve();
+    });
+  });
+  const kill = () => {
+    child.kill("SIGKILL");
+    return ended;
+  };
+
+  const client = new QuietClient("condenser", "Condenser", () => Promise.resolve({ reader: child.stdout, writer: child.stdin }), {
+    initializationOptions,
+    outputChannel: log,
+    connectionOptions: { messageStrategy: { handleMessage } },
+    initializationFailedHandler: () => false,
+    errorHandler: {
+      error: () => ({ action: ErrorAction.Continue, handled: true }),
+      closed: () => ({ action: CloseAction.DoNotRestart, handled: true, message: "The connection to the sidecar closed." }),
+    },
+  });
+  listen(client);
+
+  const watchdog = setTimeout(() => void kill(), initializeTimeout);
+  try {
+    await Promise.race([client.start(), ended.then(() => Promise.reject(new Error("it ended at once")))]);
+  } catch (error) {
+    await kill();
+    throw new Error(`The Condenser sidecar did not start: ${lastWords || `${messageOf(error)}. ${remedy}`}`, { cause: error });
+  } finally {
+    clearTimeout(watchdog);
+  }
+
+  const stop = async () => {
+    await client.dispose().catch(() => undefined);
+    child.stdin.end();
+    const impatience = setTimeout(() => void kill(), 2000);
+    await ended;
+    clearTimeout(impatience);
+  };
+  return { client, ended, stop };
+}

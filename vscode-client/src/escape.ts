@@ -1,0 +1,16 @@
+// VS Code reads markup in many strings. Conversation text passes through here so that it stays text.
+
+/** For notifications and input prompts, which turn [label](command:…) into a link. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll("](", "] (");
+}
+
+/** For quick picks and the status bar, which turn $(name) into an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll("$(", "\\$(");
+}
+
+/** For Markdown tooltips. Escaping every punctuation mark also keeps bare URLs from becoming links. */
+export function withoutMarkdown(text: string): string {
+  return text.replace(/[!-/:-@[-`{-~]/g, "\\$&").replace(/\s+/g, " ");
+}

@@ -1,0 +1,119 @@
+// How figures and facts read on screen. The extension and its task page share this file.
+import type { Condensation, Method, Spend, Status } from "./protocol";
+
+export function tokens(count: number): string {
+  if (count < 1000) return String(Math.round(count));
+  if (count < 9950) return `${Number((count / 1000).toFixed(1))}k`;
+  if (count < 999_500) return `${Math.round(count / 1000)}k`;
+  return `${Number((count / 1e6).toFixed(1))}M`;
+}
+
+/** Rounds down, so that 70% is never shown before it is reached. */
+export function percent(part: number, whole: number): string {
+  return `${whole > 0 ? Math.floor((100 * part) / whole) : 0}%`;
+}
+
+export function dollars(amount: number | null): string {
+  if (amount === null) return "unknown";
+  if (amount < 0) return `−${dollars(-amount)}`;
+  if (amount === 0) return "$0";
+  if (amount < 0.001) return "under $0.001";
+  return `$${amount.toFixed(amount < 0.1 ? 3 : 2)}`;
+}
+
+export function bytes(size: number): string {
+  if (size < 1000 * 1024) return `${Math.ceil(size / 1024)} KB`;
+  const megabytes = size / 1024 ** 2;
+  return megabytes < 1000 ? `${megabytes.toFixed(1)} MB` : `${(megabytes / 1024).toFixed(1)} GB`;
+}
+
+export function duration(milliseconds: number): string {
+  return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function ago(time: string, now = Date.now()): string {
+  const minutes = Math.floor((now - Date.parse(time)) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min ago`;
+  return `${minutes < 1440 ? count(Math.floor(minutes / 60), "hour") : count(Math.floor(minutes / 1440), "day")} ago`;
+}
+
+/** One line of at most `limit` characters. */
+export function line(text: string, limit = 80): string {
+  const characters = Array.from(text.replace(/\s+/g, " ").trim());
+  return characters.length <= limit ? characters.join("") : `${characters.slice(0, limit - 1).join("")}…`;
+}
+
+export function joined(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
+export function title(task: { title: string; taskId: string }, limit?: number): string {
+  return line(task.title || task.taskId, limit);
+}
+
+export function usage(task: { tokens: number; window: number }): string {
+  return `${tokens(task.tokens)} of ${tokens(task.window)} tokens (${percent(task.tokens, task.window)})`;
+}
+
+export function change(event: { tokensBefore: number; tokensAfter: number }): string {
+  return `${tokens(event.tokensBefore)} → ${tokens(event.tokensAfter)}`;
+}
+
+export function spend(cost: Spend): string {
+  if (cost.calls === 0) return "$0, no model called";
+  return `${dollars(cost.dollars)} (${count(cost.calls, "call")}, ${tokens(cost.inputTokens)} in, ${tokens(cost.outputTokens)} out)`;
+}
+
+export function headline(condensation: Condensation): string {
+  return `${condensation.method === "truncation" ? "Truncated" : "Condensed"} ${change(condensation)}`;
+}
+
+export const methodNames: Record<Method, string> = {
+  model: "model summary",
+  builtin: "builtin summary",
+  edited: "edited summary",
+  truncation: "truncation",
+};
+
+export const authorNames: Partial<Record<string, string>> = { human: "You", model: "Assistant", tool: "Tool", host: "Host" };
+
+const partNames: Record<keyof Status["breakdown"], string> = {
+  system: "System prompt",
+  tools: "Tool definitions",
+  condensed: "Condensed message",
+  human: "Your messages",
+  assistant: "Assistant",
+  toolOutput: "Tool output",
+  pictures: "Pictures",
+  host: "Added by the host",
+};
+
+/** What fills the window, without the parts that are empty. */
+export function breakdown(status: Status): { name: string; tokens: number }[] {
+  return Object.entries(partNames)
+    .map(([part, name]) => ({ name, tokens: status.breakdown[part as keyof typeof partNames] }))
+    .filter((part) => part.tokens > 0);
+}
+
+export const windowSources: Record<Status["windowSource"], string> = {
+  user: "set by you or the agent",
+  learned: "learned from the provider",
+  catalogue: "from the model catalogue",
+  default: "a guess: the model is unknown",
+};
+
+/** What will happen next to this task, as a sentence. */
+export function outlook(status: Status): string {
+  const limit = tokens(status.limit);
+  if (!status.autoCondenseContext) return `Auto-condensing is off: past ${limit}, the oldest messages are left out.`;
+  if (status.paused) return `Auto-condensing is paused: past ${limit}, the oldest messages are left out.`;
+  if (status.held) return `After the undo, auto-condensing waits until a request would not fit (${limit}).`;
+  const next = `Condenses at ${tokens(status.condenseAt)}.`;
+  if (status.summarizing) return `${next} A summary is being written in the background.`;
+  return status.summaryReady ? `${next} The summary is ready.` : next;
+}

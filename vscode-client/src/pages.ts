@@ -1,0 +1,128 @@
+// Opens task pages and keeps them up to date. The page itself is in webview/.
+import { Uri, ViewColumn, window, type Disposable, type Webview, type WebviewPanel } from "vscode";
+import * as format from "./format";
+import { pageCommands, type FromPage, type ToPage } from "./pageMessages";
+import type { TaskRef } from "./protocol";
+import { messageOf, run } from "./show";
+import type { Sidecar } from "./sidecar";
+import type { Tasks } from "./tasks";
+import { throttle } from "./throttle";
+
+const viewType = "condenser.task";
+
+export class Pages {
+  private readonly pages = new Map<string, { panel: WebviewPanel; reveal: (handle?: string) => void }>();
+  private readonly serializer: Disposable;
+
+  constructor(
+    private readonly sidecar: Sidecar,
+    private readonly tasks: Tasks,
+    private readonly root: Uri,
+  ) {
+    sidecar.event("task/didDelete")(({ taskId }) => this.close(taskId));
+    this.serializer = window.registerWebviewPanelSerializer(viewType, {
+      deserializeWebviewPanel: (panel, state?: Partial<TaskRef>) => {
+        if (state?.taskId && !this.pages.has(state.taskId)) this.attach(panel, state.taskId);
+        else panel.dispose();
+        return Promise.resolve();
+      },
+    });
+  }
+
+  /** With a handle, also opens that condensation's marker. */
+  open(taskId: string, handle?: string): void {
+    if (!this.pages.has(taskId)) {
+      this.attach(window.createWebviewPanel(viewType, "Task", ViewColumn.Active, { enableFindWidget: true, retainContextWhenHidden: true }), taskId);
+    }
+    this.pages.get(taskId)?.reveal(handle);
+  }
+
+  close(taskId: string): void {
+    this.pages.get(taskId)?.panel.dispose();
+  }
+
+  dispose(): void {
+    this.serializer.dispose();
+  }
+
+  private attach(panel: WebviewPanel, taskId: string): void {
+    const { sidecar, tasks } = this;
+    const { webview } = panel;
+    const isOpen = () => this.pages.get(taskId)?.panel === panel;
+    const post = (message: ToPage) => isOpen() && void webview.postMessage(message);
+    let ready = false;
+    let toReveal: string | undefined;
+
+    const refresh = throttle(400, async () => {
+      if (!ready || !isOpen() || !panel.visible) return;
+      try {
+        const [status, stats, outline] = await Promise.all([
+          sidecar.request("context/status", { taskId }),
+          sidecar.request("store/stats", { taskId }),
+          sidecar.request("task/outline", { taskId }),
+        ]);
+        if (isOpen()) panel.title = format.title(status, 32);
+        post({ type: "task", view: { status, stats, ...outline } });
+        if (toReveal) post({ type: "reveal", handle: toReveal });
+        toReveal = undefined;
+      } catch (error) {
+        post({ type: "problem", message: messageOf(error) });
+      }
+    });
+
+    webview.onDidReceiveMessage((message: FromPage) => {
+      if (message.type === "ready") {
+        ready = true;
+        refresh();
+      } else if (message.type === "read") {
+        const { id, handle, offset } = message;
+        sidecar.request("task/read", { taskId, handle, offset }).then(
+          (page) => post({ type: "text", id, page }),
+          (error: unknown) => post({ type: "text", id, error: messageOf(error) }),
+        );
+      } else if (pageCommands.includes(message.command)) {
+        void run(message.command, { taskId, handle: message.handle })();
+      }
+    });
+    const subscription = tasks.onDidChange((changed) => {
+      if (changed === undefined || changed === taskId) refresh();
+    });
+    panel.onDidChangeViewState(() => {
+      if (panel.active) tasks.activate(taskId);
+      refresh();
+    });
+    panel.onDidDispose(() => {
+      subscription.dispose();
+      this.pages.delete(taskId);
+    });
+
+    const reveal = (handle?: string) => {
+      toReveal = handle;
+      panel.reveal();
+      refresh();
+    };
+    this.pages.set(taskId, { panel, reveal });
+    const assets = Uri.joinPath(this.root, "out");
+    panel.title = format.title(tasks.get(taskId) ?? { taskId, title: "" }, 32);
+    panel.iconPath = Uri.joinPath(this.root, "media/icon.png");
+    webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
+    webview.html = html(webview, assets);
+  }
+}
+
+/** No conversation text is ever part of this: it arrives in messages, and becomes text nodes. */
+function html(webview: Webview, assets: Uri): string {
+  const nonce = crypto.randomUUID();
+  const url = (file: string) => webview.asWebviewUri(Uri.joinPath(assets, file)).toString();
+  return `<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="UTF-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="stylesheet" href="${url("page.css")}">
+<title>Condenser task</title>
+</head>
+<body><script nonce="${nonce}" src="${url("page.js")}"></script></body>
+</html>`;
+}

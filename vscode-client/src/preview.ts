@@ -1,0 +1,109 @@
+// Preview Condensation: a diff of the context, with the narrative beside it to edit and apply.
+import { CodeLens, commands, Disposable, languages, Range, TabInputText, TabInputTextDiff, Uri, ViewColumn, window, workspace, type Tab, type TextDocument } from "vscode";
+import * as format from "./format";
+import { contextLanguage } from "./originals";
+import { PreviewFiles } from "./previewFiles";
+import type { Preview } from "./protocol";
+import { throttle } from "./throttle";
+
+const scheme = "condenser-preview";
+
+export interface Draft {
+  taskId: string;
+  covers: string;
+  narrative: string;
+}
+
+export class Previews {
+  private readonly files = new PreviewFiles();
+  private readonly registrations: Disposable;
+  private shown?: { taskId: string; preview: Preview; after: Uri; narrative: Uri };
+
+  constructor() {
+    const mirror = throttle(300, () => this.mirrorNarrative());
+    this.registrations = Disposable.from(
+      workspace.registerFileSystemProvider(scheme, this.files, { isCaseSensitive: true }),
+      languages.registerCodeLensProvider({ scheme }, { provideCodeLenses: (document) => this.lenses(document) }),
+      workspace.onDidChangeTextDocument(({ document }) => {
+        if (document.uri.scheme === scheme && document === this.narrativeDocument()) mirror();
+      }),
+      window.tabGroups.onDidChangeTabs(({ closed }) => {
+        if (closed.some((tab) => previewed(tab)?.path === this.shown?.after.path || previewed(tab)?.path === this.shown?.narrative.path) && previewTabs().length === 0) this.reset();
+      }),
+    );
+    // Tabs that a reload brought back have lost their files.
+    void this.close();
+  }
+
+  async show(taskId: string, preview: Preview): Promise<void> {
+    await this.close();
+    const folder = crypto.randomUUID();
+    const create = async (name: string, text: string, writable = false) => {
+      const uri = Uri.from({ scheme, path: `/Preview/${name}`, query: folder });
+      this.files.put(uri, text, writable);
+      await languages.setTextDocumentLanguage(await workspace.openTextDocument(uri), contextLanguage);
+      return uri;
+    };
+    const before = await create("Context now", preview.before);
+    const after = await create("Context after", preview.after);
+    const narrative = await create("Narrative", preview.narrative, true);
+    this.shown = { taskId, preview, after, narrative };
+    await commands.executeCommand("setContext", "condenser.previewing", true);
+    await commands.executeCommand("vscode.diff", before, after, `Preview: ${format.change(preview)} tokens`, { preview: false });
+    await window.showTextDocument(narrative, { viewColumn: ViewColumn.Beside, preview: false });
+  }
+
+  /** The preview as it now stands, saved or not. */
+  async draft(): Promise<Draft | undefined> {
+    if (!this.shown) return undefined;
+    const { taskId, preview, narrative } = this.shown;
+    return { taskId, covers: preview.covers, narrative: (await workspace.openTextDocument(narrative)).getText() };
+  }
+
+  async close(): Promise<void> {
+    // Saved first, or closing would ask about it.
+    await this.narrativeDocument()?.save();
+    await window.tabGroups.close(previewTabs());
+    this.reset();
+  }
+
+  dispose(): void {
+    this.registrations.dispose();
+  }
+
+  private reset(): void {
+    this.shown = undefined;
+    this.files.clear();
+    void commands.executeCommand("setContext", "condenser.previewing", false);
+  }
+
+  private narrativeDocument(): TextDocument | undefined {
+    return workspace.textDocuments.find((document) => document.uri.toString() === this.shown?.narrative.toString());
+  }
+
+  /** Shows the edits in the diff too. */
+  private mirrorNarrative(): void {
+    const edited = this.narrativeDocument()?.getText();
+    if (!this.shown?.preview.narrative || edited === undefined) return;
+    const { preview, after } = this.shown;
+    this.files.put(after, preview.after.replace(preview.narrative, () => edited));
+  }
+
+  private lenses(document: TextDocument): CodeLens[] {
+    if (document !== this.narrativeDocument()) return [];
+    const top = new Range(0, 0, 0, 0);
+    return [
+      new CodeLens(top, { title: "$(check) Apply with this narrative", command: "condenser.applyPreview" }),
+      new CodeLens(top, { title: "Discard", command: "condenser.discardPreview" }),
+    ];
+  }
+}
+
+function previewed({ input }: Tab): Uri | undefined {
+  const uri = input instanceof TabInputTextDiff ? input.modified : input instanceof TabInputText ? input.uri : undefined;
+  return uri?.scheme === scheme ? uri : undefined;
+}
+
+function previewTabs(): Tab[] {
+  return window.tabGroups.all.flatMap((group) => group.tabs).filter(previewed);
+}

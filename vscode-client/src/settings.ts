@@ -1,0 +1,20 @@
+import { homedir } from "node:os";
+import { isAbsolute } from "node:path";
+import { ConfigurationTarget, workspace, type WorkspaceConfiguration } from "vscode";
+
+export function configuration(): WorkspaceConfiguration {
+  return workspace.getConfiguration("condenser");
+}
+
+/** Writes a setting where it takes effect: in the workspace if that already sets it, else for the user. */
+export async function saveSetting(key: string, value: unknown): Promise<void> {
+  const inWorkspace = configuration().inspect(key)?.workspaceValue !== undefined;
+  await configuration().update(key, value, inWorkspace ? ConfigurationTarget.Workspace : ConfigurationTarget.Global);
+}
+
+/** A relative path is refused: it would name something in whichever folder is open. */
+export function pathSetting(key: "path" | "dataDirectory"): string | undefined {
+  const path = (configuration().get<string | null>(key) ?? "").trim().replace(/^~(?=$|[\\/])/, homedir);
+  if (path && !isAbsolute(path)) throw new Error(`The setting condenser.${key} must be an absolute path, not "${path}".`);
+  return path || undefined;
+}

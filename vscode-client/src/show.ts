@@ -1,0 +1,52 @@
+// Every message and question goes through here, so none of them can carry a link.
+import { commands, window, type InputBoxOptions } from "vscode";
+import { withoutLinks } from "./escape";
+
+/** Buttons, by label. */
+export type Actions = Record<string, () => unknown>;
+
+const levels = {
+  info: window.showInformationMessage,
+  warning: window.showWarningMessage,
+  error: window.showErrorMessage,
+};
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Shows a notification and returns at once. */
+export function notify(level: keyof typeof levels, message: string, actions: Actions = {}): void {
+  Promise.resolve(levels[level](withoutLinks(message), ...Object.keys(actions)))
+    .then((choice) => choice && actions[choice]?.())
+    .catch(showFailure);
+}
+
+export function showFailure(error: unknown): void {
+  notify("error", messageOf(error), { "Show Log": run("showLog") });
+}
+
+/** An action that runs one of our commands. */
+export function run(command: string, ...args: unknown[]): () => Thenable<unknown> {
+  return () => commands.executeCommand(`condenser.${command}`, ...args);
+}
+
+export async function dialog(level: keyof typeof levels, message: string, detail: string, ...buttons: string[]): Promise<string | undefined> {
+  return levels[level](withoutLinks(message), { modal: true, detail: withoutLinks(detail) }, ...buttons);
+}
+
+/** Asks for a line of text, which may be empty only if `optional`. Undefined means that the user backed out. */
+export async function ask(options: InputBoxOptions & { optional?: boolean }): Promise<string | undefined> {
+  const answer = await window.showInputBox({
+    ignoreFocusOut: true,
+    validateInput: (text) => (options.optional || text.trim() ? undefined : "This can't be empty."),
+    ...options,
+    prompt: options.prompt && withoutLinks(options.prompt),
+  });
+  return answer?.trim();
+}
+
+export function askForUrl(options: InputBoxOptions): Promise<string | undefined> {
+  const isUrl = (text: string) => URL.canParse(text) && /^https?:\/\//i.test(text);
+  return ask({ ...options, validateInput: (text) => (isUrl(text.trim()) ? undefined : "Enter a URL that starts with http:// or https://.") });
+}

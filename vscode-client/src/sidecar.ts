@@ -1,0 +1,174 @@
+// The one owner of the sidecar's life, and the typed way to talk to it.
+import { setTimeout as delay } from "node:timers/promises";
+import { commands, EventEmitter, type CancellationToken, type Disposable, type Event, type ExtensionContext, type LogOutputChannel } from "vscode";
+import { ErrorCodes, ResponseError, type LanguageClient } from "vscode-languageclient/node";
+import { commandLine, connect, type Connection } from "./connection";
+import type { EditorModel } from "./editorModel";
+import type { Commands, GenerateParams, Notifications, Requests, SummaryAccess } from "./protocol";
+import { configuration } from "./settings";
+import { messageOf, notify, run } from "./show";
+import { secretName, userSettings } from "./userSettings";
+
+const crashLimit = 5;
+const crashWindow = 60_000;
+
+/** Requests that are harmless to send twice, and so are sent again after a crash. An append is, with expectLength. */
+const repeatable = new Set<string>([
+  "task/open", "task/append", "task/sync", "task/history", "task/checkpoint", "task/rewind", "task/list", "task/outline", "task/search",
+  "task/read", "task/export", "context/prepare", "context/status", "context/overflow", "store/stats", "logs/find", "gateway/start",
+] satisfies (keyof Requests)[]);
+
+const lostConnectionCodes = new Set<number>([ErrorCodes.PendingResponseRejected, ErrorCodes.MessageWriteError, ErrorCodes.ConnectionInactive]);
+
+export class Sidecar {
+  private readonly notifications = new EventEmitter<{ method: string; params: unknown }>();
+  private readonly stateChanges = new EventEmitter<void>();
+  private current: Promise<Connection>;
+  private configured: Promise<unknown> = Promise.resolve();
+  private keyInUse = "";
+  private crashes: number[] = [];
+  private disposed = false;
+
+  state: "starting" | "running" | "down" = "starting";
+  readonly onDidChangeState = this.stateChanges.event;
+
+  constructor(
+    private readonly context: ExtensionContext,
+    private readonly editorModel: EditorModel,
+    readonly log: LogOutputChannel,
+  ) {
+    this.current = this.watch(this.launch());
+  }
+
+  request<M extends keyof Requests>(method: M, params: Requests[M][0], token?: CancellationToken): Promise<Requests[M][1]> {
+    return this.send(method, params, token);
+  }
+
+  execute<C extends keyof Commands>(command: C, taskId: string): Promise<Commands[C]> {
+    return this.send("workspace/executeCommand", { command, arguments: [taskId] });
+  }
+
+  /** The event outlives restarts. */
+  event<M extends keyof Notifications>(method: M, taskId?: string): Event<Notifications[M]> {
+    return (listener, thisArg?: unknown, disposables?: Disposable[]) =>
+      this.notifications.event(
+        (notification) => {
+          const params = notification.params as Notifications[M];
+          if (notification.method !== method) return;
+          if (taskId === undefined || ("taskId" in params && params.taskId === taskId)) listener.call(thisArg, params);
+        },
+        undefined,
+        disposables,
+      );
+  }
+
+  /** Sends the settings, the key and the editor's model as they now are. Calls take turns, so the newest wins. */
+  configure(): Promise<unknown> {
+    this.configured = this.configured
+      .then(async () => {
+        const { client } = await this.current;
+        const settings = userSettings(configuration());
+        const name = secretName(settings.summarizer);
+        const offer = (access: SummaryAccess) => client.sendRequest("summary/configure", access);
+        const hostModel = this.editorModel.offer();
+        // The old endpoint's key goes before the new endpoint comes.
+        if (name !== this.keyInUse) await offer({ hostModel, summarizerKey: "" });
+        this.keyInUse = name;
+        await client.sendNotification("workspace/didChangeConfiguration", { settings });
+        await offer({ hostModel, summarizerKey: await this.key(name) });
+      })
+      .catch((error: unknown) => this.log.warn(`The settings were not sent: ${messageOf(error)}`));
+    return this.configured;
+  }
+
+  /** Resolves to whether the new sidecar runs. If not, the user has been told why. */
+  restart(): Promise<boolean> {
+    this.crashes = [];
+    this.current = this.watch(this.stopCurrent().then(() => this.launch()));
+    return this.current.then(() => true, () => false);
+  }
+
+  dispose(): Promise<void> {
+    this.disposed = true;
+    return this.stopCurrent();
+  }
+
+  private stopCurrent(): Promise<void> {
+    return this.current.then((connection) => connection.stop(), () => undefined);
+  }
+
+  private async send<R>(method: string, params: object, token?: CancellationToken): Promise<R> {
+    for (let attempt = 1; ; attempt++) {
+      const { client, ended } = await this.current;
+      try {
+        return await (token ? client.sendRequest<R>(method, params, token) : client.sendRequest<R>(method, params));
+      } catch (error) {
+        const answered = error instanceof ResponseError && !lostConnectionCodes.has(error.code);
+        if (answered || !(await Promise.race([ended.then(() => true), delay(5000, false)]))) throw error;
+        if (attempt === 3 || !repeatable.has(method)) {
+          throw new Error("The Condenser sidecar stopped before it answered. The history is safe; try again.", { cause: error });
+        }
+      }
+    }
+  }
+
+  private async key(name: string): Promise<string> {
+    try {
+      return (await this.context.secrets.get(name)) ?? "";
+    } catch (error) {
+      this.log.warn(`The secret storage can't be read: ${messageOf(error)}`);
+      return "";
+    }
+  }
+
+  private async launch(): Promise<Connection> {
+    const settings = userSettings(configuration());
+    this.keyInUse = secretName(settings.summarizer);
+    const options = { settings, summarizerKey: await this.key(this.keyInUse), hostModel: this.editorModel.offer() };
+    return connect(commandLine(this.context, "serve"), options, this.log, (client) => this.listen(client));
+  }
+
+  private listen(client: LanguageClient): void {
+    const methods: (keyof Notifications)[] = [
+      "context/didChange", "context/didWarn", "context/willCondense", "context/didCondense", "context/didFail", "task/didDelete", "gateway/didNotice",
+    ];
+    for (const method of methods) client.onNotification(method, (params: unknown) => this.notifications.fire({ method, params }));
+    client.onRequest("summary/generate", (params: GenerateParams, token: CancellationToken) => this.editorModel.generate(params, token));
+  }
+
+  /** Follows a start: reports its failure, and replaces the process if it ends unasked. */
+  private watch(starting: Promise<Connection>): Promise<Connection> {
+    const isCurrent = () => this.current === starting && !this.disposed;
+    this.enter("starting");
+    starting.then(
+      (connection) => {
+        // This listener is the first on `ended`, so a request that waits for the end finds the next process.
+        void connection.ended.then(() => {
+          if (isCurrent()) this.current = this.watch(this.relaunch());
+        });
+        if (isCurrent()) this.enter("running");
+      },
+      (error: unknown) => {
+        if (!isCurrent()) return;
+        this.log.error(messageOf(error));
+        this.enter("down");
+        notify("error", messageOf(error), { "Open Settings": run("openSettings"), "Restart Sidecar": run("restart"), "Show Log": run("showLog") });
+      },
+    );
+    return starting;
+  }
+
+  private async relaunch(): Promise<Connection> {
+    this.crashes = [...this.crashes.filter((time) => Date.now() - time < crashWindow), Date.now()];
+    if (this.crashes.length >= crashLimit) {
+      throw new Error(`The Condenser sidecar stopped ${crashLimit} times in a minute, and stays off until you restart it. Your tasks are safe on disk.`);
+    }
+    return this.launch();
+  }
+
+  private enter(state: Sidecar["state"]): void {
+    this.state = state;
+    void commands.executeCommand("setContext", "condenser.down", state === "down");
+    this.stateChanges.fire();
+  }
+}

@@ -1,0 +1,104 @@
+// What this window knows of the tasks, and which of them is active.
+import { EventEmitter, type Memento } from "vscode";
+import type { Status, TaskSummary } from "./protocol";
+import { messageOf } from "./show";
+import type { Sidecar } from "./sidecar";
+
+export class Tasks {
+  private readonly changes = new EventEmitter<string | undefined>();
+  private known = new Map<string, TaskSummary>();
+  private activeStatus?: Status;
+  /** The user switched to the active task, so other tasks' turns don't take its place. */
+  private held = false;
+
+  activeId?: string;
+  /** Files in the data folder that could not be read. */
+  problems: string[] = [];
+  /** Fires with the task that changed, or undefined when any may have. */
+  readonly onDidChange = this.changes.event;
+
+  constructor(
+    private readonly sidecar: Sidecar,
+    private readonly memory: Memento,
+  ) {
+    this.activeId = memory.get("activeTask");
+    sidecar.event("context/didChange")((status) => this.update(status));
+    sidecar.event("task/didDelete")(({ taskId }) => this.forget(taskId));
+    sidecar.onDidChangeState(() => {
+      if (sidecar.state === "running") this.refreshQuietly();
+    });
+  }
+
+  /** Newest first. */
+  get all(): TaskSummary[] {
+    return [...this.known.values()].sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt));
+  }
+
+  get active(): Status | undefined {
+    return this.activeStatus?.taskId === this.activeId ? this.activeStatus : undefined;
+  }
+
+  get(taskId: string): TaskSummary | undefined {
+    return this.known.get(taskId);
+  }
+
+  async refresh(): Promise<void> {
+    const { tasks, problems } = await this.sidecar.request("task/list", {});
+    this.known = new Map(tasks.map((task) => [task.taskId, task]));
+    this.problems = problems;
+    if (!this.known.has(this.activeId ?? "")) this.activeId = undefined;
+    this.changes.fire(undefined);
+    this.loadActive();
+  }
+
+  refreshQuietly(): void {
+    this.refresh().catch((error: unknown) => this.sidecar.log.warn(`The tasks can't be listed: ${messageOf(error)}`));
+  }
+
+  activate(taskId: string, { hold = false } = {}): void {
+    if (taskId === this.activeId) {
+      this.held ||= hold;
+      return;
+    }
+    this.held = hold;
+    this.activeId = taskId;
+    void this.memory.update("activeTask", taskId);
+    this.changes.fire(taskId);
+    this.loadActive();
+  }
+
+  /** An agent took a turn in this task. */
+  follow(taskId: string): void {
+    if (!this.held) this.activate(taskId);
+  }
+
+  update(status: Status): void {
+    const before = this.known.get(status.taskId);
+    if (before && before.revision > status.revision) return;
+    this.known.set(status.taskId, status);
+    // Any window may be the one that a gateway agent works in; other agents say so through the API.
+    if (status.source.startsWith("gateway")) {
+      if (!before) this.activate(status.taskId);
+      else if (status.length !== before.length) this.follow(status.taskId);
+    }
+    if (status.taskId === this.activeId) this.activeStatus = status;
+    this.changes.fire(status.taskId);
+  }
+
+  forget(taskId: string): void {
+    this.known.delete(taskId);
+    if (taskId === this.activeId) {
+      this.activeId = undefined;
+      this.held = false;
+    }
+    this.changes.fire(taskId);
+  }
+
+  private loadActive(): void {
+    if (!this.activeId) return;
+    this.sidecar.request("context/status", { taskId: this.activeId }).then(
+      (status) => this.update(status),
+      (error: unknown) => this.sidecar.log.warn(messageOf(error)),
+    );
+  }
+}

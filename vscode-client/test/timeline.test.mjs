@@ -1,0 +1,21 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { curve, folds, ticks } from "../out/units/timeline.mjs";
+
+const entries = [10, 20, 30, 15, 25, 35].map((contextTokens) => ({ contextTokens }));
+
+test("each message is in one fold or in the tail, and an undone condensation hides none", () => {
+  const layout = folds({ entries, condensations: [{ cut: 2 }, { cut: 5, undone: true }, { cut: 4 }] });
+  assert.deepEqual(layout.folds.map(({ from, to }) => [from, to]), [[0, 2], [2, 2], [2, 4]]);
+  assert.equal(layout.kept, 4);
+});
+
+test("the curve drops at a condensation, unless it was undone", () => {
+  const condensations = [{ length: 3, tokensBefore: 30, tokensAfter: 5 }, { length: 5, tokensBefore: 25, tokensAfter: 6, undone: true }];
+  assert.deepEqual(curve({ entries, condensations }), [[1, 10], [2, 20], [3, 30], [3, 5], [4, 15], [5, 25], [6, 35]]);
+});
+
+test("axis ticks are round, and whole for a task of one message", () => {
+  assert.deepEqual(ticks(200_000, 4), [0, 50_000, 100_000, 150_000, 200_000]);
+  assert.deepEqual(ticks(1, 10), [0, 1]);
+});

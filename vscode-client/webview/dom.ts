@@ -1,0 +1,42 @@
+// Builds nodes. Strings become text nodes, never markup.
+export type Child = Node | string | false | undefined;
+type Attributes = Record<string, string | number>;
+
+function fill<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children.filter((child) => child !== false && child !== undefined));
+  return element;
+}
+
+export function html<T extends keyof HTMLElementTagNameMap>(tag: T, attributes: Attributes = {}, ...children: Child[]): HTMLElementTagNameMap[T] {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg<T extends keyof SVGElementTagNameMap>(tag: T, attributes: Attributes = {}, ...children: Child[]): SVGElementTagNameMap[T] {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+export function button(label: string, style: "primary" | "secondary" | "link", action: () => void): HTMLButtonElement {
+  const element = html("button", { type: "button", class: style }, label);
+  element.addEventListener("click", action);
+  return element;
+}
+
+export function facts(rows: [name: string, value: string | false | undefined][]): HTMLElement {
+  return html("dl", {}, ...rows.flatMap(([name, value]) => (value ? [html("dt", {}, name), html("dd", {}, value)] : [])));
+}
+
+/** Like replaceChildren, but leaves in place the nodes that stay, so that they keep their focus and selection. */
+export function arrange(parent: Element, children: Element[]): void {
+  const staying = new Set(children);
+  for (const child of [...parent.children]) if (!staying.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const child of children) {
+    if (child === next) next = next.nextElementSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
+export function onFirstOpen(details: HTMLDetailsElement, action: () => void): void {
+  details.addEventListener("toggle", action, { once: true });
+}

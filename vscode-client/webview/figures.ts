@@ -1,0 +1,54 @@
+// What fills the window, and what condensing has cost and saved.
+import * as format from "../src/format";
+import type { Condensation, Stats, Status } from "../src/protocol";
+import { facts, html } from "./dom";
+
+export function windowTable(status: Status): HTMLElement {
+  const parts = [...format.breakdown(status), { name: "Free", tokens: Math.max(0, status.window - status.tokens) }];
+  const rows = parts.map(({ name, tokens }) => {
+    const bar = html("div", { class: name === "Free" ? "bar free" : "bar" });
+    bar.style.width = `${Math.min(100, (100 * tokens) / status.window)}%`;
+    return html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, name),
+      html("td", { class: "track", "aria-hidden": "true" }, bar),
+      html("td", {}, format.tokens(tokens)),
+      html("td", { class: "aside" }, format.percent(tokens, status.window)),
+    );
+  });
+  return html("table", { class: "breakdown" }, ...rows);
+}
+
+function tally(counts: Partial<Record<string, number>>): string {
+  return Object.entries(counts).map(([name, amount = 0]) => `${amount} ${name}`).join(", ");
+}
+
+export function statsList(stats: Stats, status: Status): HTMLElement {
+  const any = stats.condensations > 0;
+  return facts([
+    ["Condensations", any ? format.joined(tally(stats.byTrigger), tally(stats.byMethod)) : "None yet"],
+    ["Reduction", any && `${format.percent(stats.tokensBefore - stats.tokensAfter, stats.tokensBefore)}, with ${format.duration(stats.waited)} of waiting`],
+    ["Summary cost", format.spend(stats.cost)],
+    ["Cache rebuilds", any && format.dollars(stats.cacheRebuildDollars)],
+    ["Saved since", any && `${format.dollars(stats.savedDollars)} (${format.tokens(stats.savedTokens)} tokens not sent)`],
+    ["Files read again", any && String(stats.rereads)],
+    ["Failures", (any || stats.failures > 0) && String(stats.failures)],
+    ["Overflows", stats.overflows > 0 && `${stats.overflowsRecovered} of ${stats.overflows} recovered`],
+    ["Summarizer", status.summarizer],
+  ]);
+}
+
+const triggers = { auto: "automatically", manual: "on request", overflow: "after the provider refused a request" };
+
+export function condensationFacts(condensation: Condensation): HTMLElement {
+  const { cost, method } = condensation;
+  return facts([
+    ["Made", `${triggers[condensation.trigger]}, after message ${condensation.length}, ${new Date(condensation.createdAt).toLocaleString()}`],
+    ["Written by", method === "edited" ? "you" : method !== "truncation" && condensation.summarizer],
+    ["Why", condensation.reason],
+    ["Summary cost", format.spend(cost)],
+    ["Prompt cache", `rebuild ${format.dollars(cost.cacheRebuildDollars)}; saving on each later turn ${format.dollars(cost.savingPerTurnDollars)}`],
+    ["Time", `${format.duration(condensation.duration)}, with ${format.duration(condensation.waited)} of waiting`],
+  ]);
+}

@@ -1,0 +1,93 @@
+// The task page.
+import * as format from "../src/format";
+import type { TaskView } from "../src/pageMessages";
+import type { Pin } from "../src/protocol";
+import { Chart } from "./chart";
+import { Conversation } from "./conversation";
+import { button, html, type Child } from "./dom";
+import { statsList, windowTable } from "./figures";
+import { command, host, listen } from "./host";
+
+const conversation = new Conversation();
+const chart = new Chart((handle) => conversation.reveal(handle));
+const problem = html("p", { class: "problem", role: "alert" });
+const title = html("h1");
+const about = html("p", { class: "aside" });
+const usage = html("strong");
+const outlook = html("span");
+const breakdown = html("div");
+const stats = html("div");
+const pins = html("ul", { class: "pins" });
+const length = html("span", { class: "aside" });
+const undo = button("Undo", "secondary", command("undo"));
+
+function section(heading: string, note: Child, ...content: Child[]): HTMLElement {
+  return html("section", { "aria-label": heading }, html("div", { class: "heading" }, html("h2", {}, heading), note), ...content);
+}
+
+const pinned = section("Pinned", undefined, pins);
+const main = html(
+  "main",
+  { hidden: "" },
+  html(
+    "header",
+    {},
+    html("div", {}, title, about),
+    html(
+      "div",
+      { class: "actions" },
+      button("Condense Now", "primary", command("condense")),
+      button("Preview", "secondary", command("preview")),
+      undo,
+      button("Search", "secondary", command("search")),
+      button("Pin a Note", "secondary", command("pinNote")),
+    ),
+  ),
+  html("p", { class: "state" }, usage, outlook),
+  section("Context over time", chart.readout, chart.element),
+  html("div", { class: "columns" }, section("What fills the window", undefined, breakdown), section("Cost and savings", undefined, stats)),
+  pinned,
+  section("Conversation", length, conversation.element),
+);
+document.body.append(problem, main);
+
+let pinsShown = "";
+
+function renderPins(all: Pin[]): void {
+  pinned.hidden = all.length === 0;
+  // Rebuilding them on every turn would take the keyboard's focus away.
+  if (pinsShown === JSON.stringify(all)) return;
+  pinsShown = JSON.stringify(all);
+  pins.replaceChildren(
+    ...all.map(({ handle, preview }) =>
+      html("li", {}, html("span", { class: "preview" }, preview), button("Unpin", "link", command("unpin", handle)), html("span", { class: "aside handle" }, handle)),
+    ),
+  );
+}
+
+function render(view: TaskView): void {
+  const { status } = view;
+  host.setState({ taskId: status.taskId });
+  main.hidden = false;
+  problem.textContent = "";
+  title.textContent = format.title(status, 120);
+  about.textContent = format.joined(status.source, status.model, `${format.bytes(status.bytes)} on disk`);
+  usage.textContent = format.usage(status);
+  usage.className = status.level;
+  usage.title = `The window is ${format.windowSources[status.windowSource]}.`;
+  outlook.textContent = format.outlook(status);
+  length.textContent = format.count(view.entries.length, "message");
+  undo.disabled = !status.condensation;
+  breakdown.replaceChildren(windowTable(status));
+  stats.replaceChildren(statsList(view.stats, status));
+  renderPins(status.pins);
+  chart.render(view);
+  conversation.render(view);
+}
+
+listen((message) => {
+  if (message.type === "task") render(message.view);
+  else if (message.type === "reveal") conversation.reveal(message.handle);
+  else if (message.type === "problem") problem.textContent = message.message;
+});
+host.postMessage({ type: "ready" });
