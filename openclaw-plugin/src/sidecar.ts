@@ -3,7 +3,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import type { Socket } from "node:net";
-import { CancellationTokenSource, createMessageConnection, type CancellationToken, type MessageConnection } from "vscode-jsonrpc/node";
+import { CancellationTokenSource, ConnectionError, createMessageConnection, ErrorCodes, ResponseError } from "vscode-jsonrpc/node";
+import type { CancellationToken, MessageConnection } from "vscode-jsonrpc/node";
 import type { Commands, GenerateParams, GenerateResult, Notice, Notifications, Requests } from "../../vscode-client/src/protocol";
 
 const ANSWER_TIMEOUT_MS = 60_000;
@@ -37,6 +38,9 @@ interface Running {
   stop(): Promise<void>;
 }
 
+const isBrokenPipe = (error: unknown) =>
+  error instanceof ConnectionError || (error instanceof ResponseError && error.code === ErrorCodes.MessageWriteError);
+
 export class Sidecar {
   private running: Running | undefined;
   private calls = 0;
@@ -61,6 +65,9 @@ export class Sidecar {
     try {
       await running.ready;
       return await Promise.race([running.ended, running.connection.sendRequest<Methods[Name][1]>(method, params, cancellation.token)]);
+    } catch (error) {
+      // A broken pipe says less than the exit that comes with it.
+      throw isBrokenPipe(error) ? await running.ended : error;
     } finally {
       this.calls--;
       clearTimeout(watchdog);
