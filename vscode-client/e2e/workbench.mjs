@@ -103,21 +103,16 @@ export class Workbench {
   /** Runs one of the example agent's commands to its end, and returns what Condenser last handed it. */
   async agent(title, message) {
     const progress = this.page.locator('[id="condenser.example-agent.progress"]');
-    const state = async () => (await progress.allTextContents()).join();
-    const before = await state();
+    const turn = async () => Number((await progress.allTextContents()).join().match(/Turn (\d+) over/)?.[1] ?? 0);
+    const before = await turn();
     await this.command(`Example Agent: ${title}`);
     if (message) await this.answer("Your message", message);
-    await until("the agent to finish", async () => /Idle/.test(await state()) && (message || (await state()) !== before));
+    await until("the agent to finish", async () => (await turn()) > before);
     return this.host.handedToAgent();
   }
 
   say(message) {
-    return this.agent("Send a Message…", message).then(() =>
-      until("the agent to send the message", () => {
-        const messages = this.host.handedToAgent();
-        return JSON.stringify(messages.at(-1)).includes(JSON.stringify(message).slice(1, -1)) && messages;
-      }),
-    );
+    return this.agent("Send a Message…", message);
   }
 
   /** Runs a job of e2e/probe in this window. */

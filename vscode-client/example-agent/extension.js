@@ -7,7 +7,7 @@ exports.activate = async (context) => {
   const condenser = vscode.extensions.getExtension("condenser.condenser").exports.getAPI(1);
   const lastRequest = vscode.Uri.joinPath(context.globalStorageUri, "last-request.json");
 
-  /** Sends one request, runs the tool that the reply asks for, and records both. */
+  /** One request and its reply. A real agent sends `messages` to its model where this one saves them. */
   async function step(task, reply) {
     const { messages, condensation } = await task.prepare();
     await vscode.workspace.fs.writeFile(lastRequest, Buffer.from(JSON.stringify({ system: script.system, messages }, null, 2)));
@@ -33,28 +33,23 @@ exports.activate = async (context) => {
     let status = await task.status();
     do status = await step(task, script.work(status.length));
     while (!isDone(status));
-    return status;
   }
 
   async function send() {
     const text = await vscode.window.showInputBox({ title: "Example Agent", prompt: "Your message", ignoreFocusOut: true });
-    if (!text) return undefined;
+    if (!text) return;
     const task = await openTask();
     await task.append([{ role: "user", content: text }]);
-    return step(task, [{ role: "assistant", content: "Noted. I'll keep to that." }]);
+    await step(task, [{ role: "assistant", content: "Noted. I'll keep to that." }]);
   }
 
   const progress = vscode.window.createStatusBarItem("progress");
+  let turns = 0;
   const command = (name, run) =>
     vscode.commands.registerCommand(`exampleAgent.${name}`, async () => {
       progress.text = "$(hubot) Working…";
       progress.show();
-      let status;
-      try {
-        status = await run();
-      } finally {
-        progress.text = status ? `$(hubot) Idle after ${status.length} messages` : "$(hubot) Stopped";
-      }
+      await run().finally(() => (progress.text = `$(hubot) Turn ${++turns} over`));
     });
 
   context.subscriptions.push(

@@ -9,6 +9,7 @@ export function createExports(sidecar: Sidecar, tasks: Tasks): CondenserExports 
   const api: CondenserApi = {
     version: 1,
     async openTask(params) {
+      if (!open.has(params.taskId)) await sidecar.offerEditorModel();
       const status = await sidecar.request("task/open", { source: "extension", ...params });
       const { taskId } = status;
       if (open.has(taskId)) tasks.follow(taskId);

@@ -8,7 +8,6 @@ export class EditorModel {
 
   constructor(private readonly access: LanguageModelAccessInformation) {}
 
-  /** Asks VS Code for its models. That can wait on other extensions, so starting the sidecar doesn't. */
   async discover(): Promise<void> {
     this.models = await lm.selectChatModels();
   }

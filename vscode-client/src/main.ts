@@ -10,7 +10,6 @@ import { provideOriginals } from "./originals";
 import { Pages } from "./pages";
 import { Previews } from "./preview";
 import { offerRecall } from "./recall";
-import { messageOf } from "./show";
 import { Sidecar } from "./sidecar";
 import { Tasks } from "./tasks";
 import { throttle } from "./throttle";
@@ -29,12 +28,11 @@ export function activate(context: ExtensionContext): CondenserExports {
   running = sidecar;
   new Notices(sidecar, tasks, context.globalState);
 
-  const offerEditorModel = throttle(1000, async () => {
-    const before = JSON.stringify(editorModel.offer());
-    await editorModel.discover().catch((error: unknown) => log.warn(`VS Code's language models can't be listed: ${messageOf(error)}`));
-    if (JSON.stringify(editorModel.offer()) !== before) await sidecar.configure();
+  // Some versions of VS Code never announce a new model, so we also look while a task is under way.
+  const offerEditorModel = throttle(10_000, () => sidecar.offerEditorModel());
+  tasks.onDidChange(() => {
+    if (tasks.active) offerEditorModel();
   });
-  offerEditorModel();
 
   context.subscriptions.push(
     pages,

@@ -18,6 +18,9 @@ const repeatable = new Set<string>([
   "task/read", "task/export", "context/prepare", "context/status", "context/overflow", "store/stats", "logs/find", "gateway/start",
 ] satisfies (keyof Requests)[]);
 
+/** Requests by which a user asks for a summary. */
+const summarizing = new Set<string>(["context/condense", "context/preview", "context/handoff", "summary/test"] satisfies (keyof Requests)[]);
+
 const lostConnectionCodes = new Set<number>([ErrorCodes.PendingResponseRejected, ErrorCodes.MessageWriteError, ErrorCodes.ConnectionInactive]);
 
 export class Sidecar {
@@ -26,6 +29,7 @@ export class Sidecar {
   private current: Promise<Connection>;
   private configured: Promise<unknown> = Promise.resolve();
   private keyInUse = "";
+  private modelOffered = "null";
   private crashes: number[] = [];
   private disposed = false;
 
@@ -76,9 +80,21 @@ export class Sidecar {
         this.keyInUse = name;
         await client.sendNotification("workspace/didChangeConfiguration", { settings });
         await offer({ hostModel, summarizerKey: await this.key(name) });
+        if (JSON.stringify(hostModel) !== this.modelOffered) this.log.info(`VS Code's language model for summaries: ${hostModel?.id ?? "none"}.`);
+        this.modelOffered = JSON.stringify(hostModel);
       })
       .catch((error: unknown) => this.log.warn(`The settings were not sent: ${messageOf(error)}`));
     return this.configured;
+  }
+
+  /** Looks again for VS Code's language models. Their providers can be slow to answer, so callers wait only briefly. */
+  async offerEditorModel(): Promise<void> {
+    const look = async () => {
+      await this.editorModel.discover();
+      if (JSON.stringify(this.editorModel.offer()) !== this.modelOffered) await this.configure();
+    };
+    const looking = look().catch((error: unknown) => this.log.warn(`VS Code's language models can't be listed: ${messageOf(error)}`));
+    await Promise.race([looking, delay(3000)]);
   }
 
   /** Resolves to whether the new sidecar runs. If not, the user has been told why. */
@@ -98,6 +114,7 @@ export class Sidecar {
   }
 
   private async send<R>(method: string, params: object, token?: CancellationToken): Promise<R> {
+    if (summarizing.has(method)) await this.offerEditorModel();
     for (let attempt = 1; ; attempt++) {
       const { client, ended } = await this.current;
       try {

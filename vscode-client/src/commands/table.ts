@@ -55,7 +55,12 @@ export function registerCommands({ extension, secrets }: ExtensionContext, servi
     },
     showLog: () => sidecar.log.show(),
     openSettings: () => commands.executeCommand("workbench.action.openSettings", `@ext:${extension.id}`),
-    getStarted: () => commands.executeCommand("workbench.action.openWalkthrough", `${extension.id}#start`),
+    getStarted: async () => {
+      // VS Code loads extensions' walkthroughs only once it has opened one, so a window's first request can miss.
+      const open = () => commands.executeCommand("workbench.action.openWalkthrough", `${extension.id}#start`);
+      await open();
+      await open();
+    },
   };
 
   return Disposable.from(
