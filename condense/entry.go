@@ -1,0 +1,49 @@
+// Package condense decides what to keep and how to say it. It is pure: no disk, no network, no clock.
+// All sizes are o200k_base tokens as package chat counts them; callers scale for their provider.
+package condense
+
+import (
+	"encoding/json"
+
+	"condenser/internal/chat"
+)
+
+// Entry is a message of a history, with the handle by which it can be read again.
+type Entry struct {
+	*chat.Message
+	// Handle is "m" and a number. Numbers rise along a history, and skip where it branched.
+	Handle string
+}
+
+// Layer is what a condensation lays over a history.
+type Layer struct {
+	// Cut is the index of the first message kept. Text stands for all before it but the leading system messages.
+	Cut  int    `json:"cut"`
+	Text string `json:"text"`
+	// Narrative is the part of Text that a summarizer wrote, the builtin included.
+	Narrative string `json:"narrative,omitempty"`
+	// Trims holds the kept messages that had to be shrunk, by handle.
+	Trims map[string]json.RawMessage `json:"trims,omitempty"`
+}
+
+// Context lays the layer over the kept messages, and returns what follows the leading system messages.
+// Signed thinking is dropped from the entries that stale reports.
+func (l Layer) Context(format chat.Format, kept []Entry, stale func(i int) bool) []*chat.Message {
+	messages := make([]*chat.Message, 0, len(kept)+1)
+	if l.Text != "" {
+		messages = append(messages, format.UserText(l.Text))
+	}
+	for i, entry := range kept {
+		message := entry.Message
+		if raw, ok := l.Trims[entry.Handle]; ok {
+			if trimmed, err := format.Restore(raw); err == nil {
+				message = trimmed
+			}
+		}
+		if stale(i) {
+			message = format.WithoutSignedThinking(message)
+		}
+		messages = append(messages, message)
+	}
+	return format.Mend(messages)
+}

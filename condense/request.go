@@ -1,0 +1,51 @@
+package condense
+
+import (
+	"errors"
+
+	"condenser/internal/chat"
+)
+
+var (
+	// ErrNothingToGain is returned when the context is within its budget and could not be made usefully smaller.
+	ErrNothingToGain = errors.New("nothing to gain: the context is already small")
+	// ErrPinsTooLarge is returned when the pins alone exceed the ceiling.
+	ErrPinsTooLarge = errors.New("the pins do not fit")
+	// ErrNoRoom is returned when the ceiling has no room even for a line that names what was left out.
+	ErrNoRoom = errors.New("no room is left for the conversation")
+)
+
+// Pin is text that survives word for word.
+type Pin struct {
+	// Handle names a message of the history, or a note ("p1").
+	Handle string
+	// Note is the text of a note, and empty for a message.
+	Note string
+}
+
+// Request asks for a Layer. Its sizes leave out the system prompt, the tools and the leading system messages.
+type Request struct {
+	Format chat.Format
+	// History is the whole branch, as it came.
+	History []Entry
+	// Previous is the layer in force, or the zero Layer. The new cut is never before its cut.
+	Previous Layer
+	// Current is the size of the context under Previous.
+	Current int
+	// Budget is the size to come down to. Ceiling, at least as large, is used only for what should not be cut:
+	// pins, and a last exchange that is too large without cutting the human's words or with CompressTools off.
+	Budget, Ceiling int
+	// PreserveRecent is how many messages to keep word for word, while they fit.
+	PreserveRecent int
+	CompressTools  bool
+	// DropThinking says that the kept messages will lose their signed thinking, which then takes no room.
+	DropThinking bool
+	Pins         []Pin
+	// Narrative is a model's account of History[:NarrativeCovers]. The builtin covers what is folded after that.
+	Narrative       string
+	NarrativeCovers int
+	// Focus is what the user wants kept above all.
+	Focus string
+	// RecallTask is the task's id if its agent has condenser_search and condenser_read, else empty.
+	RecallTask string
+}

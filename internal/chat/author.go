@@ -1,0 +1,147 @@
+package chat
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// CondensedTag opens a condensed message. One that comes back in a history is not the human's.
+const CondensedTag = "<condensed_history>"
+
+// hostOpenings start user text that an agent's host wrote, to its end.
+var hostOpenings = []string{
+	CondensedTag, "[Request interrupted", "Caveat: The messages below", "# AGENTS.md instructions",
+	"This session is being continued from a previous conversation", "Another language model started to solve",
+	"The conversation history before this point was compacted", "Base directory for this skill:",
+	"[ERROR] You did not use a tool", "Stop hook feedback:", "[Image: source:", "# TODO LIST UPDATE", "# task_progress",
+	historyStart,
+}
+
+// hostTags enclose what a host adds before or after the human's words.
+var hostTags = []string{
+	"system-reminder", "environment_details", "environment_context", "user_instructions", "permissions instructions",
+	"command-name", "command-message", "local-command-stdout", "local-command-stderr", "local-command-caveat",
+	"bash-input", "bash-stdout", "bash-stderr", "ide_opened_file", "ide_selection", "ide_diagnostics", "task-notification",
+	"turn_aborted", "user_shell_command", "subagent_notification", "skill", "file_content", "folder_content",
+	"uploaded_files", "explicit_instructions", "user-prompt-submit-hook", "system_instruction", "teammate-message",
+}
+
+// humanTags enclose the human's words in a message that a host put together.
+var humanTags = []string{"task", "user_message", "feedback", "answer", "command-args", "pr_description", "user_query"}
+
+// humanReply is how Roo and Cline open a tool result that is the human's answer or feedback.
+// It is anchored, so that a file which merely holds such tags is not taken for the human.
+var humanReply = regexp.MustCompile(`^\s*(?:\{"status":"\w+","feedback":|(?:The user (?:has provided|denied|approved|provided)|New instructions for task continuation|You seem to be having trouble)[^<]{0,300})?<(answer|feedback|user_message)>`)
+
+// attribute splits a message's text by who wrote it, and finds calls and results written as text.
+func attribute(m *Message) {
+	var parts []Part
+	for _, part := range m.Parts {
+		switch {
+		case part.Kind == Text && part.Author == Model && !m.Has(Call):
+			parts = append(parts, splitInlineCall(part)...)
+		case part.Kind == Text && part.Author == Human:
+			parts = appendUserText(parts, part.Text)
+		case part.Kind == Result && !part.Inline && part.Author == Tool:
+			parts = appendResult(parts, part)
+		default:
+			parts = append(parts, part)
+		}
+	}
+	m.Parts = parts
+}
+
+func appendResult(parts []Part, result Part) []Part {
+	if match := humanReply.FindStringSubmatch(result.Text[:min(len(result.Text), 400)]); match != nil {
+		if before, inside, after, ok := enclosed(result.Text, match[1]); ok {
+			result.Text = before + after
+			return append(parts, result, Part{Author: Human, Text: strings.TrimSpace(inside)})
+		}
+	}
+	return append(parts, result)
+}
+
+func appendUserText(parts []Part, text string) []Part {
+	add := func(author Author, text string) {
+		if text = strings.TrimSpace(text); text != "" {
+			parts = append(parts, Part{Author: author, Text: text})
+		}
+	}
+	if result, ok := inlineResult(text); ok {
+		return appendInlineResult(parts, result)
+	}
+	// Roo puts a result's heading and its output in blocks of their own.
+	if last := len(parts) - 1; last >= 0 && parts[last].Inline && !strings.HasPrefix(strings.TrimSpace(text), "<environment_details>") {
+		result := parts[last]
+		result.Text += "\n" + text
+		return appendInlineResult(parts[:last], result)
+	}
+	wrapped := false
+	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
+		if slices.ContainsFunc(hostOpenings, func(opening string) bool { return strings.HasPrefix(text, opening) }) {
+			add(Host, text)
+			break
+		}
+		if _, inside, after, ok := leading(text, humanTags); ok {
+			add(Human, inside)
+			text, wrapped = after, true
+		} else if tag, _, after, ok := leading(text, hostTags); ok {
+			add(Host, text[:len(text)-len(after)])
+			text, wrapped = after, wrapped || strings.HasPrefix(tag, "command-")
+		} else if wrapped || strings.HasPrefix(text, "[TASK RESUMPTION]") {
+			if before, inside, after, ok := enclosed(text, "user_message"); ok && !wrapped {
+				add(Host, before)
+				add(Human, inside)
+				text = after
+			}
+			add(Host, text)
+			break
+		} else {
+			end := trailingHostText(text)
+			add(Human, text[:end])
+			add(Host, text[end:])
+			break
+		}
+	}
+	return parts
+}
+
+// leading reads the element that text starts with, if its tag is one of tags.
+func leading(text string, tags []string) (tag, inside, after string, ok bool) {
+	if !strings.HasPrefix(text, "<") {
+		return "", "", "", false
+	}
+	for _, tag := range tags {
+		rest, found := strings.CutPrefix(text[1:], tag)
+		if !found || rest == "" || rest[0] != '>' && rest[0] != ' ' {
+			continue
+		}
+		_, rest, _ = strings.Cut(rest, ">")
+		inside, after, ok = strings.Cut(rest, "</"+tag+">")
+		return tag, inside, after, ok
+	}
+	return "", "", "", false
+}
+
+func enclosed(text, tag string) (before, inside, after string, ok bool) {
+	before, rest, opened := strings.Cut(text, "<"+tag+">")
+	inside, after, closed := strings.Cut(rest, "</"+tag+">")
+	return before, inside, after, opened && closed
+}
+
+// trailingHostText returns where the host's elements at the end of text begin.
+func trailingHostText(text string) int {
+	for found := true; found; {
+		found = false
+		for _, tag := range hostTags {
+			if !strings.HasSuffix(text, "</"+tag+">") {
+				continue
+			}
+			if start := strings.LastIndex(text, "\n<"+tag); start > 0 {
+				text, found = strings.TrimRight(text[:start], " \r\n"), true
+			}
+		}
+	}
+	return len(text)
+}

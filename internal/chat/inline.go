@@ -1,0 +1,105 @@
+package chat
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	resultHeading = regexp.MustCompile(`^\[(\w+)(?: [^\n]*)?\] Result:`)
+	returnCode    = regexp.MustCompile(`^<returncode>(-?\d+)</returncode>`)
+	closingTag    = regexp.MustCompile(`</([a-z][a-z0-9_]*)>$`)
+	openingTag    = regexp.MustCompile(`^<([a-z][a-z0-9_]*)>`)
+	shellFence    = regexp.MustCompile("(?s)```(?:bash|sh|shell|mswea_bash_command)\r?\n(.*?)\r?\n```")
+)
+
+// resultOpenings start the output of a call in the other agents that write calls as text.
+var resultOpenings = []string{"OBSERVATION:", "<tool_response>", "<tool_result>", "<function_results>", "The last command <command>", "[Result of "}
+
+const headingReach = 2000
+
+func inlineResult(text string) (Part, bool) {
+	result := Part{Kind: Result, Author: Tool, Inline: true, Text: text}
+	start := strings.TrimSpace(text[:min(len(text), headingReach)])
+	if match := resultHeading.FindStringSubmatch(start); match != nil {
+		result.Tool = match[1]
+		return result, true
+	}
+	if match := returnCode.FindStringSubmatch(start); match != nil {
+		result.Tool, result.Failed = "bash", match[1] != "0"
+		return result, true
+	}
+	for _, opening := range resultOpenings {
+		if strings.HasPrefix(start, opening) {
+			return result, true
+		}
+	}
+	return Part{}, false
+}
+
+func appendInlineResult(parts []Part, result Part) []Part {
+	heading := resultHeading.FindString(result.Text[:min(len(result.Text), headingReach)])
+	if heading == "" {
+		return append(parts, result)
+	}
+	end := trailingHostText(result.Text)
+	details := strings.TrimSpace(result.Text[end:])
+	result.Text = result.Text[len(heading):end]
+	at := len(parts)
+	parts = appendResult(parts, result)
+	parts[at].Text = heading + parts[at].Text
+	if details != "" {
+		parts = append(parts, Part{Author: Host, Text: details})
+	}
+	return parts
+}
+
+// splitInlineCall finds the call that ends a reply: an XML element of arguments, or its only shell fence.
+// A fence may be a mere example. It was run only if an inline result follows.
+func splitInlineCall(part Part) []Part {
+	text := strings.TrimSpace(part.Text)
+	start, call := xmlCall(text)
+	if start < 0 && strings.HasSuffix(text, "```") {
+		if fences := shellFence.FindAllStringSubmatchIndex(text, 2); len(fences) == 1 && fences[0][1] == len(text) {
+			start = fences[0][0]
+			call = Part{Tool: "bash", Args: `{"command":` + quote(text[fences[0][2]:fences[0][3]]) + `}`}
+		}
+	}
+	if start < 0 {
+		return []Part{part}
+	}
+	call.Kind, call.Author, call.Inline, call.Text = Call, Model, true, text[start:]
+	if part.Text = strings.TrimSpace(text[:start]); part.Text == "" {
+		return []Part{call}
+	}
+	return []Part{part, call}
+}
+
+func xmlCall(text string) (int, Part) {
+	match := closingTag.FindStringSubmatch(text[max(0, len(text)-80):])
+	if match == nil {
+		return -1, Part{}
+	}
+	tool := match[1]
+	start := strings.LastIndex("\n"+text, "\n<"+tool+">")
+	if start < 0 {
+		start = strings.Index(text, "<"+tool+">")
+	}
+	if start < 0 {
+		return -1, Part{}
+	}
+	var fields []string
+	for rest := strings.TrimSpace(text[start+len(tool)+2 : len(text)-len(match[0])]); rest != ""; {
+		name := openingTag.FindStringSubmatch(rest[:min(len(rest), 80)])
+		if name == nil {
+			return -1, Part{}
+		}
+		end := strings.LastIndex(rest, "</"+name[1]+">")
+		if end < 0 {
+			return -1, Part{}
+		}
+		fields = append(fields, quote(name[1])+":"+quote(strings.TrimSpace(rest[len(name[0]):end])))
+		rest = strings.TrimSpace(rest[end+len(name[0])+1:])
+	}
+	return start, Part{Tool: tool, Args: "{" + strings.Join(fields, ",") + "}"}
+}

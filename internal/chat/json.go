@@ -1,0 +1,136 @@
+package chat
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+)
+
+// ValidText replaces what is not text in JSON, bad UTF-8 and lone surrogate escapes, with U+FFFD.
+// It returns raw itself when all is well.
+func ValidText(raw []byte) []byte {
+	copied := !utf8.Valid(raw)
+	if copied {
+		raw = bytes.ToValidUTF8(raw, []byte("\uFFFD"))
+	}
+	for at := 0; at < len(raw); {
+		next := bytes.IndexByte(raw[at:], '\\')
+		if next < 0 {
+			break
+		}
+		at += next
+		switch unit := escapedUnit(raw[at:]); {
+		case unit < 0xD800 || unit > 0xDFFF:
+			at += 2
+		case unit < 0xDC00 && escapedUnit(raw[at+6:])&0xFC00 == 0xDC00:
+			at += 12
+		default:
+			if !copied {
+				raw, copied = bytes.Clone(raw), true
+			}
+			at += copy(raw[at:], `\ufffd`)
+		}
+	}
+	return raw
+}
+
+func escapedUnit(raw []byte) uint64 {
+	if len(raw) < 6 || raw[0] != '\\' || raw[1] != 'u' {
+		return 0
+	}
+	unit, _ := strconv.ParseUint(string(raw[2:6]), 16, 16)
+	return unit
+}
+
+// CheckNesting refuses JSON nested deeper than MaxNesting, before a recursive reader meets it.
+func CheckNesting(raw []byte) error {
+	depth, quoted := 0, false
+	for at := 0; at < len(raw); at++ {
+		switch c := raw[at]; {
+		case c == '\\':
+			at++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{' || c == '[':
+			if depth++; depth > MaxNesting {
+				return fmt.Errorf("its JSON nests deeper than %d levels: send such a value as a string", MaxNesting)
+			}
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return nil
+}
+
+func quote(text string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func list(items []string) string { return "[" + strings.Join(items, ",") + "]" }
+
+// set and remove take paths that this package wrote, on which sjson does not fail.
+func set(object, path, value string) string {
+	edited, _ := sjson.SetRaw(object, path, value)
+	return edited
+}
+
+func remove(object, path string) string {
+	edited, _ := sjson.Delete(object, path)
+	return edited
+}
+
+// first returns the first of the fields that is present and not null.
+func first(object gjson.Result, paths ...string) gjson.Result {
+	for _, path := range paths {
+		if value := object.Get(path); value.Type != gjson.Null {
+			return value
+		}
+	}
+	return gjson.Result{}
+}
+
+// Flatten writes a JSON value as "name: value" lines in key order, without cache marks,
+// so that two spellings of one value read and count the same.
+func Flatten(raw string) string {
+	var out strings.Builder
+	flatten(&out, gjson.Parse(raw))
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func flatten(out *strings.Builder, value gjson.Result) {
+	switch {
+	case value.IsObject():
+		fields := value.Map()
+		names := make([]string, 0, len(fields))
+		for name := range fields {
+			if name != cacheMark {
+				names = append(names, name)
+			}
+		}
+		slices.Sort(names)
+		for _, name := range names {
+			out.WriteString(name + ": ")
+			flatten(out, fields[name])
+		}
+	case value.IsArray():
+		for _, item := range value.Array() {
+			flatten(out, item)
+		}
+	case value.Type == gjson.Number:
+		out.WriteString(strconv.FormatFloat(value.Num, 'f', -1, 64) + "\n")
+	default:
+		out.WriteString(value.String() + "\n")
+	}
+}

@@ -1,0 +1,221 @@
+// Package chat is the message model: each wire format read into one neutral view,
+// beside the raw JSON that keeps unknown fields alive.
+//
+// A Message is immutable and safe to share between goroutines. Edits return a new one.
+package chat
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"condenser/internal/tokens"
+)
+
+// Role is where a message stands in the turn order. Author says who wrote its parts.
+type Role string
+
+const (
+	System    Role = "system"
+	User      Role = "user"
+	Assistant Role = "assistant"
+	// ToolRole is a message that only carries a result.
+	ToolRole Role = "tool"
+)
+
+// Author is who wrote a part. A user message often holds words of the host or of a tool.
+type Author string
+
+const (
+	Human Author = "human"
+	Host  Author = "host"
+	Model Author = "model"
+	Tool  Author = "tool"
+)
+
+// Kind is what a part is.
+type Kind uint8
+
+const (
+	Text Kind = iota
+	Call
+	Result
+	Picture
+	Reasoning
+	// Other is a block that we carry without understanding it.
+	Other
+)
+
+// Part is one piece of a message's neutral view.
+type Part struct {
+	Kind   Kind
+	Author Author
+	// Text is the words. For a call it is the arguments, a "name: value" line each.
+	Text string
+	// ID pairs a call with its result. It is empty when Inline.
+	ID string
+	// Tool names a call's tool, and a result's where the format says it.
+	Tool string
+	// Args is a call's arguments as a JSON object. Free text stands under "input".
+	Args string
+	// Failed marks a result that the format flags as an error.
+	Failed bool
+	// Inline marks a call or result written as text. An inline result answers the last inline call before it.
+	Inline bool
+	// Signed marks reasoning that carries an Anthropic signature.
+	Signed bool
+	// Digest identifies content that has no words, and Weight is its price in tokens.
+	Digest string
+	Weight int
+}
+
+// Message is one element of a history.
+type Message struct {
+	Raw   json.RawMessage
+	Role  Role
+	Parts []Part
+
+	// malformed marks a message that a provider would reject wherever it stood.
+	malformed bool
+	size      atomic.Pointer[Size]
+}
+
+// Size is a message's tokens by what they are.
+type Size struct{ Human, Host, Model, Tool, Pictures int }
+
+// Total is the sum of all shares.
+func (s Size) Total() int { return s.Human + s.Host + s.Model + s.Tool + s.Pictures }
+
+// What providers spend on delimiters.
+const (
+	messageOverhead = 3
+	partOverhead    = 1
+	callOverhead    = 8
+)
+
+// Size counts the message once, in o200k_base tokens.
+func (m *Message) Size() Size {
+	if known := m.size.Load(); known != nil {
+		return *known
+	}
+	var size Size
+	shares := map[Author]*int{Human: &size.Human, Host: &size.Host, Model: &size.Model, Tool: &size.Tool}
+	*shares[m.Author()] += messageOverhead
+	for _, part := range m.Parts {
+		count := partOverhead + part.Weight + tokens.Count(part.Text)
+		if part.ID != "" {
+			count += callOverhead
+		}
+		if part.Kind == Call && !part.Inline {
+			count += tokens.Count(part.Tool)
+		}
+		if part.Kind == Picture {
+			size.Pictures += count
+		} else {
+			*shares[part.Author] += count
+		}
+	}
+	m.size.Store(&size)
+	return size
+}
+
+// Tokens is Size().Total().
+func (m *Message) Tokens() int { return m.Size().Total() }
+
+// Presize supplies a size that was counted earlier, so that it is not counted again.
+func (m *Message) Presize(size Size) { m.size.Store(&size) }
+
+// Tokens sums the messages' sizes.
+func Tokens(messages []*Message) (sum int) {
+	for _, message := range messages {
+		sum += message.Tokens()
+	}
+	return sum
+}
+
+// Raws returns the messages as they travel.
+func Raws(messages []*Message) []json.RawMessage {
+	raws := make([]json.RawMessage, len(messages))
+	for i, message := range messages {
+		raws[i] = message.Raw
+	}
+	return raws
+}
+
+// Author is the weightiest of the parts' authors: the human if they said anything.
+func (m *Message) Author() Author {
+	if m.Role == Assistant {
+		return Model
+	}
+	for _, author := range []Author{Human, Tool} {
+		if slices.ContainsFunc(m.Parts, func(part Part) bool { return part.Author == author }) {
+			return author
+		}
+	}
+	return Host
+}
+
+// Has reports whether any part is of the kind.
+func (m *Message) Has(kind Kind) bool {
+	return slices.ContainsFunc(m.Parts, func(part Part) bool { return part.Kind == kind })
+}
+
+// OnlyReasoning reports whether the message is nothing but reasoning, and so has no identity of its own.
+func (m *Message) OnlyReasoning() bool {
+	return len(m.Parts) > 0 && !slices.ContainsFunc(m.Parts, func(part Part) bool { return part.Kind != Reasoning })
+}
+
+// Said returns the text parts of one author.
+func (m *Message) Said(author Author) string {
+	var texts []string
+	for _, part := range m.Parts {
+		if part.Kind == Text && part.Author == author {
+			texts = append(texts, part.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Plain renders the whole message for reading and searching.
+func (m *Message) Plain() string {
+	var lines []string
+	for _, part := range m.Parts {
+		switch {
+		case part.Kind == Call && !part.Inline:
+			lines = append(lines, fmt.Sprintf("[call %s]\n%s", part.Tool, part.Text))
+		case part.Kind == Picture:
+			lines = append(lines, "[picture]")
+		case part.Kind == Reasoning && part.Text != "":
+			lines = append(lines, "[reasoning]\n"+part.Text+"\n[end of reasoning]")
+		case part.Kind == Other && part.Text == "":
+			lines = append(lines, "[attachment]")
+		case part.Text != "":
+			lines = append(lines, part.Text)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Identity tells messages apart by what they say.
+type Identity [16]byte
+
+// Identity hashes the neutral view. Cache marks, reasoning, key order and
+// the spelling of content as a string or as blocks make no difference.
+// Stored tasks keep these hashes, so changing them needs a migration.
+func (m *Message) Identity() Identity {
+	hash := sha256.New()
+	fmt.Fprint(hash, m.Role)
+	for _, part := range m.Parts {
+		if text := strings.TrimSpace(part.Text); part.Kind != Reasoning && (part.Kind != Text || text != "") {
+			fmt.Fprintf(hash, "\x00%d %q %s %d ", part.Kind, part.ID, part.Digest, len(text))
+			if part.Kind == Call {
+				fmt.Fprint(hash, part.Tool, " ")
+			}
+			hash.Write([]byte(text))
+		}
+	}
+	return Identity(hash.Sum(nil))
+}
