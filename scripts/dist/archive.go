@@ -25,12 +25,18 @@ type member struct {
 
 // writeArchive packs the binary, its notices and the manual into one folder of an archive.
 func writeArchive(archive string, pack func(io.Writer, []member) error, folder, binary, notices string) error {
-	docs, err := filepath.Glob("docs/*.*")
+	sources := []string{binary, notices, "LICENSE", "README.md"}
+	err := filepath.WalkDir("docs", func(source string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			sources = append(sources, source)
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}
 	var members []member
-	for _, source := range append([]string{binary, notices, "LICENSE", "README.md"}, docs...) {
+	for _, source := range sources {
 		m := member{name: path.Join(folder, filepath.ToSlash(source)), mode: 0o644}
 		if source == binary || source == notices {
 			m.name = path.Join(folder, filepath.Base(source))

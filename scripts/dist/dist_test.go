@@ -22,32 +22,23 @@ func inProject(t *testing.T, files map[string]string) {
 	}
 }
 
-func TestNoticesCoverBundledPackagesAndNeedALicence(t *testing.T) {
+func TestNoticesHoldEveryLicenceAndNeedOne(t *testing.T) {
 	inProject(t, map[string]string{
-		"package-lock.json": `{"packages": {"": {}, "node_modules/linter": {"dev": true},
-			"node_modules/a": {"version": "1.0.0"}, "node_modules/a/node_modules/@b/c": {"version": "2.0.0"}}}`,
-		"node_modules/a/License.txt":               "terms of a",
-		"node_modules/a/node_modules/@b/c/LICENSE": "terms of c",
+		"a/License.txt": "terms of a", "a/NOTICE": "notice of a", "a/taken/LICENSE": "terms of what a took",
+		"b/license.go": "package b",
 	})
-	components, err := npmComponents(".")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := writeNotices(noticesName, components); err != nil {
+	if err := writeNotices(noticesName, []component{{"a v1.0.0", []string{"a", "a/taken"}}}); err != nil {
 		t.Fatal(err)
 	}
 	notices, _ := os.ReadFile(noticesName)
-	for _, want := range []string{"\na 1.0.0\n", "terms of a", "\n@b/c 2.0.0\n", "terms of c"} {
+	for _, want := range []string{"\na v1.0.0\n", "terms of a", "notice of a", "terms of what a took"} {
 		if !strings.Contains(string(notices), want) {
 			t.Errorf("the notices lack %q", want)
 		}
 	}
-
-	if err := os.Remove("node_modules/a/License.txt"); err != nil {
-		t.Fatal(err)
-	}
-	if err := writeNotices(noticesName, components); err == nil || !strings.Contains(err.Error(), "a 1.0.0 has no licence") {
-		t.Errorf("a package without a licence: %v", err)
+	err := writeNotices(noticesName, []component{{"b v2.0.0", []string{"b"}}})
+	if err == nil || !strings.Contains(err.Error(), "b v2.0.0 has no licence") {
+		t.Errorf("a module without a licence: %v", err)
 	}
 }
 

@@ -17,7 +17,6 @@ import (
 const (
 	noticesName   = "THIRD-PARTY-NOTICES.txt"
 	checksumsName = "SHA256SUMS"
-	extensionDir  = "vscode-client"
 )
 
 // VS Code's names for Go's systems and processors.
@@ -90,7 +89,7 @@ func (r release) buildPlatform(platform string) ([]string, error) {
 		binary, archive, pack = binary+".exe", filepath.Join(r.out, name+".zip"), packZip
 	}
 	env := []string{"GOOS=" + system, "GOARCH=" + processor, "CGO_ENABLED=0"}
-	if _, err := run(".", env, "make", "build", "VERSION="+r.version, "BINARY="+filepath.ToSlash(binary)); err != nil {
+	if _, err := run(env, "make", "build", "VERSION="+r.version, "BINARY="+filepath.ToSlash(binary)); err != nil {
 		return nil, err
 	}
 	linked, err := goComponents(env)
@@ -108,23 +107,18 @@ func (r release) buildPlatform(platform string) ([]string, error) {
 		return []string{archive}, nil
 	}
 
-	bundled, err := npmComponents(extensionDir)
-	if err != nil {
-		return nil, err
-	}
-	if err := writeNotices(notices, append(linked, bundled...)); err != nil {
-		return nil, err
-	}
+	// The packager adds the notices of the npm packages that it bundles.
 	target := vscodeSystems[system] + "-" + vscodeProcessors[processor]
 	vsix := filepath.Join(r.out, fmt.Sprintf("condenser-%s-%s.vsix", r.version, target))
-	_, err = run(extensionDir, nil, "node", "scripts/package.mjs", "--target", target, "--binary", binary, "--notices", notices, "--out", vsix)
+	_, err = run(nil, "node", "vscode-client/scripts/package.mjs",
+		"--target", target, "--version", r.version, "--binary", binary, "--notices", notices, "--out", vsix)
 	return []string{archive, vsix}, err
 }
 
 // run returns a command's output. Its errors go straight to the terminal.
-func run(dir string, env []string, name string, args ...string) (string, error) {
+func run(env []string, name string, args ...string) (string, error) {
 	command := exec.Command(name, args...)
-	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), env...), os.Stderr
+	command.Env, command.Stderr = append(os.Environ(), env...), os.Stderr
 	output, err := command.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s: %w\n%s", command, err, output)

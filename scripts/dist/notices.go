@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -28,7 +27,7 @@ type component struct {
 // goComponents lists the standard library and the modules that are linked into the binary for a platform.
 func goComponents(env []string) ([]component, error) {
 	const row = "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}\t{{$.Dir}}{{end}}{{end}}"
-	listing, err := run(".", env, "go", "list", "-deps", "-f", row, "./cmd/condenser")
+	listing, err := run(env, "go", "list", "-deps", "-f", row, "./cmd/condenser")
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +40,7 @@ func goComponents(env []string) ([]component, error) {
 			folders[module] = append(folders[module], folder)
 		}
 	}
-	toolchain, err := run(".", env, "go", "env", "GOVERSION", "GOROOT")
+	toolchain, err := run(env, "go", "env", "GOVERSION", "GOROOT")
 	if err != nil {
 		return nil, err
 	}
@@ -50,31 +49,6 @@ func goComponents(env []string) ([]component, error) {
 	components := []component{{"The Go standard library, " + version, []string{filepath.Join(root, "src/vendor/golang.org/x/crypto")}}}
 	for _, module := range slices.Sorted(maps.Keys(folders)) {
 		components = append(components, component{module, slices.Compact(slices.Sorted(slices.Values(folders[module])))})
-	}
-	return components, nil
-}
-
-// npmComponents lists the packages that a project needs at run time, which are the ones that it bundles.
-func npmComponents(project string) ([]component, error) {
-	data, err := os.ReadFile(filepath.Join(project, "package-lock.json"))
-	if err != nil {
-		return nil, err
-	}
-	var lock struct {
-		Packages map[string]struct {
-			Version string
-			Dev     bool
-		}
-	}
-	if err := json.Unmarshal(data, &lock); err != nil {
-		return nil, fmt.Errorf("the lock file of %s: %w", project, err)
-	}
-	var components []component
-	for _, folder := range slices.Sorted(maps.Keys(lock.Packages)) {
-		if entry := lock.Packages[folder]; folder != "" && !entry.Dev {
-			parts := strings.Split(folder, "node_modules/")
-			components = append(components, component{parts[len(parts)-1] + " " + entry.Version, []string{filepath.Join(project, folder)}})
-		}
 	}
 	return components, nil
 }
