@@ -1,0 +1,49 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"condenser/experiments"
+)
+
+// app is what all subcommands share: where tasks and settings are.
+type app struct {
+	dataDirFlag, configFlag string
+}
+
+func (a *app) dataDir() (string, error) {
+	if dir := cmp.Or(a.dataDirFlag, os.Getenv("CONDENSER_DATA_DIR")); dir != "" {
+		return dir, nil
+	}
+	base, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("there is no folder for tasks (%w): pass --data-dir or set CONDENSER_DATA_DIR", err)
+	}
+	return filepath.Join(base, "condenser"), nil
+}
+
+// configPath is empty when the user has no settings file.
+func (a *app) configPath() string {
+	if a.configFlag != "" {
+		return a.configFlag
+	}
+	dir, err := a.dataDir()
+	if err != nil {
+		return ""
+	}
+	path := filepath.Join(dir, "config.json")
+	if _, err := os.Stat(path); err != nil {
+		return ""
+	}
+	return path
+}
+
+func (a *app) settings() (experiments.Settings, error) {
+	if path := a.configPath(); path != "" {
+		return experiments.Default().WithFile(path)
+	}
+	return experiments.Default(), nil
+}

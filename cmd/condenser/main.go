@@ -1,0 +1,63 @@
+// Command condenser keeps a coding agent's conversation inside its model's context window.
+//
+// Each subcommand has a file and registers itself. Results go to stdout, progress and notices to stderr.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the build.
+var version = "dev"
+
+var subcommands []func(*app) *cobra.Command
+
+func register(newCommand func(*app) *cobra.Command) { subcommands = append(subcommands, newCommand) }
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first interrupt asks the command to finish; a second one ends the process.
+	context.AfterFunc(ctx, stop)
+	if err := newRootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "condenser:", printable(err.Error()))
+		return 1
+	}
+	return 0
+}
+
+func newRootCommand() *cobra.Command {
+	app := &app{}
+	root := &cobra.Command{
+		Use:   "condenser",
+		Short: "Keep a coding agent's conversation inside its model's context window",
+		Long: `Condenser keeps a coding agent's conversation inside its model's context window.
+Every message stays on disk as it came, and can be searched and read again.`,
+		Example: `  condenser import                  list the agent logs on this machine
+  condenser replay session.jsonl    watch one being condensed, turn by turn
+  condenser condense request.json   print the request with its history condensed`,
+		Version:       version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetVersionTemplate("condenser {{.Version}}\n")
+	root.SetFlagErrorFunc(usageError)
+	root.PersistentFlags().StringVar(&app.dataDirFlag, "data-dir", "", "the `folder` that holds tasks (default: $CONDENSER_DATA_DIR, else condenser in your config folder)")
+	root.PersistentFlags().StringVar(&app.configFlag, "config", "", "a settings `file` (default: config.json in the data folder)")
+	for _, newCommand := range subcommands {
+		root.AddCommand(newCommand(app))
+	}
+	return root
+}
+
+func usageError(command *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nUsage: %s\nSee '%s --help'", err, command.UseLine(), command.CommandPath())
+}
