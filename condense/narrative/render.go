@@ -1,0 +1,123 @@
+package narrative
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"condenser/condense"
+	"condenser/internal/chat"
+	"condenser/internal/tokens"
+)
+
+// How much of each bulky part a summary model reads, with compressTools.
+const (
+	resultTokens    = 400
+	failureTokens   = 600
+	callTokens      = 300
+	reasoningTokens = 300
+	hostTokens      = 150
+	// A repeat shorter than this costs less than the note that would replace it.
+	minRepeatBytes = 120
+)
+
+// An agent's own summary, or one of ours that came back, may be the only record of what it stands for.
+var earlierSummary = regexp.MustCompile(`^(` + chat.CondensedTag + `|This session is being continued|Another language model|The conversation history before)`)
+
+// Render writes messages out as text. With compress, long output is shrunk and what repeats is not quoted again.
+// What the human and the agent said is always whole.
+func Render(messages []condense.Entry, compress bool) Transcript {
+	r := renderer{compress: compress, calls: map[string]string{}, seen: map[string]string{}, hostLines: map[string]bool{}}
+	for _, message := range messages {
+		for _, part := range message.Parts {
+			r.add(message.Handle, part)
+		}
+	}
+	return Transcript{r.entries}
+}
+
+type renderer struct {
+	compress bool
+	entries  []entry
+	// calls and seen give the handle of each call's id, and of each bulky text.
+	calls, seen map[string]string
+	hostLines   map[string]bool
+}
+
+func (r *renderer) add(handle string, part chat.Part) {
+	from, text, budget := describe(part)
+	// Redacting comes first: a key that has been cut in two is no longer recognised.
+	text = strings.TrimSpace(quote(text))
+	if r.compress && budget > 0 {
+		text = r.shorten(text, budget, handle, part)
+	}
+	switch {
+	case part.Kind == chat.Call && part.ID != "":
+		r.calls[part.ID] = handle
+	case part.Kind == chat.Result:
+		// Parallel calls may be answered in any order.
+		if call := r.calls[part.ID]; call != "" {
+			from += ", answering " + call
+		}
+		text = cmp.Or(text, "[no output]")
+	}
+	if text != "" {
+		r.entries = append(r.entries, entry{handle: handle, from: from, text: text, bulk: budget > 0})
+	}
+}
+
+func (r *renderer) shorten(text string, budget int, handle string, part chat.Part) string {
+	switch first, repeated := r.seen[text]; {
+	case part.Kind == chat.Reasoning:
+		// Reasoning is prose, and its conclusion comes last.
+		if tail := tokens.Tail(text, budget); len(tail) < len(text) {
+			return "…" + tail
+		}
+	case part.Kind == chat.Text && part.Author == chat.Host:
+		text = r.news(text)
+	case repeated && len(text) >= minRepeatBytes:
+		return "[the same as in " + first + "]"
+	default:
+		r.seen[text] = handle
+	}
+	return condense.Shrink(text, budget, handle)
+}
+
+// news keeps the lines that the host has not said before: some hosts add much the same report to every turn.
+func (r *renderer) news(text string) string {
+	var fresh []string
+	for line := range strings.SplitSeq(text, "\n") {
+		if !r.hostLines[line] {
+			r.hostLines[line] = true
+			fresh = append(fresh, line)
+		}
+	}
+	return strings.TrimSpace(strings.Join(fresh, "\n"))
+}
+
+// describe says who a part is from, what it says, and its budget; 0 is for words that must stay whole.
+func describe(part chat.Part) (from, text string, budget int) {
+	from = string(part.Author)
+	if part.Author == chat.Model {
+		from = "agent"
+	}
+	switch {
+	case part.Kind == chat.Picture:
+		return from, "[a picture]", 0
+	case part.Kind == chat.Reasoning:
+		return "agent, thinking", part.Text, reasoningTokens
+	case part.Kind == chat.Call:
+		return from + ", calling a tool", part.Tool + "\n" + part.Text, callTokens
+	case part.Kind == chat.Result && part.Failed:
+		return "tool", "[failed]\n" + part.Text, failureTokens
+	case part.Kind == chat.Result || part.Author == chat.Tool:
+		return "tool", part.Text, resultTokens
+	case part.Kind == chat.Other:
+		return from, part.Text, resultTokens
+	case part.Author == chat.Host && earlierSummary.MatchString(part.Text):
+		return from, part.Text, 0
+	case part.Author == chat.Host:
+		return from, part.Text, hostTokens
+	}
+	return from, part.Text, 0
+}
