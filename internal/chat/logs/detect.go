@@ -1,0 +1,151 @@
+package logs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
+)
+
+func (l *Log) read(records []gjson.Result) error {
+	if len(records) == 1 && records[0].IsArray() {
+		records = records[0].Array()
+		if len(records) == 0 {
+			return ErrEmpty
+		}
+	} else if len(records) == 1 && first(records[0], "messages", "input", "history").Exists() {
+		return l.readDocument(records[0])
+	}
+	switch has := func(is func(gjson.Result) bool) bool { return slices.ContainsFunc(records, is) }; {
+	case has(isCodexRecord):
+		l.readCodex(records)
+	case has(isPiRecord):
+		l.readPi(records)
+	case has(isClaudeCodeRecord):
+		l.readClaudeCode(records)
+	case has(isRooMessage):
+		l.readRoo(records)
+	case has(isMessage):
+		l.Agent, l.Format = "message list", cmp.Or(formatOfMessages(records), chat.Anthropic)
+		return l.setMessages(slices.DeleteFunc(records, isOldCodexState))
+	default:
+		return ErrUnknown
+	}
+	return nil
+}
+
+func (l *Log) readDocument(document gjson.Result) error {
+	messages := document.Get("messages")
+	switch format := chat.Format(document.Get("format").Str); {
+	case document.Get("history").IsArray() && document.Get("trajectory").Exists():
+		l.readSWEAgent(document)
+	case !messages.IsArray() && !document.Get("input").Exists():
+		return ErrUnknown
+	case first(document, "trajectory_format", "info.exit_status").Exists():
+		l.readMiniSWEAgent(document)
+	case document.Get("sessionId").Exists() && document.Get("updated_at").Exists():
+		l.readRoo(messages.Array())
+		l.Agent, l.System = "Cline", rawOf(document.Get("system_prompt"))
+	case format.Check() == nil:
+		l.readHead(document)
+		l.Agent, l.Format, l.Title = "Condenser export", format, document.Get("title").Str
+		return l.setMessages(messages.Array())
+	default:
+		return l.readRequest(document)
+	}
+	return nil
+}
+
+func (l *Log) readHead(document gjson.Result) {
+	l.Model = first(document, "model.id", "model").Str
+	l.System = rawOf(first(document, "system", "instructions", "systemPrompt"))
+	l.Tools = rawOf(first(document, "tools", "functions"))
+}
+
+func (l *Log) readRequest(body gjson.Result) error {
+	l.readHead(body)
+	l.Agent, l.request = "request body", []byte(body.Raw)
+	if messages := body.Get("messages"); messages.IsArray() {
+		// Some chat clients write parts as Responses does, but the field's name settles it.
+		if l.Format = formatOfMessages(messages.Array()); l.Format == chat.Responses {
+			l.Format = chat.OpenAIChat
+		}
+		l.Format = cmp.Or(l.Format, formatOfHead(body))
+		return l.setMessages(messages.Array())
+	}
+	l.Format = chat.Responses
+	input := body.Get("input")
+	if input.Type == gjson.String {
+		input = gjson.Parse(`[{"role":"user","content":` + input.Raw + `}]`)
+	}
+	return l.setMessages(input.Array())
+}
+
+// setMessages takes messages that claim to be in a wire format, so a bad one is an error.
+func (l *Log) setMessages(messages []gjson.Result) error {
+	for _, message := range messages {
+		l.Messages = append(l.Messages, []byte(message.Raw))
+	}
+	_, err := l.Format.ParseAll(l.Messages)
+	return err
+}
+
+func isMessage(record gjson.Result) bool {
+	return record.Get("role").Type == gjson.String || isResponsesItem(record.Get("type").Str)
+}
+
+func isResponsesItem(kind string) bool {
+	return kind == "reasoning" || strings.HasSuffix(kind, "_call") || strings.HasSuffix(kind, "_call_output")
+}
+
+// Signs of a format. A tool exchange's spelling decides; the others only lean.
+var (
+	decidingSigns = map[string]chat.Format{
+		"tool_use": chat.Anthropic, "tool_result": chat.Anthropic,
+		"toolCall": chat.Pi, "toolResult": chat.Pi, "bashExecution": chat.Pi, "compactionSummary": chat.Pi,
+		"tool": chat.OpenAIChat, "function": chat.OpenAIChat,
+	}
+	leaningSigns = map[string]chat.Format{
+		"system": chat.OpenAIChat, "developer": chat.OpenAIChat, "image_url": chat.OpenAIChat,
+		"input_text": chat.Responses, "output_text": chat.Responses, "input_image": chat.Responses,
+		"thinking": chat.Anthropic, "image": chat.Anthropic, "document": chat.Anthropic,
+	}
+)
+
+// formatOfMessages is empty for plain turns, which every format reads alike.
+func formatOfMessages(messages []gjson.Result) (leaning chat.Format) {
+	for _, message := range messages {
+		switch {
+		case isResponsesItem(message.Get("type").Str):
+			return chat.Responses
+		case message.Get("tool_calls").IsArray():
+			return chat.OpenAIChat
+		case message.Get("stopReason").Exists():
+			return chat.Pi
+		}
+		for _, sign := range append(message.Get("content.#.type").Array(), message.Get("role")) {
+			if format := decidingSigns[sign.Str]; format != "" {
+				return format
+			}
+			if leaning != chat.Responses {
+				leaning = cmp.Or(leaningSigns[sign.Str], leaning)
+			}
+		}
+	}
+	return leaning
+}
+
+func formatOfHead(body gjson.Result) chat.Format {
+	switch model := body.Get("model").Str; {
+	case body.Get("systemPrompt").Exists():
+		return chat.Pi
+	case first(body, "system", "tools.0.input_schema").Exists():
+		return chat.Anthropic
+	case body.Get("tools.0.function").Exists(), model != "" && !strings.HasPrefix(model, "claude"):
+		return chat.OpenAIChat
+	}
+	return chat.Anthropic
+}

@@ -1,0 +1,201 @@
+// Package logs reads a conversation from a request body or from a coding agent's log, and detects which.
+//
+// A log is read with its full history: an agent's summary of messages that are still in the file is left out.
+// Messages lose only the fields that belong to the log and not to the provider. Text that the log marks as
+// the host's or a tool's is marked so in the message too, so that package chat does not take it for the human's.
+package logs
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/tidwall/sjson"
+
+	"condenser/internal/chat"
+	"condenser/internal/textfile"
+)
+
+// MaxBytes bounds a file.
+const MaxBytes = 512 << 20
+
+const titleRunes = 80
+
+var (
+	// ErrUnknown is returned for a file in none of the known formats.
+	ErrUnknown = errors.New("unknown format. Known are request bodies and message lists (Anthropic Messages, OpenAI chat, " +
+		"OpenAI Responses, pi), Condenser's JSON export, and the logs of Claude Code, Codex, pi, " +
+		"Roo Code, Zoo Code, Cline (api_conversation_history.json), SWE-agent and mini-swe-agent")
+	// ErrEmpty is returned for a file that holds no message.
+	ErrEmpty = errors.New("it holds no messages: give a request body or an agent's log")
+
+	errTooLarge = fmt.Errorf("it is larger than the limit of %d MB: split it, or give its newer part", MaxBytes>>20)
+)
+
+// Log is one conversation.
+type Log struct {
+	// Agent is who wrote the file, such as "Claude Code" or "request body".
+	Agent, Title string
+	Format       chat.Format
+	// Model is the last one named, if any.
+	Model         string
+	System, Tools json.RawMessage
+	// Messages all pass Format.Parse. They may need Format.Mend before a provider accepts them.
+	Messages []json.RawMessage
+	// Usage is what the provider reported with the reply at an index. It ends where the agent first compacted,
+	// since later figures describe another context. It covers a system prompt and tools that few logs hold.
+	Usage    map[int]json.RawMessage
+	Warnings []string
+
+	request   []byte // the body that was read, if it was one
+	compacted bool
+}
+
+// ReadFile reads the file at path. Errors name it.
+func ReadFile(path string) (*Log, error) {
+	data, err := Load(path)
+	if err != nil {
+		return nil, err
+	}
+	log, err := Read(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return log, nil
+}
+
+// Load returns a file's bytes. It refuses one past MaxBytes without reading it.
+func Load(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder: give a file in it", path)
+	} else if err == nil && info.Size() > MaxBytes {
+		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
+	}
+	return LoadFrom(file)
+}
+
+// LoadFrom is Load for a stream.
+func LoadFrom(reader io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(reader, MaxBytes+1))
+	if len(data) > MaxBytes {
+		return nil, errTooLarge
+	}
+	return data, err
+}
+
+// Read reads a conversation in UTF-8 or UTF-16.
+func Read(data []byte) (*Log, error) {
+	if len(data) > MaxBytes {
+		return nil, errTooLarge
+	}
+	text := string(textfile.Decode(data))
+	if strings.TrimSpace(text) == "" {
+		return nil, ErrEmpty
+	}
+	records, warnings, err := splitRecords(text)
+	if err != nil {
+		return nil, err
+	}
+	log := &Log{Usage: map[int]json.RawMessage{}, Warnings: warnings}
+	if err := log.read(records); err != nil {
+		return nil, err
+	}
+	if len(log.Messages) == 0 {
+		return nil, ErrEmpty
+	}
+	if log.Title == "" {
+		log.Title = firstHumanWords(log.Format, log.Messages)
+	}
+	log.Title = title(log.Title)
+	return log, nil
+}
+
+// add appends a message of a log. One that can't be read costs a warning, and not the whole log.
+func (l *Log) add(raw string) bool {
+	if _, err := l.Format.Parse([]byte(raw)); err != nil {
+		l.Warnings = append(l.Warnings, fmt.Sprintf("a record after message %d was left out: %v", len(l.Messages), err))
+		return false
+	}
+	l.Messages = append(l.Messages, []byte(raw))
+	return true
+}
+
+func (l *Log) noteUsage(at int, usage string) {
+	if !l.compacted && at >= 0 && strings.HasPrefix(usage, "{") {
+		l.Usage[at] = []byte(usage)
+	}
+}
+
+func firstHumanWords(format chat.Format, messages []json.RawMessage) string {
+	for _, raw := range messages {
+		if message, err := format.Parse(raw); err == nil && message.Said(chat.Human) != "" {
+			return message.Said(chat.Human)
+		}
+	}
+	return ""
+}
+
+func title(text string) string {
+	runes := []rune(strings.Join(strings.Fields(text[:min(len(text), 16*titleRunes)]), " "))
+	if len(runes) > titleRunes {
+		return string(runes[:titleRunes-1]) + "…"
+	}
+	return string(runes)
+}
+
+// ForProvider returns the log in a format that a provider takes: l itself, unless it is a pi log.
+func (l *Log) ForProvider() *Log {
+	if l.Format != chat.Pi || l.request != nil {
+		return l
+	}
+	converted := *l
+	converted.Format, converted.Messages, converted.Usage = chat.Anthropic, piToAnthropic(l.Messages), nil
+	return &converted
+}
+
+// Body returns a request with the given history, which is in l.Format. For a request body that is the
+// same body with its history replaced; for a log, a body in the format of ForProvider.
+func (l *Log) Body(messages []json.RawMessage) ([]byte, error) {
+	body := l.request
+	if body == nil {
+		if l.Format == chat.Pi {
+			messages = piToAnthropic(messages)
+		}
+		body = l.emptyBody()
+	}
+	history := make([][]byte, len(messages))
+	for i, message := range messages {
+		history[i] = message
+	}
+	list := append(append([]byte("["), bytes.Join(history, []byte(","))...), ']')
+	body, err := sjson.SetRawBytes(body, l.Format.HistoryField(), list)
+	if err != nil {
+		return nil, err
+	}
+	return chat.ValidText(body), nil
+}
+
+func (l *Log) emptyBody() []byte {
+	var fields []string
+	if l.Model != "" {
+		fields = append(fields, `"model":`+quote(l.Model))
+	}
+	if len(l.System) > 0 && l.Format == chat.Responses {
+		fields = append(fields, `"instructions":`+string(l.System))
+	} else if len(l.System) > 0 {
+		fields = append(fields, `"system":`+string(l.System))
+	}
+	if len(l.Tools) > 0 {
+		fields = append(fields, `"tools":`+string(l.Tools))
+	}
+	return []byte("{" + strings.Join(fields, ",") + "}")
+}

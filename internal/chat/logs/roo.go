@@ -1,0 +1,66 @@
+package logs
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
+)
+
+var rooModel = regexp.MustCompile(`(?s)^\s*<environment_details>.*<model>([^<\n]+)</model>`)
+
+// isRooMessage knows the messages of Roo Code, of Zoo Code which continues it, and of Cline from which both come.
+func isRooMessage(record gjson.Result) bool {
+	return record.Get("role").Exists() && first(record, "ts", "modelInfo").Exists()
+}
+
+func (l *Log) readRoo(records []gjson.Result) {
+	l.Agent, l.Format = "Roo Code or Cline", chat.Anthropic
+	stillHere := map[string]bool{}
+	for _, record := range records {
+		if summary := record.Get("condenseParent").Str; summary != "" {
+			stillHere[summary] = true
+		}
+	}
+	for _, record := range records {
+		role, isSummary := record.Get("role").Str, record.Get("isSummary").Bool()
+		switch {
+		case record.Get("isTruncationMarker").Bool(), isSummary && stillHere[record.Get("condenseId").Str]:
+		case role != "user" && role != "assistant", record.Get("type").Str == "reasoning":
+		case isSummary && role == "user":
+			l.add(message(role, hostBlocks(record.Get("content"))))
+		default:
+			l.Model = cmp.Or(first(record, "modelInfo.modelId", "modelInfo.id").Str, l.Model)
+			l.add(message(role, l.rooBlocks(record.Get("content"))))
+		}
+	}
+}
+
+// rooBlocks leaves out the reasoning of other providers, which is kept in blocks that Anthropic does not know.
+func (l *Log) rooBlocks(content gjson.Result) []string {
+	var blocks []string
+	for _, block := range blocksOf(content) {
+		switch block.Get("type").Str {
+		case "reasoning", "thoughtSignature":
+		case "thinking":
+			if block.Get("signature").Str != "" {
+				blocks = append(blocks, only(block, "type", "thinking", "signature"))
+			}
+		case "text":
+			if match := rooModel.FindStringSubmatch(block.Get("text").Str); match != nil {
+				l.Model = strings.TrimSpace(match[1])
+			}
+			blocks = append(blocks, only(block, "type", "text"))
+		case "tool_use":
+			blocks = append(blocks, only(block, "type", "id", "name", "input"))
+		case "tool_result":
+			blocks = append(blocks, only(block, "type", "tool_use_id", "content", "is_error"))
+		default:
+			blocks = append(blocks, block.Raw)
+		}
+	}
+	return blocks
+}
