@@ -1,0 +1,152 @@
+// Package sample makes up a long agent task for demos and tests: a review of the Go packages in a folder.
+// The dialogue is scripted. What the tools return, and what the agent says of it, comes from the files.
+package sample
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"condenser/internal/tokens"
+)
+
+// Rule is the standing rule in the human's first turn.
+const Rule = "Never edit a source file, and never push: findings go in review/, one page a package."
+
+var followUps = []string{
+	"Good. Now %s, please.",
+	"Go on with %s. Keep the pages short; nobody reads more than a screen.",
+	"Next is %s. Tell me who depends on it before you suggest a change.",
+	"Thanks. Do the same for %s.",
+	"Now %s. If a function is long but flat, leave it alone.",
+}
+
+type object = map[string]any
+
+type script struct {
+	packages []*goPackage
+	messages []object
+	tokens   int
+}
+
+// Task returns an Anthropic request whose history has at least the given number of tokens.
+// The same files give the same task.
+func Task(files fs.FS, atLeast int) ([]byte, error) {
+	packages, err := readPackages(files)
+	if err != nil {
+		return nil, err
+	}
+	if len(packages) == 0 {
+		return nil, errors.New("there are no Go files here: run this in the project's folder")
+	}
+	s := &script{packages: packages}
+	s.say("user", fmt.Sprintf("Review this code base before its release, package by package, starting with %s. "+
+		"Find the functions that have grown too long, and who calls them. %s", packages[0].dir, Rule))
+	for turn := 0; ; turn++ {
+		s.review(turn % len(packages))
+		s.say("user", fmt.Sprintf(followUps[turn%len(followUps)], packages[(turn+1)%len(packages)].dir))
+		if s.tokens >= atLeast {
+			break
+		}
+	}
+	return json.Marshal(object{
+		"model":      "claude-sonnet-4-5",
+		"max_tokens": 8192,
+		"system":     "You are a coding agent. Use the tools to work in the user's repository, and report briefly.",
+		"tools": []object{
+			tool("Read", "Read a file, with line numbers.", "file_path"),
+			tool("Write", "Write a file.", "file_path", "content"),
+			tool("Bash", "Run a shell command.", "command"),
+			{"name": "TodoWrite", "description": "Replace the todo list.", "input_schema": object{"type": "object"}},
+		},
+		"messages": s.messages,
+	})
+}
+
+func tool(name, description string, arguments ...string) object {
+	properties := object{}
+	for _, argument := range arguments {
+		properties[argument] = object{"type": "string"}
+	}
+	return object{"name": name, "description": description, "input_schema": object{"type": "object", "properties": properties, "required": arguments}}
+}
+
+func (s *script) review(at int) {
+	pkg := s.packages[at]
+	s.call("I'll take "+pkg.dir+" now.", "TodoWrite", object{"todos": s.todos(at)}, "The todo list is updated.")
+	var sizes strings.Builder
+	for _, file := range pkg.files {
+		fmt.Fprintf(&sizes, "%6d %s\n", len(file.lines), file.path)
+	}
+	s.call("First, its size.", "Bash", object{"command": "wc -l " + pkg.dir + "/*.go"}, sizes.String())
+
+	var longest function
+	page := "# " + pkg.dir + "\n\n"
+	remark := "I'll read the files in order."
+	for _, file := range pkg.files {
+		s.call(remark, "Read", object{"file_path": file.path}, file.numbered())
+		if remark = path.Base(file.path) + " only declares things."; file.longest.name != "" {
+			remark = fmt.Sprintf("In %s the longest function is %s, at %d lines.", path.Base(file.path), file.longest.name, file.longest.lines)
+			page += "- " + remark + "\n"
+		}
+		if file.longest.lines > longest.lines {
+			longest = file.longest
+		}
+	}
+	verdict := pkg.dir + " has no functions to review."
+	if longest.name != "" {
+		uses := s.grep(longest.name + "(")
+		s.call(remark+" Now the callers of "+longest.name+".", "Bash",
+			object{"command": fmt.Sprintf("grep -rnF '%s(' --include='*.go' . | head -%d", longest.name, maxMatches)}, strings.Join(uses, "\n"))
+		verdict = fmt.Sprintf("%s is reviewed. %s (%d lines, in %s) is the one to split first, because it is the longest; %d lines name it.",
+			pkg.dir, longest.name, longest.lines, longest.file, len(uses))
+	}
+	name := "review/" + strings.ReplaceAll(pkg.dir, "/", "-") + ".md"
+	s.call("Writing that down.", "Write", object{"file_path": name, "content": page + "\n" + verdict + "\n"}, "Wrote "+name)
+	s.say("assistant", verdict+" The details are in "+name+".")
+}
+
+func (s *script) todos(current int) []object {
+	var todos []object
+	for at, pkg := range s.packages {
+		status := "pending"
+		if at < current {
+			status = "completed"
+		} else if at == current {
+			status = "in_progress"
+		}
+		todos = append(todos, object{"content": "Review " + pkg.dir, "status": status})
+	}
+	return todos
+}
+
+const maxMatches = 40
+
+func (s *script) grep(text string) []string {
+	var matches []string
+	for _, pkg := range s.packages {
+		for _, file := range pkg.files {
+			for at, line := range file.lines {
+				if len(matches) < maxMatches && strings.Contains(line, text) {
+					matches = append(matches, fmt.Sprintf("./%s:%d:%s", file.path, at+1, line))
+				}
+			}
+		}
+	}
+	return matches
+}
+
+func (s *script) say(role, text string, more ...object) {
+	s.tokens += tokens.Count(text)
+	s.messages = append(s.messages, object{"role": role, "content": append([]object{{"type": "text", "text": text}}, more...)})
+}
+
+func (s *script) call(remark, tool string, input object, output string) {
+	id := fmt.Sprintf("toolu_%04d", len(s.messages))
+	s.say("assistant", remark, object{"type": "tool_use", "id": id, "name": tool, "input": input})
+	s.tokens += tokens.Count(output)
+	s.messages = append(s.messages, object{"role": "user", "content": []object{{"type": "tool_result", "tool_use_id": id, "content": output}}})
+}
