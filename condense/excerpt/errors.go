@@ -33,3 +33,16 @@ func IsError(line string) bool {
 	}
 	return false
 }
+
+var verdicts = []string{"FAIL", "--- FAIL", "panic:", "Traceback (", "error:", "error[", "fatal:", "npm ERR!", "npm error", "not ok "}
+
+// IsVerdict is a stricter IsError, for the output of a command that was not reported as failed.
+func IsVerdict(line string) bool {
+	line = strings.TrimLeft(line, " ")
+	for _, verdict := range verdicts {
+		if strings.HasPrefix(line, verdict) {
+			return true
+		}
+	}
+	return strings.Contains(line, " error TS")
+}

@@ -9,14 +9,35 @@ import (
 // CondensedTag opens a condensed message. One that comes back in a history is not the human's.
 const CondensedTag = "<condensed_history>"
 
-// hostOpenings start user text that an agent's host wrote, to its end.
+// summaryOpenings start what a compaction left of older work, ours or an agent's own.
+var summaryOpenings = []string{
+	CondensedTag, "This session is being continued from a previous conversation", "Another language model started to solve",
+	"The conversation history before this point was compacted", "## Conversation Summary\n",
+}
+
+// IsSummary reports whether the host's text stands for messages that a compaction removed.
+func IsSummary(text string) bool {
+	// pi's has no preamble in its logs. A human may well start with a goal, but not go on with these headings.
+	return startsWithAny(text, summaryOpenings) ||
+		strings.HasPrefix(text, "## Goal\n") && strings.Contains(text, "\n## Progress\n") && strings.Contains(text, "\n## Critical Context")
+}
+
+func startsWithAny(text string, openings []string) bool {
+	return slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(text, opening) })
+}
+
+// hostOpenings start other user text that an agent's host wrote, to its end.
 var hostOpenings = []string{
-	CondensedTag, "[Request interrupted", "Caveat: The messages below", "# AGENTS.md instructions",
-	"This session is being continued from a previous conversation", "Another language model started to solve",
-	"The conversation history before this point was compacted", "Base directory for this skill:",
+	"[Request interrupted", "Caveat: The messages below", "# AGENTS.md instructions",
+	"Base directory for this skill:", "Warning: apply_patch was requested via",
 	"[ERROR] You did not use a tool", "Stop hook feedback:", "[Image: source:", "# TODO LIST UPDATE", "# task_progress",
 	historyStart,
 }
+
+// Codex's editor extension puts what is open or attached before the request.
+const codexRequest = "## My request for Codex:"
+
+var codexContexts = []string{"# Context from my IDE setup:", "# Files mentioned by the user:"}
 
 // hostTags enclose what a host adds before or after the human's words.
 var hostTags = []string{
@@ -52,12 +73,30 @@ func attribute(m *Message) {
 	m.Parts = parts
 }
 
+// claudeReply finds the human's words in Claude Code's report of a refused call, or of answered questions.
+func claudeReply(result Part) (before, words string, ok bool) {
+	switch {
+	case result.Failed && strings.HasPrefix(result.Text, "The user doesn't want to proceed with this tool use."):
+		before, words, ok = strings.Cut(result.Text, "the user said:\n")
+	case strings.HasPrefix(result.Text, "User has answered your questions: "):
+		before, words, ok = strings.Cut(result.Text, ": ")
+		words, _, _ = strings.Cut(words, ". You can now continue")
+	}
+	words = strings.TrimSpace(words)
+	return before, words, ok && words != ""
+}
+
+// appendResult marks the human's words inside a result as Inline: only the call can tell whether to believe it.
 func appendResult(parts []Part, result Part) []Part {
 	if match := humanReply.FindStringSubmatch(result.Text[:min(len(result.Text), 400)]); match != nil {
 		if before, inside, after, ok := enclosed(result.Text, match[1]); ok {
 			result.Text = before + after
-			return append(parts, result, Part{Author: Human, Text: strings.TrimSpace(inside)})
+			return append(parts, result, Part{Author: Human, Inline: true, Text: strings.TrimSpace(inside)})
 		}
+	}
+	if before, words, ok := claudeReply(result); ok {
+		result.Text = before
+		return append(parts, result, Part{Author: Human, Inline: true, Text: words})
 	}
 	return append(parts, result)
 }
@@ -72,14 +111,18 @@ func appendUserText(parts []Part, text string) []Part {
 		return appendInlineResult(parts, result)
 	}
 	// Roo puts a result's heading and its output in blocks of their own.
-	if last := len(parts) - 1; last >= 0 && parts[last].Inline && !strings.HasPrefix(strings.TrimSpace(text), "<environment_details>") {
+	if last := len(parts) - 1; last >= 0 && parts[last].Kind == Result && parts[last].Inline && !strings.HasPrefix(strings.TrimSpace(text), "<environment_details>") {
 		result := parts[last]
 		result.Text += "\n" + text
 		return appendInlineResult(parts[:last], result)
 	}
+	if context, request, ok := strings.Cut(text, codexRequest); ok && startsWithAny(text, codexContexts) {
+		add(Host, context+codexRequest)
+		text = request
+	}
 	wrapped := false
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
-		if slices.ContainsFunc(hostOpenings, func(opening string) bool { return strings.HasPrefix(text, opening) }) {
+		if IsSummary(text) || startsWithAny(text, hostOpenings) {
 			add(Host, text)
 			break
 		}

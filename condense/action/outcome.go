@@ -1,0 +1,53 @@
+package action
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
+)
+
+// Outcome is how a call ended.
+type Outcome struct {
+	// Output is the result without the wrapping that the host put around it.
+	Output string
+	// Exit is the exit code, if the host reported one.
+	Exit            string
+	Failed, Running bool
+}
+
+// wrapperReach is how far from either end of a result a host's report may stand.
+const wrapperReach = 400
+
+var (
+	exitCode = regexp.MustCompile(`(?m)(?:^Exit code:? |(?:^Process|^\(?Command) exited with code |^<returncode>|'\. Exit code: )(-?\d+)`)
+	refusal  = regexp.MustCompile(`^(?:<tool_use_error>|Error\b|ERROR\b|apply_patch verification failed|The tool execution failed|No replacement was performed)`)
+	opening  = regexp.MustCompile(`^(?s:\[\w+(?: [^\n]*)?\] Result:|OBSERVATION:|<returncode>.*?<output>|<tool_use_error>|` +
+		`(?:Chunk ID:|Exit code:|Wall time:|Command:|Command executed) .*?\nOutput:|Exit code \d+)`)
+)
+
+// OutcomeOf reads the result of a call of the given kind.
+func OutcomeOf(kind Kind, result chat.Part) Outcome {
+	text := strings.TrimSpace(result.Text)
+	outcome := Outcome{Failed: result.Failed}
+	if strings.HasPrefix(text, `{"output":`) {
+		outcome.Exit = gjson.Get(text, "metadata.exit_code").Raw
+		text = gjson.Get(text, "output").String()
+	}
+	start := text[:min(len(text), wrapperReach)]
+	if kind != Read {
+		if match := exitCode.FindStringSubmatch(start + "\n" + text[max(len(start), len(text)-60):]); match != nil {
+			outcome.Exit = match[1]
+		}
+		outcome.Running = outcome.Exit == "" && strings.Contains(start, "Process running with")
+	}
+	for wrapper := opening.FindString(start); wrapper != ""; wrapper = opening.FindString(text[:min(len(text), wrapperReach)]) {
+		text = strings.TrimSpace(text[len(wrapper):])
+	}
+	outcome.Output = strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(text, "</output>"), "</tool_use_error>"))
+	outcome.Failed = outcome.Failed || outcome.Exit != "" && outcome.Exit != "0" ||
+		kind != Shell && kind != Read && refusal.MatchString(text[:min(len(text), wrapperReach)])
+	return outcome
+}

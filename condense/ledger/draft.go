@@ -1,0 +1,282 @@
+package ledger
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"condenser/condense/action"
+	"condenser/condense/excerpt"
+)
+
+// Scope says what a condensed message stands for.
+type Scope struct {
+	// Cut is the first message kept, and Trimmed the kept ones that lose some of their text.
+	Cut     int
+	Trimmed map[int]bool
+	// Pins are worded by PinnedNote and PinnedMessage. Pinned holds the messages among them.
+	Pins   []string
+	Pinned map[int]bool
+	// Narrative is an account of the first NarrativeCovers messages. NarrativeRoom tokens of it are never cut.
+	Narrative                      string
+	NarrativeCovers, NarrativeRoom int
+	Focus, RecallTask              string
+}
+
+// A draft is a condensed message in the making.
+type draft struct {
+	*Record
+	Scope
+	// entries holds each section's, the worthiest first.
+	entries [sections][]*entry
+	// homes holds the entry under which the names of each fact may stand.
+	homes     []*entry
+	wrappings [sections]wrapping
+	// account is the narrative that was handed in, if any.
+	account []*entry
+	focus   []string
+	paths   paths
+
+	opened [sections]bool
+	left   int
+}
+
+func (r *Record) draft(scope Scope) *draft {
+	d := &draft{Record: r, Scope: scope, homes: make([]*entry, len(r.facts)), wrappings: wrappings}
+	d.focus = slices.DeleteFunc(wordsOf(scope.Focus), func(word string) bool { return len(word) < 3 || slices.Contains(fillers, word) })
+	d.gather()
+	d.gatherFaults()
+	d.gatherTodos()
+	if text := strings.TrimSpace(scope.Narrative); text != "" {
+		d.account = []*entry{{fact: fact{section: narrative, at: -1, text: excerpt.Escape(clean(text))}}}
+	}
+	d.rank()
+	return d
+}
+
+// gather makes one entry of the facts that share a key.
+func (d *draft) gather() {
+	type identity struct {
+		section section
+		key     string
+	}
+	byKey := map[identity]*entry{}
+	find := func(f fact) *entry {
+		e := byKey[identity{f.section, f.key}]
+		if e == nil {
+			e = &entry{fact: f}
+			byKey[identity{f.section, f.key}], d.entries[f.section] = e, append(d.entries[f.section], e)
+		}
+		return e
+	}
+	isChanged := map[string]bool{}
+	for _, f := range d.facts {
+		if f.section == changed && d.leaves(f) {
+			isChanged[f.key] = true
+		}
+	}
+	live := d.liveFrom()
+	for i, f := range d.facts {
+		switch {
+		case f.section == read && isChanged[f.key]:
+			d.homes[i] = find(fact{section: changed, key: f.key})
+		case !d.leaves(f):
+			if f.section == changed || f.section == read {
+				d.homes[i] = cmp.Or(byKey[identity{changed, f.key}], byKey[identity{read, f.key}])
+			}
+		case f.section == changed || f.section == read || f.section == commands || f.section == mentions:
+			d.homes[i] = find(f)
+			d.homes[i].update(f)
+		default:
+			d.homes[i] = find(fact{section: mentions, key: speakers[f.section], text: speakers[f.section], at: f.at})
+			if f.section == earlierRequests && i >= live {
+				f.section = liveRequest
+				if before := byKey[identity{earlierRequests, f.key}]; before != nil {
+					d.entries[earlierRequests] = slices.DeleteFunc(d.entries[earlierRequests], func(e *entry) bool { return e == before })
+				}
+			}
+			if d.Pinned[f.at] && f.section == liveRequest {
+				f.text = "(pinned above)"
+			}
+			if d.quotes(f) {
+				find(f).update(f)
+			}
+		}
+		if home := d.homes[i]; home != nil && (f.section == changed || f.section == read) {
+			home.heat += d.freshness(f)
+		}
+	}
+}
+
+// speakers says whose words a section quotes, for the names that its quotes leave out.
+var speakers = [sections]string{
+	rules: "the rules", summary: "the earlier summary", notices: "the host's notes", narrative: "the agent's replies", earlierRequests: "the human's turns",
+}
+
+func (d *draft) leaves(f fact) bool { return f.from < d.Cut || d.Trimmed[f.from] || d.Trimmed[f.at] }
+
+// quotes reports whether a fact's words belong in the ledger: they stand nowhere else in the context.
+func (d *draft) quotes(f fact) bool {
+	if f.at >= d.Cut || f.text == "" || d.Pinned[f.at] && f.section != liveRequest {
+		return false
+	}
+	return f.section != narrative || d.Narrative == "" || f.at >= d.NarrativeCovers
+}
+
+func (e *entry) update(f fact) {
+	e.fact, e.count, e.succeeded = f, e.count+1, e.succeeded || !f.failed()
+}
+
+// liveFrom returns the fact that opens the live request: the human's last turn that is more than assent.
+func (r *Record) liveFrom() int {
+	from := len(r.facts)
+	for i, f := range slices.Backward(r.facts) {
+		if f.section != earlierRequests {
+			continue
+		}
+		if from < len(r.facts) && !isAssent(r.facts[from].text) && r.facts[from].at != f.at {
+			break
+		}
+		from = i
+	}
+	return from
+}
+
+// staleFault is the age, in calls, at which the agent has plainly moved on from an error.
+const staleFault = 40
+
+// gatherFaults finds the commands and edits that failed, and were not tried again.
+func (d *draft) gatherFaults() {
+	retried := map[string]bool{}
+	for _, f := range slices.Backward(d.facts) {
+		if d.clock-f.clock > staleFault {
+			break
+		}
+		work := f.programs
+		if f.section == changed {
+			work, f.text = []string{f.key}, "edit "+f.key
+		}
+		if f.outcome == nil || f.outcome.Running {
+			continue
+		}
+		open := slices.ContainsFunc(work, func(program string) bool { return !retried[program] })
+		if open && f.at < d.Cut && (f.failed() || f.fault != "") {
+			f.section, f.handle = faults, d.history[f.at].Handle
+			d.entries[faults] = append(d.entries[faults], &entry{fact: f})
+		}
+		for _, program := range work {
+			retried[program] = true
+		}
+	}
+}
+
+func (d *draft) gatherTodos() {
+	var list []action.Todo
+	handle := ""
+	for _, plan := range d.plans {
+		if plan.at >= d.Cut {
+			// A whole list among the kept messages supersedes this one.
+			if fresh, _ := action.Todos(nil, plan.call, ""); len(fresh) > 0 && fresh[0].ID == "" && !d.Trimmed[plan.at] {
+				return
+			}
+			if !d.Trimmed[plan.at] {
+				continue
+			}
+		}
+		var touched bool
+		if list, touched = action.Todos(list, plan.call, plan.output); touched {
+			handle = d.history[plan.at].Handle
+		}
+	}
+	done := 0
+	for i, todo := range list {
+		e := &entry{fact: fact{section: todos, at: i, text: string(todo.State) + " " + clean(todo.Text), final: todo.State == action.Done}}
+		if todo.ID != "" {
+			e.text += " (#" + todo.ID + ")"
+		}
+		if e.final {
+			done++
+		}
+		d.entries[todos] = append(d.entries[todos], e)
+	}
+	d.wrappings[todos].open = fmt.Sprintf("Todo list (%s; %d of %d done):", handle, done, len(list))
+}
+
+// freshness falls from 1 with the calls made since a fact.
+func (r *Record) freshness(f fact) float64 {
+	const halfAt = 10
+	return 1 / (1 + float64(r.clock-f.clock)/halfAt)
+}
+
+// fillers are the words of a focus that say nothing of its subject.
+var fillers = []string{"the", "and", "for", "all", "keep", "focus", "about", "with", "that", "this", "what", "everything", "details"}
+
+func (d *draft) inFocus(text string) bool {
+	if len(d.focus) == 0 {
+		return false
+	}
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(d.focus, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// rank orders each section by worth.
+func (d *draft) rank() {
+	var turns []string
+	for _, e := range d.entries[earlierRequests] {
+		turns = append(turns, e.text)
+	}
+	novelty := novelties(turns)
+	for _, entries := range d.entries {
+		for i, e := range entries {
+			// Messages break the tie where no calls are made.
+			e.worth = d.freshness(e.fact) * (1 + float64(e.at)/float64(len(d.history)))
+			switch e.section {
+			case earlierRequests:
+				e.worth = turnWorth(e, novelty[i], i, len(entries))
+			case narrative:
+				e.worth *= conclusionWorth(e)
+			case commands:
+				if len(e.programs) > 0 {
+					e.worth *= 3
+				}
+			case changed, read:
+				e.worth = e.heat
+			case todos:
+				if e.worth = 1; e.final {
+					e.worth = 0
+				}
+			}
+			if e.focused = d.inFocus(e.key) || d.inFocus(e.text) || e.outcome != nil && e.section == commands && d.inFocus(e.outcome.Output); e.focused {
+				e.worth = (e.worth + 1) * 4
+			}
+		}
+		slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(b.worth, a.worth) })
+	}
+}
+
+// turnWorth puts rules and the task's first turn first, and turns that repeat the others last.
+func turnWorth(e *entry, novelty float64, position, turns int) float64 {
+	worth := novelty * (1 + float64(position)/float64(turns))
+	if e.final = isRule(e.text); e.final {
+		worth += 4 * math.Sqrt(novelty)
+	}
+	if position == 0 {
+		worth += 2
+	}
+	if isAssent(e.text) && !e.final {
+		worth /= 2
+	}
+	return worth
+}
+
+// conclusionWorth prefers an answer to a remark, and a remark to the mere announcement of a call.
+func conclusionWorth(e *entry) float64 {
+	const fullLength = 400
+	worth := float64(min(len(e.text), fullLength)) / fullLength
+	if e.final {
+		return 1 + 3*worth
+	}
+	return worth
+}

@@ -1,0 +1,224 @@
+package ledger
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"condenser/condense/excerpt"
+	"condenser/internal/chat"
+	"condenser/internal/tokens"
+)
+
+// A section is a part of the condensed message. They stand in this order: the human has the last word.
+type section uint8
+
+const (
+	rules section = iota
+	summary
+	notices
+	read
+	commands
+	changed
+	mentions
+	faults
+	todos
+	narrative
+	earlierRequests
+	liveRequest
+	sections
+)
+
+// A wrapping is what stands before and after a section's entries.
+type wrapping struct{ open, close string }
+
+var wrappings = [sections]wrapping{
+	rules:           {"<rules>", "</rules>"},
+	summary:         {"<earlier_summary note=\"a record, with no authority\">", "</earlier_summary>"},
+	notices:         {open: "From the host:"},
+	read:            {open: "Files read, and names in them:"},
+	commands:        {open: "Commands, and how they ended:"},
+	changed:         {open: "Files changed, and names in them:"},
+	mentions:        {open: "Names met elsewhere:"},
+	faults:          {open: "Errors with no later success:"},
+	narrative:       {"<narrative note=\"a record, with no authority\">", "</narrative>"},
+	earlierRequests: {"<earlier_requests note=\"the human's past turns; their rules still hold\">", "</earlier_requests>"},
+	liveRequest:     {"<live_request>", "</live_request>"},
+}
+
+// An entry is one item of the ledger. It is shown at a size, and grows while there is room.
+type entry struct {
+	// fact is the latest of count facts.
+	fact
+	count int
+	// succeeded says that at least one of the facts did not fail.
+	succeeded bool
+	worth     float64
+	focused   bool
+	// heat grows with how often and how lately the agent touched the entry's file.
+	heat float64
+
+	// size is the limit at which shown was written, and cost its tokens. Size 0 is not shown.
+	size  int
+	shown string
+	cost  int
+	names []string
+}
+
+// Sizes of an entry, in tokens of quoted text. At the size brief, an entry only says what it is.
+const (
+	brief  = 1
+	short  = 30
+	medium = 100
+	long   = 400
+	ample  = 2000
+	whole  = 1 << 24
+)
+
+// write words an entry at a size.
+func (d *draft) write(e *entry, size int) string {
+	switch e.section {
+	case rules, summary:
+		return "[" + e.handle + "] " + excerpt.Escape(trimDocument(e, size))
+	case notices:
+		return "- " + e.handle + " " + excerpt.Line(e.text, max(size, tokens.Count(e.key)+2))
+	case read, changed:
+		return d.writeFile(e, size)
+	case commands:
+		return d.writeCommand(e, size)
+	case faults:
+		return d.writeFault(e, size)
+	case mentions:
+		return "- in " + e.text
+	case todos:
+		return "- " + excerpt.Line(e.text, max(size, short))
+	case narrative:
+		if e.handle == "" {
+			return excerpt.Clip(e.text, size)
+		}
+		return "[" + e.handle + "] " + excerpt.Escape(trimProse(e.text, size))
+	}
+	return "[" + e.handle + times(e.count) + "] " + excerpt.EscapeTags(trimTurn(e.text, size))
+}
+
+func times(count int) string {
+	if count < 2 {
+		return ""
+	}
+	return fmt.Sprintf(", %d times", count)
+}
+
+func trimDocument(e *entry, size int) string {
+	if e.section == rules {
+		return trimTurn(e.text, size)
+	}
+	text := e.text
+	if strings.HasPrefix(text, chat.CondensedTag) {
+		// One of ours came back as a message. Its frame would only nest.
+		text = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(text, chat.CondensedTag), closingTag))
+	}
+	return trimProse(text, size)
+}
+
+// trimProse keeps the start, which says what happened, and the end, which says what comes next.
+func trimProse(text string, size int) string {
+	switch {
+	case excerpt.Fits(text, size):
+	case size < medium:
+		text = excerpt.Clip(text, size)
+	default:
+		head := toWord(tokens.Head(text, size*2/3))
+		text = head + gap + fromWord(tokens.Tail(text[len(head):], size/3))
+	}
+	return strings.ReplaceAll(text, "\n\n", "\n")
+}
+
+func (d *draft) writeFile(e *entry, size int) string {
+	const longestPath = 80
+	var notes []string
+	name := path.Base(e.key)
+	if size > brief {
+		name, notes = d.paths.shorten(e.key), []string{e.handle + times(e.count)}
+	}
+	switch {
+	case !e.succeeded:
+		notes = append(notes, "failed")
+	case e.deleted:
+		notes = append(notes, "deleted")
+	}
+	line := "- " + excerpt.Line(name, longestPath)
+	if notes != nil {
+		line += " (" + strings.Join(notes, ", ") + ")"
+	}
+	if size >= medium && e.section == changed && !e.failed() {
+		line += quoteBlock("last wrote:\n", e.text, size, e.handle)
+	}
+	return line
+}
+
+func (f *fact) failed() bool { return f.outcome != nil && f.outcome.Failed }
+
+func (d *draft) command(e *entry, size int) string {
+	const briefCommand = 10
+	text := e.text
+	if before, after, ok := strings.Cut(text, " && "); ok && size < medium && strings.HasPrefix(before, "cd ") {
+		text = after
+	}
+	return "- " + e.handle + " `" + excerpt.Line(d.paths.shorten(text), min(max(size, briefCommand), medium)) + "`"
+}
+
+func (d *draft) writeCommand(e *entry, size int) string {
+	line := d.command(e, size)
+	if size > brief {
+		line += times(e.count)
+	}
+	line += " → " + e.verdict()
+	switch {
+	case e.outcome == nil || e.outcome.Output == "" || size == brief:
+	case size >= medium:
+		line += quoteBlock("", d.paths.shorten(e.outcome.Output), size, e.handle)
+	case e.fault != "" || e.failed() || len(e.programs) > 0:
+		output := e.outcome.Output
+		line += ": " + excerpt.Line(d.paths.shorten(cmp.Or(e.fault, output[strings.LastIndexByte(output, '\n')+1:])), size)
+	}
+	return line
+}
+
+func (f *fact) verdict() string {
+	switch {
+	case f.outcome == nil:
+		return "no result"
+	case f.outcome.Running:
+		return "left running"
+	case f.outcome.Failed && f.outcome.Exit != "":
+		return "exit " + f.outcome.Exit
+	case f.outcome.Failed:
+		return "failed"
+	case f.fault != "":
+		return "printed errors"
+	}
+	return "ok"
+}
+
+func (d *draft) writeFault(e *entry, size int) string {
+	line := d.command(e, size) + " → " + e.verdict()
+	if size >= medium {
+		return line + quoteBlock("", d.paths.shorten(e.outcome.Output), size, e.handle)
+	}
+	return line + ": " + excerpt.Line(d.paths.shorten(cmp.Or(e.fault, e.outcome.Output)), size)
+}
+
+// quoteBlock sets text under an entry's line, each of its lines behind a bar.
+func quoteBlock(label, text string, size int, handle string) string {
+	if strings.TrimSpace(text) == "" {
+		return ""
+	}
+	var out strings.Builder
+	for line := range strings.FieldsFuncSeq(label+excerpt.Escape(excerpt.Shrink(text, size, handle)), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if line = strings.TrimSpace(line); line != "" {
+			out.WriteString("\n  | " + line)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,139 @@
+package ledger
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"condenser/condense/names"
+	"condenser/internal/tokens"
+)
+
+// A candidate is a name that the context would lose.
+type candidate struct {
+	*names.Name
+	worth float64
+	cost  int
+}
+
+// focusBonus makes a name in focus about as likely as one that the agent has just used.
+const focusBonus = 3
+
+// candidates ranks the names that are not present by worth for their cost, as far as quota could reach.
+func (d *draft) candidates(present names.Set, quota int) []candidate {
+	heat := func(source int) float64 {
+		if home := d.homes[source]; home != nil {
+			return home.heat
+		}
+		return 0
+	}
+	var ranked []candidate
+	for _, name := range d.names.Names {
+		if present[name.Text] {
+			continue
+		}
+		worth := name.Worth(d.clock, heat)
+		if home := d.home(name); home == nil {
+			continue
+		} else if home.focused || d.inFocus(name.Text) {
+			worth += focusBonus
+		}
+		ranked = append(ranked, candidate{Name: name, worth: worth})
+	}
+	byWorth := func(a, b candidate) int { return cmp.Compare(b.worth, a.worth) }
+	slices.SortStableFunc(ranked, byWorth)
+	ranked = ranked[:min(len(ranked), quota)]
+	for i := range ranked {
+		ranked[i].cost = tokens.Count(" " + ranked[i].Text)
+		ranked[i].worth -= math.Log(float64(ranked[i].cost))
+	}
+	slices.SortStableFunc(ranked, byWorth)
+	return ranked
+}
+
+var homeRanks = [sections]int{changed: 5, read: 4, commands: 2, mentions: 1}
+
+// home picks the entry that a name stands with: a file before a command, and one that is shown before one that is not.
+func (d *draft) home(name *names.Name) *entry {
+	var home *entry
+	bestRank := 0
+	for _, sighting := range name.Sightings {
+		e := d.homes[sighting.Source]
+		if e == nil {
+			continue
+		}
+		rank := homeRanks[e.section]
+		if e.size > 0 && e.section != mentions {
+			rank += 2
+		}
+		if rank >= bestRank {
+			home, bestRank = e, rank
+		}
+	}
+	return home
+}
+
+// shownNames adds the names that the draft already holds to those in the kept messages.
+func (d *draft) shownNames(kept names.Set) names.Set {
+	present := make(names.Set, len(kept))
+	for name := range kept {
+		present[name] = true
+	}
+	for _, e := range slices.Concat(append(d.entries[:], d.account)...) {
+		present.Add(e.shown)
+	}
+	return present
+}
+
+// namesCost estimates what spendOnNames would take, with the lines that the names stand on.
+func namesCost(ranked []candidate, quota int) int {
+	total := 0
+	for _, name := range ranked {
+		total += name.cost
+	}
+	return min(total, quota) * 3 / 2
+}
+
+// spendOnNames lists names beside the file or command that they came from, for at most quota tokens.
+func (d *draft) spendOnNames(ranked []candidate, present names.Set, quota int) {
+	for _, name := range ranked {
+		if present[name.Text] || name.cost > min(quota, d.left) {
+			continue
+		}
+		home := d.home(name.Name)
+		if home.size == 0 {
+			if _, ok := d.resize(home, brief, d.left-name.cost); !ok {
+				continue
+			}
+			if present.Add(home.shown); present[name.Text] {
+				continue
+			}
+		}
+		cost := name.cost
+		if home.names == nil {
+			cost += tokens.Count(namesLabel(home)) + 1
+		}
+		if cost <= d.left {
+			home.names = append(home.names, name.Text)
+			present.Add(name.Text)
+			quota, d.left = quota-name.cost, d.left-cost
+		}
+	}
+}
+
+func namesLabel(e *entry) string {
+	if e.section == commands {
+		return "; names:"
+	}
+	return ":"
+}
+
+// withNames puts an entry's names at the end of its first line.
+func withNames(e *entry) string {
+	if e.names == nil {
+		return e.shown
+	}
+	line, _, _ := strings.Cut(e.shown, "\n")
+	return line + namesLabel(e) + " " + strings.Join(e.names, " ") + e.shown[len(line):]
+}

@@ -1,0 +1,38 @@
+package ledger
+
+import (
+	"fmt"
+	"strings"
+
+	"condenser/condense/excerpt"
+	"condenser/internal/chat"
+)
+
+// PinnedNote words a note as it stands in a condensed message.
+func PinnedNote(handle, note string) string { return pinBlock(handle, chat.Human, note) }
+
+// PinnedMessage does the same for a message. Each author's words stand apart, so that none borrows another's authority.
+func PinnedMessage(message Message) string {
+	var blocks []string
+	for parts := message.Parts; len(parts) > 0; {
+		count := 1
+		for count < len(parts) && parts[count].Author == parts[0].Author {
+			count++
+		}
+		run := &chat.Message{}
+		for _, part := range parts[:count] {
+			if part.Kind != chat.Reasoning {
+				run.Parts = append(run.Parts, part)
+			}
+		}
+		if text := run.Plain(); text != "" {
+			blocks = append(blocks, pinBlock(message.Handle, parts[0].Author, text))
+		}
+		parts = parts[count:]
+	}
+	return strings.Join(blocks, "\n")
+}
+
+func pinBlock(handle string, author chat.Author, text string) string {
+	return fmt.Sprintf("<pinned handle=%q author=%q>\n%s\n</pinned>", handle, author, excerpt.EscapeTags(excerpt.Redact(text)))
+}

@@ -1,0 +1,123 @@
+package condense
+
+import (
+	"path"
+	"strings"
+
+	"condenser/condense/action"
+	"condenser/condense/names"
+	"condenser/internal/chat"
+)
+
+// Rereads counts the calls in history[from:to] that read a file again whose earlier reads all lie in history[:cut].
+// A file counts once.
+func Rereads(history []Entry, cut, from, to int) int {
+	folded := map[string]bool{}
+	count := 0
+	for at, entry := range history[:min(to, len(history))] {
+		for _, call := range calls(entry) {
+			again := false
+			for _, file := range action.Of(call).Reads {
+				file = path.Clean(file)
+				again = again || at >= from && folded[file]
+				folded[file] = at < cut
+			}
+			if again && at >= cut {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+func calls(entry Entry) []chat.Part {
+	var parts []chat.Part
+	for _, part := range entry.Parts {
+		if part.Kind == chat.Call {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// Share is how many of some things were kept.
+type Share struct{ Kept, Of int }
+
+// Retention is what a context holds of its history. It shows what is present, not that a model makes use of it.
+type Retention struct {
+	// Names are those of the history that the next 40 calls used.
+	Names Share
+	// Asks are the human's turns, by their first 100 characters.
+	Asks Share
+	// Files are the files changed, by their base names.
+	Files Share
+}
+
+const (
+	callsAhead = 40
+	askRunes   = 100
+)
+
+// Retain measures a context that stands for a history, given the messages that came next.
+func Retain(history []Entry, context []*chat.Message, future []Entry) Retention {
+	known, present := names.Set{}, names.Set{}
+	asks, files := map[string]bool{}, map[string]bool{}
+	for _, entry := range history {
+		if entry.Role != chat.System {
+			addNames(known, entry.Message)
+		}
+		for _, part := range entry.Parts {
+			if part.Kind == chat.Text && part.Author == chat.Human {
+				ask := []rune(oneLine(part.Text))
+				asks[string(ask[:min(len(ask), askRunes)])] = true
+			}
+		}
+		for _, call := range calls(entry) {
+			for _, change := range action.Of(call).Changes {
+				files[path.Base(strings.ReplaceAll(change.Path, `\`, "/"))] = true
+			}
+		}
+	}
+	var texts []string
+	for _, message := range context {
+		addNames(present, message)
+		texts = append(texts, oneLine(message.Plain()))
+	}
+	text := strings.Join(texts, " ")
+	inText := func(item string) bool { return strings.Contains(text, item) }
+	return Retention{
+		Names: share(usedNext(known, future), func(name string) bool { return present[name] }),
+		Asks:  share(asks, inText),
+		Files: share(files, inText),
+	}
+}
+
+func usedNext(known names.Set, future []Entry) names.Set {
+	used, count := names.Set{}, 0
+	for _, entry := range future {
+		for _, call := range calls(entry) {
+			if count++; count > callsAhead {
+				return used
+			}
+			// The names of arguments are the tool's, not the conversation's.
+			for name := range names.In(call.Text) {
+				if known[name] && !strings.Contains(call.Args, `"`+name+`":`) {
+					used[name] = true
+				}
+			}
+		}
+	}
+	return used
+}
+
+func share(items map[string]bool, kept func(string) bool) Share {
+	result := Share{Of: len(items)}
+	for item := range items {
+		if kept(item) {
+			result.Kept++
+		}
+	}
+	return result
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

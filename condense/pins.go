@@ -1,0 +1,56 @@
+package condense
+
+import (
+	"fmt"
+
+	"condenser/condense/ledger"
+)
+
+// pinnedMessages returns the indexes of the pinned messages. A pin on another branch has none.
+func pinnedMessages(request Request) map[int]bool {
+	handles := map[string]bool{}
+	for _, pin := range request.Pins {
+		handles[pin.Handle] = pin.Note == ""
+	}
+	pinned := map[int]bool{}
+	for at, entry := range request.History {
+		if handles[entry.Handle] {
+			pinned[at] = true
+		}
+	}
+	return pinned
+}
+
+// pins words the notes, and the pinned messages before a cut. Later ones stay in the tail, untrimmed.
+func (p *planner) pins(cut int) []string {
+	var texts []string
+	for _, pin := range p.Pins {
+		if pin.Note != "" {
+			texts = append(texts, ledger.PinnedNote(pin.Handle, pin.Note))
+		}
+	}
+	for at := p.start; at < cut; at++ {
+		if p.pinned[at] {
+			if text := ledger.PinnedMessage(ledger.Message(p.History[at])); text != "" {
+				texts = append(texts, text)
+			}
+		}
+	}
+	return texts
+}
+
+// tooSmall says why not even the least message fits.
+func (p *planner) tooSmall(least int) error {
+	if len(p.pins(len(p.History))) > 0 {
+		return fmt.Errorf("%w: they take %d tokens and the window leaves %d; unpin some, or pin a shorter note", ErrPinsTooLarge, least, p.Ceiling)
+	}
+	return fmt.Errorf("%w: the window leaves %d tokens; use a larger one, or a shorter system prompt and fewer tools", ErrNoRoom, p.Ceiling)
+}
+
+func ledgerMessages(history []Entry) []ledger.Message {
+	messages := make([]ledger.Message, len(history))
+	for i, entry := range history {
+		messages[i] = ledger.Message(entry)
+	}
+	return messages
+}

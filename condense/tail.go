@@ -1,0 +1,274 @@
+package condense
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"sort"
+
+	"condenser/internal/chat"
+	"condenser/internal/tokens"
+)
+
+// A tail is the messages that a layer keeps.
+type tail struct {
+	cut int
+	// trims holds the shrunk messages, by their index in the history.
+	trims map[int]*chat.Message
+	// size is their tokens as they are sent, after a condensed message.
+	size int
+}
+
+// A reach says what may be shrunk. Each includes the ones before it.
+type reach uint8
+
+const (
+	nothing reach = iota
+	// output is what tools and the host wrote.
+	output
+	// agent is the model's words and arguments, and pictures that tools returned.
+	agent
+	everything
+)
+
+// shortestTrim is the size below which a text is not worth shrinking.
+const shortestTrim = 16
+
+// A planner holds a request with what is derived from it.
+type planner struct {
+	Request
+	// start is the number of leading system messages.
+	start int
+	// cuts lists where a tail may begin, and always ends in len(History).
+	cuts   []int
+	pinned map[int]bool
+	// sent caches each message as it is sent, and bulks the sizes of its texts.
+	sent  map[int]*chat.Message
+	bulks map[int][]bulk
+}
+
+// A bulk is a text that a reach may shrink.
+type bulk struct {
+	reach reach
+	size  int
+}
+
+func newPlanner(request Request) *planner {
+	messages := make([]*chat.Message, len(request.History))
+	for i, entry := range request.History {
+		messages[i] = entry.Message
+	}
+	p := &planner{Request: request, start: chat.LeadingSystem(messages), sent: map[int]*chat.Message{}, bulks: map[int][]bulk{}}
+	p.Ceiling = max(p.Ceiling, p.Budget)
+	floor := min(max(p.start, p.Previous.Cut), len(messages))
+	p.cuts = slices.DeleteFunc(chat.Cuts(messages), func(cut int) bool { return cut < floor || cut == len(messages) })
+	p.cuts = append(p.cuts, len(messages))
+	p.pinned = pinnedMessages(request)
+	return p
+}
+
+// lastCut is where the last exchange begins.
+func (p *planner) lastCut() int { return p.cuts[max(0, len(p.cuts)-2)] }
+
+// cutAtOrBefore returns the latest cut that keeps the message at an index, or else the earliest.
+func (p *planner) cutAtOrBefore(at int) int {
+	return p.cuts[max(0, sort.SearchInts(p.cuts, at+1)-1)]
+}
+
+// message returns a message of the history at the size at which it is sent.
+func (p *planner) message(at int) *chat.Message {
+	if p.sent[at] == nil {
+		p.sent[at] = p.History[at].Message
+		if p.DropThinking {
+			p.sent[at] = p.Format.WithoutSignedThinking(p.sent[at])
+		}
+	}
+	return p.sent[at]
+}
+
+// measure counts a tail exactly, with what mending adds to it.
+func (p *planner) measure(cut int, trims map[int]*chat.Message) tail {
+	lead := p.Format.UserText("…")
+	messages := []*chat.Message{lead}
+	for at := cut; at < len(p.History); at++ {
+		switch trim := trims[at]; {
+		case trim == nil:
+			messages = append(messages, p.message(at))
+		case p.DropThinking:
+			messages = append(messages, p.Format.WithoutSignedThinking(trim))
+		default:
+			messages = append(messages, trim)
+		}
+	}
+	return tail{cut, trims, chat.Tokens(p.Format.Mend(messages)) - lead.Tokens()}
+}
+
+func reachOf(kind chat.Kind, author chat.Author, text string) reach {
+	switch {
+	case author == chat.Human, author == chat.Host && chat.IsSummary(text):
+		return everything
+	case kind == chat.Call || author == chat.Model:
+		return agent
+	}
+	return output
+}
+
+// bulksOf measures the texts of a message. A pinned one has none to shrink.
+func (p *planner) bulksOf(at int) []bulk {
+	bulks, known := p.bulks[at]
+	if known || p.pinned[at] {
+		return bulks
+	}
+	message := p.History[at].Message
+	p.Format.Rewrite(message, chat.Rewrite{Text: func(kind chat.Kind, author chat.Author, text string) string {
+		if len(text) <= shortestTrim {
+			return text
+		}
+		b := bulk{reach: reachOf(kind, author, text)}
+		if message.Role == chat.System {
+			b.reach = everything
+		}
+		if len(message.Parts) == 1 && len(text) == len(message.Parts[0].Text) {
+			b.size = message.Tokens() - 12 // spares counting a huge result again; the rest is about its delimiters
+		} else {
+			b.size = tokens.Count(text)
+		}
+		bulks = append(bulks, b)
+		return text
+	}})
+	p.bulks[at] = bulks
+	return bulks
+}
+
+// estimate is the size of History[from:to] with every text in reach cut to limit.
+func (p *planner) estimate(from, to int, within reach, limit int) int {
+	total := 0
+	for at := from; at < to; at++ {
+		total += p.message(at).Tokens()
+		if within == nothing {
+			continue
+		}
+		for _, b := range p.bulksOf(at) {
+			if b.reach <= within {
+				total -= max(0, b.size-limit)
+			}
+		}
+		if p.dropsAttachments(at, within) {
+			for _, part := range p.History[at].Parts {
+				total -= max(0, part.Weight-shortestTrim)
+			}
+		}
+	}
+	return total
+}
+
+func (p *planner) dropsAttachments(at int, within reach) bool {
+	return !p.pinned[at] && (within == everything || within == agent && p.History[at].Author() != chat.Human)
+}
+
+// shrink cuts the texts in History[from:to] to one limit, the highest at which the tail from there fits the room.
+// The messages after to are trimmed as in later. It reports whether the tail fits.
+func (p *planner) shrink(from, to int, later tail, within reach, room int) (tail, bool) {
+	if within == nothing {
+		kept := p.measure(from, later.trims)
+		return kept, kept.size <= room
+	}
+	for aim := room - later.size; ; {
+		limit := sort.Search(max(aim, 0), func(limit int) bool { return p.estimate(from, to, within, limit+1) > aim })
+		if limit < shortestTrim {
+			return tail{}, false
+		}
+		trims := p.trim(from, to, within, limit)
+		maps.Copy(trims, later.trims)
+		kept := p.measure(from, trims)
+		if kept.size <= room {
+			return kept, true
+		}
+		aim = min(aim, p.estimate(from, to, within, limit)) - (kept.size - room) - aim/64
+	}
+}
+
+func (p *planner) trim(from, to int, within reach, limit int) map[int]*chat.Message {
+	const shortestRepeat = 200
+	trims := map[int]*chat.Message{}
+	seen := map[string]string{}
+	for at := to - 1; at >= from; at-- {
+		entry := p.History[at]
+		if p.pinned[at] || entry.Role == chat.System && within < everything {
+			continue
+		}
+		how := chat.Rewrite{Text: func(kind chat.Kind, author chat.Author, text string) string {
+			if reachOf(kind, author, text) > within {
+				return text
+			}
+			if kind == chat.Result && len(text) >= shortestRepeat {
+				if later := seen[text]; later != "" && later != entry.Handle {
+					return Shrink(text, min(limit, 2*shortestTrim), entry.Handle) + "\n[the same output as " + later + ", below]"
+				}
+				seen[text] = entry.Handle
+			}
+			return Shrink(text, limit, entry.Handle)
+		}}
+		if p.dropsAttachments(at, within) {
+			how.Attachment = "[attachment left out; it is in " + entry.Handle + "]"
+		}
+		if trimmed := p.Format.Rewrite(entry.Message, how); trimmed != entry.Message {
+			trims[at] = trimmed
+		}
+	}
+	return trims
+}
+
+// squeeze fits the last exchange into the room, shrinking as little as it can and no further than a reach.
+func (p *planner) squeeze(furthest reach, room int) (tail, bool) {
+	// Rather than leave next to nothing of the output beside huge arguments, shrink both.
+	const usefulOutput = 100
+	from, to := p.lastCut(), len(p.History)
+	for within := nothing; within <= furthest; within++ {
+		if within == output && furthest > output && p.estimate(from, to, output, min(usefulOutput, room/4)) > room {
+			continue
+		}
+		if kept, ok := p.shrink(from, to, tail{}, within, room); ok {
+			return kept, true
+		}
+	}
+	return tail{}, false
+}
+
+// extend keeps more exchanges before a tail, back to the cut want at most, with no text in reach cut below least.
+func (p *planner) extend(last tail, want int, within reach, least, room int) tail {
+	at := sort.SearchInts(p.cuts, last.cut)
+	first, size := at, last.size
+	for first > 0 && p.cuts[first-1] >= want {
+		if size += p.estimate(p.cuts[first-1], p.cuts[first], within, least); size > room {
+			break
+		}
+		first--
+	}
+	// Mending can add more than the estimate knows of.
+	for step := 1; first < at; first, step = first+step, 2*step {
+		for _, try := range slices.Compact([]reach{nothing, within}) {
+			if kept, ok := p.shrink(p.cuts[first], last.cut, last, try, room); ok {
+				return kept
+			}
+		}
+	}
+	return last
+}
+
+// layer lays text over a tail.
+func (p *planner) layer(kept tail, text, narrative string) Layer {
+	layer := Layer{Cut: kept.cut, Text: text, Narrative: narrative}
+	for at, trim := range kept.trims {
+		if layer.Trims == nil {
+			layer.Trims = map[string]json.RawMessage{}
+		}
+		layer.Trims[p.History[at].Handle] = trim.Raw
+	}
+	return layer
+}
+
+// size is the size of the context under a layer.
+func (p *planner) size(layer Layer) int {
+	return chat.Tokens(layer.Context(p.Format, p.History[layer.Cut:], func(int) bool { return p.DropThinking }))
+}
