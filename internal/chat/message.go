@@ -163,7 +163,7 @@ func (m *Message) Has(kind Kind) bool {
 	return slices.ContainsFunc(m.Parts, func(part Part) bool { return part.Kind == kind })
 }
 
-// OnlyReasoning reports whether the message is nothing but reasoning, and so has no identity of its own.
+// OnlyReasoning reports whether the message is nothing but reasoning, which a client may leave out when it resends a history.
 func (m *Message) OnlyReasoning() bool {
 	return len(m.Parts) > 0 && !slices.ContainsFunc(m.Parts, func(part Part) bool { return part.Kind != Reasoning })
 }
@@ -208,6 +208,9 @@ type Identity [16]byte
 func (m *Message) Identity() Identity {
 	hash := sha256.New()
 	fmt.Fprint(hash, m.Role)
+	if m.OnlyReasoning() {
+		fmt.Fprint(hash, Flatten(string(m.Raw)))
+	}
 	for _, part := range m.Parts {
 		if text := strings.TrimSpace(part.Text); part.Kind != Reasoning && (part.Kind != Text || text != "") {
 			fmt.Fprintf(hash, "\x00%d %q %s %d ", part.Kind, part.ID, part.Digest, len(text))

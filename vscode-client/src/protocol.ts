@@ -48,6 +48,8 @@ export interface SummaryAccess {
 
 export interface InitializationOptions extends SummaryAccess {
   settings?: Settings;
+  /** Laid under config.json, where `settings` is laid over it. */
+  defaults?: Settings;
 }
 
 export interface TaskRef {
@@ -259,8 +261,9 @@ export interface Requests {
   "task/unpin": [TaskRef & { handle: string }, Status];
   "task/export": [TaskRef & { as: "json" | "markdown" }, { text: string }];
   "task/import": [Partial<TaskRef> & { path: string }, Status & { warnings: string[] }];
-  "context/prepare": [TaskRef, Context];
-  "context/condense": [TaskRef & { focus?: string; narrative?: string; covers?: string }, Condensation];
+  /** `pending` is tokens that the caller will add to the context; they count towards the thresholds. */
+  "context/prepare": [TaskRef & { pending?: number }, Context];
+  "context/condense": [TaskRef & { focus?: string; target?: number; narrative?: string; covers?: string }, Condensation];
   "context/preview": [TaskRef & { focus?: string }, Preview];
   "context/handoff": [TaskRef, { text: string }];
   /** Ends the task's summary job; a context/prepare that waits for it uses the builtin. */

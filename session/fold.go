@@ -1,0 +1,250 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"condenser/condense"
+	"condenser/internal/llm"
+	"condenser/session/store"
+	"condenser/session/summary"
+)
+
+// errOvertaken is returned when another caller condensed or rewound the task first.
+var errOvertaken = errors.New("the task was condensed or rewound meanwhile")
+
+// order is one request for a smaller context. Its sizes are the provider's, for the whole request.
+type order struct {
+	trigger         Trigger
+	truncate        bool
+	target, ceiling int
+	focus           string
+	// edited is a narrative from the user.
+	edited *story
+	// repin rebuilds the condensed message for a new pin, though that gains nothing.
+	repin bool
+	// pending is what the caller will add to the context, for the notices.
+	pending int
+}
+
+// plan is a condensation that is ready to commit.
+type plan struct {
+	layer       layer
+	about       Condensation
+	over, tip   int
+	summaryTook int64
+}
+
+func (t *task) orderFor(trigger Trigger) order {
+	p := t.policy()
+	o := order{trigger: trigger, target: p.target, ceiling: max(p.target, p.fixed+(p.condenseAt-p.fixed)*3/4)}
+	if trigger != TriggerManual && !p.auto {
+		o.truncate, o.ceiling = true, p.limit
+		o.target = min(p.window/2, p.limit*3/4)
+		o.target = max(o.target, p.fixed+(p.limit-p.fixed)/4)
+	}
+	return o
+}
+
+// plan works out a layer with the given story. It is pure but for reading the history.
+func (t *task) plan(o order, told story) (*plan, error) {
+	history, err := t.history()
+	if err != nil {
+		return nil, err
+	}
+	fixed := t.estimate(t.view.fixed)
+	settings := t.m.Settings()
+	request := condense.Request{
+		Format: t.format(), History: history, Previous: t.layer.Layer, Current: t.view.total - t.view.fixed,
+		Budget: t.unscale(o.target - fixed - 1), Ceiling: t.unscale(o.ceiling - fixed - 1),
+		PreserveRecent: settings.PreserveRecent, CompressTools: settings.CompressTools, DropThinking: bindsThinking(t.head.Model.ID),
+		Narrative: told.Text, NarrativeCovers: told.Length, Focus: o.focus,
+	}
+	for _, pinned := range t.pins() {
+		request.Pins = append(request.Pins, condense.Pin{Handle: pinned.Handle, Note: pinned.Note})
+	}
+	if o.repin {
+		request.Current = math.MaxInt32
+	}
+	if t.head.Recall || t.head.Frame.Recall {
+		request.RecallTask = t.id
+	}
+	about := Condensation{TaskID: t.id, Changed: true, Trigger: o.trigger, Method: MethodBuiltin, Summarizer: string(MethodBuiltin), Length: len(t.branch)}
+	build := condense.Condense
+	if o.truncate {
+		build, about.Method, about.Summarizer = condense.Truncate, MethodTruncation, ""
+	}
+	made, err := build(request)
+	if errors.Is(err, condense.ErrPinsTooLarge) {
+		err = fmt.Errorf("%w: unpin some, or use a model with a larger window", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	about.Cut = made.Cut
+	return &plan{layer: layer{made, told}, about: about, over: t.head.Active, tip: t.head.Tip}, nil
+}
+
+// planWith plans around a model's summary, and falls back on the builtin if there is none or it gains nothing.
+func (t *task) planWith(o order, d *draft) (*plan, error) {
+	reason := d.Failure
+	if reason == "" {
+		p, err := t.plan(o, d.Story)
+		if err == nil {
+			p.about.Method, p.about.Summarizer, p.summaryTook = MethodModel, d.Summarizer, d.Duration
+			return p, nil
+		}
+		reason = "the model's summary would not have made the context smaller"
+	}
+	p, err := t.plan(o, t.layer.Story)
+	if err == nil {
+		p.about.Reason = reason
+	}
+	return p, err
+}
+
+// bestPlan plans with the best narrative to be had, waiting for a model if need be.
+// It calls begin once it is known that there is something to gain.
+func (t *task) bestPlan(ctx context.Context, o order, begin func()) (*plan, error) {
+	Slow(ctx)
+	s := t.summarizer()
+	wanted := func() *draft {
+		if d := t.draft(); d != nil && (o.focus == "" || d.Basis.Focus == o.focus) {
+			return d
+		}
+		return nil
+	}
+	if o.edited != nil {
+		p, err := t.plan(o, *o.edited)
+		if err == nil {
+			p.about.Method, p.about.Summarizer = MethodEdited, string(MethodEdited)
+		}
+		return p, err
+	}
+	if d := wanted(); d != nil && !o.truncate && (d.Failure == "" || o.trigger != TriggerManual) {
+		return t.planWith(o, d)
+	}
+	builtin, err := t.plan(o, t.layer.Story)
+	if err != nil || o.truncate || o.repin || t.lease() == nil && (s.connect == nil || builtin.layer.Cut <= max(t.layer.Story.Length, t.leading())) {
+		return builtin, err
+	}
+	begin()
+	patience := s.settings.WaitSeconds
+	if o.trigger == TriggerManual {
+		patience += s.settings.TimeoutSeconds
+	}
+	deadline := time.NewTimer(seconds(patience))
+	defer deadline.Stop()
+	for started := false; ; {
+		if t.head.Active != builtin.over || !t.holds(builtin.tip) {
+			return nil, errOvertaken
+		}
+		if t.lease() == nil && t.job == nil {
+			if started || s.connect == nil {
+				return t.planWith(o, &draft{Failure: "the summary job ended without a result"})
+			}
+			if err := t.startJob(builtin.layer.Cut, t.unscale(o.target-t.estimate(t.view.fixed)), o.focus, o.trigger); err != nil {
+				return nil, err
+			}
+			started = t.job != nil
+		}
+		switch err := t.await(ctx, deadline.C); {
+		case errors.Is(err, errLate):
+			late := fmt.Errorf("%w (%s)", errLate, seconds(patience))
+			if err := t.endJob(late); err != nil {
+				return nil, err
+			}
+			return t.planWith(o, &draft{Failure: late.Error()})
+		case err != nil && ctx.Err() != nil && t.job != nil && t.head.Lease != nil && t.head.Lease.Awaited:
+			return nil, errors.Join(err, t.endJob(errCancelled))
+		case err != nil:
+			return nil, err
+		}
+		if d := wanted(); d != nil && t.holds(builtin.tip) {
+			if o.trigger == TriggerManual && d.Failure == errCancelled.Error() {
+				return nil, context.Canceled
+			}
+			return t.planWith(o, d)
+		}
+	}
+}
+
+// fold carries out an order, and announces it.
+func (t *task) fold(ctx context.Context, o order) (*Condensation, error) {
+	began, announced := time.Now(), false
+	announce := func() {
+		if !announced {
+			announced = true
+			before, verb := t.tokens()+o.pending, "Condensing"
+			if o.truncate {
+				verb = "Truncating"
+			}
+			target := min(o.target+o.pending, before)
+			t.m.listen(Condensing{t.notice("%s the context: %s → %s tokens…", verb, Short(before), Short(target)), o.trigger, before, target})
+		}
+	}
+	p, err := t.bestPlan(ctx, o, announce)
+	if err == nil {
+		announce()
+		err = t.write(func(tx *store.Tx) error { return t.apply(tx, p, o.pending, began) })
+	}
+	if err == nil {
+		t.m.listen(t.announcement(t.active().Condensation, false))
+		return new(t.active().Condensation), nil
+	}
+	switch cancelled := errors.Is(err, context.Canceled); {
+	case announced && (cancelled || errors.Is(err, errOvertaken)):
+		quiet := t.notice("Condensing was called off; it changed nothing.")
+		quiet.Notify = quiet.Notify && cancelled
+		t.m.listen(Failed{quiet, true, true})
+	case announced || !errors.Is(err, condense.ErrNothingToGain) && o.pending == 0:
+		t.m.listen(Failed{Notice: t.notice("The context could not be condensed: %v.", err), Final: true})
+	}
+	return nil, err
+}
+
+// apply records a plan, after checking again that what it covers is still on the branch.
+func (t *task) apply(tx *store.Tx, p *plan, pending int, began time.Time) error {
+	if t.head.Active != p.over || !t.holds(p.tip) {
+		return errOvertaken
+	}
+	number := len(t.records) + 1
+	r := record{Condensation: p.about, Covers: t.tipAt(max(p.layer.Cut, p.layer.Story.Length)), Previous: p.over, Tip: p.tip}
+	if r.Covers == t.tipAt(t.leading()) {
+		// It folds nothing and only trims, so it has no business on a branch without what it trimmed.
+		r.Covers = p.tip
+	}
+	r.Handle, r.CreatedAt, r.TokensBefore = "c"+strconv.Itoa(number), time.Now().UTC(), t.tokens()+pending
+	t.layer, t.layerOf, t.head.Active = p.layer, number, number
+	if err := t.render(tx); err != nil {
+		return err
+	}
+	r.TokensAfter = t.tokens() + pending
+	r.Waited = time.Since(began).Milliseconds()
+	r.Duration = max(r.Waited, p.summaryTook)
+	r.Cost = t.cost(r.TokensBefore, r.TokensAfter)
+	t.records = append(t.records, r)
+	t.head.Unbilled, t.head.Draft, t.head.Held = summary.Spend{}, nil, false
+	return errors.Join(tx.Encode(store.Records, number, r), tx.Encode(store.Layers, number, p.layer))
+}
+
+// cost bills the calls since the last condensation. The new context must be written to the
+// prompt cache once, where the old one would have been read; each later turn reads less.
+func (t *task) cost(before, after int) Cost {
+	spent := t.head.Unbilled
+	cost := Cost{Calls: spent.Calls, InputTokens: spent.InputTokens, OutputTokens: spent.OutputTokens, Dollars: spent.Dollars}
+	if spent.Calls == 0 {
+		cost.Dollars = new(0.0)
+	}
+	if known, _ := llm.Lookup(t.head.Model.ID); known.Prices != nil {
+		const million = 1e6
+		rewritten := after - t.estimate(t.view.fixed)
+		cost.CacheRebuildDollars = new(float64(rewritten) * (known.Prices.CacheWrite - known.Prices.CacheRead) / million)
+		cost.SavingPerTurnDollars = new(float64(before-after) * known.Prices.CacheRead / million)
+	}
+	return cost
+}

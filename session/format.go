@@ -1,0 +1,184 @@
+package session
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"condenser/internal/chat"
+	"condenser/session/summary"
+)
+
+// This file is the stored format. Changing what a field means needs a new store.Version and a migration.
+// Nodes and records are numbered from 1, never change and are never deleted; 0 means none.
+
+// head is all of a task that changes.
+type head struct {
+	// Summary is kept current, so that a list reads nothing else.
+	Summary TaskSummary `json:"summary"`
+	// Life tells this task from a deleted one with the same id.
+	Life  string `json:"life"`
+	Model Model  `json:"model"`
+	// Recall is what the client said; the frame says whether the tools show it.
+	Recall bool         `json:"recall,omitempty"`
+	Frame  frameSummary `json:"frame"`
+
+	Nodes     int `json:"nodes"`
+	Records   int `json:"records"`
+	Respelled int `json:"respelled,omitempty"`
+	// Tip is the last node of the current branch, and Active the record in force.
+	Tip    int   `json:"tip"`
+	Active int   `json:"active,omitempty"`
+	Undone []int `json:"undone,omitempty"`
+	Held   bool  `json:"held,omitempty"`
+	Warned bool  `json:"warned,omitempty"`
+
+	Checkpoints []checkpoint `json:"checkpoints,omitempty"`
+	Pins        []pin        `json:"pins,omitempty"`
+	Notes       int          `json:"notes,omitempty"`
+	// Repin is a record that lacks a pin made since.
+	Repin int `json:"repin,omitempty"`
+
+	// Served is the context last handed out, which the next reply answers.
+	Served   *contextKey `json:"served,omitempty"`
+	Counting counting    `json:"counting"`
+
+	Lease *lease `json:"lease,omitempty"`
+	Draft *draft `json:"draft,omitempty"`
+	// Unbilled is what summary calls have cost since the last condensation.
+	Unbilled summary.Spend `json:"unbilled"`
+
+	Failures  int `json:"failures,omitempty"`
+	Overflows int `json:"overflows,omitempty"`
+	Recovered int `json:"recovered,omitempty"`
+	// Retries counts the overflows since the provider last accepted a request.
+	Retries int `json:"retries,omitempty"`
+}
+
+// frame is what a request holds besides its messages.
+type frame struct {
+	System json.RawMessage `json:"system,omitempty"`
+	Tools  json.RawMessage `json:"tools,omitempty"`
+}
+
+type frameSummary struct {
+	// Digest ignores cache marks.
+	Digest string `json:"digest,omitempty"`
+	System int    `json:"system,omitempty"`
+	Tools  int    `json:"tools,omitempty"`
+	Marks  int    `json:"marks,omitempty"`
+	Recall bool   `json:"recall,omitempty"`
+}
+
+// contextKey names a way of showing a history. Under one key, each context extends the one before.
+type contextKey struct {
+	Record int    `json:"record,omitempty"`
+	Frame  string `json:"frame,omitempty"`
+}
+
+// node is a message's place in the chain.
+type node struct {
+	Parent   int       `json:"parent"`
+	Identity []byte    `json:"identity"`
+	Role     chat.Role `json:"role"`
+	Size     chat.Size `json:"size"`
+	// Skippable marks reasoning that a client may leave out without starting a branch.
+	Skippable bool `json:"skippable,omitempty"`
+	// Answered is the context that a reply answered, and to which its signed thinking is bound.
+	Answered contextKey `json:"answered,omitzero"`
+	// Level is the context's size once the message had arrived.
+	Level int `json:"level"`
+}
+
+// record is a condensation. It applies on the branches that hold the node Covers.
+type record struct {
+	Condensation
+	Covers int `json:"covers"`
+	// Previous is the record that was in force before.
+	Previous int `json:"previous,omitempty"`
+	// Tip is where the branch ended when it was made.
+	Tip int `json:"tip"`
+}
+
+// story is a narrative that a model or the user wrote of the first Length messages.
+type story struct {
+	Text   string `json:"text,omitempty"`
+	Length int    `json:"length,omitempty"`
+}
+
+// draft is a summary job's outcome, waiting for its condensation.
+type draft struct {
+	Story story `json:"story"`
+	Basis basis `json:"basis"`
+	// Failure is why there is no story. It keeps the same input from being tried again unasked.
+	Failure    string `json:"failure,omitempty"`
+	Summarizer string `json:"summarizer"`
+	Duration   int64  `json:"duration"`
+}
+
+// basis is what a summary job works from. The job is void once that no longer holds.
+type basis struct {
+	Record int    `json:"record,omitempty"`
+	Covers int    `json:"covers"`
+	Focus  string `json:"focus,omitempty"`
+}
+
+// lease lets one process at a time pay for a task's summary.
+type lease struct {
+	Owner   string    `json:"owner"`
+	Expires time.Time `json:"expires"`
+	Basis   basis     `json:"basis"`
+	// Awaited marks a job that began with a caller waiting for it.
+	Awaited bool `json:"awaited,omitempty"`
+}
+
+type checkpoint struct {
+	Checkpoint
+	Tip    int `json:"tip"`
+	Record int `json:"record,omitempty"`
+}
+
+// pin holds on the branches that hold Node: the pinned message, or the tip when the note was made.
+type pin struct {
+	Pin
+	Node int    `json:"node"`
+	Note string `json:"note,omitempty"`
+}
+
+// counting is what the provider has told us about the current model.
+type counting struct {
+	Anchor *anchor `json:"anchor,omitempty"`
+	// The provider counts Unseen plus Ratio times our count. A zero Ratio means 1.
+	Ratio  float64 `json:"ratio,omitempty"`
+	Unseen int     `json:"unseen,omitempty"`
+	// Window was learned from an overflow error.
+	Window int `json:"window,omitempty"`
+}
+
+// anchor ties our count of one request to the provider's.
+type anchor struct {
+	Key      contextKey `json:"key"`
+	Tip      int        `json:"tip"`
+	Local    int        `json:"local"`
+	Reported int        `json:"reported"`
+}
+
+// difference encodes a spelling as the lengths of the start and end that it shares with
+// the original, then its middle. A moved cache mark thus doesn't store a picture again.
+func difference(original, spelling []byte) []byte {
+	start, end, most := 0, 0, min(len(original), len(spelling))
+	for start < most && original[start] == spelling[start] {
+		start++
+	}
+	for end < most-start && original[len(original)-1-end] == spelling[len(spelling)-1-end] {
+		end++
+	}
+	encoded := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(start)), uint32(end))
+	return append(encoded, spelling[start:len(spelling)-end]...)
+}
+
+func applyDifference(original, encoded []byte) []byte {
+	start, end := binary.BigEndian.Uint32(encoded), binary.BigEndian.Uint32(encoded[4:])
+	return slices.Concat(original[:start], encoded[8:], original[len(original)-int(end):])
+}

@@ -1,0 +1,255 @@
+package session
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"hash/maphash"
+	"slices"
+
+	"condenser/condense"
+	"condenser/internal/chat"
+	"condenser/internal/llm"
+	"condenser/session/store"
+)
+
+// AppendParams adds messages to a task.
+type AppendParams struct {
+	TaskID   string            `json:"taskId"`
+	Messages []json.RawMessage `json:"messages"`
+	// Usage is the provider's usage object for the last reply.
+	Usage json.RawMessage `json:"usage,omitempty"`
+	// ExpectLength is the history's length before these messages. It makes a retry safe.
+	ExpectLength *int `json:"expectLength,omitempty"`
+}
+
+// Append stores messages, all or none, and returns once they are on disk.
+func (m *Manager) Append(params AppendParams) (Status, error) {
+	return with(m, params.TaskID, func(t *task) (Status, error) {
+		if t.view == nil {
+			if err := t.refresh(); err != nil {
+				return Status{}, err
+			}
+		}
+		messages, err := t.format().ParseAll(params.Messages)
+		if err != nil {
+			return Status{}, err
+		}
+		chat.Tokens(messages) // counted before the file is locked
+		return t.commit(func(tx *store.Tx) error {
+			if expected := params.ExpectLength; expected != nil && *expected != len(t.branch) {
+				return t.checkRetry(*expected, messages)
+			}
+			if err := t.extend(tx, messages); err != nil {
+				return err
+			}
+			return t.learnFromReply(tx, params.Usage)
+		})
+	})
+}
+
+func (t *task) checkRetry(expected int, messages []*chat.Message) error {
+	end := expected + len(messages)
+	if expected >= 0 && end <= len(t.branch) && slices.EqualFunc(t.branch[expected:end], messages, t.same) {
+		return errUnchanged
+	}
+	return fmt.Errorf("expectLength is %d but the history has %d messages, so nothing was appended: send the whole history with task/sync", expected, len(t.branch))
+}
+
+func (t *task) same(number int, message *chat.Message) bool {
+	identity := message.Identity()
+	return bytes.Equal(t.node(number).Identity, identity[:])
+}
+
+// extend adds new nodes at the tip.
+func (t *task) extend(tx *store.Tx, messages []*chat.Message) error {
+	// A client that has never asked for a context has sent its history as it is.
+	answered := contextKey{Frame: t.head.Frame.Digest}
+	if t.head.Served != nil {
+		answered = *t.head.Served
+	}
+	for _, message := range messages {
+		identity := message.Identity()
+		added := node{Parent: t.head.Tip, Identity: identity[:], Role: message.Role, Size: message.Size(), Skippable: message.OnlyReasoning()}
+		if message.Role == chat.Assistant {
+			added.Answered = answered
+			t.accepted()
+		}
+		t.nodes = append(t.nodes, added)
+		number := len(t.nodes)
+		t.live[number], t.spellings[number] = message, maphash.Bytes(spellingSeed, message.Raw)
+		t.moveTo(number)
+		if t.head.Summary.Title == "" {
+			t.head.Summary.Title = excerpt(condense.Redact(message.Said(chat.Human)), titleLength)
+		}
+		if err := tx.Put(store.Originals, number, message.Raw); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var spellingSeed = maphash.MakeSeed()
+
+// Sync makes the history the given one. Where it diverges it returns to an earlier branch or starts a new one.
+func (m *Manager) Sync(taskID string, messages []json.RawMessage, usage json.RawMessage) (Status, error) {
+	return reading(m, taskID, func(t *task) (Status, error) {
+		// A first walk parses and counts what is new before the file is locked.
+		incoming := &incoming{format: t.format(), raws: messages, parsed: map[int]*chat.Message{}}
+		if _, _, err := t.follow(incoming); err != nil {
+			return Status{}, err
+		}
+		return t.commit(func(tx *store.Tx) error {
+			path, fresh, err := t.follow(incoming)
+			if err != nil {
+				return err
+			}
+			oldTip, respelled, tip := t.head.Tip, t.head.Respelled, 0
+			for _, step := range path {
+				if err := t.respell(tx, step); err != nil {
+					return err
+				}
+				tip = step.node
+			}
+			t.moveTo(tip)
+			if tip != oldTip {
+				t.reconsiderRecords()
+			}
+			if err := t.extend(tx, fresh); err != nil {
+				return err
+			}
+			if _, reported := llm.ParseUsage(usage); !reported && t.head.Tip == oldTip && t.head.Respelled == respelled {
+				return errUnchanged
+			}
+			return t.learnFromReply(tx, usage)
+		})
+	})
+}
+
+// incoming is a history that is parsed only where its bytes are new.
+type incoming struct {
+	format chat.Format
+	raws   []json.RawMessage
+	parsed map[int]*chat.Message
+}
+
+func (in *incoming) message(i int) (*chat.Message, error) {
+	if in.parsed[i] == nil {
+		// The copy lets go of the request that the bytes lie in.
+		message, err := in.format.Parse(bytes.Clone(in.raws[i]))
+		if err != nil {
+			return nil, fmt.Errorf("message %d: %w", i+1, err)
+		}
+		in.parsed[i] = message
+	}
+	return in.parsed[i], nil
+}
+
+// step is a stored node on a client's history. message is set when its bytes are new; neither that nor sum when it was left out.
+type step struct {
+	node    int
+	sum     uint64
+	message *chat.Message
+}
+
+// follow walks the stored chain along a history, and returns the nodes that match and the messages that are new.
+func (t *task) follow(in *incoming) (path []step, fresh []*chat.Message, err error) {
+	var children map[int][]int
+	tip := 0
+	for i, raw := range in.raws {
+		sum := maphash.Bytes(spellingSeed, raw)
+		if next := len(path); len(fresh) == 0 && next < len(t.branch) && t.tipAt(next) == tip && t.spellings[t.branch[next]] == sum {
+			tip = t.branch[next]
+			path = append(path, step{node: tip, sum: sum})
+			continue
+		}
+		message, err := in.message(i)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(fresh) == 0 && tip < len(t.nodes) {
+			if children == nil {
+				children = t.children()
+			}
+			if found := t.descend(children, tip, message); found != nil {
+				for _, number := range found {
+					path = append(path, step{node: number})
+				}
+				tip = found[len(found)-1]
+				path[len(path)-1] = step{tip, sum, message}
+				continue
+			}
+		}
+		message.Size()
+		fresh = append(fresh, message)
+	}
+	return path, fresh, nil
+}
+
+// children lists each node's children: the current branch's first, then the newest.
+func (t *task) children() map[int][]int {
+	children := make(map[int][]int, len(t.nodes))
+	for _, number := range t.branch {
+		children[t.node(number).Parent] = []int{number}
+	}
+	for number := len(t.nodes); number > 0; number-- {
+		if parent := t.node(number).Parent; !t.holds(number) {
+			children[parent] = append(children[parent], number)
+		}
+	}
+	return children
+}
+
+// descend finds the message below a node, passing over reasoning that the client left out.
+func (t *task) descend(children map[int][]int, parent int, message *chat.Message) []int {
+	for _, child := range children[parent] {
+		if t.same(child, message) {
+			return []int{child}
+		}
+		if t.node(child).Skippable {
+			if below := t.descend(children, child, message); below != nil {
+				return append([]int{child}, below...)
+			}
+		}
+	}
+	return nil
+}
+
+// respell remembers how the client now writes a stored message, cache marks above all.
+func (t *task) respell(tx *store.Tx, s step) error {
+	if known, seen := t.spellings[s.node]; seen && known == s.sum {
+		return nil
+	}
+	var spelling []byte
+	if s.message != nil {
+		spelling = s.message.Raw
+	}
+	t.spellings[s.node] = s.sum
+	original, stored := tx.Get(store.Originals, s.node), tx.Lookup(store.Spellings, s.node)
+	encoded := difference(original, spelling)
+	if stored == nil && bytes.Equal(original, spelling) || bytes.Equal(stored, encoded) {
+		return nil
+	}
+	t.head.Respelled++
+	t.live[s.node] = s.message
+	return tx.Put(store.Spellings, s.node, encoded)
+}
+
+// History returns the current branch's messages as they came.
+func (m *Manager) History(taskID string) ([]json.RawMessage, error) {
+	return with(m, taskID, func(t *task) (raws []json.RawMessage, err error) {
+		err = t.read(func(tx *store.Tx) error {
+			raws = t.originals(tx)
+			return nil
+		})
+		return raws, err
+	})
+}
+
+func (t *task) originals(tx *store.Tx) []json.RawMessage {
+	raws := make([]json.RawMessage, len(t.branch))
+	for i, number := range t.branch {
+		raws[i] = tx.Get(store.Originals, number)
+	}
+	return raws
+}

@@ -1,0 +1,129 @@
+package session
+
+import (
+	"encoding/json"
+	"fmt"
+	"hash/maphash"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
+)
+
+// The memo is emptied at this size, a few megabytes.
+const maxMemoGists = 100_000
+
+// matchSeed serves hashes that never leave the process.
+var matchSeed = maphash.MakeSeed()
+
+// gist is what matching needs of one message.
+type gist struct {
+	identity  chat.Identity
+	fromModel bool
+	// Clients drop old reasoning, so it is no part of a chain.
+	onlyReasoning bool
+}
+
+// link is a message in its place. The hash and the count of replies cover all up to it.
+type link struct {
+	gist
+	hash    uint64
+	replies int
+}
+
+// then returns the link that follows.
+func (l link) then(next gist) link {
+	if next.onlyReasoning {
+		return l
+	}
+	// In the Responses format one reply is several items.
+	if next.fromModel && !l.fromModel {
+		l.replies++
+	}
+	type pair struct {
+		before   uint64
+		identity chat.Identity
+	}
+	return link{next, maphash.Comparable(matchSeed, pair{l.hash, next.identity}), l.replies}
+}
+
+// chain is a history, for comparing.
+type chain []link
+
+func (c chain) last() (last link) {
+	if len(c) > 0 {
+		last = c[len(c)-1]
+	}
+	return last
+}
+
+func (c chain) replies() int { return c.last().replies }
+
+// hasPast doesn't count a reply at the very end, which is a start written for the model.
+func (c chain) hasPast() bool {
+	return c.replies() > 1 || c.replies() == 1 && !c.last().fromModel
+}
+
+// contains reports whether the two chains have the same first n links.
+func (c chain) contains(other chain, n int) bool {
+	return len(c) >= n && len(other) >= n && c[n-1].hash == other[n-1].hash
+}
+
+// compacts reports whether c has old's last reply and the answer to it, earlier than old had them.
+func (c chain) compacts(old chain) bool {
+	last := len(old) - 2
+	for last >= 0 && !old[last].fromModel {
+		last--
+	}
+	for i := range min(last, len(c)-1) {
+		if c[i].identity == old[last].identity && c[i+1].identity == old[last+1].identity {
+			return true
+		}
+	}
+	return false
+}
+
+// gistMemo spares parsing what a client resends every turn.
+type gistMemo struct {
+	mu    sync.Mutex
+	gists map[spelling]gist
+}
+
+type spelling struct {
+	format chat.Format
+	hash   uint64
+}
+
+func (m *gistMemo) chain(format chat.Format, history []json.RawMessage) (chain, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.gists == nil || len(m.gists) > maxMemoGists {
+		m.gists = map[spelling]gist{}
+	}
+	links := make(chain, 0, len(history))
+	for i, raw := range history {
+		key := spelling{format, maphash.Bytes(matchSeed, raw)}
+		next, known := m.gists[key]
+		if !known {
+			message, err := format.Parse(raw)
+			if err != nil {
+				return nil, fmt.Errorf("message %d: %w", i+1, err)
+			}
+			next = gist{message.Identity(), message.Role == chat.Assistant, message.OnlyReasoning()}
+			m.gists[key] = next
+		}
+		if !next.onlyReasoning {
+			links = append(links, links.last().then(next))
+		}
+	}
+	return links, nil
+}
+
+// hashTools goes by the tools' names, which outlast changes to their descriptions and cache marks. No tools give zero.
+func hashTools(tools json.RawMessage) uint64 {
+	if list := gjson.ParseBytes(tools); list.IsArray() {
+		return maphash.String(matchSeed, list.Get("#.name").Raw+list.Get("#.function.name").Raw)
+	}
+	return 0
+}

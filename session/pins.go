@@ -1,0 +1,76 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"condenser/condense"
+	"condenser/internal/tokens"
+	"condenser/session/store"
+)
+
+// pins returns those that hold on the current branch.
+func (t *task) pins() []pin {
+	return slices.DeleteFunc(slices.Clone(t.head.Pins), func(p pin) bool { return !t.holds(p.Node) })
+}
+
+// Pin makes a message, or a note, survive every condensation word for word.
+// If the context has already left it out, it is back in the next one.
+func (m *Manager) Pin(taskID, handle, note string) (Status, error) {
+	if note = strings.TrimSpace(note); (handle == "") == (note == "") {
+		return Status{}, errors.New("give either a message's handle, such as m12, or a note")
+	}
+	return m.change(taskID, func(t *task, tx *store.Tx) error {
+		added, text := pin{Pin: Pin{Handle: handle}, Node: t.head.Tip, Note: note}, note
+		if note != "" {
+			t.head.Notes++
+			added.Handle = "p" + strconv.Itoa(t.head.Notes)
+		} else {
+			var err error
+			if added.Node, err = t.messageNumber(handle); err != nil {
+				return err
+			}
+			if slices.ContainsFunc(t.head.Pins, func(p pin) bool { return p.Handle == handle }) {
+				return errUnchanged
+			}
+			message, err := t.original(tx, added.Node)
+			if err != nil {
+				return err
+			}
+			text = message.Plain()
+		}
+		added.Preview, added.Tokens = excerpt(condense.Redact(text), previewLength), tokens.Count(text)
+		t.head.Pins = append(t.head.Pins, added)
+		if _, trimmed := t.layer.Trims[handle]; t.active() != nil && (note != "" || trimmed || added.Node <= t.tipAt(t.layer.Cut)) {
+			t.head.Repin = t.head.Active
+		}
+		return t.checkPins()
+	})
+}
+
+func (t *task) checkPins() error {
+	total := 0
+	for _, pinned := range t.pins() {
+		total += t.scale(pinned.Tokens)
+	}
+	p := t.policy()
+	if room := (p.target - p.fixed) * 3 / 4; total > room {
+		return fmt.Errorf("the pins would have %d tokens, and a condensed context has room for %d: unpin something, pin a shorter note instead, or raise `target`", total, max(room, 0))
+	}
+	return nil
+}
+
+// Unpin removes a pin.
+func (m *Manager) Unpin(taskID, handle string) (Status, error) {
+	return m.change(taskID, func(t *task, _ *store.Tx) error {
+		at := slices.IndexFunc(t.head.Pins, func(p pin) bool { return p.Handle == handle })
+		if at < 0 {
+			return fmt.Errorf("%q is not pinned: the task's status lists its pins", handle)
+		}
+		t.head.Pins = slices.Delete(t.head.Pins, at, at+1)
+		return nil
+	})
+}

@@ -1,0 +1,96 @@
+package session
+
+import (
+	"condenser/condense"
+	"condenser/internal/chat"
+	"condenser/session/summary"
+)
+
+// Stats is the telemetry of some tasks. It is worked out from their files, and goes nowhere.
+type Stats struct {
+	Tasks         int             `json:"tasks"`
+	Bytes         int64           `json:"bytes"`
+	Condensations int             `json:"condensations"`
+	ByTrigger     map[Trigger]int `json:"byTrigger"`
+	ByMethod      map[Method]int  `json:"byMethod"`
+	TokensBefore  int             `json:"tokensBefore"`
+	TokensAfter   int             `json:"tokensAfter"`
+	// Waited is milliseconds.
+	Waited              int64         `json:"waited"`
+	Cost                summary.Spend `json:"cost"`
+	CacheRebuildDollars *float64      `json:"cacheRebuildDollars"`
+	// SavedTokens is the input not sent in the turns since each condensation.
+	SavedTokens        int      `json:"savedTokens"`
+	SavedDollars       *float64 `json:"savedDollars"`
+	Failures           int      `json:"failures"`
+	Overflows          int      `json:"overflows"`
+	OverflowsRecovered int      `json:"overflowsRecovered"`
+	// Rereads counts the files that an agent read again after a condensation had folded them.
+	Rereads int `json:"rereads"`
+}
+
+// Stats sums up one task or, with no id, all that can be read.
+func (m *Manager) Stats(taskID string) (Stats, error) {
+	stats := Stats{ByTrigger: map[Trigger]int{}, ByMethod: map[Method]int{}, CacheRebuildDollars: new(0.0), SavedDollars: new(0.0)}
+	listing := Listing{Tasks: []TaskSummary{{TaskID: taskID}}}
+	var err error
+	if taskID == "" {
+		listing, err = m.List()
+	}
+	for _, listed := range listing.Tasks {
+		if _, err := reading(m, listed.TaskID, func(t *task) (any, error) { return nil, t.addTo(&stats) }); err != nil && taskID != "" {
+			return stats, err
+		}
+	}
+	if stats.Cost.Calls == 0 {
+		stats.Cost.Dollars = new(0.0)
+	}
+	return stats, err
+}
+
+func (t *task) addTo(s *Stats) error {
+	s.Tasks++
+	s.Bytes += t.summary().Bytes
+	s.Cost = s.Cost.Plus(t.spent())
+	s.Failures += t.head.Failures
+	s.Overflows += t.head.Overflows
+	s.OverflowsRecovered += t.head.Recovered
+	for _, r := range t.records {
+		s.Condensations++
+		s.ByTrigger[r.Trigger]++
+		s.ByMethod[r.Method]++
+		s.TokensBefore += r.TokensBefore
+		s.TokensAfter += r.TokensAfter
+		s.Waited += r.Waited
+		s.CacheRebuildDollars = plusTimes(s.CacheRebuildDollars, r.Cost.CacheRebuildDollars, 1)
+	}
+	if t.active() == nil {
+		return nil
+	}
+	history, err := t.history()
+	if err != nil {
+		return err
+	}
+	end := len(history)
+	for _, r := range t.inForce() {
+		start, turns := min(r.Length, end), 0
+		for i := max(start, 1); i < len(history); i++ {
+			if history[i].Role == chat.Assistant && history[i-1].Role != chat.Assistant {
+				turns++
+			}
+		}
+		s.SavedTokens += turns * (r.TokensBefore - r.TokensAfter)
+		s.SavedDollars = plusTimes(s.SavedDollars, r.Cost.SavingPerTurnDollars, turns)
+		s.Rereads += condense.Rereads(history, r.Cut, start, end)
+		end = start
+	}
+	return nil
+}
+
+// plusTimes adds prices, of which one unknown makes the sum unknown.
+func plusTimes(sum, price *float64, times int) *float64 {
+	if sum == nil || price == nil {
+		return nil
+	}
+	return new(*sum + *price*float64(times))
+}

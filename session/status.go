@@ -1,0 +1,124 @@
+package session
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"condenser/internal/chat"
+	"condenser/session/summary"
+)
+
+const (
+	titleLength   = 80
+	previewLength = 240
+)
+
+// excerpt is the start of a text, on one line and free of control characters.
+func excerpt(text string, length int) string {
+	text = strings.TrimSpace(text)
+	start := text[:min(len(text), length*utf8.UTFMax*2)]
+	runes := []rune(strings.Join(strings.FieldsFunc(start, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "))
+	if len(runes) > length || len(start) < len(text) {
+		return string(runes[:min(len(runes), length-1)]) + "…"
+	}
+	return string(runes)
+}
+
+// inForce lists the condensation in force and those that it built on, newest first.
+func (t *task) inForce() []*record {
+	var chain []*record
+	for r := t.active(); r != nil; r = t.record(r.Previous) {
+		chain = append(chain, r)
+	}
+	return chain
+}
+
+func (t *task) summary() TaskSummary {
+	s := t.head.Summary
+	s.Model, s.Length, s.Tokens, s.Window = t.head.Model.ID, len(t.branch), t.tokens(), t.policy().window
+	s.Condensations = len(t.inForce())
+	s.Bytes, _ = t.file.Stat()
+	return s
+}
+
+func (t *task) status() Status {
+	p := t.policy()
+	s := Status{
+		TaskSummary: t.summary(), WindowSource: p.windowSource, Level: "ok",
+		WarnAt: p.warnAt, CondenseAt: p.condenseAt, Target: p.target, Limit: p.limit,
+		AutoCondenseContext: p.settings.AutoCondenseContext, Held: t.head.Held,
+		Summarizer: t.summarizer().name(), Summarizing: t.lease() != nil, Ratio: t.ratio(), Cost: t.spent(),
+		Checkpoints: []Checkpoint{}, Pins: []Pin{},
+	}
+	s.Share, s.Breakdown = float64(s.Tokens)/float64(p.window), t.breakdown()
+	if s.Tokens >= p.condenseAt {
+		s.Level = "full"
+	} else if s.Tokens >= p.warnAt {
+		s.Level = "warning"
+	}
+	if d := t.draft(); d != nil {
+		s.SummaryReady = d.Failure == ""
+	}
+	if a := t.anchor(); a != nil {
+		s.ReportedTokens = new(a.Reported)
+	}
+	if r := t.active(); r != nil {
+		s.Condensation = new(r.Condensation)
+	}
+	for _, r := range t.inForce() {
+		s.TokensSaved += r.TokensBefore - r.TokensAfter
+	}
+	for _, c := range t.head.Checkpoints {
+		s.Checkpoints = append(s.Checkpoints, c.Checkpoint)
+	}
+	for _, pinned := range t.pins() {
+		s.Pins = append(s.Pins, pinned.Pin)
+	}
+	return s
+}
+
+// spent is the cost of every summary call made for the task, used or not.
+func (t *task) spent() summary.Spend {
+	total := t.head.Unbilled
+	for _, r := range t.records {
+		total = total.Plus(summary.Spend{Calls: r.Cost.Calls, InputTokens: r.Cost.InputTokens, OutputTokens: r.Cost.OutputTokens, Dollars: r.Cost.Dollars})
+	}
+	if total.Calls == 0 {
+		total.Dollars = new(0.0)
+	}
+	return total
+}
+
+func (t *task) breakdown() Breakdown {
+	var b Breakdown
+	var sum chat.Size
+	rest := t.view.messages[t.view.leading:]
+	if t.layer.Text != "" {
+		b.Condensed, rest = t.scale(rest[0].Tokens()), rest[1:]
+	}
+	for _, message := range rest {
+		size := message.Size()
+		sum = chat.Size{Human: sum.Human + size.Human, Host: sum.Host + size.Host, Model: sum.Model + size.Model, Tool: sum.Tool + size.Tool, Pictures: sum.Pictures + size.Pictures}
+	}
+	b.Tools, b.Human, b.Assistant = t.scale(t.head.Frame.Tools), t.scale(sum.Human), t.scale(sum.Model)
+	b.ToolOutput, b.Pictures, b.Host = t.scale(sum.Tool), t.scale(sum.Pictures), t.scale(sum.Host)
+	// What the provider counts and we don't see is taken for the system prompt.
+	b.System = max(0, t.tokens()-b.Tools-b.Condensed-b.Human-b.Assistant-b.ToolOutput-b.Pictures-b.Host)
+	return b
+}
+
+// condensations lists those made along the current branch, oldest first, undone ones too.
+func (t *task) condensations() []Condensation {
+	list := []Condensation{}
+	inForce := t.inForce()
+	for i := range t.records {
+		r := &t.records[i]
+		if applies := slices.Contains(inForce, r); applies || t.holds(r.Tip) {
+			list = append(list, r.Condensation)
+			list[len(list)-1].Undone = !applies
+		}
+	}
+	return list
+}

@@ -1,0 +1,124 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"condenser/experiments"
+	"condenser/internal/llm"
+	"condenser/session/summary"
+)
+
+// Access is what a client offers for summaries. It is held in memory only.
+type Access struct {
+	// Host reaches the client's own model for a task. HostModel is nil while the client offers none.
+	Host      func(taskID string) llm.Client
+	HostModel *Model
+	// Key is for the endpoint in the settings.
+	Key string
+}
+
+// SetAccess replaces what the client offers.
+func (m *Manager) SetAccess(access Access) { m.access.Store(&access) }
+
+// SetUpstream gives the `auto` summarizer the endpoint that a task's own requests go to.
+func (m *Manager) SetUpstream(taskID string, endpoint llm.Endpoint) {
+	t := m.lock(taskID)
+	defer t.mu.Unlock()
+	t.upstream = &endpoint
+}
+
+// summarizer is who would write a narrative now. With no connect it is the builtin.
+type summarizer struct {
+	settings experiments.Summarizer
+	model    Model
+	connect  func() llm.Client
+}
+
+func (s summarizer) name() string {
+	if s.connect == nil {
+		return experiments.ProviderBuiltin
+	}
+	return cmp.Or(s.model.ID, s.settings.Provider)
+}
+
+func (t *task) summarizer() summarizer {
+	s, access := summarizer{settings: t.m.Settings().Summarizer}, t.m.access.Load()
+	own := t.head.Model
+	if own.ContextWindow == 0 {
+		own.ContextWindow = t.head.Counting.Window
+	}
+	useEndpoint := func(endpoint llm.Endpoint) {
+		if s.model = (Model{ID: cmp.Or(s.settings.Model, endpoint.Model, own.ID)}); s.model.ID == own.ID {
+			s.model.ContextWindow = own.ContextWindow
+		}
+		endpoint.Model = s.model.ID
+		s.connect = func() llm.Client { return llm.NewClient(endpoint) }
+	}
+	switch provider := s.settings.Provider; {
+	case provider == experiments.ProviderAnthropic:
+		useEndpoint(llm.Endpoint{API: llm.Anthropic, BaseURL: s.settings.BaseURL, Key: s.key(access, "ANTHROPIC_API_KEY")})
+	case provider == experiments.ProviderOpenAI, provider == experiments.ProviderAuto && s.settings.BaseURL != "":
+		useEndpoint(llm.Endpoint{API: llm.OpenAIChat, BaseURL: s.settings.BaseURL, Key: s.key(access, "OPENAI_API_KEY")})
+	case provider == experiments.ProviderAuto && t.upstream != nil:
+		useEndpoint(*t.upstream)
+	case access.Host != nil && (provider == experiments.ProviderEditor || provider == experiments.ProviderAuto && access.HostModel != nil):
+		if access.HostModel != nil {
+			s.model = *access.HostModel
+		}
+		s.connect = func() llm.Client { return access.Host(t.id) }
+	case provider == experiments.ProviderEditor:
+		s.connect = func() llm.Client { return noEditor{} }
+	}
+	return s
+}
+
+// key reads the provider's usual variable only for the provider's own address, so that no key goes to another server.
+func (s summarizer) key(access *Access, usual string) string {
+	if s.settings.BaseURL != "" {
+		usual = ""
+	}
+	return cmp.Or(os.Getenv(s.settings.APIKeyEnv), access.Key, os.Getenv(usual))
+}
+
+type noEditor struct{}
+
+func (noEditor) Generate(context.Context, llm.Request) (llm.Reply, error) {
+	return llm.Reply{}, errors.New("no editor is connected here: set summarizer.provider to openai, anthropic or builtin")
+}
+
+func (s summarizer) open() summary.Model {
+	known, _ := llm.Lookup(s.model.ID)
+	model := summary.Model{
+		Client: s.connect(), Name: s.name(), Prices: known.Prices,
+		Window:    cmp.Or(s.settings.ContextWindow, s.model.ContextWindow, known.MaxInput, known.Window),
+		MaxOutput: cmp.Or(s.model.MaxOutputTokens, known.MaxOutput),
+	}
+	if in, out := s.settings.InputPrice, s.settings.OutputPrice; in != nil && out != nil {
+		model.Prices = &llm.Prices{Input: *in, Output: *out, CacheRead: *in, CacheWrite: *in}
+	}
+	return model
+}
+
+// Trial is the outcome of TestSummarizer.
+type Trial struct {
+	Summarizer string        `json:"summarizer"`
+	Text       string        `json:"text"`
+	Cost       summary.Spend `json:"cost"`
+}
+
+// TestSummarizer makes one tiny call to the summarizer in the settings.
+func (m *Manager) TestSummarizer(ctx context.Context) (trial Trial, err error) {
+	s := (&task{m: m}).summarizer()
+	if trial.Summarizer = s.name(); s.connect == nil {
+		trial.Text = "The builtin summarizer needs no model."
+		return trial, nil
+	}
+	Slow(ctx)
+	ctx, cancel := context.WithTimeout(ctx, seconds(s.settings.WaitSeconds))
+	defer cancel()
+	trial.Text, trial.Cost, err = summary.Test(ctx, s.open())
+	return trial, err
+}

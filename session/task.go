@@ -1,0 +1,265 @@
+package session
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"condenser/condense"
+	"condenser/internal/chat"
+	"condenser/internal/llm"
+	"condenser/session/store"
+)
+
+const headKey = 1
+
+// errUnchanged ends a write that has nothing to commit.
+var errUnchanged = errors.New("unchanged")
+
+// task is one process's hold on a task. Its methods need mu.
+type task struct {
+	m    *Manager
+	id   string
+	file store.File
+
+	mu sync.Mutex
+	cache
+	job       *job
+	waiters   int
+	announced told
+	// upstream holds a key, and so is never stored.
+	upstream *llm.Endpoint
+}
+
+// cache mirrors the file at head's revision.
+type cache struct {
+	head    head
+	nodes   []node
+	records []record
+	// branch lists the current branch's nodes, which rise.
+	branch []int
+	// layer belongs to the record layerOf.
+	layer   layer
+	layerOf int
+	// live holds the context's messages in the client's last spelling; nil is one that it left out.
+	live map[int]*chat.Message
+	// spellings hashes the bytes that sync last saw for a node.
+	spellings map[int]uint64
+	view      *view
+}
+
+// layer is a condense.Layer, and the last story, which later condensations build on.
+type layer struct {
+	condense.Layer
+	Story story `json:"story,omitzero"`
+}
+
+func (t *task) forget() { t.cache = cache{} }
+
+func (t *task) format() chat.Format { return t.head.Summary.Format }
+
+func (t *task) node(number int) *node { return &t.nodes[number-1] }
+
+// lengthAt is the history's length up to a node, if the node is on the branch. Node 0 is on every branch.
+func (t *task) lengthAt(number int) (int, bool) {
+	if at, found := slices.BinarySearch(t.branch, number); found {
+		return at + 1, true
+	}
+	return 0, number == 0
+}
+
+func (t *task) holds(number int) bool {
+	_, found := t.lengthAt(number)
+	return found
+}
+
+// tipAt is the last node of the branch's first length messages.
+func (t *task) tipAt(length int) int {
+	if length == 0 {
+		return 0
+	}
+	return t.branch[length-1]
+}
+
+func messageHandle(number int) string { return "m" + strconv.Itoa(number) }
+
+// handleNumber reads a handle of one kind, and returns 0 for any other.
+func handleNumber(handle, kind string) int {
+	digits, found := strings.CutPrefix(handle, kind)
+	if number, err := strconv.Atoi(digits); found && err == nil && number > 0 {
+		return number
+	}
+	return 0
+}
+
+// refresh brings the cache up to date.
+func (t *task) refresh() error { return t.read(func(*store.Tx) error { return nil }) }
+
+func (t *task) read(fn func(*store.Tx) error) error {
+	return t.file.View(func(tx *store.Tx) error {
+		if err := t.load(tx); err != nil {
+			return err
+		}
+		return fn(tx)
+	})
+}
+
+// write commits what fn does to the cache and the file, then announces it.
+func (t *task) write(fn func(*store.Tx) error) error {
+	warn, records := false, 0
+	err := t.file.Update(func(tx *store.Tx) error {
+		if err := t.load(tx); err != nil {
+			return err
+		}
+		stored := len(t.nodes)
+		records = len(t.records)
+		if err := fn(tx); err != nil {
+			return err
+		}
+		if err := t.render(tx); err != nil {
+			return err
+		}
+		warn = t.crossesWarning(t.tokens())
+		return t.save(tx, stored)
+	})
+	switch {
+	case errors.Is(err, errUnchanged):
+		return nil
+	case err != nil:
+		t.forget()
+		return err
+	}
+	if t.job != nil && !t.valid(t.job.basis) {
+		t.job.cancel(errVoid)
+	}
+	t.m.listen(Changed{t.status()})
+	if t.announced != (told{}) {
+		t.announceRemote(records, time.Time{})
+	}
+	t.announced = t.head.told()
+	if warn {
+		t.m.listen(t.warning(t.tokens(), false))
+	}
+	return nil
+}
+
+func (t *task) crossesWarning(tokens int) bool {
+	warnAt, warned := t.policy().warnAt, t.head.Warned
+	// The margin keeps a corrected estimate from earning a second warning.
+	t.head.Warned = tokens >= warnAt || warned && tokens >= warnAt*3/4
+	return t.head.Warned && !warned
+}
+
+// save writes the head and the nodes added after the first `stored`.
+func (t *task) save(tx *store.Tx, stored int) error {
+	level := t.tokens()
+	for number := len(t.nodes); number > stored; number-- {
+		t.node(number).Level = max(level, 0)
+		level -= t.scale(t.node(number).Size.Total())
+		if err := tx.Encode(store.Nodes, number, t.node(number)); err != nil {
+			return err
+		}
+	}
+	t.head.Nodes, t.head.Records = len(t.nodes), len(t.records)
+	t.head.Summary.Revision++
+	t.head.Summary.UpdatedAt = time.Now().UTC()
+	t.head.Summary = t.summary()
+	return tx.Encode(store.Meta, headKey, t.head)
+}
+
+func (t *task) load(tx *store.Tx) error {
+	var stored head
+	tx.Decode(store.Meta, headKey, &stored)
+	if stored.Life != t.head.Life || stored.Summary.Revision < t.head.Summary.Revision {
+		t.forget()
+	}
+	if t.view != nil && stored.Summary.Revision == t.head.Summary.Revision {
+		return nil
+	}
+	if t.live == nil || stored.Respelled != t.head.Respelled {
+		t.live, t.spellings = map[int]*chat.Message{}, map[int]uint64{}
+	}
+	t.head, t.view = stored, nil
+	for len(t.nodes) < stored.Nodes {
+		t.nodes = append(t.nodes, node{})
+		tx.Decode(store.Nodes, len(t.nodes), t.node(len(t.nodes)))
+	}
+	for len(t.records) < stored.Records {
+		t.records = append(t.records, record{})
+		tx.Decode(store.Records, len(t.records), &t.records[len(t.records)-1])
+	}
+	t.moveTo(stored.Tip)
+	return t.render(tx)
+}
+
+// moveTo makes the branch that ends in tip the current one.
+func (t *task) moveTo(tip int) {
+	var added []int
+	at := tip
+	for ; !t.holds(at); at = t.node(at).Parent {
+		added = append(added, at)
+	}
+	slices.Reverse(added)
+	shared, _ := t.lengthAt(at)
+	t.branch, t.head.Tip = append(t.branch[:shared], added...), tip
+}
+
+// original reads a message as it came.
+func (t *task) original(tx *store.Tx, number int) (*chat.Message, error) {
+	return t.restore(number, tx.Get(store.Originals, number))
+}
+
+func (t *task) restore(number int, raw []byte) (*chat.Message, error) {
+	message, err := t.format().Restore(raw)
+	if err == nil {
+		message.Presize(t.node(number).Size)
+	}
+	return message, err
+}
+
+// scanBytes is how much of a history is read under one hold of the file's lock.
+const scanBytes = 4 << 20
+
+// scan gives fn the originals of the nodes, parsing them while the file is closed.
+func (t *task) scan(numbers []int, fn func(condense.Entry)) error {
+	for len(numbers) > 0 {
+		var raws [][]byte
+		err := t.file.View(func(tx *store.Tx) error {
+			var stored head
+			if tx.Decode(store.Meta, headKey, &stored); stored.Life != t.head.Life {
+				return ErrNotFound
+			}
+			for size := 0; size < scanBytes && len(raws) < len(numbers); size += len(raws[len(raws)-1]) {
+				raws = append(raws, tx.Get(store.Originals, numbers[len(raws)]))
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		for i, raw := range raws {
+			message, err := t.restore(numbers[i], raw)
+			if err != nil {
+				return err
+			}
+			fn(condense.Entry{Message: message, Handle: messageHandle(numbers[i])})
+		}
+		numbers = numbers[len(raws):]
+	}
+	return nil
+}
+
+// history returns the whole branch. What is in the context is already parsed, and comes as the client last spelled it.
+func (t *task) history() ([]condense.Entry, error) {
+	entries := make([]condense.Entry, len(t.branch))
+	var cold, places []int
+	for i, number := range t.branch {
+		if entries[i] = (condense.Entry{Message: t.live[number], Handle: messageHandle(number)}); t.live[number] == nil {
+			cold, places = append(cold, number), append(places, i)
+		}
+	}
+	return entries, t.scan(cold, func(entry condense.Entry) { entries[places[0]], places = entry, places[1:] })
+}

@@ -1,0 +1,120 @@
+package session
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+
+	"condenser/internal/chat"
+	"condenser/internal/llm"
+	"condenser/session/store"
+)
+
+const (
+	// A provider that reports less than leastRatio of our count has cut the request, or was sent another.
+	leastRatio = 0.6
+	mostRatio  = 3
+	// Under smallRequest tokens, the provider's own preamble says more about a ratio than its tokenizer does.
+	smallRequest   = 4000
+	mostSmallRatio = 1.5
+)
+
+func (t *task) ratio() float64 { return cmp.Or(t.head.Counting.Ratio, 1) }
+
+// scale turns our count of some messages into the provider's, and unscale turns it back.
+func (t *task) scale(local int) int   { return int(math.Round(float64(local) * t.ratio())) }
+func (t *task) unscale(count int) int { return int(float64(count) / t.ratio()) }
+
+// estimate is the provider's count of a whole request that it hasn't seen.
+func (t *task) estimate(local int) int { return t.head.Counting.Unseen + t.scale(local) }
+
+// anchor returns the last reported usage, unless the context no longer extends the request that it was for.
+func (t *task) anchor() *anchor {
+	if a := t.head.Counting.Anchor; a != nil && a.Key == t.key() && t.holds(a.Tip) {
+		return a
+	}
+	return nil
+}
+
+// tokens is the context's size: what the provider reported, and an estimate of only what is new.
+func (t *task) tokens() int {
+	if a := t.anchor(); a != nil {
+		return a.Reported + t.scale(t.view.total-a.Local)
+	}
+	return t.estimate(t.view.total)
+}
+
+// learn takes in the provider's count of a request.
+func (t *task) learn(a anchor) {
+	counting := &t.head.Counting
+	if a.Reported > counting.Window {
+		counting.Window = 0
+	}
+	if a.Local == 0 || float64(a.Reported) < leastRatio*float64(a.Local) {
+		return
+	}
+	most := float64(mostRatio)
+	if a.Local < smallRequest {
+		most = mostSmallRatio
+	}
+	counting.Anchor, counting.Ratio = &a, min(float64(a.Reported)/float64(a.Local), most)
+	counting.Unseen = min(max(a.Reported-t.scale(a.Local), 0), t.policy().window/10)
+}
+
+// learnFromReply takes in usage that came with messages. It is the usage of the request that the last reply answered.
+func (t *task) learnFromReply(tx *store.Tx, usage json.RawMessage) error {
+	reported, ok := llm.ParseUsage(usage)
+	if !ok {
+		return nil
+	}
+	if err := t.render(tx); err != nil {
+		return err
+	}
+	isReply := func(length int) bool { return t.node(t.tipAt(length)).Role == chat.Assistant }
+	length := len(t.branch)
+	for length > 0 && !isReply(length) {
+		length--
+	}
+	if length == 0 {
+		length = len(t.branch)
+	} else if t.node(t.tipAt(length)).Answered != t.key() {
+		return nil
+	}
+	for length > 0 && isReply(length) {
+		if length--; t.format() != chat.Responses {
+			break
+		}
+	}
+	local := t.show(t.layer.Layer, t.key(), length).total
+	if !t.echoesFullWindow(reported.Input, local) {
+		t.learn(anchor{t.key(), t.tipAt(length), local, reported.Input})
+	}
+	return nil
+}
+
+// echoesFullWindow spots a client that repeats its last usage from before a condensation.
+func (t *task) echoesFullWindow(reported, local int) bool {
+	active := t.active()
+	return active != nil && t.anchor() == nil && reported > active.TokensBefore*3/4 && reported > t.estimate(local)*3/2
+}
+
+// accepted notes that the provider answered, and so that any overflow is behind us.
+func (t *task) accepted() {
+	t.head.Recovered += t.head.Retries
+	t.head.Retries = 0
+}
+
+// Observe takes in the usage of the reply to a context, for a front end that doesn't append the reply.
+func (m *Manager) Observe(taskID string, sent Context, usage json.RawMessage) (Status, error) {
+	return m.change(taskID, func(t *task, _ *store.Tx) error {
+		reported, ok := llm.ParseUsage(usage)
+		if !ok && t.head.Retries == 0 {
+			return errUnchanged
+		}
+		t.accepted()
+		if sent.sent.Reported = reported.Input; ok && sent.sent.Key == t.key() {
+			t.learn(sent.sent)
+		}
+		return nil
+	})
+}

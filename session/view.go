@@ -1,0 +1,105 @@
+package session
+
+import (
+	"regexp"
+	"strings"
+
+	"condenser/condense"
+	"condenser/internal/chat"
+	"condenser/session/store"
+)
+
+// view is the context as it stands. Its sizes are our own count.
+type view struct {
+	messages []*chat.Message
+	// leading is how many system messages come first. fixed is their size and the frame's.
+	leading, fixed int
+	total          int
+}
+
+func (t *task) key() contextKey { return contextKey{t.head.Active, t.head.Frame.Digest} }
+
+// render loads what the context needs, drops what it no longer does, and rebuilds the view.
+func (t *task) render(tx *store.Tx) error {
+	if t.layerOf != t.head.Active {
+		t.layer, t.layerOf = layer{}, t.head.Active
+		if t.head.Active != 0 {
+			tx.Decode(store.Layers, t.head.Active, &t.layer)
+		}
+	}
+	leading := t.leading()
+	live := make(map[int]*chat.Message, leading+len(t.branch)-t.layer.Cut)
+	for _, numbers := range [][]int{t.branch[:leading], t.branch[max(leading, t.layer.Cut):]} {
+		for _, number := range numbers {
+			message, cached := t.live[number]
+			if !cached {
+				var err error
+				if message, err = t.spelled(tx, number); err != nil {
+					return err
+				}
+			}
+			live[number] = message
+		}
+	}
+	t.live = live
+	t.view = t.show(t.layer.Layer, t.key(), len(t.branch))
+	return nil
+}
+
+func (t *task) leading() int {
+	count := 0
+	for count < len(t.branch) && t.node(t.branch[count]).Role == chat.System {
+		count++
+	}
+	return count
+}
+
+// spelled reads a message as the client last sent it, or nil if it then left it out.
+func (t *task) spelled(tx *store.Tx, number int) (*chat.Message, error) {
+	encoded := tx.Lookup(store.Spellings, number)
+	if encoded == nil {
+		return t.original(tx, number)
+	}
+	if raw := applyDifference(tx.Get(store.Originals, number), encoded); len(raw) > 0 {
+		return t.format().Restore(raw)
+	}
+	return nil, nil
+}
+
+// show builds the context of the first length messages under a layer that cuts no earlier than the one in force.
+func (t *task) show(over condense.Layer, key contextKey, length int) *view {
+	v := &view{leading: min(t.leading(), length)}
+	for _, number := range t.branch[:v.leading] {
+		v.messages = append(v.messages, t.live[number])
+	}
+	v.fixed = t.head.Frame.System + t.head.Frame.Tools + chat.Tokens(v.messages)
+
+	var kept []condense.Entry
+	var stale []bool
+	binds := bindsThinking(t.head.Model.ID)
+	for _, number := range t.branch[min(max(v.leading, over.Cut), length):length] {
+		if message := t.live[number]; message != nil {
+			kept = append(kept, condense.Entry{Message: message, Handle: messageHandle(number)})
+			stale = append(stale, binds && t.node(number).Answered != key)
+		}
+	}
+	rest := over.Context(t.format(), kept, func(i int) bool { return stale[i] })
+	v.messages, v.total = append(v.messages, rest...), v.fixed+chat.Tokens(rest)
+	return v
+}
+
+// unbound matches the models known not to bind thinking to its prefix: Claude before 5, and other makers'.
+var unbound = regexp.MustCompile(`claude-(?:[a-z]+-)?[1-4](?:\D|$)|gpt|gemini|kimi|deepseek|glm|minimax|qwen|grok|mistral|llama`)
+
+// bindsThinking takes an unknown model for a recent one, which rejects stale thinking.
+// An older one needs the last turn's, and so is sent all of it.
+func bindsThinking(model string) bool { return !unbound.MatchString(strings.ToLower(model)) }
+
+// text renders a context for people.
+func (v *view) text() string {
+	var out strings.Builder
+	for _, message := range v.messages[v.leading:] {
+		out.WriteString("── " + string(message.Author()) + " ──\n" + message.Plain() + "\n\n")
+	}
+	return out.String()
+}
