@@ -68,6 +68,7 @@ func (l *Log) readHead(document gjson.Result) {
 func (l *Log) readRequest(body gjson.Result) error {
 	l.readHead(body)
 	l.Agent, l.request = "request body", []byte(body.Raw)
+	l.MaxOutputTokens = max(0, int(first(body, "max_tokens", "max_completion_tokens", "max_output_tokens").Int()))
 	if messages := body.Get("messages"); messages.IsArray() {
 		// Some chat clients write parts as Responses does, but the field's name settles it.
 		if l.Format = formatOfMessages(messages.Array()); l.Format == chat.Responses {

@@ -42,8 +42,10 @@ type Log struct {
 	Agent, Title string
 	Format       chat.Format
 	// Model is the last one named, if any.
-	Model         string
-	System, Tools json.RawMessage
+	Model string
+	// MaxOutputTokens is what a request asks for, or 0.
+	MaxOutputTokens int
+	System, Tools   json.RawMessage
 	// Messages all pass Format.Parse. They may need Format.Mend before a provider accepts them.
 	Messages []json.RawMessage
 	// Usage is what the provider reported with the reply at an index. It ends where the agent first compacted,

@@ -236,3 +236,13 @@ func FuzzWhatIsReadMakesABody(f *testing.F) {
 		}
 	})
 }
+
+func TestATurnEndsWhereTheAgentSentARequest(t *testing.T) {
+	var got []string
+	for _, turn := range mustRead(t, fixture(t, "codex.jsonl")).Turns() {
+		got = append(got, strings.Repeat("m", len(turn.Messages))+string(turn.Usage))
+	}
+	if diff := cmp.Diff([]string{"mm", `mmm{"input_tokens":10}`, "mm", "m"}, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -94,6 +94,10 @@ func piToAnthropic(messages []json.RawMessage) []json.RawMessage {
 		}
 	}
 	add("user", results...)
+	// Anthropic is stricter than pi about how a history starts and ends.
+	if parsed, err := chat.Anthropic.ParseAll(converted); err == nil {
+		return chat.Raws(chat.Anthropic.Mend(parsed))
+	}
 	return converted
 }
 
