@@ -6,7 +6,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
+
 	"condenser/experiments"
+	"condenser/session"
 )
 
 // app is what all subcommands share: where tasks and settings are.
@@ -46,4 +49,23 @@ func (a *app) settings() (experiments.Settings, error) {
 		return experiments.Default().WithFile(path)
 	}
 	return experiments.Default(), nil
+}
+
+// withTasks makes a command's RunE from a function that works on the data folder.
+func (a *app) withTasks(run func(*cobra.Command, *session.Manager, []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		dir, err := a.dataDir()
+		if err != nil {
+			return err
+		}
+		settings, err := a.settings()
+		if err != nil {
+			return err
+		}
+		// No command lives long enough for a background summary to be worth its price.
+		settings.Summarizer.Provider = experiments.ProviderBuiltin
+		manager := session.New(session.Options{DataDir: dir, Settings: settings})
+		defer manager.Close()
+		return run(command, manager, args)
+	}
 }

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"condenser/internal/chat/logs"
+	"condenser/session"
+)
+
+func init() { register(newImportCommand) }
+
+func newImportCommand(app *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "import [FILE|-]...",
+		Short: "Store agents' logs as tasks, or list the logs on this machine",
+		Long: `Store each log or request body as a task, and print the task's id. The file is not changed.
+Importing a log again after it has grown adds only what is new.
+
+Without a file, list the newest logs of Claude Code, Codex, pi, Roo Code, Zoo Code and Cline.`,
+		Example: "  condenser import\n  condenser import session.jsonl --task fix-login",
+	}
+	asJSON := jsonFlag(command)
+	taskID := command.Flags().String("task", "", "the task's `ID` (default: made from how the log begins)")
+	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, paths []string) (failures error) {
+		if *taskID != "" && len(paths) != 1 {
+			return usageError(command, errors.New("--task names one task, so give one file"))
+		}
+		if len(paths) == 0 {
+			return printFoundLogs(command, *asJSON)
+		}
+		for _, path := range paths {
+			failures = errors.Join(failures, importLog(command, manager, *taskID, path, *asJSON))
+		}
+		return failures
+	})
+	return command
+}
+
+func importLog(command *cobra.Command, manager *session.Manager, taskID, path string, asJSON bool) error {
+	log, err := readLog(command, path)
+	if err != nil {
+		return err
+	}
+	status, err := manager.Import(taskID, log)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if asJSON {
+		return printJSON(command, status)
+	}
+	notice(command, "Imported %s (%s): %s, %s tokens.", path, log.Agent, plural(status.Length, "message"), session.Short(status.Tokens))
+	return printText(command, status.TaskID)
+}
+
+func printFoundLogs(command *cobra.Command, asJSON bool) error {
+	found := logs.Find()
+	if asJSON {
+		return printJSON(command, map[string]any{"logs": found})
+	}
+	if len(found) == 0 {
+		notice(command, "No logs are in the agents' usual folders. Name a file: condenser import FILE")
+		return nil
+	}
+	rows := table{{"CHANGED", "AGENT", "SIZE", "TITLE", "FILE"}}
+	for _, log := range found {
+		rows.add(localTime(log.ModifiedAt), log.Agent, diskSize(log.Bytes), clip(log.Title, 40), log.Path)
+	}
+	defer notice(command, "Next: condenser import FILE, or condenser replay FILE")
+	return rows.print(command)
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"condenser/internal/chat/logs"
+	"condenser/session"
+)
+
+// color is an ANSI foreground color.
+type color int
+
+const (
+	red color = 31 + iota
+	green
+	yellow
+)
+
+const (
+	widestBar = 50
+	eraseLine = "\r\x1b[K"
+)
+
+// meter shows a replay: events on stdout, and how full the window is on stderr.
+// On a terminal that is one line, redrawn; elsewhere it is a line for each tenth of the window.
+type meter struct {
+	events, progress io.Writer
+
+	mu           sync.Mutex
+	policy       session.Status
+	turn, turns  int
+	lastTenth    int
+	needsErasing bool
+}
+
+func newMeter(command *cobra.Command) *meter {
+	return &meter{events: command.OutOrStdout(), progress: command.ErrOrStderr()}
+}
+
+func (m *meter) live() bool { return terminalWidth(m.progress) > 0 }
+
+func (m *meter) begin(log *logs.Log, status session.Status, turns int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.policy, m.turns = status, turns
+	fmt.Fprintf(m.events, "Replaying %s (%s, %s)\nWindow %s: %s. Summarizer: %s.\n\n",
+		clip(cmp.Or(log.Title, "a conversation"), 40), log.Agent, plural(turns, "turn"),
+		session.Short(status.Window), describePolicy(status), oneLine(status.Summarizer))
+}
+
+func (m *meter) show(turn, tokens int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.turn = turn
+	window := m.policy.Window
+	figures := fmt.Sprintf("%4s of %s %4s", session.Short(tokens), session.Short(window), percent(tokens, window))
+	if !m.live() {
+		if tenth := tokens * 10 / window; tenth != m.lastTenth {
+			m.lastTenth = tenth
+			fmt.Fprintln(m.progress, m.label(), figures)
+		}
+		return
+	}
+	tone := green
+	if tokens >= m.policy.CondenseAt {
+		tone = red
+	} else if tokens >= m.policy.WarnAt {
+		tone = yellow
+	}
+	// A line that wraps can't be redrawn, so a narrow terminal gets less.
+	line, width := m.label()+" "+figures, terminalWidth(m.progress)-1
+	if cells := min(widestBar, width-len(line)-1); cells > 0 {
+		full := min(cells, tokens*cells/window)
+		line = m.label() + " " + paint(m.progress, tone, strings.Repeat("█", full)) + strings.Repeat("░", cells-full) + " " + figures
+	} else {
+		line = line[:min(len(line), width)]
+	}
+	fmt.Fprint(m.progress, eraseLine, line)
+	m.needsErasing = true
+}
+
+func (m *meter) label() string {
+	return fmt.Sprintf("turn %*d/%d ", len(fmt.Sprint(m.turns)), m.turn, m.turns)
+}
+
+func (m *meter) announce(tone color, message string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.erase()
+	fmt.Fprintln(m.events, m.label(), paint(m.events, tone, oneLine(message)))
+}
+
+func (m *meter) clear() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.erase()
+}
+
+func (m *meter) erase() {
+	if m.needsErasing {
+		fmt.Fprint(m.progress, eraseLine)
+		m.needsErasing = false
+	}
+}
+
+func paint(out io.Writer, tone color, text string) string {
+	if terminalWidth(out) == 0 || os.Getenv("NO_COLOR") != "" {
+		return text
+	}
+	return fmt.Sprintf("\x1b[%dm%s\x1b[0m", tone, text)
+}

@@ -1,0 +1,196 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"condenser/condense"
+	"condenser/internal/chat/logs"
+	"condenser/rpc"
+	"condenser/session"
+)
+
+func init() { register(newReplayCommand) }
+
+// On a terminal, turns are slowed so that the meter can be followed.
+const (
+	slowestTurn  = 40 * time.Millisecond
+	watchingTime = 6 * time.Second
+)
+
+func newReplayCommand(app *app) *cobra.Command {
+	var flags logFlags
+	command := &cobra.Command{
+		Use:   "replay FILE|-",
+		Short: "Play a log through a real sidecar, turn by turn",
+		Long: `Play a log through a real sidecar with autoCondenseContext on, and show the window fill, the warning,
+each condensation, and how much of what the agent went on to use was kept.
+
+The task is kept only if --data-dir is given. Without --window, sizes follow the usage that the log
+records, until either the agent or Condenser first condenses.`,
+		Example: "  condenser replay session.jsonl\n  condenser replay session.jsonl --window 32k --data-dir ./replayed",
+		Args:    arguments(1, 1),
+		RunE: func(command *cobra.Command, args []string) error {
+			settings, err := flags.settings(app)
+			if err != nil {
+				return err
+			}
+			settings.AutoCondenseContext = true
+			log, err := readLog(command, args[0])
+			if err != nil {
+				return err
+			}
+			program, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			dir := app.dataDirFlag
+			if dir == "" {
+				if dir, err = os.MkdirTemp("", "condenser-"); err != nil {
+					return err
+				}
+				defer os.RemoveAll(dir)
+			}
+			r := &replay{log: log, open: flags.open("replay-"+strings.ToLower(rand.Text()[:6]), log), meter: newMeter(command)}
+			serve := exec.Command(program, "serve", "--data-dir", dir, "--config", app.configPath())
+			serve.Stderr = command.ErrOrStderr()
+			if r.sidecar, err = rpc.Start(command.Context(), serve, map[string]any{"settings": settings}, r.hear); err != nil {
+				return fmt.Errorf("the sidecar did not start: %w", err)
+			}
+			err = r.play(command.Context())
+			err = cmp.Or(err, r.sidecar.Close())
+			r.meter.clear()
+			if command.Context().Err() != nil {
+				return errors.New("interrupted")
+			} else if err != nil {
+				return err
+			}
+			return r.summarize(command, app.dataDirFlag)
+		},
+	}
+	flags.addTo(command)
+	return command
+}
+
+type replay struct {
+	log     *logs.Log
+	open    session.OpenParams
+	sidecar *rpc.Client
+	meter   *meter
+
+	history []condense.Entry
+	// kept has the retention of each condensation.
+	kept   []condense.Retention
+	peak   int
+	status session.Status
+	stats  session.Stats
+}
+
+func (r *replay) hear(_ context.Context, method string, params json.RawMessage) (any, error) {
+	tones := map[string]color{"context/didWarn": yellow, "context/didCondense": green, "context/didFail": red, "window/showMessage": red}
+	var notice session.Notice
+	if tone, shown := tones[method]; shown && json.Unmarshal(params, &notice) == nil && !notice.Remote {
+		r.meter.announce(tone, notice.Message)
+	}
+	return nil, nil
+}
+
+func (r *replay) play(ctx context.Context) error {
+	messages, err := r.log.Format.ParseAll(r.log.Messages)
+	if err != nil {
+		return err
+	}
+	for _, message := range messages {
+		r.history = append(r.history, condense.Entry{Message: message})
+	}
+	if err := r.sidecar.Call(ctx, "task/open", r.open, &r.status); err != nil {
+		return err
+	}
+	turns := r.log.Turns()
+	r.meter.begin(r.log, r.status, len(turns))
+	for at, turn := range turns {
+		if err := r.playTurn(ctx, at+1, turn); err != nil {
+			return fmt.Errorf("turn %d: %w", at+1, err)
+		}
+		if r.meter.live() {
+			time.Sleep(min(slowestTurn, watchingTime/time.Duration(len(turns))))
+		}
+	}
+	return errors.Join(r.sidecar.Call(ctx, "context/status", r.ref(), &r.status), r.sidecar.Call(ctx, "store/stats", r.ref(), &r.stats))
+}
+
+func (r *replay) ref() map[string]string { return map[string]string{"taskId": r.open.TaskID} }
+
+func (r *replay) playTurn(ctx context.Context, number int, turn logs.Turn) error {
+	added := session.AppendParams{TaskID: r.open.TaskID, Messages: turn.Messages}
+	// Recorded usage describes our context only while that is still the agent's own, in the agent's own window.
+	if len(r.kept) == 0 && r.open.Model.ContextWindow == 0 {
+		added.Usage = turn.Usage
+	}
+	if err := r.sidecar.Call(ctx, "task/append", added, &r.status); err != nil {
+		return err
+	}
+	r.meter.show(number, r.status.Tokens)
+	var sent session.Context
+	if err := r.sidecar.Call(ctx, "context/prepare", r.ref(), &sent); err != nil {
+		return err
+	}
+	r.peak = max(r.peak, sent.Tokens)
+	if sent.Condensation == nil {
+		return nil
+	}
+	r.meter.show(number, sent.Tokens)
+	messages, err := r.log.Format.ParseAll(sent.Messages)
+	r.kept = append(r.kept, condense.Retain(r.history[:r.status.Length], messages, r.history[r.status.Length:]))
+	return err
+}
+
+func (r *replay) summarize(command *cobra.Command, keptIn string) error {
+	total := 0
+	for _, entry := range r.history {
+		total += entry.Tokens()
+	}
+	rows := table{
+		{},
+		{"History", fmt.Sprintf("%s, %s tokens, all stored", plural(r.status.Length, "message"), session.Short(total))},
+		{"Context", fmt.Sprintf("%s tokens at most and %s at the end, in a window of %s", session.Short(r.peak), session.Short(r.status.Tokens), session.Short(r.status.Window))},
+	}
+	rows = append(rows, statsTable(r.stats)...)
+	var asks, files, names condense.Share
+	for _, kept := range r.kept {
+		asks, files, names = addShares(asks, kept.Asks), addShares(files, kept.Files), addShares(names, kept.Names)
+	}
+	if len(r.kept) > 0 {
+		rows.add("Still present", describeShare(asks, "the human's turns"))
+		rows.add("", describeShare(files, "the files changed"))
+		rows.add("", describeShare(names, "the names that the next 40 calls used"))
+		defer notice(command, "\nThese shares add up what each condensed context held. They don't show that a model would then solve its task.")
+	} else {
+		defer notice(command, "\nThe context never reached %s tokens. To see it condensed, try --window %s.", session.Short(r.status.CondenseAt), session.Short(max(r.peak/2, 4000)))
+	}
+	if keptIn != "" {
+		rows.add("Task", r.open.TaskID+", in "+keptIn)
+	}
+	return rows.print(command)
+}
+
+func addShares(a, b condense.Share) condense.Share {
+	return condense.Share{Kept: a.Kept + b.Kept, Of: a.Of + b.Of}
+}
+
+func describeShare(share condense.Share, what string) string {
+	if share.Of == 0 {
+		return "(none to count of " + what + ")"
+	}
+	return fmt.Sprintf("%d%% of %s (%d of %d)", share.Kept*100/share.Of, what, share.Kept, share.Of)
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"condenser/session"
+)
+
+func init() { register(newStatsCommand) }
+
+func newStatsCommand(app *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "stats [TASK]",
+		Short: "Show what condensing has cost and saved",
+		Long:  "Show what condensing has cost and saved, for one task or for all.\nThe figures are worked out from the tasks' files, and are sent nowhere.",
+		Args:  arguments(0, 1),
+	}
+	asJSON := jsonFlag(command)
+	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
+		stats, err := manager.Stats(strings.Join(args, ""))
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(command, stats)
+		}
+		rows := table{{"Tasks", fmt.Sprintf("%d, %s on disk", stats.Tasks, diskSize(stats.Bytes))}}
+		rows = append(rows, statsTable(stats)...)
+		rows.add("Failures", stats.Failures)
+		rows.add("Overflows", fmt.Sprintf("%d, of which %d recovered", stats.Overflows, stats.OverflowsRecovered))
+		if stats.Condensations > 0 {
+			rows.add("Read again", plural(stats.Rereads, "file")+" after a condensation")
+		}
+		return rows.print(command)
+	})
+	return command
+}
+
+func statsTable(s session.Stats) table {
+	if s.Condensations == 0 && s.Cost.Calls == 0 {
+		return table{{"Condensations", 0}}
+	}
+	return table{
+		{"Condensations", fmt.Sprintf("%d (by trigger: %s; by method: %s)", s.Condensations, tally(s.ByTrigger), tally(s.ByMethod))},
+		{"Reduction", fmt.Sprintf("%s → %s tokens in all, %s less", session.Short(s.TokensBefore), session.Short(s.TokensAfter), percent(s.TokensBefore-s.TokensAfter, s.TokensBefore))},
+		{"Waited", (time.Duration(s.Waited) * time.Millisecond).String() + " in all"},
+		{"Cost", fmt.Sprintf("summaries %s (%s), prompt cache rebuilds %s", session.Dollars(s.Cost.Dollars), plural(s.Cost.Calls, "model call"), session.Dollars(s.CacheRebuildDollars))},
+		{"Saved", fmt.Sprintf("%s input tokens in later turns, at cache prices %s", session.Short(s.SavedTokens), session.Dollars(s.SavedDollars))},
+	}
+}
+
+func tally[Kind ~string](counts map[Kind]int) string {
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprint(counts[kind], " ", kind))
+	}
+	if len(parts) == 0 {
+		return "none"
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"condenser/session"
+)
+
+func init() { register(newStatusCommand) }
+
+func newStatusCommand(app *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "status [TASK]",
+		Short: "Show how full a task's window is, and with what",
+		Long:  "Show how full a task's window is, and with what. Without TASK, show the one that changed last.",
+		Args:  arguments(0, 1),
+	}
+	asJSON := jsonFlag(command)
+	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
+		if len(args) == 0 {
+			listing, err := manager.List()
+			if err != nil || len(listing.Tasks) == 0 {
+				return cmp.Or(err, errors.New("there are no tasks yet: import a log, or connect an agent"))
+			}
+			args = []string{listing.Tasks[0].TaskID}
+		}
+		status, err := manager.Status(args[0])
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(command, status)
+		}
+		return statusTable(status).print(command)
+	})
+	return command
+}
+
+var windowSources = map[string]string{
+	"user":      "as given",
+	"learned":   "learned from the provider's error",
+	"catalogue": "from the model catalogue",
+	"default":   "assumed: the model is not in the catalogue",
+}
+
+func statusTable(s session.Status) table {
+	rows := table{
+		{"Task", s.TaskID},
+		{"Title", s.Title},
+		{"Model", fmt.Sprintf("%s, in the %s format", cmp.Or(s.Model, "not named"), s.Format)},
+		{"Window", fmt.Sprintf("%s tokens, %s", session.Short(s.Window), windowSources[s.WindowSource])},
+		{"Context", fmt.Sprintf("%s tokens, %s of the window", session.Short(s.Tokens), percent(s.Tokens, s.Window))},
+		{"Made of", describeBreakdown(s.Breakdown)},
+		{"History", fmt.Sprintf("%s, %s on disk", plural(s.Length, "message"), diskSize(s.Bytes))},
+		{"Condensing", describePolicy(s)},
+	}
+	if c := s.Condensation; c != nil {
+		rows.add("In force", fmt.Sprintf("%s (%s, %s): %s → %s tokens, for the first %s",
+			c.Handle, c.Trigger, c.Method, session.Short(c.TokensBefore), session.Short(c.TokensAfter), plural(c.Cut, "message")))
+		rows.add("Saved", fmt.Sprintf("%s tokens by %s", session.Short(s.TokensSaved), plural(s.Condensations, "condensation")))
+	}
+	if s.Cost.Calls > 0 {
+		rows.add("Summaries", fmt.Sprintf("%s, cost %s", plural(s.Cost.Calls, "call"), session.Dollars(s.Cost.Dollars)))
+	}
+	for _, pin := range s.Pins {
+		rows.add("Pin", pin.Handle+": "+clip(pin.Preview, 60))
+	}
+	for _, checkpoint := range s.Checkpoints {
+		rows.add("Checkpoint", fmt.Sprintf("%s, at %s", checkpoint.Name, plural(checkpoint.Length, "message")))
+	}
+	return rows
+}
+
+func describeBreakdown(b session.Breakdown) string {
+	var shares []string
+	for _, share := range []struct {
+		name   string
+		tokens int
+	}{
+		{"system prompt", b.System}, {"tools", b.Tools}, {"condensed", b.Condensed}, {"human", b.Human},
+		{"assistant", b.Assistant}, {"tool output", b.ToolOutput}, {"pictures", b.Pictures}, {"host", b.Host},
+	} {
+		if share.tokens > 0 {
+			shares = append(shares, share.name+" "+session.Short(share.tokens))
+		}
+	}
+	return cmp.Or(strings.Join(shares, ", "), "nothing yet")
+}
+
+func describePolicy(s session.Status) string {
+	switch {
+	case s.Paused:
+		return "paused for this task"
+	case !s.AutoCondenseContext:
+		return "off in config.json (autoCondenseContext); an editor has its own settings"
+	case s.Held:
+		return "held after an undo, until the request would not fit"
+	}
+	return fmt.Sprintf("warns at %s, condenses at %s, down to %s", session.Short(s.WarnAt), session.Short(s.CondenseAt), session.Short(s.Target))
+}
