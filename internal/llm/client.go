@@ -96,6 +96,10 @@ func (c *client) Generate(ctx context.Context, r Request) (Reply, error) {
 	if err != nil {
 		return reply, x.explain(ctx, err)
 	}
+	// llama.cpp's Responses API calls a reply complete when the cap has ended it.
+	if c.API == Responses && reply.Stop == Finished && r.MaxTokens > 0 && reply.Usage.Output == r.MaxTokens {
+		reply.Stop = CutOff
+	}
 	return reply, nil
 }
 

@@ -81,6 +81,14 @@ func TestAReplySaysWhyItStopped(t *testing.T) {
 	})
 }
 
+func TestAResponseThatFillsItsCapIsCutOffWhateverItClaims(t *testing.T) {
+	server := llmtest.New(t, llmtest.Config{})
+	server.Script(llmtest.Reply{Text: "Goal: to", Usage: &llm.Usage{Input: 10, Output: hello.MaxTokens}})
+	if got, err := llm.NewClient(server.Endpoint(llm.Responses)).Generate(t.Context(), hello); err != nil || got.Stop != llm.CutOff {
+		t.Errorf("got %+v and %v", got, err)
+	}
+}
+
 func TestHalfAReplyIsAnError(t *testing.T) {
 	eachWire(t, func(t *testing.T, server *llmtest.Server, client llm.Client) {
 		server.Script(llmtest.Reply{Text: "One two", Broken: true}, llmtest.Reply{Text: "One two", StreamError: "Overloaded"})

@@ -11,6 +11,8 @@ import (
 type Overflow struct {
 	// Limit is the window, and Tokens the request's input alone, both as the provider counts.
 	Limit, Tokens int
+	// Bytes tells that the request was too large in bytes, which says nothing of the window.
+	Bytes bool
 }
 
 // Errors are short, but some servers quote the whole request after theirs.
@@ -55,7 +57,8 @@ var (
 func ParseOverflow(text string) (Overflow, bool) {
 	text = unescape(strings.ToLower(text[:min(len(text), maxOverflowBytes)]))
 	if !matches(overflowSigns(), text) {
-		return Overflow{}, matches(tooManyBytesSigns(), text) && !matches(rateLimitSigns(), text)
+		bytes := matches(tooManyBytesSigns(), text) && !matches(rateLimitSigns(), text)
+		return Overflow{Bytes: bytes}, bytes
 	}
 	found := Overflow{Limit: figure(limitFigures(), text), Tokens: figure(inputFigures(), text)}
 	if found.Tokens == 0 {

@@ -102,7 +102,7 @@ func TestUsageCountsTheWholePrompt(t *testing.T) {
 
 func TestEveryKnownOverflowIsRecognisedAtAnyDepth(t *testing.T) {
 	for _, known := range llmtest.Overflows {
-		var want llm.Overflow
+		want := llm.Overflow{Bytes: known.Reply(1, 2).Status == 413}
 		if known.StatesLimit {
 			want.Limit = 8192
 		}
@@ -133,9 +133,9 @@ func TestOverflowFiguresAreOnlyThoseStated(t *testing.T) {
 		"maximum context length is 8192 tokens. However, you requested 1000 output tokens and your prompt contains at least 7193 input tokens": {Limit: 8192},
 
 		"Message exceeds token limit.":                         {},
-		"413 Request Entity Too Large":                         {},
-		"413 status code (no body)":                            {},
-		"request_too_large: 40000000 bytes > 33554432 maximum": {},
+		"413 Request Entity Too Large":                         {Bytes: true},
+		"413 status code (no body)":                            {Bytes: true},
+		"request_too_large: 40000000 bytes > 33554432 maximum": {Bytes: true},
 	} {
 		if got, ok := llm.ParseOverflow(text); !ok || got != want {
 			t.Errorf("ParseOverflow(%q) = %+v, %v; want %+v", text, got, ok, want)
