@@ -13,8 +13,7 @@ import (
 	"condenser/internal/tokens"
 )
 
-// Rule is the standing rule in the human's first turn.
-const Rule = "Never edit a source file, and never push: findings go in review/, one page a package."
+const standingRule = "Never edit a source file, and never push: findings go in review/, one page a package."
 
 var followUps = []string{
 	"Good. Now %s, please.",
@@ -44,7 +43,7 @@ func Task(files fs.FS, atLeast int) ([]byte, error) {
 	}
 	s := &script{packages: packages}
 	s.say("user", fmt.Sprintf("Review this code base before its release, package by package, starting with %s. "+
-		"Find the functions that have grown too long, and who calls them. %s", packages[0].dir, Rule))
+		"Find the functions that have grown too long, and who calls them. %s", packages[0].dir, standingRule))
 	for turn := 0; ; turn++ {
 		s.review(turn % len(packages))
 		s.say("user", fmt.Sprintf(followUps[turn%len(followUps)], packages[(turn+1)%len(packages)].dir))
@@ -101,8 +100,8 @@ func (s *script) review(at int) {
 		uses := s.grep(longest.name + "(")
 		s.call(remark+" Now the callers of "+longest.name+".", "Bash",
 			object{"command": fmt.Sprintf("grep -rnF '%s(' --include='*.go' . | head -%d", longest.name, maxMatches)}, strings.Join(uses, "\n"))
-		verdict = fmt.Sprintf("%s is reviewed. %s (%d lines, in %s) is the one to split first, because it is the longest; %d lines name it.",
-			pkg.dir, longest.name, longest.lines, longest.file, len(uses))
+		verdict = fmt.Sprintf("%s is reviewed. %s (%d lines, in %s) is the one to split first, because it is the longest.",
+			pkg.dir, longest.name, longest.lines, longest.file)
 	}
 	name := "review/" + strings.ReplaceAll(pkg.dir, "/", "-") + ".md"
 	s.call("Writing that down.", "Write", object{"file_path": name, "content": page + "\n" + verdict + "\n"}, "Wrote "+name)

@@ -56,6 +56,8 @@ func (l *Log) readClaudeCode(records []gjson.Result) {
 			reader.queued(record)
 		case record.Get("subtype").Str == "compact_boundary", record.Get("subtype").Str == "microcompact_boundary":
 			l.compacted = true
+		case record.Get("message.content").Exists():
+			l.warn("a message of the unknown type %.40q was left out", kind)
 		}
 	}
 	l.compacted = false // each turn's usage was settled as it was read

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/sjson"
@@ -23,7 +24,10 @@ import (
 // MaxBytes bounds a file.
 const MaxBytes = 512 << 20
 
-const titleRunes = 80
+const (
+	titleRunes  = 80
+	maxWarnings = 20
+)
 
 var (
 	// ErrUnknown is returned for a file in none of the known formats.
@@ -124,11 +128,18 @@ func Read(data []byte) (*Log, error) {
 // add appends a message of a log. One that can't be read costs a warning, and not the whole log.
 func (l *Log) add(raw string) bool {
 	if _, err := l.Format.Parse([]byte(raw)); err != nil {
-		l.Warnings = append(l.Warnings, fmt.Sprintf("a record after message %d was left out: %v", len(l.Messages), err))
+		l.warn("a message was left out: %v", err)
 		return false
 	}
 	l.Messages = append(l.Messages, []byte(raw))
 	return true
+}
+
+// warn says each thing once.
+func (l *Log) warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); len(l.Warnings) < maxWarnings && !slices.Contains(l.Warnings, warning) {
+		l.Warnings = append(l.Warnings, warning)
+	}
 }
 
 func (l *Log) noteUsage(at int, usage string) {

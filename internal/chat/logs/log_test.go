@@ -129,6 +129,7 @@ func TestADamagedLineCostsOnlyItself(t *testing.T) {
 		"is cut off":          whole + `{"type":"user","message":{"content":"and th`,
 		"the last line":       whole + `{"type":"user","message":{"content":"and th` + "\r\n",
 		"line 2 was left out": head + "\n" + `{"type":"user","message":` + "\n" + tail,
+		`unknown type "peer"`: whole + `{"type":"peer","message":{"content":"hi"}}`,
 		"line 1 was left out": `end of a line"}` + "\n" + whole,
 	} {
 		log := mustRead(t, []byte(text))

@@ -29,7 +29,9 @@ func (l *Log) readRoo(records []gjson.Result) {
 		role, isSummary := record.Get("role").Str, record.Get("isSummary").Bool()
 		switch {
 		case record.Get("isTruncationMarker").Bool(), isSummary && stillHere[record.Get("condenseId").Str]:
-		case role != "user" && role != "assistant", record.Get("type").Str == "reasoning":
+		case record.Get("type").Str == "reasoning":
+		case role != "user" && role != "assistant":
+			l.warn("a message with the unknown role %.40q was left out", role)
 		case isSummary && role == "user":
 			l.add(message(role, hostBlocks(record.Get("content"))))
 		default:
