@@ -89,22 +89,8 @@ func (c condenser) chooseTail(want int) (kept tail, limit int, err error) {
 		}
 		return c.extend(kept, want, within, usefulResult, min(room, limit-needs.Least)), limit, nil
 	}
-	// What is left can't be cut down to the budget, or only by cutting the human's words.
-	furthest := nothing
-	if c.CompressTools {
-		furthest = agent
-	}
-	if !c.CompressTools || c.holdsUncuttable() {
-		core := min(needs.Core, needs.Least+limit/4)
-		size := c.estimate(c.lastCut(), len(c.History), furthest, usefulResult)
-		if kept, ok := c.squeeze(furthest, min(size+limit/4, c.Ceiling-core)); ok {
-			return kept, min(c.Ceiling, kept.size+max(core, limit/2)), nil
-		}
-	}
-	for _, room := range []int{max(room, limit/2), limit} {
-		if kept, ok := c.squeeze(everything, min(room, limit-needs.Least)); ok {
-			return kept, limit, nil
-		}
+	if kept, limit, ok := c.oversized(needs, limit); ok {
+		return kept, limit, nil
 	}
 	return c.foldAll(limit)
 }
@@ -127,7 +113,7 @@ func (c condenser) wordForWord(want, limit int) (tail, bool) {
 }
 
 // lastExchange fits the last exchange without cutting the human's words. The agent may not have seen it yet,
-// so it stays whole at some cost to the ledger.
+// so it stays whole at some cost to the ledger, and is shrunk rather than folded.
 func (c condenser) lastExchange(needs ledger.Needs, room, limit int) (tail, bool) {
 	most := limit - min(needs.Core, needs.Least+limit/4)
 	if kept, ok := c.squeeze(nothing, min(max(room, limit/2), limit-needs.Core-needs.Narrative)); ok {
@@ -136,7 +122,14 @@ func (c condenser) lastExchange(needs ledger.Needs, room, limit int) (tail, bool
 	if !c.CompressTools {
 		return c.squeeze(nothing, most)
 	}
-	for _, room := range []int{max(room, limit/16), limit / 4, limit / 2, most} {
+	// Even the ledger's core leaves it this much, in any but the smallest budgets.
+	const smallestBudget = 600
+	room = max(room, (limit-smallestBudget)/6)
+	rooms := []int{room, min(limit/4, limit-needs.Core), limit - needs.Core}
+	if c.awaitsResult() || c.holdsUncuttable() {
+		rooms = append(rooms, limit/2, most)
+	}
+	for _, room := range rooms {
 		if kept, ok := c.squeeze(agent, min(room, most)); ok {
 			return kept, true
 		}
@@ -144,6 +137,31 @@ func (c condenser) lastExchange(needs ledger.Needs, room, limit int) (tail, bool
 	return tail{}, false
 }
 
+// oversized keeps a last exchange that is too large for the budget: under the ceiling if it should not be cut,
+// else cut down with no regard for who wrote it. It returns the new limit.
+func (c condenser) oversized(needs ledger.Needs, limit int) (tail, int, bool) {
+	if !c.CompressTools || c.holdsUncuttable() {
+		furthest := nothing
+		if c.CompressTools {
+			furthest = agent
+		}
+		core := min(needs.Core, needs.Least+limit/4)
+		least := c.estimate(c.lastCut(), len(c.History), furthest, usefulResult)
+		if kept, ok := c.squeeze(furthest, min(least+limit/4, c.Ceiling-core)); ok && (!c.CompressTools || kept.size > limit/4) {
+			return kept, min(c.Ceiling, kept.size+max(core, limit/2)), true
+		}
+	}
+	if c.awaitsResult() || c.holdsUncuttable() {
+		for _, room := range []int{limit / 2, limit} {
+			if kept, ok := c.squeeze(everything, min(room, limit-needs.Least)); ok {
+				return kept, limit, true
+			}
+		}
+	}
+	return tail{}, 0, false
+}
+
+// holdsUncuttable reports whether the last exchange holds a pin, or words of the human.
 func (c condenser) holdsUncuttable() bool {
 	for at := c.lastCut(); at < len(c.History); at++ {
 		if c.pinned[at] || c.History[at].Author() == chat.Human {
@@ -151,6 +169,22 @@ func (c condenser) holdsUncuttable() bool {
 		}
 	}
 	return false
+}
+
+// awaitsResult reports whether the last exchange has a call that is still running.
+func (c condenser) awaitsResult() bool {
+	due := map[string]bool{}
+	for _, entry := range c.History[c.lastCut():] {
+		for _, part := range entry.Parts {
+			switch part.Kind {
+			case chat.Call:
+				due[part.ID] = true
+			case chat.Result:
+				delete(due, part.ID)
+			}
+		}
+	}
+	return len(due) > 0
 }
 
 // foldAll keeps no message at all.

@@ -99,9 +99,8 @@ func usedNext(known names.Set, future []Entry) names.Set {
 			if count++; count > callsAhead {
 				return used
 			}
-			// The names of arguments are the tool's, not the conversation's.
-			for name := range names.In(call.Text) {
-				if known[name] && !strings.Contains(call.Args, `"`+name+`":`) {
+			for name := range names.In(action.Of(call).Words) {
+				if known[name] {
 					used[name] = true
 				}
 			}

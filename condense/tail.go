@@ -31,8 +31,12 @@ const (
 	everything
 )
 
-// shortestTrim is the size below which a text is not worth shrinking.
-const shortestTrim = 16
+const (
+	// shortestTrim is the tokens below which a text is not worth shrinking.
+	shortestTrim = 16
+	// shortestArgument is the bytes below which the model's text, such as a path, is only cut as a last resort.
+	shortestArgument = 200
+)
 
 // A planner holds a request with what is derived from it.
 type planner struct {
@@ -103,11 +107,13 @@ func (p *planner) measure(cut int, trims map[int]*chat.Message) tail {
 	return tail{cut, trims, chat.Tokens(p.Format.Mend(messages)) - lead.Tokens()}
 }
 
-func reachOf(kind chat.Kind, author chat.Author, text string) reach {
+func reachOf(author chat.Author, text string) reach {
 	switch {
 	case author == chat.Human, author == chat.Host && chat.IsSummary(text):
 		return everything
-	case kind == chat.Call || author == chat.Model:
+	case author == chat.Model && len(text) < shortestArgument:
+		return everything
+	case author == chat.Model:
 		return agent
 	}
 	return output
@@ -120,11 +126,11 @@ func (p *planner) bulksOf(at int) []bulk {
 		return bulks
 	}
 	message := p.History[at].Message
-	p.Format.Rewrite(message, chat.Rewrite{Text: func(kind chat.Kind, author chat.Author, text string) string {
+	p.Format.Rewrite(message, chat.Rewrite{Text: func(_ chat.Kind, author chat.Author, text string) string {
 		if len(text) <= shortestTrim {
 			return text
 		}
-		b := bulk{reach: reachOf(kind, author, text)}
+		b := bulk{reach: reachOf(author, text)}
 		if message.Role == chat.System {
 			b.reach = everything
 		}
@@ -192,13 +198,18 @@ func (p *planner) trim(from, to int, within reach, limit int) map[int]*chat.Mess
 	const shortestRepeat = 200
 	trims := map[int]*chat.Message{}
 	seen := map[string]string{}
+	for _, entry := range p.History[to:] {
+		for _, part := range entry.Parts {
+			seen[part.Text] = entry.Handle
+		}
+	}
 	for at := to - 1; at >= from; at-- {
 		entry := p.History[at]
 		if p.pinned[at] || entry.Role == chat.System && within < everything {
 			continue
 		}
 		how := chat.Rewrite{Text: func(kind chat.Kind, author chat.Author, text string) string {
-			if reachOf(kind, author, text) > within {
+			if reachOf(author, text) > within {
 				return text
 			}
 			if kind == chat.Result && len(text) >= shortestRepeat {

@@ -12,23 +12,7 @@ func Truncate(request Request) (Layer, error) {
 	if p.Current <= p.Budget || p.start == len(p.History) {
 		return Layer{}, ErrNothingToGain
 	}
-	t := truncator{p, ledger.Notice{History: ledgerMessages(p.History), Start: p.start, RequestRoom: p.Budget / 8, RecallTask: p.RecallTask}}
-	if earlier := ledger.Earlier(p.Previous.Text); tokens.Count(earlier) <= p.Budget/2 {
-		t.notice.Earlier = earlier
-	}
-	layer, ok := t.fit()
-	if !ok {
-		t.notice.Earlier, t.notice.RequestRoom, t.notice.RecallTask = "", 0, ""
-		layer, ok = t.fit()
-	}
-	if !ok {
-		end := tail{cut: len(p.History)}
-		t.notice.RequestRoom = p.Budget / 8
-		if layer = t.layerOver(end); p.size(layer) > p.Budget {
-			t.notice.RequestRoom = 0
-			layer = t.layerOver(end)
-		}
-	}
+	layer := truncate(p)
 	switch size := p.size(layer); {
 	case size > p.Ceiling:
 		return Layer{}, p.tooSmall(size)
@@ -38,16 +22,36 @@ func Truncate(request Request) (Layer, error) {
 	return layer, nil
 }
 
+// truncate tries each way of keeping messages, with ever shorter notices.
+func truncate(p *planner) Layer {
+	bare := ledger.Notice{History: ledgerMessages(p.History), Start: p.start}
+	usual := bare
+	usual.RequestRoom, usual.RecallTask = p.Budget/8, p.RecallTask
+	full := usual
+	if earlier := ledger.Earlier(p.Previous.Text); tokens.Count(earlier) <= p.Budget/2 {
+		full.Earlier = earlier
+	}
+	for _, keep := range []func(truncator) (Layer, bool){truncator.whole, truncator.shrunk, truncator.none} {
+		for _, notice := range []ledger.Notice{full, usual, bare} {
+			if layer, ok := keep(truncator{p, notice}); ok {
+				return layer
+			}
+		}
+	}
+	layer, _ := truncator{p, bare}.none()
+	return layer
+}
+
 type truncator struct {
 	*planner
 	notice ledger.Notice
 }
 
 func (t truncator) text(cut int) string {
-	if cut == t.start {
+	t.notice.Cut, t.notice.Pins = cut, t.pins(cut)
+	if cut == t.start && len(t.notice.Pins) == 0 {
 		return ""
 	}
-	t.notice.Cut, t.notice.Pins = cut, t.pins(cut)
 	return t.notice.Text()
 }
 
@@ -59,27 +63,41 @@ func (t truncator) layerOver(kept tail) Layer {
 	return t.layer(kept, t.text(kept.cut), narrative)
 }
 
-// fit keeps as many exchanges as it can, and at least the last one.
-func (t truncator) fit() (Layer, bool) {
-	const mending = 16 // a tail without a notice may need a first user message
-	cost := max(tokens.Count(t.text(t.lastCut()))+envelope, mending)
-	last := t.measure(t.lastCut(), nil)
+// mending is what a tail without a notice may need for a first user message.
+const mending = 16
+
+// noticeCost is the notice's size at the last cut, where it is longest but for a few tokens of its handles.
+func (t truncator) noticeCost() int { return max(tokens.Count(t.text(t.lastCut()))+envelope, mending) }
+
+// whole keeps as many exchanges as the budget holds, and the last one if the ceiling holds it.
+func (t truncator) whole() (Layer, bool) {
+	cost, last := t.noticeCost(), t.measure(t.lastCut(), nil)
 	if last.size+cost > t.Ceiling {
-		for _, room := range []int{t.Budget - cost, t.Ceiling - cost} {
-			if room > t.Budget-cost && len(t.Pins) == 0 {
-				break
-			}
-			if kept, ok := t.squeeze(everything, room); ok {
-				return t.layerOver(kept), true
-			}
-		}
 		return Layer{}, false
 	}
-	// The notice is at its longest at the last cut, but for a few tokens of its handles.
 	for room := t.Budget - cost; ; room -= mending {
 		kept := t.extend(last, t.cuts[0], nothing, 0, room)
 		if layer := t.layerOver(kept); kept.cut == last.cut || t.size(layer) <= t.Budget {
 			return layer, true
 		}
 	}
+}
+
+// shrunk keeps the last exchange alone, cut down to the budget. Pins may take it past that.
+func (t truncator) shrunk() (Layer, bool) {
+	cost := t.noticeCost()
+	kept, ok := t.squeeze(everything, t.Budget-cost)
+	if !ok && len(t.Pins) > 0 {
+		kept, ok = t.squeeze(everything, min(t.Budget, t.Ceiling-cost))
+	}
+	if !ok {
+		return Layer{}, false
+	}
+	return t.layerOver(kept), true
+}
+
+// none keeps no message at all.
+func (t truncator) none() (Layer, bool) {
+	layer := t.layerOver(tail{cut: len(t.History)})
+	return layer, t.size(layer) <= t.Budget
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"condenser/condense/excerpt"
 	"condenser/internal/chat"
 )
 
@@ -15,7 +16,7 @@ import (
 type Kind uint8
 
 const (
-	// Other is a search, a fetch, a subagent, or a tool that we can't place.
+	// Other is a search, a fetch, or a tool that we can't place.
 	Other Kind = iota
 	Read
 	Edit
@@ -24,6 +25,8 @@ const (
 	Plan
 	// Speak puts a question, a plan or a result to the human.
 	Speak
+	// Delegate has another agent do some work and report on it.
+	Delegate
 )
 
 // tools holds those of Claude Code, Codex, pi, Roo, Cline and SWE-agent, in lower case. Others are placed by their arguments.
@@ -33,9 +36,10 @@ var tools = map[Kind][]string{
 		"edit", "write", "multiedit", "notebookedit", "apply_patch", "write_to_file", "apply_diff", "replace_in_file",
 		"insert_content", "search_and_replace", "edit_file",
 	},
-	Shell: {"bash", "shell", "local_shell", "shell_command", "exec_command", "exec", "execute_command"},
-	Plan:  {"todowrite", "update_plan", "update_todo_list", "taskcreate", "taskupdate"},
-	Speak: {"attempt_completion", "ask_followup_question", "plan_mode_respond", "exitplanmode", "askuserquestion", "request_user_input"},
+	Shell:    {"bash", "shell", "local_shell", "shell_command", "exec_command", "exec", "execute_command"},
+	Plan:     {"todowrite", "update_plan", "update_todo_list", "taskcreate", "taskupdate"},
+	Speak:    {"attempt_completion", "ask_followup_question", "plan_mode_respond", "exitplanmode", "askuserquestion", "request_user_input"},
+	Delegate: {"task", "agent", "new_task", "wait_agent"},
 }
 
 // The names that tools give to an argument.
@@ -55,6 +59,10 @@ type Action struct {
 	Subject string
 	Reads   []string
 	Changes []Change
+	// Words is the values of all arguments.
+	Words string
+	// Session is the running command that the call attends to, if any.
+	Session string
 }
 
 // Change is what a call did to one file.
@@ -69,15 +77,16 @@ type Change struct {
 func Of(call chat.Part) Action {
 	args := gjson.Parse(call.Args)
 	paths := pathsIn(args)
-	action := Action{Kind: kindOf(call.Tool, args, len(paths) > 0), Changes: patched(call.Text)}
+	words := strings.Join(appendValues(nil, args), "\n")
+	action := Action{Kind: kindOf(call.Tool, args, len(paths) > 0), Changes: patched(words), Words: words, Session: args.Get("session_id").String()}
 	switch action.Kind {
 	case Read:
 		action.Reads = paths
 	case Edit:
 		if len(action.Changes) == 0 {
 			for _, path := range paths {
-				added := chat.Flatten(first(args, textArguments).Raw)
-				action.Changes = append(action.Changes, Change{path, call.Text, added, args.Get("type").Str == "delete_file"})
+				added := first(args, textArguments).Str
+				action.Changes = append(action.Changes, Change{path, words, added, args.Get("type").Str == "delete_file"})
 			}
 		}
 	case Shell:
@@ -91,9 +100,25 @@ func Of(call chat.Part) Action {
 		action.Subject = first(args, speechArguments).String()
 	}
 	if action.Subject == "" && action.Kind != Speak {
-		action.Subject = strings.TrimSpace(call.Tool + " " + subjectIn(args, call.Text))
+		action.Subject = strings.TrimSpace(call.Tool + " " + subjectIn(args, words))
 	}
 	return action
+}
+
+// appendValues leaves out the names of arguments, except where a value could be a secret that only its name gives away.
+func appendValues(values []string, value gjson.Result) []string {
+	if !value.IsObject() && !value.IsArray() {
+		return append(values, value.String())
+	}
+	value.ForEach(func(name, field gjson.Result) bool {
+		if excerpt.NamesSecret(name.Str) && field.Type == gjson.String {
+			values = append(values, name.Str+`="`+field.Str+`"`)
+		} else {
+			values = appendValues(values, field)
+		}
+		return true
+	})
+	return values
 }
 
 func kindOf(tool string, args gjson.Result, hasPath bool) Kind {

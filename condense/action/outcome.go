@@ -14,8 +14,10 @@ type Outcome struct {
 	// Output is the result without the wrapping that the host put around it.
 	Output string
 	// Exit is the exit code, if the host reported one.
-	Exit            string
-	Failed, Running bool
+	Exit   string
+	Failed bool
+	// Session names a command that is still running, for the calls that attend to it later.
+	Session string
 }
 
 // wrapperReach is how far from either end of a result a host's report may stand.
@@ -23,8 +25,9 @@ const wrapperReach = 400
 
 var (
 	exitCode = regexp.MustCompile(`(?m)(?:^Exit code:? |(?:^Process|^\(?Command) exited with code |^<returncode>|'\. Exit code: )(-?\d+)`)
+	running  = regexp.MustCompile(`Process running with session ID (\w+)`)
 	refusal  = regexp.MustCompile(`^(?:<tool_use_error>|Error\b|ERROR\b|apply_patch verification failed|The tool execution failed|No replacement was performed)`)
-	opening  = regexp.MustCompile(`^(?s:\[\w+(?: [^\n]*)?\] Result:|OBSERVATION:|<returncode>.*?<output>|<tool_use_error>|` +
+	opening  = regexp.MustCompile(`^(?s:OBSERVATION:|<returncode>.*?<output>|<tool_use_error>|` +
 		`(?:Chunk ID:|Exit code:|Wall time:|Command:|Command executed) .*?\nOutput:|Exit code \d+)`)
 )
 
@@ -32,6 +35,9 @@ var (
 func OutcomeOf(kind Kind, result chat.Part) Outcome {
 	text := strings.TrimSpace(result.Text)
 	outcome := Outcome{Failed: result.Failed}
+	if _, output, ok := strings.Cut(text, "] Result:"); ok && result.Inline && text[0] == '[' {
+		text = strings.TrimSpace(output)
+	}
 	if strings.HasPrefix(text, `{"output":`) {
 		outcome.Exit = gjson.Get(text, "metadata.exit_code").Raw
 		text = gjson.Get(text, "output").String()
@@ -41,7 +47,9 @@ func OutcomeOf(kind Kind, result chat.Part) Outcome {
 		if match := exitCode.FindStringSubmatch(start + "\n" + text[max(len(start), len(text)-60):]); match != nil {
 			outcome.Exit = match[1]
 		}
-		outcome.Running = outcome.Exit == "" && strings.Contains(start, "Process running with")
+		if match := running.FindStringSubmatch(start); match != nil {
+			outcome.Session = match[1]
+		}
 	}
 	for wrapper := opening.FindString(start); wrapper != ""; wrapper = opening.FindString(text[:min(len(text), wrapperReach)]) {
 		text = strings.TrimSpace(text[len(wrapper):])

@@ -177,6 +177,15 @@ func assignedSecret(text, name string, at int) (from, to int) {
 // isPhrase tells a pass phrase from a label such as "Enter your password", which starts like a sentence.
 func isPhrase(value string) bool { return value != "" && !isUpper(value[0]) && value[0] != ' ' }
 
+// NamesSecret reports whether a variable or field of this name holds a secret.
+func NamesSecret(name string) bool {
+	if name == "" {
+		return false
+	}
+	password, secret := kindOfName(name)
+	return password || secret
+}
+
 func kindOfName(name string) (password, secret bool) {
 	if strings.IndexByte("dDeEtTnNyYlLsS", name[len(name)-1]) < 0 || name == "PWD" || name == "OLDPWD" {
 		return false, false

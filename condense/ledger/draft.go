@@ -9,6 +9,7 @@ import (
 
 	"condenser/condense/action"
 	"condenser/condense/excerpt"
+	"condenser/condense/names"
 )
 
 // Scope says what a condensed message stands for.
@@ -126,7 +127,10 @@ func (d *draft) quotes(f fact) bool {
 }
 
 func (e *entry) update(f fact) {
-	e.fact, e.count, e.succeeded = f, e.count+1, e.succeeded || !f.failed()
+	e.fact, e.succeeded = f, e.succeeded || !f.failed()
+	if !f.resumed {
+		e.count++
+	}
 }
 
 // liveFrom returns the fact that opens the live request: the human's last turn that is more than assent.
@@ -158,7 +162,7 @@ func (d *draft) gatherFaults() {
 		if f.section == changed {
 			work, f.text = []string{f.key}, "edit "+f.key
 		}
-		if f.outcome == nil || f.outcome.Running {
+		if f.outcome == nil || f.outcome.Session != "" {
 			continue
 		}
 		open := slices.ContainsFunc(work, func(program string) bool { return !retried[program] })
@@ -204,11 +208,7 @@ func (d *draft) gatherTodos() {
 	d.wrappings[todos].open = fmt.Sprintf("Todo list (%s; %d of %d done):", handle, done, len(list))
 }
 
-// freshness falls from 1 with the calls made since a fact.
-func (r *Record) freshness(f fact) float64 {
-	const halfAt = 10
-	return 1 / (1 + float64(r.clock-f.clock)/halfAt)
-}
+func (r *Record) freshness(f fact) float64 { return names.Freshness(r.clock - f.clock) }
 
 // fillers are the words of a focus that say nothing of its subject.
 var fillers = []string{"the", "and", "for", "all", "keep", "focus", "about", "with", "that", "this", "what", "everything", "details"}
@@ -238,7 +238,7 @@ func (d *draft) rank() {
 			case narrative:
 				e.worth *= conclusionWorth(e)
 			case commands:
-				if len(e.programs) > 0 {
+				if len(e.programs) > 0 || e.report {
 					e.worth *= 3
 				}
 			case changed, read:

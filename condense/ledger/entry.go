@@ -68,12 +68,14 @@ type entry struct {
 
 // Sizes of an entry, in tokens of quoted text. At the size brief, an entry only says what it is.
 const (
-	brief  = 1
-	short  = 30
-	medium = 100
-	long   = 400
-	ample  = 2000
-	whole  = 1 << 24
+	brief = 1
+	// located gives a file its folder.
+	located = 2
+	short   = 30
+	medium  = 100
+	long    = 400
+	ample   = 2000
+	whole   = 1 << 24
 )
 
 // write words an entry at a size.
@@ -138,8 +140,11 @@ func (d *draft) writeFile(e *entry, size int) string {
 	const longestPath = 80
 	var notes []string
 	name := path.Base(e.key)
-	if size > brief {
-		name, notes = d.paths.shorten(e.key), []string{e.handle + times(e.count)}
+	if size >= located {
+		name = d.paths.shorten(e.key)
+	}
+	if size >= short {
+		notes = []string{e.handle + times(e.count)}
 	}
 	switch {
 	case !e.succeeded:
@@ -170,15 +175,15 @@ func (d *draft) command(e *entry, size int) string {
 
 func (d *draft) writeCommand(e *entry, size int) string {
 	line := d.command(e, size)
-	if size > brief {
+	if size >= short {
 		line += times(e.count)
 	}
 	line += " → " + e.verdict()
 	switch {
-	case e.outcome == nil || e.outcome.Output == "" || size == brief:
-	case size >= medium:
+	case e.outcome == nil || e.outcome.Output == "" || size < short:
+	case size >= medium && strings.Contains(e.outcome.Output, "\n"):
 		line += quoteBlock("", d.paths.shorten(e.outcome.Output), size, e.handle)
-	case e.fault != "" || e.failed() || len(e.programs) > 0:
+	case e.failed() || len(e.programs) > 0 || size >= medium:
 		output := e.outcome.Output
 		line += ": " + excerpt.Line(d.paths.shorten(cmp.Or(e.fault, output[strings.LastIndexByte(output, '\n')+1:])), size)
 	}
@@ -189,7 +194,7 @@ func (f *fact) verdict() string {
 	switch {
 	case f.outcome == nil:
 		return "no result"
-	case f.outcome.Running:
+	case f.outcome.Session != "":
 		return "left running"
 	case f.outcome.Failed && f.outcome.Exit != "":
 		return "exit " + f.outcome.Exit

@@ -13,14 +13,11 @@ import (
 // A candidate is a name that the context would lose.
 type candidate struct {
 	*names.Name
-	worth float64
-	cost  int
+	chance float64
+	cost   int
 }
 
-// focusBonus makes a name in focus about as likely as one that the agent has just used.
-const focusBonus = 3
-
-// candidates ranks the names that are not present by worth for their cost, as far as quota could reach.
+// candidates ranks the names that are not present by their chance for their cost, as far as quota could reach.
 func (d *draft) candidates(present names.Set, quota int) []candidate {
 	heat := func(source int) float64 {
 		if home := d.homes[source]; home != nil {
@@ -33,22 +30,24 @@ func (d *draft) candidates(present names.Set, quota int) []candidate {
 		if present[name.Text] {
 			continue
 		}
-		worth := name.Worth(d.clock, heat)
-		if home := d.home(name); home == nil {
+		home := d.home(name)
+		if home == nil {
 			continue
-		} else if home.focused || d.inFocus(name.Text) {
-			worth += focusBonus
 		}
-		ranked = append(ranked, candidate{Name: name, worth: worth})
+		chance := name.Chance(d.clock, heat)
+		if d.inFocus(name.Text) {
+			chance++
+		} else if d.inFocus(home.key) {
+			chance = math.Sqrt(chance)
+		}
+		ranked = append(ranked, candidate{Name: name, chance: chance})
 	}
-	byWorth := func(a, b candidate) int { return cmp.Compare(b.worth, a.worth) }
-	slices.SortStableFunc(ranked, byWorth)
+	slices.SortStableFunc(ranked, func(a, b candidate) int { return cmp.Compare(b.chance, a.chance) })
 	ranked = ranked[:min(len(ranked), quota)]
 	for i := range ranked {
 		ranked[i].cost = tokens.Count(" " + ranked[i].Text)
-		ranked[i].worth -= math.Log(float64(ranked[i].cost))
 	}
-	slices.SortStableFunc(ranked, byWorth)
+	slices.SortStableFunc(ranked, func(a, b candidate) int { return cmp.Compare(b.chance/float64(b.cost), a.chance/float64(a.cost)) })
 	return ranked
 }
 
@@ -97,13 +96,17 @@ func namesCost(ranked []candidate, quota int) int {
 
 // spendOnNames lists names beside the file or command that they came from, for at most quota tokens.
 func (d *draft) spendOnNames(ranked []candidate, present names.Set, quota int) {
+	size := brief
+	if quota >= long {
+		size = located
+	}
 	for _, name := range ranked {
 		if present[name.Text] || name.cost > min(quota, d.left) {
 			continue
 		}
 		home := d.home(name.Name)
 		if home.size == 0 {
-			if _, ok := d.resize(home, brief, d.left-name.cost); !ok {
+			if _, ok := d.resize(home, size, d.left-name.cost); !ok {
 				continue
 			}
 			if present.Add(home.shown); present[name.Text] {

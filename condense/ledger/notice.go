@@ -36,13 +36,16 @@ type Notice struct {
 func (n Notice) Text() string {
 	var blocks []string
 	request, kept := n.request()
-	line := span(n.History, n.Start, n.Cut) + " are left out to fit the window."
+	line := shrunk
+	if n.Cut > n.Start {
+		line = span(n.History, n.Start, n.Cut) + " are left out to fit the window."
+	}
 	if earlier := n.Earlier; earlier != "" {
 		handle, _, _ := strings.Cut(request, "]")
 		if _, live, _ := strings.Cut(earlier, "<live_request>"); !kept && request != "" && strings.Contains(live, handle+"]") {
 			request = ""
 		} else if kept || request != "" {
-			earlier = strings.ReplaceAll(earlier, "live_request>", "earlier_requests>")
+			earlier = strings.NewReplacer("<live_request>", "<earlier_requests>", "</live_request>", "</earlier_requests>").Replace(earlier)
 		}
 		blocks, line = append(blocks, earlier), line+" The record above covers only the first of them."
 	}

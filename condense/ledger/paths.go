@@ -11,7 +11,7 @@ const rootMark = "…/"
 // The root is worth a line of its own once it is this long and this common.
 const (
 	shortestRoot  = 20
-	fewestInRoot  = 4
+	fewestInRoot  = 2
 	deepestFolder = 32
 )
 

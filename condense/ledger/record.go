@@ -3,8 +3,6 @@
 package ledger
 
 import (
-	"path"
-	"slices"
 	"strings"
 
 	"condenser/condense/action"
@@ -35,7 +33,8 @@ type fact struct {
 	// programs is the work that a command did, and fault its first error line if it went wrong.
 	programs []string
 	fault    string
-	deleted  bool
+	// resumed marks a later look at a running command, and report the answer of another agent.
+	deleted, resumed, report bool
 	// final marks words with which the agent ended its turn.
 	final bool
 }
@@ -59,11 +58,13 @@ type Record struct {
 	root string
 	// clock counts calls. Recency is measured in it, since formats differ in how many messages a call takes.
 	clock int
+	// running holds the commands that were left running, by session.
+	running map[string]string
 }
 
 // Read takes the facts from a history whose first start messages are never folded.
 func Read(history []Message, start int) *Record {
-	r := &Record{history: history, start: start}
+	r := &Record{history: history, start: start, running: map[string]string{}}
 	exchanges := pair(history)
 	for at := start; at < len(history); at++ {
 		for i, part := range history[at].Parts {
@@ -131,8 +132,6 @@ func (r *Record) endsTurn(at int) bool {
 	return true
 }
 
-var ruleFiles = []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".clinerules", ".roorules", ".cursorrules", "copilot-instructions.md"}
-
 func (r *Record) addHostText(at int, text string) {
 	f := fact{from: at, at: at, key: text, text: text}
 	heading, _, _ := strings.Cut(text, "\n")
@@ -155,72 +154,4 @@ func (r *Record) addHostText(at int, text string) {
 		channel = names.Said
 	}
 	r.add(f, text, channel)
-}
-
-func (r *Record) addCall(at int, call chat.Part, x *exchange) {
-	r.clock++
-	act := x.action
-	base := fact{from: at, at: at}
-	output := ""
-	if x.result != nil {
-		outcome := action.OutcomeOf(act.Kind, *x.result)
-		outcome.Output = clean(outcome.Output)
-		base.at, base.outcome, output = x.resultAt, &outcome, outcome.Output
-	}
-	failed := base.outcome != nil && base.outcome.Failed
-	if !failed && (act.Kind == action.Plan || strings.Contains(call.Args, `"task_progress"`)) {
-		r.plans = append(r.plans, planCall{call, output, at})
-	}
-	for _, change := range act.Changes {
-		f := base
-		f.section, f.key, f.handle = changed, excerpt.Redact(change.Path), r.history[at].Handle
-		f.text, f.deleted = clean(change.Added), change.Deleted
-		if act.Kind == action.Shell {
-			f.outcome = nil // the exit code is the last command's, not the write's
-		}
-		r.add(f, f.key+"\n"+clean(change.Text), names.Written)
-	}
-	viewed := len(act.Reads) > 0 && (act.Kind == action.Read || !failed && len(act.Reads) == 1 && len(act.Changes) == 0 && action.OnlyViews(act.Subject))
-	for _, file := range act.Reads {
-		f := base
-		f.section, f.key = read, excerpt.Redact(file)
-		r.add(f, f.key, names.Called)
-	}
-	switch {
-	case viewed && len(act.Reads) == 1:
-		r.sight(output, names.Read)
-		if file := act.Reads[0]; !failed && slices.Contains(ruleFiles, path.Base(file)) {
-			base.section, base.key, base.text = rules, file, "The file "+excerpt.Redact(file)+", as the agent read it:\n"+output
-			r.add(base, "", names.Read)
-		}
-	case act.Kind == action.Edit && len(act.Changes) > 0:
-		r.sight(output, names.Read)
-	case act.Kind == action.Plan:
-		r.addMention(at, "todo lists", clean(call.Text), names.Said)
-	case act.Kind == action.Speak:
-		r.addConclusion(at, act.Subject, true)
-		r.sight(clean(call.Text)+"\n"+output, names.Printed)
-	default:
-		base.section, base.text = commands, clean(act.Subject)
-		base.key = base.text
-		if act.Kind == action.Shell {
-			base.programs = action.Programs(base.text)
-		}
-		base.fault = faultOf(base)
-		r.add(base, clean(call.Text), names.Called)
-		r.sight(output, names.Printed)
-	}
-}
-
-// faultOf returns the line that says what went wrong with a command. A pipe can hide a failure from the exit code.
-func faultOf(f fact) string {
-	if f.outcome == nil || !f.outcome.Failed && (len(f.programs) == 0 || !strings.ContainsAny(f.text, "|;\n") && f.outcome.Exit != "") {
-		return ""
-	}
-	for line := range strings.Lines(f.outcome.Output) {
-		if f.outcome.Failed && excerpt.IsError(line) || excerpt.IsVerdict(line) {
-			return strings.TrimSpace(line)
-		}
-	}
-	return ""
 }

@@ -64,6 +64,18 @@ func having(entries []*entry, keep func(*entry) bool) []*entry {
 
 func best(entries []*entry, count int) []*entry { return entries[:min(len(entries), count)] }
 
+// newest returns the agent's last words of any substance, which say where the work stands.
+func newest(conclusions []*entry) []*entry {
+	told := having(conclusions, isTelling)
+	if len(told) == 0 {
+		return best(conclusions, 1)
+	}
+	return []*entry{slices.MaxFunc(told, func(a, b *entry) int { return a.order - b.order })}
+}
+
+// isTelling tells a conclusion from the mere announcement of a call.
+func isTelling(e *entry) bool { return e.final || len(e.text) > openingRunes }
+
 // spendOnCore shows what the recent messages yield to: the narrative that was handed in, the human's words,
 // the files changed and the open todos.
 func (d *draft) spendOnCore() {
@@ -78,20 +90,20 @@ func (d *draft) spendOnCore() {
 		}
 	}
 	turns := d.entries[earlierRequests]
-	standing := having(turns, func(e *entry) bool { return e.final })
+	standing := having(turns, func(e *entry) bool { return e.final && len(e.text) > openingRunes })
 	d.grow(d.entries[liveRequest], brief, room)
-	d.grow(standing, brief, room/3)
 	if len(turns)*short > 2*room {
 		// Many turns will go, and a rule deep in a turn outranks them.
 		d.grow(standing, medium, room/4)
 	}
 	d.grow(d.entries[changed], brief, room/3)
-	d.grow(best(d.entries[todos], room/medium/2), short, room/8)
+	open := having(d.entries[todos], func(e *entry) bool { return !e.final })
+	d.grow(best(open, room/long), short, room/8)
 	d.grow(turns, brief, max(room*2/3, min(d.left, ample)))
 	d.grow(d.entries[changed], brief, d.left/2)
 	d.grow(d.entries[notices], brief, room/10)
 	d.grow(d.entries[liveRequest], min(room/8, long), room/8)
-	d.grow(having(d.entries[todos], func(e *entry) bool { return !e.final }), short, room/4)
+	d.grow(open, short, room/4)
 	d.grow(standing, medium, room/16)
 }
 
@@ -99,7 +111,8 @@ func (d *draft) spendOnCore() {
 func (d *draft) spendOnBearings(room int) {
 	d.grow(d.account, whole, room)
 	d.grow(best(d.entries[faults], 3), short, room/12)
-	d.grow(best(d.entries[narrative], 1), min(max(room/16, short), long), room/8)
+	d.grow(newest(d.entries[narrative]), min(max(room/16, short), long), room/8)
+	d.grow(d.entries[changed], located, room/10)
 	for _, section := range []section{earlierRequests, narrative, changed, commands, read} {
 		size := medium
 		if section == changed {
@@ -112,15 +125,19 @@ func (d *draft) spendOnBearings(room int) {
 // spendOnDetail goes over the sections in rounds, with more of each entry each time.
 func (d *draft) spendOnDetail(room int) {
 	e := &d.entries
-	told := having(e[narrative], func(e *entry) bool { return e.final || len(e.text) > 4*short })
-	work := having(e[commands], func(e *entry) bool { return len(e.programs) > 0 || e.failed() || e.focused })
+	told := having(e[narrative], isTelling)
+	work := having(e[commands], func(e *entry) bool { return len(e.programs) > 0 || e.report || e.focused })
+	reports := having(e[commands], func(e *entry) bool { return e.report })
 	summaryRoom := room / 16
 	if len(e[summary]) > 0 && e[summary][0].clock == 0 {
 		summaryRoom = room / 4 // it is the only trace of the work before it
 	}
 
+	d.grow(best(told, 1), medium, room/8)
+	d.grow(best(work, 3), short, room/8)
 	d.grow(e[changed], short, room/6)
-	d.grow(e[todos], short, room/4)
+	d.grow(e[read], located, room/16)
+	d.grow(e[todos], short, room/3)
 	d.fill(e[summary], summaryRoom)
 	d.fill(e[rules], room/8)
 	d.fill(e[liveRequest], room/6)
@@ -131,17 +148,22 @@ func (d *draft) spendOnDetail(room int) {
 	d.grow(e[read], short, room/12)
 
 	d.grow(e[faults], medium, room/16)
+	d.grow(e[todos], medium, room/16)
 	d.grow(e[earlierRequests], long, room/6)
 	d.fill(e[summary], summaryRoom)
 	d.fill(e[rules], room/6)
 	d.grow(e[commands], short, room/8)
 	d.grow(told, long, room/10)
 	d.grow(best(work, 8), medium, room/12)
-	d.grow(best(e[changed], 4), long/2, room/12)
+	d.grow(reports, long, room/10)
+	d.grow(e[read], short, room/8)
 
 	d.grow(e[earlierRequests], ample, room/6)
 	d.grow(best(e[faults], 2), long, room/12)
 	d.grow(e[notices], long, room/16)
 	d.grow(e[narrative], short, room/20)
-	d.grow(best(e[commands], 12), long/2, room/8)
+	d.grow(e[changed], short, room/3)
+	d.grow(best(e[changed], 3), long/2, room/12)
+	d.grow(best(work, 12), long/2, room/8)
+	d.grow(best(reports, 3), ample, room/6)
 }

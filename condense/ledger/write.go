@@ -12,7 +12,10 @@ import (
 	"condenser/internal/tokens"
 )
 
-const closingTag = "</condensed_history>"
+const (
+	closingTag = "</condensed_history>"
+	shrunk     = "Long output in the messages below was shortened."
+)
 
 // Allowance is what a condensed message may spend.
 type Allowance struct {
@@ -45,7 +48,8 @@ func (r *Record) Needs(scope Scope, budget int) Needs {
 	return needs
 }
 
-// Write returns the condensed message, and the narrative in it. It exceeds the room only by Needs.Least.
+// Write returns the condensed message, and the narrative in it. It is within the room if Needs.Least is,
+// and empty if nothing was folded and there is nothing to say.
 func (r *Record) Write(scope Scope, allowed Allowance) (text, story string) {
 	// Entries are counted one by one, and can cost a little more together.
 	for room := allowed.Room; ; {
@@ -55,6 +59,9 @@ func (r *Record) Write(scope Scope, allowed Allowance) (text, story string) {
 			return d.least(), ""
 		}
 		d.spend(allowed)
+		if d.Cut <= d.start && len(d.Pins) == 0 && d.opened == [sections]bool{} {
+			return "", ""
+		}
 		text = d.render(intro)
 		excess := tokens.Count(text) - allowed.Room
 		if excess <= 0 {
@@ -97,7 +104,6 @@ func recall(task string) string {
 // intros says what the message is, at full length and ever shorter.
 func (d *draft) intros() []string {
 	if d.Cut <= d.start {
-		const shrunk = "Long output in the messages below was shortened."
 		return []string{shrunk + " This is a record of what it held." + recall(d.RecallTask), shrunk}
 	}
 	folded := span(d.history, d.start, d.Cut)
@@ -129,7 +135,7 @@ func (d *draft) begin(room int) (intro string, ok bool) {
 			break
 		}
 	}
-	if line := "\n" + rootMark + " stands for " + excerpt.Line(d.root, medium); d.root != "" && tokens.Count(line) <= d.left/48 {
+	if line := "\n" + rootMark + " stands for " + excerpt.Line(d.root, medium); d.root != "" && tokens.Count(line) <= d.left/24 {
 		intro, d.paths = intro+line, paths{d.root}
 	}
 	d.left -= tokens.Count(intro) - tokens.Count(intros[len(intros)-1])
@@ -154,9 +160,16 @@ func (d *draft) body(of section) string {
 	}
 	entries = having(entries, func(e *entry) bool { return e.size > 0 })
 	slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.order, b.order)) })
-	var lines []string
+	var lines, bare []string
 	for _, e := range entries {
-		lines = append(lines, withNames(e))
+		if of == changed && e.size == brief && e.names == nil {
+			bare = append(bare, strings.TrimPrefix(e.shown, "- "))
+		} else {
+			lines = append(lines, withNames(e))
+		}
+	}
+	if bare != nil {
+		lines = append(lines, "- "+strings.Join(bare, ", "))
 	}
 	if missing := len(d.entries[of]) - len(entries); missing > 0 && (of == earlierRequests || of == changed) {
 		lines = append(lines, fmt.Sprintf("(%d more are left out.)", missing))

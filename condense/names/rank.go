@@ -1,9 +1,6 @@
 package names
 
-import (
-	"math"
-	"strings"
-)
+import "math"
 
 // Channel is the way in which a name was met.
 type Channel uint8
@@ -14,8 +11,7 @@ const (
 	Called
 	// Said is in the words of the human, the agent, or a summary.
 	Said
-	// Read is in a file, and Printed in any other output.
-	Read
+	// Printed is in a file or other output.
 	Printed
 	channels
 )
@@ -35,7 +31,6 @@ type Sighting struct {
 type Name struct {
 	Text      string
 	Sightings []*Sighting
-	mentions  int
 }
 
 // Index collects the names of a history, in order of first appearance.
@@ -55,7 +50,6 @@ func (x *Index) Add(text string, where Sighting) {
 			name = &Name{Text: word}
 			x.byText[word], x.Names = name, append(x.Names, name)
 		}
-		name.mentions++
 		if count := len(name.Sightings); count == 0 || name.Sightings[count-1] != &where {
 			name.Sightings = append(name.Sightings, &where)
 			where.names++
@@ -63,34 +57,47 @@ func (x *Index) Add(text string, where Sighting) {
 	}
 }
 
-// Features is for fitting.
-func (n *Name) Features(now int, heat func(source int) float64) []float64 {
-	var recent, all [channels]float64
-	var hottest, share, nearest float64
-	for _, s := range n.Sightings {
-		fade := 1 / (1 + float64(now-s.Clock)/10)
-		recent[s.Channel] += fade
-		all[s.Channel]++
-		hottest = max(hottest, heat(s.Source))
-		share += fade / math.Sqrt(float64(s.names))
-		nearest = max(nearest, fade)
-	}
-	b := func(x bool) float64 {
-		if x {
-			return 1
-		}
-		return 0
-	}
-	var f []float64
-	for c := range channels {
-		f = append(f, math.Log1p(4*recent[c]), b(all[c] > 0))
-	}
-	return append(f, math.Log1p(4*hottest), math.Log(share), math.Log(nearest), math.Log(float64(n.mentions)), math.Log(float64(len(n.Sightings))),
-		b(strings.Contains(n.Text, ".")), b(isHash(n.Text)), math.Log(float64(len(n.Text))))
+// Freshness falls from 1 with the calls made since something happened.
+func Freshness(calls int) float64 {
+	const halfAt = 10
+	return 1 / (1 + float64(calls)/halfAt)
 }
 
-// Worth is the log of how likely the agent is to need the name, up to a constant.
-func (n *Name) Worth(now int, heat func(source int) float64) float64 {
-	f := n.Features(now, heat)
-	return f[0] + f[2] + f[4] + .5*f[6] + .3*f[8] + .5*f[10] + .3*f[11] + .3*f[13]
+// What each sign adds to the log of the odds that a name is needed again. They are rounded from a logistic
+// regression on real conversations, without the signs that depend on the programming language.
+const (
+	baseOdds = -1.4
+	// The name was spoken of, or written by the agent.
+	spokenOdds  = 0.75
+	writtenOdds = 0.2
+	// It was met lately; often, and among few others; in a file that the agent keeps going back to.
+	recentOdds    = 0.6
+	prominentOdds = 0.5
+	heatOdds      = 0.4
+	// Most hashes and long numbers are printed and never used.
+	idleHashOdds = -1.2
+)
+
+// Chance estimates how likely the agent is to need the name again. now is the clock, and heat says how often
+// and how lately the agent touched a source's file.
+func (n *Name) Chance(now int, heat func(source int) float64) float64 {
+	var met [channels]bool
+	var hottest, prominence, freshest float64
+	for _, s := range n.Sightings {
+		fresh := Freshness(now - s.Clock)
+		met[s.Channel] = true
+		hottest, freshest = max(hottest, heat(s.Source)), max(freshest, fresh)
+		prominence += fresh / math.Sqrt(float64(s.names))
+	}
+	odds := baseOdds + recentOdds*math.Log(freshest) + prominentOdds*math.Log(prominence) + heatOdds*math.Log1p(4*hottest)
+	if met[Said] {
+		odds += spokenOdds
+	}
+	if met[Written] {
+		odds += writtenOdds
+	}
+	if isHash(n.Text) && !met[Called] {
+		odds += idleHashOdds
+	}
+	return 1 / (1 + math.Exp(-odds))
 }

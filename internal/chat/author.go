@@ -51,6 +51,9 @@ var hostTags = []string{
 // humanTags enclose the human's words in a message that a host put together.
 var humanTags = []string{"task", "user_message", "feedback", "answer", "command-args", "pr_description", "user_query"}
 
+// resumptions start the host's text around a <user_message>, when the human takes a task up again.
+var resumptions = []string{"[TASK RESUMPTION]", "New instructions for task continuation:"}
+
 // humanReply is how Roo and Cline open a tool result that is the human's answer or feedback.
 // It is anchored, so that a file which merely holds such tags is not taken for the human.
 var humanReply = regexp.MustCompile(`^\s*(?:\{"status":"\w+","feedback":|(?:The user (?:has provided|denied|approved|provided)|New instructions for task continuation|You seem to be having trouble)[^<]{0,300})?<(answer|feedback|user_message)>`)
@@ -132,7 +135,7 @@ func appendUserText(parts []Part, text string) []Part {
 		} else if tag, _, after, ok := leading(text, hostTags); ok {
 			add(Host, text[:len(text)-len(after)])
 			text, wrapped = after, wrapped || strings.HasPrefix(tag, "command-")
-		} else if wrapped || strings.HasPrefix(text, "[TASK RESUMPTION]") {
+		} else if wrapped || startsWithAny(text, resumptions) {
 			if before, inside, after, ok := enclosed(text, "user_message"); ok && !wrapped {
 				add(Host, before)
 				add(Human, inside)

@@ -6,7 +6,7 @@ import (
 )
 
 var (
-	resultHeading = regexp.MustCompile(`^\[(\w+)(?: [^\n]*)?\] Result:`)
+	resultHeading = regexp.MustCompile(`^\[(\w+)(?:\] Result:| [^\n]*\] Result:| (?:for|in|to) )`)
 	returnCode    = regexp.MustCompile(`^<returncode>(-?\d+)</returncode>`)
 	closingTag    = regexp.MustCompile(`</([a-z][a-z0-9_]*)>$`)
 	openingTag    = regexp.MustCompile(`^<([a-z][a-z0-9_]*)>`)
@@ -18,11 +18,21 @@ var resultOpenings = []string{"OBSERVATION:", "<tool_response>", "<tool_result>"
 
 const headingReach = 2000
 
+// headingOf returns the heading with which Roo and Cline open a result. It quotes an argument, which may span lines.
+func headingOf(text string) (heading, tool string) {
+	const end = "] Result:"
+	match := resultHeading.FindStringSubmatch(strings.TrimSpace(text[:min(len(text), headingReach)]))
+	if at := strings.Index(text, end); match != nil && at >= 0 {
+		return text[:at+len(end)], match[1]
+	}
+	return "", ""
+}
+
 func inlineResult(text string) (Part, bool) {
 	result := Part{Kind: Result, Author: Tool, Inline: true, Text: text}
 	start := strings.TrimSpace(text[:min(len(text), headingReach)])
-	if match := resultHeading.FindStringSubmatch(start); match != nil {
-		result.Tool = match[1]
+	if heading, tool := headingOf(text); heading != "" {
+		result.Tool = tool
 		return result, true
 	}
 	if match := returnCode.FindStringSubmatch(start); match != nil {
@@ -38,7 +48,7 @@ func inlineResult(text string) (Part, bool) {
 }
 
 func appendInlineResult(parts []Part, result Part) []Part {
-	heading := resultHeading.FindString(result.Text[:min(len(result.Text), headingReach)])
+	heading, _ := headingOf(result.Text)
 	if heading == "" {
 		return append(parts, result)
 	}
