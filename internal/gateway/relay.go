@@ -1,0 +1,154 @@
+package gateway
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/session"
+)
+
+const maxBodyBytes = 128 << 20
+
+var errTooLarge = &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf(
+	"the request is larger than the gateway's limit of %d MB. Start a new task, or attach less.", maxBodyBytes>>20)}
+
+// relay is the transport under the proxy. It follows no redirect and unpacks nothing unasked.
+type relay struct {
+	tasks     *session.Manager
+	matcher   *session.Matcher
+	transport *http.Transport
+	notices   *notices
+	window    atomic.Int64
+}
+
+func newRelay(tasks *session.Manager, options Options) *relay {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.DisableCompression = true
+	r := &relay{
+		tasks: tasks, matcher: session.NewMatcher(tasks), transport: transport,
+		notices: &notices{deliver: options.Notice, told: map[string]time.Time{}},
+	}
+	r.window.Store(int64(options.Window))
+	return r
+}
+
+func (r *relay) RoundTrip(out *http.Request) (*http.Response, error) {
+	format := formatOf(out)
+	if format != "" && out.Header.Get("Upgrade") != "" {
+		r.notices.tell("An agent talks to its model over a WebSocket, which the gateway can't condense. Switch the agent to HTTP.")
+	}
+	if format == "" || out.Method != http.MethodPost || out.Body == nil {
+		return r.transport.RoundTrip(out)
+	}
+	sent, err := readBody(out)
+	if err != nil {
+		return nil, err
+	}
+	t := &turn{relay: r, out: out, sent: sent}
+	body, err := decode(sent, out.Header)
+	if err == nil {
+		t.request, err = readRequest(format, body)
+	}
+	switch {
+	case errors.Is(err, errServerState):
+		r.notices.tell("An agent keeps its history on the provider's server (previous_response_id, a conversation or item references), " +
+			"so its requests go up as they are. To have them condensed, make it send the whole history, with store set to false.")
+		return t.send()
+	case err != nil:
+		r.notices.tell("The gateway could not read a request, and sent it up as it was: %v.", err)
+		return t.send()
+	}
+	t.prepare()
+	reply, err := t.send()
+	if err != nil {
+		return nil, err
+	}
+	return t.watch(reply), nil
+}
+
+func readBody(out *http.Request) ([]byte, error) {
+	if out.ContentLength > maxBodyBytes {
+		return nil, errTooLarge
+	}
+	body := bytes.NewBuffer(make([]byte, 0, max(out.ContentLength, 0)+bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(out.Body, maxBodyBytes+1)); err != nil {
+		return nil, &refusal{http.StatusBadRequest, fmt.Sprintf("the request broke off (%v). Send it again.", err)}
+	}
+	if body.Len() > maxBodyBytes {
+		return nil, errTooLarge
+	}
+	return body.Bytes(), nil
+}
+
+// watch learns from a reply, and replaces an overflow error by the reply to a smaller request.
+func (t *turn) watch(reply *http.Response) *http.Response {
+	for !t.isStream(reply) {
+		text := peek(reply)
+		data, failure := gjson.ParseBytes(text), string(text)
+		if reply.StatusCode/100 == 2 {
+			failure = failureIn(data)
+			if usage := usageIn(data); usage.Exists() {
+				t.observe(json.RawMessage(usage.Raw))
+			}
+		}
+		if reply.StatusCode == http.StatusRequestEntityTooLarge {
+			failure = "413 " + failure
+		}
+		next := t.retry(failure)
+		if next == nil {
+			return reply
+		}
+		reply.Body.Close()
+		reply = next
+	}
+	events := &stream{retry: t.retryStream, observe: t.observe}
+	events.follow(reply)
+	unpacked := *reply
+	unpacked.Body, unpacked.ContentLength, unpacked.Header = events, -1, reply.Header.Clone()
+	unpacked.Header.Del("Content-Encoding")
+	unpacked.Header.Del("Content-Length")
+	return &unpacked
+}
+
+// isStream goes by what was asked for too, as servers mislabel their streams.
+func (t *turn) isStream(reply *http.Response) bool {
+	encoding := encodingOf(reply.Header)
+	return reply.StatusCode/100 == 2 && (encoding == "" || decoders[encoding] != nil) &&
+		(t.request.fields["stream"].Bool() || strings.HasPrefix(reply.Header.Get("Content-Type"), "text/event-stream"))
+}
+
+// retryStream is retry for a client that already has a stream's headers, and so can only be given another stream.
+func (t *turn) retryStream(failure string) *http.Response {
+	reply := t.retry(failure)
+	for reply != nil && !t.isStream(reply) {
+		text := peek(reply)
+		reply.Body.Close()
+		reply = t.retry(string(text))
+	}
+	return reply
+}
+
+// peek returns a reply's text, and leaves its body to be read as it came.
+func peek(reply *http.Response) []byte {
+	source := reply.Body
+	raw, err := io.ReadAll(io.LimitReader(source, maxBodyBytes))
+	var rest io.Reader = source
+	if err != nil {
+		rest = &lazyReader{err: err}
+	}
+	reply.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(raw), rest), source}
+	text, _ := decode(raw, reply.Header)
+	return text
+}

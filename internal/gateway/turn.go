@@ -1,0 +1,129 @@
+package gateway
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+
+	"condenser/internal/llm"
+	"condenser/session"
+)
+
+const maxOverflowRetries = 3
+
+// turn is one request of an agent, through all its attempts upstream.
+type turn struct {
+	*relay
+	out *http.Request
+	// sent is the body as the client sent it.
+	sent    []byte
+	request *request
+
+	// taskID is empty for a side request. Context is nil unless the task gave one.
+	taskID  string
+	context *session.Context
+	retries int
+}
+
+func (t *turn) prepare() {
+	err := t.withTask(!t.request.fromAgent() && t.out.Header.Get(taskHeader) == "", func() (session.Context, error) {
+		return t.tasks.Prepare(t.out.Context(), t.taskID)
+	})
+	if err != nil && t.out.Context().Err() == nil {
+		t.notices.tell("The gateway sent a request up as it was, without condensing: %v.", err)
+	}
+}
+
+// retry returns nil unless the failure is an overflow and a smaller request got a reply.
+func (t *turn) retry(failure string) *http.Response {
+	if failure == "" || t.retries == maxOverflowRetries {
+		return nil
+	}
+	if _, overflowed := llm.ParseOverflow(failure); !overflowed {
+		return nil
+	}
+	t.retries++
+	rejected := t.body()
+	err := t.withTask(false, func() (session.Context, error) {
+		return t.tasks.Overflow(t.out.Context(), t.taskID, failure)
+	})
+	if err != nil && t.out.Context().Err() == nil {
+		t.notices.tell("A request is too large for its model, and the gateway could not make it smaller: %v.", err)
+	}
+	if err != nil || bytes.Equal(t.body(), rejected) {
+		return nil
+	}
+	reply, _ := t.send()
+	return reply
+}
+
+// withTask brings the request's task to the request's history, and takes its context while no other request can move it.
+func (t *turn) withTask(aside bool, context func() (session.Context, error)) error {
+	r := t.request
+	if t.taskID == "" {
+		var err error
+		t.taskID, err = t.matcher.Find(session.Conversation{
+			Format: r.format, ID: conversationID(t.out.Header), Tools: r.tools(), History: r.history, Aside: aside,
+		})
+		if t.taskID == "" {
+			return err
+		}
+	}
+	defer t.matcher.Lock(t.taskID)()
+	_, err := t.tasks.Open(session.OpenParams{
+		TaskID: t.taskID, Format: r.format, System: orNull(r.system()), Tools: orNull(r.tools()), Source: session.GatewaySource,
+		Model: session.Model{ID: r.fields["model"].Str, ContextWindow: int(t.window.Load()), MaxOutputTokens: r.maxOutput()},
+	})
+	if err != nil {
+		return err
+	}
+	t.tasks.SetUpstream(t.taskID, r.endpoint(t.out))
+	if _, err := t.tasks.Sync(t.taskID, r.history, nil); err != nil {
+		return err
+	}
+	given, err := context()
+	if err == nil {
+		t.context = &given
+	}
+	return err
+}
+
+// orNull clears a part that the request lacks, which Open would otherwise keep from the request before.
+func orNull(part json.RawMessage) json.RawMessage {
+	if part == nil {
+		return json.RawMessage("null")
+	}
+	return part
+}
+
+func (t *turn) untouched() bool { return t.context == nil || t.context.Untouched }
+
+func (t *turn) body() []byte {
+	if t.untouched() {
+		return t.sent
+	}
+	return t.request.withHistory(t.context.Messages)
+}
+
+func (t *turn) send() (*http.Response, error) {
+	body := t.body()
+	out := t.out.Clone(t.out.Context())
+	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	out.Body, _ = out.GetBody()
+	out.ContentLength, out.TransferEncoding = int64(len(body)), nil
+	out.Header.Del("Expect")
+	if !t.untouched() {
+		out.Header.Del("Content-Encoding")
+	}
+	return t.transport.RoundTrip(out)
+}
+
+func (t *turn) observe(usage json.RawMessage) {
+	if t.context == nil {
+		return
+	}
+	if _, err := t.tasks.Observe(t.taskID, *t.context, usage); err != nil {
+		t.notices.tell("The gateway could not record a reply's usage, so the meter is an estimate: %v.", err)
+	}
+}
