@@ -1,0 +1,76 @@
+package rpc
+
+import (
+	"encoding/json"
+
+	"github.com/tidwall/gjson"
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"condenser/session"
+)
+
+// notify drops its error: a client that has gone ends the connection by itself.
+func (s *server) notify(method string, params any) { _ = s.conn.Notify(s.life, method, params) }
+
+func (s *server) notifyLSP(method string, params any) {
+	if encoded, err := protocol.Marshal(params); err == nil {
+		s.notify(method, jsonrpc2.RawMessage(encoded))
+	}
+}
+
+func (s *server) log(level protocol.MessageType, message string) {
+	s.notifyLSP(protocol.MethodWindowLogMessage, &protocol.LogMessageParams{Type: level, Message: message})
+}
+
+func (s *server) forward(event session.Event) {
+	switch e := event.(type) {
+	case session.Changed:
+		s.notify("context/didChange", e)
+	case session.Deleted:
+		s.notify("task/didDelete", e)
+	case session.Warned:
+		s.notify("context/didWarn", e)
+	case session.Condensing:
+		s.notify("context/willCondense", e)
+		s.report(e.TaskID, &protocol.WorkDoneProgressBegin{Kind: "begin", Title: e.Message, Cancellable: new(true)})
+	case session.Condensed:
+		s.notify("context/didCondense", e)
+		s.log(protocol.MessageTypeInfo, e.TaskID+": "+e.Message)
+		s.report(e.TaskID, &protocol.WorkDoneProgressEnd{Kind: "end", Message: &e.Message})
+	case session.Failed:
+		s.notify("context/didFail", e)
+		s.log(protocol.MessageTypeWarning, e.TaskID+": "+e.Message)
+		if e.Final {
+			s.report(e.TaskID, &protocol.WorkDoneProgressEnd{Kind: "end", Message: &e.Message})
+		}
+	}
+}
+
+// track sends $/progress for a task's condensation until the returned function is called.
+func (s *server) track(taskID string, token json.RawMessage) (stop func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch value := gjson.ParseBytes(token); value.Type {
+	case gjson.Number:
+		s.progress[taskID] = protocol.Integer(value.Int())
+	case gjson.String:
+		s.progress[taskID] = protocol.String(value.Str)
+	default:
+		return func() {}
+	}
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.progress, taskID)
+	}
+}
+
+func (s *server) report(taskID string, value any) {
+	s.mu.Lock()
+	token, tracked := s.progress[taskID]
+	s.mu.Unlock()
+	if encoded, err := protocol.Marshal(value); tracked && err == nil {
+		s.notifyLSP(protocol.MethodProgress, &protocol.ProgressParams{Token: token, Value: encoded})
+	}
+}

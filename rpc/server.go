@@ -1,0 +1,197 @@
+// Package rpc serves tasks over JSON-RPC, with LSP's framing and lifecycle. It translates and holds no policy.
+//
+// Messages are handled on the read loop, and so in order. A call leaves the loop only when
+// it is about to be slow, after it has taken its place in its task's order.
+package rpc
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"runtime/debug"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"condenser/experiments"
+	"condenser/internal/tokens"
+	"condenser/session"
+)
+
+// Options set up a server.
+type Options struct {
+	DataDir string
+	// ConfigPath is a config.json, or empty.
+	ConfigPath string
+	Version    string
+}
+
+type server struct {
+	options Options
+	conn    jsonrpc2.Conn
+	tasks   *session.Manager
+	// life ends when the connection does.
+	life   context.Context
+	end    context.CancelCauseFunc
+	cancel func(jsonrpc2.ID)
+
+	// Only the read loop touches these.
+	initialized, shutDown bool
+	defaults              json.RawMessage
+	access                session.Access
+
+	mu sync.Mutex
+	// progress holds the token of each task's call that asked for $/progress.
+	progress map[string]protocol.ProgressToken
+	atExit   []func()
+}
+
+var errExit = errors.New("exit")
+
+// Serve answers requests until the client says exit, or in ends.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
+	s := &server{options: options, progress: map[string]protocol.ProgressToken{}}
+	s.life, s.end = context.WithCancelCause(ctx)
+	s.conn = jsonrpc2.NewConn(newStream(in, out, s.end), jsonrpc2.WithCodec(codec{}))
+	s.tasks = session.New(session.Options{DataDir: options.DataDir, Settings: experiments.Default(), Listen: s.forward})
+	handler, cancel := jsonrpc2.CancelHandler(s.handle)
+	s.cancel = cancel
+	s.conn.Go(s.life, handler)
+	select {
+	case <-s.life.Done():
+	case <-s.conn.Done():
+		s.end(io.EOF)
+	}
+	s.mu.Lock()
+	atExit := s.atExit
+	s.mu.Unlock()
+	for _, fn := range atExit {
+		fn()
+	}
+	s.tasks.Close()
+	if cause := context.Cause(s.life); !errors.Is(cause, io.EOF) && !errors.Is(cause, errExit) && ctx.Err() == nil {
+		return cause
+	}
+	return nil
+}
+
+// onExit runs fn when the connection ends, before the tasks are closed.
+func (s *server) onExit(fn func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.atExit = append(s.atExit, fn)
+}
+
+func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
+	name, params, isCall := request.Method(), request.Params(), request.IsCall()
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("panic", "method", name, "stack", string(debug.Stack()))
+			err = jsonrpc2.Errorf(jsonrpc2.InternalError, "a bug in Condenser stopped %s; stored messages are safe. Please report it with the log", name)
+		}
+		// An error from a notification would close the connection.
+		if err != nil && !isCall {
+			if !strings.HasPrefix(name, "$/") {
+				s.log(protocol.MessageTypeWarning, fmt.Sprintf("%s: %v", name, err))
+			}
+			err = nil
+		}
+	}()
+	method, known := methods[name]
+	switch {
+	case name == protocol.MethodExit:
+		if s.shutDown {
+			s.end(errExit)
+		}
+		s.end(errors.New("exit came before shutdown"))
+		return nil, nil
+	case !s.initialized && name != protocol.MethodInitialize:
+		return nil, jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "send initialize first")
+	case s.shutDown:
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the sidecar has been shut down: only exit may follow")
+	case !known:
+		return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "unknown method %q", name)
+	}
+	if len(params) == 0 {
+		params = []byte("{}")
+	}
+	result, err = method(s, session.WhenSlow(ctx, func() { jsonrpc2.Async(ctx) }), params)
+	return result, wireError(err)
+}
+
+// codeTaskNotFound lets a client tell a deleted task from other failures.
+const codeTaskNotFound jsonrpc2.Code = 1001
+
+func wireError(err error) error {
+	var wire *jsonrpc2.Error
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, context.Canceled):
+		return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled), "the request was cancelled")
+	case errors.Is(err, session.ErrNotFound):
+		return jsonrpc2.NewError(codeTaskNotFound, err.Error())
+	case errors.As(err, &wire):
+		return wire
+	}
+	return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), err.Error())
+}
+
+type initializeParams struct {
+	Options struct {
+		Settings json.RawMessage `json:"settings"`
+		Defaults json.RawMessage `json:"defaults"`
+		accessParams
+	} `json:"initializationOptions"`
+}
+
+func (s *server) initialize(_ context.Context, params initializeParams) (jsonrpc2.RawMessage, error) {
+	if s.initialized {
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "initialize may be sent only once")
+	}
+	if err := s.configureAccess(params.Options.accessParams); err != nil {
+		return nil, err
+	}
+	s.initialized, s.defaults = true, params.Options.Defaults
+	tokens.Warm()
+	s.applySettings(params.Options.Settings, true)
+	s.tasks.Watch()
+	return protocol.Marshal(&protocol.InitializeResult{
+		Capabilities: protocol.ServerCapabilities{ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames()}},
+		ServerInfo:   protocol.ServerInfo{Name: "condenser", Version: protocol.NewOptional(s.options.Version)},
+	})
+}
+
+// applySettings lays the client's settings over config.json and the defaults. A bad layer is named to the user.
+// At the start it is left out; later the settings stay as they were.
+func (s *server) applySettings(fromClient []byte, starting bool) {
+	settings, badDefaults := experiments.Default().With(s.defaults)
+	var badFile error
+	if s.options.ConfigPath != "" {
+		settings, badFile = settings.WithFile(s.options.ConfigPath)
+	}
+	settings, bad := settings.With(fromClient)
+	if err := errors.Join(badDefaults, badFile, bad); err != nil {
+		message := "Condenser did not apply these settings: " + err.Error()
+		s.log(protocol.MessageTypeError, message)
+		s.notifyLSP(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: message})
+	}
+	if bad == nil || starting {
+		s.tasks.SetSettings(settings)
+	}
+}
+
+func (s *server) cancelRequest(_ context.Context, params json.RawMessage) (any, error) {
+	if id := gjson.GetBytes(params, "id"); id.Type == gjson.Number {
+		s.cancel(jsonrpc2.NewNumberID(id.Int()))
+	} else {
+		s.cancel(jsonrpc2.NewStringID(id.Str))
+	}
+	return nil, nil
+}
