@@ -11,6 +11,8 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+
+	"condenser/session"
 )
 
 // Handler is given what a sidecar sends: notifications in order, and requests on goroutines of their own.
@@ -21,6 +23,7 @@ type Client struct {
 	conn    jsonrpc2.Conn
 	command *exec.Cmd
 	hangUp  func() error
+	end     context.CancelFunc
 }
 
 type pipes struct {
@@ -38,11 +41,13 @@ func Start(ctx context.Context, command *exec.Cmd, options any, handler Handler)
 	if err := command.Start(); err != nil {
 		return nil, err
 	}
-	c := &Client{jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(pipes{out, in}), jsonrpc2.WithCodec(codec{})), command, in.Close}
-	c.conn.Go(context.WithoutCancel(ctx), protocol.CancelHandler(func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+	c := &Client{jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(pipes{out, in}), jsonrpc2.WithCodec(codec{})), command, in.Close, nil}
+	life, end := context.WithCancel(context.Background())
+	c.end = end
+	c.conn.Go(context.Background(), cancellable(life, func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
 		method, params := strings.Clone(request.Method()), json.RawMessage(slices.Clone(request.Params()))
 		if request.IsCall() {
-			jsonrpc2.Async(ctx)
+			session.Slow(ctx)
 		}
 		return handler(ctx, method, params)
 	}))
@@ -69,6 +74,7 @@ func (c *Client) Notify(ctx context.Context, method string, params any) error {
 // Close closes the sidecar's stdin and waits for it to exit.
 func (c *Client) Close() error {
 	_ = c.hangUp() // already closed if the sidecar has died
+	c.end()
 	<-c.conn.Done()
 	return c.command.Wait()
 }

@@ -2,21 +2,9 @@ package rpc
 
 import (
 	"context"
-	"sync"
 
 	"condenser/internal/gateway"
 )
-
-func init() {
-	methods["gateway/start"] = typed((*server).startGateway)
-	methods["gateway/stop"] = func(s *server, _ context.Context, _ []byte) (any, error) {
-		s.stopGateway()
-		return nil, nil
-	}
-}
-
-// gateways holds each server's running gateway.
-var gateways sync.Map
 
 type gatewayParams struct {
 	Upstream string `json:"upstream"`
@@ -33,8 +21,7 @@ func (s *server) startGateway(_ context.Context, p gatewayParams) (any, error) {
 	options := gateway.Options{Upstream: p.Upstream, Port: p.Port, Window: p.Window, DataDir: s.options.DataDir, Notice: func(message string) {
 		s.notify("gateway/didNotice", map[string]string{"message": message})
 	}}
-	stored, _ := gateways.Load(s)
-	running, _ := stored.(*gateway.Gateway)
+	running := s.gateway.Load()
 	if running == nil || !running.Adopt(options) {
 		// The old one runs until the new one does, unless it has the port that the new one is to take.
 		if running != nil && p.Port != nil && *p.Port == running.Port() {
@@ -45,14 +32,13 @@ func (s *server) startGateway(_ context.Context, p gatewayParams) (any, error) {
 			return nil, err
 		}
 		s.stopGateway()
-		gateways.Store(s, running)
-		s.onExit(s.stopGateway)
+		s.gateway.Store(running)
 	}
 	return gatewayResult{running.URL(), running.Hosting()}, nil
 }
 
 func (s *server) stopGateway() {
-	if running, ok := gateways.LoadAndDelete(s); ok {
-		running.(*gateway.Gateway).Close()
+	if running := s.gateway.Swap(nil); running != nil {
+		running.Close()
 	}
 }

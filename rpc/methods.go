@@ -66,9 +66,8 @@ func onTask(fn func(context.Context, *session.Manager, taskParams) (any, error))
 func ignored(*server, context.Context, []byte) (any, error) { return nil, nil }
 
 var methods = map[string]method{
-	protocol.MethodInitialize:    typed((*server).initialize),
-	protocol.MethodInitialized:   ignored,
-	protocol.MethodCancelRequest: typed((*server).cancelRequest),
+	protocol.MethodInitialize:  typed((*server).initialize),
+	protocol.MethodInitialized: ignored,
 	protocol.MethodShutdown: func(s *server, _ context.Context, _ []byte) (any, error) {
 		s.shutDown = true
 		return nil, nil
@@ -170,6 +169,11 @@ var methods = map[string]method{
 	"summary/test": onTask(func(ctx context.Context, m *session.Manager, _ taskParams) (any, error) {
 		return m.TestSummarizer(ctx)
 	}),
+	"gateway/start": typed((*server).startGateway),
+	"gateway/stop": func(s *server, _ context.Context, _ []byte) (any, error) {
+		s.stopGateway()
+		return nil, nil
+	},
 }
 
 func importLog(ctx context.Context, m *session.Manager, p taskParams) (any, error) {

@@ -14,12 +14,13 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 
-	"github.com/tidwall/gjson"
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
 	"condenser/experiments"
+	"condenser/internal/gateway"
 	"condenser/internal/tokens"
 	"condenser/session"
 )
@@ -37,9 +38,9 @@ type server struct {
 	conn    jsonrpc2.Conn
 	tasks   *session.Manager
 	// life ends when the connection does.
-	life   context.Context
-	end    context.CancelCauseFunc
-	cancel func(jsonrpc2.ID)
+	life    context.Context
+	end     context.CancelCauseFunc
+	gateway atomic.Pointer[gateway.Gateway]
 
 	// Only the read loop touches these.
 	initialized, shutDown bool
@@ -49,7 +50,6 @@ type server struct {
 	mu sync.Mutex
 	// progress holds the token of each task's call that asked for $/progress.
 	progress map[string]protocol.ProgressToken
-	atExit   []func()
 }
 
 var errExit = errors.New("exit")
@@ -60,32 +60,18 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	s.life, s.end = context.WithCancelCause(ctx)
 	s.conn = jsonrpc2.NewConn(newStream(in, out, s.end), jsonrpc2.WithCodec(codec{}))
 	s.tasks = session.New(session.Options{DataDir: options.DataDir, Settings: experiments.Default(), Listen: s.forward})
-	handler, cancel := jsonrpc2.CancelHandler(s.handle)
-	s.cancel = cancel
-	s.conn.Go(s.life, handler)
+	s.conn.Go(s.life, cancellable(s.life, s.handle))
 	select {
 	case <-s.life.Done():
 	case <-s.conn.Done():
 		s.end(io.EOF)
 	}
-	s.mu.Lock()
-	atExit := s.atExit
-	s.mu.Unlock()
-	for _, fn := range atExit {
-		fn()
-	}
+	s.stopGateway()
 	s.tasks.Close()
 	if cause := context.Cause(s.life); !errors.Is(cause, io.EOF) && !errors.Is(cause, errExit) && ctx.Err() == nil {
 		return cause
 	}
 	return nil
-}
-
-// onExit runs fn when the connection ends, before the tasks are closed.
-func (s *server) onExit(fn func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.atExit = append(s.atExit, fn)
 }
 
 func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
@@ -121,7 +107,7 @@ func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (result 
 	if len(params) == 0 {
 		params = []byte("{}")
 	}
-	result, err = method(s, session.WhenSlow(ctx, func() { jsonrpc2.Async(ctx) }), params)
+	result, err = method(s, ctx, params)
 	return result, wireError(err)
 }
 
@@ -185,13 +171,4 @@ func (s *server) applySettings(fromClient []byte, starting bool) {
 	if bad == nil || starting {
 		s.tasks.SetSettings(settings)
 	}
-}
-
-func (s *server) cancelRequest(_ context.Context, params json.RawMessage) (any, error) {
-	if id := gjson.GetBytes(params, "id"); id.Type == gjson.Number {
-		s.cancel(jsonrpc2.NewNumberID(id.Int()))
-	} else {
-		s.cancel(jsonrpc2.NewStringID(id.Str))
-	}
-	return nil, nil
 }

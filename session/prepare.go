@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"condenser/condense"
 	"condenser/internal/chat"
@@ -114,7 +113,7 @@ func (m *Manager) Overflow(ctx context.Context, taskID, errorText string) (Conte
 			}
 			t.head.Retries++
 			t.head.Overflows++
-			t.learnFromOverflow(overflow, strings.Contains(errorText, "request_too_large"))
+			t.learnFromOverflow(overflow)
 			return nil
 		})
 		if err != nil {
@@ -143,14 +142,14 @@ func (m *Manager) Overflow(ctx context.Context, taskID, errorText string) (Conte
 	})
 }
 
-func (t *task) learnFromOverflow(overflow llm.Overflow, countsBytes bool) {
+func (t *task) learnFromOverflow(overflow llm.Overflow) {
 	if overflow.Tokens > 0 {
 		t.learn(anchor{t.key(), t.head.Tip, t.view.total, overflow.Tokens})
 	}
 	guess := t.tokens() * 9 / 10
 	if overflow.Limit >= leastWindow {
 		t.head.Counting.Window = overflow.Limit
-	} else if !countsBytes && guess >= leastGuess && guess < t.policy().window {
+	} else if !overflow.Bytes && guess >= leastGuess && guess < t.policy().window {
 		t.head.Counting.Window = guess
 	}
 }
