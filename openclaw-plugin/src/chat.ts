@@ -59,8 +59,7 @@ export class Chat {
   }
 
   prepare(pending = 0, signal?: AbortSignal): Promise<Context> {
-    const params = { taskId: this.taskId, pending };
-    return this.sidecar.request("context/prepare", params, signal);
+    return this.sidecar.request("context/prepare", { taskId: this.taskId, pending }, signal);
   }
 
   condense(focus: string | undefined, signal?: AbortSignal): Promise<Condensation> {

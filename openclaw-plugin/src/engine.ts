@@ -46,7 +46,8 @@ export function createEngine(api: PluginApi): ContextEngine {
       chat.setup.model = describeModel(api, runtimeSettings?.model.provider, model, window);
     }
     if (availableTools) chat.setup.recall = TOOL_NAMES.every((name) => availableTools.has(name));
-    const context = await chat.assemble(params.messages, pending);
+    // If the sidecar died, the second try starts a new one.
+    const context = await chat.assemble(params.messages, pending).catch(() => chat.assemble(params.messages, pending));
     condenserFor(api).reportRecovery(chat);
     return context;
   }

@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import type { Socket } from "node:net";
+import { createInterface } from "node:readline";
 import { CancellationTokenSource, ConnectionError, createMessageConnection, ErrorCodes, ResponseError } from "vscode-jsonrpc/node";
 import type { CancellationToken, MessageConnection } from "vscode-jsonrpc/node";
 import type { Commands, GenerateParams, GenerateResult, Notice, Notifications, Requests } from "../../vscode-client/src/protocol";
@@ -93,7 +94,7 @@ export class Sidecar {
     const connection = createMessageConnection(child.stdout, child.stdin);
     let state: "starting" | "serving" | "stopping" = "starting";
 
-    child.stderr.setEncoding("utf8").on("data", (text: string) => { this.options.onLog(text.trimEnd()); });
+    createInterface(child.stderr).on("line", (line) => { this.options.onLog(line); });
     // A one-shot OpenClaw command must be free to exit; the sidecar follows when its stdin closes.
     child.unref();
     for (const pipe of child.stdio) (pipe as Socket | null)?.unref();

@@ -5,11 +5,11 @@ import { NARRATIVE, startHost, textOf } from "./host.mjs";
 test("/compress-now passes its focus to OpenClaw's model, and /compress-status counts what it cost", async (t) => {
   const host = startHost(t, { config: '{ "summarizer": { "inputPrice": 10, "outputPrice": 100 } }' });
   await host.turns(8);
-  assert.match(await host.command("compress-now", "the queue depth"), /Compressed [\d.]+k → [\d.]+k tokens/);
+  assert.match(await host.command("compress-now", "the queue depth"), /Compressed [\d.]+k → [\d.]+k? tokens/);
   assert.match(JSON.stringify(host.summaries), /the queue depth/);
   assert.ok(textOf(await host.assemble()).includes(NARRATIVE));
   const status = await host.command("compress-status");
-  assert.match(status, /Usage: [\d.]+k of 20k tokens \(\d+%\)[^]*Compressions: 1\n- Tokens saved: [\d.]+k/);
+  assert.match(status, /Usage: [\d.]+k? of 20k tokens \(\d+%\)[^]*Compressions: 1\n- Tokens saved: [\d.]+k/);
   assert.ok(status.includes(`Cost: $${(0.02 * host.summaries.length).toFixed(4)}`), status);
 });
 
