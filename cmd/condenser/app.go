@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -49,6 +51,13 @@ func (a *app) settings() (experiments.Settings, error) {
 		return experiments.Default().WithFile(path)
 	}
 	return experiments.Default(), nil
+}
+
+// scratchDir makes a data folder that the caller removes. From here on a closed stdout, as in `| head`,
+// is an error and not the end of the process, so that no conversation is left behind.
+func scratchDir() (string, error) {
+	signal.Ignore(syscall.SIGPIPE)
+	return os.MkdirTemp("", "condenser-")
 }
 
 // withTasks makes a command's RunE from a function that works on the data folder.

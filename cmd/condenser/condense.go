@@ -45,7 +45,7 @@ No task is stored: to read the originals behind the handles, import the same fil
 			if err != nil {
 				return err
 			}
-			dir, err := os.MkdirTemp("", "condenser-")
+			dir, err := scratchDir()
 			if err != nil {
 				return err
 			}

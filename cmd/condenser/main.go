@@ -5,6 +5,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -28,10 +29,17 @@ func run() int {
 	// The first interrupt asks the command to finish; a second one ends the process.
 	context.AfterFunc(ctx, stop)
 	if err := newRootCommand().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "condenser:", printable(err.Error()))
+		if !isClosedStdout(err) {
+			fmt.Fprintln(os.Stderr, "condenser:", printable(err.Error()))
+		}
 		return 1
 	}
 	return 0
+}
+
+func isClosedStdout(err error) bool {
+	var failed *os.PathError
+	return errors.As(err, &failed) && failed.Path == os.Stdout.Name() && errors.Is(err, syscall.EPIPE)
 }
 
 func newRootCommand() *cobra.Command {

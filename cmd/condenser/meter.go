@@ -55,10 +55,15 @@ func (m *meter) begin(log *logs.Log, status session.Status, turns int) {
 		session.Short(status.Window), describePolicy(status), oneLine(status.Summarizer))
 }
 
-func (m *meter) show(turn, tokens int) {
+func (m *meter) nextTurn() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.turn = turn
+	m.turn++
+}
+
+func (m *meter) show(tokens int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	window := m.policy.Window
 	figures := fmt.Sprintf("%4s of %s %4s", session.Short(tokens), session.Short(window), percent(tokens, window))
 	if !m.live() {

@@ -56,7 +56,7 @@ records, until either the agent or Condenser first condenses.`,
 			}
 			dir := app.dataDirFlag
 			if dir == "" {
-				if dir, err = os.MkdirTemp("", "condenser-"); err != nil {
+				if dir, err = scratchDir(); err != nil {
 					return err
 				}
 				defer os.RemoveAll(dir)
@@ -97,7 +97,7 @@ type replay struct {
 }
 
 func (r *replay) hear(_ context.Context, method string, params json.RawMessage) (any, error) {
-	tones := map[string]color{"context/didWarn": yellow, "context/didCondense": green, "context/didFail": red, "window/showMessage": red}
+	tones := map[string]color{"context/didWarn": yellow, "context/willCondense": yellow, "context/didCondense": green, "context/didFail": red, "window/showMessage": red}
 	var notice session.Notice
 	if tone, shown := tones[method]; shown && json.Unmarshal(params, &notice) == nil && !notice.Remote {
 		r.meter.announce(tone, notice.Message)
@@ -119,7 +119,8 @@ func (r *replay) play(ctx context.Context) error {
 	turns := r.log.Turns()
 	r.meter.begin(r.log, r.status, len(turns))
 	for at, turn := range turns {
-		if err := r.playTurn(ctx, at+1, turn); err != nil {
+		r.meter.nextTurn()
+		if err := r.playTurn(ctx, turn); err != nil {
 			return fmt.Errorf("turn %d: %w", at+1, err)
 		}
 		if r.meter.live() {
@@ -131,7 +132,7 @@ func (r *replay) play(ctx context.Context) error {
 
 func (r *replay) ref() map[string]string { return map[string]string{"taskId": r.open.TaskID} }
 
-func (r *replay) playTurn(ctx context.Context, number int, turn logs.Turn) error {
+func (r *replay) playTurn(ctx context.Context, turn logs.Turn) error {
 	added := session.AppendParams{TaskID: r.open.TaskID, Messages: turn.Messages}
 	// Recorded usage describes our context only while that is still the agent's own, in the agent's own window.
 	if len(r.kept) == 0 && r.open.Model.ContextWindow == 0 {
@@ -140,7 +141,7 @@ func (r *replay) playTurn(ctx context.Context, number int, turn logs.Turn) error
 	if err := r.sidecar.Call(ctx, "task/append", added, &r.status); err != nil {
 		return err
 	}
-	r.meter.show(number, r.status.Tokens)
+	r.meter.show(r.status.Tokens)
 	var sent session.Context
 	if err := r.sidecar.Call(ctx, "context/prepare", r.ref(), &sent); err != nil {
 		return err
@@ -149,7 +150,7 @@ func (r *replay) playTurn(ctx context.Context, number int, turn logs.Turn) error
 	if sent.Condensation == nil {
 		return nil
 	}
-	r.meter.show(number, sent.Tokens)
+	r.meter.show(sent.Tokens)
 	messages, err := r.log.Format.ParseAll(sent.Messages)
 	r.kept = append(r.kept, condense.Retain(r.history[:r.status.Length], messages, r.history[r.status.Length:]))
 	return err
@@ -174,7 +175,7 @@ func (r *replay) summarize(command *cobra.Command, keptIn string) error {
 		rows.add("Still present", describeShare(asks, "the human's turns"))
 		rows.add("", describeShare(files, "the files changed"))
 		rows.add("", describeShare(names, "the names that the next 40 calls used"))
-		defer notice(command, "\nThese shares add up what each condensed context held. They don't show that a model would then solve its task.")
+		defer notice(command, "\nThat is what the condensed contexts held, not proof that a model would use it.")
 	} else {
 		defer notice(command, "\nThe context never reached %s tokens. To see it condensed, try --window %s.", session.Short(r.status.CondenseAt), session.Short(max(r.peak/2, 4000)))
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"condenser/internal/tokens"
@@ -22,6 +23,11 @@ var followUps = []string{
 	"Thanks. Do the same for %s.",
 	"Now %s. If a function is long but flat, leave it alone.",
 }
+
+const (
+	parallelReads = 3
+	maxMatches    = 40
+)
 
 type object = map[string]any
 
@@ -75,36 +81,43 @@ func tool(name, description string, arguments ...string) object {
 
 func (s *script) review(at int) {
 	pkg := s.packages[at]
-	s.call("I'll take "+pkg.dir+" now.", "TodoWrite", object{"todos": s.todos(at)}, "The todo list is updated.")
+	s.call("I'll take "+pkg.dir+" now.", call{"TodoWrite", object{"todos": s.todos(at)}, "The todo list is updated."})
 	var sizes strings.Builder
 	for _, file := range pkg.files {
 		fmt.Fprintf(&sizes, "%6d %s\n", len(file.lines), file.path)
 	}
-	s.call("First, its size.", "Bash", object{"command": "wc -l " + pkg.dir + "/*.go"}, sizes.String())
+	s.call("First, its size.", call{"Bash", object{"command": "wc -l " + pkg.dir + "/*.go"}, sizes.String()})
 
 	var longest function
 	page := "# " + pkg.dir + "\n\n"
 	remark := "I'll read the files in order."
-	for _, file := range pkg.files {
-		s.call(remark, "Read", object{"file_path": file.path}, file.numbered())
-		if remark = path.Base(file.path) + " only declares things."; file.longest.name != "" {
-			remark = fmt.Sprintf("In %s the longest function is %s, at %d lines.", path.Base(file.path), file.longest.name, file.longest.lines)
-			page += "- " + remark + "\n"
+	for files := range slices.Chunk(pkg.files, parallelReads) {
+		var reads []call
+		var findings []string
+		for _, file := range files {
+			reads = append(reads, call{"Read", object{"file_path": file.path}, file.numbered()})
+			finding := path.Base(file.path) + " only declares things."
+			if file.longest.name != "" {
+				finding = fmt.Sprintf("In %s the longest function is %s, at %d lines.", path.Base(file.path), file.longest.name, file.longest.lines)
+			}
+			findings, page = append(findings, finding), page+"- "+finding+"\n"
+			if file.longest.lines > longest.lines {
+				longest = file.longest
+			}
 		}
-		if file.longest.lines > longest.lines {
-			longest = file.longest
-		}
+		s.call(remark, reads...)
+		remark = strings.Join(findings, " ")
 	}
 	verdict := pkg.dir + " has no functions to review."
 	if longest.name != "" {
 		uses := s.grep(longest.name + "(")
-		s.call(remark+" Now the callers of "+longest.name+".", "Bash",
-			object{"command": fmt.Sprintf("grep -rnF '%s(' --include='*.go' . | head -%d", longest.name, maxMatches)}, strings.Join(uses, "\n"))
+		s.call(remark+" Now the callers of "+longest.name+".", call{"Bash",
+			object{"command": fmt.Sprintf("grep -rnF '%s(' --include='*.go' . | head -%d", longest.name, maxMatches)}, strings.Join(uses, "\n")})
 		verdict = fmt.Sprintf("%s is reviewed. %s (%d lines, in %s) is the one to split first, because it is the longest.",
 			pkg.dir, longest.name, longest.lines, longest.file)
 	}
 	name := "review/" + strings.ReplaceAll(pkg.dir, "/", "-") + ".md"
-	s.call("Writing that down.", "Write", object{"file_path": name, "content": page + "\n" + verdict + "\n"}, "Wrote "+name)
+	s.call("Writing that down.", call{"Write", object{"file_path": name, "content": page + "\n" + verdict + "\n"}, "Wrote " + name})
 	s.say("assistant", verdict+" The details are in "+name+".")
 }
 
@@ -121,8 +134,6 @@ func (s *script) todos(current int) []object {
 	}
 	return todos
 }
-
-const maxMatches = 40
 
 func (s *script) grep(text string) []string {
 	var matches []string
@@ -143,9 +154,20 @@ func (s *script) say(role, text string, more ...object) {
 	s.messages = append(s.messages, object{"role": role, "content": append([]object{{"type": "text", "text": text}}, more...)})
 }
 
-func (s *script) call(remark, tool string, input object, output string) {
-	id := fmt.Sprintf("toolu_%04d", len(s.messages))
-	s.say("assistant", remark, object{"type": "tool_use", "id": id, "name": tool, "input": input})
-	s.tokens += tokens.Count(output)
-	s.messages = append(s.messages, object{"role": "user", "content": []object{{"type": "tool_result", "tool_use_id": id, "content": output}}})
+type call struct {
+	tool   string
+	input  object
+	output string
+}
+
+func (s *script) call(remark string, calls ...call) {
+	var uses, results []object
+	for i, call := range calls {
+		id := fmt.Sprintf("toolu_%04d_%d", len(s.messages), i)
+		uses = append(uses, object{"type": "tool_use", "id": id, "name": call.tool, "input": call.input})
+		results = append(results, object{"type": "tool_result", "tool_use_id": id, "content": call.output})
+		s.tokens += tokens.Count(call.output)
+	}
+	s.say("assistant", remark, uses...)
+	s.messages = append(s.messages, object{"role": "user", "content": results})
 }

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"condenser/rpc/rpctest"
+)
+
+func TestAnMCPClientSearchesAndReadsOneTaskAtATime(t *testing.T) {
+	dir := t.TempDir()
+	for taskID, words := range map[string]string{"login": "The token expires in refreshSession.", "billing": "The invoice is in refreshSession too."} {
+		path := filepath.Join(dir, taskID+".json")
+		if err := os.WriteFile(path, []byte(`[{"role":"user","content":"`+words+`"}]`), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		output(t, "import", path, "--task", taskID, "--data-dir", dir)
+	}
+	connect := func(flags ...string) *sdk.ClientSession {
+		transport := &sdk.CommandTransport{Command: rpctest.Command(t, append([]string{"mcp", "--data-dir", dir}, flags...)...)}
+		client, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() {
+			if err := client.Close(); err != nil {
+				t.Errorf("the server ended badly: %v", err)
+			}
+		})
+		return client
+	}
+	open, scoped := connect(), connect("--task", "login")
+	if listed, err := open.ListTools(t.Context(), nil); err != nil || len(listed.Tools) != 2 {
+		t.Fatalf("got the tools %v, %v", listed, err)
+	}
+
+	type input = rpctest.Object
+	for _, call := range []struct {
+		client  *sdk.ClientSession
+		tool    string
+		input   input
+		refused bool
+		want    string
+	}{
+		{open, "search", input{"taskId": "login", "query": "refreshSession"}, false, "login/m1 (human): The token expires"},
+		{open, "search", input{"taskId": "login", "query": "invoice"}, false, "Nothing matches"},
+		{open, "search", input{"query": "invoice"}, true, "no task is named"},
+		{open, "read", input{"handle": "login/m1"}, false, "The token expires in refreshSession."},
+		{open, "read", input{"taskId": "login", "handle": "m1", "offset": 4, "limit": 5}, false, "starts at offset 9.\n\ntoken"},
+		{open, "read", input{"handle": "login/m7"}, true, `no "m7"`},
+		{scoped, "search", input{"query": "refreshSession"}, false, "login/m1"},
+		{scoped, "read", input{"handle": "m1"}, false, "The token expires"},
+		{scoped, "search", input{"taskId": "billing", "query": "refreshSession"}, true, `only task "login"`},
+		{scoped, "read", input{"handle": "billing/m1"}, true, `only task "login"`},
+		{scoped, "read", input{"taskId": "login", "handle": "billing/m1"}, true, "one task only"},
+	} {
+		result, err := call.client.CallTool(t.Context(), &sdk.CallToolParams{Name: "condenser_" + call.tool, Arguments: call.input})
+		if err != nil {
+			t.Fatal(err)
+		}
+		text := result.Content[0].(*sdk.TextContent).Text
+		if result.IsError != call.refused || !strings.Contains(text, call.want) || strings.Contains(text, "invoice") {
+			t.Errorf("%s %v: got %q (refused: %t), want %q", call.tool, call.input, text, result.IsError, call.want)
+		}
+	}
+}
