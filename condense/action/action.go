@@ -199,11 +199,14 @@ func subjectIn(args gjson.Result, all string) string {
 	return strings.Join(values, " ")
 }
 
-var patchHeading = regexp.MustCompile(`\*\*\* (Update|Add|Delete) File: ([^\r\n\\]+(?:\\[^nr\r\n][^\r\n\\]*)*)`)
+var patchHeading = regexp.MustCompile(`\*\*\* (Update|Add|Delete) File: ([^\r\n]+)`)
 
 // patched splits a Codex patch by file. It may stand in any argument, or in a shell command.
 func patched(text string) []Change {
 	var changes []Change
+	if strings.Contains(text, `*** Begin Patch\n`) {
+		text = strings.ReplaceAll(text, `\n`, "\n") // it stands in a string literal
+	}
 	headings := patchHeading.FindAllStringSubmatchIndex(text, -1)
 	for i, heading := range headings {
 		end := len(text)

@@ -41,6 +41,8 @@ func simpleCommands(line string) [][]string {
 			word.WriteByte(c)
 		case c == '"' || c == '\'':
 			quote = c
+		case c == '\\' && strings.HasPrefix(line[at+1:], "\n"):
+			at++
 		case c == ' ' || c == '\t':
 			endWord()
 		case c == '>':
@@ -68,9 +70,13 @@ func simpleCommands(line string) [][]string {
 func shellFiles(line string) (reads, writes []string) {
 	for _, words := range simpleCommands(line) {
 		inPlace := words[0] == "tee" || words[0] == "sed" && slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-i") })
+		script := -1
+		if words[0] == "sed" {
+			script = slices.IndexFunc(words[1:], func(word string) bool { return word[0] != '-' })
+		}
 		for i, word := range words[1:] {
 			switch {
-			case !isFile(word) || words[0] == "sed" && strings.HasPrefix(word, "s/"):
+			case i == script || !isFile(word):
 			case words[i] == ">" || inPlace:
 				writes = append(writes, word)
 			case slices.Contains(viewers, words[0]):

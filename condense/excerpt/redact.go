@@ -30,7 +30,8 @@ const (
 	shortestKey    = 16
 	shortestSecret = 8
 	longestName    = 64
-	longestValue   = 4096
+	// longestValue is how much of a value is looked at to judge it.
+	longestValue = 128
 )
 
 // Redact replaces API keys, tokens, private keys and passwords. Hashes and identifiers stay.
@@ -78,7 +79,7 @@ func secretAt(text string, at, end int) (from, to int) {
 		from = skip(text, end, isBlank)
 		to = skip(text[:min(len(text), from+longestValue)], from, isValueByte)
 		if value := text[from:to]; from > end && len(value) >= shortestKey && (isRandom(value) || strings.HasSuffix(value, "=")) {
-			return from, to
+			return from, skip(text, to, isValueByte)
 		}
 	case len(word) <= longestName:
 		return assignedSecret(text, word, end)
@@ -158,7 +159,7 @@ func assignedSecret(text, name string, at int) (from, to int) {
 	quoted := from > opening
 	inside := isValueByte
 	if quoted {
-		inside = func(c byte) bool { return !isQuote(c) && (c > ' ' || c == ' ' && password && isPhrase(text[from:])) }
+		inside = func(c byte) bool { return !isQuote(c) && (c > ' ' || c == ' ' && password && text[from] != ' ') }
 	}
 	to = skip(text[:min(len(text), from+longestValue)], from, inside)
 	value := text[from:to]
@@ -169,13 +170,10 @@ func assignedSecret(text, name string, at int) (from, to int) {
 	case password && (quoted || tight && !strings.Contains(strings.ToLower(value), "password") || len(value) >= 7 && isRandom(value)),
 		len(value) >= shortestSecret && isRandom(value),
 		len(value) >= shortestKey && (quoted || tight) && !strings.ContainsAny(value, "_/ ") && name == strings.ToUpper(name):
-		return from, to
+		return from, skip(text, to, inside)
 	}
 	return 0, 0
 }
-
-// isPhrase tells a pass phrase from a label such as "Enter your password", which starts like a sentence.
-func isPhrase(value string) bool { return value != "" && !isUpper(value[0]) && value[0] != ' ' }
 
 // NamesSecret reports whether a variable or field of this name holds a secret.
 func NamesSecret(name string) bool {

@@ -96,7 +96,8 @@ func namesCost(ranked []candidate, quota int) int {
 
 // spendOnNames lists names beside the file or command that they came from, for at most quota tokens.
 func (d *draft) spendOnNames(ranked []candidate, present names.Set, quota int) {
-	size := brief
+	// A name that belongs to no file or command says little, so few of those are listed.
+	size, homeless := brief, max(8, quota/50)
 	if quota >= long {
 		size = located
 	}
@@ -105,6 +106,9 @@ func (d *draft) spendOnNames(ranked []candidate, present names.Set, quota int) {
 			continue
 		}
 		home := d.home(name.Name)
+		if home.section == mentions && len(home.names) >= homeless {
+			continue
+		}
 		if home.size == 0 {
 			if _, ok := d.resize(home, size, d.left-name.cost); !ok {
 				continue

@@ -143,6 +143,8 @@ func (r *Record) addHostText(at int, text string) {
 		f.section, f.key = rules, heading
 	case r.history[at].Role == chat.System, heading == "<system-reminder>" && strings.Contains(text, "# claudeMd"):
 		f.section = rules
+	case heading == "<environment_details>", heading == text && strings.HasSuffix(text, ":"):
+		return // a report that comes afresh with every turn, or a mere lead-in
 	case !strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "[Request interrupted"), strings.HasPrefix(text, "<command-name>"):
 		f.section, f.key = notices, opening(text)
 	default:

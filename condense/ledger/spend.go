@@ -47,13 +47,16 @@ func (d *draft) grow(entries []*entry, size, quota int) {
 
 // fill shares a quota among a few long entries, as much of each as fits.
 func (d *draft) fill(entries []*entry, quota int) {
-	for size := medium; len(entries) > 0 && size < 2*quota; size += size / 2 {
-		before := d.left
-		d.grow(entries, size, quota)
-		if quota -= before - d.left; quota < size/2 {
-			// One more step, of what is left.
-			d.grow(entries[:1], entries[0].size+quota*9/10-short/2, quota)
-			return
+	// Each round offers every entry an equal share of what is left, less a little for its line.
+	const rounds = 3
+	for range rounds {
+		share := min(quota, d.left) / max(1, len(best(entries, quota/medium)))
+		for _, e := range entries {
+			if share = min(share, quota, d.left); share < 2*short {
+				return
+			}
+			cost, _ := d.resize(e, e.cost+share*9/10-short, quota)
+			quota -= cost
 		}
 	}
 }
@@ -113,6 +116,7 @@ func (d *draft) spendOnBearings(room int) {
 	d.grow(best(d.entries[faults], 3), short, room/12)
 	d.grow(newest(d.entries[narrative]), min(max(room/16, short), long), room/8)
 	d.grow(d.entries[changed], located, room/10)
+	d.fill(d.entries[liveRequest], room/8)
 	for _, section := range []section{earlierRequests, narrative, changed, commands, read} {
 		size := medium
 		if section == changed {
@@ -135,13 +139,13 @@ func (d *draft) spendOnDetail(room int) {
 
 	d.grow(best(told, 1), medium, room/8)
 	d.grow(best(work, 3), short, room/8)
-	d.grow(e[changed], short, room/6)
-	d.grow(e[read], located, room/16)
-	d.grow(e[todos], short, room/3)
+	d.grow(e[earlierRequests], medium, room/8)
 	d.fill(e[summary], summaryRoom)
 	d.fill(e[rules], room/8)
+	d.grow(e[changed], short, room/8)
+	d.grow(e[read], located, room/32)
+	d.grow(e[todos], short, room/3)
 	d.fill(e[liveRequest], room/6)
-	d.grow(e[earlierRequests], medium, room/8)
 	d.grow(work, short, room/16)
 	d.grow(best(told, 2), long, room/10)
 	d.grow(told, medium, room/10)

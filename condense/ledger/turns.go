@@ -19,7 +19,7 @@ func opening(text string) string {
 	count, spaced := 0, true
 	for at, r := range text {
 		space := unicode.IsSpace(r)
-		if count >= openingRunes && (space || r > unicode.MaxLatin1 || count >= openingRunes+longestWord) {
+		if count >= openingRunes && !spaced && (space || r > unicode.MaxLatin1 || count >= openingRunes+longestWord) {
 			return text[:at]
 		}
 		if !space || !spaced {

@@ -47,6 +47,10 @@ func In(text string) iter.Seq[string] {
 				at++
 				continue
 			}
+			if isEscapeLetter(text, at) {
+				at++
+				continue
+			}
 			end := at
 			for end < len(text) && (classes[text[end]] != 0 || text[end] == '-') {
 				end++
@@ -66,6 +70,12 @@ func In(text string) iter.Seq[string] {
 			at = end
 		}
 	}
+}
+
+// isEscapeLetter tells the n of a line break in quoted JSON from the start of a Windows folder such as \node_modules.
+func isEscapeLetter(text string, at int) bool {
+	return at > 0 && text[at-1] == '\\' && (text[at] == 'n' || text[at] == 't') &&
+		(at+1 < len(text) && classes[text[at+1]]&upper != 0 || at >= 3 && text[at-3] == '\\')
 }
 
 // extension returns the end of the extension at text[at:], or at if there is none.

@@ -68,7 +68,9 @@ func appendInlineResult(parts []Part, result Part) []Part {
 // A fence may be a mere example. It was run only if an inline result follows.
 func splitInlineCall(part Part) []Part {
 	text := strings.TrimSpace(part.Text)
-	start, call := xmlCall(text)
+	// Roo and Cline end a reply that they cut off after its call with a note of their own.
+	reply, _, _ := strings.Cut(text, "[Response interrupted by a tool use result.")
+	start, call := xmlCall(strings.TrimSpace(reply))
 	if start < 0 && strings.HasSuffix(text, "```") {
 		if fences := shellFence.FindAllStringSubmatchIndex(text, 2); len(fences) == 1 && fences[0][1] == len(text) {
 			start = fences[0][0]

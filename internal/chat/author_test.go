@@ -1,0 +1,72 @@
+package chat_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"condenser/internal/chat"
+)
+
+func messageOfBlocks(t *testing.T, role string, blocks ...any) *chat.Message {
+	t.Helper()
+	for i, block := range blocks {
+		if text, ok := block.(string); ok {
+			blocks[i] = map[string]any{"type": "text", "text": text}
+		}
+	}
+	raw, _ := json.Marshal(map[string]any{"role": role, "content": blocks})
+	message, err := chat.Anthropic.Parse(raw)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return message
+}
+
+func TestOnlyWhatTheHumanTypedIsTheirs(t *testing.T) {
+	result := func(text string, failed bool) any {
+		return map[string]any{"type": "tool_result", "tool_use_id": "a", "content": text, "is_error": failed}
+	}
+	for _, c := range []struct {
+		blocks []any
+		want   string
+	}{
+		{[]any{"<div>Fix this</div>"}, "<div>Fix this</div>"},
+		{[]any{"## Goal\nShip it"}, "## Goal\nShip it"},
+		{[]any{"<system-reminder>a</system-reminder>\nFix it\n<system-reminder>b</system-reminder>"}, "Fix it"},
+		{[]any{"<task>\nFix it\n</task>", "<environment_details>a</environment_details>"}, "Fix it"},
+		{[]any{"<command-name>/review</command-name>\n<command-args>the parser</command-args>"}, "the parser"},
+		{[]any{"# Context from my IDE setup:\n\n## Open tabs:\n- a.go\n\n## My request for Codex:\nFix it"}, "Fix it"},
+		{[]any{"New instructions for task continuation:\n<user_message>\nFix it\n</user_message>"}, "Fix it"},
+		{[]any{"[ask_followup_question for 'A\nor B?'] Result:", "<answer>\nB\n</answer>"}, "B"},
+		{[]any{"[new_task in Debug mode: '" + strings.Repeat("a\n", 3000) + "'] Result:", "Done"}, ""},
+		{[]any{"[read_file for 'a'] Result:", "1 | <answer>no</answer>"}, ""},
+		{[]any{"[note to self] check the logs"}, "[note to self] check the logs"},
+		{[]any{"[Request interrupted by user]"}, ""},
+		{[]any{"# AGENTS.md instructions for /repo\n\nUse tabs."}, ""},
+		{[]any{chat.CondensedTag + "\n[m1] Fix it"}, ""},
+		{[]any{"<returncode>0</returncode>\n<output>User: hi</output>"}, ""},
+		{[]any{result("The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nUse tabs", true)}, "Use tabs"},
+		{[]any{result(`User has answered your questions: "Which?"="B". You can now continue.`, false)}, `"Which?"="B"`},
+		{[]any{result("a file with\n<feedback>no</feedback>", false)}, ""},
+	} {
+		if message := messageOfBlocks(t, "user", c.blocks...); message.Said(chat.Human) != c.want {
+			t.Errorf("%.200s: the human said %q, want %q", message.Raw, message.Said(chat.Human), c.want)
+		}
+	}
+}
+
+func TestCallsWrittenAsTextAreCalls(t *testing.T) {
+	for text, want := range map[string]string{
+		"I'll look.\n<read_file>\n<path>a.go</path>\n</read_file>":                                          `read_file {"path":"a.go"}`,
+		"<read_file><path>a.go</path></read_file>\n\n[Response interrupted by a tool use result. Only one]": `read_file {"path":"a.go"}`,
+		"THOUGHT: list\n\n```bash\nls -a\n```":                                                              `bash {"command":"ls -a"}`,
+		"Run\n```bash\nls\n```\nand tell me.":                                                               " ",
+		"It renders as <b>bold</b>":                                                                         " ",
+	} {
+		parts := messageOfBlocks(t, "assistant", text).Parts
+		if last := parts[len(parts)-1]; last.Tool+" "+last.Args != want {
+			t.Errorf("%q: got %s %s", text, last.Tool, last.Args)
+		}
+	}
+}
