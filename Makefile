@@ -3,7 +3,7 @@ GOBUILD = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VER
 BINARY = bin/condenser$(shell go env GOEXE)
 
 .DEFAULT_GOAL := build
-.PHONY: build test test-go lint lint-go
+.PHONY: build test test-go test-race lint lint-go
 
 build:
 	$(GOBUILD) -o $(BINARY) ./cmd/condenser
@@ -13,7 +13,11 @@ test: test-go
 lint: lint-go
 
 test-go:
-	go test $(GOTESTFLAGS) ./...
+	go test ./...
+
+# The binary that these tests start is built with the race detector too.
+test-race:
+	CONDENSER_CORPUS= go test -race -short -timeout 15m ./...
 
 lint-go:
 	golangci-lint run ./...

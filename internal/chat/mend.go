@@ -86,8 +86,12 @@ func (f Format) wellFormed(m *Message) *Message {
 
 // mendExchange puts each result right after the message with its call.
 func (f Format) mendExchange(replies, rest []*Message, last bool) []*Message {
-	if f.isSound(replies, rest) {
-		return slices.Concat(replies, rest)
+	if count, sound := f.soundAnswers(replies, rest); sound {
+		mended := slices.Concat(replies, rest[:count])
+		for _, piece := range f.takeApart(rest[count:]) {
+			mended = append(mended, f.unpaired(piece))
+		}
+		return mended
 	}
 	pieces := f.takeApart(rest)
 	running := last && (len(rest) == 0 || f != Anthropic && rest[len(rest)-1].Role == ToolRole)
@@ -121,29 +125,29 @@ func (m *Message) answers(call Part) bool {
 	return len(results) > 0 && results[0].ID == call.ID
 }
 
-// isSound reports whether the last reply's calls, and no others, are answered at once and in full.
-func (f Format) isSound(replies, rest []*Message) bool {
+// soundAnswers reports whether the last reply's calls, and no others, are answered at once and in full, and by how many messages.
+func (f Format) soundAnswers(replies, rest []*Message) (count int, sound bool) {
 	var due []Part
 	for _, reply := range replies {
 		if len(due) > 0 {
-			return false
+			return 0, false
 		}
 		due = reply.paired(Call)
 	}
-	for _, message := range rest {
-		results := message.paired(Result)
+	for ; len(due) > 0 && count < len(rest); count++ {
+		results := rest[count].paired(Result)
 		for _, result := range results {
 			at := slices.IndexFunc(due, func(call Part) bool { return call.ID == result.ID })
 			if at < 0 {
-				return false
+				return 0, false
 			}
 			due = slices.Delete(due, at, at+1)
 		}
-		if len(due) > 0 && (f == Anthropic || len(results) == 0) || f == Anthropic && len(results) > 0 && !message.resultsLead(len(results)) {
-			return false
+		if len(results) == 0 || f == Anthropic && (len(due) > 0 || !rest[count].resultsLead(len(results))) {
+			return 0, false
 		}
 	}
-	return len(due) == 0
+	return count, len(due) == 0
 }
 
 func (m *Message) resultsLead(count int) bool {
