@@ -81,10 +81,10 @@ export class Host {
     this.context = await this.browser.newContext({ viewport: { width: 1400, height: 900 }, permissions: ["clipboard-read", "clipboard-write"] });
   }
 
-  /** Everything in an output channel, for all windows. */
-  log(channel = "Condenser.log") {
+  /** Everything in the Condenser output channel, for all windows. */
+  log() {
     const logs = join(this.userData, "logs");
-    const files = readdirSync(logs, { recursive: true }).filter((path) => path.includes(channel));
+    const files = readdirSync(logs, { recursive: true }).filter((path) => path.endsWith("Condenser.log"));
     return files.sort().map((path) => readFileSync(join(logs, path), "utf8")).join("");
   }
 

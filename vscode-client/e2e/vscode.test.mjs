@@ -112,7 +112,7 @@ step("Condense Context Now shrinks what the agent is handed, and Undo brings it 
   await code.command("Condenser: Condense Context Now");
   const [, after] = await code.saw(/^meter: 1[45]\dk → (\d+)k/);
   assert.ok(Number(after) <= 40);
-  await code.choose(code.notification(/→/), "Show");
+  await code.choose(code.notification("Context condensed"), "Show");
   await marker("builtin summary").locator("pre").filter({ hasText: "Never push to main." }).waitFor();
   await code.closeEditors();
   const condensed = await code.say("Carry on.");
@@ -136,7 +136,7 @@ step("a previewed narrative can be edited and applied, and undone from the notif
   assert.match(text((await code.say("What next?"))[0]), /The refunds team must review this/);
 
   await code.command("Notifications: Show Notifications");
-  await code.choose(code.notification(/→/), "Undo");
+  await code.choose(code.notification("Context condensed"), "Undo");
   await code.saw(/Condensation undone/);
   assert.doesNotMatch(text(await code.say("And now?")), /refunds team/);
 });
@@ -204,7 +204,8 @@ step("VS Code can start the MCP server", async () => {
   await code.command("MCP: List Servers");
   await code.pick("Condenser");
   await code.pick("Start Server");
-  await until("its tools to be found", () => host.log("mcpServer").includes("Discovered 2 tools"));
+  await code.page.locator(".part.panel .view-lines").filter({ hasText: /Discovered\s2\stools/ }).waitFor();
+  await code.page.keyboard.press("Control+J");
 });
 
 step("a summary can be cancelled, and a failed one falls back on the builtin and says why", async () => {
@@ -215,10 +216,10 @@ step("a summary can be cancelled, and a failed one falls back on the builtin and
   await code.saw(/^meter: spinner Condensing/);
   assert.match(await until("the model to be asked", async () => (await code.probe("model")).prompts[0]), /the number 42/);
   await code.choose(code.notification(/Condensing/), "Cancel");
-  await until("the model to see the cancel", async () => (await code.probe("model")).cancelled === 1);
   await code.meter.filter({ hasText: "%" }).waitFor();
 
-  await code.probe("model", { behaviour: "fail" });
+  await code.probe("model", { behaviour: "fail" }); // the stalled call now answers, too late
+  assert.equal((await code.probe("chat", "stalled", 100_000, 201, 50)).messages.length, 201);
   await code.command("Condenser: Condense Context Now");
   await code.saw(/^notification: .*quota is used up/);
   await code.saw(/^meter: \d+k → /);

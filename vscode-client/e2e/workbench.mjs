@@ -49,11 +49,17 @@ export class Workbench {
 
   async command(title) {
     const row = this.quickInput.locator(".monaco-list-row").filter({ has: this.page.getByText(title, { exact: true }) }).first();
-    // Something that opens late can take the focus, which closes the palette.
+    // The palette closes when something else takes the focus, and lacks commands that came after it opened.
     await until(`the command "${title}"`, async () => {
-      await this.page.keyboard.press("F1");
-      const type = () => this.quickInput.locator("input[type=text]").fill(`>${title}`, { timeout: 3000 });
-      return type().then(() => row.waitFor({ timeout: 3000 })).then(() => true, () => false);
+      try {
+        await this.page.keyboard.press("F1");
+        await this.quickInput.locator("input[type=text]").fill(`>${title}`, { timeout: 5000 });
+        await row.waitFor({ timeout: 5000 });
+        return true;
+      } catch {
+        await this.page.keyboard.press("Escape");
+        return false;
+      }
     });
     await row.click();
   }

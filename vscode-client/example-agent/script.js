@@ -42,7 +42,7 @@ exports.work = (length) => {
   const [area, noun] = [areas[round % areas.length], nouns[round % nouns.length]];
   const file_path = `src/${area}/${noun.toLowerCase()}.ts`;
   const command = `npm test -- ${area}`;
-  const size = 50 + ((round * 37) % 70);
+  const size = 100 + ((round * 37) % 70);
   const [text, name, input, output] = [
     [`Next I'll see how ${area} retries a payment.`, "Read", { file_path }, source(area, noun, size)],
     [`retry${noun}V1 sends no idempotency key. The tests should show it.`, "Bash", { command }, testRun(area, noun, size, true)],

@@ -61,7 +61,8 @@ export async function connect(
 
   let lastWords = "";
   createInterface(child.stderr).on("line", (line) => {
-    lastWords = line.trim() || lastWords;
+    // After a panic, the rest is a stack trace.
+    if (!lastWords.startsWith("panic:")) lastWords = line.trim() || lastWords;
     log.info(line);
   });
   const ended = new Promise<void>((resolve) => {

@@ -26,12 +26,15 @@ export class EditorModel {
     try {
       const justification = "Condenser summarizes your agent's conversation to keep it inside the context window.";
       const response = await model.sendRequest([LanguageModelChatMessage.User(request)], { justification }, token);
-      for await (const fragment of response.text) text += fragment;
+      for await (const fragment of response.text) {
+        // VS Code may not pass a cancel on to a model that has begun.
+        if (token.isCancellationRequested) break;
+        text += fragment;
+      }
     } catch (error) {
       if (!(error instanceof LanguageModelError && error.code === "NoPermissions")) throw error;
       throw new Error(`Condenser may not use ${model.name}. Allow it under Accounts, or run "Condenser: Choose Summarizer".`, { cause: error });
     }
-    // A cancelled stream just ends, and half a summary must not pass for a whole one.
     if (token.isCancellationRequested) throw new Error("The summary was cancelled.");
     const usage = await Promise.all([model.countTokens(request, token), model.countTokens(text, token)]).then(
       ([inputTokens, outputTokens]) => ({ inputTokens, outputTokens }),

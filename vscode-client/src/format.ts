@@ -17,14 +17,18 @@ export function dollars(amount: number | null): string {
   if (amount === null) return "unknown";
   if (amount < 0) return `−${dollars(-amount)}`;
   if (amount === 0) return "$0";
-  if (amount < 0.001) return "under $0.001";
-  return `$${amount.toFixed(amount < 0.1 ? 3 : 2)}`;
+  if (amount < 0.0001) return "under $0.0001";
+  return `$${amount.toFixed(amount < 0.01 ? 4 : 2)}`;
 }
 
 export function bytes(size: number): string {
   if (size < 1000 * 1024) return `${Math.ceil(size / 1024)} KB`;
   const megabytes = size / 1024 ** 2;
   return megabytes < 1000 ? `${megabytes.toFixed(1)} MB` : `${(megabytes / 1024).toFixed(1)} GB`;
+}
+
+export function diskUse(tasks: { bytes: number }[]): string {
+  return bytes(tasks.reduce((sum, task) => sum + task.bytes, 0));
 }
 
 export function duration(milliseconds: number): string {

@@ -26,9 +26,8 @@ export class Notices {
     });
   }
 
-  /** Logs a notice, and says whether to show it. Another process's work is shown only where the user is watching that task. */
+  /** Whether to show a notice. Another process's work is shown only where the user is watching that task. */
   private admit(notice: Notice): boolean {
-    this.sidecar.log.info(`${notice.taskId}: ${notice.message}`);
     return notice.notify && (!notice.remote || (window.state.focused && notice.taskId === this.tasks.activeId));
   }
 

@@ -76,7 +76,7 @@ export class Pages {
         refresh();
       } else if (message.type === "read") {
         const { id, handle, offset } = message;
-        sidecar.request("task/read", { taskId, handle, offset }).then(
+        sidecar.request("task/read", { taskId, handle, offset, limit: 100_000 }).then(
           (page) => post({ type: "text", id, page }),
           (error: unknown) => post({ type: "text", id, error: messageOf(error) }),
         );

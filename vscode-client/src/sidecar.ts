@@ -19,7 +19,7 @@ const repeatable = new Set<string>([
 ] satisfies (keyof Requests)[]);
 
 /** Requests by which a user asks for a summary. */
-const summarizing = new Set<string>(["context/condense", "context/preview", "context/handoff", "summary/test"] satisfies (keyof Requests)[]);
+const summarizing = new Set<string>(["context/condense", "context/preview", "summary/test"] satisfies (keyof Requests)[]);
 
 const lostConnectionCodes = new Set<number>([ErrorCodes.PendingResponseRejected, ErrorCodes.MessageWriteError, ErrorCodes.ConnectionInactive]);
 

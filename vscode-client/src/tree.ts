@@ -1,6 +1,7 @@
 // The tree of tasks, each with its condensations, checkpoints and pins.
 import { EventEmitter, ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, window, type Disposable } from "vscode";
 import type { Target } from "./commands/target";
+import { withoutLinks } from "./escape";
 import * as format from "./format";
 import type { Checkpoint, Condensation, Pin, Status, TaskSummary } from "./protocol";
 import type { Sidecar } from "./sidecar";
@@ -40,8 +41,8 @@ export function createTree(sidecar: Sidecar, tasks: Tasks): Disposable {
 
   const render = throttle(500, () => {
     const all = tasks.all;
-    view.description = all.length > 0 ? `${format.bytes(all.reduce((sum, task) => sum + task.bytes, 0))} on disk` : undefined;
-    view.message = tasks.problems.join("\n") || undefined;
+    const diskUse = all.length > 0 ? [`${format.count(all.length, "task")}, ${format.diskUse(all)} on disk`] : [];
+    view.message = sidecar.state === "down" ? undefined : withoutLinks([...diskUse, ...tasks.problems].join("\n")) || undefined;
     changes.fire(undefined);
   });
   sidecar.onDidChangeState(render);

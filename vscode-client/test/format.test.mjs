@@ -13,7 +13,7 @@ test("a share is not rounded up to a threshold that it hasn't reached", () => {
 });
 
 test("an unknown or tiny cost never reads as zero", () => {
-  assert.deepEqual([null, 0, 0.0002, 0.0123, 1.5].map(format.dollars), ["unknown", "$0", "under $0.001", "$0.012", "$1.50"]);
+  assert.deepEqual([null, 0, 0.00002, 0.00123, 1.5].map(format.dollars), ["unknown", "$0", "under $0.0001", "$0.0012", "$1.50"]);
   assert.equal(format.spend({ calls: 2, inputTokens: 31_000, outputTokens: 800, dollars: null }), "unknown (2 calls, 31k in, 800 out)");
 });
 

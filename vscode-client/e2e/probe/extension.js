@@ -3,7 +3,8 @@ const { readFileSync, renameSync, writeFileSync } = require("node:fs");
 const { join } = require("node:path");
 const vscode = require("vscode");
 
-const model = { offered: false, behaviour: "answer", answer: "", prompts: [], cancelled: 0 };
+const model = { offered: false, behaviour: "answer", answer: "", prompts: [] };
+let endStall;
 const modelsChanged = new vscode.EventEmitter();
 
 const provider = {
@@ -11,14 +12,10 @@ const provider = {
   provideLanguageModelChatInformation: () =>
     model.offered ? [{ id: "probe-1", name: "Probe One", family: "probe", version: "1", maxInputTokens: 400_000, maxOutputTokens: 8000, capabilities: {} }] : [],
   provideTokenCount: async (_, text) => Math.ceil(text.length / 4),
-  async provideLanguageModelChatResponse(_model, messages, _options, progress, token) {
+  async provideLanguageModelChatResponse(_model, messages, _options, progress) {
     model.prompts.push(messages.flatMap((message) => message.content.map((part) => part.value)).join("\n"));
     if (model.behaviour === "fail") throw new Error("The probe's quota is used up.");
-    if (model.behaviour === "stall") {
-      await new Promise((resolve) => token.onCancellationRequested(resolve));
-      model.cancelled++;
-      return;
-    }
+    if (model.behaviour === "stall") await new Promise((resolve) => (endStall = resolve));
     for (const word of model.answer.split(/(?<= )/)) progress.report(new vscode.LanguageModelTextPart(word));
   },
 };
@@ -36,6 +33,7 @@ const jobs = {
 
   model(changes = {}) {
     Object.assign(model, changes);
+    if (changes.behaviour) endStall?.();
     if (changes.offered) modelsChanged.fire();
     return model;
   },

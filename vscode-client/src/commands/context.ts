@@ -17,7 +17,7 @@ export async function cancellable<R>(title: string, request: (token: Cancellatio
 }
 
 function nothingToGain(reason: string | undefined): void {
-  notify("info", `Nothing to condense${reason ? `: ${reason}` : "."}`);
+  notify("info", `Nothing was condensed${reason ? ` (${reason})` : ""}.`);
 }
 
 /** The sidecar's notices show the progress and the outcome. Resolves to whether the context changed. */

@@ -3,7 +3,6 @@ import { homedir } from "node:os";
 import { ProgressLocation, Uri, window, workspace, type QuickPickItem } from "vscode";
 import { withoutIcons } from "../escape";
 import * as format from "../format";
-import type { TaskSummary } from "../protocol";
 import { ask, dialog, notify } from "../show";
 import { pickTask, type Services, type Target } from "./target";
 
@@ -59,10 +58,6 @@ export async function exportTask({ sidecar }: Services, { taskId }: Target): Pro
   notify("info", `Exported to ${uri.fsPath}.`, { Open: () => window.showTextDocument(uri) });
 }
 
-function size(tasks: TaskSummary[]): string {
-  return format.bytes(tasks.reduce((sum, task) => sum + task.bytes, 0));
-}
-
 export async function deleteTask({ sidecar, tasks, pages }: Services, { taskId }: Target): Promise<void> {
   const name = format.title(tasks.get(taskId) ?? { taskId, title: "" });
   if (!(await dialog("warning", `Delete "${name}"?`, "Its history, checkpoints and condensations are removed for good.", "Delete"))) return;
@@ -75,7 +70,7 @@ export async function prune({ sidecar, tasks }: Services): Promise<void> {
   await tasks.refresh();
   const days = await ask({
     title: "Prune Old Tasks",
-    prompt: `Condenser keeps ${format.count(tasks.all.length, "task")} in ${size(tasks.all)}. Delete those unchanged for how many days?`,
+    prompt: `Condenser keeps ${format.count(tasks.all.length, "task")} in ${format.diskUse(tasks.all)}. Delete those unchanged for how many days?`,
     value: "30",
     validateInput: (text) => (/^[1-9]\d{0,4}$/.test(text.trim()) ? undefined : "Enter a whole number of days, 1 or more."),
   });
@@ -88,8 +83,8 @@ export async function prune({ sidecar, tasks }: Services): Promise<void> {
   }
   const names = old.slice(0, 10).map((task) => format.title(task, 60));
   if (old.length > names.length) names.push(`and ${old.length - names.length} more`);
-  if (!(await dialog("warning", `Delete ${format.count(old.length, "task")} for good, and free ${size(old)}?`, names.join("\n"), "Delete"))) return;
+  if (!(await dialog("warning", `Delete ${format.count(old.length, "task")} for good, and free ${format.diskUse(old)}?`, names.join("\n"), "Delete"))) return;
   const { tasks: deleted } = await sidecar.request("store/prune", { olderThanDays });
   await tasks.refresh();
-  notify("info", `Deleted ${format.count(deleted.length, "task")} and freed ${size(deleted)}.`);
+  notify("info", `Deleted ${format.count(deleted.length, "task")} and freed ${format.diskUse(deleted)}.`);
 }

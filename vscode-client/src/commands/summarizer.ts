@@ -40,8 +40,10 @@ async function askForEditorModel(editorModel: EditorModel): Promise<SummarizerSe
 async function askForEndpoint(provider: "anthropic" | "openai", current: SummarizerSettings, secrets: SecretStorage): Promise<SummarizerSettings | undefined> {
   const last = current.provider === provider ? current : {};
   const usual = provider === "anthropic" ? { baseUrl: "https://api.anthropic.com", model: "claude-haiku-4-5" } : { baseUrl: "https://api.openai.com/v1", model: "" };
-  const baseUrl = await askForUrl({ title, prompt: "The server's base URL.", value: last.baseUrl ?? usual.baseUrl });
-  if (!baseUrl) return undefined;
+  const url = await askForUrl({ title, prompt: "The server's base URL.", value: last.baseUrl ?? usual.baseUrl });
+  if (!url) return undefined;
+  // Left unset for the provider's own address, where its usual environment variable may hold the key.
+  const baseUrl = url === usual.baseUrl ? undefined : url;
   const model = await ask({ title, prompt: "The model's id. A small, cheap model does well.", value: last.model ?? usual.model });
   if (!model) return undefined;
 
@@ -58,7 +60,7 @@ async function askForEndpoint(provider: "anthropic" | "openai", current: Summari
 async function save(chosen: SummarizerSettings, current: SummarizerSettings): Promise<void> {
   const stale = chosen.model === current.model && chosen.baseUrl === current.baseUrl ? [] : modelFacts;
   // Settings are saved one by one and apply at once. No model is called while they are half old and half new.
-  if (chosen.baseUrl !== current.baseUrl) await saveSetting("summarizer.provider", "builtin");
+  if (chosen.baseUrl !== current.baseUrl || chosen.provider !== current.provider) await saveSetting("summarizer.provider", "builtin");
   for (const key of ["apiKeyEnv", "baseUrl", "model", ...stale] as const) {
     if (chosen[key] !== current[key]) await saveSetting(`summarizer.${key}`, chosen[key]);
   }
