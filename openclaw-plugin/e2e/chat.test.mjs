@@ -21,10 +21,10 @@ const lastRequest = () => chatRequests().at(-1);
 let gateway;
 let logs = 0;
 
-/** A call that reads a new log of about 2,600 tokens. */
+/** A call that reads a new log of about 3,100 tokens. They are short ones, so the window fills before OpenClaw's cap on characters. */
 function readLog() {
   const id = ++logs;
-  const lines = Array.from({ length: 150 }, (_, line) => `shard ${id} request ${line} served from the cache after ${(line * id * 37) % 900} ms of waiting`);
+  const lines = Array.from({ length: 150 }, (_, line) => `10:${line % 60}:07 s${id} GET /v1/q/${line} 200 ${(line * id * 37) % 900}ms hit`);
   lines[75] = `ticket opened for shard ${id}: QUARTZ${id}X`;
   writeFileSync(join(host.workspace, `shard-${id}.log`), lines.join("\n"));
   return { tool: "read", args: { path: `shard-${id}.log` } };
@@ -73,7 +73,7 @@ const steps = {
   },
 
   async "the chat is warned at 70%, and OpenClaw's model writes a summary in the background"() {
-    await workUntil(() => lastRequest().tokens > 0.55 * WINDOW);
+    await workUntil(() => lastRequest().tokens > 0.5 * WINDOW);
     const shown = await workUntil((text) => text.includes("🗜️"), 1);
     assert.match(shown, /7\d%/);
     assert.ok(lastRequest().tokens > 0.68 * WINDOW && lastRequest().tokens < 0.8 * WINDOW, `warned at ${lastRequest().tokens}`);
@@ -85,12 +85,14 @@ const steps = {
     const shown = await workUntil(() => lastRequest().text.includes(NARRATIVE), 1);
     const peak = Math.max(...chatRequests().map((request) => request.tokens));
     console.log(`the largest request had ${peak} tokens, and the one after the condensation ${lastRequest().tokens}`);
-    assert.ok(peak > 0.75 * WINDOW && peak < 0.82 * WINDOW, `the peak was ${peak}`);
+    assert.ok(peak > 0.74 * WINDOW && peak < 0.82 * WINDOW, `the peak was ${peak}`);
     assert.ok(lastRequest().tokens < peak / 2.5);
+    const announced = Number(shown.match(/condensed: .* → ([\d.]+)k/)[1]) * 1000;
+    assert.ok(Math.abs(announced - lastRequest().tokens) < 0.05 * WINDOW, `${announced} were announced`);
     assert.ok(lastRequest().text.includes(INSTRUCTION));
     assert.ok(lastRequest().text.includes(`QUARTZ${logs}X`), "the newest result is there");
     assert.ok(!lastRequest().text.includes("QUARTZ1X"), "the oldest result is gone");
-    assert.match(shown, /Condensing.*\d+(\.\d)?k → .*\d+(\.\d)?k[^]*Condensed.*\d+(\.\d)?k → \d+(\.\d)?k/i);
+    assert.match(shown, /Condensing.* [\d.]+k → [\d.]+k[^]*condensed.* [\d.]+k → [\d.]+k/);
   },
 
   async "each later request extends the one before it"() {
@@ -104,7 +106,7 @@ const steps = {
     await turn("What was the first ticket?", [{ tool: "condenser_search", args: { query: "QUARTZ1X" } }]);
     const [handle] = textOf(lastRequest().body.messages.findLast((message) => message.role === "tool")).match(/m\d+/);
     await turn("Show me that log.", [{ tool: "condenser_read", args: { handle } }]);
-    assert.match(lastRequest().text, /shard 1 request 74 .*\nticket opened for shard 1: QUARTZ1X/);
+    assert.match(lastRequest().text, /s1 GET \/v1\/q\/74 .*\nticket opened for shard 1: QUARTZ1X/);
   },
 
   async "/compress-status and /status show usage, compressions, tokens saved and cost"() {
@@ -145,7 +147,7 @@ const steps = {
   },
 
   async "one turn that outgrows the window is condensed and finishes"() {
-    await work(22);
+    await work(20);
     assert.deepEqual(model.script, []);
     assert.deepEqual(model.requests.flatMap((request) => request.error?.code ?? []), ["context_length_exceeded"]);
     assert.ok(lastRequest().text.includes(INSTRUCTION));

@@ -1,13 +1,18 @@
 // One OpenClaw chat, as a task of the sidecar.
 import { ResponseError } from "vscode-jsonrpc/node";
 import type { Condensation, Context, Model, OpenParams, Status } from "../../vscode-client/src/protocol";
-import { History, type Update } from "./history";
-import type { HostMessage, Llm } from "./host";
+import { History, toolOutputIn, type Update } from "./history";
+import type { HostMessage, Llm, ToolSchema } from "./host";
 import type { Sidecar } from "./sidecar";
+
+/** OpenClaw blanks a request's tool output beyond this many characters for each token of the window. */
+const TOOL_OUTPUT_ALLOWANCE = 2;
 
 export class Chat {
   /** What OpenClaw has told us so far. Each part arrives through another hook. */
   readonly setup: Partial<Pick<OpenParams, "model" | "system" | "tools" | "recall">> = {};
+  /** Including those behind OpenClaw's tool search, which are not sent. */
+  allTools: ToolSchema[] | undefined;
   summarizer: { model: Model; llm: Llm } | undefined;
   /** The provider refused the last request as too long. */
   overflowed = false;
@@ -17,6 +22,7 @@ export class Chat {
   private readonly history = new History();
   /** The history reaches up to the running turn, so adding that turn leaves no gap. */
   private upToDate = false;
+  private toolOutputSent = 0;
 
   constructor(
     readonly taskId: string,
@@ -46,15 +52,19 @@ export class Chat {
     await this.store(this.history.follow(view));
     this.upToDate = true;
     const context = this.overflowed ? await this.recover() : await this.prepare(pending);
-    return { messages: this.history.overlay(context.messages as HostMessage[]), estimatedTokens: context.tokens };
+    const messages = this.history.overlay(context.messages as HostMessage[]);
+    this.toolOutputSent = toolOutputIn(messages);
+    return { messages, estimatedTokens: context.tokens };
   }
 
   /** Stores a finished turn, and says whether it was new. A turn that is skipped here arrives with the next view. */
   async commit(turn: HostMessage[]): Promise<boolean> {
     if (!this.upToDate) return true;
-    await this.load();
+    const { window } = await this.load();
     const update = this.history.afterTurn(turn);
-    await this.store(update, update.messages.at(-1)?.usage);
+    // The usage of a blanked request stops growing, and would keep the chat under the threshold for ever.
+    const blanked = this.toolOutputSent + toolOutputIn(update.messages) > window * TOOL_OUTPUT_ALLOWANCE;
+    await this.store(update, blanked ? undefined : update.messages.at(-1)?.usage);
     return update.messages.length > 0;
   }
 
@@ -72,10 +82,13 @@ export class Chat {
     return this.sidecar.request("context/overflow", { taskId: this.taskId, error: "context_length_exceeded" });
   }
 
-  private async load(): Promise<void> {
-    if ((await this.open()).length === this.history.length) return;
-    const { messages } = await this.sidecar.request("task/history", { taskId: this.taskId });
-    this.history.apply({ length: 0, messages: messages as HostMessage[] });
+  private async load(): Promise<Status> {
+    const status = await this.open();
+    if (status.length !== this.history.length) {
+      const { messages } = await this.sidecar.request("task/history", { taskId: this.taskId });
+      this.history.apply({ length: 0, messages: messages as HostMessage[] });
+    }
+    return status;
   }
 
   private async store(update: Update, usage?: object): Promise<void> {

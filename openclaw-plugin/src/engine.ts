@@ -46,6 +46,8 @@ export function createEngine(api: PluginApi): ContextEngine {
       chat.setup.model = describeModel(api, runtimeSettings?.model.provider, model, window);
     }
     if (availableTools) chat.setup.recall = TOOL_NAMES.every((name) => availableTools.has(name));
+    // Only within a turn does it name just the tools that are sent.
+    if (availableTools && pending > 0) chat.setup.tools = chat.allTools?.filter(({ name }) => availableTools.has(name));
     // If the sidecar died, the second try starts a new one.
     const context = await chat.assemble(params.messages, pending).catch(() => chat.assemble(params.messages, pending));
     condenserFor(api).reportRecovery(chat);

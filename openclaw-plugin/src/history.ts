@@ -32,6 +32,10 @@ const blocks = ({ content = [] }: HostMessage): Block[] => (typeof content === "
 const sizeOf = (message: HostMessage) => JSON.stringify(message.content ?? "").length;
 const timeOf = (message: HostMessage | undefined) => new Date(message?.timestamp ?? 0).getTime();
 
+/** The characters of tool output in some messages. */
+export const toolOutputIn = (messages: HostMessage[]) =>
+  messages.flatMap((message) => (message.role === "toolResult" ? blocks(message) : [])).reduce((sum, block) => sum + (block.text?.length ?? 0), 0);
+
 /** Leaves out what is no part of the conversation: our own messages, and our commands, which the web chat records. */
 function conversation(view: HostMessage[]): HostMessage[] {
   const isCommand = (message: HostMessage, index: number) =>

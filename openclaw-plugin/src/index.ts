@@ -12,7 +12,7 @@ function registerHooks(api: PluginApi): void {
     const chat = condenserFor(api).chatFor(api, { ...session, sessionId });
     if (!chat) return;
     chat.setup.system = systemPrompt;
-    chat.setup.tools = tools?.map(({ name, description, parameters }) => ({ name, description, parameters }));
+    chat.allTools = tools?.map(({ name, description, parameters }) => ({ name, description, parameters }));
   });
 
   // This claims no message. It only borrows the way back to the person who wrote it.

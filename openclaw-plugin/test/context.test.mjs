@@ -81,6 +81,25 @@ test("a running turn that fills the window has the history condensed to make roo
   assert.ok((await host.assemble(WINDOW / 2)).length < 18);
 });
 
+test("the provider's usage counts, until OpenClaw starts to blank tool output", async (t) => {
+  const host = startHost(t, { config: '{ "autoCondenseContext": false }' });
+  const used = async () => Number((await host.command("compress-status")).match(/Usage: ([\d.]+)k/)[1]);
+  await host.turns(8);
+  host.usage = { input: 12_000, output: 10, cacheRead: 0, cacheWrite: 0, totalTokens: 12_010 };
+  await host.turn();
+  assert.equal(Math.round(await used()), 12);
+  await host.turns(4);
+  assert.ok((await used()) > 15);
+});
+
+test("tools count as usage only when OpenClaw sends them", async (t) => {
+  const host = startHost(t);
+  host.tools = ["condenser_read", "behind_tool_search"].map((name) => ({ name, description: "word ".repeat(3000), parameters: {} }));
+  await host.assemble();
+  await host.turn("Hello.", 0);
+  assert.match(await host.command("compress-status"), /Usage: 3\.\d+k/);
+});
+
 test("going back in the chat leaves no word of what came later", async (t) => {
   const host = await condensedChat(t);
   host.transcript.length = 8;

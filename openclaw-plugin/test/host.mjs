@@ -74,7 +74,7 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
     };
     await engine.bootstrap({ ...session, runtimeContext });
     const first = await call(view(), WINDOW / 2, WINDOW / 2);
-    hooks.llm_input({ sessionId: session.sessionId, systemPrompt: "You are a personal assistant.", tools: [] }, session);
+    hooks.llm_input({ sessionId: session.sessionId, systemPrompt: "You are a personal assistant.", tools: host.tools }, session);
     return (await call(first.messages, WINDOW - pending, WINDOW)).messages;
   }
 
@@ -90,7 +90,7 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
       { role: "user", content: text },
       { ...reply, content: [{ type: "toolCall", id: `call_${id}`, name: "read", arguments: { path: `shard-${id}.log` } }], stopReason: "toolUse" },
       { role: "toolResult", toolCallId: `call_${id}`, toolName: "read", content: [{ type: "text", text: log.join("\n") }], isError: false },
-      { ...reply, content: [{ type: "text", text: `Log ${id} is read.` }], stopReason: "stop" },
+      { ...reply, content: [{ type: "text", text: `Log ${id} is read.` }], stopReason: "stop", usage: host.usage },
     ].map((message) => ({ ...message, timestamp: (clock += 1000) }));
     host.transcript.push(...messages);
     await host.commit(messages);
