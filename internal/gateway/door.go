@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -38,8 +40,10 @@ func (r *refusal) write(w http.ResponseWriter) {
 func newDoor(address *address, relay *relay) *door {
 	d := &door{address: address, notices: relay.notices}
 	d.proxy = httputil.ReverseProxy{
-		Transport: relay, FlushInterval: -1, ErrorLog: silentLog,
+		Transport: relay, FlushInterval: -1,
 		Rewrite: d.rewrite, ModifyResponse: d.checkRedirect, ErrorHandler: d.fail,
+		// It would log each stream that breaks off, which the agent reports itself.
+		ErrorLog: log.New(io.Discard, "", 0),
 	}
 	return d
 }

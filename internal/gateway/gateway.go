@@ -9,8 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"net"
 	"net/http"
 	"sync/atomic"
@@ -69,14 +67,11 @@ func Start(tasks *session.Manager, options Options) (*Gateway, error) {
 	tokens.Warm()
 	ctx, stop := context.WithCancel(context.Background())
 	g := &Gateway{address: address, relay: newRelay(tasks, options), stop: stop, done: make(chan struct{})}
-	// The server's own log could quote a URL, and so the secret.
-	g.server = &http.Server{Handler: newDoor(address, g.relay), ReadHeaderTimeout: headerTimeout, ErrorLog: silentLog}
+	g.server = &http.Server{Handler: newDoor(address, g.relay), ReadHeaderTimeout: headerTimeout}
 	g.hosting.Store(listener != nil)
 	go g.run(ctx, listener)
 	return g, nil
 }
-
-var silentLog = log.New(io.Discard, "", 0)
 
 // URL is what an agent takes in place of the upstream's.
 func (g *Gateway) URL() string { return g.address.url() }
@@ -113,7 +108,7 @@ func (g *Gateway) Close() {
 func (g *Gateway) run(ctx context.Context, listener net.Listener) {
 	defer close(g.done)
 	defer g.address.release()
-	for listener == nil {
+	for failures := 0; listener == nil; {
 		select {
 		case <-ctx.Done():
 			return
@@ -121,7 +116,10 @@ func (g *Gateway) run(ctx context.Context, listener net.Listener) {
 		}
 		var err error
 		if listener, err = g.address.takeOver(); err != nil {
-			g.relay.notices.tell("The gateway can't take over its URL, and keeps trying: %v.", err)
+			// A process that is ending may let go of the lock a moment before the port.
+			if failures++; failures > 1 {
+				g.relay.notices.tell("The gateway can't take over its URL, and keeps trying: %v.", err)
+			}
 		}
 	}
 	g.hosting.Store(true)

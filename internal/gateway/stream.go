@@ -85,9 +85,9 @@ func (s *stream) readOpeningEvent() {
 	}
 	data := dataOf(line)
 	switch kind := data.Get("type").Str; {
-	case len(bytes.TrimSpace(line)) == 0 || line[0] == ':':
-	case slices.Contains(greetings, kind):
-		if s.greeted = true; s.muted {
+	case bytes.HasPrefix(line, []byte(":")):
+	case len(bytes.TrimSpace(line)) == 0, slices.Contains(greetings, kind):
+		if s.greeted = s.greeted || kind != ""; s.muted {
 			event = nil
 		}
 	default:

@@ -3,8 +3,11 @@ package gateway
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
+	"log/slog"
 	"net/http"
+	"runtime/debug"
 
 	"condenser/internal/llm"
 	"condenser/session"
@@ -59,10 +62,16 @@ func (t *turn) retry(failure string) *http.Response {
 }
 
 // withTask brings the request's task to the request's history, and takes its context while no other request can move it.
-func (t *turn) withTask(aside bool, context func() (session.Context, error)) error {
+func (t *turn) withTask(aside bool, context func() (session.Context, error)) (err error) {
+	// A bug of ours must not stop the agent, whose every retry would meet it again.
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("panic in the gateway", "stack", string(debug.Stack()))
+			err = errors.New("it met a bug in Condenser; please report it with the log")
+		}
+	}()
 	r := t.request
 	if t.taskID == "" {
-		var err error
 		t.taskID, err = t.matcher.Find(session.Conversation{
 			Format: r.format, ID: conversationID(t.out.Header), Tools: r.tools(), History: r.history, Aside: aside,
 		})
@@ -71,7 +80,7 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) err
 		}
 	}
 	defer t.matcher.Lock(t.taskID)()
-	_, err := t.tasks.Open(session.OpenParams{
+	_, err = t.tasks.Open(session.OpenParams{
 		TaskID: t.taskID, Format: r.format, System: orNull(r.system()), Tools: orNull(r.tools()), Source: session.GatewaySource,
 		Model: session.Model{ID: r.fields["model"].Str, ContextWindow: int(t.window.Load()), MaxOutputTokens: r.maxOutput()},
 	})

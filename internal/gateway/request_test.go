@@ -1,0 +1,33 @@
+package gateway
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"testing"
+
+	"condenser/internal/chat"
+)
+
+// A body that is given its own history back must mean what it did, however it was spelt.
+func FuzzReplacingTheHistory(f *testing.F) {
+	for _, seed := range []string{
+		`{"messages":[]}`,
+		"\uFEFF\r\n{ \"model\": \"m\",\r\n \"messages\" : [ {\"role\":\"system\",\"content\":\"é\"} ,\r\n{\"role\":\"user\",\"content\":\"\\ud83d\"} ] }\r\n",
+		`{"messages":[{"role":"user"}],"metadata":{"messages":[2]},"m\u0065ssages":[1,"two",null,[true],{"role":"developer"}]}`,
+		`{"messages":[{"role":"user","content":"cut`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		r, err := readRequest(chat.OpenAIChat, []byte(body))
+		var want, got any
+		if err != nil || json.Unmarshal([]byte(strings.TrimPrefix(body, "\uFEFF")), &want) != nil {
+			return
+		}
+		rebuilt := r.withHistory(r.history)
+		if err := json.Unmarshal(rebuilt, &got); err != nil || !reflect.DeepEqual(want, got) {
+			t.Errorf("%q became %q (%v)", body, rebuilt, err)
+		}
+	})
+}

@@ -1,0 +1,10 @@
+.PHONY: e2e-agents bench-gateway
+
+e2e-agents:
+	sh scripts/e2e-agents.sh
+
+bench: bench-gateway
+
+# The delay that the gateway adds before a reply's first byte.
+bench-gateway:
+	go test -run '^$$' -bench FirstByte -benchtime 30x ./internal/gateway
