@@ -147,7 +147,7 @@ func (c condenser) oversized(needs ledger.Needs, limit int) (tail, int, bool) {
 		}
 		core := min(needs.Core, needs.Least+limit/4)
 		least := c.estimate(c.lastCut(), len(c.History), furthest, usefulResult)
-		if kept, ok := c.squeeze(furthest, min(least+limit/4, c.Ceiling-core)); ok && (!c.CompressTools || kept.size > limit/4) {
+		if kept, ok := c.squeeze(furthest, min(least+limit/4, c.Ceiling-core)); ok {
 			return kept, min(c.Ceiling, kept.size+max(core, limit/2)), true
 		}
 	}

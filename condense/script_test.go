@@ -66,14 +66,15 @@ func (s *script) add(message object) string {
 	return handle
 }
 
-func (s *script) human(text string) string  { return s.add(object{"role": "user", "content": text}) }
-func (s *script) system(text string) string { return s.add(object{"role": "system", "content": text}) }
+func (s *script) human(text string) string { return s.add(object{"role": "user", "content": text}) }
+func (s *script) system(text string)       { s.add(object{"role": "system", "content": text}) }
 
-func (s *script) agent(text string) string {
+func (s *script) agent(text string) {
+	var content any = text
 	if s.format == chat.Pi {
-		return s.add(object{"role": "assistant", "content": []any{textBlock(text)}})
+		content = []any{textBlock(text)}
 	}
-	return s.add(object{"role": "assistant", "content": text})
+	s.add(object{"role": "assistant", "content": content})
 }
 
 func textBlock(text string) object { return object{"type": "text", "text": text} }

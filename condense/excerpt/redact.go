@@ -237,7 +237,6 @@ func skip(text string, at int, over func(byte) bool) int {
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
-func isUpper(c byte) bool { return c >= 'A' && c <= 'Z' }
 func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 func isKeyByte(c byte) bool {
 	return c|0x20 >= 'a' && c|0x20 <= 'z' || isDigit(c) || c == '_' || c == '-'

@@ -3,13 +3,11 @@ package ledger
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"condenser/condense/action"
 	"condenser/condense/excerpt"
-	"condenser/condense/names"
 )
 
 // Scope says what a condensed message stands for.
@@ -91,7 +89,7 @@ func (d *draft) gather() {
 			d.homes[i] = find(f)
 			d.homes[i].update(f)
 		default:
-			d.homes[i] = find(fact{section: mentions, key: speakers[f.section], text: speakers[f.section], at: f.at})
+			d.homes[i] = find(mentionOf(f))
 			if f.section == earlierRequests && i >= live {
 				f.section = liveRequest
 				if before := byKey[identity{earlierRequests, f.key}]; before != nil {
@@ -111,9 +109,13 @@ func (d *draft) gather() {
 	}
 }
 
-// speakers says whose words a section quotes, for the names that its quotes leave out.
-var speakers = [sections]string{
-	rules: "the rules", summary: "the earlier summary", notices: "the host's notes", narrative: "the agent's replies", earlierRequests: "the human's turns",
+// mentionOf is the home of the names that a quote of a fact's words leaves out.
+func mentionOf(f fact) fact {
+	where := "the agent's replies"
+	if f.section != narrative {
+		where = f.handle
+	}
+	return fact{section: mentions, key: where, text: where, at: f.at}
 }
 
 func (d *draft) leaves(f fact) bool { return f.from < d.Cut || d.Trimmed[f.from] || d.Trimmed[f.at] }
@@ -196,87 +198,14 @@ func (d *draft) gatherTodos() {
 	}
 	done := 0
 	for i, todo := range list {
-		e := &entry{fact: fact{section: todos, at: i, text: string(todo.State) + " " + clean(todo.Text), final: todo.State == action.Done}}
+		e := &entry{fact: fact{section: todos, at: i, text: string(todo.State) + " " + clean(todo.Text), minor: todo.State == action.Done}}
 		if todo.ID != "" {
 			e.text += " (#" + todo.ID + ")"
 		}
-		if e.final {
+		if e.minor {
 			done++
 		}
 		d.entries[todos] = append(d.entries[todos], e)
 	}
 	d.wrappings[todos].open = fmt.Sprintf("Todo list (%s; %d of %d done):", handle, done, len(list))
-}
-
-func (r *Record) freshness(f fact) float64 { return names.Freshness(r.clock - f.clock) }
-
-// fillers are the words of a focus that say nothing of its subject.
-var fillers = []string{"the", "and", "for", "all", "keep", "focus", "about", "with", "that", "this", "what", "everything", "details"}
-
-func (d *draft) inFocus(text string) bool {
-	if len(d.focus) == 0 {
-		return false
-	}
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(d.focus, func(word string) bool { return strings.Contains(text, word) })
-}
-
-// rank orders each section by worth.
-func (d *draft) rank() {
-	var turns []string
-	for _, e := range d.entries[earlierRequests] {
-		turns = append(turns, e.text)
-	}
-	novelty := novelties(turns)
-	for _, entries := range d.entries {
-		for i, e := range entries {
-			// Messages break the tie where no calls are made.
-			e.worth = d.freshness(e.fact) * (1 + float64(e.at)/float64(len(d.history)))
-			switch e.section {
-			case earlierRequests:
-				e.worth = turnWorth(e, novelty[i], i, len(entries))
-			case narrative:
-				e.worth *= conclusionWorth(e)
-			case commands:
-				if len(e.programs) > 0 || e.report {
-					e.worth *= 3
-				}
-			case changed, read:
-				e.worth = e.heat
-			case todos:
-				if e.worth = 1; e.final {
-					e.worth = 0
-				}
-			}
-			if e.focused = d.inFocus(e.key) || d.inFocus(e.text) || e.outcome != nil && e.section == commands && d.inFocus(e.outcome.Output); e.focused {
-				e.worth = (e.worth + 1) * 4
-			}
-		}
-		slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(b.worth, a.worth) })
-	}
-}
-
-// turnWorth puts rules and the task's first turn first, and turns that repeat the others last.
-func turnWorth(e *entry, novelty float64, position, turns int) float64 {
-	worth := novelty * (1 + float64(position)/float64(turns))
-	if e.final = isRule(e.text); e.final {
-		worth += 4 * math.Sqrt(novelty)
-	}
-	if position == 0 {
-		worth += 2
-	}
-	if isAssent(e.text) && !e.final {
-		worth /= 2
-	}
-	return worth
-}
-
-// conclusionWorth prefers an answer to a remark, and a remark to the mere announcement of a call.
-func conclusionWorth(e *entry) float64 {
-	const fullLength = 400
-	worth := float64(min(len(e.text), fullLength)) / fullLength
-	if e.final {
-		return 1 + 3*worth
-	}
-	return worth
 }

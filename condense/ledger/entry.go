@@ -55,7 +55,8 @@ type entry struct {
 	// succeeded says that at least one of the facts did not fail.
 	succeeded bool
 	worth     float64
-	focused   bool
+	// focused marks a match for the user's focus, and rule a turn that seems to state a standing rule.
+	focused, rule bool
 	// heat grows with how often and how lately the agent touched the entry's file.
 	heat float64
 

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func (d *draft) candidates(present names.Set, quota int) []candidate {
 		if d.inFocus(name.Text) {
 			chance++
 		} else if d.inFocus(home.key) {
-			chance = math.Sqrt(chance)
+			chance += 0.5
 		}
 		ranked = append(ranked, candidate{Name: name, chance: chance})
 	}
@@ -96,7 +95,7 @@ func namesCost(ranked []candidate, quota int) int {
 
 // spendOnNames lists names beside the file or command that they came from, for at most quota tokens.
 func (d *draft) spendOnNames(ranked []candidate, present names.Set, quota int) {
-	// A name that belongs to no file or command says little, so few of those are listed.
+	// A name that belongs to no file, command or speaker says little, so few of those are listed.
 	size, homeless := brief, max(8, quota/50)
 	if quota >= long {
 		size = located
@@ -106,7 +105,7 @@ func (d *draft) spendOnNames(ranked []candidate, present names.Set, quota int) {
 			continue
 		}
 		home := d.home(name.Name)
-		if home.section == mentions && len(home.names) >= homeless {
+		if home.minor && len(home.names) >= homeless {
 			continue
 		}
 		if home.size == 0 {
@@ -117,16 +116,30 @@ func (d *draft) spendOnNames(ranked []candidate, present names.Set, quota int) {
 				continue
 			}
 		}
-		cost := name.cost
-		if home.names == nil {
-			cost += tokens.Count(namesLabel(home)) + 1
-		}
-		if cost <= d.left {
-			home.names = append(home.names, name.Text)
+		if spent, ok := d.list(name, home); ok {
 			present.Add(name.Text)
-			quota, d.left = quota-name.cost, d.left-cost
+			quota -= spent
 		}
 	}
+}
+
+// list adds a name to an entry's, and returns how many tokens the names grew by.
+func (d *draft) list(name candidate, home *entry) (spent int, ok bool) {
+	label := 0
+	if home.names == nil {
+		label = tokens.Count(namesLabel(home)) + 1
+	}
+	if name.cost+label > d.left {
+		return 0, false
+	}
+	spent = name.cost
+	// loader_test.go says all that loader_test does.
+	stem, _, _ := strings.Cut(name.Text, ".")
+	if at := slices.Index(home.names, stem); at >= 0 {
+		home.names, spent = slices.Delete(home.names, at, at+1), spent-tokens.Count(" "+stem)
+	}
+	home.names, d.left = append(home.names, name.Text), d.left-spent-label
+	return spent, true
 }
 
 func namesLabel(e *entry) string {

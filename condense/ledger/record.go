@@ -37,6 +37,8 @@ type fact struct {
 	deleted, resumed, report bool
 	// final marks words with which the agent ended its turn.
 	final bool
+	// minor marks what is shown only with room to spare: a slash command, a todo that is done, names from nowhere.
+	minor bool
 }
 
 // A planCall may have changed the todo list.
@@ -107,7 +109,7 @@ func (r *Record) sight(words string, channel names.Channel) {
 }
 
 func (r *Record) addMention(at int, where, words string, channel names.Channel) {
-	r.add(fact{section: mentions, key: where, from: at, at: at, text: where}, words, channel)
+	r.add(fact{section: mentions, key: where, from: at, at: at, text: where, minor: true}, words, channel)
 }
 
 func (r *Record) addConclusion(at int, text string, final bool) {
@@ -145,7 +147,10 @@ func (r *Record) addHostText(at int, text string) {
 		f.section = rules
 	case heading == "<environment_details>", heading == text && strings.HasSuffix(text, ":"):
 		return // a report that comes afresh with every turn, or a mere lead-in
-	case !strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "[Request interrupted"), strings.HasPrefix(text, "<command-name>"):
+	case strings.HasPrefix(text, "<command-name>"):
+		f.text = "The command " + strings.TrimSuffix(strings.TrimPrefix(heading, "<command-name>"), "</command-name>") + " was run."
+		f.section, f.key, f.minor = notices, f.text, true
+	case !strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "[Request interrupted"):
 		f.section, f.key = notices, opening(text)
 	default:
 		r.addMention(at, "the host's notes", text, names.Printed)

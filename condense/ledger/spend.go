@@ -76,6 +76,8 @@ func newest(conclusions []*entry) []*entry {
 	return []*entry{slices.MaxFunc(told, func(a, b *entry) int { return a.order - b.order })}
 }
 
+func isMajor(e *entry) bool { return !e.minor }
+
 // isTelling tells a conclusion from the mere announcement of a call.
 func isTelling(e *entry) bool { return e.final || len(e.text) > openingRunes }
 
@@ -93,18 +95,18 @@ func (d *draft) spendOnCore() {
 		}
 	}
 	turns := d.entries[earlierRequests]
-	standing := having(turns, func(e *entry) bool { return e.final && len(e.text) > openingRunes })
+	standing := having(turns, func(e *entry) bool { return e.rule && len(e.text) > openingRunes })
 	d.grow(d.entries[liveRequest], brief, room)
 	if len(turns)*short > 2*room {
 		// Many turns will go, and a rule deep in a turn outranks them.
 		d.grow(standing, medium, room/4)
 	}
 	d.grow(d.entries[changed], brief, room/3)
-	open := having(d.entries[todos], func(e *entry) bool { return !e.final })
+	open := having(d.entries[todos], isMajor)
 	d.grow(best(open, room/long), short, room/8)
 	d.grow(turns, brief, max(room*2/3, min(d.left, ample)))
 	d.grow(d.entries[changed], brief, d.left/2)
-	d.grow(d.entries[notices], brief, room/10)
+	d.grow(having(d.entries[notices], isMajor), brief, room/10)
 	d.grow(d.entries[liveRequest], min(room/8, long), room/8)
 	d.grow(open, short, room/4)
 	d.grow(standing, medium, room/16)
@@ -115,7 +117,7 @@ func (d *draft) spendOnBearings(room int) {
 	d.grow(d.account, whole, room)
 	d.grow(best(d.entries[faults], 3), short, room/12)
 	d.grow(newest(d.entries[narrative]), min(max(room/16, short), long), room/8)
-	d.grow(d.entries[changed], located, room/10)
+	d.grow(best(d.entries[changed], 3), located, room/16)
 	d.fill(d.entries[liveRequest], room/8)
 	for _, section := range []section{earlierRequests, narrative, changed, commands, read} {
 		size := medium
@@ -137,6 +139,7 @@ func (d *draft) spendOnDetail(room int) {
 		summaryRoom = room / 4 // it is the only trace of the work before it
 	}
 
+	d.grow(e[changed], located, room/6)
 	d.grow(best(told, 1), medium, room/8)
 	d.grow(best(work, 3), short, room/8)
 	d.grow(e[earlierRequests], medium, room/8)
@@ -146,6 +149,7 @@ func (d *draft) spendOnDetail(room int) {
 	d.grow(e[read], located, room/32)
 	d.grow(e[todos], short, room/3)
 	d.fill(e[liveRequest], room/6)
+	d.grow(e[notices], brief, room/32)
 	d.grow(work, short, room/16)
 	d.grow(best(told, 2), long, room/10)
 	d.grow(told, medium, room/10)
