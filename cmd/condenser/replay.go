@@ -177,7 +177,7 @@ func (r *replay) summarize(command *cobra.Command, keptIn string) error {
 		rows.add("", describeShare(names, "the names that the next 40 calls used"))
 		defer notice(command, "\nThat is what the condensed contexts held, not proof that a model would use it.")
 	} else {
-		defer notice(command, "\nThe context never reached %s tokens. To see it condensed, try --window %s.", session.Short(r.status.CondenseAt), session.Short(max(r.peak/2, 4000)))
+		defer notice(command, "\nThe context never reached %s tokens. To see it condensed, try --window %s.", session.Short(r.status.CondenseAt), session.Short(min(max(r.peak/2, 4000), 200_000)))
 	}
 	if keptIn != "" {
 		rows.add("Task", r.open.TaskID+", in "+keptIn)

@@ -27,12 +27,12 @@ Without a handle, list the task's messages and condensations.`,
 		taskID, handle := taskAndHandle(args)
 		if len(args) == 1 {
 			// A task's id may itself hold a slash.
-			outline, err := manager.Outline(args[0])
-			if err == nil && *asJSON {
+			switch outline, err := manager.Outline(args[0]); {
+			case err == nil && *asJSON:
 				return printJSON(command, outline)
-			} else if err == nil {
+			case err == nil:
 				return outlineTable(outline).print(command)
-			} else if handle == "" || !errors.Is(err, session.ErrNotFound) {
+			case handle == "" || !errors.Is(err, session.ErrNotFound):
 				return err
 			}
 		}
