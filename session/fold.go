@@ -52,7 +52,7 @@ func (t *task) orderFor(trigger Trigger) order {
 
 // plan works out a layer with the given story. It is pure but for reading the history.
 func (t *task) plan(o order, told story) (*plan, error) {
-	history, err := t.history()
+	history, err := t.entries(t.branch)
 	if err != nil {
 		return nil, err
 	}

@@ -94,35 +94,41 @@ var spellingSeed = maphash.MakeSeed()
 // Sync makes the history the given one. Where it diverges it returns to an earlier branch or starts a new one.
 func (m *Manager) Sync(taskID string, messages []json.RawMessage, usage json.RawMessage) (Status, error) {
 	return reading(m, taskID, func(t *task) (Status, error) {
-		// A first walk parses and counts what is new before the file is locked.
-		incoming := &incoming{format: t.format(), raws: messages, parsed: map[int]*chat.Message{}}
-		if _, _, err := t.follow(incoming); err != nil {
+		if err := t.sync(messages, usage); err != nil {
 			return Status{}, err
 		}
-		return t.commit(func(tx *store.Tx) error {
-			path, fresh, err := t.follow(incoming)
-			if err != nil {
+		return t.carryOn(), nil
+	})
+}
+
+func (t *task) sync(messages []json.RawMessage, usage json.RawMessage) error {
+	// A first walk parses and counts what is new before the file is locked.
+	incoming := &incoming{format: t.format(), raws: messages, parsed: map[int]*chat.Message{}}
+	if _, _, err := t.follow(incoming); err != nil {
+		return err
+	}
+	return t.write(func(tx *store.Tx) error {
+		path, fresh, err := t.follow(incoming)
+		if err != nil {
+			return err
+		}
+		oldTip, respelled, tip := t.head.Tip, t.head.Respelled, 0
+		for _, step := range path {
+			if err := t.respell(tx, step); err != nil {
 				return err
 			}
-			oldTip, respelled, tip := t.head.Tip, t.head.Respelled, 0
-			for _, step := range path {
-				if err := t.respell(tx, step); err != nil {
-					return err
-				}
-				tip = step.node
-			}
-			t.moveTo(tip)
-			if tip != oldTip {
-				t.reconsiderRecords()
-			}
-			if err := t.extend(tx, fresh); err != nil {
-				return err
-			}
-			if _, reported := llm.ParseUsage(usage); !reported && t.head.Tip == oldTip && t.head.Respelled == respelled {
-				return errUnchanged
-			}
-			return t.learnFromReply(tx, usage)
-		})
+			tip = step.node
+		}
+		if t.moveTo(tip); tip != oldTip {
+			t.reconsiderRecords()
+		}
+		if err := t.extend(tx, fresh); err != nil {
+			return err
+		}
+		if _, reported := llm.ParseUsage(usage); !reported && t.head.Tip == oldTip && t.head.Respelled == respelled {
+			return errUnchanged
+		}
+		return t.learnFromReply(tx, usage)
 	})
 }
 

@@ -20,6 +20,8 @@ const (
 	leasePoll    = 100 * time.Millisecond
 	// languageSample is how many of the human's turns tell the summarizer their language.
 	languageSample = 3
+	// mostUntold bounds the bill for a long history that no model has summarized yet. The ledger still covers the rest.
+	mostUntold = 1_000_000
 )
 
 var (
@@ -78,16 +80,13 @@ func (t *task) summarizeAhead() bool {
 // startJob has the first length messages summarized, unless another process got there first.
 // With no trigger, nobody is waiting.
 func (t *task) startJob(length, budget int, focus string, trigger Trigger) error {
-	s, previous := t.summarizer(), t.layer.Story
+	s := t.summarizer()
 	j := &job{basis: basis{t.head.Active, t.tipAt(length), focus}, manual: trigger == TriggerManual, done: make(chan struct{})}
-	history, err := t.history()
+	work, err := t.untold(length)
 	if err != nil {
 		return err
 	}
-	work := summary.Job{
-		Previous: previous.Text, Messages: history[min(max(previous.Length, t.leading()), length):length], Human: latestHumanTurns(history),
-		Focus: focus, Prompt: s.settings.Prompt, MaxTokens: condense.NarrativeRoom(budget), CompressTools: t.m.Settings().CompressTools,
-	}
+	work.Focus, work.Prompt, work.MaxTokens, work.CompressTools = focus, s.settings.Prompt, condense.NarrativeRoom(budget), t.m.Settings().CompressTools
 	ctx, cancel := context.WithCancelCause(t.m.background)
 	j.cancel = cancel
 	err = t.write(func(*store.Tx) error {
@@ -117,15 +116,27 @@ func (t *task) startJob(length, budget int, focus string, trigger Trigger) error
 	return nil
 }
 
-func latestHumanTurns(history []condense.Entry) []string {
-	var turns []string
-	for i := len(history) - 1; i >= 0 && len(turns) < languageSample; i-- {
-		if said := history[i].Said(chat.Human); said != "" {
-			turns = append(turns, said)
+// untold gathers what the last story leaves to tell of the first length messages.
+func (t *task) untold(length int) (summary.Job, error) {
+	from := length
+	for size := 0; from > max(t.layer.Story.Length, t.leading()) && size < mostUntold; from-- {
+		size += t.node(t.tipAt(from)).Size.Total()
+	}
+	var said []int
+	for _, number := range slices.Backward(t.branch) {
+		if len(said) < languageSample && t.node(number).Size.Human > 0 {
+			said = slices.Insert(said, 0, number)
 		}
 	}
-	slices.Reverse(turns)
-	return turns
+	entries, err := t.entries(slices.Concat(said, t.branch[from:length]))
+	if err != nil {
+		return summary.Job{}, err
+	}
+	work := summary.Job{Previous: t.layer.Story.Text, Messages: entries[len(said):]}
+	for _, entry := range entries[:len(said)] {
+		work.Human = append(work.Human, entry.Said(chat.Human))
+	}
+	return work, nil
 }
 
 // keepLease renews the job's lease, and ends the job if another process has made it void.

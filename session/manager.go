@@ -170,9 +170,14 @@ func (t *task) commit(fn func(*store.Tx) error) (Status, error) {
 	if err := t.write(fn); err != nil {
 		return Status{}, err
 	}
+	return t.carryOn(), nil
+}
+
+// carryOn starts the background summary if it is due, and returns the status.
+func (t *task) carryOn() Status {
 	status := t.status()
 	status.Summarizing = t.summarizeAhead() || status.Summarizing
-	return status, nil
+	return status
 }
 
 // Status returns a task's status.

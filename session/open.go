@@ -56,6 +56,8 @@ func (t *task) configure(tx *store.Tx, params OpenParams) error {
 	before := *h
 	if model := params.Model; model.ID != "" && model.ID != h.Model.ID {
 		h.Model, h.Counting = model, counting{}
+	} else if params.WholeModel {
+		h.Model = model
 	} else {
 		h.Model.ContextWindow = cmp.Or(model.ContextWindow, h.Model.ContextWindow)
 		h.Model.MaxOutputTokens = cmp.Or(model.MaxOutputTokens, h.Model.MaxOutputTokens)

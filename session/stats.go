@@ -67,7 +67,7 @@ func (t *task) addTo(s *Stats) error {
 	if t.active() == nil {
 		return nil
 	}
-	history, err := t.history()
+	history, err := t.entries(t.branch)
 	if err != nil {
 		return err
 	}

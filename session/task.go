@@ -252,14 +252,15 @@ func (t *task) scan(numbers []int, fn func(condense.Entry)) error {
 	return nil
 }
 
-// history returns the whole branch. What is in the context is already parsed, and comes as the client last spelled it.
-func (t *task) history() ([]condense.Entry, error) {
-	entries := make([]condense.Entry, len(t.branch))
+// entries reads nodes. What is in the context is already parsed, and comes as the client last spelled it.
+func (t *task) entries(numbers []int) ([]condense.Entry, error) {
+	entries := make([]condense.Entry, len(numbers))
 	var cold, places []int
-	for i, number := range t.branch {
+	for i, number := range numbers {
 		if entries[i] = (condense.Entry{Message: t.live[number], Handle: messageHandle(number)}); t.live[number] == nil {
 			cold, places = append(cold, number), append(places, i)
 		}
 	}
-	return entries, t.scan(cold, func(entry condense.Entry) { entries[places[0]], places = entry, places[1:] })
+	err := t.scan(cold, func(entry condense.Entry) { entries[places[0]], places = entry, places[1:] })
+	return entries, err
 }

@@ -32,7 +32,13 @@ func (m *Manager) Import(taskID string, log *logs.Log) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	return m.Sync(taskID, log.Messages, nil)
+	// Unlike Sync it starts no summary: no agent may ever work in this task.
+	return reading(m, taskID, func(t *task) (Status, error) {
+		if err := t.sync(log.Messages, nil); err != nil {
+			return Status{}, err
+		}
+		return t.status(), nil
+	})
 }
 
 // importIdentity is how many messages name a log. Agents open with several that are always the same.

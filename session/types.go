@@ -26,6 +26,8 @@ type OpenParams struct {
 	Source string          `json:"source,omitempty"`
 	// Recall says that the agent has the search and read tools.
 	Recall *bool `json:"recall,omitempty"`
+	// WholeModel says that a figure which Model leaves out no longer holds.
+	WholeModel bool `json:"-"`
 }
 
 // TaskSummary is a task's line in a list.

@@ -24,9 +24,10 @@ import (
 const (
 	lockTimeout = 10 * time.Second
 	// growthStep keeps a file's size near that of its content; bbolt's own step is 16 MB.
-	growthStep = 128 << 10
-	extension  = ".db"
-	asideMark  = ".damaged-"
+	growthStep    = 128 << 10
+	extension     = ".db"
+	temporaryName = "new-*.tmp"
+	asideMark     = ".damaged-"
 )
 
 var (
@@ -93,7 +94,7 @@ func (f File) create(fill func(*Tx) error) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	temporary, err := os.CreateTemp(folder, "new-*.tmp")
+	temporary, err := os.CreateTemp(folder, temporaryName)
 	if err != nil {
 		return err
 	}
@@ -138,7 +139,17 @@ func (f File) Peek(fn func(*Tx)) bool {
 func (f File) Update(fn func(*Tx) error) error { return f.use(true, f.setAside, fn) }
 
 // Delete removes the file.
-func (f File) Delete() error { return f.explain(os.Remove(string(f))) }
+func (f File) Delete() error {
+	// A kill during Create can leave a file's first name behind, which would keep its space.
+	leftovers, _ := fs.Glob(os.DirFS(filepath.Dir(string(f))), temporaryName)
+	for _, name := range leftovers {
+		leftover := filepath.Join(filepath.Dir(string(f)), name)
+		if _, changed := File(leftover).Stat(); time.Since(changed) > lockTimeout {
+			os.Remove(leftover)
+		}
+	}
+	return f.explain(os.Remove(string(f)))
+}
 
 // damage is the panic by which a failed read leaves a transaction.
 type damage struct{ cause any }
