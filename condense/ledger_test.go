@@ -141,7 +141,7 @@ func TestRulesAndAnEarlierSummaryStandOnce(t *testing.T) {
 func TestOnlyErrorsWithNoLaterSuccessAreOpen(t *testing.T) {
 	s := newScript()
 	s.human("Get it green.")
-	s.run(failing("go build ./...", "main.go:3: undefined: loadAll"))
+	s.run(failing("make generate && go build ./...", "main.go:3: undefined: loadAll"))
 	s.run(bash("cd /repo && go build ./cmd", ""))
 	s.run(failing("grep -r loadAll .", ""))
 	s.run(bash("go test ./... | tail", "--- FAIL: TestRetry"))

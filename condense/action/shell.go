@@ -78,7 +78,9 @@ func shellFiles(line string) (reads, writes []string) {
 			switch {
 			case i == script || !isFile(word):
 			case words[i] == ">" || inPlace:
-				writes = append(writes, word)
+				if path.Ext(word) != ".log" {
+					writes = append(writes, word)
+				}
 			case slices.Contains(viewers, words[0]):
 				reads = append(reads, word)
 			}

@@ -31,6 +31,7 @@ func (r *Record) addCall(at int, call chat.Part, x *exchange) {
 		r.sight(output, names.Printed)
 		if file := excerpt.Redact(act.Reads[0]); x.result != nil && !base.failed() && slices.Contains(ruleFiles, path.Base(file)) {
 			base.section, base.key, base.text = rules, path.Base(file), "The file "+file+", as the agent read it:\n"+output
+			base.minor = true
 			r.add(base, "", names.Printed)
 		}
 	case act.Kind == action.Edit && len(act.Changes) > 0:

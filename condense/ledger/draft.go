@@ -167,7 +167,8 @@ func (d *draft) gatherFaults() {
 		if f.outcome == nil || f.outcome.Session != "" {
 			continue
 		}
-		open := slices.ContainsFunc(work, func(program string) bool { return !retried[program] })
+		// Which command of a chain failed is unknown, and a false alarm misleads more than a missing one.
+		open := len(work) > 0 && !slices.ContainsFunc(work, func(program string) bool { return retried[program] })
 		if open && f.at < d.Cut && (f.failed() || f.fault != "") {
 			f.section, f.handle = faults, d.history[f.at].Handle
 			d.entries[faults] = append(d.entries[faults], &entry{fact: f})

@@ -70,7 +70,7 @@ type entry struct {
 // Sizes of an entry, in tokens of quoted text. At the size brief, an entry only says what it is.
 const (
 	brief = 1
-	// located gives a file its folder.
+	// located gives a file its folder, and a command its first arguments.
 	located = 2
 	short   = 30
 	medium  = 100
@@ -166,12 +166,12 @@ func (d *draft) writeFile(e *entry, size int) string {
 func (f *fact) failed() bool { return f.outcome != nil && f.outcome.Failed }
 
 func (d *draft) command(e *entry, size int) string {
-	const briefCommand = 10
+	const tokensPerStep = 10 // so that the sizes brief and located quote a few words
 	text := e.text
 	if before, after, ok := strings.Cut(text, " && "); ok && size < medium && strings.HasPrefix(before, "cd ") {
 		text = after
 	}
-	return "- " + e.handle + " `" + excerpt.Line(d.paths.shorten(text), min(max(size, briefCommand), medium)) + "`"
+	return "- " + e.handle + " `" + excerpt.Line(d.paths.shorten(text), min(max(size, min(size, located)*tokensPerStep), medium)) + "`"
 }
 
 func (d *draft) writeCommand(e *entry, size int) string {

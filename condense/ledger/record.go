@@ -37,7 +37,8 @@ type fact struct {
 	deleted, resumed, report bool
 	// final marks words with which the agent ended its turn.
 	final bool
-	// minor marks what is shown only with room to spare: a slash command, a todo that is done, names from nowhere.
+	// minor marks what is shown only with room to spare: a slash command, a todo that is done,
+	// a rule file that the agent merely read, names from nowhere.
 	minor bool
 }
 

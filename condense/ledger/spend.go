@@ -119,6 +119,7 @@ func (d *draft) spendOnBearings(room int) {
 	d.grow(newest(d.entries[narrative]), min(max(room/16, short), long), room/8)
 	d.grow(best(d.entries[changed], 3), located, room/16)
 	d.fill(d.entries[liveRequest], room/8)
+	d.fill(having(d.entries[rules], isMajor), room/8)
 	for _, section := range []section{earlierRequests, narrative, changed, commands, read} {
 		size := medium
 		if section == changed {
@@ -144,7 +145,8 @@ func (d *draft) spendOnDetail(room int) {
 	d.grow(best(work, 3), short, room/8)
 	d.grow(e[earlierRequests], medium, room/8)
 	d.fill(e[summary], summaryRoom)
-	d.fill(e[rules], room/8)
+	d.grow(e[earlierRequests], long, room/8)
+	d.fill(having(e[rules], isMajor), room/8)
 	d.grow(e[changed], short, room/8)
 	d.grow(e[read], located, room/32)
 	d.grow(e[todos], short, room/3)
@@ -157,7 +159,7 @@ func (d *draft) spendOnDetail(room int) {
 
 	d.grow(e[faults], medium, room/16)
 	d.grow(e[todos], medium, room/16)
-	d.grow(e[earlierRequests], long, room/6)
+	d.grow(e[earlierRequests], long, room/8)
 	d.fill(e[summary], summaryRoom)
 	d.fill(e[rules], room/6)
 	d.grow(e[commands], short, room/8)
