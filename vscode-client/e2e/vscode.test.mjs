@@ -128,9 +128,11 @@ step("Condense Context Now shrinks what the agent is handed, and Undo brings it 
 step("a previewed narrative can be edited and applied, and undone from the notification", async () => {
   await code.command("Condenser: Preview Condensation");
   await code.page.locator(".monaco-diff-editor").waitFor();
-  await code.page.locator('.monaco-editor[data-uri*="Narrative"] .view-lines').click();
+  const editor = code.page.locator(".editor-group-container").filter({ hasText: "Apply with this narrative" }).last();
+  await editor.locator(".view-line").first().click();
   await code.page.keyboard.press("Control+A");
   await code.page.keyboard.insertText("The refunds team must review this.");
+  await editor.getByText("refunds team").waitFor();
   await code.page.getByText("Apply with this narrative").click();
   await code.page.locator(".monaco-diff-editor").waitFor({ state: "hidden" });
   assert.match(text((await code.say("What next?"))[0]), /The refunds team must review this/);

@@ -25,6 +25,13 @@ function watchScreen() {
   }).observe(document, { subtree: true, childList: true, characterData: true });
 }
 
+/** Runs in the page, in one step, so that a retry never runs a command twice. */
+function clickIfVisible(element) {
+  const visible = element.checkVisibility();
+  if (visible) element.click();
+  return visible;
+}
+
 let lastJob = 0;
 
 export class Workbench {
@@ -54,14 +61,12 @@ export class Workbench {
       try {
         await this.page.keyboard.press("F1");
         await this.quickInput.locator("input[type=text]").fill(`>${title}`, { timeout: 5000 });
-        await row.waitFor({ timeout: 5000 });
-        return true;
+        return await row.evaluate(clickIfVisible, undefined, { timeout: 5000 });
       } catch {
         await this.page.keyboard.press("Escape");
         return false;
       }
     });
-    await row.click();
   }
 
   option(text) {

@@ -56,9 +56,8 @@ export async function connectAgent(sidecar: Sidecar): Promise<void> {
   const isOff = !configuration().get("autoCondenseContext");
   const detail = [
     url,
-    `Paste it in place of ${upstream}, and keep your key as it is.`,
-    whereToPaste,
-    "It works while a VS Code window is open.",
+    `Paste it in place of ${upstream}:\n${whereToPaste}`,
+    "Your key stays as it is. The URL works while a VS Code window is open.",
     ...(isOff ? ["Auto-condensing is off, so a full window loses its oldest messages. With it on, a summary call can cost money."] : []),
   ].join("\n\n");
   if (await dialog("info", "The gateway's URL is on your clipboard.", detail, ...(isOff ? ["Turn On Auto-Condensing"] : []))) {

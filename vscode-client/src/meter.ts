@@ -94,7 +94,7 @@ function tooltip(status: Status, activity: Activity | undefined): MarkdownString
   const markdown = new MarkdownString(
     [
       `**${withoutMarkdown(format.title(status, 60))}**  \n${withoutMarkdown(format.joined(format.usage(status), status.model))}`,
-      ["| In the window | Tokens | &emsp;Share |", "|:--|--:|--:|", ...rows].join("\n"),
+      ["| In the window | &emsp;Tokens | &emsp;Share |", "|:--|--:|--:|", ...rows].join("\n"),
       facts.map(withoutMarkdown).join("  \n"),
       "---",
       format.joined(...Object.entries(links).map(([command, name]) => `[${name}](command:condenser.${command})`)),

@@ -1,5 +1,5 @@
-// Preview Condensation: a diff of the context, with the narrative beside it to edit and apply.
-import { CodeLens, commands, Disposable, languages, Range, TabInputText, TabInputTextDiff, Uri, ViewColumn, window, workspace, type Tab, type TextDocument } from "vscode";
+// Preview Condensation: a diff of the context, with the narrative below it to edit and apply.
+import { CodeLens, commands, Disposable, languages, Range, TabInputText, TabInputTextDiff, Uri, window, workspace, type Tab, type TextDocument } from "vscode";
 import * as format from "./format";
 import { contextLanguage } from "./originals";
 import { PreviewFiles } from "./previewFiles";
@@ -20,7 +20,7 @@ export class Previews {
   private shown?: { taskId: string; preview: Preview; after: Uri; narrative: Uri };
 
   constructor() {
-    const mirror = throttle(300, () => this.mirrorNarrative());
+    const mirror = throttle(1000, () => this.mirrorNarrative());
     this.registrations = Disposable.from(
       workspace.registerFileSystemProvider(scheme, this.files, { isCaseSensitive: true }),
       languages.registerCodeLensProvider({ scheme }, { provideCodeLenses: (document) => this.lenses(document) }),
@@ -37,20 +37,25 @@ export class Previews {
 
   async show(taskId: string, preview: Preview): Promise<void> {
     await this.close();
-    const folder = crypto.randomUUID();
+    // A fresh query keeps VS Code from reusing the last preview's documents.
+    const query = crypto.randomUUID();
     const create = async (name: string, text: string, writable = false) => {
-      const uri = Uri.from({ scheme, path: `/Preview/${name}`, query: folder });
+      const uri = Uri.from({ scheme, path: `/Preview/${name}`, query });
       this.files.put(uri, text, writable);
       await languages.setTextDocumentLanguage(await workspace.openTextDocument(uri), contextLanguage);
       return uri;
     };
-    const before = await create("Context now", preview.before);
-    const after = await create("Context after", preview.after);
+    const before = await create("Context now", "");
+    const after = await create("Context after", "");
     const narrative = await create("Narrative", preview.narrative, true);
     this.shown = { taskId, preview, after, narrative };
     await commands.executeCommand("setContext", "condenser.previewing", true);
     await commands.executeCommand("vscode.diff", before, after, `Preview: ${format.change(preview)} tokens`, { preview: false });
-    await window.showTextDocument(narrative, { viewColumn: ViewColumn.Beside, preview: false });
+    await commands.executeCommand("workbench.action.newGroupBelow");
+    await window.showTextDocument(narrative, { preview: false });
+    // Filled only now: VS Code computes a diff's first state before it applies our language's faster algorithm.
+    this.files.put(before, preview.before);
+    this.files.put(after, preview.after);
   }
 
   /** The preview as it now stands, saved or not. */

@@ -94,7 +94,7 @@ export async function showStatus({ sidecar }: Services, { taskId }: Target): Pro
     detail,
     command,
   });
-  const parts = format.breakdown(status).map((part) => `${part.name} ${format.tokens(part.tokens)}`);
+  const parts = format.breakdown(status).sort((a, b) => b.tokens - a.tokens).map((part) => `${part.name} ${format.tokens(part.tokens)}`);
   const items: (QuickPickItem & { command?: string })[] = [
     item("graph-line", format.usage(status), "openTask", `${status.model}, window ${format.windowSources[status.windowSource]}`, format.joined(...parts)),
     item("settings-gear", format.outlook(status), "openSettings"),

@@ -10,7 +10,7 @@ import type { Services, Target } from "./target";
 type MessageItem = QuickPickItem & { handle: string };
 
 function messageItem(handle: string, author: string, text: string): MessageItem {
-  return { handle, label: withoutIcons(format.line(text, 200)), description: format.joined(format.authorNames[author], handle) };
+  return { handle, label: format.authorNames[author] ?? "Pin", description: handle, detail: withoutIcons(format.line(text, 200)) };
 }
 
 export async function checkpoint({ sidecar }: Services, { taskId }: Target): Promise<void> {
@@ -89,7 +89,7 @@ export async function pinMessage({ sidecar }: Services, { taskId, handle }: Targ
   const pick = async () => {
     const { entries } = await sidecar.request("task/outline", { taskId });
     const items = entries.filter((entry) => !entry.pinned).map((entry) => messageItem(entry.handle, entry.author, entry.preview));
-    return (await window.showQuickPick(items.reverse(), { title: "Pin a Message", matchOnDescription: true }))?.handle;
+    return (await window.showQuickPick(items.reverse(), { title: "Pin a Message", matchOnDescription: true, matchOnDetail: true }))?.handle;
   };
   handle ??= await pick();
   if (!handle) return;
@@ -111,7 +111,7 @@ export async function unpin({ sidecar }: Services, { taskId, handle }: Target): 
       notify("info", "Nothing is pinned in this task.");
       return;
     }
-    handle = (await window.showQuickPick(pins.map((pin) => messageItem(pin.handle, "", pin.preview)), { title: "Unpin" }))?.handle;
+    handle = (await window.showQuickPick(pins.map((pin) => messageItem(pin.handle, "", pin.preview)), { title: "Unpin", matchOnDetail: true }))?.handle;
   }
   if (handle) await sidecar.request("task/unpin", { taskId, handle });
 }
