@@ -1,4 +1,4 @@
-// One long chat in real OpenClaw. The steps build on each other, so the first failure ends the run.
+// One long chat in real OpenClaw. The steps build on each other, so look at the first failure first.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -97,7 +97,8 @@ const steps = {
 
   async "each later request extends the one before it"() {
     await work();
-    const before = lastRequest().body.messages.map(textOf);
+    // OpenClaw ends each request with a note of its own, which it doesn't keep.
+    const before = lastRequest().body.messages.map(textOf).slice(0, -1);
     await work();
     assert.deepEqual(lastRequest().body.messages.map(textOf).slice(0, before.length), before);
   },
@@ -186,20 +187,18 @@ const steps = {
 };
 
 test("Condenser in OpenClaw", async (t) => {
-  let passed = false;
+  let passed = 0;
   t.after(async () => {
     await gateway?.stop();
     model.close();
-    if (passed && !process.env.CONDENSER_KEEP) return rmSync(host.home, { recursive: true });
+    if (passed === Object.keys(steps).length && !process.env.CONDENSER_KEEP) return rmSync(host.home, { recursive: true });
     writeFileSync(join(host.home, "requests.json"), JSON.stringify(model.requests));
     console.log(`chat.log, gateway.log and requests.json are in ${host.home}`);
   });
   for (const [name, step] of Object.entries(steps)) {
-    passed = false;
     await t.test(name, async () => {
       await step();
-      passed = true;
+      passed++;
     });
-    if (!passed) break;
   }
 });
