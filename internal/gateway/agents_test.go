@@ -150,7 +150,10 @@ func TestRealAgents(t *testing.T) {
 
 func (a realAgent) finishes(t *testing.T, programs string) {
 	dir, provider := t.TempDir(), a.provider(t)
-	gateway, url := standalone(t, dir, "--upstream", provider.URL+a.basePath, "--window", fmt.Sprint(agentsWindow), "--condense")
+	if err := os.WriteFile(filepath.Join(dir, "config.json"), []byte(encode(modelOn)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	gateway, url := standalone(t, dir, "--upstream", provider.URL+a.basePath, "--window", fmt.Sprint(agentsWindow))
 	output, err := a.run(t, programs, url)
 	if err != nil || !strings.Contains(output, agentsDone) || len(provider.Rejections()) > 0 {
 		t.Fatalf("ended with %v after the rejections %q:\n%s\n%s", err, provider.Rejections(), output, gateway.stderr.String())

@@ -24,7 +24,10 @@ func BenchmarkFirstByte(b *testing.B) {
 	defer server.Close()
 	firstByte := func(url, body string) time.Duration {
 		start := time.Now()
-		reply := must(client.Do(newPost(url+"/messages", body)))
+		reply, err := client.Do(newPost(url+"/messages", body))
+		if err != nil {
+			b.Fatal(err)
+		}
 		defer reply.Body.Close()
 		must(reply.Body.Read(make([]byte, 1)))
 		took := time.Since(start)

@@ -126,7 +126,7 @@ func TestASideRequestThatOverflowsIsMadeToFit(t *testing.T) {
 func TestTheUpstreamWritesTheNarrativeAndTheKeyIsKeptNowhere(t *testing.T) {
 	inEveryAPI(t, func(t *testing.T, api string) {
 		const narrative = "We chose a hand-written lexer, as the generated one lost positions. Next step: run the tests."
-		r := newRig(t, object{"autoCondenseContext": true}, 16000, llmtest.Config{Window: 16000, Respond: func(request llmtest.Request) llmtest.Reply {
+		r := newRig(t, modelOn, 16000, llmtest.Config{Window: 16000, Respond: func(request llmtest.Request) llmtest.Reply {
 			if len(request.Tools) == 0 && request.Model == "test-model" && request.API == api && request.Header.Get("Session-Id") == "" {
 				return llmtest.Reply{Text: narrative}
 			}
@@ -134,12 +134,12 @@ func TestTheUpstreamWritesTheNarrativeAndTheKeyIsKeptNowhere(t *testing.T) {
 		}})
 		c := converse(api, instruction)
 		c.headers = []string{"Session-Id", "one"}
-		c.play(t, r.url, "a", 30)
+		c.play(t, r.url, "a", 36)
 		r.wantNoRejections()
 		if !slices.ContainsFunc(r.provider.Requests(), func(request llmtest.Request) bool {
 			return len(request.Tools) > 0 && strings.Contains(request.Text, narrative)
 		}) {
-			t.Errorf("no request has the narrative:\n%s", r.heard())
+			t.Errorf("no request has the narrative: %s", r.last().Text)
 		}
 		kept := r.heard()
 		for _, path := range filesIn(r.DataDir) {

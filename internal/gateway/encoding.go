@@ -18,7 +18,7 @@ import (
 // decoders are for the content encodings that agents send and accept. None runs a goroutine, so none needs closing.
 var decoders = map[string]func(io.Reader) (io.Reader, error){
 	"gzip": func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
-	"br":   func(r io.Reader) (io.Reader, error) { return brotli.NewReader(r), nil },
+	"br":   func(r io.Reader) (io.Reader, error) { return brotli.NewReader(r), nil }, //nolint:unparam // the others can fail
 	"zstd": func(r io.Reader) (io.Reader, error) {
 		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxBodyBytes))
 	},

@@ -134,7 +134,11 @@ func (e *editor) connect(upstream string, window int) string {
 	return e.call("gateway/start", object{"upstream": upstream, "window": window}).Get("url").Str
 }
 
-var builtinOn = object{"autoCondenseContext": true, "summarizer": object{"provider": "builtin"}}
+var (
+	builtinOn = object{"autoCondenseContext": true, "summarizer": object{"provider": "builtin"}}
+	// A slow machine must not make the builtin stand in for the model.
+	modelOn = object{"autoCondenseContext": true, "summarizer": object{"waitSeconds": patience.Seconds()}}
+)
 
 // rig is an editor whose gateway stands in for a provider.
 type rig struct {

@@ -92,7 +92,7 @@ func (s *stream) readOpeningEvent() {
 		}
 	default:
 		if failure := failureIn(data); failure != "" {
-			if reply := s.retry(failure); reply != nil {
+			if reply := s.retry(failure); reply != nil { //nolint:bodyclose // Close does
 				s.body.Close()
 				s.follow(reply)
 				s.muted = s.greeted
