@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"os/exec"
 	"slices"
@@ -198,6 +199,17 @@ func do(request *http.Request) answer {
 		return answer{body: err.Error()}
 	}
 	return answer{reply.StatusCode, reply.Header, body.String()}
+}
+
+// begin returns a reply's body as it comes.
+func begin(t testing.TB, request *http.Request) io.ReadCloser {
+	t.Helper()
+	reply, err := client.Transport.RoundTrip(request.WithContext(t.Context()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { reply.Body.Close() })
+	return reply.Body
 }
 
 func post(url, body string, headers ...string) answer { return do(newPost(url, body, headers...)) }

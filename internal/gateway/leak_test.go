@@ -32,6 +32,5 @@ func TestClosingLeavesNoGoroutines(t *testing.T) {
 
 	// This reply is still open at the close.
 	provider.Script(llmtest.Reply{Text: "Never finished.", Pause: make(chan struct{})})
-	open := must(client.Do(newPost(host.URL()+"/responses", converse(llm.Responses, "Wait.").body()))) //nolint:bodyclose // in the clean-up
-	t.Cleanup(func() { open.Body.Close() })
+	begin(t, newPost(host.URL()+"/responses", converse(llm.Responses, "Wait.").body()))
 }

@@ -55,10 +55,10 @@ func TestStreamsFlowAndACancelReachesUpstream(t *testing.T) {
 		r.provider.Script(llmtest.Reply{Text: "earlylater", Pause: make(chan struct{})}, llmtest.Reply{Stall: make(chan struct{})})
 		body := converse(api, "Fix the parser.").body()
 
-		reply := must(client.Do(newPost(r.url+paths[api], body)))
-		for lines := bufio.NewReader(reply.Body); !strings.Contains(must(lines.ReadString('\n')), "early"); {
+		reply := begin(t, newPost(r.url+paths[api], body))
+		for lines := bufio.NewReader(reply); !strings.Contains(must(lines.ReadString('\n')), "early"); {
 		}
-		reply.Body.Close()
+		reply.Close()
 		r.provider.WaitCancelled(1)
 
 		ctx, cancel := context.WithCancel(t.Context())
@@ -77,10 +77,9 @@ func TestAGreetingIsNotHeldBack(t *testing.T) {
 		_ = http.NewResponseController(w).Flush()
 		<-r.Context().Done()
 	})
-	reply := must(client.Do(newPost(url+"/responses", converse(llm.Responses, "Hello.").body())))
-	defer reply.Body.Close()
+	reply := begin(t, newPost(url+"/responses", converse(llm.Responses, "Hello.").body()))
 	got := make([]byte, len(greeting))
-	if _, err := io.ReadFull(reply.Body, got); err != nil || string(got) != greeting {
+	if _, err := io.ReadFull(reply, got); err != nil || string(got) != greeting {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
@@ -212,10 +211,9 @@ func TestAWebSocketPassesWithANotice(t *testing.T) {
 	})
 	request := newPost(url+"/responses", "", "Connection", "Upgrade", "Upgrade", "websocket")
 	request.Method = http.MethodGet
-	reply := must(client.Transport.RoundTrip(request))
-	defer reply.Body.Close()
-	fmt.Fprintln(reply.Body.(io.Writer), "hello")
-	if got := must(bufio.NewReader(reply.Body).ReadString('\n')); got != "echo hello\n" {
+	reply := begin(t, request)
+	fmt.Fprintln(reply.(io.Writer), "hello")
+	if got := must(bufio.NewReader(reply).ReadString('\n')); got != "echo hello\n" {
 		t.Errorf("got %q", got)
 	}
 	e.await("WebSocket")
@@ -237,7 +235,10 @@ func TestThirtyMegabytesPassAndFarMoreIsRefusedUnread(t *testing.T) {
 	connection := must(net.Dial("tcp", target.Host))
 	defer connection.Close()
 	fmt.Fprintf(connection, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n\r\n{", target.Path, target.Host, 1<<30)
-	reply := must(http.ReadResponse(bufio.NewReader(connection), nil))
+	reply, err := http.ReadResponse(bufio.NewReader(connection), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer reply.Body.Close()
 	if text := string(must(io.ReadAll(reply.Body))); reply.StatusCode != http.StatusRequestEntityTooLarge || !strings.Contains(text, "128 MB") {
 		t.Errorf("status %d: %s", reply.StatusCode, text)

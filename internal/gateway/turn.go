@@ -82,7 +82,8 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) (er
 	defer t.matcher.Lock(t.taskID)()
 	_, err = t.tasks.Open(session.OpenParams{
 		TaskID: t.taskID, Format: r.format, System: orNull(r.system()), Tools: orNull(r.tools()), Source: session.GatewaySource,
-		Model: session.Model{ID: r.fields["model"].Str, ContextWindow: int(t.window.Load()), MaxOutputTokens: r.maxOutput()},
+		Model:      session.Model{ID: r.fields["model"].Str, ContextWindow: int(t.window.Load()), MaxOutputTokens: r.maxOutput()},
+		WholeModel: true,
 	})
 	if err != nil {
 		return err
