@@ -88,7 +88,7 @@ function tooltip(status: Status, activity: Activity | undefined): MarkdownString
   const facts = [
     activity?.kind === "failed" && activity.message,
     format.outlook(status),
-    condensation && `${format.headline(condensation)} tokens ${format.ago(condensation.createdAt)}.`,
+    condensation && `${format.headline(condensation)} tokens after message ${condensation.length}.`,
     `Summary cost: ${format.spend(status.cost)}`,
   ].filter((fact) => typeof fact === "string");
   const markdown = new MarkdownString(

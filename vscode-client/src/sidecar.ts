@@ -78,7 +78,7 @@ export class Sidecar {
         // The old endpoint's key goes before the new endpoint comes.
         if (name !== this.keyInUse) await offer({ hostModel, summarizerKey: "" });
         this.keyInUse = name;
-        await client.sendNotification("workspace/didChangeConfiguration", { settings });
+        await client.sendNotification("workspace/didChangeConfiguration", { settings, replace: true });
         await offer({ hostModel, summarizerKey: await this.key(name) });
         if (JSON.stringify(hostModel) !== this.modelOffered) this.log.info(`VS Code's language model for summaries: ${hostModel?.id ?? "none"}.`);
         this.modelOffered = JSON.stringify(hostModel);

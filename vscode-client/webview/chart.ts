@@ -4,8 +4,8 @@ import type { TaskView } from "../src/pageMessages";
 import { html, svg } from "./dom";
 import { curve, ticks } from "./timeline";
 
-const height = 230;
-const margin = { top: 12, right: 104, bottom: 24, left: 40 };
+const height = 238;
+const margin = { top: 20, right: 104, bottom: 24, left: 40 };
 const labelHeight = 13;
 const markLabelWidth = 90;
 
@@ -62,7 +62,7 @@ export class Chart {
         { class: `mark ${undone ? "undone" : method}`, tabindex: 0, role: "button", "aria-label": label, "data-handle": handle },
         svg("title", {}, label),
         svg("circle", { cx: x(length), cy: y(tokensBefore), r: condensations.length > 30 ? 3 : 5 }),
-        hasRoom && text([x(length) - 6, Math.max(y(tokensBefore) - 10, margin.top + 14)], "end", format.change(condensation)),
+        hasRoom && text([x(length) - 6, y(tokensBefore) - 9], "end", format.change(condensation)),
       );
       mark.addEventListener("click", () => this.reveal(handle));
       mark.addEventListener("keydown", (event) => {

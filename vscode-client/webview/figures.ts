@@ -24,18 +24,18 @@ function tally(counts: Partial<Record<string, number>>): string {
   return Object.entries(counts).map(([name, amount = 0]) => `${amount} ${name}`).join(", ");
 }
 
-export function statsList(stats: Stats, status: Status): HTMLElement {
+export function statsList(stats: Stats): HTMLElement {
   const any = stats.condensations > 0;
   return facts([
-    ["Condensations", any ? format.joined(tally(stats.byTrigger), tally(stats.byMethod)) : "None yet"],
+    ["Condensations", any ? tally(stats.byTrigger) : "None yet"],
+    ["Methods", any && tally(stats.byMethod)],
     ["Reduction", any && `${format.percent(stats.tokensBefore - stats.tokensAfter, stats.tokensBefore)}, with ${format.duration(stats.waited)} of waiting`],
     ["Summary cost", format.spend(stats.cost)],
     ["Cache rebuilds", any && format.dollars(stats.cacheRebuildDollars)],
-    ["Saved since", any && `${format.dollars(stats.savedDollars)} (${format.tokens(stats.savedTokens)} tokens not sent)`],
+    ["Input saved", any && `${format.dollars(stats.savedDollars)} (${format.tokens(stats.savedTokens)} tokens not sent)`],
     ["Files read again", any && String(stats.rereads)],
     ["Failures", (any || stats.failures > 0) && String(stats.failures)],
     ["Overflows", stats.overflows > 0 && `${stats.overflowsRecovered} of ${stats.overflows} recovered`],
-    ["Summarizer", status.summarizer],
   ]);
 }
 

@@ -19,6 +19,7 @@ const breakdown = html("div");
 const stats = html("div");
 const pins = html("ul", { class: "pins" });
 const length = html("span", { class: "aside" });
+const summarizer = html("span", { class: "aside" });
 const undo = button("Undo", "secondary", command("undo"));
 
 function section(heading: string, note: Child, ...content: Child[]): HTMLElement {
@@ -45,7 +46,7 @@ const main = html(
   ),
   html("p", { class: "state" }, usage, outlook),
   section("Context over time", chart.readout, chart.element),
-  html("div", { class: "columns" }, section("What fills the window", undefined, breakdown), section("Cost and savings", undefined, stats)),
+  html("div", { class: "columns" }, section("What fills the window", undefined, breakdown), section("Cost and savings", summarizer, stats)),
   pinned,
   section("Conversation", length, conversation.element),
 );
@@ -79,7 +80,8 @@ function render(view: TaskView): void {
   length.textContent = format.count(view.entries.length, "message");
   undo.disabled = !status.condensation;
   breakdown.replaceChildren(windowTable(status));
-  stats.replaceChildren(statsList(view.stats, status));
+  stats.replaceChildren(statsList(view.stats));
+  summarizer.textContent = `Summarizer: ${status.summarizer}`;
   renderPins(status.pins);
   chart.render(view);
   conversation.render(view);
