@@ -45,6 +45,8 @@ function offlineConfig({ home, workspace, port, token }, model) {
       providers: { local: { baseUrl: model.url, apiKey: "none", api: "openai-completions", models } },
     },
     agents: { defaults: { workspace, skipBootstrap: true, skills: [], model: { primary: "local/stand-in" }, heartbeat: { every: "0m" } } },
+    // Its review of finished chats would call the model at a time of its own choosing.
+    skills: { workshop: { autonomous: { mode: "off" } } },
     tools: { profile: "coding" },
     // An allow list keeps the bundled plugins from loading, and the installer has to add to it.
     plugins: { allow: ["device-pair"], slots: { memory: "none" } },
@@ -116,13 +118,17 @@ async function connect({ home, port, token }) {
 
   /** Sends a message as the person in the chat, and returns all that the chat shows in answer. */
   async function say(message, sessionKey = "agent:main:main") {
+    const since = Date.now();
     const params = { sessionKey, message, idempotencyKey: randomUUID() };
     const { runId } = await call("chat.send", params);
     // Repeating a send only asks how it is going. It stays in flight until its last notice is out.
     const running = () => call("chat.send", params).then(({ status }) => ["started", "in_flight"].includes(status));
     await until(`the answer to "${message}"`, async () => !(await running()));
-    const shown = events.filter((event) => event.runId === runId && event.state === "final");
-    const text = shown.map((event) => textOf(event.message ?? {})).join("\n").trim();
+    // The web chat shows a command's reply as it comes, and after a turn reloads the history.
+    const shown = message.startsWith("/")
+      ? events.filter((event) => event.runId === runId && event.state === "final").map((event) => event.message ?? {})
+      : (await call("chat.history", { sessionKey, limit: 10 })).messages.filter((entry) => entry.role === "assistant" && entry.timestamp >= since);
+    const text = shown.map(textOf).join("\n").trim();
     appendFileSync(join(home, "chat.log"), `> ${message}\n${text}\n\n`);
     return text;
   }

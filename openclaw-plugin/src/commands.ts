@@ -38,7 +38,7 @@ export function registerCommands(api: PluginApi): void {
           return { text: `⚠️ /${name} failed: ${messageOf(error)}` };
         } finally {
           condenser.reportProblems(chat);
-          condenser.noticesFor(chat.sessionKey).close();
+          await condenser.noticesFor(chat.sessionKey).endCommand();
         }
       },
     });

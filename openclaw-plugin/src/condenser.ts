@@ -48,8 +48,10 @@ export class Condenser {
         const chat = this.chats.get(taskId);
         if (!chat || remote) return;
         this.logger.info(`${chat.sessionKey}: ${message}`);
-        const inCommandReply = name === "context/didCondense" && trigger === "manual";
-        if (notify && !inCommandReply) this.noticesFor(chat.sessionKey).show(`🗜️ ${message}`);
+        const notices = this.noticesFor(chat.sessionKey);
+        // A command's reply is its confirmation, and the notice of its start would be stale after that.
+        const needless = trigger === "manual" && (name === "context/didCondense" || !notices.hasRoute);
+        if (notify && !needless) notices.show(`🗜️ ${message}`);
       },
     });
   }
@@ -68,7 +70,7 @@ export class Condenser {
   }
 
   noticesFor(sessionKey: string): Notices {
-    return recent(this.notices, sessionKey, () => new Notices());
+    return recent(this.notices, sessionKey, () => new Notices((delivery) => this.deliver(delivery)));
   }
 
   /** Tells the chat of a bad setting or a crash, whatever notifyUser says. */
@@ -89,6 +91,14 @@ export class Condenser {
   reportRecovery(chat: Chat): void {
     if (chat.failure !== undefined) this.noticesFor(chat.sessionKey).show("🗜️ Condenser is working again.");
     chat.failure = undefined;
+  }
+
+  private async deliver(delivery: () => unknown): Promise<void> {
+    try {
+      await this.outsideTurns(delivery);
+    } catch (error) {
+      this.logger.warn(`a notice could not be shown: ${messageOf(error)}`);
+    }
   }
 
   private async generate({ taskId, system, prompt, maxTokens }: GenerateParams, signal: AbortSignal): Promise<GenerateResult> {

@@ -4,6 +4,7 @@ import type { Chat } from "./chat";
 import { condenserFor, messageOf } from "./condenser";
 import type { AssembleParams, CompactParams, CompactResult, ContextEngine, EngineParams, PluginApi } from "./host";
 import { describeModel, offerSummarizer } from "./models";
+import { writeToTranscript } from "./notices";
 import { TOOL_NAMES } from "./tools";
 
 const info = {
@@ -84,7 +85,9 @@ export function createEngine(api: PluginApi): ContextEngine {
     async commitTurn(params) {
       // OpenClaw drops idle heartbeats from the history. One that mattered arrives with the next view.
       const isNew = params.isHeartbeat ? true : await attempt(params, (chat) => chat.commit(params.messages));
-      if (params.sessionKey) condenserFor(api).noticesFor(params.sessionKey).close();
+      const { sessionKey, sessionId, sessionTarget } = params;
+      const write = (text: string) => writeToTranscript(api, { ...sessionTarget, sessionKey, sessionId }, text);
+      if (sessionKey) await condenserFor(api).noticesFor(sessionKey).endTurn(write);
       return { status: isNew === false ? "duplicate" : "committed" };
     },
 

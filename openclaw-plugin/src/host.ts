@@ -100,17 +100,24 @@ export interface Dispatcher {
   sendBlockReply(payload: { text: string; isStatusNotice: true }): boolean;
 }
 
+export interface DispatchEvent {
+  sessionKey?: string;
+  sendPolicy: "allow" | "deny";
+  suppressUserDelivery?: boolean;
+  originatingChannel?: string;
+  originatingTo?: string;
+  originatingAccountId?: string;
+  originatingThreadId?: string | number;
+  ctx: { CommandBody?: string; CommandAuthorized?: boolean; CommandTargetSessionKey?: string };
+}
+
+export interface OutboundAdapter {
+  sendText?(message: { cfg: HostConfig; to: string; text: string; accountId?: string; threadId?: string | number }): Promise<unknown>;
+}
+
 export interface Hooks {
   llm_input(event: { sessionId: string; systemPrompt?: string; tools?: ToolSchema[] }, context: SessionRef): void;
-  reply_dispatch(
-    event: {
-      sessionKey?: string;
-      sendPolicy: "allow" | "deny";
-      suppressUserDelivery?: boolean;
-      ctx: { CommandBody?: string; CommandAuthorized?: boolean; CommandTargetSessionKey?: string };
-    },
-    context: { dispatcher: Dispatcher },
-  ): Promise<void>;
+  reply_dispatch(event: DispatchEvent, context: { dispatcher: Dispatcher }): Promise<void>;
 }
 
 export interface HostConfig {
@@ -129,6 +136,7 @@ export interface PluginApi {
   logger: Logger;
   lifecycle?: { onDispose?(cleanup: () => Promise<void>): void };
   runtime: {
+    channel: { outbound: { loadAdapter(channel: string): Promise<OutboundAdapter | undefined> } };
     state: { resolveStateDir(): string };
     modelConfig: { resolveDefaultModelForAgent(params: { cfg: HostConfig; agentId?: string }): { provider: string; model: string } };
     agent: { session: { getSessionEntry(session: SessionRef): { sessionId: string; sessionStartedAt?: number } | undefined } };

@@ -3,6 +3,7 @@ import { registerCommands } from "./commands";
 import { condenserFor, messageOf, release } from "./condenser";
 import { createEngine } from "./engine";
 import type { PluginApi } from "./host";
+import { routeFor } from "./notices";
 import { statusLine } from "./report";
 import { registerTools } from "./tools";
 
@@ -16,22 +17,20 @@ function registerHooks(api: PluginApi): void {
   });
 
   // This claims no message. It only borrows the way back to the person who wrote it.
-  api.on("reply_dispatch", async ({ ctx, sendPolicy, suppressUserDelivery, ...event }, { dispatcher }) => {
+  api.on("reply_dispatch", async (event, { dispatcher }) => {
+    const { ctx } = event;
     const sessionKey = ctx.CommandTargetSessionKey ?? event.sessionKey;
     if (!sessionKey) return;
     const condenser = condenserFor(api);
     const notices = condenser.noticesFor(sessionKey);
-    if (sendPolicy === "deny" || suppressUserDelivery) {
-      notices.close();
-      return;
-    }
-    notices.open(dispatcher);
-    if (ctx.CommandAuthorized && ctx.CommandBody?.trim() === "/status") {
+    notices.open(routeFor(api, event, dispatcher));
+    if (notices.hasRoute && ctx.CommandAuthorized && ctx.CommandBody?.trim() === "/status") {
       const line = await condenser.chatFor(api, { sessionKey })?.open().then(
         (status) => status.length > 0 && statusLine(status),
         (error: unknown) => `⚠️ Condenser is not working: ${messageOf(error)}`,
       );
       if (line) notices.show(line);
+      await notices.endCommand();
     }
   });
 }

@@ -44,6 +44,14 @@ test("notifyUser false condenses in silence", async (t) => {
   assert.deepEqual(host.shown, []);
 });
 
+test("a chat that OpenClaw may not write to gets no notice", async (t) => {
+  const host = startHost(t, { config: '{ "threshold": 0.5, "warningThreshold": 0.4 }' });
+  host.sendPolicy = "deny";
+  await host.turns(11);
+  assert.match(await host.command("compress-status"), /Compressions: 1/);
+  assert.deepEqual(host.shown, []);
+});
+
 test("messages that slide out of OpenClaw's view stay in the context, unchanged", async (t) => {
   const host = startHost(t);
   host.visibleTurns = 2;

@@ -2,6 +2,7 @@
 import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import plugin from "../out/index.js";
 
 export const WINDOW = 20_000;
@@ -25,6 +26,7 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
     transcript: [],
     /** OpenClaw shows the engine only this many of the newest turns. */
     visibleTurns: Infinity,
+    sendPolicy: "allow",
     shown: [],
     summaries: [],
     complete: async () => ({ text: NARRATIVE, stopReason: "stop", usage: { inputTokens: 1000, outputTokens: 100 } }),
@@ -46,6 +48,7 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
     logger: { info() {}, warn() {} },
     lifecycle: { onDispose: (cleanup) => (registered.dispose = cleanup) },
     runtime: {
+      channel: { outbound: { loadAdapter: async () => ({ sendText: async ({ text }) => host.shown.push(text) }) } },
       modelConfig: { resolveDefaultModelForAgent: () => ({ provider: "local", model: "stand-in" }) },
       agent: { session: { getSessionEntry: () => entry } },
     },
@@ -56,8 +59,9 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
   };
 
   function dispatch(body) {
-    const dispatcher = { sendBlockReply: ({ text }) => host.shown.push(text) > 0 };
-    return registered.hooks.reply_dispatch({ sessionKey, sendPolicy: "allow", ctx: { CommandBody: body, CommandAuthorized: true } }, { dispatcher });
+    const ctx = { CommandBody: body, CommandAuthorized: true };
+    const event = { sessionKey, sendPolicy: host.sendPolicy, originatingChannel: "telegram", originatingTo: "42", ctx };
+    return registered.hooks.reply_dispatch(event, { dispatcher: {} });
   }
 
   function view() {
@@ -94,6 +98,7 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
     ].map((message) => ({ ...message, timestamp: (clock += 1000) }));
     host.transcript.push(...messages);
     await host.commit(messages);
+    await setImmediate();
     return context;
   }
 
