@@ -74,7 +74,7 @@ step("a new user gets a welcome view and a walkthrough", async () => {
 
 step("with the flag off, a full window is truncated and says so, and the flag is offered once", async () => {
   await code.probe("chat", "small-window", 4000, 15, 50);
-  await code.choose(code.notification("Condense automatically from now on?"), "No Thanks");
+  await code.choose(await code.notification("Condense automatically from now on?"), "No Thanks");
   await code.clear();
   const { messages } = await code.probe("chat", "small-window", 4000, 41, 50);
   assert.ok(messages.length < 41);
@@ -112,7 +112,7 @@ step("Condense Context Now shrinks what the agent is handed, and Undo brings it 
   await code.command("Condenser: Condense Context Now");
   const [, after] = await code.saw(/^meter: 1[45]\dk → (\d+)k/);
   assert.ok(Number(after) <= 40);
-  await code.choose(code.notification("Context condensed"), "Show");
+  await code.choose(await code.notification("Context condensed"), "Show");
   await marker("builtin summary").locator("pre").filter({ hasText: "Never push to main." }).waitFor();
   await code.closeEditors();
   const condensed = await code.say("Carry on.");
@@ -137,8 +137,7 @@ step("a previewed narrative can be edited and applied, and undone from the notif
   await code.page.locator(".monaco-diff-editor").waitFor({ state: "hidden" });
   assert.match(text((await code.say("What next?"))[0]), /The refunds team must review this/);
 
-  await code.command("Notifications: Show Notifications");
-  await code.choose(code.notification("Context condensed"), "Undo");
+  await code.choose(await code.notification("Context condensed"), "Undo");
   await code.saw(/Condensation undone/);
   assert.doesNotMatch(text(await code.say("And now?")), /refunds team/);
 });
@@ -217,7 +216,7 @@ step("a summary can be cancelled, and a failed one falls back on the builtin and
   await code.answer("Condense with Focus", "the number 42");
   await code.saw(/^meter: spinner Condensing/);
   assert.match(await until("the model to be asked", async () => (await code.probe("model")).prompts[0]), /the number 42/);
-  await code.choose(code.notification(/Condensing/), "Cancel");
+  await code.choose(await code.notification("Condensing the context"), "Cancel");
   await code.meter.filter({ hasText: "%" }).waitFor();
 
   await code.probe("model", { behaviour: "fail" }); // the stalled call now answers, too late
@@ -305,8 +304,8 @@ step("an imported message full of HTML and command links shows as text everywher
 
   await code.command("Condenser: Create Checkpoint");
   await code.answer("Create Checkpoint", "[Run](command:workbench.action.terminal.new)");
-  await code.notification("[Run]").waitFor();
-  assert.equal(await code.notification("[Run]").locator(".notification-list-item-message a").count(), 0);
+  const message = (await code.notification("[Run]")).locator(".notification-list-item-message");
+  assert.doesNotMatch(await message.innerHTML(), /<a\b/);
 });
 
 step("the tree shows disk use, a task can be deleted, and pruning spares recent ones", async () => {

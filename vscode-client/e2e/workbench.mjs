@@ -84,8 +84,21 @@ export class Workbench {
     await this.page.keyboard.press("Enter");
   }
 
-  notification(text) {
-    return this.page.locator(".notification-list-item").filter({ hasText: text, visible: true }).first();
+  /** Like `until`. VS Code hides toasts that are old or come in a burst, so after a while this looks behind the bell. */
+  async untilNotified(what, check) {
+    const start = Date.now();
+    return until(what, async () => {
+      const result = await check();
+      const closed = !(await this.page.locator(".notifications-center.visible").count());
+      if (!result && closed && Date.now() - start > 3000) await this.page.locator('[id="status.notifications"]').click();
+      return result;
+    });
+  }
+
+  async notification(text) {
+    const item = this.page.locator(".notification-list-item").filter({ hasText: text, visible: true }).first();
+    await this.untilNotified(`the notification "${text}"`, () => item.isVisible());
+    return item;
   }
 
   async choose(within, label) {
@@ -98,7 +111,7 @@ export class Workbench {
 
   /** Waits until the screen has shown this since the last `clear`, and returns the match. */
   async saw(pattern) {
-    return until(`the screen to show ${pattern}`, async () => (await this.shown()).map((text) => text.match(pattern)).find(Boolean));
+    return this.untilNotified(`the screen to show ${pattern}`, async () => (await this.shown()).map((text) => text.match(pattern)).find(Boolean));
   }
 
   async clear() {

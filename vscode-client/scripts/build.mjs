@@ -4,15 +4,13 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
-const common = { absWorkingDir: root, bundle: true, target: "es2023", metafile: true, logLevel: "warning" };
+const common = { absWorkingDir: root, bundle: true, target: "es2023", logLevel: "warning" };
 
-/** Writes the bundles to `outdir`, and returns the paths of the files that went into the extension's. */
 export async function bundle(outdir) {
-  const [extension] = await Promise.all([
+  await Promise.all([
     build({ ...common, outdir, minify: true, platform: "node", external: ["vscode"], entryPoints: ["src/main.ts"] }),
     build({ ...common, outdir, minify: true, entryPoints: ["webview/page.ts", "webview/page.css"] }),
   ]);
-  return Object.keys(extension.metafile.inputs);
 }
 
 if (process.argv.includes("--for-tests")) {

@@ -22,10 +22,10 @@ if (!existsSync(binary)) {
   process.exit(1);
 }
 
-/** The licences of the npm packages that the bundle holds. */
-function bundledLicences(inputs) {
-  const folders = new Set(inputs.flatMap((input) => input.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
-  return [...folders].sort().map((folder) => {
+/** The licences of the npm packages that the extension ships. */
+function bundledLicences() {
+  const { packages } = JSON.parse(readFileSync(join(root, "package-lock.json"), "utf8"));
+  return Object.keys(packages).filter((folder) => folder && !packages[folder].dev).map((folder) => {
     const read = (file) => readFileSync(join(root, folder, file), "utf8");
     const { name, version } = JSON.parse(read("package.json"));
     const licence = readdirSync(join(root, folder)).find((file) => /^licen[cs]e/i.test(file));
@@ -37,7 +37,8 @@ function bundledLicences(inputs) {
 // Each package is staged apart, so that several can be built at once.
 const stage = mkdtempSync(join(tmpdir(), "condenser-vsix-"));
 try {
-  const notices = bundledLicences(await bundle(join(stage, "out")));
+  await bundle(join(stage, "out"));
+  const notices = bundledLicences();
   if (options.notices) notices.unshift(readFileSync(options.notices, "utf8"));
   writeFileSync(join(stage, "THIRD-PARTY-NOTICES.txt"), notices.join(`\n${"-".repeat(80)}\n`));
 

@@ -7,6 +7,9 @@ import { notify, run, showFailure } from "./show";
 import type { Sidecar } from "./sidecar";
 import type { Tasks } from "./tasks";
 
+/** Quicker work shows no progress: it would only flicker, and VS Code hides the fourth toast of a burst. */
+const progressDelay = 200;
+
 export class Notices {
   /** Ends the progress notification of each task that is condensing. */
   private readonly progress = new Map<string, () => void>();
@@ -52,10 +55,13 @@ export class Notices {
     const { taskId } = notice;
     if (!this.admit(notice) || this.progress.has(taskId)) return;
     const ended = new Promise<void>((resolve) => this.progress.set(taskId, resolve));
-    void window.withProgress({ location: ProgressLocation.Notification, title: withoutLinks(notice.message), cancellable: true }, (_, token) => {
-      token.onCancellationRequested(() => this.sidecar.request("context/cancel", { taskId }).catch(showFailure));
-      return ended;
-    });
+    const show = () =>
+      window.withProgress({ location: ProgressLocation.Notification, title: withoutLinks(notice.message), cancellable: true }, (_, token) => {
+        token.onCancellationRequested(() => this.sidecar.request("context/cancel", { taskId }).catch(showFailure));
+        return ended;
+      });
+    const timer = setTimeout(() => void show(), progressDelay);
+    void ended.then(() => clearTimeout(timer));
   }
 
   private end(taskId: string): void {

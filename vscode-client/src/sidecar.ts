@@ -1,7 +1,7 @@
 // The one owner of the sidecar's life, and the typed way to talk to it.
 import { setTimeout as delay } from "node:timers/promises";
 import { commands, EventEmitter, type CancellationToken, type Disposable, type Event, type ExtensionContext, type LogOutputChannel } from "vscode";
-import { ErrorCodes, ResponseError, type LanguageClient } from "vscode-languageclient/node";
+import { ErrorCodes, LSPErrorCodes, ResponseError, type LanguageClient } from "vscode-languageclient/node";
 import { commandLine, connect, type Connection } from "./connection";
 import type { EditorModel } from "./editorModel";
 import type { Commands, GenerateParams, Notifications, Requests, SummaryAccess } from "./protocol";
@@ -150,7 +150,11 @@ export class Sidecar {
       "context/didChange", "context/didWarn", "context/willCondense", "context/didCondense", "context/didFail", "task/didDelete", "gateway/didNotice",
     ];
     for (const method of methods) client.onNotification(method, (params: unknown) => this.notifications.fire({ method, params }));
-    client.onRequest("summary/generate", (params: GenerateParams, token: CancellationToken) => this.editorModel.generate(params, token));
+    client.onRequest("summary/generate", (params: GenerateParams, token: CancellationToken) =>
+      this.editorModel.generate(params, token).catch((error: unknown) => {
+        throw new ResponseError(LSPErrorCodes.RequestFailed, messageOf(error).replace(/\.$/, ""));
+      }),
+    );
   }
 
   /** Follows a start: reports its failure, and replaces the process if it ends unasked. */

@@ -94,14 +94,14 @@ export async function pinMessage({ sidecar }: Services, { taskId, handle }: Targ
   handle ??= await pick();
   if (!handle) return;
   await sidecar.request("task/pin", { taskId, handle });
-  notify("info", `Pinned ${handle}. It survives every condensation word for word.`);
+  notify("info", `Pinned ${handle}, word for word.`);
 }
 
 export async function pinNote({ sidecar }: Services, { taskId }: Target): Promise<void> {
   const note = await ask({ title: "Pin a Note", prompt: "Every condensed message will carry it word for word.", placeHolder: "Never push to main." });
   if (!note) return;
   await sidecar.request("task/pin", { taskId, note });
-  notify("info", "Pinned the note. Every condensed message from now on carries it word for word.");
+  notify("info", "Pinned the note, word for word.");
 }
 
 export async function unpin({ sidecar }: Services, { taskId, handle }: Target): Promise<void> {
