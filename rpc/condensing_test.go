@@ -118,6 +118,12 @@ func TestSignedThinkingIsSentOnlyUnderThePrefixThatItAnswered(t *testing.T) {
 		a.add(think("sig-after"), a.user("Further."))
 		present := func(name string) bool { return strings.Contains(joined(a.prepare().Messages), name) }
 		equal(t, model, fmt.Sprint(present("sig-before"), present("sig-in-flight"), present("sig-after")), fmt.Sprint(!binds, !binds, true))
+		whole := a.history()
+		edited := slices.Clone(whole)
+		edited[len(edited)-3] = a.user("And on, reworded.")
+		a.do("task/sync", object{"messages": edited})
+		equal(t, model+" after an edit", present("sig-after"), !binds)
+		a.do("task/sync", object{"messages": whole})
 		a.do("context/undo", nil)
 		equal(t, model+" undone", fmt.Sprint(present("sig-before"), present("sig-in-flight"), present("sig-after")), fmt.Sprint(true, true, !binds))
 	}

@@ -169,3 +169,43 @@ func TestSpecialTokensAndLongRunsAreOrdinaryText(t *testing.T) {
 	a.add(a.say("Yes."), a.user(strings.Repeat("=", 1<<20)))
 	within(t, "tokens", a.prepare().Tokens, 1, 8000)
 }
+
+func TestAWrongFigureFromTheProviderNeverEndsATask(t *testing.T) {
+	for name, mislead := range map[string]func(*agent){
+		"cumulative usage": func(a *agent) {
+			a.do("task/append", object{"messages": a.exchange(10), "usage": object{"input_tokens": 400_000}})
+		},
+		"one error twice": func(a *agent) {
+			for range 2 {
+				_ = a.Try("context/overflow", a.params(object{"error": "prompt is too long: 60000 tokens > 32000 maximum"}), nil)
+			}
+		},
+		"an absurd limit": func(a *agent) {
+			a.refused("context/overflow", object{"error": "prompt is too long: 20000 tokens > 1000 maximum"}, "system prompt")
+		},
+	} {
+		for _, window := range []int{0, 32_000} {
+			if name == "an absurd limit" && window > 0 {
+				continue
+			}
+			a := open(t, start(t, nil), chat.Anthropic, window)
+			a.do("task/open", object{"system": words(1, 12_000)})
+			a.grow(20_000, 1000)
+			mislead(a)
+			within(t, name, a.prepare().Tokens, 12_000, a.status().Limit)
+		}
+	}
+}
+
+func TestASystemPromptThatWeWereNotGivenIsNotTakenForARatio(t *testing.T) {
+	a := open(t, start(t, nil), chat.Anthropic, 200_000)
+	a.do("task/append", object{"messages": []raw{a.user(words(1, 5000)), a.say("Yes.")}, "usage": object{"input_tokens": 17_000}})
+	within(t, "tokens", a.add(a.user(words(2, 60_000))).Tokens, 77_000, 110_000)
+}
+
+func TestAChangeOfOneSettingKeepsTheOthers(t *testing.T) {
+	a := open(t, start(t, on), chat.Pi, 10_000)
+	equal(t, "error", a.Notify(t.Context(), "workspace/didChangeConfiguration", object{"settings": object{"threshold": 0.5}}), nil)
+	status := a.status()
+	equal(t, "policy", fmt.Sprint(status.AutoCondenseContext, status.CondenseAt), "true 5000")
+}

@@ -175,7 +175,7 @@ func (a *agent) condense() session.Condensation {
 }
 
 func (a *agent) configure(settings object) {
-	if err := a.Notify(a.t.Context(), "workspace/didChangeConfiguration", object{"settings": settings}); err != nil {
+	if err := a.Notify(a.t.Context(), "workspace/didChangeConfiguration", object{"settings": settings, "replace": true}); err != nil {
 		a.t.Fatal(err)
 	}
 }

@@ -72,8 +72,8 @@ var methods = map[string]method{
 		s.shutDown = true
 		return nil, nil
 	},
-	protocol.MethodWorkspaceDidChangeConfiguration: typed(func(s *server, _ context.Context, p struct{ Settings json.RawMessage }) (any, error) {
-		s.applySettings(p.Settings, false)
+	protocol.MethodWorkspaceDidChangeConfiguration: typed(func(s *server, _ context.Context, p settingsChange) (any, error) {
+		s.applySettings(p, false)
 		return nil, nil
 	}),
 	protocol.MethodWorkspaceExecuteCommand: typed((*server).executeCommand),
@@ -90,8 +90,8 @@ var methods = map[string]method{
 		}
 		return s.tasks.Sync(p.TaskID, p.Messages, p.Usage)
 	}),
-	"task/history": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) {
-		messages, err := m.History(p.TaskID)
+	"task/history": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
+		messages, err := m.History(ctx, p.TaskID)
 		return withMessages(struct{}{}, messages, err)
 	}),
 	"task/checkpoint": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) {
@@ -104,9 +104,11 @@ var methods = map[string]method{
 	"task/delete": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) {
 		return nil, m.Delete(p.TaskID)
 	}),
-	"task/outline": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) { return m.Outline(p.TaskID) }),
-	"task/search": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) {
-		hits, err := m.Search(p.TaskID, p.Query, p.Limit)
+	"task/outline": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
+		return m.Outline(ctx, p.TaskID)
+	}),
+	"task/search": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
+		hits, err := m.Search(ctx, p.TaskID, p.Query, p.Limit)
 		return map[string]any{"hits": hits}, err
 	}),
 	"task/read": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) {
@@ -118,8 +120,8 @@ var methods = map[string]method{
 	"task/unpin": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) {
 		return m.Unpin(p.TaskID, p.Handle)
 	}),
-	"task/export": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) {
-		text, err := m.Export(p.TaskID, p.As)
+	"task/export": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
+		text, err := m.Export(ctx, p.TaskID, p.As)
 		return map[string]string{"text": text}, err
 	}),
 	"task/import": onTask(importLog),

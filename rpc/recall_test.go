@@ -72,3 +72,16 @@ func TestRecallIsMentionedOnlyWhereTheAgentHasTheTools(t *testing.T) {
 	a.grow(17_000, 500)
 	contains(t, joined(a.prepare().Messages), "condenser_read", a.id)
 }
+
+func TestALatePinCondensesNothingAndOutlastsAnUndo(t *testing.T) {
+	a := open(t, start(t, nil), chat.Anthropic, 40_000)
+	for range 2 {
+		a.grow(15_000, 500)
+		a.condense()
+	}
+	a.do("task/pin", object{"note": "Ship on Fridays."})
+	contains(t, string(a.prepare().Messages[0]), "Ship on Fridays.")
+	a.do("context/undo", nil)
+	contains(t, string(a.prepare().Messages[0]), "Ship on Fridays.")
+	equal(t, "condensations", len(a.condensations()), 2)
+}

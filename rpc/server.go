@@ -45,6 +45,7 @@ type server struct {
 	// Only the read loop touches these.
 	initialized, shutDown bool
 	defaults              json.RawMessage
+	fromClient            []json.RawMessage
 	access                session.Access
 
 	mu sync.Mutex
@@ -146,29 +147,10 @@ func (s *server) initialize(_ context.Context, params initializeParams) (jsonrpc
 	}
 	s.initialized, s.defaults = true, params.Options.Defaults
 	tokens.Warm()
-	s.applySettings(params.Options.Settings, true)
+	s.applySettings(settingsChange{Settings: params.Options.Settings}, true)
 	s.tasks.Watch()
 	return protocol.Marshal(&protocol.InitializeResult{
 		Capabilities: protocol.ServerCapabilities{ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames()}},
 		ServerInfo:   protocol.ServerInfo{Name: "condenser", Version: protocol.NewOptional(s.options.Version)},
 	})
-}
-
-// applySettings lays the client's settings over config.json and the defaults. A bad layer is named to the user.
-// At the start it is left out; later the settings stay as they were.
-func (s *server) applySettings(fromClient []byte, starting bool) {
-	settings, badDefaults := experiments.Default().With(s.defaults)
-	var badFile error
-	if s.options.ConfigPath != "" {
-		settings, badFile = settings.WithFile(s.options.ConfigPath)
-	}
-	settings, bad := settings.With(fromClient)
-	if err := errors.Join(badDefaults, badFile, bad); err != nil {
-		message := "Condenser did not apply these settings: " + err.Error()
-		s.log(protocol.MessageTypeError, message)
-		s.notifyLSP(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: message})
-	}
-	if bad == nil || starting {
-		s.tasks.SetSettings(settings)
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"time"
 
@@ -25,8 +24,6 @@ type order struct {
 	focus           string
 	// edited is a narrative from the user.
 	edited *story
-	// repin rebuilds the condensed message for a new pin, though that gains nothing.
-	repin bool
 	// pending is what the caller will add to the context, for the notices.
 	pending int
 }
@@ -67,9 +64,6 @@ func (t *task) plan(o order, told story) (*plan, error) {
 	for _, pinned := range t.pins() {
 		request.Pins = append(request.Pins, condense.Pin{Handle: pinned.Handle, Note: pinned.Note})
 	}
-	if o.repin {
-		request.Current = math.MaxInt32
-	}
 	if t.head.Recall || t.head.Frame.Recall {
 		request.RecallTask = t.id
 	}
@@ -79,14 +73,11 @@ func (t *task) plan(o order, told story) (*plan, error) {
 		build, about.Method, about.Summarizer = condense.Truncate, MethodTruncation, ""
 	}
 	made, err := build(request)
-	if errors.Is(err, condense.ErrPinsTooLarge) {
-		err = fmt.Errorf("%w: unpin some, or use a model with a larger window", err)
-	}
 	if err != nil {
 		return nil, err
 	}
 	about.Cut = made.Cut
-	return &plan{layer: layer{made, told}, about: about, over: t.head.Active, tip: t.head.Tip}, nil
+	return &plan{layer: layer{made, told, pinHandles(t.pins())}, about: about, over: t.head.Active, tip: t.head.Tip}, nil
 }
 
 // planWith plans around a model's summary, and falls back on the builtin if there is none or it gains nothing.
@@ -129,7 +120,7 @@ func (t *task) bestPlan(ctx context.Context, o order, begin func()) (*plan, erro
 		return t.planWith(o, d)
 	}
 	builtin, err := t.plan(o, t.layer.Story)
-	if err != nil || o.truncate || o.repin || t.lease() == nil && (s.connect == nil || builtin.layer.Cut <= max(t.layer.Story.Length, t.leading())) {
+	if err != nil || o.truncate || t.lease() == nil && (s.connect == nil || !t.policy().roomForModel() || builtin.layer.Cut <= max(t.layer.Story.Length, t.leading())) {
 		return builtin, err
 	}
 	begin()
@@ -140,7 +131,7 @@ func (t *task) bestPlan(ctx context.Context, o order, begin func()) (*plan, erro
 	deadline := time.NewTimer(seconds(patience))
 	defer deadline.Stop()
 	for started := false; ; {
-		if t.head.Active != builtin.over || !t.holds(builtin.tip) {
+		if t.head.Active != builtin.over || !t.holds(builtin.tip) || o.trigger != TriggerManual && !t.policy().auto {
 			return nil, errOvertaken
 		}
 		if t.lease() == nil && t.job == nil {
@@ -177,8 +168,8 @@ func (t *task) bestPlan(ctx context.Context, o order, begin func()) (*plan, erro
 func (t *task) fold(ctx context.Context, o order) (*Condensation, error) {
 	began, announced := time.Now(), false
 	announce := func() {
-		if !announced {
-			announced = true
+		if announced = true; !t.folding {
+			t.folding = true
 			before, verb := t.tokens()+o.pending, "Condensing"
 			if o.truncate {
 				verb = "Truncating"
@@ -192,16 +183,20 @@ func (t *task) fold(ctx context.Context, o order) (*Condensation, error) {
 		announce()
 		err = t.write(func(tx *store.Tx) error { return t.apply(tx, p, o.pending, began) })
 	}
+	open := announced && t.folding
+	if announced {
+		t.folding = false
+	}
 	if err == nil {
 		t.m.listen(t.announcement(t.active().Condensation, false))
 		return new(t.active().Condensation), nil
 	}
 	switch cancelled := errors.Is(err, context.Canceled); {
-	case announced && (cancelled || errors.Is(err, errOvertaken)):
+	case open && (cancelled || errors.Is(err, errOvertaken)):
 		quiet := t.notice("Condensing was called off; it changed nothing.")
 		quiet.Notify = quiet.Notify && cancelled
 		t.m.listen(Failed{quiet, true, true})
-	case announced || !errors.Is(err, condense.ErrNothingToGain) && o.pending == 0:
+	case open || !announced && !errors.Is(err, condense.ErrNothingToGain) && o.pending == 0:
 		t.m.listen(Failed{Notice: t.notice("The context could not be condensed: %v.", err), Final: true})
 	}
 	return nil, err
@@ -214,9 +209,9 @@ func (t *task) apply(tx *store.Tx, p *plan, pending int, began time.Time) error 
 	}
 	number := len(t.records) + 1
 	r := record{Condensation: p.about, Covers: t.tipAt(max(p.layer.Cut, p.layer.Story.Length)), Previous: p.over, Tip: p.tip}
-	if r.Covers == t.tipAt(t.leading()) {
-		// It folds nothing and only trims, so it has no business on a branch without what it trimmed.
-		r.Covers = p.tip
+	// The ledger also names what was trimmed from the kept messages.
+	for handle := range p.layer.Trims {
+		r.Covers = max(r.Covers, handleNumber(handle, "m"))
 	}
 	r.Handle, r.CreatedAt, r.TokensBefore = "c"+strconv.Itoa(number), time.Now().UTC(), t.tokens()+pending
 	t.layer, t.layerOf, t.head.Active = p.layer, number, number
@@ -228,7 +223,11 @@ func (t *task) apply(tx *store.Tx, p *plan, pending int, began time.Time) error 
 	r.Duration = max(r.Waited, p.summaryTook)
 	r.Cost = t.cost(r.TokensBefore, r.TokensAfter)
 	t.records = append(t.records, r)
-	t.head.Unbilled, t.head.Draft, t.head.Held = summary.Spend{}, nil, false
+	t.head.Unbilled, t.head.Held, t.head.Warned = summary.Spend{}, false, t.tokens()+pending >= t.policy().warnAt
+	// A summary stays, for a retry that branches off before what this record covers.
+	if p.about.Method != MethodModel {
+		t.head.Draft = nil
+	}
 	return errors.Join(tx.Encode(store.Records, number, r), tx.Encode(store.Layers, number, p.layer))
 }
 

@@ -37,8 +37,6 @@ type head struct {
 	Checkpoints []checkpoint `json:"checkpoints,omitempty"`
 	Pins        []pin        `json:"pins,omitempty"`
 	Notes       int          `json:"notes,omitempty"`
-	// Repin is a record that lacks a pin made since.
-	Repin int `json:"repin,omitempty"`
 
 	// Served is the context last handed out, which the next reply answers.
 	Served   *contextKey `json:"served,omitempty"`
@@ -75,6 +73,8 @@ type frameSummary struct {
 type contextKey struct {
 	Record int    `json:"record,omitempty"`
 	Frame  string `json:"frame,omitempty"`
+	// Pins names those that stand beside the record, having been made after it.
+	Pins string `json:"pins,omitempty"`
 }
 
 // node is a message's place in the chain.
@@ -131,6 +131,9 @@ type lease struct {
 	Basis   basis     `json:"basis"`
 	// Awaited marks a job that began with a caller waiting for it.
 	Awaited bool `json:"awaited,omitempty"`
+	// Host and Process let the same machine see at once that the owner has died.
+	Host    string `json:"host"`
+	Process int    `json:"process"`
 }
 
 type checkpoint struct {
@@ -139,7 +142,7 @@ type checkpoint struct {
 	Record int `json:"record,omitempty"`
 }
 
-// pin holds on the branches that hold Node: the pinned message, or the tip when the note was made.
+// pin holds on the branches that hold its Node. A note has none, and holds on all.
 type pin struct {
 	Pin
 	Node int    `json:"node"`
@@ -152,8 +155,11 @@ type counting struct {
 	// The provider counts Unseen plus Ratio times our count. A zero Ratio means 1.
 	Ratio  float64 `json:"ratio,omitempty"`
 	Unseen int     `json:"unseen,omitempty"`
-	// Window was learned from an overflow error.
-	Window int `json:"window,omitempty"`
+	// Window was learned from an overflow error. One that is Guessed bounds the input alone.
+	Window  int  `json:"window,omitempty"`
+	Guessed bool `json:"guessed,omitempty"`
+	// Refused is the size that the last overflow error stated.
+	Refused int `json:"refused,omitempty"`
 }
 
 // anchor ties our count of one request to the provider's.

@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"hash/maphash"
@@ -120,6 +121,8 @@ func (t *task) sync(messages []json.RawMessage, usage json.RawMessage) error {
 			tip = step.node
 		}
 		if t.moveTo(tip); tip != oldTip {
+			// No reply on the new branch answered the context that was last handed out.
+			t.head.Served = nil
 			t.reconsiderRecords()
 		}
 		if err := t.extend(tx, fresh); err != nil {
@@ -242,8 +245,9 @@ func (t *task) respell(tx *store.Tx, s step) error {
 }
 
 // History returns the current branch's messages as they came.
-func (m *Manager) History(taskID string) ([]json.RawMessage, error) {
+func (m *Manager) History(ctx context.Context, taskID string) ([]json.RawMessage, error) {
 	return with(m, taskID, func(t *task) (raws []json.RawMessage, err error) {
+		Slow(ctx)
 		err = t.read(func(tx *store.Tx) error {
 			raws = t.originals(tx)
 			return nil

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"syscall"
 	"time"
 
 	"condenser/condense"
@@ -48,10 +50,28 @@ func (t *task) lease() *lease {
 	if l == nil {
 		return nil
 	}
-	if mine := l.Owner == t.m.owner; mine && t.job != nil || !mine && time.Now().Before(l.Expires) && t.valid(l.Basis) {
+	if mine := l.Owner == t.m.owner; mine && t.job != nil || !mine && time.Now().Before(l.Expires) && t.valid(l.Basis) && !l.orphaned() {
 		return l
 	}
 	return nil
+}
+
+func hostname() string {
+	name, _ := os.Hostname()
+	return name
+}
+
+// orphaned reports whether the lease's owner is known to have died.
+func (l *lease) orphaned() bool {
+	if l.Host != hostname() {
+		return false
+	}
+	process, err := os.FindProcess(l.Process)
+	if err != nil {
+		return true
+	}
+	defer process.Release() //nolint:errcheck // nothing depends on it
+	return errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
 }
 
 // draft returns a finished job's outcome, if it still applies.
@@ -64,13 +84,18 @@ func (t *task) draft() *draft {
 
 // summarizeAhead starts the background summary once the context is between the warning and the threshold.
 // A failure to start is not the caller's: the condense will try again, and report it.
-func (t *task) summarizeAhead() bool {
-	p, tokens := t.policy(), t.tokens()
-	if !p.auto || t.head.Held || tokens < p.warnAt || tokens >= p.condenseAt || t.job != nil ||
-		t.draft() != nil || t.lease() != nil || t.summarizer().connect == nil || len(t.branch) <= t.layer.Story.Length {
+func (t *task) summarizeAhead(pending int) bool {
+	p, tokens := t.policy(), t.tokens()+pending
+	if !p.auto || t.head.Held || tokens < p.warnAt || tokens >= p.condenseAt || !p.roomForModel() ||
+		t.job != nil || t.draft() != nil || t.lease() != nil || t.summarizer().connect == nil {
 		return false
 	}
-	err := t.startJob(len(t.branch), t.unscale(p.target-p.fixed), "", "")
+	// Clients retry and reword their last exchange, which would void a summary that covered it.
+	length, replied := t.beforeLastReply()
+	if !replied || length <= max(t.layer.Story.Length, t.leading()) {
+		return false
+	}
+	err := t.startJob(length, t.unscale(p.target-p.fixed), "", "")
 	if err != nil {
 		_ = t.refresh() // a failed write has emptied the cache
 	}
@@ -94,7 +119,7 @@ func (t *task) startJob(length, budget int, focus string, trigger Trigger) error
 			return errUnchanged
 		}
 		t.job, t.head.Draft = j, nil
-		t.head.Lease = &lease{t.m.owner, time.Now().Add(leaseTerm), j.basis, trigger != ""}
+		t.head.Lease = &lease{t.m.owner, time.Now().Add(leaseTerm), j.basis, trigger != "", hostname(), os.Getpid()}
 		return nil
 	})
 	if err != nil || t.job != j {
@@ -134,7 +159,9 @@ func (t *task) untold(length int) (summary.Job, error) {
 	}
 	work := summary.Job{Previous: t.layer.Story.Text, Messages: entries[len(said):]}
 	for _, entry := range entries[:len(said)] {
-		work.Human = append(work.Human, entry.Said(chat.Human))
+		if !entry.Has(chat.Result) {
+			work.Human = append(work.Human, entry.Said(chat.Human))
+		}
 	}
 	return work, nil
 }

@@ -176,7 +176,7 @@ func (t *task) commit(fn func(*store.Tx) error) (Status, error) {
 // carryOn starts the background summary if it is due, and returns the status.
 func (t *task) carryOn() Status {
 	status := t.status()
-	status.Summarizing = t.summarizeAhead() || status.Summarizing
+	status.Summarizing = t.summarizeAhead(0) || status.Summarizing
 	return status
 }
 

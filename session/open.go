@@ -62,6 +62,9 @@ func (t *task) configure(tx *store.Tx, params OpenParams) error {
 		h.Model.ContextWindow = cmp.Or(model.ContextWindow, h.Model.ContextWindow)
 		h.Model.MaxOutputTokens = cmp.Or(model.MaxOutputTokens, h.Model.MaxOutputTokens)
 	}
+	if h.Model != before.Model {
+		h.Retries = 0
+	}
 	h.Summary.Title = cmp.Or(excerpt(params.Title, titleLength), h.Summary.Title)
 	h.Summary.Source = cmp.Or(params.Source, h.Summary.Source)
 	if params.Recall != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"condenser/condense"
+	"condenser/condense/ledger"
 	"condenser/internal/tokens"
 	"condenser/session/store"
 )
@@ -17,6 +18,39 @@ func (t *task) pins() []pin {
 	return slices.DeleteFunc(slices.Clone(t.head.Pins), func(p pin) bool { return !t.holds(p.Node) })
 }
 
+// lacking returns the pins that were made after the condensation in force, and that it left out or cut.
+func (t *task) lacking() []pin {
+	return slices.DeleteFunc(t.pins(), func(p pin) bool {
+		_, trimmed := t.layer.Trims[p.Handle]
+		folded := p.Node > t.tipAt(t.leading()) && p.Node <= t.tipAt(t.layer.Cut)
+		return t.head.Active == 0 || slices.Contains(t.layer.Pins, p.Handle) || p.Note == "" && !trimmed && !folded
+	})
+}
+
+func pinHandles(pins []pin) []string {
+	var handles []string
+	for _, p := range pins {
+		handles = append(handles, p.Handle)
+	}
+	return handles
+}
+
+func (t *task) wordLacking(tx *store.Tx) (string, error) {
+	var text string
+	for _, p := range t.lacking() {
+		if p.Note != "" {
+			text += "\n" + ledger.PinnedNote(p.Handle, p.Note)
+			continue
+		}
+		message, err := t.original(tx, p.Node)
+		if err != nil {
+			return "", err
+		}
+		text += "\n" + ledger.PinnedMessage(ledger.Message{Message: message, Handle: p.Handle})
+	}
+	return text, nil
+}
+
 // Pin makes a message, or a note, survive every condensation word for word.
 // If the context has already left it out, it is back in the next one.
 func (m *Manager) Pin(taskID, handle, note string) (Status, error) {
@@ -24,7 +58,7 @@ func (m *Manager) Pin(taskID, handle, note string) (Status, error) {
 		return Status{}, errors.New("give either a message's handle, such as m12, or a note")
 	}
 	return m.change(taskID, func(t *task, tx *store.Tx) error {
-		added, text := pin{Pin: Pin{Handle: handle}, Node: t.head.Tip, Note: note}, note
+		added, text := pin{Pin: Pin{Handle: handle}, Note: note}, note
 		if note != "" {
 			t.head.Notes++
 			added.Handle = "p" + strconv.Itoa(t.head.Notes)
@@ -44,9 +78,6 @@ func (m *Manager) Pin(taskID, handle, note string) (Status, error) {
 		}
 		added.Preview, added.Tokens = excerpt(condense.Redact(text), previewLength), tokens.Count(text)
 		t.head.Pins = append(t.head.Pins, added)
-		if _, trimmed := t.layer.Trims[handle]; t.active() != nil && (note != "" || trimmed || added.Node <= t.tipAt(t.layer.Cut)) {
-			t.head.Repin = t.head.Active
-		}
 		return t.checkPins()
 	})
 }

@@ -13,7 +13,8 @@ const (
 	// defaultReply is kept free when the client doesn't say how long a reply may be.
 	defaultReply = 4096
 	// leastRoom is the smallest space in which a conversation can go on.
-	leastRoom = 100
+	leastRoom     = 100
+	leastForModel = 200
 )
 
 // policy is the one place where settings and a window become sizes, as the provider counts them.
@@ -35,14 +36,16 @@ func (t *task) policy() policy {
 	if model.ContextWindow > 0 {
 		p.window, p.windowSource = model.ContextWindow, "user"
 	} else if learned := t.head.Counting.Window; learned > 0 {
-		p.window, p.windowSource = learned, "learned"
+		if p.window, p.windowSource = learned, "learned"; t.head.Counting.Guessed {
+			model.MaxOutputTokens = 0
+		}
 	} else if known, ok := llm.Lookup(model.ID); ok {
 		p.window, p.windowSource, maxInput = known.Window, "catalogue", known.MaxInput
 	}
 
 	reply := min(defaultReply, p.window/20)
-	// A maximum as large as the window only says that the reply may take whatever is left.
-	if model.MaxOutputTokens > 0 && model.MaxOutputTokens < p.window {
+	// A maximum about as large as the window only says that the reply may take whatever is left.
+	if model.MaxOutputTokens > 0 && model.MaxOutputTokens < p.window*9/10 {
 		reply = min(model.MaxOutputTokens, p.window*3/4)
 	}
 	p.limit = min(p.window-reply, cmp.Or(maxInput, p.window))
@@ -56,13 +59,18 @@ func (t *task) policy() policy {
 	if lead >= 1 {
 		lead = 7.0 / 8
 	}
-	p.warnAt = share(p.condenseAt, lead)
+	if p.warnAt = share(p.condenseAt, lead); p.fixed > p.condenseAt/2 {
+		p.warnAt = p.fixed + share(p.condenseAt-p.fixed, lead)
+	}
 
 	// Where the fixed part takes most of the target, the history still gets half a target.
 	p.target = min(share(p.window, p.settings.Target), p.condenseAt*3/4)
 	p.target = max(p.target, p.fixed+min(p.target, p.condenseAt-p.fixed)/2)
 	return p
 }
+
+// roomForModel reports whether a condensed context has room for a narrative worth paying for.
+func (p policy) roomForModel() bool { return p.target-p.fixed >= leastForModel }
 
 func share(tokens int, fraction float64) int { return int(float64(tokens)*fraction + 0.5) }
 

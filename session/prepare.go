@@ -34,42 +34,38 @@ func (m *Manager) PrepareFor(ctx context.Context, taskID string, pending int) (C
 func (t *task) prepare(ctx context.Context, pending int, made *Condensation) (Context, error) {
 	for range maxRounds {
 		p := t.policy()
-		if err := t.checkRoom(p); err != nil {
-			return Context{}, err
-		}
 		tokens := t.tokens() + pending
-		fits := tokens <= p.limit
-		due := p.auto && !t.head.Held && tokens >= p.condenseAt
-		if l := t.lease(); l != nil && !l.Awaited || t.tokens() <= p.target {
+		due := p.auto && !t.head.Held && tokens >= p.condenseAt && t.tokens() > p.target
+		if l := t.lease(); l != nil && !l.Awaited {
 			due = false
 		}
-		o := t.orderFor(TriggerAuto)
-		if fits && !due || made != nil && t.tokens() <= p.limit {
-			if t.head.Active == 0 || t.head.Repin != t.head.Active {
-				return t.serve(pending, made)
-			}
-			if t.active().Method != MethodTruncation {
-				o = t.orderFor(TriggerManual)
-			}
-			o.repin = true
+		if tokens <= p.limit && !due || made != nil && t.tokens() <= p.limit {
+			return t.serve(pending, made)
 		}
-		o.pending, o.ceiling = pending, max(o.target, o.ceiling-pending)
-		condensation, err := t.fold(ctx, o)
-		if errors.Is(err, condense.ErrPinsTooLarge) && !fits {
-			o.ceiling = p.limit
+		var condensation *Condensation
+		err := t.checkRoom(p)
+		if err == nil {
+			o := t.orderFor(TriggerAuto)
+			o.pending, o.ceiling = pending, max(o.target, o.ceiling-pending)
 			condensation, err = t.fold(ctx, o)
+			if errors.Is(err, condense.ErrPinsTooLarge) && tokens > p.limit {
+				o.ceiling = p.limit
+				condensation, err = t.fold(ctx, o)
+			}
 		}
-		if stale := t.refresh(); stale != nil {
+		if stale := errors.Join(t.refresh(), ctx.Err()); stale != nil {
 			return Context{}, stale
 		}
 		switch {
 		case err == nil:
 			made = condensation
 		case errors.Is(err, errOvertaken):
-		case ctx.Err() == nil && t.tokens() <= p.limit:
+		case t.tokens() <= p.limit:
 			return t.serve(pending, made)
 		default:
-			return Context{}, err
+			if doubted, _ := t.doubt(); !doubted {
+				return Context{}, err
+			}
 		}
 	}
 	return Context{}, errors.New("the task keeps changing while it is condensed: try again")
@@ -96,7 +92,7 @@ func (t *task) serve(pending int, made *Condensation) (Context, error) {
 			t.m.listen(t.warning(sent.Tokens+pending, false))
 		}
 	}
-	t.summarizeAhead()
+	t.summarizeAhead(pending)
 	return sent, nil
 }
 
@@ -124,7 +120,7 @@ func (m *Manager) Overflow(ctx context.Context, taskID, errorText string) (Conte
 			return Context{}, err
 		}
 		// Whatever window we believe in, this request was too large for the real one.
-		refused := t.tokens()
+		refused := min(t.tokens(), t.estimate(t.view.total))
 		if overflow.Limit > p.fixed+leastWindow {
 			refused = min(refused, overflow.Limit)
 		}
@@ -143,13 +139,16 @@ func (m *Manager) Overflow(ctx context.Context, taskID, errorText string) (Conte
 }
 
 func (t *task) learnFromOverflow(overflow llm.Overflow) {
-	if overflow.Tokens > 0 {
+	c := &t.head.Counting
+	// The same size again is the same error reported twice, and says nothing of the present context.
+	if overflow.Tokens > 0 && (overflow.Tokens != c.Refused || t.head.Retries == 1) {
 		t.learn(anchor{t.key(), t.head.Tip, t.view.total, overflow.Tokens})
 	}
-	guess := t.tokens() * 9 / 10
+	c.Refused = overflow.Tokens
+	p, guess := t.policy(), t.tokens()*9/10
 	if overflow.Limit >= leastWindow {
-		t.head.Counting.Window = overflow.Limit
-	} else if !overflow.Bytes && guess >= leastGuess && guess < t.policy().window {
-		t.head.Counting.Window = guess
+		c.Window, c.Guessed = overflow.Limit, false
+	} else if !overflow.Bytes && t.head.Retries == 1 && guess >= p.fixed+leastGuess && guess < p.window {
+		c.Window, c.Guessed = guess, true
 	}
 }

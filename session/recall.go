@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,13 +29,13 @@ type Hit struct {
 }
 
 // Search ranks the current branch's originals against a query.
-func (m *Manager) Search(taskID, query string, limit int) ([]Hit, error) {
+func (m *Manager) Search(ctx context.Context, taskID, query string, limit int) ([]Hit, error) {
 	ranking := search.New(query)
 	if ranking == nil {
 		return nil, errors.New("the query is empty: give words, a path or an identifier")
 	}
 	return reading(m, taskID, func(t *task) ([]Hit, error) {
-		if err := t.scan(t.branch, func(entry condense.Entry) { ranking.Add(entry.Plain()) }); err != nil {
+		if err := t.scanBranch(ctx, func(entry condense.Entry) { ranking.Add(entry.Plain()) }); err != nil {
 			return nil, err
 		}
 		var numbers []int
@@ -150,10 +151,10 @@ type Outline struct {
 }
 
 // Outline lists the current branch's messages and condensations.
-func (m *Manager) Outline(taskID string) (Outline, error) {
+func (m *Manager) Outline(ctx context.Context, taskID string) (Outline, error) {
 	return reading(m, taskID, func(t *task) (Outline, error) {
 		outline := Outline{Entries: []OutlineEntry{}, Condensations: t.condensations()}
-		err := t.scan(t.branch, func(entry condense.Entry) {
+		err := t.scanBranch(ctx, func(entry condense.Entry) {
 			outline.Entries = append(outline.Entries, OutlineEntry{
 				entry.Handle, entry.Author(), excerpt(cmp.Or(entry.Said(chat.Human), entry.Plain()), previewLength), entry.Tokens(),
 				t.node(t.branch[len(outline.Entries)]).Level,

@@ -30,6 +30,9 @@ func (t *task) reconsiderRecords() {
 
 // liftTo puts a record, or none, in force, and keeps the later ones on this branch from coming back.
 func (t *task) liftTo(number int) {
+	if number != t.head.Active {
+		t.head.Draft = nil
+	}
 	t.head.Active = number
 	for kept := number; kept != 0; kept = t.record(kept).Previous {
 		t.head.Undone = slices.DeleteFunc(t.head.Undone, func(undone int) bool { return undone == kept })
@@ -47,8 +50,8 @@ func (m *Manager) Checkpoint(taskID, name string) (Status, error) {
 		return Status{}, errors.New("checkpoint is missing: give it a name")
 	}
 	return m.change(taskID, func(t *task, _ *store.Tx) error {
-		others := slices.DeleteFunc(t.head.Checkpoints, func(c checkpoint) bool { return c.Name == name })
-		t.head.Checkpoints = append(others, checkpoint{Checkpoint{name, len(t.branch), time.Now().UTC()}, t.head.Tip, t.head.Active})
+		t.head.Checkpoints = slices.DeleteFunc(t.head.Checkpoints, func(c checkpoint) bool { return c.Name == name })
+		t.head.Checkpoints = append(t.head.Checkpoints, checkpoint{Checkpoint{name, len(t.branch), time.Now().UTC()}, t.head.Tip, t.head.Active})
 		return nil
 	})
 }

@@ -95,7 +95,7 @@ func (t *task) breakdown() Breakdown {
 	var b Breakdown
 	var sum chat.Size
 	rest := t.view.messages[t.view.leading:]
-	if t.layer.Text != "" {
+	if t.shown().Text != "" {
 		b.Condensed, rest = t.scale(rest[0].Tokens()), rest[1:]
 	}
 	for _, message := range rest {

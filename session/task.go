@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strconv"
@@ -27,7 +28,9 @@ type task struct {
 
 	mu sync.Mutex
 	cache
-	job       *job
+	job *job
+	// folding says that Condensing has been announced, and its end has not.
+	folding   bool
 	waiters   int
 	announced told
 	// upstream holds a key, and so is never stored.
@@ -44,6 +47,8 @@ type cache struct {
 	// layer belongs to the record layerOf.
 	layer   layer
 	layerOf int
+	// latePins words the pins that the layer lacks.
+	latePins string
 	// live holds the context's messages in the client's last spelling; nil is one that it left out.
 	live map[int]*chat.Message
 	// spellings hashes the bytes that sync last saw for a node.
@@ -55,6 +60,8 @@ type cache struct {
 type layer struct {
 	condense.Layer
 	Story story `json:"story,omitzero"`
+	// Pins names those that it was made with.
+	Pins []string `json:"pins,omitempty"`
 }
 
 func (t *task) forget() { t.cache = cache{} }
@@ -147,9 +154,9 @@ func (t *task) write(fn func(*store.Tx) error) error {
 }
 
 func (t *task) crossesWarning(tokens int) bool {
-	warnAt, warned := t.policy().warnAt, t.head.Warned
+	p, warned := t.policy(), t.head.Warned
 	// The margin keeps a corrected estimate from earning a second warning.
-	t.head.Warned = tokens >= warnAt || warned && tokens >= warnAt*3/4
+	t.head.Warned = tokens >= p.warnAt || warned && tokens >= (p.target+3*p.warnAt)/4
 	return t.head.Warned && !warned
 }
 
@@ -248,6 +255,18 @@ func (t *task) scan(numbers []int, fn func(condense.Entry)) error {
 			fn(condense.Entry{Message: message, Handle: messageHandle(numbers[i])})
 		}
 		numbers = numbers[len(raws):]
+	}
+	return nil
+}
+
+// scanBranch is scan for the whole branch, as a slow call that can be cancelled.
+func (t *task) scanBranch(ctx context.Context, fn func(condense.Entry)) error {
+	const step = 1000
+	Slow(ctx)
+	for numbers := range slices.Chunk(t.branch, step) {
+		if err := errors.Join(t.scan(numbers, fn), ctx.Err()); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -61,11 +62,12 @@ type exportedCondensation struct {
 }
 
 // Export writes the current branch's originals and condensations as "json" or "markdown".
-func (m *Manager) Export(taskID, as string) (string, error) {
+func (m *Manager) Export(ctx context.Context, taskID, as string) (string, error) {
 	if as != "json" && as != "markdown" {
 		return "", fmt.Errorf("cannot export as %q: choose json or markdown", as)
 	}
 	return with(m, taskID, func(t *task) (string, error) {
+		Slow(ctx)
 		whole := exported{Condensations: []exportedCondensation{}}
 		err := t.read(func(tx *store.Tx) error {
 			whole.TaskID, whole.Title, whole.Format, whole.Model = t.id, t.head.Summary.Title, t.format(), t.head.Model
@@ -84,7 +86,7 @@ func (m *Manager) Export(taskID, as string) (string, error) {
 			return "", err
 		}
 		if as == "markdown" {
-			return t.markdown(whole)
+			return t.markdown(ctx, whole)
 		}
 		var out bytes.Buffer
 		encoder := json.NewEncoder(&out)
@@ -95,7 +97,7 @@ func (m *Manager) Export(taskID, as string) (string, error) {
 	})
 }
 
-func (t *task) markdown(whole exported) (string, error) {
+func (t *task) markdown(ctx context.Context, whole exported) (string, error) {
 	var out strings.Builder
 	title := cmp.Or(whole.Title, excerpt(t.id, titleLength))
 	fmt.Fprintf(&out, "# %s %s %[1]s\n\n%[3]d messages.\n", fence(title, 1), title, len(t.branch))
@@ -103,7 +105,7 @@ func (t *task) markdown(whole exported) (string, error) {
 		fmt.Fprintf(&out, "\n## %s\n\n%stext\n%s\n%[2]s\n", heading, fence(text, 3), text)
 	}
 	length := 0
-	err := t.scan(t.branch, func(entry condense.Entry) {
+	err := t.scanBranch(ctx, func(entry condense.Entry) {
 		length++
 		section(fmt.Sprintf("%s · %s", entry.Handle, entry.Author()), entry.Plain())
 		for _, c := range whole.Condensations {

@@ -14,9 +14,8 @@ const (
 	// A provider that reports less than leastRatio of our count has cut the request, or was sent another.
 	leastRatio = 0.6
 	mostRatio  = 3
-	// Under smallRequest tokens, the provider's own preamble says more about a ratio than its tokenizer does.
-	smallRequest   = 4000
-	mostSmallRatio = 1.5
+	// Past plainRatio, an excess is put down first to a system prompt and tools that the client didn't give us.
+	plainRatio = 1.5
 )
 
 func (t *task) ratio() float64 { return cmp.Or(t.head.Counting.Ratio, 1) }
@@ -48,17 +47,34 @@ func (t *task) tokens() int {
 func (t *task) learn(a anchor) {
 	counting := &t.head.Counting
 	if a.Reported > counting.Window {
-		counting.Window = 0
+		counting.Window, counting.Guessed = 0, false
 	}
 	if a.Local == 0 || float64(a.Reported) < leastRatio*float64(a.Local) {
 		return
 	}
-	most := float64(mostRatio)
-	if a.Local < smallRequest {
-		most = mostSmallRatio
-	}
-	counting.Anchor, counting.Ratio = &a, min(float64(a.Reported)/float64(a.Local), most)
-	counting.Unseen = min(max(a.Reported-t.scale(a.Local), 0), t.policy().window/10)
+	mostUnseen := t.policy().window / 8
+	ratio := func(reported int) float64 { return float64(reported) / float64(a.Local) }
+	counting.Anchor, counting.Ratio = &a, min(ratio(a.Reported), max(plainRatio, ratio(a.Reported-mostUnseen)), mostRatio)
+	counting.Unseen = min(max(a.Reported-t.scale(a.Local), 0), mostUnseen)
+}
+
+// doubt drops what the provider taught us, the count first and then the window, and reports whether there was any.
+// A wrong figure could otherwise refuse every request, and with no request none could correct it.
+func (t *task) doubt() (doubted bool, err error) {
+	err = t.write(func(*store.Tx) error {
+		c := &t.head.Counting
+		switch {
+		case c.Ratio != 0:
+			c.Anchor, c.Ratio, c.Unseen = nil, 0, 0
+		case c.Window != 0:
+			c.Window, c.Guessed = 0, false
+		default:
+			return errUnchanged
+		}
+		doubted = true
+		return nil
+	})
+	return doubted, err
 }
 
 // learnFromReply takes in usage that came with messages. It is the usage of the request that the last reply answered.
@@ -70,26 +86,27 @@ func (t *task) learnFromReply(tx *store.Tx, usage json.RawMessage) error {
 	if err := t.render(tx); err != nil {
 		return err
 	}
-	isReply := func(length int) bool { return t.node(t.tipAt(length)).Role == chat.Assistant }
-	length := len(t.branch)
-	for length > 0 && !isReply(length) {
-		length--
-	}
-	if length == 0 {
-		length = len(t.branch)
-	} else if t.node(t.tipAt(length)).Answered != t.key() {
+	length, replied := t.beforeLastReply()
+	if replied && t.node(t.branch[length]).Answered != t.key() {
 		return nil
 	}
-	for length > 0 && isReply(length) {
-		if length--; t.format() != chat.Responses {
-			break
-		}
-	}
-	local := t.show(t.layer.Layer, t.key(), length).total
+	local := t.show(t.shown(), t.key(), length).total
 	if !t.echoesFullWindow(reported.Input, local) {
 		t.learn(anchor{t.key(), t.tipAt(length), local, reported.Input})
 	}
 	return nil
+}
+
+// beforeLastReply is the history's length when the model was last asked, or its whole length if it never replied.
+func (t *task) beforeLastReply() (length int, replied bool) {
+	isReply := func(at int) bool { return t.node(t.branch[at]).Role == chat.Assistant }
+	for at := len(t.branch) - 1; at >= 0; at-- {
+		// One Responses reply is several items.
+		if isReply(at) && (at == 0 || t.format() != chat.Responses || !isReply(at-1)) {
+			return at, true
+		}
+	}
+	return len(t.branch), false
 }
 
 // echoesFullWindow spots a client that repeats its last usage from before a condensation.

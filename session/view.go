@@ -17,7 +17,16 @@ type view struct {
 	total          int
 }
 
-func (t *task) key() contextKey { return contextKey{t.head.Active, t.head.Frame.Digest} }
+func (t *task) key() contextKey {
+	return contextKey{t.head.Active, t.head.Frame.Digest, strings.Join(pinHandles(t.lacking()), " ")}
+}
+
+// shown is the layer in force, with the pins made since.
+func (t *task) shown() condense.Layer {
+	shown := t.layer.Layer
+	shown.Text += t.latePins
+	return shown
+}
 
 // render loads what the context needs, drops what it no longer does, and rebuilds the view.
 func (t *task) render(tx *store.Tx) error {
@@ -41,8 +50,12 @@ func (t *task) render(tx *store.Tx) error {
 			live[number] = message
 		}
 	}
-	t.live = live
-	t.view = t.show(t.layer.Layer, t.key(), len(t.branch))
+	latePins, err := t.wordLacking(tx)
+	if err != nil {
+		return err
+	}
+	t.live, t.latePins = live, latePins
+	t.view = t.show(t.shown(), t.key(), len(t.branch))
 	return nil
 }
 

@@ -18,7 +18,7 @@ func newExportCommand(app *app) *cobra.Command {
 	}
 	format := command.Flags().String("format", "json", "json or markdown")
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-		text, err := manager.Export(args[0], *format)
+		text, err := manager.Export(command.Context(), args[0], *format)
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ func newSearchCommand(app *app) *cobra.Command {
 	asJSON := jsonFlag(command)
 	limit := command.Flags().Int("limit", 10, "the most hits to show")
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-		hits, err := manager.Search(args[0], strings.Join(args[1:], " "), *limit)
+		hits, err := manager.Search(command.Context(), args[0], strings.Join(args[1:], " "), *limit)
 		if err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ Without a handle, list the task's messages and condensations.`,
 		taskID, handle := taskAndHandle(args)
 		if len(args) == 1 {
 			// A task's id may itself hold a slash.
-			switch outline, err := manager.Outline(args[0]); {
+			switch outline, err := manager.Outline(command.Context(), args[0]); {
 			case err == nil && *asJSON:
 				return printJSON(command, outline)
 			case err == nil:

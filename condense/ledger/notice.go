@@ -66,7 +66,7 @@ func (n Notice) request() (quoted string, kept bool) {
 	for at := len(n.History) - 1; at >= n.Start; at-- {
 		text := ""
 		if n.History[at].Author() == chat.Human {
-			text = typed(n.History, at)
+			text = Typed(n.History, at)
 		}
 		switch {
 		case text == "":
@@ -84,8 +84,8 @@ func (n Notice) request() (quoted string, kept bool) {
 	return quoted, false
 }
 
-// typed returns the words of a message that are the human's beyond doubt.
-func typed(history []Message, at int) string {
+// Typed returns the words of a message that are the human's beyond doubt.
+func Typed(history []Message, at int) string {
 	const longestExchange = 64
 	near := history[max(0, at-longestExchange) : at+1]
 	var exchanges map[place]*exchange

@@ -2,10 +2,10 @@ package narrative
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"condenser/condense"
+	"condenser/condense/ledger"
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
 )
@@ -21,15 +21,18 @@ const (
 	minRepeatBytes = 120
 )
 
-// An agent's own summary, or one of ours that came back, may be the only record of what it stands for.
-var earlierSummary = regexp.MustCompile(`^(` + chat.CondensedTag + `|This session is being continued|Another language model|The conversation history before)`)
-
 // Render writes messages out as text. With compress, long output is shrunk and what repeats is not quoted again.
 // What the human and the agent said is always whole.
 func Render(messages []condense.Entry, compress bool) Transcript {
 	r := renderer{compress: compress, calls: map[string]string{}, seen: map[string]string{}, hostLines: map[string]bool{}}
-	for _, message := range messages {
+	history := make([]ledger.Message, len(messages))
+	for at, message := range messages {
+		history[at] = ledger.Message(message)
 		for _, part := range message.Parts {
+			// A file can hold the tags in which some hosts wrap the human's answer.
+			if part.Inline && part.Author == chat.Human && !strings.Contains(ledger.Typed(history, at), part.Text) {
+				part.Author = chat.Tool
+			}
 			r.add(message.Handle, part)
 		}
 	}
@@ -114,7 +117,8 @@ func describe(part chat.Part) (from, text string, budget int) {
 		return "tool", part.Text, resultTokens
 	case part.Kind == chat.Other:
 		return from, part.Text, resultTokens
-	case part.Author == chat.Host && earlierSummary.MatchString(part.Text):
+	case part.Author == chat.Host && chat.IsSummary(part.Text):
+		// It may be the only record of what it stands for.
 		return from, part.Text, 0
 	case part.Author == chat.Host:
 		return from, part.Text, hostTokens

@@ -29,7 +29,7 @@ var pdfPage = regexp.MustCompile(`/Type\s*/Page\b`)
 // readAttachment reads a block whose content is not words.
 func readAttachment(block gjson.Result) (Part, bool) {
 	source := func() string {
-		return first(block, "source.data", "source.url", "source.file_id", "image_url.url", "image_url", "data",
+		return First(block, "source.data", "source.url", "source.file_id", "image_url.url", "image_url", "data",
 			"file.file_data", "file.file_id", "file_data", "file_url", "file_id", "input_audio.data").String()
 	}
 	switch block.Get("type").Str {

@@ -60,7 +60,7 @@ func (e editor) words(value gjson.Result, kind Kind, author Author) string {
 		return value.Raw
 	}
 	if text := e.how.Text(kind, author, value.Str); text != value.Str {
-		return quote(text)
+		return Quote(text)
 	}
 	return value.Raw
 }
@@ -143,7 +143,7 @@ func (e editor) arguments(value gjson.Result) string {
 func (e editor) encodedArguments(value gjson.Result) string {
 	arguments := gjson.Parse(argumentObject(value))
 	if edited := e.arguments(arguments); edited != arguments.Raw {
-		return quote(edited)
+		return Quote(edited)
 	}
 	return value.Raw
 }

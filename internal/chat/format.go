@@ -84,7 +84,7 @@ func (f Format) UserText(text string) *Message {
 	block := f.textBlock(text)
 	switch f {
 	case OpenAIChat:
-		return f.build(`{"role":"user","content":` + quote(text) + `}`)
+		return f.build(`{"role":"user","content":` + Quote(text) + `}`)
 	case Responses:
 		return f.build(`{"type":"message","role":"user","content":[` + block + `]}`)
 	case Pi:
@@ -96,9 +96,9 @@ func (f Format) UserText(text string) *Message {
 
 func (f Format) textBlock(text string) string {
 	if f == Responses {
-		return `{"type":"input_text","text":` + quote(text) + `}`
+		return `{"type":"input_text","text":` + Quote(text) + `}`
 	}
-	return `{"type":"text","text":` + quote(text) + `}`
+	return `{"type":"text","text":` + Quote(text) + `}`
 }
 
 // build reads JSON that this package wrote, or edited without touching its role.

@@ -74,7 +74,7 @@ func splitInlineCall(part Part) []Part {
 	if start < 0 && strings.HasSuffix(text, "```") {
 		if fences := shellFence.FindAllStringSubmatchIndex(text, 2); len(fences) == 1 && fences[0][1] == len(text) {
 			start = fences[0][0]
-			call = Part{Tool: "bash", Args: `{"command":` + quote(text[fences[0][2]:fences[0][3]]) + `}`}
+			call = Part{Tool: "bash", Args: `{"command":` + Quote(text[fences[0][2]:fences[0][3]]) + `}`}
 		}
 	}
 	if start < 0 {
@@ -110,7 +110,7 @@ func xmlCall(text string) (int, Part) {
 		if end < 0 {
 			return -1, Part{}
 		}
-		fields = append(fields, quote(name[1])+":"+quote(strings.TrimSpace(rest[len(name[0]):end])))
+		fields = append(fields, Quote(name[1])+":"+Quote(strings.TrimSpace(rest[len(name[0]):end])))
 		rest = strings.TrimSpace(rest[end+len(name[0])+1:])
 	}
 	return start, Part{Tool: tool, Args: "{" + strings.Join(fields, ",") + "}"}

@@ -70,7 +70,8 @@ func CheckNesting(raw []byte) error {
 	return nil
 }
 
-func quote(text string) string {
+// Quote writes text as a JSON string.
+func Quote(text string) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
@@ -91,8 +92,8 @@ func remove(object, path string) string {
 	return edited
 }
 
-// first returns the first of the fields that is present and not null.
-func first(object gjson.Result, paths ...string) gjson.Result {
+// First returns the first of the fields that is present and not null.
+func First(object gjson.Result, paths ...string) gjson.Result {
 	for _, path := range paths {
 		if value := object.Get(path); value.Type != gjson.Null {
 			return value

@@ -31,17 +31,16 @@ func (f Format) Mend(messages []*Message) []*Message {
 	if at := LeadingSystem(sound); f == Anthropic && at < len(sound) && sound[at].Role != User {
 		sound = slices.Insert(sound, at, f.UserText(historyStart))
 	}
+	if f == Responses {
+		return f.mendItems(sound)
+	}
 	runs := exchanges(sound)
 	for i, run := range runs {
 		replies := 0
 		for replies < len(run) && run[replies].Role == Assistant {
 			replies++
 		}
-		mend := f.mendExchange
-		if f == Responses {
-			mend = f.mendItems
-		}
-		mended = append(mended, mend(run[:replies], run[replies:], i == len(runs)-1)...)
+		mended = append(mended, f.mendExchange(run[:replies], run[replies:], i == len(runs)-1)...)
 	}
 	return mended
 }
@@ -54,11 +53,14 @@ func (f Format) wellFormed(m *Message) *Message {
 	raw := string(ValidText(m.Raw))
 	encode := func(path string) {
 		if arguments := gjson.Get(raw, path); arguments.Type != gjson.String || !isJSON(arguments.Str) {
-			raw = set(raw, path, quote(argumentObject(arguments)))
+			raw = set(raw, path, Quote(argumentObject(arguments)))
 		}
 	}
 	if gjson.Get(raw, "type").Str == "function_call" {
 		encode("arguments")
+	}
+	if f == Pi && m.Has(Call) && wasCutShort(gjson.Parse(raw)) {
+		raw = set(raw, "stopReason", `"toolUse"`)
 	}
 	if calls := gjson.Get(raw, "tool_calls"); calls.IsArray() && len(calls.Array()) == 0 {
 		raw = remove(raw, "tool_calls")
@@ -193,34 +195,27 @@ func (f Format) putTogether(results []*Message) []*Message {
 }
 
 // mendItems leaves Responses items in place, since an output may come anywhere after its call.
-func (f Format) mendItems(replies, rest []*Message, last bool) []*Message {
-	for len(replies) > 0 && replies[len(replies)-1].OnlyReasoning() {
-		replies = replies[:len(replies)-1]
-	}
-	var mended, closings []*Message
-	answered := make([]bool, len(rest))
-	for _, item := range replies {
-		calls := item.paired(Call)
-		if len(calls) == 0 {
-			mended, closings = append(append(mended, closings...), item), nil
+func (f Format) mendItems(items []*Message) []*Message {
+	paired := pairItems(items)
+	mended := make([]*Message, 0, len(items))
+	var reasoning, closings []*Message
+	for i, item := range items {
+		if item.OnlyReasoning() {
+			reasoning = append(reasoning, item)
 			continue
 		}
-		mended = append(mended, item)
-		at := 0
-		for at < len(rest) && (answered[at] || !rest[at].answers(calls[0])) {
-			at++
+		calls := item.paired(Call)
+		if len(calls) == 0 || len(reasoning) > 0 {
+			mended, closings = append(mended, closings...), nil
 		}
-		if at < len(rest) {
-			answered[at] = true
-		} else {
+		// Reasoning is valid only before what it led to.
+		if item.Role == Assistant {
+			mended = append(mended, reasoning...)
+		}
+		reasoning = nil
+		if !paired[i] && len(calls) > 0 {
 			closings = append(closings, f.closing(item, calls[0]))
-		}
-	}
-	if !last || len(rest) > 0 {
-		mended = append(mended, closings...)
-	}
-	for i, item := range rest {
-		if !answered[i] {
+		} else if !paired[i] {
 			item = f.unpaired(item)
 		}
 		mended = append(mended, item)
@@ -228,16 +223,42 @@ func (f Format) mendItems(replies, rest []*Message, last bool) []*Message {
 	return mended
 }
 
+// pairItems marks the calls and outputs that belong together. A call is given up once the model has answered a later user message.
+func pairItems(items []*Message) []bool {
+	paired, open := make([]bool, len(items)), map[string]int{}
+	interrupted, referenced := false, false
+	for i, item := range items {
+		if interrupted && item.Role == Assistant {
+			clear(open)
+			interrupted, referenced = false, false
+		}
+		interrupted = interrupted || item.Role == User
+		// A reference may stand for a call that the server keeps.
+		referenced = referenced || item.Has(Other) && gjson.GetBytes(item.Raw, "type").Str == "item_reference"
+		for _, call := range item.paired(Call) {
+			open[call.ID] = i
+		}
+		for _, result := range item.paired(Result) {
+			at, found := open[result.ID]
+			if paired[i] = found || referenced; found {
+				paired[at] = true
+				delete(open, result.ID)
+			}
+		}
+	}
+	return paired
+}
+
 // closing makes the result of a call that got none.
 func (f Format) closing(reply *Message, call Part) *Message {
-	id, text := quote(call.ID), quote(abortedCall)
+	id, text := Quote(call.ID), Quote(abortedCall)
 	switch f {
 	case Anthropic:
 		return f.build(`{"role":"user","content":[{"type":"tool_result","tool_use_id":` + id + `,"content":` + text + `,"is_error":true}]}`)
 	case OpenAIChat:
 		return f.build(`{"role":"tool","tool_call_id":` + id + `,"content":` + text + `}`)
 	case Pi:
-		return f.build(`{"role":"toolResult","toolCallId":` + id + `,"toolName":` + quote(call.Tool) + `,"content":[` + f.textBlock(abortedCall) + `],"isError":true,"timestamp":0}`)
+		return f.build(`{"role":"toolResult","toolCallId":` + id + `,"toolName":` + Quote(call.Tool) + `,"content":[` + f.textBlock(abortedCall) + `],"isError":true,"timestamp":0}`)
 	}
 	kind, output := resultItems[gjson.GetBytes(reply.Raw, "type").Str], `"output":`+text
 	switch kind {

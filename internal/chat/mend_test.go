@@ -61,7 +61,15 @@ var brokenHistories = []struct {
 		{"role":"user","content":"go"}
 		{"role":"assistant","content":[{"type":"toolCall","id":"a","name":"x","arguments":{}}],"stopReason":"aborted"}
 		{"role":"bashExecution","command":"ls","output":"a.go","exitCode":0}`,
-		`"role":"bashExecution"`},
+		`"stopReason":"toolUse"},{"role":"toolResult"`},
+	{"a slow parallel call, and one that never ended", chat.Responses, `
+		{"role":"user","content":"go"}
+		{"type":"function_call","call_id":"a","name":"x","arguments":"{}"}
+		{"type":"function_call","call_id":"b","name":"x","arguments":"{}"}
+		{"type":"function_call_output","call_id":"a","output":"A"}
+		{"type":"function_call","call_id":"c","name":"x","arguments":"{}"}
+		{"type":"function_call_output","call_id":"b","output":"B"}`,
+		`"call_id":"b","output":"B"`},
 }
 
 func TestMendGivesWhatAProviderAccepts(t *testing.T) {

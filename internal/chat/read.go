@@ -24,7 +24,7 @@ func (f Format) read(m *Message, value gjson.Result) error {
 		m.Role = System
 	case f == OpenAIChat && role == "tool", f == Pi && role == "toolResult":
 		m.Role = ToolRole
-		m.addResult(first(value, "tool_call_id", "toolCallId").Str, value.Get("toolName").Str, value.Get("content"), value.Get("isError").Bool())
+		m.addResult(First(value, "tool_call_id", "toolCallId").Str, value.Get("toolName").Str, value.Get("content"), value.Get("isError").Bool())
 		return nil
 	case f == OpenAIChat && role == "function":
 		m.Role = User
@@ -48,15 +48,26 @@ func (f Format) read(m *Message, value gjson.Result) error {
 		}
 		m.malformed = m.malformed || len(calls.Array()) == 0
 		for _, call := range calls.Array() {
-			m.addCall(call.Get("id").Str, first(call, "function.name", "custom.name").Str, first(call, "function.arguments", "custom.input"), call.Get("function").Exists())
+			m.addCall(call.Get("id").Str, First(call, "function.name", "custom.name").Str, First(call, "function.arguments", "custom.input"), call.Get("function").Exists())
 		}
 	}
 	if call := value.Get("function_call"); call.IsObject() {
 		m.addCall("", call.Get("name").Str, call.Get("arguments"), false)
 		m.Parts[len(m.Parts)-1].Inline = true
 	}
-	m.malformed = m.malformed || len(m.Parts) == 0 && f != Responses
+	for _, field := range []string{"refusal", "audio"} {
+		if extra := value.Get(field); extra.String() != "" {
+			m.Parts = append(m.Parts, readBlock(extra, Model))
+		}
+	}
+	m.malformed = m.malformed || len(m.Parts) == 0 && f != Responses || f == Pi && m.Has(Call) && wasCutShort(value)
 	return nil
+}
+
+// wasCutShort spots a reply that pi would drop while keeping its results, which would then have no call.
+func wasCutShort(reply gjson.Result) bool {
+	reason := reply.Get("stopReason").Str
+	return reason == "aborted" || reason == "error"
 }
 
 // defaultAuthor is the first guess, by role; attribute refines it for user messages.
@@ -80,7 +91,7 @@ func (f Format) readContent(m *Message, content gjson.Result) error {
 			if m.Role != Assistant || block.Get("id").Str == "" {
 				return errors.New("it has a tool call that lacks an id or is not the assistant's")
 			}
-			arguments := first(block, "input", "arguments")
+			arguments := First(block, "input", "arguments")
 			m.malformed = m.malformed || !arguments.IsObject()
 			m.addCall(block.Get("id").Str, block.Get("name").Str, arguments, false)
 		case f == Anthropic && kind == "tool_result":
@@ -121,7 +132,7 @@ func isSigned(block gjson.Result) bool {
 	if format := block.Get("format").Str; format != "" && !strings.HasPrefix(format, "anthropic") {
 		return false
 	}
-	signature := first(block, "signature", "thinkingSignature", "data").Str
+	signature := First(block, "signature", "thinkingSignature", "data").Str
 	return signature != "" && !strings.HasPrefix(signature, "{") && !strings.HasPrefix(signature, "reasoning")
 }
 
@@ -129,12 +140,12 @@ func isSigned(block gjson.Result) bool {
 var chatReasoningLists = []string{"reasoning_details", "thinking_blocks"}
 
 func (m *Message) readChatReasoning(value gjson.Result) {
-	part := Part{Kind: Reasoning, Author: Model, Text: first(value, "reasoning_content", "reasoning").Str}
+	part := Part{Kind: Reasoning, Author: Model, Text: First(value, "reasoning_content", "reasoning").Str}
 	for _, field := range chatReasoningLists {
 		for _, block := range value.Get(field).Array() {
 			part.Signed = part.Signed || isSigned(block)
 			if part.Text == "" {
-				part.Text = first(block, "text", "thinking").Str
+				part.Text = First(block, "text", "thinking").Str
 			}
 		}
 	}
@@ -176,7 +187,7 @@ func argumentObject(arguments gjson.Result) string {
 	case strings.HasPrefix(text, "{") && isJSON(text):
 		return string(ValidText([]byte(text)))
 	}
-	return `{"input":` + quote(arguments.String()) + `}`
+	return `{"input":` + Quote(arguments.String()) + `}`
 }
 
 func (m *Message) addResult(id, tool string, content gjson.Result, failed bool) {
@@ -211,10 +222,10 @@ func (m *Message) readItem(kind string, item gjson.Result) {
 		if tool == "" {
 			tool = strings.TrimSuffix(kind, "_call")
 		}
-		m.addCall(item.Get("call_id").Str, tool, first(item, "arguments", "input", "action", "operation"), kind == "function_call")
+		m.addCall(item.Get("call_id").Str, tool, First(item, "arguments", "input", "action", "operation"), kind == "function_call")
 	case strings.HasSuffix(kind, "_call_output"):
 		m.Role = ToolRole
-		m.addResult(first(item, "call_id", "id").Str, "", item.Get("output"), false)
+		m.addResult(First(item, "call_id", "id").Str, "", item.Get("output"), false)
 	case kind == "reasoning":
 		var texts []string
 		for _, text := range append(item.Get("summary.#.text").Array(), item.Get("content.#.text").Array()...) {
@@ -243,12 +254,12 @@ func (m *Message) readPiExtra(role string, value gjson.Result) {
 	if role == "bashExecution" {
 		command := value.Get("command").Str
 		m.Parts = []Part{
-			{Kind: Call, Author: Host, Inline: true, Tool: "bash", Args: `{"command":` + quote(command) + `}`, Text: "$ " + command},
+			{Kind: Call, Author: Host, Inline: true, Tool: "bash", Args: `{"command":` + Quote(command) + `}`, Text: "$ " + command},
 			{Kind: Result, Author: Tool, Inline: true, Tool: "bash", Text: value.Get("output").Str, Failed: value.Get("exitCode").Int() != 0},
 		}
 		return
 	}
-	for _, block := range first(value, "content", "summary").Array() {
+	for _, block := range First(value, "content", "summary").Array() {
 		m.Parts = append(m.Parts, readBlock(block, Host))
 	}
 }

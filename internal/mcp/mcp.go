@@ -67,12 +67,12 @@ func (r recall) scope(taskID string) (string, error) {
 	return taskID, nil
 }
 
-func (r recall) search(_ context.Context, _ *sdk.CallToolRequest, input searchInput) (*sdk.CallToolResult, any, error) {
+func (r recall) search(ctx context.Context, _ *sdk.CallToolRequest, input searchInput) (*sdk.CallToolResult, any, error) {
 	taskID, err := r.scope(input.TaskID)
 	if err != nil {
 		return nil, nil, err
 	}
-	hits, err := r.manager.Search(taskID, input.Query, input.Limit)
+	hits, err := r.manager.Search(ctx, taskID, input.Query, input.Limit)
 	if err != nil {
 		return nil, nil, err
 	}

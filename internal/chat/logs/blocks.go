@@ -8,7 +8,7 @@ import (
 	"condenser/internal/chat"
 )
 
-func textBlock(text string) string { return `{"type":"text","text":` + quote(text) + `}` }
+func textBlock(text string) string { return `{"type":"text","text":` + chat.Quote(text) + `}` }
 
 func message(role string, blocks []string) string {
 	return `{"role":"` + role + `","content":` + list(blocks) + `}`

@@ -49,7 +49,7 @@ func (l *Log) readClaudeCode(records []gjson.Result) {
 		case kind == "user":
 			reader.user(record)
 		case kind == "custom-title", kind == "ai-title" && l.Title == "":
-			l.Title = first(record, "customTitle", "aiTitle").Str
+			l.Title = chat.First(record, "customTitle", "aiTitle").Str
 		case isQueuedCommand(record):
 			reader.say(record.Get("attachment.prompt"), isClaudeHost(record.Get("attachment")))
 		case kind == "queue-operation" && !attachesQueued:

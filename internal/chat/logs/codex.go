@@ -17,7 +17,7 @@ func isCodexRecord(record gjson.Result) bool {
 // isOldCodexState knows what the first versions of Codex wrote between bare Responses items.
 func isOldCodexState(record gjson.Result) bool {
 	return record.Get("record_type").Exists() ||
-		record.Get("timestamp").Exists() && record.Get("id").Exists() && !first(record, "role", "type").Exists()
+		record.Get("timestamp").Exists() && record.Get("id").Exists() && !chat.First(record, "role", "type").Exists()
 }
 
 func (l *Log) readCodex(records []gjson.Result) {

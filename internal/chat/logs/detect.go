@@ -16,7 +16,7 @@ func (l *Log) read(records []gjson.Result) error {
 		if len(records) == 0 {
 			return ErrEmpty
 		}
-	} else if len(records) == 1 && first(records[0], "messages", "input", "history").Exists() {
+	} else if len(records) == 1 && chat.First(records[0], "messages", "input", "history").Exists() {
 		return l.readDocument(records[0])
 	}
 	switch has := func(is func(gjson.Result) bool) bool { return slices.ContainsFunc(records, is) }; {
@@ -44,7 +44,7 @@ func (l *Log) readDocument(document gjson.Result) error {
 		l.readSWEAgent(document)
 	case !messages.IsArray() && !document.Get("input").Exists():
 		return ErrUnknown
-	case first(document, "trajectory_format", "info.exit_status").Exists():
+	case chat.First(document, "trajectory_format", "info.exit_status").Exists():
 		l.readMiniSWEAgent(document)
 	case document.Get("sessionId").Exists() && document.Get("updated_at").Exists():
 		l.readRoo(messages.Array())
@@ -60,15 +60,15 @@ func (l *Log) readDocument(document gjson.Result) error {
 }
 
 func (l *Log) readHead(document gjson.Result) {
-	l.Model = first(document, "model.id", "model").Str
-	l.System = rawOf(first(document, "system", "instructions", "systemPrompt"))
-	l.Tools = rawOf(first(document, "tools", "functions"))
+	l.Model = chat.First(document, "model.id", "model").Str
+	l.System = rawOf(chat.First(document, "system", "instructions", "systemPrompt"))
+	l.Tools = rawOf(chat.First(document, "tools", "functions"))
 }
 
 func (l *Log) readRequest(body gjson.Result) error {
 	l.readHead(body)
 	l.Agent, l.request = "request body", []byte(body.Raw)
-	l.MaxOutputTokens = max(0, int(first(body, "max_tokens", "max_completion_tokens", "max_output_tokens").Int()))
+	l.MaxOutputTokens = max(0, int(chat.First(body, "max_tokens", "max_completion_tokens", "max_output_tokens").Int()))
 	if messages := body.Get("messages"); messages.IsArray() {
 		// Some chat clients write parts as Responses does, but the field's name settles it.
 		if l.Format = formatOfMessages(messages.Array()); l.Format == chat.Responses {
@@ -143,7 +143,7 @@ func formatOfHead(body gjson.Result) chat.Format {
 	switch model := body.Get("model").Str; {
 	case body.Get("systemPrompt").Exists():
 		return chat.Pi
-	case first(body, "system", "tools.0.input_schema").Exists():
+	case chat.First(body, "system", "tools.0.input_schema").Exists():
 		return chat.Anthropic
 	case body.Get("tools.0.function").Exists(), model != "" && !strings.HasPrefix(model, "claude"):
 		return chat.OpenAIChat

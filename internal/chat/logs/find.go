@@ -108,7 +108,7 @@ func titleOf(path string) string {
 		}
 		// The start of a single JSON value is not valid, but its first block may be whole.
 		if head = textfile.Decode(head); chat.CheckNesting(head) == nil {
-			if block := first(gjson.ParseBytes(head), "0.content.0", "messages.0.content.0"); gjson.Valid(block.Raw) {
+			if block := chat.First(gjson.ParseBytes(head), "0.content.0", "messages.0.content.0"); gjson.Valid(block.Raw) {
 				return title(firstHumanWords(chat.Anthropic, []json.RawMessage{[]byte(message("user", []string{block.Raw}))}))
 			}
 		}

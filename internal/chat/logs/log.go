@@ -200,7 +200,7 @@ func (l *Log) Body(messages []json.RawMessage) ([]byte, error) {
 func (l *Log) emptyBody() []byte {
 	var fields []string
 	if l.Model != "" {
-		fields = append(fields, `"model":`+quote(l.Model))
+		fields = append(fields, `"model":`+chat.Quote(l.Model))
 	}
 	if len(l.System) > 0 && l.Format == chat.Responses {
 		fields = append(fields, `"instructions":`+string(l.System))

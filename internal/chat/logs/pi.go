@@ -28,10 +28,10 @@ func (l *Log) readPi(records []gjson.Result) {
 			}
 		case "compaction":
 			if l.compacted = true; len(l.Messages) == 0 {
-				l.add(`{"role":"compactionSummary","summary":` + quote(record.Get("summary").Str) + `,"timestamp":0}`)
+				l.add(`{"role":"compactionSummary","summary":` + chat.Quote(record.Get("summary").Str) + `,"timestamp":0}`)
 			}
 		case "branch_summary":
-			l.add(`{"role":"branchSummary","summary":` + quote(record.Get("summary").Str) + `,"timestamp":0}`)
+			l.add(`{"role":"branchSummary","summary":` + chat.Quote(record.Get("summary").Str) + `,"timestamp":0}`)
 		case "custom_message":
 			l.add(`{"role":"custom","timestamp":0,"content":` + cmp.Or(record.Get("content").Raw, `""`) + `}`)
 		case "session_info":
@@ -109,7 +109,7 @@ func piResult(result gjson.Result) string {
 func piBlocks(source gjson.Result, editText func(string) string) []string {
 	var blocks []string
 	fromClaude := source.Get("api").Str == "anthropic-messages"
-	for _, block := range blocksOf(first(source, "content", "summary")) {
+	for _, block := range blocksOf(chat.First(source, "content", "summary")) {
 		signature := block.Get("thinkingSignature").Str
 		switch kind, text := block.Get("type").Str, block.Get("text").Str; {
 		case kind == "text" && !isBlank(text):
@@ -118,14 +118,14 @@ func piBlocks(source gjson.Result, editText func(string) string) []string {
 			}
 			blocks = append(blocks, textBlock(text))
 		case kind == "image":
-			blocks = append(blocks, `{"type":"image","source":{"type":"base64","media_type":`+quote(block.Get("mimeType").Str)+`,"data":`+quote(block.Get("data").Str)+`}}`)
+			blocks = append(blocks, `{"type":"image","source":{"type":"base64","media_type":`+chat.Quote(block.Get("mimeType").Str)+`,"data":`+chat.Quote(block.Get("data").Str)+`}}`)
 		case kind == "toolCall" && source.Get("role").Str == "assistant":
-			blocks = append(blocks, `{"type":"tool_use","id":`+anthropicID(block.Get("id").Str)+`,"name":`+quote(block.Get("name").Str)+`,"input":`+cmp.Or(block.Get("arguments").Raw, "{}")+`}`)
+			blocks = append(blocks, `{"type":"tool_use","id":`+anthropicID(block.Get("id").Str)+`,"name":`+chat.Quote(block.Get("name").Str)+`,"input":`+cmp.Or(block.Get("arguments").Raw, "{}")+`}`)
 		case kind != "thinking" || !fromClaude || signature == "": // Anthropic takes only thinking that it signed
 		case block.Get("redacted").Bool():
-			blocks = append(blocks, `{"type":"redacted_thinking","data":`+quote(signature)+`}`)
+			blocks = append(blocks, `{"type":"redacted_thinking","data":`+chat.Quote(signature)+`}`)
 		default:
-			blocks = append(blocks, `{"type":"thinking","thinking":`+quote(block.Get("thinking").Str)+`,"signature":`+quote(signature)+`}`)
+			blocks = append(blocks, `{"type":"thinking","thinking":`+chat.Quote(block.Get("thinking").Str)+`,"signature":`+chat.Quote(signature)+`}`)
 		}
 	}
 	return blocks
@@ -138,5 +138,5 @@ func anthropicID(id string) string {
 	if !anthropicIDPattern.MatchString(id) {
 		id = fmt.Sprintf("call_%.12x", sha256.Sum256([]byte(id)))
 	}
-	return quote(id)
+	return chat.Quote(id)
 }

@@ -89,24 +89,6 @@ func lineAt(text string, offset int) int {
 	return 1 + strings.Count(text[:max(0, min(offset, len(text)))], "\n")
 }
 
-func quote(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(out.String(), "\n")
-}
-
-// first returns the first of the fields that is present and not null.
-func first(object gjson.Result, paths ...string) gjson.Result {
-	for _, path := range paths {
-		if value := object.Get(path); value.Type != gjson.Null {
-			return value
-		}
-	}
-	return gjson.Result{}
-}
-
 func rawOf(value gjson.Result) json.RawMessage {
 	if value.Type == gjson.Null {
 		return nil
@@ -119,7 +101,7 @@ func only(object gjson.Result, names ...string) string {
 	var fields []string
 	for _, name := range names {
 		if value := object.Get(name); value.Type != gjson.Null {
-			fields = append(fields, quote(name)+":"+value.Raw)
+			fields = append(fields, chat.Quote(name)+":"+value.Raw)
 		}
 	}
 	return "{" + strings.Join(fields, ",") + "}"

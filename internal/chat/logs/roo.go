@@ -14,7 +14,7 @@ var rooModel = regexp.MustCompile(`(?s)^\s*<environment_details>.*<model>([^<\n]
 
 // isRooMessage knows the messages of Roo Code, of Zoo Code which continues it, and of Cline from which both come.
 func isRooMessage(record gjson.Result) bool {
-	return record.Get("role").Exists() && first(record, "ts", "modelInfo").Exists()
+	return record.Get("role").Exists() && chat.First(record, "ts", "modelInfo").Exists()
 }
 
 func (l *Log) readRoo(records []gjson.Result) {
@@ -35,7 +35,7 @@ func (l *Log) readRoo(records []gjson.Result) {
 		case isSummary && role == "user":
 			l.add(message(role, hostBlocks(record.Get("content"))))
 		default:
-			l.Model = cmp.Or(first(record, "modelInfo.modelId", "modelInfo.id").Str, l.Model)
+			l.Model = cmp.Or(chat.First(record, "modelInfo.modelId", "modelInfo.id").Str, l.Model)
 			l.add(message(role, l.rooBlocks(record.Get("content"))))
 		}
 	}

@@ -32,7 +32,7 @@ func (l *Log) readMiniSWEAgent(document gjson.Result) {
 	l.Agent, l.Format = "mini-swe-agent", chat.OpenAIChat
 	l.Model = document.Get("info.config.model.model_name").Str
 	submission := document.Get("info.submission").Str
-	complaint, _, _ := strings.Cut(first(document, "info.config.agent.format_error_template", "info.config.model.format_error_template").Str, "{")
+	complaint, _, _ := strings.Cut(chat.First(document, "info.config.agent.format_error_template", "info.config.model.format_error_template").Str, "{")
 	complaint = strings.TrimSpace(complaint)
 	for _, entry := range document.Get("messages").Array() {
 		switch role, text := entry.Get("role").Str, words(entry); {
@@ -49,11 +49,11 @@ func (l *Log) readMiniSWEAgent(document gjson.Result) {
 
 // chatMessage keeps what OpenAI's chat format has a field for.
 func chatMessage(entry gjson.Result) string {
-	fields := []string{`"role":` + quote(entry.Get("role").Str)}
+	fields := []string{`"role":` + chat.Quote(entry.Get("role").Str)}
 	if content := entry.Get("content"); content.Exists() {
 		fields = append(fields, `"content":`+content.Raw)
 	}
-	if id := first(entry, "tool_call_id", "tool_call_ids.0"); id.Exists() {
+	if id := chat.First(entry, "tool_call_id", "tool_call_ids.0"); id.Exists() {
 		fields = append(fields, `"tool_call_id":`+id.Raw)
 	}
 	var calls []string
@@ -74,7 +74,7 @@ func words(entry gjson.Result) string {
 	return strings.Join(texts, "\n")
 }
 
-func userText(text string) string { return `{"role":"user","content":` + quote(text) + `}` }
+func userText(text string) string { return `{"role":"user","content":` + chat.Quote(text) + `}` }
 
 // asOutput returns text that reads as a tool's, by SWE-agent's own heading.
 func asOutput(text string) string {
