@@ -32,6 +32,7 @@ func (m *Manager) PrepareFor(ctx context.Context, taskID string, pending int) (C
 }
 
 func (t *task) prepare(ctx context.Context, pending int, made *Condensation) (Context, error) {
+	t.pending = pending
 	for range maxRounds {
 		p := t.policy()
 		tokens := t.tokens() + pending

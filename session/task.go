@@ -33,6 +33,8 @@ type task struct {
 	folding   bool
 	waiters   int
 	announced told
+	// pending is what the last prepare's caller was to add to the context.
+	pending int
 	// upstream holds a key, and so is never stored.
 	upstream *llm.Endpoint
 }
@@ -156,7 +158,7 @@ func (t *task) write(fn func(*store.Tx) error) error {
 func (t *task) crossesWarning(tokens int) bool {
 	p, warned := t.policy(), t.head.Warned
 	// The margin keeps a corrected estimate from earning a second warning.
-	t.head.Warned = tokens >= p.warnAt || warned && tokens >= (p.target+3*p.warnAt)/4
+	t.head.Warned = tokens >= p.warnAt || warned && tokens+t.pending >= (p.target+3*p.warnAt)/4
 	return t.head.Warned && !warned
 }
 
