@@ -47,6 +47,9 @@ async function workUntil(done, reads) {
   assert.fail("20 turns were not enough");
 }
 
+/** The sidecar puts off condensing while a background summary is being written. */
+const idle = () => until("the summary's end", async () => !(await gateway.say("/compress-status")).includes("writing now"));
+
 function editConfig(edit) {
   const file = join(folder, "config.json");
   writeFileSync(file, edit(readFileSync(file, "utf8")));
@@ -78,7 +81,7 @@ const steps = {
     assert.match(shown, /7\d%/);
     assert.ok(lastRequest().tokens > 0.68 * WINDOW && lastRequest().tokens < 0.8 * WINDOW, `warned at ${lastRequest().tokens}`);
     await until("the summary", () => summaryRequests().length > 0);
-    await until("the summary's end", async () => !(await gateway.say("/compress-status")).includes("writing now"));
+    await idle();
   },
 
   async "past 80% the model gets a smaller context that still holds the first instruction"() {
@@ -137,6 +140,7 @@ const steps = {
     await workUntil(() => lastRequest().tokens > 0.82 * WINDOW);
     assert.equal(summaryRequests().length, summaries);
     assert.match(await gateway.say("/compress-enable"), /is on/);
+    await idle();
     await turn("Carry on.");
     assert.ok(lastRequest().tokens < 0.3 * WINDOW);
     assert.ok(lastRequest().text.includes(INSTRUCTION));
@@ -167,7 +171,7 @@ const steps = {
     editConfig((text) => `${text}\n`);
     assert.match(await work(1), /Condenser is not working: .*run install\.sh again/);
     assert.ok(lastRequest().text.includes("TOPAZ"));
-    assert.doesNotMatch(await gateway.say("/compact"), /Compaction failed/, "OpenClaw's own compaction stands in");
+    assert.match(await gateway.say("/compact"), /Compacted/, "OpenClaw's own compaction stands in");
 
     writeFileSync(program, '#!/bin/sh\necho $$ >"$0.pid"\nexec "$0.real" "$@"\n', { mode: 0o755 });
     assert.match(await work(1), /Condenser is working again/);

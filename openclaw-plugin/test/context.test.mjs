@@ -89,6 +89,14 @@ test("a running turn that fills the window has the history condensed to make roo
   assert.ok((await host.assemble(WINDOW / 2)).length < 18);
 });
 
+test("a running turn earns one warning, not one for each of its steps", async (t) => {
+  const host = startHost(t);
+  await host.turns(4);
+  await host.dispatch("Read them all.");
+  await host.assemble(10_000, 10_300, 10_600);
+  assert.equal(host.shown.length, 1, host.shown.join("\n"));
+});
+
 test("the provider's usage counts, until OpenClaw starts to blank tool output", async (t) => {
   const host = startHost(t, { config: '{ "autoCondenseContext": false }' });
   const used = async () => Number((await host.command("compress-status")).match(/Usage: ([\d.]+)k/)[1]);

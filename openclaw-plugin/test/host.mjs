@@ -2,7 +2,7 @@
 import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import plugin from "../out/index.js";
 
 export const WINDOW = 20_000;
@@ -29,7 +29,7 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
     sendPolicy: "allow",
     shown: [],
     summaries: [],
-    complete: async () => ({ text: NARRATIVE, stopReason: "stop", usage: { inputTokens: 1000, outputTokens: 100 } }),
+    complete: () => setTimeout(50, { text: NARRATIVE, stopReason: "stop", usage: { inputTokens: 1000, outputTokens: 100 } }),
     installSidecar: () => writeFileSync(program, `#!/bin/sh\necho $$ >"$0.pid"\nexec "${BINARY}" "$@"\n`, { mode: 0o755 }),
     sidecarPid: () => Number(readFileSync(`${program}.pid`, "utf8")),
     configure: (text) => writeFileSync(join(folder, "config.json"), text),
@@ -69,8 +69,8 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
     return host.transcript.slice(starts.at(-host.visibleTurns) ?? 0).map(respell);
   }
 
-  /** The context for the next model call: assembled before the turn, and again from that answer. */
-  async function assemble(pending = 10) {
+  /** The context for the next model call: assembled before the turn, and again from that answer as the turn grows to each of `steps` tokens. */
+  async function assemble(...steps) {
     const { engine, hooks } = registered;
     const call = (messages, tokenBudget, promptTokenBudget) => {
       const runtimeSettings = { model: { provider: "local" }, limits: { promptTokenBudget } };
@@ -79,7 +79,10 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
     await engine.bootstrap({ ...session, runtimeContext });
     const first = await call(view(), WINDOW / 2, WINDOW / 2);
     hooks.llm_input({ sessionId: session.sessionId, systemPrompt: "You are a personal assistant.", tools: host.tools }, session);
-    return (await call(first.messages, WINDOW - pending, WINDOW)).messages;
+    let context;
+    for (const pending of [10, ...steps]) context = await call(first.messages, WINDOW - pending, WINDOW);
+    await setImmediate();
+    return context.messages;
   }
 
   /** A turn with one tool call. It returns the history that the model was sent. */
@@ -117,7 +120,14 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
     turn,
     view,
     async turns(count) {
-      for (let done = 0; done < count; done++) await turn();
+      for (let done = 0; done < count; done++) {
+        await turn();
+        await host.idle();
+      }
+    },
+    /** Waits for a background summary, since the sidecar puts off condensing while one is being written. */
+    async idle() {
+      while ((await registered.commands["compress-status"].handler(session)).text.includes("writing now")) await setTimeout(20);
     },
     commit: (messages, more) => registered.engine.commitTurn({ ...session, messages, ...more }),
     compact: ({ trigger, ...params }) => registered.engine.compact({ ...session, ...params, runtimeContext: { ...runtimeContext, trigger } }),
