@@ -71,6 +71,11 @@ func (t *task) warning(tokens int, remote bool) Warned {
 	if p.auto && t.head.Held {
 		next = "After the undo, it will be condensed only when it no longer fits."
 	}
+	if tokens >= p.condenseAt && p.auto && !t.head.Held {
+		next = "It is due to be condensed."
+	} else if tokens > p.limit {
+		next = "It no longer fits, and will be made smaller for the next request."
+	}
 	notice := t.notice("The context is %d%% full (%s of %s tokens). %s", tokens*100/p.window, Short(tokens), Short(p.window), next)
 	notice.Remote = remote
 	return Warned{notice, tokens, p.window, p.settings.AutoCondenseContext}
