@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -17,6 +19,7 @@ import (
 	"condenser/internal/chat"
 	"condenser/internal/llm"
 	"condenser/internal/llm/llmtest"
+	"condenser/rpc/rpctest"
 )
 
 const instruction = "Fix the parser, and never push to main."
@@ -219,4 +222,38 @@ func TestARequestGoesUpWhenTheStoreFails(t *testing.T) {
 		t.Error("the request changed")
 	}
 	r.await("without condensing")
+}
+
+func TestAGatewayTwoSidecarsAndTheCommandLineWorkOnOneTaskAtOnce(t *testing.T) {
+	provider := llmtest.New(t, llmtest.Config{Key: testKey, Window: 16_000, InputOnly: true})
+	first := openEditor(t, t.TempDir(), builtinOn)
+	second := openEditor(t, first.DataDir, builtinOn)
+	_, url := standalone(t, first.DataDir, "--upstream", provider.URL+"/v1", "--window", "16000", "--condense", "--port", "0")
+	c := converse(llm.Anthropic, instruction).play(t, url, "a", 2)
+	task := first.onlyTask()
+
+	var others sync.WaitGroup
+	defer others.Wait()
+	meanwhile := func(step func(i int) error) {
+		others.Go(func() {
+			for i := range 8 {
+				if err := step(i); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	meanwhile(func(int) error { return first.Try("context/condense", task, nil) })
+	meanwhile(func(int) error { return second.Try("context/prepare", task, nil) })
+	meanwhile(func(i int) error {
+		return rpctest.Command(t, "pin", task["taskId"].(string), "--note", "Rule "+strconv.Itoa(i), "--data-dir", first.DataDir).Run()
+	})
+	c.play(t, url, "b", 40)
+	others.Wait()
+
+	c.send(t, url)
+	stored, sent := first.call("task/history", task).Get("messages.#").Int(), gjson.Get(c.body(), "messages.#").Int()
+	if pins := second.call("context/status", task).Get("pins.#").Int(); stored != sent || pins != 8 || len(provider.Rejections()) > 0 {
+		t.Errorf("%d of %d messages stored, %d pins, rejections %q", stored, sent, pins, provider.Rejections())
+	}
 }
