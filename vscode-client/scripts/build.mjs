@@ -4,8 +4,10 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
+/** @type {import("esbuild").BuildOptions} */
 const common = { absWorkingDir: root, bundle: true, target: "es2023", logLevel: "warning" };
 
+/** @param {string} outdir */
 export async function bundle(outdir) {
   await Promise.all([
     build({ ...common, outdir, minify: true, platform: "node", external: ["vscode"], entryPoints: ["src/main.ts"] }),

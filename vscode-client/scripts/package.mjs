@@ -26,6 +26,7 @@ if (!existsSync(binary)) {
 function bundledLicences() {
   const { packages } = JSON.parse(readFileSync(join(root, "package-lock.json"), "utf8"));
   return Object.keys(packages).filter((folder) => folder && !packages[folder].dev).map((folder) => {
+    /** @param {string} file */
     const read = (file) => readFileSync(join(root, folder, file), "utf8");
     const { name, version } = JSON.parse(read("package.json"));
     const licence = readdirSync(join(root, folder)).find((file) => /^licen[cs]e/i.test(file));

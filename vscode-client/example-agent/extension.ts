@@ -1,20 +1,25 @@
 // An agent that leaves its history to Condenser. Its model and tools are scripted, so it needs no key and touches no files.
-const vscode = require("vscode");
-const script = require("./script");
+import * as vscode from "vscode";
+import type { CondenserExports, Task } from "../src/api";
+import type { Message, Status } from "../src/protocol";
+import * as script from "./script";
 
-exports.activate = async (context) => {
-  /** @type {import("../src/api").CondenserApi} */
-  const condenser = vscode.extensions.getExtension("condenser.condenser").exports.getAPI(1);
+type Outcome = Status & { condensed: boolean };
+
+export function activate(context: vscode.ExtensionContext): void {
+  const installed = vscode.extensions.getExtension<CondenserExports>("condenser.condenser");
+  if (!installed) throw new Error("Install the Condenser extension first.");
+  const condenser = installed.exports.getAPI(1);
   const lastRequest = vscode.Uri.joinPath(context.globalStorageUri, "last-request.json");
 
   /** One request and its reply. A real agent sends `messages` to its model where this one saves them. */
-  async function step(task, reply) {
+  async function step(task: Task, reply: Message[]): Promise<Outcome> {
     const { messages, condensation } = await task.prepare();
     await vscode.workspace.fs.writeFile(lastRequest, Buffer.from(JSON.stringify({ system: script.system, messages }, null, 2)));
     return { ...(await task.append(reply)), condensed: condensation !== undefined };
   }
 
-  async function openTask() {
+  async function openTask(): Promise<Task> {
     const task = await condenser.openTask({
       taskId: "example-checkout",
       title: "Fix double charges in checkout",
@@ -28,14 +33,14 @@ exports.activate = async (context) => {
     return task;
   }
 
-  async function workUntil(isDone) {
+  async function workUntil(isDone: (outcome: Outcome) => boolean): Promise<void> {
     const task = await openTask();
-    let status = await task.status();
+    let status = { ...(await task.status()), condensed: false };
     do status = await step(task, script.work(status.length));
     while (!isDone(status));
   }
 
-  async function send() {
+  async function send(): Promise<void> {
     const text = await vscode.window.showInputBox({ title: "Example Agent", prompt: "Your message", ignoreFocusOut: true });
     if (!text) return;
     const task = await openTask();
@@ -45,7 +50,7 @@ exports.activate = async (context) => {
 
   const progress = vscode.window.createStatusBarItem("progress");
   let turns = 0;
-  const command = (name, run) =>
+  const command = (name: string, run: () => Promise<void>) =>
     vscode.commands.registerCommand(`exampleAgent.${name}`, async () => {
       progress.text = "$(hubot) Working…";
       progress.show();
@@ -59,4 +64,4 @@ exports.activate = async (context) => {
     command("overfill", () => workUntil((status) => status.condensed)),
     vscode.commands.registerCommand("exampleAgent.showRequest", () => vscode.window.showTextDocument(lastRequest)),
   );
-};
+}

@@ -3,25 +3,26 @@ const areas = ["checkout", "payments", "orders", "refunds", "invoices", "webhook
 const nouns = ["Charge", "Attempt", "Session", "Intent", "Balance", "Event", "Capture"];
 const verbs = ["create", "confirm", "retry", "cancel", "settle", "expire", "reconcile", "record", "lock", "release"];
 
-exports.system = "You are a coding agent working in a TypeScript web shop. Read before you edit, and run the tests after each change.";
-exports.request = "Customers are charged twice when checkout retries after a timeout. Find every path that can do it and fix them. Never push to main.";
+export const system = "You are a coding agent working in a TypeScript web shop. Read before you edit, and run the tests after each change.";
+export const request = "Customers are charged twice when checkout retries after a timeout. Find every path that can do it and fix them. Never push to main.";
 
-const tool = (name, description, ...fields) => ({
+const tool = (name: string, description: string, ...fields: string[]) => ({
   name,
   description,
   input_schema: { type: "object", properties: Object.fromEntries(fields.map((field) => [field, { type: "string" }])), required: fields },
 });
-exports.tools = [
+export const tools = [
   tool("Read", "Reads a file.", "file_path"),
   tool("Edit", "Replaces text in a file.", "file_path", "old_string", "new_string"),
   tool("Bash", "Runs a shell command.", "command"),
 ];
 
-const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
+const cycle = <T>(items: T[], index: number): T => items[index % items.length] as T;
+const lines = (count: number, line: (index: number) => string): string => Array.from({ length: count }, (_, index) => line(index)).join("\n");
 
-function source(area, noun, size) {
+function source(area: string, noun: string, size: number): string {
   return `import { db, provider } from "../${area}/deps";\n\n${lines(size, (index) => {
-    const verb = verbs[index % verbs.length];
+    const verb = cycle(verbs, index);
     return `export async function ${verb}${noun}V${1 + Math.floor(index / verbs.length)}(id: string) {
   const row = await db.${area}.find(id);
   return provider.${verb}({ amount: row.total, timeout: ${1000 + 50 * index} });
@@ -29,21 +30,21 @@ function source(area, noun, size) {
   })}`;
 }
 
-function testRun(area, noun, size, failing) {
-  const passes = lines(size, (index) => `  ok ${index + 1} - ${verbs[index % verbs.length]}${noun} handles order ${4100 + index} (${3 + (index % 17)} ms)`);
+function testRun(area: string, noun: string, size: number, failing: boolean): string {
+  const passes = lines(size, (index) => `  ok ${index + 1} - ${cycle(verbs, index)}${noun} handles order ${4100 + index} (${3 + (index % 17)} ms)`);
   const failure = `Error: retry${noun}V1 charged order 4102 twice\n    at test/${area}.test.ts:88\n${size} passed, 1 failed`;
   return `> shop test ${area}\n${passes}\n${failing ? failure : `${size + 1} passed`}`;
 }
 
 /** The next tool call and its result, for a history of this length. */
-exports.work = (length) => {
+export const work = (length: number): object[] => {
   const step = Math.floor(length / 2);
   const round = Math.floor(step / 4);
-  const [area, noun] = [areas[round % areas.length], nouns[round % nouns.length]];
+  const [area, noun] = [cycle(areas, round), cycle(nouns, round)];
   const file_path = `src/${area}/${noun.toLowerCase()}.ts`;
   const command = `npm test -- ${area}`;
   const size = 100 + ((round * 37) % 70);
-  const [text, name, input, output] = [
+  const [text, name, input, output] = cycle<[string, string, object, string]>([
     [`Next I'll see how ${area} retries a payment.`, "Read", { file_path }, source(area, noun, size)],
     [`retry${noun}V1 sends no idempotency key. The tests should show it.`, "Bash", { command }, testRun(area, noun, size, true)],
     [
@@ -53,7 +54,7 @@ exports.work = (length) => {
       `Edited ${file_path}.`,
     ],
     [`Now ${area} should charge once.`, "Bash", { command }, testRun(area, noun, size, false)],
-  ][step % 4];
+  ], step);
   const id = `toolu_${length}`;
   return [
     { role: "assistant", content: [{ type: "text", text }, { type: "tool_use", id, name, input }] },
