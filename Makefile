@@ -1,5 +1,8 @@
 VERSION ?= 0.1.0
-GOBUILD = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
+# The same for building, testing and linting, so that each package is compiled once.
+export CGO_ENABLED = 0
+export GOFLAGS += -trimpath
+GOBUILD = go build -ldflags "-s -w -X main.version=$(VERSION)"
 BINARY = bin/condenser$(shell go env GOEXE)
 
 .DEFAULT_GOAL := build
@@ -15,9 +18,9 @@ lint: lint-go
 test-go:
 	go test ./...
 
-# The binary that these tests start is built with the race detector too.
+# The packages that start goroutines. The binary that their tests start has the race detector too.
 test-race:
-	CONDENSER_CORPUS= go test -race -short -timeout 15m ./...
+	CGO_ENABLED=1 CONDENSER_CORPUS= go test -race -short ./rpc/... ./cmd/... ./session/... ./internal/gateway ./internal/llm/... ./internal/tokens
 
 lint-go:
 	golangci-lint run ./...

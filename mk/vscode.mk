@@ -26,5 +26,4 @@ test-vscode: $(VSCODE_DEPS)
 
 lint-vscode: $(VSCODE_DEPS)
 	cd vscode-client && npm run --silent lint
-	vscode-client/node_modules/.bin/eslint --config vscode-client/eslint.config.mjs bench/npm
 

@@ -12,6 +12,7 @@ import (
 )
 
 func TestWarnsOnceThenCondensesTo40kWithTheLast20WordForWord(t *testing.T) {
+	rpctest.Bulky(t)
 	a := open(t, start(t, on), chat.Anthropic, 200_000)
 	var context session.Context
 	for context.Condensation == nil {
@@ -61,6 +62,7 @@ func TestPauseStopsAutomaticCondensingAndSurvivesARestart(t *testing.T) {
 }
 
 func TestParallelCallsAnsweredOutOfOrderAreNeverParted(t *testing.T) {
+	rpctest.Bulky(t)
 	inEveryFormat(t, nil, 100_000, func(t *testing.T, a *agent) {
 		a.add(a.user("Check all eight."))
 		for round := range 4 {

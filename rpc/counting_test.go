@@ -28,6 +28,7 @@ func picture(side, noise int) object {
 }
 
 func TestAPictureIsPricedByItsPixelsNotItsBytes(t *testing.T) {
+	rpctest.Bulky(t)
 	a := open(t, start(t, nil), chat.Anthropic, 200_000)
 	price := func(content ...object) int {
 		before := a.status().Breakdown.Pictures

@@ -119,6 +119,7 @@ func TestReasoningThatAClientLeavesOutStartsNoBranch(t *testing.T) {
 }
 
 func TestAPictureIsStoredOnceThrough100CondensationsAndDeletingFreesIt(t *testing.T) {
+	rpctest.Bulky(t)
 	a := open(t, start(t, object{"preserveRecent": 2}), chat.Anthropic, 10_000)
 	message := encode(object{"role": "user", "content": []object{picture(600, 1<<20), {"type": "text", "text": "Match this."}}})
 	first := a.add(message).Bytes

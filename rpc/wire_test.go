@@ -109,6 +109,7 @@ func TestInputWithoutHeadersIsExplained(t *testing.T) {
 }
 
 func TestA30MBRequestOfPicturesIsTaken(t *testing.T) {
+	rpctest.Bulky(t)
 	a := open(t, start(t, on), chat.Anthropic, 200_000)
 	message := encode(object{"role": "user", "content": []object{picture(1000, 3_000_000)}})
 	equal(t, "length", a.add(slices.Repeat([]raw{message}, 8)...).Length, 8)

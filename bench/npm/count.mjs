@@ -6,6 +6,7 @@ import { performance } from "node:perf_hooks";
 import { env, stdout } from "node:process";
 import { fileURLToPath, URL } from "node:url";
 
+/** @type {Record<string, () => Promise<(text: string) => number>>} */
 const loaders = {
   "tiktoken (WASM)": async () => {
     const encoding = (await import("tiktoken")).get_encoding("o200k_base");
@@ -18,6 +19,11 @@ const loaders = {
   },
 };
 
+/**
+ * @param {string} folder
+ * @param {string[]} extensions
+ * @returns {Buffer[]}
+ */
 function readTexts(folder, extensions) {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);

@@ -69,6 +69,7 @@ func TestAConversationCondensesToAValidRequestWithinTheTarget(t *testing.T) {
 }
 
 func TestEveryContextOfAReplayIsValidFitsAndExtendsTheLast(t *testing.T) {
+	rpctest.Bulky(t)
 	for _, window := range []int{32_000, 200_000} {
 		t.Run(fmt.Sprint(window), func(t *testing.T) {
 			eachConversation(t, func(t *testing.T, _ string, log *logs.Log) {

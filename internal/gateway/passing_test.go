@@ -19,6 +19,7 @@ import (
 
 	"condenser/internal/llm"
 	"condenser/internal/llm/llmtest"
+	"condenser/rpc/rpctest"
 )
 
 // standIn puts a gateway before a server of the test's own.
@@ -220,6 +221,7 @@ func TestAWebSocketPassesWithANotice(t *testing.T) {
 }
 
 func TestThirtyMegabytesPassAndFarMoreIsRefusedUnread(t *testing.T) {
+	rpctest.Bulky(t)
 	r := newRig(t, builtinOn, 0, llmtest.Config{})
 	c := converse(llm.Anthropic, "Look at these.")
 	for _, letter := range "ABCDEF" {

@@ -62,6 +62,13 @@ func Binary(t testing.TB) string {
 	return path
 }
 
+// Bulky marks a test of sheer size. The race detector would make it ten times slower, so -short skips it.
+func Bulky(t testing.TB) {
+	if testing.Short() {
+		t.Skip("too bulky for -short")
+	}
+}
+
 // Command runs the program in a clean environment.
 func Command(t testing.TB, arguments ...string) *exec.Cmd {
 	command := exec.Command(Binary(t), arguments...)
