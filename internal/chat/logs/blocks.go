@@ -10,6 +10,12 @@ import (
 
 func textBlock(text string) string { return `{"type":"text","text":` + chat.Quote(text) + `}` }
 
+// imageBlock takes a picture as pi or Cline keeps it.
+func imageBlock(picture gjson.Result) string {
+	return `{"type":"image","source":{"type":"base64","media_type":` + chat.Quote(chat.First(picture, "mimeType", "mediaType").Str) +
+		`,"data":` + chat.Quote(picture.Get("data").Str) + `}}`
+}
+
 func message(role string, blocks []string) string {
 	return `{"role":"` + role + `","content":` + list(blocks) + `}`
 }

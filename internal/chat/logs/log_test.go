@@ -67,6 +67,7 @@ var fixtures = []struct {
 		[]int{1}, []string{"SUMMARY", "ABANDONED", "PRIVATE", "|", "thinking"}},
 	{"roo.json", "Roo Code or Cline", "claude-sonnet-4-5", "“Fix the parser” model tool model “Now the docs”",
 		nil, []string{"SUMMARY", "TRUNCATED", `"ts"`, "condenseParent", "reasoning"}},
+	{"cline.json", "message list", "", "“Fix the parser” model tool model “Now the docs”", nil, nil},
 	{"swe-agent.traj", "SWE-agent", "gpt-4o", "host “Fix the parser” model tool model tool",
 		nil, []string{"tool_call_ids", "message_type"}},
 	{"mini.traj.json", "mini-swe-agent", "gpt-4o", "host “Fix the parser” model host model tool model tool",
@@ -97,6 +98,25 @@ func TestEachAgentsLogIsReadWithItsFullHistory(t *testing.T) {
 				t.Errorf("in the body, the human's turns are %s", again)
 			}
 		})
+	}
+}
+
+func TestAClineSessionsOwnBlocksBecomeAnthropics(t *testing.T) {
+	log := mustRead(t, fixture(t, "cline.messages.json"))
+	body, err := log.Body(log.Messages)
+	if err != nil || log.Agent != "Cline" || strings.Count(outline(t, log), "“") != 2 || strings.Contains(outline(t, log), "Commas") {
+		t.Fatalf("%s gave %s, %v", log.Agent, outline(t, log), err)
+	}
+	for path, want := range map[string]string{
+		"model":                               "claude-sonnet-4-5",
+		"system":                              "You write code.",
+		"messages.0.content.1.text":           "Commas break it.",
+		"messages.2.content.0.content.0.text": "FAIL TestCommas",
+		"messages.4.content.1.source":         `{"type":"base64","media_type":"image/png","data":"AAAA"}`,
+	} {
+		if got := gjson.GetBytes(body, path).String(); !strings.Contains(got, want) {
+			t.Errorf("%s is %q, want %q in it", path, got, want)
+		}
 	}
 }
 

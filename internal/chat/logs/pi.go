@@ -118,7 +118,7 @@ func piBlocks(source gjson.Result, editText func(string) string) []string {
 			}
 			blocks = append(blocks, textBlock(text))
 		case kind == "image":
-			blocks = append(blocks, `{"type":"image","source":{"type":"base64","media_type":`+chat.Quote(block.Get("mimeType").Str)+`,"data":`+chat.Quote(block.Get("data").Str)+`}}`)
+			blocks = append(blocks, imageBlock(block))
 		case kind == "toolCall" && source.Get("role").Str == "assistant":
 			blocks = append(blocks, `{"type":"tool_use","id":`+anthropicID(block.Get("id").Str)+`,"name":`+chat.Quote(block.Get("name").Str)+`,"input":`+cmp.Or(block.Get("arguments").Raw, "{}")+`}`)
 		case kind != "thinking" || !fromClaude || signature == "": // Anthropic takes only thinking that it signed

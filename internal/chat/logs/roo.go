@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"condenser/internal/chat"
 )
@@ -41,7 +42,7 @@ func (l *Log) readRoo(records []gjson.Result) {
 	}
 }
 
-// rooBlocks leaves out the reasoning of other providers, which is kept in blocks that Anthropic does not know.
+// rooBlocks gives only blocks that Anthropic knows. It leaves out the reasoning of other providers.
 func (l *Log) rooBlocks(content gjson.Result) []string {
 	var blocks []string
 	for _, block := range blocksOf(content) {
@@ -59,10 +60,31 @@ func (l *Log) rooBlocks(content gjson.Result) []string {
 		case "tool_use":
 			blocks = append(blocks, only(block, "type", "id", "name", "input"))
 		case "tool_result":
-			blocks = append(blocks, only(block, "type", "tool_use_id", "content", "is_error"))
+			result := only(block, "type", "tool_use_id", "content", "is_error")
+			if entries := block.Get("content"); entries.IsArray() {
+				var inside []string
+				for _, entry := range entries.Array() {
+					inside = append(inside, fromCline(entry))
+				}
+				result, _ = sjson.SetRaw(result, "content", list(inside)) // the path is well formed
+			}
+			blocks = append(blocks, result)
 		default:
-			blocks = append(blocks, block.Raw)
+			blocks = append(blocks, fromCline(block))
 		}
 	}
 	return blocks
+}
+
+// fromCline rewrites what Cline's sessions spell in their own way. There a result is a list of records with no type.
+func fromCline(block gjson.Result) string {
+	switch kind := block.Get("type").Str; {
+	case kind == "":
+		return textBlock(chat.Flatten(block.Raw))
+	case kind == "file":
+		return textBlock(enclose("file_content", block.Get("path").Str+"\n"+block.Get("content").Str))
+	case kind == "image" && block.Get("data").Exists():
+		return imageBlock(block)
+	}
+	return block.Raw
 }
