@@ -19,7 +19,7 @@ const (
 	// GatewaySource is the source of the tasks that a Matcher finds.
 	GatewaySource = "gateway"
 	matchedPrefix = "gw-"
-	// A task that is pulled back to an abandoned branch twice within this many requests has two agents in it.
+	// A task that is pulled back to two abandoned branches within this many requests has two agents in it.
 	tugOfWar = 6
 	// recentTasks is how far back in the store a history without an id is looked for.
 	recentTasks = 200
@@ -59,7 +59,8 @@ type trail struct {
 	// links has every link on any branch; it is true where a request ended.
 	links  map[uint64]bool
 	usedAt time.Time
-	// returnedAt is the count of requests when one last came back to an abandoned branch.
+	// returned is the last request that came back to an abandoned branch, and returnedAt the count of requests then.
+	returned             chain
 	requests, returnedAt int
 	turn                 sync.Mutex
 }
@@ -183,7 +184,7 @@ const (
 	sameOpening
 	// branches shares a reply with the task: an edit or a rewind.
 	branches
-	// compacted has the task's latest exchange, with less before it: the agent's own compaction.
+	// compacted has the task's latest message, with less before it: the agent's own compaction.
 	compacted
 	// continues is the task's latest request again, or one reply further.
 	continues
@@ -239,8 +240,9 @@ func (t *trail) isContested(request chain) bool {
 	if shared == 0 || shared == len(request) || !t.links[request[shared-1].hash] || request.contains(t.head, shared) {
 		return false
 	}
-	contested := t.returnedAt > 0 && t.requests-t.returnedAt <= tugOfWar
-	t.returnedAt = t.requests
+	// An agent that comes back to its own branch after each side question has no rival.
+	contested := t.returned != nil && t.requests-t.returnedAt <= tugOfWar && !request.contains(t.returned, len(t.returned))
+	t.returned, t.returnedAt = request, t.requests
 	return contested
 }
 

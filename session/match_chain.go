@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/maphash"
+	"slices"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -70,18 +71,11 @@ func (c chain) contains(other chain, n int) bool {
 	return len(c) >= n && len(other) >= n && c[n-1].hash == other[n-1].hash
 }
 
-// compacts reports whether c has old's last reply and the answer to it, earlier than old had them.
+// compacts reports whether c has old's last message, earlier than old had it, and at most one reply after that.
 func (c chain) compacts(old chain) bool {
-	last := len(old) - 2
-	for last >= 0 && !old[last].fromModel {
-		last--
-	}
-	for i := range min(last, len(c)-1) {
-		if c[i].identity == old[last].identity && c[i+1].identity == old[last+1].identity {
-			return true
-		}
-	}
-	return false
+	return len(old) > 0 && c.hasPast() && slices.ContainsFunc(c[:min(len(c), len(old)-1)], func(l link) bool {
+		return l.identity == old.last().identity && c.replies()-l.replies <= 1
+	})
 }
 
 // gistMemo spares parsing what a client resends every turn.

@@ -84,6 +84,19 @@ func TestAnAgentsOwnCompactionContinuesItsTask(t *testing.T) {
 	})
 }
 
+// Roo Code keeps the first message, its summary and the last three, of which the gateway has seen only the first.
+func TestACompactionThatKeepsOneKnownMessageContinuesItsTask(t *testing.T) {
+	r := newRig(t, builtinOn, 0, llmtest.Config{})
+	long := converse(llm.Anthropic, instruction).workMany("a", 3).say("assistant", "Which database?").say("user", "Use Postgres.")
+	long.send(t, r.url)
+	long.upTo(1).say("assistant", "So far: the parser is half fixed.").say("user", "Use Postgres.").play(t, r.url, "b", 1)
+	r.wantLengths(5)
+
+	long.send(t, r.url)
+	converse(llm.Anthropic, "Use Postgres.").send(t, r.url)
+	r.wantLengths(1, 9)
+}
+
 func TestParallelAgentsNeverGetEachOthersContext(t *testing.T) {
 	t.Parallel()
 	for name, shared := range map[string]int{"same instruction": 0, "forked from one past": 3} {
@@ -126,6 +139,16 @@ func TestAForkThatKeepsWorkingBecomesATask(t *testing.T) {
 	if length := r.call("context/status", task).Get("length").Int(); length != 13 {
 		t.Errorf("the parent should keep its task, which has %d messages", length)
 	}
+}
+
+func TestSideQuestionsAboutThePastDontDriveAnAgentFromItsTask(t *testing.T) {
+	r := newRig(t, builtinOn, 0, llmtest.Config{})
+	c := converse(llm.Anthropic, instruction).play(t, r.url, "a", 3)
+	for turn := range 4 {
+		c.upTo(3).say("assistant", "Done.").say("user", fmt.Sprint("By the way, question ", turn)).send(t, r.url)
+		c.play(t, r.url, fmt.Sprint("b", turn), 1)
+	}
+	r.wantLengths(15)
 }
 
 func TestSideRequestsMakeNoTasks(t *testing.T) {
