@@ -44,12 +44,25 @@ func (c *tokenCount) Set(text string) error {
 	return nil
 }
 
-// load reads a file, or stdin for "-".
+// load reads a file, or stdin for "-". An interrupt ends the wait for a terminal or a pipe.
 func load(command *cobra.Command, path string) ([]byte, error) {
-	if path == "-" {
-		return logs.LoadFrom(command.InOrStdin())
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		if path == "-" {
+			data, err = logs.LoadFrom(command.InOrStdin())
+		} else {
+			data, err = logs.Load(path)
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return data, err
+	case <-command.Context().Done():
+		return nil, errInterrupted
 	}
-	return logs.Load(path)
 }
 
 func readLog(command *cobra.Command, path string) (*logs.Log, error) {

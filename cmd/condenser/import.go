@@ -32,7 +32,9 @@ Without a file, list the newest logs of Claude Code, Codex, pi, Roo Code, Zoo Co
 			return printFoundLogs(command, *asJSON)
 		}
 		for _, path := range paths {
-			failures = errors.Join(failures, importLog(command, manager, *taskID, path, *asJSON))
+			if failures = errors.Join(failures, importLog(command, manager, *taskID, path, *asJSON)); errors.Is(failures, errInterrupted) {
+				break
+			}
 		}
 		return failures
 	})

@@ -17,6 +17,8 @@ import (
 // version is set by the build.
 var version = "dev"
 
+var errInterrupted = errors.New("interrupted")
+
 var subcommands []func(*app) *cobra.Command
 
 func register(newCommand func(*app) *cobra.Command) { subcommands = append(subcommands, newCommand) }

@@ -2,6 +2,9 @@ package main
 
 import (
 	"bytes"
+	"context"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,6 +64,22 @@ func TestNoCopyOfAConversationIsLeftWhenTheReaderGoesAway(t *testing.T) {
 		if left, _ := os.ReadDir(scratch); err == nil || len(left) > 0 {
 			t.Errorf("%s ended with %v, and left %v", name, err, left)
 		}
+	}
+}
+
+func TestAnInterruptEndsACommandThatWaitsForInput(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	stdin, typing := io.Pipe()
+	defer typing.Close()
+	go func() {
+		_, _ = typing.Write([]byte("unfinished"))
+		interrupt()
+	}()
+	command := newRootCommand()
+	command.SetArgs([]string{"count", "-"})
+	command.SetIn(stdin)
+	if err := command.ExecuteContext(ctx); !errors.Is(err, errInterrupted) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -24,7 +24,10 @@ func newPinCommand(app *app) *cobra.Command {
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
 		taskID, handle := taskAndHandle(args)
 		if *note != "" && len(args) == 1 {
-			taskID, handle = args[0], ""
+			// A task's id may itself hold a slash.
+			if _, err := manager.Status(args[0]); err == nil {
+				taskID, handle = args[0], ""
+			}
 		}
 		status, err := manager.Pin(taskID, handle, *note)
 		if err != nil {

@@ -71,7 +71,7 @@ records, until either the agent or Condenser first condenses.`,
 			err = cmp.Or(err, r.sidecar.Close())
 			r.meter.clear()
 			if command.Context().Err() != nil {
-				return errors.New("interrupted")
+				return errInterrupted
 			} else if err != nil {
 				return err
 			}

@@ -55,7 +55,7 @@ func TestTheCommandObeysTheFlagAndSaysSo(t *testing.T) {
 			if err := os.WriteFile(filepath.Join(dir, "config.json"), []byte(test.config), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			p, address := standalone(t, dir, "--upstream", provider.URL, "--window", "8000", test.flag)
+			p, address := standalone(t, dir, "--upstream", provider.URL, "--window", "8k", test.flag)
 			p.stderr.await(t, test.says)
 			converse(llm.Anthropic, instruction).play(t, address+"/v1", "a", 20)
 			summarized := len(provider.Requests()) > 20
@@ -101,7 +101,7 @@ func TestBadOptionsAreExplained(t *testing.T) {
 		"--upstream api.example.com":             "not an http or https URL",
 		"--upstream http://me:hunter2@127.0.0.1": "user name or password",
 		"--upstream http://127.0.0.1 --port 70000":  "from 1 to 65535",
-		"--upstream http://127.0.0.1 --window -200": "window in tokens",
+		"--upstream http://127.0.0.1 --window -200": "such as 40000 or 40k",
 	} {
 		p, _ := standalone(t, t.TempDir(), strings.Fields(args)...)
 		if p.Wait() == nil || !strings.Contains(p.stderr.String(), want) || strings.Contains(p.stderr.String(), "hunter2") {
