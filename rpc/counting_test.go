@@ -210,3 +210,12 @@ func TestAChangeOfOneSettingKeepsTheOthers(t *testing.T) {
 	status := a.status()
 	equal(t, "policy", fmt.Sprint(status.AutoCondenseContext, status.CondenseAt), "true 5000")
 }
+
+func TestAnOverflowInAMuchSmallerWindowIsNotBlamedOnTheSystemPrompt(t *testing.T) {
+	a := open(t, start(t, on), chat.Anthropic, 0)
+	a.grow(10_000, 500)
+	a.prepare()
+	a.do("context/overflow", object{"error": "prompt is too long: 50000 tokens > 16000 maximum"})
+	within(t, "tokens", a.prepare().Tokens, 1, 16_000)
+	equal(t, "window", a.status().Window, 16_000)
+}

@@ -141,15 +141,17 @@ func (m *Manager) Overflow(ctx context.Context, taskID, errorText string) (Conte
 
 func (t *task) learnFromOverflow(overflow llm.Overflow) {
 	c := &t.head.Counting
+	// The window comes first, as it bounds how much of the count may be put down to an unseen system prompt.
+	if overflow.Limit >= leastWindow {
+		c.Window, c.Guessed = overflow.Limit, false
+	}
 	// The same size again is the same error reported twice, and says nothing of the present context.
 	if overflow.Tokens > 0 && (overflow.Tokens != c.Refused || t.head.Retries == 1) {
 		t.learn(anchor{t.key(), t.head.Tip, t.view.total, overflow.Tokens})
 	}
 	c.Refused = overflow.Tokens
 	p, guess := t.policy(), t.tokens()*9/10
-	if overflow.Limit >= leastWindow {
-		c.Window, c.Guessed = overflow.Limit, false
-	} else if !overflow.Bytes && t.head.Retries == 1 && guess >= p.fixed+leastGuess && guess < p.window {
+	if overflow.Limit < leastWindow && !overflow.Bytes && t.head.Retries == 1 && guess >= p.fixed+leastGuess && guess < p.window {
 		c.Window, c.Guessed = guess, true
 	}
 }

@@ -46,9 +46,6 @@ func (t *task) tokens() int {
 // learn takes in the provider's count of a request.
 func (t *task) learn(a anchor) {
 	counting := &t.head.Counting
-	if a.Reported > counting.Window {
-		counting.Window, counting.Guessed = 0, false
-	}
 	if a.Local == 0 || float64(a.Reported) < leastRatio*float64(a.Local) {
 		return
 	}
@@ -56,6 +53,14 @@ func (t *task) learn(a anchor) {
 	ratio := func(reported int) float64 { return float64(reported) / float64(a.Local) }
 	counting.Anchor, counting.Ratio = &a, min(ratio(a.Reported), max(plainRatio, ratio(a.Reported-mostUnseen)), mostRatio)
 	counting.Unseen = min(max(a.Reported-t.scale(a.Local), 0), mostUnseen)
+}
+
+// learnFromAccepted takes in the count of a request that was answered, which disproves any smaller window.
+func (t *task) learnFromAccepted(a anchor) {
+	if c := &t.head.Counting; a.Reported > c.Window {
+		c.Window, c.Guessed = 0, false
+	}
+	t.learn(a)
 }
 
 // doubt drops what the provider taught us, the count first and then the window, and reports whether there was any.
@@ -92,7 +97,7 @@ func (t *task) learnFromReply(tx *store.Tx, usage json.RawMessage) error {
 	}
 	local := t.show(t.shown(), t.key(), length).total
 	if !t.echoesFullWindow(reported.Input, local) {
-		t.learn(anchor{t.key(), t.tipAt(length), local, reported.Input})
+		t.learnFromAccepted(anchor{t.key(), t.tipAt(length), local, reported.Input})
 	}
 	return nil
 }
@@ -130,7 +135,7 @@ func (m *Manager) Observe(taskID string, sent Context, usage json.RawMessage) (S
 		}
 		t.accepted()
 		if sent.sent.Reported = reported.Input; ok && sent.sent.Key == t.key() {
-			t.learn(sent.sent)
+			t.learnFromAccepted(sent.sent)
 		}
 		return nil
 	})
