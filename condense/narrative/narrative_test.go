@@ -54,6 +54,20 @@ func TestTextFromTheHistoryCannotCloseOurTags(t *testing.T) {
 	}
 }
 
+func TestTheNewestResultsAndAnotherAgentsReportGetMoreRoom(t *testing.T) {
+	var messages []object
+	for i, tool := range []string{"Task", "Bash", "Bash", "Bash", "Bash"} {
+		call := object{"id": "a", "type": "function", "function": object{"name": tool, "arguments": "{}"}}
+		messages = append(messages, object{"role": "assistant", "tool_calls": []object{call}}, output(numbered(fmt.Sprint("result ", i, ", line %d\n"), 150)))
+	}
+	part, _ := narrative.Render(history(t, messages...), true).Take(1e6)
+	for i, want := range []bool{true, false, true, true, true} {
+		if strings.Contains(part, fmt.Sprint("result ", i, ", line 75\n")) != want {
+			t.Errorf("result %d: want whole to be %v", i, want)
+		}
+	}
+}
+
 func TestCompressionShrinksOutputAndLeavesWordsWhole(t *testing.T) {
 	log := numbered("compiling unit %d\n", 2000) + "error: disk full"
 	words := strings.TrimSpace(numbered("Point %d matters. ", 500))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"condenser/condense"
+	"condenser/condense/action"
 	"condenser/condense/ledger"
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
@@ -17,6 +18,8 @@ const (
 	callTokens      = 300
 	reasoningTokens = 300
 	hostTokens      = 150
+	// The newest results say where the work stands, and another agent's report is already a summary.
+	newestMessages, tellingFactor = 6, 4
 	// A repeat shorter than this costs less than the note that would replace it.
 	minRepeatBytes = 120
 )
@@ -24,7 +27,7 @@ const (
 // Render writes messages out as text. With compress, long output is shrunk and what repeats is not quoted again.
 // What the human and the agent said is always whole.
 func Render(messages []condense.Entry, compress bool) Transcript {
-	r := renderer{compress: compress, calls: map[string]string{}, seen: map[string]string{}, hostLines: map[string]bool{}}
+	r := renderer{compress: compress, calls: map[string]string{}, seen: map[string]string{}, hostLines: map[string]bool{}, delegated: map[string]bool{}}
 	history := make([]ledger.Message, len(messages))
 	for at, message := range messages {
 		history[at] = ledger.Message(message)
@@ -33,7 +36,7 @@ func Render(messages []condense.Entry, compress bool) Transcript {
 			if part.Inline && part.Author == chat.Human && !strings.Contains(ledger.Typed(history, at), part.Text) {
 				part.Author = chat.Tool
 			}
-			r.add(message.Handle, part)
+			r.add(message.Handle, part, at >= len(messages)-newestMessages)
 		}
 	}
 	return Transcript{r.entries}
@@ -45,10 +48,17 @@ type renderer struct {
 	// calls and seen give the handle of each call's id, and of each bulky text.
 	calls, seen map[string]string
 	hostLines   map[string]bool
+	// delegated holds the ids of the calls that set another agent to work.
+	delegated map[string]bool
 }
 
-func (r *renderer) add(handle string, part chat.Part) {
+func (r *renderer) add(handle string, part chat.Part, newest bool) {
 	from, text, budget := describe(part)
+	if part.Kind == chat.Call {
+		r.delegated[part.ID] = action.Of(part).Kind == action.Delegate
+	} else if part.Kind == chat.Result && (newest || r.delegated[part.ID]) {
+		budget *= tellingFactor
+	}
 	// Redacting comes first: a key that has been cut in two is no longer recognised.
 	text = strings.TrimSpace(quote(text))
 	if r.compress && budget > 0 {
