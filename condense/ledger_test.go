@@ -205,3 +205,21 @@ func TestRecallIsOfferedOnlyWhereTheAgentHasIt(t *testing.T) {
 	request.RecallTask = "task-7"
 	wantTimes(t, mustCondense(t, request).Text, 1, "condenser_read(taskId, handle)", "condenser_search(taskId, query)", `"task-7"`)
 }
+
+func TestClinesCommandsEditsAndAnswersAreUnderstood(t *testing.T) {
+	s := newScript()
+	s.human(`<user_input mode="act">Fix the parser.</user_input>`)
+	s.run(call{tool: "ask_question", args: object{"question": "Which one?"}, output: "The one for dates."})
+	s.run(call{tool: "editor", args: object{"path": "dates.go", "new_text": "func parseWeek() {}"}, output: `{"query":"edit","result":"done","success":true}`})
+	s.run(call{tool: "run_commands", args: object{"commands": []string{"go vet", "go test"}},
+		output: `[{"query":"go vet","result":"","success":true},{"query":"go test","result":"--- FAIL: TestWeek\nweek 54","success":false}]`})
+	s.human("Now write the manual for the date parser.")
+	text := ledgerOf(t, s, 4000)
+	wantTimes(t, between(text, "earlier_requests"), 1, "] Fix the parser.", "] The one for dates.")
+	wantTimes(t, text, 0, `"query"`, "go test` → ok")
+	for _, want := range []string{"dates.go", "`go vet; go test`", "--- FAIL: TestWeek"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is not in:\n%s", want, text)
+		}
+	}
+}

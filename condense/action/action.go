@@ -31,14 +31,17 @@ const (
 
 // tools holds those of Claude Code, Codex, pi, Roo, Cline and SWE-agent, in lower case. Others are placed by their arguments.
 var tools = map[Kind][]string{
-	Read: {"read", "read_file", "notebookread", "view_image"},
+	Read: {"read", "read_file", "read_files", "notebookread", "view_image"},
 	Edit: {
 		"edit", "write", "multiedit", "notebookedit", "apply_patch", "write_to_file", "apply_diff", "replace_in_file",
-		"insert_content", "search_and_replace", "edit_file",
+		"insert_content", "search_and_replace", "edit_file", "editor",
 	},
-	Shell:    {"bash", "shell", "local_shell", "shell_command", "exec_command", "exec", "execute_command"},
-	Plan:     {"todowrite", "update_plan", "update_todo_list", "taskcreate", "taskupdate"},
-	Speak:    {"attempt_completion", "ask_followup_question", "plan_mode_respond", "exitplanmode", "askuserquestion", "request_user_input"},
+	Shell: {"bash", "shell", "local_shell", "shell_command", "exec_command", "exec", "execute_command", "run_commands"},
+	Plan:  {"todowrite", "update_plan", "update_todo_list", "taskcreate", "taskupdate"},
+	Speak: {
+		"attempt_completion", "ask_followup_question", "plan_mode_respond", "exitplanmode", "askuserquestion", "request_user_input",
+		"ask_question", "submit_and_exit",
+	},
 	Delegate: {"task", "agent", "new_task", "wait_agent"},
 }
 
@@ -46,8 +49,8 @@ var tools = map[Kind][]string{
 var (
 	pathArguments    = []string{"file_path", "path", "filePath", "target_file", "notebook_path", "absolute_path", "filename", "file"}
 	commandArguments = []string{"command", "cmd", "commands"}
-	textArguments    = []string{"new_string", "newText", "new_str", "newString", "content", "contents", "file_text", "new_source", "code_edit", "diff", "patch", "edits"}
-	speechArguments  = []string{"result", "plan", "question", "response", "questions.0.question"}
+	textArguments    = []string{"new_string", "newText", "new_text", "new_str", "newString", "content", "contents", "file_text", "new_source", "code_edit", "diff", "patch", "edits"}
+	speechArguments  = []string{"result", "plan", "question", "response", "questions.0.question", "summary"}
 	// subjectArguments say what a call was about, the most telling first.
 	subjectArguments = []string{"pattern", "regex", "query", "url", "description", "skill", "tool_name", "path"}
 )
@@ -182,6 +185,9 @@ func commandIn(args gjson.Result) string {
 	}
 	if len(words) == 3 && (words[1] == "-c" || words[1] == "-lc") {
 		return words[2]
+	}
+	if args.Get("commands").Exists() {
+		return strings.Join(words, "; ")
 	}
 	return strings.Join(words, " ")
 }

@@ -42,6 +42,9 @@ func OutcomeOf(kind Kind, result chat.Part) Outcome {
 		outcome.Exit = gjson.Get(text, "metadata.exit_code").Raw
 		text = gjson.Get(text, "output").String()
 	}
+	if strings.HasPrefix(strings.TrimPrefix(text, "["), `{"query":`) && gjson.Valid(text) {
+		text, outcome.Failed = clineRecords(text, outcome.Failed)
+	}
 	start := text[:min(len(text), wrapperReach)]
 	if kind != Read {
 		if match := exitCode.FindStringSubmatch(start + "\n" + text[max(len(start), len(text)-60):]); match != nil {
@@ -58,4 +61,14 @@ func OutcomeOf(kind Kind, result chat.Part) Outcome {
 	outcome.Failed = outcome.Failed || outcome.Exit != "" && outcome.Exit != "0" ||
 		kind != Shell && kind != Read && refusal.MatchString(text[:min(len(text), wrapperReach)])
 	return outcome
+}
+
+// clineRecords reads the JSON in which Cline reports on each command or file of a call.
+func clineRecords(text string, failed bool) (string, bool) {
+	var outputs []string
+	for _, record := range gjson.Parse(text).Array() {
+		outputs = append(outputs, strings.TrimSpace(record.Get("result").String()+"\n"+record.Get("error").Str))
+		failed = failed || record.Get("success").Type == gjson.False
+	}
+	return strings.Join(outputs, "\n"), failed
 }

@@ -44,3 +44,6 @@ func (x *exchange) asksHuman() bool {
 	}
 	return x.action.Kind == action.Speak || x.action.Kind == action.Edit || x.action.Kind == action.Plan
 }
+
+// isAnswer reports whether the whole result is the human's: Cline returns an answer with nothing around it.
+func (x *exchange) isAnswer() bool { return x.tool == "ask_question" && !x.result.Failed }

@@ -76,7 +76,8 @@ func Read(history []Message, start int) *Record {
 				r.addCall(at, part, exchanges[place{at, i}])
 			case part.Kind == chat.Result && exchanges[place{at, i}] == nil:
 				r.addMention(at, "a tool's output", clean(part.Text), names.Printed)
-			case part.Kind == chat.Text && part.Author == chat.Human && (!part.Inline || exchanges[place{at, i - 1}].asksHuman()):
+			case part.Kind == chat.Text && part.Author == chat.Human && (!part.Inline || exchanges[place{at, i - 1}].asksHuman()),
+				part.Kind == chat.Result && exchanges[place{at, i}].isAnswer():
 				text := excerpt.Redact(part.Text)
 				r.add(fact{section: earlierRequests, key: text, from: at, at: at, text: text}, text, names.Said)
 			case part.Kind == chat.Text && part.Author == chat.Model:

@@ -45,11 +45,11 @@ var hostTags = []string{
 	"command-name", "command-message", "local-command-stdout", "local-command-stderr", "local-command-caveat",
 	"bash-input", "bash-stdout", "bash-stderr", "ide_opened_file", "ide_selection", "ide_diagnostics", "task-notification",
 	"turn_aborted", "user_shell_command", "subagent_notification", "skill", "file_content", "folder_content",
-	"uploaded_files", "explicit_instructions", "user-prompt-submit-hook", "system_instruction", "teammate-message",
+	"uploaded_files", "explicit_instructions", "user-prompt-submit-hook", "system_instruction", "teammate-message", "mode_notice",
 }
 
 // humanTags enclose the human's words in a message that a host put together.
-var humanTags = []string{"task", "user_message", "feedback", "answer", "command-args", "pr_description", "user_query"}
+var humanTags = []string{"task", "user_message", "feedback", "answer", "command-args", "pr_description", "user_query", "user_input"}
 
 // resumptions start the host's text around a <user_message>, when the human takes a task up again.
 var resumptions = []string{"[TASK RESUMPTION]", "New instructions for task continuation:"}
@@ -130,6 +130,11 @@ func appendUserText(parts []Part, text string) []Part {
 			break
 		}
 		if _, inside, after, ok := leading(text, humanTags); ok {
+			// Cline notes a change of mode inside the human's tag.
+			if _, _, words, ok := leading(inside, []string{"mode_notice"}); ok {
+				add(Host, inside[:len(inside)-len(words)])
+				inside = words
+			}
 			add(Human, inside)
 			text, wrapped = after, true
 		} else if tag, _, after, ok := leading(text, hostTags); ok {

@@ -35,6 +35,7 @@ func TestOnlyWhatTheHumanTypedIsTheirs(t *testing.T) {
 		{[]any{"## Goal\nShip it"}, "## Goal\nShip it"},
 		{[]any{"<system-reminder>a</system-reminder>\nFix it\n<system-reminder>b</system-reminder>"}, "Fix it"},
 		{[]any{"<task>\nFix it\n</task>", "<environment_details>a</environment_details>"}, "Fix it"},
+		{[]any{`<user_input mode="act"><mode_notice>Now acting.</mode_notice> Fix it</user_input>`}, "Fix it"},
 		{[]any{"<command-name>/review</command-name>\n<command-args>the parser</command-args>"}, "the parser"},
 		{[]any{"# Context from my IDE setup:\n\n## Open tabs:\n- a.go\n\n## My request for Codex:\nFix it"}, "Fix it"},
 		{[]any{"New instructions for task continuation:\n<user_message>\nFix it\n</user_message>"}, "Fix it"},

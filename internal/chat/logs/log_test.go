@@ -112,6 +112,7 @@ func TestAClineSessionsOwnBlocksBecomeAnthropics(t *testing.T) {
 		"system":                              "You write code.",
 		"messages.0.content.1.text":           "Commas break it.",
 		"messages.2.content.0.content.0.text": "FAIL TestCommas",
+		"messages.2.content.0.is_error":       "true",
 		"messages.4.content.1.source":         `{"type":"base64","media_type":"image/png","data":"AAAA"}`,
 	} {
 		if got := gjson.GetBytes(body, path).String(); !strings.Contains(got, want) {

@@ -67,6 +67,9 @@ func (l *Log) rooBlocks(content gjson.Result) []string {
 					inside = append(inside, fromCline(entry))
 				}
 				result, _ = sjson.SetRaw(result, "content", list(inside)) // the path is well formed
+				if entries.Get("#(success==false)").Exists() {
+					result, _ = sjson.Set(result, "is_error", true)
+				}
 			}
 			blocks = append(blocks, result)
 		default:
