@@ -57,7 +57,10 @@ func OutcomeOf(kind Kind, result chat.Part) Outcome {
 	for wrapper := opening.FindString(start); wrapper != ""; wrapper = opening.FindString(text[:min(len(text), wrapperReach)]) {
 		text = strings.TrimSpace(text[len(wrapper):])
 	}
-	outcome.Output = strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(text, "</output>"), "</tool_use_error>"))
+	for _, closing := range []string{"</output>", "</tool_use_error>", "Command exited with code " + outcome.Exit} {
+		text = strings.TrimSuffix(text, closing)
+	}
+	outcome.Output = strings.TrimSpace(text)
 	outcome.Failed = outcome.Failed || outcome.Exit != "" && outcome.Exit != "0" ||
 		kind != Shell && kind != Read && refusal.MatchString(text[:min(len(text), wrapperReach)])
 	return outcome
