@@ -39,8 +39,8 @@ interface Running {
   stop(): Promise<void>;
 }
 
-const isBrokenPipe = (error: unknown) =>
-  error instanceof ConnectionError || (error instanceof ResponseError && error.code === ErrorCodes.MessageWriteError);
+const LOST = new Set<number>([ErrorCodes.MessageWriteError, ErrorCodes.PendingResponseRejected]);
+const isBrokenPipe = (error: unknown) => error instanceof ConnectionError || (error instanceof ResponseError && LOST.has(error.code));
 
 export class Sidecar {
   private running: Running | undefined;
@@ -65,7 +65,8 @@ export class Sidecar {
     this.calls++;
     try {
       await running.ready;
-      return await Promise.race([running.ended, running.connection.sendRequest<Methods[Name][1]>(method, params, cancellation.token)]);
+      // No race with `ended`: that would hold every answer in memory for as long as the sidecar lives.
+      return await running.connection.sendRequest<Methods[Name][1]>(method, params, cancellation.token);
     } catch (error) {
       // A broken pipe says less than the exit that comes with it.
       throw isBrokenPipe(error) ? await running.ended : error;
@@ -107,8 +108,7 @@ export class Sidecar {
       .then((cause) => {
         if (this.running === running) this.running = undefined;
         if (state === "serving") this.options.onProblem(`${cause} and starts again by itself. The archive is intact.`);
-        // Disposing rejects the open requests with a vaguer error, so let this one win.
-        setImmediate(() => { connection.dispose(); });
+        connection.dispose();
         throw new Error(cause);
       });
 
