@@ -9,7 +9,7 @@ import type { InitializationOptions } from "./protocol";
 import { pathSetting } from "./settings";
 import { messageOf, notify, run } from "./show";
 
-const initializeTimeout = 60_000;
+const patience = 60_000;
 
 export interface CommandLine {
   command: string;
@@ -88,7 +88,7 @@ export async function connect(
   });
   listen(client);
 
-  const watchdog = setTimeout(() => void kill(), initializeTimeout);
+  const watchdog = setTimeout(() => void kill(), patience);
   try {
     await Promise.race([client.start(), ended.then(() => Promise.reject(new Error("it ended at once")))]);
   } catch (error) {
@@ -99,9 +99,10 @@ export async function connect(
   }
 
   const stop = async () => {
-    await client.dispose().catch(() => undefined);
-    child.stdin.end();
     const impatience = setTimeout(() => void kill(), 2000);
+    // The kill must come before the library's time-out, which would leave open requests unanswered for ever.
+    await client.dispose(patience).catch(() => undefined);
+    child.stdin.end();
     await ended;
     clearTimeout(impatience);
   };
