@@ -4,7 +4,7 @@ import { commands, EventEmitter, type CancellationToken, type Disposable, type E
 import { ErrorCodes, LSPErrorCodes, ResponseError, type LanguageClient } from "vscode-languageclient/node";
 import { commandLine, connect, type Connection } from "./connection";
 import type { EditorModel } from "./editorModel";
-import type { Commands, GenerateParams, Notifications, Requests, SummaryAccess } from "./protocol";
+import type { Commands, GenerateParams, Notifications, Requests, Settings, SummaryAccess } from "./protocol";
 import { configuration } from "./settings";
 import { messageOf, notify, run } from "./show";
 import { secretName, userSettings } from "./userSettings";
@@ -68,22 +68,7 @@ export class Sidecar {
 
   /** Sends the settings, the key and the editor's model as they now are. Calls take turns, so the newest wins. */
   configure(): Promise<unknown> {
-    this.configured = this.configured
-      .then(async () => {
-        const { client } = await this.current;
-        const settings = userSettings(configuration());
-        const name = secretName(settings.summarizer);
-        const offer = (access: SummaryAccess) => client.sendRequest("summary/configure", access);
-        const hostModel = this.editorModel.offer();
-        // The old endpoint's key goes before the new endpoint comes.
-        if (name !== this.keyInUse) await offer({ hostModel, summarizerKey: "" });
-        this.keyInUse = name;
-        await client.sendNotification("workspace/didChangeConfiguration", { settings, replace: true });
-        await offer({ hostModel, summarizerKey: await this.key(name) });
-        if (JSON.stringify(hostModel) !== this.modelOffered) this.log.info(`VS Code's language model for summaries: ${hostModel?.id ?? "none"}.`);
-        this.modelOffered = JSON.stringify(hostModel);
-      })
-      .catch((error: unknown) => this.log.warn(`The settings were not sent: ${messageOf(error)}`));
+    this.configured = this.configured.then(() => this.current).then(({ client }) => this.sendSettings(client), () => undefined);
     return this.configured;
   }
 
@@ -129,6 +114,32 @@ export class Sidecar {
     }
   }
 
+  private async sendSettings(client: LanguageClient): Promise<void> {
+    const offer = (access: SummaryAccess) => client.sendRequest("summary/configure", access);
+    const change = (settings: Settings, replace: boolean) => client.sendNotification("workspace/didChangeConfiguration", { settings, replace });
+    try {
+      const settings = userSettings(configuration());
+      const name = secretName(settings.summarizer);
+      const summarizerKey = await this.key(name);
+      const hostModel = this.editorModel.offer();
+      // The old endpoint's key goes before the new endpoint comes.
+      if (name !== this.keyInUse) await offer({ summarizerKey: "" });
+      this.keyInUse = name;
+      if (summarizerKey) {
+        // The key must reach no other endpoint: not config.json's, nor the last one, which stays if any setting is refused.
+        const { provider, baseUrl = "", model = "" } = settings.summarizer ?? {};
+        settings.summarizer = { ...settings.summarizer, baseUrl };
+        await change({ summarizer: { provider, baseUrl, model, apiKeyEnv: "" } }, false);
+      }
+      await change(settings, true);
+      await offer({ hostModel, summarizerKey });
+      if (JSON.stringify(hostModel) !== this.modelOffered) this.log.info(`VS Code's language model for summaries: ${hostModel?.id ?? "none"}.`);
+      this.modelOffered = JSON.stringify(hostModel);
+    } catch (error) {
+      this.log.warn(`The settings were not sent: ${messageOf(error)}`);
+    }
+  }
+
   private async key(name: string): Promise<string> {
     try {
       return (await this.context.secrets.get(name)) ?? "";
@@ -139,10 +150,10 @@ export class Sidecar {
   }
 
   private async launch(): Promise<Connection> {
-    const settings = userSettings(configuration());
-    this.keyInUse = secretName(settings.summarizer);
-    const options = { settings, summarizerKey: await this.key(this.keyInUse), hostModel: this.editorModel.offer() };
-    return connect(commandLine(this.context, "serve"), options, this.log, (client) => this.listen(client));
+    const options = { settings: userSettings(configuration()) };
+    const connection = await connect(commandLine(this.context, "serve"), options, this.log, (client) => this.listen(client));
+    await this.sendSettings(connection.client);
+    return connection;
   }
 
   private listen(client: LanguageClient): void {
