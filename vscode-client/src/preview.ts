@@ -3,16 +3,10 @@ import { CodeLens, commands, Disposable, languages, Range, TabInputText, TabInpu
 import * as format from "./format";
 import { contextLanguage } from "./originals";
 import { PreviewFiles } from "./previewFiles";
-import type { Preview } from "./protocol";
+import type { Preview, Requests } from "./protocol";
 import { throttle } from "./throttle";
 
 const scheme = "condenser-preview";
-
-export interface Draft {
-  taskId: string;
-  covers: string;
-  narrative: string;
-}
 
 export class Previews {
   private readonly files = new PreviewFiles();
@@ -58,11 +52,13 @@ export class Previews {
     this.files.put(after, preview.after);
   }
 
-  /** The preview as it now stands, saved or not. */
-  async draft(): Promise<Draft | undefined> {
+  /** What applies the preview as it now stands, saved or not. */
+  async draft(): Promise<Requests["context/condense"][0] | undefined> {
     if (!this.shown) return undefined;
-    const { taskId, preview, narrative } = this.shown;
-    return { taskId, covers: preview.covers, narrative: (await workspace.openTextDocument(narrative)).getText() };
+    const { taskId, preview } = this.shown;
+    const narrative = (await workspace.openTextDocument(this.shown.narrative)).getText();
+    // The sidecar has kept its own narrative, and would credit ours to the user. After a failure it would call the model again.
+    return narrative === preview.narrative && !preview.reason ? { taskId } : { taskId, covers: preview.covers, narrative };
   }
 
   async close(): Promise<void> {
