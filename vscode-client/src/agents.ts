@@ -43,8 +43,9 @@ function createTask(taskId: string, sidecar: Sidecar, tasks: Tasks): Task {
   return {
     taskId,
     // The length is asked for each time because the user may have rewound. It makes a retry after a crash safe.
-    append: (messages, usage) => write(async () => sidecar.request("task/append", { taskId, messages, usage, expectLength: (await status()).length })),
-    sync: (messages, usage) => write(() => sidecar.request("task/sync", { taskId, messages, usage })),
+    // The arrays are copied because the caller may reuse them before their turn comes.
+    append: ([...messages], usage) => write(async () => sidecar.request("task/append", { taskId, messages, usage, expectLength: (await status()).length })),
+    sync: ([...messages], usage) => write(() => sidecar.request("task/sync", { taskId, messages, usage })),
     checkpoint: (checkpoint) => write(() => sidecar.request("task/checkpoint", { taskId, checkpoint })),
     rewind: (to) => write(() => sidecar.request("task/rewind", typeof to === "number" ? { taskId, length: to } : { taskId, checkpoint: to })),
     prepare: (token) => afterWrites(() => sidecar.request("context/prepare", { taskId }, token)),

@@ -5,9 +5,9 @@ export function withoutLinks(text: string): string {
   return text.replaceAll("](", "] (");
 }
 
-/** For quick picks and the status bar, which turn $(name) into an icon. */
+/** For quick picks and the status bar, which turn $(name) into an icon. Anywhere else, the backslash would show. */
 export function withoutIcons(text: string): string {
-  return text.replaceAll("$(", "\\$(");
+  return text.replace(/\$\([a-z\d-]+(~[a-z]+)?\)/gi, "\\$&");
 }
 
 /** For Markdown tooltips. Escaping every punctuation mark also keeps bare URLs from becoming links. */

@@ -69,7 +69,7 @@ export class Tasks {
 
   /** An agent took a turn in this task. */
   follow(taskId: string): void {
-    if (!this.held) this.activate(taskId);
+    if (!this.held || !this.activeId) this.activate(taskId);
   }
 
   update(status: Status): void {
@@ -87,10 +87,7 @@ export class Tasks {
 
   forget(taskId: string): void {
     this.known.delete(taskId);
-    if (taskId === this.activeId) {
-      this.activeId = undefined;
-      this.held = false;
-    }
+    if (taskId === this.activeId) this.activeId = undefined;
     this.changes.fire(taskId);
   }
 

@@ -32,7 +32,7 @@ test("a notification gets no link, however the brackets nest", () => {
 });
 
 test("a quick pick gets no icon", () => {
-  assert.equal(withoutIcons("echo $(date) $(pwd)"), "echo \\$(date) \\$(pwd)");
+  assert.equal(withoutIcons("echo $(date) $(sync~spin) $(ls -l)"), "echo \\$(date) \\$(sync~spin) $(ls -l)");
 });
 
 test("a tooltip gets no Markdown, HTML or bare link", () => {
