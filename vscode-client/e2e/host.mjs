@@ -69,7 +69,8 @@ export class Host {
     const packages = [join(repository, "dist/condenser.vsix"), agent, probe];
     await run(node, [...common, ...packages.flatMap((vsix) => ["--install-extension", vsix])], { env: this.env });
 
-    const serve = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy", "--disable-workspace-trust"];
+    // A window that closes before its goodbye is out would otherwise keep its extensions running for hours.
+    const serve = ["--reconnection-grace-time", "60", "--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy", "--disable-workspace-trust"];
     this.server = spawn(node, [...common, ...serve], { env: this.env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => this.stop().finally(() => process.exit(1)));
     let output = "";

@@ -1,6 +1,7 @@
 // One user's session in real VS Code. The steps build on each other, so the first failure ends the run.
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { Host, repository, writeJson } from "./host.mjs";
@@ -26,6 +27,8 @@ let failed = false;
 const text = (messages) => JSON.stringify(messages);
 const share = async () => Number((await code.meter.textContent()).match(/(\d+)%/)?.[1]);
 const marker = (label) => code.taskPage.locator(".marker").filter({ hasText: label }).last();
+/** In a container, nothing may ever reap an orphan. */
+const hasEnded = (pid) => readFile(`/proc/${pid}/status`, "utf8").then((status) => status.includes("zombie"), () => true);
 
 function step(name, body) {
   test(name, async (t) => {
@@ -74,7 +77,7 @@ step("a new user gets a welcome view and a walkthrough", async () => {
 
 step("with the flag off, a full window is truncated and says so, and the flag is offered once", async () => {
   await code.probe("chat", "small-window", 4000, 15, 50);
-  await code.choose(await code.notification("Condense automatically from now on?"), "No Thanks");
+  await code.respond("Condense automatically from now on?", "No Thanks");
   await code.clear();
   const { messages } = await code.probe("chat", "small-window", 4000, 41, 50);
   assert.ok(messages.length < 41);
@@ -103,8 +106,7 @@ step("the meter and a notification warn as the agent fills the window", async ()
   await code.saw(/^notification: .*7\d%/);
   await code.meter.and(code.page.locator(".warning-kind")).filter({ hasText: /7\d%/ }).waitFor();
   await code.clear();
-  await code.meter.hover();
-  await code.page.locator(".monaco-hover").filter({ hasText: /Tool output.*Condenses at 160k.*Summary cost/s }).waitFor();
+  await code.tooltip(/Tool output.*Condenses at 160k.*Summary cost/s);
 });
 
 step("Condense Context Now shrinks what the agent is handed, and Undo brings it back", async () => {
@@ -112,7 +114,7 @@ step("Condense Context Now shrinks what the agent is handed, and Undo brings it 
   await code.command("Condenser: Condense Context Now");
   const [, after] = await code.saw(/^meter: 1[45]\dk → (\d+)k/);
   assert.ok(Number(after) <= 40);
-  await code.choose(await code.notification("Context condensed"), "Show");
+  await code.respond("Context condensed", "Show");
   await marker("builtin summary").locator("pre").filter({ hasText: "Never push to main." }).waitFor();
   await code.closeEditors();
   const condensed = await code.say("Carry on.");
@@ -137,7 +139,7 @@ step("a previewed narrative can be edited and applied, and undone from the notif
   await code.page.locator(".monaco-diff-editor").waitFor({ state: "hidden" });
   assert.match(text((await code.say("What next?"))[0]), /The refunds team must review this/);
 
-  await code.choose(await code.notification("Context condensed"), "Undo");
+  await code.respond("Context condensed", "Undo");
   await code.saw(/Condensation undone/);
   assert.doesNotMatch(text(await code.say("And now?")), /refunds team/);
 });
@@ -165,6 +167,9 @@ step("with the flag on, the editor's model writes the summary, a pin survives, a
   await code.command("Condenser: Pin a Note…");
   await code.answer("Pin a Note", "Release on Thursday, 09:00 UTC.");
   await until("the model to be found", () => host.log().includes("language model for summaries: probe-1"));
+  // The agent would carry on past the threshold while the summary is not ready.
+  await code.agent("Work Until Warned");
+  await code.tooltip("The summary is ready.");
   const [condensed] = await code.agent("Work Until Condensed");
   assert.match(text(condensed), /Goal: stop checkout from charging twice/);
   assert.match(text(condensed), /Release on Thursday, 09:00 UTC\./);
@@ -216,7 +221,7 @@ step("a summary can be cancelled, and a failed one falls back on the builtin and
   await code.answer("Condense with Focus", "the number 42");
   await code.saw(/^meter: spinner Condensing/);
   assert.match(await until("the model to be asked", async () => (await code.probe("model")).prompts[0]), /the number 42/);
-  await code.choose(await code.notification("Condensing the context"), "Cancel");
+  await code.respond("Condensing the context", "Cancel");
   await code.meter.filter({ hasText: "%" }).waitFor();
 
   await code.probe("model", { behaviour: "fail" }); // the stalled call now answers, too late
@@ -226,22 +231,37 @@ step("a summary can be cancelled, and a failed one falls back on the builtin and
   await code.saw(/^meter: \d+k → /);
 });
 
-step("Choose Summarizer tests the choice, and keeps the key out of the settings", async () => {
-  const choose = async (apiKey) => {
+step("a preview that is applied unedited stays the model's summary, and is paid for once", async () => {
+  await code.probe("model", { behaviour: "answer", prompts: [] });
+  await code.probe("chat", "previewed", 100_000, 201, 50);
+  await code.command("Condenser: Preview Condensation");
+  await code.page.getByText("Apply with this narrative").waitFor();
+  await code.command("Condenser: Apply Previewed Condensation");
+  await code.saw(/^notification: Context condensed.*probe-1 summary/);
+  await code.page.locator(".monaco-diff-editor").waitFor({ state: "hidden" });
+  assert.equal((await code.probe("model")).prompts.length, 1);
+});
+
+step("Choose Summarizer tests the choice, and keeps the key out of the settings and from other endpoints", async () => {
+  const choose = async (url, apiKey) => {
     await code.command("Condenser: Choose Summarizer");
     await code.pick("OpenAI-compatible server");
-    await code.answer("base URL", upstream.url);
+    await code.answer("base URL", url);
     await code.answer("model's id", "small-model");
     await code.answer("API key", apiKey);
   };
-  await choose("a-wrong-key");
+  await choose(upstream.url, "a-wrong-key");
   await code.saw(/failed its test.*Incorrect API key/);
-  await choose(key);
+  // A bad setting makes the sidecar refuse the others, the new endpoint among them.
+  await code.probe("set", "threshold", 80);
+  await choose(`${upstream.url}/elsewhere`, key);
+  await code.saw(/failed its test.*Unknown URL/);
+  await code.probe("set", "threshold", null);
+  await choose(upstream.url, key);
   await code.saw(/The summarizer works: .*small-model/);
   for (const file of ["User/settings.json", "Machine/settings.json"]) assert.ok(!readFileSync(join(host.userData, file), "utf8").includes(key));
   assert.ok(!host.log().includes(key));
 
-  await code.probe("model", { behaviour: "answer" });
   await code.command("Condenser: Choose Summarizer");
   await code.pick("Needs no key");
   await code.pick("Probe One");
@@ -254,6 +274,15 @@ step("after the sidecar is killed, the agent carries on where it was", async () 
   const later = await code.say("After the crash.");
   assert.deepEqual(later.slice(0, -2), earlier);
   assert.equal(later.at(-1).content, "After the crash.");
+});
+
+step("Restart Sidecar frees the calls that wait for a hung sidecar", async () => {
+  process.kill(host.sidecars().at(-1), "SIGSTOP");
+  await code.command("Example Agent: Send a Message…");
+  await code.answer("Your message", "During the hang.");
+  await code.command("Condenser: Restart Sidecar");
+  await code.page.locator('[id="condenser.example-agent.progress"]').filter({ hasText: "over" }).waitFor();
+  assert.equal(host.handedToAgent().at(-1).content, "During the hang.");
 });
 
 step("the API keeps appends in order, recovers from an overflow, and rewinds", async () => {
@@ -297,9 +326,7 @@ step("an imported message full of HTML and command links shows as text everywher
   assert.equal(await code.taskPage.locator("img, b, a").count(), 0);
   assert.deepEqual(JSON.parse(readFileSync(rooFile, "utf8")), roo);
 
-  await code.meter.hover();
-  const hover = code.page.locator(".monaco-hover").filter({ hasText: "<b>bold</b> [Run](" });
-  await hover.waitFor();
+  const hover = await code.tooltip("<b>bold</b> [Run](");
   assert.deepEqual(await hover.locator("a").allTextContents(), ["Open Task", "Condense Now", "Preview"]);
 
   await code.command("Condenser: Create Checkpoint");
@@ -360,7 +387,7 @@ step("the meter moves for an agent connected through the gateway", async () => {
 });
 
 step("a second window shows the gateway's task live, and takes over when the first closes", async () => {
-  const first = code;
+  const [first, hosting] = [code, host.sidecars().at(-1)];
   code = await Workbench.open(host, join(host.home, "probe"));
   await code.command("Condenser: Switch Task");
   await code.pick("Tidy the billing module.");
@@ -368,9 +395,8 @@ step("a second window shows the gateway's task live, and takes over when the fir
   assert.ok(await callGateway(24));
   await until("the second window's meter to move", async () => (await share()) > earlier);
 
-  const hosting = host.sidecars().at(-2);
   await first.page.close({ runBeforeUnload: true });
-  await until("the first window's sidecar to end", () => !existsSync(`/proc/${hosting}`));
+  await until("the first window's sidecar to end", () => hasEnded(hosting));
   await until("the gateway to answer again", () => callGateway(25));
 
   await code.command("Condenser: Disconnect Agents");

@@ -101,6 +101,23 @@ export class Workbench {
     return item;
   }
 
+  /** Presses a notification's button. Finding and pressing are one step, since a toast may hide between two. */
+  async respond(text, label) {
+    const buttons = this.page.locator(".notification-list-item").filter({ hasText: text }).getByRole("button", { name: label, exact: true });
+    await this.untilNotified(`"${label}" in the notification "${text}"`, () => buttons.evaluateAll(([first]) => (first?.click(), Boolean(first))));
+  }
+
+  /** Returns the meter's tooltip once it shows `text`. A tooltip closes when the focus moves, so this hovers again. */
+  async tooltip(text) {
+    const hover = this.page.locator(".monaco-hover").filter({ hasText: text });
+    await until(`the tooltip to show ${text}`, async () => {
+      await this.page.mouse.move(0, 0);
+      await this.meter.hover();
+      return hover.waitFor({ timeout: 5000 }).then(() => true, () => false);
+    });
+    return hover;
+  }
+
   async choose(within, label) {
     await within.getByRole("button", { name: label, exact: true }).click();
   }

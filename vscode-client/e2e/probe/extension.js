@@ -46,7 +46,8 @@ const jobs = {
 
   async appendWithoutWaiting(taskId, length) {
     const task = await open(taskId, 100_000);
-    await Promise.all(chat(length, 0).map((message) => task.append([message])));
+    const reused = [];
+    await Promise.all(chat(length, 0).map((message) => task.append(Object.assign(reused, [message]))));
     return task.history();
   },
 
