@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { generalKeys, secretName, summarizerKeys, userSettings } from "../out/units/userSettings.mjs";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
-const { contributes } = JSON.parse(read("../package.json"));
+const { capabilities, contributes } = JSON.parse(read("../package.json"));
 const declared = Object.assign({}, ...contributes.configuration.map((group) => group.properties));
 
 function configuration(user, workspace = {}) {
@@ -40,6 +40,11 @@ test("a workspace can't choose the binary, the data folder, an endpoint or a key
   for (const key of ["path", "dataDirectory", "gateway.upstream", "summarizer.provider", "summarizer.baseUrl", "summarizer.apiKeyEnv"]) {
     assert.equal(declared[`condenser.${key}`].scope, "machine", key);
   }
+});
+
+test("an untrusted workspace can set nothing", () => {
+  const open = Object.keys(declared).filter((key) => declared[key].scope !== "machine");
+  assert.deepEqual(open, capabilities.untrustedWorkspaces.restrictedConfigurations);
 });
 
 test("the manual names every setting and every command", () => {
