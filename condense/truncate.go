@@ -72,7 +72,7 @@ func (t truncator) noticeCost() int { return max(tokens.Count(t.text(t.lastCut()
 // whole keeps as many exchanges as the budget holds, and the last one if the ceiling holds it.
 func (t truncator) whole() (Layer, bool) {
 	cost, last := t.noticeCost(), t.measure(t.lastCut(), nil)
-	if last.size+cost > t.Ceiling {
+	if last.cut == len(t.History) || last.size+cost > t.Ceiling {
 		return Layer{}, false
 	}
 	for room := t.Budget - cost; ; room -= mending {
