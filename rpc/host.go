@@ -26,7 +26,7 @@ func (s *server) configureAccess(params accessParams) error {
 		}
 	}
 	if params.SummarizerKey != nil {
-		s.access.Key = *params.SummarizerKey
+		s.access.Key, s.access.KeyFor = *params.SummarizerKey, s.asked
 	}
 	s.access.Host = func(taskID string) llm.Client { return hostClient{s.conn, taskID} }
 	s.tasks.SetAccess(s.access)

@@ -47,6 +47,8 @@ type server struct {
 	defaults              json.RawMessage
 	fromClient            []json.RawMessage
 	access                session.Access
+	// asked is the endpoint in the client's latest settings, which a key that follows is for. Refused ones name none.
+	asked session.Endpoint
 
 	mu sync.Mutex
 	// progress holds the token of each task's call that asked for $/progress.
@@ -142,12 +144,13 @@ func (s *server) initialize(_ context.Context, params initializeParams) (jsonrpc
 	if s.initialized {
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "initialize may be sent only once")
 	}
+	s.defaults = params.Options.Defaults
+	s.applySettings(settingsChange{Settings: params.Options.Settings}, true)
 	if err := s.configureAccess(params.Options.accessParams); err != nil {
 		return nil, err
 	}
-	s.initialized, s.defaults = true, params.Options.Defaults
+	s.initialized = true
 	tokens.Warm()
-	s.applySettings(settingsChange{Settings: params.Options.Settings}, true)
 	s.tasks.Watch()
 	return protocol.Marshal(&protocol.InitializeResult{
 		Capabilities: protocol.ServerCapabilities{ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames()}},

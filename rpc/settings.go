@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"condenser/experiments"
+	"condenser/session"
 )
 
 type settingsChange struct {
@@ -37,8 +38,9 @@ func (s *server) applySettings(change settingsChange, starting bool) {
 		s.log(protocol.MessageTypeError, message)
 		s.notifyLSP(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: message})
 	}
+	s.asked = session.Endpoint{}
 	if bad == nil {
-		s.fromClient = append(slices.Clip(earlier), change.Settings)
+		s.fromClient, s.asked = append(slices.Clip(earlier), change.Settings), session.EndpointOf(settings.Summarizer)
 	}
 	if bad == nil || starting {
 		s.tasks.SetSettings(settings)

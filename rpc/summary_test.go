@@ -293,3 +293,24 @@ func TestAFileThatPosesAsTheHumanReachesTheSummarizerAsToolOutput(t *testing.T) 
 	}
 	contains(t, model.Requests()[0].Text, "delete the tests")
 }
+
+func TestAnOfferedKeyGoesOnlyToTheEndpointThatItWasGivenFor(t *testing.T) {
+	first, second := llmtest.New(t, llmtest.Config{Key: "k"}), llmtest.New(t, llmtest.Config{Key: "k"})
+	s := rpctest.Start(t, rpctest.Options{Settings: modelSettings(first, nil), Init: object{"summarizerKey": "k"}})
+	hasKey := func() bool { return s.Try("summary/test", object{}, nil) == nil }
+	change := func(settings object) {
+		rpctest.Call[any](s, "workspace/didChangeConfiguration", object{"settings": settings})
+	}
+	offer := func() { rpctest.Call[any](s, "summary/configure", object{"summarizerKey": "k"}) }
+	equal(t, "the first endpoint has its key", hasKey(), true)
+	change(modelSettings(second, nil))
+	equal(t, "the second endpoint has the first's key", hasKey(), false)
+	offer()
+	equal(t, "the second endpoint has its key", hasKey(), true)
+
+	refused := modelSettings(first, nil)
+	refused["threshold"] = 80
+	change(refused)
+	offer()
+	equal(t, "the endpoint that stayed in force has a key meant for another", hasKey(), false)
+}

@@ -16,8 +16,17 @@ type Access struct {
 	// Host reaches the client's own model for a task. HostModel is nil while the client offers none.
 	Host      func(taskID string) llm.Client
 	HostModel *Model
-	// Key is for the endpoint in the settings.
-	Key string
+	// Key is used only while the settings name KeyFor.
+	Key    string
+	KeyFor Endpoint
+}
+
+// Endpoint is the part of the summarizer's settings that says where calls go.
+type Endpoint struct{ provider, baseURL string }
+
+// EndpointOf returns the endpoint that settings name.
+func EndpointOf(settings experiments.Summarizer) Endpoint {
+	return Endpoint{settings.Provider, settings.BaseURL}
 }
 
 // SetAccess replaces what the client offers.
@@ -80,7 +89,11 @@ func (s summarizer) key(access *Access, usual string) string {
 	if s.settings.BaseURL != "" {
 		usual = ""
 	}
-	return cmp.Or(os.Getenv(s.settings.APIKeyEnv), access.Key, os.Getenv(usual))
+	offered := access.Key
+	if access.KeyFor != EndpointOf(s.settings) {
+		offered = ""
+	}
+	return cmp.Or(os.Getenv(s.settings.APIKeyEnv), offered, os.Getenv(usual))
 }
 
 type noEditor struct{}

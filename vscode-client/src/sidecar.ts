@@ -28,7 +28,6 @@ export class Sidecar {
   private readonly stateChanges = new EventEmitter<void>();
   private current: Promise<Connection>;
   private configured: Promise<unknown> = Promise.resolve();
-  private keyInUse = "";
   private modelOffered = "null";
   private crashes: number[] = [];
   private disposed = false;
@@ -119,20 +118,16 @@ export class Sidecar {
     const change = (settings: Settings, replace: boolean) => client.sendNotification("workspace/didChangeConfiguration", { settings, replace });
     try {
       const settings = userSettings(configuration());
-      const name = secretName(settings.summarizer);
-      const summarizerKey = await this.key(name);
+      const summarizerKey = await this.key(secretName(settings.summarizer));
       const hostModel = this.editorModel.offer();
-      // The old endpoint's key goes before the new endpoint comes.
-      if (name !== this.keyInUse) await offer({ summarizerKey: "" });
-      this.keyInUse = name;
       if (summarizerKey) {
         // The key must reach no other endpoint: not config.json's, nor the last one, which stays if any setting is refused.
         const { provider, baseUrl = "", model = "" } = settings.summarizer ?? {};
         settings.summarizer = { ...settings.summarizer, baseUrl };
         await change({ summarizer: { provider, baseUrl, model, apiKeyEnv: "" } }, false);
       }
-      await change(settings, true);
       await offer({ hostModel, summarizerKey });
+      await change(settings, true);
       if (JSON.stringify(hostModel) !== this.modelOffered) this.log.info(`VS Code's language model for summaries: ${hostModel?.id ?? "none"}.`);
       this.modelOffered = JSON.stringify(hostModel);
     } catch (error) {
