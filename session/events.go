@@ -65,10 +65,13 @@ func (t *task) notice(format string, args ...any) Notice {
 func (t *task) warning(tokens int, remote bool) Warned {
 	p := t.policy()
 	next := fmt.Sprintf("It will be condensed at %s.", Short(p.condenseAt))
-	if !p.auto || t.head.Held {
-		next = "Automatic condensing is off or paused, so the oldest messages will be left out when it no longer fits."
-	}
-	if p.auto && t.head.Held {
+	if !p.auto {
+		state := "off"
+		if p.settings.AutoCondenseContext {
+			state = "paused"
+		}
+		next = "Automatic condensing is " + state + ", so the oldest messages will be left out when it no longer fits."
+	} else if t.head.Held {
 		next = "After the undo, it will be condensed only when it no longer fits."
 	}
 	if tokens >= p.condenseAt && p.auto && !t.head.Held {

@@ -1,6 +1,7 @@
 // Turns the sidecar's notices into notifications. The sidecar words them and says whether to show them.
 import { ProgressLocation, window, type Memento } from "vscode";
 import { withoutLinks } from "./escape";
+import { title } from "./format";
 import type { Notice, Notifications } from "./protocol";
 import { saveSetting } from "./settings";
 import { notify, run, showFailure } from "./show";
@@ -34,11 +35,17 @@ export class Notices {
     return notice.notify && (!notice.remote || (window.state.focused && notice.taskId === this.tasks.activeId));
   }
 
+  /** Names the task, unless it is the one in the status bar. */
+  private words({ taskId, message }: Notice): string {
+    const task = this.tasks.get(taskId);
+    return task && taskId !== this.tasks.activeId ? `${title(task, 40)}: ${message}` : message;
+  }
+
   private warn(notice: Notifications["context/didWarn"]): void {
     if (!this.admit(notice)) return;
     const task = { taskId: notice.taskId };
-    if (notice.autoCondenseContext || !this.offerToTurnOn(notice.message)) {
-      notify("warning", notice.message, { "Condense Now": run("condense", task), Show: run("openTask", task) });
+    if (notice.autoCondenseContext || !this.offerToTurnOn(this.words(notice))) {
+      notify("warning", this.words(notice), { "Condense Now": run("condense", task), Show: run("openTask", task) });
     }
   }
 
@@ -56,7 +63,7 @@ export class Notices {
     if (!this.admit(notice) || this.progress.has(taskId)) return;
     const ended = new Promise<void>((resolve) => this.progress.set(taskId, resolve));
     const show = () =>
-      window.withProgress({ location: ProgressLocation.Notification, title: withoutLinks(notice.message), cancellable: true }, (_, token) => {
+      window.withProgress({ location: ProgressLocation.Notification, title: withoutLinks(this.words(notice)), cancellable: true }, (_, token) => {
         token.onCancellationRequested(() => this.sidecar.request("context/cancel", { taskId }).catch(showFailure));
         return ended;
       });
@@ -75,17 +82,17 @@ export class Notices {
     const condensation = { taskId: notice.taskId, handle: notice.handle };
     const Show = run("openTask", condensation);
     if (notice.method === "truncation") {
-      notify("warning", notice.message, { Show, "Condense Instead": run("condense", { taskId: notice.taskId }) });
+      notify("warning", this.words(notice), { Show, "Condense Instead": run("condense", { taskId: notice.taskId }) });
       if (this.tasks.active?.autoCondenseContext === false) this.offerToTurnOn();
     } else {
-      notify("info", notice.message, { Show, Undo: run("undo", condensation) });
+      notify("info", this.words(notice), { Show, Undo: run("undo", condensation) });
     }
   }
 
   private fail(notice: Notifications["context/didFail"]): void {
     if (notice.final) this.end(notice.taskId);
     if (!this.admit(notice) || notice.cancelled) return;
-    if (notice.final) notify("error", notice.message, { "Show Log": run("showLog") });
-    else notify("warning", notice.message, { "Choose Summarizer": run("chooseSummarizer"), "Show Log": run("showLog") });
+    if (notice.final) notify("error", this.words(notice), { "Show Log": run("showLog") });
+    else notify("warning", this.words(notice), { "Choose Summarizer": run("chooseSummarizer"), "Show Log": run("showLog") });
   }
 }
