@@ -26,4 +26,3 @@ test-vscode: $(VSCODE_DEPS)
 
 lint-vscode: $(VSCODE_DEPS)
 	cd vscode-client && npm run --silent lint
-

@@ -64,20 +64,22 @@ func (t *task) notice(format string, args ...any) Notice {
 
 func (t *task) warning(tokens int, remote bool) Warned {
 	p := t.policy()
-	next := fmt.Sprintf("It will be condensed at %s.", Short(p.condenseAt))
-	if !p.auto {
+	var next string
+	switch {
+	case tokens >= p.condenseAt && p.auto && !t.head.Held:
+		next = "It is due to be condensed."
+	case tokens > p.limit:
+		next = "It no longer fits, and will be made smaller for the next request."
+	case !p.auto:
 		state := "off"
 		if p.settings.AutoCondenseContext {
 			state = "paused"
 		}
 		next = "Automatic condensing is " + state + ", so the oldest messages will be left out when it no longer fits."
-	} else if t.head.Held {
+	case t.head.Held:
 		next = "After the undo, it will be condensed only when it no longer fits."
-	}
-	if tokens >= p.condenseAt && p.auto && !t.head.Held {
-		next = "It is due to be condensed."
-	} else if tokens > p.limit {
-		next = "It no longer fits, and will be made smaller for the next request."
+	default:
+		next = fmt.Sprintf("It will be condensed at %s.", Short(p.condenseAt))
 	}
 	notice := t.notice("The context is %d%% full (%s of %s tokens). %s", tokens*100/p.window, Short(tokens), Short(p.window), next)
 	notice.Remote = remote
