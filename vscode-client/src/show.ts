@@ -17,9 +17,10 @@ export function messageOf(error: unknown): string {
 
 /** Shows a notification and returns at once. */
 export function notify(level: keyof typeof levels, message: string, actions: Actions = {}): void {
-  Promise.resolve(levels[level](withoutLinks(message), ...Object.keys(actions)))
-    .then((choice) => choice && actions[choice]?.())
-    .catch(showFailure);
+  const act = async (choice: string | undefined) => choice && (await actions[choice]?.());
+  // A closing window rejects every notification. Reporting that in another one would never end.
+  const ignore = () => undefined;
+  levels[level](withoutLinks(message), ...Object.keys(actions)).then((choice) => act(choice).catch(showFailure), ignore);
 }
 
 export function showFailure(error: unknown): void {
