@@ -1,0 +1,6 @@
+package agent
+
+var cline = Profile{
+	Name:      "Cline",
+	IDHeaders: []string{"X-Task-Id"},
+}

@@ -1,0 +1,119 @@
+package agent
+
+import (
+	"regexp"
+	"strings"
+
+	"condenser/internal/chat"
+)
+
+var (
+	resultHeading = regexp.MustCompile(`^\[(\w+)(?:\] Result:| [^\n]*\] Result:| (?:for|in|to) )`)
+	returnCode    = regexp.MustCompile(`^<returncode>(-?\d+)</returncode>`)
+	closingTag    = regexp.MustCompile(`</([a-z][a-z0-9_]*)>$`)
+	openingTag    = regexp.MustCompile(`^<([a-z][a-z0-9_]*)>`)
+	shellFence    = regexp.MustCompile("(?s)```(?:bash|sh|shell|mswea_bash_command)\r?\n(.*?)\r?\n```")
+)
+
+// resultOpenings start the output of a call in the other agents that write calls as text.
+var resultOpenings = []string{"OBSERVATION:", "<tool_response>", "<tool_result>", "<function_results>", "The last command <command>", "[Result of "}
+
+const headingReach = 2000
+
+// headingOf returns the heading with which Roo and Cline open a result. It quotes an argument, which may span lines.
+func headingOf(text string) (heading, tool string) {
+	const end = "] Result:"
+	match := resultHeading.FindStringSubmatch(strings.TrimSpace(text[:min(len(text), headingReach)]))
+	if at := strings.Index(text, end); match != nil && at >= 0 {
+		return text[:at+len(end)], match[1]
+	}
+	return "", ""
+}
+
+func inlineResult(text string) (chat.Part, bool) {
+	result := chat.Part{Kind: chat.Result, Author: chat.Tool, Inline: true, Text: text}
+	start := strings.TrimSpace(text[:min(len(text), headingReach)])
+	if heading, tool := headingOf(text); heading != "" {
+		result.Tool = tool
+		return result, true
+	}
+	if match := returnCode.FindStringSubmatch(start); match != nil {
+		result.Tool, result.Failed = "bash", match[1] != "0"
+		return result, true
+	}
+	for _, opening := range resultOpenings {
+		if strings.HasPrefix(start, opening) {
+			return result, true
+		}
+	}
+	return chat.Part{}, false
+}
+
+func appendInlineResult(parts []chat.Part, result chat.Part) []chat.Part {
+	heading, _ := headingOf(result.Text)
+	if heading == "" {
+		return append(parts, result)
+	}
+	end := trailingHostText(result.Text)
+	details := strings.TrimSpace(result.Text[end:])
+	result.Text = result.Text[len(heading):end]
+	at := len(parts)
+	parts = appendResult(parts, result)
+	parts[at].Text = heading + parts[at].Text
+	if details != "" {
+		parts = append(parts, chat.Part{Author: chat.Host, Text: details})
+	}
+	return parts
+}
+
+// splitInlineCall finds the call that ends a reply: an XML element of arguments, or its only shell fence.
+// A fence may be a mere example. It was run only if an inline result follows.
+func splitInlineCall(part chat.Part) []chat.Part {
+	text := strings.TrimSpace(part.Text)
+	// Roo and Cline end a reply that they cut off after its call with a note of their own.
+	reply, _, _ := strings.Cut(text, "[Response interrupted by a tool use result.")
+	start, call := xmlCall(strings.TrimSpace(reply))
+	if start < 0 && strings.HasSuffix(text, "```") {
+		if fences := shellFence.FindAllStringSubmatchIndex(text, 2); len(fences) == 1 && fences[0][1] == len(text) {
+			start = fences[0][0]
+			call = chat.Part{Tool: "bash", Args: `{"command":` + chat.Quote(text[fences[0][2]:fences[0][3]]) + `}`}
+		}
+	}
+	if start < 0 {
+		return []chat.Part{part}
+	}
+	call.Kind, call.Author, call.Inline, call.Text = chat.Call, chat.Model, true, text[start:]
+	if part.Text = strings.TrimSpace(text[:start]); part.Text == "" {
+		return []chat.Part{call}
+	}
+	return []chat.Part{part, call}
+}
+
+func xmlCall(text string) (int, chat.Part) {
+	match := closingTag.FindStringSubmatch(text[max(0, len(text)-80):])
+	if match == nil {
+		return -1, chat.Part{}
+	}
+	tool := match[1]
+	start := strings.LastIndex("\n"+text, "\n<"+tool+">")
+	if start < 0 {
+		start = strings.Index(text, "<"+tool+">")
+	}
+	if start < 0 {
+		return -1, chat.Part{}
+	}
+	var fields []string
+	for rest := strings.TrimSpace(text[start+len(tool)+2 : len(text)-len(match[0])]); rest != ""; {
+		name := openingTag.FindStringSubmatch(rest[:min(len(rest), 80)])
+		if name == nil {
+			return -1, chat.Part{}
+		}
+		end := strings.LastIndex(rest, "</"+name[1]+">")
+		if end < 0 {
+			return -1, chat.Part{}
+		}
+		fields = append(fields, chat.Quote(name[1])+":"+chat.Quote(strings.TrimSpace(rest[len(name[0]):end])))
+		rest = strings.TrimSpace(rest[end+len(name[0])+1:])
+	}
+	return start, chat.Part{Tool: tool, Args: "{" + strings.Join(fields, ",") + "}"}
+}

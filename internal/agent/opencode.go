@@ -1,0 +1,6 @@
+package agent
+
+var opencode = Profile{
+	Name:      "opencode",
+	IDHeaders: []string{"X-Opencode-Session"},
+}

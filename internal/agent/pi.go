@@ -1,0 +1,5 @@
+package agent
+
+var pi = Profile{
+	Name: "pi",
+}

@@ -1,0 +1,38 @@
+// Package agent holds what Condenser knows of particular agents: a Profile for each, in a file of its own.
+//
+// All profiles apply at once, since a history seldom says which agent made it. A profile may only make
+// a result better: what no profile knows is judged by its structure, and kept when in doubt.
+package agent
+
+import "slices"
+
+// Profile is how one agent words and names things.
+type Profile struct {
+	// Name is the agent as its users call it, and Version the release in which the entries were seen.
+	Name, Version string
+	// IDHeaders name a conversation in the agent's requests, the narrowest first.
+	IDHeaders []string
+}
+
+// profiles stand in the order in which their id headers are tried.
+var profiles = []*Profile{&codex, &claudeCode, &rooCode, &cline, &opencode, &pi}
+
+// Profiles lists the agents that Condenser knows. The caller must not change them.
+func Profiles() []*Profile { return profiles }
+
+// commonIDHeaders are sent by several agents, and name a session that sub-agents may share.
+var commonIDHeaders = []string{"Session-Id", "Session_id", "X-Session-Id", "X-Session-Affinity"}
+
+var idHeaders = slices.Concat(gather(func(p *Profile) []string { return p.IDHeaders }), commonIDHeaders)
+
+// IDHeaders lists the headers that name a conversation, in canonical form and the narrowest first.
+func IDHeaders() []string { return idHeaders }
+
+// gather joins one field of all profiles.
+func gather[T any](field func(*Profile) []T) []T {
+	var all []T
+	for _, profile := range profiles {
+		all = append(all, field(profile)...)
+	}
+	return all
+}
