@@ -10,7 +10,6 @@ import (
 	"condenser/condense"
 	"condenser/internal/llm"
 	"condenser/session/store"
-	"condenser/session/summary"
 )
 
 // errOvertaken is returned when another caller condensed or rewound the task first.
@@ -23,7 +22,7 @@ type order struct {
 	target, ceiling int
 	focus           string
 	// edited is a narrative from the user.
-	edited *story
+	edited *storedNarrative
 	// pending is what the caller will add to the context, for the notices.
 	pending int
 }
@@ -31,7 +30,7 @@ type order struct {
 // plan is a condensation that is ready to commit.
 type plan struct {
 	layer       layer
-	about       Condensation
+	about       record
 	over, tip   int
 	summaryTook int64
 }
@@ -47,8 +46,8 @@ func (t *task) orderFor(trigger Trigger) order {
 	return o
 }
 
-// plan works out a layer with the given story. It is pure but for reading the history.
-func (t *task) plan(o order, told story) (*plan, error) {
+// plan works out a layer with the given narrative. It is pure but for reading the history.
+func (t *task) plan(o order, narrative storedNarrative) (*plan, error) {
 	history, err := t.entries(t.branch)
 	if err != nil {
 		return nil, err
@@ -59,7 +58,7 @@ func (t *task) plan(o order, told story) (*plan, error) {
 		Format: t.format(), History: history, Previous: t.layer.Layer, Current: t.view.total - t.view.fixed,
 		Budget: t.unscale(o.target - fixed - 1), Ceiling: t.unscale(o.ceiling - fixed - 1),
 		PreserveRecent: settings.PreserveRecent, CompressTools: settings.CompressTools, DropThinking: bindsThinking(t.head.Model.ID),
-		Narrative: told.Text, NarrativeCovers: told.Length, Focus: o.focus,
+		Narrative: narrative.Text, NarrativeCovers: narrative.Length, Focus: o.focus,
 	}
 	for _, pinned := range t.pins() {
 		request.Pins = append(request.Pins, condense.Pin{Handle: pinned.Handle, Note: pinned.Note})
@@ -67,7 +66,7 @@ func (t *task) plan(o order, told story) (*plan, error) {
 	if t.head.Recall || t.head.Frame.Recall {
 		request.RecallTask = t.id
 	}
-	about := Condensation{TaskID: t.id, Changed: true, Trigger: o.trigger, Method: MethodBuiltin, Summarizer: string(MethodBuiltin), Length: len(t.branch)}
+	about := record{Trigger: o.trigger, Method: MethodBuiltin, Summarizer: string(MethodBuiltin), Length: len(t.branch)}
 	build := condense.Condense
 	if o.truncate {
 		build, about.Method, about.Summarizer = condense.Truncate, MethodTruncation, ""
@@ -77,21 +76,21 @@ func (t *task) plan(o order, told story) (*plan, error) {
 		return nil, err
 	}
 	about.Cut = made.Cut
-	return &plan{layer: layer{made, told, pinHandles(t.pins())}, about: about, over: t.head.Active, tip: t.head.Tip}, nil
+	return &plan{layer: layer{made, narrative, pinHandles(t.pins())}, about: about, over: t.head.Active, tip: t.head.Tip}, nil
 }
 
 // planWith plans around a model's summary, and falls back on the builtin if there is none or it gains nothing.
 func (t *task) planWith(o order, d *draft) (*plan, error) {
 	reason := d.Failure
 	if reason == "" {
-		p, err := t.plan(o, d.Story)
+		p, err := t.plan(o, d.Narrative)
 		if err == nil {
 			p.about.Method, p.about.Summarizer, p.summaryTook = MethodModel, d.Summarizer, d.Duration
 			return p, nil
 		}
 		reason = "the model's summary would not have made the context smaller"
 	}
-	p, err := t.plan(o, t.layer.Story)
+	p, err := t.plan(o, t.layer.LastNarrative)
 	if err == nil {
 		p.about.Reason = reason
 	}
@@ -119,8 +118,8 @@ func (t *task) bestPlan(ctx context.Context, o order, begin func()) (*plan, erro
 	if d := wanted(); d != nil && !o.truncate && (d.Failure == "" || o.trigger != TriggerManual) {
 		return t.planWith(o, d)
 	}
-	builtin, err := t.plan(o, t.layer.Story)
-	if err != nil || o.truncate || t.lease() == nil && (s.connect == nil || !t.policy().roomForModel() || builtin.layer.Cut <= max(t.layer.Story.Length, t.leading())) {
+	builtin, err := t.plan(o, t.layer.LastNarrative)
+	if err != nil || o.truncate || t.lease() == nil && (s.connect == nil || !t.policy().roomForModel() || builtin.layer.Cut <= max(t.layer.LastNarrative.Length, t.leading())) {
 		return builtin, err
 	}
 	begin()
@@ -188,8 +187,8 @@ func (t *task) fold(ctx context.Context, o order) (*Condensation, error) {
 		t.folding = false
 	}
 	if err == nil {
-		t.m.listen(t.announcement(t.active().Condensation, false))
-		return new(t.active().Condensation), nil
+		t.m.listen(t.announcement(t.active().public(t.id), false))
+		return new(t.active().public(t.id)), nil
 	}
 	switch cancelled := errors.Is(err, context.Canceled); {
 	case open && (cancelled || errors.Is(err, errOvertaken)):
@@ -208,7 +207,8 @@ func (t *task) apply(tx *store.Tx, p *plan, pending int, began time.Time) error 
 		return errOvertaken
 	}
 	number := len(t.records) + 1
-	r := record{Condensation: p.about, Covers: t.tipAt(max(p.layer.Cut, p.layer.Story.Length)), Previous: p.over, Tip: p.tip}
+	r := p.about
+	r.Covers, r.Previous, r.Tip = t.tipAt(max(p.layer.Cut, p.layer.LastNarrative.Length)), p.over, p.tip
 	// The ledger also names what was trimmed from the kept messages.
 	for handle := range p.layer.Trims {
 		r.Covers = max(r.Covers, handleNumber(handle, "m"))
@@ -223,7 +223,7 @@ func (t *task) apply(tx *store.Tx, p *plan, pending int, began time.Time) error 
 	r.Duration = max(r.Waited, p.summaryTook)
 	r.Cost = t.cost(r.TokensBefore, r.TokensAfter)
 	t.records = append(t.records, r)
-	t.head.Unbilled, t.head.Held, t.head.Warned = summary.Spend{}, false, t.tokens()+pending >= t.policy().warnAt
+	t.head.Unbilled, t.head.Held, t.head.Warned = storedSpend{}, false, t.tokens()+pending >= t.policy().warnAt
 	// A summary stays, for a retry that branches off before what this record covers.
 	if p.about.Method != MethodModel {
 		t.head.Draft = nil
@@ -233,9 +233,9 @@ func (t *task) apply(tx *store.Tx, p *plan, pending int, began time.Time) error 
 
 // cost bills the calls since the last condensation. The new context must be written to the
 // prompt cache once, where the old one would have been read; each later turn reads less.
-func (t *task) cost(before, after int) Cost {
+func (t *task) cost(before, after int) storedCost {
 	spent := t.head.Unbilled
-	cost := Cost{Calls: spent.Calls, InputTokens: spent.InputTokens, OutputTokens: spent.OutputTokens, Dollars: spent.Dollars}
+	cost := storedCost{storedSpend: spent}
 	if spent.Calls == 0 {
 		cost.Dollars = new(0.0)
 	}

@@ -9,13 +9,14 @@ import (
 	"condenser/session/store"
 )
 
-func readHead(file store.File) (stored head, err error) {
-	err = file.View(func(tx *store.Tx) error {
+func readSummary(file store.File) (TaskSummary, error) {
+	var stored head
+	err := file.View(func(tx *store.Tx) error {
 		tx.Decode(store.Meta, headKey, &stored)
 		return nil
 	})
-	stored.Summary.Bytes, _ = file.Stat()
-	return stored, err
+	bytes, _ := file.Stat()
+	return stored.Summary.public(bytes), err
 }
 
 // Listing is the data folder's tasks, newest first, and the files in it that can't be read.
@@ -32,8 +33,8 @@ func (m *Manager) List() (Listing, error) {
 		listing.Problems = append(listing.Problems, path+" is a damaged task file that was set aside: delete it once you no longer need it")
 	}
 	for _, file := range files {
-		if stored, err := readHead(file); err == nil {
-			listing.Tasks = append(listing.Tasks, stored.Summary)
+		if summary, err := readSummary(file); err == nil {
+			listing.Tasks = append(listing.Tasks, summary)
 		} else if !errors.Is(err, ErrNotFound) {
 			listing.Problems = append(listing.Problems, err.Error())
 		}
@@ -52,7 +53,7 @@ func (m *Manager) Delete(taskID string) error {
 			t.job.cancel(errVoid)
 		}
 		t.forget()
-		t.upstream, t.announced = nil, told{}
+		t.upstream, t.announced = nil, progress{}
 		m.listen(Deleted{taskID})
 		return nil, nil
 	})

@@ -1,25 +1,23 @@
 package session
 
 import (
-	"encoding/binary"
 	"encoding/json"
-	"slices"
 	"time"
 
 	"condenser/internal/chat"
-	"condenser/session/summary"
 )
 
-// This file is the stored format. Changing what a field means needs a new store.Version and a migration.
+// This file is the stored format. No type of the protocol appears in it; convert.go translates.
+// A new field must be optional. Changing what a field means needs a new store.Version and a migration.
 // Nodes and records are numbered from 1, never change and are never deleted; 0 means none.
 
 // head is all of a task that changes.
 type head struct {
 	// Summary is kept current, so that a list reads nothing else.
-	Summary TaskSummary `json:"summary"`
-	// Life tells this task from a deleted one with the same id.
-	Life  string `json:"life"`
-	Model Model  `json:"model"`
+	Summary storedSummary `json:"summary"`
+	// Instance tells this task from a deleted one with the same id.
+	Instance string      `json:"life"`
+	Model    storedModel `json:"model"`
 	// Recall is what the client said; the frame says whether the tools show it.
 	Recall bool         `json:"recall,omitempty"`
 	Frame  frameSummary `json:"frame"`
@@ -45,13 +43,44 @@ type head struct {
 	Lease *lease `json:"lease,omitempty"`
 	Draft *draft `json:"draft,omitempty"`
 	// Unbilled is what summary calls have cost since the last condensation.
-	Unbilled summary.Spend `json:"unbilled"`
+	Unbilled storedSpend `json:"unbilled"`
 
 	Failures  int `json:"failures,omitempty"`
 	Overflows int `json:"overflows,omitempty"`
 	Recovered int `json:"recovered,omitempty"`
 	// Retries counts the overflows since the provider last accepted a request.
 	Retries int `json:"retries,omitempty"`
+}
+
+// storedSummary is what a list shows of a task.
+type storedSummary struct {
+	TaskID        string      `json:"taskId"`
+	Title         string      `json:"title"`
+	Source        string      `json:"source"`
+	Format        chat.Format `json:"format"`
+	Model         string      `json:"model"`
+	Length        int         `json:"length"`
+	Tokens        int         `json:"tokens"`
+	Window        int         `json:"window"`
+	Condensations int         `json:"condensations"`
+	Paused        bool        `json:"paused"`
+	Revision      int         `json:"revision"`
+	UpdatedAt     time.Time   `json:"updatedAt"`
+}
+
+// storedModel is the model as the client gave it.
+type storedModel struct {
+	ID              string `json:"id"`
+	ContextWindow   int    `json:"contextWindow,omitempty"`
+	MaxOutputTokens int    `json:"maxOutputTokens,omitempty"`
+}
+
+// storedSpend is what summary calls cost. A nil price is unknown.
+type storedSpend struct {
+	Calls        int      `json:"calls"`
+	InputTokens  int      `json:"inputTokens"`
+	OutputTokens int      `json:"outputTokens"`
+	Dollars      *float64 `json:"dollars"`
 }
 
 // frame is what a request holds besides its messages.
@@ -93,25 +122,47 @@ type node struct {
 
 // record is a condensation. It applies on the branches that hold the node Covers.
 type record struct {
-	Condensation
-	Covers int `json:"covers"`
+	Trigger    Trigger `json:"trigger"`
+	Method     Method  `json:"method"`
+	Summarizer string  `json:"summarizer"`
+	// Reason is why the builtin stood in for a model.
+	Reason       string `json:"reason,omitempty"`
+	TokensBefore int    `json:"tokensBefore"`
+	TokensAfter  int    `json:"tokensAfter"`
+	// It stands for the first Cut messages, and was made when there were Length.
+	Cut    int        `json:"cut"`
+	Length int        `json:"length"`
+	Cost   storedCost `json:"cost"`
+	// Duration and Waited are milliseconds.
+	Duration  int64     `json:"duration"`
+	Waited    int64     `json:"waited"`
+	CreatedAt time.Time `json:"createdAt"`
+
+	Handle string `json:"handle"`
+	Covers int    `json:"covers"`
 	// Previous is the record that was in force before.
 	Previous int `json:"previous,omitempty"`
 	// Tip is where the branch ended when it was made.
 	Tip int `json:"tip"`
 }
 
-// story is a narrative that a model or the user wrote of the first Length messages.
-type story struct {
+type storedCost struct {
+	storedSpend
+	CacheRebuildDollars  *float64 `json:"cacheRebuildDollars"`
+	SavingPerTurnDollars *float64 `json:"savingPerTurnDollars"`
+}
+
+// storedNarrative is what a model or the user wrote of the first Length messages.
+type storedNarrative struct {
 	Text   string `json:"text,omitempty"`
 	Length int    `json:"length,omitempty"`
 }
 
 // draft is a summary job's outcome, waiting for its condensation.
 type draft struct {
-	Story story `json:"story"`
-	Basis basis `json:"basis"`
-	// Failure is why there is no story. It keeps the same input from being tried again unasked.
+	Narrative storedNarrative `json:"story"`
+	Basis     basis           `json:"basis"`
+	// Failure is why there is no narrative. It keeps the same input from being tried again unasked.
 	Failure    string `json:"failure,omitempty"`
 	Summarizer string `json:"summarizer"`
 	Duration   int64  `json:"duration"`
@@ -137,16 +188,20 @@ type lease struct {
 }
 
 type checkpoint struct {
-	Checkpoint
-	Tip    int `json:"tip"`
-	Record int `json:"record,omitempty"`
+	Name      string    `json:"name"`
+	Length    int       `json:"length"`
+	CreatedAt time.Time `json:"createdAt"`
+	Tip       int       `json:"tip"`
+	Record    int       `json:"record,omitempty"`
 }
 
 // pin holds on the branches that hold its Node. A note has none, and holds on all.
 type pin struct {
-	Pin
-	Node int    `json:"node"`
-	Note string `json:"note,omitempty"`
+	Handle  string `json:"handle"`
+	Preview string `json:"preview"`
+	Tokens  int    `json:"tokens"`
+	Node    int    `json:"node"`
+	Note    string `json:"note,omitempty"`
 }
 
 // counting is what the provider has told us about the current model.
@@ -168,23 +223,4 @@ type anchor struct {
 	Tip      int        `json:"tip"`
 	Local    int        `json:"local"`
 	Reported int        `json:"reported"`
-}
-
-// difference encodes a spelling as the lengths of the start and end that it shares with
-// the original, then its middle. A moved cache mark thus doesn't store a picture again.
-func difference(original, spelling []byte) []byte {
-	start, end, most := 0, 0, min(len(original), len(spelling))
-	for start < most && original[start] == spelling[start] {
-		start++
-	}
-	for end < most-start && original[len(original)-1-end] == spelling[len(spelling)-1-end] {
-		end++
-	}
-	encoded := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(start)), uint32(end))
-	return append(encoded, spelling[start:len(spelling)-end]...)
-}
-
-func applyDifference(original, encoded []byte) []byte {
-	start, end := binary.BigEndian.Uint32(encoded), binary.BigEndian.Uint32(encoded[4:])
-	return slices.Concat(original[:start], encoded[8:], original[len(original)-int(end):])
 }

@@ -98,7 +98,7 @@ func (m *Manager) Sync(taskID string, messages []json.RawMessage, usage json.Raw
 		if err := t.sync(messages, usage); err != nil {
 			return Status{}, err
 		}
-		return t.carryOn(), nil
+		return t.statusAfterChange(), nil
 	})
 }
 
@@ -246,8 +246,7 @@ func (t *task) respell(tx *store.Tx, s step) error {
 
 // History returns the current branch's messages as they came.
 func (m *Manager) History(ctx context.Context, taskID string) ([]json.RawMessage, error) {
-	return with(m, taskID, func(t *task) (raws []json.RawMessage, err error) {
-		Slow(ctx)
+	return viewing(ctx, m, taskID, func(t *task) (raws []json.RawMessage, err error) {
 		err = t.read(func(tx *store.Tx) error {
 			raws = t.originals(tx)
 			return nil

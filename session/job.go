@@ -22,8 +22,8 @@ const (
 	leasePoll    = 100 * time.Millisecond
 	// languageSample is how many of the human's turns tell the summarizer their language.
 	languageSample = 3
-	// mostUntold bounds the bill for a long history that no model has summarized yet. The ledger still covers the rest.
-	mostUntold = 1_000_000
+	// maxSummaryInput bounds the bill for a long history that no model has summarized yet. The ledger still covers the rest.
+	maxSummaryInput = 1_000_000
 )
 
 var (
@@ -92,7 +92,7 @@ func (t *task) summarizeAhead(pending int) bool {
 	}
 	// Clients retry and reword their last exchange, which would void a summary that covered it.
 	length, replied := t.beforeLastReply()
-	if !replied || length <= max(t.layer.Story.Length, t.leading()) {
+	if !replied || length <= max(t.layer.LastNarrative.Length, t.leading()) {
 		return false
 	}
 	err := t.startJob(length, t.unscale(p.target-p.fixed), "", "")
@@ -107,7 +107,7 @@ func (t *task) summarizeAhead(pending int) bool {
 func (t *task) startJob(length, budget int, focus string, trigger Trigger) error {
 	s := t.summarizer()
 	j := &job{basis: basis{t.head.Active, t.tipAt(length), focus}, manual: trigger == TriggerManual, done: make(chan struct{})}
-	work, err := t.untold(length)
+	work, err := t.summaryInput(length)
 	if err != nil {
 		return err
 	}
@@ -136,15 +136,15 @@ func (t *task) startJob(length, budget int, focus string, trigger Trigger) error
 		if limited.Err() != nil {
 			err = context.Cause(limited)
 		}
-		t.finishJob(j, draft{Story: story{text, length}, Basis: j.basis, Summarizer: s.name(), Duration: time.Since(began).Milliseconds()}, spent, err)
+		t.finishJob(j, draft{Narrative: storedNarrative{text, length}, Basis: j.basis, Summarizer: s.name(), Duration: time.Since(began).Milliseconds()}, spent, err)
 	})
 	return nil
 }
 
-// untold gathers what the last story leaves to tell of the first length messages.
-func (t *task) untold(length int) (summary.Job, error) {
+// summaryInput gathers what the last narrative leaves to tell of the first length messages.
+func (t *task) summaryInput(length int) (summary.Job, error) {
 	from := length
-	for size := 0; from > max(t.layer.Story.Length, t.leading()) && size < mostUntold; from-- {
+	for size := 0; from > max(t.layer.LastNarrative.Length, t.leading()) && size < maxSummaryInput; from-- {
 		size += t.node(t.tipAt(from)).Size.Total()
 	}
 	var said []int
@@ -157,7 +157,7 @@ func (t *task) untold(length int) (summary.Job, error) {
 	if err != nil {
 		return summary.Job{}, err
 	}
-	work := summary.Job{Previous: t.layer.Story.Text, Messages: entries[len(said):]}
+	work := summary.Job{Previous: t.layer.LastNarrative.Text, Messages: entries[len(said):]}
 	for _, entry := range entries[:len(said)] {
 		if !entry.Has(chat.Result) {
 			work.Human = append(work.Human, entry.Said(chat.Human))
@@ -202,7 +202,7 @@ func (t *task) finishJob(j *job, outcome draft, spent summary.Spend, failure err
 	dropped := errors.Is(failure, errVoid) || t.m.background.Err() != nil && failure != nil
 	failed := failure != nil && !dropped && !errors.Is(failure, errCancelled)
 	err := t.write(func(*store.Tx) error {
-		t.head.Unbilled = t.head.Unbilled.Plus(spent)
+		t.head.Unbilled = t.head.Unbilled.plus(spent)
 		if failed {
 			t.head.Failures++
 		}
@@ -210,7 +210,7 @@ func (t *task) finishJob(j *job, outcome draft, spent summary.Spend, failure err
 			return nil
 		}
 		if t.head.Lease = nil; failure != nil {
-			outcome.Story, outcome.Failure = story{}, condense.Redact(failure.Error())
+			outcome.Narrative, outcome.Failure = storedNarrative{}, condense.Redact(failure.Error())
 		}
 		if !dropped && t.valid(j.basis) {
 			t.head.Draft = &outcome

@@ -143,10 +143,15 @@ func with[T any](m *Manager, taskID string, fn func(*task) (T, error)) (result T
 	}
 	t := m.lock(taskID)
 	defer t.mu.Unlock()
-	if result, err = fn(t); errors.Is(err, ErrNotFound) {
-		err = fmt.Errorf("%w %q: open or import it first; `condenser tasks` lists those that exist", ErrNotFound, taskID)
+	result, err = fn(t)
+	return result, explainNotFound(err, taskID)
+}
+
+func explainNotFound(err error, taskID string) error {
+	if errors.Is(err, ErrNotFound) {
+		return fmt.Errorf("%w %q: open or import it first; `condenser tasks` lists those that exist", ErrNotFound, taskID)
 	}
-	return result, err
+	return err
 }
 
 // reading runs fn on a locked task that is up to date.
@@ -170,11 +175,11 @@ func (t *task) commit(fn func(*store.Tx) error) (Status, error) {
 	if err := t.write(fn); err != nil {
 		return Status{}, err
 	}
-	return t.carryOn(), nil
+	return t.statusAfterChange(), nil
 }
 
-// carryOn starts the background summary if it is due, and returns the status.
-func (t *task) carryOn() Status {
+// statusAfterChange starts the background summary if it is due, and returns the status.
+func (t *task) statusAfterChange() Status {
 	status := t.status()
 	status.Summarizing = t.summarizeAhead(0) || status.Summarizing
 	return status

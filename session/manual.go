@@ -24,7 +24,7 @@ func (t *task) manualOrder(params CondenseParams) (order, error) {
 	o := t.orderFor(TriggerManual)
 	o.focus = strings.TrimSpace(params.Focus)
 	if params.Narrative != nil {
-		o.edited = &story{condense.Redact(*params.Narrative), len(t.branch)}
+		o.edited = &storedNarrative{condense.Redact(*params.Narrative), len(t.branch)}
 		if params.Covers != "" {
 			number := handleNumber(params.Covers, "m")
 			if o.edited.Length, _ = t.lengthAt(number); o.edited.Length == 0 {
@@ -61,7 +61,7 @@ func (m *Manager) Condense(ctx context.Context, params CondenseParams) (Condensa
 			return Condensation{}, err
 		}
 		if t.head.Active > records {
-			return t.active().Condensation, nil
+			return t.active().public(t.id), nil
 		}
 		return Condensation{TaskID: t.id, Trigger: TriggerManual, Reason: err.Error(), TokensBefore: t.tokens(), TokensAfter: t.tokens(), Cost: Cost{Dollars: new(0.0)}}, nil
 	})
@@ -97,7 +97,7 @@ func (m *Manager) Preview(ctx context.Context, taskID, focus string) (Preview, e
 		}
 		after := t.viewOf(p)
 		preview.Changed, preview.Reason, preview.After, preview.TokensAfter = true, p.about.Reason, after.text(), t.estimate(after.total)
-		preview.Narrative, preview.Covers = p.layer.Narrative, messageHandle(t.tipAt(max(p.layer.Cut, p.layer.Story.Length, 1)))
+		preview.Narrative, preview.Covers = p.layer.Narrative, messageHandle(t.tipAt(max(p.layer.Cut, p.layer.LastNarrative.Length, 1)))
 		return preview, nil
 	})
 }
@@ -108,8 +108,7 @@ func (t *task) viewOf(p *plan) *view {
 
 // Handoff returns the task as condensed text for a fresh chat. It changes nothing and calls no model.
 func (m *Manager) Handoff(ctx context.Context, taskID string) (string, error) {
-	return reading(m, taskID, func(t *task) (string, error) {
-		Slow(ctx)
+	return viewing(ctx, m, taskID, func(t *task) (string, error) {
 		d := t.draft()
 		if d == nil {
 			d = &draft{Failure: "no summary"}

@@ -20,7 +20,7 @@ const (
 	GatewaySource = "gateway"
 	matchedPrefix = "gw-"
 	// A task that is pulled back to two abandoned branches within this many requests has two agents in it.
-	tugOfWar = 6
+	rivalRequests = 6
 	// recentTasks is how far back in the store a history without an id is looked for.
 	recentTasks = 200
 )
@@ -41,15 +41,15 @@ type Conversation struct {
 // A wrong guess costs a condensation or a line in the task list, never a wrong context: a history that
 // differs is another branch, and a condensation applies only on branches that contain what it covers.
 type Matcher struct {
-	manager *Manager
-	gists   gistMemo
+	manager      *Manager
+	fingerprints fingerprintMemo
 
 	mu    sync.Mutex
-	known map[string]*trail
+	known map[string]*knownTask
 }
 
-// trail is what a Matcher remembers of one task.
-type trail struct {
+// knownTask is what a Matcher remembers of one task.
+type knownTask struct {
 	id     string
 	format chat.Format
 	// tools is a hash, or zero for none.
@@ -67,12 +67,12 @@ type trail struct {
 
 // NewMatcher reads the store when it first meets a history that it doesn't know.
 func NewMatcher(manager *Manager) *Matcher {
-	return &Matcher{manager: manager, known: map[string]*trail{}}
+	return &Matcher{manager: manager, known: map[string]*knownTask{}}
 }
 
 // Find returns the id of the conversation's task, which may be yet to open, or "" for a side request.
 func (m *Matcher) Find(c Conversation) (string, error) {
-	request, err := m.gists.chain(c.Format, c.History)
+	request, err := m.fingerprints.chain(c.Format, c.History)
 	if err != nil || len(request) == 0 || c.Aside && !request.hasPast() {
 		return "", err
 	}
@@ -117,8 +117,8 @@ func scopeOf(id string) string {
 	return fmt.Sprintf("%s%x-", matchedPrefix, sum[:5])
 }
 
-func (m *Matcher) add(id string, format chat.Format) *trail {
-	m.known[id] = &trail{id: id, format: format, links: map[uint64]bool{}}
+func (m *Matcher) add(id string, format chat.Format) *knownTask {
+	m.known[id] = &knownTask{id: id, format: format, links: map[uint64]bool{}}
 	return m.known[id]
 }
 
@@ -141,12 +141,12 @@ func (m *Matcher) readStore(scope string) {
 	}
 	for _, file := range files[:min(len(files), recentTasks)] {
 		if _, unknown := changed[file]; unknown {
-			file.Peek(m.readTrail)
+			file.Peek(m.readKnownTask)
 		}
 	}
 }
 
-func (m *Matcher) readTrail(tx *store.Tx) {
+func (m *Matcher) readKnownTask(tx *store.Tx) {
 	var stored head
 	var frame frame
 	tx.Decode(store.Meta, headKey, &stored)
@@ -158,7 +158,7 @@ func (m *Matcher) readTrail(tx *store.Tx) {
 	for number := 1; number <= stored.Nodes; number++ {
 		n := &nodes[number]
 		tx.Decode(store.Nodes, number, n)
-		links[number] = links[n.Parent].then(gist{chat.Identity(n.Identity), n.Role == chat.Assistant, n.Skippable})
+		links[number] = links[n.Parent].then(fingerprint{chat.Identity(n.Identity), n.Role == chat.Assistant, n.Skippable})
 	}
 	task := m.add(stored.Summary.TaskID, stored.Summary.Format)
 	for _, l := range links[1:] {
@@ -190,7 +190,7 @@ const (
 	continues
 )
 
-func (m *Matcher) closest(scope string, format chat.Format, request chain, tools uint64) (best *trail) {
+func (m *Matcher) closest(scope string, format chat.Format, request chain, tools uint64) (best *knownTask) {
 	var bestScore []int64
 	for id, task := range m.known {
 		if task.format != format || id[:strings.LastIndex(id, "-")+1] != scope {
@@ -207,7 +207,7 @@ func (m *Matcher) closest(scope string, format chat.Format, request chain, tools
 	return best
 }
 
-func (t *trail) kinship(request chain) (kin kinship, shared int) {
+func (t *knownTask) kinship(request chain) (kin kinship, shared int) {
 	shared = t.shared(request)
 	extends := len(t.head) > 0 && request.contains(t.head, len(t.head))
 	switch {
@@ -224,7 +224,7 @@ func (t *trail) kinship(request chain) (kin kinship, shared int) {
 }
 
 // shared is how many of the request's first messages are on some branch of the task.
-func (t *trail) shared(request chain) int {
+func (t *knownTask) shared(request chain) int {
 	shared, _ := slices.BinarySearchFunc(request, 0, func(l link, _ int) int {
 		if _, known := t.links[l.hash]; known {
 			return -1
@@ -235,18 +235,18 @@ func (t *trail) shared(request chain) int {
 }
 
 // isContested tells a user who goes back to a branch from agents that share a past and work side by side.
-func (t *trail) isContested(request chain) bool {
+func (t *knownTask) isContested(request chain) bool {
 	shared := t.shared(request)
 	if shared == 0 || shared == len(request) || !t.links[request[shared-1].hash] || request.contains(t.head, shared) {
 		return false
 	}
 	// An agent that comes back to its own branch after each side question has no rival.
-	contested := t.returned != nil && t.requests-t.returnedAt <= tugOfWar && !request.contains(t.returned, len(t.returned))
+	contested := t.returned != nil && t.requests-t.returnedAt <= rivalRequests && !request.contains(t.returned, len(t.returned))
 	t.returned, t.returnedAt = request, t.requests
 	return contested
 }
 
-func (t *trail) follow(request chain) {
+func (t *knownTask) follow(request chain) {
 	for _, l := range request[t.shared(request):] {
 		t.links[l.hash] = false
 	}

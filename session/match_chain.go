@@ -13,13 +13,13 @@ import (
 )
 
 // The memo is emptied at this size, a few megabytes.
-const maxMemoGists = 100_000
+const maxMemoFingerprints = 100_000
 
 // matchSeed serves hashes that never leave the process.
 var matchSeed = maphash.MakeSeed()
 
-// gist is what matching needs of one message.
-type gist struct {
+// fingerprint is what matching needs of one message.
+type fingerprint struct {
 	identity  chat.Identity
 	fromModel bool
 	// Clients drop old reasoning, so it is no part of a chain.
@@ -28,13 +28,13 @@ type gist struct {
 
 // link is a message in its place. The hash and the count of replies cover all up to it.
 type link struct {
-	gist
+	fingerprint
 	hash    uint64
 	replies int
 }
 
 // then returns the link that follows.
-func (l link) then(next gist) link {
+func (l link) then(next fingerprint) link {
 	if next.onlyReasoning {
 		return l
 	}
@@ -78,10 +78,10 @@ func (c chain) compacts(old chain) bool {
 	})
 }
 
-// gistMemo spares parsing what a client resends every turn.
-type gistMemo struct {
-	mu    sync.Mutex
-	gists map[spelling]gist
+// fingerprintMemo spares parsing what a client resends every turn.
+type fingerprintMemo struct {
+	mu           sync.Mutex
+	fingerprints map[spelling]fingerprint
 }
 
 type spelling struct {
@@ -89,23 +89,23 @@ type spelling struct {
 	hash   uint64
 }
 
-func (m *gistMemo) chain(format chat.Format, history []json.RawMessage) (chain, error) {
+func (m *fingerprintMemo) chain(format chat.Format, history []json.RawMessage) (chain, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.gists == nil || len(m.gists) > maxMemoGists {
-		m.gists = map[spelling]gist{}
+	if m.fingerprints == nil || len(m.fingerprints) > maxMemoFingerprints {
+		m.fingerprints = map[spelling]fingerprint{}
 	}
 	links := make(chain, 0, len(history))
 	for i, raw := range history {
 		key := spelling{format, maphash.Bytes(matchSeed, raw)}
-		next, known := m.gists[key]
+		next, known := m.fingerprints[key]
 		if !known {
 			message, err := format.Parse(raw)
 			if err != nil {
 				return nil, fmt.Errorf("message %d: %w", i+1, err)
 			}
-			next = gist{message.Identity(), message.Role == chat.Assistant, message.OnlyReasoning()}
-			m.gists[key] = next
+			next = fingerprint{message.Identity(), message.Role == chat.Assistant, message.OnlyReasoning()}
+			m.fingerprints[key] = next
 		}
 		if !next.onlyReasoning {
 			links = append(links, links.last().then(next))

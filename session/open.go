@@ -43,7 +43,7 @@ func (t *task) create(format chat.Format) error {
 		return err
 	}
 	return t.file.Create(func(tx *store.Tx) error {
-		fresh := head{Life: rand.Text(), Summary: TaskSummary{TaskID: t.id, Format: format, Window: defaultWindow}}
+		fresh := head{Instance: rand.Text(), Summary: storedSummary{TaskID: t.id, Format: format, Window: defaultWindow}}
 		return errors.Join(tx.Encode(store.Meta, headKey, fresh), tx.Encode(store.Frames, 0, frame{}))
 	})
 }
@@ -54,7 +54,7 @@ func (t *task) configure(tx *store.Tx, params OpenParams) error {
 	}
 	h := &t.head
 	before := *h
-	if model := params.Model; model.ID != "" && model.ID != h.Model.ID {
+	if model := params.Model.stored(); model.ID != "" && model.ID != h.Model.ID {
 		h.Model, h.Counting = model, counting{}
 	} else if params.WholeModel {
 		h.Model = model

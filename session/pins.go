@@ -18,8 +18,8 @@ func (t *task) pins() []pin {
 	return slices.DeleteFunc(slices.Clone(t.head.Pins), func(p pin) bool { return !t.holds(p.Node) })
 }
 
-// lacking returns the pins that were made after the condensation in force, and that it left out or cut.
-func (t *task) lacking() []pin {
+// latePinList returns the pins that were made after the condensation in force, and that it left out or cut.
+func (t *task) latePinList() []pin {
 	return slices.DeleteFunc(t.pins(), func(p pin) bool {
 		_, trimmed := t.layer.Trims[p.Handle]
 		folded := p.Node > t.tipAt(t.leading()) && p.Node <= t.tipAt(t.layer.Cut)
@@ -35,9 +35,9 @@ func pinHandles(pins []pin) []string {
 	return handles
 }
 
-func (t *task) wordLacking(tx *store.Tx) (string, error) {
+func (t *task) latePinsText(tx *store.Tx) (string, error) {
 	var text string
-	for _, p := range t.lacking() {
+	for _, p := range t.latePinList() {
 		if p.Note != "" {
 			text += "\n" + ledger.PinnedNote(p.Handle, p.Note)
 			continue
@@ -58,7 +58,7 @@ func (m *Manager) Pin(taskID, handle, note string) (Status, error) {
 		return Status{}, errors.New("give either a message's handle, such as m12, or a note")
 	}
 	return m.change(taskID, func(t *task, tx *store.Tx) error {
-		added, text := pin{Pin: Pin{Handle: handle}, Note: note}, note
+		added, text := pin{Handle: handle, Note: note}, note
 		if note != "" {
 			t.head.Notes++
 			added.Handle = "p" + strconv.Itoa(t.head.Notes)

@@ -64,7 +64,7 @@ func (t *task) prepare(ctx context.Context, pending int, made *Condensation) (Co
 		case t.tokens() <= p.limit:
 			return t.serve(pending, made)
 		default:
-			if doubted, _ := t.doubt(); !doubted {
+			if dropped, _ := t.dropLearned(); !dropped {
 				return Context{}, err
 			}
 		}

@@ -51,7 +51,7 @@ func (m *Manager) Checkpoint(taskID, name string) (Status, error) {
 	}
 	return m.change(taskID, func(t *task, _ *store.Tx) error {
 		t.head.Checkpoints = slices.DeleteFunc(t.head.Checkpoints, func(c checkpoint) bool { return c.Name == name })
-		t.head.Checkpoints = append(t.head.Checkpoints, checkpoint{Checkpoint{name, len(t.branch), time.Now().UTC()}, t.head.Tip, t.head.Active})
+		t.head.Checkpoints = append(t.head.Checkpoints, checkpoint{Name: name, Length: len(t.branch), CreatedAt: time.Now().UTC(), Tip: t.head.Tip, Record: t.head.Active})
 		return nil
 	})
 }

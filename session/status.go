@@ -36,10 +36,14 @@ func (t *task) inForce() []*record {
 }
 
 func (t *task) summary() TaskSummary {
+	bytes, _ := t.file.Stat()
+	return t.currentSummary().public(bytes)
+}
+
+func (t *task) currentSummary() storedSummary {
 	s := t.head.Summary
 	s.Model, s.Length, s.Tokens, s.Window = t.head.Model.ID, len(t.branch), t.tokens(), t.policy().window
 	s.Condensations = len(t.inForce())
-	s.Bytes, _ = t.file.Stat()
 	return s
 }
 
@@ -65,25 +69,25 @@ func (t *task) status() Status {
 		s.ReportedTokens = new(a.Reported)
 	}
 	if r := t.active(); r != nil {
-		s.Condensation = new(r.Condensation)
+		s.Condensation = new(r.public(t.id))
 	}
 	for _, r := range t.inForce() {
 		s.TokensSaved += r.TokensBefore - r.TokensAfter
 	}
 	for _, c := range t.head.Checkpoints {
-		s.Checkpoints = append(s.Checkpoints, c.Checkpoint)
+		s.Checkpoints = append(s.Checkpoints, c.public())
 	}
 	for _, pinned := range t.pins() {
-		s.Pins = append(s.Pins, pinned.Pin)
+		s.Pins = append(s.Pins, pinned.public())
 	}
 	return s
 }
 
 // spent is the cost of every summary call made for the task, used or not.
 func (t *task) spent() summary.Spend {
-	total := t.head.Unbilled
+	total := t.head.Unbilled.public()
 	for _, r := range t.records {
-		total = total.Plus(summary.Spend{Calls: r.Cost.Calls, InputTokens: r.Cost.InputTokens, OutputTokens: r.Cost.OutputTokens, Dollars: r.Cost.Dollars})
+		total = total.Plus(r.Cost.storedSpend.public())
 	}
 	if total.Calls == 0 {
 		total.Dollars = new(0.0)
@@ -116,7 +120,7 @@ func (t *task) condensations() []Condensation {
 	for i := range t.records {
 		r := &t.records[i]
 		if applies := slices.Contains(inForce, r); applies || t.holds(r.Tip) {
-			list = append(list, r.Condensation)
+			list = append(list, r.public(t.id))
 			list[len(list)-1].Undone = !applies
 		}
 	}

@@ -25,6 +25,8 @@ type task struct {
 	m    *Manager
 	id   string
 	file store.File
+	// isSnapshot marks a private copy, which needs no lock and never moves on.
+	isSnapshot bool
 
 	mu sync.Mutex
 	cache
@@ -32,7 +34,7 @@ type task struct {
 	// folding says that Condensing has been announced, and its end has not.
 	folding   bool
 	waiters   int
-	announced told
+	announced progress
 	// pending is what the last prepare's caller was to add to the context.
 	pending int
 	// upstream holds a key, and so is never stored.
@@ -58,10 +60,10 @@ type cache struct {
 	view      *view
 }
 
-// layer is a condense.Layer, and the last story, which later condensations build on.
+// layer is a condense.Layer, and the last written narrative, which later condensations build on.
 type layer struct {
 	condense.Layer
-	Story story `json:"story,omitzero"`
+	LastNarrative storedNarrative `json:"story,omitzero"`
 	// Pins names those that it was made with.
 	Pins []string `json:"pins,omitempty"`
 }
@@ -118,6 +120,9 @@ func (t *task) read(fn func(*store.Tx) error) error {
 
 // write commits what fn does to the cache and the file, then announces it.
 func (t *task) write(fn func(*store.Tx) error) error {
+	if t.isSnapshot {
+		return errSnapshot
+	}
 	warn, records := false, 0
 	err := t.file.Update(func(tx *store.Tx) error {
 		if err := t.load(tx); err != nil {
@@ -145,10 +150,10 @@ func (t *task) write(fn func(*store.Tx) error) error {
 		t.job.cancel(errVoid)
 	}
 	t.m.listen(Changed{t.status()})
-	if t.announced != (told{}) {
+	if t.announced != (progress{}) {
 		t.announceRemote(records, time.Time{})
 	}
-	t.announced = t.head.told()
+	t.announced = t.head.progress()
 	if warn {
 		t.m.listen(t.warning(t.tokens(), false))
 	}
@@ -175,14 +180,20 @@ func (t *task) save(tx *store.Tx, stored int) error {
 	t.head.Nodes, t.head.Records = len(t.nodes), len(t.records)
 	t.head.Summary.Revision++
 	t.head.Summary.UpdatedAt = time.Now().UTC()
-	t.head.Summary = t.summary()
+	t.head.Summary = t.currentSummary()
 	return tx.Encode(store.Meta, headKey, t.head)
 }
 
 func (t *task) load(tx *store.Tx) error {
 	var stored head
 	tx.Decode(store.Meta, headKey, &stored)
-	if stored.Life != t.head.Life || stored.Summary.Revision < t.head.Summary.Revision {
+	if t.isSnapshot {
+		if stored.Instance != t.head.Instance {
+			return ErrNotFound
+		}
+		return nil
+	}
+	if stored.Instance != t.head.Instance || stored.Summary.Revision < t.head.Summary.Revision {
 		t.forget()
 	}
 	if t.view != nil && stored.Summary.Revision == t.head.Summary.Revision {
@@ -238,7 +249,7 @@ func (t *task) scan(numbers []int, fn func(condense.Entry)) error {
 		var raws [][]byte
 		err := t.file.View(func(tx *store.Tx) error {
 			var stored head
-			if tx.Decode(store.Meta, headKey, &stored); stored.Life != t.head.Life {
+			if tx.Decode(store.Meta, headKey, &stored); stored.Instance != t.head.Instance {
 				return ErrNotFound
 			}
 			for size := 0; size < scanBytes && len(raws) < len(numbers); size += len(raws[len(raws)-1]) {

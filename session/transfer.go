@@ -70,7 +70,7 @@ func (m *Manager) Export(ctx context.Context, taskID, as string) (string, error)
 		Slow(ctx)
 		whole := exported{Condensations: []exportedCondensation{}}
 		err := t.read(func(tx *store.Tx) error {
-			whole.TaskID, whole.Title, whole.Format, whole.Model = t.id, t.head.Summary.Title, t.format(), t.head.Model
+			whole.TaskID, whole.Title, whole.Format, whole.Model = t.id, t.head.Summary.Title, t.format(), t.head.Model.public()
 			tx.Decode(store.Frames, 0, &whole.frame)
 			if as == "json" {
 				whole.Messages = t.originals(tx)

@@ -63,9 +63,9 @@ func (t *task) learnFromAccepted(a anchor) {
 	t.learn(a)
 }
 
-// doubt drops what the provider taught us, the count first and then the window, and reports whether there was any.
+// dropLearned drops what the provider taught us, the count first and then the window, and reports whether there was any.
 // A wrong figure could otherwise refuse every request, and with no request none could correct it.
-func (t *task) doubt() (doubted bool, err error) {
+func (t *task) dropLearned() (dropped bool, err error) {
 	err = t.write(func(*store.Tx) error {
 		c := &t.head.Counting
 		switch {
@@ -76,10 +76,10 @@ func (t *task) doubt() (doubted bool, err error) {
 		default:
 			return errUnchanged
 		}
-		doubted = true
+		dropped = true
 		return nil
 	})
-	return doubted, err
+	return dropped, err
 }
 
 // learnFromReply takes in usage that came with messages. It is the usage of the request that the last reply answered.

@@ -18,7 +18,7 @@ type view struct {
 }
 
 func (t *task) key() contextKey {
-	return contextKey{t.head.Active, t.head.Frame.Digest, strings.Join(pinHandles(t.lacking()), " ")}
+	return contextKey{t.head.Active, t.head.Frame.Digest, strings.Join(pinHandles(t.latePinList()), " ")}
 }
 
 // shown is the layer in force, with the pins made since.
@@ -50,7 +50,7 @@ func (t *task) render(tx *store.Tx) error {
 			live[number] = message
 		}
 	}
-	latePins, err := t.wordLacking(tx)
+	latePins, err := t.latePinsText(tx)
 	if err != nil {
 		return err
 	}

@@ -12,14 +12,16 @@ const (
 	timeGrain = 2 * time.Second
 )
 
-// told is how far a task's changes have been announced.
-type told struct {
-	life              string
+// progress is how far a task's changes have been announced.
+type progress struct {
+	instance          string
 	revision, records int
 	warned            bool
 }
 
-func (h *head) told() told { return told{h.Life, h.Summary.Revision, h.Records, h.Warned} }
+func (h *head) progress() progress {
+	return progress{h.Instance, h.Summary.Revision, h.Records, h.Warned}
+}
 
 type watched struct {
 	taskID  string
@@ -70,8 +72,8 @@ func (m *Manager) look(before map[store.File]watched, began time.Time) map[store
 		if _, exists := seen[file]; !exists && last.taskID != "" {
 			t := m.task(last.taskID)
 			t.mu.Lock()
-			if size, _ := file.Stat(); size == 0 && t.announced != (told{}) {
-				t.announced = told{}
+			if size, _ := file.Stat(); size == 0 && t.announced != (progress{}) {
+				t.announced = progress{}
 				m.listen(Deleted{t.id})
 			}
 			t.mu.Unlock()
@@ -83,17 +85,17 @@ func (m *Manager) look(before map[store.File]watched, began time.Time) map[store
 func (m *Manager) catchUp(stored *head, began time.Time) {
 	t := m.task(stored.Summary.TaskID)
 	t.mu.Lock()
-	if t.announced == (told{}) && stored.Summary.UpdatedAt.Before(began) {
-		t.announced = stored.told()
+	if t.announced == (progress{}) && stored.Summary.UpdatedAt.Before(began) {
+		t.announced = stored.progress()
 	}
-	behind := t.announced.life != stored.Life || t.announced.revision < stored.Summary.Revision
+	behind := t.announced.instance != stored.Instance || t.announced.revision < stored.Summary.Revision
 	t.mu.Unlock()
 	if !behind {
 		return
 	}
 	t = m.lock(t.id)
 	defer t.mu.Unlock()
-	if t.refresh() != nil || t.announced == t.head.told() {
+	if t.refresh() != nil || t.announced == t.head.progress() {
 		return
 	}
 	if t.job != nil && !t.valid(t.job.basis) {
@@ -104,14 +106,14 @@ func (m *Manager) catchUp(stored *head, began time.Time) {
 		m.listen(t.warning(t.tokens(), true))
 	}
 	t.announceRemote(len(t.records), began)
-	t.announced = t.head.told()
+	t.announced = t.head.progress()
 }
 
 // announceRemote tells of the first `records` condensations, as far as that is still due.
 func (t *task) announceRemote(records int, since time.Time) {
 	for _, r := range t.records[min(t.announced.records, records):records] {
 		if r.CreatedAt.After(since) {
-			t.m.listen(t.announcement(r.Condensation, true))
+			t.m.listen(t.announcement(r.public(t.id), true))
 		}
 	}
 }
