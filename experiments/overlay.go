@@ -26,13 +26,9 @@ const (
 // and a "condenser" section are accepted. A null or an empty string restores a default. If anything is
 // wrong, s comes back unchanged with an error that has a line for each mistake.
 func (s Settings) With(data []byte) (Settings, error) {
-	root, err := parse(data)
-	if err != nil || root == nil {
+	members, err := membersOf(data)
+	if err != nil {
 		return s, err
-	}
-	members, ok := root.(map[string]any)
-	if !ok {
-		return s, errors.New(`settings must be a JSON object, such as {"autoCondenseContext": true}`)
 	}
 	next := s
 	if err := next.setAll("", members); err != nil {
@@ -52,6 +48,15 @@ func (s Settings) WithFile(path string) (Settings, error) {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
 	return next, nil
+}
+
+func membersOf(data []byte) (map[string]any, error) {
+	root, err := parse(data)
+	members, isObject := root.(map[string]any)
+	if root != nil && !isObject {
+		return nil, errors.New(`settings must be a JSON object, such as {"autoCondenseContext": true}`)
+	}
+	return members, err
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -73,7 +73,7 @@ var methods = map[string]method{
 		return nil, nil
 	},
 	protocol.MethodWorkspaceDidChangeConfiguration: typed(func(s *server, _ context.Context, p settingsChange) (any, error) {
-		s.applySettings(p, false)
+		s.changeSettings(p)
 		return nil, nil
 	}),
 	protocol.MethodWorkspaceExecuteCommand: typed((*server).executeCommand),
@@ -171,6 +171,8 @@ var methods = map[string]method{
 	"summary/test": onTask(func(ctx context.Context, m *session.Manager, _ taskParams) (any, error) {
 		return m.TestSummarizer(ctx)
 	}),
+	"settings/set":  typed((*server).setSettings),
+	"settings/get":  typed((*server).getSettings),
 	"gateway/start": typed((*server).startGateway),
 	"gateway/stop": func(s *server, _ context.Context, _ []byte) (any, error) {
 		s.stopGateway()

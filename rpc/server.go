@@ -41,13 +41,12 @@ type server struct {
 	life    context.Context
 	end     context.CancelCauseFunc
 	gateway atomic.Pointer[gateway.Gateway]
+	layers  layers
 
 	// Only the read loop touches these.
 	initialized, shutDown bool
-	defaults              json.RawMessage
-	fromClient            []json.RawMessage
 	access                session.Access
-	// asked is the endpoint in the client's latest settings, which a key that follows is for. Refused ones name none.
+	// asked is the endpoint in the client's latest settings, which a key that follows is for.
 	asked session.Endpoint
 
 	mu sync.Mutex
@@ -144,8 +143,7 @@ func (s *server) initialize(_ context.Context, params initializeParams) (jsonrpc
 	if s.initialized {
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "initialize may be sent only once")
 	}
-	s.defaults = params.Options.Defaults
-	s.applySettings(settingsChange{Settings: params.Options.Settings}, true)
+	s.startSettings(params.Options.Defaults, params.Options.Settings)
 	if err := s.configureAccess(params.Options.accessParams); err != nil {
 		return nil, err
 	}

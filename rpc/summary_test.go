@@ -308,9 +308,9 @@ func TestAnOfferedKeyGoesOnlyToTheEndpointThatItWasGivenFor(t *testing.T) {
 	offer()
 	equal(t, "the second endpoint has its key", hasKey(), true)
 
-	refused := modelSettings(first, nil)
-	refused["threshold"] = 80
-	change(refused)
+	// A change with a mistake in it replaces nothing, so the second endpoint stays.
+	refused := object{"threshold": 80, "summarizer.provider": "openai"}
+	rpctest.Call[any](s, "workspace/didChangeConfiguration", object{"settings": refused, "replace": true})
 	offer()
 	equal(t, "the endpoint that stayed in force has a key meant for another", hasKey(), false)
 }

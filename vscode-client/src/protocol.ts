@@ -32,6 +32,34 @@ export interface Settings {
   summarizer?: SummarizerSettings;
 }
 
+export interface SettingsLayer {
+  /** The client's own name for it, such as "workspace". */
+  source: string;
+  settings: Settings;
+}
+
+export interface SettingValue {
+  /** Dotted, as "summarizer.model". */
+  name: string;
+  value: unknown;
+  /** "default", "defaults", "file", "client", or a layer's source. */
+  source: string;
+}
+
+/** A setting that was passed over or, with no name, a whole source. */
+export interface SettingMistake {
+  source: string;
+  name?: string;
+  message: string;
+}
+
+export interface SettingsReport {
+  values: SettingValue[];
+  mistakes: SettingMistake[];
+  /** config.json's path, whether or not it exists. */
+  file: string;
+}
+
 export interface Model {
   id: string;
   contextWindow?: number;
@@ -276,6 +304,9 @@ export interface Requests {
   "logs/find": [object, { logs: FoundLog[] }];
   "summary/configure": [SummaryAccess, null];
   "summary/test": [object, { summarizer: string; text: string; cost: Spend }];
+  /** Replaces all that the client has set. Later layers lie over earlier ones. */
+  "settings/set": [{ layers: SettingsLayer[] }, SettingsReport];
+  "settings/get": [object, SettingsReport];
   "gateway/start": [{ upstream: string; port?: number; window?: number }, Gateway];
   "gateway/stop": [object, null];
 }
@@ -304,6 +335,7 @@ export interface Notifications {
   /** With `final` false a summary failed and the builtin takes over. */
   "context/didFail": Notice & { final: boolean; cancelled?: boolean };
   "task/didDelete": TaskRef;
+  "settings/didChange": SettingsReport;
   "gateway/didNotice": { message: string };
 }
 
