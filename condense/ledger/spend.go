@@ -67,22 +67,20 @@ func having(entries []*entry, keep func(*entry) bool) []*entry {
 
 func best(entries []*entry, count int) []*entry { return entries[:min(len(entries), count)] }
 
-// newest returns the agent's last words of any substance, which say where the work stands.
-func newest(conclusions []*entry) []*entry {
-	told := having(conclusions, isTelling)
-	if len(told) == 0 {
-		return best(conclusions, 1)
+// spendOn works through a tier of the priorities. Their quotas are shares of room.
+func (d *draft) spendOn(tier []priority, room int) {
+	for _, p := range tier {
+		now := purse{draft: d, room: room}
+		entries, quota := p.what(now), p.quota(now)
+		if p.size == nil {
+			d.fill(entries, quota)
+		} else {
+			d.grow(entries, p.size(now), quota)
+		}
 	}
-	return []*entry{slices.MaxFunc(told, func(a, b *entry) int { return a.order - b.order })}
 }
 
-func isMajor(e *entry) bool { return !e.minor }
-
-// isTelling tells a conclusion from the mere announcement of a call.
-func isTelling(e *entry) bool { return e.final || len(e.text) > openingRunes }
-
-// spendOnCore shows what the recent messages yield to: the narrative that was handed in, the human's words,
-// the files changed and the open todos.
+// spendOnCore shows the narrative that was handed in, and then the core tier.
 func (d *draft) spendOnCore() {
 	room := d.left
 	if len(d.account) > 0 {
@@ -94,86 +92,5 @@ func (d *draft) spendOnCore() {
 			d.grow(d.account, room/2, room)
 		}
 	}
-	turns := d.entries[earlierRequests]
-	standing := having(turns, func(e *entry) bool { return e.rule && len(e.text) > openingRunes })
-	d.grow(d.entries[liveRequest], brief, room)
-	if len(turns)*short > 2*room {
-		// Many turns will go, and a rule deep in a turn outranks them.
-		d.grow(standing, medium, room/4)
-	}
-	d.grow(d.entries[changed], brief, room/3)
-	open := having(d.entries[todos], isMajor)
-	d.grow(best(open, room/long), short, room/8)
-	d.grow(turns, brief, max(room*2/3, min(d.left, ample)))
-	d.grow(d.entries[changed], brief, d.left/2)
-	d.grow(having(d.entries[notices], isMajor), brief, room/10)
-	d.grow(d.entries[liveRequest], min(room/8, long), room/8)
-	d.grow(open, short, room/4)
-	d.grow(standing, medium, room/16)
-}
-
-// spendOnBearings shows what the agent needs to take up the work again.
-func (d *draft) spendOnBearings(room int) {
-	d.grow(d.account, whole, room)
-	d.grow(best(d.entries[faults], 3), short, room/12)
-	d.grow(newest(d.entries[narrative]), min(max(room/16, short), long), room/8)
-	d.grow(best(d.entries[changed], 3), located, room/16)
-	d.fill(d.entries[liveRequest], room/8)
-	d.fill(having(d.entries[rules], isMajor), room/8)
-	for _, section := range []section{earlierRequests, narrative, changed, commands, read} {
-		size := medium
-		if section == changed {
-			size = short
-		}
-		d.grow(having(d.entries[section], func(e *entry) bool { return e.focused }), size, room/12)
-	}
-}
-
-// spendOnDetail goes over the sections in rounds, with more of each entry each time.
-func (d *draft) spendOnDetail(room int) {
-	e := &d.entries
-	told := having(e[narrative], isTelling)
-	work := having(e[commands], func(e *entry) bool { return len(e.programs) > 0 || e.report || e.focused })
-	reports := having(e[commands], func(e *entry) bool { return e.report })
-	summaryRoom := room / 16
-	if len(e[summary]) > 0 && e[summary][0].clock == 0 {
-		summaryRoom = room / 4 // it is the only trace of the work before it
-	}
-
-	d.grow(e[changed], located, room/6)
-	d.grow(best(told, 1), medium, room/8)
-	d.grow(best(work, 3), short, room/8)
-	d.grow(e[earlierRequests], medium, room/8)
-	d.fill(e[summary], summaryRoom)
-	d.grow(e[earlierRequests], long, room/8)
-	d.fill(having(e[rules], isMajor), room/8)
-	d.grow(e[changed], short, room/8)
-	d.grow(e[read], located, room/32)
-	d.grow(e[todos], short, room/3)
-	d.fill(e[liveRequest], room/6)
-	d.grow(e[notices], brief, room/32)
-	d.grow(work, short, room/16)
-	d.grow(best(told, 2), long, room/10)
-	d.grow(told, medium, room/10)
-	d.grow(e[read], short, room/12)
-
-	d.grow(e[faults], medium, room/16)
-	d.grow(e[todos], medium, room/16)
-	d.grow(e[earlierRequests], long, room/8)
-	d.fill(e[summary], summaryRoom)
-	d.fill(e[rules], room/6)
-	d.grow(e[commands], short, room/8)
-	d.grow(told, long, room/10)
-	d.grow(best(work, 8), medium, room/12)
-	d.grow(reports, long, room/10)
-	d.grow(e[read], short, room/8)
-
-	d.grow(e[earlierRequests], ample, room/6)
-	d.grow(best(e[faults], 2), long, room/12)
-	d.grow(e[notices], long, room/16)
-	d.grow(e[narrative], short, room/20)
-	d.grow(e[changed], short, room/3)
-	d.grow(best(e[changed], 3), long/2, room/12)
-	d.grow(best(work, 12), long/2, room/8)
-	d.grow(best(reports, 3), ample, room/6)
+	d.spendOn(core, room)
 }

@@ -74,15 +74,15 @@ func (r *Record) Write(scope Scope, allowed Allowance) (text, story string) {
 func (d *draft) spend(allowed Allowance) {
 	room := d.left
 	d.spendOnCore()
-	d.spendOnBearings(room)
+	d.spendOn(bearings, room)
 	// Detail comes before the names, with their room set aside, so that no name it shows is listed again.
 	ranked := d.candidates(d.shownNames(allowed.Kept), allowed.Names)
 	aside := min(namesCost(ranked, allowed.Names), d.left)
 	d.left -= aside
-	d.spendOnDetail(room)
+	d.spendOn(detail, room)
 	d.left += aside
 	d.spendOnNames(ranked, d.shownNames(allowed.Kept), allowed.Names)
-	d.spendOnDetail(room)
+	d.spendOn(detail, room)
 }
 
 // span names the messages from one up to a cut.
