@@ -15,6 +15,8 @@ const (
 	claudeLongWindow = 1_000_000
 	// GPT-5 and later hold this much of their window back for the reply, however short it is.
 	gptReserve = 128_000
+	// A write to the 1-hour cache costs this many times the input's price.
+	hourWriteFactor = 2
 )
 
 var (
@@ -32,8 +34,15 @@ type Prices struct {
 
 // Dollars is the price of one call.
 func (p Prices) Dollars(u Usage) float64 {
-	fresh := u.Input - u.CacheRead - u.CacheWrite
-	return (float64(fresh)*p.Input + float64(u.CacheRead)*p.CacheRead + float64(u.CacheWrite)*p.CacheWrite + float64(u.Output)*p.Output) / 1e6
+	fresh := float64(u.Input-u.CacheRead-u.CacheWrite) * p.Input
+	written := float64(u.CacheWrite-u.HourWrite)*p.CacheWrite + float64(u.HourWrite)*p.ForAnHour().CacheWrite
+	return (fresh + written + float64(u.CacheRead)*p.CacheRead + float64(u.Output)*p.Output) / 1e6
+}
+
+// ForAnHour is the prices of a client that has the cache kept for an hour.
+func (p Prices) ForAnHour() Prices {
+	p.CacheWrite = hourWriteFactor * p.Input
+	return p
 }
 
 // Model is a catalogue entry.
@@ -46,6 +55,8 @@ type Model struct {
 	MaxOutput int
 	// Prices is nil when they are unknown.
 	Prices *Prices
+	// Resold tells that the figures are a reseller's, and that another server may have others.
+	Resold bool
 }
 
 // Lookup finds a model in the embedded catalogue. It sees through a provider's prefix and a release date, and
@@ -60,7 +71,7 @@ func Lookup(id string) (Model, bool) {
 	if !ok {
 		// Anyone may be serving this model, the user too, so no reseller's price applies.
 		model, ok = index.byFamily[family(id)]
-		model.Prices = nil
+		model.Prices, model.Resold = nil, ok
 	}
 	if ok && long {
 		model.Window = claudeLongWindow
@@ -88,7 +99,7 @@ type index struct {
 
 var catalogue = sync.OnceValue(func() index {
 	all := index{map[string]Model{}, map[string]Model{}, map[string]Model{}}
-	for _, provider := range embedded.GetAll() {
+	for _, provider := range append(embedded.GetAll(), recent) {
 		for _, entry := range provider.Models {
 			id := strings.ToLower(entry.ID)
 			name := family(id)
@@ -100,7 +111,7 @@ var catalogue = sync.OnceValue(func() index {
 			if openAIModel.MatchString(name) && model.Window >= 400_000 {
 				model.MaxInput = model.Window - gptReserve
 			}
-			if slices.Contains(makers, provider.ID) {
+			if provider.ID == recent.ID || slices.Contains(makers, provider.ID) {
 				all.byMaker[name] = model
 				continue
 			}
@@ -111,7 +122,7 @@ var catalogue = sync.OnceValue(func() index {
 			if provider.ID == catwalk.InferenceProviderOpenRouter {
 				all.byID[id] = model
 			}
-			// Resellers disagree, and too small a window is the safe mistake.
+			// Resellers disagree. The smallest figure only makes a condensation early, as a guess cuts nothing.
 			if other, seen := all.byFamily[name]; !seen || model.Window < other.Window {
 				all.byFamily[name] = model
 			}

@@ -1,6 +1,8 @@
 package llm
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -11,31 +13,68 @@ import (
 type Overflow struct {
 	// Limit is the window, and Tokens the request's input alone, both as the provider counts.
 	Limit, Tokens int
-	// Bytes tells that the request was too large in bytes, which says nothing of the window.
-	Bytes bool
+	// RanOut tells that the request was taken, and that its reply reached the end of the window.
+	RanOut bool
+	// Bytes and Pictures tell that the request had too many of those, which says nothing of the window.
+	Bytes, Pictures bool
+	// MostPictures is how many pictures and pages a request may hold.
+	MostPictures int
+	// Message counts from 1 to the one whose attachment is too large by itself.
+	Message int
 }
 
-// Errors are short, but some servers quote the whole request after theirs.
-const maxOverflowBytes = 16 << 10
+// InTokens reports whether the window was the cause.
+func (o Overflow) InTokens() bool { return !o.Bytes && !o.Pictures }
 
+// RanOutReason is the stop reason of a reply that reached the end of the window.
+const RanOutReason = "model_context_window_exceeded"
+
+// RanOut words such a reply as an error that ParseOverflow reads.
+func RanOut(usage Usage) string {
+	return fmt.Sprintf("%s: the request has %d tokens, and the maximum context length is %d", RanOutReason, usage.Input, usage.Input+usage.Output)
+}
+
+const (
+	// Errors are short, but some servers quote the whole request after theirs. The complaint comes first.
+	maxOverflowBytes  = 16 << 10
+	maxComplaintBytes = 700
+	// Anthropic takes only small pictures in a request that has more than this many.
+	manyPictures = 20
+	// A smaller number in an error is a status, an index or a count of something else.
+	leastFigure = 1000
+)
+
+// An overflow is told by its sense: a word for what is measured, near a word for too much of it.
 // The patterns see lower-case text with JSON's escapes undone; # stands for a number.
+const (
+	whole    = `(?:context|prompt|inputs?|sequence|conversation|history|messages?|request)`
+	tooLarge = `too (?:long|large|big|many|much)|exceed|overflow|surpass|beyond|(?:over|above|past) (?:the|its|this)|out of range|` +
+		`(?:greater|longer|larger|bigger|more) than|(?:not|n't) fit|(?:must|should) (?:be|have) (?:less|fewer|shorter|under|below|<|\[|between|within)|` +
+		`at most|no more than|up to #|limited to|maximum|reduce|shorten|is full|reached|exhausted|\d >|超过|超出|过长|超长`
+	tokenWords = `tokens?\b|` + whole + `[ _-]?(?:window|length|len\b)|context[ _-]?(?:size|limit)|(?:length|size) of (?:the |your )?` + whole +
+		`|model'?s? (?:context|window|length)|上下文|长度`
+	pictureWords = `\b(?:images?|pictures?|media|pages)\b`
+	byteWords    = `\b(?:bytes?|[km]i?b|payload|body|entity|characters)\b|request[ _]size`
+)
+
+func near(subject string) string {
+	return `(?s)(?:` + subject + `).{0,80}(?:` + tooLarge + `)|(?:` + tooLarge + `).{0,80}(?:` + subject + `)`
+}
+
 var (
-	rateLimitSigns = patterns(
-		`rate.?limit|per min|per day|\b[io]?tp[md]\b|throttl|too many requests|resource_exhausted|quota`,
-	)
-	overflowSigns = patterns(
-		`(prompt|input)( is)? too long`,
-		`context_length_exceeded|exceed_context_size|context_window_exceeded|contextwindowexceeded|model_max_prompt_tokens_exceeded`,
-		`exceed(s|ed)? (the |this )?(model'?s? )?(available |max |maximum )?(context|token) (limit|window|length|size)`,
-		`maximum (context|prompt) length|context (size|length|window) (has been |was )?exceeded|context window exceeds`,
-		`(greater|longer) than the (model's )?(context|maximum model) length|context length of only`,
-		`input token count.{0,40} exceeds the maximum|prompt token count of # exceeds|input tokens exceed the configured limit`,
-		`reduce the length of the messages|input prompt \(# tokens\) is too long`,
-	)
-	// These count bytes, so any figures in them are not tokens.
-	tooManyBytesSigns = patterns(
-		`request_too_large|(request entity|payload|content) too large|^\W*413\b|(status|code|http|error)\W{0,4}413\b`,
-	)
+	overflowCodes  = patterns(`context_?(length|window)_?exceeded|exceed_context_size|max_prompt_tokens_exceeded`)
+	tooManyTokens  = patterns(near(tokenWords), whole+`\W(is |was |are )?(too long|full)`, `(prompt|input|conversation|context)\W(is |was )?too (large|big)`)
+	tooManyImages  = patterns(near(pictureWords))
+	tooManyBytes   = patterns(near(byteWords), `(request|content)[ _](is )?too[ _](large|big)|^\W*413\b|(status|code|http|error)\W{0,4}413\b`)
+	namesTheWindow = patterns(`context[ _-]?(window|length|size|limit)`)
+	// These are cured by waiting or paying, though they too advise a shorter prompt.
+	aboutAllowance = patterns(`rate.?limit|per (min|hour|day|month)|\b[io]?tp[md]\b|throttl|too many requests|resource_exhausted|quota|` +
+		`credit|billing|balance|usage.limit|daily|weekly|monthly|please wait|again later|overloaded|expired|timed? ?out|deadline`)
+	aboutTheReply = patterns(`(max|budget)\w*tokens|(output|completion|new) tokens|in the (output|completion)`)
+	aboutTheInput = patterns(`\b(context|prompt|inputs?|messages|conversation)\b`)
+	// No cut of the history mends a name, an id or a tool's definition.
+	aboutOneField = patterns(`\btools?[.\[]\d|[._](id|name|description)\b`)
+
 	limitFigures = patterns(
 		`> # maximum`, `context limit: # \+ # > #`, `maximum (?:context|prompt) length (?:is|of) #`, `n_ctx"?: ?#`,
 		`(?:tokens allowed|context size|context length|model length of) \(?#`, `exceeds (?:the )?limit of #`, `configured limit of #`,
@@ -48,31 +87,92 @@ var (
 	// A total that includes the room asked for the reply.
 	requestedFigures = patterns(`you requested (?:about )?#(?: tokens|[^\w, ]|$)`)
 	outputFigures    = patterns(`# (?:in|for) the (?:completion|output)`)
+	loneLimitFigures = patterns(`(?:limit(?:ed)?|max(?:imum)?|at most|allowed|up to|than|window|<=? |\[\d,)(?: (?:of|is|to|length|size))*[ :=(]*#`)
+	pictureFigures   = patterns(`(?:images|pages) > #`, `(?:at most|maximum of|more than|up to) # (?:pdf )?(?:image|picture|page)`)
+	messageFigures   = patterns(`\bmessages\.#\.content`)
 
-	jsonEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\+(u[0-9a-f]{4}|["nt])`) })
+	number     = patterns(`(?:^|[\s(\[:=])#(?:[\s)\];"]|[.,](?:\D|$)|$)`)
+	quotation  = patterns(`["'](?:input|body|request)["']:`)
+	fieldName  = patterns(`"\w+":|invalid_request_error`)
+	jsonEscape = patterns(`\\+(u[0-9a-f]{4}|["nt])`)
 )
 
 // ParseOverflow reports whether an error's text says that the request did not fit the model. It may be a whole
 // body, with JSON nested to any depth, or a message as an SDK words it.
 func ParseOverflow(text string) (Overflow, bool) {
 	text = unescape(strings.ToLower(text[:min(len(text), maxOverflowBytes)]))
-	if !matches(overflowSigns(), text) {
-		bytes := matches(tooManyBytesSigns(), text) && !matches(rateLimitSigns(), text)
-		return Overflow{Bytes: bytes}, bytes
-	}
-	found := Overflow{Limit: figure(limitFigures(), text), Tokens: figure(inputFigures(), text)}
-	if found.Tokens == 0 {
-		found.Tokens = max(figure(requestedFigures(), text)-figure(outputFigures(), text), 0)
-	}
-	// Rate limits also advise shorter prompts, but they state no window.
-	if found.Limit == 0 && matches(rateLimitSigns(), text) {
+	complaint := complaintIn(text)
+	onlyTheReply := matches(aboutTheReply(), complaint) && !matches(aboutTheInput(), complaint)
+	otherCause := onlyTheReply || matches(aboutAllowance(), complaint) || matches(aboutOneField(), complaint)
+	inTokens := matches(tooManyTokens(), complaint)
+	statesWindow := inTokens && matches(namesTheWindow(), complaint) && figure(limitFigures(), text) > 0
+	countsTokens := inTokens && strings.Contains(complaint, "token")
+	switch {
+	case matches(overflowCodes(), text), statesWindow:
+		return tokenOverflow(text, complaint), true
+	case otherCause:
 		return Overflow{}, false
+	case countsTokens:
+		return tokenOverflow(text, complaint), true
+	case matches(tooManyImages(), complaint):
+		return pictureOverflow(complaint), true
+	case matches(tooManyBytes(), complaint):
+		return Overflow{Bytes: true}, true
+	case inTokens:
+		return tokenOverflow(text, complaint), true
 	}
-	return found, true
+	return Overflow{}, false
+}
+
+// complaintIn leaves out JSON's field names and whatever is quoted of the request, whose words are not the server's.
+func complaintIn(text string) string {
+	if quoted := quotation()[0].FindStringIndex(text); quoted != nil {
+		text = text[:quoted[0]]
+	}
+	text = fieldName()[0].ReplaceAllString(text, "")
+	return text[:min(len(text), maxComplaintBytes)]
+}
+
+func tokenOverflow(text, complaint string) Overflow {
+	found := Overflow{Limit: figure(limitFigures(), text), RanOut: strings.Contains(text, RanOutReason)}
+	requested := figure(requestedFigures(), text) - figure(outputFigures(), text)
+	found.Tokens = cmp.Or(figure(inputFigures(), text), max(requested, 0))
+	if found.Limit > 0 || matches(aboutTheReply(), complaint) || strings.Contains(complaint, " by ") {
+		return found
+	}
+	// In a wording that we don't know, the larger of two figures is the request and the smaller the limit.
+	switch figures := largeNumbers(complaint); {
+	case len(figures) == 2 && figures[0] != figures[1]:
+		found.Limit, found.Tokens = min(figures[0], figures[1]), max(figures[0], figures[1])
+	case len(figures) == 1 && figures[0] == figure(loneLimitFigures(), complaint):
+		found.Limit = figures[0]
+	}
+	return found
+}
+
+func largeNumbers(text string) (found []int) {
+	// Doubled spaces let two numbers share the one between them.
+	for _, match := range number()[0].FindAllString(strings.ReplaceAll(text, " ", "  "), -1) {
+		if n := figure(number(), match); n >= leastFigure {
+			found = append(found, n)
+		}
+	}
+	return found
+}
+
+func pictureOverflow(complaint string) Overflow {
+	found := Overflow{Pictures: true, MostPictures: figure(pictureFigures(), complaint)}
+	switch {
+	case strings.Contains(complaint, "many-image"):
+		found.MostPictures = manyPictures
+	case found.MostPictures == 0 && matches(messageFigures(), complaint):
+		found.Message = figure(messageFigures(), complaint) + 1
+	}
+	return found
 }
 
 func unescape(text string) string {
-	return jsonEscape().ReplaceAllStringFunc(text, func(escape string) string {
+	return jsonEscape()[0].ReplaceAllStringFunc(text, func(escape string) string {
 		switch escape = strings.TrimLeft(escape, `\`); escape[0] {
 		case 'u':
 			code, _ := strconv.ParseUint(escape[1:], 16, 16)

@@ -35,6 +35,9 @@ var (
 		{Responses, regexp.MustCompile(`verified to stream`), drop("stream")},
 		// Codex's ChatGPT back end takes no cap on the output.
 		{Responses, complaintAbout("max_output_tokens"), drop("max_output_tokens")},
+		{Anthropic, regexp.MustCompile(`(?i)output_config|effort`), drop("output_config")},
+		{OpenAIChat, regexp.MustCompile(`(?i)effort`), drop("reasoning_effort")},
+		{Responses, regexp.MustCompile(`(?i)effort`), drop("reasoning.effort")},
 	}
 )
 
@@ -56,9 +59,33 @@ func drop(names ...string) func([]byte) []byte {
 	}
 }
 
+// codexLiteHeader comes with Codex's requests for its current models, and makes two parameters obligatory.
+const codexLiteHeader = "X-Openai-Internal-Codex-Responses-Lite"
+
+// effortField is where a model that reasons unasked is told to keep that short, as reasoning counts against the cap.
+func (x *exchange) effortField() string {
+	reasons := openAIModel.MatchString(family(x.Model))
+	switch {
+	case x.API == Anthropic && lineageOf(x.Model).since("claude", 5, 0):
+		return "output_config.effort"
+	case x.API == OpenAIChat && reasons:
+		return "reasoning_effort"
+	case x.API == Responses && reasons:
+		return "reasoning.effort"
+	}
+	return ""
+}
+
 func (x *exchange) adapt(body []byte) []byte {
 	if x.API == OpenAIChat && x.base.Host != "api.openai.com" && !openAIModel.MatchString(x.Model) {
 		body = rename("max_completion_tokens", "max_tokens")(body)
+	}
+	if field := x.effortField(); field != "" {
+		body, _ = sjson.SetBytes(body, field, "low")
+	}
+	if x.API == Responses && x.Header.Get(codexLiteHeader) != "" {
+		body, _ = sjson.SetBytes(body, "reasoning.context", "all_turns")
+		body, _ = sjson.SetBytes(body, "parallel_tool_calls", false)
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()

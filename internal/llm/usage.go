@@ -6,32 +6,57 @@ import "github.com/tidwall/gjson"
 type Usage struct {
 	// Input is the whole prompt, of which CacheRead and CacheWrite are parts. Output includes reasoning.
 	Input, Output, CacheRead, CacheWrite int
+	// HourWrite is the part of CacheWrite that is kept for an hour.
+	HourWrite int
 }
 
-// ParseUsage reads a usage object of Anthropic, OpenAI chat, Responses or pi, or {inputTokens, outputTokens}.
+// ParseUsage reads the usage of the last model call behind a reply, whose input is the context's size. It takes a usage
+// object of Anthropic, OpenAI chat, Responses, Gemini, pi or OpenClaw, or {inputTokens, outputTokens}.
 // It reports false when the prompt's size is not stated: local servers say 0 for that.
 func ParseUsage(raw []byte) (Usage, bool) {
-	if usage := usageOf(gjson.ParseBytes(raw)); usage.Input > 0 {
+	if usage := lastCallOf(gjson.ParseBytes(raw)); usage.Input > 0 {
 		return usage, true
 	}
 	return Usage{}, false
 }
 
-func usageOf(object gjson.Result) Usage {
-	count := func(paths ...string) int {
-		for _, path := range paths {
-			if value := object.Get(path); value.Num >= 1 && value.Num < 1<<31 {
-				return int(value.Num)
-			}
-		}
-		return 0
+// lastCallOf sees through the sums that are reported when one reply took several model calls.
+func lastCallOf(object gjson.Result) Usage {
+	if calls := object.Get(`iterations.#(type=="message")#`).Array(); len(calls) > 0 {
+		return usageOf(calls[len(calls)-1])
 	}
+	usage := usageOf(object)
+	if context := object.Get("contextUsage"); context.IsObject() {
+		if prompt := countIn(context, "promptTokens"); prompt != usage.Input {
+			return Usage{Input: prompt, Output: usage.Output}
+		}
+	}
+	for _, uses := range object.Get("server_tool_use.@values").Array() {
+		if uses.Num > 0 {
+			return Usage{}
+		}
+	}
+	return usage
+}
+
+// countIn is the first of the fields that holds a count.
+func countIn(object gjson.Result, paths ...string) int {
+	for _, path := range paths {
+		if value := object.Get(path); value.Num >= 1 && value.Num < 1<<31 {
+			return int(value.Num)
+		}
+	}
+	return 0
+}
+
+func usageOf(object gjson.Result) Usage {
+	count := func(paths ...string) int { return countIn(object, paths...) }
 	usage := Usage{
-		Input:  count("prompt_tokens", "input_tokens", "input", "inputTokens"),
-		Output: count("completion_tokens", "output_tokens", "output", "outputTokens"),
-		// OpenAI counts cached tokens within the input.
+		Input:  count("prompt_tokens", "input_tokens", "input", "inputTokens", "promptTokenCount"),
+		Output: count("completion_tokens", "output_tokens", "output", "outputTokens", "candidatesTokenCount") + count("thoughtsTokenCount"),
+		// OpenAI and Gemini count cached tokens within the input.
 		CacheRead: count("prompt_tokens_details.cached_tokens", "input_tokens_details.cached_tokens",
-			"prompt_cache_hit_tokens", "cached_input_tokens", "cachedInputTokens"),
+			"prompt_cache_hit_tokens", "cached_input_tokens", "cachedInputTokens", "cachedContentTokenCount"),
 		CacheWrite: count("prompt_tokens_details.cache_write_tokens", "input_tokens_details.cache_write_tokens"),
 	}
 	// Anthropic, pi and Bedrock count them beside it.
@@ -45,5 +70,6 @@ func usageOf(object gjson.Result) Usage {
 	}
 	usage.CacheRead = min(max(usage.CacheRead, read), usage.Input)
 	usage.CacheWrite = min(max(usage.CacheWrite, write), usage.Input-usage.CacheRead)
+	usage.HourWrite = min(count("cache_creation.ephemeral_1h_input_tokens", "cacheWrite1h"), usage.CacheWrite)
 	return usage
 }

@@ -33,6 +33,7 @@ var Overflows = []KnownOverflow{
 	{"Bedrock", fixed(400, `{"message":"Input is too long for requested model."}`), false, false},
 	{"llama.cpp", figured(`{"error":{"code":400,"message":"the request exceeds the available context size, try increasing it","type":"exceed_context_size_error","n_prompt_tokens":%[2]d,"n_ctx":%[1]d}}`), true, true},
 	{"Ollama", fixed(400, `{"error":"prompt too long; exceeded max context length by 918 tokens"}`), false, false},
+	{"DashScope", figured(`{"error":{"message":"<400> InternalError.Algo.InvalidParameter: Range of input length should be [1, %[1]d]"}}`), true, false},
 	{"LM Studio", fixed(400, `{"error":"The number of tokens to keep from the initial prompt is greater than the context length. Try to load the model with a larger context length, or provide a shorter input"}`), false, false},
 }
 

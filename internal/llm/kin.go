@@ -1,0 +1,92 @@
+package llm
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+var versionIn = regexp.MustCompile(`\d+\b(?:-\d\d?\b)?`)
+
+// lineage is a model's name taken apart: claude-opus-5-6 is version 5.6 of the brand claude, in the line claude-opus.
+type lineage struct {
+	brand, line string
+	version     [2]int
+}
+
+func lineageOf(id string) lineage {
+	name := family(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(id)), "[1m]"))
+	at := versionIn.FindStringIndex(name)
+	if at == nil {
+		return lineage{}
+	}
+	found := lineage{line: name[:at[0]] + name[at[1]:]}
+	found.brand, _, _ = strings.Cut(name[:at[0]], "-")
+	for i, digits := range strings.Split(name[at[0]:at[1]], "-") {
+		found.version[i], _ = strconv.Atoi(digits)
+	}
+	return found
+}
+
+// since reports whether the model is of that brand, in that version or a later one.
+func (l lineage) since(brand string, major, minor int) bool {
+	return l.brand == brand && slices.Compare(l.version[:], []int{major, minor}) >= 0
+}
+
+type relative struct {
+	lineage
+	id string
+}
+
+// relatives are the makers' models, the newest first and then the roomiest.
+var relatives = sync.OnceValue(func() (all []relative) {
+	models := catalogue().byMaker
+	for name := range models {
+		all = append(all, relative{lineageOf(name), name})
+	}
+	slices.SortFunc(all, func(a, b relative) int {
+		return cmp.Or(slices.Compare(b.version[:], a.version[:]), models[b.id].Window-models[a.id].Window, strings.Compare(a.id, b.id))
+	})
+	return all
+})
+
+// Kin finds the nearest earlier relative of a model that the catalogue lacks: the newest of its line, unless
+// the brand has moved on a whole generation since. Its figures are a guess.
+func Kin(id string) (Model, bool) {
+	wanted := lineageOf(id)
+	var nearest *relative
+	for _, other := range relatives() {
+		if wanted.brand == "" || !wanted.since(other.brand, other.version[0], other.version[1]) {
+			continue
+		}
+		if nearest == nil {
+			nearest = &other
+		}
+		if other.line == wanted.line && other.version[0] == nearest.version[0] {
+			nearest = &other
+			break
+		}
+	}
+	if nearest == nil {
+		return Model{}, false
+	}
+	return Lookup(nearest.id)
+}
+
+// Nearest is Lookup, else Kin, else the zero Model.
+func Nearest(id string) Model {
+	model, known := Lookup(id)
+	if !known {
+		model, _ = Kin(id)
+	}
+	return model
+}
+
+// ReplyMayOverrun reports whether the model's maker takes a request whose input and cap on the reply together exceed the window.
+func ReplyMayOverrun(id string) bool {
+	model := lineageOf(id)
+	return model.since("claude", 4, 5) || model.brand == "gemini"
+}

@@ -1,0 +1,81 @@
+package llm
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const maxListBytes = 16 << 20
+
+// windowFields are where servers state a model's window, the narrowest sense first.
+var windowFields = []string{
+	"max_input_tokens", "inputTokenLimit", "capabilities.limits.max_prompt_tokens", "loaded_context_length", "meta.n_ctx",
+	"max_model_len", "context_length", "context_window", "max_context_length",
+}
+
+// UsesSubscription reports whether the endpoint's credential is a Claude subscription's, which Anthropic allows for
+// Claude Code's own requests only.
+func (e Endpoint) UsesSubscription() bool {
+	credentials := strings.Join([]string{e.Key, e.Header.Get("Authorization"), e.Header.Get("X-Api-Key")}, " ")
+	betas := strings.Join(e.Header.Values("Anthropic-Beta"), ",")
+	return strings.Contains(credentials, "sk-ant-oat") || strings.Contains(betas, "oauth-")
+}
+
+// ListedWindow asks the endpoint for its list of models, and returns the window that it states for its Model, or 0.
+func ListedWindow(ctx context.Context, e Endpoint) int {
+	address, err := url.Parse(e.BaseURL)
+	if err != nil || e.UsesSubscription() {
+		return 0
+	}
+	address = address.JoinPath("models")
+	if e.API == Anthropic {
+		query := address.Query()
+		query.Set("limit", "1000")
+		address.RawQuery = query.Encode()
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
+	if err != nil {
+		return 0
+	}
+	for name, values := range e.Header {
+		if !ownHeaders[name] {
+			request.Header[name] = values
+		}
+	}
+	reply, err := httpClient.Do(request)
+	if err != nil {
+		return 0
+	}
+	defer reply.Body.Close()
+	list, err := io.ReadAll(io.LimitReader(reply.Body, maxListBytes))
+	if err != nil || reply.StatusCode != http.StatusOK {
+		return 0
+	}
+	return windowInList(gjson.ParseBytes(list), e.Model)
+}
+
+// windowInList prefers the very id to one that differs in its prefix or date.
+func windowInList(list gjson.Result, id string) (window int) {
+	for _, field := range []string{"data", "models"} {
+		if models := list.Get(field); models.IsArray() {
+			list = models
+		}
+	}
+	wanted := family(strings.ToLower(id))
+	for _, entry := range list.Array() {
+		for _, field := range []string{"id", "slug", "name"} {
+			switch name := entry.Get(field).Str; {
+			case name == id:
+				return countIn(entry, windowFields...)
+			case window == 0 && family(strings.ToLower(name)) == wanted:
+				window = countIn(entry, windowFields...)
+			}
+		}
+	}
+	return window
+}
