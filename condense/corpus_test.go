@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"condenser/condense"
+	"condenser/internal/agent/logs"
 	"condenser/internal/chat"
-	"condenser/internal/chat/logs"
 )
 
 // corpus reads each log in the folders under CONDENSER_CORPUS.

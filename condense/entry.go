@@ -28,7 +28,7 @@ type Layer struct {
 
 // Context lays the layer over the kept messages, and returns what follows the leading system messages.
 // Signed thinking is dropped from the entries that stale reports.
-func (l Layer) Context(format chat.Format, kept []Entry, stale func(i int) bool) []*chat.Message {
+func (l Layer) Context(format chat.Editor, kept []Entry, stale func(i int) bool) []*chat.Message {
 	messages := make([]*chat.Message, 0, len(kept)+1)
 	if l.Text != "" {
 		messages = append(messages, format.UserText(l.Text))

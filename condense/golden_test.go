@@ -12,13 +12,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"condenser/condense"
+	"condenser/internal/agent/logs"
 	"condenser/internal/chat"
-	"condenser/internal/chat/logs"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-const logFixtures = "../internal/chat/logs/testdata/*.*"
+const logFixtures = "../internal/agent/logs/testdata/*.*"
 
 // Run with -update after a change that is meant, and read the difference.
 func TestLogFixturesReadMendAndCondenseAsTheirGoldenFilesSay(t *testing.T) {

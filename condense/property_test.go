@@ -14,6 +14,7 @@ import (
 
 	"condenser/condense"
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 )
 
 func TestMain(m *testing.M) {
@@ -56,7 +57,7 @@ func drawTurns(t *rapid.T, s *script) {
 		case 4:
 			s.run(slices.Repeat([]call{bash("make", source(1, 40))}, rapid.SampledFrom([]int{2, 8, 100}).Draw(t, "parallel"))...)
 		case 5:
-			if s.format == chat.OpenAIChat || s.format == chat.Responses {
+			if s.format == wire.OpenAIChat || s.format == wire.Responses {
 				s.system(drawText(t))
 			}
 		default:
@@ -117,7 +118,7 @@ func TestEveryContextIsValidAndFits(t *testing.T) {
 	for _, format := range formats {
 		t.Run(string(format), rapid.MakeCheck(func(t *rapid.T) {
 			s := &script{format: format}
-			if format == chat.Pi || rapid.Bool().Draw(t, "greeted") {
+			if format == wire.Pi || rapid.Bool().Draw(t, "greeted") {
 				s.human("Fix the build.")
 			}
 			var previous condense.Layer

@@ -25,7 +25,7 @@ type Pin struct {
 
 // Request asks for a Layer. Its sizes leave out the system prompt, the tools and the leading system messages.
 type Request struct {
-	Format chat.Format
+	Format chat.Editor
 	// History is the whole branch, as it came.
 	History []Entry
 	// Previous is the layer in force, or the zero Layer. The new cut is never before its cut.

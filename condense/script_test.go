@@ -8,9 +8,10 @@ import (
 	"condenser/condense"
 	"condenser/internal/chat"
 	"condenser/internal/llm/llmtest"
+	"condenser/internal/wire"
 )
 
-var formats = []chat.Format{chat.Anthropic, chat.OpenAIChat, chat.Responses, chat.Pi}
+var formats = []wire.Format{wire.Anthropic, wire.OpenAIChat, wire.Responses, wire.Pi}
 
 type object = map[string]any
 
@@ -22,12 +23,12 @@ type failer interface {
 
 // A script writes a history in any format.
 type script struct {
-	format  chat.Format
+	format  wire.Format
 	history []condense.Entry
 	calls   int
 }
 
-func newScript() *script { return &script{format: chat.Anthropic} }
+func newScript() *script { return &script{format: wire.Anthropic} }
 
 // A call is a tool call with its result.
 type call struct {
@@ -71,7 +72,7 @@ func (s *script) system(text string)       { s.add(object{"role": "system", "con
 
 func (s *script) agent(text string) {
 	var content any = text
-	if s.format == chat.Pi {
+	if s.format == wire.Pi {
 		content = []any{textBlock(text)}
 	}
 	s.add(object{"role": "assistant", "content": content})
@@ -95,9 +96,9 @@ func (s *script) thinkAndRun(thought string, calls ...call) string {
 		}
 	}
 	switch s.format {
-	case chat.OpenAIChat:
+	case wire.OpenAIChat:
 		s.add(object{"role": "assistant", "reasoning_content": thought, "tool_calls": uses})
-	case chat.Responses:
+	case wire.Responses:
 		if thought != "" {
 			s.add(object{"type": "reasoning", "id": fmt.Sprint("rs_", s.calls), "summary": []any{object{"type": "summary_text", "text": thought}}})
 		}
@@ -105,12 +106,12 @@ func (s *script) thinkAndRun(thought string, calls ...call) string {
 			s.add(use.(object))
 		}
 	default:
-		if signature := map[chat.Format]string{chat.Anthropic: "signature", chat.Pi: "thinkingSignature"}[s.format]; thought != "" {
+		if signature := map[wire.Format]string{wire.Anthropic: "signature", wire.Pi: "thinkingSignature"}[s.format]; thought != "" {
 			uses = append([]any{object{"type": "thinking", "thinking": thought, signature: "c2lnbmVk"}}, uses...)
 		}
 		s.add(object{"role": "assistant", "content": uses})
 	}
-	if s.format == chat.Anthropic && len(results) > 0 {
+	if s.format == wire.Anthropic && len(results) > 0 {
 		results = []object{{"role": "user", "content": results}}
 	}
 	for _, result := range results {
@@ -123,19 +124,19 @@ func (s *script) encode(id string, c call) (use, result object) {
 	args, _ := json.Marshal(c.args)
 	content := []any{textBlock(c.output)}
 	switch s.format {
-	case chat.Anthropic:
+	case wire.Anthropic:
 		if c.picture {
 			content = append(content, object{"type": "image", "source": object{"type": "url", "url": "https://example.com/screen.png"}})
 		}
 		return object{"type": "tool_use", "id": id, "name": c.tool, "input": c.args},
 			object{"type": "tool_result", "tool_use_id": id, "content": content, "is_error": c.failed}
-	case chat.Pi:
+	case wire.Pi:
 		if c.picture {
 			content = append(content, object{"type": "image", "data": onePixel, "mimeType": "image/png"})
 		}
 		return object{"type": "toolCall", "id": id, "name": c.tool, "arguments": c.args},
 			object{"role": "toolResult", "toolCallId": id, "toolName": c.tool, "content": content, "isError": c.failed}
-	case chat.OpenAIChat:
+	case wire.OpenAIChat:
 		return object{"id": id, "type": "function", "function": object{"name": c.tool, "arguments": string(args)}},
 			object{"role": "tool", "tool_call_id": id, "content": c.output}
 	}
@@ -200,8 +201,8 @@ func checkContext(t failer, request condense.Request, layer condense.Layer, limi
 	if size := chat.Tokens(context); size > limit {
 		t.Fatalf("the context has %d tokens where %d fit:\n%s", size, limit, layer.Text)
 	}
-	body, _ := json.Marshal(object{request.Format.HistoryField(): chat.Raws(context)})
-	if faults := llmtest.Faults(string(request.Format), body); len(faults) > 0 {
+	body, _ := json.Marshal(object{request.Format.(wire.Format).HistoryField(): chat.Raws(context)})
+	if faults := llmtest.Faults(string(request.Format.(wire.Format)), body); len(faults) > 0 {
 		t.Fatalf("a provider would reject the context: %v", faults)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	profiles "condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
 )
@@ -109,7 +110,7 @@ func (p *planner) measure(cut int, trims map[int]*chat.Message) tail {
 
 func reachOf(author chat.Author, text string) reach {
 	switch {
-	case author == chat.Human, author == chat.Host && chat.IsSummary(text):
+	case author == chat.Human, author == chat.Host && profiles.IsSummary(text):
 		return everything
 	case author == chat.Model && len(text) < shortestArgument:
 		return everything

@@ -6,14 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"condenser/internal/chat"
+	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
 )
 
 func TestWarnsOnceThenCondensesTo40kWithTheLast20WordForWord(t *testing.T) {
 	rpctest.Bulky(t)
-	a := open(t, start(t, on), chat.Anthropic, 200_000)
+	a := open(t, start(t, on), wire.Anthropic, 200_000)
 	var context session.Context
 	for context.Condensation == nil {
 		tokens := a.add(a.exchange(1500)...).Tokens
@@ -46,7 +46,7 @@ func TestWithTheFlagOffOnlyARequestThatWouldNotFitIsTruncated(t *testing.T) {
 }
 
 func TestPauseStopsAutomaticCondensingAndSurvivesARestart(t *testing.T) {
-	a := open(t, start(t, on), chat.Anthropic, 20_000)
+	a := open(t, start(t, on), wire.Anthropic, 20_000)
 	command := func(a *agent, name string) object {
 		return ask[object](a, "workspace/executeCommand", object{"command": name, "arguments": []string{a.id}})
 	}
@@ -108,7 +108,7 @@ func TestSignedThinkingIsSentOnlyUnderThePrefixThatItAnswered(t *testing.T) {
 		return encode(object{"role": "assistant", "content": []object{{"type": "thinking", "thinking": "hm", "signature": name}, {"type": "text", "text": "Done."}}})
 	}
 	for model, binds := range map[string]bool{"claude-fable-5-1": true, "claude-sonnet-4-5": false} {
-		a := open(t, start(t, object{"preserveRecent": 6}), chat.Anthropic, 20_000)
+		a := open(t, start(t, object{"preserveRecent": 6}), wire.Anthropic, 20_000)
 		a.do("task/open", object{"model": object{"id": model, "contextWindow": 20_000}})
 		a.grow(10_000, 300)
 		a.prepare()
@@ -132,7 +132,7 @@ func TestSignedThinkingIsSentOnlyUnderThePrefixThatItAnswered(t *testing.T) {
 }
 
 func TestBrokenTextGoesInAsItCameAndComesOutValid(t *testing.T) {
-	a := open(t, start(t, on), chat.Anthropic, 4000)
+	a := open(t, start(t, on), wire.Anthropic, 4000)
 	lone := raw(`{"role":"user","content":"half \ud83d of a face"}`)
 	a.add(lone)
 	contains(t, joined(a.prepare().Messages), `half \ufffd of`)
@@ -142,7 +142,7 @@ func TestBrokenTextGoesInAsItCameAndComesOutValid(t *testing.T) {
 }
 
 func TestALargeTailDoesNotMakeEveryTurnCondense(t *testing.T) {
-	a := open(t, start(t, on), chat.OpenAIChat, 10_000)
+	a := open(t, start(t, on), wire.OpenAIChat, 10_000)
 	a.grow(1500, 300)
 	a.add(a.user(words(1, 2300)), a.say(words(2, 2300)), a.user(words(3, 2400)))
 	within(t, "tokens", a.prepare().Tokens, 1, 5000)
@@ -162,7 +162,7 @@ func TestAFrameThatFillsTheWindowIsNamedAndCostsNoSummary(t *testing.T) {
 }
 
 func TestAHugeNewestResultKeepsItsHeadErrorsTailAndHandle(t *testing.T) {
-	a := open(t, start(t, on), chat.Anthropic, 32_000)
+	a := open(t, start(t, on), wire.Anthropic, 32_000)
 	log := "first line\n" + words(1, 500_000) + "\nERROR: disk quota in the middle\n" + words(2, 500_000) + "\nfatal: the last line"
 	a.add(append(append([]raw{a.user("Build it.")}, a.call("big")...), a.results(log, "big")...)...)
 	context := a.prepare()
@@ -173,7 +173,7 @@ func TestAHugeNewestResultKeepsItsHeadErrorsTailAndHandle(t *testing.T) {
 }
 
 func TestASmallContextHasNothingToGain(t *testing.T) {
-	a := open(t, start(t, nil), chat.Anthropic, 20_000)
+	a := open(t, start(t, nil), wire.Anthropic, 20_000)
 	equal(t, "empty", a.condense().Changed, false)
 	a.add(a.user("Hello."), a.say("Hello."))
 	equal(t, "small", a.condense().Changed, false)
@@ -181,7 +181,7 @@ func TestASmallContextHasNothingToGain(t *testing.T) {
 }
 
 func TestAPreviewChangesNothingAndItsEditedNarrativeIsApplied(t *testing.T) {
-	a := open(t, start(t, nil), chat.Anthropic, 20_000)
+	a := open(t, start(t, nil), wire.Anthropic, 20_000)
 	before := a.grow(12_000, 300)
 	preview := ask[session.Preview](a, "context/preview", nil)
 	within(t, "after", preview.TokensAfter, 1, 4000)
@@ -193,7 +193,7 @@ func TestAPreviewChangesNothingAndItsEditedNarrativeIsApplied(t *testing.T) {
 }
 
 func TestProgressIsReportedForAToken(t *testing.T) {
-	a := open(t, start(t, nil), chat.Anthropic, 20_000)
+	a := open(t, start(t, nil), wire.Anthropic, 20_000)
 	a.grow(12_000, 500)
 	ask[any](a, "context/condense", object{"workDoneToken": "t1"})
 	equal(t, "progress", fmt.Sprint(rpctest.Events[struct {

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"condenser/internal/chat"
 	"condenser/internal/llm/llmtest"
+	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
 )
@@ -29,7 +29,7 @@ func picture(side, noise int) object {
 
 func TestAPictureIsPricedByItsPixelsNotItsBytes(t *testing.T) {
 	rpctest.Bulky(t)
-	a := open(t, start(t, nil), chat.Anthropic, 200_000)
+	a := open(t, start(t, nil), wire.Anthropic, 200_000)
 	price := func(content ...object) int {
 		before := a.status().Breakdown.Pictures
 		return a.add(encode(object{"role": "user", "content": content})).Breakdown.Pictures - before
@@ -60,7 +60,7 @@ func TestUsageIsReadAsEachProviderMeansIt(t *testing.T) {
 }
 
 func TestOnlyWhatIsNewIsEstimatedAtTheLearnedRatio(t *testing.T) {
-	a := open(t, start(t, on), chat.Anthropic, 50_000)
+	a := open(t, start(t, on), wire.Anthropic, 50_000)
 	ours := a.grow(10_000, 1000).Tokens
 	reported := ours * 14 / 10
 	a.do("task/append", object{"messages": []raw{a.say("Yes.")}, "usage": object{"input_tokens": reported}})
@@ -84,7 +84,7 @@ func TestUsageFromBeforeACondensationIsVoid(t *testing.T) {
 }
 
 func TestTheUsersWindowWinsThenALearnedOneThenTheCatalogues(t *testing.T) {
-	a := open(t, start(t, on), chat.OpenAIChat, 0)
+	a := open(t, start(t, on), wire.OpenAIChat, 0)
 	window := func(s session.Status) string { return fmt.Sprint(s.Window, " ", s.WindowSource) }
 	equal(t, "unknown model", window(a.status()), "128000 default")
 	equal(t, "known model", window(a.do("task/open", object{"model": object{"id": "gpt-4o"}})), "128000 catalogue")
@@ -99,7 +99,7 @@ func TestEveryProvidersOverflowGivesASmallerContext(t *testing.T) {
 	for _, flag := range []bool{true, false} {
 		s := start(t, object{"autoCondenseContext": flag})
 		for _, known := range llmtest.Overflows {
-			a := &agent{Sidecar: s, dialect: dialect(chat.Anthropic), t: t, id: known.Name}
+			a := &agent{Sidecar: s, dialect: dialect(wire.Anthropic), t: t, id: known.Name}
 			a.do("task/open", object{"format": "anthropic", "model": object{"id": "local"}})
 			before := a.grow(9000, 1000).Tokens
 			context := ask[session.Context](a, "context/overflow", object{"error": known.Reply(8000, before).Body})
@@ -113,7 +113,7 @@ func TestEveryProvidersOverflowGivesASmallerContext(t *testing.T) {
 }
 
 func TestOverflowRetriesAreBoundedAndARateLimitIsNoOverflow(t *testing.T) {
-	a := open(t, start(t, on), chat.Anthropic, 200_000)
+	a := open(t, start(t, on), wire.Anthropic, 200_000)
 	tokens := a.grow(60_000, 1000).Tokens
 	a.refused("context/overflow", object{"error": "Rate limit reached: 30000 tokens per min"}, "not a context overflow")
 	vague := object{"error": "Input is too long for requested model."}
@@ -127,18 +127,18 @@ func TestOverflowRetriesAreBoundedAndARateLimitIsNoOverflow(t *testing.T) {
 
 func TestRoomIsLeftForTheReply(t *testing.T) {
 	s := start(t, on)
-	a := open(t, s, chat.Anthropic, 400_000)
+	a := open(t, s, wire.Anthropic, 400_000)
 	a.do("task/open", object{"model": object{"maxOutputTokens": 128_000}})
 	a.grow(280_000, 10_000)
 	equal(t, "280k of 400k with 128k to reply", a.prepare().Condensation != nil, true)
-	b := open(t, s, chat.OpenAIChat, 32_000)
+	b := open(t, s, wire.OpenAIChat, 32_000)
 	b.do("task/open", object{"model": object{"maxOutputTokens": 32_000}})
 	b.grow(1000, 100)
 	equal(t, "1k of 32k with 32k to reply", b.prepare().Condensation, nil)
 }
 
 func TestTheThresholdCanChangeWhileRunningAndABadSettingIsNamed(t *testing.T) {
-	a := open(t, start(t, on), chat.Anthropic, 20_000)
+	a := open(t, start(t, on), wire.Anthropic, 20_000)
 	a.configure(object{"autoCondenseContext": true, "threshold": 0.5})
 	a.grow(9700, 100)
 	equal(t, "at 49%", a.prepare().Condensation, nil)
@@ -160,12 +160,12 @@ func TestSettingsLieOverAConfigFileWithComments(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := rpctest.Start(t, rpctest.Options{Args: []string{"--config", config}, Settings: object{"target": 0.1}, Init: object{"defaults": on}})
-	status := open(t, s, chat.Pi, 10_000).status()
+	status := open(t, s, wire.Pi, 10_000).status()
 	equal(t, "policy", fmt.Sprint(status.AutoCondenseContext, status.CondenseAt, status.Target), "true 6000 1000")
 }
 
 func TestSpecialTokensAndLongRunsAreOrdinaryText(t *testing.T) {
-	a := open(t, start(t, on), chat.Anthropic, 8000)
+	a := open(t, start(t, on), wire.Anthropic, 8000)
 	within(t, "tokens", a.add(a.user("<|endoftext|>")).Tokens, 8, 20)
 	a.add(a.say("Yes."), a.user(strings.Repeat("=", 1<<20)))
 	within(t, "tokens", a.prepare().Tokens, 1, 8000)
@@ -189,7 +189,7 @@ func TestAWrongFigureFromTheProviderNeverEndsATask(t *testing.T) {
 			if name == "an absurd limit" && window > 0 {
 				continue
 			}
-			a := open(t, start(t, nil), chat.Anthropic, window)
+			a := open(t, start(t, nil), wire.Anthropic, window)
 			a.do("task/open", object{"system": words(1, 12_000)})
 			a.grow(20_000, 1000)
 			mislead(a)
@@ -199,20 +199,20 @@ func TestAWrongFigureFromTheProviderNeverEndsATask(t *testing.T) {
 }
 
 func TestASystemPromptThatWeWereNotGivenIsNotTakenForARatio(t *testing.T) {
-	a := open(t, start(t, nil), chat.Anthropic, 200_000)
+	a := open(t, start(t, nil), wire.Anthropic, 200_000)
 	a.do("task/append", object{"messages": []raw{a.user(words(1, 5000)), a.say("Yes.")}, "usage": object{"input_tokens": 17_000}})
 	within(t, "tokens", a.add(a.user(words(2, 60_000))).Tokens, 77_000, 110_000)
 }
 
 func TestAChangeOfOneSettingKeepsTheOthers(t *testing.T) {
-	a := open(t, start(t, on), chat.Pi, 10_000)
+	a := open(t, start(t, on), wire.Pi, 10_000)
 	equal(t, "error", a.Notify(t.Context(), "workspace/didChangeConfiguration", object{"settings": object{"threshold": 0.5}}), nil)
 	status := a.status()
 	equal(t, "policy", fmt.Sprint(status.AutoCondenseContext, status.CondenseAt), "true 5000")
 }
 
 func TestAnOverflowInAMuchSmallerWindowIsNotBlamedOnTheSystemPrompt(t *testing.T) {
-	a := open(t, start(t, on), chat.Anthropic, 0)
+	a := open(t, start(t, on), wire.Anthropic, 0)
 	a.grow(10_000, 500)
 	a.prepare()
 	a.do("context/overflow", object{"error": "prompt is too long: 50000 tokens > 16000 maximum"})

@@ -20,7 +20,7 @@ import (
 	"testing"
 	"time"
 
-	"condenser/internal/chat"
+	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
 	"condenser/session/store"
@@ -46,7 +46,7 @@ func (a *agent) file() store.File { return store.Dir(filepath.Join(a.DataDir, "t
 
 func TestKillsLoseNoAcknowledgedMessageAndLeaveNothingHalfWritten(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	a := open(t, start(t, on), chat.Anthropic, 3000)
+	a := open(t, start(t, on), wire.Anthropic, 3000)
 	var acknowledged, inFlight []raw
 	kills := 200
 	if testing.Short() {
@@ -100,7 +100,7 @@ func TestADamagedFileIsSetAsideAndNamedAndOtherTasksWork(t *testing.T) {
 	} {
 		for _, method := range []string{"context/prepare", "task/checkpoint"} {
 			t.Run(name+" "+method, func(t *testing.T) {
-				a := open(t, start(t, nil), chat.Anthropic, 200_000)
+				a := open(t, start(t, nil), wire.Anthropic, 200_000)
 				a.grow(20_000, 4000)
 				a.Stop()
 				damaged := damage(must(os.ReadFile(string(a.file()))))
@@ -109,7 +109,7 @@ func TestADamagedFileIsSetAsideAndNamedAndOtherTasksWork(t *testing.T) {
 				a.refused(method, object{"checkpoint": "c"}, "damaged", "set aside as "+string(a.file()))
 				aside := must(filepath.Glob(string(a.file()) + ".damaged-*"))
 				equal(t, "kept as it was", bytes.Equal(must(os.ReadFile(aside[0])), damaged), true)
-				other := open(t, a.Sidecar, chat.Pi, 10_000)
+				other := open(t, a.Sidecar, wire.Pi, 10_000)
 				listing := ask[session.Listing](other, "task/list", nil)
 				equal(t, "listed", len(listing.Tasks), 1)
 				contains(t, listing.Problems[0], aside[0])
@@ -124,7 +124,7 @@ func TestAFullDiskChangesNothing(t *testing.T) {
 	limited := func(command *exec.Cmd) {
 		command.Args, command.Path = append([]string{"sh", "-c", `trap '' XFSZ; ulimit -f 1024; exec "$@"`, "sh"}, command.Args...), "/bin/sh"
 	}
-	a := open(t, rpctest.Start(t, rpctest.Options{Prepare: limited}), chat.Anthropic, 200_000)
+	a := open(t, rpctest.Start(t, rpctest.Options{Prepare: limited}), wire.Anthropic, 200_000)
 	first := a.user("First.")
 	a.add(first)
 	a.refused("task/append", object{"messages": []raw{a.say("Second."), a.user(words(1, 400_000))}}, "disk is full", "prune")
@@ -166,7 +166,7 @@ func TestAnyTaskIDStaysInThePrivateDataFolder(t *testing.T) {
 }
 
 func TestSidecarsAndTheCommandLineWriteOneTaskAtOnce(t *testing.T) {
-	a := open(t, start(t, on), chat.OpenAIChat, 4000)
+	a := open(t, start(t, on), wire.OpenAIChat, 4000)
 	var writers sync.WaitGroup
 	for w, writer := range []*agent{a, a.moved(rpctest.Options{Settings: on})} {
 		writers.Go(func() {
@@ -196,13 +196,13 @@ func TestSidecarsAndTheCommandLineWriteOneTaskAtOnce(t *testing.T) {
 }
 
 func TestEveryStoredFormatKeepsOpening(t *testing.T) {
-	script := &agent{dialect: dialect(chat.Anthropic)}
+	script := &agent{dialect: dialect(wire.Anthropic)}
 	var history []raw
 	for range 12 {
 		history = append(history, script.exchange(200)...)
 	}
 	if *update {
-		a := open(t, start(t, object{"preserveRecent": 4}), chat.Anthropic, 8000)
+		a := open(t, start(t, object{"preserveRecent": 4}), wire.Anthropic, 8000)
 		a.do("task/open", object{"system": "You build reports."})
 		a.add(history[0], a.say("A first try."))
 		a.do("task/checkpoint", object{"checkpoint": "first try"})
@@ -231,7 +231,7 @@ func TestEveryStoredFormatKeepsOpening(t *testing.T) {
 }
 
 func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {
-	a := open(t, start(t, nil), chat.Pi, 8000)
+	a := open(t, start(t, nil), wire.Pi, 8000)
 	check(t, a.file().Update(func(tx *store.Tx) error { return tx.Encode(store.Meta, 0, store.Version+1) }))
 	before := must(os.ReadFile(string(a.file())))
 	a.refused("task/append", object{"messages": []raw{a.user("Hello.")}}, "newer Condenser", "update")

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"condenser/internal/chat"
 	"condenser/internal/llm/llmtest"
+	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
 )
@@ -20,7 +20,7 @@ type (
 	raw    = json.RawMessage
 )
 
-var formats = []chat.Format{chat.Anthropic, chat.OpenAIChat, chat.Responses, chat.Pi}
+var formats = []wire.Format{wire.Anthropic, wire.OpenAIChat, wire.Responses, wire.Pi}
 
 func encode(value any) raw {
 	encoded, err := json.Marshal(value)
@@ -49,12 +49,12 @@ func words(seed, tokens int) string {
 }
 
 // dialect writes messages in one format.
-type dialect chat.Format
+type dialect wire.Format
 
 func (d dialect) user(text string) raw { return encode(object{"role": "user", "content": text}) }
 
 func (d dialect) say(text string) raw {
-	if chat.Format(d) == chat.Pi {
+	if wire.Format(d) == wire.Pi {
 		return encode(object{"role": "assistant", "content": []object{{"type": "text", "text": text}}})
 	}
 	return encode(object{"role": "assistant", "content": text})
@@ -65,21 +65,21 @@ func (d dialect) call(ids ...string) []raw {
 	var items []raw
 	for _, id := range ids {
 		arguments := object{"command": "make " + id}
-		switch chat.Format(d) {
-		case chat.Anthropic:
+		switch wire.Format(d) {
+		case wire.Anthropic:
 			blocks = append(blocks, object{"type": "tool_use", "id": id, "name": "bash", "input": arguments})
-		case chat.Pi:
+		case wire.Pi:
 			blocks = append(blocks, object{"type": "toolCall", "id": id, "name": "bash", "arguments": arguments})
-		case chat.OpenAIChat:
+		case wire.OpenAIChat:
 			blocks = append(blocks, object{"type": "function", "id": id, "function": object{"name": "bash", "arguments": string(encode(arguments))}})
-		case chat.Responses:
+		case wire.Responses:
 			items = append(items, encode(object{"type": "function_call", "call_id": id, "name": "bash", "arguments": string(encode(arguments))}))
 		}
 	}
-	switch chat.Format(d) {
-	case chat.Responses:
+	switch wire.Format(d) {
+	case wire.Responses:
 		return append([]raw{encode(object{"type": "reasoning", "id": "rs_" + ids[0], "summary": []object{}, "encrypted_content": "sealed"})}, items...)
-	case chat.OpenAIChat:
+	case wire.OpenAIChat:
 		return []raw{encode(object{"role": "assistant", "content": nil, "tool_calls": blocks})}
 	}
 	return []raw{encode(object{"role": "assistant", "content": blocks})}
@@ -90,13 +90,13 @@ func (d dialect) results(output string, ids ...string) []raw {
 	var messages []raw
 	for _, id := range ids {
 		blocks = append(blocks, object{"type": "tool_result", "tool_use_id": id, "content": output})
-		messages = append(messages, encode(map[chat.Format]object{
-			chat.OpenAIChat: {"role": "tool", "tool_call_id": id, "content": output},
-			chat.Responses:  {"type": "function_call_output", "call_id": id, "output": output},
-			chat.Pi:         {"role": "toolResult", "toolCallId": id, "toolName": "bash", "content": []object{{"type": "text", "text": output}}},
-		}[chat.Format(d)]))
+		messages = append(messages, encode(map[wire.Format]object{
+			wire.OpenAIChat: {"role": "tool", "tool_call_id": id, "content": output},
+			wire.Responses:  {"type": "function_call_output", "call_id": id, "output": output},
+			wire.Pi:         {"role": "toolResult", "toolCallId": id, "toolName": "bash", "content": []object{{"type": "text", "text": output}}},
+		}[wire.Format(d)]))
 	}
-	if chat.Format(d) == chat.Anthropic {
+	if wire.Format(d) == wire.Anthropic {
 		return []raw{encode(object{"role": "user", "content": blocks})}
 	}
 	return messages
@@ -117,7 +117,7 @@ func start(t testing.TB, settings object) *rpctest.Sidecar {
 	return rpctest.Start(t, rpctest.Options{Settings: settings})
 }
 
-func open(t testing.TB, s *rpctest.Sidecar, format chat.Format, window int) *agent {
+func open(t testing.TB, s *rpctest.Sidecar, format wire.Format, window int) *agent {
 	a := &agent{Sidecar: s, dialect: dialect(format), t: t, id: "task " + string(format)}
 	a.do("task/open", object{"format": format, "model": object{"id": "test-model", "contextWindow": window}})
 	return a
@@ -184,13 +184,13 @@ func (a *agent) configure(settings object) {
 func (a *agent) prepare() session.Context {
 	a.t.Helper()
 	context := ask[session.Context](a, "context/prepare", nil)
-	if faults := faultsOf(chat.Format(a.dialect), context.Messages); len(faults) > 0 {
+	if faults := faultsOf(wire.Format(a.dialect), context.Messages); len(faults) > 0 {
 		a.t.Fatalf("invalid context: %v", faults)
 	}
 	return context
 }
 
-func faultsOf(format chat.Format, messages []raw) []string {
+func faultsOf(format wire.Format, messages []raw) []string {
 	return llmtest.Faults(string(format), encode(object{format.HistoryField(): messages}))
 }
 

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"condenser/internal/chat"
+	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
 )
 
 func TestARestartKeepsTheCondensedViewAndARewindGivesExactlyTheOriginals(t *testing.T) {
-	a := open(t, start(t, object{"preserveRecent": 2}), chat.Anthropic, 20_000)
+	a := open(t, start(t, object{"preserveRecent": 2}), wire.Anthropic, 20_000)
 	var sent []raw
 	for i := 1; i <= 20; i++ {
 		sent = append(sent, []func(string) raw{a.say, a.user}[i%2](fmt.Sprintf("event%d. %s", i, words(i, 700))))
@@ -41,7 +41,7 @@ func TestARestartKeepsTheCondensedViewAndARewindGivesExactlyTheOriginals(t *test
 }
 
 func TestUndoKeepsLaterWorkHoldsCondensingAndIsRefusedWhenItCannotFit(t *testing.T) {
-	a := open(t, start(t, on), chat.OpenAIChat, 20_000)
+	a := open(t, start(t, on), wire.OpenAIChat, 20_000)
 	a.refused("context/undo", nil, "nothing to undo")
 	a.grow(16_000, 400)
 	a.prepare()
@@ -55,24 +55,24 @@ func TestUndoKeepsLaterWorkHoldsCondensingAndIsRefusedWhenItCannotFit(t *testing
 }
 
 func TestARetriedAppendStoresOnceAndABadBatchStoresNothing(t *testing.T) {
-	a := open(t, start(t, nil), chat.Anthropic, 20_000)
+	a := open(t, start(t, nil), wire.Anthropic, 20_000)
 	params := object{"messages": []raw{a.user("One."), a.say("Two.")}, "expectLength": 0}
 	a.do("task/append", params)
 	equal(t, "length", a.do("task/append", params).Length, 2)
 	a.refused("task/append", object{"messages": []raw{a.user("Other.")}, "expectLength": 0}, "expectLength", "task/sync")
 	a.refused("task/append", object{"messages": []any{a.user("Three."), object{"content": "x"}}}, "message 2", "role")
-	a.refused("task/append", object{"messages": dialect(chat.OpenAIChat).call("c")}, "anthropic format")
+	a.refused("task/append", object{"messages": dialect(wire.OpenAIChat).call("c")}, "anthropic format")
 	a.refused("task/open", object{"format": "pi"}, "holds anthropic")
 	equal(t, "length", a.status().Length, 2)
 }
 
 func marked(message raw) raw {
-	parsed, _ := chat.Anthropic.Parse(message)
+	parsed, _ := wire.Anthropic.Parse(message)
 	return encode(object{"role": parsed.Role, "content": []object{{"type": "text", "text": parsed.Plain(), "cache_control": object{"type": "ephemeral"}}}})
 }
 
 func TestMovedCacheMarksStartNoBranchAndAreTheClientsNewest(t *testing.T) {
-	a := open(t, start(t, nil), chat.Anthropic, 20_000)
+	a := open(t, start(t, nil), wire.Anthropic, 20_000)
 	var history, request []raw
 	for i := range 10 {
 		history = append(history, a.user(fmt.Sprint("Question ", i)))
@@ -87,7 +87,7 @@ func TestMovedCacheMarksStartNoBranchAndAreTheClientsNewest(t *testing.T) {
 }
 
 func TestAClientThatOnlyAddsMarksSendsTheNewestFour(t *testing.T) {
-	a := open(t, start(t, nil), chat.Anthropic, 20_000)
+	a := open(t, start(t, nil), wire.Anthropic, 20_000)
 	for i := range 7 {
 		a.add(marked(a.user(fmt.Sprint("Question ", i))), a.say("Answer."))
 	}
@@ -109,7 +109,7 @@ func TestSyncKeepsACondensationOnlyWhereTheBranchHoldsWhatItCovers(t *testing.T)
 }
 
 func TestReasoningThatAClientLeavesOutStartsNoBranch(t *testing.T) {
-	a := open(t, start(t, nil), chat.Responses, 20_000)
+	a := open(t, start(t, nil), wire.Responses, 20_000)
 	whole := a.exchange(10)
 	a.add(whole...)
 	without := slices.Delete(slices.Clone(whole), 1, 2)
@@ -120,7 +120,7 @@ func TestReasoningThatAClientLeavesOutStartsNoBranch(t *testing.T) {
 
 func TestAPictureIsStoredOnceThrough100CondensationsAndDeletingFreesIt(t *testing.T) {
 	rpctest.Bulky(t)
-	a := open(t, start(t, object{"preserveRecent": 2}), chat.Anthropic, 10_000)
+	a := open(t, start(t, object{"preserveRecent": 2}), wire.Anthropic, 10_000)
 	message := encode(object{"role": "user", "content": []object{picture(600, 1<<20), {"type": "text", "text": "Match this."}}})
 	first := a.add(message).Bytes
 	within(t, "bytes", int(first), len(message), 2*len(message))
@@ -143,7 +143,7 @@ func TestAPictureIsStoredOnceThrough100CondensationsAndDeletingFreesIt(t *testin
 }
 
 func TestPruneDeletesOnlyOldTasks(t *testing.T) {
-	a := open(t, start(t, nil), chat.Pi, 10_000)
+	a := open(t, start(t, nil), wire.Pi, 10_000)
 	prune := func(params object) int { return len(ask[session.Listing](a, "store/prune", params).Tasks) }
 	equal(t, "older than a day", prune(object{"olderThanDays": 1}), 0)
 	equal(t, "dry run", prune(object{"olderThanDays": 1e-12, "dryRun": true}), 1)
@@ -153,7 +153,7 @@ func TestPruneDeletesOnlyOldTasks(t *testing.T) {
 }
 
 func TestAnExportIsImportedWholeAndMarkdownKeepsTextAsText(t *testing.T) {
-	a := open(t, start(t, nil), chat.Responses, 20_000)
+	a := open(t, start(t, nil), wire.Responses, 20_000)
 	a.grow(8000, 500)
 	a.add(a.user("```\n# not a heading <b>\n```"))
 	a.condense()

@@ -12,7 +12,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"condenser/internal/chat/logs"
+	"condenser/internal/agent/logs"
 	"condenser/session"
 )
 

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 	"condenser/session"
 )
 
@@ -57,7 +58,7 @@ func (w *world) useTools(t *rapid.T) {
 }
 
 func (w *world) check(t *rapid.T) {
-	format := chat.Format(w.dialect)
+	format := wire.Format(w.dialect)
 	if joined(w.history()) != joined(w.sent) {
 		t.Fatal("the history is not what was sent")
 	}

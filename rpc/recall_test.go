@@ -4,12 +4,12 @@ import (
 	"strings"
 	"testing"
 
-	"condenser/internal/chat"
+	"condenser/internal/wire"
 	"condenser/session"
 )
 
 func TestSearchRanksWordsPathsIdentifiersAndCJK(t *testing.T) {
-	a := open(t, start(t, nil), chat.OpenAIChat, 20_000)
+	a := open(t, start(t, nil), wire.OpenAIChat, 20_000)
 	a.add(
 		a.user("The retry budget is per host."),
 		a.say(words(1, 400)+" edited src/net/Backoff.go so that nextDelayFor is pure "+words(2, 400)),
@@ -31,7 +31,7 @@ func TestSearchRanksWordsPathsIdentifiersAndCJK(t *testing.T) {
 }
 
 func TestReadPagesAnOriginalAndStaysInItsTask(t *testing.T) {
-	a := open(t, start(t, nil), chat.Anthropic, 200_000)
+	a := open(t, start(t, nil), wire.Anthropic, 200_000)
 	text := strings.Repeat("naïve 🎉 ", 3000) + "end"
 	a.add(a.user(text), a.say("Read."))
 	var whole string
@@ -48,13 +48,13 @@ func TestReadPagesAnOriginalAndStaysInItsTask(t *testing.T) {
 
 func TestPinsSurviveWordForWordAndThoseThatCannotFitAreRefused(t *testing.T) {
 	for _, settings := range []object{on, nil} {
-		a := open(t, start(t, settings), chat.Anthropic, 20_000)
+		a := open(t, start(t, settings), wire.Anthropic, 20_000)
 		a.grow(19_500, 150)
 		lacks(t, joined(a.prepare().Messages), strings.Trim(string(encode(words(2, 150))), `"`))
 		a.do("task/pin", object{"handle": "m5"})
 		a.do("task/pin", object{"note": "Ship on the green branch only."})
 		for range 3 {
-			condensed, _ := chat.Anthropic.Parse(a.prepare().Messages[0])
+			condensed, _ := wire.Anthropic.Parse(a.prepare().Messages[0])
 			contains(t, condensed.Plain(), "Ship on the green branch only.", strings.TrimSpace(words(2, 150)))
 			a.grow(19_500, 1500)
 		}
@@ -65,7 +65,7 @@ func TestPinsSurviveWordForWordAndThoseThatCannotFitAreRefused(t *testing.T) {
 }
 
 func TestRecallIsMentionedOnlyWhereTheAgentHasTheTools(t *testing.T) {
-	a := open(t, start(t, on), chat.Anthropic, 20_000)
+	a := open(t, start(t, on), wire.Anthropic, 20_000)
 	a.grow(17_000, 500)
 	lacks(t, joined(a.prepare().Messages), "condenser_read")
 	a.do("task/open", object{"tools": []object{{"name": "mcp__condenser__condenser_read"}}})
@@ -74,7 +74,7 @@ func TestRecallIsMentionedOnlyWhereTheAgentHasTheTools(t *testing.T) {
 }
 
 func TestALatePinCondensesNothingAndOutlastsAnUndo(t *testing.T) {
-	a := open(t, start(t, nil), chat.Anthropic, 40_000)
+	a := open(t, start(t, nil), wire.Anthropic, 40_000)
 	for range 2 {
 		a.grow(15_000, 500)
 		a.condense()

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"condenser/internal/chat"
 	"condenser/internal/llm/llmtest"
+	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
 )
@@ -31,7 +31,7 @@ func (a *agent) unread(method string, params object) {
 
 // archive fills a task with that many tokens, condensing on the way, and leaves 150k in its context.
 func archive(b *testing.B, tokens int) *agent {
-	a := open(b, start(b, on), chat.Anthropic, 200_000)
+	a := open(b, start(b, on), wire.Anthropic, 200_000)
 	for stored := 0; stored < tokens; {
 		before := a.status().Tokens
 		stored += a.grow(min(160_000, before+tokens-stored), 1000).Tokens - before
@@ -105,7 +105,7 @@ func BenchmarkStart(b *testing.B) {
 	for b.Loop() {
 		var s *rpctest.Sidecar
 		initializing += milliseconds(func() { s = start(b, nil) })
-		counting += milliseconds(func() { open(b, s, chat.Pi, 10_000).add(dialect(chat.Pi).user("Hello.")) })
+		counting += milliseconds(func() { open(b, s, wire.Pi, 10_000).add(dialect(wire.Pi).user("Hello.")) })
 		s.Stop()
 	}
 	b.ReportMetric(0, "ns/op")

@@ -9,6 +9,7 @@ import (
 
 	"condenser/internal/chat"
 	"condenser/internal/llm/llmtest"
+	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
 )
@@ -23,7 +24,7 @@ func modelSettings(model *llmtest.Server, extra object) object {
 
 func withModel(t testing.TB, window int, summarizer object) (*agent, *llmtest.Server) {
 	model := llmtest.New(t, llmtest.Config{})
-	return open(t, start(t, modelSettings(model, summarizer)), chat.Anthropic, window), model
+	return open(t, start(t, modelSettings(model, summarizer)), wire.Anthropic, window), model
 }
 
 func (a *agent) awaitSummary() {
@@ -86,7 +87,7 @@ func TestThreeClicksShareOneJobAndCancelEndsItsCall(t *testing.T) {
 	for range 2 {
 		equal(t, "error", a.Notify(t.Context(), "context/condense", a.params(nil)), nil)
 	}
-	other := open(t, a.Sidecar, chat.Pi, 10_000)
+	other := open(t, a.Sidecar, wire.Pi, 10_000)
 	equal(t, "another task, meanwhile", other.add(other.user("Hello.")).Length, 1)
 	cancel()
 	model.WaitCancelled(1)
@@ -155,7 +156,7 @@ func TestTenCondensationsStayBoundedAndEveryMessageIsKeptOrSummarized(t *testing
 func TestASwitchToASmallModelIsSummarizedInChunks(t *testing.T) {
 	model := llmtest.New(t, llmtest.Config{Window: 8000, Key: "k"})
 	settings := object{"autoCondenseContext": true, "compressTools": false, "summarizer": object{"provider": "anthropic", "baseUrl": model.URL, "apiKeyEnv": "MY_KEY"}}
-	a := open(t, rpctest.Start(t, rpctest.Options{Settings: settings, Env: []string{"MY_KEY=k"}}), chat.Anthropic, 200_000)
+	a := open(t, rpctest.Start(t, rpctest.Options{Settings: settings, Env: []string{"MY_KEY=k"}}), wire.Anthropic, 200_000)
 	a.grow(50_000, 1000)
 	a.do("task/open", object{"model": object{"id": "tiny", "contextWindow": 8000}})
 	made := a.prepare().Condensation
@@ -171,7 +172,7 @@ func TestASummaryLongerThanItsHistoryIsRefusedAndNotTriedAgain(t *testing.T) {
 	model := llmtest.New(t, llmtest.Config{Respond: func(llmtest.Request) llmtest.Reply { return llmtest.Reply{Text: "Bloated. " + words(7, 2000)} }})
 	settings := modelSettings(model, nil)
 	settings["preserveRecent"] = 0
-	a := open(t, start(t, settings), chat.Anthropic, 200_000)
+	a := open(t, start(t, settings), wire.Anthropic, 200_000)
 	before := a.grow(400, 150).Tokens
 	made := a.condense()
 	equal(t, "before", made.TokensBefore, before)
@@ -186,7 +187,7 @@ func TestASummaryLongerThanItsHistoryIsRefusedAndNotTriedAgain(t *testing.T) {
 func TestAFailedSummaryIsShownTriedOnceAndTheBuiltinTakesOver(t *testing.T) {
 	model := llmtest.New(t, llmtest.Config{Key: "right"})
 	s := rpctest.Start(t, rpctest.Options{Settings: modelSettings(model, nil), Env: []string{"OPENAI_API_KEY=right"}})
-	a := open(t, s, chat.Anthropic, 40_000)
+	a := open(t, s, wire.Anthropic, 40_000)
 	for len(a.condensations()) == 0 {
 		a.add(a.exchange(800)...)
 		a.awaitSummary()
@@ -234,7 +235,7 @@ func TestAutoUsesTheHostsModelAndNoSecretReachesIt(t *testing.T) {
 		prompts <- string(params)
 		return object{"text": "Goal: written by the editor's model."}, nil
 	}})
-	a := open(t, s, chat.Anthropic, 40_000)
+	a := open(t, s, wire.Anthropic, 40_000)
 	a.add(append(append([]raw{a.user("Deploy with " + key)}, a.call("env")...), a.results("KEY="+key+" at "+hash, "env")...)...)
 	a.grow(20_000, 400)
 	equal(t, "summarizer", ask[session.Condensation](a, "context/condense", object{"focus": "the deploy key"}).Summarizer, "editor-model")

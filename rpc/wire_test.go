@@ -14,8 +14,8 @@ import (
 	"github.com/tidwall/gjson"
 	"go.uber.org/goleak"
 
-	"condenser/internal/chat"
 	"condenser/internal/llm/llmtest"
+	"condenser/internal/wire"
 	"condenser/rpc"
 	"condenser/rpc/rpctest"
 )
@@ -70,7 +70,7 @@ func TestTheLifecycleIsLSPs(t *testing.T) {
 func TestPipelinedMessagesAreHandledInOrder(t *testing.T) {
 	input := hello + request(1, "task/open", object{"taskId": "a", "format": "pi"})
 	for i := range 50 {
-		input += request(2+i, "task/append", object{"taskId": "a", "expectLength": i, "messages": []raw{dialect(chat.Pi).user(fmt.Sprint(i))}})
+		input += request(2+i, "task/append", object{"taskId": "a", "expectLength": i, "messages": []raw{dialect(wire.Pi).user(fmt.Sprint(i))}})
 	}
 	responses, _, err := pipe(t, strings.NewReader(input))
 	equal(t, "exit when stdin closes", err, nil)
@@ -110,7 +110,7 @@ func TestInputWithoutHeadersIsExplained(t *testing.T) {
 
 func TestA30MBRequestOfPicturesIsTaken(t *testing.T) {
 	rpctest.Bulky(t)
-	a := open(t, start(t, on), chat.Anthropic, 200_000)
+	a := open(t, start(t, on), wire.Anthropic, 200_000)
 	message := encode(object{"role": "user", "content": []object{picture(1000, 3_000_000)}})
 	equal(t, "length", a.add(slices.Repeat([]raw{message}, 8)...).Length, 8)
 	within(t, "bytes", int(a.status().Bytes), 30<<20, 50<<20)
@@ -120,7 +120,7 @@ func TestClosingStdinEndsAStalledSummaryAndLeaksNoGoroutine(t *testing.T) {
 	model := llmtest.New(t, llmtest.Config{})
 	model.Script(llmtest.Reply{Stall: make(chan struct{})})
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
-	a := &agent{dialect: dialect(chat.Anthropic)}
+	a := &agent{dialect: dialect(wire.Anthropic)}
 	var messages []raw
 	for range 40 {
 		messages = append(messages, a.exchange(400)...)

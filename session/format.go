@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 )
 
 // This file is the stored format. No type of the protocol appears in it; convert.go translates.
@@ -57,7 +58,7 @@ type storedSummary struct {
 	TaskID        string      `json:"taskId"`
 	Title         string      `json:"title"`
 	Source        string      `json:"source"`
-	Format        chat.Format `json:"format"`
+	Format        wire.Format `json:"format"`
 	Model         string      `json:"model"`
 	Length        int         `json:"length"`
 	Tokens        int         `json:"tokens"`

@@ -11,6 +11,7 @@ import (
 	"condenser/condense"
 	"condenser/internal/chat"
 	"condenser/internal/llm"
+	"condenser/internal/wire"
 	"condenser/session/store"
 )
 
@@ -137,7 +138,7 @@ func (t *task) sync(messages []json.RawMessage, usage json.RawMessage) error {
 
 // incoming is a history that is parsed only where its bytes are new.
 type incoming struct {
-	format chat.Format
+	format wire.Format
 	raws   []json.RawMessage
 	parsed map[int]*chat.Message
 }

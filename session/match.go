@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 	"condenser/session/store"
 )
 
@@ -27,7 +28,7 @@ const (
 
 // Conversation is what a client sends when it names no task.
 type Conversation struct {
-	Format chat.Format
+	Format wire.Format
 	// ID is the client's own name for it, if any. Sub-agents and side requests may share it.
 	ID      string
 	Tools   json.RawMessage
@@ -51,7 +52,7 @@ type Matcher struct {
 // knownTask is what a Matcher remembers of one task.
 type knownTask struct {
 	id     string
-	format chat.Format
+	format wire.Format
 	// tools is a hash, or zero for none.
 	tools uint64
 	// head is the latest request, and latest the latest that was an agent's turn.
@@ -117,7 +118,7 @@ func scopeOf(id string) string {
 	return fmt.Sprintf("%s%x-", matchedPrefix, sum[:5])
 }
 
-func (m *Matcher) add(id string, format chat.Format) *knownTask {
+func (m *Matcher) add(id string, format wire.Format) *knownTask {
 	m.known[id] = &knownTask{id: id, format: format, links: map[uint64]bool{}}
 	return m.known[id]
 }
@@ -190,7 +191,7 @@ const (
 	continues
 )
 
-func (m *Matcher) closest(scope string, format chat.Format, request chain, tools uint64) (best *knownTask) {
+func (m *Matcher) closest(scope string, format wire.Format, request chain, tools uint64) (best *knownTask) {
 	var bestScore []int64
 	for id, task := range m.known {
 		if task.format != format || id[:strings.LastIndex(id, "-")+1] != scope {

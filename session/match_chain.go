@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 )
 
 // The memo is emptied at this size, a few megabytes.
@@ -85,11 +86,11 @@ type fingerprintMemo struct {
 }
 
 type spelling struct {
-	format chat.Format
+	format wire.Format
 	hash   uint64
 }
 
-func (m *fingerprintMemo) chain(format chat.Format, history []json.RawMessage) (chain, error) {
+func (m *fingerprintMemo) chain(format wire.Format, history []json.RawMessage) (chain, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.fingerprints == nil || len(m.fingerprints) > maxMemoFingerprints {

@@ -10,6 +10,7 @@ import (
 
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
+	"condenser/internal/wire"
 	"condenser/session/store"
 )
 
@@ -38,7 +39,7 @@ func (m *Manager) Open(params OpenParams) (Status, error) {
 	})
 }
 
-func (t *task) create(format chat.Format) error {
+func (t *task) create(format wire.Format) error {
 	if err := format.Check(); err != nil {
 		return err
 	}
@@ -92,8 +93,8 @@ const toolOverhead = 1
 
 // summarize counts the frame, unless it reads the same as the known one.
 func (f frame) summarize(known frameSummary) frameSummary {
-	system, tools := chat.Flatten(string(f.System)), chat.Flatten(string(f.Tools))
-	summary := frameSummary{Marks: chat.CacheMarks(f.System) + chat.CacheMarks(f.Tools), Recall: strings.Contains(tools, recallTool)}
+	system, tools := wire.Flatten(string(f.System)), wire.Flatten(string(f.Tools))
+	summary := frameSummary{Marks: wire.CacheMarks(f.System) + wire.CacheMarks(f.Tools), Recall: strings.Contains(tools, recallTool)}
 	if system+tools != "" {
 		summary.Digest = fmt.Sprintf("%.8x", sha256.Sum256([]byte(system+"\x00"+tools)))
 	}

@@ -8,6 +8,7 @@ import (
 	"condenser/condense"
 	"condenser/internal/chat"
 	"condenser/internal/llm"
+	"condenser/internal/wire"
 	"condenser/session/store"
 )
 
@@ -76,7 +77,7 @@ func (t *task) prepare(ctx context.Context, pending int, made *Condensation) (Co
 func (t *task) serve(pending int, made *Condensation) (Context, error) {
 	key := t.key()
 	sent := Context{
-		Messages: chat.Raws(t.format().KeepNewestMarks(t.view.messages, chat.MaxCacheMarks-t.head.Frame.Marks)),
+		Messages: chat.Raws(t.format().KeepNewestMarks(t.view.messages, wire.MaxCacheMarks-t.head.Frame.Marks)),
 		Tokens:   t.tokens(), Condensation: made, Untouched: t.head.Active == 0,
 		sent: anchor{Key: key, Tip: t.head.Tip, Local: t.view.total},
 	}

@@ -12,6 +12,7 @@ import (
 	"condenser/condense"
 	"condenser/internal/chat"
 	"condenser/internal/llm"
+	"condenser/internal/wire"
 	"condenser/session/store"
 )
 
@@ -70,7 +71,7 @@ type layer struct {
 
 func (t *task) forget() { t.cache = cache{} }
 
-func (t *task) format() chat.Format { return t.head.Summary.Format }
+func (t *task) format() wire.Format { return t.head.Summary.Format }
 
 func (t *task) node(number int) *node { return &t.nodes[number-1] }
 

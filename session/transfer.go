@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"condenser/condense"
-	"condenser/internal/chat"
-	"condenser/internal/chat/logs"
+	"condenser/internal/agent/logs"
+	"condenser/internal/wire"
 	"condenser/session/store"
 )
 
@@ -49,7 +49,7 @@ const importIdentity = 8
 type exported struct {
 	TaskID string      `json:"taskId"`
 	Title  string      `json:"title"`
-	Format chat.Format `json:"format"`
+	Format wire.Format `json:"format"`
 	Model  Model       `json:"model"`
 	frame
 	Messages      []json.RawMessage      `json:"messages"`

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"condenser/internal/chat"
+	"condenser/internal/wire"
 	"condenser/session/summary"
 )
 
@@ -18,7 +18,7 @@ type Model struct {
 // OpenParams creates or resumes a task. On resuming, what is left out stays as it was.
 type OpenParams struct {
 	TaskID string          `json:"taskId"`
-	Format chat.Format     `json:"format"`
+	Format wire.Format     `json:"format"`
 	Model  Model           `json:"model"`
 	System json.RawMessage `json:"system,omitempty"`
 	Tools  json.RawMessage `json:"tools,omitempty"`
@@ -35,7 +35,7 @@ type TaskSummary struct {
 	TaskID        string      `json:"taskId"`
 	Title         string      `json:"title"`
 	Source        string      `json:"source"`
-	Format        chat.Format `json:"format"`
+	Format        wire.Format `json:"format"`
 	Model         string      `json:"model"`
 	Length        int         `json:"length"`
 	Tokens        int         `json:"tokens"`

@@ -5,11 +5,12 @@ import (
 
 	"condenser/internal/chat"
 	"condenser/internal/llm"
+	"condenser/internal/wire"
 )
 
 func TestOnlyTheSharedStartIsReadFromTheCache(t *testing.T) {
 	sized := func(text string, tokens int) *chat.Message {
-		message := chat.Anthropic.UserText(text)
+		message := wire.Anthropic.UserText(text)
 		message.Presize(chat.Size{Human: tokens})
 		return message
 	}

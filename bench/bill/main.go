@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"text/tabwriter"
 
-	"condenser/internal/chat/logs"
+	"condenser/internal/agent/logs"
 	"condenser/internal/llm"
 	"condenser/internal/sample"
 	"condenser/session"

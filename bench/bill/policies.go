@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"condenser/experiments"
+	"condenser/internal/agent/logs"
 	"condenser/internal/chat"
-	"condenser/internal/chat/logs"
 	"condenser/session"
 )
 

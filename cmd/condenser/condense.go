@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"condenser/internal/agent/logs"
 	"condenser/internal/chat"
-	"condenser/internal/chat/logs"
 	"condenser/internal/tokens"
 	"condenser/session"
 )

@@ -12,9 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"condenser/internal/agent/logs"
 	"condenser/internal/chat"
-	"condenser/internal/chat/logs"
 	"condenser/internal/llm/llmtest"
+	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
 )
@@ -41,7 +42,7 @@ func eachConversation(t *testing.T, test func(t *testing.T, path string, log *lo
 	}
 }
 
-func parse(t *testing.T, format chat.Format, raws []json.RawMessage) []*chat.Message {
+func parse(t *testing.T, format wire.Format, raws []json.RawMessage) []*chat.Message {
 	t.Helper()
 	messages, err := format.ParseAll(raws)
 	if err != nil {
@@ -100,7 +101,7 @@ func TestEveryContextOfAReplayIsValidFitsAndExtendsTheLast(t *testing.T) {
 
 // checkValid judges a context whose first `known` messages have passed before. Only the exchange that was
 // last then, and what came since, is read again, so that the test's time is linear in the history.
-func checkValid(t *testing.T, format chat.Format, messages []json.RawMessage, known int) {
+func checkValid(t *testing.T, format wire.Format, messages []json.RawMessage, known int) {
 	t.Helper()
 	isReply := func(at int) bool { return parse(t, format, messages[at:at+1])[0].Role == chat.Assistant }
 	from := max(known-1, 0)
@@ -145,7 +146,7 @@ func TestEveryHandleInACondensedContextResolvesToItsOriginal(t *testing.T) {
 			if quoted[handle] && (number < 1 || number > len(originals) || handle[1] == '0') {
 				continue
 			}
-			page := rpctest.Call[session.Page](sidecar, "task/read", rpctest.Object{"handle": "task/" + handle, "limit": chat.MaxMessageBytes})
+			page := rpctest.Call[session.Page](sidecar, "task/read", rpctest.Object{"handle": "task/" + handle, "limit": wire.MaxMessageBytes})
 			if page.Text != originals[number-1].Plain() {
 				t.Errorf("%s reads %.80q, and the original is %.80q", handle, page.Text, originals[number-1].Plain())
 			}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"condenser/internal/chat/logs"
+	"condenser/internal/agent/logs"
 	"condenser/session"
 )
 

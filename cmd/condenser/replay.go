@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/condense"
-	"condenser/internal/chat/logs"
+	"condenser/internal/agent/logs"
 	"condenser/rpc"
 	"condenser/session"
 )

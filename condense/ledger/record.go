@@ -8,6 +8,7 @@ import (
 	"condenser/condense/action"
 	"condenser/condense/excerpt"
 	"condenser/condense/names"
+	"condenser/internal/agent"
 	"condenser/internal/chat"
 )
 
@@ -140,7 +141,7 @@ func (r *Record) addHostText(at int, text string) {
 	f := fact{from: at, at: at, key: text, text: text}
 	heading, _, _ := strings.Cut(text, "\n")
 	switch {
-	case chat.IsSummary(text):
+	case agent.IsSummary(text):
 		f.section, f.key = summary, ""
 	case strings.HasPrefix(text, "# AGENTS.md"), heading == "<user_instructions>", heading == "<environment_context>":
 		// A later version replaces an earlier one.

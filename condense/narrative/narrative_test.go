@@ -10,8 +10,8 @@ import (
 
 	"condenser/condense"
 	"condenser/condense/narrative"
-	"condenser/internal/chat"
 	"condenser/internal/tokens"
+	"condenser/internal/wire"
 )
 
 type object = map[string]any
@@ -20,7 +20,7 @@ func history(t *testing.T, messages ...object) (entries []condense.Entry) {
 	t.Helper()
 	for i, message := range messages {
 		raw, _ := json.Marshal(message)
-		parsed, err := chat.OpenAIChat.Parse(raw)
+		parsed, err := wire.OpenAIChat.Parse(raw)
 		if err != nil {
 			t.Fatal(err)
 		}

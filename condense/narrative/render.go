@@ -7,6 +7,7 @@ import (
 	"condenser/condense"
 	"condenser/condense/action"
 	"condenser/condense/ledger"
+	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
 )
@@ -127,7 +128,7 @@ func describe(part chat.Part) (from, text string, budget int) {
 		return "tool", part.Text, resultTokens
 	case part.Kind == chat.Other:
 		return from, part.Text, resultTokens
-	case part.Author == chat.Host && chat.IsSummary(part.Text):
+	case part.Author == chat.Host && agent.IsSummary(part.Text):
 		// It may be the only record of what it stands for.
 		return from, part.Text, 0
 	case part.Author == chat.Host:

@@ -30,7 +30,7 @@ var hostOpenings = []string{
 	"[Request interrupted", "Caveat: The messages below", "# AGENTS.md instructions",
 	"Base directory for this skill:", "Warning: apply_patch was requested via",
 	"[ERROR] You did not use a tool", "Stop hook feedback:", "[Image: source:", "# TODO LIST UPDATE", "# task_progress",
-	"[The conversation starts with the assistant.]",
+	chat.HistoryStart,
 }
 
 // Codex's editor extension puts what is open or attached before the request.

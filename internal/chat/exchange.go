@@ -2,8 +2,8 @@ package chat
 
 import "slices"
 
-// exchanges splits a history into runs: the model's messages, then all up to its next one.
-func exchanges(messages []*Message) [][]*Message {
+// Exchanges splits a history into runs: the model's messages, then all up to its next one.
+func Exchanges(messages []*Message) [][]*Message {
 	var runs [][]*Message
 	start := 0
 	for i := 1; i <= len(messages); i++ {
@@ -19,7 +19,7 @@ func exchanges(messages []*Message) [][]*Message {
 func Cuts(messages []*Message) []int {
 	cuts := []int{0}
 	at := 0
-	for _, run := range exchanges(messages) {
+	for _, run := range Exchanges(messages) {
 		if at > 0 {
 			cuts = append(cuts, at)
 		}
@@ -45,10 +45,10 @@ func LeadingSystem(messages []*Message) int {
 	return len(messages)
 }
 
-// paired returns the parts of a kind that the provider pairs by id.
-func (m *Message) paired(kind Kind) []Part {
+// Paired returns the parts of a kind that the provider pairs by id.
+func (m *Message) Paired(kind Kind) []Part {
 	var parts []Part
-	for _, part := range m.Parts {
+	for _, part := range m.Blocks {
 		if part.Kind == kind && !part.Inline {
 			parts = append(parts, part)
 		}

@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 )
 
 // ValidText replaces what is not text in JSON, bad UTF-8 and lone surrogate escapes, with U+FFFD.
@@ -49,6 +48,9 @@ func escapedUnit(raw []byte) uint64 {
 	return unit
 }
 
+// MaxNesting bounds JSON, well above what agents produce.
+const MaxNesting = 200
+
 // CheckNesting refuses JSON nested deeper than MaxNesting, before a recursive reader meets it.
 func CheckNesting(raw []byte) error {
 	depth, quoted := 0, false
@@ -79,19 +81,6 @@ func Quote(text string) string {
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
-func list(items []string) string { return "[" + strings.Join(items, ",") + "]" }
-
-// set and remove take paths that this package wrote, on which sjson does not fail.
-func set(object, path, value string) string {
-	edited, _ := sjson.SetRaw(object, path, value)
-	return edited
-}
-
-func remove(object, path string) string {
-	edited, _ := sjson.Delete(object, path)
-	return edited
-}
-
 // First returns the first of the fields that is present and not null.
 func First(object gjson.Result, paths ...string) gjson.Result {
 	for _, path := range paths {
@@ -102,35 +91,35 @@ func First(object gjson.Result, paths ...string) gjson.Result {
 	return gjson.Result{}
 }
 
-// Flatten writes a JSON value as "name: value" lines in key order, without cache marks,
-// so that two spellings of one value read and count the same.
-func Flatten(raw string) string {
+// Flatten writes a JSON value as "name: value" lines in key order, without the named fields,
+// so that two spellings of one value read and count the same. Numbers keep their text, as a float would round them.
+func Flatten(raw string, without ...string) string {
 	var out strings.Builder
-	flatten(&out, gjson.Parse(raw))
+	flatten(&out, gjson.Parse(raw), without)
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
-func flatten(out *strings.Builder, value gjson.Result) {
+func flatten(out *strings.Builder, value gjson.Result, without []string) {
 	switch {
 	case value.IsObject():
 		fields := value.Map()
 		names := make([]string, 0, len(fields))
 		for name := range fields {
-			if name != cacheMark {
+			if !slices.Contains(without, name) {
 				names = append(names, name)
 			}
 		}
 		slices.Sort(names)
 		for _, name := range names {
 			out.WriteString(name + ": ")
-			flatten(out, fields[name])
+			flatten(out, fields[name], without)
 		}
 	case value.IsArray():
 		for _, item := range value.Array() {
-			flatten(out, item)
+			flatten(out, item, without)
 		}
 	case value.Type == gjson.Number:
-		out.WriteString(strconv.FormatFloat(value.Num, 'f', -1, 64) + "\n")
+		out.WriteString(value.Raw + "\n")
 	default:
 		out.WriteString(value.String() + "\n")
 	}

@@ -1,11 +1,10 @@
-// Package chat is the message model: each wire format read into one neutral view,
-// beside the raw JSON that keeps unknown fields alive.
+// Package chat is the neutral message, beside the raw JSON that keeps unknown fields alive.
+// It knows no provider's field and no agent's tag.
 //
 // A Message is immutable and safe to share between goroutines. Edits return a new one.
 package chat
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -74,13 +73,21 @@ type Part struct {
 
 // Message is one element of a history.
 type Message struct {
-	Raw   json.RawMessage
-	Role  Role
+	Raw  json.RawMessage
+	Role Role
+	// Blocks is the content as its format holds it. Identity, pairing and mending go by it alone.
+	Blocks []Part
+	// Parts is Blocks as the agents' profiles read them: split by author, with calls and results found in text.
 	Parts []Part
 
-	// malformed marks a message that a provider would reject wherever it stood.
-	malformed bool
-	size      atomic.Pointer[Size]
+	// Malformed marks a message that a provider would reject wherever it stood.
+	Malformed bool
+	// Expires marks an instruction for one turn, which must never be carried on or quoted as a rule.
+	Expires bool
+	// Cites marks a reply that names documents by their place in the request.
+	Cites bool
+
+	size atomic.Pointer[Size]
 }
 
 // Size is a message's tokens by what they are.
@@ -165,7 +172,7 @@ func (m *Message) Has(kind Kind) bool {
 
 // OnlyReasoning reports whether the message is nothing but reasoning, which a client may leave out when it resends a history.
 func (m *Message) OnlyReasoning() bool {
-	return len(m.Parts) > 0 && !slices.ContainsFunc(m.Parts, func(part Part) bool { return part.Kind != Reasoning })
+	return len(m.Blocks) > 0 && !slices.ContainsFunc(m.Blocks, func(part Part) bool { return part.Kind != Reasoning })
 }
 
 // Said returns the text parts of one author.
@@ -197,28 +204,4 @@ func (m *Message) Plain() string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// Identity tells messages apart by what they say.
-type Identity [16]byte
-
-// Identity hashes the neutral view. Cache marks, reasoning, key order and
-// the spelling of content as a string or as blocks make no difference.
-// Stored tasks keep these hashes, so changing them needs a migration.
-func (m *Message) Identity() Identity {
-	hash := sha256.New()
-	fmt.Fprint(hash, m.Role)
-	if m.OnlyReasoning() {
-		fmt.Fprint(hash, Flatten(string(m.Raw)))
-	}
-	for _, part := range m.Parts {
-		if text := strings.TrimSpace(part.Text); part.Kind != Reasoning && (part.Kind != Text || text != "") {
-			fmt.Fprintf(hash, "\x00%d %q %s %d ", part.Kind, part.ID, part.Digest, len(text))
-			if part.Kind == Call {
-				fmt.Fprint(hash, part.Tool, " ")
-			}
-			hash.Write([]byte(text))
-		}
-	}
-	return Identity(hash.Sum(nil))
 }

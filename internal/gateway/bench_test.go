@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"condenser/internal/chat"
 	"condenser/internal/llm"
+	"condenser/internal/wire"
 )
 
 // BenchmarkFirstByte times one more turn of a task whose requests hold 150k tokens or a little more,
@@ -40,7 +40,7 @@ func BenchmarkFirstByte(b *testing.B) {
 			url, c := e.connect(server.URL, 1_000_000), converse(llm.Anthropic, instruction)
 			for size := 0; size < 150_000; {
 				c.work(fmt.Sprint("a", len(c.messages)))
-				size += must(chat.Anthropic.Parse([]byte(c.messages[len(c.messages)-1]))).Tokens()
+				size += must(wire.Anthropic.Parse([]byte(c.messages[len(c.messages)-1]))).Tokens()
 			}
 			c.send(b, url)
 			if state == "condensed" {

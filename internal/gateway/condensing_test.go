@@ -19,6 +19,7 @@ import (
 	"condenser/internal/chat"
 	"condenser/internal/llm"
 	"condenser/internal/llm/llmtest"
+	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 )
 
@@ -38,7 +39,7 @@ func TestALongTaskFitsAndOnlyItsHistoryChanges(t *testing.T) {
 			t.Errorf("the last request lost something:\n%s", last.Body)
 		}
 		rest := func(body string) string {
-			return strings.TrimSpace(must(sjson.Delete(body, chat.Format(api).HistoryField())))
+			return strings.TrimSpace(must(sjson.Delete(body, wire.Format(api).HistoryField())))
 		}
 		if got, want := rest(string(last.Body)), rest(c.body()); got != want {
 			t.Errorf("beside the history, want %s, got %s", want, got)
@@ -182,7 +183,7 @@ func TestMovingCacheMarksKeepTheTaskAndThePrefix(t *testing.T) {
 		if !isCondensed(last) || !strings.HasPrefix(last.Text, previous) {
 			t.Fatalf("turn %d does not extend the one before", turn)
 		}
-		if chat.CacheMarks(last.Body) != 2 || chat.CacheMarks([]byte(sent[len(sent)-1].Raw+sent[len(sent)-3].Raw)) != 2 {
+		if wire.CacheMarks(last.Body) != 2 || wire.CacheMarks([]byte(sent[len(sent)-1].Raw+sent[len(sent)-3].Raw)) != 2 {
 			t.Fatalf("turn %d does not have the client's newest marks: %s", turn, last.Body)
 		}
 		previous = last.Text

@@ -12,6 +12,7 @@ import (
 
 	"condenser/internal/chat"
 	"condenser/internal/llm"
+	"condenser/internal/wire"
 )
 
 // An agent that describes its tools in words has a system prompt far longer than a title's or a commit message's.
@@ -32,10 +33,10 @@ var (
 )
 
 // routes are the paths' endings that carry a history.
-var routes = map[chat.Format]string{chat.Anthropic: "/messages", chat.OpenAIChat: "/chat/completions", chat.Responses: "/responses"}
+var routes = map[wire.Format]string{wire.Anthropic: "/messages", wire.OpenAIChat: "/chat/completions", wire.Responses: "/responses"}
 
 // formatOf is empty for any other route.
-func formatOf(r *http.Request) chat.Format {
+func formatOf(r *http.Request) wire.Format {
 	path := strings.TrimSuffix(r.URL.Path, "/")
 	for format, ending := range routes {
 		// OpenAI's threads have messages too.
@@ -48,14 +49,14 @@ func formatOf(r *http.Request) chat.Format {
 
 // request is a model request, read in place: its messages are slices of its body.
 type request struct {
-	format chat.Format
+	format wire.Format
 	body   []byte
 	fields map[string]gjson.Result
 	// instructions are the system messages that open the list. They may change without making it another history.
 	instructions, history []json.RawMessage
 }
 
-func readRequest(format chat.Format, body []byte) (*request, error) {
+func readRequest(format wire.Format, body []byte) (*request, error) {
 	body = bytes.TrimLeft(bytes.TrimPrefix(body, utf8BOM), " \t\r\n")
 	if err := chat.CheckNesting(body); err != nil {
 		return nil, err
@@ -68,11 +69,11 @@ func readRequest(format chat.Format, body []byte) (*request, error) {
 		r.fields[name.Str] = value
 		return true
 	})
-	if format == chat.Responses && (r.fields["previous_response_id"].Str != "" || r.fields["conversation"].String() != "") {
+	if format == wire.Responses && (r.fields["previous_response_id"].Str != "" || r.fields["conversation"].String() != "") {
 		return nil, errServerState
 	}
 	list := r.fields[format.HistoryField()]
-	if format == chat.Responses && list.Type == gjson.String {
+	if format == wire.Responses && list.Type == gjson.String {
 		return r, nil
 	}
 	if !list.IsArray() {
@@ -82,7 +83,7 @@ func readRequest(format chat.Format, body []byte) (*request, error) {
 	list.ForEach(func(_, item gjson.Result) bool {
 		raw := body[item.Index:][:len(item.Raw):len(item.Raw)]
 		switch {
-		case format == chat.Responses && item.Get("type").Str == "item_reference":
+		case format == wire.Responses && item.Get("type").Str == "item_reference":
 			err = errServerState
 		case len(r.history) == 0 && slices.Contains([]string{"system", "developer"}, item.Get("role").Str):
 			r.instructions = append(r.instructions, raw)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"condenser/internal/chat"
+	"condenser/internal/wire"
 )
 
 // A body that is given its own history back must mean what it did, however it was spelt.
@@ -20,7 +20,7 @@ func FuzzReplacingTheHistory(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		r, err := readRequest(chat.OpenAIChat, []byte(body))
+		r, err := readRequest(wire.OpenAIChat, []byte(body))
 		var want, got any
 		if err != nil || json.Unmarshal([]byte(strings.TrimPrefix(body, "\uFEFF")), &want) != nil {
 			return

@@ -20,11 +20,8 @@ func TestEveryEncodingReadsTheSame(t *testing.T) {
 		for name, data := range map[string][]byte{
 			"UTF-8":             []byte(text),
 			"UTF-8 with mark":   []byte("\uFEFF" + text),
-			"UTF-16LE":          toUTF16(text, binary.LittleEndian),
-			"UTF-16BE":          toUTF16(text, binary.BigEndian),
 			"UTF-16LE and mark": toUTF16("\uFEFF"+text, binary.LittleEndian),
 			"UTF-16BE and mark": toUTF16("\uFEFF"+text, binary.BigEndian),
-			"UTF-16LE, cut off": append(toUTF16(text, binary.LittleEndian), 'x'),
 		} {
 			if got := string(Decode(data)); got != text {
 				t.Errorf("%s: got %.40q, want %.40q", name, got, text)

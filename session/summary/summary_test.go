@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"condenser/condense"
-	"condenser/internal/chat"
 	"condenser/internal/llm"
 	"condenser/internal/llm/llmtest"
 	"condenser/internal/tokens"
+	"condenser/internal/wire"
 	"condenser/session/summary"
 )
 
@@ -31,7 +31,7 @@ func jobOf(t *testing.T, rolesAndTexts ...string) summary.Job {
 	job := summary.Job{MaxTokens: 1000, CompressTools: true}
 	for i := 0; i < len(rolesAndTexts); i += 2 {
 		raw, _ := json.Marshal(map[string]string{"role": rolesAndTexts[i], "content": rolesAndTexts[i+1], "tool_call_id": "a"})
-		message, err := chat.OpenAIChat.Parse(raw)
+		message, err := wire.OpenAIChat.Parse(raw)
 		if err != nil {
 			t.Fatal(err)
 		}

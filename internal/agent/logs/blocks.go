@@ -6,6 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 )
 
 func textBlock(text string) string { return `{"type":"text","text":` + chat.Quote(text) + `}` }
@@ -33,7 +34,7 @@ func blocksOf(content gjson.Result) []gjson.Result {
 }
 
 func readsAsHuman(text string) bool {
-	return chat.Anthropic.UserText(text).Author() == chat.Human
+	return wire.Anthropic.UserText(text).Author() == chat.Human
 }
 
 // enclose puts text in an element that the text can't close.

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 )
 
 func isCodexRecord(record gjson.Result) bool {
@@ -21,7 +22,7 @@ func isOldCodexState(record gjson.Result) bool {
 }
 
 func (l *Log) readCodex(records []gjson.Result) {
-	l.Agent, l.Format = "Codex", chat.Responses
+	l.Agent, l.Format = "Codex", wire.Responses
 	lastReply := -1
 	addItem := func(item gjson.Result) {
 		kind := item.Get("type").Str

@@ -6,6 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 )
 
 func isClaudeCodeRecord(record gjson.Result) bool {
@@ -31,7 +32,7 @@ type claudeReader struct {
 
 // readClaudeCode goes by line order: the parent links have gaps, and fork at parallel calls.
 func (l *Log) readClaudeCode(records []gjson.Result) {
-	l.Agent, l.Format = "Claude Code", chat.Anthropic
+	l.Agent, l.Format = "Claude Code", wire.Anthropic
 	reader := claudeReader{Log: l, callers: map[string]*claudeTurn{}}
 	// A subagent's own file is all side chain.
 	hasMainChain := slices.ContainsFunc(records, func(r gjson.Result) bool { return isClaudeCodeRecord(r) && !r.Get("isSidechain").Bool() })

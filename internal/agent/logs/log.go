@@ -19,6 +19,7 @@ import (
 
 	"condenser/internal/chat"
 	"condenser/internal/textfile"
+	"condenser/internal/wire"
 )
 
 // MaxBytes bounds a file.
@@ -44,7 +45,7 @@ var (
 type Log struct {
 	// Agent is who wrote the file, such as "Claude Code" or "request body".
 	Agent, Title string
-	Format       chat.Format
+	Format       wire.Format
 	// Model is the last one named, if any.
 	Model string
 	// MaxOutputTokens is what a request asks for, or 0.
@@ -148,7 +149,7 @@ func (l *Log) noteUsage(at int, usage string) {
 	}
 }
 
-func firstHumanWords(format chat.Format, messages []json.RawMessage) string {
+func firstHumanWords(format wire.Format, messages []json.RawMessage) string {
 	for _, raw := range messages {
 		if message, err := format.Parse(raw); err == nil && message.Said(chat.Human) != "" {
 			return message.Said(chat.Human)
@@ -167,11 +168,11 @@ func title(text string) string {
 
 // ForProvider returns the log in a format that a provider takes: l itself, unless it is a pi log.
 func (l *Log) ForProvider() *Log {
-	if l.Format != chat.Pi || l.request != nil {
+	if l.Format != wire.Pi || l.request != nil {
 		return l
 	}
 	converted := *l
-	converted.Format, converted.Messages, converted.Usage = chat.Anthropic, piToAnthropic(l.Messages), nil
+	converted.Format, converted.Messages, converted.Usage = wire.Anthropic, piToAnthropic(l.Messages), nil
 	return &converted
 }
 
@@ -180,7 +181,7 @@ func (l *Log) ForProvider() *Log {
 func (l *Log) Body(messages []json.RawMessage) ([]byte, error) {
 	body := l.request
 	if body == nil {
-		if l.Format == chat.Pi {
+		if l.Format == wire.Pi {
 			messages = piToAnthropic(messages)
 		}
 		body = l.emptyBody()
@@ -202,7 +203,7 @@ func (l *Log) emptyBody() []byte {
 	if l.Model != "" {
 		fields = append(fields, `"model":`+chat.Quote(l.Model))
 	}
-	if len(l.System) > 0 && l.Format == chat.Responses {
+	if len(l.System) > 0 && l.Format == wire.Responses {
 		fields = append(fields, `"instructions":`+string(l.System))
 	} else if len(l.System) > 0 {
 		fields = append(fields, `"system":`+string(l.System))

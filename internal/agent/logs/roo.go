@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 )
 
 var rooModel = regexp.MustCompile(`(?s)^\s*<environment_details>.*<model>([^<\n]+)</model>`)
@@ -19,7 +20,7 @@ func isRooMessage(record gjson.Result) bool {
 }
 
 func (l *Log) readRoo(records []gjson.Result) {
-	l.Agent, l.Format = "Roo Code or Cline", chat.Anthropic
+	l.Agent, l.Format = "Roo Code or Cline", wire.Anthropic
 	stillHere := map[string]bool{}
 	for _, record := range records {
 		if summary := record.Get("condenseParent").Str; summary != "" {

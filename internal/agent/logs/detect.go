@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 )
 
 func (l *Log) read(records []gjson.Result) error {
@@ -29,7 +30,7 @@ func (l *Log) read(records []gjson.Result) error {
 	case has(isRooMessage):
 		l.readRoo(records)
 	case has(isMessage):
-		l.Agent, l.Format = "message list", cmp.Or(formatOfMessages(records), chat.Anthropic)
+		l.Agent, l.Format = "message list", cmp.Or(formatOfMessages(records), wire.Anthropic)
 		return l.setMessages(slices.DeleteFunc(records, isOldCodexState))
 	default:
 		return ErrUnknown
@@ -39,7 +40,7 @@ func (l *Log) read(records []gjson.Result) error {
 
 func (l *Log) readDocument(document gjson.Result) error {
 	messages := document.Get("messages")
-	switch format := chat.Format(document.Get("format").Str); {
+	switch format := wire.Format(document.Get("format").Str); {
 	case document.Get("history").IsArray() && document.Get("trajectory").Exists():
 		l.readSWEAgent(document)
 	case !messages.IsArray() && !document.Get("input").Exists():
@@ -71,13 +72,13 @@ func (l *Log) readRequest(body gjson.Result) error {
 	l.MaxOutputTokens = max(0, int(chat.First(body, "max_tokens", "max_completion_tokens", "max_output_tokens").Int()))
 	if messages := body.Get("messages"); messages.IsArray() {
 		// Some chat clients write parts as Responses does, but the field's name settles it.
-		if l.Format = formatOfMessages(messages.Array()); l.Format == chat.Responses {
-			l.Format = chat.OpenAIChat
+		if l.Format = formatOfMessages(messages.Array()); l.Format == wire.Responses {
+			l.Format = wire.OpenAIChat
 		}
 		l.Format = cmp.Or(l.Format, formatOfHead(body))
 		return l.setMessages(messages.Array())
 	}
-	l.Format = chat.Responses
+	l.Format = wire.Responses
 	input := body.Get("input")
 	if input.Type == gjson.String {
 		input = gjson.Parse(`[{"role":"user","content":` + input.Raw + `}]`)
@@ -104,34 +105,34 @@ func isResponsesItem(kind string) bool {
 
 // Signs of a format. A tool exchange's spelling decides; the others only lean.
 var (
-	decidingSigns = map[string]chat.Format{
-		"tool_use": chat.Anthropic, "tool_result": chat.Anthropic,
-		"toolCall": chat.Pi, "toolResult": chat.Pi, "bashExecution": chat.Pi, "compactionSummary": chat.Pi,
-		"tool": chat.OpenAIChat, "function": chat.OpenAIChat,
+	decidingSigns = map[string]wire.Format{
+		"tool_use": wire.Anthropic, "tool_result": wire.Anthropic,
+		"toolCall": wire.Pi, "toolResult": wire.Pi, "bashExecution": wire.Pi, "compactionSummary": wire.Pi,
+		"tool": wire.OpenAIChat, "function": wire.OpenAIChat,
 	}
-	leaningSigns = map[string]chat.Format{
-		"system": chat.OpenAIChat, "developer": chat.OpenAIChat, "image_url": chat.OpenAIChat,
-		"input_text": chat.Responses, "output_text": chat.Responses, "input_image": chat.Responses,
-		"thinking": chat.Anthropic, "image": chat.Anthropic, "document": chat.Anthropic,
+	leaningSigns = map[string]wire.Format{
+		"system": wire.OpenAIChat, "developer": wire.OpenAIChat, "image_url": wire.OpenAIChat,
+		"input_text": wire.Responses, "output_text": wire.Responses, "input_image": wire.Responses,
+		"thinking": wire.Anthropic, "image": wire.Anthropic, "document": wire.Anthropic,
 	}
 )
 
 // formatOfMessages is empty for plain turns, which every format reads alike.
-func formatOfMessages(messages []gjson.Result) (leaning chat.Format) {
+func formatOfMessages(messages []gjson.Result) (leaning wire.Format) {
 	for _, message := range messages {
 		switch {
 		case isResponsesItem(message.Get("type").Str):
-			return chat.Responses
+			return wire.Responses
 		case message.Get("tool_calls").IsArray():
-			return chat.OpenAIChat
+			return wire.OpenAIChat
 		case message.Get("stopReason").Exists():
-			return chat.Pi
+			return wire.Pi
 		}
 		for _, sign := range append(message.Get("content.#.type").Array(), message.Get("role")) {
 			if format := decidingSigns[sign.Str]; format != "" {
 				return format
 			}
-			if leaning != chat.Responses {
+			if leaning != wire.Responses {
 				leaning = cmp.Or(leaningSigns[sign.Str], leaning)
 			}
 		}
@@ -139,14 +140,14 @@ func formatOfMessages(messages []gjson.Result) (leaning chat.Format) {
 	return leaning
 }
 
-func formatOfHead(body gjson.Result) chat.Format {
+func formatOfHead(body gjson.Result) wire.Format {
 	switch model := body.Get("model").Str; {
 	case body.Get("systemPrompt").Exists():
-		return chat.Pi
+		return wire.Pi
 	case chat.First(body, "system", "tools.0.input_schema").Exists():
-		return chat.Anthropic
+		return wire.Anthropic
 	case body.Get("tools.0.function").Exists(), model != "" && !strings.HasPrefix(model, "claude"):
-		return chat.OpenAIChat
+		return wire.OpenAIChat
 	}
-	return chat.Anthropic
+	return wire.Anthropic
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 )
 
 func isPiRecord(record gjson.Result) bool {
@@ -18,7 +19,7 @@ func isPiRecord(record gjson.Result) bool {
 }
 
 func (l *Log) readPi(records []gjson.Result) {
-	l.Agent, l.Format = "pi", chat.Pi
+	l.Agent, l.Format = "pi", wire.Pi
 	for _, record := range piBranch(records) {
 		switch message := record.Get("message"); record.Get("type").Str {
 		case "message":
@@ -95,8 +96,8 @@ func piToAnthropic(messages []json.RawMessage) []json.RawMessage {
 	}
 	add("user", results...)
 	// Anthropic is stricter than pi about how a history starts and ends.
-	if parsed, err := chat.Anthropic.ParseAll(converted); err == nil {
-		return chat.Raws(chat.Anthropic.Mend(parsed))
+	if parsed, err := wire.Anthropic.ParseAll(converted); err == nil {
+		return chat.Raws(wire.Anthropic.Mend(parsed))
 	}
 	return converted
 }

@@ -6,10 +6,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 )
 
 func (l *Log) readSWEAgent(document gjson.Result) {
-	l.Agent, l.Format = "SWE-agent", chat.OpenAIChat
+	l.Agent, l.Format = "SWE-agent", wire.OpenAIChat
 	if config := document.Get("replay_config").String(); chat.CheckNesting([]byte(config)) == nil {
 		l.Model = gjson.Get(config, "agent.model.name").Str
 	}
@@ -29,7 +30,7 @@ func (l *Log) readSWEAgent(document gjson.Result) {
 }
 
 func (l *Log) readMiniSWEAgent(document gjson.Result) {
-	l.Agent, l.Format = "mini-swe-agent", chat.OpenAIChat
+	l.Agent, l.Format = "mini-swe-agent", wire.OpenAIChat
 	l.Model = document.Get("info.config.model.model_name").Str
 	submission := document.Get("info.submission").Str
 	complaint, _, _ := strings.Cut(chat.First(document, "info.config.agent.format_error_template", "info.config.model.format_error_template").Str, "{")

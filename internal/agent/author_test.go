@@ -1,4 +1,4 @@
-package chat_test
+package agent_test
 
 import (
 	"encoding/json"
@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 )
 
 func messageOfBlocks(t *testing.T, role string, blocks ...any) *chat.Message {
@@ -16,7 +17,7 @@ func messageOfBlocks(t *testing.T, role string, blocks ...any) *chat.Message {
 		}
 	}
 	raw, _ := json.Marshal(map[string]any{"role": role, "content": blocks})
-	message, err := chat.Anthropic.Parse(raw)
+	message, err := wire.Anthropic.Parse(raw)
 	if err != nil {
 		t.Fatal(err)
 	}

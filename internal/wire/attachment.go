@@ -1,4 +1,4 @@
-package chat
+package wire
 
 import (
 	"bytes"
@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 	_ "golang.org/x/image/webp"
 
+	"condenser/internal/chat"
 	"condenser/internal/tokens"
 )
 
@@ -27,12 +28,12 @@ const (
 var pdfPage = regexp.MustCompile(`/Type\s*/Page\b`)
 
 // readAttachment reads a block whose content is not words.
-func readAttachment(block gjson.Result) (Part, bool) {
+func readAttachment(block gjson.Result) (chat.Part, bool) {
 	source := func() string {
-		return First(block, "source.data", "source.url", "source.file_id", "image_url.url", "image_url", "data",
+		return chat.First(block, "source.data", "source.url", "source.file_id", "image_url.url", "image_url", "data",
 			"file.file_data", "file.file_id", "file_data", "file_url", "file_id", "input_audio.data").String()
 	}
-	switch block.Get("type").Str {
+	switch typeOf(block) {
 	case "image", "image_url", "input_image", "computer_screenshot":
 		return picture(source()), true
 	case "document", "file", "input_file", "input_audio":
@@ -40,7 +41,12 @@ func readAttachment(block gjson.Result) (Part, bool) {
 			return document(source()), true
 		}
 	}
-	return Part{}, false
+	return chat.Part{}, false
+}
+
+// readOther reads a block of a kind that has no place of its own in the neutral view.
+func readOther(block gjson.Result) chat.Part {
+	return chat.Part{Kind: chat.Other, Text: Flatten(block.Raw)}
 }
 
 func payload(source string) string {
@@ -50,14 +56,14 @@ func payload(source string) string {
 	return source
 }
 
-func picture(source string) Part {
+func picture(source string) chat.Part {
 	data := payload(source)
 	// An unreadable header leaves 0×0, which has the price of an unknown size.
 	size, _, _ := image.DecodeConfig(base64.NewDecoder(base64.StdEncoding, strings.NewReader(data)))
-	return Part{Kind: Picture, Digest: digest(data), Weight: tokens.Picture(size.Width, size.Height)}
+	return chat.Part{Kind: chat.Picture, Digest: digest(data), Weight: tokens.Picture(size.Width, size.Height)}
 }
 
-func document(source string) Part {
+func document(source string) chat.Part {
 	data, _ := base64.StdEncoding.DecodeString(payload(source))
 	pages := 0
 	if bytes.HasPrefix(data, []byte("%PDF")) {
@@ -66,7 +72,7 @@ func document(source string) Part {
 	if pages == 0 {
 		pages = 1 + len(data)/bytesPerPage
 	}
-	return Part{Kind: Other, Digest: digest(payload(source)), Weight: pages * tokensPerPage}
+	return chat.Part{Kind: chat.Other, Digest: digest(payload(source)), Weight: pages * tokensPerPage}
 }
 
 func digest(data string) string {

@@ -14,6 +14,7 @@ import (
 
 	"condenser/internal/chat"
 	"condenser/internal/textfile"
+	"condenser/internal/wire"
 )
 
 // maxFound bounds Find's list, and with it the number of files that it opens.
@@ -109,7 +110,7 @@ func titleOf(path string) string {
 		// The start of a single JSON value is not valid, but its first block may be whole.
 		if head = textfile.Decode(head); chat.CheckNesting(head) == nil {
 			if block := chat.First(gjson.ParseBytes(head), "0.content.0", "messages.0.content.0"); gjson.Valid(block.Raw) {
-				return title(firstHumanWords(chat.Anthropic, []json.RawMessage{[]byte(message("user", []string{block.Raw}))}))
+				return title(firstHumanWords(wire.Anthropic, []json.RawMessage{[]byte(message("user", []string{block.Raw}))}))
 			}
 		}
 	}

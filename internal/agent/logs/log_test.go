@@ -16,6 +16,7 @@ import (
 
 	"condenser/internal/chat"
 	"condenser/internal/llm/llmtest"
+	"condenser/internal/wire"
 )
 
 func fixture(t testing.TB, name string) []byte {
@@ -175,18 +176,18 @@ func TestASummaryStaysWhenItsOriginalsAreGone(t *testing.T) {
 
 func TestARequestsFormatIsDetected(t *testing.T) {
 	const hello = `{"role":"user","content":"hi"}`
-	for text, want := range map[string]chat.Format{
-		`{"messages":[` + hello + `]}`:                                    chat.Anthropic,
-		`{"model":"gpt-4o","messages":[` + hello + `]}`:                   chat.OpenAIChat,
-		`{"model":"glm","system":"s","messages":[` + hello + `]}`:         chat.Anthropic,
-		`{"format":"json","messages":[{"role":"system","content":"s"}]}`:  chat.OpenAIChat,
-		`{"messages":[{"role":"tool","tool_call_id":"a","content":"x"}]}`: chat.OpenAIChat,
-		`{"input":"hi"}`: chat.Responses,
-		`{"format":"pi","messages":[` + hello + `]}`:                              chat.Pi,
-		`[{"role":"toolResult","toolCallId":"a","content":[]}]`:                   chat.Pi,
-		hello + "\n" + `{"type":"function_call","call_id":"a","arguments":"{}"}`:  chat.Responses,
-		`[{"role":"user","content":[{"type":"tool_result","tool_use_id":"a"}]}]`:  chat.Anthropic,
-		`{"id":"a","timestamp":"t"} {"record_type":"state"} {"type":"reasoning"}`: chat.Responses,
+	for text, want := range map[string]wire.Format{
+		`{"messages":[` + hello + `]}`:                                    wire.Anthropic,
+		`{"model":"gpt-4o","messages":[` + hello + `]}`:                   wire.OpenAIChat,
+		`{"model":"glm","system":"s","messages":[` + hello + `]}`:         wire.Anthropic,
+		`{"format":"json","messages":[{"role":"system","content":"s"}]}`:  wire.OpenAIChat,
+		`{"messages":[{"role":"tool","tool_call_id":"a","content":"x"}]}`: wire.OpenAIChat,
+		`{"input":"hi"}`: wire.Responses,
+		`{"format":"pi","messages":[` + hello + `]}`:                              wire.Pi,
+		`[{"role":"toolResult","toolCallId":"a","content":[]}]`:                   wire.Pi,
+		hello + "\n" + `{"type":"function_call","call_id":"a","arguments":"{}"}`:  wire.Responses,
+		`[{"role":"user","content":[{"type":"tool_result","tool_use_id":"a"}]}]`:  wire.Anthropic,
+		`{"id":"a","timestamp":"t"} {"record_type":"state"} {"type":"reasoning"}`: wire.Responses,
 	} {
 		if got := mustRead(t, []byte(text)).Format; got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)

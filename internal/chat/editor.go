@@ -1,0 +1,34 @@
+package chat
+
+import "encoding/json"
+
+// CondensedTag opens a condensed message. One that comes back in a history is not the human's.
+const CondensedTag = "<condensed_history>"
+
+// HistoryStart is the user message that is put before a history that lacks one.
+const HistoryStart = "[The conversation starts with the assistant.]"
+
+// Editor builds and changes the messages of one format, for callers that know no format. wire.Format is one.
+type Editor interface {
+	// Restore reads a message that has been read before.
+	Restore(raw json.RawMessage) (*Message, error)
+	UserText(text string) *Message
+	// WithText returns a user message with more words at its end.
+	WithText(m *Message, text string) *Message
+	// Rewrite returns the edited message, or m itself when nothing changed.
+	Rewrite(m *Message, how Rewrite) *Message
+	WithoutSignedThinking(m *Message) *Message
+	// State returns the messages that carry on the provider's state items among folded messages. They go first in a context.
+	State(folded []*Message) []*Message
+	// Mend returns messages that a provider accepts.
+	Mend(messages []*Message) []*Message
+}
+
+// Rewrite says how to make a message smaller. Its structure, ids and reasoning stay as they are.
+type Rewrite struct {
+	// Text is given each string of words and returns it or a shorter one. The kind is Text, Call (one argument)
+	// or Result. A string that mixes authors is given as the human's if any of it is.
+	Text func(kind Kind, author Author, text string) string
+	// Attachment, unless empty, replaces each picture and document.
+	Attachment string
+}

@@ -1,0 +1,154 @@
+package wire
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
+)
+
+// Anthropic is Anthropic's Messages API.
+const Anthropic Format = "anthropic"
+
+type anthropic struct{}
+
+var anthropicSigns = map[string]likeness{
+	"tool_use": surely, "tool_result": surely, "thinking": possibly, "image": possibly, "document": possibly,
+}
+
+func (anthropic) historyField() string { return "messages" }
+
+func (anthropic) resembles(message gjson.Result) likeness { return bySigns(message, anthropicSigns) }
+
+func (a anthropic) read(m *chat.Message, value gjson.Result) error {
+	if err := readRole(m, value); err != nil {
+		return err
+	}
+	if err := readContent(m, value, a.readBlock); err != nil {
+		return err
+	}
+	if value.Get("tool_calls").IsArray() {
+		return errChatCalls
+	}
+	m.Expires = m.Role == chat.System && expires(value)
+	m.Malformed = m.Malformed || len(m.Blocks) == 0
+	return nil
+}
+
+func expires(message gjson.Result) bool {
+	when := message.Get("clear_at")
+	return when.Type != gjson.Null && when.Str != "never"
+}
+
+func (anthropic) readBlock(m *chat.Message, block gjson.Result) error {
+	switch typeOf(block) {
+	case "tool_use":
+		return readCallBlock(m, block, "input")
+	case "tool_result":
+		if m.Role != chat.User {
+			return errors.New("it has a tool result that is not the user's")
+		}
+		m.Blocks = append(m.Blocks, resultParts(block.Get("tool_use_id").Str, "", block.Get("content"), block.Get("is_error").Bool())...)
+		return nil
+	}
+	m.Malformed = m.Malformed || isBlank(block)
+	m.Cites = m.Cites || slices.ContainsFunc(block.Get("citations").Array(), citesByPlace)
+	return readCommonBlock(m, block)
+}
+
+func citesByPlace(citation gjson.Result) bool {
+	return chat.First(citation, "document_index", "search_result_index").Exists()
+}
+
+func (anthropic) userText(text string) string {
+	return `{"role":"user","content":[` + textBlock(text) + `]}`
+}
+
+func (anthropic) withText(message, text string) string { return appendText(message, text, textBlock) }
+
+func (anthropic) rewrite(message string, e editor) string {
+	return e.contentOf(message, rewriteAnthropicBlock)
+}
+
+func rewriteAnthropicBlock(e editor, block gjson.Result, inResult bool) string {
+	switch kind := typeOf(block); {
+	case kind == "tool_result":
+		return editField(block.Raw, "content", func(content gjson.Result) string { return e.content(content, true, rewriteAnthropicBlock) })
+	case kind == "tool_use":
+		return editField(block.Raw, "input", e.arguments)
+	case kind == "document" && block.Get("source.type").Str == "text":
+		return editField(block.Raw, "source.data", func(text gjson.Result) string { return e.words(text, chat.Result, chat.Tool) })
+	}
+	return e.commonBlock(block, inResult, textBlock)
+}
+
+func (anthropic) unbind(message string, what Binding) string {
+	if what == SignedThinking {
+		return withoutSignedBlocks(message)
+	}
+	return editItems(message, "content", func(block gjson.Result) string {
+		if slices.ContainsFunc(block.Get("citations").Array(), citesByPlace) {
+			return remove(block.Raw, "citations")
+		}
+		return block.Raw
+	})
+}
+
+func (anthropic) repair(_ *chat.Message, message string) string {
+	return editItems(message, "content", func(block gjson.Result) string {
+		switch {
+		case isBlank(block):
+			return ""
+		case typeOf(block) == "tool_use":
+			return objectArguments(block.Raw, "input")
+		}
+		return block.Raw
+	})
+}
+
+func (a anthropic) arrange(messages []*chat.Message) []*chat.Message {
+	return pairing{Anthropic, a.closing, a}.mend(Anthropic.startWithUser(messages))
+}
+
+func (anthropic) closing(call chat.Part) string {
+	result := `{"type":"tool_result","tool_use_id":` + chat.Quote(call.ID) + `,"content":` + chat.Quote(abortedCall) + `,"is_error":true}`
+	return `{"role":"user","content":[` + result + `]}`
+}
+
+func isAnthropicResult(block gjson.Result) bool { return typeOf(block) == "tool_result" }
+
+func (anthropic) resultsLead(m *chat.Message) bool {
+	count := len(m.Paired(chat.Result))
+	if len(m.Blocks) == count {
+		return true
+	}
+	first := inPlace(m.Raw).Get("content").Array()[:count]
+	return !slices.ContainsFunc(first, func(block gjson.Result) bool { return !isAnthropicResult(block) })
+}
+
+func (anthropic) takeApart(m *chat.Message) []string {
+	var pieces []string
+	others := mapList(inPlace(m.Raw).Get("content"), func(block gjson.Result) string {
+		if !isAnthropicResult(block) {
+			return block.Raw
+		}
+		pieces = append(pieces, `{"role":"user","content":[`+block.Raw+`]}`)
+		return ""
+	})
+	if others == "[]" {
+		return pieces
+	}
+	return append(pieces, set(string(m.Raw), "content", others))
+}
+
+func (anthropic) putTogether(results []*chat.Message) string {
+	var blocks []string
+	for _, result := range results {
+		blocks = append(blocks, inPlace(result.Raw).Get("content.0").Raw)
+	}
+	return `{"role":"user","content":` + list(blocks) + `}`
+}
+
+func (anthropic) state([]*chat.Message) []string { return nil }

@@ -1,0 +1,172 @@
+package wire
+
+import (
+	"fmt"
+	"slices"
+
+	"condenser/internal/chat"
+)
+
+const abortedCall = "This call was interrupted and has no result."
+
+// Mend returns messages that a provider accepts. Sound ones pass as they are, and mending
+// a longer history extends the result, unless the shorter one ended inside an exchange.
+//
+// A call that never got its result is closed, a result without its call becomes text, and what
+// is empty goes. Calls at the very end may still be running, and stay open.
+func (f Format) Mend(messages []*chat.Message) []*chat.Message {
+	sound := make([]*chat.Message, 0, len(messages))
+	for _, message := range messages {
+		switch {
+		case !message.Malformed:
+			sound = append(sound, message)
+		case len(message.Blocks) > 0:
+			sound = append(sound, f.build(f.dialect().repair(message, validJSON(message))))
+		}
+	}
+	return f.dialect().arrange(sound)
+}
+
+// startWithUser gives a history that lacks one a first user message.
+func (f Format) startWithUser(messages []*chat.Message) []*chat.Message {
+	at := chat.LeadingSystem(messages)
+	if at == len(messages) || messages[at].Role == chat.User {
+		return messages
+	}
+	return slices.Insert(messages, at, f.UserText(chat.HistoryStart))
+}
+
+// unpaired turns a result whose call is gone, or was closed long ago, into text.
+func (f Format) unpaired(m *chat.Message) *chat.Message {
+	results := m.Paired(chat.Result)
+	if len(results) == 0 {
+		return m
+	}
+	return f.UserText(fmt.Sprintf("[Result of the earlier call %s]\n%s", results[0].ID, m.Plain()))
+}
+
+// pairing mends the formats in which results must come straight after the message with their calls.
+type pairing struct {
+	format Format
+	// closing makes the result of a call that got none.
+	closing func(call chat.Part) string
+	// bundle is nil where each result is a message of its own.
+	bundle bundle
+}
+
+// A bundle is a user message that holds all of a reply's results.
+type bundle interface {
+	// resultsLead reports whether nothing comes before a message's results.
+	resultsLead(m *chat.Message) bool
+	// takeApart returns a message for each result, and one for the rest if there is any.
+	takeApart(m *chat.Message) []string
+	putTogether(results []*chat.Message) string
+}
+
+func (p pairing) mend(messages []*chat.Message) []*chat.Message {
+	mended := make([]*chat.Message, 0, len(messages))
+	exchanges := chat.Exchanges(messages)
+	for i, exchange := range exchanges {
+		replies := 0
+		for replies < len(exchange) && exchange[replies].Role == chat.Assistant {
+			replies++
+		}
+		mended = append(mended, p.mendExchange(exchange[:replies], exchange[replies:], i == len(exchanges)-1)...)
+	}
+	return mended
+}
+
+// mendExchange puts each result right after the message with its call.
+func (p pairing) mendExchange(replies, rest []*chat.Message, isLast bool) []*chat.Message {
+	if count, sound := p.soundAnswers(replies, rest); sound {
+		return slices.Concat(replies, rest[:count], p.asText(p.takeApart(rest[count:])))
+	}
+	pieces := p.takeApart(rest)
+	moreResultsMayCome := len(rest) == 0 || rest[len(rest)-1].Role == chat.ToolRole
+	var mended []*chat.Message
+	for i, reply := range replies {
+		due := reply.Paired(chat.Call)
+		var results, others []*chat.Message
+		for _, piece := range pieces {
+			at := slices.IndexFunc(due, func(call chat.Part) bool { return answers(piece, call) })
+			if at < 0 {
+				others = append(others, piece)
+				continue
+			}
+			due = slices.Delete(due, at, at+1)
+			results = append(results, piece)
+		}
+		pieces = others
+		stillRunning := isLast && moreResultsMayCome && i == len(replies)-1 && len(pieces) == 0
+		if !stillRunning {
+			for _, call := range due {
+				results = append(results, p.format.build(p.closing(call)))
+			}
+		}
+		mended = append(mended, reply)
+		mended = append(mended, p.putTogether(results)...)
+	}
+	return append(mended, p.asText(pieces)...)
+}
+
+func answers(m *chat.Message, call chat.Part) bool {
+	results := m.Paired(chat.Result)
+	return len(results) > 0 && results[0].ID == call.ID
+}
+
+// soundAnswers reports whether the last reply's calls, and no others, are answered at once and in full, and by how many messages.
+func (p pairing) soundAnswers(replies, rest []*chat.Message) (count int, sound bool) {
+	var due []chat.Part
+	for _, reply := range replies {
+		if len(due) > 0 {
+			return 0, false
+		}
+		due = reply.Paired(chat.Call)
+	}
+	for ; len(due) > 0 && count < len(rest); count++ {
+		results := rest[count].Paired(chat.Result)
+		if len(results) == 0 {
+			return 0, false
+		}
+		for _, result := range results {
+			at := slices.IndexFunc(due, func(call chat.Part) bool { return call.ID == result.ID })
+			if at < 0 {
+				return 0, false
+			}
+			due = slices.Delete(due, at, at+1)
+		}
+		if p.bundle != nil && (len(due) > 0 || !p.bundle.resultsLead(rest[count])) {
+			return 0, false
+		}
+	}
+	return count, len(due) == 0
+}
+
+func (p pairing) asText(pieces []*chat.Message) []*chat.Message {
+	for i, piece := range pieces {
+		pieces[i] = p.format.unpaired(piece)
+	}
+	return pieces
+}
+
+// takeApart gives each result a message of its own.
+func (p pairing) takeApart(messages []*chat.Message) []*chat.Message {
+	var pieces []*chat.Message
+	for _, message := range messages {
+		if p.bundle == nil || len(message.Paired(chat.Result)) == 0 {
+			pieces = append(pieces, message)
+			continue
+		}
+		for _, piece := range p.bundle.takeApart(message) {
+			pieces = append(pieces, p.format.build(piece))
+		}
+	}
+	return pieces
+}
+
+func (p pairing) putTogether(results []*chat.Message) []*chat.Message {
+	if p.bundle == nil || len(results) < 2 {
+		return results
+	}
+	return []*chat.Message{p.format.build(p.bundle.putTogether(results))}
+}
