@@ -71,7 +71,7 @@ func (r *Resolution) layAll(source, prefix string, members map[string]any) {
 			r.lay(source, name, members[key])
 			continue
 		}
-		if name == "modelThresholds" {
+		if slices.Contains(perModel, name) {
 			r.lay(source, name, nil) // it is replaced whole
 		}
 		r.layAll(source, name+".", inner)
@@ -96,8 +96,8 @@ func (r *Resolution) lay(source, name string, value any) {
 
 // meant is the setting that a name stands for, if any. The name itself is never passed on, as it may be a key.
 func meant(name string) string {
-	if strings.HasPrefix(name, "modelThresholds.") {
-		return "modelThresholds"
+	if setting, _, ok := splitPerModel(name); ok {
+		return setting
 	}
 	if slices.Contains(names(), name) {
 		return name
@@ -116,7 +116,7 @@ func (m Mistake) concernsEndpoint() bool {
 }
 
 func names() []string {
-	all := slices.AppendSeq([]string{"modelThresholds"}, maps.Keys(setters))
+	all := slices.AppendSeq(slices.Clone(perModel), maps.Keys(setters))
 	slices.Sort(all)
 	return all
 }

@@ -110,8 +110,8 @@ func (s *Settings) set(name string, value any) error {
 		}
 		return nil
 	}
-	if model, ok := strings.CutPrefix(name, "modelThresholds."); ok {
-		return s.setModelThreshold(model, value)
+	if setting, model, ok := splitPerModel(name); ok {
+		return s.setPerModel(setting, model, value)
 	}
 	members, isObject := value.(map[string]any)
 	switch name {
@@ -121,9 +121,9 @@ func (s *Settings) set(name string, value any) error {
 		if isObject || value == nil {
 			return s.setAll("", members)
 		}
-	case "modelThresholds":
+	case "modelThresholds", "modelWindows":
 		if isObject || value == nil {
-			s.ModelThresholds = nil
+			s.clearPerModel(name)
 			return s.setAll(name+".", members)
 		}
 	case "summarizer":
@@ -142,23 +142,6 @@ func (s *Settings) set(name string, value any) error {
 var groupExamples = map[string]string{
 	section:           `{"autoCondenseContext": true}`,
 	"modelThresholds": `{"gpt-5": 0.6}`,
+	"modelWindows":    `{"qwen3:8b": 32768}`,
 	"summarizer":      `{"provider": "builtin"}`,
-}
-
-func (s *Settings) setModelThreshold(model string, value any) error {
-	thresholds := map[string]float64{}
-	maps.Copy(thresholds, s.ModelThresholds)
-	delete(thresholds, model)
-	if value != nil {
-		threshold, err := share(value)
-		if err != nil {
-			return fmt.Errorf("setting modelThresholds[%s] %w", show(model), err)
-		}
-		thresholds[model] = threshold
-	}
-	if len(thresholds) == 0 {
-		thresholds = nil
-	}
-	s.ModelThresholds = thresholds
-	return nil
 }

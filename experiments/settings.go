@@ -5,8 +5,6 @@
 // never repeats what may be a key.
 package experiments
 
-import "strings"
-
 // The providers that can write a narrative.
 const (
 	ProviderAuto      = "auto"    // the gateway's upstream, else the host's model, else the builtin
@@ -21,6 +19,10 @@ type Settings struct {
 	AutoCondenseContext bool               `json:"autoCondenseContext"`
 	Threshold           float64            `json:"threshold"`
 	ModelThresholds     map[string]float64 `json:"modelThresholds,omitempty"`
+	ModelWindows        map[string]int     `json:"modelWindows,omitempty"`
+	ThresholdTokens     int                `json:"thresholdTokens,omitempty"`
+	Economy             bool               `json:"economy"`
+	CacheSeconds        int                `json:"cacheSeconds,omitempty"`
 	WarningThreshold    float64            `json:"warningThreshold"`
 	Target              float64            `json:"target"`
 	PreserveRecent      int                `json:"preserveRecent"`
@@ -59,15 +61,4 @@ func Default() Settings {
 		NotifyUser:       true,
 		Summarizer:       Summarizer{Provider: ProviderAuto, TimeoutSeconds: 180, WaitSeconds: 30},
 	}
-}
-
-// ThresholdFor returns the threshold for a model: the override for its id, else the one for its id
-// without a "provider/" prefix, else Threshold.
-func (s Settings) ThresholdFor(model string) float64 {
-	for _, id := range []string{model, model[strings.LastIndexByte(model, '/')+1:]} {
-		if threshold, ok := s.ModelThresholds[id]; ok {
-			return threshold
-		}
-	}
-	return s.Threshold
 }

@@ -18,6 +18,9 @@ type setter func(s *Settings, value any) error
 var setters = map[string]setter{
 	"autoCondenseContext":       field(boolean, func(s *Settings) *bool { return &s.AutoCondenseContext }),
 	"threshold":                 field(share, func(s *Settings) *float64 { return &s.Threshold }),
+	"thresholdTokens":           field(tokenCount(100000), func(s *Settings) *int { return &s.ThresholdTokens }),
+	"economy":                   field(boolean, func(s *Settings) *bool { return &s.Economy }),
+	"cacheSeconds":              field(whole("seconds", 300), func(s *Settings) *int { return &s.CacheSeconds }),
 	"warningThreshold":          field(share, func(s *Settings) *float64 { return &s.WarningThreshold }),
 	"target":                    field(share, func(s *Settings) *float64 { return &s.Target }),
 	"preserveRecent":            field(whole("messages", 20), func(s *Settings) *int { return &s.PreserveRecent }),
@@ -75,6 +78,18 @@ func whole(unit string, example int) func(any) (int, error) {
 			return int(n), nil
 		}
 		return 0, mustBe(value, fmt.Sprintf("a whole number of %s, such as %d", unit, example))
+	}
+}
+
+// tokenCount refuses a size in which no conversation fits, such as 200 for 200k. Zero is unset.
+func tokenCount(example int) func(any) (int, error) {
+	const least = 1000
+	return func(value any) (int, error) {
+		n, err := whole("tokens", example)(value)
+		if n > 0 && n < least {
+			return 0, mustBe(value, fmt.Sprintf("at least %d tokens: for %dk, write %d", least, n, n*1000))
+		}
+		return n, err
 	}
 }
 

@@ -19,7 +19,7 @@ const (
 	// Every model allows this much output.
 	safeMaxOutput = 4096
 	// Reasoning counts against the cap on the output.
-	reasoningRoom = 8192
+	reasoningRoom = 24_576
 
 	// Few tokenizers count more than this for one token of ours; one that does is learned.
 	defaultRatio = 1.25
@@ -34,6 +34,8 @@ const (
 type limits struct {
 	window, maxOutput int
 	ratio             float64
+	// outputKnown tells that maxOutput is no guess, and starved that reasoning has used up a cap.
+	outputKnown, starved bool
 }
 
 func limitsOf(m Model) limits {
@@ -41,6 +43,8 @@ func limitsOf(m Model) limits {
 		window:    min(cmp.Or(m.Window, defaultWindow), maxWindow),
 		maxOutput: cmp.Or(m.MaxOutput, defaultMaxOutput),
 		ratio:     defaultRatio,
+
+		outputKnown: m.MaxOutput > 0,
 	}
 }
 
@@ -51,7 +55,18 @@ func (l limits) theirs(ours int) int { return int(float64(ours) * l.ratio) }
 // tokens, and the narrative's size and the room for input, in ours.
 func (l limits) divide(wanted int) (output, size, input int) {
 	output = min(l.theirs(wanted)+reasoningRoom, l.maxOutput, l.window/4)
+	if l.starved {
+		output = min(l.theirs(wanted)+2*reasoningRoom, l.maxOutput, l.window/2)
+	}
 	return output, min(wanted, l.ours(output)), l.ours(l.window - output)
+}
+
+// starve makes all the room that it can for reasoning, after a reply that had too little.
+func (l *limits) starve() {
+	l.starved = true
+	if !l.outputKnown {
+		l.maxOutput = defaultMaxOutput + reasoningRoom
+	}
 }
 
 // observe learns from the model's count of a prompt that we counted as sent.

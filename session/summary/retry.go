@@ -67,7 +67,7 @@ func (w *writer) afterError(ctx context.Context, t *retries, failed attempt, err
 		return 0, err
 	}
 	if cause.Status == http.StatusBadRequest && failed.MaxTokens > safeMaxOutput && outputCapComplaint.MatchString(cause.Body) {
-		w.maxOutput = safeMaxOutput
+		w.maxOutput, w.outputKnown = safeMaxOutput, true
 		return 0, nil
 	}
 	t.failures++

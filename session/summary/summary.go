@@ -126,6 +126,10 @@ func (w *writer) advance(ctx context.Context) error {
 		if err != nil {
 			wait, err = w.afterError(ctx, &tries, next, err)
 		} else if notes, bad := accept(reply, next.size, w.source); bad != nil {
+			// Some servers don't show reasoning, but count it.
+			if reply.Stop == llm.CutOff && (reply.Reasoned || reply.Usage.Output > 2*w.theirs(tokens.Count(reply.Text))) {
+				w.starve()
+			}
 			err = tries.afterBadReply(bad)
 		} else {
 			w.notes, w.rest = notes, next.rest

@@ -24,6 +24,10 @@ export interface Settings {
   threshold?: number;
   /** Thresholds by model id. */
   modelThresholds?: Record<string, number>;
+  thresholdTokens?: number | null;
+  modelWindows?: Record<string, number>;
+  economy?: boolean;
+  cacheSeconds?: number | null;
   warningThreshold?: number;
   target?: number;
   preserveRecent?: number;

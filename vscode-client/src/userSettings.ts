@@ -4,7 +4,8 @@ import type { Settings, SummarizerSettings } from "./protocol";
 type Configuration = Pick<WorkspaceConfiguration, "get" | "inspect">;
 
 export const generalKeys: (keyof Settings)[] = [
-  "autoCondenseContext", "threshold", "modelThresholds", "warningThreshold", "target", "preserveRecent", "compressTools", "notifyUser",
+  "autoCondenseContext", "threshold", "modelThresholds", "thresholdTokens", "modelWindows", "economy", "cacheSeconds",
+  "warningThreshold", "target", "preserveRecent", "compressTools", "notifyUser",
 ];
 export const summarizerKeys: (keyof SummarizerSettings)[] = [
   "provider", "baseUrl", "model", "apiKeyEnv", "prompt", "contextWindow", "inputPrice", "outputPrice", "timeoutSeconds", "waitSeconds",
