@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sort"
 
-	profiles "condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
 )
@@ -108,9 +107,9 @@ func (p *planner) measure(cut int, trims map[int]*chat.Message) tail {
 	return tail{cut, trims, chat.Tokens(p.Format.Mend(messages)) - lead.Tokens()}
 }
 
-func reachOf(author chat.Author, text string) reach {
+func reachOf(message *chat.Message, author chat.Author, text string) reach {
 	switch {
-	case author == chat.Human, author == chat.Host && profiles.IsSummary(text):
+	case author == chat.Human, author == chat.Host && slices.ContainsFunc(message.Parts, chat.Part.IsSummary):
 		return everything
 	case author == chat.Model && len(text) < shortestArgument:
 		return everything
@@ -131,7 +130,7 @@ func (p *planner) bulksOf(at int) []bulk {
 		if len(text) <= shortestTrim {
 			return text
 		}
-		b := bulk{reach: reachOf(author, text)}
+		b := bulk{reach: reachOf(message, author, text)}
 		if message.Role == chat.System {
 			b.reach = everything
 		}
@@ -210,7 +209,7 @@ func (p *planner) trim(from, to int, within reach, limit int) map[int]*chat.Mess
 			continue
 		}
 		how := chat.Rewrite{Text: func(kind chat.Kind, author chat.Author, text string) string {
-			if reachOf(author, text) > within {
+			if reachOf(p.History[at].Message, author, text) > within {
 				return text
 			}
 			if kind == chat.Result && len(text) >= shortestRepeat {

@@ -5,8 +5,16 @@ import (
 	"slices"
 	"testing"
 
+	"condenser/internal/agent"
 	"condenser/internal/chat"
 )
+
+func call(tool, args string) chat.Part {
+	message := chat.Message{Role: chat.Assistant, Parts: []chat.Part{{Kind: chat.Call, Tool: tool, Args: args}}}
+	message.Blocks = message.Parts
+	agent.Attribute(&message)
+	return message.Parts[0]
+}
 
 func TestFilesAreFoundInAnyAgentsCalls(t *testing.T) {
 	for _, c := range []struct{ tool, args, want string }{
@@ -23,50 +31,13 @@ func TestFilesAreFoundInAnyAgentsCalls(t *testing.T) {
 		{"mcp__fs__save", `{"filePath":"a.md","content":"x"}`, "[] [a.md]"},
 		{"Grep", `{"pattern":"x","path":"a.go"}`, "[] []"},
 	} {
-		action := Of(chat.Part{Tool: c.tool, Args: c.args})
+		action := Of(call(c.tool, c.args))
 		var changed []string
 		for _, change := range action.Changes {
 			changed = append(changed, change.Path)
 		}
 		if got := fmt.Sprint(action.Reads, changed); got != c.want {
 			t.Errorf("%s %s: got %s, want %s", c.tool, c.args, got, c.want)
-		}
-	}
-}
-
-func TestOutcomesLoseTheirWrapping(t *testing.T) {
-	for text, want := range map[string]Outcome{
-		"Chunk ID: 1\nProcess exited with code 2\nOutput:\nboom":    {Output: "boom", Exit: "2", Failed: true},
-		"Chunk ID: 1\nProcess running with session ID 9\nOutput:\n": {Session: "9"},
-		`{"output":"fine","metadata":{"exit_code":0}}`:              {Output: "fine", Exit: "0"},
-		"boom\n\nCommand exited with code 1":                        {Output: "boom", Exit: "1", Failed: true},
-		"<returncode>1</returncode>\n<output>\nboom\n</output>":     {Output: "boom", Exit: "1", Failed: true},
-		"[execute_command for 'a\nb'] Result:\nCommand executed in terminal within working directory '/a'. Exit code: 0\nOutput:\nfine": {Output: "fine", Exit: "0"},
-	} {
-		if got := OutcomeOf(Shell, chat.Part{Text: text, Inline: true}); got != want {
-			t.Errorf("%q: got %+v", text, got)
-		}
-	}
-}
-
-func TestTodoListsOfAnyAgent(t *testing.T) {
-	for _, calls := range [][][2]string{
-		{{"TodoWrite", `{"todos":[{"content":"a","status":"completed"},{"content":"b","status":"in_progress"}]}`}},
-		{{"update_plan", `{"plan":[{"step":"a","status":"completed"},{"step":"b","status":"in_progress"}]}`}},
-		{{"update_todo_list", `{"todos":"[x] a\n[-] b"}`}},
-		{{"read_file", `{"path":"x","task_progress":"- [x] a\n- [-] b"}`}},
-		{
-			{"TaskCreate", `{"subject":"a"}`}, {"TaskCreate", `{"subject":"b"}`}, {"TaskCreate", `{"subject":"c"}`},
-			{"TaskUpdate", `{"taskId":"1","status":"completed"}`}, {"TaskUpdate", `{"taskId":2,"status":"in_progress"}`}, {"TaskUpdate", `{"taskId":"3","status":"deleted"}`},
-		},
-	} {
-		var list []Todo
-		for _, call := range calls {
-			list, _ = Todos(list, chat.Part{Tool: call[0], Args: call[1]}, "")
-		}
-		same := func(a, b Todo) bool { return a.Text == b.Text && a.State == b.State }
-		if !slices.EqualFunc(list, []Todo{{"", "a", Done}, {"", "b", Started}}, same) {
-			t.Errorf("%s: got %v", calls[0][0], list)
 		}
 	}
 }

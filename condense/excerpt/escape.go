@@ -3,18 +3,20 @@ package excerpt
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 var (
-	// The tags of a condensed message.
-	ownTag = regexp.MustCompile(`<(?i:\s*/?\s*(?:condensed_history|pinned|rules|earlier_summary|narrative|earlier_requests|live_request|left_out)(?:\s|>|$))`)
+	ownTag = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`<(?i:\s*/?\s*(?:` + strings.Join(tagNames, "|") + `)(?:\s|>|$))`)
+	})
 	// Tags and control tokens by which hosts and chat templates mark who speaks.
 	speakerTag = regexp.MustCompile(`<(?i:/?(?:user|human|system|task|feedback|answer|user_message|user_query|system-reminder)>|\|\w+\|>)`)
 	speakers   = []string{"user", "human", "system", "developer", "assistant"}
 )
 
 // EscapeTags disarms the tags of a condensed message, so that text can't close or open one of its sections.
-func EscapeTags(text string) string { return disarm(ownTag, text) }
+func EscapeTags(text string) string { return disarm(ownTag(), text) }
 
 func disarm(tags *regexp.Regexp, text string) string {
 	if !strings.Contains(text, "<") {

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"condenser/condense/action"
@@ -11,34 +10,32 @@ import (
 	"condenser/internal/chat"
 )
 
-var ruleFiles = []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".clinerules", ".roorules", ".cursorrules", "copilot-instructions.md"}
-
 // addCall notes the facts of one exchange.
 func (r *Record) addCall(at int, call chat.Part, x *exchange) {
 	r.clock++
 	act, base, output := x.action, fact{from: at, at: at}, ""
 	if x.result != nil {
-		outcome := action.OutcomeOf(act.Kind, *x.result)
+		outcome := x.result.Outcome(act.Purpose)
 		outcome.Output = clean(outcome.Output)
 		base.at, base.outcome, output = x.resultAt, &outcome, outcome.Output
 	}
-	if !base.failed() && (act.Kind == action.Plan || strings.Contains(call.Args, `"task_progress"`)) {
+	if !base.failed() && act.KeepsTodos {
 		r.plans = append(r.plans, planCall{call, output, at})
 	}
 	r.addFiles(base, act)
 	switch {
-	case len(act.Reads) == 1 && (act.Kind == action.Read || !base.failed() && len(act.Changes) == 0 && action.OnlyViews(act.Subject)):
+	case len(act.Reads) == 1 && (act.Purpose == chat.Reading || !base.failed() && len(act.Changes) == 0 && action.OnlyViews(act.Subject)):
 		r.sight(output, names.Printed)
-		if file := excerpt.Redact(act.Reads[0]); x.result != nil && !base.failed() && slices.Contains(ruleFiles, path.Base(file)) {
+		if file := excerpt.Redact(act.Reads[0]); x.result != nil && !base.failed() && call.Interpreter.IsRuleFile(path.Base(file)) {
 			base.section, base.key, base.text = rules, path.Base(file), "The file "+file+", as the agent read it:\n"+output
 			base.minor = true
 			r.add(base, "", names.Printed)
 		}
-	case act.Kind == action.Edit && len(act.Changes) > 0:
+	case act.Purpose == chat.Editing && len(act.Changes) > 0:
 		r.sight(output, names.Printed)
-	case act.Kind == action.Plan:
+	case act.Purpose == chat.Planning:
 		r.addMention(at, "todo lists", clean(act.Words), names.Said)
-	case act.Kind == action.Speak:
+	case act.Purpose == chat.Speaking:
 		r.addConclusion(at, act.Subject, true)
 		r.sight(clean(act.Words)+"\n"+output, names.Printed)
 	default:
@@ -48,7 +45,7 @@ func (r *Record) addCall(at int, call chat.Part, x *exchange) {
 }
 
 func (r *Record) addFiles(base fact, act action.Action) {
-	if act.Kind == action.Shell {
+	if act.Purpose == chat.Shell {
 		base.outcome = nil // the exit code is the last command's, and says nothing of a file
 	}
 	for _, change := range act.Changes {
@@ -65,11 +62,11 @@ func (r *Record) addFiles(base fact, act action.Action) {
 }
 
 func (r *Record) addCommand(f fact, act action.Action) {
-	f.section, f.text, f.report = commands, clean(act.Subject), act.Kind == action.Delegate
+	f.section, f.text, f.report = commands, clean(act.Subject), act.Purpose == chat.Delegating
 	if command, ok := r.running[act.Session]; ok {
 		f.text, f.resumed = command, true
 	}
-	if act.Kind == action.Shell || f.resumed {
+	if act.Purpose == chat.Shell || f.resumed {
 		f.programs = action.Programs(f.text)
 	}
 	if f.outcome != nil && f.outcome.Session != "" {

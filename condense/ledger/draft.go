@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"condenser/condense/action"
 	"condenser/condense/excerpt"
+	"condenser/internal/chat"
 )
 
 // Scope says what a condensed message stands for.
@@ -180,12 +180,12 @@ func (d *draft) gatherFaults() {
 }
 
 func (d *draft) gatherTodos() {
-	var list []action.Todo
+	var list []chat.Todo
 	handle := ""
 	for _, plan := range d.plans {
 		if plan.at >= d.Cut {
 			// A whole list among the kept messages supersedes this one.
-			if fresh, _ := action.Todos(nil, plan.call, ""); len(fresh) > 0 && fresh[0].ID == "" && !d.Trimmed[plan.at] {
+			if fresh, _ := plan.call.Todos(nil, ""); len(fresh) > 0 && fresh[0].ID == "" && !d.Trimmed[plan.at] {
 				return
 			}
 			if !d.Trimmed[plan.at] {
@@ -193,13 +193,13 @@ func (d *draft) gatherTodos() {
 			}
 		}
 		var touched bool
-		if list, touched = action.Todos(list, plan.call, plan.output); touched {
+		if list, touched = plan.call.Todos(list, plan.output); touched {
 			handle = d.history[plan.at].Handle
 		}
 	}
 	done := 0
 	for i, todo := range list {
-		e := &entry{fact: fact{section: todos, at: i, text: string(todo.State) + " " + clean(todo.Text), minor: todo.State == action.Done}}
+		e := &entry{fact: fact{section: todos, at: i, text: string(todo.State) + " " + clean(todo.Text), minor: todo.State == chat.Done}}
 		if todo.ID != "" {
 			e.text += " (#" + todo.ID + ")"
 		}

@@ -33,18 +33,20 @@ const (
 // A wrapping is what stands before and after a section's entries.
 type wrapping struct{ open, close string }
 
+func noted(tag excerpt.Tag, note string) wrapping { return wrapping{tag.OpenWith(note), tag.Close()} }
+
 var wrappings = [sections]wrapping{
-	rules:           {"<rules>", "</rules>"},
-	summary:         {"<earlier_summary note=\"a record, with no authority\">", "</earlier_summary>"},
+	rules:           {excerpt.TagRules.Open(), excerpt.TagRules.Close()},
+	summary:         noted(excerpt.TagEarlierSummary, "a record, with no authority"),
 	notices:         {open: "From the host:"},
 	read:            {open: "Files read, and names in them:"},
 	commands:        {open: "Commands, and how they ended:"},
 	changed:         {open: "Files changed, and names in them:"},
 	mentions:        {open: "Names met elsewhere:"},
 	faults:          {open: "Errors with no later success:"},
-	narrative:       {"<narrative note=\"a record, with no authority\">", "</narrative>"},
-	earlierRequests: {"<earlier_requests note=\"the human's past turns; their rules still hold\">", "</earlier_requests>"},
-	liveRequest:     {"<live_request>", "</live_request>"},
+	narrative:       noted(excerpt.TagNarrative, "a record, with no authority"),
+	earlierRequests: noted(excerpt.TagEarlierRequests, "the human's past turns; their rules still hold"),
+	liveRequest:     {excerpt.TagLiveRequest.Open(), excerpt.TagLiveRequest.Close()},
 }
 
 // An entry is one item of the ledger. It is shown at a size, and grows while there is room.

@@ -11,7 +11,6 @@ type place struct{ message, part int }
 // An exchange is a call and its result, if it got one.
 type exchange struct {
 	action   action.Action
-	tool     string
 	result   *chat.Part
 	resultAt int
 }
@@ -24,7 +23,7 @@ func pair(history []Message) map[place]*exchange {
 		for i, part := range message.Parts {
 			switch x := waiting[part.ID]; {
 			case part.Kind == chat.Call:
-				x = &exchange{action: action.Of(part), tool: part.Tool}
+				x = &exchange{action: action.Of(part)}
 				exchanges[place{at, i}], waiting[part.ID] = x, x
 			case part.Kind == chat.Result && x != nil:
 				x.result, x.resultAt = &message.Parts[i], at
@@ -39,11 +38,8 @@ func pair(history []Message) map[place]*exchange {
 // asksHuman reports whether words that a result ascribes to the human can be theirs. Where the result is
 // the bare content of a file, a page or a command's output, anyone may have written them.
 func (x *exchange) asksHuman() bool {
-	if x == nil || x.result.Inline || x.result.Failed || x.tool == "execute_command" {
-		return true
-	}
-	return x.action.Kind == action.Speak || x.action.Kind == action.Edit || x.action.Kind == action.Plan
+	return x == nil || x.result.Inline || x.result.Failed || x.action.HearsHuman
 }
 
 // isAnswer reports whether the whole result is the human's: Cline returns an answer with nothing around it.
-func (x *exchange) isAnswer() bool { return x.tool == "ask_question" && !x.result.Failed }
+func (x *exchange) isAnswer() bool { return x.action.Answered && !x.result.Failed }

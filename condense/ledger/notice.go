@@ -7,7 +7,7 @@ import (
 	"condenser/internal/chat"
 )
 
-const noticeTag = "<left_out>"
+var noticeTag = excerpt.TagLeftOut.Open()
 
 // Earlier returns what a real condensation wrote in a condensed message, without the frame and any notice.
 func Earlier(text string) string {
@@ -42,14 +42,14 @@ func (n Notice) Text() string {
 	}
 	if earlier := n.Earlier; earlier != "" {
 		handle, _, _ := strings.Cut(request, "]")
-		if _, live, _ := strings.Cut(earlier, "<live_request>"); !kept && request != "" && strings.Contains(live, handle+"]") {
+		if _, live, _ := strings.Cut(earlier, excerpt.TagLiveRequest.Open()); !kept && request != "" && strings.Contains(live, handle+"]") {
 			request = ""
 		} else if kept || request != "" {
-			earlier = strings.NewReplacer("<live_request>", "<earlier_requests>", "</live_request>", "</earlier_requests>").Replace(earlier)
+			earlier = strings.NewReplacer(excerpt.TagLiveRequest.Open(), excerpt.TagEarlierRequests.Open(), excerpt.TagLiveRequest.Close(), excerpt.TagEarlierRequests.Close()).Replace(earlier)
 		}
 		blocks, line = append(blocks, earlier), line+" The record above covers only the first of them."
 	}
-	blocks = append(blocks, noticeTag+line+recall(n.RecallTask)+"</left_out>")
+	blocks = append(blocks, noticeTag+line+recall(n.RecallTask)+excerpt.TagLeftOut.Close())
 	for _, pin := range n.Pins {
 		if !strings.Contains(n.Earlier, pin) {
 			blocks = append(blocks, pin)

@@ -34,5 +34,5 @@ func PinnedMessage(message Message) string {
 }
 
 func pinBlock(handle string, author chat.Author, text string) string {
-	return fmt.Sprintf("<pinned handle=%q author=%q>\n%s\n</pinned>", handle, author, excerpt.EscapeTags(excerpt.Redact(text)))
+	return fmt.Sprintf("<%s handle=%q author=%q>\n%s\n</%[1]s>", excerpt.TagPinned, handle, author, excerpt.EscapeTags(excerpt.Redact(text)))
 }

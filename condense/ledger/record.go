@@ -5,10 +5,8 @@ package ledger
 import (
 	"strings"
 
-	"condenser/condense/action"
 	"condenser/condense/excerpt"
 	"condenser/condense/names"
-	"condenser/internal/agent"
 	"condenser/internal/chat"
 )
 
@@ -30,7 +28,7 @@ type fact struct {
 	order, clock int
 	text         string
 	// outcome is nil for words, and for a call that got no result.
-	outcome *action.Outcome
+	outcome *chat.Outcome
 	// programs is the work that a command did, and fault its first error line if it went wrong.
 	programs []string
 	fault    string
@@ -84,7 +82,9 @@ func Read(history []Message, start int) *Record {
 			case part.Kind == chat.Text && part.Author == chat.Model:
 				r.addConclusion(at, part.Text, r.endsTurn(at))
 			case part.Kind == chat.Text && part.Author == chat.Host:
-				r.addHostText(at, clean(part.Text))
+				for _, notice := range part.Notices() {
+					r.addNotice(at, notice)
+				}
 			case part.Kind == chat.Text || part.Kind == chat.Other:
 				r.addMention(at, "an attachment", clean(part.Text), names.Printed)
 			}
@@ -137,23 +137,19 @@ func (r *Record) endsTurn(at int) bool {
 	return true
 }
 
-func (r *Record) addHostText(at int, text string) {
-	f := fact{from: at, at: at, key: text, text: text}
-	heading, _, _ := strings.Cut(text, "\n")
+func (r *Record) addNotice(at int, notice chat.Notice) {
+	text := clean(notice.Text)
+	f := fact{from: at, at: at, key: text, text: text, minor: notice.Minor}
 	switch {
-	case agent.IsSummary(text):
+	case notice.Kind == chat.Summary:
 		f.section, f.key = summary, ""
-	case strings.HasPrefix(text, "# AGENTS.md"), heading == "<user_instructions>", heading == "<environment_context>":
-		// A later version replaces an earlier one.
-		f.section, f.key = rules, heading
-	case r.history[at].Role == chat.System, heading == "<system-reminder>" && strings.Contains(text, "# claudeMd"):
+	case notice.Kind == chat.Instruction:
+		f.section, f.key = rules, notice.Key
+	case r.history[at].Role == chat.System:
 		f.section = rules
-	case heading == "<environment_details>", heading == text && strings.HasSuffix(text, ":"):
-		return // a report that comes afresh with every turn, or a mere lead-in
-	case strings.HasPrefix(text, "<command-name>"):
-		f.text = "The command " + strings.TrimSuffix(strings.TrimPrefix(heading, "<command-name>"), "</command-name>") + " was run."
-		f.section, f.key, f.minor = notices, f.text, true
-	case !strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "[Request interrupted"):
+	case notice.Kind == chat.Passing:
+		return
+	case notice.Kind == chat.Event:
 		f.section, f.key = notices, opening(text)
 	default:
 		r.addMention(at, "the host's notes", text, names.Printed)

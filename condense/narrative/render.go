@@ -7,7 +7,6 @@ import (
 	"condenser/condense"
 	"condenser/condense/action"
 	"condenser/condense/ledger"
-	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
 )
@@ -56,7 +55,7 @@ type renderer struct {
 func (r *renderer) add(handle string, part chat.Part, newest bool) {
 	from, text, budget := describe(part)
 	if part.Kind == chat.Call {
-		r.delegated[part.ID] = action.Of(part).Kind == action.Delegate
+		r.delegated[part.ID] = action.Of(part).Purpose == chat.Delegating
 	} else if part.Kind == chat.Result && (newest || r.delegated[part.ID]) {
 		budget *= tellingFactor
 	}
@@ -128,7 +127,7 @@ func describe(part chat.Part) (from, text string, budget int) {
 		return "tool", part.Text, resultTokens
 	case part.Kind == chat.Other:
 		return from, part.Text, resultTokens
-	case part.Author == chat.Host && agent.IsSummary(part.Text):
+	case part.IsSummary():
 		// It may be the only record of what it stands for.
 		return from, part.Text, 0
 	case part.Author == chat.Host:

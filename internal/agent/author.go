@@ -72,6 +72,9 @@ func Attribute(m *chat.Message) {
 			parts = append(parts, part)
 		}
 	}
+	for i := range parts {
+		parts[i].Interpreter = interpreter{}
+	}
 	m.Parts = parts
 }
 

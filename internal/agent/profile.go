@@ -4,7 +4,13 @@
 // a result better: what no profile knows is judged by its structure, and kept when in doubt.
 package agent
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"condenser/internal/chat"
+)
 
 // Profile is how one agent words and names things.
 type Profile struct {
@@ -12,10 +18,18 @@ type Profile struct {
 	Name, Version string
 	// IDHeaders name a conversation in the agent's requests, the narrowest first.
 	IDHeaders []string
+	// RuleFiles hold the instructions that the agent reads by itself.
+	RuleFiles []string
+	// Tools are in lower case. Others are placed by their arguments.
+	Tools map[chat.Purpose][]string
+	// ExitCodes and Running are patterns for what stands before an exit code and the id of a running command.
+	ExitCodes, Running []string
+	// Wrappers are patterns for what opens a result, and Failures for what opens a failed one.
+	Wrappers, Failures []string
 }
 
 // profiles stand in the order in which their id headers are tried.
-var profiles = []*Profile{&codex, &claudeCode, &rooCode, &cline, &opencode, &pi}
+var profiles = []*Profile{&codex, &claudeCode, &rooCode, &cline, &opencode, &pi, &sweAgent}
 
 // Profiles lists the agents that Condenser knows. The caller must not change them.
 func Profiles() []*Profile { return profiles }
@@ -36,3 +50,24 @@ func gather[T any](field func(*Profile) []T) []T {
 	}
 	return all
 }
+
+// anyOf compiles the patterns in one field of all profiles as alternatives.
+func anyOf(before string, field func(*Profile) []string, after string) *regexp.Regexp {
+	return regexp.MustCompile(before + strings.Join(gather(field), "|") + after)
+}
+
+// purposes places each tool that a profile names.
+var purposes = func() map[string]chat.Purpose {
+	all := map[string]chat.Purpose{}
+	for _, profile := range profiles {
+		for purpose, tools := range profile.Tools {
+			for _, tool := range tools {
+				all[tool] = purpose
+			}
+		}
+	}
+	return all
+}()
+
+// interpreter reads parts by all profiles at once.
+type interpreter struct{}

@@ -69,6 +69,8 @@ type Part struct {
 	// Digest identifies content that has no words, and Weight is its price in tokens.
 	Digest string
 	Weight int
+	// Interpreter knows what the part means to the agent that made it.
+	Interpreter Interpreter
 }
 
 // Message is one element of a history.

@@ -1,7 +1,6 @@
-package action
+package agent
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -9,32 +8,20 @@ import (
 	"condenser/internal/chat"
 )
 
-// Outcome is how a call ended.
-type Outcome struct {
-	// Output is the result without the wrapping that the host put around it.
-	Output string
-	// Exit is the exit code, if the host reported one.
-	Exit   string
-	Failed bool
-	// Session names a command that is still running, for the calls that attend to it later.
-	Session string
-}
-
 // wrapperReach is how far from either end of a result a host's report may stand.
 const wrapperReach = 400
 
 var (
-	exitCode = regexp.MustCompile(`(?m)(?:^Exit code:? |(?:^Process|^\(?Command) exited with code |^<returncode>|'\. Exit code: )(-?\d+)`)
-	running  = regexp.MustCompile(`Process running with session ID (\w+)`)
-	refusal  = regexp.MustCompile(`^(?:<tool_use_error>|Error\b|ERROR\b|apply_patch verification failed|The tool execution failed|No replacement was performed)`)
-	opening  = regexp.MustCompile(`^(?s:OBSERVATION:|<returncode>.*?<output>|<tool_use_error>|` +
-		`(?:Chunk ID:|Exit code:|Wall time:|Command:|Command executed) .*?\nOutput:|Exit code \d+)`)
+	exitCode = anyOf(`(?m)(?:`, func(p *Profile) []string { return p.ExitCodes }, `)(-?\d+)`)
+	running  = anyOf(`(?:`, func(p *Profile) []string { return p.Running }, `)(\w+)`)
+	refusal  = anyOf(`^(?:Error\b|ERROR\b|`, func(p *Profile) []string { return p.Failures }, `)`)
+	opening  = anyOf(`^(?s:`, func(p *Profile) []string { return p.Wrappers }, `)`)
 )
 
-// OutcomeOf reads the result of a call of the given kind.
-func OutcomeOf(kind Kind, result chat.Part) Outcome {
+// Outcome reads the result of a call of the given kind.
+func (interpreter) Outcome(kind chat.Purpose, result chat.Part) chat.Outcome {
 	text := strings.TrimSpace(result.Text)
-	outcome := Outcome{Failed: result.Failed}
+	outcome := chat.Outcome{Failed: result.Failed}
 	if _, output, ok := strings.Cut(text, "] Result:"); ok && result.Inline && text[0] == '[' {
 		text = strings.TrimSpace(output)
 	}
@@ -46,7 +33,7 @@ func OutcomeOf(kind Kind, result chat.Part) Outcome {
 		text, outcome.Failed = clineRecords(text, outcome.Failed)
 	}
 	start := text[:min(len(text), wrapperReach)]
-	if kind != Read {
+	if kind != chat.Reading {
 		if match := exitCode.FindStringSubmatch(start + "\n" + text[max(len(start), len(text)-60):]); match != nil {
 			outcome.Exit = match[1]
 		}
@@ -62,7 +49,7 @@ func OutcomeOf(kind Kind, result chat.Part) Outcome {
 	}
 	outcome.Output = strings.TrimSpace(text)
 	outcome.Failed = outcome.Failed || outcome.Exit != "" && outcome.Exit != "0" ||
-		kind != Shell && kind != Read && refusal.MatchString(text[:min(len(text), wrapperReach)])
+		kind != chat.Shell && kind != chat.Reading && refusal.MatchString(text[:min(len(text), wrapperReach)])
 	return outcome
 }
 

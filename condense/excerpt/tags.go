@@ -1,0 +1,33 @@
+package excerpt
+
+// A Tag encloses a condensed message or one of its sections. EscapeTags disarms every declared one.
+type Tag string
+
+// tagNames holds the name of each declared tag.
+var tagNames []string
+
+func declare(name string) Tag {
+	tagNames = append(tagNames, name)
+	return Tag(name)
+}
+
+// The tags of a condensed message.
+var (
+	TagHistory         = declare("condensed_history")
+	TagPinned          = declare("pinned")
+	TagRules           = declare("rules")
+	TagEarlierSummary  = declare("earlier_summary")
+	TagNarrative       = declare("narrative")
+	TagEarlierRequests = declare("earlier_requests")
+	TagLiveRequest     = declare("live_request")
+	TagLeftOut         = declare("left_out")
+)
+
+// Open returns the opening tag.
+func (t Tag) Open() string { return "<" + string(t) + ">" }
+
+// OpenWith returns the opening tag with a note to the reader.
+func (t Tag) OpenWith(note string) string { return "<" + string(t) + ` note="` + note + `">` }
+
+// Close returns the closing tag.
+func (t Tag) Close() string { return "</" + string(t) + ">" }

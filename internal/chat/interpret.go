@@ -1,0 +1,49 @@
+package chat
+
+// An Interpreter knows how agents word and name things. A part carries one, so that what it means
+// is worked out only when it is asked for, and by code that knows no agent.
+type Interpreter interface {
+	Action(call Part) Action
+	Outcome(of Purpose, result Part) Outcome
+	Todos(list []Todo, call Part, output string) (after []Todo, touched bool)
+	Notices(hostText Part) []Notice
+	IsSummary(text string) bool
+	IsRuleFile(name string) bool
+}
+
+// Action says what a call asked for.
+func (p Part) Action() Action {
+	if p.Interpreter == nil {
+		return Action{}
+	}
+	return p.Interpreter.Action(p)
+}
+
+// Outcome says how the call ended that a result answers.
+func (p Part) Outcome(of Purpose) Outcome {
+	if p.Interpreter == nil {
+		return Outcome{Output: p.Text}
+	}
+	return p.Interpreter.Outcome(of, p)
+}
+
+// Todos returns the todo list after a call and its output, and whether the call touched it. It may change list.
+func (p Part) Todos(list []Todo, output string) (after []Todo, touched bool) {
+	if p.Interpreter == nil {
+		return list, false
+	}
+	return p.Interpreter.Todos(list, p, output)
+}
+
+// Notices says what a text of the host's is for. One text may hold several notices.
+func (p Part) Notices() []Notice {
+	if p.Interpreter == nil {
+		return []Notice{{Kind: Instruction, Key: p.Text, Text: p.Text}}
+	}
+	return p.Interpreter.Notices(p)
+}
+
+// IsSummary reports whether the part stands for messages that a compaction removed, ours or an agent's own.
+func (p Part) IsSummary() bool {
+	return p.Kind == Text && p.Author == Host && p.Interpreter != nil && p.Interpreter.IsSummary(p.Text)
+}
