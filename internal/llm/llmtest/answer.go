@@ -25,6 +25,8 @@ type answer struct {
 	w       http.ResponseWriter
 	gone    <-chan struct{}
 	usage   llm.Usage
+	// ranOut tells that the reply reached the end of the window.
+	ranOut bool
 	// events counts those sent.
 	events int
 }
@@ -44,6 +46,7 @@ func (s *Server) newAnswer(w http.ResponseWriter, r *http.Request, request Reque
 		room := int(float64(limit)/s.config.Ratio) - tokens.Count(reply.Thinking)
 		a.Text, a.CutOff, a.usage.Output = tokens.Head(reply.Text, max(room, 0)), true, limit
 	}
+	a.runOut()
 	if reply.Usage != nil {
 		a.usage = *reply.Usage
 	}
@@ -137,6 +140,8 @@ func (a *answer) send(text string) {
 // ending picks the API's word for why the reply stopped.
 func (a *answer) ending(finished, cutOff, refused, called string) string {
 	switch {
+	case a.ranOut:
+		return "model_context_window_exceeded"
 	case a.CutOff:
 		return cutOff
 	case a.Refusal:

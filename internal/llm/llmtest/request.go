@@ -46,7 +46,8 @@ type Request struct {
 	// Tools names the tools on offer.
 	Tools []string
 	// Tokens is the input as this provider counts it.
-	Tokens int
+	Tokens   int
+	Pictures int
 	// Rejected is why the provider turned it away, if it did.
 	Rejected string
 	// Cancelled tells that the client hung up while the reply was held back.
@@ -75,9 +76,11 @@ func readRequest(api string, r *http.Request, body []byte, ratio float64) Reques
 	count := tokens.Count(request.System) + tokens.Count(request.Text) + rest.pictures*pictureTokens + len(messages)*messageTokens
 	for _, tool := range root.Get("tools").Array() {
 		request.Tools = append(request.Tools, tool.Get("name").Str+tool.Get("function.name").Str)
-		count += tokens.Count(tool.Get("@ugly").Raw)
+		if !isDeferred(tool, body) {
+			count += tokens.Count(tool.Get("@ugly").Raw)
+		}
 	}
-	request.Tokens = scale(count, ratio)
+	request.Tokens, request.Pictures = scale(count, ratio), rest.pictures
 	return request
 }
 

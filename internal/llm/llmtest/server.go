@@ -8,7 +8,6 @@ package llmtest
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -34,6 +33,10 @@ type Config struct {
 	// Window bounds the input plus, in Anthropic and chat, the output that was asked for, unless InputOnly is set.
 	Window    int
 	InputOnly bool
+	// ListsWindow states the window in the list of models, as vLLM does.
+	ListsWindow bool
+	// MaxPictures and MaxBytes bound a request. Zero is Anthropic's own limit there, and none elsewhere.
+	MaxPictures, MaxBytes int
 	// Overflow replaces the API's own overflow error. See Overflows.
 	Overflow func(limit, tokens int) Reply
 	// Ratio is how many tokens the provider counts for each of o200k_base. Zero means 1.
@@ -174,7 +177,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		return
 	case r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/models"):
-		writeJSON(w, object{"object": "list", "data": []object{{"id": "test-model", "object": "model"}}})
+		s.listModels(w)
 		return
 	case r.Method != http.MethodPost || api == "":
 		writeError(w, llm.OpenAIChat, Reply{Status: http.StatusNotFound})
@@ -224,21 +227,10 @@ func (s *Server) judge(r Request) (Reply, string) {
 		body := errorBody(r.API, http.StatusUnauthorized, "Incorrect API key provided: "+key, "invalid_api_key")
 		return Reply{Status: http.StatusUnauthorized, Body: body}, "the key is wrong"
 	}
-	faults := slices.Concat(check(r.API, r.Body, false), r.parameterFaults(), r.signatureFaults(s.config.BindThinking))
+	faults := slices.Concat(check(r.API, r.Body, false), r.parameterFaults(), r.callFaults(), r.signatureFaults(s.config.BindThinking))
 	if len(faults) > 0 {
 		reason := strings.Join(faults, "; ")
 		return Reply{Status: http.StatusBadRequest, Body: errorBody(r.API, http.StatusBadRequest, reason, "")}, reason
 	}
-	output := r.MaxTokens
-	if s.config.InputOnly || r.API == llm.Responses {
-		output = 0
-	}
-	if window := s.config.Window; window > 0 && r.Tokens+output > window {
-		reason := fmt.Sprintf("overflow: %d tokens of input and %d of output in a window of %d", r.Tokens, output, window)
-		if s.config.Overflow != nil {
-			return s.config.Overflow(window, r.Tokens), reason
-		}
-		return overflow(r.API, window, r.Tokens, output), reason
-	}
-	return Reply{}, ""
+	return s.refuseSize(r)
 }
