@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tidwall/gjson"
-
+	"condenser/internal/wire"
 	"condenser/session"
 )
 
@@ -42,11 +40,11 @@ func newRelay(tasks *session.Manager, options Options) *relay {
 }
 
 func (r *relay) RoundTrip(out *http.Request) (*http.Response, error) {
-	format := formatOf(out)
-	if format != "" && out.Header.Get("Upgrade") != "" {
+	route, known := wire.RouteOf(out.URL.Path)
+	if known && out.Header.Get("Upgrade") != "" {
 		r.notices.tell("An agent talks to its model over a WebSocket, which the gateway can't condense. Switch the agent to HTTP.")
 	}
-	if format == "" || out.Method != http.MethodPost || out.Body == nil {
+	if !known || route.Counts || out.Method != http.MethodPost || out.Body == nil {
 		return r.transport.RoundTrip(out)
 	}
 	sent, err := readBody(out)
@@ -56,10 +54,10 @@ func (r *relay) RoundTrip(out *http.Request) (*http.Response, error) {
 	t := &turn{relay: r, out: out, sent: sent}
 	body, err := decode(sent, out.Header)
 	if err == nil {
-		t.request, err = readRequest(format, body)
+		t.request, err = route.ReadRequest(body)
 	}
 	switch {
-	case errors.Is(err, errServerState):
+	case errors.Is(err, wire.ErrServerState):
 		r.notices.tell("An agent keeps its history on the provider's server (previous_response_id, a conversation or item references), " +
 			"so its requests go up as they are. To have them condensed, make it send the whole history, with store set to false.")
 		return t.send()
@@ -93,12 +91,12 @@ func readBody(out *http.Request) ([]byte, error) {
 func (t *turn) watch(reply *http.Response) *http.Response {
 	for !t.isStream(reply) {
 		text := peek(reply)
-		data, failure := gjson.ParseBytes(text), string(text)
+		failure := string(text)
 		if reply.StatusCode/100 == 2 {
-			failure = failureIn(data)
-			if usage := usageIn(data); usage.Exists() {
-				t.observe(json.RawMessage(usage.Raw))
-			}
+			whole := t.request.Format.NewReply()
+			whole.Read(text)
+			failure = whole.Failure
+			t.observe(whole)
 		}
 		if reply.StatusCode == http.StatusRequestEntityTooLarge {
 			failure = "413 " + failure
@@ -110,7 +108,7 @@ func (t *turn) watch(reply *http.Response) *http.Response {
 		reply.Body.Close()
 		reply = next
 	}
-	events := &stream{retry: t.retryStream, observe: t.observe}
+	events := &stream{format: t.request.Format, retry: t.retryStream, observe: t.observe}
 	events.follow(reply)
 	unpacked := *reply
 	unpacked.Body, unpacked.ContentLength, unpacked.Header = events, -1, reply.Header.Clone()
@@ -123,7 +121,7 @@ func (t *turn) watch(reply *http.Response) *http.Response {
 func (t *turn) isStream(reply *http.Response) bool {
 	encoding := encodingOf(reply.Header)
 	return reply.StatusCode/100 == 2 && (encoding == "" || decoders[encoding] != nil) &&
-		(t.request.fields["stream"].Bool() || strings.HasPrefix(reply.Header.Get("Content-Type"), "text/event-stream"))
+		(t.request.Streams || strings.HasPrefix(reply.Header.Get("Content-Type"), "text/event-stream"))
 }
 
 // retryStream is retry for a client that already has a stream's headers, and so can only be given another stream.

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 
 	"condenser/internal/llm"
+	"condenser/internal/wire"
 	"condenser/session"
 )
 
@@ -21,7 +22,7 @@ type turn struct {
 	out *http.Request
 	// sent is the body as the client sent it.
 	sent    []byte
-	request *request
+	request *wire.Request
 
 	// taskID is empty for a side request. Context is nil unless the task gave one.
 	taskID  string
@@ -30,7 +31,7 @@ type turn struct {
 }
 
 func (t *turn) prepare() {
-	err := t.withTask(!t.request.fromAgent() && t.out.Header.Get(taskHeader) == "", func() (session.Context, error) {
+	err := t.withTask(!fromAgent(t.request) && t.out.Header.Get(taskHeader) == "", func() (session.Context, error) {
 		return t.tasks.Prepare(t.out.Context(), t.taskID)
 	})
 	if err != nil && t.out.Context().Err() == nil {
@@ -73,7 +74,7 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) (er
 	r := t.request
 	if t.taskID == "" {
 		t.taskID, err = t.matcher.Find(session.Conversation{
-			Format: r.format, ID: conversationID(t.out.Header), Tools: r.tools(), History: r.history, Aside: aside,
+			Format: r.Format, ID: conversationID(t.out.Header), Tools: r.Tools, History: r.History, Aside: aside,
 		})
 		if t.taskID == "" {
 			return err
@@ -81,15 +82,15 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) (er
 	}
 	defer t.matcher.Lock(t.taskID)()
 	_, err = t.tasks.Open(session.OpenParams{
-		TaskID: t.taskID, Format: r.format, System: orNull(r.system()), Tools: orNull(r.tools()), Source: session.GatewaySource,
-		Model:      session.Model{ID: r.fields["model"].Str, ContextWindow: int(t.window.Load()), MaxOutputTokens: r.maxOutput()},
+		TaskID: t.taskID, Format: r.Format, System: orNull(r.System), Tools: orNull(r.Tools), Source: session.GatewaySource,
+		Model:      session.Model{ID: r.Model, ContextWindow: int(t.window.Load()), MaxOutputTokens: r.MaxOutput},
 		WholeModel: true,
 	})
 	if err != nil {
 		return err
 	}
-	t.tasks.SetUpstream(t.taskID, r.endpoint(t.out))
-	if _, err := t.tasks.Sync(t.taskID, r.history, nil); err != nil {
+	t.tasks.SetUpstream(t.taskID, endpointOf(r, t.out))
+	if _, err := t.tasks.Sync(t.taskID, r.History, nil); err != nil {
 		return err
 	}
 	given, err := context()
@@ -113,7 +114,7 @@ func (t *turn) body() []byte {
 	if t.untouched() {
 		return t.sent
 	}
-	return t.request.withHistory(t.context.Messages)
+	return t.request.WithHistory(t.context.Messages)
 }
 
 func (t *turn) send() (*http.Response, error) {
@@ -129,8 +130,9 @@ func (t *turn) send() (*http.Response, error) {
 	return t.transport.RoundTrip(out)
 }
 
-func (t *turn) observe(usage json.RawMessage) {
-	if t.context == nil {
+func (t *turn) observe(reply *wire.Reply) {
+	usage := reply.Usage()
+	if t.context == nil || usage == nil {
 		return
 	}
 	if _, err := t.tasks.Observe(t.taskID, *t.context, usage); err != nil {

@@ -3,6 +3,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,14 +11,26 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+
+	"condenser/internal/wire"
 )
 
 // The wire formats that an Endpoint can speak.
 const (
-	Anthropic  = "anthropic"
-	OpenAIChat = "openai-chat"
-	Responses  = "responses"
+	Anthropic  = string(wire.Anthropic)
+	OpenAIChat = string(wire.OpenAIChat)
+	Responses  = string(wire.Responses)
 )
+
+// callers holds how each is called, and its maker's own address.
+var callers = map[string]struct {
+	call    func(*exchange, context.Context, Request) (Reply, error)
+	address string
+}{
+	Anthropic:  {(*exchange).anthropic, "https://api.anthropic.com"},
+	OpenAIChat: {(*exchange).chat, "https://api.openai.com/v1"},
+	Responses:  {(*exchange).responses, "https://api.openai.com/v1"},
+}
 
 // Request asks for one reply to one prompt, with no tools.
 type Request struct {
@@ -27,14 +40,14 @@ type Request struct {
 }
 
 // Stop says why a model stopped writing.
-type Stop string
+type Stop = wire.Stop
 
 // The reasons to stop. The zero value is a normal end.
 const (
-	Finished   Stop = ""
-	CutOff     Stop = "cut off"
-	Refused    Stop = "refused"
-	CalledTool Stop = "called a tool"
+	Finished   = wire.Finished
+	CutOff     = wire.CutOff
+	Refused    = wire.Refused
+	CalledTool = wire.CalledTool
 )
 
 // Reply is a model's answer.
@@ -77,58 +90,27 @@ type client struct {
 }
 
 func (c *client) Generate(ctx context.Context, r Request) (Reply, error) {
-	base, err := c.base()
+	caller, known := callers[c.API]
+	if !known {
+		return Reply{}, fmt.Errorf("%q is not a model API: use %s, %s or %s", c.API, Anthropic, OpenAIChat, Responses)
+	}
+	base, err := parseBase(cmp.Or(c.BaseURL, caller.address))
 	if err != nil {
 		return Reply{}, err
 	}
 	x := &exchange{client: c, base: base}
-	var reply Reply
-	switch c.API {
-	case Anthropic:
-		reply, err = x.anthropic(ctx, r)
-	case OpenAIChat:
-		reply, err = x.chat(ctx, r)
-	case Responses:
-		reply, err = x.responses(ctx, r)
-	default:
-		return Reply{}, fmt.Errorf("%q is not a model API: use %s, %s or %s", c.API, Anthropic, OpenAIChat, Responses)
-	}
+	reply, err := caller.call(x, ctx, r)
 	if err != nil {
 		return reply, x.explain(ctx, err)
-	}
-	// llama.cpp's Responses API calls a reply complete when the cap has ended it.
-	if c.API == Responses && reply.Stop == Finished && r.MaxTokens > 0 && reply.Usage.Output == r.MaxTokens {
-		reply.Stop = CutOff
 	}
 	return reply, nil
 }
 
-func (c *client) base() (*url.URL, error) {
-	address := c.BaseURL
-	switch {
-	case address != "":
-	case c.API == Anthropic:
-		address = "https://api.anthropic.com"
-	default:
-		address = "https://api.openai.com/v1"
-	}
+func parseBase(address string) (*url.URL, error) {
 	base, err := url.Parse(address)
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
 		// The address is not quoted: it may hold a password.
 		return nil, errors.New("the model's base URL is not an http or https address, such as http://localhost:11434/v1")
 	}
 	return base, nil
-}
-
-// stop records a stop reason, in any API's words.
-func (r *Reply) stop(reason string) {
-	switch strings.ToLower(reason) {
-	case "max_tokens", "max_output_tokens", "length", "model_length", "model_context_window_exceeded", "pause_turn",
-		"error", "abort", "insufficient_system_resource":
-		r.Stop = CutOff
-	case "refusal", "content_filter", "safety", "recitation", "sensitive":
-		r.Stop = Refused
-	case "tool_use", "tool_calls", "function_call":
-		r.Stop = CalledTool
-	}
 }

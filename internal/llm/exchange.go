@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"condenser/internal/wire"
 )
 
 const (
@@ -131,17 +133,6 @@ func (x *exchange) open(resp *http.Response) (*http.Response, error) {
 	return resp, nil
 }
 
-// whole checks that a plain body is a reply, by a field that every reply of its API has.
-func (x *exchange) whole(field string) error {
-	switch {
-	case x.plain.Get("error").Type != gjson.Null:
-		return x.reported(x.plain.Raw)
-	case !x.plain.Get(field).Exists():
-		return x.notAReply()
-	}
-	return nil
-}
-
 // explain turns whatever an SDK returned into an *Error, or into the context's error.
 func (x *exchange) explain(ctx context.Context, err error) error {
 	var known *Error
@@ -153,11 +144,14 @@ func (x *exchange) explain(ctx context.Context, err error) error {
 	case errors.As(err, &known):
 		return known
 	}
+	// The SDKs keep an error event to themselves.
+	streamed := wire.Format(x.API).NewReply()
 	for line := range bytes.Lines(x.streamed.Bytes()) {
 		_, data, _ := bytes.Cut(line, []byte(":"))
-		if event := gjson.ParseBytes(data); event.Get("error").Type != gjson.Null {
-			return x.reported(event.Raw)
-		}
+		streamed.Read(data)
+	}
+	if streamed.Failure != "" {
+		return x.reported(streamed.Failure)
 	}
 	return &Error{
 		Message:   x.scrub(fmt.Sprintf("the reply from %s broke off: %v", x.base.Host, err)),

@@ -135,3 +135,38 @@ func (openAIChat) closing(call chat.Part) string {
 }
 
 func (openAIChat) state([]*chat.Message) []string { return nil }
+
+func (openAIChat) route(path string) (Route, bool) {
+	return routeByEnding(path, "/chat/completions", "")
+}
+
+func (openAIChat) readRequest(r *Request) error {
+	r.readCommonFields()
+	return r.readHistory()
+}
+
+func (openAIChat) readReply(r *Reply, completion gjson.Result) {
+	r.Begun = true
+	r.addUsage(completion.Get("usage"))
+	choice := completion.Get("choices.0")
+	message := chat.First(choice, "delta", "message")
+	content := message.Get("content")
+	r.say(content.Str)
+	if content.IsArray() {
+		for _, block := range content.Array() {
+			r.addBlock(block)
+		}
+	}
+	if message.Get("reasoning_content").Str != "" || message.Get("reasoning").Str != "" {
+		r.Reasoned = true
+	}
+	if refusal := message.Get("refusal").Str; refusal != "" {
+		r.say(refusal)
+		r.Stop = Refused
+	}
+	if message.Get("tool_calls.0").Exists() {
+		r.Stop = CalledTool
+	}
+	r.stop(choice.Get("finish_reason").Str)
+	r.Ended = r.Ended || choice.Get("message").Exists()
+}

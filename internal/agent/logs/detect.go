@@ -1,9 +1,7 @@
 package logs
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -29,8 +27,8 @@ func (l *Log) read(records []gjson.Result) error {
 		l.readClaudeCode(records)
 	case has(isRooMessage):
 		l.readRoo(records)
-	case has(isMessage):
-		l.Agent, l.Format = "message list", cmp.Or(formatOfMessages(records), wire.Anthropic)
+	case has(wire.IsMessage):
+		l.Agent, l.Format = "message list", wire.Detect(records)
 		return l.setMessages(slices.DeleteFunc(records, isOldCodexState))
 	default:
 		return ErrUnknown
@@ -43,7 +41,7 @@ func (l *Log) readDocument(document gjson.Result) error {
 	switch format := wire.Format(document.Get("format").Str); {
 	case document.Get("history").IsArray() && document.Get("trajectory").Exists():
 		l.readSWEAgent(document)
-	case !messages.IsArray() && !document.Get("input").Exists():
+	case wire.DetectBody(document) == "":
 		return ErrUnknown
 	case chat.First(document, "trajectory_format", "info.exit_status").Exists():
 		l.readMiniSWEAgent(document)
@@ -70,16 +68,8 @@ func (l *Log) readRequest(body gjson.Result) error {
 	l.readHead(body)
 	l.Agent, l.request = "request body", []byte(body.Raw)
 	l.MaxOutputTokens = max(0, int(chat.First(body, "max_tokens", "max_completion_tokens", "max_output_tokens").Int()))
-	if messages := body.Get("messages"); messages.IsArray() {
-		// Some chat clients write parts as Responses does, but the field's name settles it.
-		if l.Format = formatOfMessages(messages.Array()); l.Format == wire.Responses {
-			l.Format = wire.OpenAIChat
-		}
-		l.Format = cmp.Or(l.Format, formatOfHead(body))
-		return l.setMessages(messages.Array())
-	}
-	l.Format = wire.Responses
-	input := body.Get("input")
+	l.Format = wire.DetectBody(body)
+	input := body.Get(l.Format.HistoryField())
 	if input.Type == gjson.String {
 		input = gjson.Parse(`[{"role":"user","content":` + input.Raw + `}]`)
 	}
@@ -93,61 +83,4 @@ func (l *Log) setMessages(messages []gjson.Result) error {
 	}
 	_, err := l.Format.ParseAll(l.Messages)
 	return err
-}
-
-func isMessage(record gjson.Result) bool {
-	return record.Get("role").Type == gjson.String || isResponsesItem(record.Get("type").Str)
-}
-
-func isResponsesItem(kind string) bool {
-	return kind == "reasoning" || strings.HasSuffix(kind, "_call") || strings.HasSuffix(kind, "_call_output")
-}
-
-// Signs of a format. A tool exchange's spelling decides; the others only lean.
-var (
-	decidingSigns = map[string]wire.Format{
-		"tool_use": wire.Anthropic, "tool_result": wire.Anthropic,
-		"toolCall": wire.Pi, "toolResult": wire.Pi, "bashExecution": wire.Pi, "compactionSummary": wire.Pi,
-		"tool": wire.OpenAIChat, "function": wire.OpenAIChat,
-	}
-	leaningSigns = map[string]wire.Format{
-		"system": wire.OpenAIChat, "developer": wire.OpenAIChat, "image_url": wire.OpenAIChat,
-		"input_text": wire.Responses, "output_text": wire.Responses, "input_image": wire.Responses,
-		"thinking": wire.Anthropic, "image": wire.Anthropic, "document": wire.Anthropic,
-	}
-)
-
-// formatOfMessages is empty for plain turns, which every format reads alike.
-func formatOfMessages(messages []gjson.Result) (leaning wire.Format) {
-	for _, message := range messages {
-		switch {
-		case isResponsesItem(message.Get("type").Str):
-			return wire.Responses
-		case message.Get("tool_calls").IsArray():
-			return wire.OpenAIChat
-		case message.Get("stopReason").Exists():
-			return wire.Pi
-		}
-		for _, sign := range append(message.Get("content.#.type").Array(), message.Get("role")) {
-			if format := decidingSigns[sign.Str]; format != "" {
-				return format
-			}
-			if leaning != wire.Responses {
-				leaning = cmp.Or(leaningSigns[sign.Str], leaning)
-			}
-		}
-	}
-	return leaning
-}
-
-func formatOfHead(body gjson.Result) wire.Format {
-	switch model := body.Get("model").Str; {
-	case body.Get("systemPrompt").Exists():
-		return wire.Pi
-	case chat.First(body, "system", "tools.0.input_schema").Exists():
-		return wire.Anthropic
-	case body.Get("tools.0.function").Exists(), model != "" && !strings.HasPrefix(model, "claude"):
-		return wire.OpenAIChat
-	}
-	return wire.Anthropic
 }

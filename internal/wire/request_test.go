@@ -1,4 +1,4 @@
-package gateway
+package wire_test
 
 import (
 	"encoding/json"
@@ -20,12 +20,12 @@ func FuzzReplacingTheHistory(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		r, err := readRequest(wire.OpenAIChat, []byte(body))
+		r, err := wire.Route{Format: wire.OpenAIChat}.ReadRequest([]byte(body))
 		var want, got any
 		if err != nil || json.Unmarshal([]byte(strings.TrimPrefix(body, "\uFEFF")), &want) != nil {
 			return
 		}
-		rebuilt := r.withHistory(r.history)
+		rebuilt := r.WithHistory(r.History)
 		if err := json.Unmarshal(rebuilt, &got); err != nil || !reflect.DeepEqual(want, got) {
 			t.Errorf("%q became %q (%v)", body, rebuilt, err)
 		}

@@ -1,0 +1,67 @@
+package wire
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// vertexClaude is how Vertex serves Claude: the model is in the path, and counting is a model of its own.
+var vertexClaude = regexp.MustCompile(`^(.*/publishers/anthropic)/models/([^/:]+):(rawPredict|streamRawPredict)$`)
+
+func (anthropic) route(path string) (Route, bool) {
+	match := vertexClaude.FindStringSubmatch(path)
+	switch {
+	case match != nil && match[2] == "count-tokens":
+		return Route{Base: match[1], Counts: true}, true
+	case match != nil:
+		return Route{Base: match[1], Model: match[2], Streams: match[3] == "streamRawPredict"}, true
+	case strings.Contains(path, "/threads/"): // OpenAI's threads have messages too
+		return Route{}, false
+	}
+	return routeByEnding(path, "/messages", "/count_tokens")
+}
+
+func (anthropic) readRequest(r *Request) error {
+	r.readCommonFields()
+	return r.readHistory()
+}
+
+func (a anthropic) readReply(r *Reply, event gjson.Result) {
+	switch typeOf(event) {
+	case "message_start":
+		r.Greeted = true
+		a.addUsage(r, event.Get("message.usage"))
+		// The output is counted only at the end.
+		delete(r.usage, "output_tokens")
+		return
+	case "content_block_start":
+		r.addBlock(event.Get("content_block"))
+	case "content_block_delta":
+		r.say(event.Get("delta.text").Str)
+	case "message_delta":
+		a.addUsage(r, event.Get("usage"))
+		r.stop(event.Get("delta.stop_reason").Str)
+		r.Complete = r.Ended
+	case "message_stop":
+		r.Ended, r.Complete = true, true
+	default:
+		for _, block := range event.Get("content").Array() {
+			r.addBlock(block)
+		}
+		a.addUsage(r, event.Get("usage"))
+		r.stop(event.Get("stop_reason").Str)
+		r.Ended = r.Ended || event.Get("content").Exists()
+	}
+	r.Begun = true
+}
+
+// addUsage passes over a sum of several model calls, unless it comes with its parts.
+func (anthropic) addUsage(r *Reply, usage gjson.Result) {
+	ranTools := slices.ContainsFunc(usage.Get("server_tool_use.@values").Array(), func(uses gjson.Result) bool { return uses.Num > 0 })
+	if !ranTools || usage.Get("iterations").IsArray() {
+		r.addUsage(usage)
+	}
+}

@@ -1,0 +1,190 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
+)
+
+// ErrServerState is returned for a request whose history the provider keeps, and that must go up as it is.
+var ErrServerState = errors.New("it keeps its history on the server")
+
+// A service is a dialect that is served over HTTP.
+type service interface {
+	// route recognises a path that carries a history.
+	route(path string) (Route, bool)
+	// readRequest fills in r from its body's fields, and calls r.readHistory.
+	readRequest(r *Request) error
+	// readReply takes in one event of a stream, or a whole reply.
+	readReply(r *Reply, data gjson.Result)
+}
+
+// Route is what a request's path says.
+type Route struct {
+	Format Format
+	// Base is the path less the route's own ending.
+	Base string
+	// Counts marks a route that only counts a request's tokens.
+	Counts bool
+	// Model and Streams are set where the path holds them.
+	Model   string
+	Streams bool
+}
+
+// RouteOf recognises the paths that carry a history, under any prefix.
+func RouteOf(path string) (Route, bool) {
+	for format, dialect := range dialects {
+		served, isServed := dialect.(service)
+		if !isServed {
+			continue
+		}
+		if route, ok := served.route(strings.TrimSuffix(path, "/")); ok {
+			route.Format = format
+			return route, true
+		}
+	}
+	return Route{}, false
+}
+
+// routeByEnding recognises a route by how its path ends, and the one below it that counts tokens, if any.
+func routeByEnding(path, ending, counting string) (Route, bool) {
+	path, counts := strings.CutSuffix(path, counting)
+	base, ok := strings.CutSuffix(path, ending)
+	return Route{Base: base, Counts: counts && counting != ""}, ok
+}
+
+// Request is a model request, read in place: its History is slices of its body, not yet checked to be JSON.
+// All its other fields are copies.
+type Request struct {
+	Route
+	// System includes the system messages that open the list. They may change without making it another history.
+	System, Tools json.RawMessage
+	// MaxOutput is 0 unless the request caps its reply.
+	MaxOutput int
+	// ForcesTool says that the model has no choice but to call one named tool.
+	ForcesTool bool
+	History    []json.RawMessage
+
+	body         []byte
+	fields       map[string]span
+	list         span
+	instructions []json.RawMessage
+}
+
+// ReadRequest reads a body that was sent to a route. It keeps body, which the caller must not change afterwards.
+func (route Route) ReadRequest(body []byte) (*Request, error) {
+	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+	root, err := outline(body)
+	if err != nil {
+		return nil, err
+	}
+	r := &Request{Route: route, body: body, fields: root.fields}
+	if err := r.checkAllBut(route.Format.HistoryField(), root); err != nil {
+		return nil, err
+	}
+	if err := route.Format.dialect().(service).readRequest(r); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Request) checkAllBut(historyField string, value span) error {
+	if value.fields == nil {
+		return checkJSON(r.bytesOf(value))
+	}
+	for name, field := range value.fields {
+		if name == historyField {
+			continue
+		}
+		if err := r.checkAllBut(historyField, field); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkJSON(raw []byte) error {
+	if err := chat.CheckNesting(raw); err != nil {
+		return err
+	}
+	if !gjson.ValidBytes(raw) {
+		return errNotJSON
+	}
+	return nil
+}
+
+func (r *Request) bytesOf(value span) []byte { return r.body[value.start:value.end:value.end] }
+
+// Field returns a copy of the first of the named fields that has a value.
+func (r *Request) Field(names ...string) gjson.Result {
+	for _, name := range names {
+		value := gjson.ParseBytes(r.bytesOf(r.fields[name]))
+		if value.Type != gjson.Null && value.Raw != "[]" {
+			return value
+		}
+	}
+	return gjson.Result{}
+}
+
+func (r *Request) rawField(names ...string) json.RawMessage {
+	if value := r.Field(names...); value.Exists() {
+		return json.RawMessage(value.Raw)
+	}
+	return nil
+}
+
+// readCommonFields reads what Anthropic and OpenAI name alike.
+func (r *Request) readCommonFields() {
+	if model := r.Field("model").Str; model != "" {
+		r.Model = model
+	}
+	r.Streams = r.Streams || r.Field("stream").Bool()
+	r.System, r.Tools = r.rawField("system", "instructions"), r.rawField("tools", "functions")
+	r.MaxOutput = int(max(0, r.Field("max_tokens").Int(), r.Field("max_completion_tokens").Int(), r.Field("max_output_tokens").Int()))
+	r.ForcesTool = chat.First(r.Field("tool_choice"), "name", "function.name").Exists()
+}
+
+// readHistory splits the list into the system messages that open it, and the history.
+func (r *Request) readHistory() error {
+	r.list = r.fields[r.Format.HistoryField()]
+	if !bytes.HasPrefix(r.bytesOf(r.list), []byte("[")) {
+		return errors.New("it has no list of " + r.Format.HistoryField())
+	}
+	r.History = make([]json.RawMessage, len(r.list.items))
+	for i, item := range r.list.items {
+		r.History[i] = r.bytesOf(item)
+	}
+	opening := 0
+	for opening < len(r.History) && commonRoles[inPlace(r.History[opening]).Get("role").Str] == chat.System {
+		if err := checkJSON(r.History[opening]); err != nil {
+			return err
+		}
+		opening++
+	}
+	r.instructions, r.History = r.History[:opening], r.History[opening:]
+	switch {
+	case opening == 0:
+	case r.System == nil:
+		r.System = appendList(nil, r.instructions)
+	default:
+		r.System = appendList(nil, append([]json.RawMessage{r.System}, r.instructions...))
+	}
+	return nil
+}
+
+// WithHistory returns the body with another history, and every other byte as it was.
+func (r *Request) WithHistory(history []json.RawMessage) []byte {
+	messages := slices.Concat(r.instructions, history)
+	size := len(r.body) - (r.list.end - r.list.start) + len("[]")
+	for _, message := range messages {
+		size += len(message) + len(",")
+	}
+	body := append(make([]byte, 0, size), r.body[:r.list.start]...)
+	return append(appendList(body, messages), r.body[r.list.end:]...)
+}
