@@ -7,7 +7,6 @@ import (
 
 	"condenser/internal/chat"
 	"condenser/internal/llm"
-	"condenser/internal/wire"
 	"condenser/session/store"
 )
 
@@ -108,7 +107,7 @@ func (t *task) beforeLastReply() (length int, replied bool) {
 	isReply := func(at int) bool { return t.node(t.branch[at]).Role == chat.Assistant }
 	for at := len(t.branch) - 1; at >= 0; at-- {
 		// One Responses reply is several items.
-		if isReply(at) && (at == 0 || t.format() != wire.Responses || !isReply(at-1)) {
+		if isReply(at) && (at == 0 || !t.format().SplitsReplies() || !isReply(at-1)) {
 			return at, true
 		}
 	}

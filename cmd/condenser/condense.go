@@ -58,10 +58,7 @@ No task is stored: to read the originals behind the handles, import the same fil
 			if err != nil {
 				return err
 			}
-			body, err := log.Body(messages)
-			if err != nil {
-				return err
-			}
+			body := log.Body(messages)
 			notice(command, "%s", made.Sentence())
 			// In JSON a carriage return can only be white space.
 			return printText(command, strings.ReplaceAll(string(body), "\r", ""))

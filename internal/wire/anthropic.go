@@ -18,7 +18,7 @@ var anthropicSigns = map[string]likeness{
 	"tool_use": surely, "tool_result": surely, "thinking": possibly, "image": possibly, "document": possibly,
 }
 
-func (anthropic) historyField() string { return "messages" }
+func (anthropic) traits() traits { return traits{historyField: "messages", systemField: "system"} }
 
 func (anthropic) resembles(message gjson.Result) likeness { return bySigns(message, anthropicSigns) }
 

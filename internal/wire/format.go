@@ -34,8 +34,7 @@ var dialects = map[Format]dialect{
 // A dialect is all that is particular to one format's messages. One that is served over HTTP is also a service.
 // Its methods take and return JSON that is valid text.
 type dialect interface {
-	// historyField is the request body's field that holds the messages.
-	historyField() string
+	traits() traits
 	// resembles says how surely a message is in this format.
 	resembles(message gjson.Result) likeness
 	// read gives m its role and blocks.
@@ -55,6 +54,13 @@ type dialect interface {
 	arrange(messages []*chat.Message) []*chat.Message
 	// state returns the messages that carry on the state items of a folded stretch.
 	state(folded []*chat.Message) []string
+}
+
+type traits struct {
+	// historyField and systemField are the request body's fields that hold the messages and the system prompt.
+	historyField, systemField string
+	// splitsReplies says that one reply is several messages.
+	splitsReplies bool
 }
 
 func (f Format) dialect() dialect { return dialects[f] }
@@ -83,7 +89,10 @@ func (f Format) Check() error {
 }
 
 // HistoryField is the request body's field that holds the messages.
-func (f Format) HistoryField() string { return f.dialect().historyField() }
+func (f Format) HistoryField() string { return f.dialect().traits().historyField }
+
+// SplitsReplies reports whether the model's messages in a row are one reply.
+func (f Format) SplitsReplies() bool { return f.dialect().traits().splitsReplies }
 
 // Parse reads one message. It keeps raw, which the caller must not change afterwards.
 func (f Format) Parse(raw json.RawMessage) (*chat.Message, error) {

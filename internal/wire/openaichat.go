@@ -19,7 +19,7 @@ var (
 	chatReasoningLists = []string{"reasoning_details", "thinking_blocks"}
 )
 
-func (openAIChat) historyField() string { return "messages" }
+func (openAIChat) traits() traits { return traits{historyField: "messages", systemField: "system"} }
 
 func (openAIChat) resembles(message gjson.Result) likeness {
 	if message.Get("tool_calls").IsArray() {

@@ -13,7 +13,7 @@ type pi struct{}
 
 var piSigns = map[string]likeness{"toolCall": surely, "toolResult": surely, "bashExecution": surely, "compactionSummary": surely}
 
-func (pi) historyField() string { return "messages" }
+func (pi) traits() traits { return traits{historyField: "messages", systemField: "system"} }
 
 func (pi) resembles(message gjson.Result) likeness {
 	if message.Get("stopReason").Exists() {

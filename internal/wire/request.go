@@ -79,7 +79,7 @@ type Request struct {
 
 // ReadRequest reads a body that was sent to a route. It keeps body, which the caller must not change afterwards.
 func (route Route) ReadRequest(body []byte) (*Request, error) {
-	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
 	root, err := outline(body)
 	if err != nil {
 		return nil, err

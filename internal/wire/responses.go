@@ -30,7 +30,9 @@ var (
 	}
 )
 
-func (responses) historyField() string { return "input" }
+func (responses) traits() traits {
+	return traits{historyField: "input", systemField: "instructions", splitsReplies: true}
+}
 
 func (responses) resembles(item gjson.Result) likeness {
 	kind := typeOf(item)

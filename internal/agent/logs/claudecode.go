@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/wire"
 )
@@ -119,7 +120,7 @@ func (r *claudeReader) say(content gjson.Result, byHost bool) {
 			caller.results = append(caller.results, block.Raw)
 			delete(r.callers, id)
 		case byHost && block.Get("type").Str == "text":
-			blocks = append(blocks, textBlock(asHost(block.Get("text").Str)))
+			blocks = append(blocks, textBlock(agent.AsHost(block.Get("text").Str)))
 		default:
 			blocks = append(blocks, block.Raw)
 		}

@@ -6,7 +6,6 @@
 package logs
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,8 +13,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/sjson"
 
 	"condenser/internal/chat"
 	"condenser/internal/textfile"
@@ -166,50 +163,23 @@ func title(text string) string {
 	return string(runes)
 }
 
-// ForProvider returns the log in a format that a provider takes: l itself, unless it is a pi log.
+// ForProvider returns the log in a format that a provider takes, which is l itself for most.
 func (l *Log) ForProvider() *Log {
-	if l.Format != wire.Pi || l.request != nil {
+	format, messages := l.Format.ForProvider(l.Messages)
+	if format == l.Format || l.request != nil {
 		return l
 	}
 	converted := *l
-	converted.Format, converted.Messages, converted.Usage = wire.Anthropic, piToAnthropic(l.Messages), nil
+	converted.Format, converted.Messages, converted.Usage = format, messages, nil
 	return &converted
 }
 
 // Body returns a request with the given history, which is in l.Format. For a request body that is the
 // same body with its history replaced; for a log, a body in the format of ForProvider.
-func (l *Log) Body(messages []json.RawMessage) ([]byte, error) {
-	body := l.request
-	if body == nil {
-		if l.Format == wire.Pi {
-			messages = piToAnthropic(messages)
-		}
-		body = l.emptyBody()
+func (l *Log) Body(messages []json.RawMessage) []byte {
+	if l.request != nil {
+		return l.Format.SetHistory(l.request, messages)
 	}
-	history := make([][]byte, len(messages))
-	for i, message := range messages {
-		history[i] = message
-	}
-	list := append(append([]byte("["), bytes.Join(history, []byte(","))...), ']')
-	body, err := sjson.SetRawBytes(body, l.Format.HistoryField(), list)
-	if err != nil {
-		return nil, err
-	}
-	return chat.ValidText(body), nil
-}
-
-func (l *Log) emptyBody() []byte {
-	var fields []string
-	if l.Model != "" {
-		fields = append(fields, `"model":`+chat.Quote(l.Model))
-	}
-	if len(l.System) > 0 && l.Format == wire.Responses {
-		fields = append(fields, `"instructions":`+string(l.System))
-	} else if len(l.System) > 0 {
-		fields = append(fields, `"system":`+string(l.System))
-	}
-	if len(l.Tools) > 0 {
-		fields = append(fields, `"tools":`+string(l.Tools))
-	}
-	return []byte("{" + strings.Join(fields, ",") + "}")
+	format, messages := l.Format.ForProvider(messages)
+	return format.SetHistory(format.NewBody(l.Model, l.System, l.Tools), messages)
 }

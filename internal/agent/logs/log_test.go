@@ -83,10 +83,7 @@ func TestEachAgentsLogIsReadWithItsFullHistory(t *testing.T) {
 			if diff := cmp.Diff([]any{want.agent, want.model, "Fix the parser", want.outline, want.usage, []string(nil)}, got); diff != "" {
 				t.Error(diff)
 			}
-			body, err := log.Body(log.Messages)
-			if err != nil {
-				t.Fatal(err)
-			}
+			body := log.Body(log.Messages)
 			if faults := llmtest.Faults(string(log.ForProvider().Format), body); len(faults) > 0 {
 				t.Errorf("a provider would reject the body: %v", faults)
 			}
@@ -104,9 +101,9 @@ func TestEachAgentsLogIsReadWithItsFullHistory(t *testing.T) {
 
 func TestAClineSessionsOwnBlocksBecomeAnthropics(t *testing.T) {
 	log := mustRead(t, fixture(t, "cline.messages.json"))
-	body, err := log.Body(log.Messages)
-	if err != nil || log.Agent != "Cline" || strings.Count(outline(t, log), "“") != 2 || strings.Contains(outline(t, log), "Commas") {
-		t.Fatalf("%s gave %s, %v", log.Agent, outline(t, log), err)
+	body := log.Body(log.Messages)
+	if log.Agent != "Cline" || strings.Count(outline(t, log), "“") != 2 || strings.Contains(outline(t, log), "Commas") {
+		t.Fatalf("%s gave %s", log.Agent, outline(t, log))
 	}
 	for path, want := range map[string]string{
 		"model":                               "claude-sonnet-4-5",
@@ -198,9 +195,9 @@ func TestARequestsFormatIsDetected(t *testing.T) {
 func TestARequestKeepsAllButItsHistory(t *testing.T) {
 	const body = `{"model":"m","x":{"b":1.0,"a":"<"},"messages":[{"role":"user","content":"a"},{"role":"assistant","content":"b","y":1}],"z":null}`
 	log := mustRead(t, []byte(body))
-	got, err := log.Body(log.Messages[1:])
-	if want := strings.Replace(body, `{"role":"user","content":"a"},`, "", 1); err != nil || string(got) != want {
-		t.Errorf("got %s, %v", got, err)
+	got := log.Body(log.Messages[1:])
+	if want := strings.Replace(body, `{"role":"user","content":"a"},`, "", 1); string(got) != want {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -248,8 +245,8 @@ func FuzzWhatIsReadMakesABody(f *testing.F) {
 			if _, err := log.Format.ParseAll(log.Messages); err != nil {
 				t.Fatal(err)
 			}
-			if body, err := log.Body(log.Messages); err != nil || !gjson.ValidBytes(body) {
-				t.Fatalf("%v: %s", err, body)
+			if body := log.Body(log.Messages); !gjson.ValidBytes(body) {
+				t.Fatalf("not JSON: %s", body)
 			}
 		}
 		for at := range log.Usage {

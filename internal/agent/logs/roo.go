@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/wire"
 )
@@ -86,9 +87,9 @@ func fromCline(block gjson.Result) string {
 	case kind == "":
 		return textBlock(chat.Flatten(block.Raw))
 	case kind == "file":
-		return textBlock(enclose("file_content", block.Get("path").Str+"\n"+block.Get("content").Str))
+		return textBlock(agent.Enclose("file_content", block.Get("path").Str+"\n"+block.Get("content").Str))
 	case kind == "image" && block.Get("data").Exists():
-		return imageBlock(block)
+		return wire.AnthropicPicture(chat.First(block, "mimeType", "mediaType").Str, block.Get("data").Str)
 	}
 	return block.Raw
 }

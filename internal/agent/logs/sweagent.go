@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/wire"
 )
@@ -19,7 +20,7 @@ func (l *Log) readSWEAgent(document gjson.Result) {
 		role, isDemo := entry.Get("role").Str, entry.Get("is_demo").Bool()
 		switch {
 		case role == "user" && isDemo:
-			l.add(userText(asHost(words(entry))))
+			l.add(userText(agent.AsHost(words(entry))))
 		case role == "user" && started: // nobody attends a run, so only the task is the human's
 			l.add(userText(asOutput(words(entry))))
 		default:
@@ -41,7 +42,7 @@ func (l *Log) readMiniSWEAgent(document gjson.Result) {
 		case role == "exit", role == "user" && text == submission && text != "":
 			l.add(userText(asOutput(text)))
 		case role == "user" && complaint != "" && strings.HasPrefix(text, complaint):
-			l.add(userText(asHost(text)))
+			l.add(userText(agent.AsHost(text)))
 		case l.add(chatMessage(entry)):
 			l.noteUsage(len(l.Messages)-1, entry.Get("extra.response.usage").Raw)
 		}
@@ -79,7 +80,7 @@ func userText(text string) string { return `{"role":"user","content":` + chat.Qu
 
 // asOutput returns text that reads as a tool's, by SWE-agent's own heading.
 func asOutput(text string) string {
-	if readsAsHuman(text) {
+	if agent.ReadsAsHuman(text) {
 		return "OBSERVATION:\n" + text
 	}
 	return text

@@ -1,0 +1,41 @@
+package wire
+
+import (
+	"encoding/json"
+	"strings"
+
+	"condenser/internal/chat"
+)
+
+// A converter is a dialect that no provider takes.
+type converter interface {
+	convert(messages []json.RawMessage) (Format, []json.RawMessage)
+}
+
+// ForProvider returns messages in a format that a provider takes, which is f itself for most.
+func (f Format) ForProvider(messages []json.RawMessage) (Format, []json.RawMessage) {
+	if dialect, converts := f.dialect().(converter); converts {
+		return dialect.convert(messages)
+	}
+	return f, messages
+}
+
+// NewBody makes a request body with no history. It leaves out what is empty.
+func (f Format) NewBody(model string, system, tools json.RawMessage) []byte {
+	var fields []string
+	if model != "" {
+		fields = append(fields, `"model":`+chat.Quote(model))
+	}
+	if len(system) > 0 {
+		fields = append(fields, chat.Quote(f.dialect().traits().systemField)+":"+string(system))
+	}
+	if len(tools) > 0 {
+		fields = append(fields, `"tools":`+string(tools))
+	}
+	return []byte("{" + strings.Join(fields, ",") + "}")
+}
+
+// SetHistory returns a body, which must be a JSON object, with the given history.
+func (f Format) SetHistory(body []byte, messages []json.RawMessage) []byte {
+	return chat.ValidText([]byte(set(string(body), f.HistoryField(), string(appendList(nil, messages)))))
+}
