@@ -31,6 +31,9 @@ func (r *refusal) Error() string { return r.message }
 
 // write uses a shape that the SDKs of both Anthropic and OpenAI read.
 func (r *refusal) write(w http.ResponseWriter) {
+	if watched, ok := w.(*watchedReply); ok {
+		watched.refusal = r.message
+	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(r.status)
 	detail := map[string]string{"type": "gateway_error", "message": "Condenser: " + r.message}

@@ -34,6 +34,8 @@ type Options struct {
 	Port *int
 	// Window is the models' window in tokens, or zero for what is known or learned of each.
 	Window int
+	// Agent names the one agent that the gateway is for, if there is one.
+	Agent string
 	// Notice gets sentences for the user, from any goroutine.
 	Notice func(message string)
 }
@@ -42,6 +44,7 @@ type Options struct {
 type Gateway struct {
 	address *address
 	relay   *relay
+	monitor *monitor
 	server  *http.Server
 	hosting atomic.Bool
 	stop    context.CancelFunc
@@ -67,7 +70,9 @@ func Start(tasks *session.Manager, options Options) (*Gateway, error) {
 	tokens.Warm()
 	ctx, stop := context.WithCancel(context.Background())
 	g := &Gateway{address: address, relay: newRelay(tasks, options), stop: stop, done: make(chan struct{})}
-	g.server = &http.Server{Handler: newDoor(address, g.relay), ReadHeaderTimeout: headerTimeout}
+	g.monitor = newMonitor(options, address)
+	g.relay.monitor = g.monitor
+	g.server = &http.Server{Handler: g.monitor.watching(newDoor(address, g.relay)), ReadHeaderTimeout: headerTimeout}
 	g.hosting.Store(listener != nil)
 	go g.run(ctx, listener)
 	return g, nil
@@ -82,11 +87,16 @@ func (g *Gateway) Port() int { return g.address.Port }
 // Hosting is false while another process serves the URL.
 func (g *Gateway) Hosting() bool { return g.hosting.Load() }
 
+// StandsFor reports whether the text names this gateway's upstream.
+func (g *Gateway) StandsFor(text string) bool {
+	upstream, err := parseUpstream(text)
+	return err == nil && upstream.String() == g.address.upstream.String()
+}
+
 // Adopt takes on the options' window without breaking any reply. It reports false if they ask for another URL.
 func (g *Gateway) Adopt(options Options) bool {
-	upstream, err := parseUpstream(options.Upstream)
 	samePort := options.Port == nil || *options.Port == 0 || *options.Port == g.address.Port
-	if err != nil || upstream.String() != g.address.upstream.String() || !samePort || options.Window < 0 {
+	if !g.StandsFor(options.Upstream) || !samePort || options.Window < 0 {
 		return false
 	}
 	g.relay.window.Store(int64(options.Window))
@@ -123,6 +133,7 @@ func (g *Gateway) run(ctx context.Context, listener net.Listener) {
 		}
 	}
 	g.hosting.Store(true)
+	defer g.monitor.publish()()
 	if err := g.server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		g.relay.notices.tell("The gateway stopped: %v. Start it again.", err)
 	}

@@ -25,6 +25,7 @@ type relay struct {
 	matcher   *session.Matcher
 	transport *http.Transport
 	notices   *notices
+	monitor   *monitor
 	window    atomic.Int64
 }
 

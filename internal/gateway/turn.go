@@ -34,6 +34,9 @@ func (t *turn) prepare() {
 	err := t.withTask(!fromAgent(t.request) && t.out.Header.Get(taskHeader) == "", func() (session.Context, error) {
 		return t.tasks.Prepare(t.out.Context(), t.taskID)
 	})
+	if t.taskID != "" {
+		t.monitor.noteTurn(t.taskID)
+	}
 	if err != nil && t.out.Context().Err() == nil {
 		t.notices.tell("The gateway sent a request up as it was, without condensing: %v.", err)
 	}

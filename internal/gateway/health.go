@@ -1,0 +1,205 @@
+package gateway
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// healthPause bounds how often a busy gateway rewrites its file.
+const healthPause = 250 * time.Millisecond
+
+// Health is how a served gateway's requests have gone. It holds no key, no secret and no conversation text.
+type Health struct {
+	// ID is the same in every process that serves, or stands by for, one URL.
+	ID string `json:"id"`
+	// Upstream lacks the query.
+	Upstream string `json:"upstream"`
+	Agent    string `json:"agent,omitempty"`
+	// Requests counts the POSTs that were answered, and Turns those that belonged to a task. TaskID is the last such task.
+	Requests      int       `json:"requests"`
+	Turns         int       `json:"turns"`
+	TaskID        string    `json:"taskId,omitempty"`
+	LastRequestAt time.Time `json:"lastRequestAt,omitzero"`
+	// Problem says what went wrong with the last request, and the remedy.
+	Problem string `json:"problem,omitempty"`
+}
+
+// monitor keeps a gateway's Health in a file, for every process on the data folder. No request waits for the disk.
+type monitor struct {
+	dir     string
+	changed chan struct{}
+
+	mu     sync.Mutex
+	health Health
+}
+
+func healthDir(dataDir string) string { return filepath.Join(dataDir, "health") }
+
+func newMonitor(options Options, address *address) *monitor {
+	upstream := url.URL{Scheme: address.upstream.Scheme, Host: address.upstream.Host, Path: address.upstream.Path}
+	id := fmt.Sprintf("%.8x", sha256.Sum256([]byte(address.url())))
+	return &monitor{dir: healthDir(options.DataDir), changed: make(chan struct{}, 1), health: Health{ID: id, Upstream: upstream.String(), Agent: options.Agent}}
+}
+
+// ID names the gateway in a List.
+func (g *Gateway) ID() string { return g.monitor.health.ID }
+
+func (m *monitor) update(change func(*Health)) {
+	m.mu.Lock()
+	change(&m.health)
+	m.mu.Unlock()
+	select {
+	case m.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (m *monitor) noteTurn(taskID string) {
+	m.update(func(h *Health) { h.Turns, h.TaskID = h.Turns+1, taskID })
+}
+
+// publish keeps the file current until stop is called. Its lock tells a live gateway's file from one that a crash left.
+func (m *monitor) publish() (stop func()) {
+	stem := filepath.Join(m.dir, strings.ToLower(rand.Text()))
+	alive := flock.New(stem + ".lock")
+	err := os.MkdirAll(m.dir, 0o700)
+	if err == nil {
+		err = alive.Lock()
+	}
+	if err != nil {
+		slog.Debug("the gateway's health is not published", "why", err)
+		return func() {}
+	}
+	m.save(stem)
+	quit := make(chan struct{})
+	var saving sync.WaitGroup
+	saving.Go(func() { m.keepSaving(stem, quit) })
+	return func() {
+		close(quit)
+		saving.Wait()
+		_ = alive.Close()
+		removeHealth(stem)
+	}
+}
+
+func (m *monitor) keepSaving(stem string, quit <-chan struct{}) {
+	for {
+		select {
+		case <-quit:
+			return
+		case <-m.changed:
+			m.save(stem)
+		}
+		select {
+		case <-quit:
+			return
+		case <-time.After(healthPause):
+		}
+	}
+}
+
+func (m *monitor) save(stem string) {
+	m.mu.Lock()
+	text, _ := json.Marshal(m.health)
+	m.mu.Unlock()
+	err := os.WriteFile(stem+".new", text, 0o600)
+	if err == nil {
+		err = os.Rename(stem+".new", stem+".json")
+	}
+	if err != nil {
+		slog.Debug("the gateway's health was not saved", "why", err)
+	}
+}
+
+func removeHealth(stem string) {
+	for _, ending := range []string{".json", ".new", ".lock"} {
+		_ = os.Remove(stem + ending)
+	}
+}
+
+// List returns the health of every gateway that is being served on a data folder, by upstream.
+func List(dataDir string) []Health {
+	list := []Health{}
+	entries, _ := os.ReadDir(healthDir(dataDir))
+	for _, entry := range entries {
+		stem, isHealth := strings.CutSuffix(filepath.Join(healthDir(dataDir), entry.Name()), ".json")
+		if !isHealth {
+			continue
+		}
+		alive := flock.New(stem + ".lock")
+		isLeftOver, _ := alive.TryRLock()
+		_ = alive.Close()
+		if isLeftOver {
+			removeHealth(stem)
+			continue
+		}
+		var health Health
+		text, err := os.ReadFile(stem + ".json")
+		if err == nil && json.Unmarshal(text, &health) == nil {
+			list = append(list, health)
+		}
+	}
+	slices.SortFunc(list, func(a, b Health) int { return strings.Compare(a.Upstream+a.ID, b.Upstream+b.ID) })
+	return list
+}
+
+// watching notes how each POST is answered. Agents probe other routes, and do without them.
+func (m *monitor) watching(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			w = &watchedReply{ResponseWriter: w, monitor: m}
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+type watchedReply struct {
+	http.ResponseWriter
+	monitor *monitor
+	// refusal is set when the answer is the gateway's own.
+	refusal string
+}
+
+// Unwrap lets the proxy flush a stream.
+func (w *watchedReply) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w *watchedReply) WriteHeader(status int) {
+	if status >= http.StatusOK {
+		problem := w.problem(status)
+		w.monitor.update(func(h *Health) { h.Requests, h.LastRequestAt, h.Problem = h.Requests+1, time.Now().UTC(), problem })
+	}
+	w.ResponseWriter.WriteHeader(status)
+}
+
+// problem never quotes the provider, whose error may repeat a key or the conversation.
+func (w *watchedReply) problem(status int) string {
+	var remedy string
+	switch {
+	case status < http.StatusBadRequest:
+		return ""
+	case w.refusal != "":
+		return "The gateway answered: " + w.refusal
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		remedy = "Check the agent's API key."
+	case status == http.StatusNotFound:
+		remedy = "Check the model's name, and whether the upstream's URL should end in /v1."
+	case status == http.StatusTooManyRequests, status == http.StatusPaymentRequired:
+		remedy = "Check your rate limit and credit there."
+	default:
+		remedy = "The agent shows the provider's reason."
+	}
+	return fmt.Sprintf("The provider answered with status %d. %s", status, remedy)
+}
