@@ -1,0 +1,107 @@
+package runs
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// turnGrain spares a write for each turn of a quick agent.
+	turnGrain    = 5 * time.Second
+	keptTroubles = 20
+)
+
+// Recorder keeps a live run's record. It is safe for concurrent use.
+// After Begin, a write that fails is let go: it must not stop the agent.
+type Recorder struct {
+	path string
+
+	mu     sync.Mutex
+	record Record
+}
+
+// Begin gives the record its id and time, and stores it.
+func Begin(dataDir string, record Record) (*Recorder, error) {
+	record.StartedAt = time.Now().UTC()
+	record.ID, record.Folder = newID(record.StartedAt), realPath(record.Folder)
+	r := &Recorder{path: filepath.Join(folderIn(dataDir), record.ID+".json"), record: record}
+	err := os.MkdirAll(folderIn(dataDir), 0o700)
+	if err == nil {
+		err = r.save()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the run can't be recorded (%w): choose a data folder that you can write to, with --data-dir", err)
+	}
+	dropOld(dataDir)
+	return r, nil
+}
+
+func dropOld(dataDir string) {
+	all := ids(dataDir)
+	for _, id := range all[min(len(all), keptRuns):] {
+		if record, _ := Load(dataDir, id); !record.Live() {
+			_ = os.Remove(filepath.Join(folderIn(dataDir), id+".json"))
+		}
+	}
+}
+
+// Record returns a copy of the record.
+func (r *Recorder) Record() Record {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	record := r.record
+	record.Tasks, record.Troubles = slices.Clone(record.Tasks), slices.Clone(record.Troubles)
+	return record
+}
+
+// Turn notes that a task has called its model.
+func (r *Recorder) Turn(taskID string, subagent bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	record := &r.record
+	sameTask := len(record.Tasks) > 0 && record.Tasks[0] == taskID
+	if sameTask && time.Since(record.TurnAt) < turnGrain {
+		return
+	}
+	others := slices.DeleteFunc(record.Tasks, func(other string) bool { return other == taskID })
+	record.Tasks, record.TurnAt = append([]string{taskID}, others...), time.Now().UTC()
+	if !subagent || record.Main == "" {
+		record.Main = taskID
+	}
+	_ = r.save()
+}
+
+// Trouble notes something that went wrong, once.
+func (r *Recorder) Trouble(message string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.record.Troubles) < keptTroubles && !slices.Contains(r.record.Troubles, message) {
+		r.record.Troubles = append(r.record.Troubles, message)
+		_ = r.save()
+	}
+}
+
+// End marks the run as over.
+func (r *Recorder) End() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.record.Control = ""
+	if r.record.Observing {
+		r.record.Tasks, r.record.Main = nil, ""
+	}
+	_ = r.save()
+}
+
+// save replaces the file whole, so that a reader never meets half of it.
+func (r *Recorder) save() error {
+	text, _ := json.Marshal(r.record)
+	if err := os.WriteFile(r.path+".new", text, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(r.path+".new", r.path)
+}
