@@ -123,7 +123,11 @@ func (a *address) takeOver() (net.Listener, error) {
 	return listener, nil
 }
 
-func (a *address) release() { _ = a.host.Close() }
+func (a *address) release() {
+	if a.host != nil {
+		_ = a.host.Close()
+	}
+}
 
 func (a *address) load() error {
 	text, err := os.ReadFile(a.stem + ".json")

@@ -124,6 +124,8 @@ func (d *door) fail(w http.ResponseWriter, r *http.Request, err error) {
 		refused = &refusal{http.StatusBadGateway, fmt.Sprintf(
 			"%s did not answer (%v). Check the upstream URL and your connection.", d.address.upstream.Host, err)}
 	}
-	d.notices.tell("A request through the gateway failed: %s", refused.message)
+	if refused != errUseHTTP {
+		d.notices.tell("A request through the gateway failed: %s", refused.message)
+	}
 	refused.write(w)
 }

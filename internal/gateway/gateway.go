@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"sync/atomic"
 	"time"
 
@@ -36,6 +37,8 @@ type Options struct {
 	Window int
 	// Agent names the one agent that the gateway is for, if there is one.
 	Agent string
+	// Private is nil for the URL that all processes share.
+	Private *Private
 	// Notice gets sentences for the user, from any goroutine.
 	Notice func(message string)
 }
@@ -63,7 +66,7 @@ func Start(tasks *session.Manager, options Options) (*Gateway, error) {
 	if options.Window < 0 {
 		return nil, fmt.Errorf("the window is %d: give the model's window in tokens, such as 200000", options.Window)
 	}
-	address, listener, err := claimAddress(options.DataDir, upstream, options.Port)
+	address, listener, err := options.address(upstream)
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +79,13 @@ func Start(tasks *session.Manager, options Options) (*Gateway, error) {
 	g.hosting.Store(listener != nil)
 	go g.run(ctx, listener)
 	return g, nil
+}
+
+func (o Options) address(upstream *url.URL) (*address, net.Listener, error) {
+	if o.Private != nil {
+		return privateAddress(upstream)
+	}
+	return claimAddress(o.DataDir, upstream, o.Port)
 }
 
 // URL is what an agent takes in place of the upstream's.

@@ -50,9 +50,11 @@ func healthDir(dataDir string) string { return filepath.Join(dataDir, "health") 
 
 func newMonitor(options Options, address *address) *monitor {
 	upstream := url.URL{Scheme: address.upstream.Scheme, Host: address.upstream.Host, Path: address.upstream.Path}
-	id := fmt.Sprintf("%.8x", sha256.Sum256([]byte(address.url())))
+	id := healthID(address.url())
 	return &monitor{dir: healthDir(options.DataDir), changed: make(chan struct{}, 1), health: Health{ID: id, Upstream: upstream.String(), Agent: options.Agent}}
 }
+
+func healthID(url string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(url))) }
 
 // ID names the gateway in a List.
 func (g *Gateway) ID() string { return g.monitor.health.ID }

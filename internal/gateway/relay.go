@@ -26,6 +26,7 @@ type relay struct {
 	transport *http.Transport
 	notices   *notices
 	monitor   *monitor
+	private   *Private
 	window    atomic.Int64
 }
 
@@ -33,7 +34,7 @@ func newRelay(tasks *session.Manager, options Options) *relay {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.DisableCompression = true
 	r := &relay{
-		tasks: tasks, matcher: session.NewMatcher(tasks), transport: transport,
+		tasks: tasks, matcher: session.NewMatcher(tasks), transport: transport, private: options.Private,
 		notices: &notices{deliver: options.Notice, told: map[string]time.Time{}},
 	}
 	r.window.Store(int64(options.Window))
@@ -43,6 +44,9 @@ func newRelay(tasks *session.Manager, options Options) *relay {
 func (r *relay) RoundTrip(out *http.Request) (*http.Response, error) {
 	route, known := wire.RouteOf(out.URL.Path)
 	if known && out.Header.Get("Upgrade") != "" {
+		if r.private != nil {
+			return nil, errUseHTTP
+		}
 		r.notices.tell("An agent talks to its model over a WebSocket, which the gateway can't condense. Switch the agent to HTTP.")
 	}
 	if !known || route.Counts || out.Method != http.MethodPost || out.Body == nil {

@@ -36,6 +36,7 @@ func (t *turn) prepare() {
 	})
 	if t.taskID != "" {
 		t.monitor.noteTurn(t.taskID)
+		t.report()
 	}
 	if err != nil && t.out.Context().Err() == nil {
 		t.notices.tell("The gateway sent a request up as it was, without condensing: %v.", err)
@@ -44,7 +45,7 @@ func (t *turn) prepare() {
 
 // retry returns nil unless the failure is an overflow and a smaller request got a reply.
 func (t *turn) retry(failure string) *http.Response {
-	if failure == "" || t.retries == maxOverflowRetries {
+	if failure == "" || t.retries == maxOverflowRetries || t.observing() {
 		return nil
 	}
 	if _, overflowed := llm.ParseOverflow(failure); !overflowed {
@@ -97,7 +98,8 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) (er
 		return err
 	}
 	given, err := context()
-	if err == nil {
+	// An observer's condensed context is not sent, so the reply's usage says nothing of it.
+	if err == nil && (given.Untouched || !t.observing()) {
 		t.context = &given
 	}
 	return err
