@@ -27,6 +27,8 @@ func (p *planner) pins(cut int) []string {
 	for _, pin := range p.Pins {
 		if pin.Note != "" {
 			texts = append(texts, ledger.PinnedNote(pin.Handle, pin.Note))
+		} else if pin.Message != nil {
+			texts = append(texts, ledger.PinnedMessage(ledger.Message{Message: pin.Message, Handle: pin.Handle}))
 		}
 	}
 	for at := p.start; at < cut; at++ {

@@ -21,6 +21,8 @@ type Pin struct {
 	Handle string
 	// Note is the text of a note, and empty for a message.
 	Note string
+	// Message is a pinned message that the history no longer holds.
+	Message *chat.Message
 }
 
 // Request asks for a Layer. Its sizes leave out the system prompt, the tools and the leading system messages.

@@ -59,6 +59,6 @@ func Default() Settings {
 		PreserveRecent:   20,
 		CompressTools:    true,
 		NotifyUser:       true,
-		Summarizer:       Summarizer{Provider: ProviderAuto, TimeoutSeconds: 180, WaitSeconds: 30},
+		Summarizer:       Summarizer{Provider: ProviderAuto, TimeoutSeconds: 180, WaitSeconds: 3},
 	}
 }

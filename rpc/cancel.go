@@ -35,6 +35,9 @@ func cancellable(life context.Context, handler jsonrpc2.Handler) jsonrpc2.Handle
 			running.Store(id, cancel)
 			defer running.Delete(id)
 		}
-		return handler(session.WhenSlow(ctx, func() { jsonrpc2.Async(pooled) }), request)
+		// A timer may release the loop, which it must not do once the handler has returned.
+		var release sync.Once
+		defer release.Do(func() {})
+		return handler(session.WhenSlow(ctx, func() { release.Do(func() { jsonrpc2.Async(pooled) }) }), request)
 	}
 }

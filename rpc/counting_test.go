@@ -75,6 +75,8 @@ func TestUsageFromBeforeACondensationIsVoid(t *testing.T) {
 	a.prepare()
 	full := object{"input_tokens": a.add(a.exchange(12_000)...).Tokens}
 	a.prepare()
+	a.awaitSummary()
+	a.prepare()
 	for range 3 {
 		a.do("task/append", object{"messages": a.exchange(20), "usage": full})
 		within(t, "tokens", a.prepare().Tokens, 1, 5000)

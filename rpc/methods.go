@@ -68,9 +68,9 @@ func ignored(*server, context.Context, []byte) (any, error) { return nil, nil }
 var methods = map[string]method{
 	protocol.MethodInitialize:  typed((*server).initialize),
 	protocol.MethodInitialized: ignored,
-	protocol.MethodShutdown: func(s *server, _ context.Context, _ []byte) (any, error) {
+	protocol.MethodShutdown: func(s *server, ctx context.Context, _ []byte) (any, error) {
 		s.shutDown = true
-		return nil, nil
+		return nil, s.order.settle(ctx)
 	},
 	protocol.MethodWorkspaceDidChangeConfiguration: typed(func(s *server, _ context.Context, p settingsChange) (any, error) {
 		s.changeSettings(p)

@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"encoding/json"
+	"log/slog"
 
 	"github.com/tidwall/gjson"
 	"go.lsp.dev/jsonrpc2"
@@ -10,8 +11,16 @@ import (
 	"condenser/session"
 )
 
-// notify drops its error: a client that has gone ends the connection by itself.
-func (s *server) notify(method string, params any) { _ = s.conn.Notify(s.life, method, params) }
+// notify never waits for the client, and so may be called under a task's mutex.
+func (s *server) notify(method string, params any) {
+	var topic string
+	if changed, ok := params.(session.Changed); ok {
+		topic = changed.TaskID
+	}
+	if err := s.stream.notify(topic, method, params); err != nil {
+		slog.Debug("notification not sent", "method", method, "error", err)
+	}
+}
 
 func (s *server) notifyLSP(method string, params any) {
 	if encoded, err := protocol.Marshal(params); err == nil {

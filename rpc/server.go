@@ -1,7 +1,7 @@
 // Package rpc serves tasks over JSON-RPC, with LSP's framing and lifecycle. It translates and holds no policy.
 //
-// Messages are handled on the read loop, and so in order. A call leaves the loop only when
-// it is about to be slow, after it has taken its place in its task's order.
+// Messages are handled on the read loop, and so in order. A call on a task leaves the loop when it is
+// about to be slow or is held up, and keeps its place in its task's order. No write waits for the client.
 package rpc
 
 import (
@@ -36,6 +36,8 @@ type Options struct {
 type server struct {
 	options Options
 	conn    jsonrpc2.Conn
+	stream  *stream
+	order   callOrder
 	tasks   *session.Manager
 	// life ends when the connection does.
 	life    context.Context
@@ -49,6 +51,7 @@ type server struct {
 	// asked is the endpoint in the client's latest settings, which a key that follows is for.
 	asked session.Endpoint
 
+	// mu guards progress.
 	mu sync.Mutex
 	// progress holds the token of each task's call that asked for $/progress.
 	progress map[string]protocol.ProgressToken
@@ -60,7 +63,9 @@ var errExit = errors.New("exit")
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
 	s := &server{options: options, progress: map[string]protocol.ProgressToken{}}
 	s.life, s.end = context.WithCancelCause(ctx)
-	s.conn = jsonrpc2.NewConn(newStream(in, out, s.end), jsonrpc2.WithCodec(codec{}))
+	s.stream, s.order.last = newStream(in, out, s.end), map[string]chan struct{}{}
+	defer s.stream.flush()
+	s.conn = jsonrpc2.NewConn(s.stream, jsonrpc2.WithCodec(codec{}))
 	s.tasks = session.New(session.Options{DataDir: options.DataDir, Settings: experiments.Default(), Listen: s.forward})
 	s.conn.Go(s.life, cancellable(s.life, s.handle))
 	select {
@@ -109,7 +114,12 @@ func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (result 
 	if len(params) == 0 {
 		params = []byte("{}")
 	}
-	result, err = method(s, ctx, params)
+	call := func(ctx context.Context) (any, error) { return method(s, ctx, params) }
+	if taskID, usesTasks := taskOf(name, params); usesTasks {
+		result, err = s.order.run(ctx, taskID, call)
+	} else {
+		result, err = call(ctx)
+	}
 	return result, wireError(err)
 }
 

@@ -8,11 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -20,6 +18,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 
 	"condenser/internal/chat"
+	"condenser/internal/outbox"
 )
 
 const (
@@ -27,6 +26,8 @@ const (
 	MaxFrameBytes = 128 << 20
 	// idReach is how near either end of a refused frame its id is looked for.
 	idReach = 256
+	// unreadBytes is how far a client may fall behind with its reading before its requests wait.
+	unreadBytes = 16 << 20
 	// lastAnswers is how long calls may still finish once stdin has closed.
 	lastAnswers = 2 * time.Second
 )
@@ -37,14 +38,13 @@ var errHeader = errors.New("stdin does not speak the protocol: each message need
 // and ends the connection at the first frame that it can't parse.
 type stream struct {
 	in         *bufio.Reader
-	out        io.Writer
-	writing    sync.Mutex
+	out        *outbox.Outbox
 	unanswered atomic.Int64
 	ended      func(error)
 }
 
 func newStream(in io.Reader, out io.Writer, ended func(error)) *stream {
-	return &stream{in: bufio.NewReaderSize(in, 64<<10), out: out, ended: ended}
+	return &stream{in: bufio.NewReaderSize(in, 64<<10), out: outbox.New(out), ended: ended}
 }
 
 func (s *stream) Close() error { return nil }
@@ -54,14 +54,31 @@ func (s *stream) Write(_ context.Context, message jsonrpc2.Message) (int64, erro
 	if isResponse := !gjson.GetBytes(frame[:min(len(frame), idReach)], "method").Exists(); isResponse {
 		defer s.unanswered.Add(-1)
 	}
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	parts := net.Buffers{fmt.Appendf(nil, "Content-Length: %d\r\n\r\n", len(frame)), frame}
-	return parts.WriteTo(s.out)
+	return int64(len(frame)), s.out.Send(headerOf(frame), frame)
+}
+
+func headerOf(frame []byte) []byte { return fmt.Appendf(nil, "Content-Length: %d\r\n\r\n", len(frame)) }
+
+// notify never waits. A client that has stopped reading misses the oldest, first those that the topic has outdated.
+func (s *stream) notify(topic, method string, params any) error {
+	encoded, err := codec{}.Marshal(params)
+	if err != nil {
+		return err
+	}
+	frame := jsonrpc2.AppendMessage(nil, jsonrpc2.NewNotification(method, encoded))
+	return s.out.Notify(topic, headerOf(frame), frame)
+}
+
+// flush gives the client a last chance to read.
+func (s *stream) flush() {
+	ctx, cancel := context.WithTimeout(context.Background(), lastAnswers)
+	defer cancel()
+	s.out.Wait(ctx, 0)
 }
 
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	for {
+		s.out.Wait(ctx, unreadBytes)
 		message, err := s.next(ctx)
 		if err != nil {
 			for end := time.Now().Add(lastAnswers); s.unanswered.Load() > 0 && time.Now().Before(end); {

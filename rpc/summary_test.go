@@ -15,7 +15,7 @@ import (
 )
 
 func modelSettings(model *llmtest.Server, extra object) object {
-	summarizer := object{"provider": "openai", "baseUrl": model.URL + "/v1", "model": "small", "contextWindow": 100_000}
+	summarizer := object{"provider": "openai", "baseUrl": model.URL + "/v1", "model": "small", "contextWindow": 100_000, "waitSeconds": 60}
 	for name, value := range extra {
 		summarizer[name] = value
 	}
@@ -54,24 +54,62 @@ func TestTheSummaryIsWrittenAheadSurvivesARestartAndIsSwappedIn(t *testing.T) {
 	equal(t, "the interruption, before and after the summary", fmt.Sprint(strings.Count(before, "use Postgres"), strings.Count(after, "use Postgres")), "0 1")
 }
 
-func TestOnlyAJumpPastTheThresholdWaitsForItsSummary(t *testing.T) {
-	a, _ := withModel(t, 40_000, nil)
+func TestARequestThatFitsNeverWaits(t *testing.T) {
+	a, model := withModel(t, 40_000, object{"waitSeconds": 600})
+	release := make(chan struct{})
+	model.Script(llmtest.Reply{Text: llmtest.DefaultText, Stall: release})
 	a.grow(20_000, 400)
 	a.add(a.exchange(13_000)...)
-	contains(t, joined(a.prepare().Messages), "The work so far went as planned.")
+	equal(t, "condensed past the threshold", a.prepare().Condensation, nil)
+	model.Wait(1)
+	close(release)
+	a.awaitSummary()
+	contains(t, joined(a.prepare().Messages), llmtest.DefaultText[:20])
+	equal(t, "failures shown", len(rpctest.Events[any](a.Sidecar, "context/didFail")), 0)
 }
 
-func TestASummaryThatIsLateWhenNothingFitsGivesWayToTheBuiltin(t *testing.T) {
-	a, model := withModel(t, 40_000, object{"waitSeconds": 0.2})
-	model.Script(llmtest.Reply{Stall: make(chan struct{})})
+func TestALateSummaryGivesWayToTheBuiltinAndIsThenSwappedIn(t *testing.T) {
+	a, model := withModel(t, 40_000, object{"waitSeconds": 0.05})
+	release := make(chan struct{})
+	model.Script(llmtest.Reply{Text: "Goal: a passing report builder. We ruled out SQLite.", Stall: release})
 	a.grow(28_000, 400)
 	model.Wait(1)
-	a.grow(39_000, 2000)
-	made := a.prepare().Condensation
-	equal(t, "method", made.Method, session.MethodBuiltin)
-	contains(t, made.Reason, "not ready in time")
-	equal(t, "calls billed", made.Cost.Calls, 1)
-	model.WaitCancelled(1)
+	for range 2 {
+		a.grow(39_000, 2000)
+		made := a.prepare().Condensation
+		equal(t, "method", made.Method, session.MethodBuiltin)
+		contains(t, made.Reason, "not ready in time")
+	}
+	close(release)
+	a.awaitSummary()
+	swapped := a.prepare()
+	contains(t, joined(swapped.Messages), "We ruled out SQLite.")
+	within(t, "tokens", swapped.Tokens, 1, a.status().Target)
+	equal(t, "late, and its calls", fmt.Sprint(swapped.Condensation.Late, swapped.Condensation.Cost.Calls, len(model.Requests())), "true 1 1")
+	contains(t, a.condensations()[2].Message, "replaces the builtin's")
+	equal(t, "swapped again", a.prepare().Condensation, nil)
+}
+
+func TestASummaryOutlivesTheRequestThatWaitedForIt(t *testing.T) {
+	a, model := withModel(t, 40_000, object{"waitSeconds": 600})
+	release := make(chan struct{})
+	model.Script(llmtest.Reply{Text: "Goal: a passing report builder. We ruled out SQLite.", Stall: release})
+	a.grow(20_000, 400)
+	a.add(a.exchange(19_000)...)
+	ctx, disconnect := context.WithCancel(t.Context())
+	go func() { _ = a.Call(ctx, "context/prepare", a.params(nil), nil) }()
+	model.Wait(1)
+	disconnect()
+	rpctest.Eventually(t, "the request to end", func() bool { return len(rpctest.Events[any](a.Sidecar, "context/didFail")) == 1 })
+	close(release)
+	contains(t, joined(a.prepare().Messages), "We ruled out SQLite.")
+	equal(t, "calls", len(model.Requests()), 1)
+}
+
+func TestLargeTurnsStartTheSummaryBeforeTheWarning(t *testing.T) {
+	a, _ := withModel(t, 40_000, nil)
+	status := a.grow(20_000, 4200)
+	equal(t, "level, and a summary", fmt.Sprint(status.Level, " ", status.Summarizing), "ok true")
 }
 
 func TestThreeClicksShareOneJobAndCancelEndsItsCall(t *testing.T) {
@@ -155,7 +193,7 @@ func TestTenCondensationsStayBoundedAndEveryMessageIsKeptOrSummarized(t *testing
 
 func TestASwitchToASmallModelIsSummarizedInChunks(t *testing.T) {
 	model := llmtest.New(t, llmtest.Config{Window: 8000, Key: "k"})
-	settings := object{"autoCondenseContext": true, "compressTools": false, "summarizer": object{"provider": "anthropic", "baseUrl": model.URL, "apiKeyEnv": "MY_KEY"}}
+	settings := object{"autoCondenseContext": true, "compressTools": false, "summarizer": object{"provider": "anthropic", "baseUrl": model.URL, "apiKeyEnv": "MY_KEY", "waitSeconds": 60}}
 	a := open(t, rpctest.Start(t, rpctest.Options{Settings: settings, Env: []string{"MY_KEY=k"}}), wire.Anthropic, 200_000)
 	a.grow(50_000, 1000)
 	a.do("task/open", object{"model": object{"id": "tiny", "contextWindow": 8000}})
@@ -268,17 +306,17 @@ func TestPendingTokensStartTheSummaryAndADeadProcessHoldsNoLease(t *testing.T) {
 	equal(t, "summarizing", a.moved(rpctest.Options{}).status().Summarizing, false)
 }
 
-func TestTurningTheFlagOffWhileARequestWaitsCondensesNothing(t *testing.T) {
-	a, model := withModel(t, 40_000, nil)
+func TestTurningTheFlagOffWhileARequestWaitsOnlyTruncates(t *testing.T) {
+	a, model := withModel(t, 40_000, object{"waitSeconds": 600})
 	model.Script(llmtest.Reply{Stall: make(chan struct{})})
 	a.grow(20_000, 1000)
-	a.add(a.exchange(13_000)...)
+	a.add(a.exchange(18_000)...)
 	answered := make(chan error)
 	go func() { answered <- a.Try("context/prepare", a.params(nil), nil) }()
 	model.Wait(1)
 	a.configure(nil)
 	equal(t, "error", <-answered, nil)
-	equal(t, "condensations", len(a.condensations()), 0)
+	equal(t, "method", a.condensations()[0].Method, session.MethodTruncation)
 }
 
 func TestAFileThatPosesAsTheHumanReachesTheSummarizerAsToolOutput(t *testing.T) {

@@ -1,6 +1,10 @@
 package session
 
-import "condenser/session/summary"
+import (
+	"strings"
+
+	"condenser/session/summary"
+)
 
 // This file turns what is stored into what callers see, so that either can change alone.
 
@@ -16,8 +20,9 @@ func (m storedModel) public() Model {
 	return Model{ID: m.ID, ContextWindow: m.ContextWindow, MaxOutputTokens: m.MaxOutputTokens}
 }
 
+// stored copies the id, which may be a piece of a large request.
 func (m Model) stored() storedModel {
-	return storedModel{ID: m.ID, ContextWindow: m.ContextWindow, MaxOutputTokens: m.MaxOutputTokens}
+	return storedModel{ID: strings.Clone(m.ID), ContextWindow: m.ContextWindow, MaxOutputTokens: m.MaxOutputTokens}
 }
 
 func (s storedSpend) public() summary.Spend {
@@ -39,7 +44,7 @@ func (c storedCost) public() Cost {
 func (r *record) public(taskID string) Condensation {
 	return Condensation{
 		TaskID: taskID, Changed: true, Handle: r.Handle,
-		Trigger: r.Trigger, Method: r.Method, Summarizer: r.Summarizer, Reason: r.Reason,
+		Trigger: r.Trigger, Method: r.Method, Summarizer: r.Summarizer, Reason: r.Reason, Late: r.Late,
 		TokensBefore: r.TokensBefore, TokensAfter: r.TokensAfter, Cut: r.Cut, Length: r.Length,
 		Cost: r.Cost.public(), Duration: r.Duration, Waited: r.Waited, CreatedAt: r.CreatedAt,
 	}

@@ -96,6 +96,8 @@ func (c Condensation) Sentence() string {
 	switch {
 	case !c.Changed:
 		return "Nothing was condensed: " + c.Reason + "."
+	case c.Late:
+		return fmt.Sprintf("The %s summary has arrived, and replaces the builtin's: %s tokens (cost %s).", c.Summarizer, sizes, Dollars(c.Cost.Dollars))
 	case c.Method == MethodTruncation:
 		return fmt.Sprintf("Context truncated to fit: %s tokens. The oldest messages were left out, not summarized; they stay in the history.", sizes)
 	}

@@ -3,7 +3,7 @@ package session
 import (
 	"context"
 	"errors"
-	"fmt"
+	"log/slog"
 	"strconv"
 	"time"
 
@@ -21,6 +21,8 @@ type order struct {
 	truncate        bool
 	target, ceiling int
 	focus           string
+	// swap puts a late summary in, which need not make the context smaller.
+	swap bool
 	// edited is a narrative from the user.
 	edited *storedNarrative
 	// pending is what the caller will add to the context, for the notices.
@@ -60,8 +62,12 @@ func (t *task) plan(o order, narrative storedNarrative) (*plan, error) {
 		PreserveRecent: settings.PreserveRecent, CompressTools: settings.CompressTools, DropThinking: bindsThinking(t.head.Model.ID),
 		Narrative: narrative.Text, NarrativeCovers: narrative.Length, Focus: o.focus,
 	}
-	for _, pinned := range t.pins() {
-		request.Pins = append(request.Pins, condense.Pin{Handle: pinned.Handle, Note: pinned.Note})
+	if o.swap {
+		request.Current = max(request.Current, 2*request.Ceiling)
+	}
+	request.Pins, err = t.pinsToCondense()
+	if err != nil {
+		return nil, err
 	}
 	if t.head.Recall || t.head.Frame.Recall {
 		request.RecallTask = t.id
@@ -83,9 +89,11 @@ func (t *task) plan(o order, narrative storedNarrative) (*plan, error) {
 func (t *task) planWith(o order, d *draft) (*plan, error) {
 	reason := d.Failure
 	if reason == "" {
-		p, err := t.plan(o, d.Narrative)
+		withModel := o
+		withModel.swap = d.Basis.Record != t.head.Active
+		p, err := t.plan(withModel, d.Narrative)
 		if err == nil {
-			p.about.Method, p.about.Summarizer, p.summaryTook = MethodModel, d.Summarizer, d.Duration
+			p.about.Method, p.about.Summarizer, p.about.Late, p.summaryTook = MethodModel, d.Summarizer, withModel.swap, d.Duration
 			return p, nil
 		}
 		reason = "the model's summary would not have made the context smaller"
@@ -97,108 +105,68 @@ func (t *task) planWith(o order, d *draft) (*plan, error) {
 	return p, err
 }
 
-// bestPlan plans with the best narrative to be had, waiting for a model if need be.
-// It calls begin once it is known that there is something to gain.
-func (t *task) bestPlan(ctx context.Context, o order, begin func()) (*plan, error) {
-	Slow(ctx)
-	s := t.summarizer()
-	wanted := func() *draft {
-		if d := t.draft(); d != nil && (o.focus == "" || d.Basis.Focus == o.focus) {
-			return d
-		}
-		return nil
-	}
-	if o.edited != nil {
-		p, err := t.plan(o, *o.edited)
-		if err == nil {
-			p.about.Method, p.about.Summarizer = MethodEdited, string(MethodEdited)
-		}
-		return p, err
-	}
-	if d := wanted(); d != nil && !o.truncate && (d.Failure == "" || o.trigger != TriggerManual) {
-		return t.planWith(o, d)
-	}
-	builtin, err := t.plan(o, t.layer.LastNarrative)
-	if err != nil || o.truncate || t.lease() == nil && (s.connect == nil || !t.policy().roomForModel() || builtin.layer.Cut <= max(t.layer.LastNarrative.Length, t.leading())) {
-		return builtin, err
-	}
-	begin()
-	patience := s.settings.WaitSeconds
-	if o.trigger == TriggerManual {
-		patience += s.settings.TimeoutSeconds
-	}
-	deadline := time.NewTimer(seconds(patience))
-	defer deadline.Stop()
-	for started := false; ; {
-		if t.head.Active != builtin.over || !t.holds(builtin.tip) || o.trigger != TriggerManual && !t.policy().auto {
-			return nil, errOvertaken
-		}
-		if t.lease() == nil && t.job == nil {
-			if started || s.connect == nil {
-				return t.planWith(o, &draft{Failure: "the summary job ended without a result"})
-			}
-			if err := t.startJob(builtin.layer.Cut, t.unscale(o.target-t.estimate(t.view.fixed)), o.focus, o.trigger); err != nil {
-				return nil, err
-			}
-			started = t.job != nil
-		}
-		switch err := t.await(ctx, deadline.C); {
-		case errors.Is(err, errLate):
-			late := fmt.Errorf("%w (%s)", errLate, seconds(patience))
-			if err := t.endJob(late); err != nil {
-				return nil, err
-			}
-			return t.planWith(o, &draft{Failure: late.Error()})
-		case err != nil && ctx.Err() != nil && t.job != nil && t.head.Lease != nil && t.head.Lease.Awaited:
-			return nil, errors.Join(err, t.endJob(errCancelled))
-		case err != nil:
-			return nil, err
-		}
-		if d := wanted(); d != nil && t.holds(builtin.tip) {
-			if o.trigger == TriggerManual && d.Failure == errCancelled.Error() {
-				return nil, context.Canceled
-			}
-			return t.planWith(o, d)
-		}
-	}
-}
-
 // fold carries out an order, and announces it.
 func (t *task) fold(ctx context.Context, o order) (*Condensation, error) {
 	began, announced := time.Now(), false
 	announce := func() {
-		if announced = true; !t.folding {
-			t.folding = true
-			before, verb := t.tokens()+o.pending, "Condensing"
-			if o.truncate {
-				verb = "Truncating"
-			}
-			target := min(o.target+o.pending, before)
-			t.m.listen(Condensing{t.notice("%s the context: %s → %s tokens…", verb, Short(before), Short(target)), o.trigger, before, target})
-		}
+		announced = true
+		t.announceStart(o)
 	}
 	p, err := t.bestPlan(ctx, o, announce)
 	if err == nil {
 		announce()
-		err = t.write(func(tx *store.Tx) error { return t.apply(tx, p, o.pending, began) })
+		err = t.commitPlan(p, o, began)
 	}
-	open := announced && t.folding
+	// Of several callers who share a condensation, the first to finish announces its end.
+	endIsDue := announced && t.folding
 	if announced {
 		t.folding = false
 	}
-	if err == nil {
-		t.m.listen(t.announcement(t.active().public(t.id), false))
-		return new(t.active().public(t.id)), nil
+	if err != nil {
+		slog.Debug("not condensed", "task", t.id, "trigger", o.trigger, "why", err)
+		unexpected := !errors.Is(err, condense.ErrNothingToGain) && !errors.Is(err, errDeferred)
+		if endIsDue || (!announced && unexpected && o.pending == 0) {
+			t.announceFailure(err, endIsDue)
+		}
+		return nil, err
 	}
-	switch cancelled := errors.Is(err, context.Canceled); {
-	case open && (cancelled || errors.Is(err, errOvertaken)):
+	made := t.active().public(t.id)
+	slog.Debug("condensed", "task", t.id, "trigger", o.trigger, "method", made.Method, "late", made.Late, "cut", made.Cut,
+		"before", made.TokensBefore, "after", made.TokensAfter, "condenseAt", t.policy().condenseAt, "limit", t.policy().limit, "waitedMs", made.Waited)
+	t.m.listen(t.announcement(made, false))
+	return &made, nil
+}
+
+func (t *task) commitPlan(p *plan, o order, began time.Time) error {
+	write := func() error { return t.write(func(tx *store.Tx) error { return t.apply(tx, p, o.pending, began) }) }
+	if o.trigger == TriggerManual {
+		return t.durably(write)
+	}
+	return write()
+}
+
+func (t *task) announceStart(o order) {
+	if t.folding {
+		return
+	}
+	t.folding = true
+	before, verb := t.tokens()+o.pending, "Condensing"
+	if o.truncate {
+		verb = "Truncating"
+	}
+	target := min(o.target+o.pending, before)
+	t.m.listen(Condensing{t.notice("%s the context: %s → %s tokens…", verb, Short(before), Short(target)), o.trigger, before, target})
+}
+
+func (t *task) announceFailure(err error, started bool) {
+	cancelled := errors.Is(err, context.Canceled)
+	if started && (cancelled || errors.Is(err, errOvertaken)) {
 		quiet := t.notice("Condensing was called off; it changed nothing.")
 		quiet.Notify = quiet.Notify && cancelled
-		t.m.listen(Failed{quiet, true, true})
-	case open || !announced && !errors.Is(err, condense.ErrNothingToGain) && o.pending == 0:
-		t.m.listen(Failed{Notice: t.notice("The context could not be condensed: %v.", err), Final: true})
+		t.m.listen(Failed{Notice: quiet, Final: true, Cancelled: true})
+		return
 	}
-	return nil, err
+	t.m.listen(Failed{Notice: t.notice("The context could not be condensed: %v.", err), Final: true})
 }
 
 // apply records a plan, after checking again that what it covers is still on the branch.

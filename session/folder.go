@@ -49,15 +49,20 @@ func (m *Manager) Delete(taskID string) error {
 		if err := t.file.Delete(); err != nil {
 			return nil, err
 		}
-		if t.job != nil {
-			t.job.cancel(errVoid)
-		}
-		t.forget()
-		t.upstream, t.announced = nil, progress{}
-		m.listen(Deleted{taskID})
+		t.markDeleted()
 		return nil, nil
 	})
 	return err
+}
+
+func (t *task) markDeleted() {
+	if t.job != nil {
+		t.job.cancel(errVoid)
+	}
+	t.forget()
+	t.file = t.file.Open(migrations)
+	t.upstream, t.announced, t.deleted = nil, progress{}, true
+	t.m.listen(Deleted{t.id})
 }
 
 // Prune deletes the tasks that have not changed for the given time, or with dryRun only lists them.

@@ -46,6 +46,10 @@ type head struct {
 	// Unbilled is what summary calls have cost since the last condensation.
 	Unbilled storedSpend `json:"unbilled"`
 
+	// AgentCompactions counts the agent's own, and AgentLimit is the size at which it is expected to compact again.
+	AgentCompactions int `json:"agentCompactions,omitempty"`
+	AgentLimit       int `json:"agentLimit,omitempty"`
+
 	Failures  int `json:"failures,omitempty"`
 	Overflows int `json:"overflows,omitempty"`
 	Recovered int `json:"recovered,omitempty"`
@@ -115,6 +119,10 @@ type node struct {
 	Size     chat.Size `json:"size"`
 	// Skippable marks reasoning that a client may leave out without starting a branch.
 	Skippable bool `json:"skippable,omitempty"`
+	// Results hashes the ids of the calls that the message answers, by which it is known once a client has cleared it.
+	Results []byte `json:"results,omitempty"`
+	// Continues is the last node of the branch that an agent's own compaction replaced by this one.
+	Continues int `json:"continues,omitempty"`
 	// Answered is the context that a reply answered, and to which its signed thinking is bound.
 	Answered contextKey `json:"answered,omitzero"`
 	// Level is the context's size once the message had arrived.
@@ -126,6 +134,8 @@ type record struct {
 	Trigger    Trigger `json:"trigger"`
 	Method     Method  `json:"method"`
 	Summarizer string  `json:"summarizer"`
+	// Late marks a model's summary that replaced the builtin's.
+	Late bool `json:"late,omitempty"`
 	// Reason is why the builtin stood in for a model.
 	Reason       string `json:"reason,omitempty"`
 	TokensBefore int    `json:"tokensBefore"`
@@ -181,8 +191,6 @@ type lease struct {
 	Owner   string    `json:"owner"`
 	Expires time.Time `json:"expires"`
 	Basis   basis     `json:"basis"`
-	// Awaited marks a job that began with a caller waiting for it.
-	Awaited bool `json:"awaited,omitempty"`
 	// Host and Process let the same machine see at once that the owner has died.
 	Host    string `json:"host"`
 	Process int    `json:"process"`

@@ -1,12 +1,13 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
-	"syscall"
 	"time"
 
 	"condenser/condense"
@@ -36,115 +37,65 @@ var (
 type job struct {
 	basis  basis
 	manual bool
+	// life ends when the job is stopped, and done is closed once its end is on record.
+	life   context.Context
 	cancel context.CancelCauseFunc
 	done   chan struct{}
 }
 
 func seconds(count float64) time.Duration { return time.Duration(count * float64(time.Second)) }
 
-func (t *task) valid(b basis) bool { return b.Record == t.head.Active && t.holds(b.Covers) }
-
-// lease returns the lease of a job that is running, here or elsewhere.
-func (t *task) lease() *lease {
-	l := t.head.Lease
-	if l == nil {
-		return nil
-	}
-	if mine := l.Owner == t.m.owner; mine && t.job != nil || !mine && time.Now().Before(l.Expires) && t.valid(l.Basis) && !l.orphaned() {
-		return l
-	}
-	return nil
-}
-
-func hostname() string {
-	name, _ := os.Hostname()
-	return name
-}
-
-// orphaned reports whether the lease's owner is known to have died.
-func (l *lease) orphaned() bool {
-	if l.Host != hostname() {
-		return false
-	}
-	process, err := os.FindProcess(l.Process)
-	if err != nil {
-		return true
-	}
-	defer process.Release() //nolint:errcheck // nothing depends on it
-	return errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
-}
-
-// draft returns a finished job's outcome, if it still applies.
-func (t *task) draft() *draft {
-	if d := t.head.Draft; d != nil && t.valid(d.Basis) {
-		return d
-	}
-	return nil
-}
-
-// summarizeAhead starts the background summary once the context is between the warning and the threshold.
-// A failure to start is not the caller's: the condense will try again, and report it.
-func (t *task) summarizeAhead(pending int) bool {
-	p, tokens := t.policy(), t.tokens()+pending
-	if !p.auto || t.head.Held || tokens < p.warnAt || tokens >= p.condenseAt || !p.roomForModel() ||
-		t.job != nil || t.draft() != nil || t.lease() != nil || t.summarizer().connect == nil {
-		return false
-	}
-	// Clients retry and reword their last exchange, which would void a summary that covered it.
-	length, replied := t.beforeLastReply()
-	if !replied || length <= max(t.layer.LastNarrative.Length, t.leading()) {
-		return false
-	}
-	err := t.startJob(length, t.unscale(p.target-p.fixed), "", "")
-	if err != nil {
-		_ = t.refresh() // a failed write has emptied the cache
-	}
-	return t.job != nil
-}
-
 // startJob has the first length messages summarized, unless another process got there first.
-// With no trigger, nobody is waiting.
-func (t *task) startJob(length, budget int, focus string, trigger Trigger) error {
+func (t *task) startJob(length, budget int, focus string, manual bool) error {
 	s := t.summarizer()
-	j := &job{basis: basis{t.head.Active, t.tipAt(length), focus}, manual: trigger == TriggerManual, done: make(chan struct{})}
 	work, err := t.summaryInput(length)
 	if err != nil {
 		return err
 	}
-	work.Focus, work.Prompt, work.MaxTokens, work.CompressTools = focus, s.settings.Prompt, condense.NarrativeRoom(budget), t.m.Settings().CompressTools
-	ctx, cancel := context.WithCancelCause(t.m.background)
-	j.cancel = cancel
+	work.Focus, work.Prompt = focus, s.settings.Prompt
+	work.MaxTokens, work.CompressTools = condense.NarrativeRoom(budget), t.m.Settings().CompressTools
+	j := &job{basis: basis{t.head.Active, t.tipAt(length), focus}, manual: manual, done: make(chan struct{})}
+	j.life, j.cancel = context.WithCancelCause(t.m.background)
 	err = t.write(func(*store.Tx) error {
-		if d := t.draft(); t.lease() != nil || !t.valid(j.basis) || d != nil && d.Failure == "" && d.Basis.Focus == focus {
+		d := t.draft()
+		alreadyWritten := d != nil && d.Failure == "" && d.Basis.Focus == focus
+		if alreadyWritten || t.lease() != nil || !t.valid(j.basis) {
 			return errUnchanged
 		}
 		t.job, t.head.Draft = j, nil
-		t.head.Lease = &lease{t.m.owner, time.Now().Add(leaseTerm), j.basis, trigger != "", hostname(), os.Getpid()}
+		t.head.Lease = &lease{Owner: t.m.owner, Expires: time.Now().Add(leaseTerm), Basis: j.basis, Host: hostname(), Process: os.Getpid()}
 		return nil
 	})
 	if err != nil || t.job != j {
 		t.job = nil
-		cancel(nil)
+		j.cancel(nil)
 		return err
 	}
-	t.m.running.Go(func() { t.keepLease(j) })
-	t.m.running.Go(func() {
-		began, timeout := time.Now(), seconds(s.settings.TimeoutSeconds)
-		limited, stop := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%s did not answer within %s: raise summarizer.timeoutSeconds, or choose a faster model", s.name(), timeout))
-		defer stop()
-		text, spent, err := summary.Write(limited, s.open(), work)
-		if limited.Err() != nil {
-			err = context.Cause(limited)
-		}
-		t.finishJob(j, draft{Narrative: storedNarrative{text, length}, Basis: j.basis, Summarizer: s.name(), Duration: time.Since(began).Milliseconds()}, spent, err)
-	})
+	slog.Debug("summary started", "task", t.id, "messages", len(work.Messages), "tokens", t.tokens(), "manual", manual)
+	t.m.spawn("a summary's lease", func() { t.keepLease(j) })
+	t.m.spawn("a summary job", func() { t.runJob(j, s, work, length) })
 	return nil
+}
+
+// runJob holds no lock while the model writes.
+func (t *task) runJob(j *job, s summarizer, work summary.Job, length int) {
+	began, timeout := time.Now(), seconds(s.settings.TimeoutSeconds)
+	tooSlow := fmt.Errorf("%s did not answer within %s: raise summarizer.timeoutSeconds, or choose a faster model", s.name(), timeout)
+	limited, stop := context.WithTimeoutCause(j.life, timeout, tooSlow)
+	defer stop()
+
+	outcome := draft{Narrative: storedNarrative{Length: length}, Basis: j.basis, Summarizer: s.name()}
+	var spent summary.Spend
+	var failure error
+	bug := recovering("the summarizer", func() { outcome.Narrative.Text, spent, failure = summary.Write(limited, s.open(), work) })
+	outcome.Duration = time.Since(began).Milliseconds()
+	t.finishJob(j, outcome, spent, cmp.Or(bug, context.Cause(limited), failure))
 }
 
 // summaryInput gathers what the last narrative leaves to tell of the first length messages.
 func (t *task) summaryInput(length int) (summary.Job, error) {
 	from := length
-	for size := 0; from > max(t.layer.LastNarrative.Length, t.leading()) && size < maxSummaryInput; from-- {
+	for size := 0; from > t.narrated() && size < maxSummaryInput; from-- {
 		size += t.node(t.tipAt(from)).Size.Total()
 	}
 	var said []int
@@ -176,19 +127,23 @@ func (t *task) keepLease(j *job) {
 			return
 		case <-ticker.C:
 		}
-		t.mu.Lock()
-		err := t.write(func(*store.Tx) error {
-			if l := t.head.Lease; t.job == j && l != nil && l.Owner == t.m.owner {
-				l.Expires = time.Now().Add(leaseTerm)
-				return nil
-			}
+		t.renewLease(j)
+	}
+}
+
+func (t *task) renewLease(j *job) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	err := t.write(func(*store.Tx) error {
+		if t.job != j || !t.holdsLease() {
 			j.cancel(errVoid)
 			return errUnchanged
-		})
-		t.mu.Unlock()
-		if errors.Is(err, ErrNotFound) {
-			j.cancel(errVoid)
 		}
+		t.head.Lease.Expires = time.Now().Add(leaseTerm)
+		return nil
+	})
+	if errors.Is(err, ErrNotFound) {
+		j.cancel(errVoid)
 	}
 }
 
@@ -199,28 +154,38 @@ func (t *task) finishJob(j *job, outcome draft, spent summary.Spend, failure err
 	defer close(j.done)
 	defer j.cancel(nil)
 	t.job = nil
-	dropped := errors.Is(failure, errVoid) || t.m.background.Err() != nil && failure != nil
+	shuttingDown := t.m.background.Err() != nil && failure != nil
+	dropped := errors.Is(failure, errVoid) || shuttingDown
 	failed := failure != nil && !dropped && !errors.Is(failure, errCancelled)
+	if failure != nil {
+		outcome.Narrative, outcome.Failure = storedNarrative{}, condense.Redact(failure.Error())
+	}
 	err := t.write(func(*store.Tx) error {
 		t.head.Unbilled = t.head.Unbilled.plus(spent)
 		if failed {
 			t.head.Failures++
 		}
-		if l := t.head.Lease; l == nil || l.Owner != t.m.owner {
+		if !t.holdsLease() {
 			return nil
 		}
-		if t.head.Lease = nil; failure != nil {
-			outcome.Narrative, outcome.Failure = storedNarrative{}, condense.Redact(failure.Error())
-		}
+		t.head.Lease = nil
 		if !dropped && t.valid(j.basis) {
 			t.head.Draft = &outcome
 		}
 		return nil
 	})
+	slog.Debug("summary ended", "task", t.id, "state", t.summaryState(), "dropped", dropped, "calls", spent.Calls, "ms", outcome.Duration)
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		t.m.listen(Failed{Notice: t.notice("The summary could not be stored: %v.", err)})
 	} else if failed {
-		t.m.listen(Failed{Notice: t.notice("No model summary: %s. The builtin summarizer takes over.", condense.Redact(failure.Error()))})
+		t.m.listen(Failed{Notice: t.notice("No model summary: %s. The builtin summarizer takes over.", outcome.Failure)})
+	}
+}
+
+// endJobIfVoid stops a job whose summary could no longer be used.
+func (t *task) endJobIfVoid() {
+	if t.job != nil && !t.valid(t.job.basis) {
+		t.job.cancel(errVoid)
 	}
 }
 
@@ -245,7 +210,7 @@ func (t *task) await(ctx context.Context, deadline <-chan time.Time) (err error)
 	}
 	t.mu.Lock()
 	t.waiters--
-	return errors.Join(t.refresh(), err)
+	return cmp.Or(t.refresh(), err)
 }
 
 // endJob cancels this process's job, and waits until what it spent is on record.

@@ -10,29 +10,34 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"log/slog"
 	"path/filepath"
-	"slices"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"condenser/experiments"
 	"condenser/session/store"
 )
 
-const (
-	// warmTasks is how many tasks keep their context parsed in memory.
-	warmTasks       = 8
-	maxTaskIDLength = 512
-)
+const maxTaskIDLength = 512
 
-// ErrNotFound is returned for a task that was never opened, or was deleted.
-var ErrNotFound = store.ErrNotFound
+var (
+	// ErrNotFound is returned for a task that was never opened, or was deleted.
+	ErrNotFound = store.ErrNotFound
+	// ErrLocked is returned when another process keeps a task's file for too long.
+	ErrLocked = store.ErrLocked
+	// ErrDamaged is returned once for a task whose file can't be read, and has been set aside.
+	ErrDamaged = store.ErrDamaged
+)
 
 // Options set up a Manager.
 type Options struct {
 	DataDir  string
 	Settings experiments.Settings
-	// Listen is given each event, in order for any one task. It must not call the Manager.
+	// Listen is given each event, in order for any one task. It is called under that task's mutex, so it must
+	// neither call the Manager nor wait for a reader: package outbox queues for one.
 	Listen func(Event)
 }
 
@@ -50,9 +55,10 @@ type Manager struct {
 	stop       context.CancelFunc
 	running    sync.WaitGroup
 
-	mu    sync.Mutex
-	tasks map[string]*task
-	warm  []*task
+	// mu guards tasks, cooling, and each task's usedAt and warm. Under it a task's mutex is only ever tried.
+	mu      sync.Mutex
+	tasks   map[string]*task
+	cooling *time.Timer
 }
 
 // New returns a Manager. It touches no file until it is used.
@@ -76,6 +82,11 @@ func New(options Options) *Manager {
 // Close ends summary jobs and the watcher, and waits until what they spent is recorded.
 func (m *Manager) Close() {
 	m.stop()
+	m.mu.Lock()
+	if m.cooling != nil {
+		m.cooling.Stop()
+	}
+	m.mu.Unlock()
 	m.running.Wait()
 }
 
@@ -89,51 +100,43 @@ func (m *Manager) Settings() experiments.Settings { return *m.settings.Load() }
 func (m *Manager) SetSettings(settings experiments.Settings) {
 	m.settings.Store(&settings)
 	for _, t := range m.known() {
-		t.mu.Lock()
-		if t.job != nil && !t.job.manual && !settings.AutoCondenseContext {
-			t.job.cancel(errVoid)
+		if t.mu.TryLock() {
+			t.adoptSettings()
+			continue
 		}
-		if t.view != nil && t.refresh() == nil {
-			m.listen(Changed{t.status()})
-		}
-		t.mu.Unlock()
+		m.spawn("a change of settings", func() {
+			t.mu.Lock()
+			t.adoptSettings()
+		})
 	}
 }
 
-func (m *Manager) known() []*task {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	tasks := make([]*task, 0, len(m.tasks))
-	for _, t := range m.tasks {
-		tasks = append(tasks, t)
+// adoptSettings lets go of the task's mutex, which the caller has taken.
+func (t *task) adoptSettings() {
+	defer t.mu.Unlock()
+	if t.job != nil && !t.job.manual && !t.m.Settings().AutoCondenseContext {
+		t.job.cancel(errVoid)
 	}
-	return tasks
+	if t.view != nil {
+		t.m.listen(Changed{t.status()})
+	}
 }
 
-func (m *Manager) task(taskID string) *task {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.tasks[taskID] == nil {
-		m.tasks[taskID] = &task{m: m, id: taskID, file: m.dir.File(taskID)}
-	}
-	return m.tasks[taskID]
+// spawn runs fn in the background. Close waits for it, and a panic in it ends nothing else.
+func (m *Manager) spawn(what string, fn func()) {
+	m.running.Go(func() { _ = recovering(what, fn) }) // logged, and nobody waits for it
 }
 
-// lock returns the task with its mutex held, and lets the least recently used one go cold.
-func (m *Manager) lock(taskID string) *task {
-	t := m.task(taskID)
-	m.mu.Lock()
-	m.warm = append(slices.DeleteFunc(m.warm, func(other *task) bool { return other == t }), t)
-	if cold := m.warm[0]; len(m.warm) > warmTasks && cold.mu.TryLock() {
-		if cold.job == nil && cold.waiters == 0 {
-			cold.forget()
+// recovering turns a panic in fn into an error, and logs it.
+func recovering(what string, fn func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("panic", "in", what, "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+			err = fmt.Errorf("a bug in Condenser stopped %s; please report it with the log", what)
 		}
-		cold.mu.Unlock()
-		m.warm = m.warm[1:]
-	}
-	m.mu.Unlock()
-	t.mu.Lock()
-	return t
+	}()
+	fn()
+	return nil
 }
 
 // with runs fn on a locked task.
@@ -164,11 +167,25 @@ func reading[T any](m *Manager, taskID string, fn func(*task) (T, error)) (T, er
 	})
 }
 
-// change commits fn's change to a task, and returns its status.
+// change stores fn's change to a task, and returns its status.
 func (m *Manager) change(taskID string, fn func(*task, *store.Tx) error) (Status, error) {
+	return with(m, taskID, func(t *task) (Status, error) {
+		return t.commitDurably(func(tx *store.Tx) error { return fn(t, tx) })
+	})
+}
+
+// changeForTurn is change for what an agent's turn needs, which carries on in memory if the disk refuses it.
+func (m *Manager) changeForTurn(taskID string, fn func(*task, *store.Tx) error) (Status, error) {
 	return with(m, taskID, func(t *task) (Status, error) {
 		return t.commit(func(tx *store.Tx) error { return fn(t, tx) })
 	})
+}
+
+func (t *task) commitDurably(fn func(*store.Tx) error) (Status, error) {
+	if err := t.durably(func() error { return t.write(fn) }); err != nil {
+		return Status{}, err
+	}
+	return t.statusAfterChange(), nil
 }
 
 func (t *task) commit(fn func(*store.Tx) error) (Status, error) {

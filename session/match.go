@@ -5,25 +5,22 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
+	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"condenser/internal/chat"
 	"condenser/internal/wire"
-	"condenser/session/store"
 )
 
 const (
 	// GatewaySource is the source of the tasks that a Matcher finds.
 	GatewaySource = "gateway"
 	matchedPrefix = "gw-"
-	// A task that is pulled back to two abandoned branches within this many requests has two agents in it.
-	rivalRequests = 6
-	// recentTasks is how far back in the store a history without an id is looked for.
-	recentTasks = 200
+	// mostMatched is how many tasks a Matcher keeps in memory. It reads the others again when it needs them.
+	mostMatched = 2 * recentTasks
 )
 
 // Conversation is what a client sends when it names no task.
@@ -35,6 +32,18 @@ type Conversation struct {
 	History []json.RawMessage
 	// Aside marks what doesn't look like an agent's turn. It gets a task only once it has a past.
 	Aside bool
+	// Refused marks a request that the provider found too large. It gets a task even if it is no turn.
+	Refused bool
+	// UserAgent is the request's header, by which advice is chosen.
+	UserAgent string
+}
+
+// Match is where a conversation belongs.
+type Match struct {
+	// TaskID names a task that may be yet to open. It is empty for a side request.
+	TaskID string
+	// SummaryRequest marks the agent's request for its own summary, which is for PrepareSummaryRequest.
+	SummaryRequest bool
 }
 
 // Matcher finds tasks by their chains of messages. It is safe for concurrent use.
@@ -45,68 +54,200 @@ type Matcher struct {
 	manager      *Manager
 	fingerprints fingerprintMemo
 
+	// mu guards known and turns. Nothing is read from disk under it, and no other lock is taken.
 	mu    sync.Mutex
 	known map[string]*knownTask
+	turns map[string]*turnLock
 }
 
-// knownTask is what a Matcher remembers of one task.
-type knownTask struct {
-	id     string
-	format wire.Format
-	// tools is a hash, or zero for none.
+type turnLock struct {
+	sync.Mutex
+	users int
+}
+
+// lookup is a conversation, ready for comparing.
+type lookup struct {
+	Conversation
+	scope string
+	chain chain
 	tools uint64
-	// head is the latest request, and latest the latest that was an agent's turn.
-	head, latest chain
-	// links has every link on any branch; it is true where a request ended.
-	links  map[uint64]bool
-	usedAt time.Time
-	// returned is the last request that came back to an abandoned branch, and returnedAt the count of requests then.
-	returned             chain
-	requests, returnedAt int
-	turn                 sync.Mutex
 }
 
 // NewMatcher reads the store when it first meets a history that it doesn't know.
 func NewMatcher(manager *Manager) *Matcher {
-	return &Matcher{manager: manager, known: map[string]*knownTask{}}
+	return &Matcher{manager: manager, known: map[string]*knownTask{}, turns: map[string]*turnLock{}}
 }
 
-// Find returns the id of the conversation's task, which may be yet to open, or "" for a side request.
+// Find is Match for a caller that treats every request as a turn.
 func (m *Matcher) Find(c Conversation) (string, error) {
-	request, err := m.fingerprints.chain(c.Format, c.History)
-	if err != nil || len(request) == 0 || c.Aside && !request.hasPast() {
-		return "", err
-	}
-	scope, tools := scopeOf(c.ID), hashTools(c.Tools)
+	c.Refused = true
+	match, err := m.Match(c)
+	return match.TaskID, err
+}
 
+// Match finds the conversation's task, or names a new one.
+func (m *Matcher) Match(c Conversation) (Match, error) {
+	request, err := m.fingerprints.chain(c.Format, c.History)
+	if err != nil || len(request) == 0 {
+		return Match{}, err
+	}
+	r := &lookup{Conversation: c, scope: scopeOf(c.ID), chain: request, tools: hashTools(c.Tools)}
+	isLone := c.Aside && !request.hasPast()
+	if isLone && !(request.last().asksSummary && request.last().isLong) {
+		return Match{}, nil
+	}
+	closest, kin := m.peek(r)
+	if kin <= summarized && !isLone {
+		m.readStore(r.scope, request)
+		closest, kin = m.peek(r)
+	}
+	if r.isSummaryRequest(closest.tools) && (isLone || !c.Refused) {
+		if match, settled := m.matchSummaryRequest(r); settled {
+			return match, nil
+		}
+	}
+	if kin != unrelated && c.Aside && closest.tools != 0 && !m.isCondensed(closest.id) {
+		// It is about the task, such as for a title, and can go up as it is.
+		slog.Debug("side request", "task", closest.id, "kinship", kin)
+		return Match{}, nil
+	}
+	taskID, hint := m.assign(r)
+	m.manager.hint(taskID, hint)
+	return Match{TaskID: taskID}, nil
+}
+
+// isSummaryRequest tells an agent's request for a summary from a human's, which is short and comes with the task's tools.
+func (r *lookup) isSummaryRequest(taskTools uint64) bool {
+	last := r.chain.last()
+	if !last.asksSummary || len(last.results) > 0 {
+		return false
+	}
+	toolsChanged := taskTools != 0 && taskTools != r.tools
+	return r.Aside || toolsChanged || (last.isLong && r.chain.hasPast() && taskTools != 0)
+}
+
+// matchSummaryRequest notes that a compacted history is about to come. It reports false if there is no task to summarize.
+func (m *Matcher) matchSummaryRequest(r *lookup) (match Match, settled bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	task := m.closest(scope, c.Format, request, tools)
+	task, kin := m.closest(r)
+	if kin <= summarized {
+		// The agent has rewritten the history for its summarizer, and so it goes up as it is.
+		task = m.lastUsed(r.scope)
+	}
 	if task == nil {
-		m.readStore(scope)
-		task = m.closest(scope, c.Format, request, tools)
+		return Match{}, !r.chain.hasPast()
 	}
-	if task != nil && c.Aside && task.tools != 0 && !m.isCondensed(task.id) {
-		// It is about the task, such as for a title, and can go up as it is.
-		return "", nil
+	task.askedSummary = time.Now()
+	slog.Debug("the agent asks for its own summary", "task", task.id, "kinship", kin)
+	if kin != continues || len(r.chain) <= len(task.head) {
+		return Match{}, true
 	}
-	if task == nil || task.isContested(request) {
-		task = m.add(scope+strings.ToLower(rand.Text()[:8]), c.Format)
-	}
-	task.follow(request)
-	if !c.Aside || task.latest == nil {
-		task.latest, task.tools = request, tools
-	}
-	return task.id, nil
+	task.follow(r.chain[:len(r.chain)-1])
+	return Match{TaskID: task.id, SummaryRequest: true}, true
 }
 
-// Lock keeps other requests off a task that Find gave, until unlock is called.
+// assign makes the request its task's latest.
+func (m *Matcher) assign(r *lookup) (taskID string, hint syncHint) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	task, kin := m.closest(r)
+	contested := task != nil && task.isContested(r.chain)
+	if task == nil || contested {
+		task = newKnownTask(r.scope+strings.ToLower(rand.Text()[:8]), r.Format)
+		m.remember(task)
+	}
+	slog.Debug("request matched", "task", task.id, "kinship", kin, "contested", contested, "hasID", r.ID != "",
+		"messages", len(r.chain), "shared", task.shared(r.chain))
+
+	// An edit of the first message has no replies yet.
+	replacedWhole := kin == sameID && r.chain.hasPast() && len(r.chain) < len(task.latest) && task.shared(r.chain) == 0
+	hint = syncHint{compacted: kin == summarized || replacedWhole, userAgent: r.UserAgent}
+	task.follow(r.chain)
+	if !r.Aside || task.latest == nil {
+		task.latest, task.tools = r.chain, r.tools
+	}
+	task.askedSummary = time.Time{}
+	// A request that shares its message with results has to be stored.
+	if last := r.chain.last(); last.asksSummary && last.isLong && r.chain.hasPast() {
+		task.askedSummary = time.Now()
+	}
+	return task.id, hint
+}
+
+// resemblance is what may be known of a task without the Matcher's mutex.
+type resemblance struct {
+	id    string
+	tools uint64
+}
+
+func (m *Matcher) peek(r *lookup) (resemblance, kinship) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if task, kin := m.closest(r); task != nil {
+		return resemblance{task.id, task.tools}, kin
+	}
+	return resemblance{}, unrelated
+}
+
+func (m *Matcher) closest(r *lookup) (best *knownTask, bestKin kinship) {
+	var bestScore []int64
+	for _, task := range m.known {
+		if task.format != r.Format || !task.isIn(r.scope) {
+			continue
+		}
+		kin, shared := task.kinship(r)
+		score := []int64{int64(kin), int64(shared), task.askedSummary.Unix(), task.usedAt.UnixNano()}
+		if kin != unrelated && slices.Compare(score, bestScore) > 0 {
+			best, bestKin, bestScore = task, kin, score
+		}
+	}
+	return best, bestKin
+}
+
+// lastUsed returns the scope's task that last took a turn, if that was just now.
+func (m *Matcher) lastUsed(scope string) (last *knownTask) {
+	since := time.Now().Add(-summaryTakes)
+	for _, task := range m.known {
+		if task.isIn(scope) && task.latest.hasPast() && task.usedAt.After(since) {
+			last, since = task, task.usedAt
+		}
+	}
+	return last
+}
+
+func (t *knownTask) isIn(scope string) bool { return t.id[:strings.LastIndex(t.id, "-")+1] == scope }
+
+// remember adds a task, in place of the one used least recently if there are too many.
+func (m *Matcher) remember(task *knownTask) {
+	if len(m.known) >= mostMatched {
+		oldest := slices.MinFunc(slices.Collect(maps.Values(m.known)), func(a, b *knownTask) int { return a.usedAt.Compare(b.usedAt) })
+		delete(m.known, oldest.id)
+	}
+	task.file = m.manager.dir.File(task.id)
+	m.known[task.id] = task
+}
+
+// Lock keeps other requests off a task until unlock is called. It comes before the task's own mutex.
 func (m *Matcher) Lock(taskID string) (unlock func()) {
 	m.mu.Lock()
-	task := m.known[taskID]
+	if m.turns[taskID] == nil {
+		m.turns[taskID] = &turnLock{}
+	}
+	turn := m.turns[taskID]
+	turn.users++
 	m.mu.Unlock()
-	task.turn.Lock()
-	return task.turn.Unlock
+
+	turn.Lock()
+	return func() {
+		turn.Unlock()
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		turn.users--
+		if turn.users == 0 {
+			delete(m.turns, taskID)
+		}
+	}
 }
 
 // scopeOf is how the ids start of all tasks under a client's id. It is hashed, as it can be any text.
@@ -118,140 +259,7 @@ func scopeOf(id string) string {
 	return fmt.Sprintf("%s%x-", matchedPrefix, sum[:5])
 }
 
-func (m *Matcher) add(id string, format wire.Format) *knownTask {
-	m.known[id] = &knownTask{id: id, format: format, links: map[uint64]bool{}}
-	return m.known[id]
-}
-
 func (m *Matcher) isCondensed(taskID string) bool {
 	status, err := m.manager.Status(taskID)
 	return err == nil && status.Condensation != nil
-}
-
-// readStore learns of the tasks from earlier runs and other processes. One that can't be read is not found.
-func (m *Matcher) readStore(scope string) {
-	files, _, _ := m.manager.dir.Files()
-	files = slices.DeleteFunc(files, func(file store.File) bool { return !strings.HasPrefix(filepath.Base(string(file)), scope) })
-	changed := map[store.File]time.Time{}
-	for _, file := range files {
-		_, changed[file] = file.Stat()
-	}
-	slices.SortFunc(files, func(a, b store.File) int { return changed[b].Compare(changed[a]) })
-	for id := range m.known {
-		delete(changed, m.manager.dir.File(id))
-	}
-	for _, file := range files[:min(len(files), recentTasks)] {
-		if _, unknown := changed[file]; unknown {
-			file.Peek(m.readKnownTask)
-		}
-	}
-}
-
-func (m *Matcher) readKnownTask(tx *store.Tx) {
-	var stored head
-	var frame frame
-	tx.Decode(store.Meta, headKey, &stored)
-	tx.Decode(store.Frames, 0, &frame)
-	if stored.Summary.Source != GatewaySource || m.known[stored.Summary.TaskID] != nil {
-		return
-	}
-	nodes, links := make([]node, stored.Nodes+1), make([]link, stored.Nodes+1)
-	for number := 1; number <= stored.Nodes; number++ {
-		n := &nodes[number]
-		tx.Decode(store.Nodes, number, n)
-		links[number] = links[n.Parent].then(fingerprint{chat.Identity(n.Identity), n.Role == chat.Assistant, n.Skippable})
-	}
-	task := m.add(stored.Summary.TaskID, stored.Summary.Format)
-	for _, l := range links[1:] {
-		task.links[l.hash] = false
-	}
-	for number := stored.Tip; number != 0; number = nodes[number].Parent {
-		if !nodes[number].Skippable {
-			task.head = append(task.head, links[number])
-		}
-	}
-	slices.Reverse(task.head)
-	task.latest, task.tools, task.usedAt = task.head, hashTools(frame.Tools), stored.Summary.UpdatedAt
-}
-
-// kinship is why a request may belong to a task, the weakest reason first.
-type kinship int
-
-const (
-	unrelated kinship = iota
-	// sameID is a history that an agent replaced whole, under the same id and tools.
-	sameID
-	// sameOpening extends a task that has had no reply yet. Many tasks open alike, so that alone joins no other.
-	sameOpening
-	// branches shares a reply with the task: an edit or a rewind.
-	branches
-	// compacted has the task's latest message, with less before it: the agent's own compaction.
-	compacted
-	// continues is the task's latest request again, or one reply further.
-	continues
-)
-
-func (m *Matcher) closest(scope string, format wire.Format, request chain, tools uint64) (best *knownTask) {
-	var bestScore []int64
-	for id, task := range m.known {
-		if task.format != format || id[:strings.LastIndex(id, "-")+1] != scope {
-			continue
-		}
-		kin, shared := task.kinship(request)
-		if kin == unrelated && scope != matchedPrefix && task.tools == tools {
-			kin = sameID
-		}
-		if score := []int64{int64(kin), int64(shared), task.usedAt.UnixNano()}; kin != unrelated && slices.Compare(score, bestScore) > 0 {
-			best, bestScore = task, score
-		}
-	}
-	return best
-}
-
-func (t *knownTask) kinship(request chain) (kin kinship, shared int) {
-	shared = t.shared(request)
-	extends := len(t.head) > 0 && request.contains(t.head, len(t.head))
-	switch {
-	case extends && request.replies()-t.head.replies() <= 1:
-		return continues, len(t.head)
-	case request[:shared].replies() > 0:
-		return branches, shared
-	case request.compacts(t.latest):
-		return compacted, shared
-	case extends:
-		return sameOpening, shared
-	}
-	return unrelated, shared
-}
-
-// shared is how many of the request's first messages are on some branch of the task.
-func (t *knownTask) shared(request chain) int {
-	shared, _ := slices.BinarySearchFunc(request, 0, func(l link, _ int) int {
-		if _, known := t.links[l.hash]; known {
-			return -1
-		}
-		return 1
-	})
-	return shared
-}
-
-// isContested tells a user who goes back to a branch from agents that share a past and work side by side.
-func (t *knownTask) isContested(request chain) bool {
-	shared := t.shared(request)
-	if shared == 0 || shared == len(request) || !t.links[request[shared-1].hash] || request.contains(t.head, shared) {
-		return false
-	}
-	// An agent that comes back to its own branch after each side question has no rival.
-	contested := t.returned != nil && t.requests-t.returnedAt <= rivalRequests && !request.contains(t.returned, len(t.returned))
-	t.returned, t.returnedAt = request, t.requests
-	return contested
-}
-
-func (t *knownTask) follow(request chain) {
-	for _, l := range request[t.shared(request):] {
-		t.links[l.hash] = false
-	}
-	t.links[request.last().hash] = true
-	t.head, t.usedAt = request, time.Now()
-	t.requests++
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/wire"
 )
@@ -25,6 +26,38 @@ type fingerprint struct {
 	fromModel bool
 	// Clients drop old reasoning, so it is no part of a chain.
 	onlyReasoning bool
+	// results stands for the identity in a chain, as clients clear old results.
+	results string
+	// isSummary marks an agent's own summary, asksSummary a request for one, and isLong more than a human types for that.
+	isSummary, asksSummary, isLong bool
+}
+
+// longRequest is the length in bytes from which a request for a summary is taken for an agent's.
+const longRequest = 300
+
+func (n *node) fingerprint() fingerprint {
+	return fingerprint{identity: chat.Identity(n.Identity), fromModel: n.Role == chat.Assistant, onlyReasoning: n.Skippable, results: string(n.Results)}
+}
+
+func fingerprintOf(message *chat.Message) fingerprint {
+	n := node{Role: message.Role}
+	n.identify(message)
+	f := n.fingerprint()
+	f.isSummary = slices.ContainsFunc(message.Parts, chat.Part.IsSummary)
+	return f
+}
+
+// asksForSummary reads the last words of a history's last message.
+func asksForSummary(message *chat.Message) (asks, isLong bool) {
+	if message.Role == chat.Assistant || slices.ContainsFunc(message.Parts, chat.Part.IsSummary) {
+		return false, false
+	}
+	for _, part := range slices.Backward(message.Parts) {
+		if part.Kind == chat.Text && part.Author == chat.Human {
+			return agent.AsksForSummary(part.Text), len(part.Text) >= longRequest
+		}
+	}
+	return false, false
 }
 
 // link is a message in its place. The hash and the count of replies cover all up to it.
@@ -43,11 +76,16 @@ func (l link) then(next fingerprint) link {
 	if next.fromModel && !l.fromModel {
 		l.replies++
 	}
-	type pair struct {
+	type place struct {
 		before   uint64
 		identity chat.Identity
+		results  string
 	}
-	return link{next, maphash.Comparable(matchSeed, pair{l.hash, next.identity}), l.replies}
+	at := place{before: l.hash, results: next.results}
+	if next.results == "" {
+		at.identity = next.identity
+	}
+	return link{next, maphash.Comparable(matchSeed, at), l.replies}
 }
 
 // chain is a history, for comparing.
@@ -64,7 +102,7 @@ func (c chain) replies() int { return c.last().replies }
 
 // hasPast doesn't count a reply at the very end, which is a start written for the model.
 func (c chain) hasPast() bool {
-	return c.replies() > 1 || c.replies() == 1 && !c.last().fromModel
+	return c.replies() > 1 || (c.replies() == 1 && !c.last().fromModel)
 }
 
 // contains reports whether the two chains have the same first n links.
@@ -81,7 +119,7 @@ func (c chain) compacts(old chain) bool {
 
 // fingerprintMemo spares parsing what a client resends every turn.
 type fingerprintMemo struct {
-	mu           sync.Mutex
+	mu           sync.RWMutex
 	fingerprints map[spelling]fingerprint
 }
 
@@ -91,28 +129,42 @@ type spelling struct {
 }
 
 func (m *fingerprintMemo) chain(format wire.Format, history []json.RawMessage) (chain, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.fingerprints == nil || len(m.fingerprints) > maxMemoFingerprints {
-		m.fingerprints = map[spelling]fingerprint{}
-	}
 	links := make(chain, 0, len(history))
 	for i, raw := range history {
 		key := spelling{format, maphash.Bytes(matchSeed, raw)}
-		next, known := m.fingerprints[key]
+		next, known := m.get(key)
 		if !known {
 			message, err := format.Parse(raw)
 			if err != nil {
 				return nil, fmt.Errorf("message %d: %w", i+1, err)
 			}
-			next = fingerprint{message.Identity(), message.Role == chat.Assistant, message.OnlyReasoning()}
-			m.fingerprints[key] = next
+			next = fingerprintOf(message)
+			if i == len(history)-1 {
+				next.asksSummary, next.isLong = asksForSummary(message)
+			}
+			m.put(key, next)
 		}
 		if !next.onlyReasoning {
 			links = append(links, links.last().then(next))
 		}
 	}
 	return links, nil
+}
+
+func (m *fingerprintMemo) get(key spelling) (fingerprint, bool) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	found, known := m.fingerprints[key]
+	return found, known
+}
+
+func (m *fingerprintMemo) put(key spelling, f fingerprint) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.fingerprints == nil || len(m.fingerprints) > maxMemoFingerprints {
+		m.fingerprints = map[spelling]fingerprint{}
+	}
+	m.fingerprints[key] = f
 }
 
 // hashTools goes by the tools' names, which outlast changes to their descriptions and cache marks. No tools give zero.

@@ -27,8 +27,8 @@ func (m *Manager) Open(params OpenParams) (Status, error) {
 		}
 	}
 	return with(m, params.TaskID, func(t *task) (Status, error) {
-		if size, _ := t.file.Stat(); size == 0 {
-			if err := t.create(params.Format); err != nil {
+		if !t.file.Exists() {
+			if err := t.create(params); err != nil {
 				return Status{}, err
 			}
 		}
@@ -39,11 +39,18 @@ func (m *Manager) Open(params OpenParams) (Status, error) {
 	})
 }
 
-func (t *task) create(format wire.Format) error {
+func (t *task) create(params OpenParams) error {
+	format := params.Format
 	if err := format.Check(); err != nil {
 		return err
 	}
-	return t.file.Create(func(tx *store.Tx) error {
+	t.file = t.file.Open(migrations)
+	create := t.file.Create
+	if params.Source == GatewaySource {
+		// Nobody could act on the error, and the agent must go on.
+		create = t.file.CreateOrHold
+	}
+	return create(func(tx *store.Tx) error {
 		fresh := head{Instance: rand.Text(), Summary: storedSummary{TaskID: t.id, Format: format, Window: defaultWindow}}
 		return errors.Join(tx.Encode(store.Meta, headKey, fresh), tx.Encode(store.Frames, 0, frame{}))
 	})

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,18 +14,44 @@ import (
 	"condenser/session/store"
 )
 
-// pins returns those that hold on the current branch.
+// pins returns those that hold on the current branch, which includes what the agent's own compaction took off it.
 func (t *task) pins() []pin {
-	return slices.DeleteFunc(slices.Clone(t.head.Pins), func(p pin) bool { return !t.holds(p.Node) })
+	return slices.DeleteFunc(slices.Clone(t.head.Pins), func(p pin) bool { return !t.remembers(p.Node) })
 }
 
-// latePinList returns the pins that were made after the condensation in force, and that it left out or cut.
+// latePinList returns the pins that the context would lack: made after the condensation in force, or compacted away by the agent.
 func (t *task) latePinList() []pin {
-	return slices.DeleteFunc(t.pins(), func(p pin) bool {
-		_, trimmed := t.layer.Trims[p.Handle]
-		folded := p.Node > t.tipAt(t.leading()) && p.Node <= t.tipAt(t.layer.Cut)
-		return t.head.Active == 0 || slices.Contains(t.layer.Pins, p.Handle) || p.Note == "" && !trimmed && !folded
-	})
+	return slices.DeleteFunc(t.pins(), func(p pin) bool { return !t.contextLacks(p) })
+}
+
+func (t *task) contextLacks(p pin) bool {
+	switch {
+	case slices.Contains(t.layer.Pins, p.Handle):
+		return false
+	case p.Note != "":
+		return t.head.Active != 0 || t.continuesAnother()
+	case !t.holds(p.Node):
+		isCopy := func(number int) bool { return bytes.Equal(t.node(number).Identity, t.node(p.Node).Identity) }
+		return t.head.Active != 0 || !slices.ContainsFunc(t.branch, isCopy)
+	}
+	_, trimmed := t.layer.Trims[p.Handle]
+	folded := p.Node > t.tipAt(t.leading()) && p.Node <= t.tipAt(t.layer.Cut)
+	return trimmed || folded
+}
+
+// pinsToCondense reads the pinned messages that the branch no longer holds.
+func (t *task) pinsToCondense() ([]condense.Pin, error) {
+	var pins []condense.Pin
+	for _, p := range t.pins() {
+		pinned := condense.Pin{Handle: p.Handle, Note: p.Note}
+		if !t.holds(p.Node) {
+			if err := t.scan([]int{p.Node}, func(entry condense.Entry) { pinned.Message = entry.Message }); err != nil {
+				return nil, err
+			}
+		}
+		pins = append(pins, pinned)
+	}
+	return pins, nil
 }
 
 func pinHandles(pins []pin) []string {
@@ -38,6 +65,9 @@ func pinHandles(pins []pin) []string {
 func (t *task) latePinsText(tx *store.Tx) (string, error) {
 	var text string
 	for _, p := range t.latePinList() {
+		if text == "" && t.head.Active == 0 {
+			text = "The user pinned the following earlier in this task."
+		}
 		if p.Note != "" {
 			text += "\n" + ledger.PinnedNote(p.Handle, p.Note)
 			continue

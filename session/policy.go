@@ -52,6 +52,7 @@ func (t *task) policy() policy {
 
 	threshold := p.settings.ThresholdFor(model.ID)
 	p.condenseAt = min(share(p.window, threshold), p.limit)
+	p.condenseAt = t.beforeAgent(p.condenseAt)
 	if p.fixed > p.condenseAt*3/4 {
 		p.condenseAt = max(p.condenseAt, (p.fixed+p.limit)/2)
 	}

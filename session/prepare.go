@@ -37,10 +37,7 @@ func (t *task) prepare(ctx context.Context, pending int, made *Condensation) (Co
 	for range maxRounds {
 		p := t.policy()
 		tokens := t.tokens() + pending
-		due := p.auto && !t.head.Held && tokens >= p.condenseAt && t.tokens() > p.target
-		if l := t.lease(); l != nil && !l.Awaited {
-			due = false
-		}
+		due := t.isDue(p, tokens)
 		if tokens <= p.limit && !due || made != nil && t.tokens() <= p.limit {
 			return t.serve(pending, made)
 		}
@@ -65,8 +62,9 @@ func (t *task) prepare(ctx context.Context, pending int, made *Condensation) (Co
 		case t.tokens() <= p.limit:
 			return t.serve(pending, made)
 		default:
-			if dropped, _ := t.dropLearned(); !dropped {
-				return Context{}, err
+			dropped, dropErr := t.dropLearned()
+			if !dropped || dropErr != nil {
+				return Context{}, errors.Join(err, dropErr)
 			}
 		}
 	}
@@ -78,7 +76,7 @@ func (t *task) serve(pending int, made *Condensation) (Context, error) {
 	key := t.key()
 	sent := Context{
 		Messages: chat.Raws(t.format().KeepNewestMarks(t.view.messages, wire.MaxCacheMarks-t.head.Frame.Marks)),
-		Tokens:   t.tokens(), Condensation: made, Untouched: t.head.Active == 0,
+		Tokens:   t.tokens(), Condensation: made, Untouched: t.head.Active == 0 && t.latePins == "",
 		sent: anchor{Key: key, Tip: t.head.Tip, Local: t.view.total},
 	}
 	warn := !t.head.Warned && sent.Tokens+pending >= t.policy().warnAt && made == nil

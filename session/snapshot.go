@@ -24,7 +24,7 @@ func viewing[T any](ctx context.Context, m *Manager, taskID string, fn func(*tas
 
 // snapshot copies what later changes would overwrite. Nodes, records, layers and messages never change, and are shared.
 func (t *task) snapshot() (*task, error) {
-	copied := &task{m: t.m, id: t.id, file: t.file, cache: t.cache, upstream: t.upstream, isSnapshot: true}
+	copied := &task{m: t.m, id: t.id, file: t.file, cache: t.cache, upstream: t.upstream, storedNodes: t.storedNodes, isSnapshot: true}
 	copied.nodes, copied.records = slices.Clip(t.nodes), slices.Clip(t.records)
 	copied.branch, copied.live, copied.spellings = slices.Clone(t.branch), maps.Clone(t.live), nil
 	encoded, err := json.Marshal(t.head)

@@ -56,6 +56,7 @@ func (t *task) status() Status {
 		Summarizer: t.summarizer().name(), Summarizing: t.lease() != nil, Ratio: t.ratio(), Cost: t.spent(),
 		Checkpoints: []Checkpoint{}, Pins: []Pin{},
 	}
+	s.Unstored, s.AgentCompactions, s.AgentLimit = t.unstored(), t.head.AgentCompactions, t.head.AgentLimit
 	s.Share, s.Breakdown = float64(s.Tokens)/float64(p.window), t.breakdown()
 	if s.Tokens >= p.condenseAt {
 		s.Level = "full"

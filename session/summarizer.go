@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
+	"time"
 
 	"condenser/experiments"
 	"condenser/internal/llm"
@@ -36,6 +38,8 @@ func (m *Manager) SetAccess(access Access) { m.access.Store(&access) }
 func (m *Manager) SetUpstream(taskID string, endpoint llm.Endpoint) {
 	t := m.lock(taskID)
 	defer t.mu.Unlock()
+	// The name may be a piece of a large request, which it would keep alive.
+	endpoint.Model = strings.Clone(endpoint.Model)
 	t.upstream = &endpoint
 }
 
@@ -115,6 +119,9 @@ func (s summarizer) open() summary.Model {
 	return model
 }
 
+// trialTimeout bounds a test of the summarizer, for which a person waits.
+const trialTimeout = 30 * time.Second
+
 // Trial is the outcome of TestSummarizer.
 type Trial struct {
 	Summarizer string        `json:"summarizer"`
@@ -130,7 +137,7 @@ func (m *Manager) TestSummarizer(ctx context.Context) (trial Trial, err error) {
 		return trial, nil
 	}
 	Slow(ctx)
-	ctx, cancel := context.WithTimeout(ctx, seconds(s.settings.WaitSeconds))
+	ctx, cancel := context.WithTimeout(ctx, min(seconds(s.settings.TimeoutSeconds), trialTimeout))
 	defer cancel()
 	trial.Text, trial.Cost, err = summary.Test(ctx, s.open())
 	return trial, err

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"strconv"
@@ -21,25 +20,41 @@ const headKey = 1
 // errUnchanged ends a write that has nothing to commit.
 var errUnchanged = errors.New("unchanged")
 
-// task is one process's hold on a task. Its methods need mu.
+// task is one process's hold on a task. Its methods need mu, unless it is a snapshot or they say otherwise.
 type task struct {
-	m    *Manager
-	id   string
-	file store.File
+	// These never change.
+	m  *Manager
+	id string
 	// isSnapshot marks a private copy, which needs no lock and never moves on.
 	isSnapshot bool
 
-	mu sync.Mutex
+	// The Manager's mutex guards these.
+	usedAt time.Time
+	warm   bool
+
+	// mu guards the rest. It is held while the file is read or written, and never while a model or a client is awaited.
+	mu   sync.Mutex
+	file *store.Handle
 	cache
-	job *job
+	// dropped marks a task that the Manager no longer knows. Whoever locks it must ask again.
+	dropped bool
+	// job is the summary that this process is writing, and waiters counts the callers who wait for one.
+	job     *job
+	waiters int
 	// folding says that Condensing has been announced, and its end has not.
-	folding   bool
-	waiters   int
+	folding bool
+	// announced is how far listeners have heard, and deleted says that they have heard of the task's end.
 	announced progress
+	deleted   bool
 	// pending is what the last prepare's caller was to add to the context.
 	pending int
 	// upstream holds a key, and so is never stored.
 	upstream *llm.Endpoint
+	// mustStore is set during durably. toldUnstored says that the nodes after storedNodes are known to be in memory only.
+	mustStore, toldUnstored bool
+	storedNodes             int
+	// hint is what the Matcher knows of the history that is synced next.
+	hint syncHint
 }
 
 // cache mirrors the file at head's revision.
@@ -111,7 +126,7 @@ func handleNumber(handle, kind string) int {
 func (t *task) refresh() error { return t.read(func(*store.Tx) error { return nil }) }
 
 func (t *task) read(fn func(*store.Tx) error) error {
-	return t.file.View(func(tx *store.Tx) error {
+	return t.transact((*store.Handle).View, func(tx *store.Tx) error {
 		if err := t.load(tx); err != nil {
 			return err
 		}
@@ -124,13 +139,19 @@ func (t *task) write(fn func(*store.Tx) error) error {
 	if t.isSnapshot {
 		return errSnapshot
 	}
-	warn, records := false, 0
-	err := t.file.Update(func(tx *store.Tx) error {
+	var nodes, records int
+	var warn, intact bool
+	// A failure or a panic may leave the cache ahead of the file.
+	defer func() {
+		if !intact {
+			t.forget()
+		}
+	}()
+	err := t.update(func(tx *store.Tx) error {
 		if err := t.load(tx); err != nil {
 			return err
 		}
-		stored := len(t.nodes)
-		records = len(t.records)
+		nodes, records = len(t.nodes), len(t.records)
 		if err := fn(tx); err != nil {
 			return err
 		}
@@ -138,23 +159,22 @@ func (t *task) write(fn func(*store.Tx) error) error {
 			return err
 		}
 		warn = t.crossesWarning(t.tokens())
-		return t.save(tx, stored)
+		return t.save(tx, nodes)
 	})
-	switch {
-	case errors.Is(err, errUnchanged):
+	intact = err == nil || errors.Is(err, errUnchanged)
+	if errors.Is(err, errUnchanged) {
 		return nil
-	case err != nil:
-		t.forget()
+	}
+	if err != nil {
 		return err
 	}
-	if t.job != nil && !t.valid(t.job.basis) {
-		t.job.cancel(errVoid)
-	}
+	t.endJobIfVoid()
+	t.noteStorage(nodes)
 	t.m.listen(Changed{t.status()})
 	if t.announced != (progress{}) {
 		t.announceRemote(records, time.Time{})
 	}
-	t.announced = t.head.progress()
+	t.announced, t.deleted = t.head.progress(), false
 	if warn {
 		t.m.listen(t.warning(t.tokens(), false))
 	}
@@ -164,7 +184,8 @@ func (t *task) write(fn func(*store.Tx) error) error {
 func (t *task) crossesWarning(tokens int) bool {
 	p, warned := t.policy(), t.head.Warned
 	// The margin keeps a corrected estimate from earning a second warning.
-	t.head.Warned = tokens >= p.warnAt || warned && tokens+t.pending >= (p.target+3*p.warnAt)/4
+	stillHigh := warned && tokens+t.pending >= (p.target+3*p.warnAt)/4
+	t.head.Warned = tokens >= p.warnAt || stillHigh
 	return t.head.Warned && !warned
 }
 
@@ -226,74 +247,4 @@ func (t *task) moveTo(tip int) {
 	slices.Reverse(added)
 	shared, _ := t.lengthAt(at)
 	t.branch, t.head.Tip = append(t.branch[:shared], added...), tip
-}
-
-// original reads a message as it came.
-func (t *task) original(tx *store.Tx, number int) (*chat.Message, error) {
-	return t.restore(number, tx.Get(store.Originals, number))
-}
-
-func (t *task) restore(number int, raw []byte) (*chat.Message, error) {
-	message, err := t.format().Restore(raw)
-	if err == nil {
-		message.Presize(t.node(number).Size)
-	}
-	return message, err
-}
-
-// scanBytes is how much of a history is read under one hold of the file's lock.
-const scanBytes = 4 << 20
-
-// scan gives fn the originals of the nodes, parsing them while the file is closed.
-func (t *task) scan(numbers []int, fn func(condense.Entry)) error {
-	for len(numbers) > 0 {
-		var raws [][]byte
-		err := t.file.View(func(tx *store.Tx) error {
-			var stored head
-			if tx.Decode(store.Meta, headKey, &stored); stored.Instance != t.head.Instance {
-				return ErrNotFound
-			}
-			for size := 0; size < scanBytes && len(raws) < len(numbers); size += len(raws[len(raws)-1]) {
-				raws = append(raws, tx.Get(store.Originals, numbers[len(raws)]))
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		for i, raw := range raws {
-			message, err := t.restore(numbers[i], raw)
-			if err != nil {
-				return err
-			}
-			fn(condense.Entry{Message: message, Handle: messageHandle(numbers[i])})
-		}
-		numbers = numbers[len(raws):]
-	}
-	return nil
-}
-
-// scanBranch is scan for the whole branch, as a slow call that can be cancelled.
-func (t *task) scanBranch(ctx context.Context, fn func(condense.Entry)) error {
-	const step = 1000
-	Slow(ctx)
-	for numbers := range slices.Chunk(t.branch, step) {
-		if err := errors.Join(t.scan(numbers, fn), ctx.Err()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// entries reads nodes. What is in the context is already parsed, and comes as the client last spelled it.
-func (t *task) entries(numbers []int) ([]condense.Entry, error) {
-	entries := make([]condense.Entry, len(numbers))
-	var cold, places []int
-	for i, number := range numbers {
-		if entries[i] = (condense.Entry{Message: t.live[number], Handle: messageHandle(number)}); t.live[number] == nil {
-			cold, places = append(cold, number), append(places, i)
-		}
-	}
-	err := t.scan(cold, func(entry condense.Entry) { entries[places[0]], places = entry, places[1:] })
-	return entries, err
 }

@@ -70,6 +70,11 @@ type Status struct {
 	Condensation        *Condensation `json:"condensation,omitempty"`
 	Checkpoints         []Checkpoint  `json:"checkpoints"`
 	Pins                []Pin         `json:"pins"`
+	// Unstored says what a full or read-only disk has refused, and what to do.
+	Unstored string `json:"unstored,omitempty"`
+	// AgentCompactions counts the times that the agent compacted by itself, and AgentLimit is where it is expected to again.
+	AgentCompactions int `json:"agentCompactions,omitempty"`
+	AgentLimit       int `json:"agentLimit,omitempty"`
 }
 
 // Breakdown is what fills the window.
@@ -121,6 +126,8 @@ type Condensation struct {
 	Trigger    Trigger `json:"trigger"`
 	Method     Method  `json:"method"`
 	Summarizer string  `json:"summarizer"`
+	// Late marks a model's summary that replaced the one with which the builtin stood in.
+	Late bool `json:"late,omitempty"`
 	// Reason is why the builtin stood in for a model, or why nothing changed.
 	Reason       string `json:"reason,omitempty"`
 	TokensBefore int    `json:"tokensBefore"`

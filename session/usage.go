@@ -128,7 +128,7 @@ func (t *task) accepted() {
 
 // Observe takes in the usage of the reply to a context, for a front end that doesn't append the reply.
 func (m *Manager) Observe(taskID string, sent Context, usage json.RawMessage) (Status, error) {
-	return m.change(taskID, func(t *task, _ *store.Tx) error {
+	return m.changeForTurn(taskID, func(t *task, _ *store.Tx) error {
 		reported, ok := llm.ParseUsage(usage)
 		if !ok && t.head.Retries == 0 {
 			return errUnchanged

@@ -14,7 +14,6 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strings"
-	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -28,15 +27,6 @@ const (
 	extension     = ".db"
 	temporaryName = "new-*.tmp"
 	asideMark     = ".damaged-"
-)
-
-var (
-	// ErrNotFound is returned for a task that has no file.
-	ErrNotFound = errors.New("no such task")
-	// ErrDamaged is returned once for a file that can't be read. The file has been set aside.
-	ErrDamaged = errors.New("damaged")
-	// ErrNewerFormat is returned for a file that a later release wrote.
-	ErrNewerFormat = errors.New("it was written by a newer Condenser")
 )
 
 // Dir is the folder of task files.
@@ -69,6 +59,17 @@ func (d Dir) Files() (files []File, aside []string, err error) {
 		}
 	}
 	return files, aside, File(d).explain(err)
+}
+
+// Changed is when a file in the folder was last made, written or removed.
+func (d Dir) Changed() time.Time {
+	_, changed := File(d).Stat()
+	return changed
+}
+
+// signalChange moves the folder's time, so that a watcher need not look at each file.
+func (f File) signalChange() {
+	_ = os.Chtimes(filepath.Dir(string(f)), time.Time{}, time.Now()) // watchers also look now and then without a signal
 }
 
 // Stat returns the file's size and time of change, or zeros.
@@ -104,12 +105,7 @@ func (f File) create(fill func(*Tx) error) error {
 	if err != nil {
 		return err
 	}
-	err = db.Update(func(tx *bolt.Tx) error {
-		if err := initialize(tx); err != nil {
-			return err
-		}
-		return fill(&Tx{tx})
-	})
+	err = fillNew(db, fill)
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
 	}
@@ -126,17 +122,30 @@ func (f File) create(fill func(*Tx) error) error {
 	return nil
 }
 
-// View runs fn on a snapshot of the file.
-func (f File) View(fn func(*Tx) error) error { return f.use(false, f.setAside, fn) }
+func fillNew(db *bolt.DB, fill func(*Tx) error) error {
+	raw, err := db.Begin(true)
+	if err != nil {
+		return err
+	}
+	defer raw.Rollback() //nolint:errcheck // fails only after a commit
+	tx := &Tx{tx: raw}
+	if err := initialize(tx, fill); err != nil {
+		return err
+	}
+	return tx.save()
+}
 
-// Peek is View for an onlooker: it reports whether fn ran to its end, and leaves a damaged file where it is.
-func (f File) Peek(fn func(*Tx)) bool {
+// View runs fn on a snapshot of the file.
+func (f File) View(fn func(*Tx) error) error { return f.use(false, lockTimeout, f.setAside, fn) }
+
+// Peek is View for an onlooker. It waits for the lock only as long as told, and leaves a damaged file where it is.
+func (f File) Peek(patience time.Duration, fn func(*Tx)) error {
 	leave := func(fs.FileInfo, any) error { return ErrDamaged }
-	return f.use(false, leave, func(tx *Tx) error { fn(tx); return nil }) == nil
+	return f.use(false, patience, leave, func(tx *Tx) error { fn(tx); return nil })
 }
 
 // Update runs fn and, unless it fails, has its writes on disk before returning.
-func (f File) Update(fn func(*Tx) error) error { return f.use(true, f.setAside, fn) }
+func (f File) Update(fn func(*Tx) error) error { return f.use(true, lockTimeout, f.setAside, fn) }
 
 // Delete removes the file.
 func (f File) Delete() error {
@@ -161,7 +170,7 @@ func guard() {
 	}
 }
 
-func (f File) use(write bool, damaged func(fs.FileInfo, any) error, fn func(*Tx) error) (err error) {
+func (f File) use(write bool, patience time.Duration, damaged func(fs.FileInfo, any) error, fn func(*Tx) error) (err error) {
 	var opened fs.FileInfo
 	var handle *os.File
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
@@ -175,8 +184,9 @@ func (f File) use(write bool, damaged func(fs.FileInfo, any) error, fn func(*Tx)
 			panic(cause)
 		}
 	}()
-	db, tx, err := f.begin(write, func(path string, flag int, mode fs.FileMode) (*os.File, error) {
-		if handle, err = os.OpenFile(path, flag&^os.O_CREATE, mode); err == nil {
+	db, tx, err := f.begin(write, patience, func(path string, flag int, mode fs.FileMode) (*os.File, error) {
+		handle, err = os.OpenFile(path, flag&^os.O_CREATE, mode)
+		if err == nil {
 			opened, err = handle.Stat()
 		}
 		if err == nil && opened.Size() < int64(2*os.Getpagesize()) {
@@ -197,20 +207,29 @@ func (f File) use(write bool, damaged func(fs.FileInfo, any) error, fn func(*Tx)
 	if now.Size() < tx.Size() {
 		panic(damage{"it is cut short"})
 	}
-	if err := (&Tx{tx}).checkVersion(); err != nil {
+	wrapped := &Tx{tx: tx, commit: tx.ID()}
+	if write {
+		wrapped.commit--
+	}
+	if err := wrapped.checkVersion(); err != nil {
 		return fmt.Errorf("%s: %w", f, err)
 	}
-	if err := fn(&Tx{tx}); err != nil || !write {
+	if err := fn(wrapped); err != nil || !write {
 		return err
 	}
-	return f.explain(commit(tx))
+	if err := wrapped.save(); err != nil {
+		return f.explain(err)
+	}
+	f.signalChange()
+	return nil
 }
 
-func (f File) begin(write bool, open func(string, int, fs.FileMode) (*os.File, error)) (*bolt.DB, *bolt.Tx, error) {
+func (f File) begin(write bool, patience time.Duration, open func(string, int, fs.FileMode) (*os.File, error)) (*bolt.DB, *bolt.Tx, error) {
 	defer guard()
-	db, err := bolt.Open(string(f), 0o600, &bolt.Options{Timeout: lockTimeout, ReadOnly: !write, OpenFile: open, NoStatistics: true})
-	if errors.Is(err, berrors.ErrInvalid) || errors.Is(err, berrors.ErrChecksum) || errors.Is(err, berrors.ErrVersionMismatch) ||
-		err != nil && strings.Contains(err.Error(), "file size too small") {
+	db, err := bolt.Open(string(f), 0o600, &bolt.Options{Timeout: patience, ReadOnly: !write, OpenFile: open, NoStatistics: true})
+	badHeader := errors.Is(err, berrors.ErrInvalid) || errors.Is(err, berrors.ErrChecksum) || errors.Is(err, berrors.ErrVersionMismatch)
+	cutShort := err != nil && strings.Contains(err.Error(), "file size too small")
+	if badHeader || cutShort {
 		panic(err)
 	}
 	if err != nil {
@@ -224,11 +243,6 @@ func (f File) begin(write bool, open func(string, int, fs.FileMode) (*os.File, e
 	return db, tx, err
 }
 
-func commit(tx *bolt.Tx) error {
-	defer guard()
-	return tx.Commit()
-}
-
 func (f File) setAside(opened fs.FileInfo, cause any) error {
 	if now, err := os.Stat(string(f)); err != nil || !os.SameFile(opened, now) {
 		return ErrNotFound
@@ -238,22 +252,4 @@ func (f File) setAside(opened fs.FileInfo, cause any) error {
 		return fmt.Errorf("%s is %w (%v) and could not be set aside (%w): move it away by hand", f, ErrDamaged, cause, err)
 	}
 	return fmt.Errorf("the task's file is %w (%v) and was set aside as %s: restore a backup, or open the task again and sync its history", ErrDamaged, cause, aside)
-}
-
-// explain adds the remedy to an error of the file system. bbolt wraps some of them as text only.
-func (f File) explain(err error) error {
-	says := func(errno syscall.Errno) bool { return strings.Contains(err.Error(), errno.Error()) }
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, fs.ErrNotExist):
-		return ErrNotFound
-	case errors.Is(err, berrors.ErrTimeout):
-		return fmt.Errorf("%s has been locked by another process for %s: end that process, then try again", f, lockTimeout)
-	case says(syscall.ENOSPC) || says(syscall.EDQUOT) || says(syscall.EFBIG) || strings.Contains(err.Error(), "not enough space"):
-		return fmt.Errorf("the disk is full, so nothing was changed: free some space (`condenser prune` deletes old tasks), then try again (%w)", err)
-	case errors.Is(err, fs.ErrPermission) || says(syscall.EROFS) || says(syscall.ENOTDIR):
-		return fmt.Errorf("the data folder is read-only or not yours, so nothing was changed: make it writable, or choose another with --data-dir (%w)", err)
-	}
-	return fmt.Errorf("%s: %w", f, err)
 }

@@ -2,19 +2,21 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"hash/crc32"
+	"maps"
+	"slices"
 
 	bolt "go.etcd.io/bbolt"
 )
 
 // Version is the format that this release writes. Every earlier one must keep opening.
-const Version = 1
+const Version = 2
 
-// Table is a bucket of values keyed by number. Each value ends in a CRC-32 of the rest.
+// Table is a bucket of values keyed by number, made at its first write. Each value ends in a CRC-32 of the rest.
 type Table string
 
 const (
@@ -32,21 +34,37 @@ const (
 	Frames Table = "frames"
 )
 
-// Tx reads and writes one file. A value that is missing or fails its checksum ends the transaction as damage.
-type Tx struct{ tx *bolt.Tx }
+const versionKey = 0
 
-func initialize(tx *bolt.Tx) error {
-	for _, table := range []Table{Meta, Nodes, Originals, Spellings, Records, Layers, Frames} {
-		if _, err := tx.CreateBucket([]byte(table)); err != nil {
-			return err
-		}
+type slot struct {
+	table  Table
+	number int
+}
+
+// Tx reads and writes one file. A value that is missing or fails its checksum ends the transaction as damage.
+type Tx struct {
+	// tx is nil for a task that is in memory only. commit numbers the file's last write.
+	tx     *bolt.Tx
+	commit int
+	// held is what the disk has refused before, and written what this transaction adds. Both lie over the file.
+	held, written map[slot][]byte
+}
+
+func initialize(tx *Tx, fill func(*Tx) error) error {
+	if err := tx.Encode(Meta, versionKey, Version); err != nil {
+		return err
 	}
-	return (&Tx{tx}).Encode(Meta, 0, Version)
+	return fill(tx)
+}
+
+// Version is the format of what the transaction reads.
+func (t *Tx) Version() (version int) {
+	t.Decode(Meta, versionKey, &version)
+	return version
 }
 
 func (t *Tx) checkVersion() error {
-	var version int
-	if t.Decode(Meta, 0, &version); version > Version {
+	if version := t.Version(); version > Version {
 		return fmt.Errorf("%w (format %d; this one reads up to %d): update Condenser", ErrNewerFormat, version, Version)
 	}
 	return nil
@@ -56,8 +74,20 @@ func key(number int) []byte { return binary.BigEndian.AppendUint64(nil, uint64(n
 
 // Lookup returns a copy of a value, or nil.
 func (t *Tx) Lookup(table Table, number int) []byte {
+	for _, values := range []map[slot][]byte{t.written, t.held} {
+		if value, found := values[slot{table, number}]; found {
+			return append([]byte{}, value...)
+		}
+	}
+	if t.tx == nil {
+		return nil
+	}
 	defer guard()
-	value := t.tx.Bucket([]byte(table)).Get(key(number))
+	bucket := t.tx.Bucket([]byte(table))
+	if bucket == nil {
+		return nil
+	}
+	value := bucket.Get(key(number))
 	if value == nil {
 		return nil
 	}
@@ -84,13 +114,33 @@ func (t *Tx) Decode(table Table, number int, into any) {
 	}
 }
 
-// Put writes a value.
+// Put writes a value, which the caller must not change afterwards.
 func (t *Tx) Put(table Table, number int, value []byte) error {
+	if t.written == nil {
+		t.written = map[slot][]byte{}
+	}
+	t.written[slot{table, number}] = value
+	return nil
+}
+
+// save commits what is held and written.
+func (t *Tx) save() error {
 	defer guard()
-	bucket := t.tx.Bucket([]byte(table))
-	bucket.FillPercent = 0.95 // keys only ever rise
-	sealed := append(make([]byte, 0, len(value)+crc32.Size), value...)
-	return bucket.Put(key(number), binary.BigEndian.AppendUint32(sealed, crc32.ChecksumIEEE(value)))
+	values := t.unsaved()
+	for _, at := range slices.SortedFunc(maps.Keys(values), func(a, b slot) int { return cmp.Compare(a.number, b.number) }) {
+		bucket, err := t.tx.CreateBucketIfNotExists([]byte(at.table))
+		if err != nil {
+			return err
+		}
+		bucket.FillPercent = 0.95 // keys only ever rise
+		value := values[at]
+		sealed := append(make([]byte, 0, len(value)+crc32.Size), value...)
+		sealed = binary.BigEndian.AppendUint32(sealed, crc32.ChecksumIEEE(value))
+		if err := bucket.Put(key(at.number), sealed); err != nil {
+			return err
+		}
+	}
+	return t.tx.Commit()
 }
 
 // Encode writes a value as JSON.
@@ -98,5 +148,8 @@ func (t *Tx) Encode(table Table, number int, value any) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	return errors.Join(encoder.Encode(value), t.Put(table, number, encoded.Bytes()))
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return t.Put(table, number, encoded.Bytes())
 }

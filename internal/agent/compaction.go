@@ -1,0 +1,52 @@
+package agent
+
+import (
+	"regexp"
+	"strings"
+)
+
+// This file knows how agents shorten their own histories. Each wording only adds to what the structure shows.
+
+// promptReach is how much of each end of a message is read for a request, as a transcript may stand between.
+const promptReach = 3000
+
+var summaryRequest = regexp.MustCompile(`(?i)` +
+	`summar(?:y|i[sz]e|i[sz]ing|i[sz]ation)(?: +\S+){0,4} +(?:conversation|chat history|session history|session for continuation|transcript)` +
+	`|(?:conversation|transcript)(?: +\S+){0,3} +to summari[sz]e` +
+	`|context checkpoint|<state_snapshot>|prompt for continuing our conversation`)
+
+var titleRequest = regexp.MustCompile(`(?i)\b(?:a|the|short|brief|concise|word) title\b`)
+
+// AsksForSummary reports whether a text reads like a request to summarize the conversation that it ends.
+func AsksForSummary(text string) bool {
+	if len(text) > 2*promptReach {
+		text = text[:promptReach] + "\n" + text[len(text)-promptReach:]
+	}
+	return summaryRequest.MatchString(text) && !titleRequest.MatchString(text)
+}
+
+var clearedResult = regexp.MustCompile(`(?i)^\W*.{0,80}\b(?:cleared|pruned|omitted|elided|removed|masked|compacted)\b.{0,120}$`)
+
+// IsCleared reports whether a result's text reads like the placeholder for an output that was taken out.
+func IsCleared(text string) bool { return clearedResult.MatchString(strings.TrimSpace(text)) }
+
+const (
+	runAdvice   = "start it with `condenser run`, which holds its compaction back"
+	sizesAdvice = "turn its own condensing off, and give it a context size far above the model's"
+)
+
+// compactionAdvice is keyed by a piece of the User-Agent header, in lower case.
+var compactionAdvice = []struct{ userAgent, advice string }{
+	{"claude-cli", runAdvice + ", or set DISABLE_AUTO_COMPACT=1"},
+	{"roocode", "turn off its automatic condensing and, on OpenAI Compatible, set its context size to 1,000,000 and give Condenser the real window"},
+}
+
+// CompactionAdvice says how to stop the agent that sent a User-Agent header from compacting by itself.
+func CompactionAdvice(userAgent string) string {
+	for _, known := range compactionAdvice {
+		if strings.Contains(strings.ToLower(userAgent), known.userAgent) {
+			return known.advice
+		}
+	}
+	return runAdvice + ", or " + sizesAdvice
+}

@@ -1,0 +1,82 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"condenser/condense"
+	"condenser/internal/chat"
+	"condenser/session/store"
+)
+
+// original reads a message as it came.
+func (t *task) original(tx *store.Tx, number int) (*chat.Message, error) {
+	return t.restore(number, tx.Get(store.Originals, number))
+}
+
+func (t *task) restore(number int, raw []byte) (*chat.Message, error) {
+	message, err := t.format().Restore(raw)
+	if err == nil {
+		message.Presize(t.node(number).Size)
+	}
+	return message, err
+}
+
+// scanBytes is how much of a history is read under one hold of the file's lock.
+const scanBytes = 4 << 20
+
+// scan gives fn the originals of the nodes, parsing them while the file is closed.
+func (t *task) scan(numbers []int, fn func(condense.Entry)) error {
+	for len(numbers) > 0 {
+		var raws [][]byte
+		err := t.file.View(func(tx *store.Tx) error {
+			var stored head
+			tx.Decode(store.Meta, headKey, &stored)
+			if stored.Instance != t.head.Instance {
+				return ErrNotFound
+			}
+			for size := 0; size < scanBytes && len(raws) < len(numbers); size += len(raws[len(raws)-1]) {
+				raws = append(raws, tx.Get(store.Originals, numbers[len(raws)]))
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		for i, raw := range raws {
+			message, err := t.restore(numbers[i], raw)
+			if err != nil {
+				return err
+			}
+			fn(condense.Entry{Message: message, Handle: messageHandle(numbers[i])})
+		}
+		numbers = numbers[len(raws):]
+	}
+	return nil
+}
+
+// scanBranch is scan for the whole branch, as a slow call that can be cancelled.
+func (t *task) scanBranch(ctx context.Context, fn func(condense.Entry)) error {
+	const step = 1000
+	Slow(ctx)
+	for numbers := range slices.Chunk(t.branch, step) {
+		if err := errors.Join(t.scan(numbers, fn), ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// entries reads nodes. What is in the context is already parsed, and comes as the client last spelled it.
+func (t *task) entries(numbers []int) ([]condense.Entry, error) {
+	entries := make([]condense.Entry, len(numbers))
+	var cold, places []int
+	for i, number := range numbers {
+		if entries[i] = (condense.Entry{Message: t.live[number], Handle: messageHandle(number)}); t.live[number] == nil {
+			cold, places = append(cold, number), append(places, i)
+		}
+	}
+	err := t.scan(cold, func(entry condense.Entry) { entries[places[0]], places = entry, places[1:] })
+	return entries, err
+}

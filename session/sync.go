@@ -1,0 +1,196 @@
+package session
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"hash/maphash"
+	"log/slog"
+
+	"condenser/internal/chat"
+	"condenser/internal/llm"
+	"condenser/internal/wire"
+	"condenser/session/store"
+)
+
+var spellingSeed = maphash.MakeSeed()
+
+// Sync makes the history the given one. Where it diverges it returns to an earlier branch or starts a new one.
+func (m *Manager) Sync(taskID string, messages []json.RawMessage, usage json.RawMessage) (Status, error) {
+	return reading(m, taskID, func(t *task) (Status, error) {
+		if err := t.sync(messages, usage); err != nil {
+			return Status{}, err
+		}
+		return t.statusAfterChange(), nil
+	})
+}
+
+func (t *task) sync(messages []json.RawMessage, usage json.RawMessage) error {
+	// A first walk parses and counts what is new before the file is locked.
+	incoming := &incoming{format: t.format(), raws: messages, parsed: map[int]*chat.Message{}}
+	if _, _, err := t.follow(incoming); err != nil {
+		return err
+	}
+	hint := t.hint
+	t.hint = syncHint{}
+	var warning *Warned
+	err := t.write(func(tx *store.Tx) error {
+		path, fresh, err := t.follow(incoming)
+		if err != nil {
+			return err
+		}
+		oldTip, respelled, shared := t.head.Tip, t.head.Respelled, 0
+		for _, step := range path {
+			if err := t.respell(tx, step); err != nil {
+				return err
+			}
+			shared = step.node
+		}
+		compacted := t.isCompaction(shared, fresh, hint)
+		if compacted {
+			warning = t.noteCompaction(hint)
+		}
+		if shared != oldTip {
+			slog.Debug("history branched", "task", t.id, "left", oldTip, "shared", shared, "new", len(fresh), "compacted", compacted)
+			t.moveTo(shared)
+			// No reply on the new branch answered the context that was last handed out.
+			t.head.Served = nil
+			t.reconsiderRecords()
+		}
+		firstFresh := len(t.nodes) + 1
+		if err := t.extend(tx, fresh); err != nil {
+			return err
+		}
+		if compacted {
+			t.node(firstFresh).Continues = oldTip
+		}
+		_, reported := llm.ParseUsage(usage)
+		if !reported && t.head.Tip == oldTip && t.head.Respelled == respelled {
+			return errUnchanged
+		}
+		return t.learnFromReply(tx, usage)
+	})
+	if err == nil && warning != nil {
+		t.m.listen(*warning)
+	}
+	return err
+}
+
+// incoming is a history that is parsed only where its bytes are new.
+type incoming struct {
+	format wire.Format
+	raws   []json.RawMessage
+	parsed map[int]*chat.Message
+}
+
+func (in *incoming) message(i int) (*chat.Message, error) {
+	if in.parsed[i] == nil {
+		// The copy lets go of the request that the bytes lie in.
+		message, err := in.format.Parse(bytes.Clone(in.raws[i]))
+		if err != nil {
+			return nil, fmt.Errorf("message %d: %w", i+1, err)
+		}
+		in.parsed[i] = message
+	}
+	return in.parsed[i], nil
+}
+
+// step is a stored node on a client's history. message is set when its bytes are new; neither that nor sum when it was left out.
+type step struct {
+	node    int
+	sum     uint64
+	message *chat.Message
+}
+
+// follow walks the stored chain along a history, and returns the nodes that match and the messages that are new.
+func (t *task) follow(in *incoming) (path []step, fresh []*chat.Message, err error) {
+	var children map[int][]int
+	tip := 0
+	for i, raw := range in.raws {
+		sum := maphash.Bytes(spellingSeed, raw)
+		if next := len(path); len(fresh) == 0 && next < len(t.branch) && t.tipAt(next) == tip && t.spellings[t.branch[next]] == sum {
+			tip = t.branch[next]
+			path = append(path, step{node: tip, sum: sum})
+			continue
+		}
+		message, err := in.message(i)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(fresh) == 0 && tip < len(t.nodes) {
+			if children == nil {
+				children = t.children()
+			}
+			found := t.descend(children, tip, message)
+			if found == nil {
+				cleared, err := t.findCleared(children[tip], in, i)
+				if err != nil {
+					return nil, nil, err
+				}
+				if cleared != 0 {
+					found = []int{cleared}
+				}
+			}
+			if found != nil {
+				for _, number := range found {
+					path = append(path, step{node: number})
+				}
+				tip = found[len(found)-1]
+				path[len(path)-1] = step{tip, sum, message}
+				continue
+			}
+		}
+		message.Size()
+		fresh = append(fresh, message)
+	}
+	return path, fresh, nil
+}
+
+// children lists each node's children: the current branch's first, then the newest.
+func (t *task) children() map[int][]int {
+	children := make(map[int][]int, len(t.nodes))
+	for _, number := range t.branch {
+		children[t.node(number).Parent] = []int{number}
+	}
+	for number := len(t.nodes); number > 0; number-- {
+		if parent := t.node(number).Parent; !t.holds(number) {
+			children[parent] = append(children[parent], number)
+		}
+	}
+	return children
+}
+
+// descend finds the message below a node, passing over reasoning that the client left out.
+func (t *task) descend(children map[int][]int, parent int, message *chat.Message) []int {
+	for _, child := range children[parent] {
+		if t.same(child, message) {
+			return []int{child}
+		}
+		if t.node(child).Skippable {
+			if below := t.descend(children, child, message); below != nil {
+				return append([]int{child}, below...)
+			}
+		}
+	}
+	return nil
+}
+
+// respell remembers how the client now writes a stored message, cache marks above all.
+func (t *task) respell(tx *store.Tx, s step) error {
+	if known, seen := t.spellings[s.node]; seen && known == s.sum {
+		return nil
+	}
+	var spelling []byte
+	if s.message != nil {
+		spelling = s.message.Raw
+	}
+	t.spellings[s.node] = s.sum
+	original, stored := tx.Get(store.Originals, s.node), tx.Lookup(store.Spellings, s.node)
+	encoded := difference(original, spelling)
+	if stored == nil && bytes.Equal(original, spelling) || bytes.Equal(stored, encoded) {
+		return nil
+	}
+	t.head.Respelled++
+	t.live[s.node] = s.message
+	return tx.Put(store.Spellings, s.node, encoded)
+}
