@@ -1,6 +1,9 @@
 package chat
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // CondensedTag opens a condensed message. One that comes back in a history is not the human's.
 const CondensedTag = "<condensed_history>"
@@ -31,4 +34,9 @@ type Rewrite struct {
 	Text func(kind Kind, author Author, text string) string
 	// Attachment, unless empty, replaces each picture and document.
 	Attachment string
+}
+
+// IsCondensed reports whether a message is a condensed message of ours.
+func (m *Message) IsCondensed() bool {
+	return m.Role == User && len(m.Blocks) > 0 && strings.HasPrefix(m.Blocks[0].Text, CondensedTag)
 }

@@ -62,6 +62,8 @@ type Part struct {
 	Args string
 	// Failed marks a result that the format flags as an error.
 	Failed bool
+	// Running marks a result after which its call gets more.
+	Running bool
 	// Inline marks a call or result written as text. An inline result answers the last inline call before it.
 	Inline bool
 	// Signed marks reasoning that carries an Anthropic signature.
@@ -88,6 +90,12 @@ type Message struct {
 	Expires bool
 	// Cites marks a reply that names documents by their place in the request.
 	Cites bool
+	// Supersedes marks the provider's own compaction, which stands for all before it.
+	Supersedes bool
+	// Opens names the calls and programs that the provider itself runs, and Needs those that must come before this message.
+	Opens, Needs []string
+	// NeedsReasoning marks a call that is valid only after the reasoning that led to it.
+	NeedsReasoning bool
 
 	size atomic.Pointer[Size]
 }

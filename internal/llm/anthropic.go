@@ -16,7 +16,7 @@ const defaultAnthropicMaxTokens = 4096
 func (x *exchange) anthropic(ctx context.Context, r Request) (Reply, error) {
 	options := []option.RequestOption{
 		option.WithBaseURL(strings.TrimSuffix(x.root(), "/v1") + "/"),
-		option.WithHTTPClient(x),
+		option.WithHTTPClient(claudeHost{x}),
 		option.WithMaxRetries(0),
 		option.WithoutOpenTelemetry(),
 	}

@@ -7,8 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
@@ -20,6 +22,7 @@ const (
 	Anthropic  = string(wire.Anthropic)
 	OpenAIChat = string(wire.OpenAIChat)
 	Responses  = string(wire.Responses)
+	Gemini     = string(wire.Gemini)
 )
 
 // callers holds how each is called, and its maker's own address.
@@ -30,6 +33,7 @@ var callers = map[string]struct {
 	Anthropic:  {(*exchange).anthropic, "https://api.anthropic.com"},
 	OpenAIChat: {(*exchange).chat, "https://api.openai.com/v1"},
 	Responses:  {(*exchange).responses, "https://api.openai.com/v1"},
+	Gemini:     {(*exchange).gemini, "https://generativelanguage.googleapis.com/v1beta"},
 }
 
 // Request asks for one reply to one prompt, with no tools.
@@ -67,7 +71,7 @@ type Client interface {
 
 // Endpoint is a model at an address.
 type Endpoint struct {
-	// API is Anthropic, OpenAIChat or Responses.
+	// API is one of the wire formats above.
 	API string
 	// BaseURL defaults to the provider's own. Anthropic's may end in /v1 or not.
 	BaseURL, Model, Key string
@@ -92,7 +96,7 @@ type client struct {
 func (c *client) Generate(ctx context.Context, r Request) (Reply, error) {
 	caller, known := callers[c.API]
 	if !known {
-		return Reply{}, fmt.Errorf("%q is not a model API: use %s, %s or %s", c.API, Anthropic, OpenAIChat, Responses)
+		return Reply{}, fmt.Errorf("%q is not a model API: use one of %v", c.API, slices.Sorted(maps.Keys(callers)))
 	}
 	base, err := parseBase(cmp.Or(c.BaseURL, caller.address))
 	if err != nil {

@@ -32,6 +32,7 @@ func (a anthropic) read(m *chat.Message, value gjson.Result) error {
 	if value.Get("tool_calls").IsArray() {
 		return errChatCalls
 	}
+	readSettings(m, value)
 	m.Expires = m.Role == chat.System && expires(value)
 	m.Malformed = m.Malformed || len(m.Blocks) == 0
 	return nil
@@ -42,7 +43,8 @@ func expires(message gjson.Result) bool {
 	return when.Type != gjson.Null && when.Str != "never"
 }
 
-func (anthropic) readBlock(m *chat.Message, block gjson.Result) error {
+func (a anthropic) readBlock(m *chat.Message, block gjson.Result) error {
+	a.readTies(m, block)
 	switch typeOf(block) {
 	case "tool_use":
 		return readCallBlock(m, block, "input")
@@ -50,16 +52,13 @@ func (anthropic) readBlock(m *chat.Message, block gjson.Result) error {
 		if m.Role != chat.User {
 			return errors.New("it has a tool result that is not the user's")
 		}
-		m.Blocks = append(m.Blocks, resultParts(block.Get("tool_use_id").Str, "", block.Get("content"), block.Get("is_error").Bool())...)
+		parts := resultParts(block.Get("tool_use_id").Str, "", block.Get("content"), block.Get("is_error").Bool())
+		parts[0].Running = block.Get("status").Str == "running"
+		m.Blocks = append(m.Blocks, parts...)
 		return nil
 	}
 	m.Malformed = m.Malformed || isBlank(block)
-	m.Cites = m.Cites || slices.ContainsFunc(block.Get("citations").Array(), citesByPlace)
 	return readCommonBlock(m, block)
-}
-
-func citesByPlace(citation gjson.Result) bool {
-	return chat.First(citation, "document_index", "search_result_index").Exists()
 }
 
 func (anthropic) userText(text string) string {
@@ -78,10 +77,21 @@ func rewriteAnthropicBlock(e editor, block gjson.Result, inResult bool) string {
 		return editField(block.Raw, "content", func(content gjson.Result) string { return e.content(content, true, rewriteAnthropicBlock) })
 	case kind == "tool_use":
 		return editField(block.Raw, "input", e.arguments)
+	case isServerResult(block):
+		return editField(withoutFetchedFile(block, e.how.Attachment), "content", e.output)
 	case kind == "document" && block.Get("source.type").Str == "text":
 		return editField(block.Raw, "source.data", func(text gjson.Result) string { return e.words(text, chat.Result, chat.Tool) })
 	}
 	return e.commonBlock(block, inResult, textBlock)
+}
+
+// withoutFetchedFile puts words, unless they are empty, in the place of a PDF that the server fetched.
+func withoutFetchedFile(result gjson.Result, words string) string {
+	const source = "content.content.source"
+	if words == "" || result.Get(source+".type").Str != "base64" {
+		return result.Raw
+	}
+	return set(result.Raw, source, `{"type":"text","media_type":"text/plain","data":`+chat.Quote(words)+`}`)
 }
 
 func (anthropic) unbind(message string, what Binding) string {
@@ -109,7 +119,8 @@ func (anthropic) repair(_ *chat.Message, message string) string {
 }
 
 func (a anthropic) arrange(messages []*chat.Message) []*chat.Message {
-	return pairing{Anthropic, a.closing, a}.mend(Anthropic.startWithUser(messages))
+	paired := pairing{format: Anthropic, closing: a.closing, bundle: a}.mend(Anthropic.startWithUser(messages))
+	return placeSystem(withoutLostCitations(paired))
 }
 
 func (anthropic) closing(call chat.Part) string {
@@ -150,5 +161,3 @@ func (anthropic) putTogether(results []*chat.Message) string {
 	}
 	return `{"role":"user","content":` + list(blocks) + `}`
 }
-
-func (anthropic) state([]*chat.Message) []string { return nil }

@@ -46,8 +46,12 @@ func isSigned(block gjson.Result) bool {
 	if format := block.Get("format").Str; format != "" && !strings.HasPrefix(format, "anthropic") {
 		return false
 	}
-	signature := chat.First(block, "signature", "thinkingSignature", "data").Str
+	signature := signatureOf(block)
 	return signature != "" && !strings.HasPrefix(signature, "{") && !strings.HasPrefix(signature, "reasoning")
+}
+
+func signatureOf(block gjson.Result) string {
+	return chat.First(block, "signature", "thinkingSignature", "data").Str
 }
 
 func withoutSignedBlocks(message string) string {

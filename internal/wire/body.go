@@ -39,3 +39,14 @@ func (f Format) NewBody(model string, system, tools json.RawMessage) []byte {
 func (f Format) SetHistory(body []byte, messages []json.RawMessage) []byte {
 	return chat.ValidText([]byte(set(string(body), f.HistoryField(), string(appendList(nil, messages)))))
 }
+
+// ToolNames lists the tools in a request's list of them, in any format.
+func ToolNames(tools json.RawMessage) []string {
+	var names []string
+	for _, path := range []string{"#.name", "#.function.name", "#.functionDeclarations.#.name|@flatten"} {
+		for _, name := range inPlace(tools).Get(path).Array() {
+			names = append(names, strings.Clone(name.String()))
+		}
+	}
+	return names
+}

@@ -58,7 +58,9 @@ func readCommonBlock(m *chat.Message, block gjson.Result) error {
 	case kind == "tool_use" || kind == "tool_result" || kind == "toolCall":
 		return fmt.Errorf("it has a %s block", kind)
 	case isThinking(block):
-		m.Blocks = append(m.Blocks, chat.Part{Kind: chat.Reasoning, Author: chat.Model, Text: block.Get("thinking").Str, Signed: isSigned(block)})
+		text := block.Get("thinking").Str
+		omitted := sealedWeight(signatureOf(block), text)
+		m.Blocks = append(m.Blocks, chat.Part{Kind: chat.Reasoning, Author: chat.Model, Text: text, Signed: isSigned(block), Weight: omitted})
 	case !isBlank(block):
 		m.Blocks = append(m.Blocks, readBlock(block, roleAuthors[m.Role]))
 	}

@@ -28,6 +28,7 @@ var dialects = map[Format]dialect{
 	Anthropic:  anthropic{},
 	OpenAIChat: openAIChat{},
 	Responses:  responses{},
+	Gemini:     gemini{},
 	Pi:         pi{},
 }
 
@@ -50,6 +51,8 @@ type dialect interface {
 
 	// repair mends a malformed message by itself.
 	repair(m *chat.Message, message string) string
+	// untie frees a message from what it needs and is not open.
+	untie(message string, isOpen func(id string) bool) string
 	// arrange makes a valid sequence of sound messages.
 	arrange(messages []*chat.Message) []*chat.Message
 	// state returns the messages that carry on the state items of a folded stretch.

@@ -87,6 +87,30 @@ func mapList(items gjson.Result, edit func(gjson.Result) string) string {
 	return list(edited)
 }
 
+// mapStrings edits the strings at any depth of a value, given the name of the field that holds each.
+func mapStrings(value gjson.Result, field string, edit func(field string, text gjson.Result) string) string {
+	switch {
+	case value.Type == gjson.String:
+		return edit(field, value)
+	case value.IsArray():
+		return mapList(value, func(item gjson.Result) string { return mapStrings(item, field, edit) })
+	case !value.IsObject():
+		return value.Raw
+	}
+	var fields []string
+	changed := false
+	value.ForEach(func(name, member gjson.Result) bool {
+		edited := mapStrings(member, name.Str, edit)
+		fields = append(fields, name.Raw+":"+edited)
+		changed = changed || edited != member.Raw
+		return true
+	})
+	if !changed {
+		return value.Raw
+	}
+	return "{" + strings.Join(fields, ",") + "}"
+}
+
 // argumentObject reads arguments given as an object, as JSON in a string, or as free text.
 func argumentObject(arguments gjson.Result) string {
 	text := strings.TrimSpace(arguments.String())

@@ -24,13 +24,28 @@ func (f Format) Mend(messages []*chat.Message) []*chat.Message {
 			sound = append(sound, f.build(f.dialect().repair(message, validJSON(message))))
 		}
 	}
-	return f.dialect().arrange(sound)
+	return f.dialect().arrange(f.untied(sound))
 }
 
-// startWithUser gives a history that lacks one a first user message.
+// untied frees each message that needs one which is gone, as a program can outlast the condensation of its start.
+func (f Format) untied(messages []*chat.Message) []*chat.Message {
+	opened := map[string]bool{}
+	isOpen := func(id string) bool { return opened[id] }
+	for at, message := range messages {
+		for _, id := range message.Opens {
+			opened[id] = true
+		}
+		if slices.ContainsFunc(message.Needs, func(id string) bool { return !isOpen(id) }) {
+			messages[at] = f.build(f.dialect().untie(string(message.Raw), isOpen))
+		}
+	}
+	return messages
+}
+
+// startWithUser gives a history that lacks one a first user message. The provider's own compaction needs none.
 func (f Format) startWithUser(messages []*chat.Message) []*chat.Message {
 	at := chat.LeadingSystem(messages)
-	if at == len(messages) || messages[at].Role == chat.User {
+	if at == len(messages) || messages[at].Role == chat.User || messages[at].Supersedes {
 		return messages
 	}
 	return slices.Insert(messages, at, f.UserText(chat.HistoryStart))
@@ -42,7 +57,11 @@ func (f Format) unpaired(m *chat.Message) *chat.Message {
 	if len(results) == 0 {
 		return m
 	}
-	return f.UserText(fmt.Sprintf("[Result of the earlier call %s]\n%s", results[0].ID, m.Plain()))
+	return f.UserText(earlierResult(results[0].ID, m.Plain()))
+}
+
+func earlierResult(id, text string) string {
+	return fmt.Sprintf("[Result of the earlier call %s]\n%s", id, text)
 }
 
 // pairing mends the formats in which results must come straight after the message with their calls.
@@ -52,6 +71,8 @@ type pairing struct {
 	closing func(call chat.Part) string
 	// bundle is nil where each result is a message of its own.
 	bundle bundle
+	// running holds the calls that have had a result, and will get more.
+	running map[string]bool
 }
 
 // A bundle is a user message that holds all of a reply's results.
@@ -65,15 +86,27 @@ type bundle interface {
 
 func (p pairing) mend(messages []*chat.Message) []*chat.Message {
 	mended := make([]*chat.Message, 0, len(messages))
+	p.running = map[string]bool{}
 	exchanges := chat.Exchanges(messages)
 	for i, exchange := range exchanges {
 		replies := 0
 		for replies < len(exchange) && exchange[replies].Role == chat.Assistant {
 			replies++
 		}
-		mended = append(mended, p.mendExchange(exchange[:replies], exchange[replies:], i == len(exchanges)-1)...)
+		sound := p.mendExchange(exchange[:replies], exchange[replies:], i == len(exchanges)-1)
+		for _, message := range sound {
+			for _, result := range message.Paired(chat.Result) {
+				p.running[result.ID] = result.Running
+			}
+		}
+		mended = append(mended, sound...)
 	}
 	return mended
+}
+
+// firstResults leaves out a message's further results of calls that are running.
+func (p pairing) firstResults(m *chat.Message) []chat.Part {
+	return slices.DeleteFunc(m.Paired(chat.Result), func(result chat.Part) bool { return p.running[result.ID] })
 }
 
 // mendExchange puts each result right after the message with its call.
@@ -124,7 +157,7 @@ func (p pairing) soundAnswers(replies, rest []*chat.Message) (count int, sound b
 		due = reply.Paired(chat.Call)
 	}
 	for ; len(due) > 0 && count < len(rest); count++ {
-		results := rest[count].Paired(chat.Result)
+		results := p.firstResults(rest[count])
 		if len(results) == 0 {
 			return 0, false
 		}
@@ -144,7 +177,9 @@ func (p pairing) soundAnswers(replies, rest []*chat.Message) (count int, sound b
 
 func (p pairing) asText(pieces []*chat.Message) []*chat.Message {
 	for i, piece := range pieces {
-		pieces[i] = p.format.unpaired(piece)
+		if len(p.firstResults(piece)) > 0 {
+			pieces[i] = p.format.unpaired(piece)
+		}
 	}
 	return pieces
 }
@@ -153,7 +188,7 @@ func (p pairing) asText(pieces []*chat.Message) []*chat.Message {
 func (p pairing) takeApart(messages []*chat.Message) []*chat.Message {
 	var pieces []*chat.Message
 	for _, message := range messages {
-		if p.bundle == nil || len(message.Paired(chat.Result)) == 0 {
+		if p.bundle == nil || len(p.firstResults(message)) == 0 {
 			pieces = append(pieces, message)
 			continue
 		}

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"slices"
+
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/chat"
@@ -47,6 +49,8 @@ func (c openAIChat) read(m *chat.Message, value gjson.Result) error {
 		return err
 	}
 	c.readCalls(m, value)
+	readSettings(m, value)
+	m.Expires = m.Role == chat.System && expires(value)
 	for _, field := range []string{"refusal", "audio"} {
 		if extra := value.Get(field); extra.String() != "" {
 			m.Blocks = append(m.Blocks, readBlock(extra, chat.Model))
@@ -114,6 +118,8 @@ func (openAIChat) unbind(message string, _ Binding) string {
 	return remove(withoutSignedBlocks(message), chatReasoningLists...)
 }
 
+func (openAIChat) untie(message string, _ func(string) bool) string { return message }
+
 func (openAIChat) repair(_ *chat.Message, message string) string {
 	if calls := gjson.Get(message, "tool_calls"); calls.IsArray() && len(calls.Array()) == 0 {
 		return remove(message, "tool_calls")
@@ -127,14 +133,31 @@ func (openAIChat) repair(_ *chat.Message, message string) string {
 }
 
 func (c openAIChat) arrange(messages []*chat.Message) []*chat.Message {
-	return pairing{format: OpenAIChat, closing: c.closing}.mend(messages)
+	return c.alternate(pairing{format: OpenAIChat, closing: c.closing}.mend(messages))
+}
+
+// alternate puts a short reply between the user messages around a condensed one, as some chat templates refuse two in a row.
+func (openAIChat) alternate(messages []*chat.Message) []*chat.Message {
+	condensed := slices.IndexFunc(messages, (*chat.Message).IsCondensed)
+	for at := min(condensed+1, len(messages)-1); at > 0; at-- {
+		if messages[at].Role == chat.User && messages[at-1].Role == chat.User {
+			messages = slices.Insert(messages, at, OpenAIChat.build(`{"role":"assistant","content":"Noted."}`))
+		}
+	}
+	return messages
 }
 
 func (openAIChat) closing(call chat.Part) string {
 	return `{"role":"tool","tool_call_id":` + chat.Quote(call.ID) + `,"content":` + chat.Quote(abortedCall) + `}`
 }
 
-func (openAIChat) state([]*chat.Message) []string { return nil }
+func (openAIChat) state(folded []*chat.Message) []string {
+	others := worthCarrying(otherBlocks(folded))
+	return slices.Concat(
+		settingMessages(folded, `""`),
+		messageOfRole(chat.System, others), messageOfRole(chat.User, others), messageOfRole(chat.Assistant, others),
+	)
+}
 
 func (openAIChat) route(path string) (Route, bool) {
 	return routeByEnding(path, "/chat/completions", "")

@@ -96,6 +96,8 @@ func rewritePiBlock(e editor, block gjson.Result, inResult bool) string {
 
 func (pi) unbind(message string, _ Binding) string { return withoutSignedBlocks(message) }
 
+func (pi) untie(message string, _ func(string) bool) string { return message }
+
 func (p pi) repair(m *chat.Message, message string) string {
 	if p.wouldDrop(m, gjson.Parse(message)) {
 		message = set(message, "stopReason", `"toolUse"`)
@@ -117,5 +119,10 @@ func (pi) closing(call chat.Part) string {
 		`,"content":[` + textBlock(abortedCall) + `],"isError":true,"timestamp":0}`
 }
 
-// state is empty: the host adds a provider's state items itself, after us.
-func (pi) state([]*chat.Message) []string { return nil }
+func (pi) state(folded []*chat.Message) []string {
+	var messages []string
+	for _, message := range messageOfRole(chat.User, worthCarrying(otherBlocks(folded))) {
+		messages = append(messages, set(message, "timestamp", "0"))
+	}
+	return messages
+}

@@ -69,7 +69,9 @@ type Request struct {
 	MaxOutput int
 	// ForcesTool says that the model has no choice but to call one named tool.
 	ForcesTool bool
-	History    []json.RawMessage
+	// OwnClient marks a route that serves its maker's own client alone, where we make no call of ours.
+	OwnClient bool
+	History   []json.RawMessage
 
 	body         []byte
 	fields       map[string]span

@@ -14,9 +14,6 @@ const Responses Format = "responses"
 
 type responses struct{}
 
-// sealedBytesPerToken is four characters a token, in base64.
-const sealedBytesPerToken = 5
-
 var (
 	responsesSigns = map[string]likeness{"input_text": probably, "output_text": probably, "input_image": probably}
 	// resultItems maps each call that the client must answer to the item that answers it.
@@ -45,6 +42,7 @@ func (responses) resembles(item gjson.Result) likeness {
 func (r responses) read(m *chat.Message, item gjson.Result) error {
 	if kind := typeOf(item); kind != "" && kind != "message" {
 		r.readItem(m, kind, item)
+		r.readTies(m, item)
 		return nil
 	}
 	if err := readRole(m, item); err != nil {
@@ -68,7 +66,7 @@ func (responses) readItem(m *chat.Message, kind string, item gjson.Result) {
 			m.Malformed = true
 		}
 		m.Blocks = []chat.Part{callPart(id, cmp.Or(item.Get("name").Str, strings.TrimSuffix(kind, "_call")), arguments)}
-	case strings.HasSuffix(kind, "_call_output"):
+	case isClientOutput(kind):
 		m.Role = chat.ToolRole
 		m.Blocks = resultParts(chat.First(item, "call_id", "id").Str, "", item.Get("output"), false)
 	case kind == "reasoning":
@@ -76,18 +74,31 @@ func (responses) readItem(m *chat.Message, kind string, item gjson.Result) {
 		for _, text := range append(item.Get("summary.#.text").Array(), item.Get("content.#.text").Array()...) {
 			texts = append(texts, text.Str)
 		}
-		m.Blocks = []chat.Part{{Kind: chat.Reasoning, Author: chat.Model, Text: strings.Join(texts, "\n")}}
+		text := strings.Join(texts, "\n")
+		m.Blocks = []chat.Part{{Kind: chat.Reasoning, Author: chat.Model, Text: text, Weight: sealedWeight(item.Get("encrypted_content").Str, text)}}
 	case kind == "image_generation_call":
 		m.Blocks = []chat.Part{picture(item.Get("result").Str)}
 		m.Blocks[0].Author = chat.Model
 	default:
-		part := readOther(gjson.Parse(remove(item.Raw, "encrypted_content", "status")))
-		part.Author = chat.Model
-		if sealed := item.Get("encrypted_content").Str; sealed != "" {
-			part.Digest, part.Weight = digest(sealed), len(sealed)/sealedBytesPerToken
-		}
-		m.Blocks = []chat.Part{part}
+		m.Role = roleOfOther(kind, item)
+		m.Blocks = []chat.Part{readOther(gjson.Parse(remove(item.Raw, "status")))}
+		m.Blocks[0].Author = roleAuthors[m.Role]
 	}
+}
+
+func isClientOutput(kind string) bool {
+	return kind == "local_shell_call_output" || resultItems[strings.TrimSuffix(kind, "_output")] == kind
+}
+
+// roleOfOther places an item that the neutral view has no kind for. Most come from the model.
+func roleOfOther(kind string, item gjson.Result) chat.Role {
+	switch {
+	case commonRoles[item.Get("role").Str] == chat.System || kind == "configuration_update":
+		return chat.System
+	case strings.HasSuffix(kind, "_output") || strings.HasSuffix(kind, "_response"):
+		return chat.ToolRole
+	}
+	return chat.Assistant
 }
 
 func inputText(text string) string { return `{"type":"input_text","text":` + chat.Quote(text) + `}` }
@@ -105,6 +116,7 @@ func (responses) rewrite(item string, e editor) string {
 	item = e.contentOf(item, editBlock)
 	item = editField(item, "output", func(output gjson.Result) string { return e.content(output, true, editBlock) })
 	item = editField(item, "arguments", e.encodedArguments)
+	item = editField(item, "result", e.output)
 	return editField(item, "input", e.arguments)
 }
 
@@ -190,5 +202,3 @@ func (responses) closing(item *chat.Message, call chat.Part) string {
 	}
 	return `{"type":"` + kind + `","call_id":` + chat.Quote(call.ID) + `,` + output + `}`
 }
-
-func (responses) state([]*chat.Message) []string { return nil }

@@ -75,39 +75,28 @@ func (e editor) commonBlock(block gjson.Result, inResult bool, asBlock func(stri
 	if isText(block) {
 		return editField(block.Raw, "text", func(value gjson.Result) string { return e.text(value, inResult) })
 	}
-	if e.how.Attachment == "" {
-		return block.Raw
-	}
-	if _, isAttachment := readAttachment(block); isAttachment {
+	_, isAttachment := readAttachment(block)
+	switch {
+	case isAttachment && e.how.Attachment != "":
 		return asBlock(e.how.Attachment)
+	case !isAttachment && inResult:
+		return e.output(block)
 	}
 	return block.Raw
 }
 
-// eachString edits the strings at any depth of a value.
-func (e editor) eachString(value gjson.Result, edit func(gjson.Result) string) string {
-	if value.IsArray() {
-		return mapList(value, func(item gjson.Result) string { return e.eachString(item, edit) })
-	}
-	if !value.IsObject() {
-		return edit(value)
-	}
-	var fields []string
-	changed := false
-	value.ForEach(func(name, field gjson.Result) bool {
-		edited := e.eachString(field, edit)
-		fields = append(fields, name.Raw+":"+edited)
-		changed = changed || edited != field.Raw
-		return true
-	})
-	if !changed {
-		return value.Raw
-	}
-	return "{" + strings.Join(fields, ",") + "}"
+func (e editor) arguments(value gjson.Result) string {
+	return mapStrings(value, "", func(_ string, argument gjson.Result) string { return e.words(argument, chat.Call, chat.Model) })
 }
 
-func (e editor) arguments(value gjson.Result) string {
-	return e.eachString(value, func(argument gjson.Result) string { return e.words(argument, chat.Call, chat.Model) })
+// output edits a result of any shape. Its short strings may be ids and types, and base64 can't be cut.
+func (e editor) output(value gjson.Result) string {
+	return mapStrings(value, "", func(_ string, text gjson.Result) string {
+		if len(text.Str) < shortestPayload || isPayload(text.Str) {
+			return text.Raw
+		}
+		return e.words(text, chat.Result, chat.Tool)
+	})
 }
 
 func (e editor) encodedArguments(value gjson.Result) string {

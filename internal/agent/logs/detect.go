@@ -15,7 +15,7 @@ func (l *Log) read(records []gjson.Result) error {
 		if len(records) == 0 {
 			return ErrEmpty
 		}
-	} else if len(records) == 1 && chat.First(records[0], "messages", "input", "history").Exists() {
+	} else if len(records) == 1 && chat.First(records[0], "messages", "input", "contents", "history").Exists() {
 		return l.readDocument(records[0])
 	}
 	switch has := func(is func(gjson.Result) bool) bool { return slices.ContainsFunc(records, is) }; {
@@ -60,7 +60,7 @@ func (l *Log) readDocument(document gjson.Result) error {
 
 func (l *Log) readHead(document gjson.Result) {
 	l.Model = chat.First(document, "model.id", "model").Str
-	l.System = rawOf(chat.First(document, "system", "instructions", "systemPrompt"))
+	l.System = rawOf(chat.First(document, "system", "instructions", "systemPrompt", "systemInstruction"))
 	l.Tools = rawOf(chat.First(document, "tools", "functions"))
 }
 

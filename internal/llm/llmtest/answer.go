@@ -68,10 +68,14 @@ func (a *answer) write() {
 		whole, stream = a.anthropicMessage, a.streamAnthropic
 	case llm.Responses:
 		whole, stream = a.response, a.streamResponse
+	case llm.Gemini:
+		whole, stream = a.geminiResponse, a.streamGemini
 	}
 	switch {
 	case a.Status != 0:
 		writeError(a.w, a.request.API, a.Reply)
+	case a.request.Counts:
+		writeJSON(a.w, object{"input_tokens": a.request.Tokens, "totalTokens": a.request.Tokens})
 	case a.request.Stream && !a.server.config.NoStream:
 		a.w.Header().Set("Content-Type", "text/event-stream")
 		stream()

@@ -50,6 +50,8 @@ func figured(format string) func(int, int) Reply {
 
 func overflow(api string, limit, tokens, output int) Reply {
 	switch {
+	case api == llm.Gemini:
+		return tooLong(api, fmt.Sprintf("The input token count (%d) exceeds the maximum number of tokens allowed (%d).", tokens, limit))
 	case api == llm.Responses:
 		return tooLong(api, "Your input exceeds the context window of this model. Please adjust your input and try again.")
 	case api == llm.Anthropic && (tokens > limit || output == 0):
@@ -85,6 +87,9 @@ var anthropicErrorTypes = map[int]string{
 func errorBody(api string, status int, message, code string) string {
 	if api == llm.Anthropic {
 		return encode(object{"type": "error", "error": object{"type": cmp.Or(anthropicErrorTypes[status], "api_error"), "message": message}})
+	}
+	if api == llm.Gemini {
+		return encode(object{"error": object{"code": status, "message": message}})
 	}
 	detail := object{"message": message, "type": "invalid_request_error", "param": nil, "code": nil}
 	switch {

@@ -24,7 +24,7 @@ var (
 )
 
 // Faults lists what a provider would reject in a request body's history. api is "anthropic", "openai-chat",
-// "responses" (which reads "input") or "pi". The calls of the very last reply may still be running.
+// "responses" (which reads "input"), "gemini" or "pi". The calls of the very last reply may still be running.
 func Faults(api string, body []byte) []string { return check(api, body, true) }
 
 func check(api string, body []byte, mayBeRunning bool) []string {
@@ -43,12 +43,16 @@ func check(api string, body []byte, mayBeRunning bool) []string {
 	switch api {
 	case llm.Anthropic:
 		due = found.anthropic(messages)
+		found.anthropicTies(messages)
 		marks := cacheMarks(root)
 		found.when(marks > maxCacheMarks, "A maximum of %d blocks with cache_control may be provided. Found %d.", maxCacheMarks, marks)
 	case llm.OpenAIChat:
 		due = found.chat(messages)
 	case llm.Responses:
 		due = found.responses(messages)
+		found.responsesTies(messages)
+	case llm.Gemini:
+		due = found.gemini(messages)
 	case "pi":
 		due = found.pi(messages)
 	default:
@@ -88,12 +92,12 @@ func (r *report) settled(due []string, at int) {
 }
 
 func (r *report) anthropic(messages []gjson.Result) (due []string) {
-	used := map[string]bool{}
+	used, running := map[string]bool{}, map[string]bool{}
 	for at, message := range messages {
 		role, content := message.Get("role").Str, message.Get("content")
-		r.when(at == 0 && role != "user", "the first message is not the user's")
+		r.when(at == 0 && role == "assistant" && content.Get("0.type").Str != "compaction", "the first message is not the user's")
 		r.when(role != "user" && role != "assistant" && role != "system", "message %d: the role %q is unknown", at, role)
-		r.when(isEmpty(content), "message %d: empty content", at)
+		r.when(isEmpty(content) && !message.Get("output_config").Exists(), "message %d: empty content", at)
 		var calls []string
 		pastResults := false
 		for _, block := range content.Array() {
@@ -114,7 +118,11 @@ func (r *report) anthropic(messages []gjson.Result) (due []string) {
 				r.when(role != "user", "message %d: only the user gives results", at)
 				r.when(pastResults, "message %d: results must come first", at)
 				r.when(block.Get("is_error").Bool() && isEmpty(block.Get("content")), "message %d: an error result is empty", at)
-				due = r.answer(due, block.Get("tool_use_id").Str, at)
+				id := block.Get("tool_use_id").Str
+				if !running[id] {
+					due = r.answer(due, id, at)
+				}
+				running[id] = block.Get("status").Str == "running"
 			case "":
 				r.when(content.IsArray(), "message %d: a block has no type", at)
 			}
@@ -163,7 +171,7 @@ func (r *report) responses(items []gjson.Result) (due []string) {
 			r.when(kind == "function_call" && !gjson.Valid(item.Get("arguments").Str), "message %d: arguments are not JSON", at)
 		case slices.Contains(clientCalls, strings.TrimSuffix(kind, "_output")):
 			due = r.answer(due, item.Get("call_id").Str, at)
-		case role != "":
+		case role != "" && (kind == "" || kind == "message"):
 			r.when(item.Get("content").Type == gjson.Null, "message %d: empty content", at)
 			for _, part := range item.Get("content.#.type").Array() {
 				r.when(part.Str == "input_text" && role == "assistant" || part.Str == "output_text" && role != "assistant",

@@ -36,7 +36,7 @@ func (s *Server) refuseSize(r Request) (Reply, string) {
 		return Reply{Status: http.StatusBadRequest, Body: errorBody(r.API, http.StatusBadRequest, reason, "")}, reason
 	}
 	output, window := r.MaxTokens, s.config.Window
-	if s.config.InputOnly || r.API == llm.Responses || overrunsWindow.MatchString(r.Model) {
+	if s.config.InputOnly || r.API == llm.Responses || r.API == llm.Gemini || overrunsWindow.MatchString(r.Model) {
 		output = 0
 	}
 	if window == 0 || r.Tokens+output <= window {

@@ -103,8 +103,12 @@ func (a *answer) response() object {
 		})
 	}
 	for _, call := range a.Calls {
+		id := "fc_" + call.ID
+		if a.Thinking != "" {
+			id += reasonedCall + a.id("rs_")
+		}
 		items = append(items, object{
-			"type": "function_call", "id": "fc_" + call.ID, "call_id": call.ID, "name": call.Name, "arguments": call.Arguments, "status": "completed",
+			"type": "function_call", "id": id, "call_id": call.ID, "name": call.Name, "arguments": call.Arguments, "status": "completed",
 		})
 	}
 	response := object{

@@ -26,8 +26,9 @@ var (
 	// Fields that a model doesn't read as text.
 	unread = map[string]bool{
 		"type": true, "role": true, "id": true, "call_id": true, "tool_use_id": true, "tool_call_id": true, "status": true,
-		"phase": true, "signature": true, "encrypted_content": true, "cache_control": true, "data": true, "file_data": true,
+		"phase": true, "signature": true, "thoughtSignature": true, "encrypted_content": true, "cache_control": true, "data": true, "file_data": true,
 	}
+	countingRoute  = regexp.MustCompile(`(/count_tokens|/input_tokens|:countTokens)$`)
 	reasoningModel = regexp.MustCompile(`^(o\d|gpt-5)`)
 )
 
@@ -52,6 +53,11 @@ type Request struct {
 	Rejected string
 	// Cancelled tells that the client hung up while the reply was held back.
 	Cancelled bool
+	// Counts marks a request to a route that only counts tokens.
+	Counts bool
+
+	// onGoogle tells that the model was in the path.
+	onGoogle bool
 }
 
 func readRequest(api string, r *http.Request, body []byte, ratio float64) Request {
@@ -64,6 +70,7 @@ func readRequest(api string, r *http.Request, body []byte, ratio float64) Reques
 	var system, rest reading
 	system.add(root.Get("system"))
 	system.add(root.Get("instructions"))
+	system.add(root.Get("systemInstruction"))
 	messages := history(api, root)
 	for _, message := range messages {
 		if role := message.Get("role").Str; role == "system" || role == "developer" {
@@ -81,14 +88,19 @@ func readRequest(api string, r *http.Request, body []byte, ratio float64) Reques
 		}
 	}
 	request.Tokens, request.Pictures = scale(count, ratio), rest.pictures
+	request.readGoogleRoute(r.URL.Path)
+	request.Counts = countingRoute.MatchString(r.URL.Path)
 	return request
 }
 
 func scale(count int, ratio float64) int { return int(math.Ceil(float64(count) * ratio)) }
 
 func history(api string, root gjson.Result) []gjson.Result {
-	if api == llm.Responses {
+	switch api {
+	case llm.Responses:
 		return root.Get("input").Array()
+	case llm.Gemini:
+		return root.Get("contents").Array()
 	}
 	return root.Get("messages").Array()
 }
@@ -106,7 +118,7 @@ func (r *reading) add(value gjson.Result) {
 	case value.Type == gjson.String:
 		r.lines = append(r.lines, value.Str)
 	case !value.IsArray() && !value.IsObject():
-	case strings.Contains(value.Get("type").Str, "image"):
+	case strings.Contains(value.Get("type").Str, "image"), strings.HasPrefix(value.Get("inlineData.mimeType").Str, "image/"):
 		r.pictures++
 	default:
 		value.ForEach(func(key, child gjson.Result) bool {
@@ -124,9 +136,14 @@ func (r Request) parameterFaults() []string {
 	found.when(r.Model == "", "model: field required")
 	switch r.API {
 	case llm.Anthropic:
-		found.when(r.MaxTokens < 1, "max_tokens: field required")
-		found.when(r.Header.Get("Anthropic-Version") == "", "anthropic-version: header is required")
+		found.when(r.MaxTokens < 1 && !r.Counts, "max_tokens: field required")
+		found.when(!r.onGoogle && r.Header.Get("Anthropic-Version") == "", "anthropic-version: header is required")
+		found.when(r.onGoogle && !root.Get("anthropic_version").Exists(), "anthropic_version: field required")
+		found.when(r.onGoogle && root.Get("model").Exists(), "model: extra inputs are not permitted")
+	case llm.Gemini:
+		found = append(found, r.unsignedSteps()...)
 	case llm.OpenAIChat:
+		found.when(strictTemplate.MatchString(r.Model) && !Alternates(r.Body), "conversation roles must alternate user/assistant/user/assistant")
 		found.when(root.Get("stream_options").IsObject() && !r.Stream, "stream_options is only allowed when stream is enabled")
 		found.when(root.Get("max_tokens").Exists() && reasoningModel.MatchString(r.Model),
 			"Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")

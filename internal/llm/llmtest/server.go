@@ -1,5 +1,6 @@
-// Package llmtest is a loopback stand-in for a model provider, for tests. It speaks Anthropic Messages, OpenAI chat
-// and Responses, streamed or not, and rejects what the provider would. It shares no code with internal/chat, so that
+// Package llmtest is a loopback stand-in for a model provider, for tests. It speaks Anthropic Messages (on Vertex too),
+// OpenAI chat, Responses and Gemini, streamed or not, and rejects what the provider would.
+// It imports nothing of internal/wire, so that
 // it can judge that package's output.
 //
 //	server := llmtest.New(t, llmtest.Config{Key: "test-key", Window: 8000})
@@ -187,7 +188,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	request := readRequest(api, r, body, s.config.Ratio)
 	reply, reason := s.judge(request)
 	request.Rejected = reason
-	decided := reason != ""
+	decided := reason != "" || request.Counts
 	s.update(func() {
 		request.Number = len(s.requests) + 1
 		s.requests = append(s.requests, request)
@@ -206,7 +207,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func apiAt(path string) string {
+	path = strings.TrimSuffix(strings.TrimSuffix(path, "/count_tokens"), "/input_tokens")
 	switch {
+	case strings.Contains(path, "/publishers/anthropic/models/"):
+		return llm.Anthropic
+	case googleRoute.MatchString(path):
+		return llm.Gemini
 	case strings.HasSuffix(path, "/v1/messages") && !strings.Contains(path, "/v1/v1/"):
 		return llm.Anthropic
 	case strings.HasSuffix(path, "/chat/completions"):
@@ -220,8 +226,11 @@ func apiAt(path string) string {
 // judge returns the provider's rejection of the request and the reason for it, if there is one.
 func (s *Server) judge(r Request) (Reply, string) {
 	key := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
-	if r.API == llm.Anthropic {
+	switch r.API {
+	case llm.Anthropic:
 		key = cmp.Or(r.Header.Get("X-Api-Key"), key)
+	case llm.Gemini:
+		key = cmp.Or(r.Header.Get("X-Goog-Api-Key"), key)
 	}
 	if s.config.Key != "" && key != s.config.Key {
 		body := errorBody(r.API, http.StatusUnauthorized, "Incorrect API key provided: "+key, "invalid_api_key")
@@ -231,6 +240,9 @@ func (s *Server) judge(r Request) (Reply, string) {
 	if len(faults) > 0 {
 		reason := strings.Join(faults, "; ")
 		return Reply{Status: http.StatusBadRequest, Body: errorBody(r.API, http.StatusBadRequest, reason, "")}, reason
+	}
+	if r.Counts {
+		return Reply{}, ""
 	}
 	return s.refuseSize(r)
 }

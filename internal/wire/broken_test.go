@@ -23,8 +23,7 @@ func lines(t testing.TB, format wire.Format, text string) []*chat.Message {
 }
 
 func requestBody(format wire.Format, messages []*chat.Message) []byte {
-	body, _ := json.Marshal(map[string]any{format.HistoryField(): chat.Raws(messages)})
-	return body
+	return format.SetHistory([]byte("{}"), chat.Raws(messages))
 }
 
 var brokenHistories = []struct {
@@ -101,7 +100,7 @@ func FuzzAnyMessagesAreMendedAndRewrittenToValidJSON(f *testing.F) {
 		f.Add(c.history)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, format := range []wire.Format{wire.Anthropic, wire.OpenAIChat, wire.Responses, wire.Pi} {
+		for _, format := range wire.Formats() {
 			var messages []*chat.Message
 			for line := range strings.Lines(text) {
 				if message, err := format.Parse([]byte(line)); err == nil {
