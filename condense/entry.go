@@ -20,6 +20,12 @@ type Layer struct {
 	// Cut is the index of the first message kept. Text stands for all before it but the leading system messages.
 	Cut  int    `json:"cut"`
 	Text string `json:"text"`
+	// Carried goes before Text: the provider's state items, the host's instructions and the live request's attachments.
+	Carried []json.RawMessage `json:"carried,omitempty"`
+	// Instructions is the size of the instructions among them.
+	Instructions int `json:"instructions,omitempty"`
+	// Unseen names the messages that were cut before the model saw them.
+	Unseen string `json:"unseen,omitempty"`
 	// Narrative is the part of Text that a summarizer wrote, the builtin included.
 	Narrative string `json:"narrative,omitempty"`
 	// Trims holds the kept messages that had to be shrunk, by handle.
@@ -29,7 +35,12 @@ type Layer struct {
 // Context lays the layer over the kept messages, and returns what follows the leading system messages.
 // Signed thinking is dropped from the entries that stale reports.
 func (l Layer) Context(format chat.Editor, kept []Entry, stale func(i int) bool) []*chat.Message {
-	messages := make([]*chat.Message, 0, len(kept)+1)
+	messages := make([]*chat.Message, 0, len(l.Carried)+len(kept)+1)
+	for _, raw := range l.Carried {
+		if message, err := format.Restore(raw); err == nil {
+			messages = append(messages, message)
+		}
+	}
 	if l.Text != "" {
 		messages = append(messages, format.UserText(l.Text))
 	}

@@ -132,7 +132,9 @@ func TestRulesAndAnEarlierSummaryStandOnce(t *testing.T) {
 		s.human("Carry on with the buffer.")
 		s.work(3, 200)
 	}
-	text := ledgerOf(t, s, 4000)
+	s.work(24, 1000)
+	request := s.request(condense.Layer{}, 4000)
+	text := plainContext(request, mustCondense(t, request))
 	wantTimes(t, text, 1, "Indent with tabs.", "The sandbox is read-only.", "Carry on with the buffer.")
 	wantTimes(t, text, 0, "Indent with spaces.", "You are a coding agent.")
 	wantTimes(t, between(text, "earlier_summary"), 1, "We settled on a ring buffer.")

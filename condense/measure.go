@@ -2,9 +2,11 @@ package condense
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"condenser/condense/action"
+	"condenser/condense/ledger"
 	"condenser/condense/names"
 	"condenser/internal/chat"
 )
@@ -47,30 +49,25 @@ type Share struct{ Kept, Of int }
 type Retention struct {
 	// Names are those of the history that the next 40 calls used.
 	Names Share
-	// Asks are the human's turns, by their first 100 characters.
-	Asks Share
+	// Asks are the human's turns of which their own words remain, whole or in part. WholeAsks counts the whole ones.
+	Asks, WholeAsks Share
 	// Files are the files changed, by their base names.
 	Files Share
 }
 
-const (
-	callsAhead = 40
-	askRunes   = 100
-)
+const callsAhead = 40
 
 // Retain measures a context that stands for a history, given the messages that came next.
 func Retain(history []Entry, context []*chat.Message, future []Entry) Retention {
 	known, present := names.Set{}, names.Set{}
 	asks, files := map[string]bool{}, map[string]bool{}
-	for _, entry := range history {
+	messages := ledgerMessages(history)
+	for at, entry := range history {
 		if entry.Role != chat.System {
 			addNames(known, entry.Message)
 		}
-		for _, part := range entry.Parts {
-			if part.Kind == chat.Text && part.Author == chat.Human {
-				ask := []rune(oneLine(part.Text))
-				asks[string(ask[:min(len(ask), askRunes)])] = true
-			}
+		if ask := strings.TrimSpace(ledger.Typed(messages, at)); ask != "" {
+			asks[Redact(ask)] = true
 		}
 		for _, call := range calls(entry) {
 			for _, change := range action.Of(call).Changes {
@@ -78,18 +75,37 @@ func Retain(history []Entry, context []*chat.Message, future []Entry) Retention 
 			}
 		}
 	}
-	var texts []string
+	var texts, quoted []string
 	for _, message := range context {
 		addNames(present, message)
+		quoted = append(quoted, oneLine(Redact(message.Said(chat.Human))), oneLine(message.Said(chat.Host)))
 		texts = append(texts, oneLine(message.Plain()))
 	}
 	text := strings.Join(texts, " ")
 	inText := func(item string) bool { return strings.Contains(text, item) }
+	humans, own := strings.Join(quoted, " "), ownWords(asks)
+	isQuoted := func(words string) bool { return strings.Contains(humans, oneLine(words)) }
 	return Retention{
-		Names: share(usedNext(known, future), func(name string) bool { return present[name] }),
-		Asks:  share(asks, inText),
-		Files: share(files, inText),
+		Names:     share(usedNext(known, future), func(name string) bool { return present[name] }),
+		Asks:      share(asks, func(ask string) bool { return isQuoted(ask) || slices.ContainsFunc(own[ask], isQuoted) }),
+		WholeAsks: share(asks, isQuoted),
+		Files:     share(files, inText),
 	}
+}
+
+// ownWords gives each turn its sentences that no other turn has: only those show that it was kept.
+func ownWords(asks map[string]bool) map[string][]string {
+	own, holders := map[string][]string{}, map[string]int{}
+	for ask := range asks {
+		own[ask] = ledger.Prose(ask)
+		for _, sentence := range own[ask] {
+			holders[sentence]++
+		}
+	}
+	for ask := range own {
+		own[ask] = slices.DeleteFunc(own[ask], func(sentence string) bool { return holders[sentence] > 1 })
+	}
+	return own
 }
 
 func usedNext(known names.Set, future []Entry) names.Set {

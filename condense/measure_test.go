@@ -31,7 +31,7 @@ func TestRetainCountsWhatIsPresent(t *testing.T) {
 	s.run(bash("grep loadAll parseOne brandNew", ""))
 	context := []*chat.Message{s.format.UserText("Fix the loader. Changed loader.go: loadAll parseOneMore")}
 	half := condense.Share{Kept: 1, Of: 2}
-	if got := condense.Retain(s.history[:cut], context, s.history[cut:]); got != (condense.Retention{Names: half, Asks: half, Files: half}) {
+	if got := condense.Retain(s.history[:cut], context, s.history[cut:]); got != (condense.Retention{Names: half, Asks: half, WholeAsks: half, Files: half}) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"condenser/condense/ledger"
+	"condenser/internal/chat"
 )
 
 // pinnedMessages returns the indexes of the pinned messages. A pin on another branch has none.
@@ -47,6 +48,14 @@ func (p *planner) tooSmall(least int) error {
 		return fmt.Errorf("%w: they take %d tokens and the window leaves %d; unpin some, or pin a shorter note", ErrPinsTooLarge, least, p.Ceiling)
 	}
 	return fmt.Errorf("%w: the window leaves %d tokens; use a larger one, or a shorter system prompt and fewer tools", ErrNoRoom, p.Ceiling)
+}
+
+func messagesOf(history []Entry) []*chat.Message {
+	messages := make([]*chat.Message, len(history))
+	for i, entry := range history {
+		messages[i] = entry.Message
+	}
+	return messages
 }
 
 func ledgerMessages(history []Entry) []ledger.Message {

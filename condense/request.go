@@ -35,8 +35,11 @@ type Request struct {
 	// Current is the size of the context under Previous.
 	Current int
 	// Budget is the size to come down to. Ceiling, at least as large, is used only for what should not be cut:
-	// pins, and a last exchange that is too large without cutting the human's words or with CompressTools off.
+	// pins, instructions, and a last exchange that is too large without cutting the human's words or with CompressTools off.
 	Budget, Ceiling int
+	// Limit is the most that the provider takes, where the context is about to be sent, and else zero.
+	// What has just arrived stays whole up to it.
+	Limit int
 	// PreserveRecent is how many messages to keep word for word, while they fit.
 	PreserveRecent int
 	CompressTools  bool

@@ -46,6 +46,11 @@ type planner struct {
 	// cuts lists where a tail may begin, and always ends in len(History).
 	cuts   []int
 	pinned map[int]bool
+	cargo  cargo
+	// fresh is the first message after the model's last. awaited says that the model is about to see those,
+	// and sparing that they may not be shrunk for now.
+	fresh            int
+	awaited, sparing bool
 	// sent caches each message as it is sent, and bulks the sizes of its texts.
 	sent  map[int]*chat.Message
 	bulks map[int][]bulk
@@ -58,16 +63,15 @@ type bulk struct {
 }
 
 func newPlanner(request Request) *planner {
-	messages := make([]*chat.Message, len(request.History))
-	for i, entry := range request.History {
-		messages[i] = entry.Message
-	}
+	messages := messagesOf(request.History)
 	p := &planner{Request: request, start: chat.LeadingSystem(messages), sent: map[int]*chat.Message{}, bulks: map[int][]bulk{}}
 	p.Ceiling = max(p.Ceiling, p.Budget)
+	p.awaited, p.Limit = p.Limit > 0, max(p.Limit, p.Ceiling)
 	floor := min(max(p.start, p.Previous.Cut), len(messages))
 	p.cuts = slices.DeleteFunc(chat.Cuts(messages), func(cut int) bool { return cut < floor || cut == len(messages) })
 	p.cuts = append(p.cuts, len(messages))
 	p.pinned = pinnedMessages(request)
+	p.fresh = freshFrom(p.History, p.lastCut())
 	return p
 }
 
@@ -119,25 +123,29 @@ func reachOf(message *chat.Message, author chat.Author, text string) reach {
 	return output
 }
 
-// bulksOf measures the texts of a message. A pinned one has none to shrink.
+// bulksOf measures the texts of a message. One that stays whole has none to shrink.
 func (p *planner) bulksOf(at int) []bulk {
+	if p.staysWhole(at) {
+		return nil
+	}
 	bulks, known := p.bulks[at]
-	if known || p.pinned[at] {
+	if known {
 		return bulks
 	}
 	message := p.History[at].Message
 	p.Format.Rewrite(message, chat.Rewrite{Text: func(_ chat.Kind, author chat.Author, text string) string {
-		if len(text) <= shortestTrim {
+		rest, _ := p.withoutInstructions(at, text)
+		if len(rest) <= shortestTrim {
 			return text
 		}
-		b := bulk{reach: reachOf(message, author, text)}
+		b := bulk{reach: reachOf(message, author, rest)}
 		if message.Role == chat.System {
 			b.reach = everything
 		}
-		if len(message.Parts) == 1 && len(text) == len(message.Parts[0].Text) {
+		if len(message.Parts) == 1 && len(rest) == len(message.Parts[0].Text) {
 			b.size = message.Tokens() - 12 // spares counting a huge result again; the rest is about its delimiters
 		} else {
-			b.size = tokens.Count(text)
+			b.size = tokens.Count(rest)
 		}
 		bulks = append(bulks, b)
 		return text
@@ -169,7 +177,8 @@ func (p *planner) estimate(from, to int, within reach, limit int) int {
 }
 
 func (p *planner) dropsAttachments(at int, within reach) bool {
-	return !p.pinned[at] && (within == everything || within == agent && p.History[at].Author() != chat.Human)
+	isInReach := within == everything || (within == agent && p.History[at].Author() != chat.Human)
+	return isInReach && !p.staysWhole(at)
 }
 
 // shrink cuts the texts in History[from:to] to one limit, the highest at which the tail from there fits the room.
@@ -205,7 +214,7 @@ func (p *planner) trim(from, to int, within reach, limit int) map[int]*chat.Mess
 	}
 	for at := to - 1; at >= from; at-- {
 		entry := p.History[at]
-		if p.pinned[at] || entry.Role == chat.System && within < everything {
+		if p.staysWhole(at) || (entry.Role == chat.System && within < everything) {
 			continue
 		}
 		how := chat.Rewrite{Text: func(kind chat.Kind, author chat.Author, text string) string {
@@ -214,11 +223,11 @@ func (p *planner) trim(from, to int, within reach, limit int) map[int]*chat.Mess
 			}
 			if kind == chat.Result && len(text) >= shortestRepeat {
 				if later := seen[text]; later != "" && later != entry.Handle {
-					return Shrink(text, min(limit, 2*shortestTrim), entry.Handle) + "\n[the same output as " + later + ", below]"
+					return p.shrinkText(at, text, min(limit, 2*shortestTrim)) + "\n[the same output as " + later + ", below]"
 				}
 				seen[text] = entry.Handle
 			}
-			return Shrink(text, limit, entry.Handle)
+			return p.shrinkText(at, text, limit)
 		}}
 		if p.dropsAttachments(at, within) {
 			how.Attachment = "[attachment left out; it is in " + entry.Handle + "]"
@@ -228,6 +237,16 @@ func (p *planner) trim(from, to int, within reach, limit int) map[int]*chat.Mess
 		}
 	}
 	return trims
+}
+
+// shrinkText cuts a text of a message to a limit, all but the instructions in it.
+func (p *planner) shrinkText(at int, text string, limit int) string {
+	rest, instructions := p.withoutInstructions(at, text)
+	short := Shrink(rest, limit, p.History[at].Handle)
+	if short == rest {
+		return text
+	}
+	return short + instructions
 }
 
 // squeeze fits the last exchange into the room, shrinking as little as it can and no further than a reach.
@@ -269,7 +288,10 @@ func (p *planner) extend(last tail, want int, within reach, least, room int) tai
 
 // layer lays text over a tail.
 func (p *planner) layer(kept tail, text, narrative string) Layer {
-	layer := Layer{Cut: kept.cut, Text: text, Narrative: narrative}
+	layer := Layer{Cut: kept.cut, Text: text, Narrative: narrative, Unseen: p.cutUnseen(kept)}
+	if carried := p.carried(kept.cut); len(carried) > 0 {
+		layer.Carried, layer.Instructions = chat.Raws(carried), sizeOf(p.instructionsBefore(kept.cut))
+	}
 	for at, trim := range kept.trims {
 		if layer.Trims == nil {
 			layer.Trims = map[string]json.RawMessage{}

@@ -10,8 +10,8 @@ func Shrink(text string, maxTokens int, handle string) string {
 	return excerpt.Shrink(text, maxTokens, handle)
 }
 
-// NarrativeRoom is how many tokens a model's narrative may take. One within it is never cut.
+// NarrativeRoom is how many tokens a model's narrative may take. In a small budget no other tokens say as much.
 func NarrativeRoom(budget int) int {
-	const longest = 4000
-	return min(budget/5, longest)
+	const useful, longest = 2000, 4000
+	return min(budget/2, max(budget/5, useful), longest)
 }

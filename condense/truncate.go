@@ -6,15 +6,17 @@ import (
 )
 
 // Truncate leaves out the oldest whole exchanges to come within the request's Budget, with a notice in their place.
-// The last exchange stays whole up to the Ceiling, and is shrunk beyond it.
+// The last exchange stays whole up to the Ceiling or the Limit, and is shrunk beyond it.
 func Truncate(request Request) (Layer, error) {
 	p := newPlanner(request)
 	if p.Current <= p.Budget || p.start == len(p.History) {
 		return Layer{}, ErrNothingToGain
 	}
+	c := condenser{p, ledger.Read(ledgerMessages(p.History), p.start)}
+	p.setAside(c.record, c.least(c.lastCut()))
 	layer := truncate(p)
 	switch size := p.size(layer); {
-	case size > p.Ceiling:
+	case size > p.Limit+p.cargo.aside:
 		return Layer{}, p.tooSmall(size)
 	case size >= p.Current:
 		return Layer{}, ErrNothingToGain
@@ -47,9 +49,9 @@ type truncator struct {
 	notice ledger.Notice
 }
 
-func (t truncator) text(cut int) string {
-	t.notice.Cut, t.notice.Pins = cut, t.pins(cut)
-	if cut == t.start && len(t.notice.Pins) == 0 {
+func (t truncator) text(cut int, unseen string) string {
+	t.notice.Cut, t.notice.Pins, t.notice.Unseen = cut, t.pins(cut), unseen
+	if cut == t.start && len(t.notice.Pins) == 0 && unseen == "" {
 		return ""
 	}
 	return t.notice.Text()
@@ -60,33 +62,44 @@ func (t truncator) layerOver(kept tail) Layer {
 	if t.notice.Earlier != "" {
 		narrative = t.Previous.Narrative
 	}
-	return t.layer(kept, t.text(kept.cut), narrative)
+	return t.layer(kept, t.text(kept.cut, t.cutUnseen(kept)), narrative)
 }
 
 // mending is what a tail without a notice may need for a first user message.
 const mending = 16
 
 // noticeCost is the notice's size at the last cut, where it is longest but for a few tokens of its handles.
-func (t truncator) noticeCost() int { return max(tokens.Count(t.text(t.lastCut()))+envelope, mending) }
+func (t truncator) noticeCost(unseen string) int {
+	return max(tokens.Count(t.text(t.lastCut(), unseen))+envelope, mending)
+}
+
+// fits reports whether a layer is within the budget, beside what was set aside.
+func (t truncator) fits(layer Layer) bool { return t.size(layer) <= t.Budget+t.cargo.aside }
 
 // whole keeps as many exchanges as the budget holds, and the last one if the ceiling holds it.
 func (t truncator) whole() (Layer, bool) {
-	cost, last := t.noticeCost(), t.measure(t.lastCut(), nil)
-	if last.cut == len(t.History) || last.size+cost > t.Ceiling {
+	cost, last := t.noticeCost(""), t.measure(t.lastCut(), nil)
+	if last.cut == len(t.History) || last.size+cost > t.Limit {
 		return Layer{}, false
 	}
 	for room := t.Budget - cost; ; room -= mending {
 		kept := t.extend(last, t.cuts[0], nothing, 0, room)
-		if layer := t.layerOver(kept); kept.cut == last.cut || t.size(layer) <= t.Budget {
+		if layer := t.layerOver(kept); kept.cut == last.cut || t.fits(layer) {
 			return layer, true
 		}
 	}
 }
 
-// shrunk keeps the last exchange alone, cut down to the budget. Pins may take it past that.
+// shrunk keeps the last exchange alone, cut down to the budget. Pins, and what has just arrived, may take it past that.
 func (t truncator) shrunk() (Layer, bool) {
-	cost := t.noticeCost()
-	kept, ok := t.squeeze(everything, t.Budget-cost)
+	cost := t.noticeCost(t.cutUnseen(tail{cut: len(t.History)}))
+	kept, ok := t.squeezeSeen(agent, t.Budget-cost)
+	if !ok && t.isUnseen() {
+		kept, ok = t.squeezeSeen(agent, min(t.leastWhole(agent)+t.Budget/4, t.Limit-cost))
+	}
+	if !ok {
+		kept, ok = t.squeeze(everything, t.Budget-cost)
+	}
 	if !ok && len(t.Pins) > 0 {
 		kept, ok = t.squeeze(everything, min(t.Budget, t.Ceiling-cost))
 	}
@@ -99,5 +112,5 @@ func (t truncator) shrunk() (Layer, bool) {
 // none keeps no message at all.
 func (t truncator) none() (Layer, bool) {
 	layer := t.layerOver(tail{cut: len(t.History)})
-	return layer, t.size(layer) <= t.Budget
+	return layer, t.fits(layer)
 }

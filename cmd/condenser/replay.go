@@ -167,12 +167,13 @@ func (r *replay) summarize(command *cobra.Command, keptIn string) error {
 		{"Context", fmt.Sprintf("%s tokens at most and %s at the end, in a window of %s", session.Short(r.peak), session.Short(r.status.Tokens), session.Short(r.status.Window))},
 	}
 	rows = append(rows, statsTable(r.stats)...)
-	var asks, files, names condense.Share
+	var asks, whole, files, names condense.Share
 	for _, kept := range r.kept {
-		asks, files, names = addShares(asks, kept.Asks), addShares(files, kept.Files), addShares(names, kept.Names)
+		asks, whole = addShares(asks, kept.Asks), addShares(whole, kept.WholeAsks)
+		files, names = addShares(files, kept.Files), addShares(names, kept.Names)
 	}
 	if len(r.kept) > 0 {
-		rows.add("Still present", describeShare(asks, "the human's turns"))
+		rows.add("Still present", describeShare(asks, "the human's turns")+fmt.Sprintf(", %d of them whole", whole.Kept))
 		rows.add("", describeShare(files, "the files changed"))
 		rows.add("", describeShare(names, "the names that the next 40 calls used"))
 		defer notice(command, "\nThat is what the condensed contexts held, not proof that a model would use it.")

@@ -15,13 +15,15 @@ type Scope struct {
 	// Cut is the first message kept, and Trimmed the kept ones that lose some of their text.
 	Cut     int
 	Trimmed map[int]bool
+	// Unseen names the messages that lose text before the model has seen them.
+	Unseen string
 	// Pins are worded by PinnedNote and PinnedMessage. Pinned holds the messages among them.
 	Pins   []string
 	Pinned map[int]bool
-	// Narrative is an account of the first NarrativeCovers messages. NarrativeRoom tokens of it are never cut.
-	Narrative                      string
-	NarrativeCovers, NarrativeRoom int
-	Focus, RecallTask              string
+	// Narrative is an account of the first NarrativeCovers messages.
+	Narrative         string
+	NarrativeCovers   int
+	Focus, RecallTask string
 }
 
 // A draft is a condensed message in the making.
@@ -38,8 +40,7 @@ type draft struct {
 	focus   []string
 	paths   paths
 
-	opened [sections]bool
-	left   int
+	spending
 }
 
 func (r *Record) draft(scope Scope) *draft {
@@ -148,6 +149,23 @@ func (r *Record) liveFrom() int {
 		from = i
 	}
 	return from
+}
+
+// LiveMessages returns the indexes of the messages that hold the live request.
+func (r *Record) LiveMessages() []int {
+	var found []int
+	for _, f := range r.facts[r.liveFrom():] {
+		if f.section == earlierRequests {
+			found = append(found, f.at)
+		}
+	}
+	return slices.Compact(found)
+}
+
+// isAssent reports whether a turn is too short to be a request of its own, as "yes" or "go on" is.
+func isAssent(text string) bool {
+	const longest = 15
+	return len(text) <= longest && len(strings.Fields(text)) <= 2
 }
 
 // staleFault is the age, in calls, at which the agent has plainly moved on from an error.

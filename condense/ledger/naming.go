@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -12,12 +13,31 @@ import (
 // A candidate is a name that the context would lose.
 type candidate struct {
 	*names.Name
-	chance float64
-	cost   int
+	chance  float64
+	cost    int
+	focused bool
 }
 
-// candidates ranks the names that are not present by their chance for their cost, as far as quota could reach.
-func (d *draft) candidates(present names.Set, quota int) []candidate {
+func isAny(candidate) bool       { return true }
+func isOwn(c candidate) bool     { return c.Own() }
+func isFocused(c candidate) bool { return c.focused && c.Own() }
+
+// A naming is the state of a draft's lists of names.
+type naming struct {
+	// ranked is the candidates, by their chance for their cost.
+	ranked []candidate
+	// present holds the names that stand anywhere in the context, and listed the entries of those that only a list holds.
+	present names.Set
+	listed  map[string]*entry
+	// quota is the tokens that lists may still take.
+	quota int
+}
+
+func (d *draft) startNaming(kept names.Set, quota int) {
+	d.naming = naming{present: make(names.Set, len(kept)), listed: map[string]*entry{}, quota: quota}
+	for name := range kept {
+		d.naming.present[name] = true
+	}
 	heat := func(source int) float64 {
 		if home := d.homes[source]; home != nil {
 			return home.heat
@@ -26,20 +46,20 @@ func (d *draft) candidates(present names.Set, quota int) []candidate {
 	}
 	var ranked []candidate
 	for _, name := range d.names.Names {
-		if present[name.Text] {
-			continue
-		}
 		home := d.home(name)
-		if home == nil {
+		if home == nil || kept[name.Text] {
 			continue
 		}
-		chance := name.Chance(d.clock, heat)
-		if d.inFocus(name.Text) {
-			chance++
-		} else if d.inFocus(home.key) {
-			chance += 0.5
+		c := candidate{Name: name, chance: name.Chance(d.clock, heat), focused: true}
+		switch {
+		case d.inFocus(name.Text):
+			c.chance++
+		case d.inFocus(home.key):
+			c.chance += 0.5
+		default:
+			c.focused = false
 		}
-		ranked = append(ranked, candidate{Name: name, chance: chance})
+		ranked = append(ranked, c)
 	}
 	slices.SortStableFunc(ranked, func(a, b candidate) int { return cmp.Compare(b.chance, a.chance) })
 	ranked = ranked[:min(len(ranked), quota)]
@@ -47,7 +67,7 @@ func (d *draft) candidates(present names.Set, quota int) []candidate {
 		ranked[i].cost = tokens.Count(" " + ranked[i].Text)
 	}
 	slices.SortStableFunc(ranked, func(a, b candidate) int { return cmp.Compare(b.chance/float64(b.cost), a.chance/float64(a.cost)) })
-	return ranked
+	d.naming.ranked = ranked
 }
 
 var homeRanks = [sections]int{changed: 5, read: 4, commands: 2, mentions: 1}
@@ -72,75 +92,70 @@ func (d *draft) home(name *names.Name) *entry {
 	return home
 }
 
-// shownNames adds the names that the draft already holds to those in the kept messages.
-func (d *draft) shownNames(kept names.Set) names.Set {
-	present := make(names.Set, len(kept))
-	for name := range kept {
-		present[name] = true
-	}
-	for _, e := range slices.Concat(append(d.entries[:], d.account)...) {
-		present.Add(e.shown)
-	}
-	return present
-}
-
-// namesCost estimates what spendOnNames would take, with the lines that the names stand on.
-func namesCost(ranked []candidate, quota int) int {
-	total := 0
-	for _, name := range ranked {
-		total += name.cost
-	}
-	return min(total, quota) * 3 / 2
-}
-
-// spendOnNames lists names beside the file or command that they came from, for at most quota tokens.
-func (d *draft) spendOnNames(ranked []candidate, present names.Set, quota int) {
+// listNames lists names beside the file or command that they came from.
+func listNames(wanted func(candidate) bool) purchase {
 	// A name that belongs to no file, command or speaker says little, so few of those are listed.
-	size, homeless := brief, max(8, quota/50)
-	if quota >= long {
-		size = located
-	}
-	for _, name := range ranked {
-		if present[name.Text] || name.cost > min(quota, d.left) {
-			continue
-		}
-		home := d.home(name.Name)
-		if home.minor && len(home.names) >= homeless {
-			continue
-		}
-		if home.size == 0 {
-			if _, ok := d.resize(home, size, d.left-name.cost); !ok {
-				continue
+	const mostHomeless = 24
+	return func(d *draft) iter.Seq[bool] {
+		return func(yield func(bool) bool) {
+			for _, name := range d.naming.ranked {
+				if d.naming.present[name.Text] || name.cost > d.naming.quota || !wanted(name) {
+					continue
+				}
+				home := d.home(name.Name)
+				if home.minor && len(home.names) >= mostHomeless {
+					continue
+				}
+				if !yield(d.list(name, home)) {
+					return
+				}
 			}
-			if present.Add(home.shown); present[name.Text] {
-				continue
-			}
-		}
-		if spent, ok := d.list(name, home); ok {
-			present.Add(name.Text)
-			quota -= spent
 		}
 	}
 }
 
-// list adds a name to an entry's, and returns how many tokens the names grew by.
-func (d *draft) list(name candidate, home *entry) (spent int, ok bool) {
+// list adds a name to an entry's, if it fits.
+func (d *draft) list(name candidate, home *entry) bool {
+	if name.cost > d.left || !d.resize(home, located) {
+		return false
+	}
+	if d.naming.present[name.Text] {
+		return true // the entry's own line holds it
+	}
 	label := 0
-	if home.names == nil {
-		label = tokens.Count(namesLabel(home)) + 1
+	if len(home.names) == 0 {
+		label = labelCost(home)
 	}
-	if name.cost+label > d.left {
-		return 0, false
+	if !d.pay(home.section, name.cost+label) {
+		return false
 	}
-	spent = name.cost
-	// loader_test.go says all that loader_test does.
-	stem, _, _ := strings.Cut(name.Text, ".")
-	if at := slices.Index(home.names, stem); at >= 0 {
-		home.names, spent = slices.Delete(home.names, at, at+1), spent-tokens.Count(" "+stem)
-	}
-	home.names, d.left = append(home.names, name.Text), d.left-spent-label
-	return spent, true
+	home.names = append(home.names, name.Text)
+	d.notePresent(name.Text) // loader_test.go says all that loader_test does
+	d.naming.listed[name.Text] = home
+	d.naming.quota -= name.cost
+	return true
 }
+
+// notePresent records the names in a text that is shown, and takes them off the lists.
+func (d *draft) notePresent(text string) {
+	for name := range names.In(text) {
+		d.naming.present[name] = true
+		home := d.naming.listed[name]
+		if home == nil {
+			continue
+		}
+		delete(d.naming.listed, name)
+		home.names = slices.DeleteFunc(home.names, func(listed string) bool { return listed == name })
+		cost := tokens.Count(" " + name)
+		d.left += cost
+		d.naming.quota += cost
+		if len(home.names) == 0 {
+			d.left += labelCost(home)
+		}
+	}
+}
+
+func labelCost(e *entry) int { return tokens.Count(namesLabel(e)) }
 
 func namesLabel(e *entry) string {
 	if e.section == commands {
@@ -151,7 +166,7 @@ func namesLabel(e *entry) string {
 
 // withNames puts an entry's names at the end of its first line.
 func withNames(e *entry) string {
-	if e.names == nil {
+	if len(e.names) == 0 {
 		return e.shown
 	}
 	line, _, _ := strings.Cut(e.shown, "\n")

@@ -1,79 +1,133 @@
 package ledger
 
-// A priority brings some entries to a size, the worthiest first, for at most a quota of tokens.
-// An entry that an earlier priority has shown only grows.
+// A priority is something to spend tokens on.
 type priority struct {
-	what selection
-	// size is nil where a few long entries share the quota, as much of each as fits.
-	size, quota amount
+	buy purchase
+	// weight is its share of what its tier spends, and most the tokens after which it waits for a later tier.
+	weight int
+	most   amount
 }
 
-// The priorities, in the order in which the room is spent.
-var (
-	// core is what the recent messages yield to.
-	core = []priority{
-		{theLiveRequest, opened, all},
-		{crowdedRules, paragraph, quarter},
-		{filesChanged, opened, third},
-		{firstOpenTodos, sentence, eighth},
-		{turns, opened, mostOfTheRoom},
-		{filesChanged, opened, halfOfTheRest},
-		{hostFeedback, opened, tenth},
-		{theLiveRequest, upToAPage(eighth), eighth},
-		{openTodos, sentence, quarter},
-		{turnsWithRules, paragraph, sixteenth},
-	}
-	// bearings is what the agent needs to take up the work again.
-	bearings = []priority{
-		{modelNarrative, entire, all},
-		{top(3, openErrors), sentence, twelfth},
-		{lastConclusion, upToAPage(atLeastASentence(sixteenth)), eighth},
-		{top(3, filesChanged), placed, sixteenth},
-		{theLiveRequest, nil, eighth},
-		{hostRules, nil, eighth},
-		{focused(turns), paragraph, twelfth},
-		{focused(remarks), paragraph, twelfth},
-		{focused(filesChanged), sentence, twelfth},
-		{focused(allCommands), paragraph, twelfth},
-		{focused(filesRead), paragraph, twelfth},
-	}
-	// detail goes over the sections in three rounds, with more of each entry each time.
-	detail = []priority{
-		{filesChanged, placed, sixth},
-		{top(1, conclusions), paragraph, eighth},
-		{top(3, work), sentence, eighth},
-		{turns, paragraph, eighth},
-		{agentSummary, nil, summaryShare},
-		{turns, page, eighth},
-		{hostRules, nil, eighth},
-		{filesChanged, sentence, eighth},
-		{filesRead, placed, thirtySecond},
-		{allTodos, sentence, third},
-		{theLiveRequest, nil, sixth},
-		{allNotices, opened, thirtySecond},
-		{work, sentence, sixteenth},
-		{top(2, conclusions), page, tenth},
-		{conclusions, paragraph, tenth},
-		{filesRead, sentence, twelfth},
+// A tier's priorities advance side by side. The next tier starts when all of them are done.
+type tier []priority
 
-		{openErrors, paragraph, sixteenth},
-		{allTodos, paragraph, sixteenth},
-		{turns, page, eighth},
-		{agentSummary, nil, summaryShare},
-		{allRules, nil, sixth},
-		{allCommands, sentence, eighth},
-		{conclusions, page, tenth},
-		{top(8, work), paragraph, twelfth},
-		{reports, page, tenth},
-		{filesRead, sentence, eighth},
+// No figure in these tables depends on the room. So every message is the start of one and the same series of
+// purchases, and more room never keeps less.
 
-		{turns, pages, sixth},
-		{top(2, openErrors), page, twelfth},
-		{allNotices, page, sixteenth},
-		{remarks, sentence, twentieth},
-		{filesChanged, sentence, third},
-		{top(3, filesChanged), halfPage, twelfth},
-		{top(12, work), halfPage, eighth},
-		{top(3, reports), pages, sixth},
+// core is what the recent messages yield to.
+var core = []tier{
+	{ // An outline of the task.
+		{introduction(shortIntro), 16, unlimited},
+		{grow(theLiveRequest, brief), 16, unlimited},
+		{grow(theLiveRequest, upTo(long)...), 4, unlimited},
+		{grow(turns, brief), 8, at(1200)},
+		{prose(turnsWithRules, medium), 2, at(300)},
+		{grow(filesChanged, brief), 4, at(600)},
+		{grow(openTodos, short), 2, at(600)},
+		{grow(hostFeedback, brief), 1, at(150)},
+	},
+	{ // What the agent must follow.
+		{grow(theLiveRequest, upTo(ample)...), 6, unlimited},
+		{prose(turns, upTo(ample)...), 6, at(1000)},
+		{grow(openTodos, short), 4, at(4000)},
+		{grow(focused(turns), medium), 4, at(1000)},
+		{grow(focused(filesChanged), short), 2, at(500)},
+		{grow(focused(filesRead), short), 2, at(500)},
+		{grow(focused(allCommands), medium), 2, at(1000)},
+		{listNames(isFocused), 2, at(500)},
+	},
+	{
+		{modelNarrative, 1, unlimited},
+	},
+	{ // What happened, and the rest of the human's words.
+		{introduction(fullIntro), 1, unlimited},
+		{grow(turns, brief), 12, unlimited},
+		{prose(turns, upTo(ample)...), 10, at(12000)},
+		{grow(filesChanged, brief), 6, unlimited},
+		{highlights(narrative), 12, builtinNarrative},
+		{highlights(summary), 6, earlierSummary},
+		{grow(top(3, openErrors), short), 2, unlimited},
+		{grow(filesChanged, located), 2, at(600)},
+		{grow(lastCommands, short), 2, unlimited},
+		{grow(work, short), 2, at(500)},
+		{grow(reports, medium, long), 2, at(1500)},
+		{grow(theLiveRequest, upTo(whole)...), 3, at(8000)},
+		{grow(turns, upTo(whole)...), 1, at(4000)},
+		{grow(allTodos, short), 1, at(600)},
+		{grow(ruleFilesRead, upTo(ample)...), 1, at(1000)},
+		{grow(filesRead, located), 1, at(200)},
+		{listNames(isOwn), 3, at(800)},
+	},
+	{
+		{listNames(isAny), 1, at(500)},
+	},
+}
+
+// detail takes what the recent messages leave.
+var detail = []tier{
+	{
+		{highlights(narrative), 8, builtinNarrative},
+		{highlights(summary), 4, earlierSummary},
+		{prose(turns, upTo(ample)...), 8, unlimited},
+		{grow(turns, upTo(ample)...), 4, at(8000)},
+		{grow(filesChanged, located, short), 4, unlimited},
+		{grow(filesRead, located), 2, at(600)},
+		{grow(work, short), 4, at(2000)},
+		{grow(openErrors, short, medium), 2, at(1000)},
+		{grow(allTodos, short, medium), 2, unlimited},
+		{grow(allNotices, brief), 1, at(500)},
+		{grow(ruleFilesRead, upTo(ample)...), 2, at(4000)},
+		{listNames(isOwn), 6, at(2500)},
+		{listNames(isAny), 2, at(600)},
+	},
+	{
+		{highlights(narrative), 6, unlimited},
+		{highlights(summary), 2, at(4000)},
+		{grow(theLiveRequest, upTo(whole)...), 4, unlimited},
+		{grow(turns, upTo(whole)...), 2, at(16000)},
+		{grow(allCommands, short), 3, at(8000)},
+		{grow(top(12, work), medium, long/2), 2, unlimited},
+		{grow(reports, long, ample), 3, at(8000)},
+		{grow(filesRead, located, short), 2, at(4000)},
+		{grow(top(3, filesChanged), long/2), 1, unlimited},
+		{grow(top(2, openErrors), long), 1, unlimited},
+		{grow(allNotices, long), 1, at(2000)},
+		{listNames(isAny), 6, unlimited},
+	},
+}
+
+// filler uses up the odd tokens that a larger budget might not have to spare.
+var filler = []tier{
+	{
+		{listNames(isOwn), 2, unlimited},
+		{grow(work, short), 1, at(1000)},
+	},
+	{
+		{listNames(isAny), 1, unlimited},
+	},
+}
+
+// An amount is a number of tokens.
+type amount func(*draft) int
+
+var unlimited = at(whole)
+
+func at(size int) amount { return func(*draft) int { return size } }
+
+// builtinNarrative grows with the history, so that a long task keeps its early decisions.
+func builtinNarrative(d *draft) int {
+	const usual = 3000
+	size := 0
+	for _, message := range d.history {
+		size += message.Tokens()
 	}
-)
+	return min(size/8, max(usual, size/50))
+}
+
+// earlierSummary is larger where the agent's own summary is the only trace of the work before it.
+func earlierSummary(d *draft) int {
+	if found := d.entries[summary]; len(found) > 0 && found[0].clock == 0 {
+		return ample
+	}
+	return long
+}

@@ -143,12 +143,8 @@ func (r *Record) addNotice(at int, notice chat.Notice) {
 	switch {
 	case notice.Kind == chat.Summary:
 		f.section, f.key = summary, ""
-	case notice.Kind == chat.Instruction:
-		f.section, f.key = rules, notice.Key
-	case r.history[at].Role == chat.System:
-		f.section = rules
-	case notice.Kind == chat.Passing:
-		return
+	case notice.Kind == chat.Instruction, notice.Kind == chat.Passing, r.history[at].Expires:
+		return // instructions are carried whole, before the ledger
 	case notice.Kind == chat.Event:
 		f.section, f.key = notices, opening(text)
 	default:

@@ -1,96 +1,164 @@
 package ledger
 
 import (
+	"iter"
 	"slices"
 
+	"condenser/condense/excerpt"
 	"condenser/internal/tokens"
 )
 
-// resize shows an entry at a size if that costs at most limit tokens more, and returns the cost.
-func (d *draft) resize(e *entry, size, limit int) (cost int, ok bool) {
+// A purchase adds to a draft step by step, and yields after each step whether it fitted.
+type purchase func(*draft) iter.Seq[bool]
+
+// A buyer is a priority while its tier is being spent on.
+type buyer struct {
+	next                func() (fitted, more bool)
+	weight, most, spent int
+}
+
+// spendOn works through tiers until a step doesn't fit, and reports whether all did.
+// Smaller steps further on might still fit, but a larger room would then have to give them up.
+func (d *draft) spendOn(tiers []tier) bool {
+	for _, priorities := range tiers {
+		if !d.spendOnTier(priorities) {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *draft) spendOnTier(priorities tier) bool {
+	var buyers []*buyer
+	for _, p := range priorities {
+		next, stop := iter.Pull(p.buy(d))
+		defer stop()
+		buyers = append(buyers, &buyer{next: next, weight: p.weight, most: p.most(d)})
+	}
+	for len(buyers) > 0 {
+		behind := slices.MinFunc(buyers, func(a, b *buyer) int { return a.spent*b.weight - b.spent*a.weight })
+		before := d.left
+		fitted, more := behind.next()
+		if more && !fitted {
+			return false
+		}
+		behind.spent += before - d.left
+		if !more || behind.spent >= behind.most {
+			buyers = slices.DeleteFunc(buyers, func(b *buyer) bool { return b == behind })
+		}
+	}
+	return true
+}
+
+// grow brings all entries to one size after another.
+func grow(what selection, sizes ...int) purchase {
+	return func(d *draft) iter.Seq[bool] {
+		return d.growTo(what(d), sizes, func(*entry) int { return whole })
+	}
+}
+
+// prose grows the human's turns until all but their pastes is shown.
+func prose(what selection, sizes ...int) purchase {
+	return func(d *draft) iter.Seq[bool] {
+		return d.growTo(what(d), sizes, d.proseSize)
+	}
+}
+
+func (d *draft) proseSize(e *entry) int {
+	if _, known := d.proseSizes[e]; !known {
+		d.proseSizes[e] = proseSize(e.text)
+	}
+	return d.proseSizes[e]
+}
+
+func (d *draft) growTo(entries []*entry, sizes []int, largest func(*entry) int) iter.Seq[bool] {
+	return func(yield func(bool) bool) {
+		for _, size := range sizes {
+			for _, e := range entries {
+				size := min(size, largest(e))
+				if size <= e.size {
+					continue
+				}
+				fitted := d.resize(e, size)
+				if !fitted && size >= medium {
+					d.resize(e, min(size, (e.cost+d.left)*9/10-short))
+				}
+				if !yield(fitted) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// upTo is the sizes by which a long text grows. They double, so that short texts are whole before long ones.
+func upTo(largest int) []int {
+	var sizes []int
+	for size := medium / 2; size < largest; size *= 2 {
+		sizes = append(sizes, size)
+	}
+	return append(sizes, largest)
+}
+
+// resize shows an entry at a larger size, if that fits.
+func (d *draft) resize(e *entry, size int) bool {
 	if size <= e.size {
-		return 0, true
+		return true
 	}
-	text := d.write(e, size)
+	if !d.show(e, d.write(e, size)) {
+		return false
+	}
+	e.size = size
+	if isQuoted := e.section == earlierRequests || e.section == liveRequest; isQuoted && size >= len(e.text) {
+		e.size = whole // spares writing it again at each larger size
+	}
+	return true
+}
+
+// show gives an entry a new text, if that fits.
+func (d *draft) show(e *entry, text string) bool {
 	if text == e.shown {
-		e.size = size
-		return 0, true
+		return true
 	}
-	total := tokens.Count(text + "\n")
-	cost = total - e.cost
-	if around := d.wrappings[e.section]; !d.opened[e.section] {
+	cost := tokens.Count(text + "\n")
+	if !d.pay(e.section, cost-e.cost) {
+		return false
+	}
+	e.shown, e.cost = text, cost
+	d.notePresent(text)
+	return true
+}
+
+// pay takes tokens from what is left, and with a section's first entry the price of its wrapping.
+func (d *draft) pay(in section, cost int) bool {
+	if !d.opened[in] {
+		around := d.wrappings[in]
 		cost += tokens.Count(around.open+"\n\n") + tokens.Count(around.close)
-	}
-	if cost > min(limit, d.left) {
-		return 0, false
-	}
-	e.size, e.shown, e.cost = size, text, total
-	d.opened[e.section], d.left = true, d.left-cost
-	return cost, true
-}
-
-// grow brings entries to a size, in order, until it has spent its quota.
-func (d *draft) grow(entries []*entry, size, quota int) {
-	// A few smaller entries may fit where one did not. Beyond those, the search is not worth its time.
-	const patience = 4
-	misses := 0
-	for _, e := range entries {
-		if min(quota, d.left) <= 0 || misses > patience {
-			return
-		}
-		cost, ok := d.resize(e, size, quota)
-		if quota -= cost; !ok {
-			misses++
+		if count := len(d.entries[in]); count > 1 {
+			cost += tokens.Count(leftOut(in, count))
 		}
 	}
+	if cost > d.left {
+		return false
+	}
+	d.opened[in], d.left = true, d.left-cost
+	return true
 }
 
-// fill shares a quota among a few long entries, as much of each as fits.
-func (d *draft) fill(entries []*entry, quota int) {
-	// Each round offers every entry an equal share of what is left, less a little for its line.
-	const rounds = 3
-	for range rounds {
-		share := min(quota, d.left) / max(1, len(best(entries, quota/medium)))
-		for _, e := range entries {
-			if share = min(share, quota, d.left); share < 2*short {
+// modelNarrative shows the narrative that was handed in: whole, or else its start and its end.
+func modelNarrative(d *draft) iter.Seq[bool] {
+	return func(yield func(bool) bool) {
+		for _, e := range d.account {
+			fitted := excerpt.Fits(e.text, d.left) && d.show(e, e.text)
+			for size := d.left - short; e.shown == "" && size > 0; size -= max(short, size/16) {
+				d.show(e, trimProse(e.text, size))
+			}
+			if e.shown != "" {
+				e.size = whole
+			}
+			if !yield(fitted) {
 				return
 			}
-			cost, _ := d.resize(e, e.cost+share*9/10-short, quota)
-			quota -= cost
 		}
 	}
-}
-
-func having(entries []*entry, keep func(*entry) bool) []*entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !keep(e) })
-}
-
-func best(entries []*entry, count int) []*entry { return entries[:min(len(entries), count)] }
-
-// spendOn works through a tier of the priorities. Their quotas are shares of room.
-func (d *draft) spendOn(tier []priority, room int) {
-	for _, p := range tier {
-		now := purse{draft: d, room: room}
-		entries, quota := p.what(now), p.quota(now)
-		if p.size == nil {
-			d.fill(entries, quota)
-		} else {
-			d.grow(entries, p.size(now), quota)
-		}
-	}
-}
-
-// spendOnCore shows the narrative that was handed in, and then the core tier.
-func (d *draft) spendOnCore() {
-	room := d.left
-	if len(d.account) > 0 {
-		size := min(d.NarrativeRoom, room)
-		if tokens.Count(d.Narrative) <= d.NarrativeRoom {
-			size = whole // escaping may have lengthened it
-		}
-		if _, ok := d.resize(d.account[0], size, room); !ok {
-			d.grow(d.account, room/2, room)
-		}
-	}
-	d.spendOn(core, room)
 }

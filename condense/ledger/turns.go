@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"condenser/condense/excerpt"
 	"condenser/internal/tokens"
@@ -19,7 +18,8 @@ func opening(text string) string {
 	count, spaced := 0, true
 	for at, r := range text {
 		space := unicode.IsSpace(r)
-		if count >= openingRunes && !spaced && (space || r > unicode.MaxLatin1 || count >= openingRunes+longestWord) {
+		mayEnd := space || r > unicode.MaxLatin1 || count >= openingRunes+longestWord
+		if count >= openingRunes && !spaced && mayEnd {
 			return text[:at]
 		}
 		if !space || !spaced {
@@ -30,14 +30,14 @@ func opening(text string) string {
 	return text
 }
 
-// ruleWords mark a sentence as a standing rule. Without one, a rule still ranks by being unlike the other turns.
+// ruleWords move a sentence ahead of the other prose. A rule without one still goes before every paste.
 var ruleWords = []string{
 	"never", "always", "don't", "don’t", "dont ", "do not", "must ", "from now on", "make sure", "avoid ", "remember",
 	"jamais", "toujours", "ne pas ", "nunca", "siempre", "sempre", "não ", "niemals", " nie ", "immer ", " mai ", "nooit", "altijd", "nigdy", "zawsze", "asla ",
 	"никогда", "всегда", "нельзя", "不要", "禁止", "必须", "永远", "绝不", "始终", "絶対", "必ず", "常に", "ないで", "절대", "항상", "반드시", "지 마",
 }
 
-// ruleReach is how much of a turn is searched for rules and compared with the others.
+// ruleReach is how much of a turn is searched for those words when turns are ranked.
 const ruleReach = 32 << 10
 
 func isRule(text string) bool {
@@ -45,23 +45,80 @@ func isRule(text string) bool {
 	return slices.ContainsFunc(ruleWords, func(word string) bool { return strings.Contains(text, word) })
 }
 
-// sentences splits text after each line and full stop, and loses no byte.
-func sentences(text string) []string {
-	var found []string
-	start := 0
-	for at, r := range text {
-		end := at + utf8.RuneLen(r)
-		if r == '\n' || r == '。' || strings.ContainsRune(".!?", r) && strings.HasPrefix(text[end:], " ") {
-			found, start = append(found, text[start:end]), end
+const (
+	gap     = " […] "
+	gapCost = 3
+)
+
+// sortTurn parts what follows a turn's opening into the human's own prose and what they pasted,
+// each in the order in which it is quoted.
+func sortTurn(text string, from int) (prose, pasted []piece) {
+	pieces := piecesOf(text)
+	shapes, copies := make([]string, len(pieces)), map[string]int{}
+	for i, p := range pieces {
+		shapes[i] = shapeOf(p.in(text))
+		copies[shapes[i]]++
+	}
+	// Lines that differ only in their numbers are a program's, and a sentence said again adds nothing.
+	const fewestOfALog = 4
+	var ruling, plain, doubtful, errors, rest []piece
+	seen := map[string]bool{}
+	for i, p := range pieces {
+		words, repeats := p.in(text), seen[shapes[i]]
+		seen[shapes[i]] = true
+		own := isProse(words) && (!repeats || copies[shapes[i]] < fewestOfALog)
+		switch {
+		case p.end <= from:
+		case own && isRule(words):
+			ruling = append(ruling, p)
+		case own && (p.fenced || excerpt.IsError(words) || copies[shapes[i]] >= fewestOfALog):
+			doubtful = append(doubtful, p)
+		case own:
+			plain = append(plain, p)
+		case !repeats && excerpt.IsError(words):
+			errors = append(errors, p)
+		default:
+			rest = append(rest, p)
 		}
 	}
-	return append(found, text[start:])
+	return slices.Concat(ruling, endsFirst(plain), doubtful), slices.Concat(errors, endsFirst(rest))
 }
 
-const gap = " […] "
+// Prose returns the opening of each sentence of a turn that the human wrote and did not paste.
+func Prose(turn string) []string {
+	var found []string
+	prose, _ := sortTurn(turn, 0)
+	for _, p := range prose {
+		found = append(found, opening(p.in(turn)))
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
 
-// trimTurn quotes the human within about limit tokens: the opening at any limit, then the sentences that
-// state rules, then more of the start and the end, where a request around a paste stands.
+func shapeOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// endsFirst takes pieces from the start and the end by turns: a request stands before or after its details.
+func endsFirst(pieces []piece) []piece {
+	ordered := make([]piece, 0, len(pieces))
+	for first, last := 0, len(pieces)-1; first <= last; {
+		if len(ordered)%3 == 1 {
+			ordered, last = append(ordered, pieces[last]), last-1
+		} else {
+			ordered, first = append(ordered, pieces[first]), first+1
+		}
+	}
+	return ordered
+}
+
+// trimTurn quotes the human within about limit tokens: the opening at any limit, then their prose wherever
+// it stands, and only then what they pasted. A higher limit keeps all that a lower one does.
 func trimTurn(text string, limit int) string {
 	text = strings.TrimSpace(text)
 	head := opening(text)
@@ -70,105 +127,43 @@ func trimTurn(text string, limit int) string {
 		return text
 	}
 	room := limit - tokens.Count(head)
-	if room <= 0 {
+	taken := []piece{{end: len(head)}}
+	if room > 0 {
+		prose, pasted := sortTurn(text, len(head))
+		for _, p := range slices.Concat(prose, pasted) {
+			room -= priceOf(p, text, len(head))
+			if room < 0 {
+				break
+			}
+			taken = append(taken, p)
+		}
+	}
+	if len(taken) == 1 {
 		return strings.TrimSpace(head) + "…"
 	}
-	rules, spent := rulesIn(text, len(head), room*3/4)
-	room -= spent
-	const shortestEnd = 12
-	tail := ""
-	if room >= 2*shortestEnd {
-		tail = fromWord(tokens.Tail(text[len(head):], room/3))
-		room -= room / 3
-	}
-	head += toWord(tokens.Head(text[len(head):len(text)-len(tail)], room))
-	var out strings.Builder
-	copied := 0
-	for _, span := range slices.Concat([][2]int{{0, len(head)}}, rules, [][2]int{{len(text) - len(tail), len(text)}}) {
-		if span[0] > len(text)-len(tail) {
-			continue
-		}
-		if span[0] > copied && strings.TrimSpace(text[copied:span[0]]) != "" {
-			out.WriteString(gap)
-			copied = span[0]
-		}
-		if span[1] > copied {
-			out.WriteString(text[copied:span[1]])
-			copied = span[1]
-		}
-	}
-	return strings.TrimSpace(out.String())
+	return join(text, taken, gap)
 }
 
-// rulesIn returns the spans of the sentences that state rules and end after from, and their cost.
-func rulesIn(text string, from, room int) (spans [][2]int, spent int) {
-	const longestRule, gapCost = 400, 3
-	end := 0
-	for _, sentence := range sentences(strings.ToValidUTF8(text[:min(len(text), ruleReach)], "")) {
-		start := end
-		if end += len(sentence); end <= from || len(sentence) > longestRule || !isRule(sentence) {
-			continue
-		}
-		if cost := tokens.Count(text[max(start, from):end]) + gapCost; spent+cost <= room {
-			spans, spent = append(spans, [2]int{start, start + len(strings.TrimRight(sentence, "\r\n"))}), spent+cost
-		}
-	}
-	return spans, spent
+func priceOf(p piece, text string, from int) int {
+	return tokens.Count(text[max(p.start, from):p.end]) + gapCost
 }
 
-// toWord and fromWord drop a word that a cut has split.
-func toWord(text string) string {
-	if end := strings.LastIndexAny(text, " \n"); end >= 0 && len(text)-end < 40 {
-		return text[:end]
+// proseSize is the limit at which trimTurn keeps all of a turn's prose, or ample if that is less.
+func proseSize(text string) int {
+	text = strings.TrimSpace(text)
+	head := opening(text)
+	prose, pasted := sortTurn(text, len(head))
+	// A path or a figure on a line of its own is part of what was said.
+	const fewestPasted = 3
+	if len(pasted) < fewestPasted {
+		prose = append(prose, pasted...)
 	}
-	return text
-}
-
-func fromWord(text string) string {
-	if start := strings.IndexAny(text, " \n"); start >= 0 && start < 40 {
-		return text[start+1:]
-	}
-	return text
-}
-
-// isAssent reports whether a turn is too short to be a request of its own, as "yes" or "go on" is.
-func isAssent(text string) bool {
-	const longest = 15
-	return len(text) <= longest && len(strings.Fields(text)) <= 2
-}
-
-// novelties rates each text from 0 to 1 by how few of the others share its words.
-func novelties(texts []string) []float64 {
-	words := make([][]string, len(texts))
-	holders := map[string]int{}
-	for i, text := range texts {
-		words[i] = wordsOf(text[:min(len(text), 4*openingRunes)])
-		for _, word := range words[i] {
-			holders[word]++
+	size := tokens.Count(head)
+	for _, p := range prose {
+		size += priceOf(p, text, len(head))
+		if size >= ample {
+			return ample
 		}
 	}
-	rates := make([]float64, len(texts))
-	for i := range texts {
-		for _, word := range words[i] {
-			rates[i] += 1 / float64(holders[word]*len(words[i]))
-		}
-	}
-	return rates
-}
-
-// wordsOf returns the distinct words of a text, without numbers. Scripts without spaces give pairs of characters.
-func wordsOf(text string) []string {
-	var words []string
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if !strings.ContainsFunc(word, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) }) {
-			words = append(words, word)
-			continue
-		}
-		runes := []rune(word)
-		for i := range max(1, len(runes)-1) {
-			words = append(words, string(runes[i:min(i+2, len(runes))]))
-		}
-	}
-	slices.Sort(words)
-	return slices.Compact(words)
+	return max(size, brief)
 }

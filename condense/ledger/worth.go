@@ -24,20 +24,14 @@ func (d *draft) inFocus(text string) bool {
 
 // rank orders each section by worth.
 func (d *draft) rank() {
-	var turns []string
-	for _, e := range d.entries[earlierRequests] {
-		turns = append(turns, e.text)
-	}
-	novelty := novelties(turns)
+	turnWorths := d.turnWorths()
 	for _, entries := range d.entries {
-		for i, e := range entries {
+		for _, e := range entries {
 			// Messages break the tie where no calls are made.
 			e.worth = d.freshness(e.fact) * (1 + float64(e.at)/float64(len(d.history)))
 			switch e.section {
 			case earlierRequests:
-				e.worth = turnWorth(e, novelty[i], i, len(entries))
-			case narrative:
-				e.worth *= conclusionWorth(e)
+				e.worth, e.rule = turnWorths[e.key], isRule(e.text)
 			case commands:
 				if len(e.programs) > 0 || e.report {
 					e.worth *= 3
@@ -45,11 +39,14 @@ func (d *draft) rank() {
 			case changed, read:
 				e.worth = e.heat
 			case todos:
-				if e.worth = 1; e.minor {
+				e.worth = 1
+				if e.minor {
 					e.worth = 0
 				}
 			}
-			if e.focused = d.inFocus(e.key) || d.inFocus(e.text) || e.outcome != nil && e.section == commands && d.inFocus(e.outcome.Output); e.focused {
+			hasOutput := e.outcome != nil && e.section == commands
+			e.focused = d.inFocus(e.key) || d.inFocus(e.text) || (hasOutput && d.inFocus(e.outcome.Output))
+			if e.focused {
 				e.worth = (e.worth + 1) * 4
 			}
 		}
@@ -57,27 +54,45 @@ func (d *draft) rank() {
 	}
 }
 
-// turnWorth puts rules and the task's first turn first, and turns that repeat the others last.
-func turnWorth(e *entry, novelty float64, position, turns int) float64 {
-	worth := novelty * (1 + float64(position)/float64(turns))
-	if e.rule = isRule(e.text); e.rule {
-		worth += 4 * math.Sqrt(novelty)
+// turnWorths puts rules and the task's first turn first, and turns that repeat the others last. It rates all
+// turns, folded or not, so that their order doesn't depend on the cut.
+func (r *Record) turnWorths() map[string]float64 {
+	var keys, texts []string
+	worths := map[string]float64{}
+	for _, f := range r.facts {
+		if _, seen := worths[f.key]; f.section == earlierRequests && !seen {
+			worths[f.key] = 0
+			keys, texts = append(keys, f.key), append(texts, f.text)
+		}
 	}
-	if position == 0 {
-		worth += 2
+	for position, novelty := range novelties(texts) {
+		worth := novelty * (1 + float64(position)/float64(len(texts)))
+		if isRule(texts[position]) {
+			worth += 4 * math.Sqrt(novelty)
+		}
+		if position == 0 {
+			worth += 2
+		}
+		worths[keys[position]] = worth
 	}
-	if isAssent(e.text) && !e.rule {
-		worth /= 2
-	}
-	return worth
+	return worths
 }
 
-// conclusionWorth prefers an answer to a remark, and a remark to the mere announcement of a call.
-func conclusionWorth(e *entry) float64 {
-	const fullLength = 400
-	worth := float64(min(len(e.text), fullLength)) / fullLength
-	if e.final {
-		return 1 + 3*worth
+// novelties rates each text from 0 to 1 by how few of the others share the words of its prose.
+func novelties(texts []string) []float64 {
+	words := make([][]string, len(texts))
+	holders := map[string]int{}
+	for i, text := range texts {
+		words[i] = wordsOf(trimTurn(text[:min(len(text), ruleReach)], medium))
+		for _, word := range words[i] {
+			holders[word]++
+		}
 	}
-	return worth
+	rates := make([]float64, len(texts))
+	for i := range texts {
+		for _, word := range words[i] {
+			rates[i] += 1 / float64(holders[word]*len(words[i]))
+		}
+	}
+	return rates
 }

@@ -31,7 +31,13 @@ type Sighting struct {
 type Name struct {
 	Text      string
 	Sightings []*Sighting
+
+	// chosen says that someone spoke of it or searched for it, and defined that a declaration or a path shows it.
+	chosen, defined bool
 }
+
+// Own reports whether the name is the project's, and not just a library's or a local variable's.
+func (n *Name) Own() bool { return n.chosen || n.defined }
 
 // Index collects the names of a history, in order of first appearance.
 type Index struct {
@@ -44,12 +50,14 @@ func (x *Index) Add(text string, where Sighting) {
 	if x.byText == nil {
 		x.byText = map[string]*Name{}
 	}
-	for word := range In(text) {
+	for at, word := range placesIn(text) {
 		name := x.byText[word]
 		if name == nil {
 			name = &Name{Text: word}
 			x.byText[word], x.Names = name, append(x.Names, name)
 		}
+		name.chosen = name.chosen || where.Channel == Said || where.Channel == Called
+		name.defined = name.defined || defines(text[:at], word)
 		if count := len(name.Sightings); count == 0 || name.Sightings[count-1] != &where {
 			name.Sightings = append(name.Sightings, &where)
 			where.names++

@@ -42,6 +42,17 @@ var classes = func() (table [256]uint8) {
 // In yields each name in text, as often as it stands there.
 func In(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
+		for _, name := range placesIn(text) {
+			if !yield(name) {
+				return
+			}
+		}
+	}
+}
+
+// placesIn is In, with the offset of each name.
+func placesIn(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
 		for at := 0; at < len(text); {
 			if classes[text[at]] == 0 {
 				at++
@@ -55,22 +66,25 @@ func In(text string) iter.Seq[string] {
 			for end < len(text) && (classes[text[end]] != 0 || text[end] == '-') {
 				end++
 			}
-			if dotted := extension(text, end); dotted > end {
-				if size := dotted - at; size >= shortest && size <= longest && !yield(text[at:dotted]) {
-					return
-				}
+			dotted := extension(text, end)
+			if dotted > end && hasNameLength(text[at:dotted]) && !yield(at, text[at:dotted]) {
+				return
 			}
 			if end-at >= shortest {
 				for word := range strings.SplitSeq(text[at:end], "-") {
-					if len(word) >= shortest && len(word) <= longest && (isCompound(word) || isHash(word)) && !yield(word) {
+					isName := hasNameLength(word) && (isCompound(word) || isHash(word))
+					if isName && !yield(at, word) {
 						return
 					}
+					at += len(word) + 1
 				}
 			}
 			at = end
 		}
 	}
 }
+
+func hasNameLength(word string) bool { return len(word) >= shortest && len(word) <= longest }
 
 // isEscapeLetter tells the n of a line break in quoted JSON from the start of a Windows folder such as \node_modules.
 func isEscapeLetter(text string, at int) bool {

@@ -1,0 +1,109 @@
+package condense
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"condenser/condense/ledger"
+	"condenser/internal/chat"
+)
+
+// leastHistory is what the conversation keeps beside large instructions, in any but the smallest budgets.
+const leastHistory = 1500
+
+// cargo is what goes before the condensed message once its place in the history is folded.
+type cargo struct {
+	instructions []instruction
+	// attachments holds the pictures and documents of the live request, by the index of their message.
+	attachments map[int]*chat.Message
+	// aside is the room that was taken out of the budget for all of it, the provider's state items included.
+	aside int
+}
+
+// setAside chooses the cargo, and takes its room out of the budget. Where little would be left, the budget
+// rises towards the ceiling. least is the size of the least condensed message.
+func (p *planner) setAside(record *ledger.Record, least int) {
+	history := min(p.Budget/2, leastHistory)
+	room := p.Ceiling - least - min(p.Ceiling/8, leastHistory) - p.cargoSize(len(p.History))
+	p.cargo.instructions = fitInstructions(instructionsIn(p.History, p.start), room, p.Budget/2)
+
+	room = min(room-sizeOf(p.cargo.instructions), p.Ceiling/2)
+	p.cargo.attachments = map[int]*chat.Message{}
+	for _, at := range slices.Backward(record.LiveMessages()) {
+		if message := p.attachmentsOf(at); message != nil && message.Tokens() <= room {
+			p.cargo.attachments[at] = message
+			room -= message.Tokens()
+		}
+	}
+
+	p.cargo.aside = p.cargoSize(p.lastCut())
+	p.Ceiling -= p.cargo.aside
+	p.Limit -= p.cargo.aside
+	p.Budget = min(p.Ceiling, max(p.Budget-p.cargo.aside, history))
+}
+
+// attachmentsOf returns a turn of the human with nothing but its pictures and documents, or nil if it has none.
+func (p *planner) attachmentsOf(at int) *chat.Message {
+	entry := p.History[at]
+	isAttachment := func(part chat.Part) bool { return part.Weight > 0 }
+	if entry.Has(chat.Result) || !slices.ContainsFunc(entry.Parts, isAttachment) {
+		return nil
+	}
+	label := "[attached to the request " + entry.Handle + "]"
+	return p.Format.Rewrite(entry.Message, chat.Rewrite{Text: func(kind chat.Kind, _ chat.Author, text string) string {
+		if kind != chat.Text {
+			return text
+		}
+		return label
+	}})
+}
+
+// unspent is how much of the room that was set aside a cut does not need. It is negative if that needs more.
+func (p *planner) unspent(cut int) int { return p.cargo.aside - p.cargoSize(cut) }
+
+// cargoSize is the tokens that are carried over a cut, with what mending adds to them.
+func (p *planner) cargoSize(cut int) int {
+	carried := p.carried(cut)
+	if len(carried) == 0 {
+		return 0
+	}
+	lead := p.Format.UserText("…")
+	return max(chat.Tokens(carried), chat.Tokens(p.Format.Mend(append(carried, lead)))-lead.Tokens())
+}
+
+// carried returns the messages that go before the condensed message.
+func (p *planner) carried(cut int) []*chat.Message {
+	messages := p.Format.State(messagesOf(p.History[p.start:cut]))
+	var texts []string
+	for _, i := range p.instructionsBefore(cut) {
+		if i.message != nil {
+			messages = append(messages, i.message)
+		} else {
+			texts = append(texts, i.worded)
+		}
+	}
+	if len(texts) > 0 {
+		messages = append(messages, p.Format.UserText(strings.Join(texts, "\n\n")))
+	}
+	for _, at := range slices.Sorted(maps.Keys(p.cargo.attachments)) {
+		if at < cut {
+			messages = append(messages, p.cargo.attachments[at])
+		}
+	}
+	return messages
+}
+
+func (p *planner) instructionsBefore(cut int) []instruction {
+	return slices.DeleteFunc(slices.Clone(p.cargo.instructions), func(i instruction) bool { return i.at >= cut })
+}
+
+// withoutInstructions takes a kept message's instructions out of one of its texts, so that shrinking spares them.
+func (p *planner) withoutInstructions(at int, text string) (rest, instructions string) {
+	for _, i := range p.cargo.instructions {
+		if i.at == at && !i.isCut && strings.Contains(text, i.text) {
+			text, instructions = strings.Replace(text, i.text, "", 1), instructions+"\n"+i.text
+		}
+	}
+	return text, instructions
+}

@@ -1,0 +1,24 @@
+package names
+
+import (
+	"slices"
+	"strings"
+)
+
+// declarers are the words after which common languages declare a function, a type or a constant.
+var declarers = []string{"func", "function", "def", "fn", "fun", "class", "type", "struct", "interface", "enum", "trait", "module", "record"}
+
+// defines reports whether the text before a name shows that the project has it: as a file, or in a declaration.
+func defines(before, name string) bool {
+	if strings.Contains(name, ".") {
+		return strings.HasSuffix(before, "/") || strings.HasSuffix(before, `\`)
+	}
+	if !strings.HasSuffix(before, " ") {
+		return false
+	}
+	const reach = 80
+	line := before[max(0, len(before)-reach) : len(before)-1]
+	line = line[strings.LastIndexByte(line, '\n')+1:]
+	isMethod := strings.HasSuffix(line, ")") && strings.Contains(line, "func (")
+	return isMethod || strings.HasSuffix(line, "export const") || slices.Contains(declarers, line[strings.LastIndexAny(line, " \t")+1:])
+}

@@ -1,0 +1,165 @@
+package condense
+
+import "condenser/internal/chat"
+
+const (
+	// usefulResult is how far output is shrunk to keep its exchange in the tail, before folding it is better.
+	usefulResult = 250
+	// leastResult is how far it is shrunk before an exchange that can't be folded goes past the budget.
+	leastResult = 64
+	// leastRecord is what the ledger keeps beside the largest arrival, for the request that it answers.
+	leastRecord = 200
+)
+
+// shares is how a budget is divided between the kept messages and the condensed message.
+type shares struct {
+	kept tail
+	// limit is the size of both together, and firm the condensed message's at least.
+	// Neither firm nor what it leaves the tail falls as the budget grows, so more room never keeps less.
+	limit, firm int
+}
+
+// A claim is what the condensed message asks of a limit when only the last exchange is kept.
+type claim struct{ limit, least, core int }
+
+// free is the room beyond the least message.
+func (k claim) free() int { return k.limit - k.least }
+
+// upTo is the core, if that takes at most some more than the least message.
+func (k claim) upTo(more int) int { return max(k.least, min(k.core, k.least+more)) }
+
+// share decides what stays beside the condensed message. want is the cut that keeps the recent messages.
+func (c condenser) share(want int) (shares, error) {
+	k := claim{limit: c.Budget, least: c.least(c.lastCut())}
+	if len(c.Pins) > 0 {
+		k.limit = min(c.Ceiling, max(k.limit, k.least+k.limit/4))
+	}
+	if s, ok := c.wordForWord(want, k.limit); ok {
+		return s, nil
+	}
+	k.core = c.core(c.lastCut(), k.limit)
+	if c.Narrative != "" {
+		want = min(want, c.cutAtOrBefore(c.NarrativeCovers))
+	}
+	// The ledger's core comes first, but leaves the tail an eighth, and what has just arrived up to a half.
+	arrived := chat.Tokens(messagesOf(c.History[c.fresh:]))
+	room := k.limit - k.upTo(k.free()*7/8)
+	if arrived > 0 {
+		room = max(room, min(c.measure(c.lastCut(), nil).size, arrived+usefulResult, k.free()/2))
+	}
+	if kept, ok := c.squeezeSeen(c.reach(agent), room); ok {
+		return c.extended(kept, want, room, k), nil
+	}
+	if s, ok := c.seenOnce(k); ok {
+		return s, nil
+	}
+	if kept, ok := c.shrinkLast(room, k); ok {
+		return c.extended(kept, want, room, k), nil
+	}
+	if s, ok := c.oversized(k); ok {
+		return s, nil
+	}
+	return c.foldAll(k.limit)
+}
+
+// reach is how far the settings allow shrinking to go.
+func (c condenser) reach(furthest reach) reach {
+	if c.CompressTools {
+		return furthest
+	}
+	return nothing
+}
+
+// wordForWord keeps the recent messages if they fit beside the ledger's core,
+// and the ones that a model's narrative does not cover, while they leave the ledger a third.
+func (c condenser) wordForWord(want, limit int) (shares, bool) {
+	room := limit + c.unspent(want)
+	if c.estimate(want, len(c.History), nothing, 0) > room {
+		return shares{}, false
+	}
+	kept, core := c.measure(want, nil), c.core(want, room)
+	if kept.size+core > room {
+		return shares{}, false
+	}
+	if c.Narrative != "" {
+		kept = c.extend(kept, c.cutAtOrBefore(c.NarrativeCovers), nothing, 0, limit-max(core, limit/3))
+	}
+	return shares{kept, limit, room - kept.size}, true
+}
+
+// extended fills the tail's room with more of the recent messages.
+func (c condenser) extended(last tail, want, room int, k claim) shares {
+	return shares{c.extend(last, want, c.reach(output), usefulResult, room), k.limit, k.limit - room}
+}
+
+// seenOnce goes past the budget, up to the provider's limit, so that the model sees what has just arrived whole.
+func (c condenser) seenOnce(k claim) (shares, bool) {
+	if !c.isUnseen() {
+		return shares{}, false
+	}
+	least := c.leastWhole(c.reach(agent))
+	kept, ok := c.squeezeSeen(c.reach(agent), min(least+k.limit/4, c.Limit-k.upTo(leastRecord)))
+	return beside(kept, k.upTo(k.free()/2), k.limit, c.Limit), ok
+}
+
+// beside gives the ledger its due beside a tail, within a limit that may rise up to a ceiling.
+func beside(kept tail, due, limit, ceiling int) shares {
+	limit = min(ceiling, max(limit, kept.size+due))
+	return shares{kept, limit, limit - kept.size}
+}
+
+// shrinkLast fits the last exchange into the budget without cutting the human's words.
+func (c condenser) shrinkLast(room int, k claim) (tail, bool) {
+	rooms := []int{room, k.free() / 4}
+	if c.mustStay() || !c.CompressTools {
+		rooms = append(rooms, k.free()/2, k.limit-k.upTo(k.limit/4))
+	}
+	for _, room := range rooms {
+		if kept, ok := c.squeeze(c.reach(agent), room); ok {
+			return kept, true
+		}
+	}
+	return tail{}, false
+}
+
+// oversized keeps a last exchange that is too large for the budget: under the ceiling if it should not be cut,
+// else cut down with no regard for who wrote it.
+func (c condenser) oversized(k claim) (shares, bool) {
+	due, from, to := k.upTo(k.limit/4), c.lastCut(), len(c.History)
+	if !c.CompressTools || c.holdsUncuttable() || c.isProgram() {
+		least := c.estimate(from, to, c.reach(agent), leastResult)
+		if kept, ok := c.squeeze(c.reach(agent), min(least+k.limit/4, c.Ceiling-due)); ok {
+			return beside(kept, max(due, k.limit/2), k.limit, c.Ceiling), true
+		}
+	}
+	if !c.mustStay() && !c.isUnseen() {
+		return shares{}, false
+	}
+	rooms := []int{k.free() / 2, k.free()}
+	if c.isUnseen() {
+		rooms = append(rooms, min(c.estimate(from, to, everything, leastResult)+k.limit/4, c.Limit-due))
+	}
+	for _, room := range rooms {
+		kept, ok := c.squeeze(everything, room)
+		switch {
+		case ok && kept.size <= k.free():
+			return shares{kept, k.limit, k.limit - kept.size}, true
+		case ok:
+			return beside(kept, due, k.limit, c.Limit), true
+		}
+	}
+	return shares{}, false
+}
+
+// foldAll keeps no message at all.
+func (c condenser) foldAll(limit int) (shares, error) {
+	all := len(c.History)
+	least := c.least(all) - c.unspent(all)
+	if least > c.Ceiling {
+		return shares{}, c.tooSmall(least)
+	}
+	if least > limit {
+		limit = min(c.Ceiling, least+c.Budget/2)
+	}
+	return shares{tail{cut: all}, limit, limit}, nil
+}
