@@ -66,7 +66,7 @@ func sortTurn(text string, from int) (prose, pasted []piece) {
 	for i, p := range pieces {
 		words, repeats := p.in(text), seen[shapes[i]]
 		seen[shapes[i]] = true
-		own := isProse(words) && (!repeats || copies[shapes[i]] < fewestOfALog)
+		own := (!repeats || copies[shapes[i]] < fewestOfALog) && isProse(words)
 		switch {
 		case p.end <= from:
 		case own && isRule(words):
@@ -122,8 +122,9 @@ func endsFirst(pieces []piece) []piece {
 func trimTurn(text string, limit int) string {
 	text = strings.TrimSpace(text)
 	head := opening(text)
-	const notWorthAGap = 12
-	if len(text)-len(head) <= notWorthAGap || excerpt.Fits(text, limit) {
+	const notWorthAGap, mostBytesPerToken = 12, 6
+	mayFit := len(text) <= mostBytesPerToken*limit
+	if len(text)-len(head) <= notWorthAGap || (mayFit && excerpt.Fits(text, limit)) {
 		return text
 	}
 	room := limit - tokens.Count(head)

@@ -83,7 +83,10 @@ func novelties(texts []string) []float64 {
 	words := make([][]string, len(texts))
 	holders := map[string]int{}
 	for i, text := range texts {
-		words[i] = wordsOf(trimTurn(text[:min(len(text), ruleReach)], medium))
+		if len(text) > longestPiece {
+			text = opening(text) + " " + strings.Join(Prose(text[:min(len(text), ruleReach)]), " ")
+		}
+		words[i] = wordsOf(text)
 		for _, word := range words[i] {
 			holders[word]++
 		}

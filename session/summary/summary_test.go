@@ -259,7 +259,7 @@ func TestEveryAttemptIsInTheCost(t *testing.T) {
 		server := llmtest.New(t, llmtest.Config{Respond: func(r llmtest.Request) llmtest.Reply {
 			return llmtest.Reply{Text: "Notes.", CutOff: r.Number == 2, Usage: usage}
 		}})
-		_, spent, err := summary.Write(t.Context(), modelAt(server, api, 8000), steps(t, 18))
+		_, spent, err := summary.Write(t.Context(), modelAt(server, api, 8000), steps(t, 16))
 		if err != nil || spent.Calls != 4 || spent.InputTokens != 12_000 || spent.OutputTokens != 400 || math.Abs(*spent.Dollars-0.028) > 1e-9 {
 			t.Errorf("%s: three parts and one bad reply cost %+v (%v)", api, spent, err)
 		}
