@@ -46,7 +46,6 @@ func (p *planner) setAside(record *ledger.Record, least int) {
 // attachmentsOf returns a turn of the human with nothing but its pictures and documents, or nil if it has none.
 func (p *planner) attachmentsOf(at int) *chat.Message {
 	entry := p.History[at]
-	isAttachment := func(part chat.Part) bool { return part.Weight > 0 }
 	if entry.Has(chat.Result) || !slices.ContainsFunc(entry.Parts, isAttachment) {
 		return nil
 	}
@@ -68,7 +67,7 @@ func (p *planner) cargoSize(cut int) int {
 	if len(carried) == 0 {
 		return 0
 	}
-	lead := p.Format.UserText("…")
+	lead := p.Format.UserText(chat.CondensedTag)
 	return max(chat.Tokens(carried), chat.Tokens(p.Format.Mend(append(carried, lead)))-lead.Tokens())
 }
 

@@ -68,7 +68,12 @@ func newPlanner(request Request) *planner {
 	p.Ceiling = max(p.Ceiling, p.Budget)
 	p.awaited, p.Limit = p.Limit > 0, max(p.Limit, p.Ceiling)
 	floor := min(max(p.start, p.Previous.Cut), len(messages))
-	p.cuts = slices.DeleteFunc(chat.Cuts(messages), func(cut int) bool { return cut < floor || cut == len(messages) })
+	// A pair whose start is folded already holds nothing together.
+	for _, cut := range chat.Cuts(messages[floor:]) {
+		if floor+cut < len(messages) {
+			p.cuts = append(p.cuts, floor+cut)
+		}
+	}
 	p.cuts = append(p.cuts, len(messages))
 	p.pinned = pinnedMessages(request)
 	p.fresh = freshFrom(p.History, p.lastCut())
@@ -96,7 +101,7 @@ func (p *planner) message(at int) *chat.Message {
 
 // measure counts a tail exactly, with what mending adds to it.
 func (p *planner) measure(cut int, trims map[int]*chat.Message) tail {
-	lead := p.Format.UserText("…")
+	lead := p.Format.UserText(chat.CondensedTag)
 	messages := []*chat.Message{lead}
 	for at := cut; at < len(p.History); at++ {
 		switch trim := trims[at]; {
@@ -169,12 +174,16 @@ func (p *planner) estimate(from, to int, within reach, limit int) int {
 		}
 		if p.dropsAttachments(at, within) {
 			for _, part := range p.History[at].Parts {
-				total -= max(0, part.Weight-shortestTrim)
+				if isAttachment(part) {
+					total -= max(0, part.Weight-shortestTrim)
+				}
 			}
 		}
 	}
 	return total
 }
+
+func isAttachment(part chat.Part) bool { return part.Weight > 0 && part.Kind != chat.Reasoning }
 
 func (p *planner) dropsAttachments(at int, within reach) bool {
 	isInReach := within == everything || (within == agent && p.History[at].Author() != chat.Human)
