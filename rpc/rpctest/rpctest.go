@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -49,8 +50,29 @@ var build = sync.OnceValues(func() (path string, err error) {
 	if output, err := exec.Command("go", append(arguments, "condenser/cmd/condenser")...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)
 	}
-	return path, nil
+	return path, noteSources()
 })
+
+// noteSources looks at the binary's source files, so that Go's test cache counts them among the test's inputs.
+func noteSources() error {
+	const listing = `{{if and .Module .Module.Main}}{{$dir := .Dir}}{{.Module.GoMod}}
+{{$dir}}
+{{range .EmbedFiles}}{{$dir}}/{{.}}
+{{end}}{{end}}`
+	paths, err := exec.Command("go", "list", "-deps", "-f", listing, "condenser/cmd/condenser").Output()
+	if err != nil {
+		return fmt.Errorf("listing the binary's sources: %w", err)
+	}
+	for path := range strings.FieldsFuncSeq(string(paths), func(r rune) bool { return r == '\n' }) {
+		// Of a folder that is opened, the cache notes each file's size and time.
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		file.Close()
+	}
+	return nil
+}
 
 // Binary builds the program once, with the race detector if the test has it.
 func Binary(t testing.TB) string {
