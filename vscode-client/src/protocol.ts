@@ -84,6 +84,12 @@ export interface InitializationOptions extends SummaryAccess {
   defaults?: Settings;
 }
 
+/** For workspace/didChangeConfiguration. With `replace`, the settings that it leaves out are no longer set. */
+export interface ConfigurationChange {
+  settings: Settings | null;
+  replace?: boolean;
+}
+
 export interface TaskRef {
   taskId: string;
 }
@@ -124,6 +130,8 @@ export interface Condensation extends TaskRef {
   trigger: Trigger;
   method: Method;
   summarizer: string;
+  /** A model's summary that replaced the one with which the builtin stood in. */
+  late?: boolean;
   /** Why the builtin stood in for a model, or why nothing changed. */
   reason?: string;
   tokensBefore: number;
@@ -193,6 +201,11 @@ export interface Status extends TaskSummary {
   condensation?: Condensation;
   checkpoints: Checkpoint[];
   pins: Pin[];
+  /** What a full or read-only disk has refused, and what to do. The task carries on from memory. */
+  unstored?: string;
+  /** How often the agent compacted by itself, and the size at which it is expected to again. */
+  agentCompactions?: number;
+  agentLimit?: number;
 }
 
 export interface Context {
