@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/internal/gateway"
+	"condenser/internal/outbox"
 	"condenser/session"
 )
 
@@ -42,7 +43,9 @@ The first line printed is the URL to give your agent. It stays the same from run
 			if command.Flags().Changed("condense") {
 				settings.AutoCondenseContext = condense
 			}
-			say := func(message string) { fmt.Fprintln(command.ErrOrStderr(), printable(message)) }
+			stderr := outbox.New(command.ErrOrStderr())
+			defer flush(stderr)
+			say := func(message string) { fmt.Fprintln(stderr, printable(message)) }
 			options.Notice = say
 			tasks := session.New(session.Options{DataDir: options.DataDir, Settings: settings, Listen: narrateTasks(say)})
 			defer tasks.Close()

@@ -30,7 +30,12 @@ func run() int {
 	defer stop()
 	// The first interrupt asks the command to finish; a second one ends the process.
 	context.AfterFunc(ctx, stop)
-	if err := newRootCommand().ExecuteContext(ctx); err != nil {
+	stopLog, err := startDebugLog()
+	if err == nil {
+		defer stopLog()
+		err = newRootCommand().ExecuteContext(ctx)
+	}
+	if err != nil {
 		if !isClosedStdout(err) {
 			fmt.Fprintln(os.Stderr, "condenser:", printable(err.Error()))
 		}
