@@ -7,7 +7,6 @@ import (
 	"compress/gzip"
 	"flag"
 	"fmt"
-	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -219,9 +218,7 @@ func TestEveryStoredFormatKeepsOpening(t *testing.T) {
 	}
 	for version := 1; version <= store.Version; version++ {
 		a := &agent{Sidecar: start(t, nil), dialect: script.dialect, t: t, id: "task anthropic"}
-		packed := must(os.ReadFile(fmt.Sprintf("testdata/store-v%d.db.gz", version)))
-		check(t, os.MkdirAll(filepath.Dir(string(a.file())), 0o700))
-		check(t, os.WriteFile(string(a.file()), must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed))))), 0o600))
+		a.restore(fmt.Sprintf("store-v%d.db.gz", version))
 		equal(t, "history", joined(a.history()), joined(history))
 		contains(t, joined(a.prepare().Messages), "Stored narrative.", "Keep the old flags.")
 		equal(t, "condensations after a sync", a.do("task/sync", object{"messages": history}).Condensations, 1)

@@ -78,13 +78,6 @@ func NewMatcher(manager *Manager) *Matcher {
 	return &Matcher{manager: manager, known: map[string]*knownTask{}, turns: map[string]*turnLock{}}
 }
 
-// Find is Match for a caller that treats every request as a turn.
-func (m *Matcher) Find(c Conversation) (string, error) {
-	c.Refused = true
-	match, err := m.Match(c)
-	return match.TaskID, err
-}
-
 // Match finds the conversation's task, or names a new one.
 func (m *Matcher) Match(c Conversation) (Match, error) {
 	request, err := m.fingerprints.chain(c.Format, c.History)

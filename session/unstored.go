@@ -62,3 +62,10 @@ func (t *task) noteStorage(nodes int) {
 	}
 	t.toldUnstored = refused
 }
+
+// HasCondensed reports whether this process has seen a condensation of the task. It reads no file.
+func (m *Manager) HasCondensed(taskID string) bool {
+	t := m.lock(taskID)
+	defer t.mu.Unlock()
+	return t.announced.records > 0 || len(t.records) > 0
+}

@@ -128,6 +128,11 @@ func (g *Gateway) Close() {
 func (g *Gateway) run(ctx context.Context, listener net.Listener) {
 	defer close(g.done)
 	defer g.address.release()
+	standingBy, tookOver := context.WithCancel(ctx)
+	defer tookOver()
+	if listener == nil {
+		go g.watchHost(standingBy)
+	}
 	for failures := 0; listener == nil; {
 		select {
 		case <-ctx.Done():
@@ -142,6 +147,8 @@ func (g *Gateway) run(ctx context.Context, listener net.Listener) {
 			}
 		}
 	}
+	tookOver()
+	g.address.signAsHost()
 	g.hosting.Store(true)
 	defer g.monitor.publish()()
 	if err := g.server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

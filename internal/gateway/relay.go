@@ -70,7 +70,9 @@ func (r *relay) RoundTrip(out *http.Request) (*http.Response, error) {
 		r.notices.tell("The gateway could not read a request, and sent it up as it was: %v.", err)
 		return t.send()
 	}
-	t.prepare()
+	if err := t.prepare(); err != nil {
+		return nil, err
+	}
 	reply, err := t.send()
 	if err != nil {
 		return nil, err

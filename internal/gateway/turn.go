@@ -28,19 +28,31 @@ type turn struct {
 	taskID  string
 	context *session.Context
 	retries int
+	// summaryRequest marks an agent's request for its own summary, which is no turn of its task.
+	summaryRequest bool
 }
 
-func (t *turn) prepare() {
-	err := t.withTask(!fromAgent(t.request) && t.out.Header.Get(taskHeader) == "", func() (session.Context, error) {
-		return t.tasks.Prepare(t.out.Context(), t.taskID)
-	})
-	if t.taskID != "" {
+// prepare fails only if the request must not go up.
+func (t *turn) prepare() error {
+	aside := !fromAgent(t.request) && t.out.Header.Get(taskHeader) == ""
+	context := func() (session.Context, error) { return t.tasks.Prepare(t.out.Context(), t.taskID) }
+	err := t.withTask(aside, context)
+	if errors.Is(err, session.ErrDamaged) {
+		t.notices.tell("The gateway stores a task anew from the agent's history, since %v.", err)
+		err = t.withTask(aside, context)
+	}
+	// The agent's own history has outgrown the window, and its thinking is bound to our contexts. Agents retry a 503.
+	if errors.Is(err, session.ErrLocked) && !t.observing() && t.tasks.HasCondensed(t.taskID) {
+		return &refusal{http.StatusServiceUnavailable, err.Error() + "."}
+	}
+	if t.taskID != "" && !t.summaryRequest {
 		t.monitor.noteTurn(t.taskID)
 		t.report()
 	}
 	if err != nil && t.out.Context().Err() == nil {
 		t.notices.tell("The gateway sent a request up as it was, without condensing: %v.", err)
 	}
+	return nil
 }
 
 // retry returns nil unless the failure is an overflow and a smaller request got a reply.
@@ -52,6 +64,7 @@ func (t *turn) retry(failure string) *http.Response {
 		return nil
 	}
 	t.retries++
+	t.summaryRequest = false
 	rejected := t.body()
 	err := t.withTask(false, func() (session.Context, error) {
 		return t.tasks.Overflow(t.out.Context(), t.taskID, failure)
@@ -62,7 +75,10 @@ func (t *turn) retry(failure string) *http.Response {
 	if err != nil || bytes.Equal(t.body(), rejected) {
 		return nil
 	}
-	reply, _ := t.send()
+	reply, err := t.send()
+	if err != nil && t.out.Context().Err() == nil {
+		t.notices.tell("The gateway made a request smaller, but could not send it, so the agent gets the first refusal: %v.", err)
+	}
 	return reply
 }
 
@@ -77,14 +93,19 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) (er
 	}()
 	r := t.request
 	if t.taskID == "" {
-		t.taskID, err = t.matcher.Find(session.Conversation{
-			Format: r.Format, ID: conversationID(t.out.Header), Tools: r.Tools, History: r.History, Aside: aside,
+		match, err := t.matcher.Match(session.Conversation{
+			Format: r.Format, ID: conversationID(t.out.Header), Tools: r.Tools, History: r.History,
+			Aside: aside, Refused: t.retries > 0, UserAgent: t.out.UserAgent(),
 		})
+		t.taskID, t.summaryRequest = match.TaskID, match.SummaryRequest
 		if t.taskID == "" {
 			return err
 		}
 	}
 	defer t.matcher.Lock(t.taskID)()
+	if t.summaryRequest {
+		return t.take(t.tasks.PrepareSummaryRequest(t.out.Context(), t.taskID, r.History))
+	}
 	_, err = t.tasks.Open(session.OpenParams{
 		TaskID: t.taskID, Format: r.Format, System: orNull(r.System), Tools: orNull(r.Tools), Source: session.GatewaySource,
 		Model:      session.Model{ID: r.Model, ContextWindow: int(t.window.Load()), MaxOutputTokens: r.MaxOutput},
@@ -97,7 +118,10 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) (er
 	if _, err := t.tasks.Sync(t.taskID, r.History, nil); err != nil {
 		return err
 	}
-	given, err := context()
+	return t.take(context())
+}
+
+func (t *turn) take(given session.Context, err error) error {
 	// An observer's condensed context is not sent, so the reply's usage says nothing of it.
 	if err == nil && (given.Untouched || !t.observing()) {
 		t.context = &given
@@ -137,7 +161,7 @@ func (t *turn) send() (*http.Response, error) {
 
 func (t *turn) observe(reply *wire.Reply) {
 	usage := reply.Usage()
-	if t.context == nil || usage == nil {
+	if t.context == nil || t.summaryRequest || usage == nil {
 		return
 	}
 	if _, err := t.tasks.Observe(t.taskID, *t.context, usage); err != nil {
