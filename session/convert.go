@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"strings"
 
 	"condenser/session/summary"
@@ -17,12 +18,12 @@ func (s storedSummary) public(bytes int64) TaskSummary {
 }
 
 func (m storedModel) public() Model {
-	return Model{ID: m.ID, ContextWindow: m.ContextWindow, MaxOutputTokens: m.MaxOutputTokens}
+	return Model{ID: m.ID, ContextWindow: m.ContextWindow, MaxOutputTokens: m.MaxOutputTokens, LoggedWindow: m.LoggedWindow}
 }
 
 // stored copies the id, which may be a piece of a large request.
 func (m Model) stored() storedModel {
-	return storedModel{ID: strings.Clone(m.ID), ContextWindow: m.ContextWindow, MaxOutputTokens: m.MaxOutputTokens}
+	return storedModel{ID: strings.Clone(m.ID), ContextWindow: m.ContextWindow, MaxOutputTokens: m.MaxOutputTokens, LoggedWindow: m.LoggedWindow}
 }
 
 func (s storedSpend) public() summary.Spend {
@@ -42,8 +43,9 @@ func (c storedCost) public() Cost {
 }
 
 func (r *record) public(taskID string) Condensation {
+	cause := cmp.Or(r.Cause, usualCause(r.Trigger, r.Method))
 	return Condensation{
-		TaskID: taskID, Changed: true, Handle: r.Handle,
+		TaskID: taskID, Changed: true, Handle: r.Handle, Cause: cause, Why: cause.Phrase(), Attachments: r.Attachments,
 		Trigger: r.Trigger, Method: r.Method, Summarizer: r.Summarizer, Reason: r.Reason, Late: r.Late,
 		TokensBefore: r.TokensBefore, TokensAfter: r.TokensAfter, Cut: r.Cut, Length: r.Length,
 		Cost: r.Cost.public(), Duration: r.Duration, Waited: r.Waited, CreatedAt: r.CreatedAt,

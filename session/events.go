@@ -82,6 +82,9 @@ func (t *task) warning(tokens int, remote bool) Warned {
 		next = fmt.Sprintf("It will be condensed at %s.", Short(p.condenseAt))
 	}
 	notice := t.notice("The context is %d%% full (%s of %s tokens). %s", tokens*100/p.window, Short(tokens), Short(p.window), next)
+	if p.windowGuessed && p.windowSource != WindowCatalogue {
+		notice.Message += " That window is a guess, which nothing is cut to fit: set modelWindows if you know it."
+	}
 	notice.Remote = remote
 	return Warned{notice, tokens, p.window, p.settings.AutoCondenseContext}
 }
@@ -98,10 +101,16 @@ func (c Condensation) Sentence() string {
 		return "Nothing was condensed: " + c.Reason + "."
 	case c.Late:
 		return fmt.Sprintf("The %s summary has arrived, and replaces the builtin's: %s tokens (cost %s).", c.Summarizer, sizes, Dollars(c.Cost.Dollars))
+	case c.Attachments > 0:
+		return fmt.Sprintf("The provider refused the request's pictures or bytes, so attachments were left out (%d, the oldest first): %s tokens. "+
+			"The model does not see them; they stay in the history.", c.Attachments, sizes)
 	case c.Method == MethodTruncation:
 		return fmt.Sprintf("Context truncated to fit: %s tokens. The oldest messages were left out, not summarized; they stay in the history.", sizes)
 	}
 	sentence := fmt.Sprintf("Context condensed: %s tokens (%s summary, cost %s).", sizes, c.Summarizer, Dollars(c.Cost.Dollars))
+	if c.Cause == CauseColdCache || c.Cause == CauseSaving {
+		sentence += " It pays now, because " + c.Why + "."
+	}
 	if c.Reason != "" {
 		sentence += " The builtin stood in: " + strings.TrimSuffix(c.Reason, ".") + "."
 	}

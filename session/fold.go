@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"condenser/condense"
-	"condenser/internal/llm"
 	"condenser/session/store"
 )
 
@@ -182,6 +181,7 @@ func (t *task) apply(tx *store.Tx, p *plan, pending int, began time.Time) error 
 		r.Covers = max(r.Covers, handleNumber(handle, "m"))
 	}
 	r.Handle, r.CreatedAt, r.TokensBefore = "c"+strconv.Itoa(number), time.Now().UTC(), t.tokens()+pending
+	r.Cause = t.causeOf(r, pending)
 	t.layer, t.layerOf, t.head.Active = p.layer, number, number
 	if err := t.render(tx); err != nil {
 		return err
@@ -197,21 +197,4 @@ func (t *task) apply(tx *store.Tx, p *plan, pending int, began time.Time) error 
 		t.head.Draft = nil
 	}
 	return errors.Join(tx.Encode(store.Records, number, r), tx.Encode(store.Layers, number, p.layer))
-}
-
-// cost bills the calls since the last condensation. The new context must be written to the
-// prompt cache once, where the old one would have been read; each later turn reads less.
-func (t *task) cost(before, after int) storedCost {
-	spent := t.head.Unbilled
-	cost := storedCost{storedSpend: spent}
-	if spent.Calls == 0 {
-		cost.Dollars = new(0.0)
-	}
-	if known, _ := llm.Lookup(t.head.Model.ID); known.Prices != nil {
-		const million = 1e6
-		rewritten := after - t.estimate(t.view.fixed)
-		cost.CacheRebuildDollars = new(float64(rewritten) * (known.Prices.CacheWrite - known.Prices.CacheRead) / million)
-		cost.SavingPerTurnDollars = new(float64(before-after) * known.Prices.CacheRead / million)
-	}
-	return cost
 }

@@ -38,8 +38,10 @@ type head struct {
 	Notes       int          `json:"notes,omitempty"`
 
 	// Served is the context last handed out, which the next reply answers.
-	Served   *contextKey `json:"served,omitempty"`
-	Counting counting    `json:"counting"`
+	Served   *contextKey  `json:"served,omitempty"`
+	Counting counting     `json:"counting"`
+	Cache    cacheFacts   `json:"cache,omitzero"`
+	Shadow   storedShadow `json:"shadow,omitzero"`
 
 	Lease *lease `json:"lease,omitempty"`
 	Draft *draft `json:"draft,omitempty"`
@@ -78,6 +80,7 @@ type storedModel struct {
 	ID              string `json:"id"`
 	ContextWindow   int    `json:"contextWindow,omitempty"`
 	MaxOutputTokens int    `json:"maxOutputTokens,omitempty"`
+	LoggedWindow    int    `json:"loggedWindow,omitempty"`
 }
 
 // storedSpend is what summary calls cost. A nil price is unknown.
@@ -99,8 +102,10 @@ type frameSummary struct {
 	Digest string `json:"digest,omitempty"`
 	System int    `json:"system,omitempty"`
 	Tools  int    `json:"tools,omitempty"`
-	Marks  int    `json:"marks,omitempty"`
-	Recall bool   `json:"recall,omitempty"`
+	// Deferred is a digest of the tools that are not in the context until a search loads them.
+	Deferred string `json:"deferred,omitempty"`
+	Marks    int    `json:"marks,omitempty"`
+	Recall   bool   `json:"recall,omitempty"`
 }
 
 // contextKey names a way of showing a history. Under one key, each context extends the one before.
@@ -132,6 +137,7 @@ type node struct {
 // record is a condensation. It applies on the branches that hold the node Covers.
 type record struct {
 	Trigger    Trigger `json:"trigger"`
+	Cause      Cause   `json:"cause,omitempty"`
 	Method     Method  `json:"method"`
 	Summarizer string  `json:"summarizer"`
 	// Late marks a model's summary that replaced the builtin's.
@@ -140,6 +146,8 @@ type record struct {
 	Reason       string `json:"reason,omitempty"`
 	TokensBefore int    `json:"tokensBefore"`
 	TokensAfter  int    `json:"tokensAfter"`
+	// Attachments counts those that it left out, where it did nothing else.
+	Attachments int `json:"attachments,omitempty"`
 	// It stands for the first Cut messages, and was made when there were Length.
 	Cut    int        `json:"cut"`
 	Length int        `json:"length"`
@@ -219,11 +227,52 @@ type counting struct {
 	// The provider counts Unseen plus Ratio times our count. A zero Ratio means 1.
 	Ratio  float64 `json:"ratio,omitempty"`
 	Unseen int     `json:"unseen,omitempty"`
+	windowFacts
+	// Upstream names the server that those are about, if the task goes through the gateway.
+	Upstream string `json:"upstream,omitempty"`
+	// Last is the last usage that was reported, believed or not.
+	Last report `json:"last,omitzero"`
+	// Refused is the size that the last overflow error stated.
+	Refused int `json:"refused,omitempty"`
+}
+
+// windowFacts is what a provider has shown of a model's window. The data folder also keeps it for each upstream and model.
+type windowFacts struct {
 	// Window was learned from an overflow error. One that is Guessed bounds the input alone.
 	Window  int  `json:"window,omitempty"`
 	Guessed bool `json:"guessed,omitempty"`
-	// Refused is the size that the last overflow error stated.
-	Refused int `json:"refused,omitempty"`
+	// ReplyCounts tells that a request was refused for the room that it asked for its reply.
+	ReplyCounts bool `json:"replyCounts,omitempty"`
+	// Accepted is a request that was larger than the window on record. Listed is from the upstream's list of models.
+	Accepted  int       `json:"accepted,omitempty"`
+	Listed    int       `json:"listed,omitempty"`
+	ChangedAt time.Time `json:"changedAt,omitzero"`
+}
+
+// report is a provider's usage, beside our count of the same request.
+type report struct {
+	Local  int `json:"local"`
+	Input  int `json:"input"`
+	Output int `json:"output"`
+}
+
+// cacheFacts is what is known of the provider's prompt cache.
+type cacheFacts struct {
+	UsedAt time.Time `json:"usedAt,omitzero"`
+	// HourWrites tells that the last write was reported as kept for an hour.
+	HourWrites bool `json:"hourWrites,omitempty"`
+	// SurvivedSeconds is the longest pause after which the history was still read from it.
+	SurvivedSeconds int `json:"survivedSeconds,omitempty"`
+}
+
+// storedShadow is an economy.Shadow.
+type storedShadow struct {
+	Tokens        int     `json:"tokens"`
+	Real          int     `json:"real"`
+	RequestsSince int     `json:"requestsSince"`
+	LastAfter     int     `json:"lastAfter"`
+	Condensations int     `json:"condensations"`
+	Saved         float64 `json:"saved"`
 }
 
 // anchor ties our count of one request to the provider's.
@@ -232,4 +281,6 @@ type anchor struct {
 	Tip      int        `json:"tip"`
 	Local    int        `json:"local"`
 	Reported int        `json:"reported"`
+	// Attached is the part of Local that is the price of attachments.
+	Attached int `json:"attached,omitempty"`
 }

@@ -43,12 +43,13 @@ type Options struct {
 
 // Manager is the way to a data folder's tasks.
 type Manager struct {
-	dataDir  string
-	dir      store.Dir
-	owner    string
-	listen   func(Event)
-	settings atomic.Pointer[experiments.Settings]
-	access   atomic.Pointer[Access]
+	dataDir   string
+	dir       store.Dir
+	owner     string
+	listen    func(Event)
+	settings  atomic.Pointer[experiments.Settings]
+	access    atomic.Pointer[Access]
+	occasions occasions
 
 	// background outlives requests, and ends with Close.
 	background context.Context

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"condenser/internal/chat"
+	"condenser/internal/llm"
 	"condenser/internal/tokens"
 	"condenser/internal/wire"
 	"condenser/session/store"
@@ -63,11 +65,12 @@ func (t *task) configure(tx *store.Tx, params OpenParams) error {
 	h := &t.head
 	before := *h
 	if model := params.Model.stored(); model.ID != "" && model.ID != h.Model.ID {
-		h.Model, h.Counting = model, counting{}
+		h.Model, h.Counting, h.Cache = model, counting{}, cacheFacts{}
 	} else if params.WholeModel {
 		h.Model = model
 	} else {
 		h.Model.ContextWindow = cmp.Or(model.ContextWindow, h.Model.ContextWindow)
+		h.Model.LoggedWindow = cmp.Or(model.LoggedWindow, h.Model.LoggedWindow)
 		h.Model.MaxOutputTokens = cmp.Or(model.MaxOutputTokens, h.Model.MaxOutputTokens)
 	}
 	if h.Model != before.Model {
@@ -100,8 +103,12 @@ const toolOverhead = 1
 
 // summarize counts the frame, unless it reads the same as the known one.
 func (f frame) summarize(known frameSummary) frameSummary {
-	system, tools := wire.Flatten(string(f.System)), wire.Flatten(string(f.Tools))
-	summary := frameSummary{Marks: wire.CacheMarks(f.System) + wire.CacheMarks(f.Tools), Recall: strings.Contains(tools, recallTool)}
+	loaded := llm.LoadedTools(string(f.Tools))
+	system, tools := wire.Flatten(string(f.System)), wire.Flatten(loaded)
+	summary := frameSummary{Marks: wire.CacheMarks(f.System) + wire.CacheMarks(f.Tools), Recall: bytes.Contains(f.Tools, []byte(recallTool))}
+	if len(loaded) != len(f.Tools) {
+		summary.Deferred = fmt.Sprintf("%.8x", sha256.Sum256(f.Tools))
+	}
 	if system+tools != "" {
 		summary.Digest = fmt.Sprintf("%.8x", sha256.Sum256([]byte(system+"\x00"+tools)))
 	}

@@ -5,69 +5,117 @@ import (
 	"fmt"
 
 	"condenser/experiments"
+	"condenser/internal/chat"
 	"condenser/internal/llm"
+	"condenser/session/economy"
 )
 
 const (
-	defaultWindow = 128_000
 	// defaultReply is kept free when the client doesn't say how long a reply may be.
 	defaultReply = 4096
 	// leastRoom is the smallest space in which a conversation can go on.
 	leastRoom     = 100
 	leastForModel = 200
+	// noLimit is larger than any request.
+	noLimit = 1 << 28
 )
 
 // policy is the one place where settings and a window become sizes, as the provider counts them.
 type policy struct {
-	settings     experiments.Settings
-	auto         bool
-	window       int
-	windowSource string
+	settings      experiments.Settings
+	auto          bool
+	window        int
+	windowSource  WindowSource
+	windowGuessed bool
 	// fixed is the part of each request that can't be condensed.
-	fixed                             int
-	warnAt, condenseAt, target, limit int
+	fixed                      int
+	warnAt, condenseAt, target int
+	condenseCause              Cause
+	// expectedLimit is the largest request that is expected to fit, and limit the largest that is sent.
+	// Where a size is a guess they differ, so that the provider's answer decides.
+	expectedLimit, limit int
 }
 
 func (t *task) policy() policy {
 	p := policy{settings: t.m.Settings(), fixed: t.estimate(t.view.fixed)}
 	p.auto = p.settings.AutoCondenseContext && !t.head.Summary.Paused
-	model, maxInput := t.head.Model, 0
-	p.window, p.windowSource = defaultWindow, "default"
-	if model.ContextWindow > 0 {
-		p.window, p.windowSource = model.ContextWindow, "user"
-	} else if learned := t.head.Counting.Window; learned > 0 {
-		if p.window, p.windowSource = learned, "learned"; t.head.Counting.Guessed {
-			model.MaxOutputTokens = 0
-		}
-	} else if known, ok := llm.Lookup(model.ID); ok {
-		p.window, p.windowSource, maxInput = known.Window, "catalogue", known.MaxInput
+	w := t.window(p.settings)
+	if w.guessed && p.fixed > w.size*3/4 {
+		w.size, w.input = windowAbove(p.fixed*4/3), 0
 	}
+	p.window, p.windowSource, p.windowGuessed = w.size, w.source, w.guessed
+	p.expectedLimit = min(w.size-t.replyRoom(w), cmp.Or(w.input, w.size))
+	p.limit = p.expectedLimit + t.doubtfulTokens()
+	if w.guessed {
+		p.limit = noLimit
+	}
+	p.setLevels(p.settings.ThresholdFor(t.head.Model.ID), t.beforeAgent(noLimit))
+	return p
+}
 
-	reply := min(defaultReply, p.window/20)
+// replyRoom is the part of the window that a request leaves free.
+func (t *task) replyRoom(w window) int {
+	asked := t.head.Model.MaxOutputTokens
+	mayOverrun := w.input > 0 || (llm.ReplyMayOverrun(t.head.Model.ID) && !t.head.Counting.ReplyCounts)
 	// A maximum about as large as the window only says that the reply may take whatever is left.
-	if model.MaxOutputTokens > 0 && model.MaxOutputTokens < p.window*9/10 {
-		reply = min(model.MaxOutputTokens, p.window*3/4)
+	if asked == 0 || asked >= w.size*9/10 {
+		return min(defaultReply, w.size/20)
 	}
-	p.limit = min(p.window-reply, cmp.Or(maxInput, p.window))
+	if mayOverrun {
+		return min(defaultReply, w.size/20, asked)
+	}
+	return min(asked, w.size*3/4)
+}
 
-	threshold := p.settings.ThresholdFor(model.ID)
-	p.condenseAt = min(share(p.window, threshold), p.limit)
-	p.condenseAt = t.beforeAgent(p.condenseAt)
-	if p.fixed > p.condenseAt*3/4 {
-		p.condenseAt = max(p.condenseAt, (p.fixed+p.limit)/2)
+// doubtfulTokens is how far we may have overestimated documents that the provider has yet to count.
+// Only the gateway gives them the benefit of the doubt, as it mends a refusal itself.
+func (t *task) doubtfulTokens() (doubtful int) {
+	if a := t.anchor(); !t.throughGateway() || t.head.Retries > 0 || (a != nil && a.Tip == t.head.Tip) {
+		return 0
 	}
+	messages := t.view.messages
+	for at := len(messages) - 1; at >= 0 && messages[at].Role != chat.Assistant; at-- {
+		for _, part := range messages[at].Parts {
+			if part.Kind == chat.Other {
+				doubtful += part.Weight * 3 / 4
+			}
+		}
+	}
+	return t.scale(doubtful)
+}
+
+func (p *policy) setLevels(threshold float64, beforeAgent int) {
+	p.condenseAt, p.condenseCause = share(p.window, threshold), CauseThreshold
+	p.target = share(p.window, p.settings.Target)
+	if most := p.settings.ThresholdTokens; most > 0 && most < p.condenseAt {
+		p.target = share(p.target, float64(most)/float64(p.condenseAt))
+		p.condenseAt, p.condenseCause = most, CauseThresholdTokens
+	}
+	if p.expectedLimit < p.condenseAt {
+		p.condenseAt, p.condenseCause = p.expectedLimit, CauseLimit
+	}
+	if beforeAgent < p.condenseAt {
+		p.condenseAt, p.condenseCause = beforeAgent, CauseAgent
+	}
+	if p.fixed > p.condenseAt*3/4 {
+		p.condenseAt = max(p.condenseAt, min((p.fixed+p.expectedLimit)/2, 2*p.fixed))
+	}
+
 	lead := p.settings.WarningThreshold / threshold
 	if lead >= 1 {
 		lead = 7.0 / 8
 	}
-	if p.warnAt = share(p.condenseAt, lead); p.fixed > p.condenseAt/2 {
+	p.warnAt = share(p.condenseAt, lead)
+	if p.fixed > p.condenseAt/2 {
 		p.warnAt = p.fixed + share(p.condenseAt-p.fixed, lead)
 	}
 
 	// Where the fixed part takes most of the target, the history still gets half a target.
-	p.target = min(share(p.window, p.settings.Target), p.condenseAt*3/4)
+	p.target = min(p.target, p.condenseAt*3/4)
 	p.target = max(p.target, p.fixed+min(p.target, p.condenseAt-p.fixed)/2)
-	return p
+	if p.auto && p.settings.Economy {
+		p.target = min(p.target, economy.Target(p.fixed))
+	}
 }
 
 // roomForModel reports whether a condensed context has room for a narrative worth paying for.
@@ -82,5 +130,5 @@ func (t *task) checkRoom(p policy) error {
 	}
 	tools := t.scale(t.head.Frame.Tools)
 	return fmt.Errorf("the system prompt (%d tokens) and the tools (%d) fill the window of %d, of which %d are for the reply: shorten them, or use a model with a larger window",
-		p.fixed-tools, tools, p.window, p.window-p.limit)
+		p.fixed-tools, tools, p.window, p.window-p.expectedLimit)
 }

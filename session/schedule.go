@@ -28,11 +28,11 @@ func (t *task) isDue(p policy, tokens int) bool {
 	case summaryLate:
 		return true
 	case summaryWriting, summaryElsewhere:
-		if !t.nearAgentLimit(tokens) {
+		if !t.nearAgentLimit(tokens) && !t.coldStart(p) {
 			return false
 		}
 	}
-	return tokens >= p.condenseAt && t.tokens() > p.target
+	return t.due(p, tokens) != ""
 }
 
 // summarizeAhead starts the background summary at the warning level, or sooner if turns are large.
@@ -42,7 +42,7 @@ func (t *task) summarizeAhead(pending int) bool {
 	if !p.auto || t.head.Held || tokens >= p.condenseAt || tokens <= p.target || !p.roomForModel() {
 		return false
 	}
-	isNear := tokens >= p.warnAt || tokens+t.recentGrowth() >= p.condenseAt
+	isNear := tokens >= p.warnAt || tokens+t.recentGrowth() >= p.condenseAt || t.summaryPays(p)
 	if !isNear || t.summaryState() != summaryNone || t.summarizer().connect == nil {
 		return false
 	}
@@ -100,6 +100,10 @@ func (t *task) bestPlan(ctx context.Context, o order, begin func()) (*plan, erro
 		return builtin, err
 	}
 	tokens := t.tokens() + o.pending
+	if p := t.policy(); o.trigger == TriggerAuto && tokens <= p.limit && t.coldStart(p) {
+		builtin.about.Reason = "no model summary was ready when the prompt cache had expired"
+		return builtin, nil
+	}
 	if o.trigger != TriggerAuto || tokens > t.policy().limit {
 		begin()
 		return t.awaitSummary(ctx, o, builtin)

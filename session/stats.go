@@ -1,6 +1,8 @@
 package session
 
 import (
+	"context"
+
 	"condenser/condense"
 	"condenser/internal/chat"
 	"condenser/session/summary"
@@ -12,9 +14,12 @@ type Stats struct {
 	Bytes         int64           `json:"bytes"`
 	Condensations int             `json:"condensations"`
 	ByTrigger     map[Trigger]int `json:"byTrigger"`
+	ByCause       map[Cause]int   `json:"byCause"`
 	ByMethod      map[Method]int  `json:"byMethod"`
-	TokensBefore  int             `json:"tokensBefore"`
-	TokensAfter   int             `json:"tokensAfter"`
+	// Undone counts the condensations that were taken back. Only their cost is in the other figures.
+	Undone       int `json:"undone"`
+	TokensBefore int `json:"tokensBefore"`
+	TokensAfter  int `json:"tokensAfter"`
 	// Waited is milliseconds.
 	Waited              int64         `json:"waited"`
 	Cost                summary.Spend `json:"cost"`
@@ -27,18 +32,25 @@ type Stats struct {
 	OverflowsRecovered int      `json:"overflowsRecovered"`
 	// Rereads counts the files that an agent read again after a condensation had folded them.
 	Rereads int `json:"rereads"`
+	// These estimate what economy would have done while it was off.
+	WouldHaveCondensed    int      `json:"wouldHaveCondensed"`
+	WouldHaveSavedDollars *float64 `json:"wouldHaveSavedDollars"`
 }
 
 // Stats sums up one task or, with no id, all that can be read.
 func (m *Manager) Stats(taskID string) (Stats, error) {
-	stats := Stats{ByTrigger: map[Trigger]int{}, ByMethod: map[Method]int{}, CacheRebuildDollars: new(0.0), SavedDollars: new(0.0)}
+	stats := Stats{
+		ByTrigger: map[Trigger]int{}, ByCause: map[Cause]int{}, ByMethod: map[Method]int{},
+		CacheRebuildDollars: new(0.0), SavedDollars: new(0.0), WouldHaveSavedDollars: new(0.0),
+	}
 	listing := Listing{Tasks: []TaskSummary{{TaskID: taskID}}}
 	var err error
 	if taskID == "" {
 		listing, err = m.List()
 	}
 	for _, listed := range listing.Tasks {
-		if _, err := reading(m, listed.TaskID, func(t *task) (any, error) { return nil, t.addTo(&stats) }); err != nil && taskID != "" {
+		_, err := viewing(context.Background(), m, listed.TaskID, func(t *task) (any, error) { return nil, t.addTo(&stats) })
+		if err != nil && taskID != "" {
 			return stats, err
 		}
 	}
@@ -55,14 +67,26 @@ func (t *task) addTo(s *Stats) error {
 	s.Failures += t.head.Failures
 	s.Overflows += t.head.Overflows
 	s.OverflowsRecovered += t.head.Recovered
+	condensations, saved := t.wouldHaveSaved()
+	s.WouldHaveCondensed += condensations
+	s.WouldHaveSavedDollars = plusTimes(s.WouldHaveSavedDollars, saved, 1)
+	undone := map[string]bool{}
+	for _, c := range t.condensations() {
+		undone[c.Handle] = c.Undone
+	}
 	for _, r := range t.records {
+		s.Waited += r.Waited
+		s.CacheRebuildDollars = plusTimes(s.CacheRebuildDollars, r.Cost.CacheRebuildDollars, 1)
+		if undone[r.Handle] {
+			s.Undone++
+			continue
+		}
 		s.Condensations++
+		s.ByCause[r.public(t.id).Cause]++
 		s.ByTrigger[r.Trigger]++
 		s.ByMethod[r.Method]++
 		s.TokensBefore += r.TokensBefore
 		s.TokensAfter += r.TokensAfter
-		s.Waited += r.Waited
-		s.CacheRebuildDollars = plusTimes(s.CacheRebuildDollars, r.Cost.CacheRebuildDollars, 1)
 	}
 	if t.active() == nil {
 		return nil

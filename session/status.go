@@ -50,8 +50,8 @@ func (t *task) currentSummary() storedSummary {
 func (t *task) status() Status {
 	p := t.policy()
 	s := Status{
-		TaskSummary: t.summary(), WindowSource: p.windowSource, Level: "ok",
-		WarnAt: p.warnAt, CondenseAt: p.condenseAt, Target: p.target, Limit: p.limit,
+		TaskSummary: t.summary(), WindowSource: p.windowSource, WindowGuessed: p.windowGuessed, Level: "ok",
+		WarnAt: p.warnAt, CondenseAt: p.condenseAt, Target: p.target, Limit: p.expectedLimit, Economy: t.economyStatus(p),
 		AutoCondenseContext: p.settings.AutoCondenseContext, Held: t.head.Held,
 		Summarizer: t.summarizer().name(), Summarizing: t.lease() != nil, Ratio: t.ratio(), Cost: t.spent(),
 		Checkpoints: []Checkpoint{}, Pins: []Pin{},

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"strings"
 	"time"
 
 	"condenser/experiments"
@@ -34,15 +33,6 @@ func EndpointOf(settings experiments.Summarizer) Endpoint {
 // SetAccess replaces what the client offers.
 func (m *Manager) SetAccess(access Access) { m.access.Store(&access) }
 
-// SetUpstream gives the `auto` summarizer the endpoint that a task's own requests go to.
-func (m *Manager) SetUpstream(taskID string, endpoint llm.Endpoint) {
-	t := m.lock(taskID)
-	defer t.mu.Unlock()
-	// The name may be a piece of a large request, which it would keep alive.
-	endpoint.Model = strings.Clone(endpoint.Model)
-	t.upstream = &endpoint
-}
-
 // summarizer is who would write a narrative now. With no connect it is the builtin.
 type summarizer struct {
 	settings experiments.Summarizer
@@ -60,10 +50,13 @@ func (s summarizer) name() string {
 func (t *task) summarizer() summarizer {
 	s, access := summarizer{settings: t.m.Settings().Summarizer}, t.m.access.Load()
 	own := t.head.Model
-	if own.ContextWindow == 0 {
-		own.ContextWindow = t.head.Counting.Window
+	if w := t.window(t.m.Settings()); w.source != WindowDefault {
+		own.ContextWindow = cmp.Or(w.input, w.size)
 	}
 	useEndpoint := func(endpoint llm.Endpoint) {
+		if endpoint.UsesSubscription() {
+			return
+		}
 		if s.model = (Model{ID: cmp.Or(s.settings.Model, endpoint.Model, own.ID)}); s.model.ID == own.ID {
 			s.model.ContextWindow = own.ContextWindow
 		}
@@ -107,16 +100,21 @@ func (noEditor) Generate(context.Context, llm.Request) (llm.Reply, error) {
 }
 
 func (s summarizer) open() summary.Model {
-	known, _ := llm.Lookup(s.model.ID)
-	model := summary.Model{
-		Client: s.connect(), Name: s.name(), Prices: known.Prices,
+	known := llm.Nearest(s.model.ID)
+	return summary.Model{
+		Client: s.connect(), Name: s.name(), Prices: s.prices(),
 		Window:    cmp.Or(s.settings.ContextWindow, s.model.ContextWindow, known.MaxInput, known.Window),
 		MaxOutput: cmp.Or(s.model.MaxOutputTokens, known.MaxOutput),
 	}
+}
+
+// prices are nil when unknown. A kin's would pass a guess off as a bill.
+func (s summarizer) prices() *llm.Prices {
 	if in, out := s.settings.InputPrice, s.settings.OutputPrice; in != nil && out != nil {
-		model.Prices = &llm.Prices{Input: *in, Output: *out, CacheRead: *in, CacheWrite: *in}
+		return &llm.Prices{Input: *in, Output: *out, CacheRead: *in, CacheWrite: *in}
 	}
-	return model
+	known, _ := llm.Lookup(s.model.ID)
+	return known.Prices
 }
 
 // trialTimeout bounds a test of the summarizer, for which a person waits.

@@ -47,7 +47,9 @@ type task struct {
 	announced progress
 	deleted   bool
 	// pending is what the last prepare's caller was to add to the context.
-	pending int
+	pending       int
+	lastRequest   request
+	watchingPause bool
 	// upstream holds a key, and so is never stored.
 	upstream *llm.Endpoint
 	// mustStore is set during durably. toldUnstored says that the nodes after storedNodes are known to be in memory only.

@@ -27,7 +27,7 @@ func (m *Manager) Import(taskID string, log *logs.Log) (Status, error) {
 		taskID = fmt.Sprintf("%s-%.4x", agent, hash.Sum(nil))
 	}
 	_, err := m.Open(OpenParams{
-		TaskID: taskID, Format: log.Format, Model: Model{ID: log.Model},
+		TaskID: taskID, Format: log.Format, Model: Model{ID: log.Model, LoggedWindow: log.Window},
 		System: log.System, Tools: log.Tools, Title: condense.Redact(log.Title), Source: log.Agent,
 	})
 	if err != nil {

@@ -13,6 +13,8 @@ type Model struct {
 	ID              string `json:"id"`
 	ContextWindow   int    `json:"contextWindow,omitempty"`
 	MaxOutputTokens int    `json:"maxOutputTokens,omitempty"`
+	// LoggedWindow is the window that an agent's log states.
+	LoggedWindow int `json:"loggedWindow,omitempty"`
 }
 
 // OpenParams creates or resumes a task. On resuming, what is left out stays as it was.
@@ -50,7 +52,10 @@ type TaskSummary struct {
 // Status is all that a front end shows of a task. Its sizes are as the provider would count them.
 type Status struct {
 	TaskSummary
-	WindowSource        string        `json:"windowSource"`
+	WindowSource WindowSource `json:"windowSource"`
+	// WindowGuessed says that nothing is cut to fit the window until the provider has refused a request.
+	WindowGuessed       bool          `json:"windowGuessed"`
+	Economy             Economy       `json:"economy"`
 	Share               float64       `json:"share"`
 	WarnAt              int           `json:"warnAt"`
 	CondenseAt          int           `json:"condenseAt"`
@@ -120,18 +125,23 @@ type Cost struct {
 
 // Condensation describes one condensation or truncation.
 type Condensation struct {
-	TaskID     string  `json:"taskId"`
-	Changed    bool    `json:"changed"`
-	Handle     string  `json:"handle"`
-	Trigger    Trigger `json:"trigger"`
-	Method     Method  `json:"method"`
-	Summarizer string  `json:"summarizer"`
+	TaskID  string  `json:"taskId"`
+	Changed bool    `json:"changed"`
+	Handle  string  `json:"handle"`
+	Trigger Trigger `json:"trigger"`
+	Cause   Cause   `json:"cause,omitempty"`
+	// Why words the cause, to follow "because".
+	Why        string `json:"why,omitempty"`
+	Method     Method `json:"method"`
+	Summarizer string `json:"summarizer"`
 	// Late marks a model's summary that replaced the one with which the builtin stood in.
 	Late bool `json:"late,omitempty"`
 	// Reason is why the builtin stood in for a model, or why nothing changed.
 	Reason       string `json:"reason,omitempty"`
 	TokensBefore int    `json:"tokensBefore"`
 	TokensAfter  int    `json:"tokensAfter"`
+	// Attachments counts those that it left out, where it did nothing else.
+	Attachments int `json:"attachments,omitempty"`
 	// It stands for the first Cut messages, and was made when there were Length.
 	Cut    int  `json:"cut"`
 	Length int  `json:"length"`

@@ -43,24 +43,44 @@ func (t *task) tokens() int {
 	return t.estimate(t.view.total)
 }
 
-// learn takes in the provider's count of a request.
-func (t *task) learn(a anchor) {
-	counting := &t.head.Counting
-	if a.Local == 0 || float64(a.Reported) < leastRatio*float64(a.Local) {
-		return
+// anchorFor is our count of a context that ends in a node.
+func (t *task) anchorFor(context *view, tip int) anchor {
+	a := anchor{Key: t.key(), Tip: tip, Local: context.total}
+	for _, message := range context.messages {
+		for _, part := range message.Parts {
+			a.Attached += part.Weight
+		}
 	}
-	mostUnseen := t.policy().window / 8
-	ratio := func(reported int) float64 { return float64(reported) / float64(a.Local) }
-	counting.Anchor, counting.Ratio = &a, min(ratio(a.Reported), max(plainRatio, ratio(a.Reported-mostUnseen)), mostRatio)
-	counting.Unseen = min(max(a.Reported-t.scale(a.Local), 0), mostUnseen)
+	return a
 }
 
-// learnFromAccepted takes in the count of a request that was answered, which disproves any smaller window.
-func (t *task) learnFromAccepted(a anchor) {
-	if c := &t.head.Counting; a.Reported > c.Window {
-		c.Window, c.Guessed = 0, false
+func (t *task) mostUnseen() int { return t.policy().window / 8 }
+
+// learn takes in the provider's count of a request, and reports whether it was of the whole request.
+func (t *task) learn(a anchor) bool {
+	counting := &t.head.Counting
+	if a.Local == 0 || float64(a.Reported) < leastRatio*float64(a.Local-a.Attached) {
+		return false
 	}
-	t.learn(a)
+	counting.Anchor = &a
+	// Attachments are priced by rule of thumb, so where they weigh much the count says nothing of the tokenizer.
+	if a.Attached > a.Local/4 {
+		return true
+	}
+	mostUnseen := t.mostUnseen()
+	ratio := func(reported int) float64 { return float64(reported) / float64(a.Local) }
+	counting.Ratio = max(leastRatio, min(ratio(a.Reported), max(plainRatio, ratio(a.Reported-mostUnseen)), mostRatio))
+	counting.Unseen = min(max(a.Reported-t.scale(a.Local), 0), mostUnseen)
+	return true
+}
+
+// learnFromAccepted takes in the usage of a request that was answered.
+func (t *task) learnFromAccepted(a anchor, usage llm.Usage) {
+	a.Reported = usage.Input
+	if t.credible(a, usage.Output) && t.learn(a) {
+		t.learnWindowFromAccepted(a.Reported)
+		t.learnCache(usage)
+	}
 }
 
 // dropLearned drops what the provider taught us, the count first and then the window, and reports whether there was any.
@@ -72,7 +92,7 @@ func (t *task) dropLearned() (dropped bool, err error) {
 		case c.Ratio != 0:
 			c.Anchor, c.Ratio, c.Unseen = nil, 0, 0
 		case c.Window != 0:
-			c.Window, c.Guessed = 0, false
+			t.learnWindow(func(facts *windowFacts) { facts.Window, facts.Guessed = 0, false })
 		default:
 			return errUnchanged
 		}
@@ -95,9 +115,9 @@ func (t *task) learnFromReply(tx *store.Tx, usage json.RawMessage) error {
 	if replied && t.node(t.branch[length]).Answered != t.key() {
 		return nil
 	}
-	local := t.show(t.shown(), t.key(), length).total
-	if !t.echoesFullWindow(reported.Input, local) {
-		t.learnFromAccepted(anchor{t.key(), t.tipAt(length), local, reported.Input})
+	counted := t.anchorFor(t.show(t.shown(), t.key(), length), t.tipAt(length))
+	if !t.echoesFullWindow(reported.Input, counted.Local) {
+		t.learnFromAccepted(counted, reported)
 	}
 	return nil
 }
@@ -124,19 +144,26 @@ func (t *task) echoesFullWindow(reported, local int) bool {
 func (t *task) accepted() {
 	t.head.Recovered += t.head.Retries
 	t.head.Retries = 0
+	t.recordRequest()
 }
 
 // Observe takes in the usage of the reply to a context, for a front end that doesn't append the reply.
 func (m *Manager) Observe(taskID string, sent Context, usage json.RawMessage) (Status, error) {
-	return m.changeForTurn(taskID, func(t *task, _ *store.Tx) error {
-		reported, ok := llm.ParseUsage(usage)
-		if !ok && t.head.Retries == 0 {
-			return errUnchanged
+	reported, ok := llm.ParseUsage(usage)
+	return with(m, taskID, func(t *task) (Status, error) {
+		status, err := t.commit(func(*store.Tx) error {
+			if !ok && t.head.Retries == 0 {
+				return errUnchanged
+			}
+			t.accepted()
+			if ok && sent.sent.Key == t.key() {
+				t.learnFromAccepted(sent.sent, reported)
+			}
+			return nil
+		})
+		if err == nil {
+			t.shareWindow()
 		}
-		t.accepted()
-		if sent.sent.Reported = reported.Input; ok && sent.sent.Key == t.key() {
-			t.learnFromAccepted(sent.sent)
-		}
-		return nil
+		return status, err
 	})
 }

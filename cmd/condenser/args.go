@@ -105,6 +105,6 @@ func (f *logFlags) settings(app *app) (experiments.Settings, error) {
 func (f *logFlags) open(taskID string, log *logs.Log) session.OpenParams {
 	return session.OpenParams{
 		TaskID: taskID, Format: log.Format, System: log.System, Tools: log.Tools, Title: log.Title, Source: log.Agent,
-		Model: session.Model{ID: log.Model, ContextWindow: int(f.window), MaxOutputTokens: log.MaxOutputTokens},
+		Model: session.Model{ID: log.Model, ContextWindow: int(f.window), MaxOutputTokens: log.MaxOutputTokens, LoggedWindow: log.Window},
 	}
 }

@@ -32,6 +32,17 @@ func newStatsCommand(app *app) *cobra.Command {
 		}
 		rows := table{{"Tasks", fmt.Sprintf("%d, %s on disk", stats.Tasks, diskSize(stats.Bytes))}}
 		rows = append(rows, statsTable(stats)...)
+		heading := "Why"
+		for _, cause := range slices.Sorted(maps.Keys(stats.ByCause)) {
+			rows.add(heading, fmt.Sprint(stats.ByCause[cause], " because ", cause.Phrase()))
+			heading = ""
+		}
+		if stats.Undone > 0 {
+			rows.add("Undone", plural(stats.Undone, "more condensation"))
+		}
+		if stats.WouldHaveCondensed > 0 {
+			rows.add("With economy", describeWouldHave(stats.WouldHaveCondensed, stats.WouldHaveSavedDollars))
+		}
 		rows.add("Failures", stats.Failures)
 		rows.add("Overflows", fmt.Sprintf("%d, of which %d recovered", stats.Overflows, stats.OverflowsRecovered))
 		if stats.Condensations > 0 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -41,11 +42,33 @@ func newStatusCommand(app *app) *cobra.Command {
 	return command
 }
 
-var windowSources = map[string]string{
-	"user":      "as given",
-	"learned":   "learned from the provider's error",
-	"catalogue": "from the model catalogue",
-	"default":   "assumed: the model is not in the catalogue",
+var windowSources = map[session.WindowSource]string{
+	session.WindowUser:      "as given",
+	session.WindowLearned:   "learned from the provider's answers",
+	session.WindowUpstream:  "from the upstream's list of models",
+	session.WindowLog:       "as the log states",
+	session.WindowCatalogue: "from the model catalogue",
+	session.WindowKin:       "assumed from an earlier model of its family",
+	session.WindowDefault:   "assumed: the model is not in the catalogue",
+}
+
+var cacheSources = map[session.CacheSource]string{
+	session.CacheUser:     "as given",
+	session.CacheMarks:    "as the requests ask",
+	session.CacheUsage:    "by the reported usage",
+	session.CacheProvider: "usual for this provider",
+	session.CacheDefault:  "assumed",
+}
+
+func describeWouldHave(condensations int, saved *float64) string {
+	made := "it would have made " + plural(condensations, "condensation")
+	switch {
+	case saved == nil:
+		return made + ", at unknown prices"
+	case *saved <= 0:
+		return made + ", and saved nothing so far"
+	}
+	return made + ", and saved about " + session.Dollars(saved)
 }
 
 func statusTable(s session.Status) table {
@@ -62,7 +85,13 @@ func statusTable(s session.Status) table {
 	if c := s.Condensation; c != nil {
 		rows.add("In force", fmt.Sprintf("%s (%s, %s): %s → %s tokens, for the first %s",
 			c.Handle, c.Trigger, c.Method, session.Short(c.TokensBefore), session.Short(c.TokensAfter), plural(c.Cut, "message")))
+		rows.add("Why", c.Why)
 		rows.add("Saved", fmt.Sprintf("%s tokens by %s", session.Short(s.TokensSaved), plural(s.Condensations, "condensation")))
+	}
+	if e := s.Economy; e.Enabled {
+		rows.add("Economy", fmt.Sprintf("on, for a prompt cache that lasts %s (%s)", time.Duration(e.CacheSeconds)*time.Second, cacheSources[e.CacheSource]))
+	} else if e.WouldHaveCondensed > 0 {
+		rows.add("Economy", "off; "+describeWouldHave(e.WouldHaveCondensed, e.WouldHaveSavedDollars))
 	}
 	if s.Cost.Calls > 0 {
 		rows.add("Summaries", fmt.Sprintf("%s, cost %s", plural(s.Cost.Calls, "call"), session.Dollars(s.Cost.Dollars)))

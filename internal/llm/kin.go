@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 var versionIn = regexp.MustCompile(`\d+\b(?:-\d\d?\b)?`)
@@ -89,4 +90,18 @@ func Nearest(id string) Model {
 func ReplyMayOverrun(id string) bool {
 	model := lineageOf(id)
 	return model.since("claude", 4, 5) || model.brand == "gemini"
+}
+
+// CacheLifetime is how long a model's maker keeps a prompt after its last use, unless asked for longer.
+// For an unknown maker it errs on the long side, as taking a warm cache for a cold one is the costly mistake.
+func CacheLifetime(id string) (lifetime time.Duration, known bool) {
+	switch model := lineageOf(id); {
+	case model.brand == "claude":
+		return 5 * time.Minute, true
+	case model.since("gpt", 5, 6):
+		return 30 * time.Minute, true
+	case model.brand == "gpt":
+		return 10 * time.Minute, true
+	}
+	return time.Hour, false
 }

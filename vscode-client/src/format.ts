@@ -107,7 +107,10 @@ export function breakdown(status: Status): { name: string; tokens: number }[] {
 export const windowSources: Record<Status["windowSource"], string> = {
   user: "set by you or the agent",
   learned: "learned from the provider",
+  upstream: "from the upstream's list of models",
+  log: "as the log states",
   catalogue: "from the model catalogue",
+  kin: "a guess from an earlier model of its family",
   default: "a guess: the model is unknown",
 };
 

@@ -128,6 +128,11 @@ export interface Condensation extends TaskRef {
   /** Such as "c2". task/read gives the condensed message for it. */
   handle: string;
   trigger: Trigger;
+  cause?: Cause;
+  /** The cause in words, to follow "because". */
+  why?: string;
+  /** How many attachments it left out, where it did nothing else. */
+  attachments?: number;
   method: Method;
   summarizer: string;
   /** A model's summary that replaced the one with which the builtin stood in. */
@@ -176,8 +181,22 @@ export interface TaskSummary extends TaskRef {
   updatedAt: string;
 }
 
+export type Cause = "threshold" | "thresholdTokens" | "limit" | "agent" | "coldCache" | "saving" | "overflow" | "attachments" | "manual";
+
+export interface Economy {
+  enabled: boolean;
+  cacheSeconds: number;
+  cacheSource: "user" | "marks" | "usage" | "provider" | "default";
+  /** What economy would have done while it was off. The saving is null where prices are unknown. */
+  wouldHaveCondensed: number;
+  wouldHaveSavedDollars: number | null;
+}
+
 export interface Status extends TaskSummary {
-  windowSource: "user" | "learned" | "catalogue" | "default";
+  windowSource: "user" | "learned" | "upstream" | "log" | "catalogue" | "kin" | "default";
+  /** Nothing is cut to fit the window until the provider has refused a request. */
+  windowGuessed: boolean;
+  economy: Economy;
   share: number;
   /** In tokens: the warning, the condense, what it aims for, and the most that leaves room for a reply. */
   warnAt: number;
@@ -272,6 +291,10 @@ export interface Stats {
   overflows: number;
   overflowsRecovered: number;
   rereads: number;
+  byCause: Partial<Record<Cause, number>>;
+  undone: number;
+  wouldHaveCondensed: number;
+  wouldHaveSavedDollars: number | null;
 }
 
 export interface FoundLog {

@@ -32,6 +32,9 @@ func (l *Log) readCodex(records []gjson.Result) {
 	}
 	for _, record := range records {
 		payload := record.Get("payload")
+		if window := chat.First(payload, "info.model_context_window", "model_context_window").Int(); window > 0 {
+			l.Window = int(window)
+		}
 		switch kind := record.Get("type").Str; {
 		case kind == "response_item":
 			addItem(payload)

@@ -47,7 +47,9 @@ type Log struct {
 	Model string
 	// MaxOutputTokens is what a request asks for, or 0.
 	MaxOutputTokens int
-	System, Tools   json.RawMessage
+	// Window is the last one that the agent stated, or 0.
+	Window        int
+	System, Tools json.RawMessage
 	// Messages all pass Format.Parse. They may need Format.Mend before a provider accepts them.
 	Messages []json.RawMessage
 	// Usage is what the provider reported with the reply at an index. It ends where the agent first compacted,

@@ -1,0 +1,89 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"condenser/internal/llm"
+	"condenser/session/store"
+)
+
+// maxRetries is how many overflows in a row get a smaller context.
+const maxRetries = 3
+
+// Overflow learns from a provider's refusal of the last context, and returns a smaller one.
+func (m *Manager) Overflow(ctx context.Context, taskID, errorText string) (Context, error) {
+	overflow, ok := llm.ParseOverflow(errorText)
+	if !ok {
+		return Context{}, errors.New("that error is not a context overflow, so nothing was changed: report only errors that say the request was too long")
+	}
+	return with(m, taskID, func(t *task) (Context, error) {
+		err := t.write(func(*store.Tx) error {
+			if t.head.Retries >= maxRetries {
+				return fmt.Errorf("the provider still refuses the request after %d smaller ones: set the model's real contextWindow, or lower its maxOutputTokens", maxRetries)
+			}
+			t.head.Retries++
+			t.head.Overflows++
+			t.learnFromOverflow(overflow)
+			return nil
+		})
+		if err != nil {
+			return Context{}, err
+		}
+		t.shareWindow()
+		made, err := t.shed(overflow)
+		if made == nil && err == nil {
+			made, err = t.halve(ctx, overflow)
+		}
+		if err != nil {
+			return Context{}, err
+		}
+		return t.prepare(ctx, 0, made)
+	})
+}
+
+// halve makes the history half as large: whatever window we believe in, the request was too large for the real one.
+func (t *task) halve(ctx context.Context, overflow llm.Overflow) (*Condensation, error) {
+	p := t.policy()
+	if err := t.checkRoom(p); err != nil {
+		return nil, err
+	}
+	if overflow.Pictures {
+		return nil, errors.New("the pictures that the provider refuses are pinned or in the system prompt: unpin or remove some")
+	}
+	refused := min(t.tokens(), t.estimate(t.view.total))
+	if overflow.Limit > p.fixed+leastWindow {
+		refused = min(refused, overflow.Limit)
+	}
+	o := t.orderFor(TriggerOverflow)
+	o.target = min(o.target, p.fixed+(refused-p.fixed)/2)
+	o.ceiling = min(o.ceiling, p.fixed+(refused-p.fixed)*2/3)
+	made, err := t.fold(ctx, o)
+	if errors.Is(err, errOvertaken) {
+		err = t.refresh()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the request could not be made smaller: %w", err)
+	}
+	return made, nil
+}
+
+func (t *task) learnFromOverflow(overflow llm.Overflow) {
+	if !overflow.InTokens() {
+		return
+	}
+	// The window comes first, as it bounds how much of the count may be put down to an unseen system prompt.
+	t.learnWindowFromOverflow(overflow)
+	c, first := &t.head.Counting, t.head.Retries == 1
+	// The same size again is the same error reported twice, and says nothing of the present context.
+	if overflow.Tokens > 0 && (overflow.Tokens != c.Refused || first) {
+		counted := t.anchorFor(t.view, t.head.Tip)
+		counted.Reported = overflow.Tokens
+		t.learn(counted)
+	}
+	c.Refused = overflow.Tokens
+	if overflow.Limit < leastWindow && first {
+		t.guessWindow()
+	}
+}
