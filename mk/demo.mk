@@ -8,11 +8,3 @@ else
 	@go run ./scripts/sample > bin/sample.json
 	@$(BINARY) replay --summarizer builtin --window $(or $(WINDOW),200000) bin/sample.json
 endif
-
-.PHONY: bench-bill
-
-bench: bench-bill
-
-# The input bill of replayed tasks: those under CONDENSER_CORPUS, or the demo's.
-bench-bill:
-	go run ./bench/bill

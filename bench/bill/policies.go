@@ -1,136 +1,143 @@
-package main
+package bill
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"slices"
+	"strings"
+	"time"
 
 	"condenser/experiments"
-	"condenser/internal/agent/logs"
 	"condenser/internal/chat"
+	"condenser/internal/llm"
+	"condenser/internal/tokens"
+	"condenser/internal/wire"
 	"condenser/session"
 )
 
 const (
-	// unmaskedTurns keep their tool output.
-	unmaskedTurns = 10
-	placeholder   = "(omitted)"
+	// model names the prices and the cache's lifetime.
+	model = "claude-sonnet-4-5"
+
+	summaryDelay  = 45 * time.Second
+	summaryTokens = 2000
 )
 
-type sender func(request []*chat.Message)
+// A policy sends each of a task's requests to an account.
+type policy func(a *account) error
 
-// The first policy is the baseline. The sliding ones act at the threshold at which Condenser does.
-var policies = []struct {
-	name   string
-	replay func(t *task, window int, send sender) error
-}{
-	{"no condensing", func(t *task, _ int, send sender) error {
-		for _, end := range t.requests {
-			send(slices.Concat(t.frame, t.history[:end]))
-		}
-		return nil
-	}},
-	{"sliding window", sliding(threshold, false)},
-	{"sliding, half at a time", sliding(threshold/2, false)},
-	{"masking old tool output", sliding(threshold/2, true)},
-	{"Condenser, builtin", condensed},
-}
-
-var threshold = experiments.Default().Threshold
-
-// task is a log, ready for each policy.
-type task struct {
-	log *logs.Log
-	// frame stands for the system prompt and tools, which every request starts with.
-	frame           []*chat.Message
-	history, masked []*chat.Message
-	// requests has the history's length at each request that the log holds a reply to.
-	requests []int
-}
-
-func newTask(log *logs.Log) (*task, error) {
-	history, err := log.Format.ParseAll(log.Messages)
-	t := &task{log: log, history: history}
-	if frame := chat.Flatten(string(log.System)) + chat.Flatten(string(log.Tools)); frame != "" {
-		t.frame = []*chat.Message{log.Format.UserText(frame)}
+func untouched(a *account) error {
+	for n, r := range a.task.requests {
+		a.send(n, a.task.history[:r.length])
 	}
-	mask := chat.Rewrite{Text: func(kind chat.Kind, _ chat.Author, text string) string {
-		if kind == chat.Result && len(text) > len(placeholder) {
-			return placeholder
-		}
-		return text
-	}}
-	for at, message := range history {
-		t.masked = append(t.masked, log.Format.Rewrite(message, mask))
-		if at > 0 && message.Role == chat.Assistant && history[at-1].Role != chat.Assistant {
-			t.requests = append(t.requests, at)
-		}
-	}
-	return t, err
+	return nil
 }
 
-// sliding drops the oldest exchanges whenever the threshold is passed, down to the given share of the window.
-func sliding(downTo float64, mask bool) func(*task, int, sender) error {
-	return func(t *task, window int, send sender) error {
-		leading := chat.LeadingSystem(t.history)
-		fixed, start := slices.Concat(t.frame, t.history[:leading]), leading
-		for turn, end := range t.requests {
-			messages := t.history[:end]
-			if mask && turn >= unmaskedTurns {
-				old := t.requests[turn-unmaskedTurns]
-				messages = slices.Concat(t.masked[:old], t.history[old:end])
-			}
-			over := func(share float64) bool {
-				return float64(chat.Tokens(fixed)+chat.Tokens(messages[start:])) > share*float64(window)
-			}
-			if over(threshold) {
-				for _, cut := range chat.Cuts(messages) {
-					if cut > start && over(downTo) {
-						start = cut
-					}
+// halving drops the oldest exchanges at Condenser's threshold, down to half of it.
+func halving(a *account) error {
+	history, threshold := a.task.history, int(experiments.Default().Threshold*float64(a.window))
+	leading := chat.LeadingSystem(history)
+	start := leading
+	for n, r := range a.task.requests {
+		from := func(cut int) []*chat.Message { return slices.Concat(history[:leading], history[cut:r.length]) }
+		if a.task.fixed+chat.Tokens(from(start)) > threshold {
+			for _, cut := range chat.Cuts(history[:r.length]) {
+				if cut > start && a.task.fixed+chat.Tokens(from(start)) > threshold/2 {
+					start = cut
 				}
 			}
-			send(slices.Concat(fixed, messages[start:]))
 		}
-		return nil
+		a.send(n, from(start))
 	}
+	return nil
 }
 
-func condensed(t *task, window int, send sender) error {
-	dir, err := os.MkdirTemp("", "condenser-bill-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	settings := experiments.Default()
-	settings.AutoCondenseContext, settings.Summarizer.Provider = true, experiments.ProviderBuiltin
-	manager := session.New(session.Options{DataDir: dir, Settings: settings})
-	defer manager.Close()
-	const taskID = "bill"
-	model := session.Model{ID: t.log.Model, ContextWindow: window}
-	if _, err := manager.Open(session.OpenParams{TaskID: taskID, Format: t.log.Format, Model: model, System: t.log.System, Tools: t.log.Tools}); err != nil {
-		return err
-	}
-	parsed, start := map[string]*chat.Message{}, 0
-	for _, end := range t.requests {
-		if _, err := manager.Append(session.AppendParams{TaskID: taskID, Messages: t.log.Messages[start:end]}); err != nil {
-			return err
-		}
-		sent, err := manager.Prepare(context.Background(), taskID)
+// condensing runs Condenser's own session, and sleeps through the log's pauses. It needs a clock on which that takes no time.
+func condensing(economy, withModel bool) policy {
+	return func(a *account) error {
+		dir, err := os.MkdirTemp("", "condenser-bill-")
 		if err != nil {
 			return err
 		}
-		request := slices.Clone(t.frame)
-		for _, raw := range sent.Messages {
-			if parsed[string(raw)] == nil {
-				if parsed[string(raw)], err = t.log.Format.Parse(raw); err != nil {
-					return err
-				}
-			}
-			request = append(request, parsed[string(raw)])
+		defer os.RemoveAll(dir)
+		settings := experiments.Default()
+		settings.AutoCondenseContext, settings.Economy = true, economy
+		manager := session.New(session.Options{DataDir: dir, Settings: settings})
+		defer manager.Close()
+		if withModel {
+			manager.SetAccess(session.Access{HostModel: &session.Model{ID: model}, Host: func(string) llm.Client { return summaryModel{a.bill} }})
 		}
-		send(request)
-		start = end
+		const taskID = "bill"
+		log, parser, length := a.task.log, newParser(a.task), 0
+		_, err = manager.Open(session.OpenParams{
+			TaskID: taskID, Format: log.Format, Model: session.Model{ID: model, ContextWindow: a.window}, System: []byte(chat.Quote(a.task.system)),
+		})
+		if err != nil {
+			return err
+		}
+		for n, r := range a.task.requests {
+			time.Sleep(r.pause)
+			if _, err := manager.Append(session.AppendParams{TaskID: taskID, Messages: log.Messages[length:r.length]}); err != nil {
+				return err
+			}
+			sent, err := manager.Prepare(context.Background(), taskID)
+			if err != nil {
+				return err
+			}
+			messages, err := parser.parse(sent.Messages)
+			if err != nil {
+				return err
+			}
+			a.send(n, messages)
+			length = r.length
+		}
+		// The human never comes back, and whatever is prepared for that is paid for in vain.
+		time.Sleep(2 * time.Hour)
+		return nil
 	}
-	return nil
+}
+
+// summaryModel takes its time and is paid for, but its words hold nothing, so that they add nothing to what survives.
+type summaryModel struct{ *bill }
+
+func (m summaryModel) Generate(ctx context.Context, r llm.Request) (llm.Reply, error) {
+	usage := llm.Usage{Input: tokens.Count(r.System) + tokens.Count(r.Prompt), Output: summaryTokens}
+	m.summaries.Input += usage.Input
+	m.summaries.Output += usage.Output
+	select {
+	case <-time.After(summaryDelay):
+		return llm.Reply{Text: strings.Repeat("The work went on. ", summaryTokens/5), Usage: usage}, nil
+	case <-ctx.Done():
+		return llm.Reply{}, ctx.Err()
+	}
+}
+
+// parser reads and counts each distinct message once.
+type parser struct {
+	format wire.Format
+	known  map[string]*chat.Message
+}
+
+func newParser(t *task) parser {
+	p := parser{t.log.Format, map[string]*chat.Message{}}
+	for _, message := range t.history {
+		p.known[string(message.Raw)] = message
+	}
+	return p
+}
+
+func (p parser) parse(raws []json.RawMessage) ([]*chat.Message, error) {
+	messages := make([]*chat.Message, len(raws))
+	for at, raw := range raws {
+		if p.known[string(raw)] == nil {
+			message, err := p.format.Parse(slices.Clone(raw))
+			if err != nil {
+				return nil, err
+			}
+			p.known[string(raw)] = message
+		}
+		messages[at] = p.known[string(raw)]
+	}
+	return messages, nil
 }
