@@ -28,7 +28,8 @@ func standIn(t *testing.T, serve http.HandlerFunc) (*editor, string) {
 	server := httptest.NewServer(serve)
 	t.Cleanup(server.Close)
 	e := openEditor(t, t.TempDir(), builtinOn)
-	return e, e.connect(server.URL+"/v1", 0)
+	// With a window given, the gateway does not ask for the list of models.
+	return e, e.connect(server.URL+"/v1", 128_000)
 }
 
 func TestRequestAndReplyPassAsIfThereWereNoGateway(t *testing.T) {

@@ -70,7 +70,7 @@ func TestNothingIsCutToFitAGuessAndAnAcceptedRequestDisprovesIt(t *testing.T) {
 func TestALearnedWindowServesOtherTasksAndOutlivesTheProcess(t *testing.T) {
 	inEveryAPI(t, func(t *testing.T, api string) {
 		r := newRig(t, nil, 0, llmtest.Config{Window: 8000, InputOnly: true})
-		converse(api, instruction).workMany("a", 16).send(t, r.url)
+		converse(api, instruction).workMany("a", 17).send(t, r.url)
 		if len(r.provider.Rejections()) != 1 {
 			t.Fatalf("want one refusal to learn from, got %q", r.provider.Rejections())
 		}
