@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -102,8 +103,10 @@ func (t *turn) watch(reply *http.Response) *http.Response {
 		if reply.StatusCode/100 == 2 {
 			whole := t.request.Format.NewReply()
 			whole.Read(text)
-			failure = whole.Failure
-			t.observe(whole)
+			failure = cmp.Or(whole.Failure, ranOut(whole))
+			if failure == "" {
+				t.observe(whole)
+			}
 		}
 		if reply.StatusCode == http.StatusRequestEntityTooLarge {
 			failure = "413 " + failure
@@ -115,7 +118,7 @@ func (t *turn) watch(reply *http.Response) *http.Response {
 		reply.Body.Close()
 		reply = next
 	}
-	events := &stream{format: t.request.Format, retry: t.retryStream, observe: t.observe}
+	events := &stream{format: t.request.Format, retry: t.retryStream, observe: t.observeStream}
 	events.follow(reply)
 	unpacked := *reply
 	unpacked.Body, unpacked.ContentLength, unpacked.Header = events, -1, reply.Header.Clone()

@@ -63,16 +63,8 @@ func (t *turn) retry(failure string) *http.Response {
 	if _, overflowed := llm.ParseOverflow(failure); !overflowed {
 		return nil
 	}
-	t.retries++
-	t.summaryRequest = false
 	rejected := t.body()
-	err := t.withTask(false, func() (session.Context, error) {
-		return t.tasks.Overflow(t.out.Context(), t.taskID, failure)
-	})
-	if err != nil && t.out.Context().Err() == nil {
-		t.notices.tell("A request is too large for its model, and the gateway could not make it smaller: %v.", err)
-	}
-	if err != nil || bytes.Equal(t.body(), rejected) {
+	if !t.shrink(failure) || bytes.Equal(t.body(), rejected) {
 		return nil
 	}
 	reply, err := t.send()
@@ -80,6 +72,19 @@ func (t *turn) retry(failure string) *http.Response {
 		t.notices.tell("The gateway made a request smaller, but could not send it, so the agent gets the first refusal: %v.", err)
 	}
 	return reply
+}
+
+// shrink tells the task of an overflow, and reports whether that gave a smaller context.
+func (t *turn) shrink(failure string) bool {
+	t.retries++
+	t.summaryRequest = false
+	err := t.withTask(false, func() (session.Context, error) {
+		return t.tasks.Overflow(t.out.Context(), t.taskID, failure)
+	})
+	if err != nil && t.out.Context().Err() == nil {
+		t.notices.tell("A request is too large for its model, and the gateway could not make it smaller: %v.", err)
+	}
+	return err == nil
 }
 
 // withTask brings the request's task to the request's history, and takes its context while no other request can move it.
