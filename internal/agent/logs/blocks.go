@@ -1,6 +1,8 @@
 package logs
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -37,4 +39,48 @@ func hostBlocks(content gjson.Result) []string {
 		}
 	}
 	return blocks
+}
+
+// appendText leaves out blank text, which a provider would refuse.
+func appendText(blocks []string, text string) []string {
+	if isBlank(text) {
+		return blocks
+	}
+	return append(blocks, textBlock(text))
+}
+
+func callBlock(id, tool string, arguments gjson.Result) string {
+	input := arguments.Raw
+	if !arguments.IsObject() {
+		input = `{"input":` + chat.Quote(arguments.String()) + `}`
+	}
+	return `{"type":"tool_use","id":` + chat.Quote(id) + `,"name":` + chat.Quote(tool) + `,"input":` + input + `}`
+}
+
+func resultBlock(id, output string, failed bool) string {
+	return fmt.Sprintf(`{"type":"tool_result","tool_use_id":%s,"content":%s,"is_error":%t}`, chat.Quote(id), chat.Quote(output), failed && !isBlank(output))
+}
+
+// addBlocks adds a message, unless it would be empty.
+func (l *Log) addBlocks(role string, blocks []string) bool {
+	return len(blocks) > 0 && l.add(message(role, blocks))
+}
+
+// callIDs counts the uses of each id. A log's may repeat or hold any character, and a provider takes neither.
+type callIDs map[string]int
+
+var notInCallID = regexp.MustCompile(`[^\w-]`)
+
+// unique gives a call its id, and latest gives that id again for its result.
+func (ids callIDs) unique(id string) string {
+	ids[id]++
+	return ids.latest(id)
+}
+
+func (ids callIDs) latest(id string) string {
+	safe := notInCallID.ReplaceAllString(id, "_")
+	if ids[id] <= 1 && safe != "" {
+		return safe
+	}
+	return fmt.Sprintf("%s_%d", safe, ids[id])
 }

@@ -19,6 +19,10 @@ func (l *Log) read(records []gjson.Result) error {
 		return l.readDocument(records[0])
 	}
 	switch has := func(is func(gjson.Result) bool) bool { return slices.ContainsFunc(records, is) }; {
+	case has(isGeminiRecord):
+		l.readGemini(records)
+	case has(isCopilotRecord):
+		l.readCopilot(records)
 	case has(isCodexRecord):
 		l.readCodex(records)
 	case has(isPiRecord):
@@ -39,6 +43,10 @@ func (l *Log) read(records []gjson.Result) error {
 func (l *Log) readDocument(document gjson.Result) error {
 	messages := document.Get("messages")
 	switch format := wire.Format(document.Get("format").Str); {
+	case isGeminiRecord(document):
+		l.readGemini([]gjson.Result{document})
+	case isOpencodeExport(document):
+		l.readOpencode(document)
 	case document.Get("history").IsArray() && document.Get("trajectory").Exists():
 		l.readSWEAgent(document)
 	case wire.DetectBody(document) == "":
@@ -77,9 +85,20 @@ func (l *Log) readRequest(body gjson.Result) error {
 }
 
 // setMessages takes messages that claim to be in a wire format, so a bad one is an error.
+// Where most are bad, the format was a wrong guess.
 func (l *Log) setMessages(messages []gjson.Result) error {
+	unreadable := 0
 	for _, message := range messages {
 		l.Messages = append(l.Messages, []byte(message.Raw))
+		if _, err := l.Format.Parse([]byte(message.Raw)); err != nil {
+			unreadable++
+		}
+	}
+	switch {
+	case unreadable == 0:
+		return nil
+	case unreadable*2 >= len(messages):
+		return ErrUnknown
 	}
 	_, err := l.Format.ParseAll(l.Messages)
 	return err

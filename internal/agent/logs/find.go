@@ -53,6 +53,8 @@ func places() []place {
 		{"Codex", codex, "archived_sessions/rollout-*.jsonl"},
 		{"pi", folder("PI_CODING_AGENT_DIR", ".pi/agent"), "sessions/*/*.jsonl"},
 		{"pi", os.Getenv("PI_CODING_AGENT_SESSION_DIR"), "*.jsonl"},
+		{"Gemini CLI", filepath.Join(folder("GEMINI_CLI_HOME", ""), ".gemini"), "tmp/*/chats/session-*.json*"},
+		{"Copilot CLI", folder("COPILOT_HOME", ".copilot"), "session-state/*/events.jsonl"},
 		{"Cline", cline, taskHistories},
 		{"Cline", cline, "sessions/*/*.messages.json"},
 		{"Roo Code", home, ".vscode-mock/global-storage/" + taskHistories},

@@ -30,7 +30,7 @@ const (
 var (
 	// ErrUnknown is returned for a file in none of the known formats.
 	ErrUnknown = errors.New("unknown format. Known are request bodies and message lists (Anthropic Messages, OpenAI chat, " +
-		"OpenAI Responses, pi), Condenser's JSON export, and the logs of Claude Code, Codex, pi, " +
+		"OpenAI Responses, Gemini, pi), Condenser's JSON export, and the logs of Claude Code, Codex, Gemini CLI, Copilot CLI, pi, opencode (`opencode export`), " +
 		"Roo Code, Zoo Code, Cline (api_conversation_history.json), SWE-agent and mini-swe-agent")
 	// ErrEmpty is returned for a file that holds no message.
 	ErrEmpty = errors.New("it holds no messages: give a request body or an agent's log")

@@ -68,6 +68,10 @@ var fixtures = []struct {
 		[]int{1}, []string{"SUMMARY", "ABANDONED", "PRIVATE", "|", "thinking"}},
 	{"roo.json", "Roo Code or Cline", "claude-sonnet-4-5", "“Fix the parser” model tool model “Now the docs”",
 		nil, []string{"SUMMARY", "TRUNCATED", `"ts"`, "condenseParent", "reasoning"}},
+	{"gemini.jsonl", "Gemini CLI", "gemini-3-flash", "“Fix the parser” model tool model “Now the docs”",
+		[]int{1}, []string{"REWOUND", "NOTICE", "MASKED", "displayName"}},
+	{"opencode.json", "opencode", "gpt-5", "“Fix the parser” model tool model “Now the docs”", []int{1}, []string{"SUMMARY", "step-start"}},
+	{"copilot.jsonl", "Copilot CLI", "gpt-5", "“Fix the parser” model tool model “Now the docs”", nil, []string{"SUBAGENT", "CLOCK"}},
 	{"cline.json", "message list", "", "“Fix the parser” model tool model “Now the docs”", nil, nil},
 	{"swe-agent.traj", "SWE-agent", "gpt-4o", "host “Fix the parser” model tool model tool",
 		nil, []string{"tool_call_ids", "message_type"}},
@@ -211,8 +215,8 @@ func TestAnErrorNamesTheCause(t *testing.T) {
 		strings.Repeat("a,b\n", 1000):     "Claude Code, Codex",
 		`[{"role":"user","content":"a"},`: "cut off",
 		"{\n\"messages\": [\n}":           "line 3",
-		`{"messages":[{"content":"hi"}]}`: "message 1: it has no role",
-		strings.Repeat("[", 300) + strings.Repeat("]", 300): "nests deeper",
+		`{"messages":[{"content":"hi"},{"role":"user","content":"a"},{"role":"assistant","content":"b"}]}`: "message 1: it has no role",
+		strings.Repeat("[", 300) + strings.Repeat("]", 300):                                                "nests deeper",
 	} {
 		if _, err := Read([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
@@ -264,5 +268,13 @@ func TestATurnEndsWhereTheAgentSentARequest(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"mm", `mmm{"input_tokens":10}`, "mm", "m"}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAnUnknownAgentsFileBlamesNoFormat(t *testing.T) {
+	for _, file := range []string{`{"messages":[{"from":"me","says":"hi"}]}`, `[{"role":"human","text":"hi"},{"role":"bot","text":"yes"}]`} {
+		if _, err := Read([]byte(file)); !errors.Is(err, ErrUnknown) {
+			t.Errorf("%s gives %v", file, err)
+		}
 	}
 }
