@@ -2,9 +2,18 @@ package rpc
 
 import (
 	"context"
+	"slices"
+	"sync"
 
 	"condenser/internal/gateway"
+	"condenser/session"
 )
+
+// gateways are this sidecar's, one for each upstream. mu guards the list, and is held while one starts or stops.
+type gateways struct {
+	mu      sync.Mutex
+	running []*gateway.Gateway
+}
 
 type gatewayParams struct {
 	Upstream string `json:"upstream"`
@@ -13,32 +22,65 @@ type gatewayParams struct {
 }
 
 type gatewayResult struct {
+	ID      string `json:"id"`
 	URL     string `json:"url"`
 	Hosting bool   `json:"hosting"`
 }
 
-func (s *server) startGateway(_ context.Context, p gatewayParams) (any, error) {
+func (s *server) startGateway(_ context.Context, p gatewayParams) (gatewayResult, error) {
 	options := gateway.Options{Upstream: p.Upstream, Port: p.Port, Window: p.Window, DataDir: s.options.DataDir, Notice: func(message string) {
 		s.notify("gateway/didNotice", map[string]string{"message": message})
 	}}
-	running := s.gateway.Load()
-	if running == nil || !running.Adopt(options) {
-		// The old one runs until the new one does, unless it has the port that the new one is to take.
-		if running != nil && p.Port != nil && *p.Port == running.Port() {
-			s.stopGateway()
-		}
-		var err error
-		if running, err = gateway.Start(s.tasks, options); err != nil {
-			return nil, err
-		}
-		s.stopGateway()
-		s.gateway.Store(running)
+	running, err := s.gateways.start(s.tasks, options)
+	if err != nil {
+		return gatewayResult{}, err
 	}
-	return gatewayResult{running.URL(), running.Hosting()}, nil
+	return gatewayResult{ID: running.ID(), URL: running.URL(), Hosting: running.Hosting()}, nil
 }
 
-func (s *server) stopGateway() {
-	if running := s.gateway.Swap(nil); running != nil {
-		running.Close()
+// stopGateway stops one upstream's gateway or, with none named, all.
+func (s *server) stopGateway(_ context.Context, p gatewayParams) (any, error) {
+	s.gateways.stop(p.Upstream)
+	return nil, nil
+}
+
+func (s *server) listGateways(context.Context, struct{}) (any, error) {
+	return map[string]any{"gateways": gateway.List(s.options.DataDir)}, nil
+}
+
+func (g *gateways) start(tasks *session.Manager, options gateway.Options) (*gateway.Gateway, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, running := range g.running {
+		if running.Adopt(options) {
+			return running, nil
+		}
 	}
+	// An upstream's old gateway runs until its new one does. One that has the port to be taken must go first.
+	g.closeIf(func(old *gateway.Gateway) bool { return options.Port != nil && *options.Port == old.Port() })
+	started, err := gateway.Start(tasks, options)
+	if err != nil {
+		return nil, err
+	}
+	g.closeIf(func(old *gateway.Gateway) bool { return old.StandsFor(options.Upstream) })
+	g.running = append(g.running, started)
+	return started, nil
+}
+
+func (g *gateways) stop(upstream string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.closeIf(func(running *gateway.Gateway) bool { return upstream == "" || running.StandsFor(upstream) })
+}
+
+// closeIf closes them side by side, as each may wait for its replies to finish.
+func (g *gateways) closeIf(isToClose func(*gateway.Gateway) bool) {
+	var closing sync.WaitGroup
+	for _, running := range g.running {
+		if isToClose(running) {
+			closing.Go(running.Close)
+		}
+	}
+	closing.Wait()
+	g.running = slices.DeleteFunc(g.running, isToClose)
 }

@@ -48,6 +48,9 @@ type taskParams struct {
 	Pending       int             `json:"pending"`
 	Error         json.RawMessage `json:"error"`
 	OlderThanDays float64         `json:"olderThanDays"`
+	TaskIDs       []string        `json:"taskIds"`
+	Narrative     *string         `json:"narrative"`
+	Covers        string          `json:"covers"`
 	DryRun        bool            `json:"dryRun"`
 	progressParams
 }
@@ -143,11 +146,18 @@ var methods = map[string]method{
 		return s.tasks.Condense(ctx, p.CondenseParams)
 	}),
 	"context/preview": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
-		return m.Preview(ctx, p.TaskID, p.Focus)
+		return m.Preview(ctx, session.CondenseParams{TaskID: p.TaskID, Focus: p.Focus, Narrative: p.Narrative, Covers: p.Covers})
 	}),
 	"context/handoff": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
 		text, err := m.Handoff(ctx, p.TaskID)
 		return map[string]string{"text": text}, err
+	}),
+	"context/sent": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
+		return m.Sent(ctx, p.TaskID, p.As, p.Handle)
+	}),
+	"context/cuts": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
+		cuts, err := m.Cuts(ctx, p.TaskID)
+		return map[string]any{"cuts": cuts}, err
 	}),
 	"context/cancel": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
 		return m.Cancel(ctx, p.TaskID)
@@ -160,7 +170,7 @@ var methods = map[string]method{
 		return m.Stats(p.TaskID)
 	}),
 	"store/prune": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) {
-		tasks, err := m.Prune(time.Duration(min(p.OlderThanDays, 36500)*24*float64(time.Hour)), p.DryRun)
+		tasks, err := m.Prune(time.Duration(min(p.OlderThanDays, 36500)*24*float64(time.Hour)), p.DryRun, p.TaskIDs)
 		return map[string]any{"tasks": tasks}, err
 	}),
 	"logs/find": onTask(func(ctx context.Context, _ *session.Manager, _ taskParams) (any, error) {
@@ -171,13 +181,12 @@ var methods = map[string]method{
 	"summary/test": onTask(func(ctx context.Context, m *session.Manager, _ taskParams) (any, error) {
 		return m.TestSummarizer(ctx)
 	}),
-	"settings/set":  typed((*server).setSettings),
-	"settings/get":  typed((*server).getSettings),
-	"gateway/start": typed((*server).startGateway),
-	"gateway/stop": func(s *server, _ context.Context, _ []byte) (any, error) {
-		s.stopGateway()
-		return nil, nil
-	},
+	"summary/writers": onTask(func(_ context.Context, m *session.Manager, _ taskParams) (any, error) { return m.Writers(), nil }),
+	"settings/set":    typed((*server).setSettings),
+	"settings/get":    typed((*server).getSettings),
+	"gateway/start":   typed((*server).startGateway),
+	"gateway/stop":    typed((*server).stopGateway),
+	"gateway/list":    typed((*server).listGateways),
 }
 
 func importLog(ctx context.Context, m *session.Manager, p taskParams) (any, error) {

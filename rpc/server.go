@@ -14,13 +14,11 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
 	"condenser/experiments"
-	"condenser/internal/gateway"
 	"condenser/internal/tokens"
 	"condenser/session"
 )
@@ -40,10 +38,10 @@ type server struct {
 	order   callOrder
 	tasks   *session.Manager
 	// life ends when the connection does.
-	life    context.Context
-	end     context.CancelCauseFunc
-	gateway atomic.Pointer[gateway.Gateway]
-	layers  layers
+	life     context.Context
+	end      context.CancelCauseFunc
+	gateways gateways
+	layers   layers
 
 	// Only the read loop touches these.
 	initialized, shutDown bool
@@ -73,7 +71,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	case <-s.conn.Done():
 		s.end(io.EOF)
 	}
-	s.stopGateway()
+	s.gateways.stop("")
 	s.tasks.Close()
 	if cause := context.Cause(s.life); !errors.Is(cause, io.EOF) && !errors.Is(cause, errExit) && ctx.Err() == nil {
 		return cause

@@ -66,12 +66,16 @@ func (t *task) markDeleted() {
 }
 
 // Prune deletes the tasks that have not changed for the given time, or with dryRun only lists them.
-func (m *Manager) Prune(olderThan time.Duration, dryRun bool) ([]TaskSummary, error) {
+// Unless among is nil, it spares every task that is not named there.
+func (m *Manager) Prune(olderThan time.Duration, dryRun bool, among []string) ([]TaskSummary, error) {
 	if olderThan <= 0 {
 		return nil, fmt.Errorf("the age to prune from is %s: give one above zero", olderThan)
 	}
 	listing, err := m.List()
-	old := slices.DeleteFunc(listing.Tasks, func(s TaskSummary) bool { return time.Since(s.UpdatedAt) < olderThan })
+	old := slices.DeleteFunc(listing.Tasks, func(s TaskSummary) bool {
+		isNamed := among == nil || slices.Contains(among, s.TaskID)
+		return !isNamed || time.Since(s.UpdatedAt) < olderThan
+	})
 	for _, summary := range old {
 		if !dryRun {
 			err = errors.Join(err, m.Delete(summary.TaskID))

@@ -80,9 +80,9 @@ type Preview struct {
 }
 
 // Preview shows what Condense would do. A summary that it pays for is kept for the next condensation.
-func (m *Manager) Preview(ctx context.Context, taskID, focus string) (Preview, error) {
-	return reading(m, taskID, func(t *task) (Preview, error) {
-		o, err := t.manualOrder(CondenseParams{Focus: focus})
+func (m *Manager) Preview(ctx context.Context, params CondenseParams) (Preview, error) {
+	return reading(m, params.TaskID, func(t *task) (Preview, error) {
+		o, err := t.manualOrder(params)
 		if err != nil {
 			return Preview{}, err
 		}

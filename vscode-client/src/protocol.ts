@@ -305,7 +305,43 @@ export interface FoundLog {
   modifiedAt: string;
 }
 
+/** The context written out for people. */
+export interface Sent {
+  text: string;
+  tokens: number;
+}
+
+/** A message that is in the context, but not whole. */
+export interface Cut {
+  handle: string;
+  characters: number;
+  sentCharacters: number;
+  sentTokens: number;
+}
+
+/** Who writes narratives and who pays: in a few words, and in sentences. */
+export interface Writers {
+  name: string;
+  text: string;
+}
+
+export interface GatewayHealth {
+  id: string;
+  upstream: string;
+  /** Set for the gateway of a `condenser run`. */
+  agent?: string;
+  /** The POSTs that were answered, those that belonged to a task, and the last such task. */
+  requests: number;
+  turns: number;
+  taskId?: string;
+  lastRequestAt?: string;
+  /** What was wrong with the last request, and the remedy. */
+  problem?: string;
+}
+
 export interface Gateway {
+  /** Names it in gateway/list. */
+  id: string;
   url: string;
   /** False while another process serves the URL; this one takes over when that one ends. */
   hosting: boolean;
@@ -332,7 +368,10 @@ export interface Requests {
   /** `pending` is tokens that the caller will add to the context; they count towards the thresholds. */
   "context/prepare": [TaskRef & { pending?: number }, Context];
   "context/condense": [TaskRef & { focus?: string; target?: number; narrative?: string; covers?: string }, Condensation];
-  "context/preview": [TaskRef & { focus?: string }, Preview];
+  "context/preview": [TaskRef & { focus?: string; narrative?: string; covers?: string }, Preview];
+  /** With a handle, that one message's text. */
+  "context/sent": [TaskRef & { as?: "text" | "json"; handle?: string }, Sent];
+  "context/cuts": [TaskRef, { cuts: Cut[] }];
   "context/handoff": [TaskRef, { text: string }];
   /** Ends the task's summary job; a context/prepare that waits for it uses the builtin. */
   "context/cancel": [TaskRef, Status];
@@ -340,15 +379,18 @@ export interface Requests {
   "context/status": [TaskRef, Status];
   "context/overflow": [TaskRef & { error: string }, Context];
   "store/stats": [Partial<TaskRef>, Stats];
-  "store/prune": [{ olderThanDays: number; dryRun?: boolean }, { tasks: TaskSummary[] }];
+  "store/prune": [{ olderThanDays: number; dryRun?: boolean; taskIds?: string[] }, { tasks: TaskSummary[] }];
   "logs/find": [object, { logs: FoundLog[] }];
   "summary/configure": [SummaryAccess, null];
   "summary/test": [object, { summarizer: string; text: string; cost: Spend }];
+  "summary/writers": [object, Writers];
   /** Replaces all that the client has set. Later layers lie over earlier ones. */
   "settings/set": [{ layers: SettingsLayer[] }, SettingsReport];
   "settings/get": [object, SettingsReport];
   "gateway/start": [{ upstream: string; port?: number; window?: number }, Gateway];
-  "gateway/stop": [object, null];
+  /** With no upstream, stops all. */
+  "gateway/stop": [{ upstream?: string }, null];
+  "gateway/list": [object, { gateways: GatewayHealth[] }];
 }
 
 /** For workspace/executeCommand. The arguments are the task id and, for compress-now, a focus. */
