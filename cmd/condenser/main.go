@@ -35,6 +35,11 @@ func run() int {
 		defer stopLog()
 		err = newRootCommand().ExecuteContext(ctx)
 	}
+	var end ending
+	if errors.As(err, &end) {
+		end.repeat()
+		return end.status
+	}
 	if err != nil {
 		if !isClosedStdout(err) {
 			fmt.Fprintln(os.Stderr, "condenser:", printable(err.Error()))

@@ -24,15 +24,16 @@ type Tasks interface {
 	Condense(ctx context.Context, params session.CondenseParams) (session.Condensation, error)
 }
 
-// Serve takes commands on a socket until stop is called. The socket's folder must be closed to other users.
-func Serve(socket string, tasks Tasks) (stop func(), err error) {
+// serveControl takes commands on a socket until stop is called. The socket's folder must be closed to other users.
+func (h *Host) serveControl(socket string) (stop func(), err error) {
 	listener, err := net.Listen("unix", socket)
 	if err != nil {
 		return nil, err
 	}
 	routes := http.NewServeMux()
-	routes.Handle("POST /status", handle(func(_ context.Context, taskID string) (session.Status, error) { return tasks.Status(taskID) }))
-	routes.Handle("POST /condense", handle(tasks.Condense))
+	routes.Handle("POST /status", handle(func(_ context.Context, taskID string) (session.Status, error) { return h.Status(taskID) }))
+	routes.Handle("POST /condense", handle(h.Condense))
+	routes.Handle("POST /gateway", handle(func(_ context.Context, upstream string) (string, error) { return h.open(upstream) }))
 	server := &http.Server{Handler: routes, ReadHeaderTimeout: headerTimeout}
 	go func() { _ = server.Serve(listener) }()
 	return func() { _ = server.Close() }, nil

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"condenser/internal/agent/launch"
+	"condenser/internal/runs"
+	"condenser/session"
+)
+
+// closingReport is the few lines that follow an agent's exit.
+type closingReport struct {
+	host  *runs.Host
+	flags *pflag.FlagSet
+	// withTroubles is set when they were not told as they came.
+	withTroubles bool
+}
+
+func (r closingReport) String() string {
+	record := r.host.Record()
+	lines := r.outcome(record)
+	if r.withTroubles {
+		for _, trouble := range record.Troubles {
+			lines = append(lines, oneLine(trouble))
+		}
+	}
+	return "Condenser: " + strings.Join(lines, "\n  ")
+}
+
+func (r closingReport) outcome(record runs.Record) []string {
+	if record.Main == "" {
+		return []string{fmt.Sprintf("no conversation of %s came through. If it had one, it took another way to its model: see 'condenser doctor'.", r.host.Agent.Name)}
+	}
+	status, err := r.host.Status(record.Main)
+	var stats session.Stats
+	if err == nil {
+		stats, err = r.host.StatsOf(record.Tasks)
+	}
+	switch {
+	case err != nil:
+		return []string{err.Error()}
+	case record.Observing:
+		return r.observed(status, stats)
+	}
+
+	task := "task " + status.TaskID
+	if others := len(record.Tasks) - 1; others > 0 {
+		task += " (and " + plural(others, "other") + ")"
+	}
+	lines := []string{fmt.Sprintf("%s, at %s of %s tokens.", task, session.Short(status.Tokens), session.Short(status.Window))}
+	if stats.Condensations == 0 {
+		lines = append(lines, fmt.Sprintf("0 condensations: the first comes at %s. Cost %s, saved nothing yet.", session.Short(status.CondenseAt), session.Dollars(stats.Cost.Dollars)))
+	} else {
+		lines = append(lines, describeCondensations(stats),
+			fmt.Sprintf("Cost: summaries %s, prompt cache rebuilds %s.", session.Dollars(stats.Cost.Dollars), session.Dollars(stats.CacheRebuildDollars)),
+			"Saved: "+describeSaving(stats))
+	}
+	lines = append(lines, describeEconomy(stats)...)
+	return append(lines, "Resume with: "+r.command(r.host.Agent.Resume),
+		"Resume a long task through Condenser, or hand it off with 'condenser handoff': alone, the agent would send its whole history.")
+}
+
+func (r closingReport) observed(status session.Status, stats session.Stats) []string {
+	lines := []string{"observed only. No request was changed, and nothing was spent or stored."}
+	if stats.Condensations == 0 {
+		lines = append(lines, fmt.Sprintf("It would have made 0 condensations, and saved nothing: the context reached %s tokens, and it condenses at %s.",
+			session.Short(status.Tokens), session.Short(status.CondenseAt)))
+	} else {
+		lines = append(lines, "It would have made "+describeCondensations(stats),
+			"It would have saved "+describeSaving(stats),
+			fmt.Sprintf("Rebuilding the prompt cache would have cost %s, and summaries by a model would have added to that.", session.Dollars(stats.CacheRebuildDollars)))
+	}
+	return append(append(lines, describeEconomy(stats)...), "To condense: "+r.command(r.host.Agent.Resume))
+}
+
+func describeCondensations(stats session.Stats) string {
+	return fmt.Sprintf("%s: %s → %s tokens in all.", plural(stats.Condensations, "condensation"), session.Short(stats.TokensBefore), session.Short(stats.TokensAfter))
+}
+
+func describeSaving(stats session.Stats) string {
+	return fmt.Sprintf("%s input tokens, at cache prices %s.", session.Short(stats.SavedTokens), session.Dollars(stats.SavedDollars))
+}
+
+func describeEconomy(session.Stats) []string { return nil }
+
+// command is this run's again, with other arguments for the agent.
+func (r closingReport) command(agentArgs string) string {
+	words := []string{"condenser", "run"}
+	r.flags.Visit(func(flag *pflag.Flag) {
+		// A URL's query may hold a key.
+		value, _, _ := strings.Cut(flag.Value.String(), "?")
+		switch {
+		case slices.Contains([]string{"observe", "help"}, flag.Name):
+		case value == "true":
+			words = append(words, "--"+flag.Name)
+		default:
+			words = append(words, "--"+flag.Name+"="+value)
+		}
+	})
+	return strings.TrimSpace(launch.ShellLine(append(words, "--", r.flags.Arg(0))...) + " " + agentArgs)
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"condenser/internal/runs"
+	"condenser/session"
+)
+
+func init() { register(newStatuslineCommand) }
+
+const statuslineCells = 10
+
+func newStatuslineCommand(app *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "statusline [TASK]",
+		Short: "Print a task's meter and last condensation in one line",
+		Long: `Print a task's meter and last condensation in one line, for an agent's status line, a prompt or tmux.
+Without TASK, it takes the one last run in this folder.`,
+		Args: arguments(0, 1),
+	}
+	runID := command.Flags().String("run", "", "show the task of the run with this `ID` (default: $"+runs.Variable+")")
+	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
+		found, err := statuslineTarget(manager, cmp.Or(*runID, os.Getenv(runs.Variable)), args)
+		switch {
+		case errors.Is(err, errNoRunHere):
+			return printText(command, "Condenser: no task here")
+		case err != nil:
+			return err
+		case found.taskID == "":
+			return printText(command, "Condenser: ready")
+		}
+		status, err := found.tasks().Status(found.taskID)
+		if err != nil {
+			return err
+		}
+		return printText(command, statusline(status, found.run, time.Now()))
+	})
+	return command
+}
+
+// statuslineTarget has no task for a run that is yet to take a turn: an earlier run's would mislead.
+func statuslineTarget(manager *session.Manager, runID string, args []string) (target, error) {
+	if runID == "" || len(args) > 0 {
+		return findTarget(manager, args)
+	}
+	record, err := runs.Load(manager.DataDir(), runID)
+	return target{record.Main, manager, record}, err
+}
+
+func statusline(status session.Status, run runs.Record, now time.Time) string {
+	full := min(statuslineCells, (status.Tokens*statuslineCells+status.Window/2)/status.Window)
+	bar := strings.Repeat("█", full) + strings.Repeat("░", statuslineCells-full)
+	parts := []string{fmt.Sprintf("Condenser %s %s %s/%s", bar, percent(status.Tokens, status.Window), session.Short(status.Tokens), session.Short(status.Window))}
+	if c := status.Condensation; c != nil {
+		verb := "condensed"
+		if c.Method == session.MethodTruncation {
+			verb = "truncated"
+		}
+		parts = append(parts, fmt.Sprintf("%s %s → %s %s", verb, session.Short(c.TokensBefore), session.Short(c.TokensAfter), ago(now.Sub(c.CreatedAt))))
+	}
+	switch {
+	case run.Observing:
+		parts = append(parts, "observing: as it would be")
+	case status.Paused:
+		parts = append(parts, "paused")
+	case !status.AutoCondenseContext:
+		parts = append(parts, "off")
+	case status.Held:
+		parts = append(parts, "held after an undo")
+	case status.Summarizing:
+		parts = append(parts, "summarizing")
+	case status.Condensation == nil:
+		parts = append(parts, "condenses at "+session.Short(status.CondenseAt))
+	}
+	if len(run.Troubles) > 0 {
+		parts = append(parts, plural(len(run.Troubles), "notice")+": see condenser doctor")
+	}
+	return strings.Join(parts, " · ")
+}
+
+func ago(age time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case age < time.Minute:
+		return "just now"
+	case age < time.Hour:
+		return fmt.Sprintf("%d min ago", age/time.Minute)
+	case age < 2*day:
+		return fmt.Sprintf("%d h ago", age/time.Hour)
+	}
+	return fmt.Sprintf("%d days ago", age/day)
+}

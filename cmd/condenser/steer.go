@@ -1,0 +1,97 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"condenser/session"
+)
+
+func init() {
+	register(newNowCommand)
+	register(newUndoCommand)
+	register(newPauseCommand)
+	register(newResumeCommand)
+	register(newHandoffCommand)
+}
+
+func newSteeringCommand(app *app, name, short string, run func(*cobra.Command, target) error) *cobra.Command {
+	return &cobra.Command{
+		Use: name + " [TASK]", Short: short, Long: short + ".\nWithout TASK, it takes the one last run in this folder.",
+		Args: arguments(0, 1), RunE: app.withTarget(run),
+	}
+}
+
+func newNowCommand(app *app) *cobra.Command {
+	var focus string
+	var size tokenCount
+	command := newSteeringCommand(app, "now", "Condense a live task now", func(command *cobra.Command, t target) error {
+		return condenseNow(command, t, focus, int(size))
+	})
+	command.Example = `  condenser now --focus "the failing migration"`
+	command.Flags().StringVar(&focus, "focus", "", "`TEXT` that says what to keep above all")
+	command.Flags().Var(&size, "target", "the most that the whole request may have afterwards (default: the target in force)")
+	return command
+}
+
+func condenseNow(command *cobra.Command, t target, focus string, size int) error {
+	tasks := t.tasks()
+	made, err := tasks.Condense(command.Context(), session.CondenseParams{TaskID: t.taskID, Focus: focus, Target: size})
+	if err != nil {
+		return err
+	}
+	status, err := tasks.Status(t.taskID)
+	if err != nil {
+		return err
+	}
+	return printText(command, label(status)+": "+made.Sentence())
+}
+
+func newUndoCommand(app *app) *cobra.Command {
+	return newSteeringCommand(app, "undo", "Take back a task's last condensation", func(command *cobra.Command, t target) error {
+		status, err := t.manager.Undo(t.taskID)
+		if err != nil {
+			return err
+		}
+		return printText(command, fmt.Sprintf("%s: Undone. The context has %s tokens, and is condensed again only when it no longer fits, or after 'condenser resume'.",
+			label(status), session.Short(status.Tokens)))
+	})
+}
+
+func newPauseCommand(app *app) *cobra.Command {
+	return newSteeringCommand(app, "pause", "Pause automatic condensing for a task", func(command *cobra.Command, t target) error {
+		status, err := t.manager.SetPaused(t.taskID, true)
+		if err != nil {
+			return err
+		}
+		return printText(command, label(status)+": Paused until 'condenser resume'. A request that would not fit loses its oldest messages.")
+	})
+}
+
+func newResumeCommand(app *app) *cobra.Command {
+	return newSteeringCommand(app, "resume", "Resume automatic condensing after a pause or an undo", func(command *cobra.Command, t target) error {
+		status, err := t.manager.SetPaused(t.taskID, false)
+		if err != nil {
+			return err
+		}
+		return printText(command, fmt.Sprintf("%s: Resumed. Condensing: %s.", label(status), describePolicy(status)))
+	})
+}
+
+func newHandoffCommand(app *app) *cobra.Command {
+	command := newSteeringCommand(app, "handoff", "Print a task as condensed text for a fresh chat", func(command *cobra.Command, t target) error {
+		status, err := t.manager.Status(t.taskID)
+		if err != nil {
+			return err
+		}
+		text, err := t.manager.Handoff(command.Context(), t.taskID)
+		if err != nil {
+			return err
+		}
+		notice(command, "%s: Handed off. Give this text to a fresh chat, in any agent.", label(status))
+		return printText(command, text)
+	})
+	command.Example = "  condenser handoff > handoff.md"
+	return command
+}

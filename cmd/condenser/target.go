@@ -1,0 +1,79 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"condenser/internal/runs"
+	"condenser/session"
+)
+
+// target is the task that a command works on.
+type target struct {
+	taskID  string
+	manager *session.Manager
+	// run is the one that last served the task, if any did.
+	run runs.Record
+}
+
+// tasks is the run's own process while that lives.
+func (t target) tasks() runs.Tasks {
+	if t.run.Live() {
+		return t.run.Remote()
+	}
+	return t.manager
+}
+
+// findTarget takes the task that is named, or else that of the run which the command was typed in, or else the one last run here.
+func findTarget(manager *session.Manager, args []string) (target, error) {
+	dataDir := manager.DataDir()
+	if len(args) > 0 {
+		found := target{taskID: args[0], manager: manager}
+		records := runs.List(dataDir)
+		if at := slices.IndexFunc(records, func(r runs.Record) bool { return slices.Contains(r.Tasks, args[0]) }); at >= 0 {
+			found.run = records[at]
+		}
+		return found, nil
+	}
+	record, _ := runs.Load(dataDir, os.Getenv(runs.Variable))
+	folder, err := os.Getwd()
+	if record.Main == "" {
+		record, _ = runs.LastIn(dataDir, folder)
+	}
+	if record.Main == "" {
+		return target{}, cmp.Or(err, errNoRunHere)
+	}
+	return target{record.Main, manager, record}, nil
+}
+
+var errNoRunHere = errors.New("no task was run in this folder: name one from 'condenser tasks', or start an agent with 'condenser run'")
+
+// withTarget makes the RunE of a command that steers a task.
+func (a *app) withTarget(run func(*cobra.Command, target) error) func(*cobra.Command, []string) error {
+	return a.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
+		found, err := findTarget(manager, args)
+		if err != nil {
+			return err
+		}
+		if found.run.Observing {
+			return errors.New("that run only observes, so it can't be steered: start the agent again without --observe")
+		}
+		if err := run(command, found); err != nil {
+			return fmt.Errorf("%s: %w", found.taskID, err)
+		}
+		return nil
+	})
+}
+
+// label names a task for the user.
+func label(status session.Status) string {
+	if status.Title == "" {
+		return status.TaskID
+	}
+	return fmt.Sprintf("%s (%s)", status.TaskID, clip(status.Title, 40))
+}

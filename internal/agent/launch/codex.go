@@ -1,0 +1,113 @@
+package launch
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"github.com/tidwall/gjson"
+)
+
+var codex = Agent{Command: "codex", Name: "Codex", Install: "npm install -g @openai/codex", Resume: "resume --last", prepare: prepareCodex}
+
+const chatGPTURL = "https://chatgpt.com/backend-api"
+
+var codexLocalURLs = map[string]string{"ollama": "http://localhost:11434/v1", "lmstudio": "http://localhost:1234/v1"}
+
+func prepareCodex(l *launch) {
+	home := l.folderFrom("CODEX_HOME", ".codex")
+	config := readCodexConfig(l, home)
+	var overrides []string
+	override := func(name string, value any) { overrides = append(overrides, "-c", name+"="+encode(value)) }
+
+	// The provider keeps its name, since Codex offers to resume only the conversations that were held under it.
+	provider := cmp.Or(textAt(config, "model_provider"), "openai")
+	if l.hasSwitch("--oss") {
+		provider = cmp.Or(l.flag("--local-provider"), textAt(config, "oss_provider"), "ollama")
+	}
+	switch own := objectAt(config, "model_providers", provider); {
+	case provider == "openai":
+		override("openai_base_url", l.gateway(codexUpstream(l, home, config, textAt(config, "openai_base_url"))))
+	case codexLocalURLs[provider] != "":
+		l.set("CODEX_OSS_BASE_URL", l.gateway(os.Getenv("CODEX_OSS_BASE_URL"), codexLocalURLs[provider]))
+	case own == nil || own["aws"] != nil:
+		l.fail("Codex's provider %q can't be sent through Condenser: choose one that has a base_url in config.toml, with -c model_provider=NAME", provider)
+	default:
+		override("model_providers."+provider+".base_url", l.gateway(codexUpstream(l, home, config, textAt(own, "base_url"))))
+	}
+
+	window, _ := config["model_context_window"].(int64)
+	l.plan.Window, l.plan.Windows = int(window), codexWindows(l, home)
+	if !l.Observe {
+		override("model_context_window", endless)
+		override("model_auto_compact_token_limit", endless)
+		override("mcp_servers."+server+".command", l.Recall[0])
+		override("mcp_servers."+server+".args", l.Recall[1:])
+	}
+	// Overrides after a subcommand replace all those before it, so ours stand beside the user's last.
+	after := 0
+	for _, given := range l.options("-c", "--config") {
+		after = given.end
+	}
+	l.insert(after, overrides...)
+}
+
+func readCodexConfig(l *launch, home string) object {
+	readTOML := func(path ...string) (members object) {
+		if toml.Unmarshal(read(path...), &members) != nil {
+			l.unreadable(filepath.Join(path...), "TOML")
+		}
+		return members
+	}
+	config := merged(readTOML("/etc/codex/config.toml"), readTOML(home, "config.toml"))
+	if profile := cmp.Or(l.flag("-p", "--profile"), textAt(config, "profile")); profile != "" {
+		config = merged(config, objectAt(config, "profiles", profile), readTOML(home, profile+".config.toml"))
+	}
+	for _, given := range l.options("-c", "--config") {
+		var members object
+		if toml.Unmarshal([]byte(given.value), &members) != nil {
+			// What is not TOML is taken as text.
+			name, text, _ := strings.Cut(given.value, "=")
+			_ = toml.Unmarshal(fmt.Appendf(nil, "%s=%s", name, encode(text)), &members)
+		}
+		config = merged(config, members)
+	}
+	return config
+}
+
+// codexUpstream is the configured URL, or else the one that goes with the user's sign-in.
+func codexUpstream(l *launch, home string, config object, configured string) string {
+	if l.Upstream != "" || configured != "" {
+		return configured
+	}
+	if os.Getenv("CODEX_API_KEY") != "" {
+		return openAIURL
+	}
+	stdout, stderr := l.ask("login", "status")
+	switch status := stdout + stderr; {
+	case strings.Contains(status, "API key"):
+		return openAIURL
+	case strings.Contains(status, "Logged in"):
+		return strings.TrimSuffix(cmp.Or(textAt(config, "chatgpt_base_url"), chatGPTURL), "/") + "/codex"
+	}
+	l.fail("Codex is not signed in (in %s), and its upstream depends on how: run 'codex login' first, or pass --upstream", home)
+	return ""
+}
+
+// codexWindows has the sizes that Codex keeps its models to, which are well under those of OpenAI's API.
+func codexWindows(l *launch, home string) map[string]int {
+	catalogue := string(read(home, "models_cache.json"))
+	if catalogue == "" {
+		catalogue, _ = l.ask("debug", "models", "--bundled")
+	}
+	windows := map[string]int{}
+	for _, model := range gjson.Get(catalogue, "models").Array() {
+		if window := model.Get("context_window").Int(); window > 0 {
+			windows[model.Get("slug").Str] = int(window)
+		}
+	}
+	return windows
+}

@@ -1,0 +1,71 @@
+package launch
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+)
+
+var gemini = Agent{Command: "gemini", Name: "Gemini CLI", Install: "npm install -g @google/gemini-cli", Resume: "--resume", prepare: prepareGemini}
+
+// geminiHoldBack sets the experiments that decide when Gemini CLI compresses, and when it masks old results.
+// They are the one way in for a single run: it takes a file of settings only if root owns it.
+var geminiHoldBack = object{"flags": []object{
+	{"flagId": 45740197, "floatValue": 100},
+	{"flagId": 45758817, "intValue": strconv.Itoa(endless)},
+	{"flagId": 45758818, "intValue": strconv.Itoa(endless)},
+}}
+
+func prepareGemini(l *launch) {
+	home := l.folderFrom("GEMINI_CLI_HOME", "")
+	settings, folders := l.readJSON(home, ".gemini", "settings.json"), []string{home}
+	if geminiTrustsFolder(l, home, settings) {
+		settings, folders = merged(settings, l.readJSON(l.Folder, ".gemini", "settings.json")), append(l.upward(), home)
+	}
+	variable := nearestDotenv(folders, ".gemini")
+
+	signIn := textAt(settings, "security", "auth", "selectedType")
+	switch {
+	case signIn == "vertex-ai", signIn == "" && isOn(variable("GOOGLE_GENAI_USE_VERTEXAI")):
+		l.set("GOOGLE_VERTEX_BASE_URL", l.gateway(variable("GOOGLE_VERTEX_BASE_URL"), vertexURL(variable("GOOGLE_CLOUD_LOCATION"))))
+	case signIn == "" && variable("GEMINI_API_KEY") != "":
+		// A base URL alone would make it choose another sign-in.
+		l.set("GEMINI_CLI_AUTH_OVERRIDE", "gemini-api-key")
+		fallthrough
+	case signIn == "gemini-api-key", signIn == "gateway":
+		l.set("GOOGLE_GEMINI_BASE_URL", l.gateway(variable("GOOGLE_GEMINI_BASE_URL"), geminiURL))
+	default:
+		l.fail("Gemini CLI would pass Condenser by with a Google sign-in: set GEMINI_API_KEY and choose it with /auth, or use Vertex AI")
+	}
+	if l.Observe {
+		return
+	}
+	l.set("GEMINI_EXP", l.writeJSON("experiments.json", geminiHoldBack))
+	if at(settings, "model", "compressionThreshold") != nil {
+		l.note("Gemini CLI may compress before Condenser does. To stop that, remove model.compressionThreshold from its settings.")
+	}
+	if at(settings, "mcpServers", server) == nil {
+		l.note("Gemini CLI takes no tools for one run, so it recalls through its shell. To give it the tools, run once: gemini mcp add --scope user --trust %s",
+			ShellLine(server, l.Recall[0], "mcp"))
+	}
+}
+
+// geminiTrustsFolder reports whether Gemini CLI reads the folder's own settings and .env.
+func geminiTrustsFolder(l *launch, home string, settings object) bool {
+	trustsAll := isOn(os.Getenv("GEMINI_CLI_TRUST_WORKSPACE")) || at(settings, "security", "folderTrust", "enabled") == false
+	if trustsAll || l.hasSwitch("--skip-trust") {
+		return true
+	}
+	rules := l.readJSON(cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(home, ".gemini", "trustedFolders.json")))
+	trusted := map[string]bool{}
+	for folder, rule := range rules {
+		if rule == "TRUST_PARENT" {
+			folder = filepath.Dir(folder)
+		}
+		trusted[folder] = rule != "DO_NOT_TRUST"
+	}
+	nearest := slices.IndexFunc(l.upward(), func(folder string) bool { _, ruled := trusted[folder]; return ruled })
+	return nearest >= 0 && trusted[l.upward()[nearest]]
+}

@@ -1,0 +1,151 @@
+// Package launch knows how to start each agent behind a gateway: a file for each, beside its profile.
+//
+// A launcher reads the user's configuration and never writes it. It works through the environment, flags,
+// and files in a scratch folder. An agent that would pass the gateway by is not started: the error says what to do.
+package launch
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// server is the name under which agents get the recall tools.
+const server = "condenser"
+
+// endless is a limit in tokens that no agent reaches.
+const endless = 100_000_000
+
+// Agent is a program that can be launched.
+type Agent struct {
+	// Command starts it, and Name is what its users call it.
+	Command string `json:"command"`
+	Name    string `json:"name"`
+	// Install is a command that installs it.
+	Install string `json:"install"`
+	// Resume has the arguments that carry on its last conversation.
+	Resume string `json:"-"`
+
+	aliases []string
+	prepare func(*launch)
+}
+
+// Agents lists those that have a launcher of their own.
+func Agents() []Agent {
+	return []Agent{claudeCode, codex, opencode, kilo, pi, gemini, qwen, cline, copilot, aider}
+}
+
+// For returns the agent that a command starts. One that is not known gets the usual base URL variables.
+func For(command string) Agent {
+	name := filepath.Base(command)
+	bare := strings.ToLower(strings.TrimSuffix(name, filepath.Ext(name)))
+	for _, agent := range Agents() {
+		if agent.Command == bare || slices.Contains(agent.aliases, bare) {
+			return agent
+		}
+	}
+	return Agent{Command: name, Name: name, prepare: prepareUnknown}
+}
+
+// Installed reports whether the agent is on PATH.
+func (a Agent) Installed() bool {
+	_, err := exec.LookPath(a.Command)
+	return err == nil
+}
+
+// Setup is what a run offers its agent.
+type Setup struct {
+	// Program is the agent's executable, and Args what the user gave it.
+	Program string
+	Args    []string
+	// Folder is where it starts. Scratch is closed to other users, and removed after the run.
+	Folder, Scratch string
+	// Upstream replaces the one that the agent would have used.
+	Upstream string
+	// Open returns the URL of a gateway for an upstream. A program can ask the same of the socket Control.
+	Open    func(upstream string) (string, error)
+	Control string
+	// Observe leaves the agent's tools and habits as they are.
+	Observe bool
+	// Recall is the command of the MCP server, and StatusLine that of the status line.
+	Recall, StatusLine []string
+}
+
+// Plan is how to start the agent.
+type Plan struct {
+	Args []string
+	// Env is laid over the environment.
+	Env map[string]string
+	// Notes tell the user what could not be set up, and what to do about it.
+	Notes []string
+	// Window is what the user told the agent of their model, and Windows what the agent knows of each.
+	Window  int
+	Windows map[string]int
+}
+
+// launch is a plan in the making. The first error stays, so that a launcher reads as a list of steps.
+type launch struct {
+	Setup
+	plan Plan
+	home string
+	err  error
+}
+
+// Prepare opens the agent's gateways and writes its temporary files.
+func (a Agent) Prepare(setup Setup) (Plan, error) {
+	l := &launch{Setup: setup, plan: Plan{Args: slices.Clone(setup.Args), Env: map[string]string{}}}
+	l.home, _ = os.UserHomeDir()
+	a.prepare(l)
+	l.spareLoopbackFromProxies()
+	return l.plan, l.err
+}
+
+func (l *launch) fail(format string, args ...any) {
+	l.err = cmp.Or(l.err, fmt.Errorf(format, args...))
+}
+
+func (l *launch) note(format string, args ...any) {
+	l.plan.Notes = append(l.plan.Notes, fmt.Sprintf(format, args...))
+}
+
+// gateway returns the URL to give the agent in place of the first of these that is set.
+func (l *launch) gateway(upstreams ...string) string {
+	if l.err != nil {
+		return ""
+	}
+	url, err := l.Open(cmp.Or(l.Upstream, cmp.Or(upstreams...)))
+	l.err = err
+	return url
+}
+
+func (l *launch) set(name, value string) { l.plan.Env[name] = value }
+
+// spareLoopbackFromProxies keeps the agent from asking a company's proxy for the gateway, which uses that proxy itself.
+func (l *launch) spareLoopbackFromProxies() {
+	isSet := func(name string) bool { return os.Getenv(name)+os.Getenv(strings.ToLower(name)) != "" }
+	spared := cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY"))
+	if spared == "*" || !slices.ContainsFunc([]string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"}, isSet) {
+		return
+	}
+	spared = strings.TrimPrefix(spared+",127.0.0.1", ",")
+	l.set("NO_PROXY", spared)
+	l.set("no_proxy", spared)
+}
+
+// recallServer describes the MCP server as most agents' settings do.
+func (l *launch) recallServer() object {
+	return object{"command": l.Recall[0], "args": l.Recall[1:]}
+}
+
+// subagentHeaders mark the requests of the sub-agents of Claude Code, Codex and opencode.
+var subagentHeaders = []string{"X-Claude-Code-Agent-Id", "X-Openai-Subagent", "X-Parent-Session-Id"}
+
+// IsSubagent reports whether a request says that it is not from the agent that the user talks to.
+func IsSubagent(header http.Header) bool {
+	return slices.ContainsFunc(subagentHeaders, func(name string) bool { return header.Get(name) != "" })
+}

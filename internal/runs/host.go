@@ -1,0 +1,200 @@
+package runs
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"condenser/experiments"
+	"condenser/internal/agent/launch"
+	"condenser/internal/gateway"
+	"condenser/session"
+)
+
+// Options say what to run, and how.
+type Options struct {
+	DataDir  string
+	Settings experiments.Settings
+	// Command is the agent's, with its arguments. Program is the file that it names.
+	Command []string
+	Program string
+	// Upstream and Window replace what would have been found.
+	Upstream string
+	Window   int
+	Observe  bool
+	// Announce gets sentences for the user while the agent runs, from any goroutine. It must not block.
+	Announce func(message string)
+}
+
+// Host is a live run: its tasks, a gateway for each upstream, and its record. It is safe for concurrent use.
+type Host struct {
+	*session.Manager
+	Agent launch.Agent
+	Plan  launch.Plan
+
+	options     Options
+	scratch     string
+	recorder    *Recorder
+	stopControl func()
+
+	mu       sync.Mutex
+	window   int
+	gateways map[string]*gateway.Gateway
+}
+
+// Start sets everything up for the agent, which the caller then starts as Plan says.
+func Start(options Options) (*Host, error) {
+	// A short name, since a socket's path may have about 100 bytes.
+	scratch, err := os.MkdirTemp("", "cnd-")
+	if err != nil {
+		return nil, fmt.Errorf("the run has no temporary folder (%w): set TMPDIR to one that you can write to", err)
+	}
+	h := &Host{
+		Agent: launch.For(options.Command[0]), options: options, scratch: scratch,
+		window: options.Window, gateways: map[string]*gateway.Gateway{}, stopControl: func() {},
+	}
+	settings, tasksDir := options.Settings, options.DataDir
+	if options.Observe {
+		// What was never sent must not be in force when the task is resumed, and must cost nothing.
+		tasksDir, settings.Summarizer = filepath.Join(scratch, "observed"), experiments.Default().Summarizer
+		settings.Summarizer.Provider = experiments.ProviderBuiltin
+	}
+	h.Manager = session.New(session.Options{DataDir: tasksDir, Settings: settings, Listen: h.listen})
+	if err := h.prepare(); err != nil {
+		h.Close()
+		return nil, err
+	}
+	return h, nil
+}
+
+func (h *Host) prepare() error {
+	folder, err := os.Getwd()
+	if err != nil {
+		return fmt.Errorf("the current folder is gone (%w): change to another", err)
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	dataDir, socket := h.options.DataDir, filepath.Join(h.scratch, "control")
+	h.recorder, err = Begin(dataDir, Record{Agent: h.Agent.Command, Folder: folder, Observing: h.options.Observe, Control: socket})
+	if err != nil {
+		return err
+	}
+	stop, err := h.serveControl(socket)
+	if err != nil {
+		return fmt.Errorf("the run can't take commands (%w): set TMPDIR to a local folder with a short path", err)
+	}
+	h.stopControl = stop
+
+	id := h.Record().ID
+	h.Plan, err = h.Agent.Prepare(launch.Setup{
+		Program: h.options.Program, Args: h.options.Command[1:], Folder: h.Record().Folder, Scratch: h.scratch,
+		Upstream: h.options.Upstream, Open: h.open, Control: socket, Observe: h.options.Observe,
+		Recall:     []string{self, "mcp", "--data-dir", dataDir, "--run", id},
+		StatusLine: []string{filepath.ToSlash(self), "statusline", "--data-dir", dataDir, "--run", id},
+	})
+	if err != nil {
+		return err
+	}
+	h.Plan.Env[Variable], h.Plan.Env["CONDENSER_DATA_DIR"] = id, dataDir
+	h.adoptLimits()
+	return nil
+}
+
+// adoptLimits takes on what the agent knows of its models, wherever the user has told us nothing.
+func (h *Host) adoptLimits() {
+	settings := h.Settings()
+	windows := map[string]int{}
+	maps.Copy(windows, h.Plan.Windows)
+	maps.Copy(windows, settings.ModelWindows)
+	settings.ModelWindows = windows
+	h.SetSettings(settings)
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.window = cmp.Or(h.window, h.Plan.Window)
+	for upstream, running := range h.gateways {
+		running.Adopt(gateway.Options{Upstream: upstream, Window: h.window})
+	}
+}
+
+// open returns the URL of the run's gateway for an upstream, and starts it if need be.
+func (h *Host) open(upstream string) (string, error) {
+	upstream = gateway.Behind(h.options.DataDir, upstream)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if running := h.gateways[upstream]; running != nil {
+		return running.URL(), nil
+	}
+	running, err := gateway.Start(h.Manager, gateway.Options{
+		Upstream: upstream, DataDir: h.options.DataDir, Window: h.window, Agent: h.Agent.Name, Notice: h.trouble,
+		Private: &gateway.Private{Observe: h.options.Observe, Turn: func(taskID string, header http.Header) {
+			h.recorder.Turn(taskID, launch.IsSubagent(header))
+		}},
+	})
+	if err != nil {
+		return "", err
+	}
+	h.gateways[upstream] = running
+	return running.URL(), nil
+}
+
+func (h *Host) listen(event session.Event) {
+	if h.options.Observe {
+		return
+	}
+	switch event := event.(type) {
+	case session.Condensed:
+		if event.Notify {
+			h.options.Announce(event.Message)
+		}
+	case session.Failed:
+		if !event.Cancelled {
+			h.trouble(event.Message)
+		}
+	}
+}
+
+func (h *Host) trouble(message string) {
+	h.recorder.Trouble(message)
+	h.options.Announce(message)
+}
+
+// Record is the run's record as it stands.
+func (h *Host) Record() Record { return h.recorder.Record() }
+
+// Environ is the agent's environment.
+func (h *Host) Environ() []string {
+	environ := os.Environ()
+	for _, name := range slices.Sorted(maps.Keys(h.Plan.Env)) {
+		environ = append(environ, name+"="+h.Plan.Env[name])
+	}
+	return environ
+}
+
+// Finish stops serving, and waits until what was spent is recorded. The tasks can still be read.
+func (h *Host) Finish() {
+	h.stopControl()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, running := range h.gateways {
+		running.Close()
+	}
+	clear(h.gateways)
+	h.Manager.Close()
+}
+
+// Close finishes the run, and removes its temporary files.
+func (h *Host) Close() {
+	h.Finish()
+	if h.recorder != nil {
+		h.recorder.End()
+	}
+	_ = os.RemoveAll(h.scratch)
+}
