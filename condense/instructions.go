@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"condenser/condense/excerpt"
+	"condenser/condense/ledger"
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
 )
@@ -30,6 +31,7 @@ func instructionsIn(history []Entry, start int) []instruction {
 	var found []instruction
 	newest := map[string]int{}
 	replied := false
+	lapsed := ledger.Lapsed(ledgerMessages(history))
 	for at := start; at < len(history); at++ {
 		entry := history[at]
 		replied = replied || entry.Role == chat.Assistant
@@ -38,7 +40,7 @@ func instructionsIn(history []Entry, start int) []instruction {
 				continue
 			}
 			for _, notice := range part.Notices() {
-				if !isInstruction(notice, !replied || entry.Role == chat.System) {
+				if !isInstruction(notice, !replied) || lapsed(at, notice) {
 					continue
 				}
 				i := instruction{at: at, handle: entry.Handle, text: notice.Text, opening: !replied}
@@ -63,10 +65,10 @@ func instructionsIn(history []Entry, start int) []instruction {
 	return found
 }
 
-// isInstruction also takes a text of no known purpose for one, if it stands where instructions do:
-// before the first reply, or in a system message.
-func isInstruction(notice chat.Notice, inTheirPlace bool) bool {
-	return notice.Kind == chat.Instruction || (notice.Kind == chat.Remark && inTheirPlace)
+// isInstruction also takes what only looks like news for one, if it stands before the first reply.
+func isInstruction(notice chat.Notice, opening bool) bool {
+	isNews := notice.Kind == chat.Event && !notice.Minor && notice.Job == ""
+	return notice.Kind == chat.Instruction || (isNews && opening)
 }
 
 func (i *instruction) word(entry Entry, part chat.Part) {

@@ -25,10 +25,11 @@ func Of(call chat.Part) Action {
 		action.Changes[i].Text = cmp.Or(action.Changes[i].Text, action.Words)
 	}
 	switch {
-	case action.Purpose == chat.Speaking:
+	case action.Purpose.Speaks():
 	case action.Purpose == chat.Shell && action.Subject != "":
 		reads, writes := shellFiles(action.Subject)
 		action.Reads = reads
+		action.Folder = cmp.Or(folderOf(action.Subject), action.Folder)
 		for _, path := range writes {
 			action.Changes = append(action.Changes, chat.Change{Path: path, Text: action.Subject})
 		}

@@ -1,6 +1,9 @@
 package excerpt
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // errorMarks are how compilers, test runners, shells and runtimes report a fault.
 // They are more than the bare word, which source code is full of.
@@ -45,4 +48,31 @@ func IsVerdict(line string) bool {
 		}
 	}
 	return strings.Contains(line, " error TS")
+}
+
+// badEnd is how a run's last lines say that it went wrong: a count of faults, or a word that source code seldom has bare.
+var badEnd = regexp.MustCompile(`\b[1-9]\d* (?:(?i:errors?|failed|failing|failures?)\b|(?:problems?|issues?)(?:$|[:.]| \(| found))|\b(?:ERROR|FAILED|FAILURE|FATAL)\b|` +
+	`(?:^|: )(?:error|Error|\w+Error|\w+Exception)[:\[]|\*\*\* .*(?:Error|Stop)|command not found|No such file|Permission denied|` +
+	`(?i:\b(?:build|compilation|tests?|task|command|check|lint|deploy\w*) failed\b|exit(?:ed with)? (?:status|code) [1-9])`)
+
+// Verdict returns the line by which an output says that its command failed, whatever the exit status was.
+// With wary it also believes weaker signs, in the last lines.
+func Verdict(output string, wary bool) string {
+	for line := range strings.Lines(output) {
+		if IsVerdict(line) {
+			return strings.TrimSpace(line)
+		}
+	}
+	if !wary {
+		return ""
+	}
+	const lastBytes = 600
+	for line := range strings.Lines(output[max(0, len(output)-lastBytes):]) {
+		line = strings.TrimSpace(line)
+		passed := strings.HasPrefix(line, "✓") || strings.HasPrefix(line, "✔") || strings.HasPrefix(line, "ok ") || strings.Contains(line, "PASS")
+		if !passed && badEnd.MatchString(line) {
+			return strings.ToValidUTF8(line, "")
+		}
+	}
+	return ""
 }

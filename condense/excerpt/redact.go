@@ -24,6 +24,7 @@ var (
 		"secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "accountkey", "signingkey", "encryptionkey",
 		"licensekey", "subscriptionkey", "credential", "credentials",
 	}
+	grantingParameters = []string{"key", "sig", "signature", "x-amz-signature", "x-goog-signature", "auth", "pass"}
 )
 
 const (
@@ -38,12 +39,24 @@ const (
 func Redact(text string) string {
 	var out strings.Builder
 	copied := 0
+	// ahead is the password of a command whose name has been passed. Other secrets may stand before it.
+	var ahead struct{ from, to int }
 	for at := 0; at < len(text); {
+		if at == ahead.from && ahead.to > at {
+			out.WriteString(text[copied:at] + Redacted)
+			copied, at = ahead.to, ahead.to
+			continue
+		}
 		if !isKeyByte(text[at]) {
 			at++
 			continue
 		}
 		end := skip(text, at, isKeyByte)
+		if ahead.from > at {
+			end = min(end, ahead.from)
+		} else {
+			ahead.from, ahead.to = flagPassword(text, text[at:end], end)
+		}
 		if from, to := secretAt(text, at, end); to > from {
 			out.WriteString(text[copied:from])
 			out.WriteString(Redacted)
@@ -70,9 +83,13 @@ func secretAt(text string, at, end int) (from, to int) {
 	case strings.HasSuffix(word, "-----BEGIN"):
 		return privateKey(text, end)
 	case strings.HasPrefix(rest, "://"):
-		return urlPassword(text, end+len("://"))
+		return urlSecret(text, end+len("://"))
 	case len(word) >= shortestKey && isKey(word):
 		return at, end
+	case isBotToken(word, rest):
+		return end + 1, skip(text, end+1, isKeyByte)
+	case strings.HasPrefix(rest, " ") && (word == "IDENTIFIED" || word == "identified" || word == "PASSWORD" && strings.HasPrefix(rest, " '")):
+		return sqlPassword(text, end)
 	case isDottedKey(word, rest):
 		return at, skip(text, end, func(c byte) bool { return isKeyByte(c) || c == '.' })
 	case word == "Bearer" || word == "bearer" || word == "Basic" || word == "token" && strings.HasSuffix(text[:at], "ization: "):
@@ -131,30 +148,25 @@ func privateKey(text string, at int) (from, to int) {
 	return from, skip(text, from, func(c byte) bool { return isKeyByte(c) || strings.IndexByte("+/=\r\n\\", c) >= 0 })
 }
 
-func urlPassword(text string, at int) (from, to int) {
-	end := skip(text, at, func(c byte) bool { return c > ' ' && strings.IndexByte("/\"'`<>", c) < 0 })
-	host := strings.LastIndexByte(text[at:end], '@')
-	colon := strings.IndexByte(text[at:end], ':')
-	if colon < 0 || host <= colon+1 || isPlaceholder(text[at+colon+1:at+host]) {
-		return 0, 0
-	}
-	return at + colon + 1, at + host
-}
-
 // assignedSecret returns the value in NAME=value, "name": "value" or --name value, if the name is a secret's.
 func assignedSecret(text, name string, at int) (from, to int) {
 	isQuote := func(c byte) bool { return c == '"' || c == '\'' || c == '\\' || c == '`' }
 	sign := skip(text, skip(text, at, isQuote), isBlank)
 	from = skip(text, sign, func(c byte) bool { return c == ':' || c == '=' || c == '>' })
-	if from == sign && !strings.HasPrefix(name, "--") || text[sign:from] == "::" {
+	isFlag := name[0] == '-' || strings.HasPrefix(name, "aws_") || name == "_authToken"
+	if (from == sign && !isFlag) || text[sign:from] == "::" {
 		return 0, 0
 	}
 	password, secret := kindOfName(name)
+	// In an address, the parameters that grant access have short names.
+	if before := at - len(name) - 1; before >= 0 && (text[before] == '?' || text[before] == '&') && slices.Contains(grantingParameters, strings.ToLower(name)) {
+		secret = true
+	}
 	if !password && !secret {
 		return 0, 0
 	}
 	opening := skip(text, from, isBlank)
-	tight := opening == at+1 && text[at] == '='
+	tight := opening == at+1 && (text[at] == '=' || name[0] == '-')
 	from = skip(text, opening, isQuote)
 	quoted := from > opening
 	inside := isValueByte
@@ -165,10 +177,11 @@ func assignedSecret(text, name string, at int) (from, to int) {
 	value := text[from:to]
 	code := !quoted && (to < len(text) && (text[to] == '(' || text[to] == '[') || isSelector(value))
 	switch {
-	case len(value) < 4 || code || isPlaceholder(value):
+	case len(value) < 4 || code || isPlaceholder(value) || value[0] == '-':
 		return 0, 0
 	case password && (quoted || tight && !strings.Contains(strings.ToLower(value), "password") || len(value) >= 7 && isRandom(value)),
 		len(value) >= shortestSecret && isRandom(value),
+		len(value) >= 2*shortestKey && tight && !strings.ContainsAny(value, "_ "),
 		len(value) >= shortestKey && (quoted || tight) && !strings.ContainsAny(value, "_/ ") && name == strings.ToUpper(name):
 		return from, skip(text, to, inside)
 	}
@@ -198,7 +211,7 @@ func kindOfName(name string) (password, secret bool) {
 	endsIn := func(suffix string) bool {
 		return len(plain) >= len(suffix) && string(plain[len(plain)-len(suffix):]) == suffix
 	}
-	return slices.ContainsFunc(passwordNames, endsIn) || strings.HasSuffix(name, "_PASS"),
+	return slices.ContainsFunc(passwordNames, endsIn) || strings.HasSuffix(name, "_PASS") || strings.HasSuffix(name, "-pass") || name == "SSHPASS",
 		slices.ContainsFunc(secretNames, endsIn) || strings.HasSuffix(name, "_KEY")
 }
 

@@ -16,6 +16,8 @@ var (
 	TagHistory         = declare("condensed_history")
 	TagPinned          = declare("pinned")
 	TagRules           = declare("rules")
+	TagPlan            = declare("being_followed")
+	TagRelayed         = declare("relayed")
 	TagEarlierSummary  = declare("earlier_summary")
 	TagNarrative       = declare("narrative")
 	TagEarlierRequests = declare("earlier_requests")

@@ -11,80 +11,171 @@ import (
 )
 
 // addCall notes the facts of one exchange.
-func (r *Record) addCall(at int, call chat.Part, x *exchange) {
+func (r *Record) addCall(at int, x *exchange) {
 	r.clock++
 	act, base, output := x.action, fact{from: at, at: at}, ""
 	if x.result != nil {
-		outcome := x.result.Outcome(act.Purpose)
-		outcome.Output = clean(outcome.Output)
+		outcome := x.result.Outcome(act.Action)
+		outcome.Output, outcome.Reason = clean(outcome.Output), clean(outcome.Reason)
 		base.at, base.outcome, output = x.resultAt, &outcome, outcome.Output
 	}
-	if !base.failed() && act.KeepsTodos {
-		r.plans = append(r.plans, planCall{call, output, at})
+	worked := x.result != nil && !base.failed()
+	r.working = !act.Purpose.Speaks()
+	if act.KeepsTodos && !base.failed() {
+		r.plans = append(r.plans, planCall{x.call, output, at})
 	}
 	r.addFiles(base, act)
 	switch {
-	case len(act.Reads) == 1 && (act.Purpose == chat.Reading || !base.failed() && len(act.Changes) == 0 && action.OnlyViews(act.Subject)):
+	case len(act.Reads) == 1 && (act.Purpose == chat.Reading || (worked && len(act.Changes) == 0 && action.OnlyViews(act.Subject))):
 		r.sight(output, names.Printed)
-		if file := excerpt.Redact(act.Reads[0]); x.result != nil && !base.failed() && call.Interpreter.IsRuleFile(path.Base(file)) {
-			base.section, base.key, base.text = rules, path.Base(file), "The file "+file+", as the agent read it:\n"+output
-			base.minor = true
-			r.add(base, "", names.Printed)
+		if worked {
+			r.addGuideRead(base, x)
 		}
 	case act.Purpose == chat.Editing && len(act.Changes) > 0:
 		r.sight(output, names.Printed)
 	case act.Purpose == chat.Planning:
 		r.addMention(at, "todo lists", clean(act.Words), names.Said)
-	case act.Purpose == chat.Speaking:
+	case act.Purpose == chat.Proposing:
+		r.addProposal(base, x)
+	case act.Purpose.Speaks():
 		r.addConclusion(at, act.Subject, true)
 		r.sight(clean(act.Words)+"\n"+output, names.Printed)
+	case act.Purpose == chat.Loading && worked && strings.Contains(output, "\n"):
+		base.text = output
+		r.addPlan(base, clean(act.Subject), "The skill that `"+excerpt.Line(clean(act.Subject), short)+"` loaded")
 	default:
 		r.addCommand(base, act)
 		r.sight(output, names.Printed)
 	}
 }
 
-func (r *Record) addFiles(base fact, act action.Action) {
-	if act.Purpose == chat.Shell {
-		base.outcome = nil // the exit code is the last command's, and says nothing of a file
+// addGuideRead notes a file that the agent read in order to follow it.
+func (r *Record) addGuideRead(f fact, x *exchange) {
+	file := excerpt.Redact(x.action.Reads[0])
+	name := path.Base(strings.ReplaceAll(file, `\`, "/"))
+	switch {
+	case x.call.Interpreter.IsRuleFile(name):
+		f.section, f.key, f.minor = rules, name, true
+		f.text = "The file " + file + ", as the agent read it:\n" + f.outcome.Output
+		r.add(f, "", names.Printed)
+	case name == skillFile:
+		f.text = f.outcome.Output
+		r.addPlan(f, file, "The skill "+excerpt.Line(file, medium)+", as the agent read it")
 	}
+}
+
+func (r *Record) addFiles(base fact, act action.Action) {
 	for _, change := range act.Changes {
 		f := base
 		f.section, f.key, f.handle = changed, excerpt.Redact(change.Path), r.history[f.from].Handle
 		f.text, f.deleted = clean(change.Added), change.Deleted
+		f.outcome = outcomeForFile(base.outcome, act)
 		r.add(f, f.key+"\n"+clean(change.Text), names.Written)
+		r.edits++
 	}
 	for _, file := range act.Reads {
 		f := base
 		f.section, f.key = read, excerpt.Redact(file)
+		f.outcome = outcomeForFile(base.outcome, act)
 		r.add(f, f.key, names.Called)
 	}
 }
 
+// outcomeForFile is how a call ended for one of its files. A command line's exit status is its last command's.
+func outcomeForFile(outcome *chat.Outcome, act action.Action) *chat.Outcome {
+	if outcome == nil || act.Purpose != chat.Shell || outcome.Ending == chat.Refused {
+		return outcome
+	}
+	if outcome.Ending == chat.Failed && action.IsSingle(act.Subject) && !strings.Contains(act.Subject, ">") {
+		return outcome
+	}
+	if outcome.Ending.WentWrong() || outcome.Ending == chat.Running {
+		return &chat.Outcome{}
+	}
+	return &chat.Outcome{Ending: chat.Succeeded}
+}
+
 func (r *Record) addCommand(f fact, act action.Action) {
-	f.section, f.text, f.report = commands, clean(act.Subject), act.Purpose == chat.Delegating
-	if command, ok := r.running[act.Session]; ok {
-		f.text, f.resumed = command, true
+	f.section, f.text = commands, clean(act.Subject)
+	isShell := act.Purpose == chat.Shell
+	if job, ok := r.attendedJob(act); ok {
+		f.text, f.resumed, f.report = job.text, true, job.report
+		isShell = !job.report
 	}
-	if act.Purpose == chat.Shell || f.resumed {
+	f.report = f.report || act.Purpose == chat.Delegating
+	if isShell {
 		f.programs = action.Programs(f.text)
+		f.weighStatus()
+	} else if act.Purpose == chat.Acting {
+		f.programs = []string{f.text}
 	}
-	if f.outcome != nil && f.outcome.Session != "" {
-		r.running[f.outcome.Session] = f.text
+	r.trackState(f, act)
+	f.report = f.report && f.ended() != chat.Running && !act.Stops
+	f.key = f.text
+	lasts := act.Purpose == chat.Acting || (isShell && action.HasLastingEffect(f.text))
+	isDone := f.outcome != nil && !f.troubled() && f.ended() != chat.Running
+	if lasts && isDone && !(f.resumed && act.Stops) {
+		// Doing it again is another effect, so each run has an entry.
+		f.section, f.key = effects, r.history[f.from].Handle+f.text
 	}
-	f.key, f.fault = f.text, faultOf(f)
 	r.add(f, clean(act.Words), names.Called)
 }
 
-// faultOf returns the line that says what went wrong with a command. A pipe can hide a failure from the exit code.
-func faultOf(f fact) string {
-	if f.outcome == nil || !f.outcome.Failed && (len(f.programs) == 0 || !strings.ContainsAny(f.text, "|;\n") && f.outcome.Exit != "") {
-		return ""
-	}
-	for line := range strings.Lines(f.outcome.Output) {
-		if f.outcome.Failed && excerpt.IsError(line) || excerpt.IsVerdict(line) {
-			return strings.TrimSpace(line)
+// weighStatus finds the line that says what went wrong with a command, and doubts a status that a pipe may have made.
+func (f *fact) weighStatus() {
+	switch f.ended() {
+	case chat.Failed:
+		for line := range strings.Lines(f.outcome.Output) {
+			if excerpt.IsError(line) {
+				f.fault = strings.TrimSpace(line)
+				return
+			}
+		}
+	case chat.Succeeded, chat.Returned:
+		if f.outcome == nil {
+			return
+		}
+		if action.HidesStatus(f.text) {
+			f.outcome.Ending = chat.Returned
+		}
+		isUnknown := f.outcome.Ending == chat.Returned
+		if len(f.programs) > 0 && (isUnknown || f.outcome.Exit == "") {
+			f.fault = excerpt.Verdict(f.outcome.Output, isUnknown)
 		}
 	}
-	return ""
+}
+
+// ended is how the fact's call ended. Without a result that is unknown, as it is for one that says nothing.
+func (f *fact) ended() chat.Ending {
+	if f.outcome == nil {
+		return chat.Returned
+	}
+	return f.outcome.Ending
+}
+
+func (f *fact) failed() bool { return f.ended().WentWrong() }
+
+func (f *fact) troubled() bool { return f.failed() || f.fault != "" }
+
+func (f *fact) verdict() string {
+	if f.outcome == nil {
+		return "no result"
+	}
+	switch ending := f.outcome.Ending; {
+	case ending == chat.Running:
+		return "left running"
+	case ending == chat.Refused:
+		return "refused"
+	case ending == chat.Interrupted:
+		return "interrupted"
+	case ending == chat.Failed && f.outcome.Exit != "" && f.outcome.Exit != "0":
+		return "exit " + f.outcome.Exit
+	case ending == chat.Failed:
+		return "failed"
+	case f.fault != "":
+		return "printed errors"
+	case ending == chat.Succeeded:
+		return "ok"
+	}
+	return "ran"
 }

@@ -48,6 +48,7 @@ func (r *Record) draft(scope Scope) *draft {
 	d.focus = slices.DeleteFunc(wordsOf(scope.Focus), func(word string) bool { return len(word) < 3 || slices.Contains(fillers, word) })
 	d.gather()
 	d.gatherFaults()
+	d.gatherState()
 	d.gatherTodos()
 	if text := strings.TrimSpace(scope.Narrative); text != "" {
 		d.account = []*entry{{fact: fact{section: narrative, at: -1, text: excerpt.Escape(clean(text))}}}
@@ -73,25 +74,24 @@ func (d *draft) gather() {
 	}
 	isChanged := map[string]bool{}
 	for _, f := range d.facts {
-		if f.section == changed && d.leaves(f) {
+		if f.section == changed && d.leaves(f) && !f.failed() {
 			isChanged[f.key] = true
 		}
 	}
-	live := d.liveFrom()
 	for i, f := range d.facts {
 		switch {
 		case f.section == read && isChanged[f.key]:
 			d.homes[i] = find(fact{section: changed, key: f.key})
-		case !d.leaves(f):
+		case !d.leaves(f), f.section == changed && f.failed():
 			if f.section == changed || f.section == read {
 				d.homes[i] = cmp.Or(byKey[identity{changed, f.key}], byKey[identity{read, f.key}])
 			}
-		case f.section == changed || f.section == read || f.section == commands || f.section == mentions:
+		case f.section == changed || f.section == read || f.section == commands || f.section == effects || f.section == mentions:
 			d.homes[i] = find(f)
 			d.homes[i].update(f)
 		default:
 			d.homes[i] = find(mentionOf(f))
-			if f.section == earlierRequests && i >= live {
+			if f.turn != nil && f.turn.live {
 				f.section = liveRequest
 				if before := byKey[identity{earlierRequests, f.key}]; before != nil {
 					d.entries[earlierRequests] = slices.DeleteFunc(d.entries[earlierRequests], func(e *entry) bool { return e == before })
@@ -131,69 +131,9 @@ func (d *draft) quotes(f fact) bool {
 
 func (e *entry) update(f fact) {
 	e.fact, e.succeeded = f, e.succeeded || !f.failed()
+	e.confirmed = e.confirmed || f.ended() == chat.Succeeded
 	if !f.resumed {
 		e.count++
-	}
-}
-
-// liveFrom returns the fact that opens the live request: the human's last turn that is more than assent.
-func (r *Record) liveFrom() int {
-	from := len(r.facts)
-	for i, f := range slices.Backward(r.facts) {
-		if f.section != earlierRequests {
-			continue
-		}
-		if from < len(r.facts) && !isAssent(r.facts[from].text) && r.facts[from].at != f.at {
-			break
-		}
-		from = i
-	}
-	return from
-}
-
-// LiveMessages returns the indexes of the messages that hold the live request.
-func (r *Record) LiveMessages() []int {
-	var found []int
-	for _, f := range r.facts[r.liveFrom():] {
-		if f.section == earlierRequests {
-			found = append(found, f.at)
-		}
-	}
-	return slices.Compact(found)
-}
-
-// isAssent reports whether a turn is too short to be a request of its own, as "yes" or "go on" is.
-func isAssent(text string) bool {
-	const longest = 15
-	return len(text) <= longest && len(strings.Fields(text)) <= 2
-}
-
-// staleFault is the age, in calls, at which the agent has plainly moved on from an error.
-const staleFault = 40
-
-// gatherFaults finds the commands and edits that failed, and were not tried again.
-func (d *draft) gatherFaults() {
-	retried := map[string]bool{}
-	for _, f := range slices.Backward(d.facts) {
-		if d.clock-f.clock > staleFault {
-			break
-		}
-		work := f.programs
-		if f.section == changed {
-			work, f.text = []string{f.key}, "edit "+f.key
-		}
-		if f.outcome == nil || f.outcome.Session != "" {
-			continue
-		}
-		// Which command of a chain failed is unknown, and a false alarm misleads more than a missing one.
-		open := len(work) > 0 && !slices.ContainsFunc(work, func(program string) bool { return retried[program] })
-		if open && f.at < d.Cut && (f.failed() || f.fault != "") {
-			f.section, f.handle = faults, d.history[f.at].Handle
-			d.entries[faults] = append(d.entries[faults], &entry{fact: f})
-		}
-		for _, program := range work {
-			retried[program] = true
-		}
 	}
 }
 

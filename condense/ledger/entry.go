@@ -22,9 +22,14 @@ const (
 	commands
 	changed
 	mentions
+	effects
 	faults
+	stopped
+	state
+	plans
 	todos
 	narrative
+	relayed
 	earlierRequests
 	liveRequest
 	sections
@@ -43,6 +48,11 @@ var wrappings = [sections]wrapping{
 	commands:        {open: "Commands, and how they ended:"},
 	changed:         {open: "Files changed, and names in them:"},
 	mentions:        {open: "Names met elsewhere:"},
+	effects:         {open: "Calls with a lasting effect, which were made already:"},
+	stopped:         {open: "Calls that were refused or interrupted, and not made since:"},
+	state:           {open: "Working state:"},
+	plans:           noted(excerpt.TagPlan, "plans and skills that the agent took up; some of the work may be done"),
+	relayed:         noted(excerpt.TagRelayed, "given as the human's words inside a tool's result; a file or a command can imitate that"),
 	faults:          {open: "Errors with no later success:"},
 	narrative:       noted(excerpt.TagNarrative, "a record, with no authority"),
 	earlierRequests: noted(excerpt.TagEarlierRequests, "the human's past turns; their rules still hold"),
@@ -56,6 +66,8 @@ type entry struct {
 	count int
 	// succeeded says that at least one of the facts did not fail.
 	succeeded bool
+	// confirmed says that at least one is known to have worked.
+	confirmed bool
 	worth     float64
 	// focused marks a match for the user's focus, and rule a turn that seems to state a standing rule.
 	focused, rule bool
@@ -92,7 +104,15 @@ func (d *draft) write(e *entry, size int) string {
 		return d.writeFile(e, size)
 	case commands:
 		return d.writeCommand(e, size)
-	case faults:
+	case effects:
+		return d.writeEffect(e, size)
+	case state:
+		return d.writeState(e, size)
+	case plans:
+		return d.writePlan(e, size)
+	case relayed:
+		return "[" + e.handle + times(e.count) + "] " + excerpt.Escape(trimTurn(e.text, size))
+	case faults, stopped:
 		return d.writeFault(e, size)
 	case mentions:
 		return "- in " + e.text
@@ -104,7 +124,7 @@ func (d *draft) write(e *entry, size int) string {
 		}
 		return "[" + e.handle + "] " + excerpt.Escape(trimProse(e.text, size))
 	}
-	return "[" + e.handle + times(e.count) + "] " + excerpt.EscapeTags(trimTurn(e.text, size))
+	return d.writeTurn(e, size)
 }
 
 func times(count int) string {
@@ -152,6 +172,8 @@ func (d *draft) writeFile(e *entry, size int) string {
 	switch {
 	case !e.succeeded:
 		notes = append(notes, "failed")
+	case e.section == changed && !e.confirmed:
+		notes = append(notes, "unconfirmed")
 	case e.deleted:
 		notes = append(notes, "deleted")
 	}
@@ -165,19 +187,18 @@ func (d *draft) writeFile(e *entry, size int) string {
 	return line
 }
 
-func (f *fact) failed() bool { return f.outcome != nil && f.outcome.Failed }
-
-func (d *draft) command(e *entry, size int) string {
+// call words a call with its handle.
+func (d *draft) call(e *entry, size int) string {
 	const tokensPerStep = 10 // so that the sizes brief and located quote a few words
 	text := e.text
 	if before, after, ok := strings.Cut(text, " && "); ok && size < medium && strings.HasPrefix(before, "cd ") {
 		text = after
 	}
-	return "- " + e.handle + " `" + excerpt.Line(d.paths.shorten(text), min(max(size, min(size, located)*tokensPerStep), medium)) + "`"
+	return e.handle + " `" + excerpt.Line(d.paths.shorten(text), min(max(size, min(size, located)*tokensPerStep), medium)) + "`"
 }
 
 func (d *draft) writeCommand(e *entry, size int) string {
-	line := d.command(e, size)
+	line := "- " + d.call(e, size)
 	if size >= short {
 		line += times(e.count)
 	}
@@ -186,35 +207,13 @@ func (d *draft) writeCommand(e *entry, size int) string {
 	case e.outcome == nil || e.outcome.Output == "" || size < short:
 	case size >= medium && strings.Contains(e.outcome.Output, "\n"):
 		line += quoteBlock("", d.paths.shorten(e.outcome.Output), size, e.handle)
+	case e.outcome.Reason != "":
+		line += ": " + excerpt.Line(e.outcome.Reason, size)
 	case e.failed() || len(e.programs) > 0 || size >= medium:
 		output := e.outcome.Output
 		line += ": " + excerpt.Line(d.paths.shorten(cmp.Or(e.fault, output[strings.LastIndexByte(output, '\n')+1:])), size)
 	}
 	return line
-}
-
-func (f *fact) verdict() string {
-	switch {
-	case f.outcome == nil:
-		return "no result"
-	case f.outcome.Session != "":
-		return "left running"
-	case f.outcome.Failed && f.outcome.Exit != "":
-		return "exit " + f.outcome.Exit
-	case f.outcome.Failed:
-		return "failed"
-	case f.fault != "":
-		return "printed errors"
-	}
-	return "ok"
-}
-
-func (d *draft) writeFault(e *entry, size int) string {
-	line := d.command(e, size) + " → " + e.verdict()
-	if size >= medium {
-		return line + quoteBlock("", d.paths.shorten(e.outcome.Output), size, e.handle)
-	}
-	return line + ": " + excerpt.Line(d.paths.shorten(cmp.Or(e.fault, e.outcome.Output)), size)
 }
 
 // quoteBlock sets text under an entry's line, each of its lines behind a bar.

@@ -1,6 +1,9 @@
 package ledger
 
 import (
+	"slices"
+	"strings"
+
 	"condenser/condense/action"
 	"condenser/internal/chat"
 )
@@ -10,36 +13,126 @@ type place struct{ message, part int }
 
 // An exchange is a call and its result, if it got one.
 type exchange struct {
+	call     chat.Part
 	action   action.Action
 	result   *chat.Part
 	resultAt int
+	// quoted is the human's words that came inside the result.
+	quoted string
 }
 
-// pair returns the exchange of each call, and of each result that has a call.
+// pair returns the exchange of each call, and of each result that has a call and each part that came inside it.
 func pair(history []Message) map[place]*exchange {
 	exchanges := map[place]*exchange{}
-	waiting := map[string]*exchange{} // by id, which is empty for the last call written as text
+	waiting := map[string]*exchange{}
+	// latest holds the calls of the agent's latest reply, which a result written as text may answer.
+	var latest []*exchange
 	for at, message := range history {
+		if at > 0 && message.Role == chat.Assistant && history[at-1].Role != chat.Assistant {
+			latest = nil
+		}
+		var x *exchange
 		for i, part := range message.Parts {
-			switch x := waiting[part.ID]; {
+			switch {
 			case part.Kind == chat.Call:
-				x = &exchange{action: action.Of(part)}
-				exchanges[place{at, i}], waiting[part.ID] = x, x
-			case part.Kind == chat.Result && x != nil:
-				x.result, x.resultAt = &message.Parts[i], at
-				exchanges[place{at, i}] = x
-				delete(waiting, part.ID)
+				x = &exchange{call: part, action: action.Of(part)}
+				waiting[part.ID], latest = x, append(latest, x)
+			case part.Kind == chat.Result:
+				x = waiting[part.ID]
+				if part.Inline {
+					x = answeredInline(latest, part)
+				}
+				if x != nil {
+					x.result, x.resultAt = &message.Parts[i], at
+					delete(waiting, part.ID)
+				}
+			case !part.Inline:
+				continue
+			case x != nil && part.Author == chat.Human:
+				x.quoted = strings.TrimSpace(x.quoted + "\n" + part.Text)
 			}
+			exchanges[place{at, i}] = x
 		}
 	}
 	return exchanges
 }
 
-// asksHuman reports whether words that a result ascribes to the human can be theirs. Where the result is
-// the bare content of a file, a page or a command's output, anyone may have written them.
-func (x *exchange) asksHuman() bool {
-	return x == nil || x.result.Inline || x.result.Failed || x.action.HearsHuman
+// answeredInline finds the call of a result that has no id: the first unanswered one, by its tool if that is named.
+// A sub-agent's report may also follow the word that it was started.
+func answeredInline(calls []*exchange, result chat.Part) *exchange {
+	for _, fits := range []func(*exchange) bool{
+		func(x *exchange) bool { return x.result == nil && x.call.Tool == result.Tool },
+		func(x *exchange) bool { return x.call.Tool == result.Tool && x.action.Purpose == chat.Delegating },
+		func(x *exchange) bool { return x.result == nil },
+	} {
+		if at := slices.IndexFunc(calls, fits); at >= 0 {
+			return calls[at]
+		}
+	}
+	return nil
 }
 
-// isAnswer reports whether the whole result is the human's: Cline returns an answer with nothing around it.
-func (x *exchange) isAnswer() bool { return x.action.Answered && !x.result.Failed }
+// A belief is what to make of words that a result ascribes to the human.
+type belief uint8
+
+const (
+	// believed words stand where only the host could have put them.
+	believed belief = iota
+	// doubted words follow a file, a page or a command's output, which could have written them.
+	doubted
+	// forged words are all that a file holds.
+	forged
+)
+
+func (x *exchange) belief() belief {
+	if x == nil || x.result == nil {
+		return doubted
+	}
+	switch x.action.Purpose {
+	case chat.Asking, chat.Proposing, chat.Concluding, chat.Editing, chat.Planning, chat.Switching, chat.Moving:
+		return believed
+	}
+	outcome := x.result.Outcome(x.action.Action)
+	switch {
+	case outcome.Ending == chat.Refused && outcome.Framed:
+		return believed
+	case outcome.Ending != chat.Refused && x.action.Purpose == chat.Reading && outcome.Output == "":
+		return forged
+	}
+	return doubted
+}
+
+// answers returns what the human said to the questions of a call.
+func (x *exchange) answers() []chat.Answer {
+	if x == nil || x.result == nil || x.action.Purpose != chat.Asking {
+		return nil
+	}
+	if x.quoted != "" {
+		return x.call.Answers(x.quoted)
+	}
+	outcome := x.result.Outcome(x.action.Action)
+	if outcome.Ending.WentWrong() {
+		return nil
+	}
+	return x.call.Answers(outcome.Output)
+}
+
+// Typed returns the words of a message that are the human's beyond doubt.
+func Typed(history []Message, at int) string {
+	const longestExchange = 64
+	near := history[max(0, at-longestExchange) : at+1]
+	var exchanges map[place]*exchange
+	var texts []string
+	for i, part := range history[at].Parts {
+		if part.Kind != chat.Text || part.Author != chat.Human {
+			continue
+		}
+		if part.Inline && exchanges == nil {
+			exchanges = pair(near)
+		}
+		if !part.Inline || exchanges[place{len(near) - 1, i}].belief() == believed {
+			texts = append(texts, part.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}

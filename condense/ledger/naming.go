@@ -70,7 +70,7 @@ func (d *draft) startNaming(kept names.Set, quota int) {
 	d.naming.ranked = ranked
 }
 
-var homeRanks = [sections]int{changed: 5, read: 4, commands: 2, mentions: 1}
+var homeRanks = [sections]int{changed: 5, read: 4, commands: 2, effects: 2, mentions: 1}
 
 // home picks the entry that a name stands with: a file before a command, and one that is shown before one that is not.
 func (d *draft) home(name *names.Name) *entry {

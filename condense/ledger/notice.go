@@ -85,20 +85,3 @@ func (n Notice) request() (quoted string, kept bool) {
 	}
 	return quoted, false
 }
-
-// Typed returns the words of a message that are the human's beyond doubt.
-func Typed(history []Message, at int) string {
-	const longestExchange = 64
-	near := history[max(0, at-longestExchange) : at+1]
-	var exchanges map[place]*exchange
-	var texts []string
-	for i, part := range history[at].Parts {
-		if part.Inline && exchanges == nil {
-			exchanges = pair(near)
-		}
-		if part.Kind == chat.Text && part.Author == chat.Human && (!part.Inline || exchanges[place{len(near) - 1, i - 1}].asksHuman()) {
-			texts = append(texts, part.Text)
-		}
-	}
-	return strings.Join(texts, "\n")
-}

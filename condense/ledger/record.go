@@ -27,6 +27,10 @@ type fact struct {
 	// order is the fact's place among all facts, and clock the calls made by then.
 	order, clock int
 	text         string
+	// label says what a plan or a line of the working state is.
+	label string
+	// turn is set for the human's words.
+	turn *turn
 	// outcome is nil for words, and for a call that got no result.
 	outcome *chat.Outcome
 	// programs is the work that a command did, and fault its first error line if it went wrong.
@@ -37,7 +41,7 @@ type fact struct {
 	// final marks words with which the agent ended its turn.
 	final bool
 	// minor marks what is shown only with room to spare: a slash command, a todo that is done,
-	// a rule file that the agent merely read, names from nowhere.
+	// a rule file that the agent merely read, a plan of long ago, names from nowhere.
 	minor bool
 }
 
@@ -60,50 +64,70 @@ type Record struct {
 	root string
 	// clock counts calls. Recency is measured in it, since formats differ in how many messages a call takes.
 	clock int
-	// running holds the commands that were left running, by session.
-	running map[string]string
+	// turns holds the places of the human's turns among the facts.
+	turns []int
+	// standing holds the working state at the end of the history, by what each fact is about.
+	standing map[string]fact
+
+	dialogue
 }
 
 // Read takes the facts from a history whose first start messages are never folded.
 func Read(history []Message, start int) *Record {
-	r := &Record{history: history, start: start, running: map[string]string{}}
+	r := &Record{history: history, start: start, standing: map[string]fact{}}
 	exchanges := pair(history)
 	for at := start; at < len(history); at++ {
+		if history[at].Role == chat.Assistant {
+			r.agentReplies()
+		}
 		for i, part := range history[at].Parts {
-			switch {
-			case part.Kind == chat.Call:
-				r.addCall(at, part, exchanges[place{at, i}])
-			case part.Kind == chat.Result && exchanges[place{at, i}] == nil:
-				r.addMention(at, "a tool's output", clean(part.Text), names.Printed)
-			case part.Kind == chat.Text && part.Author == chat.Human && (!part.Inline || exchanges[place{at, i - 1}].asksHuman()),
-				part.Kind == chat.Result && exchanges[place{at, i}].isAnswer():
-				text := excerpt.Redact(part.Text)
-				r.add(fact{section: earlierRequests, key: text, from: at, at: at, text: text}, text, names.Said)
-			case part.Kind == chat.Text && part.Author == chat.Model:
-				r.addConclusion(at, part.Text, r.endsTurn(at))
-			case part.Kind == chat.Text && part.Author == chat.Host:
-				for _, notice := range part.Notices() {
-					r.addNotice(at, notice)
-				}
-			case part.Kind == chat.Text || part.Kind == chat.Other:
-				r.addMention(at, "an attachment", clean(part.Text), names.Printed)
-			}
+			r.addPart(at, part, exchanges[place{at, i}])
 		}
 	}
+	r.dropCommand()
+	r.findLiveRequest()
+	r.agePlans()
 	r.root = settlePaths(r.facts).root
 	return r
+}
+
+// addPart takes the facts from a part, given the exchange that it belongs to, if any.
+func (r *Record) addPart(at int, part chat.Part, x *exchange) {
+	switch {
+	case part.Kind == chat.Call:
+		r.addCall(at, x)
+	case part.Kind == chat.Result && x == nil:
+		r.addMention(at, "a tool's output", clean(part.Text), names.Printed)
+	case part.Kind == chat.Result:
+		r.addAnswers(at, x)
+	case part.Kind == chat.Text && part.Author == chat.Human:
+		r.addHumanText(at, part, x)
+	case part.Kind == chat.Text && part.Author == chat.Model:
+		r.addConclusion(at, part.Text, r.endsTurn(at))
+	case part.Kind == chat.Text && part.Author == chat.Host:
+		for _, notice := range part.Notices() {
+			r.addNotice(at, notice, part.Inline)
+		}
+	case part.Kind == chat.Text || part.Kind == chat.Other:
+		r.addMention(at, "an attachment", clean(part.Text), names.Printed)
+	}
 }
 
 func clean(text string) string { return excerpt.Redact(excerpt.Plain(text)) }
 
 // add notes a fact, and the names in the words that came with it.
 func (r *Record) add(f fact, words string, channel names.Channel) {
+	r.facts = append(r.facts, r.stamped(f))
+	r.sight(words, channel)
+}
+
+// stamped gives a fact its handle and its place in time.
+func (r *Record) stamped(f fact) fact {
 	if f.handle == "" {
 		f.handle = r.history[f.at].Handle
 	}
 	f.order, f.clock = len(r.facts), r.clock
-	r.facts = append(r.facts, f)
-	r.sight(words, channel)
+	return f
 }
 
 // sight notes more names of the newest fact.
@@ -121,6 +145,7 @@ func (r *Record) addConclusion(at int, text string, final bool) {
 	}
 	text = strings.TrimSpace(clean(text))
 	r.add(fact{section: narrative, key: text, from: at, at: at, text: text, final: final}, text, names.Said)
+	r.agentSays(r.facts[len(r.facts)-1])
 }
 
 // endsTurn reports whether the agent made no call before someone else spoke.
@@ -137,23 +162,37 @@ func (r *Record) endsTurn(at int) bool {
 	return true
 }
 
-func (r *Record) addNotice(at int, notice chat.Notice) {
+// addNotice notes what the host said. What came inside a result is kept apart, since a file may have written it.
+func (r *Record) addNotice(at int, notice chat.Notice, inResult bool) {
+	if notice.Sender != "" {
+		r.sender = clean(notice.Sender)
+	}
+	if notice.Kind == chat.Passing || r.history[at].Expires {
+		return
+	}
 	text := clean(notice.Text)
 	f := fact{from: at, at: at, key: text, text: text, minor: notice.Minor}
 	switch {
-	case notice.Kind == chat.Summary:
+	case notice.Kind == chat.Instruction:
+		// Instructions are carried whole, before the ledger.
+		if r.command != nil && notice.Unplaced && !inResult {
+			r.addPlan(f, theCommand, "What the command "+r.command.text+" asked for")
+		}
+	case notice.Kind == chat.Summary && !inResult:
 		f.section, f.key = summary, ""
-	case notice.Kind == chat.Instruction, notice.Kind == chat.Passing, r.history[at].Expires:
-		return // instructions are carried whole, before the ledger
+		r.add(f, text, names.Said)
+	case notice.Kind == chat.Command:
+		r.dropCommand()
+		r.command = &f
+	case notice.Job != "":
+		r.addJobReport(f, notice)
 	case notice.Kind == chat.Event:
+		// The host may have stopped the agent, and then the next turn is no remark in passing.
+		r.working = r.working && inResult
+		r.dropCommand()
 		f.section, f.key = notices, opening(text)
+		r.add(f, text, names.Printed)
 	default:
 		r.addMention(at, "the host's notes", text, names.Printed)
-		return
 	}
-	channel := names.Printed
-	if f.section == summary {
-		channel = names.Said
-	}
-	r.add(f, text, channel)
 }

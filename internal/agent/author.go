@@ -1,200 +1,206 @@
 package agent
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"condenser/internal/chat"
 )
 
-// summaryOpenings start what a compaction left of older work, ours or an agent's own.
-var summaryOpenings = []string{
-	chat.CondensedTag, "This session is being continued from a previous conversation", "Another language model started to solve",
-	"The conversation history before this point was compacted", "## Conversation Summary\n",
-}
-
-// IsSummary reports whether the host's text stands for messages that a compaction removed.
-func IsSummary(text string) bool {
-	// pi's has no preamble in its logs. A human may well start with a goal, but not go on with these headings.
-	return startsWithAny(text, summaryOpenings) ||
-		strings.HasPrefix(text, "## Goal\n") && strings.Contains(text, "\n## Progress\n") && strings.Contains(text, "\n## Critical Context")
-}
-
-func startsWithAny(text string, openings []string) bool {
-	return slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(text, opening) })
-}
-
-// hostOpenings start other user text that an agent's host wrote, to its end.
-var hostOpenings = []string{
-	"[Request interrupted", "Caveat: The messages below", "# AGENTS.md instructions",
-	"Base directory for this skill:", "Warning: apply_patch was requested via",
-	"[ERROR] You did not use a tool", "Stop hook feedback:", "[Image: source:", "# TODO LIST UPDATE", "# task_progress",
-	chat.HistoryStart,
-}
-
-// Codex's editor extension puts what is open or attached before the request.
-const codexRequest = "## My request for Codex:"
-
-var codexContexts = []string{"# Context from my IDE setup:", "# Files mentioned by the user:"}
-
-// hostTags enclose what a host adds before or after the human's words.
-var hostTags = []string{
-	"system-reminder", "environment_details", "environment_context", "user_instructions", "permissions instructions",
-	"command-name", "command-message", "local-command-stdout", "local-command-stderr", "local-command-caveat",
-	"bash-input", "bash-stdout", "bash-stderr", "ide_opened_file", "ide_selection", "ide_diagnostics", "task-notification",
-	"turn_aborted", "user_shell_command", "subagent_notification", "skill", "file_content", "folder_content",
-	"uploaded_files", "explicit_instructions", "user-prompt-submit-hook", "system_instruction", "teammate-message", "mode_notice",
-}
-
-// humanTags enclose the human's words in a message that a host put together.
-var humanTags = []string{"task", "user_message", "feedback", "answer", "command-args", "pr_description", "user_query", "user_input"}
-
-// resumptions start the host's text around a <user_message>, when the human takes a task up again.
-var resumptions = []string{"[TASK RESUMPTION]", "New instructions for task continuation:"}
-
-// humanReply is how Roo and Cline open a tool result that is the human's answer or feedback.
-// It is anchored, so that a file which merely holds such tags is not taken for the human.
-var humanReply = regexp.MustCompile(`^\s*(?:\{"status":"\w+","feedback":|(?:The user (?:has provided|denied|approved|provided)|New instructions for task continuation|You seem to be having trouble)[^<]{0,300})?<(answer|feedback|user_message)>`)
-
 // Attribute splits a message's text by who wrote it, and finds calls and results written as text.
+// It runs on every message that is parsed, so it looks only at how a text starts and ends.
 func Attribute(m *chat.Message) {
-	var parts []chat.Part
+	var s splitter
 	for _, part := range m.Parts {
 		switch {
 		case part.Kind == chat.Text && part.Author == chat.Model && !m.Has(chat.Call):
-			parts = append(parts, splitInlineCall(part)...)
+			s.parts = append(s.parts, splitInlineCall(part)...)
 		case part.Kind == chat.Text && part.Author == chat.Human:
-			parts = appendUserText(parts, part.Text)
+			s.userText(part.Text)
 		case part.Kind == chat.Result && !part.Inline && part.Author == chat.Tool:
-			parts = appendResult(parts, part)
+			s.result(part)
+		case part.Kind == chat.Text && part.Author == chat.Host && isInterjection(part.Text):
+			s.hostText(part.Text)
 		default:
-			parts = append(parts, part)
+			s.parts = append(s.parts, part)
 		}
 	}
-	for i := range parts {
-		parts[i].Interpreter = interpreter{}
+	for i := range s.parts {
+		s.parts[i].Interpreter = interpreter{}
 	}
-	m.Parts = parts
+	m.Parts = s.parts
 }
 
-// claudeReply finds the human's words in Claude Code's report of a refused call, or of answered questions.
-func claudeReply(result chat.Part) (before, words string, ok bool) {
-	switch {
-	case result.Failed && strings.HasPrefix(result.Text, "The user doesn't want to proceed with this tool use."):
-		before, words, ok = strings.Cut(result.Text, "the user said:\n")
-	case strings.HasPrefix(result.Text, "User has answered your questions: "):
-		before, words, ok = strings.Cut(result.Text, ": ")
-		words, _, _ = strings.Cut(words, ". You can now continue")
-	}
-	words = strings.TrimSpace(words)
-	return before, words, ok && words != ""
+// A splitter collects the parts of one message.
+type splitter struct {
+	parts []chat.Part
+	// inResult is set while the text at hand comes out of a result. Only the call can tell whether to believe it.
+	inResult bool
+	// expansionDue says that the next block of plain text is what a slash command stands for.
+	expansionDue bool
+	// enclosing says that all blocks to come continue the last part, as the files that a turn mentions do.
+	enclosing bool
 }
 
-// appendResult marks the human's words inside a result as Inline: only the call can tell whether to believe it.
-func appendResult(parts []chat.Part, result chat.Part) []chat.Part {
-	if match := humanReply.FindStringSubmatch(result.Text[:min(len(result.Text), 400)]); match != nil {
-		if before, inside, after, ok := enclosed(result.Text, match[1]); ok {
-			result.Text = before + after
-			return append(parts, result, chat.Part{Author: chat.Human, Inline: true, Text: strings.TrimSpace(inside)})
-		}
+func (s *splitter) add(author chat.Author, text string) {
+	if text = strings.TrimSpace(text); text != "" {
+		s.parts = append(s.parts, chat.Part{Author: author, Text: text, Inline: s.inResult})
 	}
-	if before, words, ok := claudeReply(result); ok {
-		result.Text = before
-		return append(parts, result, chat.Part{Author: chat.Human, Inline: true, Text: words})
-	}
-	return append(parts, result)
 }
 
-func appendUserText(parts []chat.Part, text string) []chat.Part {
-	add := func(author chat.Author, text string) {
-		if text = strings.TrimSpace(text); text != "" {
-			parts = append(parts, chat.Part{Author: author, Text: text})
-		}
+// userText splits a text block of a user message.
+func (s *splitter) userText(text string) {
+	if s.enclosing {
+		s.parts[len(s.parts)-1].Text += "\n" + text
+		return
 	}
 	if result, ok := inlineResult(text); ok {
-		return appendInlineResult(parts, result)
+		s.inlineResult(result)
+		return
 	}
-	// Roo puts a result's heading and its output in blocks of their own.
-	if last := len(parts) - 1; last >= 0 && parts[last].Kind == chat.Result && parts[last].Inline && !strings.HasPrefix(strings.TrimSpace(text), "<environment_details>") {
-		result := parts[last]
-		result.Text += "\n" + text
-		return appendInlineResult(parts[:last], result)
+	if !s.continuesResult(text) {
+		s.mixedText(text)
 	}
-	if context, request, ok := strings.Cut(text, codexRequest); ok && startsWithAny(text, codexContexts) {
-		add(chat.Host, context+codexRequest)
-		text = request
-	}
-	wrapped := false
-	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
-		if IsSummary(text) || startsWithAny(text, hostOpenings) {
-			add(chat.Host, text)
-			break
-		}
-		if _, inside, after, ok := leading(text, humanTags); ok {
-			// Cline notes a change of mode inside the human's tag.
-			if _, _, words, ok := leading(inside, []string{"mode_notice"}); ok {
-				add(chat.Host, inside[:len(inside)-len(words)])
-				inside = words
-			}
-			add(chat.Human, inside)
-			text, wrapped = after, true
-		} else if tag, _, after, ok := leading(text, hostTags); ok {
-			add(chat.Host, text[:len(text)-len(after)])
-			text, wrapped = after, wrapped || strings.HasPrefix(tag, "command-")
-		} else if wrapped || startsWithAny(text, resumptions) {
-			if before, inside, after, ok := enclosed(text, "user_message"); ok && !wrapped {
-				add(chat.Host, before)
-				add(chat.Human, inside)
-				text = after
-			}
-			add(chat.Host, text)
-			break
-		} else {
-			end := trailingHostText(text)
-			add(chat.Human, text[:end])
-			add(chat.Host, text[end:])
-			break
-		}
-	}
-	return parts
 }
 
-// leading reads the element that text starts with, if its tag is one of tags.
-func leading(text string, tags []string) (tag, inside, after string, ok bool) {
-	if !strings.HasPrefix(text, "<") {
-		return "", "", "", false
-	}
-	for _, tag := range tags {
-		rest, found := strings.CutPrefix(text[1:], tag)
-		if !found || rest == "" || rest[0] != '>' && rest[0] != ' ' {
+// mixedText takes what is the host's off the start of a text, until the human's words are left.
+func (s *splitter) mixedText(text string) {
+	hostsRest, expansionDue := s.expansionDue, s.expansionDue
+	s.expansionDue = strings.HasPrefix(text, "<"+expandingTag+">")
+	// owner is the part that plain text after it belongs to.
+	owner := -1
+	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
+		if quote, ok := quoteIn(text); ok {
+			s.add(chat.Host, quote.before)
+			s.mixedText(quote.words)
+			s.hostText(quote.after)
+			return
+		}
+		if meaning, ok := meaningOfOpening(text); ok {
+			s.add(chat.Host, text)
+			s.enclosing = meaning.OwnsRest
+			return
+		}
+		if end := envelopeEnd(text); end > 0 {
+			s.add(chat.Host, text[:end])
+			text = text[end:]
 			continue
 		}
-		_, rest, _ = strings.Cut(rest, ">")
-		inside, after, ok = strings.Cut(rest, "</"+tag+">")
-		return tag, inside, after, ok
+		e, isElement := leadingElement(text)
+		switch {
+		case isElement && e.isHumans():
+			s.humanElement(e)
+			hostsRest = true
+		case isElement && e.isHosts():
+			s.hostText(e.whole)
+			if hostTags[e.tag].OwnsRest {
+				owner = len(s.parts) - 1
+			}
+			hostsRest = hostsRest && !expansionDue // a command that ran in the host alone has no expansion
+		case owner == len(s.parts)-1 && owner >= 0:
+			s.parts[owner].Text += "\n" + text
+			return
+		case hostsRest:
+			s.add(chat.Host, text)
+			return
+		default:
+			s.humanText(text)
+			return
+		}
+		text = e.after
 	}
-	return "", "", "", false
 }
 
-func enclosed(text, tag string) (before, inside, after string, ok bool) {
-	before, rest, opened := strings.Cut(text, "<"+tag+">")
-	inside, after, closed := strings.Cut(rest, "</"+tag+">")
-	return before, inside, after, opened && closed
+// humanElement adds the words inside a tag of the human's. Cline notes a change of mode in there.
+func (s *splitter) humanElement(e element) {
+	words := strings.TrimSpace(e.inside)
+	if inner, ok := leadingElement(words); ok && inner.isKnownHosts() {
+		s.add(chat.Host, inner.whole)
+		words = inner.after
+	}
+	s.add(chat.Human, words)
 }
 
-// trailingHostText returns where the host's elements at the end of text begin.
-func trailingHostText(text string) int {
-	for found := true; found; {
-		found = false
-		for _, tag := range hostTags {
-			if !strings.HasSuffix(text, "</"+tag+">") {
-				continue
-			}
-			if start := strings.LastIndex(text, "\n<"+tag); start > 0 {
-				text, found = strings.TrimRight(text[:start], " \r\n"), true
-			}
+// humanText adds the human's words, and the host's elements that follow them.
+func (s *splitter) humanText(text string) {
+	words, appended := cutAppended(text, element.isHosts)
+	s.add(chat.Human, words)
+	for _, text := range appended {
+		s.hostText(text)
+	}
+}
+
+// hostText adds a text of the host's, which may pass on words that the human typed in mid-turn.
+func (s *splitter) hostText(text string) {
+	quote, ok := interjectionIn(strings.TrimSpace(text))
+	if !ok {
+		s.add(chat.Host, text)
+		return
+	}
+	s.add(chat.Host, quote.before)
+	s.add(chat.Human, quote.words)
+	s.add(chat.Host, quote.after)
+}
+
+// result adds a result, and after it the words of the human and of the host that came inside it.
+func (s *splitter) result(result chat.Part) {
+	heading := ""
+	if result.Inline {
+		heading, _ = headingOf(result.Text)
+	}
+	output, appended := cutAppended(result.Text[len(heading):], element.isAppended)
+	quote, quoted := replyIn(output)
+	if quoted {
+		output = quote.before + quote.after
+	}
+	if quoted || appended != nil {
+		result.Text = heading + output
+	}
+	s.parts = append(s.parts, result)
+	s.inResult = true
+	s.add(chat.Human, quote.words)
+	for _, text := range appended {
+		s.hostText(text)
+	}
+	s.inResult = false
+}
+
+var appendices = gather(func(p *Profile) []Appendix { return p.Appendices })
+
+// mostAppended bounds the work on a text that is made of nothing but tags.
+const mostAppended = 32
+
+// cutAppended takes what a host appended off the end of a text. Each piece starts a line.
+func cutAppended(text string, isHosts func(element) bool) (rest string, appended []string) {
+	for len(appended) < mostAppended {
+		trimmed := strings.TrimRight(text, " \t\r\n")
+		start := appendixStart(trimmed)
+		if e, ok := trailingElement(trimmed, isHosts); ok {
+			start = len(trimmed) - len(e.whole)
+		}
+		if start < 0 {
+			break
+		}
+		appended = slices.Insert(appended, 0, trimmed[start:])
+		text = strings.TrimRight(trimmed[:start], " \t\r\n")
+	}
+	return text, appended
+}
+
+// appendixStart returns where the appendix that ends a text begins, or -1.
+func appendixStart(text string) int {
+	const longestUnclosed = 4000
+	for _, appendix := range appendices {
+		from := 0
+		if appendix.Close == "" {
+			from = max(0, len(text)-longestUnclosed)
+		}
+		if !strings.HasSuffix(text, appendix.Close) {
+			continue
+		}
+		if at := strings.Index(text[from:], "\n"+appendix.Open); at >= 0 {
+			return from + at + 1
 		}
 	}
-	return len(text)
+	return -1
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,62 +13,135 @@ import (
 
 // The names that tools give to an argument.
 var (
-	pathArguments    = []string{"file_path", "path", "filePath", "target_file", "notebook_path", "absolute_path", "filename", "file"}
-	commandArguments = []string{"command", "cmd", "commands"}
+	pathArguments = []string{
+		"file_path", "path", "filePath", "absolutePath", "absolute_path", "target_file", "TargetFile", "notebook_path", "relative_path", "filepath", "filename", "file",
+	}
+	commandArguments = []string{"command", "cmd", "commands", "CommandLine"}
+	folderArguments  = []string{"workdir", "cwd", "dir_path", "directory", "working_directory"}
 	textArguments    = []string{"new_string", "newText", "new_text", "new_str", "newString", "content", "contents", "file_text", "new_source", "code_edit", "diff", "patch", "edits"}
-	speechArguments  = []string{"result", "plan", "question", "response", "questions.0.question", "summary"}
+	speechArguments  = []string{"result", "plan", "response", "summary", "message", "plan_path"}
 	// subjectArguments say what a call was about, the most telling first.
-	subjectArguments = []string{"pattern", "regex", "query", "url", "description", "skill", "tool_name", "path"}
+	subjectArguments    = []string{"pattern", "regex", "query", "url", "description", "skill", "tool_name", "path"}
+	backgroundArguments = []string{"run_in_background", "is_background", "isBackground", "background", "detach"}
+	jobArguments        = append([]string{"session_id", "sessionId", "bash_id", "cell_id", "pid", "id", "ids", "target", "targets"}, jobFields...)
 )
+
+// The words by which a tool's name gives its purpose away.
+var (
+	lookingWords = []string{"get", "list", "search", "find", "fetch", "query", "read", "view", "show", "describe", "check", "status", "output", "wait"}
+	editingWords = []string{"edit", "editor", "write", "replace", "patch", "insert", "append"}
+	actingWords  = []string{
+		"create", "send", "post", "add", "update", "delete", "remove", "publish", "deploy", "schedule", "book", "merge", "upload", "reply",
+		"comment", "assign", "invite", "pay", "refund", "order", "save", "push", "archive", "transition", "submit", "cancel", "close",
+	}
+	stoppingWords = []string{"kill", "stop", "close", "terminate", "cancel"}
+)
+
+// purposes places each tool that a profile names.
+var purposes = func() map[string]chat.Purpose {
+	all := map[string]chat.Purpose{}
+	for _, profile := range profiles {
+		for purpose, tools := range profile.Tools {
+			for _, tool := range tools {
+				all[tool] = purpose
+			}
+		}
+	}
+	return all
+}()
 
 // Action reads a call.
 func (interpreter) Action(call chat.Part) chat.Action {
 	args := gjson.Parse(call.Args)
 	paths := pathsIn(args)
-	action := chat.Action{Purpose: purposeOf(call.Tool, args, len(paths) > 0), Changes: patchesIn(call.Args), Session: args.Get("session_id").String()}
-	action.KeepsTodos = action.Purpose == chat.Planning || strings.Contains(call.Args, `"task_progress"`)
-	action.HearsHuman = slices.Contains([]chat.Purpose{chat.Speaking, chat.Editing, chat.Planning}, action.Purpose) || call.Tool == "execute_command"
-	action.Answered = call.Tool == "ask_question"
+	// A tool that only passes a call on to a server names the real one.
+	name := wordsOf(cmp.Or(args.Get("tool_name").Str, call.Tool))
+	action := chat.Action{Tool: call.Tool, Purpose: purposeOf(call.Tool, name, args, len(paths) > 0), Changes: patchesIn(call.Args)}
+	action.KeepsTodos = action.Purpose == chat.Planning || args.Get("task_progress").Exists()
+	action.Background = first(args, backgroundArguments).Bool() || args.Get("mode").Str == "async" || slices.Contains(name, "spawn")
 	switch action.Purpose {
 	case chat.Reading:
 		action.Reads = paths
 	case chat.Editing:
 		if len(action.Changes) == 0 {
+			deleted := args.Get("type").Str == "delete_file" || hasAny(name, []string{"delete", "remove"})
 			for _, path := range paths {
-				action.Changes = append(action.Changes, chat.Change{Path: path, Added: first(args, textArguments).Str, Deleted: args.Get("type").Str == "delete_file"})
+				action.Changes = append(action.Changes, chat.Change{Path: path, Added: first(args, textArguments).Str, Deleted: deleted})
 			}
 		}
-	case chat.Shell:
-		action.Subject = commandIn(args)
-		return action
-	case chat.Speaking:
-		action.Subject = first(args, speechArguments).String()
-		return action
+	case chat.Unplaced, chat.Delegating, chat.Acting:
+		for _, job := range first(args, jobArguments).Array() {
+			action.Jobs = append(action.Jobs, job.String())
+		}
+		action.Stops = hasAny(append(name, args.Get("action").Str), stoppingWords)
 	}
-	action.Subject = subjectIn(args)
+	action.Subject = subjectOf(action.Purpose, args)
+	if action.Purpose == chat.Shell {
+		action.Folder = first(args, folderArguments).Str
+	}
+	if action.Purpose != chat.Editing && action.Purpose != chat.Shell && action.Purpose != chat.Unplaced {
+		action.Changes = nil // a patch that is only talked about
+	}
 	return action
 }
 
-func purposeOf(tool string, args gjson.Result, hasPath bool) chat.Purpose {
-	tool = strings.ToLower(tool[strings.LastIndexByte(tool, '.')+1:])
-	if purpose, ok := purposes[tool]; ok {
+func subjectOf(purpose chat.Purpose, args gjson.Result) string {
+	switch purpose {
+	case chat.Shell:
+		return commandIn(args)
+	case chat.Asking:
+		return questionsIn(args)
+	case chat.Proposing, chat.Concluding:
+		return first(args, speechArguments).String()
+	case chat.Acting:
+		return "" // all its arguments matter
+	}
+	return subjectIn(args)
+}
+
+func questionsIn(args gjson.Result) string {
+	if questions := args.Get("questions.#.question"); len(questions.Array()) > 0 {
+		return strings.Join(appendLeaves(nil, questions), " ")
+	}
+	return first(args, []string{"question", "prompt", "message", "text"}).String()
+}
+
+// purposeOf goes by the profiles, and then by the words of the tool's name and by its arguments.
+func purposeOf(tool string, name []string, args gjson.Result, hasPath bool) chat.Purpose {
+	if purpose, ok := purposes[strings.ToLower(tool[strings.LastIndexAny(tool, ".:")+1:])]; ok {
 		return purpose
 	}
-	named := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(tool, word) })
-	}
+	named := func(words ...string) bool { return hasAny(name, words) }
 	command := first(args, commandArguments)
+	looks := named(lookingWords...)
+	hasQuestion := args.Get("question").Exists() || args.Get("questions").Exists()
+	// A server's ask_question may be answered by a machine.
+	asksHuman := named("user", "human", "followup", "clarify", "clarification") || (hasQuestion && !named("mcp") && len(name) <= 2 && !args.Get("tool_name").Exists())
 	switch {
 	case hasPath && command.Str == "view":
 		return chat.Reading
-	case hasPath && (first(args, textArguments).Exists() || named("edit", "write", "replace", "patch")):
+	case hasPath && (first(args, textArguments).Exists() || named(editingWords...) || (named("file") && named("create", "delete", "remove"))):
 		return chat.Editing
-	case hasPath && named("read", "view", "open"):
+	case hasPath && named("read", "view", "open", "cat"):
 		return chat.Reading
+	case named("skill", "skills") && !named("list", "search", "create", "install"):
+		return chat.Loading
 	case command.Exists():
 		return chat.Shell
-	case args.Get("todos").Exists():
+	case args.Get("todos").Exists(), named("todo", "todos") && !looks && !named("mcp"):
 		return chat.Planning
+	case asksHuman && (hasQuestion || named("ask", "input")):
+		return chat.Asking
+	case args.Get("plan").Type == gjson.String && named("plan"):
+		return chat.Proposing
+	case named("mode") && named("enter", "exit", "switch", "set", "change"):
+		return chat.Switching
+	case named("worktree", "directory", "cwd", "workdir", "dir") && named("enter", "exit", "switch", "set", "change"):
+		return chat.Moving
+	case named("agent", "subagent", "subtask", "delegate") && first(args, []string{"prompt", "task", "message", "instructions", "goal"}).Exists():
+		return chat.Delegating
+	case named(actingWords...) && !looks:
+		return chat.Acting
 	}
 	return chat.Unplaced
 }

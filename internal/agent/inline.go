@@ -16,7 +16,7 @@ var (
 )
 
 // resultOpenings start the output of a call in the other agents that write calls as text.
-var resultOpenings = []string{"OBSERVATION:", "<tool_response>", "<tool_result>", "<function_results>", "The last command <command>", "[Result of "}
+var resultOpenings = gather(func(p *Profile) []string { return p.Results.Openings })
 
 const headingReach = 2000
 
@@ -24,7 +24,10 @@ const headingReach = 2000
 func headingOf(text string) (heading, tool string) {
 	const end = "] Result:"
 	match := resultHeading.FindStringSubmatch(strings.TrimSpace(text[:min(len(text), headingReach)]))
-	if at := strings.Index(text, end); match != nil && at >= 0 {
+	if match == nil {
+		return "", ""
+	}
+	if at := strings.Index(text, end); at >= 0 {
 		return text[:at+len(end)], match[1]
 	}
 	return "", ""
@@ -49,21 +52,33 @@ func inlineResult(text string) (chat.Part, bool) {
 	return chat.Part{}, false
 }
 
-func appendInlineResult(parts []chat.Part, result chat.Part) []chat.Part {
+// inlineResult adds a result that was written as text. Only one with a heading has more than output in it.
+func (s *splitter) inlineResult(result chat.Part) {
+	if heading, _ := headingOf(result.Text); heading == "" {
+		s.parts = append(s.parts, result)
+		return
+	}
+	s.result(result)
+}
+
+// continuesResult adds a block to the result before it: Roo puts a heading and its output in blocks of their own.
+func (s *splitter) continuesResult(text string) bool {
+	last := len(s.parts) - 1
+	if last < 0 || s.parts[last].Kind != chat.Result || !s.parts[last].Inline {
+		return false
+	}
+	result, text := s.parts[last], strings.TrimSpace(text)
 	heading, _ := headingOf(result.Text)
-	if heading == "" {
-		return append(parts, result)
+	_, isQuote := quoteIn(text)
+	_, isHosts := hostOpenings.find(text)
+	hasOutput := strings.TrimSpace(result.Text[len(heading):]) != ""
+	if strings.HasPrefix(text, "<"+environmentTag+">") || (hasOutput && (isQuote || isHosts)) {
+		return false
 	}
-	end := trailingHostText(result.Text)
-	details := strings.TrimSpace(result.Text[end:])
-	result.Text = result.Text[len(heading):end]
-	at := len(parts)
-	parts = appendResult(parts, result)
-	parts[at].Text = heading + parts[at].Text
-	if details != "" {
-		parts = append(parts, chat.Part{Author: chat.Host, Text: details})
-	}
-	return parts
+	result.Text += "\n" + text
+	s.parts = s.parts[:last]
+	s.inlineResult(result)
+	return true
 }
 
 // splitInlineCall finds the call that ends a reply: an XML element of arguments, or its only shell fence.

@@ -1,36 +1,218 @@
 package agent
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"condenser/internal/chat"
 )
 
-// Notices reads a text of the host's.
-func (interpreter) Notices(part chat.Part) []chat.Notice {
-	notice := chat.Notice{Kind: chat.Remark, Text: part.Text}
-	heading, _, _ := strings.Cut(part.Text, "\n")
+// openings holds texts by how they start, the longest start first.
+type openings struct {
+	starts   []string
+	meanings map[string]Meaning
+}
+
+func openingsOf(field func(*Profile) map[string]Meaning) openings {
+	meanings := merge(field)
+	return openings{slices.SortedFunc(maps.Keys(meanings), func(a, b string) int { return len(b) - len(a) }), meanings}
+}
+
+func (o openings) find(text string) (Meaning, bool) {
+	for _, start := range o.starts {
+		if strings.HasPrefix(text, start) {
+			return o.meanings[start], true
+		}
+	}
+	return Meaning{}, false
+}
+
+var (
+	hostOpenings = openingsOf(func(p *Profile) map[string]Meaning { return p.Openings })
+	reminders    = openingsOf(func(p *Profile) map[string]Meaning { return p.Reminders })
+	ruleFiles    = gather(func(p *Profile) []string { return p.RuleFiles })
+)
+
+// The shapes of a host's text, whatever its words.
+var (
+	// systemMark labels a text as a machine's. A pasted log starts with [ERROR] or [INFO], so those are not among them.
+	systemMark = pattern(`(?i)^\[(?:system|automated|automatic|auto-?generated|auto-continue|heartbeat|scheduled|reminder|background|hook)\b[^\]\n]*\]`)
+	// marker is a text that is one remark in brackets.
+	marker = pattern(`^\[[^\[\]\n]*\pL [^\[\]\n]*\]$`)
+	// summaryLead opens an agent's own summary.
+	summaryLead = pattern(`(?i)^[\W_]{0,4}(?:(?:here is|this is|below is|the following is) )?(?:an? |the )?` +
+		`(?:summary of (?:the |our )?(?:(?:previous|earlier|prior) (?:conversation|session|context|messages)|conversation so far)|` +
+		`(?:previous |earlier |prior )?(?:conversation|context) (?:summary|compaction))[^\n.?!]{0,40}[:\]\n]`)
+	// modeLine says whether the agent plans or acts.
+	modeLine = pattern(`(?i)\b(?:plan|planning|act|build|read-only|operational|collaboration) mode\b`)
+	// counterLine is a count or a clock.
+	counterLine = pattern(`(?i)\d.*\b(?:tokens?|remaining|left|used|elapsed)\b|\b(?:tokens?|budget|cost|usage|time|date|turn|step)\b\W{0,3}(?:is |has changed.*|now )?\W{0,3}\d`)
+	number      = pattern(`\b\d[\d.,:]*\b`)
+)
+
+// meaningOfOpening reports whether a user's text is the host's to its end, and what for.
+func meaningOfOpening(text string) (Meaning, bool) {
+	if meaning, ok := hostOpenings.find(text); ok {
+		return meaning, true
+	}
 	switch {
-	case IsSummary(part.Text):
-		notice.Kind = chat.Summary
-	case strings.HasPrefix(heading, "# AGENTS.md"), heading == "<user_instructions>", heading == "<environment_context>":
-		notice.Kind, notice.Key = chat.Instruction, heading
-	case heading == "<system-reminder>" && strings.Contains(part.Text, "# claudeMd"):
-		notice.Kind, notice.Key = chat.Instruction, part.Text
-	case heading == "<environment_details>", heading == part.Text && strings.HasSuffix(heading, ":"):
-		notice.Kind = chat.Passing
-	case strings.HasPrefix(heading, "<command-name>"):
-		notice.Text = "The command " + strings.TrimSuffix(strings.TrimPrefix(heading, "<command-name>"), "</command-name>") + " was run."
-		notice.Kind, notice.Minor = chat.Event, true
-	case !strings.HasPrefix(heading, "<") && !strings.HasPrefix(heading, "[Request interrupted"):
-		notice.Kind = chat.Event
+	case looksLikeSummary(text):
+		return summary, true
+	case strings.HasPrefix(text, "{") && isJobRecord(text):
+		return Meaning{Layout: jobReport}, true
+	case !strings.HasPrefix(text, "["):
+		return Meaning{}, false
+	case systemMark().MatchString(head(text, longestTag)) && modeLine().MatchString(firstLine(text)):
+		return mode, true
+	case systemMark().MatchString(head(text, longestTag)):
+		return event, true
+	}
+	return aside, len(text) < longestTag && marker().MatchString(text)
+}
+
+func looksLikeSummary(text string) bool {
+	// pi's has no preamble in its logs. A human may well start with a goal, but not go on with these headings.
+	if strings.HasPrefix(text, "## Goal\n") {
+		return strings.Contains(text, "\n## Progress\n") && strings.Contains(text, "\n## Critical Context")
+	}
+	start := strings.ToLower(head(text, 120))
+	if strings.Contains(start, "summary") || strings.Contains(start, "compaction") {
+		if summaryLead().MatchString(start) {
+			return true
+		}
+	}
+	// Qwen Code's is known by its end.
+	return strings.Contains(tail(text, 300), "\nResume the prior task using the summary above.")
+}
+
+func (in interpreter) IsSummary(text string) bool {
+	return in.Notices(chat.Part{Text: text})[0].Kind == chat.Summary
+}
+
+func (interpreter) IsRuleFile(name string) bool { return slices.Contains(ruleFiles, name) }
+
+// Notices reads a text of the host's. It returns at least one notice.
+func (interpreter) Notices(part chat.Part) []chat.Notice {
+	text := strings.TrimSpace(part.Text)
+	if text != "" && envelopeEnd(text+" ") >= len(text) {
+		return []chat.Notice{readEnvelope(text)}
+	}
+	meaning, body := meaningOf(text, 0)
+	switch meaning.Layout {
+	case slashCommand:
+		return []chat.Notice{{Kind: chat.Command, Text: inner(body, commandTag)}}
+	case environmentReport:
+		return readEnvironmentReport(body)
+	case jobReport:
+		return readJobReport(body)
+	}
+	notice := chat.Notice{Kind: meaning.Kind, Key: meaning.Topic, Text: text, Minor: meaning.Minor}
+	switch {
+	case meaning.Kind == chat.Event:
+		notice.Text = withoutTags(text)
+	case meaning.Kind != chat.Instruction:
+	case meaning.Named:
+		notice.Key += " " + firstLine(withoutOuterTag(body))
+	case meaning.Topic == "":
+		// What we don't understand is replaced only by itself, with other numbers.
+		notice.Key, notice.Unplaced = number().ReplaceAllString(text, "#"), true
 	}
 	return []chat.Notice{notice}
 }
 
-func (interpreter) IsSummary(text string) bool { return IsSummary(text) }
+// meaningOf also returns the text that has the meaning, which may stand inside a tag that has none.
+func meaningOf(text string, depth int) (Meaning, string) {
+	const deepest = 3
+	if meaning, ok := reminders.find(text); ok {
+		return meaning, text
+	}
+	if meaning, ok := meaningOfOpening(text); ok {
+		return meaning, text
+	}
+	e, isElement := leadingElement(text)
+	if !isElement || depth == deepest {
+		return meaningOfProse(text), text
+	}
+	if meaning := meaningOfTag(e); meaning.Layout != prose || meaning.Topic != "" || meaning.Kind != chat.Instruction {
+		return meaning, text
+	}
+	if !e.alone {
+		return byContent, text
+	}
+	return meaningOf(strings.TrimSpace(e.inside), depth+1)
+}
 
-var ruleFiles = gather(func(p *Profile) []string { return p.RuleFiles })
+func meaningOfTag(e element) Meaning {
+	switch {
+	case e.isKnownHosts():
+		return hostTags[e.tag]
+	case e.named("summary", "snapshot"):
+		return summary
+	case e.named("notification", "event") || e.tag == "task":
+		return Meaning{Layout: jobReport}
+	case e.named("time", "date", "datetime", "tokens", "budget", "heartbeat"):
+		return passing
+	case e.named("attached", "stdout", "stderr", "ide", "result", "output"):
+		return enclosure
+	case e.named("skill"):
+		return skill
+	case e.named("mode", "environment", "env", "workspace", "status", "info") && e.attributes == "":
+		return topic(e.tag)
+	}
+	return byContent
+}
 
-func (interpreter) IsRuleFile(name string) bool { return slices.Contains(ruleFiles, name) }
+func meaningOfProse(text string) Meaning {
+	const longestCounter = 120
+	line := firstLine(text)
+	switch {
+	case isFrame(text):
+		return passing
+	case modeLine().MatchString(head(line, longestCounter)):
+		return mode
+	case len(text) <= longestCounter && !strings.Contains(text, "\n") && counterLine().MatchString(text) && !ordersSomething().MatchString(text):
+		return passing
+	}
+	return byContent
+}
+
+var ordersSomething = pattern(`(?i)\b(?:must|never|always|only|keep|under|at most|don't|do not)\b`)
+
+// isFrame reports whether a text is what stood before or after the human's words.
+func isFrame(text string) bool {
+	const longestLead = 300
+	if strings.HasPrefix(text, "</") || strings.HasPrefix(text, ". ") {
+		return true
+	}
+	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
+	_, isWhole := leadingElement(text)
+	endsInLoneTag := strings.HasPrefix(lastLine, "<") && strings.HasSuffix(lastLine, ">") && !isWhole
+	leadsIn := strings.HasSuffix(text, ":") || marker().MatchString(lastLine)
+	return len(text) <= 2*longestLead && (endsInLoneTag || (leadsIn && len(text) <= longestLead))
+}
+
+var anyTag = pattern(`</?[a-z][\w-]*(?: [^<>\n]*)?>`)
+
+func withoutTags(text string) string {
+	if !strings.HasPrefix(text, "<") {
+		return text
+	}
+	return strings.TrimSpace(anyTag().ReplaceAllString(text, " "))
+}
+
+// withoutOuterTag keeps the tag's attributes, which may name what it holds.
+func withoutOuterTag(text string) string {
+	if e, ok := leadingElement(text); ok {
+		return cmp.Or(e.attributes, strings.TrimSpace(e.inside))
+	}
+	return text
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return strings.TrimSpace(line)
+}
+
+func tail(text string, length int) string { return text[max(0, len(text)-length):] }

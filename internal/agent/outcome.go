@@ -1,6 +1,9 @@
 package agent
 
 import (
+	"cmp"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -8,57 +11,275 @@ import (
 	"condenser/internal/chat"
 )
 
-// wrapperReach is how far from either end of a result a host's report may stand.
-const wrapperReach = 400
+// reportReach is how far from either end of a result a host's report may stand.
+const reportReach = 400
 
 var (
-	exitCode = anyOf(`(?m)(?:`, func(p *Profile) []string { return p.ExitCodes }, `)(-?\d+)`)
-	running  = anyOf(`(?:`, func(p *Profile) []string { return p.Running }, `)(\w+)`)
-	refusal  = anyOf(`^(?:Error\b|ERROR\b|`, func(p *Profile) []string { return p.Failures }, `)`)
-	opening  = anyOf(`^(?s:`, func(p *Profile) []string { return p.Wrappers }, `)`)
+	candidTools = gather(func(p *Profile) []string { return p.Candid })
+	framedTools = gather(func(p *Profile) []string { return p.Framed })
 )
 
-// Outcome reads the result of a call of the given kind.
-func (interpreter) Outcome(kind chat.Purpose, result chat.Part) chat.Outcome {
-	text := strings.TrimSpace(result.Text)
-	outcome := chat.Outcome{Failed: result.Failed}
-	if _, output, ok := strings.Cut(text, "] Result:"); ok && result.Inline && text[0] == '[' {
-		text = strings.TrimSpace(output)
+// Each pattern starts with what holds for any agent, and goes on with the profiles' own wordings.
+var (
+	exitCode = anyOf(`(?m)(?:^[\[(<]?(?i:(?:process |command )?(?:exit|return)(?:ed with)?(?: exit)?[ _](?:code|status))[:=]? ?|`,
+		func(r *Results) []string { return r.ExitCodes }, `)(-?\d+)`)
+	refusal = anyOf(`^(?:Error: |\[)?(?:(?i:(?:the )?(?:user|human|operator|reviewer) (?:has )?(?:denied|rejected|declined|refused|did not (?:allow|approve))|`+
+		`[^\n]{0,60}\b(?:denied|rejected|declined|refused|blocked|not approved|not allowed) by (?:the |an? |your )?(?:\w+ )?(?:user|human|operator|policy|hook|rule)|`+
+		`(?:the |this )?(?:tool call|tool use|tool execution|operation|edit|change|command|action|approval|permission request) (?:was |has been )?(?:denied|rejected|declined|not approved|blocked))|`,
+		func(r *Results) []string { return r.Refusals }, `)`)
+	interruption = anyOf(`^(?:Error: |\[)?(?:(?i:(?:the )?(?:user|human|operator) (?:has )?(?:cancell?ed|aborted|interrupted|stopped)|`+
+		`(?:(?:the |this )?(?:tool call|tool use|tool execution|tool|operation|command|execution|request) (?:was |has been )?)?(?:cancell?ed|aborted|interrupted)(?: by|[.:\]]|$))|`,
+		func(r *Results) []string { return r.Interruptions }, `)`)
+	failure = anyOf(`^(?:Error\b|ERROR\b|error:|Failed\b|MCP error|`, func(r *Results) []string { return r.Failures }, `)`)
+	stopped = anyOf(`(?m)(?:`, func(r *Results) []string { return r.Stopped }, `)`)
+	running = anyOf(`(?m)(?:`, func(r *Results) []string { return r.Running }, `)([\w-]+)`)
+	wrapper = anyOf(`^(?s:`, func(r *Results) []string { return r.Wrappers }, `)`)
+	trailer = anyOf(`(?s:`, func(r *Results) []string { return r.Trailers }, `)$`)
+	plan    = anyOf(`(?:`, func(r *Results) []string { return r.Plans }, `)`)
+
+	stillRuns = pattern(`(?i)^[^\n]{0,80}\b(?:still running|(?:running|started|launched|moved|continues) (?:in|to) (?:the )?background|background (?:job|task|shell|process|agent) (?:\S+ )?(?:started|launched))`)
+	idLabel   = pattern(`(?i)(?:\b|_)(?:id|pid|session|job|\w+Id)\b["']?[:= ]+["'#]?([\w.:-]*\d[\w-]*|[a-z]{8,})`)
+	jobEnded  = pattern(`(?i)status"?[>:= ]+"?(?:completed|failed|killed|exited|finished|done)|"(?:completed|errored)":`)
+
+	// editVerdict finds the first word that says how an edit went. Its group is set for one that says it failed.
+	editVerdict = pattern(`(?i)(?:^|[\s"(])(?:(error|fail\w*|cannot|can't|could ?n[o']t|unable|not|no|invalid|denied|must|multiple|\d+ matches|conflict)|` +
+		`success\w*|updated|created|wrote|written|saved|applied|edited|modified|replaced|inserted|deleted|patched|ok|done)(?:$|[\s.,:;!")])`)
+)
+
+// Outcome reads the result of a call.
+func (interpreter) Outcome(of chat.Action, result chat.Part) chat.Outcome {
+	text := result.Text
+	if result.Inline {
+		heading, _ := headingOf(text)
+		text = text[len(heading):]
 	}
-	if strings.HasPrefix(text, `{"output":`) {
-		outcome.Exit = gjson.Get(text, "metadata.exit_code").Raw
-		text = gjson.Get(text, "output").String()
+	r := reading{of: of, flagged: result.Failed, text: strings.TrimSpace(text)}
+	r.readRecord()
+	r.readExit()
+	r.Ending = cmp.Or(r.Ending, r.ending())
+	// A format that names a result's tool also flags each failure.
+	isCandid := slices.Contains(candidTools, of.Tool) || (result.Tool != "" && !result.Inline)
+	if r.Ending == chat.Returned && isCandid {
+		r.Ending = chat.Succeeded
 	}
-	if strings.HasPrefix(strings.TrimPrefix(text, "["), `{"query":`) && gjson.Valid(text) {
-		text, outcome.Failed = clineRecords(text, outcome.Failed)
+	r.Output = unwrap(r.text)
+	if r.Reason == "" && (r.Ending == chat.Refused || r.Ending == chat.Interrupted) {
+		r.Reason = firstSentence(r.Output)
 	}
-	start := text[:min(len(text), wrapperReach)]
-	if kind != chat.Reading {
-		if match := exitCode.FindStringSubmatch(start + "\n" + text[max(len(start), len(text)-60):]); match != nil {
-			outcome.Exit = match[1]
+	if of.Purpose == chat.Proposing {
+		if at := plan().FindStringIndex(r.text); at != nil {
+			r.Plan = strings.TrimSpace(r.text[at[1]:])
 		}
-		if match := running.FindStringSubmatch(start); match != nil {
-			outcome.Session = match[1]
-		}
 	}
-	for wrapper := opening.FindString(start); wrapper != ""; wrapper = opening.FindString(text[:min(len(text), wrapperReach)]) {
-		text = strings.TrimSpace(text[len(wrapper):])
-	}
-	for _, closing := range []string{"</output>", "</tool_use_error>", "Command exited with code " + outcome.Exit} {
-		text = strings.TrimSuffix(text, closing)
-	}
-	outcome.Output = strings.TrimSpace(text)
-	outcome.Failed = outcome.Failed || outcome.Exit != "" && outcome.Exit != "0" ||
-		kind != chat.Shell && kind != chat.Reading && refusal.MatchString(text[:min(len(text), wrapperReach)])
-	return outcome
+	r.Framed = slices.Contains(framedTools, of.Tool) || (r.Ending == chat.Refused && (result.Failed || result.Inline))
+	return r.Outcome
 }
 
-// clineRecords reads the JSON in which Cline reports on each command or file of a call.
-func clineRecords(text string, failed bool) (string, bool) {
-	var outputs []string
-	for _, record := range gjson.Parse(text).Array() {
-		outputs = append(outputs, strings.TrimSpace(record.Get("result").String()+"\n"+record.Get("error").Str))
-		failed = failed || record.Get("success").Type == gjson.False
-	}
-	return strings.Join(outputs, "\n"), failed
+// A reading is an outcome in the making.
+type reading struct {
+	chat.Outcome
+	of chat.Action
+	// flagged says that the format marks the result as an error.
+	flagged bool
+	text    string
 }
+
+// returnsData reports whether the result may be a file, a page or a command's output, which can say anything.
+func (r *reading) returnsData() bool {
+	return r.of.Purpose == chat.Reading || r.of.Purpose == chat.Shell || r.of.Purpose == chat.Unplaced
+}
+
+// envelopeFields are all that a host's own record of a call has.
+var envelopeFields = []string{
+	"status", "message", "feedback", "error", "type", "output", "stdout", "stderr", "exit_code", "exitCode", "returncode", "reason",
+	"metadata", "suggestion", "path", "tool", "server", "success", "ok", "query", "result", "duration", "duration_ms", "code",
+}
+
+// readRecord reads a result that is JSON.
+func (r *reading) readRecord() {
+	if strings.HasPrefix(r.text, `[{"query":`) && gjson.Valid(r.text) {
+		r.readRecords(gjson.Parse(r.text).Array())
+		return
+	}
+	record, ok := asRecord(r.text)
+	if !ok {
+		return
+	}
+	isEnvelope := !slices.ContainsFunc(record.Get("@keys").Array(), func(key gjson.Result) bool { return !slices.Contains(envelopeFields, key.Str) })
+	switch {
+	case isEnvelope:
+		r.readRecords([]gjson.Result{record})
+	case r.of.Purpose == chat.Delegating && r.of.Background:
+		r.Job = chat.First(record, append([]string{"id"}, jobFields...)...).String()
+	case !r.returnsData() && recordEnding(record) != chat.Running:
+		r.Ending = recordEnding(record)
+	}
+}
+
+// readRecords reads a host's record of a call, or of each command or file in it.
+func (r *reading) readRecords(records []gjson.Result) {
+	var outputs []string
+	for _, record := range records {
+		for _, field := range []string{"output", "result", "stdout", "stderr", "error", "message", "reason"} {
+			if value := record.Get(field); value.String() != "" && value.Type != gjson.False {
+				outputs = append(outputs, strings.TrimSpace(value.String()))
+			}
+		}
+		r.Exit = cmp.Or(chat.First(record, "metadata.exit_code", "exit_code", "exitCode", "returncode").String(), r.Exit)
+		if ending := recordEnding(record); !r.Ending.WentWrong() && ending != chat.Running {
+			r.Ending = ending
+		}
+	}
+	if outputs != nil || r.Exit != "" || r.Ending == chat.Refused {
+		r.text = strings.Join(outputs, "\n")
+	}
+	// The words may know better: an error can be a refusal, and a tool that worked can report a command that did not.
+	if r.Ending == chat.Failed {
+		r.flagged, r.Ending = true, chat.Returned
+	}
+	if r.Ending == chat.Succeeded && (r.Exit != "" || r.flagged) {
+		r.Ending = chat.Returned
+	}
+}
+
+func recordEnding(record gjson.Result) chat.Ending {
+	success, problem := chat.First(record, "success", "ok"), chat.First(record, "error", "errors.0")
+	switch state := record.Get("status").Str; {
+	case state != "" && state != "approved":
+		return endingOfState(state)
+	case success.Type == gjson.False, problem.String() != "" && problem.Type != gjson.False:
+		return chat.Failed
+	case success.Type == gjson.True:
+		return chat.Succeeded
+	}
+	return chat.Returned
+}
+
+// readExit looks for an exit code in the host's heading, or else in the last lines.
+func (r *reading) readExit() {
+	const lastLines = 120
+	reportsOnCommand := r.of.Purpose == chat.Shell || r.of.Purpose == chat.Editing || len(r.of.Jobs) > 0
+	if r.Exit != "" || !reportsOnCommand {
+		return
+	}
+	start := head(r.text, reportReach)
+	if heading := wrapper().FindString(head(r.text, longestHeading)); len(heading) > len("Output: ") {
+		r.Exit = firstGroup(exitCode(), heading)
+		if r.Exit != "" || strings.HasSuffix(heading, "\nOutput:") {
+			// Of the heading's kin only Qwen Code's has the code after the output.
+			r.Exit = cmp.Or(r.Exit, firstGroup(trailingExit(), tail(r.text, lastLines)))
+			return
+		}
+	}
+	if slices.Contains(candidTools, r.of.Tool) && !slices.Contains(framedTools, r.of.Tool) && !r.flagged {
+		return // the code would be the output's own text
+	}
+	if len(r.of.Jobs) == 0 {
+		start = firstLine(start)
+	}
+	r.Exit = cmp.Or(firstGroup(exitCode(), start), firstGroup(exitCode(), tail(r.text, lastLines)))
+}
+
+var trailingExit = pattern(`\nExit Code: (-?\d+)\nSignal:`)
+
+// longestHeading allows for a heading that repeats a long command.
+const longestHeading = 8000
+
+func (r *reading) ending() chat.Ending {
+	const longestRefusal = 1000
+	start := head(r.text, reportReach)
+	// A command that has an exit code ran, and a long output is no report of the host's.
+	mayBeReport := r.Exit == "" && (r.flagged || !r.returnsData() || len(r.text) <= longestRefusal)
+	switch {
+	case mayBeReport && interruption().MatchString(start):
+		return chat.Interrupted
+	case mayBeReport && refusal().MatchString(start):
+		return chat.Refused
+	case r.of.Purpose == chat.Shell && stopped().MatchString(tail(r.text, reportReach/2)):
+		r.Reason = stopped().FindString(tail(r.text, reportReach/2))
+		return chat.Interrupted
+	case r.flagged, r.Exit != "" && r.Exit != "0":
+		return chat.Failed
+	case r.Exit == "0":
+		return chat.Succeeded
+	case r.of.Purpose != chat.Reading && (r.of.Purpose != chat.Shell || slices.Contains(framedTools, r.of.Tool)) && failure().MatchString(start):
+		return chat.Failed
+	case r.of.Purpose == chat.Editing:
+		return editEnding(unwrap(r.text))
+	case r.of.Purpose == chat.Reading:
+		return readEnding(r.text)
+	case len(r.of.Jobs) > 0 && jobEnded().MatchString(start):
+		return chat.Succeeded
+	case r.leftRunning():
+		return chat.Running
+	}
+	return chat.Returned
+}
+
+func (r *reading) leftRunning() bool {
+	report := cmp.Or(wrapper().FindString(head(r.text, longestHeading)), head(r.text, reportReach))
+	if job := firstGroup(running(), report); job != "" {
+		r.Job = job
+		return true
+	}
+	start := head(r.text, reportReach)
+	saysSo := stillRuns().MatchString(start) || stillRuns().MatchString(r.text[strings.LastIndexByte(r.text, '\n')+1:])
+	if !r.of.Background && !saysSo {
+		return false
+	}
+	r.Job = cmp.Or(r.Job, idIn(start), idIn(tail(r.text, reportReach)))
+	// A sub-agent that has reported is done, whatever the call asked for.
+	return saysSo || r.Job != "" || r.of.Purpose == chat.Shell
+}
+
+func editEnding(output string) chat.Ending {
+	switch match := editVerdict().FindStringSubmatch(head(output, reportReach/2)); {
+	case match == nil:
+		return chat.Returned
+	case match[1] != "":
+		return chat.Failed
+	}
+	return chat.Succeeded
+}
+
+// readEnding takes one short line that starts as an error for one, and anything else for the file.
+func readEnding(text string) chat.Ending {
+	if len(text) < reportReach && !strings.Contains(text, "\n") && failure().MatchString(text) {
+		return chat.Failed
+	}
+	return chat.Returned
+}
+
+// unwrap takes the host's wrapping off an output.
+func unwrap(text string) string {
+	for {
+		found := wrapper().FindString(head(text, longestHeading))
+		if found == "" {
+			break
+		}
+		text = strings.TrimSpace(text[len(found):])
+	}
+	const mostTrailers, trailerReach = 6, 200
+	for range mostTrailers {
+		found := trailer().FindString(tail(text, trailerReach))
+		if found == "" {
+			break
+		}
+		text = strings.TrimSpace(text[:len(text)-len(found)])
+	}
+	return text
+}
+
+func firstSentence(text string) string {
+	sentence, _, _ := strings.Cut(firstLine(head(text, reportReach)), ". ")
+	return sentence
+}
+
+func firstGroup(pattern *regexp.Regexp, text string) string {
+	if match := pattern.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func idIn(text string) string { return strings.TrimRight(firstGroup(idLabel(), text), ".:") }

@@ -9,14 +9,14 @@ import (
 
 func TestOutcomesLoseTheirWrapping(t *testing.T) {
 	for text, want := range map[string]chat.Outcome{
-		"Chunk ID: 1\nProcess exited with code 2\nOutput:\nboom":    {Output: "boom", Exit: "2", Failed: true},
-		"Chunk ID: 1\nProcess running with session ID 9\nOutput:\n": {Session: "9"},
-		`{"output":"fine","metadata":{"exit_code":0}}`:              {Output: "fine", Exit: "0"},
-		"boom\n\nCommand exited with code 1":                        {Output: "boom", Exit: "1", Failed: true},
-		"<returncode>1</returncode>\n<output>\nboom\n</output>":     {Output: "boom", Exit: "1", Failed: true},
-		"[execute_command for 'a\nb'] Result:\nCommand executed in terminal within working directory '/a'. Exit code: 0\nOutput:\nfine": {Output: "fine", Exit: "0"},
+		"Chunk ID: 1\nProcess exited with code 2\nOutput:\nboom":    {Output: "boom", Exit: "2", Ending: chat.Failed},
+		"Chunk ID: 1\nProcess running with session ID 9\nOutput:\n": {Job: "9", Ending: chat.Running},
+		`{"output":"fine","metadata":{"exit_code":0}}`:              {Output: "fine", Exit: "0", Ending: chat.Succeeded},
+		"boom\n\nCommand exited with code 1":                        {Output: "boom", Exit: "1", Ending: chat.Failed},
+		"<returncode>1</returncode>\n<output>\nboom\n</output>":     {Output: "boom", Exit: "1", Ending: chat.Failed},
+		"[execute_command for 'a\nb'] Result:\nCommand executed in terminal within working directory '/a'. Exit code: 0\nOutput:\nfine": {Output: "fine", Exit: "0", Ending: chat.Succeeded},
 	} {
-		if got := (interpreter{}).Outcome(chat.Shell, chat.Part{Text: text, Inline: true}); got != want {
+		if got := (interpreter{}).Outcome(chat.Action{Purpose: chat.Shell}, chat.Part{Text: text, Inline: true}); got != want {
 			t.Errorf("%q: got %+v", text, got)
 		}
 	}

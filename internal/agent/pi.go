@@ -1,13 +1,13 @@
 package agent
 
-import "condenser/internal/chat"
-
 var pi = Profile{
-	Name: "pi",
-	Tools: map[chat.Purpose][]string{
-		chat.Reading: {"read"},
-		chat.Editing: {"edit", "write"},
-		chat.Shell:   {"bash"},
+	Name:     "pi",
+	Version:  "0.73.1",
+	Openings: map[string]Meaning{"The conversation history before this point was compacted": summary},
+	Results: Results{
+		Trailers:      []string{`\(?Command exited with code -?\d+\)?`},
+		ExitCodes:     []string{`^\(?Command exited with code `},
+		Interruptions: []string{`Skipped due to queued user message`, `Operation aborted`},
+		Stopped:       []string{`Command aborted$`, `Command timed out after \d+ seconds$`},
 	},
-	ExitCodes: []string{`^\(?Command exited with code `},
 }

@@ -8,31 +8,116 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"condenser/internal/chat"
 )
 
-// Profile is how one agent words and names things.
+// Profile is how one agent words and names things. An entry that several agents share stands with one of them.
 type Profile struct {
 	// Name is the agent as its users call it, and Version the release in which the entries were seen.
+	// An entry that was seen elsewhere says so.
 	Name, Version string
 	// IDHeaders name a conversation in the agent's requests, the narrowest first.
 	IDHeaders []string
 	// RuleFiles hold the instructions that the agent reads by itself.
 	RuleFiles []string
-	// Tools are in lower case. Others are placed by their arguments.
+
+	// Tools are in lower case. Others are placed by their names and arguments.
 	Tools map[chat.Purpose][]string
-	// ExitCodes and Running are patterns for what stands before an exit code and the id of a running command.
-	ExitCodes, Running []string
-	// Wrappers are patterns for what opens a result, and Failures for what opens a failed one.
-	Wrappers, Failures []string
+	// Candid tools report every failure, so a result that reports none is a success. Case counts.
+	Candid []string
+	// Framed tools have results that always start with the host's own words.
+	Framed []string
+
+	// HumanTags enclose the human's words in a message that the host put together.
+	HumanTags []string
+	// Tags enclose the host's own text.
+	Tags map[string]Meaning
+	// Openings start a text that is the host's to its end.
+	Openings map[string]Meaning
+	// Reminders start the text inside a tag that has no meaning of its own.
+	Reminders map[string]Meaning
+	// Quotes are patterns for a text of the host's whose first group is the human's words.
+	// They start with a plain word, by which most texts are passed over quickly.
+	Quotes []string
+	// Appendices are what the host adds to the end of a result, other than its tags.
+	Appendices []Appendix
+
+	Results Results
 }
 
+// Results holds patterns for how a host reports on a call.
+type Results struct {
+	// Openings, which are plain text, start a result that is written as a user message.
+	Openings []string
+	// Wrappers stand before the output, and Trailers after it.
+	Wrappers, Trailers []string
+	// ExitCodes stand before an exit code, and Running before the id of what still runs.
+	ExitCodes, Running []string
+	// Failures, Refusals and Interruptions start the result of a call that ended so.
+	Failures, Refusals, Interruptions []string
+	// Stopped stand at the end of the output of a command that was cut short.
+	Stopped []string
+	// Answers stand before the human's answer to a question, and Plans before the plan that they accepted.
+	Answers, Plans []string
+}
+
+// Meaning is what a text of the host's is for.
+type Meaning struct {
+	Kind chat.NoticeKind
+	// Topic is shared by the instructions that replace each other. With Named, the first line tells them apart.
+	Topic string
+	Named bool
+	Minor bool
+	// OwnsRest says that what follows belongs to it: after a tag the rest of the block, after an opening all later blocks.
+	OwnsRest bool
+	// Layout replaces the kind, for a text that has to be taken apart.
+	Layout Layout
+}
+
+// A Layout is the shape of a host's text that has fields.
+type Layout uint8
+
+const (
+	prose Layout = iota
+	slashCommand
+	environmentReport
+	jobReport
+)
+
+// An Appendix runs from Open to Close, which ends the result. Without a Close it runs to the end.
+type Appendix struct{ Open, Close string }
+
+// The common meanings.
+var (
+	// byContent is for a tag that may hold anything.
+	byContent = Meaning{}
+	passing   = Meaning{Kind: chat.Passing}
+	event     = Meaning{Kind: chat.Event}
+	aside     = Meaning{Kind: chat.Event, Minor: true}
+	summary   = Meaning{Kind: chat.Summary}
+	enclosure = Meaning{Kind: chat.Enclosure}
+	mode      = Meaning{Topic: chat.ModeKey}
+	ruleFile  = Meaning{Topic: "rules", Named: true}
+	skill     = Meaning{Topic: "skill", Named: true}
+)
+
+func topic(name string) Meaning { return Meaning{Topic: name} }
+
 // profiles stand in the order in which their id headers are tried.
-var profiles = []*Profile{&codex, &claudeCode, &rooCode, &cline, &opencode, &pi, &sweAgent}
+var profiles = []*Profile{
+	&codex, &claudeCode, &rooCode, &cline, &opencode, &kilo, &pi, &openClaw, &geminiCLI, &qwenCode, &copilot, &aider, &sweAgent, &condenser,
+}
+
+// condenser knows our own messages when they come back in a history.
+var condenser = Profile{
+	Name:     "Condenser",
+	Openings: map[string]Meaning{chat.CondensedTag: summary, "[The conversation starts with the assistant.]": passing},
+}
 
 // Profiles lists the agents that Condenser knows. The caller must not change them.
-func Profiles() []*Profile { return profiles }
+func Profiles() []*Profile { return profiles[:len(profiles)-1] }
 
 // commonIDHeaders are sent by several agents, and name a session that sub-agents may share.
 var commonIDHeaders = []string{"Session-Id", "Session_id", "X-Session-Id", "X-Session-Affinity"}
@@ -41,6 +126,9 @@ var idHeaders = slices.Concat(gather(func(p *Profile) []string { return p.IDHead
 
 // IDHeaders lists the headers that name a conversation, in canonical form and the narrowest first.
 func IDHeaders() []string { return idHeaders }
+
+// interpreter reads parts by all profiles at once.
+type interpreter struct{}
 
 // gather joins one field of all profiles.
 func gather[T any](field func(*Profile) []T) []T {
@@ -51,23 +139,23 @@ func gather[T any](field func(*Profile) []T) []T {
 	return all
 }
 
-// anyOf compiles the patterns in one field of all profiles as alternatives.
-func anyOf(before string, field func(*Profile) []string, after string) *regexp.Regexp {
-	return regexp.MustCompile(before + strings.Join(gather(field), "|") + after)
-}
-
-// purposes places each tool that a profile names.
-var purposes = func() map[string]chat.Purpose {
-	all := map[string]chat.Purpose{}
+// merge joins one table of all profiles.
+func merge(field func(*Profile) map[string]Meaning) map[string]Meaning {
+	all := map[string]Meaning{}
 	for _, profile := range profiles {
-		for purpose, tools := range profile.Tools {
-			for _, tool := range tools {
-				all[tool] = purpose
-			}
+		for key, meaning := range field(profile) {
+			all[key] = meaning
 		}
 	}
 	return all
-}()
+}
 
-// interpreter reads parts by all profiles at once.
-type interpreter struct{}
+// pattern compiles an expression when it is first used: most commands need few of them.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// anyOf is the pattern that has one field of all profiles as alternatives, between two other expressions.
+func anyOf(before string, field func(*Results) []string, after string) func() *regexp.Regexp {
+	return pattern(before + strings.Join(gather(func(p *Profile) []string { return field(&p.Results) }), "|") + after)
+}

@@ -41,7 +41,7 @@ func (interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]cha
 		list[at].Text = cmp.Or(args.Get("subject").Str, list[at].Text)
 		return list, true
 	}
-	items := first(args, []string{"todos", "plan", "task_progress"})
+	items := first(args, []string{"todos", "plan", "task_progress", "todoList", "items", "tasks"})
 	if strings.HasPrefix(items.Str, "[{") && gjson.Valid(items.Str) {
 		items = gjson.Parse(items.Str)
 	}

@@ -11,25 +11,42 @@ const (
 	Shell
 	// Planning keeps the todo list.
 	Planning
-	// Speaking puts a question, a plan or a result to the human.
-	Speaking
+	// Asking puts questions to the human, and returns the answers.
+	Asking
+	// Proposing puts a plan to the human.
+	Proposing
+	// Concluding ends the agent's turn with a result.
+	Concluding
 	// Delegating has another agent do some work and report on it.
 	Delegating
+	// Loading fetches a skill for the agent to follow.
+	Loading
+	// Switching changes the agent's mode, and Moving its working folder.
+	Switching
+	Moving
+	// Acting changes something outside the workspace, as sending a mail does.
+	Acting
 )
+
+// Speaks reports whether the call's subject is words for the human.
+func (p Purpose) Speaks() bool { return p == Asking || p == Proposing || p == Concluding }
 
 // Action is what a call asked for, whichever agent made it.
 type Action struct {
+	Tool    string
 	Purpose Purpose
 	// Subject is the command, the words spoken, or the main arguments.
 	Subject string
 	Reads   []string
 	Changes []Change
-	// Session is the running command that the call attends to, if any.
-	Session string
+	// Folder is where a command was to run, if the call says so.
+	Folder string
+	// Jobs are the ids that the call names, any of which may be of something that still runs.
+	Jobs []string
+	// Stops marks a call that ends those jobs, and Background one that starts a job and doesn't wait for it.
+	Stops, Background bool
 	// KeepsTodos marks a call that may change the todo list.
 	KeepsTodos bool
-	// HearsHuman marks a call whose result may quote the human, and Answered one whose whole result is theirs.
-	HearsHuman, Answered bool
 }
 
 // Change is what a call would do to one file.
@@ -40,16 +57,43 @@ type Change struct {
 	Deleted     bool
 }
 
-// Outcome is how a call ended.
+// Ending is how a call ended.
+type Ending uint8
+
+const (
+	// Returned is a result that shows neither success nor failure.
+	Returned Ending = iota
+	Succeeded
+	Failed
+	// Refused is a call that the human or a rule did not let run.
+	Refused
+	// Interrupted is a call that was stopped, and may have done part of its work.
+	Interrupted
+	Running
+)
+
+// WentWrong reports whether the call is known not to have done all its work.
+func (e Ending) WentWrong() bool { return e == Failed || e == Refused || e == Interrupted }
+
+// Outcome is what a result says of its call.
 type Outcome struct {
+	Ending Ending
 	// Output is the result without the wrapping that the host put around it.
 	Output string
 	// Exit is the exit code, if the host reported one.
-	Exit   string
-	Failed bool
-	// Session names a command that is still running, for the calls that attend to it later.
-	Session string
+	Exit string
+	// Reason is the host's word on a refusal or an interruption.
+	Reason string
+	// Job is the id of what was left running.
+	Job string
+	// Plan is the plan as it was accepted, where the result repeats it.
+	Plan string
+	// Framed says that the host wrote the start of the result, so that no file or page could have.
+	Framed bool
 }
+
+// Answer is what the human said to one question.
+type Answer struct{ Question, Text string }
 
 // Progress is how far a todo has come, as a checklist marks it.
 type Progress string

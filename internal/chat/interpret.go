@@ -4,7 +4,8 @@ package chat
 // is worked out only when it is asked for, and by code that knows no agent.
 type Interpreter interface {
 	Action(call Part) Action
-	Outcome(of Purpose, result Part) Outcome
+	Outcome(of Action, result Part) Outcome
+	Answers(call Part, reply string) []Answer
 	Todos(list []Todo, call Part, output string) (after []Todo, touched bool)
 	Notices(hostText Part) []Notice
 	IsSummary(text string) bool
@@ -14,17 +15,25 @@ type Interpreter interface {
 // Action says what a call asked for.
 func (p Part) Action() Action {
 	if p.Interpreter == nil {
-		return Action{}
+		return Action{Tool: p.Tool}
 	}
 	return p.Interpreter.Action(p)
 }
 
 // Outcome says how the call ended that a result answers.
-func (p Part) Outcome(of Purpose) Outcome {
+func (p Part) Outcome(of Action) Outcome {
 	if p.Interpreter == nil {
 		return Outcome{Output: p.Text}
 	}
 	return p.Interpreter.Outcome(of, p)
+}
+
+// Answers reads the human's reply to a call that asked questions.
+func (p Part) Answers(reply string) []Answer {
+	if p.Interpreter == nil {
+		return nil
+	}
+	return p.Interpreter.Answers(p, reply)
 }
 
 // Todos returns the todo list after a call and its output, and whether the call touched it. It may change list.

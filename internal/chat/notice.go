@@ -5,6 +5,7 @@ type NoticeKind uint8
 
 const (
 	// Instruction holds until a newer one has its key: a rule file, a skill, a mode, the environment.
+	// So does whatever we don't understand.
 	Instruction NoticeKind = iota
 	// Passing is of no use once the turn is over: a counter, a clock, a nudge.
 	Passing
@@ -12,16 +13,29 @@ const (
 	Event
 	// Summary stands for messages that a compaction removed.
 	Summary
-	// Remark is of no known purpose.
-	Remark
+	// Enclosure is data that the host attached, such as a file or a command's output.
+	Enclosure
+	// Command is a slash command that the human ran. Its text is the command's name.
+	Command
 )
+
+// ModeKey is the key of all instructions that say whether the agent plans or acts.
+const ModeKey = "mode"
 
 // Notice is one thing that a host told its model.
 type Notice struct {
 	Kind NoticeKind
-	// Key is shared by the notices of which only the newest counts.
+	// Key is shared by the instructions of which only the newest counts.
 	Key  string
 	Text string
+	// Unplaced marks an instruction whose subject is unknown.
+	Unplaced bool
 	// Minor marks an event that is worth telling only with room to spare.
 	Minor bool
+	// Sender is who wrote the message that follows, in a channel with several people.
+	Sender string
+	// Job is the id of the running work that an event is about, Outcome how it stands, and
+	// the outcome's output what it reported.
+	Job     string
+	Outcome Outcome
 }

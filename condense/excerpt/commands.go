@@ -1,0 +1,164 @@
+package excerpt
+
+import (
+	"slices"
+	"strings"
+)
+
+// A passwordFlag is how a program takes a password on its command line.
+type passwordFlag struct {
+	flag string
+	// glued says that the value follows with no space: "mysql -p shop" asks for the password, and shop is a database.
+	glued bool
+	// after stands between the user's name and the password, where the value has both.
+	after byte
+}
+
+var (
+	mysqlFlags = []passwordFlag{{flag: "-p", glued: true}}
+	dashP      = []passwordFlag{{flag: "-p"}}
+	dashW      = []passwordFlag{{flag: "-w"}}
+	dashAuth   = []passwordFlag{{flag: "-a", after: ':'}, {flag: "--auth", after: ':'}}
+)
+
+// passwordFlags holds the programs whose flags don't say by their names that they take a password.
+// "login" stands for the subcommand of docker, az, oc and their like.
+var passwordFlags = map[string][]passwordFlag{
+	"mysql": mysqlFlags, "mysqldump": mysqlFlags, "mysqladmin": mysqlFlags, "mysqlsh": mysqlFlags, "mariadb": mysqlFlags, "mariadb-dump": mysqlFlags,
+	"sshpass": dashP, "login": dashP, "mongo": dashP, "mongosh": dashP, "mongodump": dashP, "mongorestore": dashP, "cqlsh": dashP,
+	"ldapsearch": dashW, "ldapmodify": dashW, "ldapadd": dashW,
+	"http": dashAuth, "xh": dashAuth,
+	"curl":      {{flag: "-u", after: ':'}, {flag: "--user", after: ':'}, {flag: "-U", after: ':'}, {flag: "--proxy-user", after: ':'}},
+	"lftp":      {{flag: "-u", after: ','}},
+	"smbclient": {{flag: "-U", after: '%'}},
+	"redis-cli": {{flag: "-a"}}, "valkey-cli": {{flag: "-a"}},
+	"sqlcmd": {{flag: "-P"}}, "bcp": {{flag: "-P"}}, "zip": {{flag: "-P"}}, "unzip": {{flag: "-P"}}, "ipmitool": {{flag: "-P"}},
+	"mosquitto_pub": {{flag: "-P"}}, "mosquitto_sub": {{flag: "-P"}},
+	"unrar": mysqlFlags, "rar": mysqlFlags, "7z": mysqlFlags,
+	"openssl": {{flag: "-k"}, {flag: "-pass", after: ':'}, {flag: "-passin", after: ':'}, {flag: "-passout", after: ':'}},
+	"keytool": {{flag: "-storepass"}, {flag: "-keypass"}},
+}
+
+// commandReach is how far after a program's name its flags are looked for.
+const commandReach = 300
+
+// flagPassword returns the password among the arguments of a program whose name ends at a place.
+func flagPassword(text, program string, at int) (from, to int) {
+	if at == len(text) || text[at] != ' ' {
+		return 0, 0
+	}
+	flags := passwordFlags[program]
+	if flags == nil {
+		return 0, 0
+	}
+	line := text[:min(len(text), at+commandReach)]
+	for at < len(line) {
+		start := skip(line, at, isBlank)
+		if strings.HasPrefix(line[start:], "\\\n") {
+			at = start + len("\\\n")
+			continue
+		}
+		if start == len(line) || strings.IndexByte("\r\n|;&`", line[start]) >= 0 {
+			break
+		}
+		_, _, at = argumentAt(line, start)
+		word := line[start:at]
+		i := slices.IndexFunc(flags, func(f passwordFlag) bool { return strings.HasPrefix(word, f.flag) })
+		if i >= 0 {
+			if from, to = flags[i].valueAt(text, start+len(flags[i].flag)); to > from {
+				return from, to
+			}
+		}
+		if program == "sshpass" && word[0] != '-' {
+			break // the flags that follow are those of the program that it runs
+		}
+	}
+	return 0, 0
+}
+
+// valueAt returns the password that follows the flag, which ends at a place.
+func (f passwordFlag) valueAt(text string, at int) (from, to int) {
+	text = text[:min(len(text), at+commandReach)]
+	switch {
+	case at == len(text):
+		return 0, 0
+	case text[at] == '=':
+		at++
+	case isBlank(text[at]) && !f.glued:
+		at = skip(text, at, isBlank)
+	case len(f.flag) > len("-p"):
+		return 0, 0 // another flag starts with this one
+	}
+	from, to, _ = argumentAt(text, at)
+	if f.after != 0 {
+		separator := strings.IndexByte(text[from:to], f.after)
+		if separator < 0 {
+			return 0, 0
+		}
+		from += separator + 1
+	}
+	if from >= to || text[from] == '-' || isPlaceholder(text[from:to]) {
+		return 0, 0
+	}
+	return from, to
+}
+
+// argumentAt returns the span of the argument that starts at a place, without its quotes, and where it ends.
+func argumentAt(text string, at int) (from, to, end int) {
+	if at < len(text) && (text[at] == '"' || text[at] == '\'') {
+		if length := strings.IndexAny(text[at+1:], text[at:at+1]+"\n"); length >= 0 && text[at+1+length] != '\n' {
+			return at + 1, at + 1 + length, at + 2 + length
+		}
+	}
+	to = skip(text, at, func(c byte) bool { return c > ' ' && c != '`' && c != ';' && c != '"' && c != '\'' })
+	return at, to, max(to, at+1)
+}
+
+// webhookPaths start the addresses whose last part is all that anyone needs to post to them.
+var webhookPaths = []string{"hooks.slack.com/services/", "discord.com/api/webhooks/", "discordapp.com/api/webhooks/", "api.telegram.org/bot", "hooks.zapier.com/hooks/catch/"}
+
+// urlSecret returns the password or the token in an address whose host starts at a place.
+func urlSecret(text string, at int) (from, to int) {
+	for _, start := range webhookPaths {
+		if strings.HasPrefix(text[at:], start) {
+			from = at + len(start)
+			to = skip(text, from, func(c byte) bool { return isKeyByte(c) || c == ':' || (c == '/' && strings.HasSuffix(start, "/")) })
+			return from, to
+		}
+	}
+	end := skip(text, at, func(c byte) bool { return c > ' ' && strings.IndexByte("/\"'`<>", c) < 0 })
+	host := strings.LastIndexByte(text[at:end], '@')
+	if host < 0 {
+		return 0, 0
+	}
+	user, password, _ := strings.Cut(text[at:at+host], ":")
+	switch {
+	case password != "" && !isPlaceholder(password):
+		return at + len(user) + 1, at + host
+	case password == "" && len(user) >= shortestKey && isRandom(user) && !isPlaceholder(user):
+		return at, at + len(user) // a token in the user's place
+	}
+	return 0, 0
+}
+
+// isBotToken knows a token that is a number, a colon and a key, as Telegram's are.
+func isBotToken(word, rest string) bool {
+	const shortestNumber, shortestBotKey = 8, 30
+	return strings.HasPrefix(rest, ":AA") && digits(word) >= shortestNumber && skip(rest, 1, isKeyByte) > shortestBotKey
+}
+
+// sqlPassword returns the quoted value after PASSWORD or IDENTIFIED BY.
+func sqlPassword(text string, at int) (from, to int) {
+	at = skip(text, at, isBlank)
+	if strings.HasPrefix(text[at:], "BY ") || strings.HasPrefix(text[at:], "by ") {
+		at += len("BY ")
+	}
+	if !strings.HasPrefix(text[at:], "'") {
+		return 0, 0
+	}
+	from, to, _ = argumentAt(text[:min(len(text), at+longestValue)], at)
+	if from >= to || isPlaceholder(text[from:to]) {
+		return 0, 0
+	}
+	return from, to
+}

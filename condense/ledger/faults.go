@@ -1,0 +1,63 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+
+	"condenser/condense/excerpt"
+	"condenser/internal/chat"
+)
+
+// gatherFaults finds the calls that failed or were stopped, and were not made again.
+func (d *draft) gatherFaults() {
+	// retried holds the work that ran later, and listed the calls that were stopped later.
+	retried, listed := map[string]bool{}, map[string]bool{}
+	for _, f := range slices.Backward(d.facts) {
+		work := f.programs
+		switch f.section {
+		case changed:
+			f.text = "edit " + f.key
+			work = []string{f.text}
+		case read:
+			f.text = "read " + f.key
+		case commands, effects:
+		default:
+			continue
+		}
+		if f.outcome == nil || f.ended() == chat.Running {
+			continue
+		}
+		isStopped := f.ended() == chat.Refused || f.ended() == chat.Interrupted
+		// Which command of a chain failed is unknown, and a false alarm misleads more than a missing one.
+		isOpen := !retried[f.text] && !slices.ContainsFunc(work, func(program string) bool { return retried[program] })
+		f.handle = d.history[f.at].Handle
+		switch {
+		case f.at >= d.Cut:
+		case f.ended() == chat.Refused && !retried[f.text] && !listed[f.text], isStopped && isOpen && len(work) > 0 && !listed[f.text]:
+			f.section = stopped
+			d.entries[stopped] = append(d.entries[stopped], &entry{fact: f})
+		case !isStopped && isOpen && len(work) > 0 && f.troubled():
+			f.section = faults
+			d.entries[faults] = append(d.entries[faults], &entry{fact: f})
+		}
+		if isStopped {
+			listed[f.text] = true
+			continue
+		}
+		retried[f.text] = true
+		for _, program := range work {
+			retried[program] = true
+		}
+	}
+}
+
+func (d *draft) writeFault(e *entry, size int) string {
+	line := "- " + d.call(e, size) + " → " + e.verdict()
+	if size >= medium && e.section == faults {
+		return line + quoteBlock("", d.paths.shorten(e.outcome.Output), size, e.handle)
+	}
+	if reason := cmp.Or(e.outcome.Reason, e.fault, e.outcome.Output); reason != "" {
+		line += ": " + excerpt.Line(d.paths.shorten(reason), size)
+	}
+	return line
+}

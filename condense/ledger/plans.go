@@ -1,0 +1,137 @@
+package ledger
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"condenser/condense/excerpt"
+	"condenser/condense/names"
+	"condenser/internal/chat"
+)
+
+// skillFile is the name that the Agent Skills format gives to a skill's instructions.
+const skillFile = "SKILL.md"
+
+// The keys of every plan and of every command's prompt, since a new one replaces the one before.
+const thePlan, theCommand = "plan", "command"
+
+// addPlan notes a text that the agent set out to follow.
+func (r *Record) addPlan(f fact, key, label string) {
+	f.section, f.key, f.label, f.outcome = plans, key, label, nil
+	r.add(f, f.text, names.Said)
+}
+
+// addProposal notes a plan that a call put to the human.
+func (r *Record) addProposal(f fact, x *exchange) {
+	if f.outcome == nil || f.failed() {
+		if x.action.Subject != "" {
+			r.addConclusion(f.from, x.action.Subject, true)
+		}
+		f.section, f.key, f.text = commands, x.call.Tool, x.call.Tool
+		r.add(f, "", names.Called)
+		return
+	}
+	r.stand(aboutMode, "The last change of mode", fact{from: f.from, at: f.at, text: x.call.Tool, outcome: f.outcome})
+	f.text = clean(cmp.Or(f.outcome.Plan, x.action.Subject))
+	if f.outcome.Plan == "" {
+		f.handle = r.history[f.from].Handle
+	}
+	r.addPlan(f, thePlan, "The plan that was accepted in "+r.history[f.at].Handle)
+}
+
+var (
+	planTag  = regexp.MustCompile(`<(\w*plan\w*)>`)
+	planStep = regexp.MustCompile(`(?m)^\s*(?:#+ |\*\*)?(?:\pL+ )?\d+[.):]`)
+	planWord = regexp.MustCompile(`(?i)\bplan|\bpiano\b|план|计划|方案|計画|プラン|계획`)
+)
+
+// notePlanBefore takes what the agent last said for a plan if it has the shape of one, and a turn sends it to work.
+func (r *Record) notePlanBefore(reply fact) {
+	const fewestSteps, longestGoAhead = 3, 200
+	said := r.lastWords
+	if !said.final || len(reply.text) > longestGoAhead || isQuestion(reply.text) {
+		return
+	}
+	hasSteps := len(planStep.FindAllStringIndex(said.text, fewestSteps)) == fewestSteps
+	isPlan := planTag.MatchString(said.text) || (hasSteps && planWord.MatchString(firstLine(said.text)+lastParagraph(said.text)+reply.text))
+	if !isPlan || !(agreesFirst(reply.text) || planWord.MatchString(reply.text)) {
+		return
+	}
+	// It stands as a plan, and not also as a remark.
+	r.facts[said.order].section, r.facts[said.order].key = plans, thePlan
+	r.facts[said.order].label = "The agent's plan, to which the human replied in " + r.history[reply.at].Handle
+}
+
+// agePlans marks what was followed several requests ago. A command's prompt lasts for its own request.
+func (r *Record) agePlans() {
+	const requestsToOutlive = 4
+	later := 0
+	for i := range slices.Backward(r.facts) {
+		switch f := &r.facts[i]; {
+		case f.turn != nil && f.turn.kind == request:
+			later++
+		case f.section == plans && f.key == theCommand:
+			f.minor = later > 1
+		case f.section == plans:
+			f.minor = later > requestsToOutlive
+		}
+	}
+}
+
+func (d *draft) writePlan(e *entry, size int) string {
+	return "[" + e.handle + "] " + e.label + ":\n" + excerpt.Escape(trimProse(e.text, size))
+}
+
+// Lapsed returns a test for the host's instructions in a history that their surroundings have put out of force:
+// the prompt of a slash command, which lasts for one request, and a mode that a call has ended since.
+func Lapsed(history []Message) func(at int, notice chat.Notice) bool {
+	modeChanged := -2
+	return func(at int, notice chat.Notice) bool {
+		if notice.Key != chat.ModeKey {
+			return notice.Unplaced && followsCommand(history, at, notice)
+		}
+		if modeChanged < -1 {
+			modeChanged = lastModeChange(history)
+		}
+		return at < modeChanged
+	}
+}
+
+func lastModeChange(history []Message) int {
+	last := -1
+	for _, x := range pair(history) {
+		if x == nil || x.result == nil || (x.action.Purpose != chat.Proposing && x.action.Purpose != chat.Switching) {
+			continue
+		}
+		if !x.result.Outcome(x.action.Action).Ending.WentWrong() {
+			last = max(last, x.resultAt)
+		}
+	}
+	return last
+}
+
+// followsCommand reports whether a slash command, and no turn of the human's own, stands just before a notice.
+func followsCommand(history []Message, at int, notice chat.Notice) bool {
+	seen := false
+	for _, message := range slices.Backward(history[max(0, at-2) : at+1]) {
+		if message.Role != chat.User {
+			return false
+		}
+		for _, part := range slices.Backward(message.Parts) {
+			if part.Kind != chat.Text || part.Author != chat.Host || part.Inline {
+				continue
+			}
+			switch kind := part.Notices()[0].Kind; {
+			case !seen:
+				seen = strings.Contains(part.Text, notice.Text)
+			case kind == chat.Command:
+				return true
+			case kind == chat.Event:
+				return false
+			}
+		}
+	}
+	return false
+}

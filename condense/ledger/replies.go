@@ -1,0 +1,155 @@
+package ledger
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The words of which a bare reply is made. They only spare a guess: a short turn in any other language
+// is a reply if the agent had asked something, and else a request, which revives nothing.
+var (
+	goOnWords = strings.Fields(`continue proceed resume go on ahead keep going carry next retry again try please pls
+		continuez continua continúa sigue prossiga weiter mach fortfahren vas y allez verder dalej devam продолжай продолжить дальше продовжуй
+		继续 繼續 请继续 続けて 続けてください 続行 계속 계속해 tiếp tục lanjut`)
+	agreeWords = strings.Fields(`yes y yeah yep yup ok okay k sure fine good great perfect right correct agreed approved lgtm sounds looks alright
+		do it this that so let lets s both all
+		oui d accord sí si vale claro dale sim pode ja jawohl gerne bitte passt certo va bene tak evet tamam ano igen kyllä joo да давай ок хорошо так
+		是 是的 好 好的 好啊 可以 对 行 嗯 没问题 はい うん お願いします どうぞ 네 예 응 좋아요 vâng có được ya नहीं हाँ نعم כן`)
+	refuseWords = strings.Fields(`no n nope not now yet non nein não nie hayır нет ні 不 不要 不用 いいえ 아니요 không لا`)
+	thankWords  = strings.Fields(`thanks thank you merci danke gracias obrigado`)
+)
+
+func tokensOf(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
+}
+
+// isShort reports whether a turn is a few words, or a few characters of a script without spaces.
+func isShort(text string) bool {
+	const mostBytes, mostWords = 60, 7
+	return len(text) <= mostBytes && len(strings.Fields(text)) <= mostWords
+}
+
+func madeOf(text string, lists ...[]string) bool {
+	isForeign := func(word string) bool {
+		return !slices.ContainsFunc(lists, func(list []string) bool { return slices.Contains(list, word) })
+	}
+	return isShort(text) && !slices.ContainsFunc(tokensOf(text), isForeign)
+}
+
+// isAssent reports whether a turn asks for nothing of its own, as "yes", "B." or "go on" does.
+func isAssent(text string) bool {
+	return optionLabel.MatchString(strings.TrimSpace(text)) || madeOf(text, goOnWords, agreeWords, refuseWords, thankWords)
+}
+
+// saysGoOn reports whether a turn only tells the agent to go on.
+func saysGoOn(text string) bool {
+	return madeOf(text, goOnWords, agreeWords, thankWords) && slices.ContainsFunc(tokensOf(text), func(word string) bool { return slices.Contains(goOnWords, word) })
+}
+
+// agreesFirst reports whether a turn starts by agreeing.
+func agreesFirst(text string) bool {
+	words := tokensOf(text)
+	return len(words) > 0 && madeOf(words[0], goOnWords, agreeWords)
+}
+
+// picksFrom reports whether a short turn is made of the words of a question, or is too short to be anything but its answer.
+func picksFrom(question, text string) bool {
+	const longestParticle = 3
+	question = strings.ToLower(question)
+	words := tokensOf(text)
+	if len(words) == 1 && utf8.RuneCountInString(words[0]) <= longestParticle {
+		return true
+	}
+	foreign := 0
+	for _, word := range words {
+		if !strings.Contains(question, word) && !madeOf(word, agreeWords, refuseWords) {
+			foreign++
+		}
+	}
+	return foreign*2 < len(words)
+}
+
+const questionMarks = "?？؟"
+
+// politeOpening starts a request that has the form of a question.
+var politeOpening = regexp.MustCompile(`(?i)\b(?:(?:can|could|would|will) (?:you|we)|please|peux-tu|pourrais|pouvez|kannst du|könntest|puedes|podrías|pode)\b|можешь|くれ|ください|帮我`)
+
+// isQuestion reports whether a turn is one short question that asks for an answer, and not for work.
+func isQuestion(text string) bool {
+	const longest = 200
+	text = strings.TrimSpace(text)
+	last, _ := utf8.DecodeLastRuneInString(text)
+	return len(text) <= longest && strings.ContainsRune(questionMarks, last) && !politeOpening.MatchString(text) && !strings.Contains(text, ". ")
+}
+
+// closingQuestion returns the last question of the agent's words and the little that follows it, if it stands near their end.
+func closingQuestion(said string) string {
+	const reach, lead, follow = 1500, 160, 120
+	near := max(0, len(said)-reach)
+	mark := lastQuestionMark(said[near:])
+	if mark < 0 {
+		return ""
+	}
+	mark += near
+	// A list of options may follow a question, but no long prose.
+	if after := said[mark:]; len(after) > 2*follow && !optionLine.MatchString(after) {
+		return ""
+	}
+	start := strings.LastIndexByte(said[:mark], '\n') + 1
+	for mark-start > lead {
+		stop := strings.Index(said[start:mark], ". ")
+		if stop < 0 {
+			break
+		}
+		start += stop + len(". ")
+	}
+	line, _, _ := strings.Cut(said[mark:], "\n")
+	return strings.TrimSpace(said[start:mark] + line)
+}
+
+// lastQuestionMark passes over the marks in code and addresses, which no space follows.
+func lastQuestionMark(text string) int {
+	for end := len(text); ; {
+		end = strings.LastIndexAny(text[:end], questionMarks)
+		if end < 0 || text[end] != '?' {
+			return end
+		}
+		endsWord := end+1 == len(text) || strings.IndexByte(" \r\n*_\")", text[end+1]) >= 0
+		if endsWord && !strings.HasSuffix(text[:end], "?") {
+			return end
+		}
+	}
+}
+
+var (
+	optionLabel = regexp.MustCompile(`^(?i:option |#)?(\d{1,2}|[A-Za-z])[.)]?$`)
+	optionLine  = regexp.MustCompile(`(?m)^[ \t*#>-]*(?i:option )?\(?(\d{1,2}|[A-Za-z])[.):*].*`)
+)
+
+// chosenOption returns the line of the agent's last list that a reply such as "B" picks.
+func chosenOption(said, text string) string {
+	const longestOption = 160
+	label := optionLabel.FindStringSubmatch(strings.TrimSpace(text))
+	if label == nil {
+		return ""
+	}
+	for _, option := range slices.Backward(optionLine.FindAllStringSubmatch(said, -1)) {
+		if strings.EqualFold(option[1], label[1]) {
+			return strings.ToValidUTF8(option[0][:min(len(option[0]), longestOption)], "") + " […]"
+		}
+	}
+	return ""
+}
+
+// lastParagraph returns about the last line of a text.
+func lastParagraph(text string) string {
+	const longest = 200
+	line := text[strings.LastIndexByte(text, '\n')+1:]
+	if len(line) <= longest {
+		return line
+	}
+	return "…" + strings.ToValidUTF8(fromWord(line[len(line)-longest:]), "")
+}

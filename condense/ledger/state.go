@@ -1,0 +1,171 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/condense/action"
+	"condenser/condense/excerpt"
+	"condenser/condense/names"
+	"condenser/internal/chat"
+)
+
+// What the facts of the working state are about. A job's key ends in its id.
+const (
+	aboutMode   = "mode"
+	aboutMove   = "move"
+	aboutFolder = "folder"
+	aboutJob    = "job "
+)
+
+// stand makes a fact the working state on its subject.
+func (r *Record) stand(about, label string, f fact) {
+	f.section, f.key, f.label = state, about, label
+	r.standing[about] = r.stamped(f)
+}
+
+// trackState notes what a call says of the mode, the folder and the jobs that run.
+func (r *Record) trackState(f fact, act action.Action) {
+	if f.outcome == nil || f.ended() == chat.Refused {
+		return
+	}
+	switch {
+	case act.Purpose == chat.Switching && !f.failed():
+		r.stand(aboutMode, "The last change of mode", f)
+	case act.Purpose == chat.Moving && !f.failed():
+		r.stand(aboutMove, "The last change of working folder", f)
+		delete(r.standing, aboutFolder)
+	case act.Folder != "" && !f.failed():
+		r.stand(aboutFolder, "The last command that named a folder ran in", fact{from: f.from, at: f.at, text: clean(act.Folder)})
+	}
+	ends := f.outcome.Exit != "" || (act.Stops && !f.failed()) || (f.ended() == chat.Succeeded && act.Purpose != chat.Acting)
+	for _, id := range act.Jobs {
+		// A wait for several jobs names those that have ended.
+		if ends && (len(act.Jobs) == 1 || act.Stops || strings.Contains(f.outcome.Output, id)) {
+			delete(r.standing, aboutJob+id)
+		}
+	}
+	if act.Purpose == chat.Shell && !f.failed() {
+		for _, id := range action.Kills(f.text) {
+			delete(r.standing, aboutJob+id)
+		}
+	}
+	if f.ended() == chat.Running && !f.resumed {
+		r.stand(aboutJob+cmp.Or(f.outcome.Job, f.text), "Left running, and no end was reported", f)
+	}
+}
+
+// attendedJob returns the call that started the one job that a later call names.
+func (r *Record) attendedJob(act action.Action) (fact, bool) {
+	if len(act.Jobs) != 1 {
+		return fact{}, false
+	}
+	job, ok := r.standing[aboutJob+act.Jobs[0]]
+	return job, ok
+}
+
+// addJobReport notes the host's news of a job.
+func (r *Record) addJobReport(f fact, notice chat.Notice) {
+	job, known := r.standing[aboutJob+notice.Job]
+	outcome := notice.Outcome
+	outcome.Output = clean(outcome.Output)
+	if outcome.Ending != chat.Running {
+		delete(r.standing, aboutJob+notice.Job)
+	}
+	if outcome.Ending == chat.Running || (!known && outcome.Output == "") {
+		f.section, f.key = notices, opening(f.text)
+		r.add(f, f.text, names.Printed)
+		return
+	}
+	f.section, f.outcome, f.report = commands, &outcome, outcome.Output != ""
+	outcome.Output = cmp.Or(outcome.Output, f.text)
+	if known {
+		f.text, f.key, f.programs, f.resumed = job.text, job.text, job.programs, true
+	}
+	if len(f.programs) > 0 {
+		f.weighStatus()
+	}
+	r.add(f, outcome.Output, names.Printed)
+}
+
+// gatherState lists the working state that the kept messages don't show.
+func (d *draft) gatherState() {
+	for _, about := range slices.Sorted(maps.Keys(d.standing)) {
+		if f := d.standing[about]; d.leaves(f) {
+			d.entries[state] = append(d.entries[state], &entry{fact: f})
+		}
+	}
+}
+
+func (d *draft) writeState(e *entry, size int) string {
+	size = max(size, short)
+	start := "- " + e.label + ": "
+	switch {
+	case e.key == aboutFolder:
+		return "- " + e.label + " " + excerpt.Line(e.text, medium) + " (" + e.handle + ")"
+	case !strings.HasPrefix(e.key, aboutJob):
+		return start + d.call(e, size) + " → " + excerpt.Line(firstLine(e.outcome.Output), 2*size)
+	case e.outcome.Job == "":
+		return start + d.call(e, size)
+	}
+	return start + d.call(e, size) + ", id " + excerpt.Line(e.outcome.Job, medium)
+}
+
+// writeEffect words a call that must not be made twice, with what it made.
+func (d *draft) writeEffect(e *entry, size int) string {
+	line := "- " + d.call(e, size) + " → " + e.verdict()
+	if receipt := receiptIn(e.outcome.Output); receipt != "" {
+		line += ": " + excerpt.Line(receipt, max(2*short, size))
+	}
+	return line
+}
+
+var (
+	// receiptField is a field of a record that names what was made.
+	receiptField = regexp.MustCompile(`(?i:^(?:key|identifier|number|status|state|sha|ts|permalink|reference|confirmation\w*)$|(?:^|_)(?:id|url|link)$)|[a-z](?:Id|Url|Key)$`)
+	// receiptMark is the same in a line of text: an address, a ticket's key or number, a commit.
+	receiptMark = regexp.MustCompile(`https?://|\b[A-Z][A-Z0-9]+-\d+\b|#\d+|^\[\S+ (?:\S+ )?[0-9a-f]{7,}\]| -> |\b(?i:id)\b`)
+)
+
+// receiptIn picks what names the thing that a call made out of its output.
+func receiptIn(output string) string {
+	const shortRecord, reach, mostFields = 120, 4000, 6
+	if strings.HasPrefix(output, "{") && len(output) > shortRecord && chat.CheckNesting([]byte(output)) == nil && gjson.Valid(output) {
+		var fields []string
+		// Level by level, since the thing itself stands above its owner and its project.
+		for level := []gjson.Result{gjson.Parse(output)}; len(level) > 0 && len(fields) < mostFields; level = level[1:] {
+			level[0].ForEach(func(name, value gjson.Result) bool {
+				if value.IsObject() && len(fields) < 2 {
+					level = append(level, value)
+				} else if value.Type != gjson.JSON && value.String() != "" && receiptField.MatchString(name.Str) {
+					fields = append(fields, name.Str+": "+value.String())
+				}
+				return true
+			})
+		}
+		// Keys and numbers are short, and come before the addresses that repeat them.
+		slices.SortStableFunc(fields, func(a, b string) int { return len(a) - len(b) })
+		if fields != nil {
+			return strings.Join(fields, ", ")
+		}
+	}
+	if len(output) <= shortRecord {
+		return output
+	}
+	for line := range strings.Lines(output[max(0, len(output)-reach):]) {
+		if receiptMark.MatchString(line) {
+			return strings.ToValidUTF8(line, "")
+		}
+	}
+	return firstLine(output)
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}

@@ -1,0 +1,117 @@
+package agent
+
+import (
+	"slices"
+	"strings"
+)
+
+// An element is a text between tags, as hosts mark what they add to a conversation.
+type element struct {
+	// tag is the name, and attributes what follows it in the opening tag.
+	tag, attributes      string
+	whole, inside, after string
+	// alone says that the element is all of its text.
+	alone bool
+}
+
+var (
+	hostTags  = merge(func(p *Profile) map[string]Meaning { return p.Tags })
+	humanTags = gather(func(p *Profile) []string { return p.HumanTags })
+)
+
+// The words of which hosts make their tags. A tag of one word, such as <context>, is how people write prompts.
+var (
+	hostWords = []string{
+		"system", "reminder", "notice", "notification", "context", "environment", "env", "instruction", "instructions", "hook", "ide",
+		"session", "mode", "memory", "rules", "skill", "skills", "datetime", "time", "date", "metadata", "info", "summary", "budget",
+		"tokens", "stdout", "stderr", "heartbeat", "workspace", "attached", "agent", "subagent", "runtime", "status",
+	}
+	speakerWords = []string{"user", "human"}
+	speechWords  = []string{"message", "query", "input", "request", "prompt", "reply", "feedback", "answer", "text"}
+)
+
+const longestTag = 200
+
+// leadingElement reads the element that a text starts with.
+func leadingElement(text string) (element, bool) {
+	end := strings.IndexByte(text[:min(len(text), longestTag)], '>')
+	if end < 2 || text[0] != '<' {
+		return element{}, false
+	}
+	e := element{tag: text[1:end]}
+	if _, known := hostTags[e.tag]; !known {
+		e.tag, e.attributes, _ = strings.Cut(e.tag, " ")
+	}
+	inside, after, closed := strings.Cut(text[end+1:], "</"+e.tag+">")
+	e.whole, e.inside, e.after = text[:len(text)-len(after)], inside, after
+	e.alone = strings.TrimSpace(after) == ""
+	return e, closed
+}
+
+// trailingElement reads the element that ends a text and starts a line, if its tag is a wanted one.
+func trailingElement(text string, wanted func(element) bool) (element, bool) {
+	if !strings.HasSuffix(text, ">") {
+		return element{}, false
+	}
+	end := text[max(0, len(text)-longestTag) : len(text)-1]
+	closing := strings.LastIndex(end, "</")
+	if closing < 0 || !wanted(element{tag: end[closing+2:]}) {
+		return element{}, false
+	}
+	tag := end[closing+2:]
+	start := strings.LastIndex(text, "\n<"+tag) + 1
+	e, ok := leadingElement(text[start:])
+	return e, ok && e.tag == tag && e.alone
+}
+
+// named reports whether the tag has several words, and one of them is among the given ones.
+func (e element) named(words ...string) bool {
+	own := wordsOf(e.tag)
+	return len(own) > 1 && hasAny(own, words)
+}
+
+func (e element) isHumans() bool {
+	if strings.Contains(e.attributes, "state=") {
+		return false // a report on a sub-agent's <task>
+	}
+	return slices.Contains(humanTags, e.tag) || (e.named(speakerWords...) && e.named(speechWords...) && !e.isKnownHosts())
+}
+
+func (e element) isKnownHosts() bool {
+	_, known := hostTags[e.tag]
+	return known
+}
+
+func (e element) isHosts() bool {
+	isReport := strings.Contains(e.attributes, "state=") && e.tag == "task"
+	return e.isKnownHosts() || isReport || (e.named(hostWords...) && !e.isHumans())
+}
+
+// isAppended is stricter than isHosts, for the end of a result, where any file's markup may stand.
+func (e element) isAppended() bool {
+	return e.named("reminder", "notice") || e.tag == environmentTag || (e.named("system") && e.named("message", "notification", "note", "warning"))
+}
+
+// wordsOf splits a name such as mcp__mail__sendMessage into its words, in lower case.
+func wordsOf(name string) []string {
+	var words []string
+	start := 0
+	for at := 0; at <= len(name); at++ {
+		isSeparator := at == len(name) || strings.IndexByte("_-.: /", name[at]) >= 0
+		startsWord := !isSeparator && at > 0 && isUpper(name[at]) && !isUpper(name[at-1])
+		if (isSeparator || startsWord) && at > start {
+			words = append(words, strings.ToLower(name[start:at]))
+			start = at
+		}
+		if isSeparator {
+			start = at + 1
+		}
+	}
+	return words
+}
+
+func isUpper(c byte) bool { return c >= 'A' && c <= 'Z' }
+
+func hasAny(words, wanted []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+}

@@ -1,0 +1,8 @@
+package agent
+
+// Kilo's command line is built on opencode, and adds an <environment_details> report as Roo Code does.
+var kilo = Profile{
+	Name:      "Kilo",
+	Version:   "7.7.7",
+	RuleFiles: []string{".kilocoderules"},
+}

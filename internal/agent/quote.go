@@ -1,0 +1,176 @@
+package agent
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
+)
+
+// A quote is the human's words inside a text of the host's.
+type quote struct{ before, words, after string }
+
+type quotePattern struct {
+	prefix string
+	*regexp.Regexp
+}
+
+var quotePatterns = sync.OnceValue(func() []quotePattern {
+	var patterns []quotePattern
+	for _, expression := range gather(func(p *Profile) []string { return p.Quotes }) {
+		prefix, _ := regexp.MustCompile(expression).LiteralPrefix()
+		patterns = append(patterns, quotePattern{prefix, regexp.MustCompile(`(?s)^` + expression)})
+	}
+	return patterns
+})
+
+func quoteAt(text string, match []int) quote {
+	return quote{text[:match[2]], text[match[2]:match[3]], text[match[3]:]}
+}
+
+// quoteIn finds the human's words in a text that starts as a profile says.
+// It is anchored, so that a file which merely holds such words is not taken for the human.
+func quoteIn(text string) (quote, bool) {
+	for _, pattern := range quotePatterns() {
+		if !strings.HasPrefix(text, pattern.prefix) {
+			continue
+		}
+		if match := pattern.FindStringSubmatchIndex(text); match != nil {
+			return quoteAt(text, match), true
+		}
+	}
+	return quote{}, false
+}
+
+// interjection is how any host passes on words typed in mid-turn: a line that says so, and then the words.
+var interjection = pattern(`(?is)^(?:<[^>\n]+>\s*|\[)?(?:(?:the )?(?:user|human)\b[^\n:]{0,40}\b(?:sent|typed|wrote|said|says|added|interjected|message)\b|` +
+	`(?:new |queued )?message from the (?:user|human))[^\n:]{0,80}:\]?\s*(.+?)\s*` +
+	`(?:\n\n(?:IMPORTANT:|This is how|Please address|Address th).*|</[^>\n]+>)?$`)
+
+func interjectionIn(text string) (quote, bool) {
+	if found, ok := quoteIn(text); ok {
+		return found, true
+	}
+	start := strings.ToLower(head(text, 80))
+	if !strings.Contains(start, "user") && !strings.Contains(start, "human") {
+		return quote{}, false
+	}
+	if match := interjection().FindStringSubmatchIndex(text); match != nil {
+		return quoteAt(text, match), true
+	}
+	return quote{}, false
+}
+
+func isInterjection(text string) bool {
+	_, ok := interjectionIn(strings.TrimSpace(text))
+	return ok
+}
+
+// givenReason is how any host passes on why the human said no.
+var givenReason = pattern(`(?is)^(?:the )?(?:user|human|operator) (?:has )?(?:denied|rejected|declined|refused)\b.{0,200}?` +
+	`\b(?:feedback|reason|said|comment|message|note|instead)\w*\s*:\s*(.+)`)
+
+// replyIn finds the human's answer or feedback at the start of a result.
+func replyIn(output string) (quote, bool) {
+	text := strings.TrimSpace(output)
+	if found, ok := quoteIn(text); ok {
+		return found, true
+	}
+	if e, ok := leadingElement(text); ok && e.isHumans() && e.tag != "task" {
+		return quote{words: e.inside, after: e.after}, true
+	}
+	if strings.HasPrefix(text, "{") {
+		return feedbackIn(text)
+	}
+	if startsWithAny(text, []string{"The user ", "User ", "The human ", "The operator "}) {
+		if match := givenReason().FindStringSubmatchIndex(text); match != nil {
+			return quoteAt(text, match), true
+		}
+	}
+	return quote{}, false
+}
+
+// feedbackIn reads a record of the human's verdict on a call, which other output may follow.
+func feedbackIn(text string) (quote, bool) {
+	const longestRecord = 32 << 10
+	start := head(text, 200)
+	if !strings.Contains(start, `"status"`) || !strings.Contains(start, `feedback"`) {
+		return quote{}, false
+	}
+	feedback := chat.First(gjson.Parse(head(text, longestRecord)), "feedback", "user_feedback")
+	if feedback.Str == "" || feedback.Index == 0 {
+		return quote{}, false
+	}
+	words := feedback.Str
+	if e, ok := leadingElement(words); ok && e.isHumans() {
+		words = e.inside
+	}
+	return quote{text[:feedback.Index] + `"`, words, `"` + text[feedback.Index+len(feedback.Raw):]}, true
+}
+
+var answerLead = anyOf(`^(?:(?i:(?:the )?(?:user|human)(?:'s)? (?:has )?(?:answer|repl|respon|select|chose|said)\w*\s*:)|`, func(r *Results) []string { return r.Answers }, `)\s*`)
+
+// Answers pairs the human's reply with the questions of a call.
+func (interpreter) Answers(call chat.Part, reply string) []chat.Answer {
+	args := gjson.Parse(call.Args)
+	questions := args.Get("questions").Array()
+	reply = strings.TrimSpace(reply)
+	var answers []chat.Answer
+	if record, ok := asRecord(reply); ok {
+		answers = recordedAnswers(questions, record)
+	} else {
+		answers = quotedAnswers(questions, reply)
+	}
+	if answers == nil && reply != "" {
+		return []chat.Answer{{Question: questionsIn(args), Text: strings.TrimPrefix(reply, answerLead().FindString(reply))}}
+	}
+	return answers
+}
+
+// recordedAnswers reads answers that are keyed by their question's id, text, header or number.
+func recordedAnswers(questions []gjson.Result, record gjson.Result) []chat.Answer {
+	answers := []chat.Answer{}
+	given := record.Get("answers")
+	if !given.IsObject() {
+		if answer := chat.First(record, "answers", "answer", "response", "reply"); answer.Exists() && len(questions) < 2 {
+			return append(answers, chat.Answer{Text: strings.Join(appendLeaves(nil, answer), "; ")})
+		}
+		return nil
+	}
+	given.ForEach(func(key, value gjson.Result) bool {
+		answer := chat.Answer{Question: key.Str, Text: strings.Join(appendLeaves(nil, value), "; ")}
+		for i, question := range questions {
+			if hasAny([]string{question.Get("id").Str, question.Get("header").Str, fmt.Sprint(i)}, []string{key.Str}) {
+				answer.Question = question.Get("question").Str
+			}
+		}
+		answers = append(answers, answer)
+		return true
+	})
+	return answers
+}
+
+// quotedAnswers reads a list of "question"="answer", in which either may hold quotation marks.
+func quotedAnswers(questions []gjson.Result, reply string) []chat.Answer {
+	var answers []chat.Answer
+	for _, question := range slices.Backward(questions) {
+		text := question.Get("question").Str
+		if before, answer, ok := strings.Cut(reply, `"`+text+`"="`); ok {
+			answer = strings.TrimSuffix(strings.TrimRight(answer, ", "), `"`)
+			answers = slices.Insert(answers, 0, chat.Answer{Question: text, Text: answer})
+			reply = before
+		}
+	}
+	return answers
+}
+
+func head(text string, length int) string { return text[:min(len(text), length)] }
+
+func startsWithAny(text string, openings []string) bool {
+	return slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(text, opening) })
+}

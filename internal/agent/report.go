@@ -1,0 +1,113 @@
+package agent
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
+)
+
+const (
+	commandTag = "command-name"
+	// expandingTag opens a slash command that stands for a prompt.
+	expandingTag   = "command-message"
+	environmentTag = "environment_details"
+)
+
+// inner returns what stands between the first pair of tags of a name.
+func inner(text, tag string) string {
+	_, rest, _ := strings.Cut(text, "<"+tag+">")
+	if end := strings.LastIndex(rest, "</"+tag+">"); end >= 0 {
+		return strings.TrimSpace(rest[:end])
+	}
+	return ""
+}
+
+// readEnvironmentReport takes the mode and the folder out of a report that comes afresh with every turn.
+func readEnvironmentReport(text string) []chat.Notice {
+	notices := []chat.Notice{{Kind: chat.Passing, Text: text}}
+	for section := range strings.SplitSeq(inner(text, environmentTag), "\n# ") {
+		section = strings.TrimPrefix(section, "# ")
+		heading := firstLine(section)
+		switch {
+		case strings.HasSuffix(heading, " Mode"):
+			section, _, _ = strings.Cut(section, "\n====")
+			notices = append(notices, chat.Notice{Key: chat.ModeKey, Text: "# " + strings.TrimSpace(section)})
+		case strings.Contains(heading, " Directory ("):
+			notices = append(notices, chat.Notice{Key: "folder", Text: "# " + strings.TrimSuffix(heading, " Files")})
+		}
+	}
+	if line := folderLine().FindString(head(text, 1000)); line != "" {
+		notices = append(notices, chat.Notice{Key: "folder", Text: line})
+	}
+	return notices
+}
+
+var folderLine = pattern(`(?m)^Working directory: .+`)
+
+// jobFields name the id of background work in a record.
+var jobFields = []string{"task_id", "taskId", "agent_id", "agentId", "agent_path", "job_id", "jobId", "shell_id", "shellId", "childSessionKey"}
+
+// asRecord reads a text that is one small JSON object.
+func asRecord(text string) (gjson.Result, bool) {
+	const longestRecord = 256 << 10
+	if !strings.HasPrefix(text, "{") || len(text) > longestRecord || chat.CheckNesting([]byte(text)) != nil || !gjson.Valid(text) {
+		return gjson.Result{}, false
+	}
+	return gjson.Parse(text), true
+}
+
+func isJobRecord(text string) bool {
+	record, ok := asRecord(text)
+	return ok && chat.First(record, jobFields...).Exists()
+}
+
+var (
+	jobAttribute = pattern(`^<[^>]*\bid="([^"]+)"`)
+	jobState     = pattern(`(?i)\b(running|started|completed|finished|succeeded|failed|errored|error|killed|stopped|cancell?ed|exited)\b`)
+)
+
+// readJobReport reads news of background work, as a record or as tags.
+func readJobReport(text string) []chat.Notice {
+	notice := chat.Notice{Kind: chat.Event}
+	body := text
+	if e, ok := leadingElement(text); ok {
+		body = strings.TrimSpace(e.inside)
+	}
+	var status string
+	if record, ok := asRecord(body); ok {
+		notice.Job = chat.First(record, jobFields...).String()
+		status = record.Get("status").Raw
+		notice.Text = chat.First(record, "summary", "description", "message").Str
+		notice.Outcome.Output = chat.First(record, "status.completed", "status.errored", "result", "output").String()
+	} else {
+		notice.Job = cmp.Or(inner(body, "task-id"), inner(body, "task_id"), inner(body, "id"), firstGroup(jobAttribute(), head(text, longestTag)), idIn(head(body, reportReach)))
+		status = cmp.Or(inner(head(body, 2*reportReach), "status"), head(text, reportReach))
+		notice.Outcome.Output = cmp.Or(inner(body, "result"), inner(body, "task_result"))
+		notice.Text = inner(strings.Replace(body, notice.Outcome.Output, "", 1), "summary")
+	}
+	notice.Outcome.Ending = endingOfState(jobState().FindString(status))
+	notice.Text = cmp.Or(notice.Text, withoutTags(text))
+	// A record with no state only announces the work.
+	notice.Minor = notice.Outcome.Ending == chat.Running
+	return []chat.Notice{notice}
+}
+
+// endingOfState reads the word by which a record says how some work stands.
+func endingOfState(state string) chat.Ending {
+	switch strings.ToLower(state) {
+	case "completed", "finished", "succeeded", "success", "ok", "done", "sent", "created", "approved":
+		return chat.Succeeded
+	case "failed", "failure", "errored", "error", "timeout":
+		return chat.Failed
+	case "denied", "rejected", "declined", "refused", "blocked", "forbidden":
+		return chat.Refused
+	case "killed", "stopped", "cancelled", "canceled", "aborted", "interrupted":
+		return chat.Interrupted
+	case "", "running", "started":
+		return chat.Running
+	}
+	return chat.Returned
+}
