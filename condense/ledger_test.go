@@ -73,6 +73,7 @@ func TestTheLiveRequestStandsApartFromFinishedOnes(t *testing.T) {
 	wantTimes(t, between(text, "live_request"), 1, "Now add a logout button.", "yes")
 	wantTimes(t, between(text, "earlier_requests"), 1, "Fix the login page.")
 
+	s.agent("The button is there.")
 	s.human("Then write the changelog.")
 	text = mustCondense(t, s.request(condense.Layer{}, 2000)).Text
 	wantTimes(t, text, 0, "<live_request>", "changelog")
@@ -215,6 +216,7 @@ func TestClinesCommandsEditsAndAnswersAreUnderstood(t *testing.T) {
 	s.run(call{tool: "editor", args: object{"path": "dates.go", "new_text": "func parseWeek() {}"}, output: `{"query":"edit","result":"done","success":true}`})
 	s.run(call{tool: "run_commands", args: object{"commands": []string{"go vet", "go test"}},
 		output: `[{"query":"go vet","result":"","success":true},{"query":"go test","result":"--- FAIL: TestWeek\nweek 54","success":false}]`})
+	s.agent("One test still fails.")
 	s.human("Now write the manual for the date parser.")
 	text := ledgerOf(t, s, 4000)
 	wantTimes(t, between(text, "earlier_requests"), 1, "] Fix the parser.", "] The one for dates.")
