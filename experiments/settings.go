@@ -28,6 +28,7 @@ type Settings struct {
 	PreserveRecent      int                `json:"preserveRecent"`
 	CompressTools       bool               `json:"compressTools"`
 	NotifyUser          bool               `json:"notifyUser"`
+	AutoRecall          bool               `json:"autoRecall"`
 	Summarizer          Summarizer         `json:"summarizer"`
 }
 

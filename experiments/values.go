@@ -26,6 +26,7 @@ var setters = map[string]setter{
 	"preserveRecent":            field(whole("messages", 20), func(s *Settings) *int { return &s.PreserveRecent }),
 	"compressTools":             field(boolean, func(s *Settings) *bool { return &s.CompressTools }),
 	"notifyUser":                field(boolean, func(s *Settings) *bool { return &s.NotifyUser }),
+	"autoRecall":                field(boolean, func(s *Settings) *bool { return &s.AutoRecall }),
 	"summarizer.provider":       field(provider, func(s *Settings) *string { return &s.Summarizer.Provider }),
 	"summarizer.baseUrl":        field(baseURL, func(s *Settings) *string { return &s.Summarizer.BaseURL }),
 	"summarizer.model":          field(text, func(s *Settings) *string { return &s.Summarizer.Model }),

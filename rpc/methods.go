@@ -37,15 +37,11 @@ type taskParams struct {
 	TaskID        string          `json:"taskId"`
 	Checkpoint    string          `json:"checkpoint"`
 	Length        *int            `json:"length"`
-	Query         string          `json:"query"`
 	Handle        string          `json:"handle"`
 	Note          string          `json:"note"`
-	Offset        int             `json:"offset"`
-	Limit         int             `json:"limit"`
 	As            string          `json:"as"`
 	Path          string          `json:"path"`
 	Focus         string          `json:"focus"`
-	Pending       int             `json:"pending"`
 	Error         json.RawMessage `json:"error"`
 	OlderThanDays float64         `json:"olderThanDays"`
 	TaskIDs       []string        `json:"taskIds"`
@@ -100,23 +96,16 @@ var methods = map[string]method{
 	"task/checkpoint": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) {
 		return m.Checkpoint(p.TaskID, p.Checkpoint)
 	}),
-	"task/rewind": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) {
-		return m.Rewind(p.TaskID, p.Checkpoint, p.Length)
-	}),
-	"task/list": onTask(func(_ context.Context, m *session.Manager, _ taskParams) (any, error) { return m.List() }),
+	"task/rewind":   onTask(rewind),
+	"task/branches": onTask(listBranches),
+	"task/list":     onTask(func(_ context.Context, m *session.Manager, _ taskParams) (any, error) { return m.List() }),
 	"task/delete": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) {
 		return nil, m.Delete(p.TaskID)
 	}),
-	"task/outline": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
-		return m.Outline(ctx, p.TaskID)
-	}),
-	"task/search": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
-		hits, err := m.Search(ctx, p.TaskID, p.Query, p.Limit)
-		return map[string]any{"hits": hits}, err
-	}),
-	"task/read": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) {
-		return m.Read(p.TaskID, p.Handle, p.Offset, p.Limit)
-	}),
+	"task/outline":  typed((*server).outline),
+	"task/search":   typed((*server).search),
+	"task/read":     typed((*server).read),
+	"task/callTool": typed((*server).callTool),
 	"task/pin": onTask(func(_ context.Context, m *session.Manager, p taskParams) (any, error) {
 		return m.Pin(p.TaskID, p.Handle, p.Note)
 	}),
@@ -129,9 +118,7 @@ var methods = map[string]method{
 	}),
 	"task/import": onTask(importLog),
 
-	"context/prepare": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
-		return contextResult(m.PrepareFor(ctx, p.TaskID, p.Pending))
-	}),
+	"context/prepare": typed((*server).prepare),
 	"context/overflow": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
 		// The provider's error may come as its text or as its JSON body.
 		text := string(p.Error)
@@ -195,11 +182,11 @@ func importLog(ctx context.Context, m *session.Manager, p taskParams) (any, erro
 	if err != nil {
 		return nil, err
 	}
-	status, err := m.Import(p.TaskID, log)
+	imported, err := m.Import(ctx, p.TaskID, log)
 	return struct {
 		session.Status
 		Warnings []string `json:"warnings"`
-	}{status, append([]string{}, log.Warnings...)}, err
+	}{imported.Status, append(append([]string{}, log.Warnings...), imported.Warnings...)}, err
 }
 
 func contextResult(sent session.Context, err error) (any, error) {

@@ -1,9 +1,12 @@
 package rpc_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
+	"condenser/internal/recall"
 	"condenser/internal/wire"
 	"condenser/session"
 )
@@ -84,4 +87,85 @@ func TestALatePinCondensesNothingAndOutlastsAnUndo(t *testing.T) {
 	a.do("context/undo", nil)
 	contains(t, string(a.prepare().Messages[0]), "Ship on Fridays.")
 	equal(t, "condensations", len(a.condensations()), 2)
+}
+
+func (a *agent) search(params object) []session.Hit {
+	a.t.Helper()
+	return ask[session.Found](a, "task/search", params).Hits
+}
+
+func handlesOf(hits []session.Hit) string {
+	var handles []string
+	for _, hit := range hits {
+		handles = append(handles, hit.Handle)
+	}
+	slices.Sort(handles)
+	return strings.Join(handles, " ")
+}
+
+func TestSearchFiltersAndKeepsUpWithTheHistory(t *testing.T) {
+	a := open(t, start(t, nil), wire.Responses, 200_000)
+	a.add(a.user("Watch the heron counter."), a.say("The heron counter is stuck."))
+	equal(t, "at first", handlesOf(a.search(object{"query": "heron"})), "m1 m2")
+	a.add(append(a.call("one"), a.results(words(1, 900)+"\nheron counter: 41\n"+words(2, 900), "one")...)...)
+	for want, filter := range map[string]object{"m1": {"author": "human"}, "m5": {"tool": "BASH"}, "m2 m5": {"range": "m2-m900"}} {
+		filter["query"] = "heron"
+		equal(t, fmt.Sprint(filter), handlesOf(a.search(filter)), want)
+	}
+	a.refused("task/search", object{"query": "heron", "author": "user"}, "choose human")
+	a.refused("task/search", object{"query": "heron", "range": "2-5"}, "m10-m80")
+
+	hit := a.search(object{"query": "heron", "author": "tool"})[0]
+	equal(t, "from the hit's offset", ask[session.Page](a, "task/read", object{"handle": "m5", "offset": hit.Offset, "limit": hit.End - hit.Offset}).Text, hit.Excerpt)
+	contains(t, ask[session.Page](a, "task/read", object{"handle": "m5", "query": "heron", "limit": 100}).Text, "heron counter: 41")
+}
+
+func TestARangeGivesEachMessageAShare(t *testing.T) {
+	a := open(t, start(t, nil), wire.OpenAIChat, 200_000)
+	a.add(a.user(words(1, 9000)), a.say("A short answer."), a.user("Second paste. "+words(2, 9000)), a.say("The last word."))
+	page := ask[session.Page](a, "task/read", object{"handle": "m1-m4"})
+	contains(t, page.Text, "read m1 from offset 3", "A short answer.", "Second paste.", "The last word.")
+	equal(t, "next offset", page.NextOffset, 0)
+}
+
+func TestTheUserSearchesAllTasksAndAnAgentOnlyItsOwn(t *testing.T) {
+	sidecar := start(t, nil)
+	a, b := open(t, sidecar, wire.Anthropic, 200_000), open(t, sidecar, wire.Pi, 200_000)
+	a.add(a.user("The invoice numbers restart each year."))
+	b.add(b.user("Send the invoice."))
+	hits := a.search(object{"query": "invoice numbers", "allTasks": true})
+	equal(t, "tasks", hits[0].TaskID+", "+hits[1].TaskID, a.id+", "+b.id)
+
+	call := func(arguments object) object { return object{"name": "condenser_search", "arguments": arguments} }
+	text := ask[recall.Result](b, "task/callTool", call(object{"query": "invoice numbers", "allTasks": true})).Text
+	equal(t, "the agent's answer", text, b.id+"/m1 (human): Send the invoice.")
+	b.refused("task/callTool", call(object{"query": "invoice", "taskId": a.id}), "only task")
+}
+
+func TestAnAbandonedBranchIsTheUsersAloneAndCanBeReturnedTo(t *testing.T) {
+	a := open(t, start(t, nil), wire.Anthropic, 40_000)
+	a.grow(15_000, 500)
+	a.add(a.say("Shall I try the zeppelin design?"), a.user("Yes."))
+	a.condense()
+	before, length := joined(a.prepare().Messages), a.status().Length
+	tip, zeppelin := fmt.Sprint("m", length), fmt.Sprint("m", length-1)
+	a.do("task/rewind", object{"length": length - 2})
+	a.add(a.say("Shall I try a balloon?"))
+
+	equal(t, "an agent's hits", len(a.search(object{"query": "zeppelin"})), 0)
+	a.refused("task/callTool", object{"name": "condenser_read", "arguments": object{"handle": zeppelin, "abandoned": true}}, "current branch")
+	equal(t, "marked", a.search(object{"query": "zeppelin", "abandoned": true})[0].Abandoned, true)
+	page := ask[session.Page](a, "task/read", object{"handle": zeppelin + "-" + tip, "abandoned": true})
+	contains(t, fmt.Sprint(page.Abandoned, page.Text), "true", "zeppelin", "Yes.")
+	entries := ask[session.Outline](a, "task/outline", object{"branch": tip}).Entries
+	equal(t, "the outline's marks", fmt.Sprint(entries[length-3].Abandoned, entries[length-1].Abandoned), "false true")
+
+	branches := ask[struct{ Branches []session.Branch }](a, "task/branches", nil).Branches
+	equal(t, "branches", fmt.Sprint(branches), fmt.Sprint([]session.Branch{{
+		Handle: tip, First: zeppelin, Messages: 2, After: fmt.Sprint("m", length-2), Length: length, Preview: "Shall I try the zeppelin design?",
+	}}))
+	a.do("task/rewind", object{"handle": tip})
+	equal(t, "the context after the return", joined(a.prepare().Messages), before)
+	equal(t, "an agent's hits for the other branch", len(a.search(object{"query": "balloon"})), 0)
+	a.refused("task/rewind", object{"handle": "m900"}, `no "m900"`)
 }

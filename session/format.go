@@ -26,6 +26,7 @@ type head struct {
 	Nodes     int `json:"nodes"`
 	Records   int `json:"records"`
 	Respelled int `json:"respelled,omitempty"`
+	Recalls   int `json:"recalls,omitempty"`
 	// Tip is the last node of the current branch, and Active the record in force.
 	Tip    int   `json:"tip"`
 	Active int   `json:"active,omitempty"`
@@ -36,6 +37,7 @@ type head struct {
 	Checkpoints []checkpoint `json:"checkpoints,omitempty"`
 	Pins        []pin        `json:"pins,omitempty"`
 	Notes       int          `json:"notes,omitempty"`
+	Departures  []departure  `json:"departures,omitempty"`
 
 	// Served is the context last handed out, which the next reply answers.
 	Served   *contextKey  `json:"served,omitempty"`
@@ -210,6 +212,33 @@ type checkpoint struct {
 	CreatedAt time.Time `json:"createdAt"`
 	Tip       int       `json:"tip"`
 	Record    int       `json:"record,omitempty"`
+}
+
+// departure is where a rewind left a branch, and the record that was then in force.
+type departure struct {
+	Tip    int `json:"tip"`
+	Record int `json:"record,omitempty"`
+}
+
+// storedRecall is what autoRecall added to a turn. It is in every context of its record that holds its node.
+type storedRecall struct {
+	recallPlace
+	Text     string          `json:"text,omitempty"`
+	Tokens   int             `json:"tokens,omitempty"`
+	Passages []storedPassage `json:"passages,omitempty"`
+}
+
+type recallPlace struct {
+	Node   int `json:"node"`
+	Record int `json:"record,omitempty"`
+	// Prompt hashes a turn that the client was to add itself. The recall then follows Node, as a message of its own.
+	Prompt string `json:"prompt,omitempty"`
+}
+
+type storedPassage struct {
+	Node    int    `json:"node"`
+	Offset  int    `json:"offset"`
+	Excerpt string `json:"excerpt"`
 }
 
 // pin holds on the branches that hold its Node. A note has none, and holds on all.

@@ -39,17 +39,22 @@ type Options struct {
 	// Listen is given each event, in order for any one task. It is called under that task's mutex, so it must
 	// neither call the Manager nor wait for a reader: package outbox queues for one.
 	Listen func(Event)
+	// Scratch says that the data folder goes when the command ends, so that no agent is told to search it.
+	Scratch bool
 }
 
 // Manager is the way to a data folder's tasks.
 type Manager struct {
 	dataDir   string
+	scratch   bool
 	dir       store.Dir
 	owner     string
 	listen    func(Event)
 	settings  atomic.Pointer[experiments.Settings]
 	access    atomic.Pointer[Access]
 	occasions occasions
+
+	indexes indexes
 
 	// background outlives requests, and ends with Close.
 	background context.Context
@@ -66,6 +71,7 @@ type Manager struct {
 func New(options Options) *Manager {
 	m := &Manager{
 		dataDir: options.DataDir,
+		scratch: options.Scratch,
 		dir:     store.Dir(filepath.Join(options.DataDir, "tasks")),
 		owner:   rand.Text(),
 		listen:  options.Listen,

@@ -15,12 +15,7 @@ const maxRounds = 8
 
 // Prepare returns what to send now, condensing or truncating first if that is due.
 func (m *Manager) Prepare(ctx context.Context, taskID string) (Context, error) {
-	return m.PrepareFor(ctx, taskID, 0)
-}
-
-// PrepareFor is Prepare for a caller that will add `pending` tokens of its own to the context.
-func (m *Manager) PrepareFor(ctx context.Context, taskID string, pending int) (Context, error) {
-	return reading(m, taskID, func(t *task) (Context, error) { return t.prepare(ctx, t.scale(max(pending, 0)), nil) })
+	return m.PrepareTurn(ctx, PrepareParams{TaskID: taskID})
 }
 
 func (t *task) prepare(ctx context.Context, pending int, made *Condensation) (Context, error) {
@@ -67,7 +62,7 @@ func (t *task) serve(pending int, made *Condensation) (Context, error) {
 	key := t.key()
 	sent := Context{
 		Messages: chat.Raws(t.format().KeepNewestMarks(t.view.messages, wire.MaxCacheMarks-t.head.Frame.Marks)),
-		Tokens:   t.tokens(), Condensation: made, Untouched: t.head.Active == 0 && t.latePins == "",
+		Tokens:   t.tokens(), Condensation: made, Untouched: !t.showsRecall() && t.head.Active == 0 && t.latePins == "",
 		sent: t.anchorFor(t.view, t.head.Tip),
 	}
 	warn := !t.head.Warned && sent.Tokens+pending >= t.policy().warnAt && made == nil

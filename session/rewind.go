@@ -73,6 +73,7 @@ func (m *Manager) Rewind(taskID, name string, length *int) (Status, error) {
 				to.Record = t.record(to.Record).Previous
 			}
 		}
+		t.noteDeparture()
 		t.moveTo(to.Tip)
 		t.liftTo(to.Record)
 		t.head.Held, t.head.Retries = false, 0

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"condenser/condense"
@@ -56,12 +55,14 @@ func (t *task) scan(numbers []int, fn func(condense.Entry)) error {
 	return nil
 }
 
-// scanBranch is scan for the whole branch, as a slow call that can be cancelled.
-func (t *task) scanBranch(ctx context.Context, fn func(condense.Entry)) error {
-	const step = 1000
-	Slow(ctx)
-	for numbers := range slices.Chunk(t.branch, step) {
-		if err := errors.Join(t.scan(numbers, fn), ctx.Err()); err != nil {
+// scanUntilCancelled is scan for a slow call.
+func (t *task) scanUntilCancelled(ctx context.Context, numbers []int, fn func(condense.Entry)) error {
+	const step = 500
+	for some := range slices.Chunk(numbers, step) {
+		if err := t.scan(some, fn); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}

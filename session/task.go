@@ -64,6 +64,7 @@ type cache struct {
 	head    head
 	nodes   []node
 	records []record
+	recalls []*recall
 	// branch lists the current branch's nodes, which rise.
 	branch []int
 	// layer belongs to the record layerOf.

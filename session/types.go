@@ -173,7 +173,7 @@ type Context struct {
 	Tokens   int               `json:"tokens"`
 	// Condensation is set when the call made one.
 	Condensation *Condensation `json:"condensation,omitempty"`
-	// Untouched says that no condensation or truncation is in force.
+	// Untouched says that no condensation or truncation is in force, and that nothing was recalled.
 	Untouched bool `json:"-"`
 
 	// sent is what Observe needs to know of it.

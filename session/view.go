@@ -30,6 +30,7 @@ func (t *task) shown() condense.Layer {
 
 // render loads what the context needs, drops what it no longer does, and rebuilds the view.
 func (t *task) render(tx *store.Tx) error {
+	t.loadRecalls(tx)
 	if t.layerOf != t.head.Active {
 		t.layer, t.layerOf = layer{}, t.head.Active
 		if t.head.Active != 0 {
@@ -92,8 +93,10 @@ func (t *task) show(over condense.Layer, key contextKey, length int) *view {
 	binds := bindsThinking(t.head.Model.ID)
 	for _, number := range t.branch[min(max(v.leading, over.Cut), length):length] {
 		if message := t.live[number]; message != nil {
-			kept = append(kept, condense.Entry{Message: message, Handle: messageHandle(number)})
-			stale = append(stale, binds && t.node(number).Answered != key)
+			for _, entry := range t.withRecalls(number, message, over, key.Record) {
+				kept = append(kept, entry)
+				stale = append(stale, binds && t.node(number).Answered != key)
+			}
 		}
 	}
 	rest := over.Context(t.format(), kept, func(i int) bool { return stale[i] })

@@ -51,7 +51,7 @@ No task is stored: to read the originals behind the handles, import the same fil
 			}
 			defer os.RemoveAll(dir)
 			settings.AutoCondenseContext = false // or a background summary would start
-			manager := session.New(session.Options{DataDir: dir, Settings: settings})
+			manager := session.New(session.Options{DataDir: dir, Settings: settings, Scratch: true})
 			defer manager.Close()
 
 			messages, made, err := flags.condense(command.Context(), manager, log)

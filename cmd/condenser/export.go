@@ -12,7 +12,7 @@ func newExportCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "export TASK",
 		Short:   "Print a task's whole history as JSON or Markdown",
-		Long:    "Print a task's original messages and its condensations. Secrets in the originals are printed too.\nThe JSON can be imported again, which brings back the messages.",
+		Long:    "Print all of a task: the system prompt, the messages of every branch, pins, checkpoints and condensations.\nSecrets in the originals are printed too. Importing the JSON gives the same task back.",
 		Example: "  condenser export fix-login > fix-login.json\n  condenser export fix-login --format markdown > fix-login.md",
 		Args:    arguments(1, 1),
 	}

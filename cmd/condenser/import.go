@@ -17,7 +17,8 @@ func newImportCommand(app *app) *cobra.Command {
 		Use:   "import [FILE|-]...",
 		Short: "Store agents' logs as tasks, or list the logs on this machine",
 		Long: `Store each log or request body as a task, and print the task's id. The file is not changed.
-Importing a log again after it has grown adds only what is new.
+Importing a log again after it has grown adds only what is new. An older or a forked copy never
+replaces a task, unless --task names it. Condenser's own JSON export gives the whole task back.
 
 Without a file, list the newest logs of Claude Code, Codex, pi, Roo Code, Zoo Code and Cline.`,
 		Example: "  condenser import\n  condenser import session.jsonl --task fix-login",
@@ -46,9 +47,12 @@ func importLog(command *cobra.Command, manager *session.Manager, taskID, path st
 	if err != nil {
 		return err
 	}
-	status, err := manager.Import(taskID, log)
+	status, err := manager.Import(command.Context(), taskID, log)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
+	}
+	for _, warning := range status.Warnings {
+		notice(command, "%s", warning)
 	}
 	if asJSON {
 		return printJSON(command, status)

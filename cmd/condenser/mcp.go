@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/internal/mcp"
+	"condenser/internal/recall"
 	"condenser/session"
 )
 
@@ -14,13 +15,16 @@ func newMCPCommand(app *app) *cobra.Command {
 		Use:   "mcp",
 		Short: "Let an agent search and read originals, as an MCP server on stdio",
 		Long: `Offer the tools condenser_search and condenser_read to an agent, as an MCP server on stdio.
-Each call reaches one task: the one that its handle or its taskId names. The tools only read.`,
+Each call reaches one task: the one that its handle or its taskId names. With --task or --run it need name none,
+and can reach no other. The tools only read.`,
 		Example: "  claude mcp add condenser -- condenser mcp",
 		Args:    arguments(0, 0),
 	}
-	taskID := command.Flags().String("task", "", "serve only this `TASK`")
+	var caller caller
+	command.Flags().StringVar(&caller.task, "task", "", "serve only this `TASK`")
+	caller.addRunFlag(command)
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, _ []string) error {
-		return mcp.Serve(command.Context(), manager, *taskID, version)
+		return mcp.Serve(command.Context(), func() (recall.Agent, error) { return caller.agent(manager) }, version)
 	})
 	return command
 }

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"condenser/internal/recall"
 	"condenser/session"
 )
 
@@ -12,30 +15,74 @@ func init() { register(newSearchCommand) }
 
 func newSearchCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
-		Use:     "search TASK QUERY...",
-		Short:   "Search a task's original messages",
-		Long:    "Search a task's original messages, condensed or not, for words, a path or an identifier. The best hits come first.",
-		Example: "  condenser search fix-login connection refused\n  condenser search fix-login src/auth/token.ts --limit 3",
-		Args:    arguments(2, anyNumber),
+		Use:   "search TASK QUERY...",
+		Short: "Search a task's original messages, or all tasks'",
+		Long: `Search a task's original messages, condensed or not, with a question, words, a path or a "quoted phrase".
+The best passages come first. Those on a branch that a rewind or an edit left behind are marked.`,
+		Example: `  condenser search fix-login why was the connection refused
+  condenser search fix-login src/auth/token.ts --tool Read --limit 3
+  condenser search --all invoice numbering --author human`,
+		Args: arguments(1, anyNumber),
 	}
-	asJSON := jsonFlag(command)
-	limit := command.Flags().Int("limit", 10, "the most hits to show")
+	asJSON, caller := jsonFlag(command), callerFlags(command)
+	var params session.SearchParams
+	flags := command.Flags()
+	flags.IntVar(&params.Limit, "limit", 0, "the most hits to show (default 10)")
+	flags.BoolVar(&params.AllTasks, "all", false, "search all tasks, and name none")
+	flags.StringVar((*string)(&params.Author), "author", "", "only what this `AUTHOR` wrote: human, model, tool or host")
+	flags.StringVar(&params.Tool, "tool", "", "only the calls and results of the tool with this `NAME`")
+	flags.StringVar(&params.Range, "range", "", "only these `MESSAGES`, such as m10-m80")
+	current := flags.Bool("current", false, "leave out abandoned branches")
+
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-		hits, err := manager.Search(command.Context(), args[0], strings.Join(args[1:], " "), *limit)
+		switch {
+		case params.AllTasks && caller.isAgent():
+			return usageError(command, errors.New("an agent searches only its own task: leave out --all"))
+		case !params.AllTasks && len(args) > 1:
+			params.TaskID, args = args[0], args[1:]
+		case !params.AllTasks && caller.run == "":
+			return usageError(command, errors.New("an argument is missing: give a task and a query, or --all and a query"))
+		}
+		params.Query, params.Abandoned = strings.Join(args, " "), !*current
+		if caller.isAgent() {
+			return caller.print(command, manager, *asJSON, recall.Agent.Search, recall.Arguments{
+				TaskID: params.TaskID, Query: params.Query, Author: params.Author, Tool: params.Tool, Range: params.Range, Limit: params.Limit,
+			})
+		}
+		found, err := manager.Search(command.Context(), params)
 		if err != nil {
 			return err
 		}
 		if *asJSON {
-			return printJSON(command, map[string]any{"hits": hits})
+			return printJSON(command, found)
 		}
-		if len(hits) == 0 {
-			notice(command, "Nothing matches. Try fewer or other words.")
-		}
-		var rows table
-		for _, hit := range hits {
-			rows.add(args[0]+"/"+hit.Handle, hit.Author, hit.Excerpt)
-		}
-		return rows.print(command)
+		return printHits(command, found)
 	})
 	return command
+}
+
+// printHits gives a terminal each passage as it was laid out, and a pipe one line for each.
+func printHits(command *cobra.Command, found session.Found) error {
+	for _, problem := range found.Problems {
+		notice(command, "warning: %s", problem)
+	}
+	if len(found.Hits) == 0 {
+		notice(command, recall.NoHits)
+		return nil
+	}
+	if terminalWidth(command.OutOrStdout()) > 0 {
+		return printText(command, recall.HitsText(found.Hits))
+	}
+	var rows table
+	for _, hit := range found.Hits {
+		author, excerpt := string(hit.Author), strings.Join(strings.Fields(hit.Excerpt), " ")
+		if hit.Abandoned {
+			author += " (abandoned)"
+		}
+		if hit.Offset > 0 {
+			excerpt += fmt.Sprintf(" [from offset %d]", hit.Offset)
+		}
+		rows.add(hit.TaskID+"/"+hit.Handle, author, excerpt)
+	}
+	return rows.print(command)
 }

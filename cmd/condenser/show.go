@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"condenser/internal/recall"
 	"condenser/session"
 )
 
@@ -15,19 +16,28 @@ func newShowCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "show TASK[/HANDLE]",
 		Short: "Print an original message, or list a task's messages",
-		Long: `Print what a handle names: a message (m12), a range (m3-m9), a pinned note (p1) or a condensed message (c2).
-Without a handle, list the task's messages and condensations.`,
+		Long: `Print what a handle names: a message (m12), a range (m3-m9), a pinned note (p1) or a condensed message (c2),
+on whichever branch it lies. Without a handle, list the task's messages and condensations.`,
 		Example: "  condenser show fix-login\n  condenser show fix-login/m12\n  condenser show fix-login c1",
 		Args:    arguments(1, 2),
 	}
-	asJSON := jsonFlag(command)
+	asJSON, caller := jsonFlag(command), callerFlags(command)
+	query := command.Flags().String("match", "", "start at the passage that best matches these `WORDS`")
 	offset := command.Flags().Int("offset", 0, "start at this character")
 	limit := command.Flags().Int("limit", 0, "print at most this many characters (default: all)")
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
 		taskID, handle := taskAndHandle(args)
+		if caller.isAgent() {
+			if handle == "" {
+				taskID, handle = "", args[0]
+			}
+			arguments := recall.Arguments{TaskID: taskID, Handle: handle, Query: *query, Offset: *offset, Limit: *limit}
+			return caller.print(command, manager, *asJSON, recall.Agent.Read, arguments)
+		}
 		if len(args) == 1 {
 			// A task's id may itself hold a slash.
-			switch outline, err := manager.Outline(command.Context(), args[0]); {
+			outline, err := manager.Outline(command.Context(), args[0], "")
+			switch {
 			case err == nil && *asJSON:
 				return printJSON(command, outline)
 			case err == nil:
@@ -39,12 +49,17 @@ Without a handle, list the task's messages and condensations.`,
 		if *limit <= 0 {
 			*limit = math.MaxInt
 		}
-		page, err := manager.Read(taskID, handle, *offset, *limit)
+		page, err := manager.Read(command.Context(), session.ReadParams{
+			TaskID: taskID, Handle: handle, Query: *query, Offset: *offset, Limit: *limit, Abandoned: true,
+		})
 		if err != nil {
 			return err
 		}
 		if *asJSON {
 			return printJSON(command, page)
+		}
+		if page.Abandoned {
+			notice(command, "%s is on an abandoned branch, which the agent doesn't see.", page.Handle)
 		}
 		if page.NextOffset > 0 {
 			defer notice(command, "There is more, of %d characters in all: go on with --offset %d.", page.Total, page.NextOffset)
@@ -67,11 +82,20 @@ func taskAndHandle(args []string) (taskID, handle string) {
 
 func outlineTable(outline session.Outline) table {
 	rows := table{{"HANDLE", "AUTHOR", "TOKENS", "TEXT"}}
-	for at, entry := range outline.Entries {
+	add := func(entry session.OutlineEntry) {
 		if entry.Pinned {
 			entry.Handle += " (pinned)"
 		}
 		rows.add(entry.Handle, entry.Author, entry.Tokens, clip(entry.Preview, 70))
+	}
+	for _, entry := range outline.Earlier {
+		add(entry)
+	}
+	if len(outline.Earlier) > 0 {
+		rows.add("", "", "", "The agent's own compaction replaced the messages above.")
+	}
+	for at, entry := range outline.Entries {
+		add(entry)
 		for _, made := range outline.Condensations {
 			if made.Length == at+1 && !made.Undone {
 				rows.add(made.Handle, "", "", made.Sentence())

@@ -8,6 +8,7 @@ import { createOpenClaw, until } from "./openclaw.mjs";
 
 const WINDOW = 60_000;
 const INSTRUCTION = "Investigate the slow shard, and never restart the billing service.";
+const FACT = "the replica in the cellar rack lags by 47 seconds";
 const INSTALLER = join(import.meta.dirname, "../install.sh");
 const BINARY = join(import.meta.dirname, "../../bin/condenser");
 
@@ -26,6 +27,7 @@ function readLog() {
   const id = ++logs;
   const lines = Array.from({ length: 150 }, (_, line) => `10:${line % 60}:07 s${id} GET /v1/q/${line} 200 ${(line * id * 37) % 900}ms hit`);
   lines[75] = `ticket opened for shard ${id}: QUARTZ${id}X`;
+  if (id === 2) lines[90] = FACT;
   writeFileSync(join(host.workspace, `shard-${id}.log`), lines.join("\n"));
   return { tool: "read", args: { path: `shard-${id}.log` } };
 }
@@ -111,6 +113,18 @@ const steps = {
     const [handle] = textOf(lastRequest().body.messages.findLast((message) => message.role === "tool")).match(/m\d+/);
     await turn("Show me that log.", [{ tool: "condenser_read", args: { handle } }]);
     assert.match(lastRequest().text, /s1 GET \/v1\/q\/74 .*\nticket opened for shard 1: QUARTZ1X/);
+  },
+
+  async "with autoRecall, a folded fact comes back when the human asks about it, and stays in place"() {
+    editConfig((text) => text.replace('"autoRecall": false', '"autoRecall": true'));
+    await turn("Go on.");
+    assert.ok(!lastRequest().text.includes(FACT));
+    await turn("How far was that cellar replica lagging?");
+    assert.ok(lastRequest().text.includes(FACT));
+    const before = lastRequest().body.messages.map(textOf).slice(0, -1);
+    await turn("Thanks.");
+    assert.deepEqual(lastRequest().body.messages.map(textOf).slice(0, before.length), before);
+    editConfig((text) => text.replace('"autoRecall": true', '"autoRecall": false'));
   },
 
   async "/compress-status and /status show usage, compressions, tokens saved and cost"() {

@@ -45,13 +45,13 @@ export class Chat {
     return sidecar.request("task/open", { ...setup, taskId, model, format: "pi", source: "openclaw", title: this.sessionKey });
   }
 
-  /** What to send in place of `view`. The host adds `pending` tokens of the running turn after it. */
-  async assemble(view: HostMessage[], pending: number): Promise<{ messages: HostMessage[]; estimatedTokens: number }> {
+  /** What to send in place of `view`. The host adds `pending` tokens of the running turn after it, which begin with `prompt`. */
+  async assemble(view: HostMessage[], pending: number, prompt?: string): Promise<{ messages: HostMessage[]; estimatedTokens: number }> {
     this.upToDate = false;
     await this.load();
     await this.store(this.history.follow(view));
     this.upToDate = true;
-    const context = this.overflowed ? await this.recover() : await this.prepare(pending);
+    const context = this.overflowed ? await this.recover() : await this.prepare({ pending, prompt });
     const messages = this.history.overlay(context.messages as HostMessage[]);
     this.toolOutputSent = toolOutputIn(messages);
     return { messages, estimatedTokens: context.tokens };
@@ -68,8 +68,8 @@ export class Chat {
     return update.messages.length > 0;
   }
 
-  prepare(pending = 0, signal?: AbortSignal): Promise<Context> {
-    return this.sidecar.request("context/prepare", { taskId: this.taskId, pending }, signal);
+  prepare(turn: { pending?: number; prompt?: string }, signal?: AbortSignal): Promise<Context> {
+    return this.sidecar.request("context/prepare", { taskId: this.taskId, ...turn }, signal);
   }
 
   condense(focus: string | undefined, signal?: AbortSignal): Promise<Condensation> {

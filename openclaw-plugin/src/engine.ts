@@ -49,8 +49,11 @@ export function createEngine(api: PluginApi): ContextEngine {
     if (availableTools) chat.setup.recall = TOOL_NAMES.every((name) => availableTools.has(name));
     // Only within a turn does it name just the tools that are sent.
     if (availableTools && pending > 0) chat.setup.tools = chat.allTools?.filter(({ name }) => availableTools.has(name));
+    // The call before the turn may word the prompt otherwise, and its answer is not what the model gets.
+    const prompt = pending > 0 ? params.prompt : undefined;
     // If the sidecar died, the second try starts a new one.
-    const context = await chat.assemble(params.messages, pending).catch(() => chat.assemble(params.messages, pending));
+    const tryOnce = () => chat.assemble(params.messages, pending, prompt);
+    const context = await tryOnce().catch(tryOnce);
     condenserFor(api).reportRecovery(chat);
     return context;
   }
@@ -66,7 +69,7 @@ export function createEngine(api: PluginApi): ContextEngine {
       return { ok: true, compacted: true, result: { tokensBefore: tokens } };
     }
     // OpenClaw finds the context large by a rule of its own; the sidecar decides.
-    return resultOf((await chat.prepare(0, params.abortSignal)).condensation);
+    return resultOf((await chat.prepare({}, params.abortSignal)).condensation);
   }
 
   return {

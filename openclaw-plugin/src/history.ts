@@ -7,10 +7,12 @@ import type { Block, HostMessage } from "./host";
 
 /** Marks the messages that the sidecar wrote, to know them when they come back. */
 const OURS = "condenser";
+const RECALL_TAG = "<recalled_history>";
 const COMMAND = /^\/compress[-_](now|status|disable|enable)\b/;
 
 /** Messages in order, by identity. */
 type Keyed = Map<string, HostMessage>;
+type Entry = [key: string, message: HostMessage];
 
 /** How to bring the history up to date: keep its first `length` messages, and add `messages`. */
 export interface Update {
@@ -96,7 +98,7 @@ export class History {
 
   /** Lays the sidecar's context over the host's form of it: its new messages, its cut and its edits. */
   overlay(context: HostMessage[]): HostMessage[] {
-    const prepared = keyed(context);
+    const { prepared, recalls } = this.setRecallsAside(context);
     const known = [...this.hostForm];
     const start = known.findIndex(([key]) => prepared.has(key));
     this.hostForm = new Map(start >= 0 ? known.slice(start) : []);
@@ -106,13 +108,36 @@ export class History {
     const firstKept = entries.map(([key]) => this.stored.get(key)).find((stored) => stored !== undefined);
     // OpenClaw prints a message's time in front of it, so the time must be plausible and must not move.
     const timestamp = [...this.stored.values()][(firstKept?.index ?? this.length) - 1]?.time;
-    return [
-      ...head.map(([key, message]) => (this.stored.has(key) ? message : { ...message, timestamp, [OURS]: true })),
-      ...[...this.hostForm].map(([key, message]) => {
-        const sent = prepared.get(key);
-        return sent && sizeOf(sent) !== this.stored.get(key)?.size ? respell(sent, message) : message;
-      }),
-    ];
+    const leading = head.map(([key, message]): Entry => [key, this.stored.has(key) ? message : { ...message, timestamp, [OURS]: true }]);
+    const kept = [...this.hostForm].map(([key, message]): Entry => {
+      const sent = prepared.get(key);
+      return [key, sent && sizeOf(sent) !== this.stored.get(key)?.size ? respell(sent, message) : message];
+    });
+    const placed = [...leading, ...kept].flatMap(([key, message]) => {
+      const following = recalls.get(key) ?? [];
+      recalls.delete(key);
+      return [message, ...following];
+    });
+    // The host may have dropped the message that a recall follows.
+    return [...placed, ...[...recalls.values()].flat()];
+  }
+
+  /** Takes out what autoRecall put ahead of a turn, and files it under the stored message before it. */
+  private setRecallsAside(context: HostMessage[]) {
+    const prepared: Keyed = new Map();
+    const recalls = new Map<string, HostMessage[]>();
+    let before = "";
+    for (const [key, message] of keyed(context)) {
+      const isRecall = !this.stored.has(key) && blocks(message)[0]?.text?.startsWith(RECALL_TAG);
+      if (isRecall) {
+        const timestamp = this.stored.get(before)?.time;
+        recalls.set(before, [...(recalls.get(before) ?? []), { ...message, timestamp, [OURS]: true } as HostMessage]);
+        continue;
+      }
+      prepared.set(key, message);
+      if (this.stored.has(key)) before = key;
+    }
+    return { prepared, recalls };
   }
 
   private overlap(seen: Keyed): Update | undefined {

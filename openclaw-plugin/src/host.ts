@@ -48,6 +48,8 @@ export interface AssembleParams extends TurnParams {
   model?: string;
   tokenBudget?: number;
   availableTools?: Set<string>;
+  /** The running turn's words, which the host adds behind our answer. */
+  prompt?: string;
 }
 
 export interface CompactParams extends EngineParams {

@@ -167,7 +167,17 @@ test("the agent can search and read this chat's archive, and no other's", async 
   assert.match(await host.tool("condenser_read", { handle }), /shard 1 request 29 .*\nticket QUARTZ1X/);
   host.reset();
   await host.turn();
-  await assert.rejects(host.tool("condenser_read", { handle: `${taskId}/${handle}` }), /Only this chat/);
+  await assert.rejects(host.tool("condenser_read", { handle: `${taskId}/${handle}` }), /only task/);
+});
+
+test("autoRecall puts a folded fact ahead of the turn that asks for it, where it stays", async (t) => {
+  const host = await condensedChat(t, { config: '{ "autoRecall": true }' });
+  assert.doesNotMatch(textOf(await host.turn("Go on.", 0)), /recalled_history/);
+  const asked = await host.turn("What came just before the ticket QUARTZ2X?", 0);
+  assert.match(textOf(asked.slice(-1)), /recalled_history.*shard 2 request 29 /);
+  await host.restart();
+  assert.deepEqual((await host.turn("Thanks.", 0)).slice(0, asked.length), asked);
+  assert.match(await host.command("compress-status"), /Archive: 52 messages/);
 });
 
 test("an incognito chat never reaches the disk", async (t) => {

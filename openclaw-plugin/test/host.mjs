@@ -17,6 +17,7 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
   const program = join(folder, "condenser");
   const session = { sessionKey, sessionId: "session" };
   const registered = { hooks: {}, commands: {}, tools: {} };
+  let prompt;
   let clock = 1_700_000_000_000;
   let entry = { sessionId: session.sessionId, sessionStartedAt: clock };
 
@@ -74,7 +75,7 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
     const { engine, hooks } = registered;
     const call = (messages, tokenBudget, promptTokenBudget) => {
       const runtimeSettings = { model: { provider: "local" }, limits: { promptTokenBudget } };
-      return engine.assemble({ ...session, messages, tokenBudget, runtimeSettings, model: "stand-in", availableTools: new Set(Object.keys(registered.tools)) });
+      return engine.assemble({ ...session, messages, tokenBudget, runtimeSettings, model: "stand-in", prompt, availableTools: new Set(Object.keys(registered.tools)) });
     };
     await engine.bootstrap({ ...session, runtimeContext });
     const first = await call(view(), WINDOW / 2, WINDOW / 2);
@@ -88,7 +89,9 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
   /** A turn with one tool call. It returns the history that the model was sent. */
   async function turn(text = "Read the next log.", lines = 60) {
     await dispatch(text);
+    prompt = text;
     const context = await assemble();
+    prompt = undefined;
     const id = host.transcript.length / 4 + 1;
     const log = Array.from({ length: lines }, (_, line) => `shard ${id} request ${line} served from the cache after ${(line * 37) % 900} ms of waiting`);
     log.splice(30, 0, `ticket QUARTZ${id}X`);

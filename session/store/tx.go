@@ -32,6 +32,8 @@ const (
 	Layers  Table = "layers"
 	// Frames holds the system prompt and tools under 0.
 	Frames Table = "frames"
+	// Recalls holds what autoRecall added to turns.
+	Recalls Table = "recalls"
 )
 
 const versionKey = 0

@@ -33,6 +33,7 @@ export interface Settings {
   preserveRecent?: number;
   compressTools?: boolean;
   notifyUser?: boolean;
+  autoRecall?: boolean;
   summarizer?: SummarizerSettings;
 }
 
@@ -242,12 +243,93 @@ export interface OutlineEntry {
   /** The context's size once this message had arrived. */
   contextTokens: number;
   pinned: boolean;
+  /** It is no part of the current branch's past. */
+  abandoned?: boolean;
+  recalled?: Recalled;
 }
 
+/** What autoRecall added to a turn. */
+export interface Recalled {
+  tokens: number;
+  passages: RecalledPassage[];
+  /** Turns false at the next condensation. */
+  inContext: boolean;
+}
+
+/** An excerpt as the model got it, and where it starts in its message. */
+export interface RecalledPassage {
+  handle: string;
+  offset: number;
+  excerpt: string;
+}
+
+export interface Outline {
+  entries: OutlineEntry[];
+  condensations: Condensation[];
+  /** What came before the agent's own compaction, and is not in its history any more. */
+  earlier?: OutlineEntry[];
+}
+
+/** A run of messages that a rewind or an edit left behind. */
+export interface Branch {
+  /** Its last message, which names it. It holds `messages` of its own, from `first` on. */
+  handle: string;
+  first: string;
+  messages: number;
+  /** The message that it follows. A branch from the very start has none. */
+  after?: string;
+  /** The history's length after a return to it. */
+  length: number;
+  preview: string;
+}
+
+export interface SearchParams {
+  taskId?: string;
+  query: string;
+  limit?: number;
+  author?: OutlineEntry["author"];
+  tool?: string;
+  /** Such as "m3-m90". */
+  range?: string;
+  /** These two widen the search. They are for the user, and never for an agent. */
+  abandoned?: boolean;
+  allTasks?: boolean;
+}
+
+export interface Found {
+  hits: Hit[];
+  /** Why a task could not be searched. */
+  problems?: string[];
+}
+
+export interface ReadParams {
+  /** A handle such as "fix-login/m12" names its own task. */
+  taskId?: string;
+  handle: string;
+  offset?: number;
+  limit?: number;
+  /** Starts the page at the best match, unless there is an offset. */
+  query?: string;
+  /** Lets the handle be on any branch. It is for the user, and never for an agent. */
+  abandoned?: boolean;
+}
+
+/** Positions count characters (code points) in the text that task/read gives. */
 export interface Hit {
+  taskId: string;
   handle: string;
   author: string;
+  tool?: string;
+  /** Whole sentences or lines, from `offset` to `end`. */
   excerpt: string;
+  offset: number;
+  end: number;
+  total: number;
+  match: number;
+  matchLength: number;
+  /** The handles of messages that say nearly the same. */
+  copies?: string[];
+  abandoned?: boolean;
 }
 
 export interface Page {
@@ -257,6 +339,7 @@ export interface Page {
   offset: number;
   total: number;
   nextOffset?: number;
+  abandoned?: boolean;
 }
 
 export interface Preview {
@@ -354,19 +437,21 @@ export interface Requests {
   "task/sync": [TaskRef & { messages: Message[]; usage?: object }, Status];
   "task/history": [TaskRef, { messages: Message[] }];
   "task/checkpoint": [TaskRef & { checkpoint: string }, Status];
-  "task/rewind": [TaskRef & { checkpoint?: string; length?: number }, Status];
+  "task/rewind": [TaskRef & { checkpoint?: string; length?: number; handle?: string }, Status];
+  "task/branches": [TaskRef, { branches: Branch[] }];
   "task/list": [object, { tasks: TaskSummary[]; problems: string[] }];
   "task/delete": [TaskRef, null];
-  "task/outline": [TaskRef, { entries: OutlineEntry[]; condensations: Condensation[] }];
-  "task/search": [TaskRef & { query: string; limit?: number }, { hits: Hit[] }];
-  /** A handle such as "fix-login/m12" names its own task. */
-  "task/read": [Partial<TaskRef> & { handle: string; offset?: number; limit?: number }, Page];
+  "task/outline": [TaskRef & { branch?: string }, Outline];
+  "task/search": [SearchParams, Found];
+  "task/read": [ReadParams, Page];
+  /** Runs an agent's call of condenser_search or condenser_read. With a taskId, it reaches no other task. */
+  "task/callTool": [Partial<TaskRef> & { name: string; arguments: object }, { text: string; data: Found | Page }];
   "task/pin": [TaskRef & { handle?: string; note?: string }, Status];
   "task/unpin": [TaskRef & { handle: string }, Status];
   "task/export": [TaskRef & { as: "json" | "markdown" }, { text: string }];
   "task/import": [Partial<TaskRef> & { path: string }, Status & { warnings: string[] }];
-  /** `pending` is tokens that the caller will add to the context; they count towards the thresholds. */
-  "context/prepare": [TaskRef & { pending?: number }, Context];
+  /** `pending` is tokens that the caller will add to the context; they count towards the thresholds. `prompt` is the human's turn among them, for autoRecall. */
+  "context/prepare": [TaskRef & { pending?: number; prompt?: string }, Context];
   "context/condense": [TaskRef & { focus?: string; target?: number; narrative?: string; covers?: string }, Condensation];
   "context/preview": [TaskRef & { focus?: string; narrative?: string; covers?: string }, Preview];
   /** With a handle, that one message's text. */

@@ -1,7 +1,7 @@
 // Lets agents in the editor search and read originals: as language model tools, and as an MCP server.
 import { Disposable, EventEmitter, LanguageModelTextPart, LanguageModelToolResult, lm, McpStdioServerDefinition, workspace, type ExtensionContext } from "vscode";
+import definitions from "../../internal/recall/tools.json";
 import { commandLine } from "./connection";
-import type { Requests } from "./protocol";
 import type { Sidecar } from "./sidecar";
 
 function result(value: object): LanguageModelToolResult {
@@ -12,14 +12,12 @@ export function offerRecall(context: ExtensionContext, sidecar: Sidecar): Dispos
   const moved = new EventEmitter<void>();
   const { version } = context.extension.packageJSON as { version: string };
   return Disposable.from(
-    lm.registerTool<Requests["task/search"][0]>("condenser_search", {
-      prepareInvocation: () => ({ invocationMessage: "Searching the condensed history" }),
-      invoke: async ({ input: { taskId, query, limit } }, token) => result(await sidecar.request("task/search", { taskId, query, limit }, token)),
-    }),
-    lm.registerTool<Requests["task/read"][0]>("condenser_read", {
-      prepareInvocation: () => ({ invocationMessage: "Reading an original message" }),
-      invoke: async ({ input: { taskId, handle, offset } }, token) => result(await sidecar.request("task/read", { taskId, handle, offset }, token)),
-    }),
+    ...definitions.map(({ name, title }) =>
+      lm.registerTool<object>(name, {
+        prepareInvocation: () => ({ invocationMessage: title }),
+        invoke: async ({ input }, token) => result((await sidecar.request("task/callTool", { name, arguments: input }, token)).data),
+      }),
+    ),
     lm.registerMcpServerDefinitionProvider("condenser.recall", {
       onDidChangeMcpServerDefinitions: moved.event,
       provideMcpServerDefinitions() {

@@ -59,6 +59,9 @@ func (l *Log) readDocument(document gjson.Result) error {
 	case format.Check() == nil:
 		l.readHead(document)
 		l.Agent, l.Format, l.Title = "Condenser export", format, document.Get("title").Str
+		if document.Get("stored").Exists() {
+			l.Export = []byte(document.Raw)
+		}
 		return l.setMessages(messages.Array())
 	default:
 		return l.readRequest(document)

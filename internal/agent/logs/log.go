@@ -56,6 +56,8 @@ type Log struct {
 	// since later figures describe another context. It covers a system prompt and tools that few logs hold.
 	Usage    map[int]json.RawMessage
 	Warnings []string
+	// Export is the file, if it is Condenser's export of a whole task.
+	Export json.RawMessage
 
 	request   []byte // the body that was read, if it was one
 	compacted bool
@@ -115,7 +117,7 @@ func Read(data []byte) (*Log, error) {
 	if err := log.read(records); err != nil {
 		return nil, err
 	}
-	if len(log.Messages) == 0 {
+	if len(log.Messages) == 0 && log.Export == nil {
 		return nil, ErrEmpty
 	}
 	if log.Title == "" {

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"time"
+
+	"condenser/internal/wire"
+	"condenser/session"
+)
+
+type quizCase struct {
+	Messages  []json.RawMessage
+	Questions []question
+}
+
+type question struct {
+	Question string
+	At       []int
+}
+
+func (q question) isAnsweredBy(handle string) bool {
+	return slices.ContainsFunc(q.At, func(at int) bool { return handle == "m"+strconv.Itoa(at) })
+}
+
+type score struct {
+	questions int
+	// within counts the questions that are answered by the first so many hits.
+	within map[int]int
+	// folded counts the questions whose answers were all folded, and recalled those of them that got one back.
+	folded, recalled, tokens int
+}
+
+func (b bench) quiz(path string) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var cases []quizCase
+	if err := json.Unmarshal(text, &cases); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	s := score{within: map[int]int{1: 0, 3: 0, 10: 0}}
+	for at, c := range cases {
+		if err := b.ask(fmt.Sprint("quiz-", at), c, &s); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("search, %d questions: an answer is first for %d%%, among 3 hits for %d%%, among 10 for %d%%\n",
+		s.questions, percent(s.within[1], s.questions), percent(s.within[3], s.questions), percent(s.within[10], s.questions))
+	fmt.Printf("autoRecall, %d questions whose answers were all folded: it adds one for %d%%, and %d tokens on average\n",
+		s.folded, percent(s.recalled, s.folded), s.tokens/max(s.folded, 1))
+	return b.speed(cases)
+}
+
+func (b bench) ask(taskID string, c quizCase, s *score) error {
+	if err := b.open(taskID, wire.Anthropic); err != nil {
+		return err
+	}
+	if _, err := b.tasks.Append(session.AppendParams{TaskID: taskID, Messages: c.Messages}); err != nil {
+		return err
+	}
+	for _, q := range c.Questions {
+		found, err := b.tasks.Search(b.ctx, session.SearchParams{TaskID: taskID, Query: q.Question})
+		if err != nil {
+			return err
+		}
+		s.questions++
+		rank := slices.IndexFunc(found.Hits, func(hit session.Hit) bool { return q.isAnsweredBy(hit.Handle) })
+		for most := range s.within {
+			if rank >= 0 && rank < most {
+				s.within[most]++
+			}
+		}
+	}
+
+	made, err := b.tasks.Condense(b.ctx, session.CondenseParams{TaskID: taskID})
+	if err != nil {
+		return err
+	}
+	for _, q := range c.Questions {
+		if slices.Max(q.At) > made.Cut {
+			continue
+		}
+		recalled, err := b.recalledFor(taskID, q.Question, len(c.Messages))
+		if err != nil {
+			return err
+		}
+		s.folded++
+		s.tokens += recalled.Tokens
+		if slices.ContainsFunc(recalled.Passages, func(passage session.RecalledPassage) bool { return q.isAnsweredBy(passage.Handle) }) {
+			s.recalled++
+		}
+	}
+	return nil
+}
+
+// recalledFor asks one question after the first `length` messages.
+func (b bench) recalledFor(taskID, question string, length int) (session.Recalled, error) {
+	if _, err := b.tasks.Rewind(taskID, "", &length); err != nil {
+		return session.Recalled{}, err
+	}
+	turn := []json.RawMessage{wire.Anthropic.UserText(question).Raw}
+	if _, err := b.tasks.Append(session.AppendParams{TaskID: taskID, Messages: turn}); err != nil {
+		return session.Recalled{}, err
+	}
+	if _, err := b.tasks.Prepare(b.ctx, taskID); err != nil {
+		return session.Recalled{}, err
+	}
+	outline, err := b.tasks.Outline(b.ctx, taskID, "")
+	if err != nil || outline.Entries[length].Recalled == nil {
+		return session.Recalled{}, err
+	}
+	return *outline.Entries[length].Recalled, nil
+}
+
+// speed asks every question of one task that holds the quiz's conversations over and over.
+func (b bench) speed(cases []quizCase) error {
+	const taskID, tokens = "speed", 2_500_000
+	if err := b.open(taskID, wire.Anthropic); err != nil {
+		return err
+	}
+	// A paused task starts no summary.
+	status, err := b.tasks.SetPaused(taskID, true)
+	for at := 0; err == nil && status.Tokens < tokens; at++ {
+		status, err = b.tasks.Append(session.AppendParams{TaskID: taskID, Messages: cases[at%len(cases)].Messages})
+	}
+	if err != nil {
+		return err
+	}
+	before := heapBytes()
+	var times []time.Duration
+	for _, c := range cases {
+		for _, q := range c.Questions {
+			began := time.Now()
+			if _, err := b.tasks.Search(b.ctx, session.SearchParams{TaskID: taskID, Query: q.Question}); err != nil {
+				return err
+			}
+			times = append(times, time.Since(began).Round(time.Millisecond))
+		}
+	}
+	later := slices.Sorted(slices.Values(times[1:]))
+	fmt.Printf("speed at %s tokens: the first search %s, then a median of %s and at most %s; the index holds %d MB\n",
+		session.Short(status.Tokens), times[0], later[len(later)/2], slices.Max(later), (heapBytes()-before)>>20)
+	return nil
+}
+
+func heapBytes() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}

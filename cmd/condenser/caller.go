@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"condenser/internal/recall"
+	"condenser/internal/runs"
+	"condenser/session"
+)
+
+// caller is who recalls: the user, or an agent, which is kept to its own task and sees no abandoned branch.
+type caller struct {
+	asAgent bool
+	// task and run each say which tasks are the agent's.
+	task, run string
+}
+
+func (c *caller) addRunFlag(command *cobra.Command) {
+	command.Flags().StringVar(&c.run, "run", os.Getenv(runs.Variable), "answer the agent of the run with this `ID`, which need not name its task")
+}
+
+func callerFlags(command *cobra.Command) *caller {
+	c := &caller{}
+	command.Flags().BoolVar(&c.asAgent, "as-agent", false, "answer as an agent's tool does: in pages, and without abandoned branches")
+	c.addRunFlag(command)
+	return c
+}
+
+func (c *caller) isAgent() bool { return c.asAgent || c.run != "" }
+
+func (c *caller) agent(manager *session.Manager) (recall.Agent, error) {
+	switch {
+	case c.task != "":
+		return recall.Agent{Tasks: manager, Own: []string{c.task}}, nil
+	case c.run == "":
+		return recall.Agent{Tasks: manager}, nil
+	}
+	record, err := runs.Load(manager.DataDir(), c.run)
+	if err == nil && len(record.Tasks) == 0 {
+		err = errors.New("this run has stored no conversation yet, so there is nothing to recall")
+	}
+	return recall.Agent{Tasks: manager, Own: record.Tasks}, err
+}
+
+type recallTool func(recall.Agent, context.Context, recall.Arguments) (recall.Result, error)
+
+// print runs one of the agent's tools.
+func (c *caller) print(command *cobra.Command, manager *session.Manager, asJSON bool, tool recallTool, arguments recall.Arguments) error {
+	agent, err := c.agent(manager)
+	if err != nil {
+		return err
+	}
+	result, err := tool(agent, command.Context(), arguments)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return printJSON(command, result.Data)
+	}
+	return printText(command, result.Text)
+}

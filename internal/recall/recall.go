@@ -1,0 +1,125 @@
+// Package recall is the search and read tools as an agent meets them, through MCP, the protocol or its shell.
+//
+// tools.json is their one definition: the OpenClaw plugin bundles it, and the VS Code manifest is written from it.
+// A call reaches one task and never an abandoned branch. No tool lists tasks or changes one.
+package recall
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"condenser/internal/chat"
+	"condenser/session"
+)
+
+const (
+	defaultHits = 6
+	// mostHits and longestPage keep one call from filling the window again.
+	mostHits    = 50
+	longestPage = 40_000
+)
+
+//go:embed tools.json
+var definitions []byte
+
+// Tool is one tool's definition.
+type Tool struct {
+	Name        string          `json:"name"`
+	Title       string          `json:"title"`
+	Description string          `json:"description"`
+	InputSchema json.RawMessage `json:"inputSchema"`
+}
+
+// Tools returns the definitions.
+func Tools() (tools []Tool) {
+	if err := json.Unmarshal(definitions, &tools); err != nil {
+		panic(err) // it is compiled in
+	}
+	return tools
+}
+
+// Arguments has those of both tools.
+type Arguments struct {
+	TaskID string      `json:"taskId"`
+	Query  string      `json:"query"`
+	Author chat.Author `json:"author"`
+	Tool   string      `json:"tool"`
+	Range  string      `json:"range"`
+	Handle string      `json:"handle"`
+	Offset int         `json:"offset"`
+	Limit  int         `json:"limit"`
+}
+
+// Result is a tool's answer, as text for a model and as the data behind that.
+type Result struct {
+	Text string `json:"text"`
+	Data any    `json:"data"`
+}
+
+// Agent is whoever calls the tools.
+type Agent struct {
+	Tasks *session.Manager
+	// Own lists the only tasks that it may reach, first the one that it need not name. With none, it names any task.
+	Own []string
+}
+
+// Call runs a tool by its name.
+func (a Agent) Call(ctx context.Context, name string, input json.RawMessage) (Result, error) {
+	var arguments Arguments
+	if err := json.Unmarshal(input, &arguments); err != nil && len(input) > 0 {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+			return Result{}, fmt.Errorf("%s must not be a JSON %s: see the tool's schema", wrong.Field, wrong.Value)
+		}
+		return Result{}, errors.New("the arguments must be a JSON object: see the tool's schema")
+	}
+	switch name {
+	case session.SearchTool:
+		return a.Search(ctx, arguments)
+	case session.ReadTool:
+		return a.Read(ctx, arguments)
+	}
+	return Result{}, fmt.Errorf("there is no tool %q: call %s or %s", name, session.SearchTool, session.ReadTool)
+}
+
+func (a Agent) task(named string) (string, error) {
+	switch {
+	case named == "" && len(a.Own) == 0:
+		return "", errors.New("no task is named: pass taskId, which the condensed message gives")
+	case named == "":
+		return a.Own[0], nil
+	case len(a.Own) > 0 && !slices.Contains(a.Own, named):
+		return "", fmt.Errorf("only task %q can be recalled here: leave the task out", a.Own[0])
+	}
+	return named, nil
+}
+
+// Search is condenser_search.
+func (a Agent) Search(ctx context.Context, arguments Arguments) (Result, error) {
+	taskID, err := a.task(arguments.TaskID)
+	if err != nil {
+		return Result{}, err
+	}
+	found, err := a.Tasks.Search(ctx, session.SearchParams{
+		TaskID: taskID, Query: arguments.Query, Author: arguments.Author, Tool: arguments.Tool, Range: arguments.Range,
+		Limit: min(cmp.Or(max(arguments.Limit, 0), defaultHits), mostHits),
+	})
+	return Result{HitsText(found.Hits), found}, err
+}
+
+// Read is condenser_read.
+func (a Agent) Read(ctx context.Context, arguments Arguments) (Result, error) {
+	named, _ := session.SplitHandle("", arguments.Handle)
+	taskID, err := a.task(cmp.Or(arguments.TaskID, named))
+	if err != nil {
+		return Result{}, err
+	}
+	page, err := a.Tasks.Read(ctx, session.ReadParams{
+		TaskID: taskID, Handle: arguments.Handle, Query: arguments.Query, Offset: arguments.Offset, Limit: min(arguments.Limit, longestPage),
+	})
+	return Result{pageText(taskID, page), page}, err
+}

@@ -1,0 +1,55 @@
+package recall
+
+import (
+	"fmt"
+	"strings"
+
+	"condenser/session"
+)
+
+// NoHits is what a search says when it finds nothing.
+const NoHits = "Nothing matches. Try fewer or other words."
+
+// HitsText words hits. An excerpt's further lines are indented, so that none can pass for the next hit.
+func HitsText(hits []session.Hit) string {
+	if len(hits) == 0 {
+		return NoHits
+	}
+	texts := make([]string, len(hits))
+	for i, hit := range hits {
+		excerpt := strings.ReplaceAll(hit.Excerpt, "\n", "\n  ")
+		texts[i] = fmt.Sprintf("%s/%s (%s): %s", hit.TaskID, hit.Handle, origin(hit), excerpt)
+		if notes := whereElse(hit); len(notes) > 0 {
+			texts[i] += "\n[" + strings.Join(notes, "; ") + "]"
+		}
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+func origin(hit session.Hit) string {
+	words := strings.Join(strings.Fields(string(hit.Author)+" "+hit.Tool), " ")
+	if hit.Abandoned {
+		words += ", on an abandoned branch"
+	}
+	return words
+}
+
+func whereElse(hit session.Hit) (notes []string) {
+	// A message's last line end is no reason to read on.
+	const trailingSpace = 2
+	if hit.Offset > 0 || hit.End+trailingSpace < hit.Total {
+		notes = append(notes, fmt.Sprintf("from offset %d to %d of %d", hit.Offset, hit.End, hit.Total))
+	}
+	if len(hit.Copies) > 0 {
+		notes = append(notes, "nearly the same in "+strings.Join(hit.Copies, ", "))
+	}
+	return notes
+}
+
+func pageText(taskID string, page session.Page) string {
+	heading := fmt.Sprintf("Record of %s/%s, from character %d of %d.", taskID, page.Handle, page.Offset, page.Total)
+	if page.NextOffset > 0 {
+		heading += fmt.Sprintf(" The next page starts at offset %d.", page.NextOffset)
+	}
+	return heading + "\n\n" + page.Text
+}

@@ -1,0 +1,157 @@
+package search
+
+import (
+	"regexp"
+	"slices"
+
+	"condenser/internal/chat"
+)
+
+// This file weighs a passage by its place in a conversation, which BM25 knows nothing of.
+
+// What a passage gains from the text around it. An answer often leaves its subject to the question or the call before it.
+const (
+	// messageWeight and neighbourWeight are for the terms that it lacks, but its message has, or the one before or after.
+	messageWeight   = 0.15
+	neighbourWeight = 0.25
+	// runnerUpWeight is for its message's second best passage.
+	runnerUpWeight = 0.2
+	// replyWeight is for the best passage beside a turn of the human, when the question asks for their words.
+	replyWeight = 0.3
+	// outermostTurn is about a rare word's worth. The human's first or last turn gets it when asked for, the next one half.
+	outermostTurn = 5
+)
+
+// What multiplies a passage's score.
+const (
+	// What was said comes before what was dumped.
+	humanWeight      = 1.2
+	conclusionWeight = 1.2
+	remarkWeight     = 1
+	callWeight       = 0.7
+	outputWeight     = 0.6
+	echoWeight       = 0.05
+	// A dump counts as a remark if it holds this much more of the query than anything that was said.
+	outdoes = 1.2
+	// askedWeight is for the author that the question asks for.
+	askedWeight = 1.3
+	// timeWeight is what the newest message gains over the oldest, as later words supersede earlier ones.
+	// A question about the start or the end tilts by as much again.
+	timeWeight       = 0.3
+	supersededWeight = 0.6
+)
+
+// asks is whose words a question wants, and from when.
+type asks struct {
+	human, early, late bool
+	// conversation marks a question about what anyone said or did.
+	conversation bool
+}
+
+var (
+	asksForHuman = regexp.MustCompile(`(?i)\b(?:(?:the|a) (?:human|user)|(?:did|have|had) I|I (?:said|asked|told|wanted|gave|mentioned)|my (?:\w+ )?(?:request|message|instruction))\b`)
+	asksForAgent = regexp.MustCompile(`(?i)\bthe (?:agent|assistant)\b`)
+	asksForEarly = regexp.MustCompile(`(?i)\b(?:at the (?:very )?(?:start|beginning|outset)|opening|original(?:ly)?|initial(?:ly)?|first (?:request|message|prompt))\b`)
+	asksForLate  = regexp.MustCompile(`(?i)\b(?:last|latest|newest|recent(?:ly)?|now|current(?:ly)?|so far|still|final(?:ly)?|end(?:ed|s)? up)\b`)
+)
+
+func whatItAsks(question string) asks {
+	early, late := asksForEarly.MatchString(question), asksForLate.MatchString(question)
+	human := asksForHuman.MatchString(question)
+	return asks{human: human, early: early && !late, late: late && !early, conversation: human || asksForAgent.MatchString(question)}
+}
+
+func (s *search) weighInConversation(candidates []candidate) {
+	first, second := make([]float64, len(s.visible)), make([]float64, len(s.visible))
+	bestSaid := 0.0
+	for i := range candidates {
+		c := &candidates[i]
+		c.score += s.termsAround(c)
+		score := c.score * s.sourceWeight(c)
+		second[c.place] = max(second[c.place], min(score, first[c.place]))
+		first[c.place] = max(first[c.place], score)
+		if s.sourceWeight(c) >= remarkWeight {
+			bestSaid = max(bestSaid, s.worthOfSet(c.slots))
+		}
+	}
+	outermost := s.outermostTurns()
+	for i := range candidates {
+		c := &candidates[i]
+		c.score += runnerUpWeight * second[c.place]
+		if s.asks.human && s.sourceAt(c).author == chat.Human {
+			beside := max(valueAt(first, c.place-1), valueAt(first, c.place+1))
+			c.score = (c.score + replyWeight*beside + outermost[c.place]) * askedWeight
+		}
+		weight := s.sourceWeight(c)
+		if weight > echoWeight && !s.asks.conversation && s.worthOfSet(c.slots) > outdoes*bestSaid {
+			weight = max(weight, remarkWeight)
+		}
+		c.score *= weight * s.timeWeight(c)
+		if s.Superseded != nil && s.Superseded(s.messages[s.visible[c.place]].number) {
+			c.score *= supersededWeight
+		}
+	}
+}
+
+// valueAt is zero beyond the list's ends.
+func valueAt[T any](list []T, place int) (value T) {
+	if place >= 0 && place < len(list) {
+		value = list[place]
+	}
+	return value
+}
+
+func (s *search) sourceAt(c *candidate) source { return s.sources[s.passages[c.passage].source] }
+
+func (s *search) termsAround(c *candidate) float64 {
+	own := s.held[c.place]
+	beside := valueAt(s.held, c.place-1) | valueAt(s.held, c.place+1)
+	return messageWeight*s.worthOfSet(own&^c.slots) + neighbourWeight*s.worthOfSet(beside&^own)
+}
+
+func (s *search) sourceWeight(c *candidate) float64 {
+	from := s.sourceAt(c)
+	remark := from.author == chat.Model && from.kind == chat.Text
+	switch {
+	case from.echo:
+		return echoWeight
+	case from.author == chat.Human:
+		return humanWeight
+	case remark && s.messages[s.visible[c.place]].concludes:
+		return conclusionWeight
+	case remark:
+		return remarkWeight
+	case from.author == chat.Model:
+		return callWeight
+	}
+	return outputWeight
+}
+
+func (s *search) timeWeight(c *candidate) float64 {
+	lateness := float64(c.place) / float64(len(s.visible))
+	switch {
+	case s.asks.early:
+		return 1 + timeWeight*(1-lateness)
+	case s.asks.late:
+		return 1 + 2*timeWeight*lateness
+	}
+	return 1 + timeWeight*lateness
+}
+
+// outermostTurns answers "what did I last ask for", which shares no word with its answer.
+func (s *search) outermostTurns() map[int]float64 {
+	const few = 6
+	turns := slices.All(s.visible)
+	if s.asks.late {
+		turns = slices.Backward(s.visible)
+	} else if !s.asks.early {
+		return nil
+	}
+	worths, worth := map[int]float64{}, float64(outermostTurn)
+	for place, message := range turns {
+		if s.messages[message].author == chat.Human && len(worths) < few {
+			worths[place], worth = worth, worth/2
+		}
+	}
+	return worths
+}

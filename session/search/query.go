@@ -1,0 +1,225 @@
+package search
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/kljensen/snowball/english"
+
+	"condenser/internal/chat"
+)
+
+// Query asks for passages. Its zero filters let everything through.
+type Query struct {
+	Text  string
+	Limit int
+	// Within says which messages may be seen. The others have no bearing on the result.
+	Within func(number int) bool
+	// Superseded says which of those count for less, and so never stand for a copy that still holds.
+	Superseded func(number int) bool
+	Author     chat.Author
+	// Tool is part of a tool's name, in any case. It keeps that tool's calls and results.
+	Tool string
+	// Unasked marks a turn of a conversation, in which even a few words are no keywords: "go on" asks for nothing.
+	Unasked bool
+	// Accept may turn down a hit, which then leaves its place to the next.
+	Accept func(Hit) bool
+}
+
+const (
+	mostSlots    = 64
+	mostLiterals = 16
+	// longestQuery is how much of a pasted text is read, half from each end.
+	longestQuery = 4000
+	// keywordQuery is the most words that are taken for a name or a phrase, and not for a question.
+	keywordQuery = 4
+
+	// What a term weighs beside a plain word.
+	pieceWeight   = 0.5
+	partialWeight = 0.4
+	framingWeight = 0.25
+)
+
+// slotSet is a set of a query's slots.
+type slotSet uint64
+
+func (s slotSet) has(slot int) bool { return s&(1<<slot) != 0 }
+func (s *slotSet) add(slot int)     { *s |= 1 << slot }
+
+// slot is one thing that a query asks for: a stem, or with partial any longer stem that holds it.
+type slot struct {
+	stem    string
+	partial bool
+	weight  float64
+	// follows is the slots that come just before it in the query.
+	follows slotSet
+	// passages is how many hold it, and worth its weight times its rarity.
+	passages int
+	worth    float64
+}
+
+// literal is a path, a figure or a phrase, which counts for more where it stands exactly so.
+type literal struct {
+	text  string
+	slots slotSet
+	// whole marks the query itself, or a phrase in quotes.
+	whole bool
+}
+
+// framing words ask about the conversation, and are seldom in what answers.
+var framing = stemSet(`human user agent assistant say said tell told ask mention remind remember recall please exactly
+	earlier ago far message conversation session chat cut last latest recent recently newest first would could let us ok okay
+	one two three thing kind way get got make made use go going need want know think also still yet like d ll m re ve`)
+
+// chatter is what a turn says besides its subject.
+var chatter = stemSet(`yes yeah sure thanks good great fine nice right look continue carry proceed keep ahead next done try see`)
+
+var quoted = regexp.MustCompile("\"([^\"\n]+)\"|`([^`\n]+)`|“([^”\n]+)”|「([^」\n]+)」")
+
+func stemSet(list string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(list) {
+		set[stem(word)] = true
+	}
+	return set
+}
+
+// parse fills in the slots and the literals.
+func (s *search) parse() {
+	text := strings.TrimSpace(s.Text)
+	if len(text) > longestQuery {
+		text = text[:longestQuery/2] + "\n" + text[len(text)-longestQuery/2:]
+	}
+	fields := strings.Fields(text)
+	s.keywords = len(fields) <= keywordQuery && !s.Unasked
+	if !s.keywords {
+		s.asks = whatItAsks(text)
+	}
+	s.addWords(text, false)
+	if len(s.slots) == 0 && !s.Unasked {
+		s.addWords(text, true)
+	}
+	s.addPartials()
+
+	s.addLiteral(strings.Trim(strings.Join(fields, " "), `"`), true)
+	for _, groups := range quoted.FindAllStringSubmatch(text, mostLiterals) {
+		s.addLiteral(strings.Join(groups[1:], ""), true)
+	}
+	for _, field := range fields {
+		field = strings.TrimRight(strings.Trim(field, "\"'`?!,;:()[]"), ".")
+		if strings.ContainsAny(field, `/\._-#:@=`) {
+			s.addLiteral(field, false)
+		}
+		s.addPathEndings(field)
+	}
+}
+
+// addPathEndings lets a path match where it was written from another folder.
+func (s *search) addPathEndings(path string) {
+	const mostEndings = 3
+	at := len(path)
+	for range mostEndings {
+		at = strings.LastIndexAny(path[:at], `/\`)
+		if at < 0 {
+			return
+		}
+		if ending := path[at+1:]; strings.ContainsAny(ending, `/\.`) {
+			s.addLiteral(ending, false)
+		}
+	}
+}
+
+func (s *search) addWords(text string, stopWords bool) {
+	previous := -1
+	for word := range words(text) {
+		stems := stemsOf(word)
+		for i, stem := range stems {
+			weight := 1.0
+			switch {
+			case english.IsStopWord(stem) && !stopWords:
+				continue
+			case i < len(stems)-1:
+				weight = pieceWeight
+			case (framing[stem] && !s.keywords) || (chatter[stem] && s.Unasked) || isParticle(stem):
+				weight = framingWeight
+			}
+			at := s.addSlot(slot{stem: stem, weight: weight})
+			if at >= 0 && previous >= 0 && at != previous {
+				s.slots[at].follows.add(previous)
+			}
+			previous = at
+		}
+	}
+}
+
+// isParticle spots the endings and small words of Japanese, which it writes in hiragana.
+func isParticle(stem string) bool {
+	return !strings.ContainsFunc(stem, func(r rune) bool { return !unicode.Is(unicode.Hiragana, r) })
+}
+
+// addSlot returns the slot's place, or -1 when there is no room.
+func (s *search) addSlot(added slot) int {
+	at := slices.IndexFunc(s.slots, func(known slot) bool { return known.stem == added.stem && known.partial == added.partial })
+	switch {
+	case at >= 0:
+		s.slots[at].weight = max(s.slots[at].weight, added.weight)
+		return at
+	case len(s.slots) == mostSlots:
+		return -1
+	}
+	s.slots = append(s.slots, added)
+	if id, known := s.vocabulary.ids[added.stem]; known && !added.partial {
+		s.slotOf[id] = uint8(len(s.slots))
+	}
+	return len(s.slots) - 1
+}
+
+// addPartials lets a keyword, or a word that the history lacks, match inside longer words, such as a short hash in a long one.
+func (s *search) addPartials() {
+	const shortest, mostPartials = 3, 6
+	added := 0
+	for _, whole := range s.slots {
+		_, known := s.vocabulary.ids[whole.stem]
+		first, _ := utf8.DecodeRuneInString(whole.stem)
+		isPair := classOf(first) == unspaced && utf8.RuneCountInString(whole.stem) > 1
+		if (known && !s.keywords) || isPair || len(whole.stem) < shortest || whole.weight < 1 || added == mostPartials {
+			continue
+		}
+		at := s.addSlot(slot{stem: whole.stem, partial: true, weight: partialWeight})
+		added++
+		for id, stem := range s.vocabulary.stems {
+			if len(stem) > len(whole.stem) && s.slotOf[id] == 0 && strings.Contains(stem, whole.stem) {
+				s.slotOf[id] = uint8(at + 1)
+			}
+		}
+	}
+}
+
+func (s *search) addLiteral(text string, whole bool) {
+	added := literal{text: strings.ToLower(text), whole: whole}
+	known := slices.ContainsFunc(s.literals, func(other literal) bool { return other.text == added.text })
+	if known || text == "" || len(text) > passageBytes || len(s.literals) == mostLiterals {
+		return
+	}
+	for word := range words(text) {
+		for _, stem := range stemsOf(word) {
+			if id, found := s.vocabulary.ids[stem]; found && s.slotOf[id] > 0 {
+				added.slots.add(int(s.slotOf[id]) - 1)
+			}
+		}
+	}
+	s.literals = append(s.literals, added)
+}
+
+// isRecall reports whether a call searches or reads this archive, through a tool or a shell.
+func isRecall(call chat.Part) bool {
+	return recallTool.MatchString(call.Tool) || (strings.Contains(call.Text, "condenser") && recallCommand.MatchString(call.Text))
+}
+
+var (
+	recallTool    = regexp.MustCompile(`condenser_(?:search|read)$`)
+	recallCommand = regexp.MustCompile(`^[^\n]{0,300}condenser(?:\.exe)?['"]? (?:search|show) `)
+)
