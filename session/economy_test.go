@@ -1,0 +1,208 @@
+package session
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"condenser/experiments"
+	"condenser/internal/llm"
+	"condenser/internal/tokens"
+	"condenser/internal/wire"
+)
+
+const economyTask = "t"
+
+// spender is an agent with a 1M window, on a clock that only the test moves.
+type spender struct {
+	t         *testing.T
+	m         *Manager
+	calls     int
+	summaries atomic.Int32
+}
+
+func spending(t *testing.T, settings string, play func(*spender)) {
+	tokens.Count("The vocabulary loads outside the test's clock.")
+	synctest.Test(t, func(t *testing.T) {
+		parsed, err := experiments.Default().With([]byte(`{"autoCondenseContext": true, ` + settings + `}`))
+		s := &spender{t: t, m: New(Options{DataDir: t.TempDir(), Settings: parsed})}
+		defer s.m.Close()
+		s.check(err)
+		_, err = s.m.Open(OpenParams{TaskID: economyTask, Format: wire.Anthropic, Model: Model{ID: "claude-opus-5"}})
+		s.check(err)
+		s.add(nil, `{"role":"user","content":"Read the reports."}`)
+		play(s)
+	})
+}
+
+func (s *spender) check(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *spender) Generate(context.Context, llm.Request) (llm.Reply, error) {
+	s.summaries.Add(1)
+	time.Sleep(45 * time.Second)
+	return llm.Reply{Text: "The early reports are read."}, nil
+}
+
+func (s *spender) offerModel() {
+	s.m.SetAccess(Access{HostModel: &Model{ID: "claude-opus-5"}, Host: func(string) llm.Client { return s }})
+}
+
+func (s *spender) add(usage json.RawMessage, messages ...string) {
+	params := AppendParams{TaskID: economyTask, Usage: usage}
+	for _, message := range messages {
+		params.Messages = append(params.Messages, []byte(message))
+	}
+	_, err := s.m.Append(params)
+	s.check(err)
+}
+
+// ask returns the condensation that the request made, if any.
+func (s *spender) ask() *Condensation {
+	began := time.Now()
+	sent, err := s.m.Prepare(context.Background(), economyTask)
+	s.check(err)
+	if time.Since(began) > 0 {
+		s.t.Errorf("a request that fits waited %s", time.Since(began))
+	}
+	return sent.Condensation
+}
+
+// work adds about that many thousand tokens in tool calls, and then asks.
+func (s *spender) work(thousands int) *Condensation {
+	var messages []string
+	for range thousands / 2 {
+		s.calls++
+		messages = append(messages,
+			fmt.Sprintf(`{"role":"assistant","content":[{"type":"tool_use","id":"c%d","name":"read","input":{}}]}`, s.calls),
+			fmt.Sprintf(`{"role":"user","content":[{"type":"tool_result","tool_use_id":"c%d","content":"%d%s"}]}`, s.calls, s.calls, strings.Repeat(" word", 1970)))
+	}
+	s.add(nil, messages...)
+	return s.ask()
+}
+
+func (s *spender) speakAfter(pause time.Duration) *Condensation {
+	time.Sleep(pause)
+	s.add(nil, `{"role":"assistant","content":"Done."}`, `{"role":"user","content":"Go on."}`)
+	return s.ask()
+}
+
+func (s *spender) status() Status {
+	status, err := s.m.Status(economyTask)
+	s.check(err)
+	return status
+}
+
+func (s *spender) want(when string, made *Condensation, cause Cause) {
+	s.t.Helper()
+	var got Cause
+	if made != nil {
+		got = made.Cause
+	}
+	if got != cause {
+		s.t.Fatalf("%s, at %d tokens: the cause is %q, want %q", when, s.status().Tokens, got, cause)
+	}
+}
+
+func TestEconomyCondensesALargeContextWhoseCacheHasExpired(t *testing.T) {
+	spending(t, `"economy": true`, func(s *spender) {
+		s.work(56)
+		s.want("small and cold", s.speakAfter(time.Hour), "")
+		s.work(10)
+		s.want("large and warm", s.speakAfter(4*time.Minute), "")
+		made := s.speakAfter(6 * time.Minute)
+		s.want("large and cold", made, CauseColdCache)
+		if made.TokensAfter > 40_000 || *made.Cost.CacheRebuildDollars != 0 || !strings.Contains(made.Sentence(), "cache had expired") {
+			s.t.Errorf("got %+v", made)
+		}
+	})
+}
+
+func TestWithAWarmCacheEconomyPrefersTheHumansTurnAndNeverThrashes(t *testing.T) {
+	spending(t, `"economy": true`, func(s *spender) {
+		s.want("in mid-turn", s.work(82), "")
+		s.want("at the human's turn", s.speakAfter(time.Minute), CauseSaving)
+		s.add(nil, `{"role":"assistant","content":"Show me."}`, `{"role":"user","content":"`+strings.Repeat(" word", 70_000)+`"}`)
+		s.ask()
+		s.want("two requests later", s.speakAfter(time.Minute), "")
+		s.want("in a turn that goes on and on", s.work(16), CauseSaving)
+	})
+}
+
+func TestTheSummaryIsWrittenDuringAPauseAndOnlyIfItWouldBeUsed(t *testing.T) {
+	spending(t, `"economy": true`, func(s *spender) {
+		s.offerModel()
+		s.work(50)
+		s.speakAfter(time.Hour)
+		s.work(26)
+		s.speakAfter(time.Minute)
+		if calls := s.summaries.Load(); calls != 0 {
+			s.t.Fatalf("%d summaries that nothing was to use", calls)
+		}
+		made := s.speakAfter(5*time.Minute + time.Second)
+		s.want("after the pause", made, CauseColdCache)
+		if made.Method != MethodModel || s.summaries.Load() != 1 {
+			s.t.Errorf("%d summaries for %+v", s.summaries.Load(), made)
+		}
+	})
+}
+
+func TestTheCachesLifetimeComesFromTheUserTheMarksTheUsageOrTheProvider(t *testing.T) {
+	lifetime := func(s *spender, want string) {
+		s.t.Helper()
+		if e := s.status().Economy; fmt.Sprint(e.CacheSeconds, " ", e.CacheSource) != want {
+			s.t.Errorf("got %+v, want %s", e, want)
+		}
+	}
+	spending(t, `"cacheSeconds": 20`, func(s *spender) { lifetime(s, "20 user") })
+	spending(t, `"economy": true`, func(s *spender) {
+		s.work(10)
+		lifetime(s, "300 provider")
+		s.speakAfter(20 * time.Minute)
+		s.add([]byte(`{"input_tokens": 20, "cache_read_input_tokens": 10000}`), `{"role":"assistant","content":"Yes."}`)
+		lifetime(s, "1200 usage")
+		s.add(nil, `{"role":"user","content":[{"type":"text","text":"More.","cache_control":{"type":"ephemeral","ttl":"1h"}}]}`)
+		lifetime(s, "3600 marks")
+		made, err := s.m.Condense(context.Background(), CondenseParams{TaskID: economyTask, Target: 4000})
+		s.check(err)
+		if want := float64(made.TokensAfter) * (10 - 0.5) / 1e6; math.Abs(*made.Cost.CacheRebuildDollars-want) > 1e-9 {
+			s.t.Errorf("the rebuild cost $%v, want $%v at the 1-hour price", *made.Cost.CacheRebuildDollars, want)
+		}
+	})
+}
+
+func TestWithEconomyOffStatusAndStatsSayWhatItWouldHaveSaved(t *testing.T) {
+	spending(t, `"economy": false`, func(s *spender) {
+		s.work(140)
+		s.want("off", s.speakAfter(time.Hour), "")
+		s.speakAfter(time.Hour)
+		s.speakAfter(time.Second)
+		stats, err := s.m.Stats("")
+		s.check(err)
+		// Two cold requests would each have written about 94k fewer tokens, at $6.25 a million.
+		e := s.status().Economy
+		if saved := *e.WouldHaveSavedDollars; e.WouldHaveCondensed != 1 || saved < 0.8 || saved > 1.3 || *stats.WouldHaveSavedDollars != saved {
+			s.t.Errorf("%d condensations would have saved $%v, and by the stats $%v", e.WouldHaveCondensed, saved, *stats.WouldHaveSavedDollars)
+		}
+	})
+}
+
+func TestThresholdTokensScalesTheWarningAndTheTarget(t *testing.T) {
+	spending(t, `"thresholdTokens": 20000`, func(s *spender) {
+		if status := s.status(); fmt.Sprint(status.WarnAt, status.CondenseAt, status.Target) != "17500 20000 5000" {
+			s.t.Errorf("got %+v", status)
+		}
+		s.want("below it", s.work(18), "")
+		s.want("above it", s.work(4), CauseThresholdTokens)
+	})
+}
