@@ -73,7 +73,7 @@ The first line printed is the URL to give your agent. It stays the same from run
 	flags := command.Flags()
 	flags.StringVar(&options.Upstream, "upstream", "", "the base `URL` that your agent calls today")
 	flags.IntVar(&port, "port", 0, "the port on 127.0.0.1, or 0 for any that is free (default: the same as last time)")
-	flags.Var((*tokenCount)(&options.Window), "window", "the model's context window, such as 200k (default: the catalogue's, else 128k, until an overflow gives it)")
+	flags.Var((*tokenCount)(&options.Window), "window", "the model's context window, such as 200k (default: learned from the upstream, starting from the catalogue)")
 	flags.BoolVar(&condense, "condense", false, "condense automatically (default: autoCondenseContext in config.json)")
 	return command
 }
