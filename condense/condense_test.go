@@ -48,7 +48,7 @@ func TestHeavyRecentMessagesDoNotCauseACondenseEveryTurn(t *testing.T) {
 func TestAHugeResultKeepsHeadErrorsTailAndHandle(t *testing.T) {
 	filler := source(1, 750_000)
 	log := "build started\n" + filler + "error: disk quota exceeded\n" + filler + "FAIL TestUpload"
-	for name, reduce := range map[string]func(condense.Request) (condense.Layer, error){"condense": condense.Condense, "truncate": condense.Truncate} {
+	for name, reduce := range reducers {
 		s := newScript()
 		s.human("Run the build.")
 		handle := s.run(failing("make", log))

@@ -69,6 +69,7 @@ func drawTurns(t *rapid.T, s *script) {
 func drawRequest(t *rapid.T, s *script, previous condense.Layer) condense.Request {
 	request := s.request(previous, rapid.SampledFrom([]int{100, 150, 400, 900, 2500, 8000}).Draw(t, "budget"))
 	request.Ceiling = request.Budget * rapid.IntRange(1, 4).Draw(t, "ceiling")
+	request.Limit = request.Ceiling * rapid.IntRange(0, 2).Draw(t, "limit")
 	request.PreserveRecent = rapid.SampledFrom([]int{0, 3, 20, 1000}).Draw(t, "preserve")
 	request.CompressTools, request.DropThinking = rapid.IntRange(0, 3).Draw(t, "compress") < 3, rapid.Bool().Draw(t, "drop")
 	request.Current = chat.Tokens(contextOf(request, previous))
@@ -87,13 +88,18 @@ func mayUseCeiling(request condense.Request, layer condense.Layer, truncated boo
 	cuts := chat.Cuts(messagesOf(request.History))
 	last := cuts[len(cuts)-1]
 	human := slices.ContainsFunc(request.History[last:], func(entry condense.Entry) bool { return entry.Author() == chat.Human })
-	return len(request.Pins) > 0 || layer.Cut == last && (human || truncated || !request.CompressTools)
+	mayNotShrink := human || truncated || !request.CompressTools
+	return len(request.Pins) > 0 || len(layer.Carried) > 0 || (layer.Cut == last && mayNotShrink)
 }
 
 func checkLayer(t *rapid.T, request condense.Request, layer condense.Layer, truncated bool) {
 	limit := request.Budget
 	if mayUseCeiling(request, layer, truncated) {
 		limit = request.Ceiling
+	}
+	awaitsReply := request.History[len(request.History)-1].Role != chat.Assistant
+	if request.Limit > 0 && (awaitsReply || truncated) {
+		limit = request.Limit
 	}
 	checkContext(t, request, layer, min(limit, request.Current-1))
 	if layer.Cut < max(request.Previous.Cut, leadingSystem(request.History)) ||
@@ -135,7 +141,7 @@ func TestEveryContextIsValidAndFits(t *testing.T) {
 				layer, err := reduce(request)
 				switch {
 				case errors.Is(err, condense.ErrPinsTooLarge) && len(request.Pins) > 0:
-				case errors.Is(err, condense.ErrNothingToGain) && request.Current <= request.Ceiling:
+				case errors.Is(err, condense.ErrNothingToGain) && request.Current <= max(request.Ceiling, request.Limit):
 				case err != nil:
 					t.Fatalf("%v, with %d tokens for a budget of %d", err, request.Current, request.Budget)
 				default:
