@@ -4,6 +4,7 @@ import (
 	"container/heap"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 
 	"condenser/condense/excerpt"
@@ -39,13 +40,21 @@ const (
 	// A text opens with its verdict, and an answer closes with an offer or a question, which a "yes" may take up.
 	openingWeight = 1.5
 	closingWeight = 1.4
-	codeWeight    = 0.5
+	// Code and tables are dense, but say little without what surrounds them. A reason is what code can't show later.
+	codeWeight   = 0.5
+	tableWeight  = 0.75
+	reasonWeight = 1.3
 	// The last words say where the work stands. This much is added for them, and fades with each entry before.
 	latestBonus = 1.5
 	focusWeight = 4
 	// repeatWorth is what is left of a word's worth each time that it is quoted.
 	repeatWorth = 0.35
+	// halvedAfter is how many quoted sentences halve the worth of an entry's others, so that no long answer takes all.
+	halvedAfter = 10
 )
+
+// reasonWords make a sentence somewhat likelier to be quoted.
+var reasonWords = []string{"because", "instead", "rather than", "since ", " so ", "cause", "the issue", "the problem", "decid", "recommend"}
 
 // highlights quotes a section's entries, one sentence a step. A later tier goes on where an earlier one stopped.
 func highlights(of section) purchase {
@@ -72,6 +81,9 @@ func (d *draft) digest(entries []*entry) *digest {
 		for place, p := range pieces {
 			text := p.in(e.text)
 			s := &sentence{piece: p, of: e, words: termsOf(text), weight: weight * placeWeight(e, pieces, place) / roughSize(text)}
+			if givesReason(text) {
+				s.weight *= reasonWeight
+			}
 			if d.inFocus(text) {
 				s.weight *= focusWeight
 			}
@@ -107,12 +119,19 @@ func placeWeight(e *entry, pieces []piece, place int) float64 {
 	switch {
 	case pieces[place].fenced:
 		return codeWeight
+	case e.text[pieces[place].start] == '|':
+		return tableWeight
 	case place == 0:
 		return openingWeight
 	case place == len(pieces)-1 && e.final:
 		return closingWeight
 	}
 	return 1
+}
+
+func givesReason(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(reasonWords, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // roughSize stands for a sentence's tokens, and those of its gap. Most sentences are never quoted, so none is counted.
@@ -162,7 +181,7 @@ func (g *digest) valueOf(s *sentence) float64 {
 	for _, word := range s.words {
 		sum += g.worths[word]
 	}
-	return sum * s.weight
+	return sum * s.weight / (1 + float64(len(g.taken[s.of]))/halvedAfter)
 }
 
 // pop takes the best sentence. Values only fall, so one that is still first when reckoned afresh is the best.

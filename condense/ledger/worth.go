@@ -24,7 +24,7 @@ func (d *draft) inFocus(text string) bool {
 
 // rank orders each section by worth.
 func (d *draft) rank() {
-	turnWorths := d.turnWorths()
+	turnWorths, commandWorths := d.turnWorths(), commandWorths(d.entries[commands])
 	for _, entries := range d.entries {
 		for _, e := range entries {
 			// Messages break the tie where no calls are made.
@@ -33,9 +33,7 @@ func (d *draft) rank() {
 			case earlierRequests:
 				e.worth, e.rule = turnWorths[e.key], isRule(e.text)
 			case commands:
-				if len(e.programs) > 0 || e.report {
-					e.worth *= 3
-				}
+				e.worth *= commandWorths[e]
 			case changed, read:
 				e.worth = e.heat
 			case todos:
@@ -52,6 +50,21 @@ func (d *draft) rank() {
 		}
 		slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(b.worth, a.worth) })
 	}
+}
+
+// commandWorths prefers a command that does work to one that only looks, one that the agent keeps running to one
+// that it ran once, and the latest run of a program to its earlier ones.
+func commandWorths(entries []*entry) map[*entry]float64 {
+	const workWorth = 3
+	worths, laterRuns := map[*entry]float64{}, map[string]int{}
+	for _, e := range slices.Backward(inOrder(entries)) {
+		worths[e] = math.Sqrt(float64(max(e.count, 1)))
+		if work := strings.Join(e.programs, ";"); work != "" {
+			laterRuns[work]++
+			worths[e] *= workWorth / float64(laterRuns[work])
+		}
+	}
+	return worths
 }
 
 // turnWorths puts rules and the task's first turn first, and turns that repeat the others last. It rates all

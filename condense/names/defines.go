@@ -8,6 +8,11 @@ import (
 // declarers are the words after which common languages declare a function, a type or a constant.
 var declarers = []string{"func", "function", "def", "fn", "fun", "class", "type", "struct", "interface", "enum", "trait", "module", "record"}
 
+// isHost reports whether the text before a name makes it the host of a link or a mail address.
+func isHost(before string) bool {
+	return strings.HasSuffix(before, "://") || strings.HasSuffix(before, "@")
+}
+
 // defines reports whether the text before a name shows that the project has it: as a file, or in a declaration.
 func defines(before, name string) bool {
 	if strings.Contains(name, ".") {

@@ -56,8 +56,10 @@ func (x *Index) Add(text string, where Sighting) {
 			name = &Name{Text: word}
 			x.byText[word], x.Names = name, append(x.Names, name)
 		}
-		name.chosen = name.chosen || where.Channel == Said || where.Channel == Called
-		name.defined = name.defined || defines(text[:at], word)
+		if !isHost(text[:at]) {
+			name.chosen = name.chosen || where.Channel == Said || where.Channel == Called
+			name.defined = name.defined || defines(text[:at], word)
+		}
 		if count := len(name.Sightings); count == 0 || name.Sightings[count-1] != &where {
 			name.Sightings = append(name.Sightings, &where)
 			where.names++
