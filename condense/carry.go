@@ -43,6 +43,31 @@ func (p *planner) setAside(record *ledger.Record, least int) {
 	p.Budget = min(p.Ceiling, max(p.Budget-p.cargo.aside, history))
 }
 
+// OpeningInstructions is about the size of the instructions that the host put before the first reply.
+// It counts no text afresh, so that it can be asked on every turn.
+func OpeningInstructions(history []Entry) int {
+	total := 0
+	for _, entry := range history {
+		if entry.Role == chat.Assistant {
+			break
+		}
+		all, instructing := 0, 0
+		for _, part := range entry.Parts {
+			if part.Kind != chat.Text || part.Author != chat.Host {
+				continue
+			}
+			all += len(part.Text)
+			for _, notice := range part.Notices() {
+				if isInstruction(notice, true) {
+					instructing += len(notice.Text)
+				}
+			}
+		}
+		total += entry.Size().Host * min(instructing, all) / max(all, 1)
+	}
+	return total
+}
+
 // attachmentsOf returns a turn of the human with nothing but its pictures and documents, or nil if it has none.
 func (p *planner) attachmentsOf(at int) *chat.Message {
 	entry := p.History[at]

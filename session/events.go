@@ -105,7 +105,7 @@ func (c Condensation) Sentence() string {
 		return fmt.Sprintf("The provider refused the request's pictures or bytes, so attachments were left out (%d, the oldest first): %s tokens. "+
 			"The model does not see them; they stay in the history.", c.Attachments, sizes)
 	case c.Method == MethodTruncation:
-		return fmt.Sprintf("Context truncated to fit: %s tokens. The oldest messages were left out, not summarized; they stay in the history.", sizes)
+		return fmt.Sprintf("Context truncated to fit: %s tokens. The oldest messages were left out, not summarized; they stay in the history.", sizes) + c.unseenWarning()
 	}
 	sentence := fmt.Sprintf("Context condensed: %s tokens (%s summary, cost %s).", sizes, c.Summarizer, Dollars(c.Cost.Dollars))
 	if c.Cause == CauseColdCache || c.Cause == CauseSaving {
@@ -114,7 +114,14 @@ func (c Condensation) Sentence() string {
 	if c.Reason != "" {
 		sentence += " The builtin stood in: " + strings.TrimSuffix(c.Reason, ".") + "."
 	}
-	return sentence
+	return sentence + c.unseenWarning()
+}
+
+func (c Condensation) unseenWarning() string {
+	if c.Unseen == "" {
+		return ""
+	}
+	return " What had just arrived (" + c.Unseen + ") did not fit the window, and was cut before the model saw it."
 }
 
 // Short writes a token count as people say it: 950, 7.5k, 160k, 1.2M.

@@ -19,7 +19,9 @@ type order struct {
 	trigger         Trigger
 	truncate        bool
 	target, ceiling int
-	focus           string
+	// limit is how far what has just arrived may take the request. It is zero where none is about to be sent.
+	limit int
+	focus string
 	// swap puts a late summary in, which need not make the context smaller.
 	swap bool
 	// edited is a narrative from the user.
@@ -39,6 +41,9 @@ type plan struct {
 func (t *task) orderFor(trigger Trigger) order {
 	p := t.policy()
 	o := order{trigger: trigger, target: p.target, ceiling: max(p.target, p.fixed+(p.condenseAt-p.fixed)*3/4)}
+	if trigger != TriggerManual {
+		o.limit = p.limit
+	}
 	if trigger != TriggerManual && !p.auto {
 		o.truncate, o.ceiling = true, p.limit
 		o.target = min(p.window/2, p.limit*3/4)
@@ -61,8 +66,11 @@ func (t *task) plan(o order, narrative storedNarrative) (*plan, error) {
 		PreserveRecent: settings.PreserveRecent, CompressTools: settings.CompressTools, DropThinking: bindsThinking(t.head.Model.ID),
 		Narrative: narrative.Text, NarrativeCovers: narrative.Length, Focus: o.focus,
 	}
+	if o.limit > 0 {
+		request.Limit = max(t.unscale(o.limit-o.pending-fixed-1), 1)
+	}
 	if o.swap {
-		request.Current = max(request.Current, 2*request.Ceiling)
+		request.Current = 2 * max(request.Current, request.Ceiling)
 	}
 	request.Pins, err = t.pinsToCondense()
 	if err != nil {
@@ -80,7 +88,7 @@ func (t *task) plan(o order, narrative storedNarrative) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	about.Cut = made.Cut
+	about.Cut, about.Unseen = made.Cut, made.Unseen
 	return &plan{layer: layer{made, narrative, pinHandles(t.pins())}, about: about, over: t.head.Active, tip: t.head.Tip}, nil
 }
 

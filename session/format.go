@@ -142,6 +142,8 @@ type record struct {
 	Cause      Cause   `json:"cause,omitempty"`
 	Method     Method  `json:"method"`
 	Summarizer string  `json:"summarizer"`
+	// Unseen names the messages that were cut before the model saw them.
+	Unseen string `json:"unseen,omitempty"`
 	// Late marks a model's summary that replaced the builtin's.
 	Late bool `json:"late,omitempty"`
 	// Reason is why the builtin stood in for a model.

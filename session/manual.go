@@ -35,7 +35,7 @@ func (t *task) manualOrder(params CondenseParams) (order, error) {
 	if params.Target <= 0 {
 		return o, t.checkRoom(t.policy())
 	}
-	if fixed := t.policy().fixed; params.Target <= fixed {
+	if fixed := t.estimate(t.view.fixed); params.Target <= fixed {
 		return o, fmt.Errorf("the system prompt and tools alone have %d tokens: give a larger target than %d", fixed, params.Target)
 	}
 	o.target, o.ceiling = params.Target, params.Target

@@ -59,6 +59,10 @@ func (t *task) halve(ctx context.Context, overflow llm.Overflow) (*Condensation,
 	o := t.orderFor(TriggerOverflow)
 	o.target = min(o.target, p.fixed+(refused-p.fixed)/2)
 	o.ceiling = min(o.ceiling, p.fixed+(refused-p.fixed)*2/3)
+	o.limit = o.ceiling
+	if overflow.InTokens() && t.head.Retries == 1 {
+		o.limit = min(p.expectedLimit, t.tokens()*9/10) // what has just arrived may still fit whole
+	}
 	made, err := t.fold(ctx, o)
 	if errors.Is(err, errOvertaken) {
 		err = t.refresh()

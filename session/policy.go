@@ -27,8 +27,8 @@ type policy struct {
 	window        int
 	windowSource  WindowSource
 	windowGuessed bool
-	// fixed is the part of each request that can't be condensed.
-	fixed                      int
+	// fixed is the part of each request that can't be condensed. It includes the host's instructions.
+	fixed, instructions        int
 	warnAt, condenseAt, target int
 	condenseCause              Cause
 	// expectedLimit is the largest request that is expected to fit, and limit the largest that is sent.
@@ -49,6 +49,9 @@ func (t *task) policy() policy {
 	if w.guessed {
 		p.limit = noLimit
 	}
+	// Instructions that would take more than half of the room are cut, where a system prompt can't be.
+	p.instructions = max(0, min(t.scale(t.view.instructions), (p.expectedLimit-p.fixed)/2))
+	p.fixed += p.instructions
 	p.setLevels(p.settings.ThresholdFor(t.head.Model.ID), t.beforeAgent(noLimit))
 	return p
 }
@@ -130,5 +133,5 @@ func (t *task) checkRoom(p policy) error {
 	}
 	tools := t.scale(t.head.Frame.Tools)
 	return fmt.Errorf("the system prompt (%d tokens) and the tools (%d) fill the window of %d, of which %d are for the reply: shorten them, or use a model with a larger window",
-		p.fixed-tools, tools, p.window, p.window-p.expectedLimit)
+		p.fixed-p.instructions-tools, tools, p.window, p.window-p.expectedLimit)
 }

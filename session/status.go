@@ -57,6 +57,7 @@ func (t *task) status() Status {
 		Checkpoints: []Checkpoint{}, Pins: []Pin{},
 	}
 	s.Unstored, s.AgentCompactions, s.AgentLimit = t.unstored(), t.head.AgentCompactions, t.head.AgentLimit
+	s.Instructions = t.scale(t.view.instructions)
 	s.Share, s.Breakdown = float64(s.Tokens)/float64(p.window), t.breakdown()
 	if s.Tokens >= p.condenseAt {
 		s.Level = "full"
@@ -100,8 +101,10 @@ func (t *task) breakdown() Breakdown {
 	var b Breakdown
 	var sum chat.Size
 	rest := t.view.messages[t.view.leading:]
+	isCondensed := func(message *chat.Message) bool { return strings.HasPrefix(message.Plain(), chat.CondensedTag) }
 	if t.shown().Text != "" {
-		b.Condensed, rest = t.scale(rest[0].Tokens()), rest[1:]
+		at := max(0, slices.IndexFunc(rest, isCondensed))
+		b.Condensed, rest = t.scale(rest[at].Tokens()), slices.Concat(rest[:at], rest[at+1:])
 	}
 	for _, message := range rest {
 		size := message.Size()

@@ -75,6 +75,8 @@ type Status struct {
 	Condensation        *Condensation `json:"condensation,omitempty"`
 	Checkpoints         []Checkpoint  `json:"checkpoints"`
 	Pins                []Pin         `json:"pins"`
+	// Instructions is the size of the host's instructions, such as rule files, which count as part of the fixed prompt.
+	Instructions int `json:"instructions,omitempty"`
 	// Unstored says what a full or read-only disk has refused, and what to do.
 	Unstored string `json:"unstored,omitempty"`
 	// AgentCompactions counts the times that the agent compacted by itself, and AgentLimit is where it is expected to again.
@@ -134,6 +136,8 @@ type Condensation struct {
 	Why        string `json:"why,omitempty"`
 	Method     Method `json:"method"`
 	Summarizer string `json:"summarizer"`
+	// Unseen names the messages that had to be cut before the model saw them, as "m47" or "m47–m50".
+	Unseen string `json:"unseen,omitempty"`
 	// Late marks a model's summary that replaced the one with which the builtin stood in.
 	Late bool `json:"late,omitempty"`
 	// Reason is why the builtin stood in for a model, or why nothing changed.

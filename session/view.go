@@ -15,6 +15,8 @@ type view struct {
 	// leading is how many system messages come first. fixed is their size and the frame's.
 	leading, fixed int
 	total          int
+	// instructions is the size of the host's that are carried, or of those that it gave first.
+	instructions int
 }
 
 func (t *task) key() contextKey {
@@ -100,6 +102,10 @@ func (t *task) show(over condense.Layer, key contextKey, length int) *view {
 		}
 	}
 	rest := over.Context(t.format(), kept, func(i int) bool { return stale[i] })
+	v.instructions = over.Instructions
+	if over.Cut <= v.leading {
+		v.instructions = condense.OpeningInstructions(kept)
+	}
 	v.messages, v.total = append(v.messages, rest...), v.fixed+chat.Tokens(rest)
 	return v
 }

@@ -82,6 +82,9 @@ func statusTable(s session.Status) table {
 		{"History", fmt.Sprintf("%s, %s on disk", plural(s.Length, "message"), diskSize(s.Bytes))},
 		{"Condensing", describePolicy(s)},
 	}
+	if s.Instructions > 0 {
+		rows.add("Instructions", session.Short(s.Instructions)+" tokens from the host, which stay like the system prompt")
+	}
 	if c := s.Condensation; c != nil {
 		rows.add("In force", fmt.Sprintf("%s (%s, %s): %s → %s tokens, for the first %s",
 			c.Handle, c.Trigger, c.Method, session.Short(c.TokensBefore), session.Short(c.TokensAfter), plural(c.Cut, "message")))

@@ -138,6 +138,8 @@ export interface Condensation extends TaskRef {
   summarizer: string;
   /** A model's summary that replaced the one with which the builtin stood in. */
   late?: boolean;
+  /** The messages that had to be cut before the model saw them, as "m47" or "m47–m50". */
+  unseen?: string;
   /** Why the builtin stood in for a model, or why nothing changed. */
   reason?: string;
   tokensBefore: number;
@@ -226,6 +228,8 @@ export interface Status extends TaskSummary {
   /** How often the agent compacted by itself, and the size at which it is expected to again. */
   agentCompactions?: number;
   agentLimit?: number;
+  /** The size of the host's instructions, such as rule files. They are part of `breakdown.host`, and are never condensed. */
+  instructions?: number;
 }
 
 export interface Context {
