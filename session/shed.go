@@ -14,7 +14,9 @@ import (
 
 // carrier is a message of the context that holds attachments.
 type carrier struct {
+	// handle is empty for the message that the layer carries at the index carried.
 	handle        string
+	carried       int
 	with, without *chat.Message
 }
 
@@ -31,9 +33,14 @@ func (t *task) shed(overflow llm.Overflow) (*Condensation, error) {
 	lighter := t.layer
 	lighter.Trims = map[string]json.RawMessage{}
 	maps.Copy(lighter.Trims, t.layer.Trims)
+	lighter.Carried = slices.Clone(t.layer.Carried)
 	about := record{Trigger: TriggerOverflow, Method: MethodTruncation, Cut: lighter.Cut, Length: len(t.branch)}
 	for _, c := range chosen {
-		lighter.Trims[c.handle] = c.without.Raw
+		if c.handle == "" {
+			lighter.Carried[c.carried] = c.without.Raw
+		} else {
+			lighter.Trims[c.handle] = c.without.Raw
+		}
 		about.Attachments += attachmentsIn(c.with) - attachmentsIn(c.without)
 	}
 	began := time.Now()
@@ -97,6 +104,11 @@ func (t *task) isFresh(handle string) bool {
 
 // carriers lists the oldest first, and leaves out what is pinned.
 func (t *task) carriers() (found []carrier) {
+	for at, raw := range t.layer.Carried {
+		if message, err := t.format().Restore(raw); err == nil && attachmentsIn(message) > 0 {
+			found = append(found, carrier{carried: at, with: message, without: t.withoutAttachments(message, "the live request")})
+		}
+	}
 	pinned := pinHandles(t.pins())
 	for _, number := range t.branch[max(t.leading(), t.layer.Cut):] {
 		handle, message := messageHandle(number), t.live[number]
@@ -106,15 +118,18 @@ func (t *task) carriers() (found []carrier) {
 		if message == nil || attachmentsIn(message) == 0 || slices.Contains(pinned, handle) {
 			continue
 		}
-		without := t.format().Rewrite(message, chat.Rewrite{
-			Text:       func(_ chat.Kind, _ chat.Author, text string) string { return text },
-			Attachment: "[attachment left out; it is in " + handle + "]",
-		})
-		if without != message {
-			found = append(found, carrier{handle, message, without})
+		if without := t.withoutAttachments(message, handle); without != message {
+			found = append(found, carrier{handle: handle, with: message, without: without})
 		}
 	}
 	return found
+}
+
+func (t *task) withoutAttachments(message *chat.Message, original string) *chat.Message {
+	return t.format().Rewrite(message, chat.Rewrite{
+		Text:       func(_ chat.Kind, _ chat.Author, text string) string { return text },
+		Attachment: "[attachment left out; it is in " + original + "]",
+	})
 }
 
 func isAttachment(part chat.Part) bool { return part.Weight > 0 && part.Kind != chat.Reasoning }
