@@ -1,15 +1,19 @@
 package rpc_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"condenser/internal/chat"
+	"condenser/internal/llm/llmtest"
 	"condenser/internal/wire"
 	"condenser/session"
 )
@@ -22,6 +26,8 @@ type world struct {
 	checkpoints map[string][]raw
 	last        []raw
 	announced   int
+	// notes holds the pinned notes, by handle.
+	notes map[string]string
 }
 
 func (w *world) send(messages ...raw) {
@@ -76,7 +82,49 @@ func (w *world) check(t *rapid.T) {
 	if announced := len(w.condensations()); announced == w.announced && !strings.HasPrefix(joined(context.Messages), joined(w.last)) {
 		t.Fatal("the context does not extend the one before, and nothing was announced")
 	}
+	for _, note := range w.notes {
+		if w.status().Condensation != nil && !strings.Contains(joined(context.Messages), note) {
+			t.Fatalf("the pin %q is missing", note)
+		}
+	}
 	w.last, w.announced = context.Messages, len(w.condensations())
+}
+
+// pin pins a note or unpins one, either of which may restart the cache. A pin that has no room is refused.
+func (w *world) pin(t *rapid.T) {
+	w.last = nil
+	if len(w.notes) > 0 && rapid.Bool().Draw(t, "unpin") {
+		handle := slices.Min(slices.Collect(maps.Keys(w.notes)))
+		w.do("task/unpin", object{"handle": handle})
+		delete(w.notes, handle)
+		return
+	}
+	var status session.Status
+	note := fmt.Sprintf("Rule %d holds.", len(w.sent))
+	if len(w.notes) < 2 && w.Try("task/pin", w.params(object{"note": note}), &status) == nil {
+		w.notes[status.Pins[len(status.Pins)-1].Handle] = note
+	}
+}
+
+// crowd has several callers on the task at once, while the agent adds to it.
+func (w *world) crowd(t *rapid.T) {
+	methods := []string{"context/prepare", "context/prepare", "context/condense", "context/handoff", "task/search", "task/outline", "context/status"}
+	failures := make([]error, len(methods))
+	var callers sync.WaitGroup
+	for i, method := range methods {
+		callers.Go(func() {
+			var context struct{ Messages []raw }
+			failures[i] = w.Try(method, w.params(object{"query": "build"}), &context)
+			if faults := faultsOf(wire.Format(w.dialect), context.Messages); len(faults) > 0 && len(context.Messages) > 0 {
+				failures[i] = fmt.Errorf("invalid: %v", faults)
+			}
+		})
+	}
+	w.send(w.say("Meanwhile."), w.user(w.text(t)))
+	callers.Wait()
+	if err := errors.Join(failures...); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // goTo takes the client back to an earlier history, and on from there with words of the human's.
@@ -91,15 +139,18 @@ func TestNothingIsLostEveryContextIsValidAndFitsAndTheCacheSurvives(t *testing.T
 			_ = flag.Set(name, value)
 		}
 	}
-	s, tasks := start(t, nil), 0
+	s, model, tasks := start(t, nil), llmtest.New(t, llmtest.Config{}), 0
 	rapid.Check(t, func(r *rapid.T) {
 		tasks++
 		format := rapid.SampledFrom(formats).Draw(r, "format")
-		w := &world{agent: &agent{Sidecar: s, dialect: dialect(format), t: t, id: fmt.Sprint("task", tasks)}, checkpoints: map[string][]raw{}}
+		w := &world{agent: &agent{Sidecar: s, dialect: dialect(format), t: t, id: fmt.Sprint("task", tasks)}, checkpoints: map[string][]raw{}, notes: map[string]string{}}
 		w.window = rapid.SampledFrom([]int{600, 2000, 8000}).Draw(r, "window")
 		w.do("task/open", object{"format": format, "model": object{"id": "m", "contextWindow": w.window}})
 		settings := func(r *rapid.T) {
+			// With no time to wait, each summary comes late and is swapped in.
+			withModel := func(wait int) any { return modelSettings(model, object{"waitSeconds": wait})["summarizer"] }
 			w.configure(object{
+				"summarizer":          rapid.SampledFrom([]any{object{"provider": "builtin"}, withModel(0), withModel(60)}).Draw(r, "summarizer"),
 				"autoCondenseContext": rapid.IntRange(0, 3).Draw(r, "flag") > 0, "compressTools": rapid.Bool().Draw(r, "compressTools"),
 				"preserveRecent": rapid.IntRange(0, 20).Draw(r, "preserveRecent"),
 			})
@@ -113,6 +164,8 @@ func TestNothingIsLostEveryContextIsValidAndFitsAndTheCacheSurvives(t *testing.T
 			"more tools": w.useTools,
 			"talk":       func(r *rapid.T) { w.send(w.say(w.text(r)), w.user(w.text(r))) },
 			"stray":      func(r *rapid.T) { w.send(w.results(w.text(r), "unknown")...) },
+			"pin":        w.pin,
+			"crowd":      w.crowd,
 			"condense":   func(*rapid.T) { w.condense() },
 			"undo": func(*rapid.T) {
 				if w.Try("context/undo", w.params(nil), nil) == nil {

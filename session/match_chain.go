@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"hash/maphash"
 	"slices"
+	"strings"
 	"sync"
-
-	"github.com/tidwall/gjson"
 
 	"condenser/internal/agent"
 	"condenser/internal/chat"
@@ -169,8 +168,9 @@ func (m *fingerprintMemo) put(key spelling, f fingerprint) {
 
 // hashTools goes by the tools' names, which outlast changes to their descriptions and cache marks. No tools give zero.
 func hashTools(tools json.RawMessage) uint64 {
-	if list := gjson.ParseBytes(tools); list.IsArray() {
-		return maphash.String(matchSeed, list.Get("#.name").Raw+list.Get("#.function.name").Raw)
+	names := wire.ToolNames(tools)
+	if len(names) == 0 {
+		return 0
 	}
-	return 0
+	return maphash.String(matchSeed, strings.Join(names, " "))
 }

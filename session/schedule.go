@@ -81,6 +81,7 @@ func (t *task) recentGrowth() int {
 // It calls begin before it waits for a model.
 func (t *task) bestPlan(ctx context.Context, o order, begin func()) (*plan, error) {
 	Slow(ctx)
+	began := time.Now()
 	if o.edited != nil {
 		p, err := t.plan(o, *o.edited)
 		if err == nil {
@@ -106,7 +107,7 @@ func (t *task) bestPlan(ctx context.Context, o order, begin func()) (*plan, erro
 	}
 	if o.trigger != TriggerAuto || tokens > t.policy().limit {
 		begin()
-		return t.awaitSummary(ctx, o, builtin)
+		return t.awaitSummary(ctx, o, builtin, began)
 	}
 	if err := t.startJobFor(o, builtin); err != nil {
 		return nil, err
@@ -148,13 +149,13 @@ func (t *task) startJobFor(o order, builtin *plan) error {
 
 // awaitSummary waits for a model for waitSeconds, or when asked by hand for as long as it may take.
 // A summary that is not in time is still finished, and replaces the builtin's at the next request.
-func (t *task) awaitSummary(ctx context.Context, o order, builtin *plan) (*plan, error) {
+func (t *task) awaitSummary(ctx context.Context, o order, builtin *plan, began time.Time) (*plan, error) {
 	settings, manual := t.m.Settings().Summarizer, o.trigger == TriggerManual
 	patience := seconds(settings.WaitSeconds)
 	if manual {
 		patience += seconds(settings.TimeoutSeconds)
 	}
-	deadline := time.NewTimer(patience)
+	deadline := time.NewTimer(patience - time.Since(began))
 	defer deadline.Stop()
 	for started := false; ; {
 		if !t.summaryState().underWay() {

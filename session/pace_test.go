@@ -1,0 +1,180 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"condenser/experiments"
+	"condenser/internal/agent/logs"
+	"condenser/internal/chat"
+	"condenser/internal/llm"
+	"condenser/internal/sample"
+)
+
+const (
+	summaryTime = 45 * time.Second
+	// unrecordedPace is a turn's time in a log without timestamps.
+	unrecordedPace = 4 * time.Second
+)
+
+// slowModel numbers its summaries.
+type slowModel struct{ calls atomic.Int64 }
+
+func (m *slowModel) Generate(ctx context.Context, _ llm.Request) (llm.Reply, error) {
+	number := m.calls.Add(1)
+	select {
+	case <-time.After(summaryTime):
+		return llm.Reply{Text: fmt.Sprintf("Goal: as in summary %d.", number)}, nil
+	case <-ctx.Done():
+		return llm.Reply{}, ctx.Err()
+	}
+}
+
+var timestamp = regexp.MustCompile(`"(?:timestamp|ts)": ?(?:"([^"]+)"|(\d{13}))`)
+
+// logClock finds when each reply was written, by looking for it in the log's text.
+type logClock struct {
+	text []byte
+	at   int
+	last time.Time
+}
+
+// gapBefore is the time since the reply before.
+func (c *logClock) gapBefore(reply *chat.Message) time.Duration {
+	for _, block := range reply.Blocks {
+		words := block.ID
+		if words == "" {
+			words = regexp.MustCompile(`[\w ]{20,}`).FindString(block.Text)
+		}
+		found := bytes.Index(c.text[c.at:], []byte(words))
+		if words == "" || found < 0 {
+			continue
+		}
+		c.at += found
+		lineStart := bytes.LastIndexByte(c.text[:c.at], '\n') + 1
+		if c.text[lineStart] != '{' {
+			lineStart = c.at
+		}
+		stamp := timestamp.FindSubmatch(c.text[lineStart:])
+		if stamp == nil {
+			break
+		}
+		now, _ := time.Parse(time.RFC3339, string(stamp[1]))
+		if milliseconds, err := strconv.ParseInt(string(stamp[2]), 10, 64); err == nil {
+			now = time.UnixMilli(milliseconds)
+		}
+		gap := min(max(now.Sub(c.last), 0), time.Hour)
+		c.last = now
+		return gap
+	}
+	return unrecordedPace
+}
+
+// The sample always runs. With CONDENSER_CORPUS, so does each log in its folders, and -v prints the figures.
+func TestAtALogsOwnPaceNoRequestWaitsLongAndNoSummaryIsWasted(t *testing.T) {
+	text, err := sample.Task(os.DirFS(".."), 100_000)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Run("sample", func(t *testing.T) { replayAtPace(t, text, 32_000) })
+	corpus := os.Getenv("CONDENSER_CORPUS")
+	if corpus == "" {
+		return
+	}
+	paths, _ := filepath.Glob(filepath.Join(corpus, "*", "*.[jt][sr]*"))
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, window := range []int{32_000, 64_000, 200_000} {
+			t.Run(fmt.Sprint(filepath.Base(path), "/", window), func(t *testing.T) {
+				t.Parallel()
+				replayAtPace(t, text, window)
+			})
+		}
+	}
+}
+
+func replayAtPace(t *testing.T, text []byte, window int) {
+	log, err := logs.Read(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	messages, err := log.Format.ParseAll(log.Messages)
+	if err != nil {
+		t.Fatal(err)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		settings, model := experiments.Default(), &slowModel{}
+		settings.AutoCondenseContext = true
+		m := New(Options{DataDir: t.TempDir(), Settings: settings})
+		defer m.Close()
+		m.SetAccess(Access{Host: func(string) llm.Client { return model }, HostModel: &Model{ID: "slow", ContextWindow: 1_000_000}})
+		if _, err := m.Open(OpenParams{TaskID: "a", Format: log.Format, Model: Model{ID: "m", ContextWindow: window}, System: log.System, Tools: log.Tools}); err != nil {
+			t.Fatal(err)
+		}
+
+		clock := &logClock{text: text}
+		var stored, condensations, waits, used, late int
+		for at, message := range messages {
+			if at == 0 || message.Role != chat.Assistant || messages[at-1].Role == chat.Assistant {
+				continue
+			}
+			time.Sleep(clock.gapBefore(message))
+			before, err := m.Append(AppendParams{TaskID: "a", Messages: log.Messages[stored:at]})
+			if err != nil {
+				t.Fatal(err)
+			}
+			stored = at
+			began := time.Now()
+			sent, err := m.Prepare(t.Context(), "a")
+			if err != nil {
+				t.Fatal(err)
+			}
+			waited := time.Since(began)
+			if waited > 3*time.Second || (waited > 0 && before.Tokens <= before.Limit) {
+				t.Errorf("message %d waited %s, with %d tokens of %d", at, waited, before.Tokens, before.Limit)
+			}
+			if waited > 0 {
+				waits++
+			}
+			made := sent.Condensation
+			if made == nil {
+				continue
+			}
+			if made.Late {
+				late++
+			} else {
+				condensations++
+			}
+			if made.Method == MethodModel {
+				used++
+				if !strings.Contains(fmt.Sprintf("%s", sent.Messages), fmt.Sprintf("as in summary %d.", used)) {
+					t.Errorf("the context for message %d lacks summary %d", at, used)
+				}
+			}
+		}
+
+		// The log may end while a summary is on its way.
+		status, _ := m.Status("a")
+		if status.Summarizing || status.SummaryReady {
+			synctest.Wait()
+			model.calls.Add(-1)
+		}
+		if paid := int(model.calls.Load()); paid != used {
+			t.Errorf("%d summaries were paid for, and %d used", paid, used)
+		}
+		t.Logf("window %d: %d condensations, %d waited, %d summaries used, %d of them late", window, condensations, waits, used, late)
+	})
+}
