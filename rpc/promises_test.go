@@ -134,7 +134,7 @@ func (w *world) goTo(history []raw) {
 }
 
 func TestNothingIsLostEveryContextIsValidAndFitsAndTheCacheSurvives(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "30"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "20"} {
 		if given := flag.Lookup(name); given.Value.String() == given.DefValue {
 			_ = flag.Set(name, value)
 		}

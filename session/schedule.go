@@ -61,10 +61,14 @@ func (t *task) summarizeAhead(pending int) bool {
 // narrated is how many of the first messages need no further narrative.
 func (t *task) narrated() int { return max(t.layer.LastNarrative.Length, t.leading()) }
 
-// recentGrowth is what the last leadTurns turns added to the history.
+// recentGrowth is what the last leadTurns turns added to the history, as far as they came after the last condensation.
 func (t *task) recentGrowth() int {
 	size, turns, inReply := 0, 0, false
-	for _, number := range slices.Backward(t.branch) {
+	since := 0
+	if active := t.active(); active != nil {
+		since = min(active.Length, len(t.branch))
+	}
+	for _, number := range slices.Backward(t.branch[since:]) {
 		isReply := t.node(number).Role == chat.Assistant
 		if inReply && !isReply {
 			turns++
