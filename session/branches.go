@@ -97,7 +97,9 @@ func (m *Manager) RewindTo(taskID, handle string) (Status, error) {
 			return t.unknownHandle(handle, true)
 		}
 		t.noteDeparture()
+		from := t.head.Tip
 		t.moveTo(tip)
+		t.noteRewind(from)
 		t.liftTo(t.recordOnReturn())
 		t.head.Held, t.head.Retries, t.head.Served = false, 0, nil
 		return nil

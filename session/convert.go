@@ -46,7 +46,7 @@ func (r *record) public(taskID string) Condensation {
 	cause := cmp.Or(r.Cause, usualCause(r.Trigger, r.Method))
 	return Condensation{
 		TaskID: taskID, Changed: true, Handle: r.Handle, Cause: cause, Why: cause.Phrase(), Attachments: r.Attachments,
-		Trigger: r.Trigger, Method: r.Method, Summarizer: r.Summarizer, Reason: r.Reason, Late: r.Late, Unseen: r.Unseen,
+		Trigger: r.Trigger, Method: r.Method, Summarizer: r.Summarizer, Reason: r.Reason, Late: r.Late, Focus: r.Focus, Unseen: r.Unseen,
 		TokensBefore: r.TokensBefore, TokensAfter: r.TokensAfter, Cut: r.Cut, Length: r.Length,
 		Cost: r.Cost.public(), Duration: r.Duration, Waited: r.Waited, CreatedAt: r.CreatedAt,
 	}

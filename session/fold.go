@@ -69,7 +69,7 @@ func (t *task) plan(o order, narrative storedNarrative) (*plan, error) {
 	if o.limit > 0 {
 		request.Limit = max(t.unscale(o.limit-o.pending-fixed-1), 1)
 	}
-	if o.swap {
+	if o.swap || t.wantsRewrite(o) {
 		request.Current = 2 * max(request.Current, request.Ceiling)
 	}
 	request.Pins, err = t.pinsToCondense()
@@ -80,6 +80,7 @@ func (t *task) plan(o order, narrative storedNarrative) (*plan, error) {
 		request.RecallTask = t.id
 	}
 	about := record{Trigger: o.trigger, Method: MethodBuiltin, Summarizer: string(MethodBuiltin), Length: len(t.branch)}
+	about.Focus = excerpt(condense.Redact(o.focus), titleLength)
 	build := condense.Condense
 	if o.truncate {
 		build, about.Method, about.Summarizer = condense.Truncate, MethodTruncation, ""

@@ -34,6 +34,10 @@ type head struct {
 	Held   bool  `json:"held,omitempty"`
 	Warned bool  `json:"warned,omitempty"`
 
+	// The last rewind led from one node to the other.
+	RewoundFrom int `json:"rewoundFrom,omitempty"`
+	RewoundTo   int `json:"rewoundTo,omitempty"`
+
 	Checkpoints []checkpoint `json:"checkpoints,omitempty"`
 	Pins        []pin        `json:"pins,omitempty"`
 	Notes       int          `json:"notes,omitempty"`
@@ -145,7 +149,8 @@ type record struct {
 	// Unseen names the messages that were cut before the model saw them.
 	Unseen string `json:"unseen,omitempty"`
 	// Late marks a model's summary that replaced the builtin's.
-	Late bool `json:"late,omitempty"`
+	Late  bool   `json:"late,omitempty"`
+	Focus string `json:"focus,omitempty"`
 	// Reason is why the builtin stood in for a model.
 	Reason       string `json:"reason,omitempty"`
 	TokensBefore int    `json:"tokensBefore"`

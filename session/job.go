@@ -48,7 +48,7 @@ func seconds(count float64) time.Duration { return time.Duration(count * float64
 // startJob has the first length messages summarized, unless another process got there first.
 func (t *task) startJob(length, budget int, focus string, manual bool) error {
 	s := t.summarizer()
-	work, err := t.summaryInput(length)
+	work, err := t.summaryInput(length, focus)
 	if err != nil {
 		return err
 	}
@@ -93,11 +93,8 @@ func (t *task) runJob(j *job, s summarizer, work summary.Job, length int) {
 }
 
 // summaryInput gathers what the last narrative leaves to tell of the first length messages.
-func (t *task) summaryInput(length int) (summary.Job, error) {
-	from := length
-	for size := 0; from > t.narrated() && size < maxSummaryInput; from-- {
-		size += t.node(t.tipAt(from)).Size.Total()
-	}
+func (t *task) summaryInput(length int, focus string) (summary.Job, error) {
+	from := t.summaryStart(length, focus)
 	var said []int
 	for _, number := range slices.Backward(t.branch) {
 		if len(said) < languageSample && t.node(number).Size.Human > 0 {

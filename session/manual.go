@@ -51,6 +51,11 @@ func (m *Manager) Condense(ctx context.Context, params CondenseParams) (Condensa
 		}
 		records := len(t.records)
 		made, err := t.fold(ctx, o)
+		// The condensation that came first knew nothing of the focus or the edit.
+		if errors.Is(err, errOvertaken) && t.refresh() == nil && t.head.Active > records && t.wantsRewrite(o) {
+			records = len(t.records)
+			made, err = t.fold(ctx, o)
+		}
 		if err == nil {
 			return *made, nil
 		}

@@ -30,7 +30,9 @@ type policy struct {
 	// fixed is the part of each request that can't be condensed. It includes the host's instructions.
 	fixed, instructions        int
 	warnAt, condenseAt, target int
-	condenseCause              Cause
+	// targetAsked is set when the target had to be lowered from it.
+	targetAsked   int
+	condenseCause Cause
 	// expectedLimit is the largest request that is expected to fit, and limit the largest that is sent.
 	// Where a size is a guess they differ, so that the provider's answer decides.
 	expectedLimit, limit int
@@ -114,7 +116,9 @@ func (p *policy) setLevels(threshold float64, beforeAgent int) {
 	}
 
 	// Where the fixed part takes most of the target, the history still gets half a target.
-	p.target = min(p.target, p.condenseAt*3/4)
+	if highest := p.condenseAt * 3 / 4; p.target > highest {
+		p.targetAsked, p.target = p.target, highest
+	}
 	p.target = max(p.target, p.fixed+min(p.target, p.condenseAt-p.fixed)/2)
 	if p.auto && p.settings.Economy {
 		p.target = min(p.target, economy.Target(p.fixed))

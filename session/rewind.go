@@ -74,7 +74,9 @@ func (m *Manager) Rewind(taskID, name string, length *int) (Status, error) {
 			}
 		}
 		t.noteDeparture()
+		from := t.head.Tip
 		t.moveTo(to.Tip)
+		t.noteRewind(from)
 		t.liftTo(to.Record)
 		t.head.Held, t.head.Retries = false, 0
 		return nil

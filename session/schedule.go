@@ -101,7 +101,7 @@ func (t *task) bestPlan(ctx context.Context, o order, begin func()) (*plan, erro
 		return t.planWith(o, d)
 	}
 	builtin, err := t.plan(o, t.layer.LastNarrative)
-	if err != nil || !t.modelCanImprove(builtin) {
+	if err != nil || !t.modelCanImprove(o, builtin) {
 		return builtin, err
 	}
 	tokens := t.tokens() + o.pending
@@ -131,11 +131,12 @@ func (t *task) draftFor(o order) *draft {
 	return nil
 }
 
-func (t *task) modelCanImprove(builtin *plan) bool {
+func (t *task) modelCanImprove(o order, builtin *plan) bool {
 	if t.lease() != nil {
 		return true
 	}
-	return t.summarizer().connect != nil && t.policy().roomForModel() && builtin.layer.Cut > t.narrated()
+	hasWork := builtin.layer.Cut > t.narrated() || (o.focus != "" && builtin.layer.Cut > t.leading())
+	return t.summarizer().connect != nil && t.policy().roomForModel() && hasWork
 }
 
 // startJobFor has what a plan folds summarized, unless a job is under way.
@@ -143,7 +144,7 @@ func (t *task) startJobFor(o order, builtin *plan) error {
 	if t.summaryState().underWay() || t.summarizer().connect == nil {
 		return nil
 	}
-	length, manual := builtin.layer.Cut, o.trigger == TriggerManual
+	length, manual := max(builtin.layer.Cut, t.narrated()), o.trigger == TriggerManual
 	if beforeReply, replied := t.beforeLastReply(); replied && !manual {
 		// The history grows while the model writes, and the cut with it.
 		length = max(length, beforeReply)

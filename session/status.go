@@ -58,6 +58,7 @@ func (t *task) status() Status {
 	}
 	s.Unstored, s.AgentCompactions, s.AgentLimit = t.unstored(), t.head.AgentCompactions, t.head.AgentLimit
 	s.Instructions = t.scale(t.view.instructions)
+	s.TargetAsked, s.CanUndo, s.Rewind = p.targetAsked, t.canUndo(p), t.rewound()
 	s.Share, s.Breakdown = float64(s.Tokens)/float64(p.window), t.breakdown()
 	if s.Tokens >= p.condenseAt {
 		s.Level = "full"

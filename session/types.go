@@ -75,6 +75,10 @@ type Status struct {
 	Condensation        *Condensation `json:"condensation,omitempty"`
 	Checkpoints         []Checkpoint  `json:"checkpoints"`
 	Pins                []Pin         `json:"pins"`
+	// TargetAsked is the target in the settings, where that had to be lowered.
+	TargetAsked int      `json:"targetAsked,omitempty"`
+	CanUndo     bool     `json:"canUndo"`
+	Rewind      *Rewound `json:"rewind,omitempty"`
 	// Instructions is the size of the host's instructions, such as rule files, which count as part of the fixed prompt.
 	Instructions int `json:"instructions,omitempty"`
 	// Unstored says what a full or read-only disk has refused, and what to do.
@@ -140,6 +144,8 @@ type Condensation struct {
 	Unseen string `json:"unseen,omitempty"`
 	// Late marks a model's summary that replaced the one with which the builtin stood in.
 	Late bool `json:"late,omitempty"`
+	// Focus is the start of what the user asked it to keep above all.
+	Focus string `json:"focus,omitempty"`
 	// Reason is why the builtin stood in for a model, or why nothing changed.
 	Reason       string `json:"reason,omitempty"`
 	TokensBefore int    `json:"tokensBefore"`

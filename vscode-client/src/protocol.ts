@@ -140,6 +140,8 @@ export interface Condensation extends TaskRef {
   late?: boolean;
   /** The messages that had to be cut before the model saw them, as "m47" or "m47–m50". */
   unseen?: string;
+  /** The start of what the user asked it to keep above all. */
+  focus?: string;
   /** Why the builtin stood in for a model, or why nothing changed. */
   reason?: string;
   tokensBefore: number;
@@ -159,6 +161,13 @@ export interface Checkpoint {
   name: string;
   length: number;
   createdAt: string;
+}
+
+/** The last rewind, while it can be undone or once the agent has cancelled it by sending the later messages again. */
+export interface Rewound {
+  /** Where the history ended before. task/rewind to it undoes the rewind. */
+  handle: string;
+  cancelled: boolean;
 }
 
 export interface Pin {
@@ -221,6 +230,11 @@ export interface Status extends TaskSummary {
   cost: Spend;
   /** The condensation in force. */
   condensation?: Condensation;
+  /** There is one, and the context is expected to fit without it. */
+  canUndo: boolean;
+  /** The target in the settings, where that had to be lowered. */
+  targetAsked?: number;
+  rewind?: Rewound;
   checkpoints: Checkpoint[];
   pins: Pin[];
   /** What a full or read-only disk has refused, and what to do. The task carries on from memory. */
