@@ -108,6 +108,7 @@ func (c Condensation) Sentence() string {
 		return fmt.Sprintf("Context truncated to fit: %s tokens. The oldest messages were left out, not summarized; they stay in the history.", sizes) + c.unseenWarning()
 	}
 	sentence := fmt.Sprintf("Context condensed: %s tokens (%s summary, cost %s).", sizes, c.Summarizer, Dollars(c.Cost.Dollars))
+	sentence += c.focusSentence()
 	if c.Cause == CauseColdCache || c.Cause == CauseSaving {
 		sentence += " It pays now, because " + c.Why + "."
 	}
