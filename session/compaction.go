@@ -127,6 +127,6 @@ func (m *Manager) PrepareSummaryRequest(ctx context.Context, taskID string, hist
 		}
 		messages := append(slices.Clone(t.view.messages), asked)
 		messages = t.format().KeepNewestMarks(t.format().Mend(messages), wire.MaxCacheMarks-t.head.Frame.Marks)
-		return Context{Messages: chat.Raws(messages), Tokens: t.tokens(), Untouched: t.head.Active == 0 && t.latePins == ""}, nil
+		return Context{Messages: chat.Raws(messages), Tokens: t.tokens(), Untouched: t.isUntouched(t.view)}, nil
 	})
 }

@@ -63,7 +63,7 @@ func (t *task) plan(o order, narrative storedNarrative) (*plan, error) {
 	request := condense.Request{
 		Format: t.format(), History: history, Previous: t.layer.Layer, Current: t.view.total - t.view.fixed,
 		Budget: t.unscale(o.target - fixed - 1), Ceiling: t.unscale(o.ceiling - fixed - 1),
-		PreserveRecent: settings.PreserveRecent, CompressTools: settings.CompressTools, DropThinking: bindsThinking(t.head.Model.ID),
+		PreserveRecent: settings.PreserveRecent, CompressTools: settings.CompressTools, DropThinking: t.bindsThinking(),
 		Narrative: narrative.Text, NarrativeCovers: narrative.Length, Focus: o.focus,
 	}
 	if o.limit > 0 {

@@ -43,6 +43,7 @@ type head struct {
 	Notes       int          `json:"notes,omitempty"`
 	Departures  []departure  `json:"departures,omitempty"`
 
+	Binding binding `json:"binding,omitzero"`
 	// Served is the context last handed out, which the next reply answers.
 	Served   *contextKey  `json:"served,omitempty"`
 	Counting counting     `json:"counting"`
@@ -319,4 +320,12 @@ type anchor struct {
 	Reported int        `json:"reported"`
 	// Attached is the part of Local that is the price of attachments.
 	Attached int `json:"attached,omitempty"`
+}
+
+// binding is what a provider's refusals have shown of signed thinking.
+type binding struct {
+	// Model is one that binds thinking, though its name doesn't say so.
+	Model string `json:"model,omitempty"`
+	// Through is the last node whose thinking was refused although it seemed fresh.
+	Through int `json:"through,omitempty"`
 }

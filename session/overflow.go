@@ -15,6 +15,9 @@ const maxRetries = 3
 // Overflow learns from a provider's refusal of the last context, and returns a smaller one.
 func (m *Manager) Overflow(ctx context.Context, taskID, errorText string) (Context, error) {
 	overflow, ok := llm.ParseOverflow(errorText)
+	if !ok && llm.RejectsThinking(errorText) {
+		return m.StripThinking(ctx, taskID)
+	}
 	if !ok {
 		return Context{}, errors.New("that error is not a context overflow, so nothing was changed: report only errors that say the request was too long")
 	}

@@ -62,7 +62,7 @@ func (t *task) serve(pending int, made *Condensation) (Context, error) {
 	key := t.key()
 	sent := Context{
 		Messages: chat.Raws(t.format().KeepNewestMarks(t.view.messages, wire.MaxCacheMarks-t.head.Frame.Marks)),
-		Tokens:   t.tokens(), Condensation: made, Untouched: !t.showsRecall() && t.head.Active == 0 && t.latePins == "",
+		Tokens:   t.tokens(), Condensation: made, Untouched: t.isUntouched(t.view),
 		sent: t.anchorFor(t.view, t.head.Tip),
 	}
 	warn := !t.head.Warned && sent.Tokens+pending >= t.policy().warnAt && made == nil

@@ -13,6 +13,8 @@ import (
 	"condenser/session/store"
 )
 
+const mostSyncBytes = 16 << 20
+
 var spellingSeed = maphash.MakeSeed()
 
 // Sync makes the history the given one. Where it diverges it returns to an earlier branch or starts a new one.
@@ -28,9 +30,28 @@ func (m *Manager) Sync(taskID string, messages []json.RawMessage, usage json.Raw
 func (t *task) sync(messages []json.RawMessage, usage json.RawMessage) error {
 	// A first walk parses and counts what is new before the file is locked.
 	incoming := &incoming{format: t.format(), raws: messages, parsed: map[int]*chat.Message{}}
-	if _, _, err := t.follow(incoming); err != nil {
+	_, fresh, err := t.follow(incoming)
+	if err != nil {
 		return err
 	}
+	// A transaction holds what it writes in memory twice over, so much that is new is stored in steps.
+	size := 0
+	for i, message := range fresh {
+		size += len(message.Raw)
+		if size > mostSyncBytes {
+			size = 0
+			incoming.raws = messages[:len(messages)-len(fresh)+i+1]
+			if err := t.adopt(incoming, nil); err != nil {
+				return err
+			}
+		}
+	}
+	incoming.raws = messages
+	return t.adopt(incoming, usage)
+}
+
+// adopt makes the history the incoming one, in one transaction.
+func (t *task) adopt(incoming *incoming, usage json.RawMessage) error {
 	hint := t.hint
 	t.hint = syncHint{}
 	var warning *Warned
@@ -85,14 +106,26 @@ type incoming struct {
 
 func (in *incoming) message(i int) (*chat.Message, error) {
 	if in.parsed[i] == nil {
-		// The copy lets go of the request that the bytes lie in.
-		message, err := in.format.Parse(bytes.Clone(in.raws[i]))
+		message, err := in.format.Parse(in.raws[i])
 		if err != nil {
 			return nil, fmt.Errorf("message %d: %w", i+1, err)
 		}
 		in.parsed[i] = message
 	}
 	return in.parsed[i], nil
+}
+
+// owned returns message i, which has been parsed, in bytes of its own. Keeping it then doesn't keep the request alive.
+func (in *incoming) owned(i int) *chat.Message {
+	if message := in.parsed[i]; &message.Raw[0] == &in.raws[i][0] {
+		in.parsed[i] = detach(in.format, message)
+	}
+	return in.parsed[i]
+}
+
+func detach(format wire.Format, message *chat.Message) *chat.Message {
+	copied, _ := format.Restore(bytes.Clone(message.Raw)) // the same bytes have been read before
+	return copied
 }
 
 // step is a stored node on a client's history. message is set when its bytes are new; neither that nor sum when it was left out.
@@ -140,6 +173,7 @@ func (t *task) follow(in *incoming) (path []step, fresh []*chat.Message, err err
 				continue
 			}
 		}
+		message = in.owned(i)
 		message.Size()
 		fresh = append(fresh, message)
 	}
@@ -187,10 +221,14 @@ func (t *task) respell(tx *store.Tx, s step) error {
 	t.spellings[s.node] = s.sum
 	original, stored := tx.Get(store.Originals, s.node), tx.Lookup(store.Spellings, s.node)
 	encoded := difference(original, spelling)
-	if stored == nil && bytes.Equal(original, spelling) || bytes.Equal(stored, encoded) {
+	isOriginal := stored == nil && bytes.Equal(original, spelling)
+	if isOriginal || bytes.Equal(stored, encoded) {
 		return nil
 	}
 	t.head.Respelled++
-	t.live[s.node] = s.message
+	t.live[s.node] = nil
+	if s.message != nil {
+		t.live[s.node] = detach(t.format(), s.message)
+	}
 	return tx.Put(store.Spellings, s.node, encoded)
 }

@@ -45,7 +45,7 @@ func (m *Manager) SetUpstream(taskID string, endpoint llm.Endpoint) {
 func (t *task) explainSubscription(settings experiments.Settings) {
 	wouldCall := settings.AutoCondenseContext && settings.Summarizer.Provider == experiments.ProviderAuto && settings.Summarizer.BaseURL == ""
 	if wouldCall && t.m.occasions.first("subscription") {
-		t.m.listen(Failed{Notice: t.notice("This agent signs in with a Claude subscription, which is for its own requests only, " +
+		t.m.listen(Failed{Notice: t.notice("This agent signs in with a subscription, which is for its own requests only, " +
 			"so the builtin summarizer writes the narratives. To have a model write them, set summarizer.provider and a key.")})
 	}
 }

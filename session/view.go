@@ -1,7 +1,6 @@
 package session
 
 import (
-	"regexp"
 	"strings"
 
 	"condenser/condense"
@@ -12,6 +11,8 @@ import (
 // view is the context as it stands. Its sizes are our own count.
 type view struct {
 	messages []*chat.Message
+	// unbound says that stale thinking or citations were taken out.
+	unbound bool
 	// leading is how many system messages come first. fixed is their size and the frame's.
 	leading, fixed int
 	total          int
@@ -92,13 +93,20 @@ func (t *task) show(over condense.Layer, key contextKey, length int) *view {
 
 	var kept []condense.Entry
 	var stale []bool
-	binds := bindsThinking(t.head.Model.ID)
 	for _, number := range t.branch[min(max(v.leading, over.Cut), length):length] {
-		if message := t.live[number]; message != nil {
-			for _, entry := range t.withRecalls(number, message, over, key.Record) {
-				kept = append(kept, entry)
-				stale = append(stale, binds && t.node(number).Answered != key)
-			}
+		message := t.live[number]
+		if message == nil {
+			continue
+		}
+		// A citation counts the documents of the context that it was written in.
+		if t.node(number).Answered.Record != key.Record {
+			message = t.format().WithoutCitations(message)
+		}
+		isStale := message.HasSignedThinking() && t.hasStaleThinking(number, key)
+		v.unbound = v.unbound || isStale || message != t.live[number]
+		for _, entry := range t.withRecalls(number, message, over, key.Record) {
+			kept = append(kept, entry)
+			stale = append(stale, isStale)
 		}
 	}
 	rest := over.Context(t.format(), kept, func(i int) bool { return stale[i] })
@@ -106,16 +114,16 @@ func (t *task) show(over condense.Layer, key contextKey, length int) *view {
 	if over.Cut <= v.leading {
 		v.instructions = condense.OpeningInstructions(kept)
 	}
-	v.messages, v.total = append(v.messages, rest...), v.fixed+chat.Tokens(rest)
+	v.messages, v.total = append(v.messages, rest...), v.fixed+chat.Tokens(chat.Read(rest))
 	return v
 }
 
-// unbound matches the models known not to bind thinking to its prefix: Claude before 5, and other makers'.
-var unbound = regexp.MustCompile(`claude-(?:[a-z]+-)?[1-4](?:\D|$)|gpt|gemini|kimi|deepseek|glm|minimax|qwen|grok|mistral|llama`)
-
-// bindsThinking takes an unknown model for a recent one, which rejects stale thinking.
-// An older one needs the last turn's, and so is sent all of it.
-func bindsThinking(model string) bool { return !unbound.MatchString(strings.ToLower(model)) }
+// isUntouched reports whether a view is the client's own history, whose bytes can then go up as they came.
+// After an undo it is not: what was thought under the condensation is stale.
+func (t *task) isUntouched(v *view) bool {
+	isChanged := t.head.Active != 0 || t.latePins != "" || t.showsRecall() || (v.unbound && t.wasEverChanged())
+	return !isChanged
+}
 
 // text renders a context for people.
 func (v *view) text() string {

@@ -185,6 +185,11 @@ func (m *Message) OnlyReasoning() bool {
 	return len(m.Blocks) > 0 && !slices.ContainsFunc(m.Blocks, func(part Part) bool { return part.Kind != Reasoning })
 }
 
+// HasSignedThinking reports whether any reasoning carries a signature.
+func (m *Message) HasSignedThinking() bool {
+	return slices.ContainsFunc(m.Blocks, func(block Part) bool { return block.Signed })
+}
+
 // Said returns the text parts of one author.
 func (m *Message) Said(author Author) string {
 	var texts []string

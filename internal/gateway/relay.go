@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -15,10 +14,8 @@ import (
 	"condenser/session"
 )
 
-const maxBodyBytes = 128 << 20
-
-var errTooLarge = &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf(
-	"the request is larger than the gateway's limit of %d MB. Start a new task, or attach less.", maxBodyBytes>>20)}
+// maxReplyBytes bounds what is read of a reply that comes in one piece.
+const maxReplyBytes = 128 << 20
 
 // relay is the transport under the proxy. It follows no redirect and unpacks nothing unasked.
 type relay struct {
@@ -50,26 +47,32 @@ func (r *relay) RoundTrip(out *http.Request) (*http.Response, error) {
 		}
 		r.notices.tell("An agent talks to its model over a WebSocket, which the gateway can't condense. Switch the agent to HTTP.")
 	}
-	if !known || route.Counts || out.Method != http.MethodPost || out.Body == nil {
+	if !known {
+		return r.passUnknown(out)
+	}
+	if out.Method != http.MethodPost || out.Body == nil {
 		return r.transport.RoundTrip(out)
 	}
-	sent, err := readBody(out)
+	sent, err := r.readBody(out)
 	if err != nil {
 		return nil, err
 	}
 	t := &turn{relay: r, out: out, sent: sent}
 	body, err := decode(sent, out.Header)
 	if err == nil {
+		r.noteSize(out, len(body))
 		t.request, err = route.ReadRequest(body)
 	}
 	switch {
 	case errors.Is(err, wire.ErrServerState):
-		r.notices.tell("An agent keeps its history on the provider's server (previous_response_id, a conversation or item references), " +
+		r.notices.tell("An agent keeps its history on the provider's server (previous_response_id, a conversation, a thread, cached content or item references), " +
 			"so its requests go up as they are. To have them condensed, make it send the whole history, with store set to false.")
 		return t.send()
 	case err != nil:
 		r.notices.tell("The gateway could not read a request, and sent it up as it was: %v.", err)
 		return t.send()
+	case route.Counts:
+		return t.count()
 	}
 	if err := t.prepare(); err != nil {
 		return nil, err
@@ -79,20 +82,6 @@ func (r *relay) RoundTrip(out *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	return t.watch(reply), nil
-}
-
-func readBody(out *http.Request) ([]byte, error) {
-	if out.ContentLength > maxBodyBytes {
-		return nil, errTooLarge
-	}
-	body := bytes.NewBuffer(make([]byte, 0, max(out.ContentLength, 0)+bytes.MinRead))
-	if _, err := body.ReadFrom(io.LimitReader(out.Body, maxBodyBytes+1)); err != nil {
-		return nil, &refusal{http.StatusBadRequest, fmt.Sprintf("the request broke off (%v). Send it again.", err)}
-	}
-	if body.Len() > maxBodyBytes {
-		return nil, errTooLarge
-	}
-	return body.Bytes(), nil
 }
 
 // watch learns from a reply, and replaces an overflow error by the reply to a smaller request.
@@ -113,6 +102,7 @@ func (t *turn) watch(reply *http.Response) *http.Response {
 		}
 		next := t.retry(failure)
 		if next == nil {
+			t.explain(reply.StatusCode, failure)
 			return reply
 		}
 		reply.Body.Close()
@@ -148,7 +138,7 @@ func (t *turn) retryStream(failure string) *http.Response {
 // peek returns a reply's text, and leaves its body to be read as it came.
 func peek(reply *http.Response) []byte {
 	source := reply.Body
-	raw, err := io.ReadAll(io.LimitReader(source, maxBodyBytes))
+	raw, err := io.ReadAll(io.LimitReader(source, maxReplyBytes))
 	var rest io.Reader = source
 	if err != nil {
 		rest = &lazyReader{err: err}

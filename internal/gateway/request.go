@@ -46,5 +46,5 @@ func endpointOf(r *wire.Request, out *http.Request) llm.Endpoint {
 			delete(header, name)
 		}
 	}
-	return llm.Endpoint{API: string(r.Format), BaseURL: base.String(), Model: r.Model, Header: header}
+	return llm.Endpoint{API: string(r.Format), BaseURL: base.String(), Model: r.Model, Header: header, OwnClient: r.OwnClient}
 }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"runtime/debug"
 
+	"condenser/condense"
 	"condenser/internal/llm"
 	"condenser/internal/wire"
 	"condenser/session"
@@ -55,16 +56,20 @@ func (t *turn) prepare() error {
 	return nil
 }
 
-// retry returns nil unless the failure is an overflow and a smaller request got a reply.
+// retry returns nil unless the failure is an overflow or stale thinking, and another request got a reply.
 func (t *turn) retry(failure string) *http.Response {
 	if failure == "" || t.retries == maxOverflowRetries || t.observing() {
 		return nil
 	}
+	mend := t.shrink
 	if _, overflowed := llm.ParseOverflow(failure); !overflowed {
-		return nil
+		if t.taskID == "" || !llm.RejectsThinking(failure) {
+			return nil
+		}
+		mend = t.stripThinking
 	}
 	rejected := t.body()
-	if !t.shrink(failure) || bytes.Equal(t.body(), rejected) {
+	if !mend(failure) || bytes.Equal(t.body(), rejected) {
 		return nil
 	}
 	reply, err := t.send()
@@ -85,6 +90,25 @@ func (t *turn) shrink(failure string) bool {
 		t.notices.tell("A request is too large for its model, and the gateway could not make it smaller: %v.", err)
 	}
 	return err == nil
+}
+
+// stripThinking fails quietly where the fault is not ours, and the agent then gets the provider's refusal.
+func (t *turn) stripThinking(string) bool {
+	t.retries++
+	t.summaryRequest = false
+	return t.withTask(false, func() (session.Context, error) { return t.tasks.StripThinking(t.out.Context(), t.taskID) }) == nil
+}
+
+// explain tells the user of a refusal that we can't place, if the request was one that we changed.
+func (t *turn) explain(status int, failure string) {
+	_, overflowed := llm.ParseOverflow(failure)
+	isRefusal := status == http.StatusBadRequest || status == http.StatusUnprocessableEntity
+	if t.untouched() || overflowed || !isRefusal {
+		return
+	}
+	t.notices.tell("The provider refused a request that Condenser had changed: %s. If the agent stays stuck, run `condenser undo %[2]s` "+
+		"and `condenser pause %[2]s`, or start a new chat from `condenser handoff %[2]s`. Please report the error.",
+		condense.Redact(llm.Gist(failure)), t.taskID)
 }
 
 // withTask brings the request's task to the request's history, and takes its context while no other request can move it.

@@ -77,6 +77,8 @@ type Endpoint struct {
 	BaseURL, Model, Key string
 	// Header is added to each request, and wins over Key.
 	Header http.Header
+	// OwnClient marks an endpoint that serves its maker's own client alone.
+	OwnClient bool
 }
 
 // NewClient returns a client for the endpoint. A bad endpoint is reported by Generate.

@@ -63,7 +63,7 @@ func (x *exchange) rejection(resp *http.Response, body string) *Error {
 	status := resp.StatusCode
 	body = x.scrub(body)
 	message := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", x.base.Host, status, http.StatusText(status)))
-	if detail := gist(body); detail != "" {
+	if detail := Gist(body); detail != "" {
 		message += ": " + detail
 	}
 	switch {
@@ -92,7 +92,7 @@ func (x *exchange) reported(body string) *Error {
 	_, overflow := ParseOverflow(body)
 	turnedAway := overflow || requestAtFault.MatchString(body) || outOfCredit.MatchString(body)
 	return &Error{
-		Message: fmt.Sprintf("%s reported an error: %s", x.base.Host, gist(body)), Body: body,
+		Message: fmt.Sprintf("%s reported an error: %s", x.base.Host, Gist(body)), Body: body,
 		Retryable: !turnedAway, Started: !turnedAway,
 	}
 }
@@ -113,12 +113,12 @@ func (x *exchange) notAReply() *Error {
 	return &Error{Message: fmt.Sprintf("%s did not answer in the %s format (check the base URL, which often ends in /v1)", x.base.Host, x.API)}
 }
 
-// gist is the human part of an error body, as one short line.
-func gist(body string) string {
+// Gist is the human part of an error body, as one short line.
+func Gist(body string) string {
 	if parsed := gjson.Parse(body); gjson.Valid(body) {
 		for _, path := range []string{"error.metadata.raw", "error.message", "0.error.message", "error", "message", "detail"} {
 			if text := parsed.Get(path).Str; text != "" {
-				return gist(text)
+				return Gist(text)
 			}
 		}
 	}

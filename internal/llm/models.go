@@ -18,12 +18,12 @@ var windowFields = []string{
 	"max_model_len", "context_length", "context_window", "max_context_length",
 }
 
-// UsesSubscription reports whether the endpoint's credential is a Claude subscription's, which Anthropic allows for
-// Claude Code's own requests only.
+// UsesSubscription reports whether the endpoint's credential is a subscription's, which its maker allows for
+// its own agent's requests only, as Anthropic does for Claude Code.
 func (e Endpoint) UsesSubscription() bool {
 	credentials := strings.Join([]string{e.Key, e.Header.Get("Authorization"), e.Header.Get("X-Api-Key")}, " ")
 	betas := strings.Join(e.Header.Values("Anthropic-Beta"), ",")
-	return strings.Contains(credentials, "sk-ant-oat") || strings.Contains(betas, "oauth-")
+	return e.OwnClient || strings.Contains(credentials, "sk-ant-oat") || strings.Contains(betas, "oauth-")
 }
 
 // ListedWindow asks the endpoint for its list of models, and returns the window that it states for its Model, or 0.

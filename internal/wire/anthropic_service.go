@@ -25,6 +25,9 @@ func (anthropic) route(path string) (Route, bool) {
 }
 
 func (anthropic) readRequest(r *Request) error {
+	if r.Field("thread").Get("type").Str == "continue" {
+		return ErrServerState
+	}
 	r.readCommonFields()
 	return r.readHistory()
 }

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -21,7 +20,7 @@ const (
 
 // WithoutSignedThinking drops signed blocks whole. Mend drops a message that this leaves empty.
 func (f Format) WithoutSignedThinking(m *chat.Message) *chat.Message {
-	if !slices.ContainsFunc(m.Blocks, func(block chat.Part) bool { return block.Signed }) {
+	if !m.HasSignedThinking() {
 		return m
 	}
 	return f.build(f.dialect().unbind(string(m.Raw), SignedThinking))

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -88,3 +89,8 @@ func likeliest(messages []gjson.Result) Format {
 	}
 	return found
 }
+
+var listOfTurns = regexp.MustCompile(`\[\s*\{[^\[\]]{0,200}"role"\s*:|"(?:messages|contents)"\s*:\s*\[`)
+
+// HoldsHistory reports whether the start of a body, in any format known or not, holds a list of turns.
+func HoldsHistory(start []byte) bool { return listOfTurns.Match(start) }

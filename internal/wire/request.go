@@ -30,7 +30,7 @@ type Route struct {
 	Format Format
 	// Base is the path less the route's own ending.
 	Base string
-	// Counts marks a route that only counts a request's tokens.
+	// Counts marks a route that takes a history for no turn, such as to count its tokens.
 	Counts bool
 	// Model and Streams are set where the path holds them.
 	Model   string

@@ -14,6 +14,10 @@ import (
 const longestReference = 512
 
 func (responses) route(path string) (Route, bool) {
+	// The provider compacts what it is sent, so that must be the context too.
+	if route, ok := routeByEnding(path, "/responses", "/compact"); ok {
+		return route, true
+	}
 	return routeByEnding(path, "/responses", "/input_tokens")
 }
 
