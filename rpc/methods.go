@@ -164,6 +164,8 @@ var methods = map[string]method{
 		session.Slow(ctx)
 		return map[string]any{"logs": append([]logs.Found{}, logs.Find()...)}, nil
 	}),
+	"doctor/run":        typed((*server).runDoctor),
+	"agents/list":       typed((*server).listAgents),
 	"summary/configure": typed(func(s *server, _ context.Context, p accessParams) (any, error) { return nil, s.configureAccess(p) }),
 	"summary/test": onTask(func(ctx context.Context, m *session.Manager, _ taskParams) (any, error) {
 		return m.TestSummarizer(ctx)

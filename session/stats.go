@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 
 	"condenser/condense"
 	"condenser/internal/chat"
@@ -39,25 +40,33 @@ type Stats struct {
 
 // Stats sums up one task or, with no id, all that can be read.
 func (m *Manager) Stats(taskID string) (Stats, error) {
+	if taskID != "" {
+		return m.StatsOf([]string{taskID})
+	}
+	listing, err := m.List()
+	var taskIDs []string
+	for _, listed := range listing.Tasks {
+		taskIDs = append(taskIDs, listed.TaskID)
+	}
+	stats, _ := m.StatsOf(taskIDs)
+	return stats, err
+}
+
+// StatsOf sums up several tasks. Those that can't be read are left out, and named in the error.
+func (m *Manager) StatsOf(taskIDs []string) (Stats, error) {
 	stats := Stats{
 		ByTrigger: map[Trigger]int{}, ByCause: map[Cause]int{}, ByMethod: map[Method]int{},
 		CacheRebuildDollars: new(0.0), SavedDollars: new(0.0), WouldHaveSavedDollars: new(0.0),
 	}
-	listing := Listing{Tasks: []TaskSummary{{TaskID: taskID}}}
-	var err error
-	if taskID == "" {
-		listing, err = m.List()
-	}
-	for _, listed := range listing.Tasks {
-		_, err := viewing(context.Background(), m, listed.TaskID, func(t *task) (any, error) { return nil, t.addTo(&stats) })
-		if err != nil && taskID != "" {
-			return stats, err
-		}
+	var failures []error
+	for _, taskID := range taskIDs {
+		_, err := viewing(context.Background(), m, taskID, func(t *task) (any, error) { return nil, t.addTo(&stats) })
+		failures = append(failures, err)
 	}
 	if stats.Cost.Calls == 0 {
 		stats.Cost.Dollars = new(0.0)
 	}
-	return stats, err
+	return stats, errors.Join(failures...)
 }
 
 func (t *task) addTo(s *Stats) error {

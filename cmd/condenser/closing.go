@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,14 +37,12 @@ func (r closingReport) outcome(record runs.Record) []string {
 		return []string{fmt.Sprintf("no conversation of %s came through. If it had one, it took another way to its model: see 'condenser doctor'.", r.host.Agent.Name)}
 	}
 	status, err := r.host.Status(record.Main)
-	var stats session.Stats
-	if err == nil {
-		stats, err = r.host.StatsOf(record.Tasks)
-	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return []string{err.Error()}
-	case record.Observing:
+	}
+	// A sub-agent's task may have been deleted meanwhile.
+	stats, _ := r.host.StatsOf(record.Tasks)
+	if record.Observing {
 		return r.observed(status, stats)
 	}
 
@@ -78,14 +77,24 @@ func (r closingReport) observed(status session.Status, stats session.Stats) []st
 }
 
 func describeCondensations(stats session.Stats) string {
-	return fmt.Sprintf("%s: %s → %s tokens in all.", plural(stats.Condensations, "condensation"), session.Short(stats.TokensBefore), session.Short(stats.TokensAfter))
+	var reasons []string
+	for _, cause := range slices.Sorted(maps.Keys(stats.ByCause)) {
+		reasons = append(reasons, fmt.Sprint(stats.ByCause[cause], " because ", cause.Phrase()))
+	}
+	return fmt.Sprintf("%s: %s → %s tokens in all (%s).",
+		plural(stats.Condensations, "condensation"), session.Short(stats.TokensBefore), session.Short(stats.TokensAfter), strings.Join(reasons, "; "))
 }
 
 func describeSaving(stats session.Stats) string {
 	return fmt.Sprintf("%s input tokens, at cache prices %s.", session.Short(stats.SavedTokens), session.Dollars(stats.SavedDollars))
 }
 
-func describeEconomy(session.Stats) []string { return nil }
+func describeEconomy(stats session.Stats) []string {
+	if stats.WouldHaveCondensed == 0 {
+		return nil
+	}
+	return []string{"With --economy, " + describeWouldHave(stats.WouldHaveCondensed, stats.WouldHaveSavedDollars) + "."}
+}
 
 // command is this run's again, with other arguments for the agent.
 func (r closingReport) command(agentArgs string) string {

@@ -111,4 +111,4 @@ func plural(count int, noun string) string {
 	return fmt.Sprint(count, " ", noun)
 }
 
-func percent(part, whole int) string { return fmt.Sprintf("%d%%", (part*100+whole/2)/max(whole, 1)) }
+func percent(part, whole int) string { return fmt.Sprintf("%d%%", part*100/max(whole, 1)) }

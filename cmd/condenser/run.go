@@ -123,6 +123,8 @@ func (f *runFlags) options(command *cobra.Command, app *app) (runs.Options, erro
 		// The agent's tools may run in another folder.
 		options.DataDir, err = filepath.Abs(dir)
 	}
+	// The settings file can turn this off again.
+	options.Settings.AutoRecall = true
 	if path := app.configPath(); err == nil && path != "" {
 		options.Settings, err = options.Settings.WithFile(path)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"condenser/internal/runs"
 	"condenser/session"
 )
 
@@ -18,35 +19,58 @@ func newStatusCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status [TASK]",
 		Short: "Show how full a task's window is, and with what",
-		Long:  "Show how full a task's window is, and with what. Without TASK, show the one that changed last.",
+		Long:  "Show how full a task's window is, and with what. Without TASK, show the one last run in this folder,\nor else the one that changed last.",
 		Args:  arguments(0, 1),
 	}
 	asJSON := jsonFlag(command)
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-		if len(args) == 0 {
-			listing, err := manager.List()
-			if err != nil || len(listing.Tasks) == 0 {
-				return cmp.Or(err, errors.New("there are no tasks yet: import a log, or connect an agent"))
-			}
-			args = []string{listing.Tasks[0].TaskID}
+		found, err := findTarget(manager, args)
+		if errors.Is(err, errNoRunHere) {
+			found, err = lastChanged(manager)
 		}
-		status, err := manager.Status(args[0])
+		if err != nil {
+			return err
+		}
+		status, err := found.tasks().Status(found.taskID)
 		if err != nil {
 			return err
 		}
 		if *asJSON {
 			return printJSON(command, status)
 		}
-		return statusTable(status).print(command)
+		rows := statusTable(status)
+		if found.run.ID != "" {
+			rows.add("Run", describeRun(found.run))
+		}
+		return rows.print(command)
 	})
 	return command
+}
+
+func lastChanged(manager *session.Manager) (target, error) {
+	listing, err := manager.List()
+	if err != nil || len(listing.Tasks) == 0 {
+		return target{}, cmp.Or(err, errors.New("there are no tasks yet: import a log, or start an agent with 'condenser run'"))
+	}
+	return findTarget(manager, []string{listing.Tasks[0].TaskID})
+}
+
+func describeRun(run runs.Record) string {
+	state := "ended"
+	switch {
+	case run.Observing:
+		state = "observing only: these figures are as they would be"
+	case run.Live():
+		state = "running"
+	}
+	return fmt.Sprintf("%s in %s, started %s, %s", run.Agent, run.Folder, localTime(run.StartedAt), state)
 }
 
 var windowSources = map[session.WindowSource]string{
 	session.WindowUser:      "as given",
 	session.WindowLearned:   "learned from the provider's answers",
 	session.WindowUpstream:  "from the upstream's list of models",
-	session.WindowLog:       "as the log states",
+	session.WindowLog:       "as its agent states",
 	session.WindowCatalogue: "from the model catalogue",
 	session.WindowKin:       "assumed from an earlier model of its family",
 	session.WindowDefault:   "assumed: the model is not in the catalogue",
@@ -81,6 +105,9 @@ func statusTable(s session.Status) table {
 		{"Made of", describeBreakdown(s.Breakdown)},
 		{"History", fmt.Sprintf("%s, %s on disk", plural(s.Length, "message"), diskSize(s.Bytes))},
 		{"Condensing", describePolicy(s)},
+	}
+	if s.Source == session.GatewaySource {
+		rows.add("Summarizer", s.Summarizer)
 	}
 	if s.Instructions > 0 {
 		rows.add("Instructions", session.Short(s.Instructions)+" tokens from the host, which stay like the system prompt")
@@ -128,6 +155,8 @@ func describePolicy(s session.Status) string {
 	switch {
 	case s.Paused:
 		return "paused for this task"
+	case !s.AutoCondenseContext && s.Source == session.GatewaySource:
+		return "off in the gateway that serves it (autoCondenseContext); 'condenser run' turns it on"
 	case !s.AutoCondenseContext:
 		return "off in config.json (autoCondenseContext); an editor has its own settings"
 	case s.Held:

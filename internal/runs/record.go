@@ -30,7 +30,8 @@ type Record struct {
 	Folder    string    `json:"folder"`
 	StartedAt time.Time `json:"startedAt"`
 	// TurnAt is when the agent last called its model, to within a few seconds.
-	TurnAt time.Time `json:"turnAt,omitzero"`
+	TurnAt  time.Time `json:"turnAt,omitzero"`
+	EndedAt time.Time `json:"endedAt,omitzero"`
 	// Observing marks a run whose tasks are kept only while it lasts.
 	Observing bool `json:"observing,omitempty"`
 	// Control is the socket on which the run takes commands. It is empty once the run has ended.

@@ -90,7 +90,7 @@ func (r *Recorder) Trouble(message string) {
 func (r *Recorder) End() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.record.Control = ""
+	r.record.Control, r.record.EndedAt = "", time.Now().UTC()
 	if r.record.Observing {
 		r.record.Tasks, r.record.Main = nil, ""
 	}

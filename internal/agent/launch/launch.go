@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,12 +49,6 @@ func For(command string) Agent {
 		}
 	}
 	return Agent{Command: name, Name: name, prepare: prepareUnknown}
-}
-
-// Installed reports whether the agent is on PATH.
-func (a Agent) Installed() bool {
-	_, err := exec.LookPath(a.Command)
-	return err == nil
 }
 
 // Setup is what a run offers its agent.

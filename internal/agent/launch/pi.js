@@ -87,5 +87,6 @@ export default async function (pi) {
   routeModels(pi);
   if (run.observe) return;
   holdBackCompaction(pi);
-  await addRecallTools(pi);
+  // pi doesn't start if an extension fails.
+  await addRecallTools(pi).catch((error) => console.error(`Condenser has no recall tools for pi: ${error.message}`));
 }

@@ -1,0 +1,90 @@
+package doctor
+
+import (
+	"net/url"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"condenser/internal/agent/launch"
+	"condenser/internal/gateway"
+)
+
+// Launchable is an agent that `condenser run` knows.
+type Launchable struct {
+	launch.Agent
+	Installed bool `json:"installed"`
+}
+
+// Agents lists them all, and says which are on PATH.
+func Agents() []Launchable {
+	var agents []Launchable
+	for _, agent := range launch.Agents() {
+		_, err := exec.LookPath(agent.Command)
+		agents = append(agents, Launchable{agent, err == nil})
+	}
+	return agents
+}
+
+func (e *examination) checkAgents() {
+	e.topic = "agents"
+	var missing []string
+	agents := Agents()
+	for _, agent := range agents {
+		if agent.Installed {
+			e.rehearse(agent.Agent)
+		} else {
+			missing = append(missing, agent.Command)
+		}
+	}
+	if len(missing) == len(agents) {
+		e.add(Info, "Install one, as with '"+agents[0].Install+"'.", "None is on PATH. Looked for: %s.", strings.Join(missing, ", "))
+	}
+}
+
+// rehearse sets an agent up as `condenser run` would in this folder, and starts nothing.
+func (e *examination) rehearse(agent launch.Agent) {
+	scratch, err := os.MkdirTemp("", "condenser-")
+	if err != nil {
+		e.add(Error, "Set TMPDIR to a folder that you can write to.", "%s can't be given its temporary files: %v.", agent.Name, err)
+		return
+	}
+	defer os.RemoveAll(scratch)
+	folder, _ := os.Getwd()
+	self, _ := os.Executable()
+	var hosts []string
+	plan, err := agent.Prepare(launch.Setup{
+		Program: agent.Command, Folder: folder, Scratch: scratch, Recall: []string{self}, StatusLine: []string{self},
+		Open: func(upstream string) (string, error) {
+			address, _ := url.Parse(gateway.Behind(e.Tasks.DataDir(), upstream))
+			if address != nil && !slices.Contains(hosts, address.Host) {
+				hosts = append(hosts, address.Host)
+			}
+			return upstream, nil
+		},
+	})
+	if err != nil {
+		cause, remedy := splitRemedy(err.Error())
+		e.add(Warning, remedy, "%s can't be run through Condenser as it is set up: %s.", agent.Name, cause)
+		return
+	}
+	through := "its model's provider"
+	if len(hosts) > 0 {
+		through = strings.Join(hosts, ", ")
+	}
+	e.add(OK, "", "%s: 'condenser run -- %s' stands before %s.", agent.Name, agent.Command, through)
+	for _, note := range plan.Notes {
+		message, remedy, _ := strings.Cut(note, ". ")
+		e.add(Info, remedy, "%s.", message)
+	}
+}
+
+// splitRemedy parts an error of ours, which reads "cause: remedy".
+func splitRemedy(text string) (cause, remedy string) {
+	cause, remedy, found := strings.Cut(text, ": ")
+	if !found {
+		return cause, "See 'condenser run --help'."
+	}
+	return cause, strings.ToUpper(remedy[:1]) + remedy[1:] + "."
+}

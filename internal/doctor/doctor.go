@@ -1,0 +1,152 @@
+// Package doctor checks a user's set-up, and gathers what has been seen to go wrong, each with its remedy.
+//
+// It changes nothing, and calls no one but a summarizer that the settings name, when asked to.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"condenser/experiments"
+	"condenser/session"
+)
+
+// Level is how much a finding matters.
+type Level string
+
+const (
+	OK      Level = "ok"
+	Info    Level = "info"
+	Warning Level = "warning"
+	// Error marks what keeps Condenser from working.
+	Error Level = "error"
+)
+
+// Finding is one line of the report. Warnings and errors have a remedy.
+type Finding struct {
+	Level   Level  `json:"level"`
+	Topic   string `json:"topic"`
+	Message string `json:"message"`
+	Remedy  string `json:"remedy,omitempty"`
+}
+
+// Options say what to examine.
+type Options struct {
+	// Tasks has the data folder and the settings in force. Mistakes are those that were passed over.
+	Tasks    *session.Manager
+	Mistakes []experiments.Mistake
+	// SettingsFile is where the settings would be, whether or not it exists.
+	SettingsFile string
+	// CallSummarizer allows one tiny call.
+	CallSummarizer bool
+}
+
+type examination struct {
+	Options
+	topic    string
+	findings []Finding
+}
+
+// Examine runs all checks.
+func Examine(ctx context.Context, options Options) []Finding {
+	e := &examination{Options: options}
+	tasks := e.checkDataFolder()
+	e.checkSettings()
+	e.checkSummarizer(ctx)
+	e.checkAgents()
+	e.checkPast(tasks)
+	return e.findings
+}
+
+func (e *examination) add(level Level, remedy, format string, args ...any) {
+	e.findings = append(e.findings, Finding{level, e.topic, fmt.Sprintf(format, args...), remedy})
+}
+
+func (e *examination) checkDataFolder() []session.TaskSummary {
+	e.topic = "data folder"
+	dir := e.Tasks.DataDir()
+	const chooseAnother = "Mend its permissions or make room, or choose another with --data-dir or CONDENSER_DATA_DIR."
+	switch err := tryWriting(dir); {
+	case errors.Is(err, fs.ErrNotExist):
+		e.add(OK, "", "%s will be made when it is first needed.", dir)
+		return nil
+	case err != nil:
+		e.add(Error, chooseAnother, "%s can't be written to: %v.", dir, errors.Unwrap(err))
+		return nil
+	}
+	listing, err := e.Tasks.List()
+	if err != nil {
+		e.add(Error, chooseAnother, "Its tasks can't be listed: %v.", err)
+		return nil
+	}
+	var bytes int64
+	for _, task := range listing.Tasks {
+		bytes += task.Bytes
+	}
+	e.add(OK, "", "%s is writable. Tasks: %d, in %.1f MB.", dir, len(listing.Tasks), float64(bytes)/1e6)
+	for _, problem := range listing.Problems {
+		e.add(Warning, "Other tasks are not affected. 'condenser import' can bring this one back from its agent's log.", "%s.", problem)
+	}
+	return listing.Tasks
+}
+
+func tryWriting(dir string) error {
+	file, err := os.CreateTemp(dir, "doctor-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	defer file.Close()
+	_, err = file.WriteString("Is there room?")
+	return err
+}
+
+func (e *examination) checkSettings() {
+	e.topic = "settings"
+	for _, mistake := range e.Mistakes {
+		e.add(Error, "Mend it in "+e.sourceOf(mistake)+".", "%s.", mistake.Message)
+	}
+	switch {
+	case len(e.Mistakes) > 0:
+	case e.Tasks.Settings().AutoCondenseContext:
+		e.add(OK, "", "They are valid, and automatic condensing is on.")
+	default:
+		e.add(Info, fmt.Sprintf(`To turn it on everywhere, set "autoCondenseContext": true in %s.`, e.SettingsFile),
+			"They are valid. Automatic condensing is on under 'condenser run', and off elsewhere.")
+	}
+}
+
+// FileSource is the source of the mistakes in SettingsFile.
+const FileSource = "file"
+
+func (e *examination) sourceOf(mistake experiments.Mistake) string {
+	if mistake.Source == FileSource {
+		return e.SettingsFile
+	}
+	return "the editor's settings (" + mistake.Source + ")"
+}
+
+func (e *examination) checkSummarizer(ctx context.Context) {
+	e.topic = "summarizer"
+	settings, writers := e.Tasks.Settings().Summarizer, e.Tasks.Writers().Text
+	hasEndpoint := settings.BaseURL != "" || settings.Provider == experiments.ProviderOpenAI || settings.Provider == experiments.ProviderAnthropic
+	if !hasEndpoint || !e.CallSummarizer {
+		e.add(OK, "", "%s", writers)
+		return
+	}
+	if settings.APIKeyEnv != "" && os.Getenv(settings.APIKeyEnv) == "" {
+		e.add(Warning, "Set it where Condenser starts, or change summarizer.apiKeyEnv.", "The variable %s, which should hold its key, is not set.", settings.APIKeyEnv)
+	}
+	if settings.Model == "" {
+		e.add(Info, "Set summarizer.model to have it tried.", "%s", writers)
+		return
+	}
+	if _, err := e.Tasks.TestSummarizer(ctx); err != nil {
+		e.add(Warning, "Check summarizer.baseUrl, summarizer.model and the key. Until then the builtin stands in.", "A trial call failed: %v.", err)
+		return
+	}
+	e.add(OK, "", "%s It answered a trial call.", writers)
+}
