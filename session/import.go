@@ -20,6 +20,8 @@ type Imported struct {
 	Status
 	// Warnings tell what was left out of the log, and what was done about a task that was in the way.
 	Warnings []string `json:"warnings,omitempty"`
+	// Unchanged says that the task already held more than the log.
+	Unchanged bool `json:"-"`
 }
 
 // Import stores a log as a task, or restores a task from its export.
@@ -52,7 +54,7 @@ func (m *Manager) Import(ctx context.Context, taskID string, log *logs.Log) (Imp
 			return Imported{}, err
 		case kin == logIsOlder:
 			status, err := m.Status(taskID)
-			imported := Imported{Status: status}
+			imported := Imported{Status: status, Unchanged: true}
 			imported.warn("Task %q already has the log's %d messages and more, so it was left as it is. To take it back to them, name it with --task.", taskID, len(messages))
 			return imported, err
 		}

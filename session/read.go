@@ -174,16 +174,16 @@ type rangeEntry struct {
 // rangeText shares a page among messages, so that one long result doesn't hide all that follow it.
 func rangeText(entries []rangeEntry, page int) string {
 	// What a heading takes, and the line that tells where to read on.
-	const framing = 100
+	const heading, rereadNote = 30, 70
 	lengths := make([]int, len(entries))
 	for i, entry := range entries {
 		lengths[i] = utf8.RuneCountInString(entry.text)
 	}
-	share := max(leastShare, fairShare(lengths, page-framing*len(entries)))
+	share := max(leastShare, fairShare(lengths, page-(heading+rereadNote)*len(entries)))
 	var lines []string
 	for i, entry := range entries {
 		lines = append(lines, fmt.Sprintf("── %s, %s ──", entry.handle, entry.author))
-		if lengths[i] <= share {
+		if lengths[i] <= share+rereadNote {
 			lines = append(lines, entry.text)
 			continue
 		}

@@ -57,7 +57,9 @@ func importLog(command *cobra.Command, manager *session.Manager, taskID, path st
 	if asJSON {
 		return printJSON(command, status)
 	}
-	notice(command, "Imported %s (%s): %s, %s tokens.", path, log.Agent, plural(status.Length, "message"), session.Short(status.Tokens))
+	if !status.Unchanged {
+		notice(command, "Imported %s (%s): %s, %s tokens.", path, log.Agent, plural(status.Length, "message"), session.Short(status.Tokens))
+	}
 	return printText(command, status.TaskID)
 }
 

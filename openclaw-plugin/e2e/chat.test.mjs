@@ -154,6 +154,7 @@ const steps = {
     await workUntil(() => lastRequest().tokens > 0.82 * WINDOW);
     assert.equal(summaryRequests().length, summaries);
     assert.match(await gateway.say("/compress-enable"), /is on/);
+    await turn("Go on."); // it still fits, and so doesn't wait for the summary that it starts
     await idle();
     await turn("Carry on.");
     assert.ok(lastRequest().tokens < 0.3 * WINDOW);

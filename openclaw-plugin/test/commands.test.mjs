@@ -34,6 +34,7 @@ test("/compress-disable holds across a restart, until /compress-enable", async (
   assert.deepEqual(host.summaries, []);
   await host.restart();
   assert.match(await host.command("compress-enable"), /is on, at 16k/);
+  await host.assemble(); // it still fits, and so doesn't wait for the summary that it starts
   await host.idle();
   assert.ok((await host.assemble()).length < 30);
 });

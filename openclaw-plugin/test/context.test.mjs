@@ -86,6 +86,8 @@ test("a running turn that fills the window has the history condensed to make roo
   const host = startHost(t);
   await host.turns(9);
   assert.equal((await host.assemble()).length, 36);
+  await host.assemble(WINDOW / 2); // it still fits, and so doesn't wait for the summary that it starts
+  await host.idle();
   assert.ok((await host.assemble(WINDOW / 2)).length < 18);
 });
 

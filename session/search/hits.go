@@ -39,9 +39,9 @@ type Hit struct {
 // chosen is a hit, and what tells whether a later one repeats it.
 type chosen struct {
 	Hit
-	slots slotSet
-	terms []term
-	shown span
+	slots        slotSet
+	terms        []term
+	shown, match span
 	// refused hits still swallow their copies.
 	refused bool
 }
@@ -65,14 +65,11 @@ func (s *search) hits(candidates []candidate) []Hit {
 		if beyond > lookAhead || len(all)-accepted > mostRefused {
 			break
 		}
-		terms := slices.Compact(slices.Sorted(slices.Values(s.termsOf(s.passages[c.passage]))))
-		if s.foldInto(all, c, terms) || accepted >= s.Limit {
+		next := s.choose(c)
+		if next.foldInto(all) || accepted >= s.Limit || slices.ContainsFunc(all, next.overlaps) {
 			continue
 		}
-		next := s.choose(c, terms)
-		if slices.ContainsFunc(all, next.overlaps) {
-			continue
-		}
+		next.countCharacters()
 		next.refused = s.Accept != nil && !s.Accept(next.Hit)
 		if !next.refused {
 			accepted++
@@ -93,11 +90,11 @@ func (c *chosen) overlaps(other *chosen) bool {
 	return c.Number == other.Number && 2*shared > c.shown.end-c.shown.start
 }
 
-// foldInto notes a candidate on the hit that it repeats, if any.
-func (s *search) foldInto(all []*chosen, c candidate, terms []term) bool {
-	number := s.messages[s.passages[c.passage].message].number
+// foldInto notes a hit on the earlier one that it repeats, if any.
+func (c *chosen) foldInto(all []*chosen) bool {
+	number := c.Number
 	for _, earlier := range all {
-		if c.slots&^earlier.slots != 0 || !nearlySame(terms, earlier.terms) {
+		if c.slots&^earlier.slots != 0 || !nearlySame(c.terms, earlier.terms) {
 			continue
 		}
 		if number != earlier.Number && !slices.Contains(earlier.Copies, number) && len(earlier.Copies) < mostCopies {
@@ -126,7 +123,7 @@ func nearlySame(a, b []term) bool {
 	return shared == either || (either > short && float64(shared) >= sameShare*float64(either))
 }
 
-func (s *search) choose(c candidate, terms []term) *chosen {
+func (s *search) choose(c candidate) *chosen {
 	p := s.passages[c.passage]
 	from, text := s.sources[p.source], s.messages[p.message].text
 	shown, match := s.excerpt(c.passage)
@@ -135,17 +132,26 @@ func (s *search) choose(c candidate, terms []term) *chosen {
 
 	hit := Hit{Number: s.messages[p.message].number, Author: from.author, Tool: from.tool, Message: text}
 	hit.Excerpt = text[shown.start:shown.end]
-	hit.Offset = utf8.RuneCountInString(text[:shown.start])
-	hit.Match = utf8.RuneCountInString(text[:match.start])
-	hit.MatchLength = utf8.RuneCountInString(text[match.start:match.end])
-	hit.End = hit.Offset + utf8.RuneCountInString(hit.Excerpt)
-	hit.Total = hit.End + utf8.RuneCountInString(text[shown.end:])
 	hit.Score, hit.Share = c.score, 1
 	hit.Words, hit.Evidence = s.plainWords(c.slots), s.worthOfSet(c.slots)/s.loneWorth
 	if asked := s.worthAsked(); asked > 0 {
 		hit.Score, hit.Share = c.score/asked, min(1, s.worthOfSet(c.slots)/asked)
 	}
-	return &chosen{Hit: hit, slots: c.slots, terms: terms, shown: shown}
+	// Two copies of a text are cut into other passages, but their excerpts lie around the same match.
+	var terms []term
+	for word := range words(hit.Excerpt) {
+		terms = append(terms, s.vocabulary.words[word]...)
+	}
+	slices.Sort(terms)
+	return &chosen{Hit: hit, slots: c.slots, terms: slices.Compact(terms), shown: shown, match: match}
+}
+
+func (c *chosen) countCharacters() {
+	c.Offset = utf8.RuneCountInString(c.Message[:c.shown.start])
+	c.End = c.Offset + utf8.RuneCountInString(c.Excerpt)
+	c.Total = c.End + utf8.RuneCountInString(c.Message[c.shown.end:])
+	c.Match = utf8.RuneCountInString(c.Message[:c.match.start])
+	c.MatchLength = utf8.RuneCountInString(c.Message[c.match.start:c.match.end])
 }
 
 // worthAsked includes the words that the history lacks.
