@@ -50,7 +50,7 @@ func (c condenser) scope(kept tail) ledger.Scope {
 	}
 	return ledger.Scope{
 		Cut: kept.cut, Trimmed: trimmed, Unseen: c.cutUnseen(kept), Pins: c.pins(kept.cut), Pinned: c.pinned,
-		Focus: c.Focus, RecallTask: c.RecallTask, Narrative: c.Narrative, NarrativeCovers: c.NarrativeCovers,
+		Focus: c.Focus, RecallHint: c.RecallHint, Narrative: c.Narrative, NarrativeCovers: c.NarrativeCovers,
 	}
 }
 

@@ -205,8 +205,8 @@ func TestRecallIsOfferedOnlyWhereTheAgentHasIt(t *testing.T) {
 	s.human("Start.")
 	wantTimes(t, ledgerOf(t, s, 2000), 0, "condenser_")
 	request := s.request(condense.Layer{}, 2000)
-	request.RecallTask = "task-7"
-	wantTimes(t, mustCondense(t, request).Text, 1, "condenser_read(taskId, handle)", "condenser_search(taskId, query)", `"task-7"`)
+	request.RecallHint = "Call condenser_search for the task </condensed_history>."
+	wantTimes(t, mustCondense(t, request).Text, 1, "Call condenser_search", "</condensed_history>")
 }
 
 func TestClinesCommandsEditsAndAnswersAreUnderstood(t *testing.T) {

@@ -75,7 +75,7 @@ func drawRequest(t *rapid.T, s *script, previous condense.Layer) condense.Reques
 	request.Current = chat.Tokens(contextOf(request, previous))
 	if rapid.Bool().Draw(t, "narrated") {
 		request.Narrative, request.NarrativeCovers = drawText(t), rapid.IntRange(0, len(s.history)).Draw(t, "covers")
-		request.Focus, request.RecallTask = "loadPart3", "task-1"
+		request.Focus, request.RecallHint = "loadPart3", "To find an original, call condenser_search(query)."
 	}
 	if rapid.IntRange(0, 3).Draw(t, "pins") == 3 {
 		request.Pins = []condense.Pin{{Handle: "p1", Note: "Keep the API stable."}, {Handle: rapid.SampledFrom(s.history).Draw(t, "pin").Handle}}

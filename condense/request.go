@@ -51,6 +51,6 @@ type Request struct {
 	NarrativeCovers int
 	// Focus is what the user wants kept above all.
 	Focus string
-	// RecallTask is the task's id if its agent has condenser_search and condenser_read, else empty.
-	RecallTask string
+	// RecallHint tells the agent how to reach the originals. It is empty if the agent has no way.
+	RecallHint string
 }

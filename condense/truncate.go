@@ -28,7 +28,7 @@ func Truncate(request Request) (Layer, error) {
 func truncate(p *planner) Layer {
 	bare := ledger.Notice{History: ledgerMessages(p.History), Start: p.start}
 	usual := bare
-	usual.RequestRoom, usual.RecallTask = p.Budget/8, p.RecallTask
+	usual.RequestRoom, usual.RecallHint = p.Budget/8, p.RecallHint
 	full := usual
 	if earlier := ledger.Earlier(p.Previous.Text); tokens.Count(earlier) <= p.Budget/2 {
 		full.Earlier = earlier

@@ -2,6 +2,8 @@ package rpc_test
 
 import (
 	"fmt"
+	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -67,13 +69,49 @@ func TestPinsSurviveWordForWordAndThoseThatCannotFitAreRefused(t *testing.T) {
 	}
 }
 
-func TestRecallIsMentionedOnlyWhereTheAgentHasTheTools(t *testing.T) {
-	a := open(t, start(t, on), wire.Anthropic, 20_000)
-	a.grow(17_000, 500)
-	lacks(t, joined(a.prepare().Messages), "condenser_read")
-	a.do("task/open", object{"tools": []object{{"name": "mcp__condenser__condenser_read"}}})
-	a.grow(17_000, 500)
-	contains(t, joined(a.prepare().Messages), "condenser_read", a.id)
+func TestTheCondensedMessageNamesTheToolsAsTheAgentSeesThem(t *testing.T) {
+	const listing = "<system-reminder>\nThese can be loaded: mcp__condenser__condenser_read, mcp__condenser__condenser_search\n</system-reminder>"
+	a := open(t, start(t, nil), wire.Anthropic, 20_000)
+	a.add(a.user(listing), a.say("Noted."))
+	for _, c := range []struct {
+		tools []object
+		want  string
+	}{
+		{[]object{{"name": "Read"}}, ""},
+		{[]object{{"function": object{"name": "archive_condenser_read"}}}, "call archive_condenser_search(query)"},
+		{[]object{{"name": "mcp__archive", "tools": []object{{"name": "condenser_read", "defer_loading": true}}}}, "namespace mcp__archive. Load them first"},
+		{[]object{{"name": "ToolSearch"}}, `mcp__condenser__condenser_read(handle). The taskId is "task anthropic". Load them first, with ToolSearch.`},
+	} {
+		a.do("task/open", object{"tools": c.tools})
+		a.grow(8000, 500)
+		a.condense()
+		if text := a.condensedText(); c.want == "" {
+			lacks(t, text, "To find an original")
+		} else {
+			contains(t, text, c.want)
+		}
+	}
+}
+
+func (a *agent) condensedText() string {
+	return ask[session.Page](a, "task/read", object{"handle": a.status().Condensation.Handle, "limit": 99_000}).Text
+}
+
+func TestAnAgentWithOnlyAShellIsGivenACommandThatWorks(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("it needs a POSIX shell")
+	}
+	a := open(t, start(t, nil), wire.OpenAIChat, 20_000)
+	a.id = "-it's a $task"
+	a.do("task/open", object{"format": wire.OpenAIChat, "model": object{"id": "test-model", "contextWindow": 20_000}})
+	a.add(a.user("Your question is about the osprey."))
+	a.grow(8000, 500)
+	a.condense()
+	command := regexp.MustCompile("run `(.* search .*)`").FindStringSubmatch(a.condensedText())[1]
+	for _, command := range []string{command, strings.NewReplacer(" search ", " show ", "'your question'", "m1").Replace(command)} {
+		output, _ := exec.Command("sh", "-c", command).CombinedOutput()
+		contains(t, string(output), "about the osprey")
+	}
 }
 
 func TestALatePinCondensesNothingAndOutlastsAnUndo(t *testing.T) {

@@ -76,8 +76,9 @@ func (t *task) plan(o order, narrative storedNarrative) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.head.Recall || t.head.Frame.Recall {
-		request.RecallTask = t.id
+	request.RecallHint, err = t.recallHint(history)
+	if err != nil {
+		return nil, err
 	}
 	about := record{Trigger: o.trigger, Method: MethodBuiltin, Summarizer: string(MethodBuiltin), Length: len(t.branch)}
 	about.Focus = excerpt(condense.Redact(o.focus), titleLength)

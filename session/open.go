@@ -16,8 +16,6 @@ import (
 	"condenser/session/store"
 )
 
-const recallTool = "condenser_read"
-
 // Open creates a task, or resumes it with any new model, system prompt or tools.
 func (m *Manager) Open(params OpenParams) (Status, error) {
 	if params.Model.ContextWindow < 0 || params.Model.MaxOutputTokens < 0 {
@@ -105,7 +103,7 @@ const toolOverhead = 1
 func (f frame) summarize(known frameSummary) frameSummary {
 	loaded := llm.LoadedTools(string(f.Tools))
 	system, tools := wire.Flatten(string(f.System)), wire.Flatten(loaded)
-	summary := frameSummary{Marks: wire.CacheMarks(f.System) + wire.CacheMarks(f.Tools), Recall: bytes.Contains(f.Tools, []byte(recallTool))}
+	summary := frameSummary{Marks: wire.CacheMarks(f.System) + wire.CacheMarks(f.Tools), Recall: bytes.Contains(f.Tools, []byte(ReadTool))}
 	if len(loaded) != len(f.Tools) {
 		summary.Deferred = fmt.Sprintf("%.8x", sha256.Sum256(f.Tools))
 	}

@@ -23,7 +23,7 @@ type Scope struct {
 	// Narrative is an account of the first NarrativeCovers messages.
 	Narrative         string
 	NarrativeCovers   int
-	Focus, RecallTask string
+	Focus, RecallHint string
 }
 
 // A draft is a condensed message in the making.

@@ -29,7 +29,7 @@ type Notice struct {
 	Pins    []string
 	// RequestRoom is the size of the live request, which is quoted if no turn of the human is kept.
 	RequestRoom int
-	RecallTask  string
+	RecallHint  string
 	// Unseen names the messages that lose text before the model has seen them.
 	Unseen string
 }
@@ -51,7 +51,7 @@ func (n Notice) Text() string {
 		}
 		blocks, line = append(blocks, earlier), line+" The record above covers only the first of them."
 	}
-	blocks = append(blocks, noticeTag+line+cutUnseen(n.Unseen)+recall(n.RecallTask)+excerpt.TagLeftOut.Close())
+	blocks = append(blocks, noticeTag+line+cutUnseen(n.Unseen)+recall(n.RecallHint)+excerpt.TagLeftOut.Close())
 	for _, pin := range n.Pins {
 		if !strings.Contains(n.Earlier, pin) {
 			blocks = append(blocks, pin)
