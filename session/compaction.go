@@ -11,6 +11,7 @@ import (
 	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/wire"
+	"condenser/session/store"
 )
 
 // This file lives with an agent that compacts or truncates its history by itself.
@@ -27,7 +28,10 @@ const (
 type syncHint struct {
 	// compacted says that the agent has just had a summary written, or has replaced a history whole.
 	compacted bool
-	userAgent string
+	// askedSummary says that the request for a summary was seen.
+	askedSummary bool
+	userAgent    string
+	launched     bool
 }
 
 func (m *Manager) hint(taskID string, hint syncHint) {
@@ -48,10 +52,14 @@ func (t *task) isCompaction(shared int, fresh []*chat.Message, hint syncHint) bo
 		return false
 	}
 	isNewSummary := func(message *chat.Message) bool {
-		return slices.ContainsFunc(message.Parts, chat.Part.IsSummary) &&
+		return holdsSummary(message) &&
 			!slices.ContainsFunc(replaced, func(number int) bool { return t.same(number, message) })
 	}
 	return hint.compacted || slices.ContainsFunc(fresh, isNewSummary) || t.keepsEnd(replaced, fresh)
+}
+
+func holdsSummary(message *chat.Message) bool {
+	return slices.ContainsFunc(message.Parts, chat.Part.IsSummary)
 }
 
 // keepsEnd reports whether fresh has one of the last replaced messages, with a good part of the history gone before it.
@@ -71,7 +79,7 @@ func (t *task) keepsEnd(replaced []int, fresh []*chat.Message) bool {
 }
 
 // noteCompaction learns from the agent's compaction of the current branch, and returns what to tell the user, if anything.
-func (t *task) noteCompaction(hint syncHint) *Warned {
+func (t *task) noteCompaction(tx *store.Tx, hint syncHint, fresh []*chat.Message) *Warned {
 	p, tokens := t.policy(), t.tokens()
 	t.head.AgentCompactions++
 	// Under a condensation of ours, the agent went by a count of its own, and acting sooner would not stop it.
@@ -79,8 +87,11 @@ func (t *task) noteCompaction(hint syncHint) *Warned {
 	if learns {
 		t.head.AgentLimit = min(tokens, cmp.Or(t.head.AgentLimit, tokens))
 	}
+	if learns && t.throughGateway() {
+		t.shareHabit(tx, hint, tokens, !hint.compacted && !hint.askedSummary && !slices.ContainsFunc(fresh, holdsSummary))
+	}
 	slog.Debug("the agent compacted by itself", "task", t.id, "tokens", tokens, "agentLimit", t.head.AgentLimit)
-	if t.head.Summary.Source != GatewaySource || (t.head.AgentCompactions > 1 && !learns) {
+	if !t.throughGateway() || (t.head.AgentCompactions > 1 && !learns) {
 		return nil
 	}
 	var next string
@@ -90,7 +101,7 @@ func (t *task) noteCompaction(hint syncHint) *Warned {
 		next = fmt.Sprintf(" From now on Condenser acts first, at %s.", Short(t.policy().condenseAt))
 	}
 	notice := t.notice("The agent compacted its history by itself, at %s tokens. The earlier messages and the pins stay with the task.%s To stop that, %s.",
-		Short(tokens), next, agent.CompactionAdvice(hint.userAgent))
+		Short(tokens), next, agent.CompactionAdvice(hint.userAgent, hint.launched))
 	return &Warned{Notice: notice, Tokens: tokens, Window: p.window, AutoCondenseContext: p.settings.AutoCondenseContext}
 }
 

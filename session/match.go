@@ -36,6 +36,8 @@ type Conversation struct {
 	Refused bool
 	// UserAgent is the request's header, by which advice is chosen.
 	UserAgent string
+	// Launched says that `condenser run` set the agent up, which changes its habits.
+	Launched bool
 }
 
 // Match is where a conversation belongs.
@@ -155,7 +157,7 @@ func (m *Matcher) assign(r *lookup) (taskID string, hint syncHint) {
 
 	// An edit of the first message has no replies yet.
 	replacedWhole := kin == sameID && r.chain.hasPast() && len(r.chain) < len(task.latest) && task.shared(r.chain) == 0
-	hint = syncHint{compacted: kin == summarized || replacedWhole, userAgent: r.UserAgent}
+	hint = syncHint{compacted: kin == summarized || replacedWhole, askedSummary: !task.askedSummary.IsZero(), userAgent: r.UserAgent, launched: r.Launched}
 	task.follow(r.chain)
 	if !r.Aside || task.latest == nil {
 		task.latest, task.tools = r.chain, r.tools

@@ -42,13 +42,13 @@ func fingerprintOf(message *chat.Message) fingerprint {
 	n := node{Role: message.Role}
 	n.identify(message)
 	f := n.fingerprint()
-	f.isSummary = slices.ContainsFunc(message.Parts, chat.Part.IsSummary)
+	f.isSummary = holdsSummary(message)
 	return f
 }
 
 // asksForSummary reads the last words of a history's last message.
 func asksForSummary(message *chat.Message) (asks, isLong bool) {
-	if message.Role == chat.Assistant || slices.ContainsFunc(message.Parts, chat.Part.IsSummary) {
+	if message.Role == chat.Assistant || holdsSummary(message) {
 		return false, false
 	}
 	for _, part := range slices.Backward(message.Parts) {

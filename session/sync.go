@@ -67,9 +67,12 @@ func (t *task) adopt(incoming *incoming, usage json.RawMessage) error {
 			}
 			shared = step.node
 		}
+		if len(t.nodes) == 0 && t.throughGateway() {
+			t.inheritHabit(tx, hint)
+		}
 		compacted := t.isCompaction(shared, fresh, hint)
 		if compacted {
-			warning = t.noteCompaction(hint)
+			warning = t.noteCompaction(tx, hint, fresh)
 		}
 		if shared != oldTip {
 			slog.Debug("history branched", "task", t.id, "left", oldTip, "shared", shared, "new", len(fresh), "compacted", compacted)

@@ -38,7 +38,7 @@ func (m *Manager) SetUpstream(taskID string, endpoint llm.Endpoint) {
 	if endpoint.UsesSubscription() {
 		t.explainSubscription(settings)
 	} else if t.window(settings).source != WindowUser && m.occasions.due(upstreamKey(endpoint), listInterval) {
-		m.running.Go(func() { m.askForWindow(taskID, endpoint) })
+		m.spawn("asking for a window", func() { m.askForWindow(taskID, endpoint) })
 	}
 }
 

@@ -42,7 +42,11 @@ var compactionAdvice = []struct{ userAgent, advice string }{
 }
 
 // CompactionAdvice says how to stop the agent that sent a User-Agent header from compacting by itself.
-func CompactionAdvice(userAgent string) string {
+// Launched says that `condenser run` has already done what it can.
+func CompactionAdvice(userAgent string, launched bool) string {
+	if launched {
+		return "set thresholdTokens below that size, and condense with `condenser now` rather than the agent's own command"
+	}
 	for _, known := range compactionAdvice {
 		if strings.Contains(strings.ToLower(userAgent), known.userAgent) {
 			return known.advice

@@ -115,6 +115,16 @@ func TestAnAgentThatShortensItsHistoryKeepsItsTaskAndPins(t *testing.T) {
 	}
 }
 
+func TestAfterAnAgentHasSlidItsWindowItsNextTaskIsCondensedFirst(t *testing.T) {
+	r := newRig(t, builtinOn, 16_000, llmtest.Config{})
+	c := converse(llm.Anthropic, instruction).workMany("a", 14)
+	c.send(t, r.url)
+	c.messages = slices.Delete(c.messages, 1, 15)
+	c.play(t, r.url, "b", 1)
+	converse(llm.Anthropic, "Another job.").workMany("c", 13).send(t, r.url)
+	r.wantSent("<condensed_history>")
+}
+
 func TestAnEditIsNoCompaction(t *testing.T) {
 	r := newRig(t, builtinOn, 0, llmtest.Config{})
 	c := converse(llm.Anthropic, instruction).play(t, r.url, "a", 1).say("assistant", "Done.").say("user", "Go on.")

@@ -124,7 +124,7 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) (er
 	if t.taskID == "" {
 		match, err := t.matcher.Match(session.Conversation{
 			Format: r.Format, ID: conversationID(t.out.Header), Tools: r.Tools, History: r.History,
-			Aside: aside, Refused: t.retries > 0, UserAgent: t.out.UserAgent(),
+			Aside: aside, Refused: t.retries > 0, UserAgent: t.out.UserAgent(), Launched: t.private != nil,
 		})
 		t.taskID, t.summaryRequest = match.TaskID, match.SummaryRequest
 		if t.taskID == "" {
