@@ -107,6 +107,12 @@ func (a *answer) response() object {
 		if a.Thinking != "" {
 			id += reasonedCall + a.id("rs_")
 		}
+		if call.Input != "" {
+			items = append(items, object{
+				"type": "custom_tool_call", "id": "ct" + id[1:], "call_id": call.ID, "name": call.Name, "input": call.Input, "status": "completed",
+			})
+			continue
+		}
 		items = append(items, object{
 			"type": "function_call", "id": id, "call_id": call.ID, "name": call.Name, "arguments": call.Arguments, "status": "completed",
 		})
@@ -145,6 +151,9 @@ func (a *answer) streamResponse() {
 			event("reasoning_summary_text.delta", object{"summary_index": 0, "delta": a.Thinking})
 			event("reasoning_summary_text.done", object{"summary_index": 0, "text": a.Thinking})
 			event("reasoning_summary_part.done", object{"summary_index": 0, "part": object{"type": "summary_text", "text": a.Thinking}})
+		case "custom_tool_call":
+			add(object{"input": "", "status": "in_progress"})
+			event("custom_tool_call_input.delta", object{"delta": item["input"]})
 		case "function_call":
 			add(object{"arguments": "", "status": "in_progress"})
 			event("function_call_arguments.delta", object{"delta": item["arguments"]})

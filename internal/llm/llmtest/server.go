@@ -72,6 +72,8 @@ type Reply struct {
 // Call is a tool call. Arguments is a JSON object; an empty ID is made up.
 type Call struct {
 	ID, Name, Arguments string
+	// Input makes it a custom tool's call in Responses, which takes any text.
+	Input string
 }
 
 // Server is a running stand-in. It is closed when the test ends.

@@ -1,0 +1,172 @@
+package e2e
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"condenser/internal/llm/llmtest"
+)
+
+// patience only keeps a failing test from hanging.
+const patience = 15 * time.Minute
+
+// machine is an agent's user, with a home, a project and a provider of their own.
+type machine struct {
+	agent
+	t                   *testing.T
+	home, project, temp string
+	model               *model
+	provider            *llmtest.Server
+
+	// mu guards stdin, which the model types into.
+	mu    sync.Mutex
+	stdin io.WriteCloser
+}
+
+func newMachine(t *testing.T, a agent) *machine {
+	// t.TempDir's name would be too long for a socket.
+	root, err := os.MkdirTemp("", "e2e")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { os.RemoveAll(root) })
+	m := &machine{agent: a, t: t, home: filepath.Join(root, "home"), project: filepath.Join(root, "project"), temp: filepath.Join(root, "tmp")}
+	m.model = &model{steps: a.steps(m.project), ending: llmtest.Reply{Text: finished}, correct: func() { m.enter(correction, true) }}
+	if a.ending != nil {
+		m.model.ending.Calls = []llmtest.Call{*a.ending}
+	}
+	m.provider = llmtest.New(t, llmtest.Config{Key: key, Window: a.window, BindThinking: true, Respond: m.model.respond})
+	t.Cleanup(m.keepRequests)
+
+	for name, text := range a.files {
+		m.write(m.home, name, m.withUpstream(text))
+	}
+	m.write(m.temp, "empty", "")
+	m.write(m.project, a.ruleFile, projectRule+"\n")
+	m.write(m.project, "pkg/"+a.ruleFile, nestedRule+"\n")
+	m.write(m.project, "pkg/notes.txt", "Nothing to note.\n")
+	m.write(m.project, lockedFile, "locked\n")
+	for number := 1; number <= reportsFor(a.window); number++ {
+		m.write(m.project, reportName(number), report(number))
+	}
+	if output, err := exec.Command("git", "init", "--quiet", m.project).CombinedOutput(); err != nil {
+		t.Fatalf("git init: %v\n%s", err, output)
+	}
+	return m
+}
+
+func (m *machine) withUpstream(text string) string {
+	return strings.ReplaceAll(text, "UPSTREAM", m.provider.URL)
+}
+
+func (m *machine) write(folder, name, text string) {
+	path := filepath.Join(folder, name)
+	if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, []byte(text), 0o600) != nil {
+		m.t.Fatal("could not write", path)
+	}
+}
+
+// keepRequests leaves what the provider got for `go test -artifacts`.
+func (m *machine) keepRequests() {
+	for _, request := range m.provider.Requests() {
+		m.write(m.t.ArtifactDir(), fmt.Sprintf("%03d.json", request.Number), string(request.Body))
+	}
+}
+
+// command is Condenser's, in a clean environment.
+func (m *machine) command(args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(m.t.Context(), patience)
+	m.t.Cleanup(cancel)
+	command := exec.CommandContext(ctx, os.Getenv("CONDENSER_BINARY"), args...)
+	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
+	command.Dir, command.WaitDelay = m.project, 10*time.Second
+	if m.startsInPackage {
+		command.Dir = filepath.Join(m.project, "pkg")
+	}
+	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + m.home, "TMPDIR=" + m.temp, "DO_NOT_TRACK=1", "LANG=C.UTF-8"}
+	for _, variable := range m.env {
+		command.Env = append(command.Env, m.withUpstream(variable))
+	}
+	return command
+}
+
+func (m *machine) condenser(args ...string) string {
+	m.t.Helper()
+	output, err := m.command(args...).Output()
+	if err != nil {
+		m.t.Fatalf("condenser %v: %v", args, err)
+	}
+	return string(output)
+}
+
+// run has the agent work on a request until it ends, and returns its stderr, which Condenser shares.
+func (m *machine) run(agentCommand []string, request string, isTyped bool) string {
+	m.t.Helper()
+	args := []string{"run", "--"}
+	if !m.realWindow {
+		args = []string{"run", "--window", fmt.Sprint(m.window), "--"}
+	}
+	command := m.command(slices.Concat(args, agentCommand)...)
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	if isTyped {
+		m.stdin, _ = command.StdinPipe()
+	} else {
+		command.Args = append(command.Args, request)
+	}
+	stdout, _ := command.StdoutPipe()
+	if err := command.Start(); err != nil {
+		m.t.Fatal(err)
+	}
+	m.enter(request, false)
+	lastLine := m.readToEnd(stdout)
+	err := command.Wait()
+	m.write(m.t.ArtifactDir(), fmt.Sprintf("stderr-%d.txt", len(m.model.taken())), stderr.String())
+	if rejections := m.provider.Rejections(); err != nil || len(rejections) > 0 {
+		m.t.Fatalf("%s ended with %v, after the rejections %q:\n%s\n%s", agentCommand[0], err, rejections, tail(lastLine), tail(stderr.String()))
+	}
+	return stderr.String()
+}
+
+// readToEnd ends the agent's input once it says that it has finished.
+func (m *machine) readToEnd(stdout io.Reader) (lastLine string) {
+	lines := bufio.NewScanner(stdout)
+	lines.Buffer(nil, 1<<30)
+	for lines.Scan() {
+		lastLine = lines.Text()
+		if strings.Contains(lastLine, finished) && len(m.model.taken()) > correctionStep {
+			m.hangUp()
+		}
+	}
+	return lastLine
+}
+
+func (m *machine) enter(text string, midTurn bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.stdin != nil {
+		fmt.Fprintln(m.stdin, m.typed(text, midTurn))
+	}
+}
+
+func (m *machine) hangUp() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.stdin != nil {
+		m.stdin.Close()
+		m.stdin = nil
+	}
+}
+
+func tail(text string) string { return text[max(0, len(text)-1500):] }

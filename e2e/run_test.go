@@ -1,0 +1,178 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/llm/llmtest"
+)
+
+// TestRealAgents runs those whose commands CONDENSER_AGENTS lists.
+func TestRealAgents(t *testing.T) {
+	wanted := words(os.Getenv("CONDENSER_AGENTS"))
+	if len(wanted) == 0 {
+		t.Skip("run it with make e2e-agents")
+	}
+	for _, a := range agents {
+		if !slices.Contains(wanted, a.command[0]) {
+			continue
+		}
+		t.Run(a.name, func(t *testing.T) {
+			t.Parallel()
+			if _, err := exec.LookPath(a.command[0]); err != nil {
+				t.Fatal(err)
+			}
+			newMachine(t, a).worksThroughThreeWindows()
+		})
+	}
+}
+
+func (m *machine) worksThroughThreeWindows() {
+	said := m.run(m.agent.command, firstRequest, m.typed != nil)
+	turns := m.model.taken()
+	if len(turns) <= max(len(m.model.steps), reportsFor(m.window)) {
+		m.t.Fatalf("it stopped after %d turns:\n%s", len(turns), tail(said))
+	}
+	last := turns[len(turns)-1]
+	m.checkResults(turns)
+	m.checkPrefixes(turns, strings.Count(said, "Condenser: Context condensed"))
+	m.checkKept(last)
+	if len(m.model.steps) > 0 {
+		m.checkLedger(last)
+	}
+	m.expect("the closing lines", said, "condensations", "Cost", "Saved", "Resume with: condenser run")
+
+	if m.resume != nil {
+		m.run(m.resume, nextRequest, false)
+		resumed := m.model.taken()[len(turns):]
+		if len(resumed) == 0 {
+			m.t.Fatal("the resumed agent called no model")
+		}
+		m.checkKept(resumed[0])
+		m.expect("the resumed request", resumed[0].Text, nextRequest, finished)
+	}
+	m.checkOneTask()
+	m.checkConfigurationIsUnchanged()
+	m.t.Logf("%s, window %d: %d turns, %s condensations", last.Model, m.window, len(turns), gjson.Get(m.condenser("stats", "--json"), "condensations"))
+}
+
+func (m *machine) expect(where, text string, wanted ...string) {
+	m.t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			m.t.Errorf("%s: %q is missing from …%s", where, want, text[max(0, len(text)-300):])
+		}
+	}
+}
+
+// checkResults sees that the model was shown each result, and that recall brought back what had been folded.
+func (m *machine) checkResults(turns []llmtest.Request) {
+	steps := m.model.steps
+	for i, step := range steps {
+		if !strings.Contains(turns[i+1].Text, step.shows) {
+			m.t.Fatalf("request %d lacks %q, and ends with:\n%s", turns[i+1].Number, step.shows, tail(turns[i+1].Text))
+		}
+	}
+	if len(steps) > 0 && strings.Contains(turns[len(steps)-1].Text, fact) {
+		m.t.Error("the fact was never folded, so recall was not put to the test")
+	}
+}
+
+// between returns what follows start, up to end.
+func between(text, start, end string) string {
+	_, after, _ := strings.Cut(text, start)
+	inside, _, _ := strings.Cut(after, end)
+	return inside
+}
+
+func condensedIn(request llmtest.Request) string {
+	return between(request.Text, "<condensed_history", "</condensed_history>")
+}
+
+func (m *machine) checkPrefixes(turns []llmtest.Request, announced int) {
+	breaks := 0
+	for i, turn := range turns[1:] {
+		before := turns[i]
+		switch {
+		case condensedIn(turn) != condensedIn(before):
+			breaks++
+		case !m.extends(turn, before):
+			m.t.Errorf("request %d doesn't extend request %d, and no condensation came between them", turn.Number, before.Number)
+		}
+	}
+	if breaks < 3 || breaks > announced {
+		m.t.Errorf("the context was condensed %d times, and %d were announced", breaks, announced)
+	}
+}
+
+func (m *machine) extends(turn, before llmtest.Request) bool {
+	return strings.HasPrefix(turn.Text, before.Text) && strings.HasPrefix(turn.System, before.System)
+}
+
+func (m *machine) checkKept(request llmtest.Request) {
+	wanted := []string{"<condensed_history", firstRequest, projectRule}
+	if m.nested {
+		wanted = append(wanted, nestedRule)
+	}
+	if m.typed != nil {
+		wanted = append(wanted, correction)
+	}
+	for _, want := range wanted {
+		if !strings.Contains(request.System+request.Text, want) {
+			m.t.Errorf("request %d lacks %q", request.Number, want)
+		}
+	}
+}
+
+// section returns the list under a heading of the ledger.
+func section(request llmtest.Request, heading string) string {
+	_, after, _ := strings.Cut(condensedIn(request), "\n"+heading)
+	var list strings.Builder
+	for _, line := range strings.Split(after, "\n")[1:] {
+		if !strings.HasPrefix(line, "- ") {
+			break
+		}
+		list.WriteString(line + "\n")
+	}
+	return list.String()
+}
+
+// checkLedger holds the ledger against the disk.
+func (m *machine) checkLedger(last llmtest.Request) {
+	written, _ := os.ReadFile(filepath.Join(m.project, writtenFile))
+	locked, _ := os.ReadFile(filepath.Join(m.project, lockedFile))
+	if len(written) == 0 || string(locked) != "locked\n" {
+		m.t.Fatalf("the agent left %q in %s and %q in %s", written, writtenFile, locked, lockedFile)
+	}
+	changed, refused := section(last, "Files changed"), section(last, "Calls that were refused")
+	if !strings.Contains(changed, writtenFile) || strings.Count(changed, "\n") != 1 {
+		m.t.Errorf("only %s was changed, and the ledger says:\n%s", writtenFile, changed)
+	}
+	if strings.Contains(refused, refusedCommand) != m.refuses || strings.Count(refused, "\n") > 1 {
+		m.t.Errorf("whether %q was refused is %t, and the ledger lists as refused:\n%s", refusedCommand, m.refuses, refused)
+	}
+}
+
+func (m *machine) checkOneTask() {
+	if tasks := gjson.Get(m.condenser("tasks", "--json"), "tasks.#.title").Array(); len(tasks) != 1 {
+		m.t.Errorf("the tasks are %v", tasks)
+	}
+	status := gjson.Parse(m.condenser("status", "--json"))
+	if status.Get("agentCompactions").Int() > 0 || !status.Get("autoCondenseContext").Bool() {
+		m.t.Errorf("the status is %s", status.Raw)
+	}
+}
+
+func (m *machine) checkConfigurationIsUnchanged() {
+	for name, text := range m.files {
+		if now, _ := os.ReadFile(filepath.Join(m.home, name)); string(now) != m.withUpstream(text) {
+			m.t.Errorf("%s has become:\n%s", name, now)
+		}
+	}
+}
