@@ -59,7 +59,7 @@ func (t *task) plan(o order, narrative storedNarrative) (*plan, error) {
 		return nil, err
 	}
 	fixed := t.estimate(t.view.fixed)
-	settings := t.m.Settings()
+	settings := t.settings()
 	request := condense.Request{
 		Format: t.format(), History: history, Previous: t.layer.Layer, Current: t.view.total - t.view.fixed,
 		Budget: t.unscale(o.target - fixed - 1), Ceiling: t.unscale(o.ceiling - fixed - 1),

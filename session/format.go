@@ -50,6 +50,8 @@ type head struct {
 	Cache    cacheFacts   `json:"cache,omitzero"`
 	Shadow   storedShadow `json:"shadow,omitzero"`
 
+	Serving serving `json:"serving,omitzero"`
+
 	Lease *lease `json:"lease,omitempty"`
 	Draft *draft `json:"draft,omitempty"`
 	// Unbilled is what summary calls have cost since the last condensation.

@@ -39,7 +39,7 @@ type policy struct {
 }
 
 func (t *task) policy() policy {
-	p := policy{settings: t.m.Settings(), fixed: t.estimate(t.view.fixed)}
+	p := policy{settings: t.settings(), fixed: t.estimate(t.view.fixed)}
 	p.auto = p.settings.AutoCondenseContext && !t.head.Summary.Paused
 	w := t.window(p.settings)
 	if w.guessed && p.fixed > w.size*3/4 {

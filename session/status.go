@@ -53,7 +53,7 @@ func (t *task) status() Status {
 		TaskSummary: t.summary(), WindowSource: p.windowSource, WindowGuessed: p.windowGuessed, Level: "ok",
 		WarnAt: p.warnAt, CondenseAt: p.condenseAt, Target: p.target, Limit: p.expectedLimit, Economy: t.economyStatus(p),
 		AutoCondenseContext: p.settings.AutoCondenseContext, Held: t.head.Held,
-		Summarizer: t.summarizer().name(), Summarizing: t.lease() != nil, Ratio: t.ratio(), Cost: t.spent(),
+		Summarizer: t.summarizerInForce(), Summarizing: t.lease() != nil, Ratio: t.ratio(), Cost: t.spent(),
 		Checkpoints: []Checkpoint{}, Pins: []Pin{},
 	}
 	s.Unstored, s.AgentCompactions, s.AgentLimit = t.unstored(), t.head.AgentCompactions, t.head.AgentLimit

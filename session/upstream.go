@@ -34,6 +34,7 @@ func (m *Manager) SetUpstream(taskID string, endpoint llm.Endpoint) {
 		return
 	}
 	t.shareWindow()
+	t.noteServing()
 	settings := m.Settings()
 	if endpoint.UsesSubscription() {
 		t.explainSubscription(settings)
