@@ -243,7 +243,7 @@ func TestThirtyMegabytesPassAndFarMoreIsRefusedUnread(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer reply.Body.Close()
-	if text := string(must(io.ReadAll(reply.Body))); reply.StatusCode != http.StatusRequestEntityTooLarge || !strings.Contains(text, "128 MB") {
+	if text := string(must(io.ReadAll(reply.Body))); reply.StatusCode != http.StatusRequestEntityTooLarge || !strings.Contains(text, "512 MB") {
 		t.Errorf("status %d: %s", reply.StatusCode, text)
 	}
 }

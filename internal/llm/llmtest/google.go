@@ -1,6 +1,7 @@
 package llmtest
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -10,8 +11,8 @@ import (
 )
 
 var (
-	// googleRoute holds the model and the method, for Gemini and for Claude on Vertex.
-	googleRoute = regexp.MustCompile(`/models/([^/:]+):(\w+)$`)
+	// googleRoute holds the model and the method, for Gemini and for Claude on Vertex. Gemini CLI's sign-in has no model there.
+	googleRoute = regexp.MustCompile(`(?:/models/([^/:]+)|/v1internal):(\w+)$`)
 	// signsCalls matches the models that need their calls' thought signatures back.
 	signsCalls = regexp.MustCompile(`^gemini-([3-9]|\d\d)`)
 )
@@ -22,7 +23,7 @@ func (r *Request) readGoogleRoute(path string) {
 	if match == nil {
 		return
 	}
-	r.Model, r.Stream, r.onGoogle = match[1], strings.HasPrefix(match[2], "stream"), true
+	r.Model, r.Stream, r.onGoogle = cmp.Or(match[1], r.Model), strings.HasPrefix(match[2], "stream"), true
 	root := gjson.ParseBytes(r.Body)
 	r.MaxTokens = max(r.MaxTokens, int(root.Get("generationConfig.maxOutputTokens").Int()))
 	for _, name := range root.Get("tools.#.functionDeclarations.#.name|@flatten").Array() {

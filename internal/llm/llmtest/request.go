@@ -100,7 +100,7 @@ func history(api string, root gjson.Result) []gjson.Result {
 	case llm.Responses:
 		return root.Get("input").Array()
 	case llm.Gemini:
-		return root.Get("contents").Array()
+		return append(root.Get("contents").Array(), root.Get("request.contents").Array()...)
 	}
 	return root.Get("messages").Array()
 }
