@@ -87,7 +87,7 @@ var methods = map[string]method{
 		if p.Messages == nil {
 			return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, "messages is missing: send the whole history")
 		}
-		return s.tasks.Sync(p.TaskID, p.Messages, p.Usage)
+		return s.tasks.Sync(p.TaskID, session.NewResent(p.Messages), p.Usage)
 	}),
 	"task/history": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
 		messages, err := m.History(ctx, p.TaskID)

@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -120,9 +119,10 @@ func (t *task) nearAgentLimit(tokens int) bool {
 
 // PrepareSummaryRequest returns the context for an agent's request for its own summary, which is the history's last message.
 // That is no turn: it is not stored, and the task's model, system prompt and tools stay as they are.
-func (m *Manager) PrepareSummaryRequest(ctx context.Context, taskID string, history []json.RawMessage) (Context, error) {
+func (m *Manager) PrepareSummaryRequest(ctx context.Context, taskID string, history Resent) (Context, error) {
 	return reading(m, taskID, func(t *task) (Context, error) {
-		conversation, request := history[:len(history)-1], history[len(history)-1]
+		last := len(history.raws) - 1
+		conversation, request := history.first(last), history.raws[last]
 		if err := t.sync(conversation, nil); err != nil {
 			return Context{}, err
 		}

@@ -25,7 +25,7 @@ func openWith(t *testing.T, m *Manager, taskID string, model Model, texts ...str
 	}
 	_, err := m.Open(OpenParams{TaskID: taskID, Format: wire.Anthropic, Model: model})
 	if err == nil {
-		_, err = m.Sync(taskID, messages, nil)
+		_, err = m.Sync(taskID, NewResent(messages), nil)
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -1,8 +1,6 @@
 package session
 
 import (
-	"encoding/json"
-
 	"condenser/internal/chat"
 	"condenser/internal/wire"
 )
@@ -29,10 +27,9 @@ func (m *Matcher) Peek(c Conversation) (taskID string, hasPast bool) {
 
 // Lay lays the condensation in force over a history, if the history holds what it covers. It changes nothing.
 // due says that a turn with this history would first be condensed again.
-func (m *Manager) Lay(taskID string, history []json.RawMessage) (laid Context, due bool, err error) {
+func (m *Manager) Lay(taskID string, history Resent) (laid Context, due bool, err error) {
 	laid, err = reading(m, taskID, func(t *task) (Context, error) {
-		in := &incoming{format: t.format(), raws: history, parsed: map[int]*chat.Message{}}
-		path, fresh, err := t.follow(in)
+		path, fresh, err := t.follow(t.incoming(history))
 		if err != nil {
 			return Context{}, err
 		}

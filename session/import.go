@@ -129,7 +129,7 @@ func (m *Manager) importLog(taskID string, log *logs.Log) (Imported, error) {
 	}
 	// Unlike Sync it starts no summary: no agent may ever work in this task.
 	return reading(m, taskID, func(t *task) (Imported, error) {
-		if err := t.durably(func() error { return t.sync(log.Messages, nil) }); err != nil {
+		if err := t.durably(func() error { return t.sync(NewResent(log.Messages), nil) }); err != nil {
 			return Imported{}, err
 		}
 		return Imported{Status: t.status()}, nil

@@ -29,7 +29,7 @@ type Conversation struct {
 	// ID is the client's own name for it, if any. Sub-agents and side requests may share it.
 	ID      string
 	Tools   json.RawMessage
-	History []json.RawMessage
+	History Resent
 	// Aside marks what doesn't look like an agent's turn. It gets a task only once it has a past.
 	Aside bool
 	// Refused marks a request that the provider found too large. It gets a task even if it is no turn.

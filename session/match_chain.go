@@ -127,10 +127,10 @@ type spelling struct {
 	hash   uint64
 }
 
-func (m *fingerprintMemo) chain(format wire.Format, history []json.RawMessage) (chain, error) {
-	links := make(chain, 0, len(history))
-	for i, raw := range history {
-		key := spelling{format, maphash.Bytes(matchSeed, raw)}
+func (m *fingerprintMemo) chain(format wire.Format, history Resent) (chain, error) {
+	links := make(chain, 0, len(history.raws))
+	for i, raw := range history.raws {
+		key := spelling{format, history.sums[i]}
 		next, known := m.get(key)
 		if !known {
 			message, err := format.Parse(raw)
@@ -138,7 +138,7 @@ func (m *fingerprintMemo) chain(format wire.Format, history []json.RawMessage) (
 				return nil, fmt.Errorf("message %d: %w", i+1, err)
 			}
 			next = fingerprintOf(message)
-			if i == len(history)-1 {
+			if i == len(history.raws)-1 {
 				next.asksSummary, next.isLong = asksForSummary(message)
 			}
 			m.put(key, next)

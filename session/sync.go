@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"hash/maphash"
 	"log/slog"
 
 	"condenser/internal/chat"
@@ -15,21 +14,19 @@ import (
 
 const mostSyncBytes = 16 << 20
 
-var spellingSeed = maphash.MakeSeed()
-
 // Sync makes the history the given one. Where it diverges it returns to an earlier branch or starts a new one.
-func (m *Manager) Sync(taskID string, messages []json.RawMessage, usage json.RawMessage) (Status, error) {
+func (m *Manager) Sync(taskID string, history Resent, usage json.RawMessage) (Status, error) {
 	return reading(m, taskID, func(t *task) (Status, error) {
-		if err := t.sync(messages, usage); err != nil {
+		if err := t.sync(history, usage); err != nil {
 			return Status{}, err
 		}
 		return t.statusAfterChange(), nil
 	})
 }
 
-func (t *task) sync(messages []json.RawMessage, usage json.RawMessage) error {
+func (t *task) sync(history Resent, usage json.RawMessage) error {
 	// A first walk parses and counts what is new before the file is locked.
-	incoming := &incoming{format: t.format(), raws: messages, parsed: map[int]*chat.Message{}}
+	incoming := t.incoming(history)
 	_, fresh, err := t.follow(incoming)
 	if err != nil {
 		return err
@@ -40,13 +37,13 @@ func (t *task) sync(messages []json.RawMessage, usage json.RawMessage) error {
 		size += len(message.Raw)
 		if size > mostSyncBytes {
 			size = 0
-			incoming.raws = messages[:len(messages)-len(fresh)+i+1]
+			incoming.Resent = history.first(len(history.raws) - len(fresh) + i + 1)
 			if err := t.adopt(incoming, nil); err != nil {
 				return err
 			}
 		}
 	}
-	incoming.raws = messages
+	incoming.Resent = history
 	return t.adopt(incoming, usage)
 }
 
@@ -103,8 +100,12 @@ func (t *task) adopt(incoming *incoming, usage json.RawMessage) error {
 // incoming is a history that is parsed only where its bytes are new.
 type incoming struct {
 	format wire.Format
-	raws   []json.RawMessage
+	Resent
 	parsed map[int]*chat.Message
+}
+
+func (t *task) incoming(history Resent) *incoming {
+	return &incoming{format: t.format(), Resent: history, parsed: map[int]*chat.Message{}}
 }
 
 func (in *incoming) message(i int) (*chat.Message, error) {
@@ -142,8 +143,8 @@ type step struct {
 func (t *task) follow(in *incoming) (path []step, fresh []*chat.Message, err error) {
 	var children map[int][]int
 	tip := 0
-	for i, raw := range in.raws {
-		sum := maphash.Bytes(spellingSeed, raw)
+	path = make([]step, 0, len(in.sums))
+	for i, sum := range in.sums {
 		if next := len(path); len(fresh) == 0 && next < len(t.branch) && t.tipAt(next) == tip && t.spellings[t.branch[next]] == sum {
 			tip = t.branch[next]
 			path = append(path, step{node: tip, sum: sum})

@@ -70,6 +70,7 @@ type cache struct {
 	// layer belongs to the record layerOf.
 	layer   layer
 	layerOf int
+	builder *builder
 	// latePins words the pins that the layer lacks.
 	latePins string
 	// live holds the context's messages in the client's last spelling; nil is one that it left out.

@@ -34,6 +34,9 @@ func (t *task) shown() condense.Layer {
 // render loads what the context needs, drops what it no longer does, and rebuilds the view.
 func (t *task) render(tx *store.Tx) error {
 	t.loadRecalls(tx)
+	if t.builder == nil || t.layerOf != t.head.Active {
+		t.builder = &builder{Editor: t.format()}
+	}
 	if t.layerOf != t.head.Active {
 		t.layer, t.layerOf = layer{}, t.head.Active
 		if t.head.Active != 0 {
@@ -109,7 +112,7 @@ func (t *task) show(over condense.Layer, key contextKey, length int) *view {
 			stale = append(stale, isStale)
 		}
 	}
-	rest := over.Context(t.format(), kept, func(i int) bool { return stale[i] })
+	rest := over.Context(t.builder, kept, func(i int) bool { return stale[i] })
 	v.instructions = over.Instructions
 	if over.Cut <= v.leading {
 		v.instructions = condense.OpeningInstructions(kept)

@@ -18,10 +18,10 @@ const sniffBytes = 256 << 10
 // count sends up the context that a turn would get. Only if that is not yet made does it take the turn's place.
 func (t *turn) count() (*http.Response, error) {
 	r := t.request
-	taskID, hasPast := t.matcher.Peek(session.Conversation{Format: r.Format, ID: conversationID(t.out.Header), Tools: r.Tools, History: r.History})
+	taskID, hasPast := t.matcher.Peek(session.Conversation{Format: r.Format, ID: conversationID(t.out.Header), Tools: r.Tools, History: t.history})
 	due := hasPast
 	if taskID != "" && !t.observing() {
-		laid, isDue, err := t.tasks.Lay(taskID, r.History)
+		laid, isDue, err := t.tasks.Lay(taskID, t.history)
 		due = isDue
 		if err == nil {
 			t.context = &laid

@@ -71,7 +71,9 @@ func (r *relay) RoundTrip(out *http.Request) (*http.Response, error) {
 	case err != nil:
 		r.notices.tell("The gateway could not read a request, and sent it up as it was: %v.", err)
 		return t.send()
-	case route.Counts:
+	}
+	t.history = session.NewResent(t.request.History)
+	if route.Counts {
 		return t.count()
 	}
 	if err := t.prepare(); err != nil {

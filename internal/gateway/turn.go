@@ -24,6 +24,7 @@ type turn struct {
 	// sent is the body as the client sent it.
 	sent    []byte
 	request *wire.Request
+	history session.Resent
 
 	// taskID is empty for a side request. Context is nil unless the task gave one.
 	taskID  string
@@ -123,7 +124,7 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) (er
 	r := t.request
 	if t.taskID == "" {
 		match, err := t.matcher.Match(session.Conversation{
-			Format: r.Format, ID: conversationID(t.out.Header), Tools: r.Tools, History: r.History,
+			Format: r.Format, ID: conversationID(t.out.Header), Tools: r.Tools, History: t.history,
 			Aside: aside, Refused: t.retries > 0, UserAgent: t.out.UserAgent(), Launched: t.private != nil,
 		})
 		t.taskID, t.summaryRequest = match.TaskID, match.SummaryRequest
@@ -133,7 +134,7 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) (er
 	}
 	defer t.matcher.Lock(t.taskID)()
 	if t.summaryRequest {
-		return t.take(t.tasks.PrepareSummaryRequest(t.out.Context(), t.taskID, r.History))
+		return t.take(t.tasks.PrepareSummaryRequest(t.out.Context(), t.taskID, t.history))
 	}
 	_, err = t.tasks.Open(session.OpenParams{
 		TaskID: t.taskID, Format: r.Format, System: orNull(r.System), Tools: orNull(r.Tools), Source: session.GatewaySource,
@@ -144,7 +145,7 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) (er
 		return err
 	}
 	t.tasks.SetUpstream(t.taskID, endpointOf(r, t.out))
-	if _, err := t.tasks.Sync(t.taskID, r.History, nil); err != nil {
+	if _, err := t.tasks.Sync(t.taskID, t.history, nil); err != nil {
 		return err
 	}
 	return t.take(context())
