@@ -19,6 +19,8 @@ type instruction struct {
 	text   string
 	// opening says that the host gave it, or an earlier version, before the first reply.
 	opening bool
+	// repeats counts the results that had the same text before.
+	repeats int
 	// message is set where it is a system message of its own, which keeps its role. Else it is carried as worded.
 	message *chat.Message
 	worded  string
@@ -51,6 +53,9 @@ func instructionsIn(history []Entry, start int) []instruction {
 				}
 				if before, ok := newest[key]; ok {
 					i.opening = found[before].opening
+					if part.Inline && found[before].text == i.text {
+						i.repeats = found[before].repeats + 1
+					}
 					found[before] = instruction{}
 				}
 				newest[key] = len(found)
@@ -58,7 +63,9 @@ func instructionsIn(history []Entry, start int) []instruction {
 			}
 		}
 	}
-	found = slices.DeleteFunc(found, func(i instruction) bool { return i.text == "" })
+	// What the host says with result after result is about that result, and it will say it again.
+	const fewestOfARefrain = 2
+	found = slices.DeleteFunc(found, func(i instruction) bool { return i.text == "" || i.repeats >= fewestOfARefrain })
 	for n := range found {
 		found[n].size = tokens.Count(found[n].worded) + envelope
 	}

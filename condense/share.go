@@ -41,12 +41,7 @@ func (c condenser) share(want int) (shares, error) {
 	if c.Narrative != "" {
 		want = min(want, c.cutAtOrBefore(c.NarrativeCovers))
 	}
-	// The ledger's core comes first, but leaves the tail an eighth, and what has just arrived up to a half.
-	arrived := chat.Tokens(messagesOf(c.History[c.fresh:]))
-	room := k.limit - k.upTo(k.free()*7/8)
-	if arrived > 0 {
-		room = max(room, min(c.measure(c.lastCut(), nil).size, arrived+usefulResult, k.free()/2))
-	}
+	room := c.tailRoom(k)
 	if kept, ok := c.squeezeSeen(c.reach(agent), room); ok {
 		return c.extended(kept, want, room, k), nil
 	}
@@ -60,6 +55,18 @@ func (c condenser) share(want int) (shares, error) {
 		return s, nil
 	}
 	return c.foldAll(k.limit)
+}
+
+// tailRoom is what the ledger's core leaves the tail. However large that is, the last exchange gets up to an eighth,
+// what has just arrived up to a half, and the recent messages a quarter of all but a small budget.
+func (c condenser) tailRoom(k claim) int {
+	const smallBudget = 4000
+	forLast := k.free() / 8
+	if arrived := chat.Tokens(messagesOf(c.History[c.fresh:])); arrived > 0 {
+		forLast = max(forLast, min(arrived+usefulResult, k.free()/2))
+	}
+	forLast = min(forLast, c.measure(c.lastCut(), nil).size)
+	return max(k.limit-k.core, forLast, (k.free()-smallBudget)/4)
 }
 
 // reach is how far the settings allow shrinking to go.

@@ -18,9 +18,17 @@ type candidate struct {
 	focused bool
 }
 
-func isAny(candidate) bool       { return true }
-func isOwn(c candidate) bool     { return c.Own() }
-func isFocused(c candidate) bool { return c.focused && c.Own() }
+// A nameFilter says whether a name is wanted, given the entry that it would stand with.
+type nameFilter func(name candidate, home *entry) bool
+
+func isAny(candidate, *entry) bool         { return true }
+func isOwn(c candidate, _ *entry) bool     { return c.Own() }
+func isFocused(c candidate, _ *entry) bool { return c.focused && c.Own() }
+
+// isOwnAndAtHome wants no name that would need the line of a command to stand on.
+func isOwnAndAtHome(c candidate, home *entry) bool {
+	return c.Own() && (home.section == changed || home.section == read || home.size > 0)
+}
 
 // A naming is the state of a draft's lists of names.
 type naming struct {
@@ -93,17 +101,18 @@ func (d *draft) home(name *names.Name) *entry {
 }
 
 // listNames lists names beside the file or command that they came from.
-func listNames(wanted func(candidate) bool) purchase {
+func listNames(wanted nameFilter) purchase {
 	// A name that belongs to no file, command or speaker says little, so few of those are listed.
 	const mostHomeless = 24
 	return func(d *draft) iter.Seq[bool] {
 		return func(yield func(bool) bool) {
 			for _, name := range d.naming.ranked {
-				if d.naming.present[name.Text] || name.cost > d.naming.quota || !wanted(name) {
+				if d.naming.present[name.Text] || name.cost > d.naming.quota {
 					continue
 				}
 				home := d.home(name.Name)
-				if home.minor && len(home.names) >= mostHomeless {
+				isCrowded := home.minor && len(home.names) >= mostHomeless
+				if isCrowded || !wanted(name, home) {
 					continue
 				}
 				if !yield(d.list(name, home)) {
