@@ -97,6 +97,31 @@ func TestLaterInstructionsCannotCrowdOutTheConversation(t *testing.T) {
 	})
 }
 
+func TestAReminderInAResultIsMarkedAndARefrainIsNotCarried(t *testing.T) {
+	s := newScript()
+	s.human("Rename the loader.")
+	s.run(readFile("web/index.ts", "export {};\n\n"+reminder("Exported names are frozen.")))
+	for i := range 4 {
+		s.run(readFile(fmt.Sprint("vendor/lib", i, ".js"), "void 0;\n\n"+reminder("Consider whether this file is generated.")))
+	}
+	s.work(60, 300)
+	eachReduction(t, s.request(condense.Layer{}, 3000), 3000, func(t *testing.T, _ condense.Layer, context string) {
+		wantTimes(t, context, 1, "Exported names are frozen.", "came inside a tool's result, m3")
+		wantTimes(t, context, 0, "is generated")
+	})
+}
+
+func TestShrinkingAKeptResultSparesItsInstruction(t *testing.T) {
+	s := newScript()
+	s.human("Rename the loader.")
+	s.work(30, 300)
+	handle := s.run(readFile("web/index.ts", source(1, 9000)+"\n"+handbook(30)))
+	request := s.request(condense.Layer{}, 2000)
+	layer := mustCondense(t, request)
+	wantTimes(t, string(layer.Trims[handle]), 1, "the whole is "+handle)
+	wantTimes(t, plainContext(request, layer), 1, handbook(30))
+}
+
 func TestTheProvidersStateGoesBeforeTheCondensedMessage(t *testing.T) {
 	s := &script{format: wire.Responses}
 	s.human("Deploy it.")

@@ -108,6 +108,15 @@ func TestAnEarlyDecisionOutlastsLaterRoutine(t *testing.T) {
 	wantTimes(t, between(ledgerOf(t, s, 1000), "narrative"), 1, decision)
 }
 
+func TestAModelsNarrativeKeepsRoomBesideLargePastes(t *testing.T) {
+	s := newScript()
+	s.human("Why does this fail?\n" + testOutput(1, 5000))
+	s.work(30, 500)
+	request := s.request(condense.Layer{}, 1500)
+	request.Narrative, request.NarrativeCovers = "The lock file is stale.\n"+strings.Repeat("More was tried. ", 400)+"\nNext: delete it.", len(s.history)
+	wantTimes(t, mustCondense(t, request).Narrative, 1, "The lock file is stale.", "Next: delete it.")
+}
+
 func TestTheProjectsNamesGoBeforeALibrarysAndLocals(t *testing.T) {
 	s := newScript()
 	s.human("Survey the code.")
@@ -126,6 +135,7 @@ func TestEveryListThatIsCutSaysSo(t *testing.T) {
 	for i := range 90 {
 		s.human(fmt.Sprintf("Next comes the view number %d.", i))
 		s.run(readFile(fmt.Sprintf("old/view%d.go", i), "x"), editFile(fmt.Sprintf("new/page%d.go", i), "x"), bash(fmt.Sprint("make target", i), "done"))
+		s.agent("Done.")
 		todos = append(todos, object{"content": fmt.Sprint("Check screen ", i), "status": "pending"})
 	}
 	s.run(call{tool: "TodoWrite", args: object{"todos": todos}, output: "ok"})

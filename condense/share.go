@@ -41,7 +41,7 @@ func (c condenser) share(want int) (shares, error) {
 	if c.Narrative != "" {
 		want = min(want, c.cutAtOrBefore(c.NarrativeCovers))
 	}
-	room := c.tailRoom(k)
+	room := c.tailRoom(want, k)
 	if kept, ok := c.squeezeSeen(c.reach(agent), room); ok {
 		return c.extended(kept, want, room, k), nil
 	}
@@ -59,14 +59,15 @@ func (c condenser) share(want int) (shares, error) {
 
 // tailRoom is what the ledger's core leaves the tail. However large that is, the last exchange gets up to an eighth,
 // what has just arrived up to a half, and the recent messages a quarter of all but a small budget.
-func (c condenser) tailRoom(k claim) int {
+func (c condenser) tailRoom(want int, k claim) int {
 	const smallBudget = 4000
 	forLast := k.free() / 8
 	if arrived := chat.Tokens(messagesOf(c.History[c.fresh:])); arrived > 0 {
 		forLast = max(forLast, min(arrived+usefulResult, k.free()/2))
 	}
 	forLast = min(forLast, c.measure(c.lastCut(), nil).size)
-	return max(k.limit-k.core, forLast, (k.free()-smallBudget)/4)
+	forRecent := min((k.free()-smallBudget)/4, c.measure(want, nil).size)
+	return max(k.limit-k.core, forLast, forRecent)
 }
 
 // reach is how far the settings allow shrinking to go.

@@ -149,7 +149,8 @@ func (t *task) startJobFor(o order, builtin *plan) error {
 		// The history grows while the model writes, and the cut with it.
 		length = max(length, beforeReply)
 	}
-	return t.startJob(length, t.unscale(o.target-t.estimate(t.view.fixed)), o.focus, manual)
+	budget := t.unscale(o.target - t.estimate(t.view.fixed))
+	return t.startJob(length, budget-builtin.layer.Instructions, o.focus, manual)
 }
 
 // awaitSummary waits for a model for waitSeconds, or when asked by hand for as long as it may take.

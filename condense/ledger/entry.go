@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"condenser/condense/excerpt"
-	"condenser/internal/chat"
 	"condenser/internal/tokens"
 )
 
@@ -96,8 +95,8 @@ const (
 // write words an entry at a size.
 func (d *draft) write(e *entry, size int) string {
 	switch e.section {
-	case rules, summary:
-		return "[" + e.handle + "] " + excerpt.Escape(trimDocument(e, size))
+	case rules:
+		return "[" + e.handle + "] " + excerpt.Escape(trimTurn(e.text, size))
 	case notices:
 		return "- " + e.handle + " " + excerpt.Line(e.text, max(size, tokens.Count(e.key)+2))
 	case read, changed:
@@ -119,10 +118,7 @@ func (d *draft) write(e *entry, size int) string {
 	case todos:
 		return "- " + excerpt.Line(e.text, max(size, short))
 	case narrative:
-		if e.handle == "" {
-			return excerpt.Clip(e.text, size)
-		}
-		return "[" + e.handle + "] " + excerpt.Escape(trimProse(e.text, size))
+		return trimProse(e.text, size) // a model's; the agent's own words are quoted by highlights
 	}
 	return d.writeTurn(e, size)
 }
@@ -134,22 +130,11 @@ func times(count int) string {
 	return fmt.Sprintf(", %d times", count)
 }
 
-func trimDocument(e *entry, size int) string {
-	if e.section == rules {
-		return trimTurn(e.text, size)
-	}
-	text := e.text
-	if strings.HasPrefix(text, chat.CondensedTag) {
-		// One of ours came back as a message. Its frame would only nest.
-		text = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(text, chat.CondensedTag), closingTag))
-	}
-	return trimProse(text, size)
-}
-
 // trimProse keeps the start, which says what happened, and the end, which says what comes next.
 func trimProse(text string, size int) string {
 	switch {
 	case excerpt.Fits(text, size):
+		return text
 	case size < medium:
 		text = excerpt.Clip(text, size)
 	default:

@@ -40,9 +40,10 @@ const (
 	// A text opens with its verdict, and an answer closes with an offer or a question, which a "yes" may take up.
 	openingWeight = 1.5
 	closingWeight = 1.4
-	// Code and tables are dense, but say little without what surrounds them. A reason is what code can't show later.
+	// Code, tables and tags are dense, but say little without what surrounds them. A reason is what code can't show later.
 	codeWeight   = 0.5
 	tableWeight  = 0.75
+	tagWeight    = 0.1
 	reasonWeight = 1.3
 	// The last words say where the work stands. This much is added for them, and fades with each entry before.
 	latestBonus = 1.5
@@ -119,6 +120,8 @@ func placeWeight(e *entry, pieces []piece, place int) float64 {
 	switch {
 	case pieces[place].fenced:
 		return codeWeight
+	case e.text[pieces[place].start] == '<':
+		return tagWeight
 	case e.text[pieces[place].start] == '|':
 		return tableWeight
 	case place == 0:

@@ -167,7 +167,7 @@ func (d *draft) notePresent(text string) {
 func labelCost(e *entry) int { return tokens.Count(namesLabel(e)) }
 
 func namesLabel(e *entry) string {
-	if e.section == commands {
+	if e.section == commands || e.section == effects {
 		return "; names:"
 	}
 	return ":"

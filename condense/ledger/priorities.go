@@ -23,6 +23,7 @@ var core = []tier{
 		{grow(turns, brief), 8, at(1200)},
 		{prose(turnsWithRules, medium), 2, at(300)},
 		{grow(filesChanged, brief), 4, at(600)},
+		{grow(modelNarrative, medium), 2, unlimited},
 		{grow(openTodos, short), 2, at(600)},
 		{grow(hostFeedback, brief), 1, at(150)},
 		{grow(workingState, short), 2, at(300)},
@@ -33,6 +34,7 @@ var core = []tier{
 		{prose(turns, upTo(ample)...), 6, at(1000)},
 		{grow(openTodos, short), 4, at(4000)},
 		{grow(livePlans, upTo(ample)...), 6, at(1000)},
+		{grow(modelNarrative, upTo(long)...), 3, unlimited},
 		{grow(workingState, short), 2, at(600)},
 		{grow(stoppedCalls, short), 2, at(200)},
 		{grow(allEffects, short), 2, at(200)},
@@ -42,8 +44,8 @@ var core = []tier{
 		{grow(focused(allCommands), medium), 2, at(1000)},
 		{listNames(isFocused), 2, at(500)},
 	},
-	{ // A model's account of the rest.
-		{modelNarrative, 1, unlimited},
+	{ // The rest of a model's narrative.
+		{grow(modelNarrative, upTo(whole)...), 1, unlimited},
 	},
 	{ // What happened, and the rest of the human's words.
 		{introduction(fullIntro), 1, unlimited},
@@ -69,6 +71,7 @@ var core = []tier{
 	},
 	{ // A first helping of the detail.
 		{grow(allTodos, short), 1, at(600)},
+		{grow(filesChanged, short), 1, at(200)},
 		{listNames(isOwn), 1, at(300)},
 		{listNames(isAny), 1, at(400)},
 	},

@@ -40,6 +40,8 @@ func top(count int, s selection) selection {
 
 func focused(s selection) selection { return s.where(func(e *entry) bool { return e.focused }) }
 
+func modelNarrative(d *draft) []*entry { return d.account }
+
 // lastCommands say what the agent was in the middle of, whatever they ran.
 func lastCommands(d *draft) []*entry {
 	const count = 3

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"slices"
 
-	"condenser/condense/excerpt"
 	"condenser/internal/tokens"
 )
 
@@ -109,7 +108,8 @@ func (d *draft) resize(e *entry, size int) bool {
 		return false
 	}
 	e.size = size
-	if isQuoted := e.section == earlierRequests || e.section == liveRequest; isQuoted && size >= len(e.text) {
+	isQuoted := e.section == earlierRequests || e.section == liveRequest || e.section == narrative
+	if isQuoted && size >= len(e.text) {
 		e.size = whole // spares writing it again at each larger size
 	}
 	return true
@@ -143,22 +143,4 @@ func (d *draft) pay(in section, cost int) bool {
 	}
 	d.opened[in], d.left = true, d.left-cost
 	return true
-}
-
-// modelNarrative shows the narrative that was handed in: whole, or else its start and its end.
-func modelNarrative(d *draft) iter.Seq[bool] {
-	return func(yield func(bool) bool) {
-		for _, e := range d.account {
-			fitted := excerpt.Fits(e.text, d.left) && d.show(e, e.text)
-			for size := d.left - short; e.shown == "" && size > 0; size -= max(short, size/16) {
-				d.show(e, trimProse(e.text, size))
-			}
-			if e.shown != "" {
-				e.size = whole
-			}
-			if !yield(fitted) {
-				return
-			}
-		}
-	}
 }
