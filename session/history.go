@@ -80,7 +80,7 @@ func (t *task) extend(tx *store.Tx, messages []*chat.Message) error {
 		t.live[number], t.spellings[number] = message, maphash.Bytes(spellingSeed, message.Raw)
 		t.moveTo(number)
 		if t.head.Summary.Title == "" {
-			t.head.Summary.Title = excerpt(condense.Redact(message.Said(chat.Human)), titleLength)
+			t.head.Summary.Title = excerpt(condense.Redact(message.Typed()), titleLength)
 		}
 		if err := tx.Put(store.Originals, number, message.Raw); err != nil {
 			return err

@@ -20,7 +20,7 @@ func (r *Record) addCall(at int, x *exchange) {
 		base.at, base.outcome, output = x.resultAt, &outcome, outcome.Output
 	}
 	worked := x.result != nil && !base.failed()
-	r.working = !act.Purpose.Speaks()
+	r.working = !act.Purpose.Speaks() && x.call.Author == chat.Model
 	if act.KeepsTodos && !base.failed() {
 		r.plans = append(r.plans, planCall{x.call, output, at})
 	}
@@ -69,27 +69,48 @@ func (r *Record) addFiles(base fact, act action.Action) {
 		f := base
 		f.section, f.key, f.handle = changed, excerpt.Redact(change.Path), r.history[f.from].Handle
 		f.text, f.deleted = clean(change.Added), change.Deleted
-		f.outcome = outcomeForFile(base.outcome, act)
+		f.outcome = outcomeForFile(base.outcome, act, f.key)
 		r.add(f, f.key+"\n"+clean(change.Text), names.Written)
 		r.edits++
+		r.changedFiles[path.Clean(f.key)] = true
+	}
+	if act.Purpose == chat.Shell && base.outcome != nil && !base.failed() {
+		r.addRemovals(base, act)
 	}
 	for _, file := range act.Reads {
 		f := base
 		f.section, f.key = read, excerpt.Redact(file)
-		f.outcome = outcomeForFile(base.outcome, act)
+		f.outcome = outcomeForFile(base.outcome, act, f.key)
 		r.add(f, f.key, names.Called)
 	}
 }
 
+// addRemovals notes the files that the agent had changed, and that a command deleted or moved away.
+func (r *Record) addRemovals(base fact, act action.Action) {
+	for _, file := range action.Removes(act.Subject) {
+		for _, key := range []string{path.Clean(file), path.Join(act.Folder, file)} {
+			if r.changedFiles[key] {
+				f := base
+				f.section, f.key, f.handle, f.deleted = changed, key, r.history[f.from].Handle, true
+				f.outcome = outcomeForFile(base.outcome, act, file)
+				r.add(f, "", names.Written)
+				break
+			}
+		}
+	}
+}
+
 // outcomeForFile is how a call ended for one of its files. A command line's exit status is its last command's.
-func outcomeForFile(outcome *chat.Outcome, act action.Action) *chat.Outcome {
+func outcomeForFile(outcome *chat.Outcome, act action.Action, file string) *chat.Outcome {
 	if outcome == nil || act.Purpose != chat.Shell || outcome.Ending == chat.Refused {
 		return outcome
 	}
 	if outcome.Ending == chat.Failed && action.IsSingle(act.Subject) && !strings.Contains(act.Subject, ">") {
 		return outcome
 	}
-	if outcome.Ending.WentWrong() || outcome.Ending == chat.Running {
+	_, afterName, _ := strings.Cut(outcome.Output[:min(len(outcome.Output), 2000)], file)
+	isComplainedOf := strings.HasPrefix(afterName, ": ") && excerpt.IsError(firstLine(afterName))
+	if outcome.Ending.WentWrong() || outcome.Ending == chat.Running || isComplainedOf {
 		return &chat.Outcome{}
 	}
 	return &chat.Outcome{Ending: chat.Succeeded}
@@ -97,28 +118,36 @@ func outcomeForFile(outcome *chat.Outcome, act action.Action) *chat.Outcome {
 
 func (r *Record) addCommand(f fact, act action.Action) {
 	f.section, f.text = commands, clean(act.Subject)
+	f.key, f.report = f.text, act.Purpose == chat.Delegating
 	isShell := act.Purpose == chat.Shell
-	if job, ok := r.attendedJob(act); ok {
-		f.text, f.resumed, f.report = job.text, true, job.report
+	switch job, attends := r.attendedJob(act); {
+	case attends:
+		f.resume(job)
 		isShell = !job.report
-	}
-	f.report = f.report || act.Purpose == chat.Delegating
-	if isShell {
+	case isShell:
 		f.programs = action.Programs(f.text)
-		f.weighStatus()
-	} else if act.Purpose == chat.Acting {
+	case act.Purpose == chat.Acting:
 		f.programs = []string{f.text}
 	}
-	r.trackState(f, act)
-	f.report = f.report && f.ended() != chat.Running && !act.Stops
-	f.key = f.text
-	lasts := act.Purpose == chat.Acting || (isShell && action.HasLastingEffect(f.text))
-	isDone := f.outcome != nil && !f.troubled() && f.ended() != chat.Running
-	if lasts && isDone && !(f.resumed && act.Stops) {
+	if isShell {
+		f.weighStatus()
+	}
+	f.lasts = act.Purpose == chat.Acting || (isShell && action.HasLastingEffect(f.text))
+	if f.lasts && !f.resumed && !f.troubled() {
 		// Doing it again is another effect, so each run has an entry.
 		f.section, f.key = effects, r.history[f.from].Handle+f.text
 	}
+	if f.resumed && act.Stops && f.outcome != nil && !f.failed() {
+		f.outcome.Ending, f.outcome.Reason = chat.Interrupted, "the agent stopped it"
+		f.programs = nil
+	}
+	r.trackState(f, act)
 	r.add(f, clean(act.Words), names.Called)
+}
+
+// resume makes a fact a later look at the call that started a job.
+func (f *fact) resume(job fact) {
+	f.section, f.key, f.text, f.programs, f.report, f.resumed = job.section, job.key, job.text, job.programs, job.report, true
 }
 
 // weighStatus finds the line that says what went wrong with a command, and doubts a status that a pipe may have made.
@@ -174,6 +203,8 @@ func (f *fact) verdict() string {
 		return "failed"
 	case f.fault != "":
 		return "printed errors"
+	case f.report && f.outcome.Output != "":
+		return "reported"
 	case ending == chat.Succeeded:
 		return "ok"
 	}

@@ -47,7 +47,7 @@ var wrappings = [sections]wrapping{
 	commands:        {open: "Commands, and how they ended:"},
 	changed:         {open: "Files changed, and names in them:"},
 	mentions:        {open: "Names met elsewhere:"},
-	effects:         {open: "Calls with a lasting effect, which were made already:"},
+	effects:         {open: "Calls with a lasting effect, and how they ended:"},
 	stopped:         {open: "Calls that were refused or interrupted, and not made since:"},
 	state:           {open: "Working state:"},
 	plans:           noted(excerpt.TagPlan, "plans and skills that the agent took up; some of the work may be done"),
@@ -196,7 +196,11 @@ func (d *draft) writeCommand(e *entry, size int) string {
 		line += ": " + excerpt.Line(e.outcome.Reason, size)
 	case e.failed() || len(e.programs) > 0 || size >= medium:
 		output := e.outcome.Output
-		line += ": " + excerpt.Line(d.paths.shorten(cmp.Or(e.fault, output[strings.LastIndexByte(output, '\n')+1:])), size)
+		telling := output[strings.LastIndexByte(output, '\n')+1:]
+		if e.failed() && len(telling) < short {
+			telling = output // a list of choices, or a prompt, ends many a complaint
+		}
+		line += ": " + excerpt.Line(d.paths.shorten(cmp.Or(e.fault, telling)), size)
 	}
 	return line
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type exchange struct {
 	action   action.Action
 	result   *chat.Part
 	resultAt int
+	// orphan says that the call is not in the history.
+	orphan bool
 	// quoted is the human's words that came inside the result.
 	quoted string
 }
@@ -40,7 +43,7 @@ func pair(history []Message) map[place]*exchange {
 			case part.Kind == chat.Result:
 				x = waiting[part.ID]
 				if part.Inline {
-					x = answeredInline(latest, part)
+					x = cmp.Or(answeredInline(latest, part), namedBy(part))
 				}
 				if x != nil {
 					x.result, x.resultAt = &message.Parts[i], at
@@ -70,6 +73,15 @@ func answeredInline(calls []*exchange, result chat.Part) *exchange {
 		}
 	}
 	return nil
+}
+
+// namedBy stands in for the call of a result that names its tool, where a summary has replaced the call.
+func namedBy(result chat.Part) *exchange {
+	if result.Tool == "" {
+		return nil
+	}
+	call := chat.Part{Kind: chat.Call, Tool: result.Tool, Args: "{}", Interpreter: result.Interpreter}
+	return &exchange{call: call, action: action.Of(call), orphan: true}
 }
 
 // A belief is what to make of words that a result ascribes to the human.

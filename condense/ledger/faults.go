@@ -8,16 +8,21 @@ import (
 	"condenser/internal/chat"
 )
 
+// staleFault is the age, in calls, from which later edits have probably mended an error.
+const staleFault = 40
+
 // gatherFaults finds the calls that failed or were stopped, and were not made again.
 func (d *draft) gatherFaults() {
 	// retried holds the work that ran later, and listed the calls that were stopped later.
 	retried, listed := map[string]bool{}, map[string]bool{}
+	editedSince := false
 	for _, f := range slices.Backward(d.facts) {
 		work := f.programs
 		switch f.section {
 		case changed:
 			f.text = "edit " + f.key
 			work = []string{f.text}
+			editedSince = editedSince || !f.failed()
 		case read:
 			f.text = "read " + f.key
 		case commands, effects:
@@ -30,13 +35,18 @@ func (d *draft) gatherFaults() {
 		isStopped := f.ended() == chat.Refused || f.ended() == chat.Interrupted
 		// Which command of a chain failed is unknown, and a false alarm misleads more than a missing one.
 		isOpen := !retried[f.text] && !slices.ContainsFunc(work, func(program string) bool { return retried[program] })
+		if d.clock-f.clock > staleFault && (f.outcome.Output == "" || (editedSince && !f.lasts)) {
+			isOpen = false
+		}
+		isOpen = isOpen && len(work) > 0
+		isRefused := f.ended() == chat.Refused && !retried[f.text]
 		f.handle = d.history[f.at].Handle
 		switch {
 		case f.at >= d.Cut:
-		case f.ended() == chat.Refused && !retried[f.text] && !listed[f.text], isStopped && isOpen && len(work) > 0 && !listed[f.text]:
+		case isStopped && (isRefused || isOpen) && !listed[f.text]:
 			f.section = stopped
 			d.entries[stopped] = append(d.entries[stopped], &entry{fact: f})
-		case !isStopped && isOpen && len(work) > 0 && f.troubled():
+		case !isStopped && isOpen && f.troubled():
 			f.section = faults
 			d.entries[faults] = append(d.entries[faults], &entry{fact: f})
 		}

@@ -38,6 +38,8 @@ type fact struct {
 	fault    string
 	// resumed marks a later look at a running command, and report the answer of another agent.
 	deleted, resumed, report bool
+	// lasts marks a call with an effect beyond the files.
+	lasts bool
 	// final marks words with which the agent ended its turn.
 	final bool
 	// minor marks what is shown only with room to spare: a slash command, a todo that is done,
@@ -68,13 +70,15 @@ type Record struct {
 	turns []int
 	// standing holds the working state at the end of the history, by what each fact is about.
 	standing map[string]fact
+	// changedFiles holds the paths of the edits so far, as they were spelt.
+	changedFiles map[string]bool
 
 	dialogue
 }
 
 // Read takes the facts from a history whose first start messages are never folded.
 func Read(history []Message, start int) *Record {
-	r := &Record{history: history, start: start, standing: map[string]fact{}}
+	r := &Record{history: history, start: start, standing: map[string]fact{}, changedFiles: map[string]bool{}}
 	exchanges := pair(history)
 	for at := start; at < len(history); at++ {
 		if history[at].Role == chat.Assistant {
@@ -96,9 +100,10 @@ func (r *Record) addPart(at int, part chat.Part, x *exchange) {
 	switch {
 	case part.Kind == chat.Call:
 		r.addCall(at, x)
-	case part.Kind == chat.Result && x == nil:
-		r.addMention(at, "a tool's output", clean(part.Text), names.Printed)
 	case part.Kind == chat.Result:
+		if x == nil || x.orphan {
+			r.addMention(at, "a tool's output", clean(part.Text), names.Printed)
+		}
 		r.addAnswers(at, x)
 	case part.Kind == chat.Text && part.Author == chat.Human:
 		r.addHumanText(at, part, x)

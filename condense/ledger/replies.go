@@ -87,7 +87,7 @@ func isQuestion(text string) bool {
 
 // closingQuestion returns the last question of the agent's words and the little that follows it, if it stands near their end.
 func closingQuestion(said string) string {
-	const reach, lead, follow = 1500, 160, 120
+	const reach, lead, follow = 1500, 240, 120
 	near := max(0, len(said)-reach)
 	mark := lastQuestionMark(said[near:])
 	if mark < 0 {
@@ -102,7 +102,7 @@ func closingQuestion(said string) string {
 	for mark-start > lead {
 		stop := strings.Index(said[start:mark], ". ")
 		if stop < 0 {
-			break
+			return "" // a mark deep in a long sentence is of something quoted
 		}
 		start += stop + len(". ")
 	}

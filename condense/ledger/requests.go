@@ -165,12 +165,12 @@ func (r *Record) placeTurn(f fact) {
 	}
 	question := closingQuestion(said)
 	t.prompt = strings.TrimSpace(chosenOption(said, f.text) + " " + question)
-	t.leans = t.prompt != "" && isShort(f.text)
+	t.leans = t.prompt != "" && (isShort(f.text) || agreesFirst(f.text)) && !isQuestion(f.text)
 	switch {
 	case before == nil:
 	case r.unanswered, r.working:
 		t.kind = addition
-	case isAssent(f.text), t.leans && (picksFrom(t.prompt, f.text) || r.clock == before.clock):
+	case isAssent(f.text), t.leans && isShort(f.text) && (picksFrom(t.prompt, f.text) || r.clock == before.clock):
 		// A question that the agent put before it did anything can only be about the request.
 		t.kind = reply
 		if t.prompt == "" && said != "" && !saysGoOn(f.text) {

@@ -43,7 +43,7 @@ func (r *Record) trackState(f fact, act action.Action) {
 	case act.Folder != "" && !f.failed():
 		r.stand(aboutFolder, "The last command that named a folder ran in", fact{from: f.from, at: f.at, text: clean(act.Folder)})
 	}
-	ends := f.outcome.Exit != "" || (act.Stops && !f.failed()) || (f.ended() == chat.Succeeded && act.Purpose != chat.Acting)
+	ends := f.outcome.Exit != "" || (act.Stops && f.ended() != chat.Failed) || (f.ended() == chat.Succeeded && act.Purpose != chat.Acting)
 	for _, id := range act.Jobs {
 		// A wait for several jobs names those that have ended.
 		if ends && (len(act.Jobs) == 1 || act.Stops || strings.Contains(f.outcome.Output, id)) {
@@ -65,13 +65,21 @@ func (r *Record) attendedJob(act action.Action) (fact, bool) {
 	if len(act.Jobs) != 1 {
 		return fact{}, false
 	}
-	job, ok := r.standing[aboutJob+act.Jobs[0]]
-	return job, ok
+	return r.job(act.Jobs[0])
+}
+
+// job returns the call that started a job which still runs.
+func (r *Record) job(id string) (fact, bool) {
+	standing, ok := r.standing[aboutJob+id]
+	if !ok {
+		return fact{}, false
+	}
+	return r.facts[standing.order], true
 }
 
 // addJobReport notes the host's news of a job.
 func (r *Record) addJobReport(f fact, notice chat.Notice) {
-	job, known := r.standing[aboutJob+notice.Job]
+	job, known := r.job(notice.Job)
 	outcome := notice.Outcome
 	outcome.Output = clean(outcome.Output)
 	if outcome.Ending != chat.Running {
@@ -85,7 +93,7 @@ func (r *Record) addJobReport(f fact, notice chat.Notice) {
 	f.section, f.outcome, f.report = commands, &outcome, outcome.Output != ""
 	outcome.Output = cmp.Or(outcome.Output, f.text)
 	if known {
-		f.text, f.key, f.programs, f.resumed = job.text, job.text, job.programs, true
+		f.resume(job)
 	}
 	if len(f.programs) > 0 {
 		f.weighStatus()
@@ -119,7 +127,10 @@ func (d *draft) writeState(e *entry, size int) string {
 // writeEffect words a call that must not be made twice, with what it made.
 func (d *draft) writeEffect(e *entry, size int) string {
 	line := "- " + d.call(e, size) + " → " + e.verdict()
-	if receipt := receiptIn(e.outcome.Output); receipt != "" {
+	if e.outcome == nil {
+		return line
+	}
+	if receipt := cmp.Or(e.fault, receiptIn(e.outcome.Output)); receipt != "" {
 		line += ": " + excerpt.Line(receipt, max(2*short, size))
 	}
 	return line
@@ -157,10 +168,12 @@ func receiptIn(output string) string {
 	if len(output) <= shortRecord {
 		return output
 	}
-	for line := range strings.Lines(output[max(0, len(output)-reach):]) {
-		if receiptMark.MatchString(line) {
-			return strings.ToValidUTF8(line, "")
-		}
+	lines := strings.Split(strings.ToValidUTF8(output[max(0, len(output)-reach):], ""), "\n")
+	if last := lines[len(lines)-1]; strings.HasPrefix(last, "http") {
+		return last
+	}
+	if at := slices.IndexFunc(lines, receiptMark.MatchString); at >= 0 {
+		return lines[at]
 	}
 	return firstLine(output)
 }

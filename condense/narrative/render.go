@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"condenser/condense"
-	"condenser/condense/action"
 	"condenser/condense/ledger"
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
@@ -27,7 +26,7 @@ const (
 // Render writes messages out as text. With compress, long output is shrunk and what repeats is not quoted again.
 // What the human and the agent said is always whole.
 func Render(messages []condense.Entry, compress bool) Transcript {
-	r := renderer{compress: compress, calls: map[string]string{}, seen: map[string]string{}, hostLines: map[string]bool{}, delegated: map[string]bool{}}
+	r := renderer{compress: compress, calls: map[string]string{}, seen: map[string]string{}, hostLines: map[string]bool{}, telling: map[string]bool{}}
 	history := make([]ledger.Message, len(messages))
 	for at, message := range messages {
 		history[at] = ledger.Message(message)
@@ -48,15 +47,16 @@ type renderer struct {
 	// calls and seen give the handle of each call's id, and of each bulky text.
 	calls, seen map[string]string
 	hostLines   map[string]bool
-	// delegated holds the ids of the calls that set another agent to work.
-	delegated map[string]bool
+	// telling holds the ids of the calls that return another agent's report or the human's answer.
+	telling map[string]bool
 }
 
 func (r *renderer) add(handle string, part chat.Part, newest bool) {
 	from, text, budget := describe(part)
 	if part.Kind == chat.Call {
-		r.delegated[part.ID] = action.Of(part).Purpose == chat.Delegating
-	} else if part.Kind == chat.Result && (newest || r.delegated[part.ID]) {
+		purpose := part.Action().Purpose
+		r.telling[part.ID] = purpose == chat.Delegating || purpose == chat.Asking
+	} else if part.Kind == chat.Result && (newest || r.telling[part.ID]) {
 		budget *= tellingFactor
 	}
 	// Redacting comes first: a key that has been cut in two is no longer recognised.

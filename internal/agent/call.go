@@ -128,7 +128,7 @@ func purposeOf(tool string, name []string, args gjson.Result, hasPath bool) chat
 		return chat.Loading
 	case command.Exists():
 		return chat.Shell
-	case args.Get("todos").Exists(), named("todo", "todos") && !looks && !named("mcp"):
+	case args.Get("todos").Exists(), named("todo", "todos") && first(args, todoArguments).IsArray(), writesTodoTable(args):
 		return chat.Planning
 	case asksHuman && (hasQuestion || named("ask", "input")):
 		return chat.Asking

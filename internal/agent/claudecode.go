@@ -7,6 +7,9 @@ var claudeCode = Profile{
 	Version:   "2.1.358, and logs from 2.0 on",
 	IDHeaders: []string{"X-Claude-Code-Agent-Id", "X-Claude-Code-Session-Id"},
 	RuleFiles: []string{"CLAUDE.md", "CLAUDE.local.md"},
+	Logs: Logs{Folders: []LogFolder{
+		{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", Patterns: []string{"projects/*/*.jsonl"}},
+	}},
 	Tools: map[chat.Purpose][]string{
 		chat.Reading:    {"read", "notebookread"},
 		chat.Editing:    {"edit", "write", "multiedit", "notebookedit"},

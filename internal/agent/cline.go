@@ -8,6 +8,13 @@ var cline = Profile{
 	Version:   "3.0.76 (the command line), and the extension's source at 008b035a",
 	IDHeaders: []string{"X-Task-Id"},
 	RuleFiles: []string{".clinerules", ".cursorrules"},
+	Logs: Logs{
+		Folders: []LogFolder{
+			{Variable: "CLINE_DATA_DIR", Patterns: []string{TaskHistories, "sessions/*/*.messages.json"}},
+			{Variable: "CLINE_DIR", Usual: ".cline", Patterns: []string{"data/" + TaskHistories, "data/sessions/*/*.messages.json"}, Overridden: "CLINE_DATA_DIR"},
+		},
+		Extensions: map[string]string{"saoudrizwan.claude-dev": "Cline"},
+	},
 	Tools: map[chat.Purpose][]string{
 		chat.Reading:    {"read_files"},
 		chat.Editing:    {"replace_in_file", "editor"},

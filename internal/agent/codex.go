@@ -8,6 +8,9 @@ var codex = Profile{
 	// Sub-agents share a session, but not a thread.
 	IDHeaders: []string{"Thread-Id"},
 	RuleFiles: []string{"AGENTS.md", "AGENTS.override.md"},
+	Logs: Logs{Folders: []LogFolder{
+		{Variable: "CODEX_HOME", Usual: ".codex", Patterns: []string{"sessions/*/*/*/rollout-*.jsonl", "archived_sessions/rollout-*.jsonl"}},
+	}},
 	Tools: map[chat.Purpose][]string{
 		chat.Reading:    {"view_image"},
 		chat.Editing:    {"apply_patch"},

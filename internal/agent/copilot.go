@@ -6,8 +6,11 @@ var copilot = Profile{
 	Name:      "Copilot CLI",
 	Version:   "a log of June 2026",
 	RuleFiles: []string{"copilot-instructions.md"},
-	Tools:     map[chat.Purpose][]string{chat.Reading: {"view"}, chat.Editing: {"create"}},
-	Tags:      map[string]Meaning{"current_datetime": passing, "system_reminder": byContent, "sql_tables": passing},
+	Logs: Logs{Folders: []LogFolder{
+		{Variable: "COPILOT_HOME", Usual: ".copilot", Patterns: []string{"session-state/*/events.jsonl"}},
+	}},
+	Tools: map[chat.Purpose][]string{chat.Reading: {"view"}, chat.Editing: {"create"}},
+	Tags:  map[string]Meaning{"current_datetime": passing, "system_reminder": byContent, "sql_tables": passing},
 	Results: Results{
 		Trailers:  []string{`<shellId: [^\n]*>`},
 		ExitCodes: []string{`^<shellId: \S+ completed with exit code `},

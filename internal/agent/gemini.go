@@ -6,6 +6,9 @@ var geminiCLI = Profile{
 	Name:      "Gemini CLI",
 	Version:   "0.72.0",
 	RuleFiles: []string{"GEMINI.md"},
+	Logs: Logs{Folders: []LogFolder{
+		{Variable: "GEMINI_CLI_HOME", Usual: ".", Patterns: []string{".gemini/tmp/*/chats/session-*.json*"}},
+	}},
 	Tools: map[chat.Purpose][]string{
 		chat.Reading:   {"read_many_files"},
 		chat.Editing:   {"replace", "write_file"},

@@ -190,10 +190,15 @@ func (r *reading) ending() chat.Ending {
 	start := head(r.text, reportReach)
 	// A command that has an exit code ran, and a long output is no report of the host's.
 	mayBeReport := r.Exit == "" && (r.flagged || !r.returnsData() || len(r.text) <= longestRefusal)
+	interrupted, refused := "", ""
+	if mayBeReport {
+		interrupted, refused = interruption().FindString(start), refusal().FindString(start)
+	}
 	switch {
-	case mayBeReport && interruption().MatchString(start):
+	// Where both match, the longer wording is the more exact.
+	case len(interrupted) > len(refused):
 		return chat.Interrupted
-	case mayBeReport && refusal().MatchString(start):
+	case refused != "":
 		return chat.Refused
 	case r.of.Purpose == chat.Shell && stopped().MatchString(tail(r.text, reportReach/2)):
 		r.Reason = stopped().FindString(tail(r.text, reportReach/2))
@@ -222,14 +227,19 @@ func (r *reading) leftRunning() bool {
 		r.Job = job
 		return true
 	}
-	start := head(r.text, reportReach)
-	saysSo := stillRuns().MatchString(start) || stillRuns().MatchString(r.text[strings.LastIndexByte(r.text, '\n')+1:])
+	const longestReport = 1500
+	isReport := len(r.text) <= longestReport || r.of.Background || slices.Contains(framedTools, r.of.Tool)
+	if !isReport {
+		return false
+	}
+	start, lastLine := head(r.text, reportReach), r.text[strings.LastIndexByte(r.text, '\n')+1:]
+	saysSo := stillRuns().MatchString(start) || stillRuns().MatchString(head(lastLine, reportReach))
 	if !r.of.Background && !saysSo {
 		return false
 	}
 	r.Job = cmp.Or(r.Job, idIn(start), idIn(tail(r.text, reportReach)))
-	// A sub-agent that has reported is done, whatever the call asked for.
-	return saysSo || r.Job != "" || r.of.Purpose == chat.Shell
+	// Without an id the words may be the output's own, and a sub-agent may have reported already.
+	return r.Job != "" || (r.of.Purpose == chat.Shell && (r.of.Background || slices.Contains(framedTools, r.of.Tool)))
 }
 
 func editEnding(output string) chat.Ending {

@@ -26,6 +26,10 @@ func TestTodoListsOfAnyAgent(t *testing.T) {
 	for _, calls := range [][][2]string{
 		{{"TodoWrite", `{"todos":[{"content":"a","status":"completed"},{"content":"b","status":"in_progress"}]}`}},
 		{{"update_plan", `{"plan":[{"step":"a","status":"completed"},{"step":"b","status":"in_progress"}]}`}},
+		{
+			{"sql", `{"description":"Plan","query":"INSERT INTO todos (id, title) VALUES ('x', 'a'), ('y', 'b'), ('z', 'c; (d)')"}`},
+			{"sql", `{"description":"Go","query":"UPDATE todos SET status = 'done' WHERE id = 'x'; UPDATE todos SET status='in_progress' WHERE id IN ('y'); DELETE FROM todos WHERE id = 'z';"}`},
+		},
 		{{"update_todo_list", `{"todos":"[x] a\n[-] b"}`}},
 		{{"read_file", `{"path":"x","task_progress":"- [x] a\n- [-] b"}`}},
 		{

@@ -1,8 +1,12 @@
 package agent
 
 var pi = Profile{
-	Name:     "pi",
-	Version:  "0.73.1",
+	Name:    "pi",
+	Version: "0.73.1",
+	Logs: Logs{Folders: []LogFolder{
+		{Variable: "PI_CODING_AGENT_DIR", Usual: ".pi/agent", Patterns: []string{"sessions/*/*.jsonl"}},
+		{Variable: "PI_CODING_AGENT_SESSION_DIR", Patterns: []string{"*.jsonl"}},
+	}},
 	Openings: map[string]Meaning{"The conversation history before this point was compacted": summary},
 	Results: Results{
 		Trailers:      []string{`\(?Command exited with code -?\d+\)?`},

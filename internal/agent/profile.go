@@ -22,6 +22,7 @@ type Profile struct {
 	IDHeaders []string
 	// RuleFiles hold the instructions that the agent reads by itself.
 	RuleFiles []string
+	Logs      Logs
 
 	// Tools are in lower case. Others are placed by their names and arguments.
 	Tools map[chat.Purpose][]string
@@ -46,6 +47,24 @@ type Profile struct {
 
 	Results Results
 }
+
+// Logs says where an agent keeps its logs.
+type Logs struct {
+	Folders []LogFolder
+	// Extensions are the agent's editor extensions, by id, with the name that each goes by.
+	Extensions map[string]string
+}
+
+// A LogFolder is the folder that a variable names, or else Usual in the home folder. Patterns match the logs in it.
+type LogFolder struct {
+	Variable, Usual string
+	Patterns        []string
+	// Overridden is a variable that, when set, names the logs' folder some other way.
+	Overridden string
+}
+
+// TaskHistories matches the logs of Roo Code and Cline in their storage folder.
+const TaskHistories = "tasks/*/api_conversation_history.json"
 
 // Results holds patterns for how a host reports on a call.
 type Results struct {

@@ -162,6 +162,10 @@ func quotedAnswers(questions []gjson.Result, reply string) []chat.Answer {
 		text := question.Get("question").Str
 		if before, answer, ok := strings.Cut(reply, `"`+text+`"="`); ok {
 			answer = strings.TrimSuffix(strings.TrimRight(answer, ", "), `"`)
+			// Claude Code adds the human's notes, which repeat an answer that was typed.
+			if choice, notes, ok := strings.Cut(answer, `" user notes: `); ok {
+				answer = strings.Join(slices.Compact([]string{choice, notes}), "; ")
+			}
 			answers = slices.Insert(answers, 0, chat.Answer{Question: text, Text: answer})
 			reply = before
 		}

@@ -8,6 +8,16 @@ var rooCode = Profile{
 	Version:   "its source at 06e199ae, and logs of September 2025",
 	IDHeaders: []string{"X-Roo-Task-Id"},
 	RuleFiles: []string{".roorules"},
+	Logs: Logs{
+		Folders: []LogFolder{
+			{Usual: ".vscode-mock/global-storage", Patterns: []string{TaskHistories}},
+		},
+		Extensions: map[string]string{
+			"rooveterinaryinc.roo-cline":        "Roo Code",
+			"rooveterinaryinc.roo-code-nightly": "Roo Code",
+			"zoocodeorganization.zoo-code":      "Zoo Code",
+		},
+	},
 	Tools: map[chat.Purpose][]string{
 		chat.Reading:    {"read_file"},
 		chat.Editing:    {"write_to_file", "apply_diff", "insert_content", "search_and_replace", "edit_file"},

@@ -9,7 +9,7 @@ var sweAgent = Profile{
 	Results: Results{
 		Openings:  []string{"OBSERVATION:", "<tool_response>", "<tool_result>", "<function_results>", "The last command <command>", "[Result of "},
 		Wrappers:  []string{`OBSERVATION:`, `<returncode>.*?<output>`},
-		Trailers:  []string{`</output>`},
+		Trailers:  []string{`</output(?:_tail)?>`},
 		ExitCodes: []string{`^<returncode>`},
 		Failures:  []string{`No replacement was performed`},
 	},

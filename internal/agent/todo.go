@@ -17,9 +17,14 @@ var (
 	createdID     = regexp.MustCompile(`#(\d+)`)
 )
 
+var todoArguments = []string{"todos", "plan", "task_progress", "todoList", "items", "tasks"}
+
 // Todos returns the list after a call and its output, and whether the call touched it. It may change list.
 func (interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]chat.Todo, bool) {
 	args := gjson.Parse(call.Args)
+	if writesTodoTable(args) {
+		return todosAfterSQL(list, args.Get("query").Str), true
+	}
 	switch strings.ToLower(call.Tool) {
 	case "taskcreate":
 		id := strconv.Itoa(len(list) + 1)
@@ -41,7 +46,7 @@ func (interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]cha
 		list[at].Text = cmp.Or(args.Get("subject").Str, list[at].Text)
 		return list, true
 	}
-	items := first(args, []string{"todos", "plan", "task_progress", "todoList", "items", "tasks"})
+	items := first(args, todoArguments)
 	if strings.HasPrefix(items.Str, "[{") && gjson.Valid(items.Str) {
 		items = gjson.Parse(items.Str)
 	}
@@ -49,7 +54,14 @@ func (interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]cha
 	if items.IsArray() {
 		for _, item := range items.Array() {
 			text := cmp.Or(first(item, []string{"content", "step", "title", "text", "description", "task"}).Str, item.Str)
-			todos = append(todos, chat.Todo{Text: text, State: stateOf(item.Get("status").Str)})
+			status := first(item, []string{"status", "state"}).Str
+			if strings.HasPrefix(status, "cancel") {
+				continue // neither open nor done
+			}
+			if first(item, []string{"done", "completed"}).Bool() {
+				status = "done"
+			}
+			todos = append(todos, chat.Todo{Text: text, State: stateOf(status)})
 		}
 		return todos, true
 	}
@@ -64,7 +76,7 @@ func (interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]cha
 
 func stateOf(status string) chat.Progress {
 	switch strings.ToLower(status) {
-	case "x", "completed", "complete", "done", "cancelled":
+	case "x", "completed", "complete", "done":
 		return chat.Done
 	case "-", "~", "in_progress", "in-progress":
 		return chat.Started

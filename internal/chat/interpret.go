@@ -1,5 +1,7 @@
 package chat
 
+import "strings"
+
 // An Interpreter knows how agents word and name things. A part carries one, so that what it means
 // is worked out only when it is asked for, and by code that knows no agent.
 type Interpreter interface {
@@ -55,4 +57,15 @@ func (p Part) Notices() []Notice {
 // IsSummary reports whether the part stands for messages that a compaction removed, ours or an agent's own.
 func (p Part) IsSummary() bool {
 	return p.Kind == Text && p.Author == Host && p.Interpreter != nil && p.Interpreter.IsSummary(p.Text)
+}
+
+// Typed returns what the human typed as a turn, without the words that a result ascribes to them.
+func (m *Message) Typed() string {
+	var texts []string
+	for _, part := range m.Parts {
+		if part.Kind == Text && part.Author == Human && !part.Inline {
+			texts = append(texts, part.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
 }

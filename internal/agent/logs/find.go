@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/textfile"
 	"condenser/internal/wire"
@@ -32,45 +33,45 @@ type Found struct {
 // place is where an agent keeps logs. Only pattern has wildcards, since a folder's name may hold brackets.
 type place struct{ agent, folder, pattern string }
 
-const taskHistories = "tasks/*/api_conversation_history.json"
-
-var extensions = map[string]string{
-	"rooveterinaryinc.roo-cline":        "Roo Code",
-	"rooveterinaryinc.roo-code-nightly": "Roo Code",
-	"zoocodeorganization.zoo-code":      "Zoo Code",
-	"saoudrizwan.claude-dev":            "Cline",
-}
-
 func places() []place {
-	home, _ := os.UserHomeDir()
-	config, _ := os.UserConfigDir()
-	folder := func(variable, usual string) string { return cmp.Or(os.Getenv(variable), filepath.Join(home, usual)) }
-	codex := folder("CODEX_HOME", ".codex")
-	cline := cmp.Or(os.Getenv("CLINE_DATA_DIR"), filepath.Join(folder("CLINE_DIR", ".cline"), "data"))
-	all := []place{
-		{"Claude Code", folder("CLAUDE_CONFIG_DIR", ".claude"), "projects/*/*.jsonl"},
-		{"Codex", codex, "sessions/*/*/*/rollout-*.jsonl"},
-		{"Codex", codex, "archived_sessions/rollout-*.jsonl"},
-		{"pi", folder("PI_CODING_AGENT_DIR", ".pi/agent"), "sessions/*/*.jsonl"},
-		{"pi", os.Getenv("PI_CODING_AGENT_SESSION_DIR"), "*.jsonl"},
-		{"Gemini CLI", filepath.Join(folder("GEMINI_CLI_HOME", ""), ".gemini"), "tmp/*/chats/session-*.json*"},
-		{"Copilot CLI", folder("COPILOT_HOME", ".copilot"), "session-state/*/events.jsonl"},
-		{"Cline", cline, taskHistories},
-		{"Cline", cline, "sessions/*/*.messages.json"},
-		{"Roo Code", home, ".vscode-mock/global-storage/" + taskHistories},
-	}
-	for id, agent := range extensions {
-		storage := "User/globalStorage/" + id + "/" + taskHistories
-		all = append(all,
-			place{agent, config, "*/" + storage},             // VS Code and its forks
-			place{agent, home, ".*-server*/data/" + storage}, // their remote hosts
-			place{agent, home, ".vscode-remote/data/" + storage},
-			place{agent, home, ".var/app/*/config/*/" + storage}, // Flatpak
-			place{agent, folder("XDG_DATA_HOME", ".local/share"), "code-server/" + storage},
-			place{agent, os.Getenv("LOCALAPPDATA"), "code-server/Data/" + storage},
-		)
+	var all []place
+	for _, profile := range agent.Profiles() {
+		for _, logs := range profile.Logs.Folders {
+			if os.Getenv(logs.Overridden) != "" {
+				continue
+			}
+			for _, pattern := range logs.Patterns {
+				all = append(all, place{profile.Name, folder(logs.Variable, logs.Usual), pattern})
+			}
+		}
+		for id, name := range profile.Logs.Extensions {
+			all = append(all, extensionPlaces(name, id)...)
+		}
 	}
 	return all
+}
+
+// folder is the one that a variable names, or else the usual one in the home folder, if there is one.
+func folder(variable, usual string) string {
+	if named := os.Getenv(variable); named != "" || usual == "" {
+		return named
+	}
+	home, _ := os.UserHomeDir()
+	return filepath.Join(home, usual)
+}
+
+func extensionPlaces(name, id string) []place {
+	home, _ := os.UserHomeDir()
+	config, _ := os.UserConfigDir()
+	storage := "User/globalStorage/" + id + "/" + agent.TaskHistories
+	return []place{
+		{name, config, "*/" + storage},             // VS Code and its forks
+		{name, home, ".*-server*/data/" + storage}, // their remote hosts
+		{name, home, ".vscode-remote/data/" + storage},
+		{name, home, ".var/app/*/config/*/" + storage}, // Flatpak
+		{name, folder("XDG_DATA_HOME", ".local/share"), "code-server/" + storage},
+		{name, os.Getenv("LOCALAPPDATA"), "code-server/Data/" + storage},
+	}
 }
 
 // Find lists the newest logs in the agents' usual folders, newest first. It only reads.

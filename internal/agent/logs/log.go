@@ -152,8 +152,8 @@ func (l *Log) noteUsage(at int, usage string) {
 
 func firstHumanWords(format wire.Format, messages []json.RawMessage) string {
 	for _, raw := range messages {
-		if message, err := format.Parse(raw); err == nil && message.Said(chat.Human) != "" {
-			return message.Said(chat.Human)
+		if message, err := format.Parse(raw); err == nil && message.Typed() != "" {
+			return message.Typed()
 		}
 	}
 	return ""

@@ -1,0 +1,82 @@
+package action
+
+import (
+	"slices"
+	"strings"
+)
+
+// folderOf returns the folder that a command line starts by changing to, if it names it in full.
+func folderOf(line string) string {
+	if !strings.HasPrefix(line, "cd ") {
+		return ""
+	}
+	words := simpleCommands(line)[0]
+	if len(words) < 2 || !(strings.ContainsAny(words[1][:1], "/~") || strings.Contains(words[1], ":")) {
+		return ""
+	}
+	return words[1]
+}
+
+// IsSingle reports whether a command line runs one command, so that its exit status is that command's.
+func IsSingle(line string) bool {
+	return len(slices.DeleteFunc(simpleCommands(line), func(words []string) bool { return words[0] == "cd" })) <= 1
+}
+
+// HidesStatus reports whether a command of the line could fail and the line still succeed, as before a pipe.
+func HidesStatus(line string) bool {
+	if IsSingle(line) || strings.Contains(line, "pipefail") {
+		return false
+	}
+	// Without its &&, a line that has no other separator is one command.
+	return len(simpleCommands(strings.ReplaceAll(line, "&&", " "))) > 1
+}
+
+// lastingVerbs are the subcommands that change something beyond the working tree.
+var lastingVerbs = []string{"commit", "push", "create", "publish", "deploy", "release", "merge", "send", "upload", "apply", "comment"}
+
+// HasLastingEffect reports whether running a command line twice would do something twice.
+func HasLastingEffect(line string) bool {
+	const verbReach = 3
+	return slices.ContainsFunc(simpleCommands(line), func(words []string) bool {
+		isLookup := slices.Contains(viewers, words[0]) || slices.Contains(lookups, words[0]) || words[0][0] == '#'
+		if isLookup || slices.Contains(words, "--dry-run") || slices.Contains(words, "--help") {
+			return false
+		}
+		verbs := words[1:min(len(words), verbReach)]
+		if slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(gitLookups, verb) || verb == "view" || verb == "list" }) {
+			return false
+		}
+		posts := words[0] == "curl" && (slices.Contains(words, "POST") || slices.Contains(words, "-XPOST")) && !strings.Contains(line, "localhost")
+		return posts || slices.Equal(verbs, []string{"worktree", "add"}) ||
+			slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(lastingVerbs, verb) })
+	})
+}
+
+// Kills returns the processes that a command line ends by their ids.
+func Kills(line string) []string {
+	var ids []string
+	for _, words := range simpleCommands(line) {
+		if words[0] == "kill" {
+			ids = append(ids, words[1:]...)
+		}
+	}
+	return ids
+}
+
+// Removes returns the files that a command line deletes or moves away.
+func Removes(line string) []string {
+	var files []string
+	for _, words := range simpleCommands(line) {
+		if words[0] == "git" {
+			words = words[1:]
+		}
+		if len(words) < 2 || (words[0] != "rm" && words[0] != "mv") || slices.Contains(words, "--cached") {
+			continue
+		}
+		if words[0] == "mv" {
+			words = words[:len(words)-1]
+		}
+		files = append(files, slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return !isFile(word) })...)
+	}
+	return files
+}

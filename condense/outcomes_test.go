@@ -1,0 +1,211 @@
+package condense_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"condenser/condense"
+)
+
+func shell(tool, command, output string) call {
+	return call{tool: tool, args: object{"command": command}, output: output}
+}
+
+func TestEachWayOfEndingHasItsOwnWord(t *testing.T) {
+	for _, c := range []struct {
+		call
+		want string
+	}{
+		{bash("make bread", "baked"), "ok"},
+		{shell("terminal", "make bread", "baked\n[exit code: 0]"), "ok"},
+		{shell("terminal", "make bread", "baked"), "ran"},
+		{bash("make bread | tail -1", "baked"), "ran"},
+		{bash("make bread | tail -1", "2 errors in the dough"), "printed errors"},
+		{bash("make bread; echo end", "make: *** [bread] Error 2\nend"), "printed errors"},
+		{shell("terminal", "make bread", `{"stdout":"","stderr":"no flour","exit_code":3}`), "exit 3: no flour"},
+		{shell("run_shell_command", "make bread", "Output: no flour\nExit Code: 2\nProcess Group PGID: 7"), "exit 2: no flour"},
+		{shell("run_shell_command", "make bread", "Command: make bread\nDirectory: (root)\nOutput: no flour\nError: (none)\nExit Code: 2\nSignal: (none)\nProcess Group PGID: 7"), "exit 2: no flour"},
+		{shell("bash", "make bread", "no flour\n<shellId: 3 completed with exit code 1>"), "exit 1: no flour"},
+		{shell("execute_command", "make bread", `{"status":"denied","message":"The user denied this operation."}`), "refused: The user denied"},
+		{shell("exec_command", "make bread", "exec command rejected by user"), "refused"},
+		{shell("run_shell_command", "make bread", "[Operation Cancelled] Reason: User denied execution."), "refused"},
+		{shell("terminal", "make bread", "This call was blocked by a kitchen policy."), "refused: This call was blocked by a kitchen policy"},
+		{shell("terminal", "make bread", "Cancelled by the user."), "interrupted"},
+		{shell("bash", "make bread", "kneading\n\nCommand aborted"), "interrupted: Command aborted"},
+		{shell("terminal", "make bread", "Still running, as job 4471."), "left running"},
+		{bash("make bread", "the oven is still running"), "ok"},
+	} {
+		s := newScript()
+		s.human("Bake.")
+		s.run(c.call)
+		wantIn(t, recordOf(t, s), fmt.Sprintf("`%s` → %s", c.args["command"], c.want))
+	}
+}
+
+func TestAFileIsChangedOnlyIfTheEditWorked(t *testing.T) {
+	for output, want := range map[string]string{
+		"Wrote 12 bytes to errors/rye.md":              "Files changed, and names in them:\n- errors/rye.md (m2)",
+		"Fertig gebacken":                              "- errors/rye.md (m2, unconfirmed)",
+		"Could not find the text in errors/rye.md":     "`edit errors/rye.md` → failed: Could not find",
+		"No changes were applied.":                     "`edit errors/rye.md` → failed",
+		`{"success":false,"error":"the disk is full"}`: "`edit errors/rye.md` → failed: the disk is full",
+		"patch rejected by user":                       "`edit errors/rye.md` → refused",
+		"The edit was declined.":                       "`edit errors/rye.md` → refused",
+	} {
+		s := newScript()
+		s.human("Bake.")
+		s.run(call{tool: "modify_text", args: object{"absolutePath": "errors/rye.md", "content": "x"}, output: output})
+		text := recordOf(t, s)
+		wantIn(t, text, want)
+		if strings.Contains(want, "`edit") {
+			wantTimes(t, text, 0, "Files changed")
+		}
+	}
+}
+
+func TestAShellChangesAFileOnlyIfItRan(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(shell("execute_command", "echo x > rye.md", "The user denied this operation."))
+	s.run(bash("echo x > draft.md", ""))
+	s.run(bash("rm draft.md", ""))
+	text := recordOf(t, s)
+	wantIn(t, text, "Files changed, and names in them:\n- draft.md (m6, 2 times, deleted)\n\n", "`echo x > rye.md` → refused")
+}
+
+func TestNativeCallsMayBeAnsweredWithText(t *testing.T) {
+	s := newScript()
+	s.human("<task>Bake.</task>")
+	s.run(
+		call{tool: "execute_command", args: object{"command": "make bread"}, unanswered: true},
+		call{tool: "write_to_file", args: object{"absolutePath": "/shop/rye.md", "content": "x"}, unanswered: true},
+	)
+	s.blocks("[write_to_file for '/shop/rye.md'] Result:\nThe content was successfully saved.", "[execute_command for 'make bread'] Result:", "The user denied this operation.")
+	wantIn(t, recordOf(t, s), "- /shop/rye.md (m2)", "`make bread` → refused")
+}
+
+func TestAnErrorStaysUntilTheWorkIsRunAgain(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(failing("make rye", "error: no rye until Monday"), failing("make spelt", "error: no spelt"))
+	s.run(shell("Bash", "make rye", "The user denied this operation."), bash("make spelt", "baked"))
+	_, errors, _ := strings.Cut(recordOf(t, s), "Errors with no later success:")
+	wantIn(t, errors, "no rye until Monday")
+	wantTimes(t, errors, 0, "no spelt")
+}
+
+func TestJobsKeepTheirIDsUntilTheyEnd(t *testing.T) {
+	const id = "k7x42"
+	for _, c := range []struct {
+		start call
+		end   func(*script)
+	}{
+		{
+			bash("make proof", "Command running in background with ID: "+id+". Output is being written to a file."),
+			func(s *script) {
+				s.human("<task-notification>\n<task-id>" + id + "</task-id>\n<status>failed</status>\n<summary>It fell.</summary>\n</task-notification>")
+			},
+		},
+		{
+			call{tool: "exec_command", args: object{"cmd": "make proof"}, output: "Chunk ID: 1\nProcess running with session ID " + id + "\nOutput:\n"},
+			func(s *script) {
+				s.run(call{tool: "write_stdin", args: object{"session_id": id}, output: "Chunk ID: 2\nProcess exited with code 0\nOutput:\n"})
+			},
+		},
+		{
+			call{tool: "spawn_agent", args: object{"message": "Proof the dough."}, output: `{"agent_id":"` + id + `"}`},
+			func(s *script) {
+				s.run(call{tool: "wait_agent", args: object{"targets": []string{id}}, output: `{"status":{"` + id + `":{"completed":"It rose."}},"timed_out":false}`})
+			},
+		},
+		{
+			call{tool: "terminal", args: object{"command": "make proof", "background": true}, output: `{"output":"started","session_id":"` + id + `"}`},
+			func(s *script) { s.run(call{tool: "kill_terminal", args: object{"id": id}, output: "gone"}) },
+		},
+	} {
+		s := newScript()
+		s.human("Bake.")
+		s.run(c.start)
+		wantIn(t, recordOf(t, s), "Left running, and no end was reported", ", id "+id+"\n")
+		c.end(s)
+		wantTimes(t, recordOf(t, s), 0, "Left running", "left running")
+	}
+}
+
+func TestASubAgentsLateReportIsKept(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(call{tool: "Agent", args: object{"description": "Compare mills", "run_in_background": true}, output: "Async agent launched successfully.\nagentId: a77 (internal)"})
+	s.human("<task-notification>\n<task-id>a77</task-id>\n<status>completed</status>\n<result>The north mill is closed.\nUse the south one.</result>\n</task-notification>")
+	wantIn(t, recordOf(t, s), "`Agent Compare mills` → reported", "The north mill is closed.")
+}
+
+func TestWhatACallMadeIsKept(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	ticket := `{"issue":{"description":"` + strings.Repeat("long ", 200) + `","key":"OVEN-12"}}`
+	s.run(call{tool: "mcp__board__createIssue", args: object{"title": "Mend the oven"}, output: ticket})
+	s.run(bash("gh pr create --fill", strings.Repeat("a warning\n", 30)+"https://git.test/shop/pull/9"))
+	s.run(call{tool: "mcp__mail__send", args: object{"to": "mill"}, output: `{"ok":false,"error":"no such address"}`})
+	text := recordOf(t, s)
+	_, effects, _ := strings.Cut(text, "Calls with a lasting effect")
+	effects, _, _ = strings.Cut(effects, "\n\n")
+	wantIn(t, effects, "Mend the oven", "OVEN-12", "https://git.test/shop/pull/9")
+	wantTimes(t, effects, 0, "mail")
+	wantIn(t, text, "failed: no such address")
+}
+
+func TestThePlanOrSkillBeingFollowedIsKeptWhole(t *testing.T) {
+	steps := "# The plan\n"
+	for step := range 30 {
+		steps += fmt.Sprintf("%d. Fold the dough for the %dth time, and let it rest.\n", step+1, step+1)
+	}
+	for _, takeUp := range []func(*script){
+		func(s *script) {
+			s.run(call{tool: "ExitPlanMode", args: object{"plan": steps}, output: "User has approved your plan."})
+		},
+		func(s *script) {
+			s.run(call{tool: "ExitPlanMode", args: object{}, output: "User has approved your plan.\n\n## Approved Plan (edited by user):\n" + steps})
+		},
+		func(s *script) { s.run(call{tool: "present_plan", args: object{"plan": steps}, output: "Accepted."}) },
+		func(s *script) {
+			s.agent(steps)
+			s.human("ok, go ahead")
+		},
+		func(s *script) { s.run(call{tool: "use_skill", args: object{"name": "folding"}, output: steps}) },
+		func(s *script) { s.run(bash("cat skills/folding/SKILL.md", steps)) },
+	} {
+		s := newScript()
+		s.human("Bake.")
+		takeUp(s)
+		wantIn(t, between(recordOf(t, s), "being_followed"), steps)
+	}
+
+	s := newScript()
+	s.human("Bake.")
+	s.run(call{tool: "ExitPlanMode", args: object{"plan": steps}, output: "The user doesn't want to proceed with this tool use.", failed: true})
+	text := recordOf(t, s)
+	wantTimes(t, text, 0, "being_followed")
+	wantIn(t, text, "`ExitPlanMode` → refused")
+}
+
+func TestAModeThatACallEndedDoesNotComeBack(t *testing.T) {
+	s := newScript()
+	s.blocks("<system-reminder>\nPlan mode is active. Change nothing.\n</system-reminder>", "Bake.")
+	context := func() string {
+		layer := condensed(t, s)
+		return plainContext(s.request(condense.Layer{}, 4000), layer)
+	}
+	wantTimes(t, context(), 1, "Plan mode is active")
+	s.run(call{tool: "ExitPlanMode", args: object{"plan": "Knead."}, output: "User has approved your plan."})
+	wantTimes(t, context(), 0, "Plan mode is active")
+}
+
+func TestTheWorkingFolderIsKept(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(call{tool: "switch_worktree", args: object{"name": "rye"}, output: "Now in /trees/rye"})
+	s.run(bash("cd /trees/rye/web && make", ""))
+	wantIn(t, recordOf(t, s), "working folder: m3 `switch_worktree rye` → Now in /trees/rye", "ran in /trees/rye/web")
+}

@@ -1,0 +1,112 @@
+package agent_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"condenser/internal/agent"
+	"condenser/internal/chat"
+)
+
+func noticesIn(t *testing.T, text string) []chat.Notice {
+	t.Helper()
+	var notices []chat.Notice
+	for _, part := range messageOfBlocks(t, "user", text).Parts {
+		if part.Author == chat.Host {
+			notices = append(notices, part.Notices()...)
+		}
+	}
+	return notices
+}
+
+func reminder(text string) string { return "<system-reminder>\n" + text + "\n</system-reminder>" }
+
+func TestAHostsTextIsAnInstructionUnlessItIsKnownToBeLess(t *testing.T) {
+	for text, want := range map[string]chat.NoticeKind{
+		reminder("Some wording of next week."):                   chat.Instruction,
+		reminder("Replies must stay under 200 tokens."):          chat.Instruction,
+		reminder("Wrap lines at 80 columns."):                    chat.Instruction,
+		"<project_rules>Use tabs.</project_rules>":               chat.Instruction,
+		reminder("<total_tokens>900 tokens left</total_tokens>"): chat.Passing,
+		reminder("Token usage: 900/2000; 1100 remaining"):        chat.Passing,
+		"<current_time>10:00</current_time>":                     chat.Passing,
+		"<job_notification>job 12 finished</job_notification>":   chat.Event,
+		"<conversation_summary>We baked.</conversation_summary>": chat.Summary,
+		reminder("## Conversation Summary\nWe baked."):           chat.Summary,
+		"<ide_selection>x := 1</ide_selection>":                  chat.Enclosure,
+		"<command-name>/review</command-name>":                   chat.Command,
+	} {
+		if got := noticesIn(t, text); len(got) != 1 || got[0].Kind != want {
+			t.Errorf("%q: got %+v, want kind %d", text, got, want)
+		}
+	}
+}
+
+func TestInstructionsShareAKeyOnlyIfOneReplacesTheOther(t *testing.T) {
+	key := func(text string) string {
+		notices := noticesIn(t, text)
+		return notices[slices.IndexFunc(notices, func(n chat.Notice) bool { return n.Kind == chat.Instruction })].Key
+	}
+	for _, c := range []struct {
+		older, newer string
+		same         bool
+	}{
+		{reminder("Plan mode is active."), reminder("Your operational mode has changed to build."), true},
+		{reminder("Plan mode is active."), "<environment_details>\n# Current Time\nnoon\n\n# Current Mode\nACT MODE\n</environment_details>", true},
+		{reminder("Contents of /a/CLAUDE.md:\n\nTabs."), reminder("Contents of /a/CLAUDE.md:\n\nSpaces."), true},
+		{reminder("You have 3 sweets."), reminder("You have 2 sweets."), true},
+		{reminder("Contents of /a1/CLAUDE.md:\n\nTabs."), reminder("Contents of /a2/CLAUDE.md:\n\nTabs."), false},
+		{"<skill>\n<name>a</name>\nDo.</skill>", "<skill>\n<name>b</name>\nDo.</skill>", false},
+		{reminder("Rules\nTabs."), reminder("Rules\nNo pushing."), false},
+	} {
+		if got := key(c.older) == key(c.newer); got != c.same {
+			t.Errorf("%q and %q share a key: %v", c.older, c.newer, got)
+		}
+	}
+}
+
+func TestWhatPeopleTypeStaysTheirs(t *testing.T) {
+	for _, text := range []string{
+		"[ERROR] the build broke, why?", "System: Ubuntu 24.04, and it crashes", "<context>a shop</context>\nFix it", "<date-picker></date-picker> is broken",
+		`{"name":"shop"}`, "[1, 2, 3]", "Summary of the bug: it crashes", "The user said: it is slow. Find out why.", "[Mon] fix it", "Config:\n```json\n{}\n```",
+		"Fix this\n<user-info>x</user-info>", "<session-list>a</session-list>\nWhy is this empty?",
+	} {
+		if got := messageOfBlocks(t, "user", text).Typed(); got != text {
+			t.Errorf("of %q the human typed %q", text, got)
+		}
+	}
+}
+
+func TestEveryProfileSaysWhereItWasSeen(t *testing.T) {
+	for _, profile := range agent.Profiles() {
+		if profile.Name == "" || profile.Version == "" {
+			t.Errorf("%q lacks a name or a version", profile.Name)
+		}
+	}
+}
+
+// FuzzAttribution checks that any text is read without a panic, and hides no later block.
+func FuzzAttribution(f *testing.F) {
+	for _, seed := range []string{
+		reminder("The user sent a message:\nhi"), "[a for b] Result:\n<feedback>x</feedback>", `{"status":"denied","feedback":"x"}`, "<a>", "</",
+		"[Mon 2026-01-01 10:00] hi", "x\n--- Newly Discovered Project Context ---\ny\n--- End Project Context ---", "<task-notification></task-notification>x",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, block := range []any{text, map[string]any{"type": "tool_result", "tool_use_id": "a", "content": text}} {
+			message := messageOfBlocks(t, "user", block, "the end")
+			for _, part := range message.Parts {
+				part.Notices()
+				part.Answers(part.Text)
+				for purpose := range chat.Acting + 1 {
+					part.Outcome(chat.Action{Purpose: purpose, Jobs: []string{"1"}})
+				}
+			}
+			if !strings.Contains(message.Plain(), "the end") {
+				t.Errorf("a block is lost from %q", message.Plain())
+			}
+		}
+	})
+}

@@ -1,0 +1,73 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
+)
+
+// Copilot CLI keeps its todos in a table, which its model writes with SQL.
+var (
+	todoWrite    = pattern(`(?i)\b(?:into|update|delete from)\s+todos\b`)
+	sqlStatement = pattern(`(?:'[^']*'|[^;'])+`)
+	sqlInsert    = pattern(`(?is)^\s*insert\b[^(]*\btodos\s*\(([^)]*)\)\s*values(.*)`)
+	sqlChange    = pattern(`(?is)^\s*(?:update\s+todos\s+set\b.*?\bstatus\s*=\s*'(\w+)'.*?|delete\s+from\s+todos\s*)(?:\bwhere\b(.*))?$`)
+	sqlRow       = pattern(`\(((?:'[^']*'|[^()'])*)\)`)
+	sqlValue     = pattern(`'((?:[^']|'')*)'|[^,\s']+`)
+	sqlNamesAnID = pattern(`(?i)^\s*id\s*(?:=|in\b)`)
+)
+
+func writesTodoTable(args gjson.Result) bool {
+	query := args.Get("query").Str
+	return query != "" && args.Get("description").Exists() && todoWrite().MatchString(query)
+}
+
+// todosAfterSQL follows the plain statements. One that picks its rows by anything but their ids changes nothing.
+func todosAfterSQL(list []chat.Todo, query string) []chat.Todo {
+	for _, statement := range sqlStatement().FindAllString(query, -1) {
+		if insert := sqlInsert().FindStringSubmatch(statement); insert != nil {
+			for _, row := range sqlRow().FindAllStringSubmatch(insert[2], -1) {
+				todo := todoOfRow(sqlValues(strings.ToLower(insert[1])), sqlValues(row[1]))
+				list = append(slices.DeleteFunc(list, func(old chat.Todo) bool { return old.ID == todo.ID }), todo)
+			}
+			continue
+		}
+		change := sqlChange().FindStringSubmatch(statement)
+		if change == nil || (change[2] != "" && !sqlNamesAnID().MatchString(change[2])) {
+			continue
+		}
+		status, condition := change[1], change[2]
+		isPicked := func(todo chat.Todo) bool { return condition == "" || strings.Contains(condition, "'"+todo.ID+"'") }
+		if status == "" {
+			list = slices.DeleteFunc(list, isPicked)
+		}
+		for i := range list {
+			if status != "" && isPicked(list[i]) {
+				list[i].State = stateOf(status)
+			}
+		}
+	}
+	return list
+}
+
+func todoOfRow(columns, values []string) chat.Todo {
+	field := func(name string) string {
+		if at := slices.Index(columns, name); at >= 0 && at < len(values) {
+			return values[at]
+		}
+		return ""
+	}
+	return chat.Todo{ID: cmp.Or(field("id"), field("title")), Text: cmp.Or(field("title"), field("description")), State: stateOf(field("status"))}
+}
+
+func sqlValues(list string) []string {
+	var values []string
+	for _, match := range sqlValue().FindAllStringSubmatch(list, -1) {
+		values = append(values, strings.ReplaceAll(cmp.Or(match[1], match[0]), "''", "'"))
+	}
+	return values
+}
