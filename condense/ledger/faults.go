@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"condenser/condense/excerpt"
 	"condenser/internal/chat"
@@ -63,7 +64,7 @@ func (d *draft) gatherFaults() {
 
 func (d *draft) writeFault(e *entry, size int) string {
 	line := "- " + d.call(e, size) + " → " + e.verdict()
-	if size >= medium && e.section == faults {
+	if size >= medium && e.section == faults && strings.Contains(e.outcome.Output, "\n") {
 		return line + quoteBlock("", d.paths.shorten(e.outcome.Output), size, e.handle)
 	}
 	if reason := cmp.Or(e.outcome.Reason, e.fault, e.outcome.Output); reason != "" {

@@ -21,11 +21,12 @@ var (
 
 // The words of which hosts make their tags. A tag of one word, such as <context>, is how people write prompts.
 var (
-	hostWords = []string{
-		"system", "reminder", "notice", "notification", "context", "environment", "env", "instruction", "instructions", "hook", "ide",
-		"session", "mode", "memory", "rules", "skill", "skills", "datetime", "time", "date", "metadata", "info", "summary", "budget",
-		"tokens", "stdout", "stderr", "heartbeat", "workspace", "attached", "agent", "subagent", "runtime", "status",
+	plainHostWords = []string{"system", "reminder", "notice", "notification", "instruction", "instructions", "hook", "stdout", "stderr", "heartbeat"}
+	hostWords      = []string{
+		"context", "environment", "env", "ide", "session", "mode", "memory", "rules", "skill", "skills", "datetime", "time", "date",
+		"metadata", "info", "summary", "budget", "tokens", "workspace", "attached", "agent", "subagent", "runtime", "status",
 	}
+	requestWords = []string{"task", "request", "query", "question", "prompt", "problem", "issue", "pasted"}
 	speakerWords = []string{"user", "human"}
 	speechWords  = []string{"message", "query", "input", "request", "prompt", "reply", "feedback", "answer", "text"}
 )
@@ -83,8 +84,16 @@ func (e element) isKnownHosts() bool {
 }
 
 func (e element) isHosts() bool {
-	isReport := strings.Contains(e.attributes, "state=") && e.tag == "task"
-	return e.isKnownHosts() || isReport || (e.named(hostWords...) && !e.isHumans())
+	switch {
+	case e.isKnownHosts(), e.tag == "task" && !e.isHumans():
+		return true
+	case e.isHumans():
+		return false
+	case !strings.Contains(e.tag, "_"):
+		// Web components have hyphens too, and people paste them.
+		return e.named(plainHostWords...)
+	}
+	return e.named(plainHostWords...) || e.named(hostWords...) || (e.alone && !e.named(requestWords...))
 }
 
 // isAppended is stricter than isHosts, for the end of a result, where any file's markup may stand.

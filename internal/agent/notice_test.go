@@ -27,6 +27,7 @@ func TestAHostsTextIsAnInstructionUnlessItIsKnownToBeLess(t *testing.T) {
 		reminder("Some wording of next week."):                   chat.Instruction,
 		reminder("Replies must stay under 200 tokens."):          chat.Instruction,
 		reminder("Wrap lines at 80 columns."):                    chat.Instruction,
+		"<goal_tracker>Ship it.</goal_tracker>":                  chat.Instruction,
 		"<project_rules>Use tabs.</project_rules>":               chat.Instruction,
 		reminder("<total_tokens>900 tokens left</total_tokens>"): chat.Passing,
 		reminder("Token usage: 900/2000; 1100 remaining"):        chat.Passing,
@@ -69,7 +70,7 @@ func TestInstructionsShareAKeyOnlyIfOneReplacesTheOther(t *testing.T) {
 func TestWhatPeopleTypeStaysTheirs(t *testing.T) {
 	for _, text := range []string{
 		"[ERROR] the build broke, why?", "System: Ubuntu 24.04, and it crashes", "<context>a shop</context>\nFix it", "<date-picker></date-picker> is broken",
-		`{"name":"shop"}`, "[1, 2, 3]", "Summary of the bug: it crashes", "The user said: it is slow. Find out why.", "[Mon] fix it", "Config:\n```json\n{}\n```",
+		`{"name":"shop"}`, "[1, 2, 3]", "Summary of the bug: it crashes", "The user said: it is slow. Find out why.", "[Mon] fix it", "<problem_statement>Fix it</problem_statement>", "Config:\n```json\n{}\n```",
 		"Fix this\n<user-info>x</user-info>", "<session-list>a</session-list>\nWhy is this empty?",
 	} {
 		if got := messageOfBlocks(t, "user", text).Typed(); got != text {

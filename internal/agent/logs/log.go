@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 
-	"condenser/internal/chat"
 	"condenser/internal/textfile"
 	"condenser/internal/wire"
 )
