@@ -1,6 +1,9 @@
 package chat
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // reasoningReach is how many messages after its reasoning a call can stand. The calls of one reply may alternate with their results.
 const reasoningReach = 32
@@ -106,13 +109,23 @@ func Read(messages []*Message) []*Message {
 	return messages
 }
 
-// Paired returns the blocks of a kind that the provider pairs by id.
+// EachPaired yields the blocks of a kind that the provider pairs by id. They must not be changed.
+func (m *Message) EachPaired(kind Kind) iter.Seq[*Part] {
+	return func(yield func(*Part) bool) {
+		for i := range m.Blocks {
+			block := &m.Blocks[i]
+			if block.Kind == kind && !block.Inline && !yield(block) {
+				return
+			}
+		}
+	}
+}
+
+// Paired lists them.
 func (m *Message) Paired(kind Kind) []Part {
 	var parts []Part
-	for _, part := range m.Blocks {
-		if part.Kind == kind && !part.Inline {
-			parts = append(parts, part)
-		}
+	for part := range m.EachPaired(kind) {
+		parts = append(parts, *part)
 	}
 	return parts
 }

@@ -102,9 +102,11 @@ func (t *turn) stripThinking(string) bool {
 
 // explain tells the user of a refusal that we can't place, if the request was one that we changed.
 func (t *turn) explain(status int, failure string) {
-	_, overflowed := llm.ParseOverflow(failure)
 	isRefusal := status == http.StatusBadRequest || status == http.StatusUnprocessableEntity
-	if t.untouched() || overflowed || !isRefusal {
+	if t.untouched() || !isRefusal {
+		return
+	}
+	if _, overflowed := llm.ParseOverflow(failure); overflowed {
 		return
 	}
 	t.notices.tell("The provider refused a request that Condenser had changed: %s. If the agent stays stuck, run `condenser undo %[2]s` "+

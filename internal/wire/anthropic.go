@@ -131,6 +131,9 @@ func (anthropic) closing(call chat.Part) string {
 func isAnthropicResult(block gjson.Result) bool { return typeOf(block) == "tool_result" }
 
 func (anthropic) resultsLead(m *chat.Message) bool {
+	if len(m.Blocks) == 1 {
+		return true
+	}
 	count := len(m.Paired(chat.Result))
 	if len(m.Blocks) == count {
 		return true

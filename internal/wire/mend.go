@@ -93,27 +93,43 @@ func (p pairing) mend(messages []*chat.Message) []*chat.Message {
 		for replies < len(exchange) && exchange[replies].Role == chat.Assistant {
 			replies++
 		}
-		sound := p.mendExchange(exchange[:replies], exchange[replies:], i == len(exchanges)-1)
-		for _, message := range sound {
-			for _, result := range message.Paired(chat.Result) {
-				p.running[result.ID] = result.Running
+		start := len(mended)
+		mended = p.appendExchange(mended, exchange, replies, i == len(exchanges)-1)
+		for _, message := range mended[start:] {
+			for result := range message.EachPaired(chat.Result) {
+				if result.Running {
+					p.running[result.ID] = true
+				} else {
+					delete(p.running, result.ID)
+				}
 			}
 		}
-		mended = append(mended, sound...)
 	}
 	return mended
 }
 
-// firstResults leaves out a message's further results of calls that are running.
-func (p pairing) firstResults(m *chat.Message) []chat.Part {
-	return slices.DeleteFunc(m.Paired(chat.Result), func(result chat.Part) bool { return p.running[result.ID] })
+// hasFirstResult reports whether a message holds a result that is not a further one of a running call.
+func (p pairing) hasFirstResult(m *chat.Message) bool {
+	for result := range m.EachPaired(chat.Result) {
+		if !p.running[result.ID] {
+			return true
+		}
+	}
+	return false
+}
+
+// appendExchange allocates nothing for a sound exchange, as every turn mends the whole context.
+func (p pairing) appendExchange(mended, exchange []*chat.Message, replies int, isLast bool) []*chat.Message {
+	count, sound := p.soundAnswers(exchange[:replies], exchange[replies:])
+	if !sound {
+		return append(mended, p.mendExchange(exchange[:replies], exchange[replies:], isLast)...)
+	}
+	mended = append(mended, exchange[:replies+count]...)
+	return append(mended, p.asText(p.takeApart(exchange[replies+count:]))...)
 }
 
 // mendExchange puts each result right after the message with its call.
 func (p pairing) mendExchange(replies, rest []*chat.Message, isLast bool) []*chat.Message {
-	if count, sound := p.soundAnswers(replies, rest); sound {
-		return slices.Concat(replies, rest[:count], p.asText(p.takeApart(rest[count:])))
-	}
 	pieces := p.takeApart(rest)
 	moreResultsMayCome := len(rest) == 0 || rest[len(rest)-1].Role == chat.ToolRole
 	var mended []*chat.Message
@@ -149,24 +165,26 @@ func answers(m *chat.Message, call chat.Part) bool {
 
 // soundAnswers reports whether the last reply's calls, and no others, are answered at once and in full, and by how many messages.
 func (p pairing) soundAnswers(replies, rest []*chat.Message) (count int, sound bool) {
-	var due []chat.Part
+	due := make([]string, 0, 8)
 	for _, reply := range replies {
 		if len(due) > 0 {
 			return 0, false
 		}
-		due = reply.Paired(chat.Call)
+		for call := range reply.EachPaired(chat.Call) {
+			due = append(due, call.ID)
+		}
 	}
 	for ; len(due) > 0 && count < len(rest); count++ {
-		results := p.firstResults(rest[count])
-		if len(results) == 0 {
+		if !p.hasFirstResult(rest[count]) {
 			return 0, false
 		}
-		for _, result := range results {
-			at := slices.IndexFunc(due, func(call chat.Part) bool { return call.ID == result.ID })
-			if at < 0 {
+		for result := range rest[count].EachPaired(chat.Result) {
+			at := slices.Index(due, result.ID)
+			if at >= 0 {
+				due = slices.Delete(due, at, at+1)
+			} else if !p.running[result.ID] {
 				return 0, false
 			}
-			due = slices.Delete(due, at, at+1)
 		}
 		if p.bundle != nil && (len(due) > 0 || !p.bundle.resultsLead(rest[count])) {
 			return 0, false
@@ -177,7 +195,7 @@ func (p pairing) soundAnswers(replies, rest []*chat.Message) (count int, sound b
 
 func (p pairing) asText(pieces []*chat.Message) []*chat.Message {
 	for i, piece := range pieces {
-		if len(p.firstResults(piece)) > 0 {
+		if p.hasFirstResult(piece) {
 			pieces[i] = p.format.unpaired(piece)
 		}
 	}
@@ -188,7 +206,7 @@ func (p pairing) asText(pieces []*chat.Message) []*chat.Message {
 func (p pairing) takeApart(messages []*chat.Message) []*chat.Message {
 	var pieces []*chat.Message
 	for _, message := range messages {
-		if p.bundle == nil || len(p.firstResults(message)) == 0 {
+		if p.bundle == nil || !p.hasFirstResult(message) {
 			pieces = append(pieces, message)
 			continue
 		}
