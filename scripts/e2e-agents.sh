@@ -1,24 +1,50 @@
 #!/bin/sh
-# Runs real pi and Codex through the gateway, after installing them when they are missing.
+# Runs real agents under `condenser run`, after installing them when they are missing.
+# With no argument: six, at fixed versions. With "newest": all ten, installed afresh. More arguments go to the test.
 set -eu
 
-pi=0.73.1
-codex=0.177.3
 cd "$(dirname "$0")/.."
-prefix=${CONDENSER_HOSTS:-.cache/hosts}/agents
-mkdir -p "$prefix"
-prefix=$(cd "$prefix" && pwd)
+hosts=${CONDENSER_HOSTS:-.cache/hosts}/agents
+mkdir -p "$hosts"
+hosts=$(cd "$hosts" && pwd)
 
-if [ ! -e "$prefix/installed-$pi-$codex" ]; then
-	npm install --prefix "$prefix" --ignore-scripts --no-audit --no-fund --loglevel=error \
-		"@mariozechner/pi-coding-agent@$pi" "@openai/codex@$codex"
-	touch "$prefix/installed-$pi-$codex"
+agents="claude codex opencode pi gemini cline"
+packages="@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5 @mariozechner/pi-coding-agent@0.73.1
+@google/gemini-cli@0.72.0 cline@3.0.76"
+prefix=$hosts/$(echo "$packages" | cksum | cut -d' ' -f1)
+if [ "${1:-}" = newest ]; then
+	shift
+	agents="$agents kilo qwen copilot aider"
+	packages="$(echo "$packages" | sed -E 's/@[0-9.]+//g') @kilocode/cli @qwen-code/qwen-code @github/copilot"
+	prefix=$hosts/newest-$(date +%F)
 fi
 
-# This fetches the Go modules while there is a network.
-go test -c -o "$prefix/gateway.test" ./internal/gateway
-export CONDENSER_AGENTS="$prefix/node_modules/.bin"
-set -- "$prefix/gateway.test" -test.run TestRealAgents -test.v -test.timeout 30m
+# The Go modules are fetched, and the programs built, while the agents download.
+go build -o "$hosts/condenser" ./cmd/condenser &
+building=$!
+
+if [ ! -x "$hosts/node/bin/node" ]; then
+	micromamba create -q -y -p "$hosts/node" -c conda-forge nodejs=22
+fi
+# Cline's two packages both claim its command, so npm links neither.
+export PATH="$prefix/node_modules/.bin:$prefix/node_modules/cline/bin:$prefix/aider/bin:$hosts/node/bin:$PATH"
+if [ ! -e "$prefix/installed" ]; then
+	# shellcheck disable=SC2086 # one word a package
+	npm install --prefix "$prefix" --no-audit --no-fund --loglevel=error $packages
+	case $agents in *aider*)
+		python3 -m venv "$prefix/aider"
+		"$prefix/aider/bin/python" -m pip install --quiet --no-compile aider-chat
+		"$prefix/aider/bin/python" -m pip list --format freeze | grep aider-chat
+		;;
+	esac
+	touch "$prefix/installed"
+fi
+npm ls --prefix "$prefix" --depth 0
+
+wait $building
+go test -c -o "$hosts/e2e.test" ./e2e
+export CONDENSER_BINARY="$hosts/condenser" CONDENSER_AGENTS="$agents"
+set -- "$hosts/e2e.test" -test.v -test.timeout 60m "$@"
 
 for isolate in "unshare -n" "unshare -rn"; do
 	if $isolate ip link set lo up 2>/dev/null; then
