@@ -37,8 +37,12 @@ type agent struct {
 	nested, startsInPackage bool
 	// refuses says that its user has forbidden refusedCommand.
 	refuses bool
-	tools   tools
-	ending  *llmtest.Call
+	// bindsThinking says that its model's signatures hold only after the prefix that they were made under.
+	bindsThinking bool
+	// bareCalls come with no text. Gemini CLI's own check for loops sends a broken history after any other kind.
+	bareCalls bool
+	tools     tools
+	ending    *llmtest.Call
 }
 
 func words(text string) []string { return strings.Fields(text) }
@@ -46,7 +50,7 @@ func words(text string) []string { return strings.Fields(text) }
 func claudeCode(name, flags string) agent {
 	flags += " -p --allowedTools=Read,Edit,Write,Bash --permission-mode acceptEdits"
 	return agent{
-		name: name, window: smallWindow, ruleFile: "CLAUDE.md", nested: true, refuses: true,
+		name: name, window: smallWindow, ruleFile: "CLAUDE.md", nested: true, refuses: true, bindsThinking: true,
 		command: words("claude" + flags + " --input-format stream-json --output-format stream-json --verbose"), resume: words("claude" + flags + " --continue"),
 		typed: func(text string, _ bool) string {
 			return encode(object{"type": "user", "message": object{"role": "user", "content": text}})
@@ -60,7 +64,7 @@ func claudeCode(name, flags string) agent {
 // haiku works in its real window, where it would compact by itself.
 func haiku() agent {
 	a := claudeCode("Claude Code on Haiku", " --model claude-haiku-4-5")
-	a.window, a.realWindow = 200_000, true
+	a.window, a.realWindow, a.bindsThinking = 200_000, true, false
 	return a
 }
 
@@ -114,7 +118,7 @@ var pi = agent{
 }
 
 var gemini = agent{
-	name: "Gemini CLI", window: smallWindow, ruleFile: "GEMINI.md", nested: true, refuses: true,
+	name: "Gemini CLI", window: smallWindow, ruleFile: "GEMINI.md", nested: true, refuses: true, bareCalls: true,
 	command: words("gemini --yolo -p"), resume: words("gemini --yolo --resume latest -p"),
 	env: words("GEMINI_API_KEY=" + key + " GOOGLE_GEMINI_BASE_URL=UPSTREAM GEMINI_CLI_TRUST_WORKSPACE=true"), tools: geminiTools(),
 	files: map[string]string{

@@ -42,11 +42,11 @@ func newMachine(t *testing.T, a agent) *machine {
 	}
 	t.Cleanup(func() { os.RemoveAll(root) })
 	m := &machine{agent: a, t: t, home: filepath.Join(root, "home"), project: filepath.Join(root, "project"), temp: filepath.Join(root, "tmp")}
-	m.model = &model{steps: a.steps(m.project), ending: llmtest.Reply{Text: finished}, correct: func() { m.enter(correction, true) }}
+	m.model = &model{steps: a.steps(m.project), bareCalls: a.bareCalls, ending: llmtest.Reply{Text: finished}, correct: func() { m.enter(correction, true) }}
 	if a.ending != nil {
 		m.model.ending.Calls = []llmtest.Call{*a.ending}
 	}
-	m.provider = llmtest.New(t, llmtest.Config{Key: key, Window: a.window, BindThinking: true, Respond: m.model.respond})
+	m.provider = llmtest.New(t, llmtest.Config{Key: key, Window: a.window, BindThinking: a.bindsThinking, Respond: m.model.respond})
 	t.Cleanup(m.keepRequests)
 
 	for name, text := range a.files {

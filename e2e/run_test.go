@@ -165,7 +165,7 @@ func (m *machine) checkOneTask() {
 	}
 	status := gjson.Parse(m.condenser("status", "--json"))
 	if status.Get("agentCompactions").Int() > 0 || !status.Get("autoCondenseContext").Bool() {
-		m.t.Errorf("the status is %s", status.Raw)
+		m.t.Errorf("the status is %s", status.Get("@ugly").Raw)
 	}
 }
 

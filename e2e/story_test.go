@@ -80,9 +80,10 @@ func (a agent) steps(project string) []step {
 
 // model plays the steps, one a turn, and then says that it has finished.
 type model struct {
-	steps   []step
-	ending  llmtest.Reply
-	correct func()
+	steps     []step
+	ending    llmtest.Reply
+	correct   func()
+	bareCalls bool
 
 	mu sync.Mutex
 	// turns are the agent's requests, without those on the side. Turn n answers step n-1.
@@ -111,7 +112,11 @@ func (m *model) respond(request llmtest.Request) llmtest.Reply {
 	if next >= len(m.steps) {
 		return m.ending
 	}
-	return llmtest.Reply{Thinking: "On to the next.", Text: fmt.Sprintf("Taking step %d.", next+1), Calls: []llmtest.Call{m.steps[next].call(request)}}
+	reply := llmtest.Reply{Calls: []llmtest.Call{m.steps[next].call(request)}}
+	if !m.bareCalls {
+		reply.Thinking, reply.Text = "On to the next.", fmt.Sprintf("Taking step %d.", next+1)
+	}
+	return reply
 }
 
 func (m *model) taken() []llmtest.Request {

@@ -1,7 +1,10 @@
-.PHONY: e2e-agents bench-gateway
+.PHONY: e2e-agents e2e-agents-newest bench-gateway
 
 e2e-agents:
 	sh scripts/e2e-agents.sh
+
+e2e-agents-newest:
+	sh scripts/e2e-agents.sh newest
 
 bench: bench-gateway
 

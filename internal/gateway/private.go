@@ -13,6 +13,8 @@ import (
 type Private struct {
 	// Observe keeps the tasks as usual, and sends every request up as it came.
 	Observe bool
+	// AgentWindow is the window that the agent keeps a model to, or zero.
+	AgentWindow func(model string) int
 	// Turn is told of each request that belongs to a task, before it goes up.
 	Turn func(taskID string, header http.Header)
 }
@@ -30,8 +32,15 @@ func privateAddress(upstream *url.URL) (*address, net.Listener, error) {
 
 func (r *relay) observing() bool { return r.private != nil && r.private.Observe }
 
+func (r *relay) agentWindow(model string) int {
+	if r.private == nil {
+		return 0
+	}
+	return r.private.AgentWindow(model)
+}
+
 func (t *turn) report() {
-	if t.private != nil && t.private.Turn != nil {
+	if t.private != nil {
 		t.private.Turn(t.taskID, t.out.Header)
 	}
 }

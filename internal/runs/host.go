@@ -103,19 +103,12 @@ func (h *Host) prepare() error {
 		return err
 	}
 	h.Plan.Env[Variable], h.Plan.Env["CONDENSER_DATA_DIR"] = id, dataDir
-	h.adoptLimits()
+	h.adoptWindow()
 	return nil
 }
 
-// adoptLimits takes on what the agent knows of its models, wherever the user has told us nothing.
-func (h *Host) adoptLimits() {
-	settings := h.Settings()
-	windows := map[string]int{}
-	maps.Copy(windows, h.Plan.Windows)
-	maps.Copy(windows, settings.ModelWindows)
-	settings.ModelWindows = windows
-	h.SetSettings(settings)
-
+// adoptWindow takes on the window that the user told the agent, unless they have told us one.
+func (h *Host) adoptWindow() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.window = cmp.Or(h.window, h.Plan.Window)
@@ -134,9 +127,11 @@ func (h *Host) open(upstream string) (string, error) {
 	}
 	running, err := gateway.Start(h.Manager, gateway.Options{
 		Upstream: upstream, DataDir: h.options.DataDir, Window: h.window, Agent: h.Agent.Name, Notice: h.trouble,
-		Private: &gateway.Private{Observe: h.options.Observe, Turn: func(taskID string, header http.Header) {
-			h.recorder.Turn(taskID, launch.IsSubagent(header))
-		}},
+		Private: &gateway.Private{
+			Observe:     h.options.Observe,
+			AgentWindow: func(model string) int { return h.Plan.Windows[model] },
+			Turn:        func(taskID string, header http.Header) { h.recorder.Turn(taskID, launch.IsSubagent(header)) },
+		},
 	})
 	if err != nil {
 		return "", err
