@@ -101,7 +101,7 @@ func percent(share condense.Share) string {
 	if share.Of == 0 {
 		return "-"
 	}
-	return fmt.Sprintf("%.0f%%", 100*float64(share.Kept)/float64(share.Of))
+	return fmt.Sprintf("%.1f%%", 100*float64(share.Kept)/float64(share.Of))
 }
 
 // TestOverhead sends the longest log through each real process.
