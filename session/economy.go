@@ -87,7 +87,7 @@ func (t *task) moment(p policy) economy.Moment {
 	if active := t.active(); active != nil {
 		condensedAt, m.LastAfter = active.Length, active.TokensAfter
 	}
-	fresh, wasReply := chat.Size{}, false
+	fresh, wasReply := 0, false
 	for at, number := range t.branch {
 		node := t.node(number)
 		isReply := node.Role == chat.Assistant
@@ -98,13 +98,14 @@ func (t *task) moment(p policy) economy.Moment {
 			}
 		}
 		wasReply = isReply
-		fresh = chat.Size{Human: fresh.Human + node.Size.Human, Tool: fresh.Tool + node.Size.Total() - node.Size.Human}
 		if isReply {
-			fresh = chat.Size{}
+			fresh, m.HumanTurn = 0, false
+		} else {
+			fresh, m.HumanTurn = fresh+node.Size.Total(), m.HumanTurn || node.Size.Human > 0
 		}
 	}
-	// What has just arrived stays whole, however large.
-	m.HumanTurn, m.After = fresh.Human > 0, max(m.After, m.After/2+t.scale(fresh.Total()))
+	// What has just arrived stays whole, however large, beside at least half the usual history.
+	m.After = max(m.After, (m.Fixed+m.After)/2+t.scale(fresh))
 	return m
 }
 

@@ -13,7 +13,7 @@ const (
 
 	target = 40_000
 	// leastHistory is what a target leaves for the history beside a large system prompt.
-	leastHistory = 20_000
+	leastHistory = 15_000
 
 	// A condensation must remove leastGain, and follow the last one by as much growth. With a warm cache it also waits leastRequests.
 	leastGain     = 20_000
