@@ -103,7 +103,7 @@ func (c Condensation) Sentence() string {
 		return fmt.Sprintf("The %s summary has arrived, and replaces the builtin's: %s tokens (cost %s).", c.Summarizer, sizes, Dollars(c.Cost.Dollars))
 	case c.Attachments > 0:
 		return fmt.Sprintf("The provider refused the request's pictures or bytes, so attachments were left out (%d, the oldest first): %s tokens. "+
-			"The model does not see them; they stay in the history.", c.Attachments, sizes)
+			"The model does not see them; they stay in the history.", c.Attachments, sizes) + c.unseenWarning()
 	case c.Method == MethodTruncation:
 		return fmt.Sprintf("Context truncated to fit: %s tokens. The oldest messages were left out, not summarized; they stay in the history.", sizes) + c.unseenWarning()
 	}

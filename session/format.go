@@ -113,8 +113,10 @@ type frameSummary struct {
 	Tools  int    `json:"tools,omitempty"`
 	// Deferred is a digest of the tools that are not in the context until a search loads them.
 	Deferred string `json:"deferred,omitempty"`
-	Marks    int    `json:"marks,omitempty"`
-	Recall   bool   `json:"recall,omitempty"`
+	// DeferredEach is their mean size.
+	DeferredEach int  `json:"deferredEach,omitempty"`
+	Marks        int  `json:"marks,omitempty"`
+	Recall       bool `json:"recall,omitempty"`
 }
 
 // contextKey names a way of showing a history. Under one key, each context extends the one before.

@@ -105,7 +105,10 @@ func (f frame) summarize(known frameSummary) frameSummary {
 	system, tools := wire.Flatten(string(f.System)), wire.Flatten(loaded)
 	summary := frameSummary{Marks: wire.CacheMarks(f.System) + wire.CacheMarks(f.Tools), Recall: bytes.Contains(f.Tools, []byte(ReadTool))}
 	if len(loaded) != len(f.Tools) {
-		summary.Deferred = fmt.Sprintf("%.8x", sha256.Sum256(f.Tools))
+		summary.Deferred, summary.DeferredEach = fmt.Sprintf("%.8x", sha256.Sum256(f.Tools)), known.DeferredEach
+	}
+	if summary.Deferred != known.Deferred {
+		summary.DeferredEach = meanDeferred(string(f.Tools), tools)
 	}
 	if system+tools != "" {
 		summary.Digest = fmt.Sprintf("%.8x", sha256.Sum256([]byte(system+"\x00"+tools)))

@@ -1,16 +1,22 @@
 package session
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
+	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"condenser/internal/chat"
 	"condenser/internal/llm"
 	"condenser/session/store"
 )
+
+// liveRequest is where an attachment is that a condensation carries along.
+const liveRequest = "the live request"
 
 // carrier is a message of the context that holds attachments.
 type carrier struct {
@@ -40,6 +46,9 @@ func (t *task) shed(overflow llm.Overflow) (*Condensation, error) {
 			lighter.Carried[c.carried] = c.without.Raw
 		} else {
 			lighter.Trims[c.handle] = c.without.Raw
+		}
+		if t.isFresh(c.handle) {
+			about.Unseen = strings.TrimPrefix(about.Unseen+", "+c.handle, ", ")
 		}
 		about.Attachments += attachmentsIn(c.with) - attachmentsIn(c.without)
 	}
@@ -85,15 +94,39 @@ func (t *task) chooseToShed(overflow llm.Overflow) []carrier {
 	if t.head.Retries == maxRetries {
 		goal = 0
 	}
-	for count, c := range carriers {
-		// What has just arrived goes only once leaving out all the rest has not helped.
-		spared := count > 0 && t.head.Retries == 1 && t.isFresh(c.handle)
-		if load <= goal || spared {
+	// A limit that the attachments alone don't reach is on a document's pages.
+	limitKnown := overflow.MostPictures > 0 && load > overflow.MostPictures
+	for count := range carriers {
+		c, enough := &carriers[count], goal
+		// What has just arrived goes only as far as it must, or once leaving out all the rest has not helped.
+		if t.head.Retries == 1 && t.isFresh(c.handle) {
+			if limitKnown {
+				enough = overflow.MostPictures
+			} else if count > 0 {
+				enough = load
+			}
+		}
+		if load <= enough {
 			return carriers[:count]
+		}
+		if overflow.Pictures {
+			c.without = t.withoutFirst(load-enough, c.with, cmp.Or(c.handle, liveRequest))
 		}
 		load -= measure(c.with) - measure(c.without)
 	}
 	return carriers
+}
+
+// withoutFirst puts a handle in the place of a message's first attachments.
+func (t *task) withoutFirst(count int, message *chat.Message, handle string) *chat.Message {
+	return t.format().Rewrite(message, chat.Rewrite{
+		Text:       func(_ chat.Kind, _ chat.Author, text string) string { return text },
+		Attachment: "[attachment left out; it is in " + handle + "]",
+		Spare: func() bool {
+			count--
+			return count < 0
+		},
+	})
 }
 
 // isFresh reports whether a message came after the last reply.
@@ -106,7 +139,7 @@ func (t *task) isFresh(handle string) bool {
 func (t *task) carriers() (found []carrier) {
 	for at, raw := range t.layer.Carried {
 		if message, err := t.format().Restore(raw); err == nil && attachmentsIn(message) > 0 {
-			found = append(found, carrier{carried: at, with: message, without: t.withoutAttachments(message, "the live request")})
+			found = append(found, carrier{carried: at, with: message, without: t.withoutFirst(math.MaxInt, message, liveRequest)})
 		}
 	}
 	pinned := pinHandles(t.pins())
@@ -118,18 +151,11 @@ func (t *task) carriers() (found []carrier) {
 		if message == nil || attachmentsIn(message) == 0 || slices.Contains(pinned, handle) {
 			continue
 		}
-		if without := t.withoutAttachments(message, handle); without != message {
+		if without := t.withoutFirst(math.MaxInt, message, handle); without != message {
 			found = append(found, carrier{handle: handle, with: message, without: without})
 		}
 	}
 	return found
-}
-
-func (t *task) withoutAttachments(message *chat.Message, original string) *chat.Message {
-	return t.format().Rewrite(message, chat.Rewrite{
-		Text:       func(_ chat.Kind, _ chat.Author, text string) string { return text },
-		Attachment: "[attachment left out; it is in " + original + "]",
-	})
 }
 
 func isAttachment(part chat.Part) bool { return part.Weight > 0 && part.Kind != chat.Reasoning }

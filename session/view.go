@@ -113,6 +113,7 @@ func (t *task) show(over condense.Layer, key contextKey, length int) *view {
 		}
 	}
 	rest := over.Context(t.builder, kept, func(i int) bool { return stale[i] })
+	v.fixed += t.referencedTokens(rest)
 	v.instructions = over.Instructions
 	if over.Cut <= v.leading {
 		v.instructions = condense.OpeningInstructions(kept)

@@ -34,6 +34,8 @@ type Rewrite struct {
 	Text func(kind Kind, author Author, text string) string
 	// Attachment, unless empty, replaces each picture and document.
 	Attachment string
+	// Spare, if set, is asked about each attachment in turn, and keeps those for which it reports true.
+	Spare func() bool
 }
 
 // IsCondensed reports whether a message is a condensed message of ours.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -86,6 +87,9 @@ func (r *relay) RoundTrip(out *http.Request) (*http.Response, error) {
 	return t.watch(reply), nil
 }
 
+// notAboutSize are the statuses whose errors may speak of too many tokens, but mean a key, a plan or a rate.
+var notAboutSize = []int{http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusTooManyRequests}
+
 // watch learns from a reply, and replaces an overflow error by the reply to a smaller request.
 func (t *turn) watch(reply *http.Response) *http.Response {
 	for !t.isStream(reply) {
@@ -101,6 +105,9 @@ func (t *turn) watch(reply *http.Response) *http.Response {
 		}
 		if reply.StatusCode == http.StatusRequestEntityTooLarge {
 			failure = "413 " + failure
+		}
+		if slices.Contains(notAboutSize, reply.StatusCode) {
+			return reply
 		}
 		next := t.retry(failure)
 		if next == nil {

@@ -105,10 +105,15 @@ func TestALargeMaxTokensShrinksTheWindowOnlyWhereTheProviderCountsIt(t *testing.
 	r.wantNoRejections()
 }
 
-func TestDeferredToolsTakeNoRoom(t *testing.T) {
+func TestDeferredToolsTakeNoRoomUntilTheyAreLoaded(t *testing.T) {
 	r := newRig(t, nil, 8000, llmtest.Config{Window: 8000})
 	tools := []object{{"name": "read"}, {"name": "deploy", "defer_loading": true, "description": strings.Repeat("word ", 5000)}}
-	r.wantWhole(converse(llm.Anthropic, instruction).workMany("a", 8), object{"tools": tools})
+	c := converse(llm.Anthropic, instruction).workMany("a", 8)
+	r.wantWhole(c, object{"tools": tools})
+	c.add(object{"role": "assistant", "content": []object{{"type": "tool_use", "id": "find", "name": "read", "input": object{}}}},
+		object{"role": "user", "content": []object{{"type": "tool_result", "tool_use_id": "find", "content": []object{{"type": "tool_reference", "tool_name": "deploy"}}}}})
+	r.ask(c, object{"tools": tools})
+	r.wantNoRejections()
 }
 
 func TestARunningTotalIsNotTakenForTheContextsSize(t *testing.T) {
@@ -149,6 +154,39 @@ func TestTooManyPicturesOrBytesCostTheOldestPicturesAndNoWord(t *testing.T) {
 			}
 			r.await("attachments were left out")
 		})
+	}
+}
+
+func TestOfTooManyPicturesThatHaveJustArrivedOnlyTheExcessGoes(t *testing.T) {
+	r := newRig(t, nil, 200_000, llmtest.Config{MaxPictures: 4})
+	var pictures []object
+	for shot := range 6 {
+		pictures = append(pictures, object{"type": "image", "source": object{"type": "url", "url": fmt.Sprint("https://example.com/", shot)}})
+	}
+	converse(llm.Anthropic, instruction).say("assistant", "Show me.").add(object{"role": "user", "content": pictures}).send(t, r.url)
+	if r.last().Pictures != 4 || len(r.provider.Rejections()) != 1 {
+		t.Errorf("%d pictures went up, after %q", r.last().Pictures, r.provider.Rejections())
+	}
+}
+
+func TestUsageSummedOverSeveralCallsIsReadByItsLast(t *testing.T) {
+	e, url := standIn(t, func(w http.ResponseWriter, _ *http.Request) {
+		call := `{"type":"message","input_tokens":600}`
+		fmt.Fprintf(w, `{"type":"message","content":[],"usage":{"input_tokens":1200,"iterations":[%s,%[1]s]}}`, call)
+	})
+	c := converse(llm.Anthropic, instruction).work("a")
+	c.stream = false
+	c.send(t, url)
+	if got := e.call("context/status", e.onlyTask()).Get("reportedTokens").Int(); got != 600 {
+		t.Errorf("the context is taken for %d tokens", got)
+	}
+}
+
+func TestARateLimitThatSpeaksOfTokensCutsNothing(t *testing.T) {
+	r := newRig(t, nil, 0, llmtest.Config{})
+	r.provider.Script(llmtest.Reply{Status: http.StatusTooManyRequests, Body: `{"message":"Too many tokens."}`})
+	if got := post(r.url+"/messages", converse(llm.Anthropic, instruction).workMany("a", 20).body()); got.status != http.StatusTooManyRequests {
+		t.Errorf("the client got %d", got.status)
 	}
 }
 

@@ -18,6 +18,9 @@ var windowFields = []string{
 	"max_model_len", "context_length", "context_window", "max_context_length",
 }
 
+// pageParameters set how many models a list holds, where it is otherwise short.
+var pageParameters = map[string]string{Anthropic: "limit", Gemini: "pageSize"}
+
 // UsesSubscription reports whether the endpoint's credential is a subscription's, which its maker allows for
 // its own agent's requests only, as Anthropic does for Claude Code.
 func (e Endpoint) UsesSubscription() bool {
@@ -33,9 +36,9 @@ func ListedWindow(ctx context.Context, e Endpoint) int {
 		return 0
 	}
 	address = address.JoinPath("models")
-	if e.API == Anthropic {
+	if pageSize, paged := pageParameters[e.API]; paged {
 		query := address.Query()
-		query.Set("limit", "1000")
+		query.Set(pageSize, "1000")
 		address.RawQuery = query.Encode()
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)

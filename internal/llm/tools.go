@@ -1,10 +1,25 @@
 package llm
 
 import (
+	"bytes"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
+
+var toolReference = regexp.MustCompile(`"tool_name"\s*:\s*"([^"]+)"`)
+
+// ReferencedTools names the deferred tools that a message loads.
+func ReferencedTools(message []byte) (names []string) {
+	if !bytes.Contains(message, []byte(`"tool_reference"`)) {
+		return nil
+	}
+	for _, match := range toolReference.FindAllSubmatch(message, -1) {
+		names = append(names, string(match[1]))
+	}
+	return names
+}
 
 // LoadedTools is a list of tools without those that the provider keeps out of the context until a search loads them.
 func LoadedTools(tools string) string {

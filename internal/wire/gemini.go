@@ -139,7 +139,7 @@ func (gemini) rewrite(content string, e editor) string {
 		if part.Get("thought").Bool() {
 			return part.Raw
 		}
-		if e.how.Attachment != "" && geminiAttachment(part).Exists() {
+		if geminiAttachment(part).Exists() && e.dropsAttachment() {
 			return textPart(e.how.Attachment)
 		}
 		response := spelling(part, "functionResponse")

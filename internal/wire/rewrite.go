@@ -77,12 +77,17 @@ func (e editor) commonBlock(block gjson.Result, inResult bool, asBlock func(stri
 	}
 	_, isAttachment := readAttachment(block)
 	switch {
-	case isAttachment && e.how.Attachment != "":
+	case isAttachment && e.dropsAttachment():
 		return asBlock(e.how.Attachment)
 	case !isAttachment && inResult:
 		return e.output(block)
 	}
 	return block.Raw
+}
+
+// dropsAttachment decides on the next attachment.
+func (e editor) dropsAttachment() bool {
+	return e.how.Attachment != "" && (e.how.Spare == nil || !e.how.Spare())
 }
 
 func (e editor) arguments(value gjson.Result) string {

@@ -69,6 +69,8 @@ export interface Model {
   id: string;
   contextWindow?: number;
   maxOutputTokens?: number;
+  /** The window that an agent's log states. */
+  loggedWindow?: number;
 }
 
 /** What the client offers for summaries. It is held in memory only. */
