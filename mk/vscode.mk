@@ -19,7 +19,7 @@ install: vsix
 	$(CODE) --install-extension $(VSIX) --force
 
 e2e-vscode: vsix
-	cd vscode-client && npm run --silent e2e
+	sh vscode-client/e2e/run.sh
 
 test-vscode: $(VSCODE_DEPS)
 	cd vscode-client && npm run --silent test

@@ -8,7 +8,7 @@ export default defineConfig(
   js.configs.recommended,
   { files: ["**/*.{js,mjs}"], languageOptions: { globals: globals.node } },
   { files: ["**/*.js"], languageOptions: { sourceType: "commonjs" } },
-  { files: ["e2e/*.mjs"], languageOptions: { globals: globals.browser } },
+  { files: ["e2e/**/*.mjs"], languageOptions: { globals: globals.browser } },
   {
     files: ["**/*.ts"],
     extends: [typescript.configs.strictTypeChecked],

@@ -12,7 +12,8 @@ import { until } from "./workbench.mjs";
 const run = promisify(execFile);
 const client = fileURLToPath(new URL("..", import.meta.url));
 export const repository = join(client, "..");
-const codeServer = join(resolve(repository, process.env.CONDENSER_HOSTS ?? ".cache/hosts"), "code-server");
+const hosts = resolve(repository, process.env.CONDENSER_HOSTS ?? ".cache/hosts");
+const codeServer = join(hosts, "code-server");
 const [node, entry] = [join(codeServer, "bin/node"), join(codeServer, "share/code-server/out/node/entry.js")];
 
 export function writeJson(path, value) {
@@ -27,13 +28,6 @@ function findChromium() {
   return found;
 }
 
-async function installCodeServer() {
-  if (existsSync(entry)) return;
-  await run("micromamba", ["create", "-y", "-q", "-p", codeServer, "-c", "conda-forge", "code-server=4.114.0"]).catch((error) => {
-    throw new Error(`The test installs code-server with micromamba, which failed: ${error.message}`);
-  });
-}
-
 async function pack(folder, out) {
   const flags = ["--no-dependencies", "--allow-missing-repository", "--skip-license"];
   await run(process.execPath, [join(client, "node_modules/@vscode/vsce/vsce"), "package", ...flags, "--out", out], { cwd: join(client, folder) });
@@ -45,14 +39,22 @@ export class Host {
   workspace = join(this.home, "shop");
   userData = join(this.home, "vscode");
   probeFolder = join(this.home, "probe");
-  env = { HOME: this.home, PATH: "/usr/bin:/bin", EXTENSIONS_GALLERY: "{}", PROBE_FOLDER: this.probeFolder };
+  /** All that VS Code, its terminals and the agents in them get. */
+  env = {
+    HOME: this.home,
+    PATH: [join(hosts, "pi/node_modules/.bin"), join(codeServer, "bin"), "/usr/bin", "/bin"].join(delimiter),
+    SHELL: "/bin/bash",
+    DO_NOT_TRACK: "1",
+    PI_OFFLINE: "1",
+    EXTENSIONS_GALLERY: "{}",
+    PROBE_FOLDER: this.probeFolder,
+  };
 
   async start() {
     const executablePath = findChromium();
     const [agent, probe] = await Promise.all([
       pack("example-agent", join(this.home, "agent.vsix")),
       pack("e2e/probe", join(this.home, "probe.vsix")),
-      installCodeServer(),
     ]);
     mkdirSync(this.workspace, { recursive: true });
     writeJson(join(this.userData, "User/settings.json"), {
@@ -64,13 +66,14 @@ export class Host {
       "remote.autoForwardPorts": false,
       "extensions.autoCheckUpdates": false,
       "git.enabled": false,
+      "terminal.integrated.gpuAcceleration": "off",
     });
     const common = [entry, "--user-data-dir", this.userData, "--extensions-dir", join(this.home, "extensions"), "--disable-telemetry", "--disable-update-check"];
     const packages = [join(repository, "dist/condenser.vsix"), agent, probe];
     await run(node, [...common, ...packages.flatMap((vsix) => ["--install-extension", vsix])], { env: this.env });
 
     // A window that closes before its goodbye is out would otherwise keep its extensions running for hours.
-    const serve = ["--reconnection-grace-time", "60", "--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy", "--disable-workspace-trust"];
+    const serve = ["--reconnection-grace-time", "60", "--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy", "--disable-workspace-trust", "--enable-proposed-api", "condenser.probe"];
     this.server = spawn(node, [...common, ...serve], { env: this.env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => this.stop().finally(() => process.exit(1)));
     let output = "";
@@ -87,6 +90,10 @@ export class Host {
     const logs = join(this.userData, "logs");
     const files = readdirSync(logs, { recursive: true }).filter((path) => path.endsWith("Condenser.log"));
     return files.sort().map((path) => readFileSync(join(logs, path), "utf8")).join("");
+  }
+
+  settings() {
+    return JSON.parse(readFileSync(join(this.userData, "User/settings.json"), "utf8") || "{}");
   }
 
   /** The ids of the sidecars that this VS Code has started, oldest first. */

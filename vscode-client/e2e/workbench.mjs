@@ -1,20 +1,20 @@
 // One VS Code window, driven as a user would. Nothing sleeps for a fixed time: each step waits for what it expects.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 
 const patience = Number(process.env.E2E_PATIENCE_SECONDS ?? 120) * 1000;
 
 /** Polls until `check` gives something truthy, and returns it. */
 export async function until(what, check) {
-  for (const deadline = Date.now() + patience; Date.now() < deadline; await delay(100)) {
+  for (const deadline = Date.now() + patience; Date.now() < deadline; await delay(50)) {
     const result = await check();
     if (result) return result;
   }
   throw new Error(`Gave up waiting for ${what}.`);
 }
 
-/** Runs in the page. It notes what the meter and notifications showed, however briefly. */
+/** Runs in the page. It notes what the meter, notifications and the welcome view showed, however briefly. */
 function watchScreen() {
   window.shown = new Set();
   new MutationObserver(() => {
@@ -22,6 +22,7 @@ function watchScreen() {
       const spins = element.querySelector(".codicon-modifier-spin, .codicon-loading") ? "spinner " : "";
       window.shown.add(`${element.id ? "meter" : "notification"}: ${spins}${element.textContent.trim()}`);
     }
+    if (document.querySelector(".sidebar .pane-body.welcome")?.textContent.includes("Take the tour")) window.shown.add("welcome");
   }).observe(document, { subtree: true, childList: true, characterData: true });
 }
 
@@ -41,17 +42,50 @@ export class Workbench {
     await page.addInitScript(watchScreen);
     await page.goto(`${host.url}/?folder=${encodeURIComponent(folder)}`);
     await page.locator('.activitybar [aria-label^="Condenser"]').first().waitFor();
-    return new Workbench(host, page);
+    return new Workbench(host, page, folder);
   }
 
-  constructor(host, page) {
+  constructor(host, page, folder) {
+    this.jobs = join(host.probeFolder, basename(folder));
     this.host = host;
     this.page = page;
     this.meter = page.locator('[id="condenser.condenser.meter"]');
     this.quickInput = page.locator(".quick-input-widget");
     this.sidebar = page.locator(".part.sidebar");
+    this.terminal = page.locator(".xterm-rows").filter({ visible: true });
     this.dialog = page.locator(".monaco-dialog-box");
     this.taskPage = page.locator("iframe.webview").filter({ visible: true }).contentFrame().frameLocator("#active-frame");
+  }
+
+  async reload() {
+    const loaded = this.page.waitForEvent("load");
+    await this.command("Developer: Reload Window");
+    await loaded;
+  }
+
+  /** Leaves nothing of the last subject on the screen, even if that one failed. */
+  async reset(settings) {
+    await this.page.keyboard.press("Escape");
+    await this.probe("reset", settings);
+    await this.probe("exec", "condenser.discardPreview", "workbench.action.closeAllEditors", "workbench.action.closePanel", "condenser.tasks.focus");
+  }
+
+  /** Has the probe offer its language model, and waits until Condenser knows of it. */
+  async offerModel(traits) {
+    await this.probe("model", { offered: true, prompts: [], ...traits });
+    await this.setupRow("probe-1").waitFor();
+  }
+
+  setupRow(text) {
+    return this.sidebar.getByRole("tree", { name: "Setup" }).getByRole("treeitem").filter({ hasText: text }).first();
+  }
+
+  setting(name) {
+    return this.page.locator(`.setting-item-contents[data-key="condenser.${name}"]`);
+  }
+
+  async share() {
+    return Number((await this.meter.textContent()).match(/(\d+)%/)?.[1]);
   }
 
   async command(title) {
@@ -132,13 +166,13 @@ export class Workbench {
   }
 
   async clear() {
-    await this.command("Notifications: Clear All Notifications");
+    await this.probe("exec", "notifications.clearAll", "notifications.hideList", "notifications.hideToasts");
     await this.page.locator(".notification-toast").first().waitFor({ state: "hidden" });
     await this.page.evaluate(() => window.shown.clear());
   }
 
   async closeEditors() {
-    await this.command("View: Close All Editors");
+    await this.probe("exec", "workbench.action.closeAllEditors");
   }
 
   /** Runs one of the example agent's commands to its end, and returns what Condenser last handed it. */
@@ -159,10 +193,11 @@ export class Workbench {
   /** Runs a job of e2e/probe in this window. */
   async probe(name, ...args) {
     const id = ++lastJob;
-    const resultFile = join(this.host.probeFolder, `${id}.json`);
-    mkdirSync(this.host.probeFolder, { recursive: true });
-    writeFileSync(join(this.host.probeFolder, "job.json"), JSON.stringify({ id, name, args }));
-    await this.command("Probe: Run Job");
+    const file = (ending) => join(this.jobs, `${id}.${ending}`);
+    const resultFile = file("done");
+    mkdirSync(this.jobs, { recursive: true });
+    writeFileSync(file("new"), JSON.stringify({ name, args }));
+    renameSync(file("new"), file("job"));
     await until(`the probe's job ${name}`, () => existsSync(resultFile));
     const { result, error } = JSON.parse(readFileSync(resultFile, "utf8"));
     if (error) throw new Error(error);

@@ -11,7 +11,7 @@ const common = { absWorkingDir: root, bundle: true, target: "es2023", logLevel: 
 export async function bundle(outdir) {
   await Promise.all([
     build({ ...common, outdir, minify: true, platform: "node", external: ["vscode"], entryPoints: ["src/main.ts"] }),
-    build({ ...common, outdir, minify: true, entryPoints: ["webview/page.ts", "webview/page.css"] }),
+    build({ ...common, outdir, minify: true, entryPoints: ["webview/page.ts", "webview/guide.ts", "webview/page.css"] }),
   ]);
 }
 
@@ -22,6 +22,6 @@ if (process.argv.includes("--for-tests")) {
     outdir: join(root, "out/units"),
     entryNames: "[name]",
     outExtension: { ".js": ".mjs" },
-    entryPoints: ["src/format.ts", "src/escape.ts", "src/userSettings.ts", "webview/timeline.ts"],
+    entryPoints: ["src/format.ts", "src/escape.ts", "src/userSettings.ts", "src/connect/shell.ts", "src/connect/guides.ts", "webview/timeline.ts"],
   });
 }

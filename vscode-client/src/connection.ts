@@ -5,7 +5,6 @@ import { homedir } from "node:os";
 import { createInterface } from "node:readline";
 import type { ExtensionContext, LogOutputChannel } from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, Message, type ShowMessageParams } from "vscode-languageclient/node";
-import type { InitializationOptions } from "./protocol";
 import { pathSetting } from "./settings";
 import { messageOf, notify, run } from "./show";
 
@@ -23,7 +22,7 @@ export interface Connection {
   stop(): Promise<void>;
 }
 
-export function commandLine(context: ExtensionContext, subcommand: "serve" | "mcp"): CommandLine {
+export function commandLine(context: ExtensionContext, subcommand: "serve" | "mcp" | "run"): CommandLine {
   const dataDirectory = pathSetting("dataDirectory");
   return {
     command: pathSetting("path") ?? context.asAbsolutePath(process.platform === "win32" ? "bin/condenser.exe" : "bin/condenser"),
@@ -42,12 +41,11 @@ class QuietClient extends LanguageClient {
 function handleMessage(message: Message, next: (message: Message) => void | Promise<void>): void | Promise<void> {
   if (!Message.isNotification(message) || message.method !== "window/showMessage") return next(message);
   const params = message.params as ShowMessageParams;
-  notify(params.type === 1 ? "error" : params.type === 2 ? "warning" : "info", params.message, { "Open Settings": run("openSettings") });
+  notify(params.type === 1 ? "error" : params.type === 2 ? "warning" : "info", params.message, { "Show Settings in Force": run("showSettings") });
 }
 
 export async function connect(
   { command, args }: CommandLine,
-  initializationOptions: InitializationOptions,
   log: LogOutputChannel,
   listen: (client: LanguageClient) => void,
 ): Promise<Connection> {
@@ -77,7 +75,6 @@ export async function connect(
   };
 
   const client = new QuietClient("condenser", "Condenser", () => Promise.resolve({ reader: child.stdout, writer: child.stdin }), {
-    initializationOptions,
     outputChannel: log,
     connectionOptions: { messageStrategy: { handleMessage } },
     initializationFailedHandler: () => false,

@@ -14,3 +14,9 @@ export function withoutIcons(text: string): string {
 export function withoutMarkdown(text: string): string {
   return text.replace(/[!-/:-@[-`{-~]/g, "\\$&").replace(/\s+/g, " ");
 }
+
+/** A link to one of our commands, for a tooltip or a notification. VS Code decodes its argument twice. */
+export function commandLink(label: string, command: string, argument: object): string {
+  const encoded = encodeURIComponent(encodeURIComponent(JSON.stringify([argument])));
+  return `[${label}](command:condenser.${command}?${encoded.replaceAll("(", "%28").replaceAll(")", "%29")})`;
+}

@@ -1,5 +1,5 @@
 // How figures and facts read on screen. The extension and its task page share this file.
-import type { Condensation, Method, Spend, Status } from "./protocol";
+import type { Condensation, Hit, Method, Spend, Status } from "./protocol";
 
 export function tokens(count: number): string {
   if (count < 1000) return String(Math.round(count));
@@ -22,9 +22,8 @@ export function dollars(amount: number | null): string {
 }
 
 export function bytes(size: number): string {
-  if (size < 1000 * 1024) return `${Math.ceil(size / 1024)} KB`;
-  const megabytes = size / 1024 ** 2;
-  return megabytes < 1000 ? `${megabytes.toFixed(1)} MB` : `${(megabytes / 1024).toFixed(1)} GB`;
+  if (size < 1e6) return `${Math.ceil(size / 1e3)} kB`;
+  return size < 1e9 ? `${(size / 1e6).toFixed(1)} MB` : `${(size / 1e9).toFixed(1)} GB`;
 }
 
 export function diskUse(tasks: { bytes: number }[]): string {
@@ -58,6 +57,19 @@ export function joined(...parts: (string | false | undefined)[]): string {
 
 export function title(task: { title: string; taskId: string }, limit?: number): string {
   return line(task.title || task.taskId, limit);
+}
+
+export function inTask(message: string, name: string): string {
+  return `${message} Task: “${name}”`;
+}
+
+export function isFromGateway(task: { source: string }): boolean {
+  return task.source.startsWith("gateway");
+}
+
+/** Never the whole URL, whose query may hold a key. */
+export function hostOf(url: string): string {
+  return URL.canParse(url) ? new URL(url).host : "an address that is no URL";
 }
 
 export function usage(task: { tokens: number; window: number }): string {
@@ -99,9 +111,10 @@ const partNames: Record<keyof Status["breakdown"], string> = {
 
 /** What fills the window, without the parts that are empty. */
 export function breakdown(status: Status): { name: string; tokens: number }[] {
-  return Object.entries(partNames)
-    .map(([part, name]) => ({ name, tokens: status.breakdown[part as keyof typeof partNames] }))
-    .filter((part) => part.tokens > 0);
+  const { instructions = 0 } = status;
+  const sizes = { ...status.breakdown, host: status.breakdown.host - instructions };
+  const parts = Object.entries(partNames).map(([part, name]) => ({ name, tokens: sizes[part as keyof typeof partNames] }));
+  return [...parts, { name: "The host's instructions", tokens: instructions }].filter((part) => part.tokens > 0);
 }
 
 export const windowSources: Record<Status["windowSource"], string> = {
@@ -117,10 +130,48 @@ export const windowSources: Record<Status["windowSource"], string> = {
 /** What will happen next to this task, as a sentence. */
 export function outlook(status: Status): string {
   const limit = tokens(status.limit);
-  if (!status.autoCondenseContext) return `Auto-condensing is off: past ${limit}, the oldest messages are left out.`;
-  if (status.paused) return `Auto-condensing is paused: past ${limit}, the oldest messages are left out.`;
+  const when = status.windowGuessed ? "once the provider refuses a request" : `past ${limit}`;
+  if (!status.autoCondenseContext) return `Auto-condensing is off: ${when}, the oldest messages are left out.`;
+  if (status.paused) return `Auto-condensing is paused: ${when}, the oldest messages are left out.`;
   if (status.held) return `After the undo, auto-condensing waits until a request would not fit (${limit}).`;
-  const next = `Condenses at ${tokens(status.condenseAt)}.`;
+  const next = `Condenses at ${tokens(status.condenseAt)}${status.economy.enabled ? ", or sooner when that pays" : ""}.`;
   if (status.summarizing) return `${next} A summary is being written in the background.`;
   return status.summaryReady ? `${next} The summary is ready.` : next;
+}
+
+/** Says so if the target in force is not the one in the settings. */
+export function loweredTarget({ target, targetAsked = 0 }: Pick<Status, "target" | "targetAsked">): string | undefined {
+  if (target >= targetAsked) return undefined;
+  return `The target is ${tokens(target)}, lowered from ${tokens(targetAsked)} to stay well below where condensing begins.`;
+}
+
+const sourceNames: Partial<Record<string, string>> = { default: "default", file: "config.json", user: "user settings", workspace: "workspace settings" };
+
+export function sourceName(source: string): string {
+  return sourceNames[source] ?? source;
+}
+
+export function settingValue(value: unknown): string {
+  if (typeof value === "boolean") return value ? "on" : "off";
+  if (value === null || value === undefined) return "not set";
+  return line(typeof value === "string" ? value : JSON.stringify(value), 60);
+}
+
+/** One line of a hit's excerpt that begins shortly before the match, and marks it. */
+export function aroundMatch({ excerpt, offset, match, matchLength }: Pick<Hit, "excerpt" | "offset" | "match" | "matchLength">): string {
+  const lead = 30;
+  const characters = Array.from(excerpt);
+  const start = match - offset;
+  if (matchLength === 0 || start < 0 || start >= characters.length) return line(excerpt, 200);
+  const part = (from: number, to?: number) => characters.slice(from, to).join("");
+  const before = start > lead ? `…${part(start - lead, start)}` : part(0, start);
+  return line(`${before}«${part(start, start + matchLength)}»${part(start + matchLength)}`, 200);
+}
+
+/** Where an editor has the place that is so many characters into a text. */
+export function lineAndColumn(text: string, characters: number): [line: number, column: number] {
+  let units = 0;
+  for (let left = characters; left > 0 && units < text.length; left--) units += (text.codePointAt(units) ?? 0) > 0xffff ? 2 : 1;
+  const lines = text.slice(0, units).split(/\r\n|\r|\n/);
+  return [lines.length - 1, lines.at(-1)?.length ?? 0];
 }

@@ -1,72 +1,111 @@
-// Every window asks for the gateway while an upstream is set. The sidecars settle which of them hosts it.
-import { env, window } from "vscode";
-import type { Gateway } from "./protocol";
+// Every window asks for a gateway to each upstream in the settings. The sidecars settle which of them hosts it.
+import { commands, Disposable, EventEmitter } from "vscode";
+import { hostOf } from "./format";
+import type { Gateway, GatewayHealth } from "./protocol";
 import { configuration, saveSetting } from "./settings";
-import { askForUrl, dialog, messageOf, notify, run } from "./show";
+import { messageOf, notify, run } from "./show";
 import type { Sidecar } from "./sidecar";
 
-const upstreams = [
-  { label: "Anthropic", description: "https://api.anthropic.com" },
-  { label: "OpenAI", description: "https://api.openai.com/v1" },
-  { label: "OpenRouter", description: "https://openrouter.ai/api/v1" },
-  { label: "Ollama", description: "http://localhost:11434/v1" },
-];
+const pollEvery = 1000;
 
-const whereToPaste = `Roo Code, Zoo Code, Cline: the provider's Base URL
-pi: baseUrl in ~/.pi/agent/models.json
-Codex: base_url in ~/.codex/config.toml`;
-
-function start(sidecar: Sidecar, upstream: string): Promise<Gateway> {
-  const number = (key: string) => configuration().get<number | null>(key) ?? undefined;
-  return sidecar.request("gateway/start", { upstream, port: number("gateway.port"), window: number("gateway.window") });
-}
-
-export function currentUpstream(): string {
+function firstUpstream(): string {
   return configuration().get<string | null>("gateway.upstream")?.trim() ?? "";
 }
 
-/** Starts or stops the gateway, as the settings say. */
-export async function applyGatewaySettings(sidecar: Sidecar): Promise<void> {
-  const upstream = currentUpstream();
-  try {
-    await (upstream ? start(sidecar, upstream) : sidecar.request("gateway/stop", {}));
-  } catch (error) {
-    if (sidecar.state === "running") notify("error", `The gateway is not running: ${messageOf(error)}`, { "Open Settings": run("openSettings") });
-  }
+function furtherUpstreams(): string[] {
+  const listed = configuration().get("gateway.upstreams");
+  return Array.isArray(listed) ? listed.map((upstream) => String(upstream).trim()) : [];
 }
 
-export async function connectAgent(sidecar: Sidecar): Promise<void> {
-  const title = "Connect an Agent";
-  const current = currentUpstream();
-  const choice = await window.showQuickPick<{ label: string; description?: string }>(
-    [
-      ...(current ? [{ label: "Copy the URL again", description: current }] : []),
-      ...upstreams.filter(({ description }) => description !== current),
-      { label: "Another URL…" },
-    ],
-    { title, placeHolder: "Which provider does your agent call today?", matchOnDescription: true },
-  );
-  if (!choice) return;
-  const upstream = choice.description ?? (await askForUrl({ title, prompt: "The base URL that your agent calls today.", placeHolder: "https://…" }));
-  if (!upstream) return;
-
-  const { url } = await start(sidecar, upstream);
-  await saveSetting("gateway.upstream", upstream);
-  await env.clipboard.writeText(url);
-  const isOff = !configuration().get("autoCondenseContext");
-  const detail = [
-    url,
-    `Paste it in place of ${upstream}:\n${whereToPaste}`,
-    "Your key stays as it is. The URL works while a VS Code window is open.",
-    ...(isOff ? ["Auto-condensing is off, so a full window loses its oldest messages. With it on, a summary call can cost money."] : []),
-  ].join("\n\n");
-  if (await dialog("info", "The gateway's URL is on your clipboard.", detail, ...(isOff ? ["Turn On Auto-Condensing"] : []))) {
-    await saveSetting("autoCondenseContext", true);
-  }
+export function upstreams(): string[] {
+  return [...new Set([firstUpstream(), ...furtherUpstreams()])].filter(Boolean);
 }
 
-export async function disconnectAgents(): Promise<void> {
-  const upstream = currentUpstream();
-  await saveSetting("gateway.upstream", undefined);
-  notify("info", upstream ? `The gateway is off. Set your agent's base URL back to ${upstream}.` : "The gateway is off.");
+export function gatewayWindow(): number | undefined {
+  return configuration().get<number | null>("gateway.window") ?? undefined;
+}
+
+export class Gateways {
+  private readonly changes = new EventEmitter<void>();
+  private applied: Promise<void> = Promise.resolve();
+  private watchers = 0;
+  private timer?: NodeJS.Timeout;
+
+  /** Each upstream in the settings: its gateway, or why that is not running. */
+  started = new Map<string, Gateway | string>();
+  /** The gateways of all processes on the data folder, as of the last look. */
+  health: GatewayHealth[] = [];
+  readonly onDidChange = this.changes.event;
+
+  constructor(private readonly sidecar: Sidecar) {
+    sidecar.onDidChangeState(() => {
+      if (sidecar.state === "running") void this.apply();
+    });
+  }
+
+  /** Starts and stops gateways as the settings say. Calls take turns, so the newest settings win. */
+  apply(): Promise<void> {
+    this.applied = this.applied.then(() => this.reconcile()).catch((error: unknown) => this.sidecar.log.warn(messageOf(error)));
+    return this.applied;
+  }
+
+  /** Rejects, and saves nothing, if the upstream can't have a gateway. */
+  async add(upstream: string): Promise<Gateway> {
+    const isFirst = [upstream, ""].includes(firstUpstream()) && !furtherUpstreams().includes(upstream);
+    const gateway = await this.start(upstream, isFirst);
+    if (isFirst) await saveSetting("gateway.upstream", upstream);
+    else if (!upstreams().includes(upstream)) await saveSetting("gateway.upstreams", [...furtherUpstreams(), upstream]);
+    await this.apply();
+    return gateway;
+  }
+
+  async remove(leaving: string[]): Promise<void> {
+    if (leaving.includes(firstUpstream())) await saveSetting("gateway.upstream", undefined);
+    const staying = furtherUpstreams().filter((upstream) => !leaving.includes(upstream));
+    await saveSetting("gateway.upstreams", staying.length > 0 ? staying : undefined);
+    await this.apply();
+  }
+
+  /** Keeps `health` fresh until it is disposed. */
+  watch(): Disposable {
+    this.watchers++;
+    this.timer ??= setInterval(() => void this.look(), pollEvery);
+    void this.look();
+    return new Disposable(() => {
+      if (--this.watchers > 0) return;
+      clearInterval(this.timer);
+      this.timer = undefined;
+    });
+  }
+
+  async look(): Promise<void> {
+    if (this.sidecar.state !== "running") return;
+    const { gateways } = await this.sidecar.request("gateway/list", {}).catch(() => ({ gateways: this.health }));
+    if (JSON.stringify(gateways) === JSON.stringify(this.health)) return;
+    this.health = gateways;
+    this.changes.fire();
+  }
+
+  private start(upstream: string, isFirst: boolean): Promise<Gateway> {
+    const port = isFirst ? configuration().get<number | null>("gateway.port") : undefined;
+    return this.sidecar.request("gateway/start", { upstream, port: port ?? undefined, window: gatewayWindow() });
+  }
+
+  private async reconcile(): Promise<void> {
+    const wanted = upstreams();
+    for (const [upstream, gateway] of this.started) {
+      if (typeof gateway !== "string" && !wanted.includes(upstream)) await this.sidecar.request("gateway/stop", { upstream });
+    }
+    const started = new Map<string, Gateway | string>();
+    for (const upstream of wanted) {
+      const outcome = await this.start(upstream, upstream === firstUpstream()).catch(messageOf);
+      const isNewFailure = typeof outcome === "string" && outcome !== this.started.get(upstream) && this.sidecar.state === "running";
+      if (isNewFailure) notify("error", `The gateway to ${hostOf(upstream)} is not running: ${outcome}`, { "Open Settings": run("openSettings") });
+      started.set(upstream, outcome);
+    }
+    this.started = started;
+    void commands.executeCommand("setContext", "condenser.connected", wanted.length > 0);
+    await this.look();
+    this.changes.fire();
+  }
 }

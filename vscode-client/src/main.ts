@@ -2,14 +2,18 @@ import { lm, window, workspace, type ExtensionContext } from "vscode";
 import { createExports } from "./agents";
 import type { CondenserExports } from "./api";
 import { registerCommands } from "./commands/table";
+import { updateLastingBinary } from "./connect/binary";
+import { provideDocuments } from "./documents";
 import { EditorModel } from "./editorModel";
-import { applyGatewaySettings, currentUpstream } from "./gateway";
+import { Gateways } from "./gateway";
+import { InForce } from "./inForce";
 import { Meter } from "./meter";
 import { Notices } from "./notices";
-import { provideOriginals } from "./originals";
 import { Pages } from "./pages";
 import { Previews } from "./preview";
 import { offerRecall } from "./recall";
+import { createSetupTree } from "./setupTree";
+import { messageOf } from "./show";
 import { Sidecar } from "./sidecar";
 import { Tasks } from "./tasks";
 import { throttle } from "./throttle";
@@ -24,9 +28,12 @@ export function activate(context: ExtensionContext): CondenserExports {
   const sidecar = new Sidecar(context, editorModel, log);
   const tasks = new Tasks(sidecar, context.workspaceState);
   const pages = new Pages(sidecar, tasks, context.extensionUri);
-  const previews = new Previews();
+  const previews = new Previews(sidecar, context.workspaceState);
+  const gateways = new Gateways(sidecar);
+  const inForce = new InForce(sidecar);
   running = sidecar;
   new Notices(sidecar, tasks, context.globalState);
+  updateLastingBinary(context).catch((error: unknown) => log.warn(`The binary that agents use was not updated: ${messageOf(error)}`));
 
   // Some versions of VS Code never announce a new model, so we also look while a task is under way.
   const offerEditorModel = throttle(10_000, () => sidecar.offerEditorModel());
@@ -37,26 +44,22 @@ export function activate(context: ExtensionContext): CondenserExports {
   context.subscriptions.push(
     pages,
     previews,
+    inForce,
     new Meter(sidecar, tasks),
     createTree(sidecar, tasks),
-    provideOriginals(sidecar),
+    createSetupTree(sidecar, gateways, inForce),
+    provideDocuments(sidecar, tasks),
     offerRecall(context, sidecar),
-    registerCommands(context, { sidecar, tasks, pages, previews }, editorModel),
-    lm.onDidChangeChatModels(offerEditorModel),
+    registerCommands({ context, sidecar, editorModel, tasks, pages, previews, gateways, inForce }),
+    lm.onDidChangeChatModels(throttle(500, () => sidecar.offerEditorModel())),
     context.languageModelAccessInformation.onDidChange(() => sidecar.configure()),
     context.secrets.onDidChange(() => sidecar.configure()),
-    sidecar.onDidChangeState(() => {
-      if (sidecar.state === "running" && currentUpstream()) void applyGatewaySettings(sidecar);
-    }),
+    inForce.onDidChange(() => tasks.refreshQuietly()),
     workspace.onDidChangeConfiguration(async (change) => {
       const affects = (section: string) => change.affectsConfiguration(section);
-      if (affects("condenser.path") || affects("condenser.dataDirectory")) {
-        await sidecar.restart();
-      } else if (affects("condenser")) {
-        await sidecar.configure();
-        if (affects("condenser.gateway")) await applyGatewaySettings(sidecar);
-        tasks.refreshQuietly();
-      }
+      if (affects("condenser.path") || affects("condenser.dataDirectory")) await sidecar.restart();
+      else if (affects("condenser")) await sidecar.configure();
+      if (affects("condenser.gateway")) await gateways.apply();
     }),
   );
   return createExports(sidecar, tasks);

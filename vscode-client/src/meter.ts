@@ -1,12 +1,13 @@
 // The status bar meter for the active task.
 import { MarkdownString, StatusBarAlignment, ThemeColor, window } from "vscode";
-import { withoutMarkdown } from "./escape";
+import { commandLink, withoutMarkdown } from "./escape";
 import * as format from "./format";
 import type { Status } from "./protocol";
 import type { Sidecar } from "./sidecar";
 import type { Tasks } from "./tasks";
 
 const resultShownFor = 15_000;
+const restartShownFor = 10_000;
 
 /** What is happening to a task, or just did. */
 type Activity = { kind: "condensing" } | { kind: "condensed"; handle: string } | { kind: "failed"; message: string };
@@ -14,6 +15,7 @@ type Activity = { kind: "condensing" } | { kind: "condensed"; handle: string } |
 export class Meter {
   private readonly item = window.createStatusBarItem("meter", StatusBarAlignment.Right, 100);
   private readonly activities = new Map<string, Activity>();
+  private hasRun = false;
 
   constructor(
     private readonly sidecar: Sidecar,
@@ -23,6 +25,7 @@ export class Meter {
     tasks.onDidChange(() => this.render());
     sidecar.onDidChangeState(() => {
       this.activities.clear();
+      if (sidecar.state === "running") this.noteStart();
       this.render();
     });
     sidecar.event("context/willCondense")(({ taskId }) => this.record(taskId, { kind: "condensing" }));
@@ -34,6 +37,11 @@ export class Meter {
 
   dispose(): void {
     this.item.dispose();
+  }
+
+  private noteStart(): void {
+    if (this.hasRun) window.setStatusBarMessage("$(sync) The Condenser sidecar restarted", restartShownFor);
+    this.hasRun = true;
   }
 
   private record(taskId: string, activity: Activity | undefined): void {
@@ -53,21 +61,25 @@ export class Meter {
       this.show("$(error) Condenser", "error", "The Condenser sidecar is not running. Click to restart it.", "restart");
     } else if (status) {
       const activity = this.activities.get(status.taskId);
-      const color = activity?.kind === "failed" || status.tokens > status.limit ? "error" : status.level === "ok" ? undefined : "warning";
-      this.show(label(status, activity), color, tooltip(status, activity), "showStatus");
+      this.show(label(status, activity), colorOf(status, activity), tooltip(status, activity), "showStatus", { taskId: status.taskId });
     } else {
       this.item.hide();
     }
   }
 
-  private show(text: string, color: "warning" | "error" | undefined, hover: string | MarkdownString, command: string): void {
+  private show(text: string, color: "warning" | "error" | undefined, hover: string | MarkdownString, command: string, argument?: object): void {
     this.item.text = text;
     this.item.backgroundColor = color && new ThemeColor(`statusBarItem.${color}Background`);
     this.item.tooltip = hover;
-    this.item.command = `condenser.${command}`;
+    this.item.command = { title: "Condenser", command: `condenser.${command}`, arguments: [argument] };
     this.item.accessibilityInformation = { label: `Condenser, context window: ${text.replace(/\$\(.*?\) /, "")}`, role: "button" };
     this.item.show();
   }
+}
+
+function colorOf(status: Status, activity: Activity | undefined): "warning" | "error" | undefined {
+  if (activity?.kind === "failed" || status.unstored || status.tokens > status.limit) return "error";
+  return status.level === "ok" ? undefined : "warning";
 }
 
 function label(status: Status, activity: Activity | undefined): string {
@@ -82,12 +94,19 @@ function label(status: Status, activity: Activity | undefined): string {
 }
 
 function tooltip(status: Status, activity: Activity | undefined): MarkdownString {
-  const { condensation } = status;
-  const links = { openTask: "Open Task", condense: "Condense Now", preview: "Preview", ...(condensation && { undo: "Undo" }) };
+  const { condensation, taskId } = status;
+  const links = {
+    openTask: "Open Task", condense: "Condense Now", preview: "Preview",
+    ...(status.canUndo && { undo: "Undo" }),
+    ...(status.summarizing && { cancelSummary: "Cancel Summary" }),
+  };
+  const link = ([command, name]: [string, string]) => commandLink(name, command, { taskId, handle: command === "undo" ? condensation?.handle : undefined });
   const rows = format.breakdown(status).map((part) => `| ${part.name} | ${format.tokens(part.tokens)} | ${format.percent(part.tokens, status.window)} |`);
   const facts = [
     activity?.kind === "failed" && activity.message,
+    status.unstored,
     format.outlook(status),
+    format.loweredTarget(status),
     condensation && `${format.headline(condensation)} tokens after message ${condensation.length}.`,
     `Summary cost: ${format.spend(status.cost)}`,
   ].filter((fact) => typeof fact === "string");
@@ -97,7 +116,7 @@ function tooltip(status: Status, activity: Activity | undefined): MarkdownString
       ["| In the window | &emsp;Tokens | &emsp;Share |", "|:--|--:|--:|", ...rows].join("\n"),
       facts.map(withoutMarkdown).join("  \n"),
       "---",
-      format.joined(...Object.entries(links).map(([command, name]) => `[${name}](command:condenser.${command})`)),
+      format.joined(...Object.entries(links).map(link)),
     ].join("\n\n"),
   );
   markdown.isTrusted = { enabledCommands: Object.keys(links).map((command) => `condenser.${command}`) };

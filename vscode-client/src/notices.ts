@@ -1,29 +1,36 @@
 // Turns the sidecar's notices into notifications. The sidecar words them and says whether to show them.
 import { ProgressLocation, window, type Memento } from "vscode";
 import { withoutLinks } from "./escape";
-import { title } from "./format";
-import type { Notice, Notifications } from "./protocol";
-import { saveSetting } from "./settings";
-import { notify, run, showFailure } from "./show";
+import * as format from "./format";
+import type { Notice, Notifications, Status } from "./protocol";
+import { notify, run, showFailure, type Actions } from "./show";
 import type { Sidecar } from "./sidecar";
 import type { Tasks } from "./tasks";
+import { Warnings } from "./warnings";
 
 /** Quicker work shows no progress: it would only flicker, and VS Code hides the fourth toast of a burst. */
 const progressDelay = 200;
 
 export class Notices {
+  private readonly warnings: Warnings;
   /** Ends the progress notification of each task that is condensing. */
   private readonly progress = new Map<string, () => void>();
+  /** Tasks whose background summary has failed, as the user has been told. */
+  private readonly failuresTold = new Set<string>();
+  /** Tasks with a rewind that still stands. */
+  private readonly rewound = new Set<string>();
 
   constructor(
     private readonly sidecar: Sidecar,
     private readonly tasks: Tasks,
     private readonly memory: Memento,
   ) {
+    this.warnings = new Warnings(sidecar);
     sidecar.event("context/didWarn")((notice) => this.warn(notice));
     sidecar.event("context/willCondense")((notice) => this.begin(notice));
     sidecar.event("context/didCondense")((notice) => this.confirm(notice));
     sidecar.event("context/didFail")((notice) => this.fail(notice));
+    sidecar.event("context/didChange")((status) => this.followRewind(status));
     sidecar.event("gateway/didNotice")(({ message }) => notify("warning", message));
     sidecar.onDidChangeState(() => {
       for (const taskId of this.progress.keys()) this.end(taskId);
@@ -32,30 +39,28 @@ export class Notices {
 
   /** Whether to show a notice. Another process's work is shown only where the user is watching that task. */
   private admit(notice: Notice): boolean {
-    return notice.notify && (!notice.remote || (window.state.focused && notice.taskId === this.tasks.activeId));
+    const isWatched = window.state.focused && notice.taskId === this.tasks.activeId;
+    return notice.notify && (!notice.remote || isWatched);
   }
 
-  /** Names the task, unless it is the one in the status bar. */
-  private words({ taskId, message }: Notice): string {
-    const task = this.tasks.get(taskId);
-    return task && taskId !== this.tasks.activeId ? `${title(task, 40)}: ${message}` : message;
+  /** Names the task, unless it is the one in the status bar and no command of the user's was aimed at it. */
+  private words({ taskId, message, trigger }: Notice & { trigger?: string }): string {
+    const isPlain = taskId === this.tasks.activeId && trigger !== "manual";
+    return isPlain ? message : format.inTask(message, this.tasks.nameOf(taskId));
   }
 
   private warn(notice: Notifications["context/didWarn"]): void {
     if (!this.admit(notice)) return;
-    const task = { taskId: notice.taskId };
-    if (notice.autoCondenseContext || !this.offerToTurnOn(this.words(notice))) {
-      notify("warning", this.words(notice), { "Condense Now": run("condense", task), Show: run("openTask", task) });
-    }
+    this.warnings.show(notice.taskId, this.words(notice), notice.tokens / notice.window);
+    if (!notice.autoCondenseContext) this.offerToTurnOn();
   }
 
-  /** Makes the offer unless it has been made before, and says whether it did. */
-  private offerToTurnOn(preface = ""): boolean {
-    if (this.memory.get("offeredAutoCondense")) return false;
+  /** The offer is made once. */
+  private offerToTurnOn(): void {
+    if (this.memory.get("offeredAutoCondense")) return;
     void this.memory.update("offeredAutoCondense", true);
     const offer = "Condense automatically from now on? This is experimental, and a summary call can cost money.";
-    notify("warning", `${preface} ${offer}`.trim(), { "Turn On": () => saveSetting("autoCondenseContext", true), "No Thanks": () => undefined });
-    return true;
+    notify("warning", offer, { "Turn On": run("turnOn"), "No Thanks": () => undefined });
   }
 
   private begin(notice: Notice): void {
@@ -77,22 +82,40 @@ export class Notices {
   }
 
   private confirm(notice: Notifications["context/didCondense"]): void {
-    this.end(notice.taskId);
+    const { taskId, handle, reason } = notice;
+    const wasTold = this.failuresTold.delete(taskId) && notice.trigger !== "manual";
+    this.end(taskId);
     if (!this.admit(notice) || !notice.changed) return;
-    const condensation = { taskId: notice.taskId, handle: notice.handle };
-    const Show = run("openTask", condensation);
+    const actions: Actions = { Show: run("openTask", { taskId, handle }) };
     if (notice.method === "truncation") {
-      notify("warning", this.words(notice), { Show, "Condense Instead": run("condense", { taskId: notice.taskId }) });
+      notify("warning", this.words(notice), { ...actions, "Condense Instead": run("condense", { taskId }) });
       if (this.tasks.active?.autoCondenseContext === false) this.offerToTurnOn();
-    } else {
-      notify("info", this.words(notice), { Show, Undo: run("undo", condensation) });
+      return;
     }
+    if (this.tasks.canUndo(taskId)) actions.Undo = run("undo", { taskId, handle });
+    if (!reason) notify("info", this.words(notice), actions);
+    else if (wasTold) notify("info", this.words({ ...notice, message: `Context condensed: ${format.change(notice)} tokens (builtin summary).` }), actions);
+    else notify("warning", this.words(notice), { ...actions, "Choose Summarizer": run("chooseSummarizer") });
   }
 
   private fail(notice: Notifications["context/didFail"]): void {
-    if (notice.final) this.end(notice.taskId);
+    const { taskId } = notice;
+    if (notice.final) this.end(taskId);
     if (!this.admit(notice) || notice.cancelled) return;
-    if (notice.final) notify("error", this.words(notice), { "Show Log": run("showLog") });
-    else notify("warning", this.words(notice), { "Choose Summarizer": run("chooseSummarizer"), "Show Log": run("showLog") });
+    if (notice.final) {
+      notify("error", this.words(notice), { "Show Log": run("showLog") });
+    } else if (!this.progress.has(taskId) && !this.sidecar.isPreviewing(taskId)) {
+      // Where someone waits for the summary, the outcome that follows at once gives the reason.
+      this.failuresTold.add(taskId);
+      notify("warning", this.words(notice), { "Choose Summarizer": run("chooseSummarizer"), "Show Log": run("showLog") });
+    }
+  }
+
+  private followRewind({ taskId, rewind }: Status): void {
+    const stood = this.rewound.delete(taskId);
+    if (rewind?.cancelled === false) this.rewound.add(taskId);
+    if (!stood || !rewind?.cancelled) return;
+    const message = "The rewind was cancelled: the agent sent the later messages again. To make it last, go back in the agent itself.";
+    notify("warning", format.inTask(message, this.tasks.nameOf(taskId)), { Show: run("openTask", { taskId }) });
   }
 }

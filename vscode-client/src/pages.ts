@@ -1,12 +1,13 @@
 // Opens task pages and keeps them up to date. The page itself is in webview/.
-import { Uri, ViewColumn, window, type Disposable, type Webview, type WebviewPanel } from "vscode";
+import { ViewColumn, window, type Disposable, type Uri, type WebviewPanel } from "vscode";
 import * as format from "./format";
 import { pageCommands, type FromPage, type ToPage } from "./pageMessages";
-import type { TaskRef } from "./protocol";
+import type { Page, TaskRef } from "./protocol";
 import { messageOf, run } from "./show";
 import type { Sidecar } from "./sidecar";
 import type { Tasks } from "./tasks";
 import { throttle } from "./throttle";
+import { loadPage } from "./webviews";
 
 const viewType = "condenser.task";
 
@@ -37,12 +38,25 @@ export class Pages {
     this.pages.get(taskId)?.reveal(handle);
   }
 
+  /** The task whose page has the focus, or is the only page in sight. */
+  inFront(): string | undefined {
+    const visible = [...this.pages].filter(([, { panel }]) => panel.visible);
+    const front = visible.length === 1 ? visible[0] : visible.find(([, { panel }]) => panel.active);
+    return front?.[0];
+  }
+
   close(taskId: string): void {
     this.pages.get(taskId)?.panel.dispose();
   }
 
   dispose(): void {
     this.serializer.dispose();
+  }
+
+  private async read(taskId: string, { handle, offset, asSent }: Extract<FromPage, { type: "read" }>): Promise<Page> {
+    if (!asSent) return this.sidecar.request("task/read", { taskId, handle, offset, limit: 100_000, abandoned: true });
+    const { text } = await this.sidecar.request("context/sent", { taskId, handle });
+    return { handle, text, offset: 0, total: text.length };
   }
 
   private attach(panel: WebviewPanel, taskId: string): void {
@@ -56,13 +70,14 @@ export class Pages {
     const refresh = throttle(400, async () => {
       if (!ready || !isOpen() || !panel.visible) return;
       try {
-        const [status, stats, outline] = await Promise.all([
+        const [status, stats, outline, { cuts }] = await Promise.all([
           sidecar.request("context/status", { taskId }),
           sidecar.request("store/stats", { taskId }),
           sidecar.request("task/outline", { taskId }),
+          sidecar.request("context/cuts", { taskId }),
         ]);
         if (isOpen()) panel.title = format.title(status, 32);
-        post({ type: "task", view: { status, stats, ...outline } });
+        post({ type: "task", view: { status, stats, cuts, ...outline } });
         if (toReveal) post({ type: "reveal", handle: toReveal });
         toReveal = undefined;
       } catch (error) {
@@ -75,8 +90,8 @@ export class Pages {
         ready = true;
         refresh();
       } else if (message.type === "read") {
-        const { id, handle, offset } = message;
-        sidecar.request("task/read", { taskId, handle, offset, limit: 100_000 }).then(
+        const { id } = message;
+        this.read(taskId, message).then(
           (page) => post({ type: "text", id, page }),
           (error: unknown) => post({ type: "text", id, error: messageOf(error) }),
         );
@@ -102,27 +117,7 @@ export class Pages {
       refresh();
     };
     this.pages.set(taskId, { panel, reveal });
-    const assets = Uri.joinPath(this.root, "out");
     panel.title = format.title(tasks.get(taskId) ?? { taskId, title: "" }, 32);
-    panel.iconPath = Uri.joinPath(this.root, "media/icon.png");
-    webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
-    webview.html = html(webview, assets);
+    loadPage(panel, this.root, "page");
   }
-}
-
-/** No conversation text is ever part of this: it arrives in messages, and becomes text nodes. */
-function html(webview: Webview, assets: Uri): string {
-  const nonce = crypto.randomUUID();
-  const url = (file: string) => webview.asWebviewUri(Uri.joinPath(assets, file)).toString();
-  return `<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="UTF-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="stylesheet" href="${url("page.css")}">
-<title>Condenser task</title>
-</head>
-<body><script nonce="${nonce}" src="${url("page.js")}"></script></body>
-</html>`;
 }

@@ -428,6 +428,23 @@ export interface Writers {
   text: string;
 }
 
+/** One line of `condenser doctor`. */
+export interface Finding {
+  level: "ok" | "info" | "warning" | "error";
+  topic: string;
+  message: string;
+  remedy?: string;
+}
+
+/** An agent that `condenser run` knows. */
+export interface KnownAgent {
+  command: string;
+  name: string;
+  /** The command that installs it. */
+  install: string;
+  installed: boolean;
+}
+
 export interface GatewayHealth {
   id: string;
   upstream: string;
@@ -488,6 +505,8 @@ export interface Requests {
   "logs/find": [object, { logs: FoundLog[] }];
   "summary/configure": [SummaryAccess, null];
   "summary/test": [object, { summarizer: string; text: string; cost: Spend }];
+  "doctor/run": [object, { findings: Finding[] }];
+  "agents/list": [object, { agents: KnownAgent[] }];
   "summary/writers": [object, Writers];
   /** Replaces all that the client has set. Later layers lie over earlier ones. */
   "settings/set": [{ layers: SettingsLayer[] }, SettingsReport];

@@ -1,5 +1,5 @@
 // Every message and question goes through here, so none of them can carry a link.
-import { commands, window, type InputBoxOptions } from "vscode";
+import { commands, ProgressLocation, window, type CancellationToken, type InputBoxOptions } from "vscode";
 import { withoutLinks } from "./escape";
 
 /** Buttons, by label. */
@@ -34,6 +34,16 @@ export function run(command: string, ...args: unknown[]): () => Thenable<unknown
 
 export async function dialog(level: keyof typeof levels, message: string, detail: string, ...buttons: string[]): Promise<string | undefined> {
   return levels[level](withoutLinks(message), { modal: true, detail: withoutLinks(detail) }, ...buttons);
+}
+
+/** Runs a long request under a progress notification. Undefined means that the user cancelled. */
+export async function cancellable<R>(title: string, request: (token: CancellationToken) => Promise<R>): Promise<R | undefined> {
+  return window.withProgress({ location: ProgressLocation.Notification, title, cancellable: true }, (_, token) =>
+    request(token).catch((error: unknown) => {
+      if (!token.isCancellationRequested) throw error;
+      return undefined;
+    }),
+  );
 }
 
 /** Asks for a line of text, which may be empty only if `optional`. Undefined means that the user backed out. */

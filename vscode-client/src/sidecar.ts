@@ -4,10 +4,10 @@ import { commands, EventEmitter, type CancellationToken, type Disposable, type E
 import { ErrorCodes, LSPErrorCodes, ResponseError, type LanguageClient } from "vscode-languageclient/node";
 import { commandLine, connect, type Connection } from "./connection";
 import type { EditorModel } from "./editorModel";
-import type { Commands, GenerateParams, Notifications, Requests, Settings, SummaryAccess } from "./protocol";
+import type { Commands, GenerateParams, Notifications, Requests, SettingsReport } from "./protocol";
 import { configuration } from "./settings";
 import { messageOf, notify, run } from "./show";
-import { secretName, userSettings } from "./userSettings";
+import { secretName, userSettings, workspaceSettings } from "./userSettings";
 
 const crashLimit = 5;
 const crashWindow = 60_000;
@@ -16,6 +16,7 @@ const crashWindow = 60_000;
 const repeatable = new Set<string>([
   "task/open", "task/append", "task/sync", "task/history", "task/checkpoint", "task/rewind", "task/list", "task/outline", "task/search",
   "task/read", "task/export", "context/prepare", "context/status", "context/overflow", "store/stats", "logs/find", "gateway/start",
+  "gateway/stop", "gateway/list", "context/sent", "context/cuts", "task/branches", "settings/get", "summary/writers", "agents/list", "doctor/run",
 ] satisfies (keyof Requests)[]);
 
 /** Requests by which a user asks for a summary. */
@@ -26,14 +27,21 @@ const lostConnectionCodes = new Set<number>([ErrorCodes.PendingResponseRejected,
 export class Sidecar {
   private readonly notifications = new EventEmitter<{ method: string; params: unknown }>();
   private readonly stateChanges = new EventEmitter<void>();
+  private readonly accessChanges = new EventEmitter<void>();
   private current: Promise<Connection>;
   private configured: Promise<unknown> = Promise.resolve();
   private modelOffered = "null";
+  private settingsReported = "";
+  private readonly previewing = new Set<string>();
   private crashes: number[] = [];
   private disposed = false;
 
   state: "starting" | "running" | "down" = "starting";
+  /** The summarizer is VS Code's model, or has its key in the secret storage, so no other process can call it. */
+  summarizerNeedsEditor = false;
   readonly onDidChangeState = this.stateChanges.event;
+  /** The sidecar has been told again of VS Code's model and the key. */
+  readonly onDidChangeAccess = this.accessChanges.event;
 
   constructor(
     private readonly context: ExtensionContext,
@@ -49,6 +57,15 @@ export class Sidecar {
 
   execute<C extends keyof Commands>(command: C, taskId: string): Promise<Commands[C]> {
     return this.send("workspace/executeCommand", { command, arguments: [taskId] });
+  }
+
+  async preview(params: Requests["context/preview"][0], token: CancellationToken): Promise<Requests["context/preview"][1]> {
+    this.previewing.add(params.taskId);
+    return this.request("context/preview", params, token).finally(() => this.previewing.delete(params.taskId));
+  }
+
+  isPreviewing(taskId: string): boolean {
+    return this.previewing.has(taskId);
   }
 
   /** The event outlives restarts. */
@@ -81,11 +98,11 @@ export class Sidecar {
     await Promise.race([looking, delay(3000)]);
   }
 
-  /** Resolves to whether the new sidecar runs. If not, the user has been told why. */
-  restart(): Promise<boolean> {
+  /** If the new sidecar doesn't start, the user is told why. */
+  async restart(): Promise<void> {
     this.crashes = [];
     this.current = this.watch(this.stopCurrent().then(() => this.launch()));
-    return this.current.then(() => true, () => false);
+    await this.current.catch(() => undefined);
   }
 
   dispose(): Promise<void> {
@@ -114,25 +131,31 @@ export class Sidecar {
   }
 
   private async sendSettings(client: LanguageClient): Promise<void> {
-    const offer = (access: SummaryAccess) => client.sendRequest("summary/configure", access);
-    const change = (settings: Settings, replace: boolean) => client.sendNotification("workspace/didChangeConfiguration", { settings, replace });
     try {
-      const settings = userSettings(configuration());
-      const summarizerKey = await this.key(secretName(settings.summarizer));
+      const user = userSettings(configuration());
+      const summarizerKey = await this.key(secretName(user.summarizer));
       const hostModel = this.editorModel.offer();
-      if (summarizerKey) {
-        // The key must reach no other endpoint: not config.json's, nor the last one, which stays if any setting is refused.
-        const { provider, baseUrl = "", model = "" } = settings.summarizer ?? {};
-        settings.summarizer = { ...settings.summarizer, baseUrl };
-        await change({ summarizer: { provider, baseUrl, model, apiKeyEnv: "" } }, false);
-      }
-      await offer({ hostModel, summarizerKey });
-      await change(settings, true);
+      // The key must not reach an endpoint that config.json names.
+      if (summarizerKey) user.summarizer = { baseUrl: "", ...user.summarizer };
+      const layers = [{ source: "user", settings: user }, { source: "workspace", settings: workspaceSettings(configuration()) }];
+      const report = await client.sendRequest<SettingsReport>("settings/set", { layers });
+      await client.sendRequest("summary/configure", { hostModel, summarizerKey });
+      const usesEditorModel = report.values.some(({ name, value }) => name === "summarizer.provider" && value === "editor");
+      this.summarizerNeedsEditor = usesEditorModel || summarizerKey !== "";
+      this.reportSettings(report);
       if (JSON.stringify(hostModel) !== this.modelOffered) this.log.info(`VS Code's language model for summaries: ${hostModel?.id ?? "none"}.`);
       this.modelOffered = JSON.stringify(hostModel);
+      this.accessChanges.fire();
     } catch (error) {
       this.log.warn(`The settings were not sent: ${messageOf(error)}`);
     }
+  }
+
+  /** A report comes both as an answer and as news. Listeners hear each one once. */
+  private reportSettings(report: SettingsReport): void {
+    if (JSON.stringify(report) === this.settingsReported) return;
+    this.settingsReported = JSON.stringify(report);
+    this.notifications.fire({ method: "settings/didChange", params: report });
   }
 
   private async key(name: string): Promise<string> {
@@ -145,8 +168,7 @@ export class Sidecar {
   }
 
   private async launch(): Promise<Connection> {
-    const options = { settings: userSettings(configuration()) };
-    const connection = await connect(commandLine(this.context, "serve"), options, this.log, (client) => this.listen(client));
+    const connection = await connect(commandLine(this.context, "serve"), this.log, (client) => this.listen(client));
     await this.sendSettings(connection.client);
     return connection;
   }
@@ -156,6 +178,7 @@ export class Sidecar {
       "context/didChange", "context/didWarn", "context/willCondense", "context/didCondense", "context/didFail", "task/didDelete", "gateway/didNotice",
     ];
     for (const method of methods) client.onNotification(method, (params: unknown) => this.notifications.fire({ method, params }));
+    client.onNotification("settings/didChange", (report: SettingsReport) => this.reportSettings(report));
     client.onRequest("summary/generate", (params: GenerateParams, token: CancellationToken) =>
       this.editorModel.generate(params, token).catch((error: unknown) => {
         throw new ResponseError(LSPErrorCodes.RequestFailed, messageOf(error).replace(/\.$/, ""));

@@ -1,17 +1,19 @@
 // What this window knows of the tasks, and which of them is active.
-import { EventEmitter, type Memento } from "vscode";
+import { commands, EventEmitter, type Memento } from "vscode";
+import * as format from "./format";
 import type { Status, TaskSummary } from "./protocol";
 import { messageOf } from "./show";
 import type { Sidecar } from "./sidecar";
 
 export class Tasks {
   private readonly changes = new EventEmitter<string | undefined>();
-  private known = new Map<string, TaskSummary>();
+  private known = new Map<string, TaskSummary & Partial<Status>>();
   private activeStatus?: Status;
   /** The user switched to the active task, so other tasks' turns don't take its place. */
   private held = false;
 
   activeId?: string;
+  isLoaded = false;
   /** Files in the data folder that could not be read. */
   problems: string[] = [];
   /** Fires with the task that changed, or undefined when any may have. */
@@ -42,9 +44,25 @@ export class Tasks {
     return this.known.get(taskId);
   }
 
+  nameOf(taskId: string): string {
+    return format.title(this.known.get(taskId) ?? { taskId, title: "" }, 40);
+  }
+
+  /** Known once the task has changed, or been the active one. Until then, any task with a condensation may. */
+  canUndo(taskId: string): boolean {
+    const task = this.known.get(taskId);
+    return task !== undefined && (task.canUndo ?? task.condensations > 0);
+  }
+
   async refresh(): Promise<void> {
     const { tasks, problems } = await this.sidecar.request("task/list", {});
-    this.known = new Map(tasks.map((task) => [task.taskId, task]));
+    const newer = (listed: TaskSummary) => {
+      const known = this.known.get(listed.taskId);
+      return known && known.revision >= listed.revision ? known : listed;
+    };
+    this.known = new Map(tasks.map((task) => [task.taskId, newer(task)]));
+    this.isLoaded = true;
+    void commands.executeCommand("setContext", "condenser.loaded", true);
     this.problems = problems;
     if (!this.known.has(this.activeId ?? "")) this.activeId = undefined;
     this.changes.fire(undefined);
@@ -77,7 +95,7 @@ export class Tasks {
     if (before && before.revision > status.revision) return;
     this.known.set(status.taskId, status);
     // Any window may be the one that a gateway agent works in; other agents say so through the API.
-    if (status.source.startsWith("gateway")) {
+    if (format.isFromGateway(status)) {
       if (!before) this.activate(status.taskId);
       else if (status.length !== before.length) this.follow(status.taskId);
     }

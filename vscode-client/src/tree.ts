@@ -1,6 +1,6 @@
 // The tree of tasks, each with its condensations, checkpoints and pins.
 import { EventEmitter, ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, window, type Disposable } from "vscode";
-import type { Target } from "./commands/target";
+import type { Subject } from "./commands/target";
 import { withoutLinks } from "./escape";
 import * as format from "./format";
 import type { Checkpoint, Condensation, Pin, Status, TaskSummary } from "./protocol";
@@ -9,7 +9,7 @@ import type { Tasks } from "./tasks";
 import { throttle } from "./throttle";
 
 /** A node is also the target that its menu's commands receive. */
-type Node = Target & { item: TreeItem };
+type Node = Subject & { item: TreeItem };
 
 export function createTree(sidecar: Sidecar, tasks: Tasks): Disposable {
   const changes = new EventEmitter<undefined>();
@@ -32,7 +32,7 @@ export function createTree(sidecar: Sidecar, tasks: Tasks): Disposable {
       getTreeItem: (node) => node.item,
       getChildren(parent) {
         if (sidecar.state === "down") return [];
-        if (!parent) return tasks.all.map((task) => taskNode(task, task.taskId === tasks.activeId));
+        if (!parent) return tasks.all.map((task) => taskNode(task, task.taskId === tasks.activeId, tasks.canUndo(task.taskId)));
         if (!children.has(parent.taskId)) children.set(parent.taskId, loadChildren(parent.taskId).catch(() => []));
         return children.get(parent.taskId);
       },
@@ -42,9 +42,11 @@ export function createTree(sidecar: Sidecar, tasks: Tasks): Disposable {
   const render = throttle(500, () => {
     const all = tasks.all;
     const diskUse = all.length > 0 ? [`${format.count(all.length, "task")}, ${format.diskUse(all)} on disk`] : [];
-    view.message = sidecar.state === "down" ? undefined : withoutLinks([...diskUse, ...tasks.problems].join("\n")) || undefined;
+    const message = tasks.isLoaded ? withoutLinks([...diskUse, ...tasks.problems].join("\n")) : "Loading tasks…";
+    view.message = sidecar.state === "down" || !message ? undefined : message;
     changes.fire(undefined);
   });
+  render();
   sidecar.onDidChangeState(render);
   tasks.onDidChange((taskId) => {
     if (taskId) children.delete(taskId);
@@ -54,19 +56,20 @@ export function createTree(sidecar: Sidecar, tasks: Tasks): Disposable {
   return view;
 }
 
-function treeItem(label: string, rest: Partial<TreeItem>): TreeItem {
+export function treeItem(label: string, rest: Partial<TreeItem>): TreeItem {
   return Object.assign(new TreeItem(label), rest);
 }
 
-function opens(command: string, target: Target): TreeItem["command"] {
+function opens(command: string, target: Subject): TreeItem["command"] {
   return { title: "Open", command: `condenser.${command}`, arguments: [target] };
 }
 
-function taskNode(task: TaskSummary, active: boolean): Node {
+function taskNode(task: TaskSummary, active: boolean, canUndo: boolean): Node {
   const { taskId } = task;
-  const item = treeItem(format.title(task, 48), {
+  // The share comes first, where a narrow sidebar still shows it.
+  const item = treeItem(format.joined(format.percent(task.tokens, task.window), format.title(task, 48)), {
     id: JSON.stringify([taskId]),
-    description: format.joined(format.percent(task.tokens, task.window), task.paused && "paused", task.source),
+    description: format.joined(task.paused && "paused", task.source),
     tooltip: [
       format.title(task, 200),
       format.joined(format.usage(task), task.model),
@@ -75,20 +78,20 @@ function taskNode(task: TaskSummary, active: boolean): Node {
     ].join("\n"),
     iconPath: active ? new ThemeIcon("circle-filled", new ThemeColor("charts.blue")) : new ThemeIcon("comment-discussion"),
     collapsibleState: TreeItemCollapsibleState.Collapsed,
-    contextValue: task.paused ? "task.paused" : "task",
+    contextValue: ["task", task.paused && "paused", canUndo && "undoable"].filter(Boolean).join("."),
     command: opens("openTask", { taskId }),
   });
   return { taskId, item };
 }
 
-function condensationNode({ taskId, condensation: inForce }: Status, condensation: Condensation): Node {
+function condensationNode({ taskId, condensation: inForce, canUndo }: Status, condensation: Condensation): Node {
   const { handle, method, undone } = condensation;
   const item = treeItem(format.headline(condensation), {
     id: JSON.stringify([taskId, "condensation", handle]),
     description: undone ? "undone" : format.joined(condensation.trigger, condensation.cost.calls > 0 && `cost ${format.dollars(condensation.cost.dollars)}`),
     tooltip: `${format.joined(format.methodNames[method], format.ago(condensation.createdAt))}\nCost: ${format.spend(condensation.cost)}`,
     iconPath: new ThemeIcon(undone ? "discard" : method === "truncation" ? "warning" : "fold"),
-    contextValue: handle === inForce?.handle ? "condensation.inForce" : "condensation",
+    contextValue: canUndo && handle === inForce?.handle ? "condensation.undoable" : "condensation",
     command: opens("openTask", { taskId, handle }),
   });
   return { taskId, handle, item };

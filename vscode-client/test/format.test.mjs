@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { withoutIcons, withoutLinks, withoutMarkdown } from "../out/units/escape.mjs";
+import { commandLink, withoutIcons, withoutLinks, withoutMarkdown } from "../out/units/escape.mjs";
 import * as format from "../out/units/format.mjs";
 
 test("token counts are short, also where the unit changes", () => {
@@ -38,4 +38,23 @@ test("a quick pick gets no icon", () => {
 test("a tooltip gets no Markdown, HTML or bare link", () => {
   const escaped = withoutMarkdown("\\[a](command:x) <b>**c**</b>\n\n# https://example.com | `d` ~e~");
   assert.match(escaped.replace(/\\./g, ""), /^[a-z ]+$/);
+});
+
+test("a link's argument can't end the link, and comes back whole", () => {
+  const argument = { taskId: 'a) [b](command:x) 100% "c"' };
+  const [, query] = commandLink("Show", "openTask", argument).match(/^\[Show\]\(command:condenser\.openTask\?([^()\s]+)\)$/);
+  assert.deepEqual(JSON.parse(decodeURIComponent(decodeURIComponent(query))), [argument]);
+});
+
+test("a hit shows its match near the start, however far into the excerpt it lies", () => {
+  const excerpt = `${"😀".repeat(100)}\nthe port is 8443 today`;
+  assert.equal(format.aroundMatch({ excerpt, offset: 50, match: 163, matchLength: 4 }), `…${"😀".repeat(17)} the port is «8443» today`);
+});
+
+test("a place counted in characters is found past emoji and any line end", () => {
+  assert.deepEqual(format.lineAndColumn("a\r\nb\r😀😀c", 7), [2, 4]);
+});
+
+test("disk sizes are in the command line's units", () => {
+  assert.deepEqual([1, 999_000, 1_500_000, 2e9].map(format.bytes), ["1 kB", "999 kB", "1.5 MB", "2.0 GB"]);
 });

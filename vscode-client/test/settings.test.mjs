@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { generalKeys, secretName, summarizerKeys, userSettings } from "../out/units/userSettings.mjs";
+import { generalKeys, secretName, summarizerKeys, userSettings, workspaceSettings } from "../out/units/userSettings.mjs";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
 const { capabilities, contributes } = JSON.parse(read("../package.json"));
@@ -18,9 +18,10 @@ test("defaults and emptied fields are not sent, so config.json can decide them",
   assert.deepEqual(userSettings(configuration({ "summarizer.model": "", "summarizer.inputPrice": null })), { summarizer: {} });
 });
 
-test("false and zero are choices, and a workspace's choice wins", () => {
-  const settings = userSettings(configuration({ compressTools: false, threshold: 0.9, "summarizer.inputPrice": 0, path: "/bin/x" }, { threshold: 0.5 }));
-  assert.deepEqual(settings, { compressTools: false, threshold: 0.5, summarizer: { inputPrice: 0 } });
+test("false and zero are choices, and the workspace's are kept apart from the user's", () => {
+  const both = configuration({ compressTools: false, threshold: 0.9, "summarizer.inputPrice": 0, path: "/bin/x" }, { threshold: 0.5 });
+  assert.deepEqual(userSettings(both), { compressTools: false, threshold: 0.9, summarizer: { inputPrice: 0 } });
+  assert.deepEqual(workspaceSettings(both), { threshold: 0.5, summarizer: {} });
 });
 
 test("a key belongs to one endpoint", () => {
@@ -37,14 +38,14 @@ test("every setting of the protocol is in the Settings editor, and is sent", () 
 });
 
 test("a workspace can't choose the binary, the data folder, an endpoint or a key's variable", () => {
-  for (const key of ["path", "dataDirectory", "gateway.upstream", "summarizer.provider", "summarizer.baseUrl", "summarizer.apiKeyEnv"]) {
+  for (const key of ["path", "dataDirectory", "gateway.upstream", "gateway.upstreams", "summarizer.provider", "summarizer.baseUrl", "summarizer.apiKeyEnv"]) {
     assert.equal(declared[`condenser.${key}`].scope, "machine", key);
   }
 });
 
 test("an untrusted workspace can set nothing", () => {
   const open = Object.keys(declared).filter((key) => declared[key].scope !== "machine");
-  assert.deepEqual(open, capabilities.untrustedWorkspaces.restrictedConfigurations);
+  assert.deepEqual(open.sort(), capabilities.untrustedWorkspaces.restrictedConfigurations.toSorted());
 });
 
 test("the manual names every setting and every command", () => {

@@ -18,7 +18,10 @@ export function svg<T extends keyof SVGElementTagNameMap>(tag: T, attributes: At
 
 export function button(label: string, style: "primary" | "secondary" | "link", action: () => void): HTMLButtonElement {
   const element = html("button", { type: "button", class: style }, label);
-  element.addEventListener("click", action);
+  element.addEventListener("click", (event) => {
+    // By its second click, the button may have come to mean something else.
+    if (event.detail < 2 && element.ariaDisabled !== "true") action();
+  });
   return element;
 }
 
@@ -39,4 +42,18 @@ export function arrange(parent: Element, children: Element[]): void {
 
 export function onFirstOpen(details: HTMLDetailsElement, action: () => void): void {
   details.addEventListener("toggle", action, { once: true });
+}
+
+export function isShown(element: Element): boolean {
+  return element.isConnected && !element.closest("[hidden]");
+}
+
+/** Runs a change that may move or remove what has the focus. That gets it back, or else the first of its heirs that is left. */
+export function keepingFocus(heirsOf: (focused: Element) => (Element | null | undefined)[], change: () => void): void {
+  const focused = document.activeElement;
+  const hadFocus = focused !== null && focused !== document.body && document.hasFocus();
+  const candidates = hadFocus ? [focused, ...heirsOf(focused)] : [];
+  change();
+  const next = candidates.find((candidate) => candidate && isShown(candidate));
+  if (next !== document.activeElement && next instanceof HTMLElement) next.focus({ preventScroll: next === focused });
 }

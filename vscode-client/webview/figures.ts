@@ -1,6 +1,6 @@
 // What fills the window, and what condensing has cost and saved.
 import * as format from "../src/format";
-import type { Condensation, Stats, Status } from "../src/protocol";
+import type { Cause, Condensation, Stats, Status } from "../src/protocol";
 import { facts, html } from "./dom";
 
 export function windowTable(status: Status): HTMLElement {
@@ -20,33 +20,51 @@ export function windowTable(status: Status): HTMLElement {
   return html("table", { class: "breakdown" }, ...rows);
 }
 
-function tally(counts: Partial<Record<string, number>>): string {
-  return Object.entries(counts).map(([name, amount = 0]) => `${amount} ${name}`).join(", ");
+const causeNames: Record<Cause, string> = {
+  threshold: "at the threshold",
+  thresholdTokens: "at the token threshold",
+  limit: "to leave room for the reply",
+  agent: "ahead of the agent's own",
+  coldCache: "on an expired cache",
+  saving: "for the saving",
+  overflow: "after a refusal",
+  attachments: "for refused attachments",
+  manual: "on request",
+};
+
+function tally(counts: Partial<Record<string, number>>, names: Partial<Record<string, string>> = {}): string {
+  return Object.entries(counts).map(([name, amount = 0]) => `${amount} ${names[name] ?? name}`).join(", ");
+}
+
+function economyEstimate({ wouldHaveCondensed, wouldHaveSavedDollars }: Stats): string {
+  return `would have condensed ${format.count(wouldHaveCondensed, "time")}; estimated saving ${format.dollars(wouldHaveSavedDollars)}`;
 }
 
 export function statsList(stats: Stats): HTMLElement {
   const any = stats.condensations > 0;
   return facts([
-    ["Condensations", any ? tally(stats.byTrigger) : "None yet"],
+    ["Condensations", any ? tally(stats.byCause, causeNames) : "None"],
+    ["Undone", stats.undone > 0 && `${stats.undone} more, counted only in the costs`],
     ["Methods", any && tally(stats.byMethod)],
     ["Reduction", any && `${format.percent(stats.tokensBefore - stats.tokensAfter, stats.tokensBefore)}, with ${format.duration(stats.waited)} of waiting`],
     ["Summary cost", format.spend(stats.cost)],
-    ["Cache rebuilds", any && format.dollars(stats.cacheRebuildDollars)],
+    ["Cache rebuilds", (any || stats.undone > 0) && format.dollars(stats.cacheRebuildDollars)],
     ["Input saved", any && `${format.dollars(stats.savedDollars)} (${format.tokens(stats.savedTokens)} tokens not sent)`],
+    ["With economy", stats.wouldHaveCondensed > 0 && economyEstimate(stats)],
     ["Files read again", any && String(stats.rereads)],
     ["Failures", (any || stats.failures > 0) && String(stats.failures)],
     ["Overflows", stats.overflows > 0 && `${stats.overflowsRecovered} of ${stats.overflows} recovered`],
   ]);
 }
 
-const triggers = { auto: "automatically", manual: "on request", overflow: "after the provider refused a request" };
-
 export function condensationFacts(condensation: Condensation): HTMLElement {
   const { cost, method } = condensation;
   return facts([
-    ["Made", `${triggers[condensation.trigger]}, after message ${condensation.length}, ${new Date(condensation.createdAt).toLocaleString()}`],
+    ["Made", `after message ${condensation.length}, ${new Date(condensation.createdAt).toLocaleString()}`],
+    ["Because", condensation.why],
     ["Written by", method === "edited" ? "you" : method !== "truncation" && condensation.summarizer],
-    ["Why", condensation.reason],
+    ["Focus", condensation.focus],
+    ["No model", condensation.reason],
     ["Summary cost", format.spend(cost)],
     ["Prompt cache", `rebuild ${format.dollars(cost.cacheRebuildDollars)}; saving on each later turn ${format.dollars(cost.savingPerTurnDollars)}`],
     ["Time", `${format.duration(condensation.duration)}, with ${format.duration(condensation.waited)} of waiting`],

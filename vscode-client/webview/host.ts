@@ -17,10 +17,10 @@ export function command(name: Extract<FromPage, { type: "command" }>["command"],
 const reads = new Map<number, PromiseWithResolvers<Page>>();
 let lastRead = 0;
 
-export function read(handle: string, offset: number): Promise<Page> {
+export function read(handle: string, offset: number, asSent: boolean): Promise<Page> {
   const reply = Promise.withResolvers<Page>();
   reads.set(++lastRead, reply);
-  host.postMessage({ type: "read", id: lastRead, handle, offset });
+  host.postMessage({ type: "read", id: lastRead, handle, offset, asSent });
   return reply.promise;
 }
 

@@ -1,16 +1,20 @@
 // Plays the other extensions in the end-to-end test: a language model's provider, a user of the tools, and an agent.
-const { readFileSync, renameSync, writeFileSync } = require("node:fs");
+const { mkdirSync, readdirSync, readFileSync, renameSync, watch, writeFileSync } = require("node:fs");
 const { join } = require("node:path");
 const vscode = require("vscode");
 
-const model = { offered: false, behaviour: "answer", answer: "", prompts: [] };
+const noModel = () => ({ offered: false, guarded: false, behaviour: "answer", answer: "", prompts: [] });
+const model = noModel();
+const limits = { family: "probe", version: "1", maxInputTokens: 400_000, maxOutputTokens: 8000, capabilities: {} };
+const plainModel = { id: "probe-1", name: "Probe One", ...limits };
+/** VS Code asks the user before another extension may use this one. */
+const guardedModel = { id: "probe-guarded", name: "Probe Guarded", requiresAuthorization: true, ...limits };
 let endStall;
 const modelsChanged = new vscode.EventEmitter();
 
 const provider = {
   onDidChangeLanguageModelChatInformation: modelsChanged.event,
-  provideLanguageModelChatInformation: () =>
-    model.offered ? [{ id: "probe-1", name: "Probe One", family: "probe", version: "1", maxInputTokens: 400_000, maxOutputTokens: 8000, capabilities: {} }] : [],
+  provideLanguageModelChatInformation: () => (model.offered ? [model.guarded ? guardedModel : plainModel] : []),
   provideTokenCount: async (_, text) => Math.ceil(text.length / 4),
   async provideLanguageModelChatResponse(_model, messages, _options, progress) {
     model.prompts.push(messages.flatMap((message) => message.content.map((part) => part.value)).join("\n"));
@@ -21,22 +25,49 @@ const provider = {
 };
 
 const condenser = () => vscode.extensions.getExtension("condenser.condenser").exports;
-const open = (taskId, contextWindow) =>
-  condenser().getAPI(1).openTask({ taskId, title: taskId, format: "openai-chat", model: { id: "probe-1", contextWindow, maxOutputTokens: 500 } });
+const opened = new Map();
+async function open(taskId, contextWindow, format = "openai-chat") {
+  opened.set(taskId, await condenser().getAPI(1).openTask({ taskId, title: taskId, format, model: { id: "probe-1", contextWindow, maxOutputTokens: 500 } }));
+  return opened.get(taskId);
+}
+const settings = () => vscode.workspace.getConfiguration("condenser");
 const chat = (length, padding) =>
   Array.from({ length }, (_, index) => ({ role: index % 2 ? "assistant" : "user", content: `Message number ${index + 1}.${" And so on.".repeat(padding)}` }));
 
 const jobs = {
-  set: (key, value) => vscode.workspace.getConfiguration("condenser").update(key, value ?? undefined, vscode.ConfigurationTarget.Global),
-  clipboard: () => vscode.env.clipboard.readText(),
+  pid: () => process.pid,
+  exec: async (...commands) => {
+    for (const command of commands) await vscode.commands.executeCommand(command);
+  },
+  set: (key, value, place) => settings().update(key, value ?? undefined, place !== "workspace"),
+  theme: (name) => vscode.workspace.getConfiguration("workbench").update("colorTheme", name, true),
+  clipboard: (text) => (text === undefined ? vscode.env.clipboard.readText() : vscode.env.clipboard.writeText(text)),
+  editor() {
+    const { document, selection } = vscode.window.activeTextEditor;
+    return { text: document.getText(), selected: document.getText(selection) };
+  },
   tool: async (name, input) => JSON.parse((await vscode.lm.invokeTool(name, { input })).content[0].value),
 
   model(changes = {}) {
     Object.assign(model, changes);
     if (changes.behaviour) endStall?.();
-    if (changes.offered) modelsChanged.fire();
+    if ("offered" in changes) modelsChanged.fire();
     return model;
   },
+
+  /** Leaves the user with these settings alone, and no model. */
+  async reset(wanted) {
+    jobs.model(noModel());
+    const groups = vscode.extensions.getExtension("condenser.condenser").packageJSON.contributes.configuration;
+    for (const key of groups.flatMap((group) => Object.keys(group.properties)).map((name) => name.replace("condenser.", ""))) {
+      if (settings().inspect(key).globalValue !== wanted[key]) await jobs.set(key, wanted[key]);
+    }
+  },
+
+  sync: async (taskId, format, window, messages) => (await open(taskId, window, format)).sync(messages),
+  prepare: async (taskId) => (await opened.get(taskId).prepare()).messages,
+  condense: (taskId) => opened.get(taskId).condense(),
+  status: (taskId) => opened.get(taskId).status(),
 
   async chat(taskId, window, length, padding) {
     const task = await open(taskId, window);
@@ -63,13 +94,20 @@ const jobs = {
   },
 };
 
+/** Jobs come as files, so that running one moves no focus on the screen. */
 exports.activate = () => {
-  const file = (name) => join(process.env.PROBE_FOLDER, name);
-  vscode.lm.registerLanguageModelChatProvider("probe", provider);
-  vscode.commands.registerCommand("probe.run", async () => {
-    const { id, name, args } = JSON.parse(readFileSync(file("job.json"), "utf8"));
+  const folder = join(process.env.PROBE_FOLDER, vscode.workspace.name);
+  const run = async (job) => {
+    const file = (ending) => join(folder, job.replace(".job", ending));
+    renameSync(file(".job"), file(".taken"));
+    const { name, args } = JSON.parse(readFileSync(file(".taken"), "utf8"));
     const outcome = await Promise.resolve().then(() => jobs[name](...args)).then((result) => ({ result }), (error) => ({ error: error.message }));
-    writeFileSync(file(`${id}.part`), JSON.stringify(outcome));
-    renameSync(file(`${id}.part`), file(`${id}.json`));
-  });
+    writeFileSync(file(".part"), JSON.stringify(outcome));
+    renameSync(file(".part"), file(".done"));
+  };
+  const runWaiting = () => readdirSync(folder).filter((name) => name.endsWith(".job")).forEach(run);
+  vscode.lm.registerLanguageModelChatProvider("probe", provider);
+  mkdirSync(folder, { recursive: true });
+  watch(folder, runWaiting);
+  runWaiting();
 };

@@ -1,112 +1,78 @@
-// Commands that change, or show, what the model is sent.
-import { env, ProgressLocation, QuickPickItemKind, window, type CancellationToken, type QuickPickItem } from "vscode";
-import { withoutIcons } from "../escape";
+// Commands that change what the model is sent.
+import { env } from "vscode";
 import * as format from "../format";
-import type { Requests } from "../protocol";
-import { ask, notify, run } from "../show";
-import type { Services, Target } from "./target";
+import type { Condensation, Requests } from "../protocol";
+import { ask, cancellable, run } from "../show";
+import { report, type Services, type Target } from "./target";
 
-/** Runs a long request under a progress notification. Undefined means that the user cancelled. */
-export async function cancellable<R>(title: string, request: (token: CancellationToken) => Promise<R>): Promise<R | undefined> {
-  return window.withProgress({ location: ProgressLocation.Notification, title, cancellable: true }, (_, token) =>
-    request(token).catch((error: unknown) => {
-      if (!token.isCancellationRequested) throw error;
-      return undefined;
-    }),
-  );
+export function nothingCondensed(reason: string | undefined): string {
+  return `Nothing was condensed${reason ? ` (${reason})` : ""}.`;
 }
 
-function nothingToGain(reason: string | undefined): void {
-  notify("info", `Nothing was condensed${reason ? ` (${reason})` : ""}.`);
-}
-
-/** The sidecar's notices show the progress and the outcome. Resolves to whether the context changed. */
-async function requestCondensation({ sidecar }: Services, params: Requests["context/condense"][0]): Promise<boolean> {
+/** The sidecar's notices show the progress and the outcome. Undefined means that it failed, and the user has been told. */
+export async function requestCondensation({ sidecar }: Services, params: Requests["context/condense"][0]): Promise<Condensation | undefined> {
   const failure = { shown: false };
   const subscription = sidecar.event("context/didFail", params.taskId)((notice) => {
     failure.shown = notice.final && (notice.notify || notice.cancelled === true);
   });
   try {
-    const { changed, reason } = await sidecar.request("context/condense", params);
-    if (!changed) nothingToGain(reason);
-    return changed;
+    return await sidecar.request("context/condense", params);
   } catch (error) {
     if (!failure.shown) throw error;
-    return false;
+    return undefined;
   } finally {
     subscription.dispose();
   }
 }
 
-export async function condense(services: Services, { taskId }: Target): Promise<void> {
-  await requestCondensation(services, { taskId });
+export async function condense(services: Services, target: Target, focus?: string): Promise<void> {
+  const outcome = await requestCondensation(services, { taskId: target.taskId, focus });
+  if (outcome?.changed === false) report(target, nothingCondensed(outcome.reason));
 }
 
-export async function condenseWithFocus(services: Services, { taskId }: Target): Promise<void> {
-  const focus = await ask({ title: "Condense with Focus", prompt: "What should the summary keep in most detail?", placeHolder: "the database migration" });
-  if (focus) await requestCondensation(services, { taskId, focus });
+export async function condenseWithFocus(services: Services, target: Target): Promise<void> {
+  const title = format.joined("Condense with Focus", target.name);
+  const focus = await ask({ title, prompt: "What should the summary keep in most detail?", placeHolder: "the database migration" });
+  if (focus) await condense(services, target, focus);
 }
 
-export async function preview({ sidecar, previews }: Services, { taskId }: Target): Promise<void> {
-  const result = await cancellable("Preparing the preview…", (token) => sidecar.request("context/preview", { taskId }, token));
-  if (result?.changed) await previews.show(taskId, result);
-  else if (result) nothingToGain(result.reason);
-}
-
-export async function applyPreview(services: Services): Promise<void> {
-  const draft = await services.previews.draft();
-  if (!draft) notify("info", "There is no preview to apply.", { "Preview Condensation": run("preview") });
-  else if (await requestCondensation(services, draft)) await services.previews.close();
-}
-
-export async function undo({ sidecar }: Services, { taskId, handle }: Target): Promise<void> {
-  // An old notification's Undo must not take back a newer condensation.
-  if (handle && (await sidecar.request("context/status", { taskId })).condensation?.handle !== handle) {
-    notify("info", "That condensation is no longer the one in force.", { Show: run("openTask", { taskId, handle }) });
+export async function cancelSummary({ sidecar }: Services, target: Target): Promise<void> {
+  const { taskId } = target;
+  if (!(await sidecar.request("context/status", { taskId })).summarizing) {
+    report(target, "No summary is being written.");
     return;
   }
-  const status = await sidecar.request("context/undo", { taskId });
-  notify("info", `Condensation undone: the context is back at ${format.usage(status)}. ${format.outlook(status)}`);
+  await sidecar.request("context/cancel", { taskId });
+  report(target, "The summary was cancelled. Unless you ask for another, the builtin writes the next condensation.");
 }
 
-export async function pause({ sidecar }: Services, { taskId }: Target): Promise<void> {
-  notify("info", format.outlook(await sidecar.execute("compress-disable", taskId)));
+export async function undo({ sidecar }: Services, target: Target): Promise<void> {
+  const { taskId, handle } = target;
+  const { condensation } = await sidecar.request("context/status", { taskId });
+  // An old notification's Undo must not take back a newer condensation.
+  if (handle && condensation?.handle !== handle) {
+    report(target, "That condensation is no longer the one in force.", { Show: run("openTask", { taskId, handle }) });
+  } else if (!condensation) {
+    report(target, "There is no condensation to undo.");
+  } else {
+    const status = await sidecar.request("context/undo", { taskId });
+    report(target, `Condensation undone: the context is back at ${format.usage(status)}. ${format.outlook(status)}`);
+  }
 }
 
-export async function resume({ sidecar }: Services, { taskId }: Target): Promise<void> {
-  const status = await sidecar.execute("compress-enable", taskId);
-  if (status.autoCondenseContext) notify("info", `Auto-condensing resumed. ${format.outlook(status)}`);
-  else notify("info", format.outlook(status), { "Open Settings": run("openSettings") });
+export async function pause({ sidecar }: Services, target: Target): Promise<void> {
+  report(target, format.outlook(await sidecar.execute("compress-disable", target.taskId)));
 }
 
-export async function copyContext({ sidecar }: Services, { taskId }: Target): Promise<void> {
-  const handoff = await cancellable("Condensing for a fresh chat…", (token) => sidecar.request("context/handoff", { taskId }, token));
+export async function resume({ sidecar }: Services, target: Target): Promise<void> {
+  const status = await sidecar.execute("compress-enable", target.taskId);
+  if (status.autoCondenseContext) report(target, `Auto-condensing resumed. ${format.outlook(status)}`);
+  else report(target, format.outlook(status), { "Turn On": run("turnOn") });
+}
+
+export async function copyContext({ sidecar }: Services, target: Target): Promise<void> {
+  const handoff = await cancellable("Condensing for a fresh chat…", (token) => sidecar.request("context/handoff", { taskId: target.taskId }, token));
   if (!handoff) return;
   await env.clipboard.writeText(handoff.text);
-  notify("info", "Copied the condensed context. Paste it into a fresh chat to carry on there.");
-}
-
-export async function showStatus({ sidecar }: Services, { taskId }: Target): Promise<void> {
-  const status = await sidecar.execute("compress-status", taskId);
-  const item = (icon: string, label: string, command: string, description = "", detail?: string) => ({
-    label: `$(${icon}) ${withoutIcons(label)}`,
-    description: withoutIcons(description),
-    detail,
-    command,
-  });
-  const parts = format.breakdown(status).sort((a, b) => b.tokens - a.tokens).map((part) => `${part.name} ${format.tokens(part.tokens)}`);
-  const items: (QuickPickItem & { command?: string })[] = [
-    item("graph-line", format.usage(status), "openTask", `${status.model}, window ${format.windowSources[status.windowSource]}`, format.joined(...parts)),
-    item("settings-gear", format.outlook(status), "openSettings"),
-    item("sparkle", `Summary cost: ${format.spend(status.cost)}`, "chooseSummarizer", status.summarizer),
-    { label: "", kind: QuickPickItemKind.Separator },
-    item("fold", "Condense Context Now", "condense"),
-    item("diff", "Preview Condensation", "preview"),
-    ...(status.condensation ? [item("discard", "Undo Condensation", "undo", format.headline(status.condensation))] : []),
-    status.paused ? item("play", "Resume Auto-Condensing", "resume") : item("debug-pause", "Pause Auto-Condensing", "pause"),
-    item("search", "Search History…", "search", format.count(status.length, "message")),
-    item("arrow-swap", "Switch Task", "switchTask"),
-  ];
-  const choice = await window.showQuickPick(items, { title: format.title(status), placeHolder: "Choose an action" });
-  if (choice?.command) await run(choice.command, { taskId })();
+  report(target, "Copied the condensed context. Paste it into a fresh chat to carry on there.");
 }

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { ProgressLocation, Uri, window, workspace, type QuickPickItem } from "vscode";
 import { withoutIcons } from "../escape";
 import * as format from "../format";
+import type { TaskSummary } from "../protocol";
 import { ask, dialog, notify } from "../show";
 import { pickTask, type Services, type Target } from "./target";
 
@@ -39,8 +40,8 @@ export async function importConversation(services: Services): Promise<void> {
   if (status.warnings.length > 0) notify("warning", `Imported with warnings: ${status.warnings.join(" ")}`);
 }
 
-export async function exportTask({ sidecar }: Services, { taskId }: Target): Promise<void> {
-  const title = "Export Task";
+export async function exportTask({ sidecar }: Services, { taskId, name }: Target): Promise<void> {
+  const title = format.joined("Export Task", name);
   const kind = await window.showQuickPick(
     [
       { label: "Markdown", description: "to read", as: "markdown" as const, extension: "md" },
@@ -58,12 +59,23 @@ export async function exportTask({ sidecar }: Services, { taskId }: Target): Pro
   notify("info", `Exported to ${uri.fsPath}.`, { Open: () => window.showTextDocument(uri) });
 }
 
-export async function deleteTask({ sidecar, tasks, pages }: Services, { taskId }: Target): Promise<void> {
-  const name = format.title(tasks.get(taskId) ?? { taskId, title: "" });
+export async function deleteTask({ sidecar, tasks, pages }: Services, { taskId, name }: Target): Promise<void> {
   if (!(await dialog("warning", `Delete "${name}"?`, "Its history, checkpoints and condensations are removed for good.", "Delete"))) return;
   await sidecar.request("task/delete", { taskId });
   pages.close(taskId);
   tasks.forget(taskId);
+}
+
+/** A dialog has room for only so many names. More are listed in a picker first, where the user can spare some. */
+async function confirmDeletion(old: TaskSummary[]): Promise<TaskSummary[] | undefined> {
+  const dialogRoom = 10;
+  const items = old.map((task) => ({ task, label: withoutIcons(format.title(task, 60)), description: format.ago(task.updatedAt), picked: true }));
+  const options = { title: "Prune Old Tasks", placeHolder: "The ticked tasks will be deleted", canPickMany: true } as const;
+  const chosen = old.length > dialogRoom ? (await window.showQuickPick(items, options))?.map((item) => item.task) : old;
+  if (!chosen?.length) return undefined;
+  const detail = chosen.length > dialogRoom ? "Those that you left ticked." : chosen.map((task) => format.title(task, 60)).join("\n");
+  const question = `Delete ${format.count(chosen.length, "task")} for good, and free ${format.diskUse(chosen)}?`;
+  return (await dialog("warning", question, detail, "Delete")) ? chosen : undefined;
 }
 
 export async function prune({ sidecar, tasks }: Services): Promise<void> {
@@ -81,10 +93,10 @@ export async function prune({ sidecar, tasks }: Services): Promise<void> {
     notify("info", `No task is older than ${format.count(olderThanDays, "day")}.`);
     return;
   }
-  const names = old.slice(0, 10).map((task) => format.title(task, 60));
-  if (old.length > names.length) names.push(`and ${old.length - names.length} more`);
-  if (!(await dialog("warning", `Delete ${format.count(old.length, "task")} for good, and free ${format.diskUse(old)}?`, names.join("\n"), "Delete"))) return;
-  const { tasks: deleted } = await sidecar.request("store/prune", { olderThanDays });
+  const listed = await confirmDeletion(old);
+  if (!listed) return;
+  const { tasks: deleted } = await sidecar.request("store/prune", { olderThanDays, taskIds: listed.map((task) => task.taskId) });
   await tasks.refresh();
-  notify("info", `Deleted ${format.count(deleted.length, "task")} and freed ${format.diskUse(deleted)}.`);
+  const spared = listed.length > deleted.length ? ` ${format.count(listed.length - deleted.length, "task")} had changed meanwhile, and stayed.` : "";
+  notify("info", `Deleted ${format.count(deleted.length, "task")} and freed ${format.diskUse(deleted)}.${spared}`);
 }

@@ -1,23 +1,24 @@
 // Choose Summarizer: asks what it needs, saves it, and tries one small summary.
-import { window, type SecretStorage } from "vscode";
+import { window, type CancellationToken, type SecretStorage } from "vscode";
 import type { EditorModel } from "../editorModel";
 import * as format from "../format";
 import type { SummarizerSettings } from "../protocol";
 import { configuration, saveSetting } from "../settings";
-import { ask, askForUrl, messageOf, notify, run } from "../show";
-import type { Sidecar } from "../sidecar";
+import { ask, askForUrl, cancellable, messageOf, notify, run } from "../show";
 import { secretName, userSettings } from "../userSettings";
-import { cancellable } from "./context";
+import type { Services } from "./target";
 
 const title = "Choose Summarizer";
 
 const providers = [
-  { provider: "auto", label: "$(wand) Automatic", detail: "A connected agent's own model, else a VS Code language model, else the builtin." },
-  { provider: "editor", label: "$(vscode) VS Code language model", detail: "One that you already have in the editor. Needs no key." },
-  { provider: "anthropic", label: "$(cloud) Anthropic", detail: "With your API key." },
-  { provider: "openai", label: "$(server) OpenAI-compatible server", detail: "OpenAI, OpenRouter, Gemini, Ollama, llama.cpp or vLLM." },
+  { provider: "auto", label: "$(wand) Automatic", detail: "A connected agent's own model, billed to its key. Else a VS Code model, else the builtin." },
+  { provider: "editor", label: "$(vscode) VS Code language model", detail: "One that you already have in the editor. Needs no key, and counts against its plan." },
+  { provider: "anthropic", label: "$(cloud) Anthropic", detail: "Billed to your API key." },
+  { provider: "openai", label: "$(server) OpenAI-compatible server", detail: "OpenAI, OpenRouter, Gemini, Ollama, llama.cpp or vLLM. Billed to your key there." },
   { provider: "builtin", label: "$(circuit-board) Builtin", detail: "Never calls a model, and costs nothing." },
 ] as const;
+
+type Provider = (typeof providers)[number]["provider"];
 
 /** These describe one model, and would be wrong for the next. */
 const modelFacts = ["contextWindow", "inputPrice", "outputPrice"] as const;
@@ -67,22 +68,44 @@ async function save(chosen: SummarizerSettings, current: SummarizerSettings): Pr
   await saveSetting("summarizer.provider", chosen.provider);
 }
 
-export async function chooseSummarizer(sidecar: Sidecar, editorModel: EditorModel, secrets: SecretStorage): Promise<void> {
+function askForDetails({ editorModel, context }: Services, provider: Provider, current: SummarizerSettings): Promise<SummarizerSettings | undefined> {
+  if (provider === "editor") return askForEditorModel(editorModel);
+  if (provider === "anthropic" || provider === "openai") return askForEndpoint(provider, current, context.secrets);
+  return Promise.resolve({ provider });
+}
+
+/** Resolves to what the user should hear: who writes, who pays, and how a small summary went. */
+async function tryOut({ sidecar, editorModel }: Services, provider: Provider, token: CancellationToken): Promise<string> {
+  const mayUseEditor = provider === "editor" || provider === "auto";
+  const refused = mayUseEditor ? await editorModel.askForConsent(token) : undefined;
+  if (refused && provider === "editor") throw new Error(`Condenser was not allowed to use ${refused}.`);
+  await sidecar.configure();
+  const test = await sidecar.request("summary/test", {}, token);
+  const writers = await sidecar.request("summary/writers", {});
+  const sentences = [
+    test.cost.calls > 0 && `The summarizer works: ${test.summarizer}.`,
+    writers.text,
+    refused && `Condenser was not allowed to use ${refused}.`,
+    sidecar.summarizerNeedsEditor && "An agent that you start in a terminal can't reach it, and gets the builtin.",
+    test.cost.calls > 0 && `Cost of the test: ${format.spend(test.cost)}.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+
+export async function chooseSummarizer(services: Services): Promise<void> {
   const current = userSettings(configuration()).summarizer ?? {};
-  const items = providers.map((item) => ({ ...item, description: item.provider === (current.provider ?? "auto") ? "current" : undefined }));
+  const inForce = services.inForce.get("summarizer.provider")?.value;
+  const items = providers.map((item) => ({ ...item, description: item.provider === inForce ? "current" : undefined }));
   const provider = (await window.showQuickPick(items, { title, placeHolder: "Who writes the narrative of a condensation?" }))?.provider;
   if (!provider) return;
-  const chosen =
-    provider === "editor" ? await askForEditorModel(editorModel)
-    : provider === "anthropic" || provider === "openai" ? await askForEndpoint(provider, current, secrets)
-    : { provider };
+  const chosen = await askForDetails(services, provider, current);
   if (!chosen) return;
   await save(chosen, current);
-  await sidecar.configure();
 
   try {
-    const test = await cancellable("Testing the summarizer…", (token) => sidecar.request("summary/test", {}, token));
-    if (test) notify("info", `The summarizer works: ${test.summarizer}. Cost of the test: ${format.spend(test.cost)}.`);
+    const outcome = await cancellable("Testing the summarizer…", (token) => tryOut(services, provider, token));
+    // A toast with a button opens wide enough to be read whole.
+    if (outcome) notify("info", outcome, { "Choose Again": run("chooseSummarizer") });
   } catch (error) {
     notify("error", `The summarizer failed its test, so the builtin will stand in: ${messageOf(error)}`, { "Choose Again": run("chooseSummarizer") });
   }

@@ -1,36 +1,56 @@
 // Every command in package.json, in one place.
-import { commands, Disposable, type ExtensionContext } from "vscode";
-import type { EditorModel } from "../editorModel";
-import { connectAgent, disconnectAgents } from "../gateway";
-import { notify, showFailure } from "../show";
+import { commands, Disposable } from "vscode";
+import { compareWithSent, openSent } from "../documents";
+import { showFailure } from "../show";
+import * as connect from "./connect";
 import * as context from "./context";
+import { checkSetup } from "./doctor";
 import * as history from "./history";
+import * as previewing from "./previewing";
+import * as rewinding from "./rewinding";
+import { search } from "./search";
+import * as settings from "./settings";
+import { showStatus } from "./status";
 import * as store from "./store";
 import { chooseSummarizer } from "./summarizer";
-import { resolveTarget, type Services, type Target } from "./target";
+import { resolveTarget, type Services, type Subject, type Target } from "./target";
 
-export function registerCommands({ extension, secrets }: ExtensionContext, services: Services, editorModel: EditorModel): Disposable {
+const doubleClick = 500;
+
+/** Commands that a second click would repeat, or answer with a puzzling refusal. */
+const once = new Set(["condense", "preview", "applyPreview", "undo", "rewind", "undoRewind", "pinMessage", "unpin", "deleteTask"]);
+
+export function registerCommands(services: Services): Disposable {
   const { sidecar, tasks, pages, previews } = services;
+  const { extension } = services.context;
   const onTask = (command: (services: Services, target: Target) => unknown) => async (argument: unknown) => {
-    const target = await resolveTarget(tasks, argument);
+    const target = await resolveTarget(services, argument);
     if (target) await command(services, target);
   };
 
   const table: Record<string, (argument: unknown) => unknown> = {
-    condense: onTask(context.condense),
+    condense: onTask((_, target) => context.condense(services, target)),
     condenseWithFocus: onTask(context.condenseWithFocus),
-    preview: onTask(context.preview),
-    applyPreview: () => context.applyPreview(services),
-    discardPreview: () => previews.close(),
+    cancelSummary: onTask(context.cancelSummary),
     undo: onTask(context.undo),
-    showStatus: onTask(context.showStatus),
     pause: onTask(context.pause),
     resume: onTask(context.resume),
     copyContext: onTask(context.copyContext),
+    showStatus: onTask(showStatus),
+    showSent: onTask((_, { taskId, name }) => openSent(taskId, name, "text")),
+    showSentJson: onTask((_, { taskId, name }) => openSent(taskId, name, "json")),
+    compareWithSent: onTask((_, { taskId, handle }) => handle && compareWithSent(taskId, handle)),
 
-    checkpoint: onTask(history.checkpoint),
-    rewind: onTask(history.rewind),
-    search: onTask(history.search),
+    preview: onTask(previewing.preview),
+    applyPreview: () => previewing.applyPreview(services),
+    discardPreview: () => previews.discard(),
+
+    checkpoint: onTask(rewinding.checkpoint),
+    rewind: onTask(rewinding.rewind),
+    undoRewind: onTask(rewinding.undoRewind),
+    returnToBranch: onTask(rewinding.returnToBranch),
+    search: onTask(search),
+    searchAll: () => search(services),
     openOriginal: onTask(history.showOriginal),
     pinMessage: onTask(history.pinMessage),
     pinNote: onTask(history.pinNote),
@@ -47,14 +67,20 @@ export function registerCommands({ extension, secrets }: ExtensionContext, servi
     prune: () => store.prune(services),
     refresh: () => tasks.refresh(),
 
-    chooseSummarizer: () => chooseSummarizer(sidecar, editorModel, secrets),
-    connectAgent: () => connectAgent(sidecar),
-    disconnectAgents,
-    restart: async () => {
-      if (await sidecar.restart()) notify("info", "The Condenser sidecar restarted.");
-    },
-    showLog: () => sidecar.log.show(),
+    connectAgent: () => connect.connectAgent(services),
+    disconnectAgents: (argument) => connect.disconnectAgents(services, argument),
+    copyUrl: (argument) => connect.copyUrl(services, argument),
+    checkSetup: () => checkSetup(services),
+
+    chooseSummarizer: () => chooseSummarizer(services),
+    turnOn: () => settings.setCondensing(services, true),
+    turnOff: () => settings.setCondensing(services, false),
+    setWindow: () => settings.setWindow(services),
+    showSettings: () => settings.showSettings(services),
+    revealSetting: (argument) => settings.revealSetting(services, argument as Parameters<typeof settings.revealSetting>[1]),
     openSettings: () => commands.executeCommand("workbench.action.openSettings", `@ext:${extension.id}`),
+    restart: () => sidecar.restart(),
+    showLog: () => sidecar.log.show(),
     getStarted: async () => {
       // VS Code loads extensions' walkthroughs only once it has opened one, so a window's first request can miss.
       const open = () => commands.executeCommand("workbench.action.openWalkthrough", `${extension.id}#start`);
@@ -63,9 +89,19 @@ export function registerCommands({ extension, secrets }: ExtensionContext, servi
     },
   };
 
+  let last = { click: "", at: 0 };
+  const isSecondClick = (name: string, argument: unknown) => {
+    const { taskId, handle, checkpoint } = (argument ?? {}) as Partial<Subject>;
+    const previous = last;
+    last = { click: JSON.stringify([name, taskId, handle, checkpoint]), at: Date.now() };
+    const isClick = argument !== undefined || name === "applyPreview";
+    return isClick && once.has(name) && previous.click === last.click && last.at - previous.at < doubleClick;
+  };
   return Disposable.from(
     ...Object.entries(table).map(([name, command]) =>
-      commands.registerCommand(`condenser.${name}`, (argument: unknown) => Promise.resolve(argument).then(command).catch(showFailure)),
+      commands.registerCommand(`condenser.${name}`, async (argument: unknown) => {
+        if (!isSecondClick(name, argument)) await Promise.resolve(argument).then(command).catch(showFailure);
+      }),
     ),
   );
 }

@@ -1,24 +1,43 @@
-import { window } from "vscode";
+import { TabInputText, TabInputTextDiff, Uri, window, type ExtensionContext } from "vscode";
+import { subjectOf, type Match } from "../documents";
+import type { EditorModel } from "../editorModel";
 import { withoutIcons } from "../escape";
 import * as format from "../format";
+import type { Gateways } from "../gateway";
+import type { InForce } from "../inForce";
 import type { Pages } from "../pages";
 import type { Previews } from "../preview";
-import { notify, run } from "../show";
+import { notify, run, type Actions } from "../show";
 import type { Sidecar } from "../sidecar";
 import type { Tasks } from "../tasks";
 
-/** What a command acts on. The tree, the page and notifications pass one; the palette means the active task. */
-export interface Target {
+/** What the tree, the page and notifications pass to a command. The palette passes nothing, and means the task in front. */
+export interface Subject {
   taskId: string;
   handle?: string;
   checkpoint?: string;
+  match?: Match;
+}
+
+export interface Target extends Subject {
+  /** The task's title, short. */
+  name: string;
 }
 
 export interface Services {
+  context: ExtensionContext;
   sidecar: Sidecar;
+  editorModel: EditorModel;
   tasks: Tasks;
   pages: Pages;
   previews: Previews;
+  gateways: Gateways;
+  inForce: InForce;
+}
+
+/** Says what a command did, and to which task. */
+export function report({ name }: Target, message: string, actions?: Actions): void {
+  notify("info", format.inTask(message, name), actions);
 }
 
 export async function pickTask(tasks: Tasks): Promise<string | undefined> {
@@ -36,10 +55,25 @@ export async function pickTask(tasks: Tasks): Promise<string | undefined> {
   return (await window.showQuickPick(items, { placeHolder: "Choose a task", matchOnDetail: true }))?.taskId;
 }
 
-export async function resolveTarget(tasks: Tasks, argument: unknown): Promise<Target | undefined> {
-  if (typeof argument === "object" && argument !== null && "taskId" in argument) return argument as Target;
-  const taskId = tasks.activeId ?? (await pickTask(tasks));
+/** The task whose document or page the user is looking at. */
+function taskInFront(pages: Pages): string | undefined {
+  const input = window.tabGroups.activeTabGroup.activeTab?.input;
+  const uri = input instanceof TabInputTextDiff ? input.modified : input instanceof TabInputText ? input.uri : undefined;
+  return (uri && subjectOf(uri)?.taskId) ?? pages.inFront();
+}
+
+async function resolveSubject({ tasks, pages }: Services, argument: unknown): Promise<Subject | undefined> {
+  if (argument instanceof Uri) return subjectOf(argument);
+  if (typeof argument === "object" && argument !== null && "taskId" in argument) return argument as Subject;
+  const shown = taskInFront(pages) ?? tasks.activeId;
+  if (shown) return { taskId: shown };
+  const taskId = await pickTask(tasks);
   if (!taskId) return undefined;
   tasks.activate(taskId);
   return { taskId };
+}
+
+export async function resolveTarget(services: Services, argument: unknown): Promise<Target | undefined> {
+  const subject = await resolveSubject(services, argument);
+  return subject && { ...subject, name: services.tasks.nameOf(subject.taskId) };
 }

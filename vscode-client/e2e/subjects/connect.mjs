@@ -1,0 +1,121 @@
+// Connect an Agent…, for an agent in the editor and a real one in a terminal, each with its own upstream.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { after } from "node:test";
+import { writeJson } from "../host.mjs";
+import { callGateway, code, host, look, narrative, subject, text, upstream } from "../session.mjs";
+import { key, startUpstream } from "../upstream.mjs";
+import { until } from "../workbench.mjs";
+
+const request = "Tidy the billing module.";
+const hostOf = ({ url }) => new URL(url).host;
+
+async function copy(name) {
+  await code.probe("clipboard", "");
+  await code.taskPage.getByRole("button", { name }).click();
+  return until("the clipboard", () => code.probe("clipboard"));
+}
+
+async function connect(agent, { url }) {
+  await code.command("Condenser: Connect an Agent…");
+  await code.pick(agent);
+  await code.pick("Another URL");
+  await code.answer("base URL", url);
+  await code.taskPage.getByText(`Waiting for the first request from ${agent}`).waitFor();
+  return copy("Copy: Base URL");
+}
+
+export default () => {
+  const step = subject("connect");
+  let firstUrl, second, third;
+  after(() => [second, third].forEach((server) => server?.stop()));
+
+  step("Roo Code gets its exact settings, with recall by a path that outlives updates, and the offer to condense", async () => {
+    firstUrl = await connect("Roo Code", upstream);
+    await look("guide");
+    const { command, args, alwaysAllow } = JSON.parse(await copy(/Copy: Add to MCP Servers/)).mcpServers.condenser;
+    assert.doesNotMatch(command, /extensions|\d+\.\d+\.\d+/);
+    const input = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" })}\n`;
+    const { tools } = JSON.parse(execFileSync(command, args, { input, env: host.env })).result;
+    assert.deepEqual(tools.map(({ name }) => name).sort(), alwaysAllow.sort());
+    await code.choose(code.taskPage, "Turn On Auto-Condensing");
+    await code.setupRow("Auto-condensing: on").waitFor();
+  });
+
+  step("the first request is confirmed, after one that says what is wrong", async () => {
+    assert.ok(!(await callGateway(firstUrl, request, 5, "a-wrong-key")));
+    await code.taskPage.getByText(/status 401.*API key/).waitFor();
+    await code.setupRow(hostOf(upstream)).filter({ hasText: "failing" }).waitFor();
+    await look("guide-failing");
+    assert.ok(await callGateway(firstUrl, request, 5));
+    await code.taskPage.getByText("Connected: a request from Roo Code").waitFor();
+    await code.setupRow(hostOf(upstream)).filter({ hasText: "working" }).waitFor();
+    await code.closeEditors();
+  });
+
+  step("the meter follows the agent, and a condensation reaches the provider", async () => {
+    await until("the meter to show a tenth", async () => (await code.share()) >= 5 && (await code.share()) < 15);
+    assert.ok(await callGateway(firstUrl, request, 20));
+    await until("the meter to show a third", async () => (await code.share()) >= 25);
+    await code.command("Condenser: Condense Context Now");
+    await code.saw(/^meter: \d+k → /);
+    assert.ok(await callGateway(firstUrl, request, 21));
+    assert.ok(upstream.requests.at(-1).messages.length < 30);
+    await code.command("Condenser: Show Context as Sent (JSON)");
+    await code.page.locator(".monaco-editor .view-lines").filter({ hasText: '"tools"' }).waitFor();
+    assert.deepEqual(JSON.parse((await code.probe("editor")).text).messages, upstream.requests.at(-1).messages);
+    await code.closeEditors();
+  });
+
+  step("a second upstream leaves the first agent's URL working", async () => {
+    second = await startUpstream(narrative);
+    const secondUrl = await connect("Cline", second);
+    assert.ok(await callGateway(secondUrl, "Write the release notes.", 1));
+    await code.taskPage.getByText("Connected: a request from Cline").waitFor();
+    assert.ok(await callGateway(firstUrl, request, 22));
+    assert.equal(second.requests.length, 1);
+    await code.closeEditors();
+
+    await code.command("Condenser: Disconnect Agents");
+    await code.pick(hostOf(second));
+    await code.saw(/Disconnected/);
+    assert.ok(!(await callGateway(secondUrl, "Write the release notes.", 2)));
+  });
+
+  step("real pi starts in a terminal under condenser run, and moves the meter beside the other upstream", async () => {
+    third = await startUpstream(narrative);
+    const models = [{ id: "gpt-4o", contextWindow: 128_000 }];
+    writeJson(join(host.home, ".pi/agent/models.json"), { providers: { shop: { baseUrl: third.url, api: "openai-completions", apiKey: key, models } } });
+    writeJson(join(host.home, ".pi/agent/settings.json"), { defaultProvider: "shop", defaultModel: "gpt-4o" });
+    await code.command("Condenser: Connect an Agent…");
+    await code.option("condenser run -- pi").waitFor();
+    await look("which-agent");
+    await code.pick("condenser run -- pi");
+    await code.page.locator(".statusbar").getByText("first request").waitFor();
+    await code.terminal.filter({ hasText: "gpt-4o" }).waitFor();
+    await code.terminal.click({ force: true });
+    await code.page.keyboard.insertText("Explain the wallet code.");
+    await code.terminal.filter({ hasText: "Explain the wallet code." }).waitFor();
+    await code.page.keyboard.press("Enter");
+    await code.saw(/Connected: a request from pi went through/);
+    assert.match(text(third.requests.at(-1)), /Explain the wallet code/);
+    await code.tooltip(/Explain the wallet code.*Condenses at/s);
+
+    assert.ok(await callGateway(firstUrl, request, 23));
+    await code.tooltip(request);
+    for (const server of [upstream, third]) await code.setupRow(hostOf(server)).filter({ hasText: "working" }).waitFor();
+    await look("terminal");
+    await code.probe("exec", "workbench.action.terminal.killAll");
+    await code.setupRow(hostOf(third)).waitFor({ state: "hidden" });
+  });
+
+  step("what the doctor finds is shown", async () => {
+    await code.probe("set", "summarizer.apiKeyEnv", "NO_SUCH_VARIABLE");
+    await code.setupRow(/The variable/).waitFor();
+    await code.command("Condenser: Check Setup");
+    await code.option(/NO_SUCH_VARIABLE.*Set it where/s).waitFor();
+    await look("doctor");
+    await code.page.keyboard.press("Escape");
+  });
+};

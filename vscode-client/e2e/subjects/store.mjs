@@ -1,0 +1,61 @@
+// Bringing tasks in, taking them out, and deleting them.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { writeJson } from "../host.mjs";
+import { code, host, subject } from "../session.mjs";
+import { until } from "../workbench.mjs";
+
+const hostile = '<img src=x onerror="document.title=1"><b>bold</b> [Run](command:workbench.action.terminal.new) $(bug)';
+const roo = [
+  { role: "user", content: [{ type: "text", text: `<task>\n${hostile}\n</task>` }] },
+  { role: "assistant", content: [{ type: "text", text: "That is only text." }] },
+];
+
+export default () => {
+  const step = subject("store");
+
+  step("the condensed context can be copied, and the task exported", async () => {
+    await code.probe("chat", "exported", 100_000, 201, 50);
+    await code.command("Condenser: Copy Condensed Context");
+    await code.saw(/Copied the condensed context/);
+    assert.match(await code.probe("clipboard"), /<condensed_history.*Message number 201\./s);
+    await code.command("Condenser: Export Task…");
+    await code.pick("Markdown");
+    await until("the suggested name", async () => (await code.quickInput.locator(".quick-input-box input").inputValue()).endsWith(".md"));
+    await code.page.keyboard.press("Enter");
+    await code.saw(/Exported to/);
+    assert.match(readFileSync(join(host.workspace, "exported.md"), "utf8"), /Message number 100\./);
+  });
+
+  step("an imported message full of HTML and command links shows as text everywhere", async () => {
+    const rooFile = join(host.home, ".config/Code/User/globalStorage/rooveterinaryinc.roo-cline/tasks/1/api_conversation_history.json");
+    writeJson(rooFile, roo);
+    await code.command("Condenser: Import Conversation…");
+    await code.pick("<img src=x");
+    await code.taskPage.locator("h1").filter({ hasText: "<img src=x" }).waitFor();
+    await code.taskPage.locator(".message summary").first().click();
+    await code.taskPage.locator("pre").filter({ hasText: hostile }).waitFor();
+    assert.equal(await code.taskPage.locator("img, b, a").count(), 0);
+    assert.deepEqual(JSON.parse(readFileSync(rooFile, "utf8")), roo);
+
+    const hover = await code.tooltip("<b>bold</b> [Run](");
+    assert.deepEqual(await hover.locator("a").allTextContents(), ["Open Task", "Condense Now", "Preview"]);
+
+    await code.command("Condenser: Create Checkpoint");
+    await code.answer("Create Checkpoint", "[Run](command:workbench.action.terminal.new)");
+    const message = (await code.notification("[Run]")).locator(".notification-list-item-message");
+    assert.doesNotMatch(await message.innerHTML(), /<a\b/);
+  });
+
+  step("the tree shows each share first and the disk use, a task can be deleted, and pruning spares recent ones", async () => {
+    await code.sidebar.getByText(/^\d+% · <img src=x/).waitFor();
+    await code.sidebar.getByText(/[kM]B on disk/).first().waitFor();
+    await code.command("Condenser: Delete Task");
+    await code.choose(code.dialog, "Delete");
+    await code.sidebar.getByText("<img src=x").waitFor({ state: "hidden" });
+    await code.command("Condenser: Prune Old Tasks…");
+    await code.answer("Prune Old Tasks", "30");
+    await code.saw(/No task is older than 30 days/);
+  });
+};

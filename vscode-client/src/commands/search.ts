@@ -1,0 +1,65 @@
+// Search History: shows each match as the user types, opens the original at it, and pins it.
+import { ThemeIcon, window, type QuickPickItem } from "vscode";
+import { withoutIcons } from "../escape";
+import * as format from "../format";
+import type { Hit } from "../protocol";
+import { messageOf, run } from "../show";
+import { throttle } from "../throttle";
+import type { Services, Target } from "./target";
+
+const pinButton = { iconPath: new ThemeIcon("pin"), tooltip: "Pin this message" };
+const unpinButton = { iconPath: new ThemeIcon("pinned"), tooltip: "Unpin this message" };
+
+/** With no target, it searches all tasks. */
+export function search({ sidecar, tasks }: Services, target?: Target): void {
+  const title = target ? format.joined("Search History", target.name) : "Search All Tasks";
+  const scope = target ? { taskId: target.taskId } : { allTasks: true };
+  const picker = window.createQuickPick<QuickPickItem & { hit: Hit }>();
+  picker.title = title;
+  picker.placeholder = "Words, a path or an identifier. Condensed messages are searched too.";
+  picker.keepScrollPosition = true;
+
+  const show = async (hits: Hit[]) => {
+    const statuses = await Promise.all([...new Set(hits.map((hit) => hit.taskId))].map((taskId) => sidecar.request("context/status", { taskId })));
+    const isPinned = (hit: Hit) => statuses.some(({ taskId, pins }) => taskId === hit.taskId && pins.some((pin) => pin.handle === hit.handle));
+    picker.items = hits.map((hit) => ({
+      hit,
+      label: withoutIcons(format.joined(format.authorNames[hit.author] ?? "Pin", hit.tool)),
+      description: withoutIcons(format.joined(hit.handle, isPinned(hit) && "pinned", hit.abandoned && "abandoned branch", !target && tasks.nameOf(hit.taskId))),
+      detail: withoutIcons(format.aroundMatch(hit)),
+      alwaysShow: true,
+      buttons: hit.abandoned ? [] : [isPinned(hit) ? unpinButton : pinButton],
+    }));
+  };
+  const attempt = async (work: () => Promise<void>) => {
+    picker.busy = true;
+    await work().catch((error: unknown) => {
+      picker.items = [];
+      picker.title = messageOf(error);
+    });
+    picker.busy = false;
+  };
+  const find = async () => {
+    const query = picker.value.trim();
+    const { hits } = query ? await sidecar.request("task/search", { ...scope, query, limit: 50, abandoned: true }) : { hits: [] };
+    await show(hits);
+    picker.title = query ? `${title}: ${format.count(hits.length, "result")}` : title;
+  };
+
+  picker.onDidChangeValue(throttle(150, () => attempt(find)));
+  picker.onDidAccept(() => {
+    const hit = picker.selectedItems[0]?.hit;
+    if (!hit) return;
+    void run("openOriginal", { taskId: hit.taskId, handle: hit.handle, match: { offset: hit.match, length: hit.matchLength } })();
+    picker.hide();
+  });
+  picker.onDidTriggerItemButton(({ item: { hit }, button }) =>
+    attempt(async () => {
+      await run(button === pinButton ? "pinMessage" : "unpin", { taskId: hit.taskId, handle: hit.handle })();
+      await show(picker.items.map((item) => item.hit));
+      picker.activeItems = picker.items.filter((item) => item.hit === hit);
+    }),
+  );
+  picker.onDidHide(() => picker.dispose());
+  picker.show();
+}

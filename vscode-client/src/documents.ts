@@ -1,0 +1,92 @@
+// Read-only documents: an original message, and the context as it is sent.
+import { commands, Disposable, EventEmitter, languages, Position, Selection, Uri, window, workspace, type CancellationToken } from "vscode";
+import * as format from "./format";
+import type { Page } from "./protocol";
+import type { Sidecar } from "./sidecar";
+import type { Tasks } from "./tasks";
+import { throttle } from "./throttle";
+
+const originalScheme = "condenser";
+const sentScheme = "condenser-sent";
+export const contextLanguage = "condenser-context";
+
+/** A stretch of an original, in characters as the sidecar counts them. */
+export interface Match {
+  offset: number;
+  length: number;
+}
+
+/** The task, and the message if any, that one of our documents shows. */
+export function subjectOf(uri: Uri): { taskId: string; handle?: string } | undefined {
+  const query = new URLSearchParams(uri.query);
+  const taskId = query.get("taskId");
+  return uri.scheme.startsWith(originalScheme) && taskId ? { taskId, handle: query.get("handle") ?? undefined } : undefined;
+}
+
+function uriOf(scheme: string, name: string, query: Record<string, string>): Uri {
+  return Uri.from({ scheme, path: `/${name.replace(/[\\/]/g, " ")}`, query: new URLSearchParams(query).toString() });
+}
+
+async function readWhole(sidecar: Sidecar, uri: Uri, token?: CancellationToken): Promise<string> {
+  const { taskId, handle = "" } = subjectOf(uri) ?? {};
+  let text = "";
+  let offset: number | undefined = 0;
+  while (offset !== undefined) {
+    const page: Page = await sidecar.request("task/read", { taskId, handle, offset, limit: 100_000, abandoned: true }, token);
+    text += page.text;
+    offset = page.nextOffset;
+  }
+  return text;
+}
+
+export function provideDocuments(sidecar: Sidecar, tasks: Tasks): Disposable {
+  const changes = new EventEmitter<Uri>();
+  const changed = new Set<string | undefined>();
+  const refresh = throttle(1000, () => {
+    for (const { uri } of workspace.textDocuments) {
+      if (uri.scheme === sentScheme && changed.has(subjectOf(uri)?.taskId)) changes.fire(uri);
+    }
+    changed.clear();
+  });
+  return Disposable.from(
+    tasks.onDidChange((taskId) => {
+      changed.add(taskId);
+      refresh();
+    }),
+    workspace.registerTextDocumentContentProvider(originalScheme, { provideTextDocumentContent: (uri, token) => readWhole(sidecar, uri, token) }),
+    workspace.registerTextDocumentContentProvider(sentScheme, {
+      onDidChange: changes.event,
+      async provideTextDocumentContent(uri, token) {
+        const as = new URLSearchParams(uri.query).get("as") === "json" ? "json" : "text";
+        return (await sidecar.request("context/sent", { taskId: "", ...subjectOf(uri), as }, token)).text;
+      },
+    }),
+  );
+}
+
+async function open(uri: Uri, language = contextLanguage): Promise<Uri> {
+  await languages.setTextDocumentLanguage(await workspace.openTextDocument(uri), language);
+  return uri;
+}
+
+/** Goes by the sidecar's text, since a document's own offsets change with its line ends. */
+function selectionOf(text: string, { offset, length }: Match): Selection {
+  const at = (characters: number) => new Position(...format.lineAndColumn(text, characters));
+  return new Selection(at(offset), at(offset + length));
+}
+
+export async function openOriginal(sidecar: Sidecar, taskId: string, handle: string, match?: Match): Promise<void> {
+  const uri = await open(uriOf(originalScheme, `Original ${handle}`, { taskId, handle }));
+  await window.showTextDocument(uri, { selection: match && selectionOf(await readWhole(sidecar, uri), match) });
+}
+
+export async function openSent(taskId: string, name: string, as: "text" | "json"): Promise<void> {
+  const uri = uriOf(sentScheme, `As sent${as === "json" ? " (JSON)" : ""}: ${name}`, { taskId, as });
+  await window.showTextDocument(await open(uri, as === "json" ? "json" : contextLanguage));
+}
+
+export async function compareWithSent(taskId: string, handle: string): Promise<void> {
+  const original = await open(uriOf(originalScheme, `Original ${handle}`, { taskId, handle }));
+  const sent = await open(uriOf(sentScheme, `As sent ${handle}`, { taskId, handle }));
+  await commands.executeCommand("vscode.diff", original, sent, `${handle}: original ↔ as sent`);
+}
