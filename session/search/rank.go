@@ -99,7 +99,7 @@ func (s *search) scan() (candidates []candidate) {
 				s.slots[bits.TrailingZeros64(uint64(rest))].passages++
 			}
 		}
-		if wanted[p.source] && (found != 0 || s.matchesWithoutTerms(p)) {
+		if wanted[p.source] && (s.isMatch(found) || s.matchesWithoutTerms(p)) {
 			candidates = append(candidates, candidate{passage: at, place: place, slots: found})
 		}
 	}
@@ -114,6 +114,14 @@ func (s *search) scan() (candidates []candidate) {
 // rarity is BM25's inverse document frequency.
 func rarity(holding, all int) float64 {
 	return math.Log(1 + (float64(all-holding)+0.5)/(float64(holding)+0.5))
+}
+
+// isMatch turns down a lone piece of an identifier: shard9 is not found in shard7.
+func (s *search) isMatch(found slotSet) bool {
+	if bits.OnesCount64(uint64(found)) != 1 {
+		return found != 0
+	}
+	return s.slots[bits.TrailingZeros64(uint64(found))].weight != pieceWeight
 }
 
 // matchesWithoutTerms serves a query of signs alone, such as "!==", and a question about what the human said.

@@ -77,8 +77,10 @@ func TestEachKindOfQueryFindsItsMessageFirst(t *testing.T) {
 			t.Errorf("%s found %v, want %d first", query, found, want)
 		}
 	}
-	if found := numbers(index, search.Query{Text: "zeppelin"}); found != nil {
-		t.Errorf("a word that nobody wrote found %v", found)
+	for _, unwritten := range []string{"zeppelin", "zeppelinHeader"} {
+		if found := numbers(index, search.Query{Text: unwritten}); found != nil {
+			t.Errorf("%s found %v", unwritten, found)
+		}
 	}
 }
 
