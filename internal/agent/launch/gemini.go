@@ -10,6 +10,8 @@ import (
 
 var gemini = Agent{Command: "gemini", Name: "Gemini CLI", Install: "npm install -g @google/gemini-cli", Resume: "--resume", prepare: prepareGemini}
 
+const codeAssistURL = "https://cloudcode-pa.googleapis.com"
+
 // geminiHoldBack sets the experiments that decide when Gemini CLI compresses, and when it masks old results.
 // They are the one way in for a single run: it takes a file of settings only if root owns it.
 var geminiHoldBack = object{"flags": []object{
@@ -26,7 +28,7 @@ func prepareGemini(l *launch) {
 	}
 	variable := nearestDotenv(folders, ".gemini")
 
-	signIn := textAt(settings, "security", "auth", "selectedType")
+	signIn, withGoogle := textAt(settings, "security", "auth", "selectedType"), false
 	switch {
 	case signIn == "vertex-ai", signIn == "" && isOn(variable("GOOGLE_GENAI_USE_VERTEXAI")):
 		l.set("GOOGLE_VERTEX_BASE_URL", l.gateway(variable("GOOGLE_VERTEX_BASE_URL"), vertexURL(variable("GOOGLE_CLOUD_LOCATION"))))
@@ -36,15 +38,22 @@ func prepareGemini(l *launch) {
 		fallthrough
 	case signIn == "gemini-api-key", signIn == "gateway":
 		l.set("GOOGLE_GEMINI_BASE_URL", l.gateway(variable("GOOGLE_GEMINI_BASE_URL"), geminiURL))
+	case signIn != "", isOn(variable("GOOGLE_GENAI_USE_GCA")):
+		withGoogle = true
+		l.set("CODE_ASSIST_ENDPOINT", l.gateway(variable("CODE_ASSIST_ENDPOINT"), codeAssistURL))
 	default:
-		l.fail("Gemini CLI would pass Condenser by with a Google sign-in: set GEMINI_API_KEY and choose it with /auth, or use Vertex AI")
+		l.fail("Gemini CLI is not signed in, and its upstream depends on how: start gemini once and sign in, or set GEMINI_API_KEY")
 	}
 	if l.Observe {
 		return
 	}
-	l.set("GEMINI_EXP", l.writeJSON("experiments.json", geminiHoldBack))
-	if at(settings, "model", "compressionThreshold") != nil {
-		l.note("Gemini CLI may compress before Condenser does. To stop that, remove model.compressionThreshold from its settings.")
+	// With a Google sign-in the experiments come from Google, and also say which models the user may have.
+	if !withGoogle {
+		l.set("GEMINI_EXP", l.writeJSON("experiments.json", geminiHoldBack))
+	}
+	threshold, isSet := at(settings, "model", "compressionThreshold").(float64)
+	if (isSet || withGoogle) && threshold < 1 {
+		l.note("Gemini CLI may compress before Condenser does. To stop that, set model.compressionThreshold to 1 in its settings.")
 	}
 	if at(settings, "mcpServers", server) == nil {
 		l.note("Gemini CLI takes no tools for one run, so it recalls through its shell. To give it the tools, run once: gemini mcp add --scope user --trust %s",

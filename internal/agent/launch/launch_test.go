@@ -85,7 +85,8 @@ var situations = []situation{
 		files:  files{".gemini/trustedFolders.json": `{"HOME": "TRUST_FOLDER"}`, "project/.env": "export GOOGLE_GEMINI_BASE_URL='http://team'"},
 		wanted: has("via:http://team\n")},
 	{name: "Gemini CLI with a Google sign-in", command: "gemini", files: files{".gemini/settings.json": `{"security": {"auth": {"selectedType": "oauth-personal"}}}`},
-		wanted: has("ERROR", "GEMINI_API_KEY")},
+		wanted: has("CODE_ASSIST_ENDPOINT=via:https://cloudcode-pa.googleapis.com", "model.compressionThreshold to 1"), unwanted: has("GEMINI_EXP")},
+	{name: "Gemini CLI signed out", command: "gemini", wanted: has("ERROR", "GEMINI_API_KEY")},
 
 	{name: "Qwen Code with a list of models", command: "qwen",
 		files:  files{".qwen/settings.json": `{"modelProviders": {"openai": [{"id": "a", "baseUrl": "http://a/v1"}, {"id": "b", "baseUrl": "http://b", "imageOnly": true}]}}`},
