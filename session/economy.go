@@ -149,7 +149,7 @@ func (t *task) cost(before, after int) storedCost {
 		cost.Dollars = new(0.0)
 	}
 	if prices := t.prices(); prices != nil {
-		moment := economy.Moment{Fixed: t.estimate(t.view.fixed), After: after, Cold: t.cacheIsCold(t.m.Settings()), Prices: *prices}
+		moment := economy.Moment{Fixed: t.estimate(t.view.fixed), After: after, Cold: t.cacheIsCold(t.settings()), Prices: *prices}
 		cost.CacheRebuildDollars = new(moment.Rebuild())
 		cost.SavingPerTurnDollars = new(prices.Dollars(llm.Usage{Input: before - after, CacheRead: before - after}))
 	}

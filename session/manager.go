@@ -205,7 +205,7 @@ func (t *task) commit(fn func(*store.Tx) error) (Status, error) {
 // statusAfterChange starts the background summary if it is due, and returns the status.
 func (t *task) statusAfterChange() Status {
 	status := t.status()
-	status.Summarizing = (!t.servedElsewhere() && t.summarizeAhead(0)) || status.Summarizing
+	status.Summarizing = t.summarizeAhead(0) || status.Summarizing
 	return status
 }
 

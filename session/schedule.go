@@ -43,7 +43,7 @@ func (t *task) summarizeAhead(pending int) bool {
 		return false
 	}
 	isNear := tokens >= p.warnAt || tokens+t.recentGrowth() >= p.condenseAt || t.summaryPays(p)
-	if !isNear || t.summaryState() != summaryNone || t.summarizer().connect == nil {
+	if !isNear || t.servedElsewhere() || t.summaryState() != summaryNone || t.summarizer().connect == nil {
 		return false
 	}
 	// Clients retry and reword their last exchange, which would void a summary that covered it.

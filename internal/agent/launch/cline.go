@@ -5,10 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 )
 
 var cline = Agent{Command: "cline", Name: "Cline", Install: "npm install -g cline", Resume: "history", prepare: prepareCline}
+
+const clineURL = "https://api.cline.bot"
 
 // clineProviders have the address that Cline calls by default, and the variable in which it looks for a key.
 var clineProviders = map[string]struct{ url, variable string }{
@@ -45,11 +48,16 @@ func prepareCline(l *launch) {
 func routeCline(l *launch, path string) {
 	stored := l.readJSON(path)
 	id := cmp.Or(l.flag("-P", "--provider"), textAt(stored, "lastUsedProvider"), "cline")
+	if strings.HasPrefix(id, "cline") && textAt(stored, "providers", id, "settings", "baseUrl") == "" {
+		// Its own account needs no copy.
+		l.set("CLINE_API_BASE_URL", l.gateway(os.Getenv("CLINE_API_BASE_URL"), clineURL))
+		return
+	}
 	settings, known := merged(object{"provider": id}, objectAt(stored, "providers", id, "settings")), clineProviders[id]
 	upstream := cmp.Or(l.Upstream, textAt(settings, "baseUrl"), known.url)
 	// A sign-in that was renewed in a copy would be lost with it.
 	if upstream == "" || at(settings, "auth", "refreshToken") != nil {
-		l.fail("Cline's provider %q can't be sent through Condenser: run 'cline auth' to choose one with an API key, such as anthropic, openrouter or openai-compatible", id)
+		l.fail("Cline's provider %q can't be sent through Condenser: run 'cline auth' to choose another, such as cline, anthropic, openrouter or openai-compatible", id)
 	}
 	settings["baseUrl"] = l.versioned(l.gateway(upstream), id)
 	if key := textAt(settings, "apiKey"); key != "" && known.variable != "" {

@@ -96,7 +96,9 @@ var situations = []situation{
 
 	{name: "Cline's key is in no file", command: "cline go", files: files{".cline/data/settings/providers.json": clineWithKey},
 		wanted: has("OPENROUTER_API_KEY=secret", `"baseUrl":"via:https://openrouter.ai/api/v1"`, "--compaction off go"), unwanted: has(`"secret"`, "token")},
-	{name: "Cline's own account", command: "cline -P cline", files: files{".cline/data/settings/providers.json": clineWithKey}, wanted: has("ERROR", "cline auth")},
+	{name: "Cline's own account", command: "cline -P cline", files: files{".cline/data/settings/providers.json": clineWithKey},
+		wanted: has("CLINE_API_BASE_URL=via:https://api.cline.bot"), unwanted: has("PROVIDER_SETTINGS")},
+	{name: "Cline with another sign-in", command: "cline -P openai-codex", wanted: has("ERROR", "cline auth")},
 
 	{name: "Copilot CLI", command: "copilot", env: "COPILOT_PROVIDER_BASE_URL=http://a", wanted: has("COPILOT_PROVIDER_BASE_URL=via:http://a", "--additional-mcp-config=@")},
 
