@@ -209,3 +209,24 @@ func TestTheWorkingFolderIsKept(t *testing.T) {
 	s.run(bash("cd /trees/rye/web && make", ""))
 	wantIn(t, recordOf(t, s), "working folder: m3 `switch_worktree rye` → Now in /trees/rye", "ran in /trees/rye/web")
 }
+
+func TestTheCallsInsideAScriptAreRecorded(t *testing.T) {
+	script := func(source, ending, output string) call {
+		return call{tool: "exec", args: object{"input": source}, output: "Script " + ending + "\nWall time 0.1 seconds\nOutput:\n" + output}
+	}
+	patch := func(file string) string { return `"*** Begin Patch\n*** Add File: ` + file + `\n+x\n*** End Patch"` }
+	s := newScript()
+	s.human("Bake.")
+	s.run(script("text(await tools.apply_patch("+patch("rye.md")+"));", "completed", "{}"))
+	s.run(script("const p = "+patch("oat.md")+"; await tools.apply_patch(p);", "completed", ""))
+	s.run(script("await tools.apply_patch("+patch("spelt.md")+");", "failed", "Script error:\napply_patch verification failed: no room"))
+	s.run(script(`await tools.exec_command({cmd: 'rm \'a b\'',});`, "failed", `Script error:`+"\n"+`exec_command failed: CreateProcess { message: "Rejected(policy)" }`))
+	s.run(script("text(await tools.exec_command({cmd: `make bread`, yield_time_ms: 10}));", "completed", `{"chunk_id":"1","exit_code":2,"output":"no flour"}`))
+	s.run(script(`text(await tools.exec_command({"cmd":"make proof"}));`, "completed", `{"chunk_id":"2","session_id":471,"output":""}`))
+	s.run(script(`await tools.update_plan({plan: [{step: "Glaze", status: "pending"}]}); await tools.exec_command({cmd: "make a"}); await tools.exec_command({cmd: "make b"})`,
+		"completed", `{"exit_code":1,"output":"no a"}`+"\n"+`{"exit_code":0,"output":"b"}`))
+	text := recordOf(t, s)
+	wantIn(t, text, "- rye.md (m2)\n- oat.md (m4)\n\n", "`edit spelt.md` → failed: apply_patch", "`rm 'a b'` → refused", "`make bread` → exit 2: no flour",
+		"`make proof`, id 471", "`make a; make b` → exit 1", "[ ] Glaze")
+	wantTimes(t, text, 0, "chunk_id", "tools.")
+}

@@ -139,6 +139,7 @@ func TestEveryListThatIsCutSaysSo(t *testing.T) {
 		todos = append(todos, object{"content": fmt.Sprint("Check screen ", i), "status": "pending"})
 	}
 	s.run(call{tool: "TodoWrite", args: object{"todos": todos}, output: "ok"})
+	s.agent("Listed.")
 	s.human("Finally tidy up all of the imports.")
 	s.work(24, 400)
 	cut := 0

@@ -229,3 +229,16 @@ func TestASlashCommandIsARequestOnlyIfTheAgentActsOnIt(t *testing.T) {
 	wantTimes(t, humanWords(layer.Text), 0, "/model", "Load the van.")
 	wantTimes(t, plainContext(s.request(layer, 4000), layer), 1, "Load the van.")
 }
+
+func TestATruncationQuotesTheSameLiveRequest(t *testing.T) {
+	s := newScript()
+	s.human("Weigh every loaf.")
+	s.run(bash("ls loaves", "rye"))
+	s.human("How hot is the oven?")
+	s.agent("It is at 220 degrees.")
+	s.work(24, 500)
+	layer, err := condense.Truncate(s.request(condense.Layer{}, 2000))
+	if live := between(layer.Text, "live_request"); err != nil || live != ">\n[m1] Weigh every loaf.\n" {
+		t.Errorf("the live request is %q: %v", live, err)
+	}
+}

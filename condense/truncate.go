@@ -14,7 +14,7 @@ func Truncate(request Request) (Layer, error) {
 	}
 	c := condenser{p, ledger.Read(ledgerMessages(p.History), p.start)}
 	p.setAside(c.record, c.least(c.lastCut()))
-	layer := truncate(p)
+	layer := truncate(p, c.record)
 	switch size := p.size(layer); {
 	case size > p.Limit+p.cargo.aside:
 		return Layer{}, p.tooSmall(size)
@@ -25,8 +25,8 @@ func Truncate(request Request) (Layer, error) {
 }
 
 // truncate tries each way of keeping messages, with ever shorter notices.
-func truncate(p *planner) Layer {
-	bare := ledger.Notice{History: ledgerMessages(p.History), Start: p.start}
+func truncate(p *planner, record *ledger.Record) Layer {
+	bare := ledger.Notice{Record: record}
 	usual := bare
 	usual.RequestRoom, usual.RecallHint = p.Budget/8, p.RecallHint
 	full := usual

@@ -34,7 +34,7 @@ func Of(call chat.Part) Action {
 			action.Changes = append(action.Changes, chat.Change{Path: path, Text: action.Subject})
 		}
 	default:
-		action.Subject = strings.TrimSpace(call.Tool + " " + cmp.Or(action.Subject, action.Words))
+		action.Subject = strings.TrimSpace(action.Tool + " " + cmp.Or(action.Subject, action.Words))
 	}
 	return action
 }

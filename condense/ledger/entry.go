@@ -177,7 +177,7 @@ func (d *draft) call(e *entry, size int) string {
 	const tokensPerStep = 10 // so that the sizes brief and located quote a few words
 	text := e.text
 	if before, after, ok := strings.Cut(text, " && "); ok && size < medium && strings.HasPrefix(before, "cd ") {
-		text = after
+		text = strings.TrimPrefix(after, "\\\n")
 	}
 	return e.handle + " `" + excerpt.Line(d.paths.shorten(text), min(max(size, min(size, located)*tokensPerStep), medium)) + "`"
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"strings"
 
 	"condenser/condense/excerpt"
@@ -21,13 +22,13 @@ func Earlier(text string) string {
 
 // Notice is the message that stands where the oldest exchanges were left out.
 type Notice struct {
-	History []Message
-	// History[Start:Cut] is left out.
-	Start, Cut int
+	Record *Record
+	// Cut is the first message that is kept.
+	Cut int
 	// Earlier is what the function of that name returned, or empty.
 	Earlier string
 	Pins    []string
-	// RequestRoom is the size of the live request, which is quoted if no turn of the human is kept.
+	// RequestRoom is the size of the live request, which is quoted where it is left out.
 	RequestRoom int
 	RecallHint  string
 	// Unseen names the messages that lose text before the model has seen them.
@@ -39,11 +40,12 @@ func (n Notice) Text() string {
 	var blocks []string
 	request, kept := n.request()
 	line := shrunk
-	if n.Cut > n.Start {
-		line = span(n.History, n.Start, n.Cut) + " are left out to fit the window."
+	if n.Cut > n.Record.start {
+		line = span(n.Record.history, n.Record.start, n.Cut) + " are left out to fit the window."
 	}
 	if earlier := n.Earlier; earlier != "" {
-		handle, _, _ := strings.Cut(request, "]")
+		lastTurn := request[strings.LastIndex(request, "\n[m")+1:]
+		handle, _, _ := strings.Cut(lastTurn, "]")
 		if _, live, _ := strings.Cut(earlier, excerpt.TagLiveRequest.Open()); !kept && request != "" && strings.Contains(live, handle+"]") {
 			request = ""
 		} else if kept || request != "" {
@@ -63,25 +65,17 @@ func (n Notice) Text() string {
 	return frame(blocks)
 }
 
-// request quotes the human's last request, unless a turn of theirs is kept.
+// request quotes the turns of the live request that are left out. kept says that all of them stay.
 func (n Notice) request() (quoted string, kept bool) {
-	for at := len(n.History) - 1; at >= n.Start; at-- {
-		text := ""
-		if n.History[at].Author() == chat.Human {
-			text = Typed(n.History, at)
-		}
-		switch {
-		case text == "":
-			continue
-		case at >= n.Cut:
-			return "", true
-		case n.RequestRoom <= 0:
-			return "", false
-		}
-		quoted = "[" + n.History[at].Handle + "] " + excerpt.EscapeTags(trimTurn(excerpt.Redact(text), n.RequestRoom))
-		if !isAssent(text) {
-			break
-		}
+	turns := n.Record.liveTurns()
+	folded := slices.DeleteFunc(slices.Clone(turns), func(f fact) bool { return f.at >= n.Cut })
+	if len(folded) == 0 || n.RequestRoom <= 0 {
+		return "", len(folded) < len(turns)
 	}
-	return quoted, false
+	d := draft{Record: n.Record}
+	var lines []string
+	for _, f := range folded {
+		lines = append(lines, d.writeTurn(&entry{fact: f}, n.RequestRoom/len(folded)))
+	}
+	return strings.Join(lines, "\n"), false
 }

@@ -221,13 +221,21 @@ func (r *Record) followsTurn(n int) bool {
 	return r.facts[r.turns[n]].clock == r.facts[r.turns[n-1]].clock
 }
 
+func (r *Record) liveTurns() []fact {
+	var live []fact
+	for _, i := range r.turns {
+		if r.facts[i].turn.live {
+			live = append(live, r.facts[i])
+		}
+	}
+	return live
+}
+
 // LiveMessages returns the indexes of the messages that hold the live request.
 func (r *Record) LiveMessages() []int {
 	var found []int
-	for _, i := range r.turns {
-		if r.facts[i].turn.live {
-			found = append(found, r.facts[i].at)
-		}
+	for _, f := range r.liveTurns() {
+		found = append(found, f.at)
 	}
 	return slices.Compact(found)
 }

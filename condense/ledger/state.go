@@ -140,7 +140,7 @@ var (
 	// receiptField is a field of a record that names what was made.
 	receiptField = regexp.MustCompile(`(?i:^(?:key|identifier|number|status|state|sha|ts|permalink|reference|confirmation\w*)$|(?:^|_)(?:id|url|link)$)|[a-z](?:Id|Url|Key)$`)
 	// receiptMark is the same in a line of text: an address, a ticket's key or number, a commit.
-	receiptMark = regexp.MustCompile(`https?://|\b[A-Z][A-Z0-9]+-\d+\b|#\d+|^\[\S+ (?:\S+ )?[0-9a-f]{7,}\]| -> |\b(?i:id)\b`)
+	receiptMark = regexp.MustCompile(`https?://|\b[A-Z][A-Z0-9]+-\d+\b|#\d+|^\[\S+ (?:\S+ )?[0-9a-f]{7,}\]| -> |\b(?i:id|created)\b`)
 )
 
 // receiptIn picks what names the thing that a call made out of its output.

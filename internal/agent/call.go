@@ -51,7 +51,10 @@ var purposes = func() map[string]chat.Purpose {
 }()
 
 // Action reads a call.
-func (interpreter) Action(call chat.Part) chat.Action {
+func (in interpreter) Action(call chat.Part) chat.Action {
+	if calls := callsIn(call); calls != nil {
+		return in.scriptAction(call, calls)
+	}
 	args := gjson.Parse(call.Args)
 	paths := pathsIn(args)
 	// A tool that only passes a call on to a server names the real one.

@@ -63,6 +63,7 @@ var claudeCode = Profile{
 		"The user opened the file":               enclosure,
 		"The user selected the lines":            enclosure,
 		"Result of calling the ":                 enclosure,
+		"Whenever you read a file, you should":   passing, // it follows every read
 		"Note: ":                                 aside,
 		"Warning: the file exists but":           passing,
 		"The following skills are available":     topic("skills"),

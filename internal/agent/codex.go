@@ -2,6 +2,7 @@ package agent
 
 import "condenser/internal/chat"
 
+// With its default models, Codex makes every call from a script: see script.go.
 var codex = Profile{
 	Name:    "Codex",
 	Version: "0.177.3, and logs of earlier releases",
@@ -49,9 +50,9 @@ var codex = Profile{
 	Results: Results{
 		Wrappers:      []string{`(?:Chunk ID:|Exit code:|Wall time:|Command:) .*?\nOutput:`},
 		ExitCodes:     []string{`^Process exited with code `},
-		Running:       []string{`^Process running with session ID `, `\AScript running with cell ID `},
+		Running:       []string{`^Process running with session ID `},
 		Failures:      []string{`apply_patch verification failed`, `(?:exec_command|write_stdin) failed`, `failed (?:to parse function|in sandbox)`},
-		Refusals:      []string{`(?:patch|exec command) rejected`},
+		Refusals:      []string{`(?:patch|exec command) rejected`, `exec_command failed[^\n]{0,80}Rejected\(`},
 		Interruptions: []string{`aborted$`, `(?:Wall time: [^\n]*\n)?(?:command )?aborted by user`},
 	},
 }

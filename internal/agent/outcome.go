@@ -2,11 +2,8 @@ package agent
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"condenser/internal/chat"
 )
@@ -31,10 +28,10 @@ var (
 		`(?:(?:the |this )?(?:tool call|tool use|tool execution|tool|operation|command|execution|request) (?:was |has been )?)?(?:cancell?ed|aborted|interrupted)(?: by|[.:\]]|$))|`,
 		func(r *Results) []string { return r.Interruptions }, `)`)
 	failure = anyOf(`^(?:Error\b|ERROR\b|error:|Failed\b|MCP error|`, func(r *Results) []string { return r.Failures }, `)`)
-	stopped = anyOf(`(?m)(?:`, func(r *Results) []string { return r.Stopped }, `)`)
-	running = anyOf(`(?m)(?:`, func(r *Results) []string { return r.Running }, `)([\w-]+)`)
+	stopped = searchFor(`(?m)`, func(r *Results) []string { return r.Stopped }, ``)
+	running = searchFor(`(?m)`, func(r *Results) []string { return r.Running }, `([\w-]+)`)
 	wrapper = anyOf(`^(?s:`, func(r *Results) []string { return r.Wrappers }, `)`)
-	trailer = anyOf(`(?s:`, func(r *Results) []string { return r.Trailers }, `)$`)
+	trailer = searchFor(`(?s)`, func(r *Results) []string { return r.Trailers }, `$`)
 	plan    = anyOf(`(?:`, func(r *Results) []string { return r.Plans }, `)`)
 
 	stillRuns = pattern(`(?i)^[^\n]{0,80}\b(?:still running|(?:running|started|launched|moved|continues) (?:in|to) (?:the )?background|background (?:job|task|shell|process|agent) (?:\S+ )?(?:started|launched))`)
@@ -54,6 +51,7 @@ func (interpreter) Outcome(of chat.Action, result chat.Part) chat.Outcome {
 		text = text[len(heading):]
 	}
 	r := reading{of: of, flagged: result.Failed, text: strings.TrimSpace(text)}
+	r.readScript()
 	r.readRecord()
 	r.readExit()
 	r.Ending = cmp.Or(r.Ending, r.ending())
@@ -89,72 +87,6 @@ func (r *reading) returnsData() bool {
 	return r.of.Purpose == chat.Reading || r.of.Purpose == chat.Shell || r.of.Purpose == chat.Unplaced
 }
 
-// envelopeFields are all that a host's own record of a call has.
-var envelopeFields = []string{
-	"status", "message", "feedback", "error", "type", "output", "stdout", "stderr", "exit_code", "exitCode", "returncode", "reason",
-	"metadata", "suggestion", "path", "tool", "server", "success", "ok", "query", "result", "duration", "duration_ms", "code",
-}
-
-// readRecord reads a result that is JSON.
-func (r *reading) readRecord() {
-	if strings.HasPrefix(r.text, `[{"query":`) && gjson.Valid(r.text) {
-		r.readRecords(gjson.Parse(r.text).Array())
-		return
-	}
-	record, ok := asRecord(r.text)
-	if !ok {
-		return
-	}
-	isEnvelope := !slices.ContainsFunc(record.Get("@keys").Array(), func(key gjson.Result) bool { return !slices.Contains(envelopeFields, key.Str) })
-	switch {
-	case isEnvelope:
-		r.readRecords([]gjson.Result{record})
-	case r.of.Purpose == chat.Delegating && r.of.Background:
-		r.Job = chat.First(record, append([]string{"id"}, jobFields...)...).String()
-	case !r.returnsData() && recordEnding(record) != chat.Running:
-		r.Ending = recordEnding(record)
-	}
-}
-
-// readRecords reads a host's record of a call, or of each command or file in it.
-func (r *reading) readRecords(records []gjson.Result) {
-	var outputs []string
-	for _, record := range records {
-		for _, field := range []string{"output", "result", "stdout", "stderr", "error", "message", "reason"} {
-			if value := record.Get(field); value.String() != "" && value.Type != gjson.False {
-				outputs = append(outputs, strings.TrimSpace(value.String()))
-			}
-		}
-		r.Exit = cmp.Or(chat.First(record, "metadata.exit_code", "exit_code", "exitCode", "returncode").String(), r.Exit)
-		if ending := recordEnding(record); !r.Ending.WentWrong() && ending != chat.Running {
-			r.Ending = ending
-		}
-	}
-	if outputs != nil || r.Exit != "" || r.Ending == chat.Refused {
-		r.text = strings.Join(outputs, "\n")
-	}
-	// The words may know better: an error can be a refusal, and a tool that worked can report a command that did not.
-	if r.Ending == chat.Failed {
-		r.flagged, r.Ending = true, chat.Returned
-	}
-	if r.Ending == chat.Succeeded && (r.Exit != "" || r.flagged) {
-		r.Ending = chat.Returned
-	}
-}
-
-func recordEnding(record gjson.Result) chat.Ending {
-	success, problem := chat.First(record, "success", "ok"), chat.First(record, "error", "errors.0")
-	switch state := record.Get("status").Str; {
-	case state != "" && state != "approved":
-		return endingOfState(state)
-	case success.Type == gjson.False, problem.String() != "" && problem.Type != gjson.False:
-		return chat.Failed
-	case success.Type == gjson.True:
-		return chat.Succeeded
-	}
-	return chat.Returned
-}
-
 // readExit looks for an exit code in the host's heading, or else in the last lines.
 func (r *reading) readExit() {
 	const lastLines = 120
@@ -164,7 +96,7 @@ func (r *reading) readExit() {
 	}
 	start := head(r.text, reportReach)
 	if heading := wrapper().FindString(head(r.text, longestHeading)); len(heading) > len("Output: ") {
-		r.Exit = firstGroup(exitCode(), heading)
+		r.Exit = exitCodeIn(heading)
 		if r.Exit != "" || strings.HasSuffix(heading, "\nOutput:") {
 			// Of the heading's kin only Qwen Code's has the code after the output.
 			r.Exit = cmp.Or(r.Exit, firstGroup(trailingExit(), tail(r.text, lastLines)))
@@ -177,7 +109,7 @@ func (r *reading) readExit() {
 	if len(r.of.Jobs) == 0 {
 		start = firstLine(start)
 	}
-	r.Exit = cmp.Or(firstGroup(exitCode(), start), firstGroup(exitCode(), tail(r.text, lastLines)))
+	r.Exit = cmp.Or(exitCodeIn(start), exitCodeIn(tail(r.text, lastLines)))
 }
 
 var trailingExit = pattern(`\nExit Code: (-?\d+)\nSignal:`)
@@ -200,8 +132,8 @@ func (r *reading) ending() chat.Ending {
 		return chat.Interrupted
 	case refused != "":
 		return chat.Refused
-	case r.of.Purpose == chat.Shell && stopped().MatchString(tail(r.text, reportReach/2)):
-		r.Reason = stopped().FindString(tail(r.text, reportReach/2))
+	case r.of.Purpose == chat.Shell && stopped().find(tail(r.text, reportReach/2)) != "":
+		r.Reason = stopped().find(tail(r.text, reportReach/2))
 		return chat.Interrupted
 	case r.flagged, r.Exit != "" && r.Exit != "0":
 		return chat.Failed
@@ -223,7 +155,7 @@ func (r *reading) ending() chat.Ending {
 
 func (r *reading) leftRunning() bool {
 	report := cmp.Or(wrapper().FindString(head(r.text, longestHeading)), head(r.text, reportReach))
-	if job := firstGroup(running(), report); job != "" {
+	if job := running().find(report); job != "" {
 		r.Job = job
 		return true
 	}
@@ -233,13 +165,24 @@ func (r *reading) leftRunning() bool {
 		return false
 	}
 	start, lastLine := head(r.text, reportReach), r.text[strings.LastIndexByte(r.text, '\n')+1:]
-	saysSo := stillRuns().MatchString(start) || stillRuns().MatchString(head(lastLine, reportReach))
+	saysSo := saysRunning(start) || saysRunning(head(lastLine, reportReach))
 	if !r.of.Background && !saysSo {
 		return false
 	}
 	r.Job = cmp.Or(r.Job, idIn(start), idIn(tail(r.text, reportReach)))
 	// Without an id the words may be the output's own, and a sub-agent may have reported already.
 	return r.Job != "" || (r.of.Purpose == chat.Shell && (r.of.Background || slices.Contains(framedTools, r.of.Tool)))
+}
+
+func saysRunning(text string) bool {
+	return containsAny(text, "running", "ackground") && stillRuns().MatchString(text)
+}
+
+func exitCodeIn(text string) string {
+	if !containsAny(text, "code", "Code", "status") {
+		return ""
+	}
+	return firstGroup(exitCode(), text)
 }
 
 func editEnding(output string) chat.Ending {
@@ -271,7 +214,7 @@ func unwrap(text string) string {
 	}
 	const mostTrailers, trailerReach = 6, 200
 	for range mostTrailers {
-		found := trailer().FindString(tail(text, trailerReach))
+		found := trailer().find(tail(text, trailerReach))
 		if found == "" {
 			break
 		}
@@ -283,13 +226,6 @@ func unwrap(text string) string {
 func firstSentence(text string) string {
 	sentence, _, _ := strings.Cut(firstLine(head(text, reportReach)), ". ")
 	return sentence
-}
-
-func firstGroup(pattern *regexp.Regexp, text string) string {
-	if match := pattern.FindStringSubmatch(text); match != nil {
-		return match[1]
-	}
-	return ""
 }
 
 func idIn(text string) string { return strings.TrimRight(firstGroup(idLabel(), text), ".:") }

@@ -9,7 +9,7 @@ var pi = Profile{
 	}},
 	Openings: map[string]Meaning{"The conversation history before this point was compacted": summary},
 	Results: Results{
-		Trailers:      []string{`\(?Command exited with code -?\d+\)?`},
+		Trailers:      []string{`\(Command exited with code -?\d+\)`, `Command exited with code -?\d+`},
 		ExitCodes:     []string{`^\(?Command exited with code `},
 		Interruptions: []string{`Skipped due to queued user message`, `Operation aborted`},
 		Stopped:       []string{`Command aborted$`, `Command timed out after \d+ seconds$`},

@@ -5,10 +5,7 @@
 package agent
 
 import (
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 
 	"condenser/internal/chat"
 )
@@ -167,14 +164,4 @@ func merge(field func(*Profile) map[string]Meaning) map[string]Meaning {
 		}
 	}
 	return all
-}
-
-// pattern compiles an expression when it is first used: most commands need few of them.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-// anyOf is the pattern that has one field of all profiles as alternatives, between two other expressions.
-func anyOf(before string, field func(*Results) []string, after string) func() *regexp.Regexp {
-	return pattern(before + strings.Join(gather(func(p *Profile) []string { return field(&p.Results) }), "|") + after)
 }

@@ -117,6 +117,9 @@ var answerLead = anyOf(`^(?:(?i:(?:the )?(?:user|human)(?:'s)? (?:has )?(?:answe
 
 // Answers pairs the human's reply with the questions of a call.
 func (interpreter) Answers(call chat.Part, reply string) []chat.Answer {
+	if calls := callsIn(call); len(calls) == 1 {
+		call = calls[0]
+	}
 	args := gjson.Parse(call.Args)
 	questions := args.Get("questions").Array()
 	reply = strings.TrimSpace(reply)

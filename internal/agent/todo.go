@@ -20,7 +20,12 @@ var (
 var todoArguments = []string{"todos", "plan", "task_progress", "todoList", "items", "tasks"}
 
 // Todos returns the list after a call and its output, and whether the call touched it. It may change list.
-func (interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]chat.Todo, bool) {
+func (in interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]chat.Todo, bool) {
+	for _, nested := range slices.Backward(callsIn(call)) {
+		if in.Action(nested).KeepsTodos {
+			return in.Todos(list, nested, output)
+		}
+	}
 	args := gjson.Parse(call.Args)
 	if writesTodoTable(args) {
 		return todosAfterSQL(list, args.Get("query").Str), true
