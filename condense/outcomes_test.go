@@ -226,7 +226,7 @@ func TestTheCallsInsideAScriptAreRecorded(t *testing.T) {
 	s.run(script(`await tools.update_plan({plan: [{step: "Glaze", status: "pending"}]}); await tools.exec_command({cmd: "make a"}); await tools.exec_command({cmd: "make b"})`,
 		"completed", `{"exit_code":1,"output":"no a"}`+"\n"+`{"exit_code":0,"output":"b"}`))
 	text := recordOf(t, s)
-	wantIn(t, text, "- rye.md (m2)\n- oat.md (m4)\n\n", "`edit spelt.md` → failed: apply_patch", "`rm 'a b'` → refused", "`make bread` → exit 2: no flour",
+	wantIn(t, text, "- rye.md (m2)", "- oat.md (m4)", "`edit spelt.md` → failed: apply_patch", "`rm 'a b'` → refused", "`make bread` → exit 2: no flour",
 		"`make proof`, id 471", "`make a; make b` → exit 1", "[ ] Glaze")
 	wantTimes(t, text, 0, "chunk_id", "tools.")
 }

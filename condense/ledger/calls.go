@@ -21,7 +21,8 @@ func (r *Record) addCall(at int, x *exchange) {
 	}
 	worked := x.result != nil && !base.failed()
 	r.working = !act.Purpose.Speaks() && x.call.Author == chat.Model
-	if act.KeepsTodos && !base.failed() {
+	// A call that does other work too has changed the list before that work fails.
+	if act.KeepsTodos && (!base.failed() || (act.Purpose != chat.Planning && base.ended() == chat.Failed)) {
 		r.plans = append(r.plans, planCall{x.call, output, at})
 	}
 	r.addFiles(base, act)

@@ -52,7 +52,9 @@ func (interpreter) Outcome(of chat.Action, result chat.Part) chat.Outcome {
 	}
 	r := reading{of: of, flagged: result.Failed, text: strings.TrimSpace(text)}
 	r.readScript()
-	r.readRecord()
+	if r.Ending == chat.Returned && r.Exit == "" {
+		r.readRecord()
+	}
 	r.readExit()
 	r.Ending = cmp.Or(r.Ending, r.ending())
 	// A format that names a result's tool also flags each failure.
