@@ -19,8 +19,12 @@ const (
 	// Condensing is due at agentLead of the size at which the agent compacted, and can't wait past agentBrink of it.
 	agentLead  = 0.85
 	agentBrink = 0.92
-	// An agent that compacts under half our threshold, and under leastAgentLimit, was probably told to by its user.
+	// An agent that summarizes once under half our threshold, and under leastAgentLimit, was probably told to by its user.
 	leastAgentLimit = 100_000
+	// Under leastHabit nothing is learned, as condensing that soon would do more harm than the agent.
+	leastHabit = 20_000
+	// peakReach is how many of the last messages show the size at which the agent decided. It may have cleared results since.
+	peakReach = 4
 )
 
 // syncHint is what a Matcher knows of a history beyond its messages.
@@ -39,13 +43,33 @@ func (m *Manager) hint(taskID string, hint syncHint) {
 	t.hint = hint
 }
 
+// rewordedCompaction returns what the branch continues, if fresh only rewords the branch's start and keeps its end in place.
+func (t *task) rewordedCompaction(shared int, fresh []*chat.Message) (continued int) {
+	length, onBranch := t.lengthAt(shared)
+	replaced := t.branch[length:]
+	if !onBranch || len(replaced) == 0 || len(fresh) < len(replaced) {
+		return 0
+	}
+	if last := len(replaced) - 1; last > 0 && !t.same(replaced[last], fresh[last]) {
+		return 0
+	}
+	for _, number := range replaced {
+		continued = max(continued, t.node(number).Continues)
+	}
+	return continued
+}
+
 // isCompaction tells the agent's own shortening from an edit or a rewind,
 // for a history that leaves the branch after the node shared and goes on with fresh.
 func (t *task) isCompaction(shared int, fresh []*chat.Message, hint syncHint) bool {
-	length, onBranch := t.lengthAt(shared)
-	if !onBranch || len(fresh) == 0 {
+	if len(fresh) == 0 {
 		return false
 	}
+	// The new history may begin as an earlier compacted one did.
+	for !t.holds(shared) {
+		shared = t.node(shared).Parent
+	}
+	length, _ := t.lengthAt(shared)
 	replaced := t.branch[length:]
 	if !slices.ContainsFunc(replaced, func(number int) bool { return t.node(number).Role == chat.Assistant }) {
 		return false
@@ -80,14 +104,25 @@ func (t *task) keepsEnd(replaced []int, fresh []*chat.Message) bool {
 // noteCompaction learns from the agent's compaction of the current branch, and returns what to tell the user, if anything.
 func (t *task) noteCompaction(tx *store.Tx, hint syncHint, fresh []*chat.Message) *Warned {
 	p, tokens := t.policy(), t.tokens()
-	t.head.AgentCompactions++
+	if t.head.Active == 0 {
+		for _, number := range t.branch[max(len(t.branch)-peakReach, 0):] {
+			tokens = max(tokens, t.node(number).Level)
+		}
+	}
+	// No user asks for a compaction without a summary, or twice at one size.
+	truncated := !hint.compacted && !hint.askedSummary && !slices.ContainsFunc(fresh, holdsSummary)
+	isHabit := truncated || areAlike(tokens, t.head.AgentCompactedAt)
+	isLarge := tokens >= min(p.condenseAt/2, leastAgentLimit)
+	t.head.AgentCompactions, t.head.AgentCompactedAt = t.head.AgentCompactions+1, tokens
+
 	// Under a condensation of ours, the agent went by a count of its own, and acting sooner would not stop it.
-	learns := t.head.Active == 0 && tokens >= min(p.condenseAt/2, leastAgentLimit) && tokens > p.fixed*2
+	canPrevent := t.head.Active == 0 && tokens > p.fixed*3/2
+	learns := canPrevent && (isLarge || (isHabit && tokens >= leastHabit))
 	if learns {
 		t.head.AgentLimit = min(tokens, cmp.Or(t.head.AgentLimit, tokens))
 	}
 	if learns && t.throughGateway() {
-		t.shareHabit(tx, hint, tokens, !hint.compacted && !hint.askedSummary && !slices.ContainsFunc(fresh, holdsSummary))
+		t.shareHabit(tx, hint, tokens, isHabit)
 	}
 	slog.Debug("the agent compacted by itself", "task", t.id, "tokens", tokens, "agentLimit", t.head.AgentLimit)
 	if !t.throughGateway() || (t.head.AgentCompactions > 1 && !learns) {

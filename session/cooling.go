@@ -1,7 +1,6 @@
 package session
 
 import (
-	"log/slog"
 	"maps"
 	"runtime/debug"
 	"slices"
@@ -91,7 +90,6 @@ func (m *Manager) coolLater() {
 	cooled := m.cool()
 	atRest := m.cooling == nil
 	m.mu.Unlock()
-	slog.Debug("tasks went cold", "count", cooled)
 	if cooled > 0 && atRest {
 		debug.FreeOSMemory()
 	}

@@ -60,6 +60,8 @@ type head struct {
 	// AgentCompactions counts the agent's own, and AgentLimit is the size at which it is expected to compact again.
 	AgentCompactions int `json:"agentCompactions,omitempty"`
 	AgentLimit       int `json:"agentLimit,omitempty"`
+	// AgentCompactedAt is the size at which it last did.
+	AgentCompactedAt int `json:"agentCompactedAt,omitempty"`
 
 	Failures  int `json:"failures,omitempty"`
 	Overflows int `json:"overflows,omitempty"`

@@ -51,12 +51,15 @@ func (t *task) inheritHabit(tx *store.Tx, hint syncHint) {
 	}
 }
 
-// shareHabit records a compaction. No user asks for one without a summary, so that needs no second to confirm it.
-func (t *task) shareHabit(tx *store.Tx, hint syncHint, tokens int, truncated bool) {
+func areAlike(tokens, other int) bool {
+	return max(tokens-other, other-tokens) <= share(tokens, habitSpread)
+}
+
+// shareHabit records a compaction. One like the last, in any task, confirms the habit.
+func (t *task) shareHabit(tx *store.Tx, hint syncHint, tokens int, confirmed bool) {
 	path := t.habitPath(tx, hint)
-	last := readHabit(path).Tokens
-	repeats := max(last-tokens, tokens-last) <= share(tokens, habitSpread)
-	text, err := json.Marshal(habit{Tokens: tokens, SeenAt: time.Now().UTC(), Confirmed: truncated || repeats})
+	confirmed = confirmed || areAlike(tokens, readHabit(path).Tokens)
+	text, err := json.Marshal(habit{Tokens: tokens, SeenAt: time.Now().UTC(), Confirmed: confirmed})
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}

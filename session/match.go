@@ -162,7 +162,10 @@ func (m *Matcher) assign(r *lookup) (taskID string, hint syncHint) {
 	if !r.Aside || task.latest == nil {
 		task.latest, task.tools = r.chain, r.tools
 	}
-	task.askedSummary = time.Time{}
+	task.justCompacted = hint.compacted || kin == compacted
+	if kin != continues {
+		task.askedSummary = time.Time{}
+	}
 	// A request that shares its message with results has to be stored.
 	if last := r.chain.last(); last.asksSummary && last.isLong && r.chain.hasPast() {
 		task.askedSummary = time.Now()

@@ -116,6 +116,15 @@ func (c chain) compacts(old chain) bool {
 	})
 }
 
+// rewrites reports whether c has old's last message in the same place, and at most one reply after that.
+func (c chain) rewrites(old chain) bool {
+	if !old.hasPast() || len(c) < len(old) {
+		return false
+	}
+	there := c[len(old)-1]
+	return there.identity == old.last().identity && c.replies()-there.replies <= 1
+}
+
 // fingerprintMemo spares parsing what a client resends every turn.
 type fingerprintMemo struct {
 	mu           sync.RWMutex

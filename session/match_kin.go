@@ -27,8 +27,10 @@ type knownTask struct {
 	// links has every link on any branch; it is true where a request ended.
 	links  map[uint64]bool
 	usedAt time.Time
-	// askedSummary is when the agent asked for a summary of its own, if it has taken no turn since.
+	// askedSummary is when the agent asked for a summary of its own that it has yet to use. It may take turns meanwhile.
 	askedSummary time.Time
+	// justCompacted says that the latest request began with a new summary. Agents add their instructions to it a turn later.
+	justCompacted bool
 	// returned is the last request that came back to an abandoned branch, and returnedAt the count of requests then.
 	returned             chain
 	requests, returnedAt int
@@ -70,7 +72,7 @@ func (t *knownTask) kinship(r *lookup) (kin kinship, shared int) {
 		return continues, len(t.head)
 	case request[:shared].replies() > 0:
 		return branches, shared
-	case request.compacts(t.latest):
+	case request.compacts(t.latest), t.justCompacted && t.tools == r.tools && request.rewrites(t.latest):
 		return compacted, shared
 	case extends:
 		return sameOpening, shared

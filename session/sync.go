@@ -67,12 +67,13 @@ func (t *task) adopt(incoming *incoming, usage json.RawMessage) error {
 		if len(t.nodes) == 0 && t.throughGateway() {
 			t.inheritHabit(tx, hint)
 		}
-		compacted := t.isCompaction(shared, fresh, hint)
-		if compacted {
+		continued := t.rewordedCompaction(shared, fresh)
+		if continued == 0 && t.isCompaction(shared, fresh, hint) {
+			continued = oldTip
 			warning = t.noteCompaction(tx, hint, fresh)
 		}
 		if shared != oldTip {
-			slog.Debug("history branched", "task", t.id, "left", oldTip, "shared", shared, "new", len(fresh), "compacted", compacted)
+			slog.Debug("history branched", "task", t.id, "left", oldTip, "shared", shared, "new", len(fresh), "continues", continued)
 			t.moveTo(shared)
 			// No reply on the new branch answered the context that was last handed out.
 			t.head.Served = nil
@@ -82,8 +83,8 @@ func (t *task) adopt(incoming *incoming, usage json.RawMessage) error {
 		if err := t.extend(tx, fresh); err != nil {
 			return err
 		}
-		if compacted {
-			t.node(firstFresh).Continues = oldTip
+		if continued != 0 {
+			t.node(firstFresh).Continues = continued
 		}
 		_, reported := llm.ParseUsage(usage)
 		if !reported && t.head.Tip == oldTip && t.head.Respelled == respelled {

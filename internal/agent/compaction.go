@@ -22,7 +22,13 @@ func AsksForSummary(text string) bool {
 	if len(text) > 2*promptReach {
 		text = text[:promptReach] + "\n" + text[len(text)-promptReach:]
 	}
-	return summaryRequest.MatchString(text) && !titleRequest.MatchString(text)
+	found := summaryRequest.FindStringIndex(text)
+	if found == nil {
+		return false
+	}
+	// A request for a title may speak of summarizing too.
+	const sentence = 80
+	return !titleRequest.MatchString(text[max(found[0]-sentence, 0):min(found[1]+sentence, len(text))])
 }
 
 var clearedResult = regexp.MustCompile(`(?i)^\W*.{0,80}\b(?:cleared|pruned|omitted|elided|removed|masked|compacted)\b.{0,120}$`)

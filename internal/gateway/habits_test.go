@@ -85,6 +85,17 @@ func TestAnAgentThatShortensItsHistoryKeepsItsTaskAndPins(t *testing.T) {
 			request.send(t, url)
 			return replaced(c)
 		},
+		"it works on while it asks": func(t *testing.T, url string, c *conversation) *conversation {
+			c.work("late")
+			c.upTo(len(c.messages)).say("user", summaryPrompt+"End with a title.").send(t, url)
+			c.send(t, url)
+			return replaced(c)
+		},
+		"it adds its instructions a turn later": func(t *testing.T, url string, c *conversation) *conversation {
+			c.upTo(len(c.messages)).say("user", summaryPrompt).send(t, url)
+			replaced(c).play(t, url, "kept", 1)
+			return c.upTo(0).say("user", "Use tabs. So far: the parser is half fixed.").work("kept0")
+		},
 		"it asks elsewhere": func(_ *testing.T, _ string, c *conversation) *conversation {
 			return c.upTo(0).say("user", "This session is being continued from a previous conversation that ran out of context. Half fixed.")
 		},
@@ -101,8 +112,8 @@ func TestAnAgentThatShortensItsHistoryKeepsItsTaskAndPins(t *testing.T) {
 			c.play(t, r.url, "b", 1)
 			r.wantSent("Never push.", "a0.go")
 			status := r.call("context/status", r.onlyTask())
-			if status.Get("pins.#").Int() != 2 || status.Get("condenseAt").Int() >= before.Get("tokens").Int() {
-				t.Errorf("want both pins, and a threshold under %s, got %s", before.Get("tokens"), status.Raw)
+			if status.Get("pins.#").Int() != 2 || status.Get("condenseAt").Int() >= before.Get("tokens").Int() || status.Get("agentCompactions").Int() != 1 {
+				t.Errorf("want both pins, one compaction, and a threshold under %s, got %s", before.Get("tokens"), status.Raw)
 			}
 			rpctest.Eventually(t, "the advice", func() bool {
 				return strings.Contains(encode(rpctest.Events[object](r.Sidecar, "context/didWarn")), "condenser run")
