@@ -9,8 +9,12 @@ import (
 	"condenser/internal/chat"
 )
 
-// leastHistory is what the conversation keeps beside large instructions, in any but the smallest budgets.
-const leastHistory = 1500
+// What the conversation keeps beside large instructions, in any but the smallest budgets:
+// leastHistory while the ceiling has room for both, and an outline where they must be cut.
+const (
+	leastHistory = 1500
+	leastOutline = 700
+)
 
 // cargo is what goes before the condensed message once its place in the history is folded.
 type cargo struct {
@@ -19,19 +23,27 @@ type cargo struct {
 	attachments map[int]*chat.Message
 	// aside is the room that was taken out of the budget for all of it, the provider's state items included.
 	aside int
+	// state caches the state items for each cut.
+	state map[int][]*chat.Message
 }
 
 // setAside chooses the cargo, and takes its room out of the budget. Where little would be left, the budget
 // rises towards the ceiling. least is the size of the least condensed message.
 func (p *planner) setAside(record *ledger.Record, least int) {
+	p.cargo.state = map[int][]*chat.Message{}
 	history := min(p.Budget/2, leastHistory)
-	room := p.Ceiling - least - min(p.Ceiling/8, leastHistory) - p.cargoSize(len(p.History))
+	outline := min(p.Ceiling/2, max(p.Ceiling/8, leastOutline), leastHistory)
+	room := p.Ceiling - least - outline - p.cargoSize(len(p.History))
 	p.cargo.instructions = fitInstructions(instructionsIn(p.History, p.start), room, p.Budget/2)
 
 	room = min(room-sizeOf(p.cargo.instructions), p.Ceiling/2)
 	p.cargo.attachments = map[int]*chat.Message{}
 	for _, at := range slices.Backward(record.LiveMessages()) {
-		if message := p.attachmentsOf(at); message != nil && message.Tokens() <= room {
+		message := p.attachmentsOf(at)
+		if message != nil && message.Tokens() > room {
+			message = p.Format.UserText("[What was attached to the request " + p.History[at].Handle + " no longer fits.]")
+		}
+		if message != nil && message.Tokens() <= room {
 			p.cargo.attachments[at] = message
 			room -= message.Tokens()
 		}
@@ -98,7 +110,10 @@ func (p *planner) cargoSize(cut int) int {
 
 // carried returns the messages that go before the condensed message.
 func (p *planner) carried(cut int) []*chat.Message {
-	messages := p.Format.State(messagesOf(p.History[p.start:cut]))
+	if _, known := p.cargo.state[cut]; !known {
+		p.cargo.state[cut] = p.Format.State(messagesOf(p.History[p.start:cut]))
+	}
+	messages := slices.Clone(p.cargo.state[cut])
 	var texts []string
 	for _, i := range p.instructionsBefore(cut) {
 		if i.message != nil {

@@ -149,6 +149,10 @@ func TestOnlyTheLiveRequestKeepsItsPicture(t *testing.T) {
 		wantTimes(t, sent, 1, "checkout.png", "Make the checkout page")
 		wantTimes(t, sent, 0, "login.png")
 	})
+	request.Budget, request.Ceiling = 1000, 1000
+	eachReduction(t, request, 1000, func(t *testing.T, _ condense.Layer, context string) {
+		wantTimes(t, context, 1, "attached to the request m63 no longer fits")
+	})
 }
 
 func TestWhatHasJustArrivedIsSeenWholeOnce(t *testing.T) {

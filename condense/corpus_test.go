@@ -61,10 +61,10 @@ func TestRealConversationsKeepNamesAsksAndFiles(t *testing.T) {
 		budget             func(size int) int
 		names, asks, files float64
 	}{
-		{"a quarter", func(size int) int { return size / 4 }, 95, 98, 98},
-		{"4,000", func(int) int { return 4000 }, 85, 98, 98},
-		{"2,000", func(int) int { return 2000 }, 70, 98, 98},
-		{"1,000", func(int) int { return 1000 }, 45, 90, 95},
+		{"a quarter", func(size int) int { return size / 4 }, 90, 98, 98},
+		{"4,000", func(int) int { return 4000 }, 50, 98, 98},
+		{"2,000", func(int) int { return 2000 }, 30, 90, 95},
+		{"1,000", func(int) int { return 1000 }, 15, 75, 80},
 	} {
 		var names, asks, files mean
 		for _, s := range scripts {

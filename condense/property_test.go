@@ -48,8 +48,10 @@ func drawCall(t *rapid.T) call {
 func drawTurns(t *rapid.T, s *script) {
 	for range rapid.IntRange(1, 14).Draw(t, "turns") {
 		switch rapid.IntRange(0, 9).Draw(t, "turn") {
-		case 0, 1:
+		case 0:
 			s.human(drawText(t))
+		case 1:
+			s.human(reminder(drawText(t)) + "\nCarry on.")
 		case 2:
 			s.agent(drawText(t))
 		case 3:

@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"condenser/internal/wire"
+	"condenser/rpc/rpctest"
 )
 
 func TestAFreshResultGoesUpWholeOnceAndIsThenFolded(t *testing.T) {
 	a := open(t, start(t, on), wire.Anthropic, 32_000)
-	a.grow(20_000, 1000)
+	a.grow(16_000, 4000)
 	result := a.results(words(7, 14_000), "big")
 	a.add(slices.Concat(a.call("big"), result)...)
 	context := a.prepare()
@@ -18,7 +19,7 @@ func TestAFreshResultGoesUpWholeOnceAndIsThenFolded(t *testing.T) {
 	equal(t, "unseen", context.Condensation.Unseen, "")
 	equal(t, "a second condensation", a.prepare().Condensation == nil, true)
 
-	a.grow(27_000, 1000)
+	a.grow(27_000, 4000)
 	within(t, "tokens", a.prepare().Tokens, 100, a.status().Target)
 }
 
@@ -38,9 +39,12 @@ func TestLargeInstructionsCountAsPartOfTheFixedPrompt(t *testing.T) {
 	within(t, "instructions", status.Instructions, 8000, status.Tokens)
 	within(t, "target", status.Target, status.Instructions+usual/2-1, status.CondenseAt)
 
-	a.grow(status.CondenseAt+500, 1000)
+	a.grow(status.CondenseAt+500, 4000)
 	context := a.prepare()
 	contains(t, string(context.Messages[0]), strings.Trim(string(encode(handbook)), `"`))
+	a.grow(status.CondenseAt+500, 4000)
+	context = a.prepare()
+	equal(t, "in another process", joined(a.moved(rpctest.Options{}).prepare().Messages), joined(context.Messages))
 	after := a.status()
 	within(t, "instructions afterwards", after.Instructions, status.Instructions-50, status.Instructions+50)
 	within(t, "tokens", context.Tokens, after.Instructions+500, after.Target+50)

@@ -91,7 +91,7 @@ func (t *task) plan(o order, narrative storedNarrative) (*plan, error) {
 		return nil, err
 	}
 	about.Cut, about.Unseen = made.Cut, made.Unseen
-	return &plan{layer: layer{made, narrative, pinHandles(t.pins())}, about: about, over: t.head.Active, tip: t.head.Tip}, nil
+	return &plan{layer: layer{Layer: made, LastNarrative: narrative, Pins: pinHandles(t.pins())}, about: about, over: t.head.Active, tip: t.head.Tip}, nil
 }
 
 // planWith plans around a model's summary, and falls back on the builtin if there is none or it gains nothing.
@@ -192,6 +192,7 @@ func (t *task) apply(tx *store.Tx, p *plan, pending int, began time.Time) error 
 	}
 	r.Handle, r.CreatedAt, r.TokensBefore = "c"+strconv.Itoa(number), time.Now().UTC(), t.tokens()+pending
 	r.Cause = t.causeOf(r, pending)
+	p.layer.borrowFrom(t.layer, t.layerOf)
 	t.layer, t.layerOf, t.head.Active = p.layer, number, number
 	if err := t.render(tx); err != nil {
 		return err
@@ -206,5 +207,5 @@ func (t *task) apply(tx *store.Tx, p *plan, pending int, began time.Time) error 
 	if p.about.Method != MethodModel {
 		t.head.Draft = nil
 	}
-	return errors.Join(tx.Encode(store.Records, number, r), tx.Encode(store.Layers, number, p.layer))
+	return errors.Join(tx.Encode(store.Records, number, r), tx.Encode(store.Layers, number, p.layer.stored()))
 }

@@ -86,6 +86,8 @@ type layer struct {
 	LastNarrative storedNarrative `json:"story,omitzero"`
 	// Pins names those that it was made with.
 	Pins []string `json:"pins,omitempty"`
+	// Borrowed says where the carried messages are stored that an earlier layer has too, by their index.
+	Borrowed map[int]carriedPlace `json:"borrowed,omitempty"`
 }
 
 func (t *task) forget() { t.cache = cache{} }

@@ -40,7 +40,7 @@ func (t *task) render(tx *store.Tx) error {
 	if t.layerOf != t.head.Active {
 		t.layer, t.layerOf = layer{}, t.head.Active
 		if t.head.Active != 0 {
-			tx.Decode(store.Layers, t.head.Active, &t.layer)
+			t.layer = loadLayer(tx, t.head.Active)
 		}
 	}
 	leading := t.leading()

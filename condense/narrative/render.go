@@ -30,6 +30,9 @@ func Render(messages []condense.Entry, compress bool) Transcript {
 	history := make([]ledger.Message, len(messages))
 	for at, message := range messages {
 		history[at] = ledger.Message(message)
+		if message.Expires {
+			continue // the notes would make a standing rule of it
+		}
 		for _, part := range message.Parts {
 			// A file can hold the tags in which some hosts wrap the human's answer.
 			if part.Inline && part.Author == chat.Human && !strings.Contains(ledger.Typed(history, at), part.Text) {
