@@ -20,6 +20,7 @@ func TestAFreshResultGoesUpWholeOnceAndIsThenFolded(t *testing.T) {
 	equal(t, "a second condensation", a.prepare().Condensation == nil, true)
 
 	a.grow(27_000, 4000)
+	a.add(a.exchange(100)...)
 	within(t, "tokens", a.prepare().Tokens, 100, a.status().Target)
 }
 
@@ -43,6 +44,7 @@ func TestLargeInstructionsCountAsPartOfTheFixedPrompt(t *testing.T) {
 	context := a.prepare()
 	contains(t, string(context.Messages[0]), strings.Trim(string(encode(handbook)), `"`))
 	a.grow(status.CondenseAt+500, 4000)
+	a.add(a.exchange(100)...)
 	context = a.prepare()
 	equal(t, "in another process", joined(a.moved(rpctest.Options{}).prepare().Messages), joined(context.Messages))
 	after := a.status()
