@@ -2,14 +2,12 @@ package session
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"log/slog"
 	"slices"
 
 	"condenser/internal/agent"
 	"condenser/internal/chat"
-	"condenser/internal/wire"
 	"condenser/session/store"
 )
 
@@ -115,8 +113,12 @@ func (t *task) noteCompaction(tx *store.Tx, hint syncHint, fresh []*chat.Message
 	isLarge := tokens >= min(p.condenseAt/2, leastAgentLimit)
 	t.head.AgentCompactions, t.head.AgentCompactedAt = t.head.AgentCompactions+1, tokens
 
-	// Under a condensation of ours, the agent went by a count of its own, and acting sooner would not stop it.
-	canPrevent := t.head.Active == 0 && tokens > p.fixed*3/2
+	if t.head.Active != 0 && areAlike(t.uncondensedTokens(), t.head.AgentLimit) {
+		// Acting first made no difference, so the agent goes by a count of its own.
+		t.head.AgentLimit, t.head.AgentCountsAlone = 0, true
+		t.forgetHabit(tx, hint)
+	}
+	canPrevent := t.head.Active == 0 && !t.head.AgentCountsAlone && tokens > p.fixed*3/2
 	learns := canPrevent && (isLarge || (isHabit && tokens >= leastHabit))
 	if learns {
 		t.head.AgentLimit = min(tokens, cmp.Or(t.head.AgentLimit, tokens))
@@ -139,6 +141,15 @@ func (t *task) noteCompaction(tx *store.Tx, hint syncHint, fresh []*chat.Message
 	return &Warned{Notice: notice, Tokens: tokens, Window: p.window, AutoCondenseContext: p.settings.AutoCondenseContext}
 }
 
+// uncondensedTokens is the size of the request as the agent sends it.
+func (t *task) uncondensedTokens() int {
+	size := t.head.Frame.System + t.head.Frame.Tools
+	for _, number := range t.branch {
+		size += t.node(number).Size.Total()
+	}
+	return t.estimate(size)
+}
+
 // beforeAgent lowers a threshold to below the size at which the agent compacts by itself.
 func (t *task) beforeAgent(condenseAt int) int {
 	if t.head.AgentLimit == 0 {
@@ -150,29 +161,4 @@ func (t *task) beforeAgent(condenseAt int) int {
 // nearAgentLimit reports whether one more turn could have the agent compact by itself.
 func (t *task) nearAgentLimit(tokens int) bool {
 	return t.head.AgentLimit > 0 && tokens >= share(t.head.AgentLimit, agentBrink)
-}
-
-// PrepareSummaryRequest returns the context for an agent's request for its own summary, which is the history's last message.
-// That is no turn: it is not stored, and the task's model, system prompt and tools stay as they are.
-func (m *Manager) PrepareSummaryRequest(ctx context.Context, taskID string, history Resent) (Context, error) {
-	return reading(m, taskID, func(t *task) (Context, error) {
-		last := len(history.raws) - 1
-		conversation, request := history.first(last), history.raws[last]
-		if err := t.sync(conversation, nil); err != nil {
-			return Context{}, err
-		}
-		// Folding what the agent is about to replace is worth it only if the request would not fit.
-		if t.tokens() > t.policy().limit {
-			if _, err := t.prepare(ctx, 0, nil); err != nil {
-				return Context{}, err
-			}
-		}
-		asked, err := t.format().Parse(request)
-		if err != nil {
-			return Context{}, err
-		}
-		messages := append(slices.Clone(t.view.messages), asked)
-		messages = t.format().KeepNewestMarks(t.format().Mend(messages), wire.MaxCacheMarks-t.head.Frame.Marks)
-		return Context{Messages: chat.Raws(messages), Tokens: t.tokens(), Untouched: t.isUntouched(t.view)}, nil
-	})
 }

@@ -62,6 +62,8 @@ type head struct {
 	AgentLimit       int `json:"agentLimit,omitempty"`
 	// AgentCompactedAt is the size at which it last did.
 	AgentCompactedAt int `json:"agentCompactedAt,omitempty"`
+	// AgentCountsAlone says that it compacts by its own count, whatever the provider reports.
+	AgentCountsAlone bool `json:"agentCountsAlone,omitempty"`
 
 	Failures  int `json:"failures,omitempty"`
 	Overflows int `json:"overflows,omitempty"`

@@ -70,3 +70,7 @@ func (t *task) shareHabit(tx *store.Tx, hint syncHint, tokens int, confirmed boo
 		slog.Debug("the agent's habit was not saved", "task", t.id, "error", err)
 	}
 }
+
+func (t *task) forgetHabit(tx *store.Tx, hint syncHint) {
+	_ = os.Remove(t.habitPath(tx, hint)) // there may be none
+}

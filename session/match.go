@@ -114,7 +114,7 @@ func (m *Matcher) Match(c Conversation) (Match, error) {
 // isSummaryRequest tells an agent's request for a summary from a human's, which is short and comes with the task's tools.
 func (r *lookup) isSummaryRequest(taskTools uint64) bool {
 	last := r.chain.last()
-	if !last.asksSummary || len(last.results) > 0 {
+	if !last.asksSummary {
 		return false
 	}
 	toolsChanged := taskTools != 0 && taskTools != r.tools
@@ -135,10 +135,14 @@ func (m *Matcher) matchSummaryRequest(r *lookup) (match Match, settled bool) {
 	}
 	task.askedSummary = time.Now()
 	slog.Debug("the agent asks for its own summary", "task", task.id, "kinship", kin)
-	if kin != continues || len(r.chain) <= len(task.head) {
+	conversation := r.chain
+	if r.chain.last().results == "" {
+		conversation = r.chain[:len(r.chain)-1]
+	}
+	if kin != continues || len(conversation) < len(task.head) {
 		return Match{}, true
 	}
-	task.follow(r.chain[:len(r.chain)-1])
+	task.follow(conversation)
 	return Match{TaskID: task.id, SummaryRequest: true}, true
 }
 
@@ -166,7 +170,7 @@ func (m *Matcher) assign(r *lookup) (taskID string, hint syncHint) {
 	if kin != continues {
 		task.askedSummary = time.Time{}
 	}
-	// A request that shares its message with results has to be stored.
+	// A request that was refused as too large has become a turn.
 	if last := r.chain.last(); last.asksSummary && last.isLong && r.chain.hasPast() {
 		task.askedSummary = time.Now()
 	}

@@ -136,6 +136,34 @@ func TestAfterAnAgentHasSlidItsWindowItsNextTaskIsCondensedFirst(t *testing.T) {
 	r.wantSent("<condensed_history>")
 }
 
+func TestAnAgentThatCompactsByItsOwnCountIsNotHeadedOffAgain(t *testing.T) {
+	r := newRig(t, builtinOn, 16_000, llmtest.Config{})
+	c := converse(llm.Anthropic, instruction).workMany("a", 8)
+	for _, round := range []string{"b", "c", "d"} {
+		c.workMany(round, 6).send(t, r.url)
+		if condensed := isCondensed(r.last()); condensed != (round == "c") {
+			t.Errorf("in round %s, condensed is %t", round, condensed)
+		}
+		c.messages = slices.Delete(c.messages, 1, 15)
+		c.play(t, r.url, round+"-next", 1)
+	}
+}
+
+func TestASummaryRequestThatSharesItsMessageWithResultsLeavesOnlyThem(t *testing.T) {
+	r := newRig(t, builtinOn, 8000, llmtest.Config{Window: 8000})
+	c := converse(llm.Anthropic, instruction).workMany("a", 25)
+	c.send(t, r.url)
+	c.work("last")
+	end := len(c.messages) - 1
+	c.messages[end] = strings.Replace(c.messages[end], "}]", "},"+encode(object{"type": "text", "text": summaryPrompt})+"]", 1)
+	c.send(t, r.url)
+	r.wantSent("<condensed_history>", "the check of last", "Write a detailed summary")
+	if history := r.call("task/history", r.onlyTask()).Raw; !strings.Contains(history, "the check of last") || strings.Contains(history, "detailed summary") {
+		t.Error("the history should have the results, and not the request")
+	}
+	r.wantNoRejections()
+}
+
 func TestAnEditIsNoCompaction(t *testing.T) {
 	r := newRig(t, builtinOn, 0, llmtest.Config{})
 	c := converse(llm.Anthropic, instruction).play(t, r.url, "a", 1).say("assistant", "Done.").say("user", "Go on.")

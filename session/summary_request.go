@@ -1,0 +1,62 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"condenser/internal/agent"
+	"condenser/internal/chat"
+	"condenser/internal/wire"
+)
+
+// PrepareSummaryRequest returns the context for an agent's request for its own summary, which ends the history.
+// That is no turn: it is not stored, and the task's model, system prompt and tools stay as they are.
+func (m *Manager) PrepareSummaryRequest(ctx context.Context, taskID string, history Resent) (Context, error) {
+	return reading(m, taskID, func(t *task) (Context, error) {
+		last := len(history.raws) - 1
+		request, err := t.format().Parse(bytes.Clone(history.raws[last]))
+		if err != nil {
+			return Context{}, err
+		}
+		conversation := history.first(last)
+		if resultsKey(request) != nil {
+			var results *chat.Message
+			results, request = splitSummaryRequest(t.format(), request)
+			conversation = conversation.then(results.Raw)
+		}
+		if err := t.sync(conversation, nil); err != nil {
+			return Context{}, err
+		}
+		// Folding what the agent is about to replace is worth it only if the request would not fit.
+		if t.tokens() > t.policy().limit {
+			if _, err := t.prepare(ctx, 0, nil); err != nil {
+				return Context{}, err
+			}
+		}
+		messages := t.format().Mend(append(slices.Clone(t.view.messages), request))
+		messages = t.format().KeepNewestMarks(messages, wire.MaxCacheMarks-t.head.Frame.Marks)
+		return Context{Messages: chat.Raws(messages), Tokens: t.tokens(), Untouched: t.isUntouched(t.view)}, nil
+	})
+}
+
+// splitSummaryRequest parts a request from the results that share its message.
+func splitSummaryRequest(format wire.Format, message *chat.Message) (results, request *chat.Message) {
+	var words []string
+	results = format.Rewrite(message, chat.Rewrite{Text: func(kind chat.Kind, _ chat.Author, text string) string {
+		if kind != chat.Text || !agent.AsksForSummary(text) {
+			return text
+		}
+		words = append(words, text)
+		return ""
+	}})
+	return results, format.UserText(strings.Join(words, "\n"))
+}
+
+// then is the history with one more message.
+func (r Resent) then(raw json.RawMessage) Resent {
+	return Resent{append(slices.Clip(r.raws), raw), append(slices.Clip(r.sums), maphash.Bytes(spellingSeed, raw))}
+}
