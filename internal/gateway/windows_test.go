@@ -1,8 +1,11 @@
 package gateway_test
 
 import (
+	"bytes"
 	"encoding/base64"
 	"fmt"
+	"image"
+	"image/png"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -166,6 +169,23 @@ func TestOfTooManyPicturesThatHaveJustArrivedOnlyTheExcessGoes(t *testing.T) {
 	converse(llm.Anthropic, instruction).say("assistant", "Show me.").add(object{"role": "user", "content": pictures}).send(t, r.url)
 	if r.last().Pictures != 4 || len(r.provider.Rejections()) != 1 {
 		t.Errorf("%d pictures went up, after %q", r.last().Pictures, r.provider.Rejections())
+	}
+}
+
+func TestPastTwentyPicturesAWideOneCostsTheOldest(t *testing.T) {
+	r := newRig(t, nil, 200_000, llmtest.Config{})
+	c := converse(llm.Anthropic, instruction)
+	for shot := range 20 {
+		c.show(fmt.Sprint("shot", shot), 100)
+	}
+	var wide bytes.Buffer
+	if err := png.Encode(&wide, image.NewGray(image.Rect(0, 0, 2400, 10))); err != nil {
+		t.Fatal(err)
+	}
+	source := object{"type": "base64", "media_type": "image/png", "data": wide.Bytes()}
+	c.say("assistant", "And the page?").add(object{"role": "user", "content": []object{{"type": "image", "source": source}}}).send(t, r.url)
+	if len(r.provider.Rejections()) != 1 || !strings.Contains(string(r.last().Body), c.messages[len(c.messages)-1]) {
+		t.Errorf("after %q, want the wide picture among the %d that went up", r.provider.Rejections(), r.last().Pictures)
 	}
 }
 

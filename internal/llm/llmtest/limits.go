@@ -2,7 +2,9 @@ package llmtest
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
+	"image/png"
 	"net/http"
 	"regexp"
 	"strings"
@@ -15,7 +17,9 @@ import (
 
 const (
 	anthropicPictures = 100
-	anthropicBytes    = 32 << 20
+	// Past manyPictures, Anthropic takes none with a side longer than manyPicturesSide.
+	manyPictures, manyPicturesSide = 20, 2000
+	anthropicBytes                 = 32 << 20
 )
 
 // From Claude 4.5 on, the input and max_tokens together may exceed the window.
@@ -35,6 +39,10 @@ func (s *Server) refuseSize(r Request) (Reply, string) {
 		reason := fmt.Sprintf("Too much media: 0 document pages + %d images > %d", r.Pictures, mostPictures)
 		return Reply{Status: http.StatusBadRequest, Body: errorBody(r.API, http.StatusBadRequest, reason, "")}, reason
 	}
+	if r.API == llm.Anthropic && r.Pictures > manyPictures && r.widest > manyPicturesSide {
+		const reason = "At least one of the image dimensions exceed max allowed size for many-image requests: 2000 pixels"
+		return Reply{Status: http.StatusBadRequest, Body: errorBody(r.API, http.StatusBadRequest, reason, "")}, reason
+	}
 	output, window := r.MaxTokens, s.config.Window
 	if s.config.InputOnly || r.API == llm.Responses || r.API == llm.Gemini || overrunsWindow.MatchString(r.Model) {
 		output = 0
@@ -47,6 +55,12 @@ func (s *Server) refuseSize(r Request) (Reply, string) {
 		return s.config.Overflow(window, r.Tokens), reason
 	}
 	return overflow(r.API, window, r.Tokens, output), reason
+}
+
+// longestSide is 0 for all but a PNG.
+func longestSide(data string) int {
+	size, _ := png.DecodeConfig(base64.NewDecoder(base64.StdEncoding, strings.NewReader(data)))
+	return max(size.Width, size.Height)
 }
 
 // runOut ends a reply at the window's end.

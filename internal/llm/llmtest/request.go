@@ -49,6 +49,7 @@ type Request struct {
 	// Tokens is the input as this provider counts it.
 	Tokens   int
 	Pictures int
+	widest   int
 	// Rejected is why the provider turned it away, if it did.
 	Rejected string
 	// Cancelled tells that the client hung up while the reply was held back.
@@ -90,6 +91,7 @@ func readRequest(api string, r *http.Request, body []byte, ratio float64) Reques
 	request.Tokens, request.Pictures = scale(count, ratio), rest.pictures
 	request.readGoogleRoute(r.URL.Path)
 	request.Counts = countingRoute.MatchString(r.URL.Path)
+	request.widest = rest.widest
 	return request
 }
 
@@ -109,6 +111,8 @@ func history(api string, root gjson.Result) []gjson.Result {
 type reading struct {
 	lines    []string
 	pictures int
+	// widest is the longest side of any picture, in pixels.
+	widest int
 }
 
 func (r *reading) String() string { return strings.Join(r.lines, "\n") }
@@ -119,7 +123,7 @@ func (r *reading) add(value gjson.Result) {
 		r.lines = append(r.lines, value.Str)
 	case !value.IsArray() && !value.IsObject():
 	case strings.Contains(value.Get("type").Str, "image"), strings.HasPrefix(value.Get("inlineData.mimeType").Str, "image/"):
-		r.pictures++
+		r.pictures, r.widest = r.pictures+1, max(r.widest, longestSide(value.Get("source.data").Str))
 	default:
 		value.ForEach(func(key, child gjson.Result) bool {
 			if !unread[key.Str] {
