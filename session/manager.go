@@ -181,13 +181,6 @@ func (m *Manager) change(taskID string, fn func(*task, *store.Tx) error) (Status
 	})
 }
 
-// changeForTurn is change for what an agent's turn needs, which carries on in memory if the disk refuses it.
-func (m *Manager) changeForTurn(taskID string, fn func(*task, *store.Tx) error) (Status, error) {
-	return with(m, taskID, func(t *task) (Status, error) {
-		return t.commit(func(tx *store.Tx) error { return fn(t, tx) })
-	})
-}
-
 func (t *task) commitDurably(fn func(*store.Tx) error) (Status, error) {
 	if err := t.durably(func() error { return t.write(fn) }); err != nil {
 		return Status{}, err
