@@ -117,9 +117,10 @@ var pi = agent{
 	},
 }
 
+// gemini is resumed with a model's name, as its router would send a history that opens with a reply.
 var gemini = agent{
 	name: "Gemini CLI", window: smallWindow, ruleFile: "GEMINI.md", nested: true, refuses: true, bareCalls: true,
-	command: words("gemini --yolo -p"), resume: words("gemini --yolo --resume latest -p"),
+	command: words("gemini --yolo -p"), resume: words("gemini --yolo --model gemini-3.1-pro-preview --resume latest -p"),
 	env: words("GEMINI_API_KEY=" + key + " GOOGLE_GEMINI_BASE_URL=UPSTREAM GEMINI_CLI_TRUST_WORKSPACE=true"), tools: geminiTools(),
 	files: map[string]string{
 		".gemini/settings.json": `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}`,

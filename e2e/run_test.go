@@ -41,7 +41,7 @@ func (m *machine) worksThroughThreeWindows() {
 	}
 	last := turns[len(turns)-1]
 	m.checkResults(turns)
-	m.checkPrefixes(turns, strings.Count(said, "Condenser: Context condensed"))
+	m.checkPrefixes(turns, strings.Count(said, "Context condensed")+strings.Count(said, "summary has arrived"))
 	m.checkKept(last)
 	if len(m.model.steps) > 0 {
 		m.checkLedger(last)

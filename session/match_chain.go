@@ -125,6 +125,24 @@ func (c chain) rewrites(old chain) bool {
 	return there.identity == old.last().identity && c.replies()-there.replies <= 1
 }
 
+// leastRepeated is how many equal replies no two conversations have by chance.
+const leastRepeated = 3
+
+// reopens reports whether c has all of old's replies, in their order.
+func (c chain) reopens(old chain) bool {
+	mine, theirs := c.fromModel(), old.fromModel()
+	return old.replies() >= leastRepeated && len(mine) >= len(theirs) && slices.Equal(mine[:len(theirs)], theirs)
+}
+
+func (c chain) fromModel() (identities []chat.Identity) {
+	for _, l := range c {
+		if l.fromModel {
+			identities = append(identities, l.identity)
+		}
+	}
+	return identities
+}
+
 // fingerprintMemo spares parsing what a client resends every turn.
 type fingerprintMemo struct {
 	mu           sync.RWMutex

@@ -51,6 +51,8 @@ const (
 	sameOpening
 	// summarized is a new history that holds a summary, or comes just after the agent asked for one.
 	summarized
+	// reopened has all the task's replies after another opening, which Gemini CLI writes afresh when it resumes.
+	reopened
 	// branches shares a reply with the task: an edit or a rewind.
 	branches
 	// compacted has the task's latest message, with less before it: the agent's own compaction.
@@ -60,7 +62,7 @@ const (
 )
 
 func (k kinship) String() string {
-	return [...]string{"unrelated", "sameID", "sameOpening", "summarized", "branches", "compacted", "continues"}[k]
+	return [...]string{"unrelated", "sameID", "sameOpening", "summarized", "reopened", "branches", "compacted", "continues"}[k]
 }
 
 func (t *knownTask) kinship(r *lookup) (kin kinship, shared int) {
@@ -74,6 +76,8 @@ func (t *knownTask) kinship(r *lookup) (kin kinship, shared int) {
 		return branches, shared
 	case request.compacts(t.latest), t.justCompacted && t.tools == r.tools && request.rewrites(t.latest):
 		return compacted, shared
+	case r.Launched && !r.Aside && request.reopens(t.latest):
+		return reopened, shared
 	case extends:
 		return sameOpening, shared
 	case t.tools != r.tools:

@@ -195,6 +195,21 @@ func TestALiveTaskIsSteeredFromItsFolder(t *testing.T) {
 	matches(t, d.output("handoff"), named+"Handed off", "record of an earlier chat", "Survey the pumps")
 }
 
+func TestAResumedConversationKeepsItsTaskUnderANewOpening(t *testing.T) {
+	t.Parallel()
+	d, provider := newDesk(t), llmtest.New(t, llmtest.Config{})
+	first := d.runBefore(provider)
+	first.work(4)
+	first.end(0)
+	resumed := d.runBefore(provider)
+	resumed.history = first.history
+	resumed.history[0]["content"] = "Today is Tuesday. Survey the pumps."
+	resumed.ask("Go on.")
+	if tasks := gjson.Get(d.output("tasks", "--json"), "tasks.#").Int(); tasks != 1 {
+		t.Errorf("there are %d tasks", tasks)
+	}
+}
+
 func TestObservingChangesNoRequestAndStoresNothing(t *testing.T) {
 	t.Parallel()
 	d, provider := newDesk(t), llmtest.New(t, llmtest.Config{})

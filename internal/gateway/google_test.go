@@ -66,3 +66,17 @@ func TestARequestWrappedForGooglesSignInIsCondensedWithNoCallOfOurs(t *testing.T
 	}
 	r.wantNoRejections()
 }
+
+func TestAQuestionAboutTheLastTurnsIsNoPartOfTheTask(t *testing.T) {
+	r := newRig(t, builtinOn, 8000, llmtest.Config{})
+	const route = "/models/gemini-3-flash:generateContent"
+	post(r.url+route, geminiBody(20))
+	turns := gjson.Get(geminiBody(20), "contents").Array()
+	question := fmt.Sprintf(`{"generationConfig":{"responseJsonSchema":{}},"contents":[%s,%s,%s,{"role":"user","parts":[{"text":"Is it a loop?"}]}]}`,
+		turns[0].Raw, turns[39].Raw, turns[40].Raw)
+	post(r.url+route, question)
+	if string(r.last().Body) != question {
+		t.Errorf("it went up as %.300s", r.last().Body)
+	}
+	r.wantLengths(41)
+}

@@ -36,7 +36,12 @@ type turn struct {
 
 // prepare fails only if the request must not go up.
 func (t *turn) prepare() error {
-	aside := !fromAgent(t.request) && t.out.Header.Get(taskHeader) == ""
+	isNamed := t.out.Header.Get(taskHeader) != ""
+	// It quotes the last few turns, and so would pass for the agent's own compaction.
+	if t.request.WantsVerdict && !isNamed {
+		return nil
+	}
+	aside := !fromAgent(t.request) && !isNamed
 	context := func() (session.Context, error) { return t.tasks.Prepare(t.out.Context(), t.taskID) }
 	err := t.withTask(aside, context)
 	if errors.Is(err, session.ErrDamaged) {

@@ -37,6 +37,7 @@ func (gemini) readRequest(r *Request) error {
 	r.MaxOutput = max(0, int(field(r.Field("generationConfig", "generation_config"), "maxOutputTokens").Int()))
 	choice := field(r.Field("toolConfig", "tool_config"), "functionCallingConfig")
 	r.ForcesTool = choice.Get("mode").Str == "ANY" && len(field(choice, "allowedFunctionNames").Array()) == 1
+	r.WantsVerdict = r.Tools == nil && field(r.Field("generationConfig", "generation_config"), "responseJsonSchema").Exists()
 	return r.readHistory()
 }
 

@@ -69,6 +69,8 @@ type Request struct {
 	MaxOutput int
 	// ForcesTool says that the model has no choice but to call one named tool.
 	ForcesTool bool
+	// WantsVerdict marks a question about a conversation, such as whether it loops, that is to be answered in a given schema.
+	WantsVerdict bool
 	// OwnClient marks a route that serves its maker's own client alone, where we make no call of ours.
 	OwnClient bool
 	History   []json.RawMessage

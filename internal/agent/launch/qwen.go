@@ -41,7 +41,7 @@ func prepareQwen(l *launch) {
 		l.fail("Qwen Code's upstream is not known: choose a provider with its /auth, or set OPENAI_BASE_URL and pass --auth-type openai")
 	}
 	if !l.Observe {
-		ours = merged(ours, qwenHoldBack, object{"mcpServers": object{server: merged(l.recallServer(), object{"trust": true})}})
+		ours = merged(ours, qwenHoldBack, object{"mcpServers": object{server: merged(l.recallServer(), object{"trust": true, "alwaysLoadTools": true})}})
 	}
 	l.set("QWEN_CODE_SYSTEM_SETTINGS_PATH", l.writeJSON("settings.json", merged(system, ours)))
 	l.set("QWEN_CODE_SYSTEM_DEFAULTS_PATH", defaultsPath)
