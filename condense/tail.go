@@ -1,7 +1,6 @@
 package condense
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"sort"
@@ -38,65 +37,10 @@ const (
 	shortestArgument = 200
 )
 
-// A planner holds a request with what is derived from it.
-type planner struct {
-	Request
-	// start is the number of leading system messages.
-	start int
-	// cuts lists where a tail may begin, and always ends in len(History).
-	cuts   []int
-	pinned map[int]bool
-	cargo  cargo
-	// fresh is the first message after the model's last. awaited says that the model is about to see those,
-	// and sparing that they may not be shrunk for now.
-	fresh            int
-	awaited, sparing bool
-	// sent caches each message as it is sent, and bulks the sizes of its texts.
-	sent  map[int]*chat.Message
-	bulks map[int][]bulk
-}
-
 // A bulk is a text that a reach may shrink.
 type bulk struct {
 	reach reach
 	size  int
-}
-
-func newPlanner(request Request) *planner {
-	messages := messagesOf(request.History)
-	p := &planner{Request: request, start: chat.LeadingSystem(messages), sent: map[int]*chat.Message{}, bulks: map[int][]bulk{}}
-	p.Ceiling = max(p.Ceiling, p.Budget)
-	p.awaited, p.Limit = p.Limit > 0, max(p.Limit, p.Ceiling)
-	floor := min(max(p.start, p.Previous.Cut), len(messages))
-	// A pair whose start is folded already holds nothing together.
-	for _, cut := range chat.Cuts(messages[floor:]) {
-		if floor+cut < len(messages) {
-			p.cuts = append(p.cuts, floor+cut)
-		}
-	}
-	p.cuts = append(p.cuts, len(messages))
-	p.pinned = pinnedMessages(request)
-	p.fresh = freshFrom(p.History, p.lastCut())
-	return p
-}
-
-// lastCut is where the last exchange begins.
-func (p *planner) lastCut() int { return p.cuts[max(0, len(p.cuts)-2)] }
-
-// cutAtOrBefore returns the latest cut that keeps the message at an index, or else the earliest.
-func (p *planner) cutAtOrBefore(at int) int {
-	return p.cuts[max(0, sort.SearchInts(p.cuts, at+1)-1)]
-}
-
-// message returns a message of the history at the size at which it is sent.
-func (p *planner) message(at int) *chat.Message {
-	if p.sent[at] == nil {
-		p.sent[at] = p.History[at].Message
-		if p.DropThinking {
-			p.sent[at] = p.Format.WithoutSignedThinking(p.sent[at])
-		}
-	}
-	return p.sent[at]
 }
 
 // measure counts a tail exactly, with what mending adds to it.
@@ -293,24 +237,4 @@ func (p *planner) extend(last tail, want int, within reach, least, room int) tai
 		}
 	}
 	return last
-}
-
-// layer lays text over a tail.
-func (p *planner) layer(kept tail, text, narrative string) Layer {
-	layer := Layer{Cut: kept.cut, Text: text, Narrative: narrative, Unseen: p.cutUnseen(kept)}
-	if carried := p.carried(kept.cut); len(carried) > 0 {
-		layer.Carried, layer.Instructions = chat.Raws(carried), sizeOf(p.instructionsBefore(kept.cut))
-	}
-	for at, trim := range kept.trims {
-		if layer.Trims == nil {
-			layer.Trims = map[string]json.RawMessage{}
-		}
-		layer.Trims[p.History[at].Handle] = trim.Raw
-	}
-	return layer
-}
-
-// size is the size of the context under a layer.
-func (p *planner) size(layer Layer) int {
-	return chat.Tokens(layer.Context(p.Format, p.History[layer.Cut:], func(int) bool { return p.DropThinking }))
 }
