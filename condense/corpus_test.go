@@ -63,8 +63,8 @@ func TestRealConversationsKeepNamesAsksAndFiles(t *testing.T) {
 	}{
 		{"a quarter", func(size int) int { return size / 4 }, 90, 98, 98},
 		{"4,000", func(int) int { return 4000 }, 50, 98, 98},
-		{"2,000", func(int) int { return 2000 }, 30, 90, 95},
-		{"1,000", func(int) int { return 1000 }, 15, 75, 80},
+		{"2,000", func(int) int { return 2000 }, 30, 95, 98},
+		{"1,000", func(int) int { return 1000 }, 15, 80, 95},
 	} {
 		var names, asks, files mean
 		for _, s := range scripts {
