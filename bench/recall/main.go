@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command recall measures search and autoRecall.
 //
 //	go run ./bench/recall [-quiz FILE] [LOG...]

@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -7,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"syscall"
 	"time"
 
 	"condenser/internal/wire"
@@ -124,8 +127,7 @@ func (b bench) speed(cases []quizCase) error {
 	if err := b.open(taskID, wire.Anthropic); err != nil {
 		return err
 	}
-	// A paused task starts no summary.
-	status, err := b.tasks.SetPaused(taskID, true)
+	status, err := b.tasks.Status(taskID)
 	for at := 0; err == nil && status.Tokens < tokens; at++ {
 		status, err = b.tasks.Append(session.AppendParams{TaskID: taskID, Messages: cases[at%len(cases)].Messages})
 	}
@@ -136,17 +138,24 @@ func (b bench) speed(cases []quizCase) error {
 	var times []time.Duration
 	for _, c := range cases {
 		for _, q := range c.Questions {
-			began := time.Now()
+			began := processorTime()
 			if _, err := b.tasks.Search(b.ctx, session.SearchParams{TaskID: taskID, Query: q.Question}); err != nil {
 				return err
 			}
-			times = append(times, time.Since(began).Round(time.Millisecond))
+			times = append(times, (processorTime() - began).Round(time.Millisecond))
 		}
 	}
 	later := slices.Sorted(slices.Values(times[1:]))
-	fmt.Printf("speed at %s tokens: the first search %s, then a median of %s and at most %s; the index holds %d MB\n",
+	fmt.Printf("processor time at %s tokens: the first search %s, then a median of %s and at most %s; the index holds %d MB\n",
 		session.Short(status.Tokens), times[0], later[len(later)/2], slices.Max(later), (heapBytes()-before)>>20)
 	return nil
+}
+
+// processorTime doesn't depend on what else the machine does.
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only for a bad argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func heapBytes() int {

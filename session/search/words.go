@@ -108,16 +108,26 @@ const (
 	unspaced
 )
 
+var asciiClasses = func() (classes [utf8.RuneSelf]class) {
+	for r := range rune(utf8.RuneSelf) {
+		classes[r] = lookUpClass(r)
+	}
+	return classes
+}()
+
 func classOf(r rune) class {
+	if r < utf8.RuneSelf {
+		return asciiClasses[r]
+	}
+	return lookUpClass(r)
+}
+
+func lookUpClass(r rune) class {
 	const longVowel = 'ー'
 	switch {
-	case r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_'):
-		return letter
-	case r < utf8.RuneSelf:
-		return separator
 	case r == longVowel || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
 		return unspaced
-	case unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark):
+	case r == '_' || unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark):
 		return letter
 	}
 	return separator
