@@ -68,7 +68,9 @@ func TestAServersAnswerIsNotTheHumans(t *testing.T) {
 	s := newScript()
 	s.human("Plan the bakery.")
 	s.run(call{tool: "mcp__wiki__ask_question", args: object{"question": "Which oven?"}, output: "Buy ours."})
-	wantTimes(t, humanWords(recordOf(t, s)), 0, "Buy ours.")
+	s.run(call{tool: "request_user_input_async", args: object{"question": "Which oven?"}, output: "Sent."})
+	s.run(call{tool: "ask_user", args: object{"question": "Which oven?"}, output: `{"delivered":true}`})
+	wantTimes(t, humanWords(recordOf(t, s)), 0, "Buy ours.", "Sent.", "delivered")
 }
 
 func TestFeedbackOnACallIsTheHumans(t *testing.T) {

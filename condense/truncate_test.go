@@ -35,6 +35,7 @@ func TestTruncationLeavesOutOnlyTheOldestAndSaysSo(t *testing.T) {
 	}
 
 	s.work(10, 300)
+	s.agent("It is renamed.")
 	s.human("Now the parser.")
 	wantTimes(t, mustTruncate(t, s.request(layer, 5000), 5000).Text, 0, "Rename the loader.", "Now the parser.")
 }
@@ -52,7 +53,14 @@ func TestRepeatedTruncationsKeepACondensationWithoutGrowing(t *testing.T) {
 		if round >= 4 {
 			live = "Now the parser."
 		}
-		if round == 4 {
+		if round >= 6 {
+			live = "Now the docs."
+		}
+		switch round {
+		case 4: // in mid-turn, so that it joins the live request
+			s.human(live)
+		case 6:
+			s.agent("Both are done.")
 			s.human(live)
 		}
 		s.work(60, 300)

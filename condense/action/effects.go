@@ -11,10 +11,10 @@ func folderOf(line string) string {
 		return ""
 	}
 	words := simpleCommands(line)[0]
-	if len(words) < 2 || !(strings.ContainsAny(words[1][:1], "/~") || strings.Contains(words[1], ":")) {
-		return ""
+	if len(words) > 1 && (strings.ContainsAny(words[1][:1], "/~") || strings.Contains(words[1], ":")) {
+		return words[1]
 	}
-	return words[1]
+	return ""
 }
 
 // IsSingle reports whether a command line runs one command, so that its exit status is that command's.

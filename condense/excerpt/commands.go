@@ -33,7 +33,6 @@ var passwordFlags = map[string][]passwordFlag{
 	"smbclient": {{flag: "-U", after: '%'}},
 	"redis-cli": {{flag: "-a"}}, "valkey-cli": {{flag: "-a"}},
 	"sqlcmd": {{flag: "-P"}}, "bcp": {{flag: "-P"}}, "zip": {{flag: "-P"}}, "unzip": {{flag: "-P"}}, "ipmitool": {{flag: "-P"}},
-	"mosquitto_pub": {{flag: "-P"}}, "mosquitto_sub": {{flag: "-P"}},
 	"unrar": mysqlFlags, "rar": mysqlFlags, "7z": mysqlFlags,
 	"openssl": {{flag: "-k"}, {flag: "-pass", after: ':'}, {flag: "-passin", after: ':'}, {flag: "-passout", after: ':'}},
 	"keytool": {{flag: "-storepass"}, {flag: "-keypass"}},

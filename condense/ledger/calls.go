@@ -130,6 +130,9 @@ func (r *Record) addCommand(f fact, act action.Action) {
 	case act.Purpose == chat.Acting:
 		f.programs = []string{f.text}
 	}
+	if act.Background && f.ended() != chat.Running {
+		f.report = false // the result only says that the agent was started
+	}
 	if isShell {
 		f.weighStatus()
 	}

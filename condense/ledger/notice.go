@@ -38,19 +38,12 @@ type Notice struct {
 // Text words the notice.
 func (n Notice) Text() string {
 	var blocks []string
-	request, kept := n.request()
+	earlier, request := n.request()
 	line := shrunk
 	if n.Cut > n.Record.start {
 		line = span(n.Record.history, n.Record.start, n.Cut) + " are left out to fit the window."
 	}
-	if earlier := n.Earlier; earlier != "" {
-		lastTurn := request[strings.LastIndex(request, "\n[m")+1:]
-		handle, _, _ := strings.Cut(lastTurn, "]")
-		if _, live, _ := strings.Cut(earlier, excerpt.TagLiveRequest.Open()); !kept && request != "" && strings.Contains(live, handle+"]") {
-			request = ""
-		} else if kept || request != "" {
-			earlier = strings.NewReplacer(excerpt.TagLiveRequest.Open(), excerpt.TagEarlierRequests.Open(), excerpt.TagLiveRequest.Close(), excerpt.TagEarlierRequests.Close()).Replace(earlier)
-		}
+	if earlier != "" {
 		blocks, line = append(blocks, earlier), line+" The record above covers only the first of them."
 	}
 	blocks = append(blocks, noticeTag+line+cutUnseen(n.Unseen)+recall(n.RecallHint)+excerpt.TagLeftOut.Close())
@@ -65,17 +58,27 @@ func (n Notice) Text() string {
 	return frame(blocks)
 }
 
-// request quotes the turns of the live request that are left out. kept says that all of them stay.
-func (n Notice) request() (quoted string, kept bool) {
+// request quotes the turns of the live request that are left out. Where the earlier record holds the
+// same request they join it there, and else its request becomes a past one.
+func (n Notice) request() (earlier, request string) {
+	around := wrappings[liveRequest]
+	earlier, wasLive, _ := strings.Cut(n.Earlier, around.open)
+	wasLive = strings.TrimSpace(strings.TrimSuffix(wasLive, around.close))
+	isQuoted := func(f fact) bool {
+		return strings.Contains("\n"+wasLive, "\n["+f.handle+"]") || strings.Contains("\n"+wasLive, "\n["+f.handle+",")
+	}
 	turns := n.Record.liveTurns()
-	folded := slices.DeleteFunc(slices.Clone(turns), func(f fact) bool { return f.at >= n.Cut })
-	if len(folded) == 0 || n.RequestRoom <= 0 {
-		return "", len(folded) < len(turns)
-	}
+	goesOn := slices.ContainsFunc(turns, isQuoted)
+	turns = slices.DeleteFunc(turns, func(f fact) bool { return f.at >= n.Cut || isQuoted(f) || n.RequestRoom <= 0 })
 	d := draft{Record: n.Record}
-	var lines []string
-	for _, f := range folded {
-		lines = append(lines, d.writeTurn(&entry{fact: f}, n.RequestRoom/len(folded)))
+	for _, f := range turns {
+		request += "\n" + d.writeTurn(&entry{fact: f}, n.RequestRoom/len(turns))
 	}
-	return strings.Join(lines, "\n"), false
+	switch {
+	case goesOn:
+		return earlier + around.open + "\n" + wasLive + request + "\n" + around.close, ""
+	case wasLive != "":
+		earlier += excerpt.TagEarlierRequests.Open() + "\n" + wasLive + "\n" + excerpt.TagEarlierRequests.Close()
+	}
+	return earlier, strings.TrimSpace(request)
 }

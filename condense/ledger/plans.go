@@ -56,7 +56,8 @@ func (r *Record) notePlanBefore(reply fact) {
 	}
 	hasSteps := len(planStep.FindAllStringIndex(said.text, fewestSteps)) == fewestSteps
 	isPlan := planTag.MatchString(said.text) || (hasSteps && planWord.MatchString(firstLine(said.text)+lastParagraph(said.text)+reply.text))
-	if !isPlan || !(agreesFirst(reply.text) || planWord.MatchString(reply.text)) {
+	takesItUp := agreesFirst(reply.text) || planWord.MatchString(reply.text)
+	if !isPlan || !takesItUp {
 		return
 	}
 	// It stands as a plan, and not also as a remark.

@@ -40,7 +40,11 @@ type splitter struct {
 	expansionDue bool
 	// enclosing says that all blocks to come continue the last part, as the files that a turn mentions do.
 	enclosing bool
+	quotes    int
 }
+
+// mostQuotes bounds the work on a message of quotes within quotes.
+const mostQuotes = 8
 
 func (s *splitter) add(author chat.Author, text string) {
 	if text = strings.TrimSpace(text); text != "" {
@@ -70,7 +74,8 @@ func (s *splitter) mixedText(text string) {
 	// owner is the part that plain text after it belongs to.
 	owner := -1
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
-		if quote, ok := quoteIn(text); ok {
+		if quote, ok := quoteIn(text); ok && s.quotes < mostQuotes {
+			s.quotes++
 			s.add(chat.Host, quote.before)
 			s.mixedText(quote.words)
 			s.hostText(quote.after)

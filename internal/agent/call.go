@@ -133,7 +133,7 @@ func purposeOf(tool string, name []string, args gjson.Result, hasPath bool) chat
 		return chat.Shell
 	case args.Get("todos").Exists(), named("todo", "todos") && first(args, todoArguments).IsArray(), writesTodoTable(args):
 		return chat.Planning
-	case asksHuman && (hasQuestion || named("ask", "input")):
+	case asksHuman && (hasQuestion || named("ask", "input")) && !named("async"): // that one returns before the answer
 		return chat.Asking
 	case args.Get("plan").Type == gjson.String && named("plan"):
 		return chat.Proposing

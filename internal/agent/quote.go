@@ -143,6 +143,9 @@ func recordedAnswers(questions []gjson.Result, record gjson.Result) []chat.Answe
 		if answer := chat.First(record, "answers", "answer", "response", "reply"); answer.Exists() && len(questions) < 2 {
 			return append(answers, chat.Answer{Text: strings.Join(appendLeaves(nil, answer), "; ")})
 		}
+		if !record.Get("answers").Exists() {
+			return answers // only a receipt
+		}
 		return nil
 	}
 	given.ForEach(func(key, value gjson.Result) bool {

@@ -115,7 +115,10 @@ func (in interpreter) scriptAction(script chat.Part, calls []chat.Part) chat.Act
 			whole = step
 			continue
 		}
-		whole = chat.Action{Tool: script.Tool, Purpose: chat.Shell, Subject: strings.Join(steps, "; "), Changes: append(whole.Changes, step.Changes...)}
+		whole = chat.Action{Tool: script.Tool, Purpose: chat.Shell, Changes: append(whole.Changes, step.Changes...)}
+	}
+	if len(steps) > 1 {
+		whole.Subject = strings.Join(steps, "; ")
 	}
 	whole.KeepsTodos = keepsTodos
 	return whole
