@@ -86,7 +86,8 @@ func (m *Manager) Branches(ctx context.Context, taskID string) ([]Branch, error)
 // noteDeparture remembers the condensation in force, which a rewind is about to lift.
 func (t *task) noteDeparture() {
 	others := slices.DeleteFunc(t.head.Departures, func(d departure) bool { return d.Tip == t.head.Tip })
-	t.head.Departures = append(others[max(0, len(others)+1-mostDepartures):], departure{Tip: t.head.Tip, Record: t.head.Active})
+	t.head.Departures = others[max(0, len(others)+1-mostDepartures):]
+	t.head.Departures = append(t.head.Departures, departure{Tip: t.head.Tip, Record: t.head.Active})
 }
 
 // RewindTo makes the history end in a message of any branch. At the end of an abandoned one, that undoes the rewind.

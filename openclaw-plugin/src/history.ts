@@ -32,6 +32,7 @@ function keyed(messages: HostMessage[]): Keyed {
 
 const blocks = ({ content = [] }: HostMessage): Block[] => (typeof content === "string" ? [{ type: "text", text: content }] : content);
 const sizeOf = (message: HostMessage) => JSON.stringify(message.content ?? "").length;
+const markedOurs = (message: HostMessage, timestamp: number | undefined) => ({ ...message, timestamp, [OURS]: true });
 const timeOf = (message: HostMessage | undefined) => new Date(message?.timestamp ?? 0).getTime();
 
 /** The characters of tool output in some messages. */
@@ -108,7 +109,7 @@ export class History {
     const firstKept = entries.map(([key]) => this.stored.get(key)).find((stored) => stored !== undefined);
     // OpenClaw prints a message's time in front of it, so the time must be plausible and must not move.
     const timestamp = [...this.stored.values()][(firstKept?.index ?? this.length) - 1]?.time;
-    const leading = head.map(([key, message]): Entry => [key, this.stored.has(key) ? message : { ...message, timestamp, [OURS]: true }]);
+    const leading = head.map(([key, message]): Entry => [key, this.stored.has(key) ? message : markedOurs(message, timestamp)]);
     const kept = [...this.hostForm].map(([key, message]): Entry => {
       const sent = prepared.get(key);
       return [key, sent && sizeOf(sent) !== this.stored.get(key)?.size ? respell(sent, message) : message];
@@ -131,7 +132,7 @@ export class History {
       const isRecall = !this.stored.has(key) && blocks(message)[0]?.text?.startsWith(RECALL_TAG);
       if (isRecall) {
         const timestamp = this.stored.get(before)?.time;
-        recalls.set(before, [...(recalls.get(before) ?? []), { ...message, timestamp, [OURS]: true } as HostMessage]);
+        recalls.set(before, [...(recalls.get(before) ?? []), markedOurs(message, timestamp)]);
         continue;
       }
       prepared.set(key, message);
