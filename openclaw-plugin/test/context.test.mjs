@@ -88,7 +88,9 @@ test("a running turn that fills the window has the history condensed to make roo
   assert.equal((await host.assemble()).length, 36);
   await host.assemble(WINDOW / 2); // it still fits, and so doesn't wait for the summary that it starts
   await host.idle();
-  assert.ok((await host.assemble(WINDOW / 2)).length < 18);
+  const context = await host.assemble(WINDOW / 2);
+  assert.ok(textOf(context).includes(NARRATIVE));
+  assert.ok(textOf(context).length < textOf(host.transcript).length / 2);
 });
 
 test("a running turn earns one warning, not one for each of its steps", async (t) => {
