@@ -139,7 +139,8 @@ func (s *stream) header() (int, error) {
 		case !isField || strings.HasPrefix(name, "{"):
 			return 0, errHeader
 		case strings.EqualFold(name, "Content-Length"):
-			if length, err = strconv.Atoi(strings.TrimSpace(value)); err != nil || length < 0 {
+			length, err = strconv.Atoi(strings.TrimSpace(value))
+			if err != nil || length < 0 {
 				return 0, errHeader
 			}
 		}

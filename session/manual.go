@@ -27,7 +27,8 @@ func (t *task) manualOrder(params CondenseParams) (order, error) {
 		o.edited = &storedNarrative{condense.Redact(*params.Narrative), len(t.branch)}
 		if params.Covers != "" {
 			number := handleNumber(params.Covers, "m")
-			if o.edited.Length, _ = t.lengthAt(number); o.edited.Length == 0 {
+			o.edited.Length, _ = t.lengthAt(number)
+			if o.edited.Length == 0 {
 				return o, fmt.Errorf("the narrative tells of %s, which is no longer in the history: preview again", params.Covers)
 			}
 		}

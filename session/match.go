@@ -88,7 +88,8 @@ func (m *Matcher) Match(c Conversation) (Match, error) {
 	}
 	r := &lookup{Conversation: c, scope: scopeOf(c.ID), chain: request, tools: hashTools(c.Tools)}
 	isLone := c.Aside && !request.hasPast()
-	if isLone && !(request.last().asksSummary && request.last().isLong) {
+	mayHoldTranscript := request.last().asksSummary && request.last().isLong
+	if isLone && !mayHoldTranscript {
 		return Match{}, nil
 	}
 	closest, kin := m.peek(r)

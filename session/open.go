@@ -87,7 +87,8 @@ func (t *task) configure(tx *store.Tx, params OpenParams) error {
 	if params.Tools != nil {
 		stored.Tools = params.Tools
 	}
-	if h.Frame = stored.summarize(h.Frame); h.Frame != before.Frame {
+	h.Frame = stored.summarize(h.Frame)
+	if h.Frame != before.Frame {
 		return tx.Encode(store.Frames, 0, stored)
 	}
 	if h.Summary.Revision > 0 && h.Model == before.Model && h.Recall == before.Recall && h.Summary == before.Summary {
@@ -113,7 +114,8 @@ func (f frame) summarize(known frameSummary) frameSummary {
 	if system+tools != "" {
 		summary.Digest = fmt.Sprintf("%.8x", sha256.Sum256([]byte(system+"\x00"+tools)))
 	}
-	if summary.System, summary.Tools = known.System, known.Tools; summary.Digest != known.Digest {
+	summary.System, summary.Tools = known.System, known.Tools
+	if summary.Digest != known.Digest {
 		summary.System, summary.Tools = tokens.Count(system), tokens.Count(tools)+toolOverhead*strings.Count(tools, "\n")
 	}
 	return summary

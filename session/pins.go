@@ -84,7 +84,8 @@ func (t *task) latePinsText(tx *store.Tx) (string, error) {
 // Pin makes a message, or a note, survive every condensation word for word.
 // If the context has already left it out, it is back in the next one.
 func (m *Manager) Pin(taskID, handle, note string) (Status, error) {
-	if note = strings.TrimSpace(note); (handle == "") == (note == "") {
+	note = strings.TrimSpace(note)
+	if (handle == "") == (note == "") {
 		return Status{}, errors.New("give either a message's handle, such as m12, or a note")
 	}
 	return m.change(taskID, func(t *task, tx *store.Tx) error {
@@ -94,7 +95,8 @@ func (m *Manager) Pin(taskID, handle, note string) (Status, error) {
 			added.Handle = "p" + strconv.Itoa(t.head.Notes)
 		} else {
 			var err error
-			if added.Node, err = t.messageNumber(handle); err != nil {
+			added.Node, err = t.messageNumber(handle)
+			if err != nil {
 				return err
 			}
 			if slices.ContainsFunc(t.head.Pins, func(p pin) bool { return p.Handle == handle }) {

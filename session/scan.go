@@ -74,7 +74,8 @@ func (t *task) entries(numbers []int) ([]condense.Entry, error) {
 	entries := make([]condense.Entry, len(numbers))
 	var cold, places []int
 	for i, number := range numbers {
-		if entries[i] = (condense.Entry{Message: t.live[number], Handle: messageHandle(number)}); t.live[number] == nil {
+		entries[i] = condense.Entry{Message: t.live[number], Handle: messageHandle(number)}
+		if t.live[number] == nil {
 			cold, places = append(cold, number), append(places, i)
 		}
 	}

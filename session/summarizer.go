@@ -57,7 +57,8 @@ func (t *task) summarizer() summarizer {
 		if endpoint.UsesSubscription() {
 			return
 		}
-		if s.model = (Model{ID: cmp.Or(s.settings.Model, endpoint.Model, own.ID)}); s.model.ID == own.ID {
+		s.model = Model{ID: cmp.Or(s.settings.Model, endpoint.Model, own.ID)}
+		if s.model.ID == own.ID {
 			s.model.ContextWindow = own.ContextWindow
 		}
 		endpoint.Model = s.model.ID
@@ -130,7 +131,8 @@ type Trial struct {
 // TestSummarizer makes one tiny call to the summarizer in the settings.
 func (m *Manager) TestSummarizer(ctx context.Context) (trial Trial, err error) {
 	s := (&task{m: m}).summarizer()
-	if trial.Summarizer = s.name(); s.connect == nil {
+	trial.Summarizer = s.name()
+	if s.connect == nil {
 		trial.Text = "The builtin summarizer needs no model."
 		return trial, nil
 	}

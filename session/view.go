@@ -50,7 +50,8 @@ func (t *task) render(tx *store.Tx) error {
 			message, cached := t.live[number]
 			if !cached {
 				var err error
-				if message, err = t.spelled(tx, number); err != nil {
+				message, err = t.spelled(tx, number)
+				if err != nil {
 					return err
 				}
 			}

@@ -14,13 +14,19 @@ import (
 const (
 	probeEvery   = 5 * time.Second
 	probeTimeout = 2 * time.Second
+	// One probe may be lost to a machine that has just woken.
+	probesMissed = 2
 )
 
 // watchHost tells the user when the process that serves the URL has stopped answering. It ends when this one takes over.
 func (g *Gateway) watchHost(ctx context.Context) {
 	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: probeTimeout}
 	for ctx.Err() == nil {
-		if g.isFrozen(ctx, client) && g.isFrozen(ctx, client) {
+		missed := 0
+		for missed < probesMissed && g.isFrozen(ctx, client) {
+			missed++
+		}
+		if missed == probesMissed {
 			g.relay.notices.tell("The Condenser that serves the gateway's URL (%s) has stopped answering, so agents' requests hang. "+
 				"End that process, and this one takes over at once.", g.address.hostProcess())
 		}
