@@ -76,10 +76,10 @@ func TestUsageFromBeforeACondensationIsVoid(t *testing.T) {
 	full := object{"input_tokens": a.add(a.exchange(12_000)...).Tokens}
 	a.prepare()
 	a.awaitSummary()
-	a.prepare()
+	condensed := a.prepare().Tokens
 	for range 3 {
 		a.do("task/append", object{"messages": a.exchange(20), "usage": full})
-		within(t, "tokens", a.prepare().Tokens, 1, 5000)
+		within(t, "tokens", a.prepare().Tokens, condensed, condensed+300)
 	}
 	equal(t, "condensations", len(a.condensations()), 1)
 	within(t, "summary calls", len(model.Requests()), 0, 1)

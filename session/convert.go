@@ -18,7 +18,7 @@ func (s storedSummary) public(bytes int64) TaskSummary {
 }
 
 func (m storedModel) public() Model {
-	return Model{ID: m.ID, ContextWindow: m.ContextWindow, MaxOutputTokens: m.MaxOutputTokens, LoggedWindow: m.LoggedWindow}
+	return Model{ID: m.ID, ContextWindow: m.ContextWindow, MaxOutputTokens: m.MaxOutputTokens, LoggedWindow: m.LoggedWindow} //nolint:staticcheck // the two types may part
 }
 
 // stored copies the id, which may be a piece of a large request.

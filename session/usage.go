@@ -137,7 +137,13 @@ func (t *task) beforeLastReply() (length int, replied bool) {
 // echoesFullWindow spots a client that repeats its last usage from before a condensation.
 func (t *task) echoesFullWindow(reported, local int) bool {
 	active := t.active()
-	return active != nil && t.anchor() == nil && reported > active.TokensBefore*3/4 && reported > t.estimate(local)*3/2
+	if active == nil || t.anchor() != nil {
+		return false
+	}
+	before, expected := active.TokensBefore, t.estimate(local)
+	// A condensation that kept a large new result gained little, so there only the old figure itself is telling.
+	isOldFigure := max(reported-before, before-reported) <= before/100 && reported > expected*11/10
+	return isOldFigure || (reported > before*3/4 && reported > expected*3/2)
 }
 
 // accepted notes that the provider answered, and so that any overflow is behind us.
