@@ -29,6 +29,7 @@ func Of(call chat.Part) Action {
 	case action.Purpose == chat.Shell && action.Subject != "":
 		reads, writes := shellFiles(action.Subject)
 		action.Reads = reads
+		action.Background = action.Background || detaches(action.Subject)
 		action.Folder = cmp.Or(folderOf(action.Subject), action.Folder)
 		for _, path := range writes {
 			action.Changes = append(action.Changes, chat.Change{Path: path, Text: action.Subject})

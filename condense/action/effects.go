@@ -1,6 +1,7 @@
 package action
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -24,11 +25,32 @@ func IsSingle(line string) bool {
 
 // HidesStatus reports whether a command of the line could fail and the line still succeed, as before a pipe.
 func HidesStatus(line string) bool {
-	if IsSingle(line) || strings.Contains(line, "pipefail") {
+	if strings.Contains(line, "pipefail") {
+		return false
+	}
+	if slices.ContainsFunc(simpleCommands(line), runsHidingScript) {
+		return true
+	}
+	if IsSingle(line) {
 		return false
 	}
 	// Without its &&, a line that has no other separator is one command.
 	return len(simpleCommands(strings.ReplaceAll(line, "&&", " "))) > 1
+}
+
+// runsHidingScript reports whether a command gives a shell a line that hides a status, as `sh -c "a | b"` may.
+func runsHidingScript(words []string) bool {
+	last := len(words) - 1
+	return last >= 2 && strings.HasSuffix(words[last-2], "sh") && (words[last-1] == "-c" || words[last-1] == "-lc") && HidesStatus(words[last])
+}
+
+// detached ends a command line that leaves a process running, and may print its id.
+var detached = regexp.MustCompile(`[^&]&\s*(?:disown\s*|echo [^\n;&|]*)?$`)
+
+func detaches(line string) bool {
+	const reach = 80
+	end := line[max(0, len(line)-reach):]
+	return strings.Contains(end, "&") && detached.MatchString(end)
 }
 
 // lastingVerbs are the subcommands that change something beyond the working tree.

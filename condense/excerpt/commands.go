@@ -28,7 +28,10 @@ var passwordFlags = map[string][]passwordFlag{
 	"sshpass": dashP, "login": dashP, "mongo": dashP, "mongosh": dashP, "mongodump": dashP, "mongorestore": dashP, "cqlsh": dashP,
 	"ldapsearch": dashW, "ldapmodify": dashW, "ldapadd": dashW,
 	"http": dashAuth, "xh": dashAuth,
-	"curl":      {{flag: "-u", after: ':'}, {flag: "--user", after: ':'}, {flag: "-U", after: ':'}, {flag: "--proxy-user", after: ':'}},
+	"curl":      {{flag: "-u", after: ':'}, {flag: "--user", after: ':'}, {flag: "-U", after: ':'}, {flag: "--proxy-user", after: ':'}, {flag: "-b", after: '='}, {flag: "--cookie", after: '='}},
+	"secret":    {{flag: "--body"}, {flag: "--from-literal", after: '='}},
+	"nmcli":     {{flag: "password"}},
+	"sqlplus":   {{after: '/'}},
 	"lftp":      {{flag: "-u", after: ','}},
 	"smbclient": {{flag: "-U", after: '%'}},
 	"redis-cli": {{flag: "-a"}}, "valkey-cli": {{flag: "-a"}},
@@ -45,6 +48,9 @@ const commandReach = 300
 func flagPassword(text, program string, at int) (from, to int) {
 	if at == len(text) || text[at] != ' ' {
 		return 0, 0
+	}
+	if program == "echo" || program == "printf" {
+		return pipedPassword(text, at)
 	}
 	flags := passwordFlags[program]
 	if flags == nil {
@@ -73,6 +79,30 @@ func flagPassword(text, program string, at int) (from, to int) {
 		}
 	}
 	return 0, 0
+}
+
+// passwordReaders mark a command that reads a password from its input.
+var passwordReaders = []string{"sudo -S", "passwd", "-stdin", "--with-token", "--passphrase-fd", "secret set", "secret put"}
+
+// pipedPassword returns the last argument of an echo that ends at a place, if a command reads it as a password.
+func pipedPassword(text string, at int) (from, to int) {
+	line := text[:min(len(text), at+commandReach)]
+	for at < len(line) && strings.IndexByte("\r\n|;&`", line[at]) < 0 {
+		if isBlank(line[at]) {
+			at++
+			continue
+		}
+		from, to, at = argumentAt(line, at)
+	}
+	reader, piped := strings.CutPrefix(line[min(at, len(line)):], "|")
+	if end := strings.IndexAny(reader, "\n|;&"); end >= 0 {
+		reader = reader[:end]
+	}
+	readsPassword := slices.ContainsFunc(passwordReaders, func(mark string) bool { return strings.Contains(reader, mark) })
+	if !piped || !readsPassword || from >= to || isPlaceholder(text[from:to]) {
+		return 0, 0
+	}
+	return from, to
 }
 
 // valueAt returns the password that follows the flag, which ends at a place.

@@ -95,7 +95,10 @@ func secretAt(text string, at, end int) (from, to int) {
 	case word == "Bearer" || word == "bearer" || word == "Basic" || word == "token" && strings.HasSuffix(text[:at], "ization: "):
 		from = skip(text, end, isBlank)
 		to = skip(text[:min(len(text), from+longestValue)], from, isValueByte)
-		if value := text[from:to]; from > end && len(value) >= shortestKey && (isRandom(value) || strings.HasSuffix(value, "=")) {
+		value := text[from:to]
+		inHeader := strings.HasSuffix(text[:at], "ization: ") && len(value) >= shortestSecret && !isPlaceholder(value)
+		looksRandom := len(value) >= shortestKey && (isRandom(value) || strings.HasSuffix(value, "="))
+		if from > end && (inHeader || looksRandom) {
 			return from, skip(text, to, isValueByte)
 		}
 	case len(word) <= longestName:

@@ -136,7 +136,8 @@ func (r *Record) addCommand(f fact, act action.Action) {
 	if isShell {
 		f.weighStatus()
 	}
-	f.lasts = act.Purpose == chat.Acting || (isShell && action.HasLastingEffect(f.text))
+	saysItMade := act.Purpose == chat.Unplaced && f.outcome != nil && isReceipt(f.outcome.Output)
+	f.lasts = act.Purpose == chat.Acting || saysItMade || (isShell && action.HasLastingEffect(f.text))
 	if f.lasts && !f.resumed && !f.troubled() {
 		// Doing it again is another effect, so each run has an entry.
 		f.section, f.key = effects, r.history[f.from].Handle+f.text

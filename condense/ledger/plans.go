@@ -38,7 +38,28 @@ func (r *Record) addProposal(f fact, x *exchange) {
 	if f.outcome.Plan == "" {
 		f.handle = r.history[f.from].Handle
 	}
+	if written := r.planFile(); written != "" && !strings.Contains(f.text, " ") {
+		f.text = written // the call holds no plan, or only its path
+	}
 	r.addPlan(f, thePlan, "The plan that was accepted in "+r.history[f.at].Handle)
+}
+
+// planFile returns what the agent wrote into the file that it changed last, if the path says that it is a plan.
+func (r *Record) planFile() string {
+	var file string
+	var edits []string
+	for _, f := range slices.Backward(r.facts) {
+		if f.section != changed || f.failed() {
+			continue
+		}
+		file = cmp.Or(file, f.key)
+		if f.key != file || !planWord.MatchString(file) {
+			break
+		}
+		edits = append(edits, f.text)
+	}
+	slices.Reverse(edits)
+	return strings.Join(edits, "\n[A later edit of the plan's file wrote:]\n")
 }
 
 var (

@@ -143,6 +143,15 @@ var (
 	receiptMark = regexp.MustCompile(`https?://|\b[A-Z][A-Z0-9]+-\d+\b|#\d+|^\[\S+ (?:\S+ )?[0-9a-f]{7,}\]| -> |\b(?i:id|created)\b`)
 )
 
+// madeWord opens a result that reports a new thing, with a number, key or address.
+var madeWord = regexp.MustCompile(`(?i)^(?:\pL+ ){0,3}(?:created|opened|filed|sent|posted|delivered|scheduled|booked)\b.*\d`)
+
+// isReceipt reports whether the result of a tool whose name says nothing shows that it made something.
+func isReceipt(output string) bool {
+	const longest = 300
+	return len(output) <= longest && madeWord.MatchString(output)
+}
+
 // receiptIn picks what names the thing that a call made out of its output.
 func receiptIn(output string) string {
 	const shortRecord, reach, mostFields = 120, 4000, 6

@@ -93,6 +93,9 @@ func (s *splitter) mixedText(text string) {
 		}
 		e, isElement := leadingElement(text)
 		switch {
+		case isElement && e.sender() != "":
+			s.add(chat.Host, e.whole[:strings.IndexByte(e.whole, '>')+1])
+			s.add(chat.Human, e.inside)
 		case isElement && e.isHumans():
 			s.humanElement(e)
 			hostsRest = true
@@ -137,6 +140,10 @@ func (s *splitter) humanText(text string) {
 
 // hostText adds a text of the host's, which may pass on words that the human typed in mid-turn.
 func (s *splitter) hostText(text string) {
+	if e, ok := leadingElement(text); ok && e.alone && e.isHumans() {
+		s.humanElement(e)
+		return
+	}
 	quote, ok := interjectionIn(strings.TrimSpace(text))
 	if !ok {
 		s.add(chat.Host, text)
@@ -154,6 +161,9 @@ func (s *splitter) result(result chat.Part) {
 		heading, _ = headingOf(result.Text)
 	}
 	output, appended := cutAppended(result.Text[len(heading):], element.isAppended)
+	if e, ok := leadingElement(output); ok && e.named("reminder") {
+		output, appended = e.after, append(appended, e.whole)
+	}
 	quote, quoted := replyIn(output)
 	if quoted {
 		output = quote.before + quote.after
@@ -207,5 +217,20 @@ func appendixStart(text string) int {
 			return from + at + 1
 		}
 	}
-	return -1
+	return labelledStart(text, max(0, len(text)-longestUnclosed))
+}
+
+// labelledStart finds a paragraph under a label in brackets that names a rule file or the human, or returns -1.
+func labelledStart(text string, from int) int {
+	for {
+		at := strings.Index(text[from:], "\n\n[")
+		if at < 0 {
+			return -1
+		}
+		from += at + len("\n\n")
+		line := firstLine(head(text[from:], longestTag))
+		if labelsRuleFile(line) || humanLabel().MatchString(line) {
+			return from
+		}
+	}
 }

@@ -20,6 +20,11 @@ var (
 	folderArguments  = []string{"workdir", "cwd", "dir_path", "directory", "working_directory"}
 	textArguments    = []string{"new_string", "newText", "new_text", "new_str", "newString", "content", "contents", "file_text", "new_source", "code_edit", "diff", "patch", "edits"}
 	speechArguments  = []string{"result", "plan", "response", "summary", "message", "plan_path"}
+	planArguments    = []string{"plan", "steps", "markdown"}
+	// verbArguments say what a tool that does many things is to do.
+	verbArguments = []string{"action", "method", "operation"}
+	// briefArguments hold the work that is handed to another agent.
+	briefArguments = []string{"task", "objective", "goal"}
 	// subjectArguments say what a call was about, the most telling first.
 	subjectArguments    = []string{"pattern", "regex", "query", "url", "description", "skill", "tool_name", "path"}
 	backgroundArguments = []string{"run_in_background", "is_background", "isBackground", "background", "detach"}
@@ -33,7 +38,9 @@ var (
 	actingWords  = []string{
 		"create", "send", "post", "add", "update", "delete", "remove", "publish", "deploy", "schedule", "book", "merge", "upload", "reply",
 		"comment", "assign", "invite", "pay", "refund", "order", "save", "push", "archive", "transition", "submit", "cancel", "close",
+		"put", "charge", "transfer", "trigger", "notify", "share",
 	}
+	lastingWords  = []string{"spawn", "monitor", "background"}
 	stoppingWords = []string{"kill", "stop", "close", "terminate", "cancel"}
 )
 
@@ -61,7 +68,7 @@ func (in interpreter) Action(call chat.Part) chat.Action {
 	name := wordsOf(cmp.Or(args.Get("tool_name").Str, call.Tool))
 	action := chat.Action{Tool: call.Tool, Purpose: purposeOf(call.Tool, name, args, len(paths) > 0), Changes: patchesIn(call.Args)}
 	action.KeepsTodos = action.Purpose == chat.Planning || args.Get("task_progress").Exists()
-	action.Background = first(args, backgroundArguments).Bool() || args.Get("mode").Str == "async" || slices.Contains(name, "spawn")
+	action.Background = runsInBackground(action.Purpose, name, args)
 	switch action.Purpose {
 	case chat.Reading:
 		action.Reads = paths
@@ -88,6 +95,13 @@ func (in interpreter) Action(call chat.Part) chat.Action {
 	return action
 }
 
+func runsInBackground(purpose chat.Purpose, name []string, args gjson.Result) bool {
+	if purpose == chat.Shell && (hasAny(name, lastingWords) || args.Get("wait").Type == gjson.False) {
+		return true
+	}
+	return first(args, backgroundArguments).Bool() || args.Get("mode").Str == "async" || slices.Contains(name, "spawn")
+}
+
 func subjectOf(purpose chat.Purpose, args gjson.Result) string {
 	switch purpose {
 	case chat.Shell:
@@ -95,6 +109,9 @@ func subjectOf(purpose chat.Purpose, args gjson.Result) string {
 	case chat.Asking:
 		return questionsIn(args)
 	case chat.Proposing, chat.Concluding:
+		if plan := first(args, planArguments); plan.Exists() {
+			return strings.Join(appendLeaves(nil, plan), "\n")
+		}
 		return first(args, speechArguments).String()
 	case chat.Acting:
 		return "" // all its arguments matter
@@ -120,6 +137,7 @@ func purposeOf(tool string, name []string, args gjson.Result, hasPath bool) chat
 	hasQuestion := args.Get("question").Exists() || args.Get("questions").Exists()
 	// A server's ask_question may be answered by a machine.
 	asksHuman := named("user", "human", "followup", "clarify", "clarification") || (hasQuestion && !named("mcp") && len(name) <= 2 && !args.Get("tool_name").Exists())
+	verb := wordsOf(first(args, verbArguments).Str)
 	switch {
 	case hasPath && command.Str == "view":
 		return chat.Reading
@@ -129,22 +147,26 @@ func purposeOf(tool string, name []string, args gjson.Result, hasPath bool) chat
 		return chat.Reading
 	case named("skill", "skills") && !named("list", "search", "create", "install"):
 		return chat.Loading
+	case named("instructions") && looks:
+		return chat.Loading
+	case writesTodos(name, args):
+		return chat.Planning
 	case command.Exists():
 		return chat.Shell
-	case args.Get("todos").Exists(), named("todo", "todos") && first(args, todoArguments).IsArray(), writesTodoTable(args):
-		return chat.Planning
-	case asksHuman && (hasQuestion || named("ask", "input")) && !named("async"): // that one returns before the answer
+	case asksHuman && (hasQuestion || named("ask", "input", "prompt", "clarification")) && !named("async"): // that one returns before the answer
 		return chat.Asking
-	case args.Get("plan").Type == gjson.String && named("plan"):
+	case named("plan") && (args.Get("plan").Type == gjson.String || (named("submit", "propose", "present") && first(args, planArguments).Exists())):
 		return chat.Proposing
 	case named("mode") && named("enter", "exit", "switch", "set", "change"):
 		return chat.Switching
 	case named("worktree", "directory", "cwd", "workdir", "dir") && named("enter", "exit", "switch", "set", "change"):
 		return chat.Moving
-	case named("agent", "subagent", "subtask", "delegate") && first(args, []string{"prompt", "task", "message", "instructions", "goal"}).Exists():
+	case named("agent", "subagent", "subtask", "delegate") && first(args, []string{"prompt", "task", "message", "instructions", "goal", "query"}).Exists():
 		return chat.Delegating
-	case named(actingWords...) && !looks:
+	case named(actingWords...) && !looks, hasAny(verb, actingWords) && !hasAny(verb, lookingWords):
 		return chat.Acting
+	case !looks && !named("task", "tasks", "todo", "goal") && first(args, briefArguments).Type == gjson.String:
+		return chat.Delegating
 	}
 	return chat.Unplaced
 }

@@ -26,9 +26,12 @@ var (
 		"context", "environment", "env", "ide", "session", "mode", "memory", "rules", "skill", "skills", "datetime", "time", "date",
 		"metadata", "info", "summary", "budget", "tokens", "workspace", "attached", "agent", "subagent", "runtime", "status",
 	}
-	requestWords = []string{"task", "request", "query", "question", "prompt", "problem", "issue", "pasted"}
-	speakerWords = []string{"user", "human"}
-	speechWords  = []string{"message", "query", "input", "request", "prompt", "reply", "feedback", "answer", "text"}
+	// loneHostWords are a host's even as a whole tag, and machineWords even among hyphens.
+	loneHostWords = []string{"system", "reminder", "notification", "heartbeat"}
+	machineWords  = []string{"agent", "subagent", "background", "cron"}
+	requestWords  = []string{"bug", "task", "request", "query", "question", "prompt", "problem", "issue", "pasted"}
+	speakerWords  = []string{"user", "human"}
+	speechWords   = []string{"message", "query", "input", "request", "prompt", "reply", "feedback", "answer", "text", "interjection", "steering"}
 )
 
 const longestTag = 200
@@ -39,11 +42,14 @@ func leadingElement(text string) (element, bool) {
 	if end < 2 || text[0] != '<' {
 		return element{}, false
 	}
-	e := element{tag: text[1:end]}
+	e := element{tag: strings.TrimRight(text[1:end], "/ ")}
 	if _, known := hostTags[e.tag]; !known {
 		e.tag, e.attributes, _ = strings.Cut(e.tag, " ")
 	}
 	inside, after, closed := strings.Cut(text[end+1:], "</"+e.tag+">")
+	if text[end-1] == '/' {
+		inside, after, closed = "", text[end+1:], true
+	}
 	e.whole, e.inside, e.after = text[:len(text)-len(after)], inside, after
 	e.alone = strings.TrimSpace(after) == ""
 	return e, closed
@@ -89,16 +95,31 @@ func (e element) isHosts() bool {
 		return true
 	case e.isHumans():
 		return false
+	case slices.Contains(loneHostWords, e.tag):
+		return true
 	case !strings.Contains(e.tag, "_"):
 		// Web components have hyphens too, and people paste them.
-		return e.named(plainHostWords...)
+		return e.named(plainHostWords...) || (e.alone && e.named(machineWords...))
 	}
 	return e.named(plainHostWords...) || e.named(hostWords...) || (e.alone && !e.named(requestWords...))
 }
 
 // isAppended is stricter than isHosts, for the end of a result, where any file's markup may stand.
 func (e element) isAppended() bool {
-	return e.named("reminder", "notice") || e.tag == environmentTag || (e.named("system") && e.named("message", "notification", "note", "warning"))
+	isSystems := e.named("system") && e.named("message", "notification", "note", "warning")
+	isUsers := e.named(speakerWords...) && e.isHumans()
+	return e.named("reminder", "notice", "instructions", "rules") || e.tag == environmentTag || isSystems || isUsers
+}
+
+var senderAttribute = pattern(`\b(?:from|sender|user|author)(?:_name)?="([^"]+)"`)
+
+// sender names the person whose message from a channel the element holds, if it holds one.
+func (e element) sender() string {
+	isMessage := hasAny(wordsOf(e.tag), []string{"message", "channel"})
+	if !isMessage || e.isKnownHosts() || e.named(machineWords...) || e.named(plainHostWords...) {
+		return ""
+	}
+	return firstGroup(senderAttribute(), e.attributes)
 }
 
 // wordsOf splits a name such as mcp__mail__sendMessage into its words, in lower case.

@@ -77,3 +77,12 @@ func readEnvelope(text string) chat.Notice {
 	}
 	return notice
 }
+
+// senderInTag reads the sender from a text that is only the opening tag of a channel's message.
+func senderInTag(text string) string {
+	if !strings.HasPrefix(text, "<") || strings.IndexByte(text, '>') != len(text)-1 {
+		return ""
+	}
+	tag, attributes, _ := strings.Cut(text[1:len(text)-1], " ")
+	return element{tag: tag, attributes: attributes}.sender()
+}

@@ -38,7 +38,12 @@ var (
 // The shapes of a host's text, whatever its words.
 var (
 	// systemMark labels a text as a machine's. A pasted log starts with [ERROR] or [INFO], so those are not among them.
-	systemMark = pattern(`(?i)^\[(?:system|automated|automatic|auto-?generated|auto-continue|heartbeat|scheduled|reminder|background|hook)\b[^\]\n]*\]`)
+	systemMark = pattern(`(?i)^\[(?:(?:system|automated|automatic|auto-?generated|auto-continue|heartbeat|scheduled|reminder|cron|hook)\b[^\]\n]*\]|` +
+		`(?:\w+: )?background (?:job|task|process|agent|command|shell)\b)`)
+	// systemLabel is the same without brackets. "System: Ubuntu" is how a human starts a report of a bug.
+	systemLabel = pattern(`^(?:SYSTEM|HEARTBEAT|(?i:(?:system|automated) (?:reminder|notice|note|notification|message))):`)
+	// disclaimer is a sentence in which a text says that no human wrote it.
+	disclaimer = pattern(`(?i)^\((?:this is an )?automat(?:ed|ic) (?:message|reminder)|\((?:this is an )?automat(?:ed|ic) (?:message|reminder)[^)]*\)$`)
 	// marker is a text that is one remark in brackets.
 	marker = pattern(`^\[[^\[\]\n]*\pL [^\[\]\n]*\]$`)
 	// summaryLead opens an agent's own summary.
@@ -62,14 +67,35 @@ func meaningOfOpening(text string) (Meaning, bool) {
 		return summary, true
 	case strings.HasPrefix(text, "{") && isJobRecord(text):
 		return Meaning{Layout: jobReport}, true
+	case systemLabel().MatchString(head(text, longestTag)):
+		return meaningOfLabelled(text), true
+	case isDisclaimed(text):
+		return passing, true
 	case !strings.HasPrefix(text, "["):
 		return Meaning{}, false
-	case systemMark().MatchString(head(text, longestTag)) && modeLine().MatchString(firstLine(text)):
-		return mode, true
 	case systemMark().MatchString(head(text, longestTag)):
-		return event, true
+		return meaningOfLabelled(text), true
+	case labelsRuleFile(firstLine(text)) && strings.Contains(text, "\n"):
+		return ruleFile, true
 	}
 	return aside, len(text) < longestTag && marker().MatchString(text)
+}
+
+func meaningOfLabelled(text string) Meaning {
+	if modeLine().MatchString(firstLine(text)) {
+		return mode
+	}
+	return event
+}
+
+func isDisclaimed(text string) bool {
+	const longestNudge = 400
+	return len(text) <= longestNudge && strings.Contains(text, "utomat") && disclaimer().MatchString(text)
+}
+
+// labelsRuleFile reports whether a line is one remark in brackets that names a rule file.
+func labelsRuleFile(line string) bool {
+	return containsAny(line, ruleFiles...) && marker().MatchString(line)
 }
 
 func looksLikeSummary(text string) bool {
@@ -98,6 +124,9 @@ func (interpreter) Notices(part chat.Part) []chat.Notice {
 	text := strings.TrimSpace(part.Text)
 	if text != "" && envelopeEnd(text+" ") >= len(text) {
 		return []chat.Notice{readEnvelope(text)}
+	}
+	if sender := senderInTag(text); sender != "" {
+		return []chat.Notice{{Kind: chat.Passing, Text: text, Sender: sender}}
 	}
 	meaning, body := meaningOf(text, 0)
 	switch meaning.Layout {
@@ -150,15 +179,17 @@ func meaningOfTag(e element) Meaning {
 		return hostTags[e.tag]
 	case e.named("summary", "snapshot"):
 		return summary
-	case e.named("notification", "event") || e.tag == "task":
+	case e.named("notification", "event", "background"), e.tag == "task", e.tag == "notification":
 		return Meaning{Layout: jobReport}
-	case e.named("time", "date", "datetime", "tokens", "budget", "heartbeat"):
+	case e.named(machineWords...) && e.named("message"):
+		return event
+	case e.named("time", "date", "datetime", "tokens", "budget", "heartbeat"), e.tag == "heartbeat":
 		return passing
 	case e.named("attached", "stdout", "stderr", "ide", "result", "output"):
 		return enclosure
 	case e.named("skill"):
 		return skill
-	case e.named("mode", "environment", "env", "workspace", "status", "info") && e.attributes == "":
+	case e.named("mode", "environment", "env", "workspace", "status", "info", "sandbox", "approval", "permissions") && e.attributes == "":
 		return topic(e.tag)
 	}
 	return byContent

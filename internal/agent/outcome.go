@@ -20,14 +20,16 @@ var (
 var (
 	exitCode = anyOf(`(?m)(?:^[\[(<]?(?i:(?:process |command )?(?:exit|return)(?:ed with)?(?: exit)?[ _](?:code|status))[:=]? ?|`,
 		func(r *Results) []string { return r.ExitCodes }, `)(-?\d+)`)
-	refusal = anyOf(`^(?:Error: |\[)?(?:(?i:(?:the )?(?:user|human|operator|reviewer) (?:has )?(?:denied|rejected|declined|refused|did not (?:allow|approve))|`+
-		`[^\n]{0,60}\b(?:denied|rejected|declined|refused|blocked|not approved|not allowed) by (?:the |an? |your )?(?:\w+ )?(?:user|human|operator|policy|hook|rule)|`+
+	refusal = anyOf(`^(?:Error: |[A-Z]+: |\[)?(?:(?i:(?:the )?(?:user|human|operator|reviewer) (?:has )?`+
+		`(?:denied|rejected|declined|refused|skipped|(?:did not|didn't) (?:allow|approve|permit)|(?:chose|decided) (?:not to|to (?:skip|reject|deny)))|`+
+		`(?:denied|rejected|declined|refused)\.?$|[^\n]{0,40}\bhook (?:has )?(?:blocked|denied)|(?:the |this )?tool (?:call|use) was not (?:executed|run)|`+
+		`[^\n]{0,60}\b(?:denied|rejected|declined|refused|blocked|not approved|not allowed|skipped) by (?:the |an? |your )?(?:\w+ )?(?:user|human|operator|reviewer|policy|hook|rule)|`+
 		`(?:the |this )?(?:tool call|tool use|tool execution|operation|edit|change|command|action|approval|permission request) (?:was |has been )?(?:denied|rejected|declined|not approved|blocked))|`,
 		func(r *Results) []string { return r.Refusals }, `)`)
 	interruption = anyOf(`^(?:Error: |\[)?(?:(?i:(?:the )?(?:user|human|operator) (?:has )?(?:cancell?ed|aborted|interrupted|stopped)|`+
 		`(?:(?:the |this )?(?:tool call|tool use|tool execution|tool|operation|command|execution|request) (?:was |has been )?)?(?:cancell?ed|aborted|interrupted)(?: by|[.:\]]|$))|`,
 		func(r *Results) []string { return r.Interruptions }, `)`)
-	failure = anyOf(`^(?:Error\b|ERROR\b|error:|Failed\b|MCP error|`, func(r *Results) []string { return r.Failures }, `)`)
+	failure = anyOf(`^(?:Error\b|ERROR\b|error:|Failed\b|Could not |Unable to |MCP error|`, func(r *Results) []string { return r.Failures }, `)`)
 	stopped = searchFor(`(?m)`, func(r *Results) []string { return r.Stopped }, ``)
 	running = searchFor(`(?m)`, func(r *Results) []string { return r.Running }, `([\w-]+)`)
 	wrapper = anyOf(`^(?s:`, func(r *Results) []string { return r.Wrappers }, `)`)
@@ -35,11 +37,13 @@ var (
 	plan    = anyOf(`(?:`, func(r *Results) []string { return r.Plans }, `)`)
 
 	stillRuns = pattern(`(?i)^[^\n]{0,80}\b(?:still running|(?:running|started|launched|moved|continues) (?:in|to) (?:the )?background|background (?:job|task|shell|process|agent) (?:\S+ )?(?:started|launched))`)
-	idLabel   = pattern(`(?i)(?:\b|_)(?:id|pid|session|job|\w+Id)\b["']?[:= ]+["'#]?([\w.:-]*\d[\w-]*|[a-z]{8,})`)
+	idLabel   = pattern(`(?i)(?:\b|_)(?:id|pid|session|job|task|terminal|\w+Id)\b["']?[:= ]+["'#]?([\w.:-]*\d[\w-]*|[a-z]+(?:-[a-z]+)+|[a-z]{8,})`)
+	processID = pattern(`^\d+$`)
 	jobEnded  = pattern(`(?i)status"?[>:= ]+"?(?:completed|failed|killed|exited|finished|done)|"(?:completed|errored)":`)
 
 	// editVerdict finds the first word that says how an edit went. Its group is set for one that says it failed.
-	editVerdict = pattern(`(?i)(?:^|[\s"(])(?:(error|fail\w*|cannot|can't|could ?n[o']t|unable|not|no|invalid|denied|must|multiple|\d+ matches|conflict)|` +
+	editVerdict = pattern(`(?i)(?:^|[\s"(])(?:(error|fail\w*|cannot|can't|could ?n[o']t|unable|not|no|nothing|invalid|must|multiple|\d+ matches|conflict|` +
+		`denied|rejected|declined|blocked|skipped|cancell?ed|(?:updated|edited|modified|replaced) 0)|` +
 		`success\w*|updated|created|wrote|written|saved|applied|edited|modified|replaced|inserted|deleted|patched|ok|done)(?:$|[\s.,:;!")])`)
 )
 
@@ -64,7 +68,7 @@ func (interpreter) Outcome(of chat.Action, result chat.Part) chat.Outcome {
 	}
 	r.Output = unwrap(r.text)
 	if r.Reason == "" && (r.Ending == chat.Refused || r.Ending == chat.Interrupted) {
-		r.Reason = firstSentence(r.Output)
+		r.Reason = reasonIn(r.Output)
 	}
 	if of.Purpose == chat.Proposing {
 		if at := plan().FindStringIndex(r.text); at != nil {
@@ -171,7 +175,7 @@ func (r *reading) leftRunning() bool {
 	if !r.of.Background && !saysSo {
 		return false
 	}
-	r.Job = cmp.Or(r.Job, idIn(start), idIn(tail(r.text, reportReach)))
+	r.Job = cmp.Or(r.Job, idIn(start), idIn(tail(r.text, reportReach)), processID().FindString(lastLine))
 	// Without an id the words may be the output's own, and a sub-agent may have reported already.
 	return r.Job != "" || (r.of.Purpose == chat.Shell && (r.of.Background || slices.Contains(framedTools, r.of.Tool)))
 }
@@ -225,8 +229,13 @@ func unwrap(text string) string {
 	return text
 }
 
-func firstSentence(text string) string {
-	sentence, _, _ := strings.Cut(firstLine(head(text, reportReach)), ". ")
+// reasonIn takes the first sentence of a refusal. The rest is advice to the model, unless a colon brings in more.
+func reasonIn(text string) string {
+	line := firstLine(head(text, reportReach))
+	sentence, rest, _ := strings.Cut(line, ". ")
+	if _, more, _ := strings.Cut(rest, ": "); more != "" {
+		return line
+	}
 	return sentence
 }
 

@@ -48,9 +48,15 @@ func quoteIn(text string) (quote, bool) {
 }
 
 // interjection is how any host passes on words typed in mid-turn: a line that says so, and then the words.
-var interjection = pattern(`(?is)^(?:<[^>\n]+>\s*|\[)?(?:(?:the )?(?:user|human)\b[^\n:]{0,40}\b(?:sent|typed|wrote|said|says|added|interjected|message)\b|` +
-	`(?:new |queued )?message from the (?:user|human))[^\n:]{0,80}:\]?\s*(.+?)\s*` +
+var interjection = pattern(`(?is)^(?:<[^>\n]+>\s*)?(?:` + humanLabelShape + `:?|\[?(?:(?:while|meanwhile|during)\b[^\n:,]{0,50}, )?` +
+	`(?:(?:the )?(?:user|human)\b[^\n:]{0,40}\b(?:sent|typed|wrote|said|says|added|interjected|message)\b|` +
+	`(?:an? |the )?(?:[\w-]+ )?message (?:\w+ ){0,3}from (?:the )?(?:user|human))[^\n:]{0,80}:\]?)\s*(.+?)\s*` +
 	`(?:\n\n(?:IMPORTANT:|This is how|Please address|Address th).*|</[^>\n]+>)?$`)
+
+// humanLabelShape is a label in brackets that says that the human's words follow.
+const humanLabelShape = `\[(?:[\w-]+ )?(?:user|human) (?:message|steer\w*|interjection|guidance)\b[^\]\n:]{0,100}\]`
+
+var humanLabel = pattern(`(?i)^` + humanLabelShape)
 
 func interjectionIn(text string) (quote, bool) {
 	if found, ok := quoteIn(text); ok {
@@ -75,6 +81,10 @@ func isInterjection(text string) bool {
 var givenReason = pattern(`(?is)^(?:the )?(?:user|human|operator) (?:has )?(?:denied|rejected|declined|refused)\b.{0,200}?` +
 	`\b(?:feedback|reason|said|comment|message|note|instead)\w*\s*:\s*(.+)`)
 
+// ascribedReason is the same in any order, where the text says outright that the words are the human's.
+var ascribedReason = pattern(`(?is)^[^\n]{0,80}?\b(?:denied|rejected|declined|refused)\b[^:]{0,120}?\b` +
+	`(?:(?:user|human)(?:'s)? (?:says|said|wrote|feedback|reason|comment|message|note)|(?:from|by) (?:the )?(?:user|human)):\s*(.+)`)
+
 // replyIn finds the human's answer or feedback at the start of a result.
 func replyIn(output string) (quote, bool) {
 	text := strings.TrimSpace(output)
@@ -92,6 +102,11 @@ func replyIn(output string) (quote, bool) {
 			return quoteAt(text, match), true
 		}
 	}
+	if containsAny(firstLine(head(text, 100)), "enied", "ejected", "eclined", "efused") {
+		if match := ascribedReason().FindStringSubmatchIndex(text); match != nil {
+			return quoteAt(text, match), true
+		}
+	}
 	return quote{}, false
 }
 
@@ -99,10 +114,10 @@ func replyIn(output string) (quote, bool) {
 func feedbackIn(text string) (quote, bool) {
 	const longestRecord = 32 << 10
 	start := head(text, 200)
-	if !strings.Contains(start, `"status"`) || !strings.Contains(start, `feedback"`) {
+	if !containsAny(start, `"status"`, `"approved"`, `"decision"`) || !containsAny(start, `feedback"`, `"user_`) {
 		return quote{}, false
 	}
-	feedback := chat.First(gjson.Parse(head(text, longestRecord)), "feedback", "user_feedback")
+	feedback := chat.First(gjson.Parse(head(text, longestRecord)), "feedback", "user_feedback", "user_message", "user_comment")
 	if feedback.Str == "" || feedback.Index == 0 {
 		return quote{}, false
 	}
@@ -140,7 +155,7 @@ func recordedAnswers(questions []gjson.Result, record gjson.Result) []chat.Answe
 	answers := []chat.Answer{}
 	given := record.Get("answers")
 	if !given.IsObject() {
-		if answer := chat.First(record, "answers", "answer", "response", "reply"); answer.Exists() && len(questions) < 2 {
+		if answer := chat.First(record, "answers", "answer", "response", "reply", "user_response", "content"); answer.Exists() && len(questions) < 2 {
 			return append(answers, chat.Answer{Text: strings.Join(appendLeaves(nil, answer), "; ")})
 		}
 		if !record.Get("answers").Exists() {

@@ -14,7 +14,7 @@ import (
 var envelopeFields = []string{
 	"status", "message", "feedback", "error", "type", "output", "stdout", "stderr", "exit_code", "exitCode", "returncode", "reason",
 	"metadata", "suggestion", "path", "tool", "server", "success", "ok", "query", "result", "duration", "duration_ms", "code",
-	"chunk_id", "wall_time_seconds", "original_token_count", "session_id",
+	"chunk_id", "wall_time_seconds", "original_token_count", "session_id", "approved", "decision", "comment",
 }
 
 // readRecord reads a result that is JSON.
@@ -31,6 +31,8 @@ func (r *reading) readRecord() {
 	switch {
 	case isEnvelope:
 		r.readRecords([]gjson.Result{record})
+	case r.of.Purpose == chat.Loading && !recordEnding(record).WentWrong():
+		r.text = cmp.Or(chat.First(record, "content", "instructions", "body", "text").Str, r.text)
 	case r.of.Purpose == chat.Delegating && r.of.Background:
 		r.Job = chat.First(record, append([]string{"id"}, jobFields...)...).String()
 	case !r.returnsData() && recordEnding(record) != chat.Running:
@@ -42,7 +44,7 @@ func (r *reading) readRecord() {
 func (r *reading) readRecords(records []gjson.Result) {
 	var outputs []string
 	for _, record := range records {
-		for _, field := range []string{"output", "result", "stdout", "stderr", "error", "message", "reason"} {
+		for _, field := range []string{"output", "result", "stdout", "stderr", "error", "message", "reason", "comment"} {
 			if value := record.Get(field); value.String() != "" && value.Type != gjson.False {
 				outputs = append(outputs, strings.TrimSpace(value.String()))
 			}
@@ -75,7 +77,9 @@ func (r *reading) readRecords(records []gjson.Result) {
 
 func recordEnding(record gjson.Result) chat.Ending {
 	success, problem := chat.First(record, "success", "ok"), chat.First(record, "error", "errors.0")
-	switch state := record.Get("status").Str; {
+	switch state := chat.First(record, "status", "decision").Str; {
+	case record.Get("approved").Type == gjson.False:
+		return chat.Refused
 	case state != "" && state != "approved":
 		return endingOfState(state)
 	case success.Type == gjson.False, problem.String() != "" && problem.Type != gjson.False:

@@ -61,7 +61,8 @@ func asRecord(text string) (gjson.Result, bool) {
 
 func isJobRecord(text string) bool {
 	record, ok := asRecord(text)
-	return ok && chat.First(record, jobFields...).Exists()
+	kind := wordsOf(chat.First(record, "type", "kind").Str)
+	return ok && (chat.First(record, jobFields...).Exists() || hasAny(kind, loneHostWords))
 }
 
 var (
@@ -78,7 +79,7 @@ func readJobReport(text string) []chat.Notice {
 	}
 	var status string
 	if record, ok := asRecord(body); ok {
-		notice.Job = chat.First(record, jobFields...).String()
+		notice.Job = cmp.Or(chat.First(record, jobFields...).String(), record.Get("id").String())
 		status = record.Get("status").Raw
 		notice.Text = chat.First(record, "summary", "description", "message").Str
 		notice.Outcome.Output = chat.First(record, "status.completed", "status.errored", "result", "output").String()
@@ -102,7 +103,7 @@ func endingOfState(state string) chat.Ending {
 		return chat.Succeeded
 	case "failed", "failure", "errored", "error", "timeout":
 		return chat.Failed
-	case "denied", "rejected", "declined", "refused", "blocked", "forbidden":
+	case "denied", "deny", "rejected", "reject", "decline", "declined", "refused", "blocked", "forbidden":
 		return chat.Refused
 	case "killed", "stopped", "cancelled", "canceled", "aborted", "interrupted":
 		return chat.Interrupted

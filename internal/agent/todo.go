@@ -17,7 +17,52 @@ var (
 	createdID     = regexp.MustCompile(`#(\d+)`)
 )
 
-var todoArguments = []string{"todos", "plan", "task_progress", "todoList", "items", "tasks"}
+var todoArguments = []string{"todos", "plan", "task_progress", "todoList", "task_list", "items", "tasks"}
+
+// writesTodos reports whether a call to a tool that no profile knows gives a todo list.
+func writesTodos(name []string, args gjson.Result) bool {
+	if args.Get("todos").Exists() || args.Get("task_list").IsArray() || writesTodoTable(args) {
+		return true
+	}
+	items := todoItems(args)
+	return hasAny(name, []string{"todo", "todos"}) && (items.IsArray() || checklistLine.MatchString(items.Str))
+}
+
+func todoItems(args gjson.Result) gjson.Result {
+	items := first(args, todoArguments)
+	if !items.Exists() && !args.Get("task_progress").Exists() {
+		return args.Get("content")
+	}
+	if strings.HasPrefix(items.Str, "[{") && gjson.Valid(items.Str) {
+		return gjson.Parse(items.Str)
+	}
+	return items
+}
+
+// todosAfter reads items that give a list anew, or change some of one by their ids.
+func todosAfter(list []chat.Todo, items []gjson.Result) []chat.Todo {
+	for _, item := range items {
+		todo := chat.Todo{ID: item.Get("id").String()}
+		todo.Text = cmp.Or(first(item, []string{"content", "step", "title", "text", "description", "task"}).Str, item.Str)
+		status := first(item, []string{"status", "state"}).Str
+		if first(item, []string{"done", "completed"}).Bool() {
+			status = "done"
+		}
+		todo.State = stateOf(status)
+		at := slices.IndexFunc(list, func(old chat.Todo) bool { return todo.ID != "" && old.ID == todo.ID })
+		if at < 0 {
+			at, list = len(list), append(list, todo)
+		}
+		list[at].Text = cmp.Or(todo.Text, list[at].Text)
+		if status != "" {
+			list[at].State = todo.State
+		}
+		if strings.HasPrefix(status, "cancel") {
+			list = slices.Delete(list, at, at+1) // neither open nor done
+		}
+	}
+	return list
+}
 
 // Todos returns the list after a call and its output, and whether the call touched it. It may change list.
 func (in interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]chat.Todo, bool) {
@@ -51,25 +96,14 @@ func (in interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]
 		list[at].Text = cmp.Or(args.Get("subject").Str, list[at].Text)
 		return list, true
 	}
-	items := first(args, todoArguments)
-	if strings.HasPrefix(items.Str, "[{") && gjson.Valid(items.Str) {
-		items = gjson.Parse(items.Str)
+	items := todoItems(args)
+	if items.IsArray() {
+		if !args.Get("merge").Bool() {
+			list = nil
+		}
+		return todosAfter(list, items.Array()), true
 	}
 	var todos []chat.Todo
-	if items.IsArray() {
-		for _, item := range items.Array() {
-			text := cmp.Or(first(item, []string{"content", "step", "title", "text", "description", "task"}).Str, item.Str)
-			status := first(item, []string{"status", "state"}).Str
-			if strings.HasPrefix(status, "cancel") {
-				continue // neither open nor done
-			}
-			if first(item, []string{"done", "completed"}).Bool() {
-				status = "done"
-			}
-			todos = append(todos, chat.Todo{Text: text, State: stateOf(status)})
-		}
-		return todos, true
-	}
 	for _, match := range checklistLine.FindAllStringSubmatch(items.Str, -1) {
 		todos = append(todos, chat.Todo{Text: match[2], State: stateOf(match[1])})
 	}

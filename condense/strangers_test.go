@@ -1,0 +1,107 @@
+package condense_test
+
+import "testing"
+
+// These tests use wordings and tools that no profile knows.
+
+func TestAStrangeHostsLabelsAreNoRequests(t *testing.T) {
+	for _, text := range []string{
+		"<reminder>See the oven log.</reminder>",
+		`<heartbeat about="oven log"/>`,
+		`<agent-message from="baker">See the oven log.</agent-message>`,
+		"HEARTBEAT: see the oven log.",
+		"System reminder: see the oven log.",
+		"See the oven log. (This is an automated message.)",
+		"[NOTE: Background process 7 ended.\nSee the oven log.]",
+		`{"type":"job_notification","text":"See the oven log."}`,
+	} {
+		s := newScript()
+		s.human("Tidy the recipes.")
+		s.agent("Waiting.")
+		s.human(text)
+		wantTimes(t, humanWords(recordOf(t, s)), 0, "oven log")
+	}
+}
+
+func TestAHumansLabelsStayTheirs(t *testing.T) {
+	for _, text := range []string{"System: Ubuntu. The oven is cold.", "[Background] The oven is cold.", "<bug_report>The oven is cold.</bug_report>"} {
+		s := newScript()
+		s.human(text)
+		wantIn(t, between(recordOf(t, s), "live_request"), "The oven is cold.")
+	}
+}
+
+func TestATagThatNamesASenderIsAnEnvelope(t *testing.T) {
+	s := newScript()
+	s.human(`<channel source="chat" user="Baker One">No nuts for me.</channel>`)
+	s.agent("Noted.")
+	s.human(`<chat_message from="Baker Two">Order the flour.</chat_message>`)
+	wantIn(t, humanWords(recordOf(t, s)), "from Baker One] No nuts for me.\n", "from Baker Two] Order the flour.\n")
+}
+
+func TestWhatAStrangeHostAddsToAResultIsKept(t *testing.T) {
+	const words = "leave the rye alone"
+	for _, output := range []string{
+		"flour\n\n<folder_rules>\n" + words + "\n</folder_rules>",
+		"flour\n\n[Found in this folder: rye/AGENTS.md]\n" + words,
+		"<host-reminder>" + words + "</host-reminder>\nflour",
+		"flour\n\n<user_message>" + words + "</user_message>",
+		"flour\n\n[USER STEERING] " + words,
+	} {
+		s := newScript()
+		s.human("Tidy the recipes.")
+		s.run(readFile("notes", output))
+		layer := condensed(t, s)
+		wantIn(t, plainContext(s.request(layer, 4000), layer), words)
+		wantTimes(t, humanWords(layer.Text), 0, words)
+	}
+}
+
+func TestAStrangeRefusalIsOne(t *testing.T) {
+	for output, want := range map[string]string{
+		"The user chose to skip this call":                "→ refused",
+		"BLOCKED: User denied this command.":              "→ refused",
+		"Rejected.":                                       "→ refused",
+		`{"approved":false,"comment":"not on Sundays"}`:   "→ refused: not on Sundays",
+		"Command rejected. Reason from user: not today":   "] not today\n",
+		"Command rejected. Why: the shop is shut":         "the shop is shut",
+		"Access denied for user 'baker' at the back door": "→ ran",
+	} {
+		s := newScript()
+		s.human("Bake.")
+		s.run(shell("terminal", "git push", output))
+		wantIn(t, recordOf(t, s), want)
+	}
+}
+
+func TestStrangeToolsKeepTheWorkingState(t *testing.T) {
+	const steps = "1. Feed the starter.\n2. Fold the dough twice."
+	todo := func(id, text, status string) object { return object{"id": id, "content": text, "status": status} }
+	for want, calls := range map[string][]call{
+		"- [ ] Fold the dough": {
+			{tool: "todo_write", args: object{"todos": []any{todo("a", "Feed", "pending"), todo("b", "Fold the dough", "pending")}}},
+			{tool: "todo_write", args: object{"merge": true, "todos": []any{todo("a", "", "completed")}}},
+		},
+		"- [ ] Shape":          {{tool: "tracker", args: object{"command": "plan", "task_list": []any{todo("a", "Shape", "todo")}}}},
+		"- [ ] Score":          {{tool: "todo", args: object{"content": "- [ ] Score"}}},
+		"accepted in m3:\nMix": {{tool: "submit_plan", args: object{"steps": []any{"Mix well", "Bake"}}, output: "Approved."}},
+		"accepted in m5:\n" + steps: {
+			{tool: "Write", args: object{"file_path": "plans/rye.md", "content": steps}, output: "Saved."},
+			{tool: "ExitPlanMode", args: object{}, output: "Approved."},
+		},
+		"loaded:\n1. Feed":           {{tool: "skill_view", args: object{"name": "rye"}, output: `{"name":"rye","content":"1. Feed\n2. Fold"}`}},
+		"reported: Rye keeps longer": {{tool: "oracle", args: object{"task": "Compare the flours."}, output: "Rye keeps longer."}},
+		"id 4471":                    {shell("terminal", "./oven & echo $!", "4471")},
+		"id b81k":                    {shell("Monitor", "./oven", "Monitor started (task b81k).")},
+		"→ ran: {\"key\":\"RYE-7\"}": {{tool: "board", args: object{"action": "create"}, output: `{"key":"RYE-7"}`}},
+		"→ ran: Ticket filed as 88":  {{tool: "helpdesk", args: object{"title": "Oven"}, output: "Ticket filed as 88"}},
+		"tail\"` → printed errors":   {shell("terminal", `sh -c "make | tail"`, "1 failed\n[exit code: 0]")},
+	} {
+		s := newScript()
+		s.human("Bake.")
+		for _, c := range calls {
+			s.run(c)
+		}
+		wantIn(t, recordOf(t, s), want)
+	}
+}
