@@ -57,7 +57,7 @@ export function subject(name, settings = {}) {
       } catch (error) {
         failed = true;
         mkdirSync(evidence, { recursive: true });
-        writeFileSync(join(evidence, `${name}.txt`), `${host.log()}\n${(await code.shown()).join("\n")}`);
+        writeFileSync(join(evidence, `${name}.txt`), [host.log(), ...code.errors, ...(await code.shown())].join("\n"));
         await code.page.screenshot({ path: join(evidence, `${name}.png`) });
         throw error;
       }

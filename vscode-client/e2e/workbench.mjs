@@ -47,6 +47,8 @@ export class Workbench {
 
   constructor(host, page, folder) {
     this.jobs = join(host.probeFolder, basename(folder));
+    this.errors = [];
+    page.on("console", (message) => message.type() === "error" && this.errors.push(message.text()));
     this.host = host;
     this.page = page;
     this.meter = page.locator('[id="condenser.condenser.meter"]');

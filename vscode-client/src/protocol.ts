@@ -1,6 +1,6 @@
 // The sidecar's protocol, as docs/protocol.md describes it. Types only: the OpenClaw plugin shares this file.
 
-export type Format = "anthropic" | "openai-chat" | "responses" | "pi";
+export type Format = "anthropic" | "openai-chat" | "responses" | "gemini" | "pi";
 
 /** One message in the task's format. It is stored as it came. */
 export type Message = object;

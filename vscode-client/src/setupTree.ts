@@ -1,5 +1,5 @@
 // The Setup view: the upstreams and their health, what is in force, and what `condenser doctor` finds.
-import { Disposable, EventEmitter, ThemeColor, ThemeIcon, window, type TreeItem } from "vscode";
+import { commands, Disposable, EventEmitter, ThemeColor, ThemeIcon, window, type TreeItem } from "vscode";
 import type { Gateways } from "./gateway";
 import * as format from "./format";
 import type { InForce } from "./inForce";
@@ -87,6 +87,7 @@ export function createSetupTree(sidecar: Sidecar, gateways: Gateways, inForce: I
   const changes = new EventEmitter<undefined>();
   let writers: Writers | undefined;
   let findings: Finding[] = [];
+  let problems = "";
   let watching: Disposable | undefined;
 
   const view = window.createTreeView<Node>("condenser.setup", {
@@ -115,8 +116,15 @@ export function createSetupTree(sidecar: Sidecar, gateways: Gateways, inForce: I
 
   view.onDidChangeVisibility(follow);
   follow();
-  gateways.onDidChange(() => changes.fire(undefined));
+  gateways.onDidChange(() => {
+    changes.fire(undefined);
+    // The doctor names failing upstreams too, and must not go on doing so once they work.
+    const now = gateways.health.map(({ problem }) => problem).filter(Boolean).join();
+    if (now !== problems) examine();
+    problems = now;
+  });
   inForce.onDidChange(() => changes.fire(undefined));
   for (const event of [inForce.onDidChange, sidecar.onDidChangeState, sidecar.onDidChangeAccess, sidecar.event("gateway/didNotice"), sidecar.event("context/didFail")]) event(examine);
-  return Disposable.from(view, new Disposable(() => void watching?.dispose()));
+  const checks = commands.registerCommand("condenser.refreshSetup", examine);
+  return Disposable.from(view, checks, new Disposable(() => void watching?.dispose()));
 }

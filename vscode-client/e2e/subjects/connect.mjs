@@ -1,7 +1,9 @@
 // Connect an Agent…, for an agent in the editor and a real one in a terminal, each with its own upstream.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { writeJson } from "../host.mjs";
 import { callGateway, code, host, look, narrative, subject, text, upstream } from "../session.mjs";
@@ -15,6 +17,22 @@ async function copy(name) {
   await code.probe("clipboard", "");
   await code.taskPage.getByRole("button", { name }).click();
   return until("the clipboard", () => code.probe("clipboard"));
+}
+
+/** Starts an MCP server as an agent would. */
+async function listTools(command, args) {
+  const server = spawn(command, args, { env: host.env });
+  const send = (message) => server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  send({ id: 1, method: "initialize", params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } } });
+  for await (const line of createInterface(server.stdout)) {
+    const { id, result } = JSON.parse(line);
+    if (id === 2) {
+      server.stdin.end();
+      return result.tools;
+    }
+    send({ method: "notifications/initialized" });
+    send({ id: 2, method: "tools/list" });
+  }
 }
 
 async function connect(agent, { url }) {
@@ -36,8 +54,7 @@ export default () => {
     await look("guide");
     const { command, args, alwaysAllow } = JSON.parse(await copy(/Copy: Add to MCP Servers/)).mcpServers.condenser;
     assert.doesNotMatch(command, /extensions|\d+\.\d+\.\d+/);
-    const input = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" })}\n`;
-    const { tools } = JSON.parse(execFileSync(command, args, { input, env: host.env })).result;
+    const tools = await listTools(command, args);
     assert.deepEqual(tools.map(({ name }) => name).sort(), alwaysAllow.sort());
     await code.choose(code.taskPage, "Turn On Auto-Condensing");
     await code.setupRow("Auto-condensing: on").waitFor();
@@ -111,10 +128,10 @@ export default () => {
   });
 
   step("what the doctor finds is shown", async () => {
-    await code.probe("set", "summarizer.apiKeyEnv", "NO_SUCH_VARIABLE");
-    await code.setupRow(/The variable/).waitFor();
+    writeFileSync(join(host.home, ".config/condenser/tasks/broken.db"), "This is no task.");
     await code.command("Condenser: Check Setup");
-    await code.option(/NO_SUCH_VARIABLE.*Set it where/s).waitFor();
+    await code.option(/broken.*Other tasks are not affected/s).waitFor();
+    await code.setupRow("broken").waitFor();
     await look("doctor");
     await code.page.keyboard.press("Escape");
   });

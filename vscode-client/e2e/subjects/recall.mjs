@@ -9,7 +9,7 @@ const history = [
 ];
 
 export default () => {
-  const step = subject("recall");
+  const step = subject("recall", { autoRecall: true });
 
   step("a search shows the match, pins from the list, and opens the original at the match", async () => {
     await code.probe("sync", "searched", "openai-chat", 60_000, history);
@@ -42,11 +42,17 @@ export default () => {
   });
 
   step("the task page shows what was recalled for a turn", async () => {
-    await code.probe("set", "autoRecall", true);
-    const folded = history.with(1, { role: "assistant", content: "Noted." }).with(5, { role: "assistant", content: `${filler(60)}The quota for okapi uploads is 37 files.\n${filler(60)}` });
-    await code.probe("sync", "recalled", "openai-chat", 30_000, [...folded, { role: "assistant", content: "Done." }]);
+    const call = { id: "call_1", type: "function", function: { name: "read_file", arguments: '{"path":"limits.md"}' } };
+    const folded = [
+      history[0],
+      { role: "assistant", content: null, tool_calls: [call] },
+      { role: "tool", tool_call_id: call.id, content: `${filler(200)}The quota for okapi uploads is 37 files.\n${filler(200)}` },
+      ...history.slice(3),
+      { role: "assistant", content: "Done." },
+    ];
+    await code.probe("sync", "recalled", "openai-chat", 60_000, folded);
     await code.probe("condense", "recalled");
-    await code.probe("sync", "recalled", "openai-chat", 30_000, [...folded, { role: "assistant", content: "Done." }, { role: "user", content: "What was the quota for okapi uploads?" }]);
+    await code.probe("sync", "recalled", "openai-chat", 60_000, [...folded, { role: "user", content: "What was the quota for okapi uploads?" }]);
     await code.probe("prepare", "recalled");
     await code.command("Condenser: Open Task Page");
     await code.taskPage.getByText(/recalled \d passages?/).click();

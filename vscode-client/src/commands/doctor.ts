@@ -1,6 +1,6 @@
 import { window } from "vscode";
 import { withoutIcons } from "../escape";
-import { dialog } from "../show";
+import { dialog, run } from "../show";
 import type { Services } from "./target";
 
 /** The gravest first. */
@@ -19,6 +19,7 @@ export async function checkSetup({ sidecar }: Services): Promise<void> {
         detail: finding.remedy && withoutIcons(finding.remedy),
       })),
   );
+  void run("refreshSetup")();
   const choice = await window.showQuickPick(items, { title: "Check Setup", placeHolder: "Choose a finding to read it whole", matchOnDetail: true });
   if (choice) await dialog("info", choice.finding.message, choice.finding.remedy ?? "");
 }
