@@ -125,13 +125,7 @@ var methods = map[string]method{
 		_ = json.Unmarshal(p.Error, &text)
 		return contextResult(m.Overflow(ctx, p.TaskID, text))
 	}),
-	"context/condense": typed(func(s *server, ctx context.Context, p struct {
-		session.CondenseParams
-		progressParams
-	}) (session.Condensation, error) {
-		defer s.track(p.TaskID, p.WorkDoneToken)()
-		return s.tasks.Condense(ctx, p.CondenseParams)
-	}),
+	"context/condense": typed((*server).condense),
 	"context/preview": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {
 		return m.Preview(ctx, session.CondenseParams{TaskID: p.TaskID, Focus: p.Focus, Narrative: p.Narrative, Covers: p.Covers})
 	}),

@@ -37,9 +37,9 @@ export class Notices {
     });
   }
 
-  /** Whether to show a notice. Another process's work is shown only where the user is watching that task. */
-  private admit(notice: Notice): boolean {
-    const isWatched = window.state.focused && notice.taskId === this.tasks.activeId;
+  /** Whether to show a notice. Another process's work is shown only where the user is watching that task, or asked for it. */
+  private admit(notice: Notice & { trigger?: string }): boolean {
+    const isWatched = window.state.focused && (notice.taskId === this.tasks.activeId || notice.trigger === "manual");
     return notice.notify && (!notice.remote || isWatched);
   }
 

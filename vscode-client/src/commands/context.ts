@@ -26,7 +26,7 @@ export async function requestCondensation({ sidecar }: Services, params: Request
 }
 
 export async function condense(services: Services, target: Target, focus?: string): Promise<void> {
-  const outcome = await requestCondensation(services, { taskId: target.taskId, focus });
+  const outcome = await requestCondensation(services, { taskId: target.taskId, focus, inRun: !services.sidecar.summarizerNeedsEditor });
   if (outcome?.changed === false) report(target, nothingCondensed(outcome.reason));
 }
 
