@@ -57,6 +57,8 @@ export class Host {
       pack("e2e/probe", join(this.home, "probe.vsix")),
     ]);
     mkdirSync(this.workspace, { recursive: true });
+    // A login shell would otherwise take the system's PATH.
+    for (const file of [".profile", ".bashrc"]) writeFileSync(join(this.home, file), `export PATH='${this.env.PATH}'\n`);
     writeJson(join(this.userData, "User/settings.json"), {
       "workbench.startupEditor": "none",
       "workbench.secondarySideBar.defaultVisibility": "hidden",

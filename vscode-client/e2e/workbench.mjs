@@ -40,7 +40,7 @@ export class Workbench {
     const page = await host.context.newPage();
     page.setDefaultTimeout(patience);
     await page.addInitScript(watchScreen);
-    await page.goto(`${host.url}/?folder=${encodeURIComponent(folder)}`);
+    await page.goto(`${host.url}/?folder=${encodeURIComponent(folder)}`, { waitUntil: "commit" });
     await page.locator('.activitybar [aria-label^="Condenser"]').first().waitFor();
     return new Workbench(host, page, folder);
   }
@@ -122,11 +122,14 @@ export class Workbench {
 
   /** Like `until`. VS Code hides toasts that are old or come in a burst, so after a while this looks behind the bell. */
   async untilNotified(what, check) {
-    const start = Date.now();
+    let lookedAt = Date.now();
     return until(what, async () => {
       const result = await check();
-      const closed = !(await this.page.locator(".notifications-center.visible").count());
-      if (!result && closed && Date.now() - start > 3000) await this.page.locator('[id="status.notifications"]').click();
+      if (!result && Date.now() - lookedAt > 3000) {
+        // A list that stays open keeps its place, and adds new notifications above it, out of sight.
+        await this.probe("exec", "notifications.hideList", "notifications.showList");
+        lookedAt = Date.now();
+      }
       return result;
     });
   }

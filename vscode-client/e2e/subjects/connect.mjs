@@ -100,6 +100,14 @@ export default () => {
     assert.ok(!(await callGateway(secondUrl, "Write the release notes.", 2)));
   });
 
+  step("an agent that ends before its first request is reported", async () => {
+    await code.command("Condenser: Connect an Agent…");
+    await code.pick("Another command");
+    await code.answer("starts your agent", "no-such-agent");
+    await code.saw(/no-such-agent ended before any of its requests went through/);
+    await code.probe("exec", "workbench.action.terminal.killAll");
+  });
+
   step("real pi starts in a terminal under condenser run, and moves the meter beside the other upstream", async () => {
     third = await startUpstream(narrative);
     const models = [{ id: "gpt-4o", contextWindow: 128_000 }];
