@@ -30,7 +30,7 @@ export function awaitFirstRequest({ gateways, tasks }: { gateways: Gateways; tas
     if (health.problem) {
       const message = `A request from ${agent} reached Condenser, and failed. ${health.problem}`;
       report({ state: "problem", message });
-      if (message !== lastProblem) notify("warning", message);
+      if (message !== lastProblem) notify("warning", message, { "Check Setup": run("checkSetup") });
       lastProblem = message;
     } else if (health.taskId && health.turns !== before.turns) {
       const message = `Connected: a request from ${agent} went through Condenser to ${format.hostOf(health.upstream)}.`;
