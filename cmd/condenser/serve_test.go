@@ -1,5 +1,7 @@
 //go:build unix
 
+package main
+
 import (
 	"testing"
 
