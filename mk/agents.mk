@@ -8,6 +8,7 @@ e2e-agents-newest:
 
 bench: bench-gateway
 
-# The delay that the gateway adds before a reply's first byte.
+# The delay that the gateway adds before a reply's first byte, and what long and large histories cost it.
 bench-gateway:
-	go test -run '^$$' -bench FirstByte -benchtime 30x ./internal/gateway
+	go test -run '^$$' -bench 'FirstByte|LongHistory' -benchtime 30x ./internal/gateway
+	go test -run '^$$' -bench LargestBody -benchtime 1x ./internal/gateway
