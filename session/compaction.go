@@ -138,7 +138,7 @@ func (t *task) noteCompaction(tx *store.Tx, hint syncHint, fresh []*chat.Message
 	}
 	notice := t.notice("The agent compacted its history by itself, at %s tokens. The earlier messages and the pins stay with the task.%s To stop that, %s.",
 		Short(tokens), next, agent.CompactionAdvice(hint.userAgent, hint.launched))
-	return &Warned{Notice: notice, Tokens: tokens, Window: p.window, AutoCondenseContext: p.settings.AutoCondenseContext}
+	return &Warned{Notice: notice, Tokens: tokens, Window: p.window, AutoCondenseContext: p.settings.AutoCondenseContext, ByAgent: true}
 }
 
 // uncondensedTokens is the size of the request as the agent sends it.

@@ -33,6 +33,8 @@ type Warned struct {
 	Tokens              int  `json:"tokens"`
 	Window              int  `json:"window"`
 	AutoCondenseContext bool `json:"autoCondenseContext"`
+	// ByAgent marks the notice that the agent has compacted by itself.
+	ByAgent bool `json:"-"`
 }
 
 // Condensing is always followed by Condensed or a final Failed.
@@ -86,7 +88,7 @@ func (t *task) warning(tokens int, remote bool) Warned {
 		notice.Message += " That window is a guess, which nothing is cut to fit: set modelWindows if you know it."
 	}
 	notice.Remote = remote
-	return Warned{notice, tokens, p.window, p.settings.AutoCondenseContext}
+	return Warned{Notice: notice, Tokens: tokens, Window: p.window, AutoCondenseContext: p.settings.AutoCondenseContext}
 }
 
 func (t *task) announcement(c Condensation, remote bool) Condensed {

@@ -15,13 +15,17 @@ func init() {
 
 func newPinCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
-		Use:     "pin TASK/HANDLE | TASK --note TEXT",
+		Use:     "pin [TASK/]HANDLE | [TASK] --note TEXT",
 		Short:   "Keep a message or a note word for word through every condensation",
 		Example: "  condenser pin fix-login/m12\n  condenser pin fix-login --note \"Never push to main.\"",
-		Args:    arguments(1, 2),
+		Args:    arguments(0, 2),
 	}
 	note := command.Flags().String("note", "", "pin this `TEXT` instead of a message")
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
+		args, err := withLastTask(command, manager, args)
+		if err != nil {
+			return err
+		}
 		taskID, handle := taskAndHandle(args)
 		if *note != "" && len(args) == 1 {
 			// A task's id may itself hold a slash.
@@ -43,11 +47,15 @@ func newPinCommand(app *app) *cobra.Command {
 
 func newUnpinCommand(app *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "unpin TASK/HANDLE",
+		Use:     "unpin [TASK/]HANDLE",
 		Short:   "Remove a pin",
 		Example: "  condenser unpin fix-login/p1",
 		Args:    arguments(1, 2),
 		RunE: app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
+			args, err := withLastTask(command, manager, args)
+			if err != nil {
+				return err
+			}
 			taskID, handle := taskAndHandle(args)
 			if handle == "" {
 				return usageError(command, errors.New("the pin's handle is missing; 'condenser status' lists the pins"))

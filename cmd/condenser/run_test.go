@@ -192,6 +192,9 @@ func TestALiveTaskIsSteeredFromItsFolder(t *testing.T) {
 	matches(t, d.output("pause"), named+"Paused")
 	matches(t, d.output("statusline"), "· paused")
 	matches(t, d.output("resume"), named+"Resumed.*condenses at 6.4k")
+	matches(t, d.output("pin", "--note", "Mind the gap."), `Pinned gw-\w+/p1`)
+	matches(t, d.output("show", "p1"), `^Task gw-\w+, the last run`, "Mind the gap")
+	matches(t, d.output("search", "osprey valve"), "third boiler")
 	matches(t, d.output("handoff"), named+"Handed off", "record of an earlier chat", "Survey the pumps")
 }
 
@@ -208,6 +211,16 @@ func TestAResumedConversationKeepsItsTaskUnderANewOpening(t *testing.T) {
 	if tasks := gjson.Get(d.output("tasks", "--json"), "tasks.#").Int(); tasks != 1 {
 		t.Errorf("there are %d tasks", tasks)
 	}
+}
+
+func TestAnAgentThatCompactsAllTheSameIsToldOf(t *testing.T) {
+	t.Parallel()
+	r := newDesk(t).runBefore(llmtest.New(t, llmtest.Config{}))
+	r.work(6)
+	r.history = slices.Delete(r.history, 1, 9)
+	r.work(1)
+	r.end(0)
+	matches(t, r.stderr.String(), `compacted its history by itself.*To stop that`)
 }
 
 func TestObservingChangesNoRequestAndStoresNothing(t *testing.T) {

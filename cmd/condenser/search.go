@@ -41,7 +41,10 @@ The best passages come first. Those on a branch that a rewind or an edit left be
 		case !params.AllTasks && len(args) > 1:
 			params.TaskID, args = args[0], args[1:]
 		case !params.AllTasks && caller.run == "":
-			return usageError(command, errors.New("an argument is missing: give a task and a query, or --all and a query"))
+			var err error
+			if params.TaskID, err = lastTask(command, manager); err != nil {
+				return usageError(command, errors.New("an argument is missing: give a task and a query, or --all and a query"))
+			}
 		}
 		params.Query, params.Abandoned = strings.Join(args, " "), !*current
 		if caller.isAgent() {

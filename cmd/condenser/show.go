@@ -14,18 +14,25 @@ func init() { register(newShowCommand) }
 
 func newShowCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "show TASK[/HANDLE]",
+		Use:   "show [TASK][/HANDLE]",
 		Short: "Print an original message, or list a task's messages",
 		Long: `Print what a handle names: a message (m12), a range (m3-m9), a pinned note (p1) or a condensed message (c2),
 on whichever branch it lies. Without a handle, list the task's messages and condensations.`,
 		Example: "  condenser show fix-login\n  condenser show fix-login/m12\n  condenser show fix-login c1",
-		Args:    arguments(1, 2),
+		Args:    arguments(0, 2),
 	}
 	asJSON, caller := jsonFlag(command), callerFlags(command)
 	query := command.Flags().String("match", "", "start at the passage that best matches these `WORDS`")
 	offset := command.Flags().Int("offset", 0, "start at this character")
 	limit := command.Flags().Int("limit", 0, "print at most this many characters (default: all)")
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
+		var err error
+		if len(args) == 0 || !caller.isAgent() {
+			args, err = withLastTask(command, manager, args)
+		}
+		if err != nil {
+			return err
+		}
 		taskID, handle := taskAndHandle(args)
 		if caller.isAgent() {
 			if handle == "" {

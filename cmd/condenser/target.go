@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -52,6 +54,31 @@ func findTarget(manager *session.Manager, args []string) (target, error) {
 }
 
 var errNoRunHere = errors.New("no task was run in this folder: name one from 'condenser tasks', or start an agent with 'condenser run'")
+
+var bareHandle = regexp.MustCompile(`^[mpc]\d+(-m\d+)?$`)
+
+// withLastTask puts the task last run here before arguments that are none, or a handle alone.
+func withLastTask(command *cobra.Command, manager *session.Manager, args []string) ([]string, error) {
+	if len(args) > 1 || (len(args) == 1 && !bareHandle.MatchString(args[0])) {
+		return args, nil
+	}
+	// A task may be named like a handle.
+	if _, err := manager.Status(strings.Join(args, "")); err == nil {
+		return args, nil
+	}
+	taskID, err := lastTask(command, manager)
+	return append([]string{taskID}, args...), err
+}
+
+// lastTask is the task last run here, which it names on stderr.
+func lastTask(command *cobra.Command, manager *session.Manager) (string, error) {
+	found, err := findTarget(manager, nil)
+	if err != nil {
+		return "", usageError(command, err)
+	}
+	notice(command, "Task %s, the last run in this folder.", found.taskID)
+	return found.taskID, nil
+}
 
 // withTarget makes the RunE of a command that steers a task.
 func (a *app) withTarget(run func(*cobra.Command, target) error) func(*cobra.Command, []string) error {

@@ -66,7 +66,7 @@ func (e *examination) rehearse(agent launch.Agent) {
 	})
 	if err != nil {
 		cause, remedy := splitRemedy(err.Error())
-		e.add(Warning, remedy, "%s can't be run through Condenser as it is set up: %s.", agent.Name, cause)
+		e.add(Warning, remedy, "%s can't be run yet: %s.", agent.Name, cause)
 		return
 	}
 	through := "its model's provider"

@@ -91,7 +91,7 @@ func (e *examination) checkTask(task session.TaskSummary) {
 		e.add(Warning, "Check the summarizer's key and model, or set summarizer.provider to builtin.",
 			"%s: a model's summary failed, and the builtin stood in (%d in all).", task.TaskID, mishaps.FailedSummaries)
 	}
-	if status, err := e.Tasks.Status(task.TaskID); err == nil && status.WindowGuessed && task.Source == session.GatewaySource {
+	if status, _ := e.Tasks.Status(task.TaskID); status.WindowSource == session.WindowDefault && task.Source == session.GatewaySource {
 		e.add(Info, "Give the real one, with --window or modelWindows.", "%s: the window of %s is a guess (%s).", task.TaskID, task.Model, session.Short(status.Window))
 	}
 }

@@ -153,6 +153,10 @@ func (h *Host) listen(event session.Event) {
 		if event.Notify {
 			h.options.Announce(event.Message)
 		}
+	case session.Warned:
+		if event.ByAgent {
+			h.trouble(event.Message)
+		}
 	case session.Failed:
 		if !event.Cancelled {
 			h.trouble(event.Message)

@@ -30,13 +30,13 @@ func prepareCodex(l *launch) {
 	}
 	switch own := objectAt(config, "model_providers", provider); {
 	case provider == "openai":
-		override("openai_base_url", l.gateway(codexUpstream(l, home, config, textAt(config, "openai_base_url"))))
+		override("openai_base_url", l.gateway(codexUpstream(l, config, textAt(config, "openai_base_url"))))
 	case codexLocalURLs[provider] != "":
 		l.set("CODEX_OSS_BASE_URL", l.gateway(os.Getenv("CODEX_OSS_BASE_URL"), codexLocalURLs[provider]))
 	case own == nil || own["aws"] != nil:
 		l.fail("Codex's provider %q can't be sent through Condenser: choose one that has a base_url in config.toml, with -c model_provider=NAME", provider)
 	default:
-		override("model_providers."+provider+".base_url", l.gateway(codexUpstream(l, home, config, textAt(own, "base_url"))))
+		override("model_providers."+provider+".base_url", l.gateway(codexUpstream(l, config, textAt(own, "base_url"))))
 	}
 
 	window, _ := config["model_context_window"].(int64)
@@ -79,7 +79,7 @@ func readCodexConfig(l *launch, home string) object {
 }
 
 // codexUpstream is the configured URL, or else the one that goes with the user's sign-in.
-func codexUpstream(l *launch, home string, config object, configured string) string {
+func codexUpstream(l *launch, config object, configured string) string {
 	if l.Upstream != "" || configured != "" {
 		return configured
 	}
@@ -93,7 +93,7 @@ func codexUpstream(l *launch, home string, config object, configured string) str
 	case strings.Contains(status, "Logged in"):
 		return strings.TrimSuffix(cmp.Or(textAt(config, "chatgpt_base_url"), chatGPTURL), "/") + "/codex"
 	}
-	l.fail("Codex is not signed in (in %s), and its upstream depends on how: run 'codex login' first, or pass --upstream", home)
+	l.fail("Codex is not signed in, and its upstream depends on how: run 'codex login' first, or pass --upstream")
 	return ""
 }
 
