@@ -41,8 +41,10 @@ type agent struct {
 	bindsThinking bool
 	// bareCalls come with no text. Gemini CLI's own check for loops sends a broken history after any other kind.
 	bareCalls bool
-	tools     tools
-	ending    *llmtest.Call
+	// resumesWithoutRequest says that the agent itself leaves the first request out of a resumed history.
+	resumesWithoutRequest bool
+	tools                 tools
+	ending                *llmtest.Call
 }
 
 func words(text string) []string { return strings.Fields(text) }
@@ -119,7 +121,7 @@ var pi = agent{
 
 // gemini is resumed with a model's name, as its router would send a history that opens with a reply.
 var gemini = agent{
-	name: "Gemini CLI", window: smallWindow, ruleFile: "GEMINI.md", nested: true, refuses: true, bareCalls: true,
+	name: "Gemini CLI", window: smallWindow, ruleFile: "GEMINI.md", nested: true, refuses: true, bareCalls: true, resumesWithoutRequest: true,
 	command: words("gemini --yolo -p"), resume: words("gemini --yolo --model gemini-3.1-pro-preview --resume latest -p"),
 	env: words("GEMINI_API_KEY=" + key + " GOOGLE_GEMINI_BASE_URL=UPSTREAM GEMINI_CLI_TRUST_WORKSPACE=true"), tools: geminiTools(),
 	files: map[string]string{

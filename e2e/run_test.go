@@ -42,7 +42,7 @@ func (m *machine) worksThroughThreeWindows() {
 	last := turns[len(turns)-1]
 	m.checkResults(turns)
 	m.checkPrefixes(turns, strings.Count(said, "Context condensed")+strings.Count(said, "summary has arrived"))
-	m.checkKept(last)
+	m.checkKept(last, firstRequest)
 	if len(m.model.steps) > 0 {
 		m.checkLedger(last)
 	}
@@ -54,8 +54,10 @@ func (m *machine) worksThroughThreeWindows() {
 		if len(resumed) == 0 {
 			m.t.Fatal("the resumed agent called no model")
 		}
-		m.checkKept(resumed[0])
-		m.expect("the resumed request", resumed[0].Text, nextRequest, finished)
+		m.checkKept(resumed[0], nextRequest, finished)
+		if !m.resumesWithoutRequest {
+			m.expect("the resumed request", resumed[0].Text, firstRequest)
+		}
 	}
 	m.checkOneTask()
 	m.checkConfigurationIsUnchanged()
@@ -115,8 +117,8 @@ func (m *machine) extends(turn, before llmtest.Request) bool {
 	return strings.HasPrefix(turn.Text, before.Text) && strings.HasPrefix(turn.System, before.System)
 }
 
-func (m *machine) checkKept(request llmtest.Request) {
-	wanted := []string{"<condensed_history", firstRequest, projectRule}
+func (m *machine) checkKept(request llmtest.Request, wanted ...string) {
+	wanted = append(wanted, "<condensed_history", projectRule)
 	if m.nested {
 		wanted = append(wanted, nestedRule)
 	}

@@ -15,7 +15,10 @@ prefix=$hosts/$(echo "$packages" | cksum | cut -d' ' -f1)
 if [ "${1:-}" = newest ]; then
 	shift
 	agents="$agents kilo qwen copilot aider"
-	packages="$(echo "$packages" | sed -E 's/@[0-9.]+//g') @kilocode/cli @qwen-code/qwen-code @github/copilot"
+	# Kilo's wrapper and its program are not always published together.
+	kilo=$(for part in cli cli-linux-x64; do npm view "@kilocode/$part" versions --json; done |
+		tr -d '", ' | grep -E '^[0-9.]+$' | sort -V | uniq -d | tail -n 1)
+	packages="$(echo "$packages" | sed -E 's/@[0-9.]+//g') @kilocode/cli@$kilo @qwen-code/qwen-code @github/copilot"
 	prefix=$hosts/newest-$(date +%F)
 fi
 

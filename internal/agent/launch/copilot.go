@@ -7,7 +7,7 @@ import (
 
 var copilot = Agent{Command: "copilot", Name: "Copilot CLI", Install: "npm install -g @github/copilot", Resume: "--continue", prepare: prepareCopilot}
 
-// copilotCondenseBy is well under the 118k at which Copilot CLI compacts with a model that it knows, whatever its limit.
+// copilotCondenseBy is well under the 128k by which Copilot CLI compacts with a model that it knows, whatever its limit.
 const copilotCondenseBy = 100_000
 
 func prepareCopilot(l *launch) {
@@ -22,6 +22,8 @@ func prepareCopilot(l *launch) {
 		return
 	}
 	l.set(limit, strconv.Itoa(endless))
+	l.set("COPILOT_BACKGROUND_COMPACTION_THRESHOLD", "1")
+	l.set("COPILOT_BUFFER_EXHAUSTION_THRESHOLD", "1")
 	l.plan.CondenseBy = copilotCondenseBy
 	recall := merged(l.recallServer(), object{"type": "local", "tools": []string{"*"}})
 	l.insert(0, "--additional-mcp-config=@"+l.writeJSON("mcp.json", object{"mcpServers": object{server: recall}}), "--allow-tool="+server)
