@@ -3,6 +3,7 @@ package launch
 import (
 	_ "embed"
 	"fmt"
+	"runtime"
 	"slices"
 )
 
@@ -19,6 +20,9 @@ var piSubcommands = []string{"install", "remove", "uninstall", "update", "list",
 func preparePi(l *launch) {
 	if len(l.Args) > 0 && slices.Contains(piSubcommands, l.Args[0]) {
 		return
+	}
+	if runtime.GOOS == "windows" {
+		l.fail("on Windows, Node can't reach the socket that pi's extension needs: use WSL, or give pi the URL of 'condenser gateway'")
 	}
 	run := object{"control": l.Control, "upstream": l.Upstream, "observe": l.Observe, "recall": l.Recall}
 	l.insert(0, "--extension", l.write("condenser.js", fmt.Appendf(nil, "const run = %s;\n%s", encode(run), piExtension)))
