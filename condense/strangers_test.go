@@ -92,7 +92,7 @@ func TestStrangeToolsKeepTheWorkingState(t *testing.T) {
 		"loaded:\n1. Feed":           {{tool: "skill_view", args: object{"name": "rye"}, output: `{"name":"rye","content":"1. Feed\n2. Fold"}`}},
 		"reported: Rye keeps longer": {{tool: "oracle", args: object{"task": "Compare the flours."}, output: "Rye keeps longer."}},
 		"id 4471":                    {shell("terminal", "./oven & echo $!", "4471")},
-		"id b81k":                    {shell("Monitor", "./oven", "Monitor started (task b81k).")},
+		"id b81k":                    {shell("Monitor", "tail -f oven.log", "Monitor started (task b81k).")},
 		"→ ran: {\"key\":\"RYE-7\"}": {{tool: "board", args: object{"action": "create"}, output: `{"key":"RYE-7"}`}},
 		"→ ran: Ticket filed as 88":  {{tool: "helpdesk", args: object{"title": "Oven"}, output: "Ticket filed as 88"}},
 		"tail\"` → printed errors":   {shell("terminal", `sh -c "make | tail"`, "1 failed\n[exit code: 0]")},
@@ -103,5 +103,18 @@ func TestStrangeToolsKeepTheWorkingState(t *testing.T) {
 			s.run(c)
 		}
 		wantIn(t, recordOf(t, s), want)
+	}
+}
+
+func TestAStrangeEditChangesItsFile(t *testing.T) {
+	for _, c := range []call{
+		{tool: "save-file", args: object{"fileName": "rye.md", "body": "x"}, output: "Saved."},
+		{tool: "replace_many", args: object{"replacements": []any{object{"filePath": "rye.md"}}}, output: "Done."},
+		{tool: "edit", args: object{"target": "rye.md", "code": "x"}, output: "@@ -1 +1 @@\n-no salt\n+salt"},
+	} {
+		s := newScript()
+		s.human("Bake.")
+		s.run(c)
+		wantIn(t, recordOf(t, s), "Files changed, and names in them:\n- rye.md (m2)")
 	}
 }

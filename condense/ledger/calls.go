@@ -26,8 +26,9 @@ func (r *Record) addCall(at int, x *exchange) {
 		r.plans = append(r.plans, planCall{x.call, output, at})
 	}
 	r.addFiles(base, act)
+	mayOnlyView := worked && len(act.Changes) == 0 && base.ended() != chat.Running
 	switch {
-	case len(act.Reads) == 1 && (act.Purpose == chat.Reading || (worked && len(act.Changes) == 0 && action.OnlyViews(act.Subject))):
+	case len(act.Reads) == 1 && (act.Purpose == chat.Reading || (mayOnlyView && action.OnlyViews(act.Subject))):
 		r.sight(output, names.Printed)
 		if worked {
 			r.addGuideRead(base, x)

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -66,6 +65,9 @@ func (in interpreter) Action(call chat.Part) chat.Action {
 	paths := pathsIn(args)
 	// A tool that only passes a call on to a server names the real one.
 	name := wordsOf(cmp.Or(args.Get("tool_name").Str, call.Tool))
+	if paths == nil && saysItEdits(name) {
+		paths = filesAmong(args)
+	}
 	action := chat.Action{Tool: call.Tool, Purpose: purposeOf(call.Tool, name, args, len(paths) > 0), Changes: patchesIn(call.Args)}
 	action.KeepsTodos = action.Purpose == chat.Planning || args.Get("task_progress").Exists()
 	action.Background = runsInBackground(action.Purpose, name, args)
@@ -141,7 +143,7 @@ func purposeOf(tool string, name []string, args gjson.Result, hasPath bool) chat
 	switch {
 	case hasPath && command.Str == "view":
 		return chat.Reading
-	case hasPath && (first(args, textArguments).Exists() || named(editingWords...) || (named("file") && named("create", "delete", "remove"))):
+	case hasPath && (first(args, textArguments).Exists() || saysItEdits(name)):
 		return chat.Editing
 	case hasPath && named("read", "view", "open", "cat"):
 		return chat.Reading
@@ -178,25 +180,6 @@ func first(args gjson.Result, names []string) gjson.Result {
 		}
 	}
 	return gjson.Result{}
-}
-
-// pathElement is how Roo lists several files in one argument.
-var pathElement = regexp.MustCompile(`<path>([^<\n]+)</path>`)
-
-func pathsIn(args gjson.Result) []string {
-	if path := first(args, pathArguments).Str; path != "" {
-		return []string{path}
-	}
-	var paths []string
-	for _, path := range first(args, []string{"paths", "files.#.path"}).Array() {
-		if path.Str != "" {
-			paths = append(paths, path.Str)
-		}
-	}
-	for _, match := range pathElement.FindAllStringSubmatch(first(args, []string{"args", "file"}).Str, -1) {
-		paths = append(paths, strings.TrimSpace(match[1]))
-	}
-	return paths
 }
 
 func commandIn(args gjson.Result) string {

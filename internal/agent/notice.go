@@ -75,6 +75,8 @@ func meaningOfOpening(text string) (Meaning, bool) {
 		return Meaning{}, false
 	case systemMark().MatchString(head(text, longestTag)):
 		return meaningOfLabelled(text), true
+	case humanLabel().FindString(text) == text:
+		return passing, true
 	case labelsRuleFile(firstLine(text)) && strings.Contains(text, "\n"):
 		return ruleFile, true
 	}

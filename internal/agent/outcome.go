@@ -191,7 +191,13 @@ func exitCodeIn(text string) string {
 	return firstGroup(exitCode(), text)
 }
 
+// diffStart opens a diff, which shows a change that was made. Its words are the file's.
+var diffStart = pattern("^(?:```diff\n)?(?:@@ -|--- \\S[^\n]*\n\\+\\+\\+ |diff --git |Index: )")
+
 func editEnding(output string) chat.Ending {
+	if diffStart().MatchString(head(output, reportReach)) {
+		return chat.Succeeded
+	}
 	switch match := editVerdict().FindStringSubmatch(head(output, reportReach/2)); {
 	case match == nil:
 		return chat.Returned
