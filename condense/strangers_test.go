@@ -118,3 +118,12 @@ func TestAStrangeEditChangesItsFile(t *testing.T) {
 		wantIn(t, recordOf(t, s), "Files changed, and names in them:\n- rye.md (m2)")
 	}
 }
+
+func TestLookalikesAreNoEffectsFilesOrFailures(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(call{tool: "get_ticket", args: object{"key": "RYE-7"}, output: "Ticket created in 2019"})
+	s.run(call{tool: "insert_row", args: object{"name": "shop.loaves"}, output: "ok"})
+	s.run(call{tool: "Agent", args: object{"prompt": "Look for mould."}, output: "Could not find any mould."})
+	wantTimes(t, recordOf(t, s), 0, "lasting effect", "Files changed", "failed")
+}

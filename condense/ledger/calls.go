@@ -137,7 +137,7 @@ func (r *Record) addCommand(f fact, act action.Action) {
 	if isShell {
 		f.weighStatus()
 	}
-	saysItMade := act.Purpose == chat.Unplaced && f.outcome != nil && isReceipt(f.outcome.Output)
+	saysItMade := act.Purpose == chat.Unplaced && !act.Looks && f.outcome != nil && isReceipt(f.outcome.Output)
 	f.lasts = act.Purpose == chat.Acting || saysItMade || (isShell && action.HasLastingEffect(f.text))
 	if f.lasts && !f.resumed && !f.troubled() {
 		// Doing it again is another effect, so each run has an entry.

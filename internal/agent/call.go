@@ -32,7 +32,7 @@ var (
 
 // The words by which a tool's name gives its purpose away.
 var (
-	lookingWords = []string{"get", "list", "search", "find", "fetch", "query", "read", "view", "show", "describe", "check", "status", "output", "wait"}
+	lookingWords = []string{"get", "list", "grep", "lookup", "search", "find", "fetch", "query", "read", "view", "show", "describe", "check", "status", "output", "wait"}
 	editingWords = []string{"edit", "editor", "write", "replace", "patch", "insert", "append"}
 	actingWords  = []string{
 		"create", "send", "post", "add", "update", "delete", "remove", "publish", "deploy", "schedule", "book", "merge", "upload", "reply",
@@ -70,6 +70,7 @@ func (in interpreter) Action(call chat.Part) chat.Action {
 	}
 	action := chat.Action{Tool: call.Tool, Purpose: purposeOf(call.Tool, name, args, len(paths) > 0), Changes: patchesIn(call.Args)}
 	action.KeepsTodos = action.Purpose == chat.Planning || args.Get("task_progress").Exists()
+	action.Looks = hasAny(name, lookingWords)
 	action.Background = runsInBackground(action.Purpose, name, args)
 	switch action.Purpose {
 	case chat.Reading:

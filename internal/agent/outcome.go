@@ -29,7 +29,7 @@ var (
 	interruption = anyOf(`^(?:Error: |\[)?(?:(?i:(?:the )?(?:user|human|operator) (?:has )?(?:cancell?ed|aborted|interrupted|stopped)|`+
 		`(?:(?:the |this )?(?:tool call|tool use|tool execution|tool|operation|command|execution|request) (?:was |has been )?)?(?:cancell?ed|aborted|interrupted)(?: by|[.:\]]|$))|`,
 		func(r *Results) []string { return r.Interruptions }, `)`)
-	failure = anyOf(`^(?:Error\b|ERROR\b|error:|Failed\b|Could not |Unable to |MCP error|`, func(r *Results) []string { return r.Failures }, `)`)
+	failure = anyOf(`^(?:Error\b|ERROR\b|error:|Failed\b|MCP error|`, func(r *Results) []string { return r.Failures }, `)`)
 	stopped = searchFor(`(?m)`, func(r *Results) []string { return r.Stopped }, ``)
 	running = searchFor(`(?m)`, func(r *Results) []string { return r.Running }, `([\w-]+)`)
 	wrapper = anyOf(`^(?s:`, func(r *Results) []string { return r.Wrappers }, `)`)
@@ -146,6 +146,8 @@ func (r *reading) ending() chat.Ending {
 	case r.Exit == "0":
 		return chat.Succeeded
 	case r.of.Purpose != chat.Reading && (r.of.Purpose != chat.Shell || slices.Contains(framedTools, r.of.Tool)) && failure().MatchString(start):
+		return chat.Failed
+	case r.of.Purpose == chat.Acting && startsWithAny(start, []string{"Could not ", "Unable to "}):
 		return chat.Failed
 	case r.of.Purpose == chat.Editing:
 		return editEnding(unwrap(r.text))

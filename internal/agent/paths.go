@@ -27,8 +27,8 @@ func pathsIn(args gjson.Result) []string {
 	return paths
 }
 
-// pathWords end the name of an argument that may hold a file.
-var pathWords = []string{"path", "file", "filename", "name", "uri", "target"}
+// pathWords stand in the name of an argument that may hold a file.
+var pathWords = []string{"path", "file", "filename", "uri", "target"}
 
 var fileName = pattern(`^(?:file://)?([^\s@:]*(?::\\[^\s@]*)?\.[A-Za-z]\w{0,7})$`)
 
@@ -43,8 +43,7 @@ func filesAmong(args gjson.Result) []string {
 	var files []string
 	for _, record := range records {
 		record.ForEach(func(name, value gjson.Result) bool {
-			words := wordsOf(name.Str)
-			if len(words) > 0 && slices.Contains(pathWords, words[len(words)-1]) {
+			if hasAny(wordsOf(name.Str), pathWords) {
 				files = append(files, firstGroup(fileName(), value.Str))
 			}
 			return true

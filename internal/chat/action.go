@@ -45,6 +45,8 @@ type Action struct {
 	Jobs []string
 	// Stops marks a call that ends those jobs, and Background one that starts a job and doesn't wait for it.
 	Stops, Background bool
+	// Looks says that the tool's name is that of a look-up, so its result tells of things that were there before.
+	Looks bool
 	// KeepsTodos marks a call that may change the todo list.
 	KeepsTodos bool
 }
