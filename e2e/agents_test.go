@@ -153,9 +153,9 @@ var qwen = agent{
 		"modelProviders": {"openai": [{"id": "qwen3-coder-plus", "envKey": "DASHSCOPE_API_KEY", "baseUrl": "UPSTREAM/v1"}]}}`},
 }
 
-// copilot works in its model's real window, where it would compact by itself.
+// copilot's three windows stay under the 128k tokens at which it compacts whatever it is told.
 var copilot = agent{
-	name: "Copilot CLI", window: 200_000, realWindow: true, ruleFile: "AGENTS.md", refuses: true, tools: copilotTools(),
+	name: "Copilot CLI", window: 34_000, ruleFile: "AGENTS.md", refuses: true, tools: copilotTools(),
 	command: words("copilot --allow-all --deny-tool=shell(rm) -p"), resume: words("copilot --allow-all --deny-tool=shell(rm) --continue -p"),
 	env: words("COPILOT_OFFLINE=true COPILOT_MODEL=claude-haiku-4.5 COPILOT_PROVIDER_TYPE=anthropic COPILOT_PROVIDER_BASE_URL=UPSTREAM COPILOT_PROVIDER_API_KEY=" + key),
 }

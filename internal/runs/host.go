@@ -103,16 +103,12 @@ func (h *Host) prepare() error {
 		return err
 	}
 	h.Plan.Env[Variable], h.Plan.Env["CONDENSER_DATA_DIR"] = id, dataDir
-	h.adoptSizes()
+	h.adoptWindow()
 	return nil
 }
 
-// adoptSizes takes on those of the plan, wherever the user has given us none.
-func (h *Host) adoptSizes() {
-	settings := h.Settings()
-	settings.ThresholdTokens = cmp.Or(settings.ThresholdTokens, h.Plan.CondenseBy)
-	h.SetSettings(settings)
-
+// adoptWindow takes on the window that the user told the agent, unless they have told us one.
+func (h *Host) adoptWindow() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.window = cmp.Or(h.window, h.Plan.Window)

@@ -7,9 +7,6 @@ import (
 
 var copilot = Agent{Command: "copilot", Name: "Copilot CLI", Install: "npm install -g @github/copilot", Resume: "--continue", prepare: prepareCopilot}
 
-// copilotCondenseBy is well under the 128k by which Copilot CLI compacts with a model that it knows, whatever its limit.
-const copilotCondenseBy = 100_000
-
 func prepareCopilot(l *launch) {
 	const base, limit = "COPILOT_PROVIDER_BASE_URL", "COPILOT_PROVIDER_MAX_PROMPT_TOKENS"
 	if l.Upstream == "" && os.Getenv(base) == "" {
@@ -24,7 +21,7 @@ func prepareCopilot(l *launch) {
 	l.set(limit, strconv.Itoa(endless))
 	l.set("COPILOT_BACKGROUND_COMPACTION_THRESHOLD", "1")
 	l.set("COPILOT_BUFFER_EXHAUSTION_THRESHOLD", "1")
-	l.plan.CondenseBy = copilotCondenseBy
+	l.note("Copilot CLI still compacts by itself, by its own count, at about 128k tokens with a model that it knows. The earlier messages stay within reach of recall.")
 	recall := merged(l.recallServer(), object{"type": "local", "tools": []string{"*"}})
 	l.insert(0, "--additional-mcp-config=@"+l.writeJSON("mcp.json", object{"mcpServers": object{server: recall}}), "--allow-tool="+server)
 }

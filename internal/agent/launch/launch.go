@@ -79,8 +79,6 @@ type Plan struct {
 	// Window is what the user told the agent of their model, and Windows what the agent knows of each.
 	Window  int
 	Windows map[string]int
-	// CondenseBy is the size at which to condense at the latest, where the agent's compaction can't be held back.
-	CondenseBy int
 }
 
 // launch is a plan in the making. The first error stays, so that a launcher reads as a list of steps.
