@@ -19,6 +19,8 @@ function watchScreen() {
   window.shown = new Set();
   new MutationObserver(() => {
     for (const element of document.querySelectorAll('[id="condenser.condenser.meter"], .notification-list-item-message')) {
+      // The closed list keeps rows that are long gone.
+      if (element.closest(".notifications-center:not(.visible)")) continue;
       const spins = element.querySelector(".codicon-modifier-spin, .codicon-loading") ? "spinner " : "";
       window.shown.add(`${element.id ? "meter" : "notification"}: ${spins}${element.textContent.trim()}`);
     }
@@ -54,7 +56,7 @@ export class Workbench {
     this.meter = page.locator('[id="condenser.condenser.meter"]');
     this.quickInput = page.locator(".quick-input-widget");
     this.sidebar = page.locator(".part.sidebar");
-    this.terminal = page.locator(".xterm-rows").filter({ visible: true });
+    this.terminal = page.locator(".xterm-rows").filter({ visible: true }).first();
     this.dialog = page.locator(".monaco-dialog-box");
     this.taskPage = page.locator("iframe.webview").filter({ visible: true }).contentFrame().frameLocator("#active-frame");
   }
@@ -72,10 +74,14 @@ export class Workbench {
     await this.probe("exec", "condenser.discardPreview", "workbench.action.closeAllEditors", "workbench.action.closePanel", "condenser.tasks.focus");
   }
 
-  /** Has the probe offer its language model, and waits until Condenser knows of it. */
+  /** Has the probe offer its language model, and lets Condenser use it. */
   async offerModel(traits) {
-    await this.probe("model", { offered: true, prompts: [], ...traits });
-    await this.setupRow("probe-1").waitFor();
+    await this.probe("model", { offered: true, answer: "ready" });
+    await this.command("Condenser: Choose Summarizer");
+    await this.pick("Automatic");
+    await this.saw(/The summarizer works: probe-1/);
+    await this.clear();
+    await this.probe("model", { prompts: [], ...traits });
   }
 
   setupRow(text) {

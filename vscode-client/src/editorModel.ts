@@ -1,15 +1,18 @@
 // The `editor` summarizer: answers summary/generate with one of the user's VS Code language models.
-import { LanguageModelChatMessage, LanguageModelError, lm, type CancellationToken, type LanguageModelAccessInformation, type LanguageModelChat } from "vscode";
+import { LanguageModelChatMessage, LanguageModelError, lm, type CancellationToken, type ExtensionContext, type LanguageModelChat } from "vscode";
 import type { GenerateParams, GenerateResult, Model } from "./protocol";
 import { configuration } from "./settings";
 
 const remedy = 'Run "Condenser: Choose Summarizer"';
 const justification = "Condenser summarizes your agent's conversation to keep it inside the context window.";
 
+const consentKey = (model: LanguageModelChat) => `consent ${model.vendor}/${model.id}`;
+const isRefusal = (error: unknown) => error instanceof LanguageModelError && error.code === "NoPermissions";
+
 export class EditorModel {
   models: LanguageModelChat[] = [];
 
-  constructor(private readonly access: LanguageModelAccessInformation) {}
+  constructor(private readonly context: ExtensionContext) {}
 
   async discover(): Promise<void> {
     this.models = await lm.selectChatModels();
@@ -29,9 +32,10 @@ export class EditorModel {
     try {
       await this.send(model, "Reply with OK.", token);
     } catch (error) {
-      if (error instanceof LanguageModelError && error.code === "NoPermissions") return model.name;
+      if (isRefusal(error)) return model.name;
       throw error;
     }
+    await this.context.globalState.update(consentKey(model), true);
     return undefined;
   }
 
@@ -41,7 +45,10 @@ export class EditorModel {
     if (!this.isAllowed(model)) throw new Error(`Condenser may not use ${model.name} yet. ${remedy}, and allow it there.`);
     // vscode.lm has no system role, and no output limit that every provider accepts; the sidecar checks the size.
     const request = `${system}\n\n${prompt}`;
-    const text = await this.send(model, request, token);
+    const text = await this.send(model, request, token).catch(async (error: unknown) => {
+      if (isRefusal(error)) await this.context.globalState.update(consentKey(model), undefined);
+      throw error;
+    });
     const usage = await Promise.all([model.countTokens(request, token), model.countTokens(text, token)]).then(
       ([inputTokens, outputTokens]) => ({ inputTokens, outputTokens }),
       () => undefined,
@@ -61,8 +68,10 @@ export class EditorModel {
     return text;
   }
 
+  /** VS Code 1.114 says yes to canSendRequest and then asks all the same, so we keep our own record. */
   private isAllowed(model: LanguageModelChat): boolean {
-    return this.access.canSendRequest(model) === true;
+    const { globalState, languageModelAccessInformation } = this.context;
+    return globalState.get<boolean>(consentKey(model), false) && languageModelAccessInformation.canSendRequest(model) !== false;
   }
 
   /** A model that the user named is never swapped for another, which might cost more. */

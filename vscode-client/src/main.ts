@@ -24,7 +24,7 @@ let running: Sidecar | undefined;
 /** Returns without waiting for the sidecar: requests do that. */
 export function activate(context: ExtensionContext): CondenserExports {
   const log = window.createOutputChannel("Condenser", { log: true });
-  const editorModel = new EditorModel(context.languageModelAccessInformation);
+  const editorModel = new EditorModel(context);
   const sidecar = new Sidecar(context, editorModel, log);
   const tasks = new Tasks(sidecar, context.workspaceState);
   const pages = new Pages(sidecar, tasks, context.extensionUri);
