@@ -157,7 +157,8 @@ var qwen = agent{
 var copilot = agent{
 	name: "Copilot CLI", window: 34_000, ruleFile: "AGENTS.md", refuses: true, tools: copilotTools(),
 	command: words("copilot --allow-all --deny-tool=shell(rm) -p"), resume: words("copilot --allow-all --deny-tool=shell(rm) --continue -p"),
-	env: words("COPILOT_OFFLINE=true COPILOT_MODEL=claude-haiku-4.5 COPILOT_PROVIDER_TYPE=anthropic COPILOT_PROVIDER_BASE_URL=UPSTREAM COPILOT_PROVIDER_API_KEY=" + key),
+	env: words("COPILOT_OFFLINE=true COPILOT_MODEL=claude-haiku-4.5 COPILOT_PROVIDER_MAX_OUTPUT_TOKENS=2000 " +
+		"COPILOT_PROVIDER_TYPE=anthropic COPILOT_PROVIDER_BASE_URL=UPSTREAM COPILOT_PROVIDER_API_KEY=" + key),
 }
 
 // aider has no tools, so its user runs the commands, and asks after each.
