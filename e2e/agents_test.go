@@ -153,7 +153,7 @@ var qwen = agent{
 		"modelProviders": {"openai": [{"id": "qwen3-coder-plus", "envKey": "DASHSCOPE_API_KEY", "baseUrl": "UPSTREAM/v1"}]}}`},
 }
 
-// copilot's three windows stay under the 128k tokens at which it compacts whatever it is told.
+// copilot's three windows stay under the size at which it compacts whatever it is told.
 var copilot = agent{
 	name: "Copilot CLI", window: 34_000, ruleFile: "AGENTS.md", refuses: true, tools: copilotTools(),
 	command: words("copilot --allow-all --deny-tool=shell(rm) -p"), resume: words("copilot --allow-all --deny-tool=shell(rm) --continue -p"),

@@ -4,7 +4,7 @@ import "condenser/internal/chat"
 
 var copilot = Profile{
 	Name:      "Copilot CLI",
-	Version:   "a log of June 2026",
+	Version:   "1.0.102, and a log of June 2026",
 	RuleFiles: []string{"copilot-instructions.md"},
 	Logs: Logs{Folders: []LogFolder{
 		{Variable: "COPILOT_HOME", Usual: ".copilot", Patterns: []string{"session-state/*/events.jsonl"}},
@@ -14,6 +14,7 @@ var copilot = Profile{
 	Results: Results{
 		Trailers:  []string{`<shellId: [^\n]*>`},
 		ExitCodes: []string{`^<shellId: \S+ completed with exit code `},
+		Refusals:  []string{`Permission to run this tool was denied`},
 		Answers:   []string{`User (?:responded|selected): `},
 	},
 }

@@ -21,7 +21,7 @@ func prepareCopilot(l *launch) {
 	l.set(limit, strconv.Itoa(endless))
 	l.set("COPILOT_BACKGROUND_COMPACTION_THRESHOLD", "1")
 	l.set("COPILOT_BUFFER_EXHAUSTION_THRESHOLD", "1")
-	l.note("Copilot CLI still compacts by itself, by its own count, at about 128k tokens with a model that it knows. The earlier messages stay within reach of recall.")
+	l.note("Copilot CLI still compacts by itself, once its own history fills the window of a model that it knows. The earlier messages stay within reach of recall.")
 	recall := merged(l.recallServer(), object{"type": "local", "tools": []string{"*"}})
 	l.insert(0, "--additional-mcp-config=@"+l.writeJSON("mcp.json", object{"mcpServers": object{server: recall}}), "--allow-tool="+server)
 }
