@@ -46,6 +46,35 @@ func (m *Manager) Overflow(ctx context.Context, taskID, errorText string) (Conte
 	})
 }
 
+// GiveUpOverflow ends a run of refusals that no smaller request has mended, so that the client's next request may go on from there.
+// If even a small one was refused with no limit stated, size was not the cause, and what was cut for it comes back.
+func (m *Manager) GiveUpOverflow(taskID string, last llm.Overflow) error {
+	_, err := with(m, taskID, func(t *task) (Status, error) {
+		defer t.shareWindow()
+		return t.commit(func(*store.Tx) error {
+			t.head.Retries = 0
+			if t.head.Counting.Guessed {
+				t.head.Counting.windowFacts = windowFacts{}
+			}
+			isSmall := t.tokens()-t.policy().fixed <= leastGuess
+			if isSmall && last.Limit == 0 && !last.Pictures {
+				t.liftTo(t.beforeOverflows())
+			}
+			return nil
+		})
+	})
+	return err
+}
+
+// beforeOverflows is the condensation that was in force before the present history was first refused.
+func (t *task) beforeOverflows() int {
+	number := t.head.Active
+	for number != 0 && t.record(number).Trigger == TriggerOverflow && t.record(number).Tip == t.head.Tip {
+		number = t.record(number).Previous
+	}
+	return number
+}
+
 // halve makes the history half as large: whatever window we believe in, the request was too large for the real one.
 func (t *task) halve(ctx context.Context, overflow llm.Overflow) (*Condensation, error) {
 	p := t.policy()

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"condenser/internal/llm"
 	"condenser/internal/wire"
 	"condenser/session"
 )
@@ -87,9 +87,6 @@ func (r *relay) RoundTrip(out *http.Request) (*http.Response, error) {
 	return t.watch(reply), nil
 }
 
-// notAboutSize are the statuses whose errors may speak of too many tokens, but mean a key, a plan or a rate.
-var notAboutSize = []int{http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusTooManyRequests}
-
 // watch learns from a reply, and replaces an overflow error by the reply to a smaller request.
 func (t *turn) watch(reply *http.Response) *http.Response {
 	for !t.isStream(reply) {
@@ -106,7 +103,7 @@ func (t *turn) watch(reply *http.Response) *http.Response {
 		if reply.StatusCode == http.StatusRequestEntityTooLarge {
 			failure = "413 " + failure
 		}
-		if slices.Contains(notAboutSize, reply.StatusCode) {
+		if !llm.MayBeAboutSize(reply.StatusCode, failure) && !llm.RejectsThinking(failure) {
 			return reply
 		}
 		next := t.retry(failure)

@@ -64,18 +64,23 @@ func (t *turn) prepare() error {
 
 // retry returns nil unless the failure is an overflow or stale thinking, and another request got a reply.
 func (t *turn) retry(failure string) *http.Response {
-	if failure == "" || t.retries == maxOverflowRetries || t.observing() {
+	if failure == "" || t.observing() {
 		return nil
 	}
 	mend := t.shrink
-	if _, overflowed := llm.ParseOverflow(failure); !overflowed {
+	overflow, overflowed := llm.ParseOverflow(failure)
+	if !overflowed {
 		if t.taskID == "" || !llm.RejectsThinking(failure) {
 			return nil
 		}
 		mend = t.stripThinking
 	}
 	rejected := t.body()
-	if !mend(failure) || bytes.Equal(t.body(), rejected) {
+	isMended := t.retries < maxOverflowRetries && mend(failure) && !bytes.Equal(t.body(), rejected)
+	if !isMended {
+		if overflowed {
+			t.giveUp(overflow)
+		}
 		return nil
 	}
 	reply, err := t.send()
@@ -96,6 +101,17 @@ func (t *turn) shrink(failure string) bool {
 		t.notices.tell("A request is too large for its model, and the gateway could not make it smaller: %v.", err)
 	}
 	return err == nil
+}
+
+// giveUp tells the task that the agent gets the refusal.
+func (t *turn) giveUp(overflow llm.Overflow) {
+	if t.taskID == "" {
+		return
+	}
+	defer t.matcher.Lock(t.taskID)()
+	if err := t.tasks.GiveUpOverflow(t.taskID, overflow); err != nil {
+		slog.Debug("the end of an overflow was not recorded", "task", t.taskID, "error", err)
+	}
 }
 
 // stripThinking fails quietly where the fault is not ours, and the agent then gets the provider's refusal.

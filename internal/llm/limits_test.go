@@ -20,6 +20,14 @@ func TestAnOverflowIsToldByItsSenseInAWordingNeverSeen(t *testing.T) {
 		"输入长度超过模型上限":                                                                           {},
 		llm.RanOut(llm.Usage{Input: 7000, Output: 1000}):                                       {Limit: 8000, Tokens: 7000, RanOut: true},
 
+		"The prompt has 9100 tokens; the limit is 8192":                                  {Limit: 8192, Tokens: 9100},
+		`{"code":"input_too_long"}`:                                                      {},
+		`{"code":"tokens_limit_reached"}`:                                                {},
+		"The input exceeds what this model takes":                                        {},
+		"Not enough room in the context":                                                 {},
+		"Invalid 'messages': array too long. Expected an array with maximum length 2048": {},
+		"max_tokens must be at least 1, got -512.":                                       {},
+
 		"Too much media: 0 document pages + 103 images > 100": {Pictures: true, MostPictures: 100},
 		"At most 4 image(s) may be provided in one prompt.":   {Pictures: true, MostPictures: 4},
 		"Too many images in the request":                      {Pictures: true},
@@ -45,6 +53,9 @@ func TestAComplaintThatNoCutMendsIsNoOverflow(t *testing.T) {
 		"A maximum of 4 blocks with cache_control may be provided. Found 5.",
 		"The access token has expired: its maximum age is 3600",
 		"This model does not support image input",
+		"max_tokens must be at least 1, got 0.",
+		"logit_bias: token 999999 is out of range",
+		`{"code":"rate_limit_exceeded","message":"Too many tokens"}`,
 		`{"detail":[{"msg":"Field required","input":{"content":"my prompt is too long, it exceeds 8192 tokens"}}]}`,
 	} {
 		if got, ok := llm.ParseOverflow(text); ok {

@@ -3,6 +3,7 @@ package llm
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
@@ -48,13 +49,20 @@ const (
 // The patterns see lower-case text with JSON's escapes undone; # stands for a number.
 const (
 	whole    = `(?:context|prompt|inputs?|sequence|conversation|history|messages?|request)`
-	tooLarge = `too (?:long|large|big|many|much)|exceed|overflow|surpass|beyond|(?:over|above|past) (?:the|its|this)|out of range|` +
+	tooLarge = `too (?:long|lengthy|large|big|many|much)|exceed|overflow|surpass|beyond|(?:over|above|past) (?:the|its|this)|out of range|` +
 		`(?:greater|longer|larger|bigger|more) than|(?:not|n't) fit|(?:must|should) (?:be|have) (?:less|fewer|shorter|under|below|<|\[|between|within)|` +
+		`(?:not enough|insufficient|no|out of) (?:room|space)|limit (?:is|of|hit)|limit: ?#|` +
 		`at most|no more than|up to #|limited to|maximum|reduce|shorten|is full|reached|exhausted|\d >|超过|超出|过长|超长`
 	tokenWords = `tokens?\b|` + whole + `[ _-]?(?:window|length|len\b)|context[ _-]?(?:size|limit)|(?:length|size) of (?:the |your )?` + whole +
-		`|model'?s? (?:context|window|length)|上下文|长度`
+		`|model'?s? (?:context|window|length)|(?:in|into|for) the context|kv cache|上下文|长度`
 	pictureWords = `\b(?:images?|pictures?|media|pages)\b`
 	byteWords    = `\b(?:bytes?|[km]i?b|payload|body|entity|characters)\b|request[ _]size`
+
+	// These name no measure, but say it of the whole request.
+	wholeTooLarge = whole + `\W(is |was |are )?(too long|too lengthy|full)|(prompt|input|conversation|context)\W(is |was )?too (large|big)`
+	wholeExceeds  = `\b(context|prompt|input|conversation|history|messages?)( size)? (exceed\w*|is (over|above|beyond|(long|larg|bigg)er than))\b`
+	// A server that gives the reply what is left of the window finds less than nothing.
+	noRoomForReply = `max\w*tokens must be at least 1, got -\d`
 )
 
 func near(subject string) string {
@@ -63,7 +71,7 @@ func near(subject string) string {
 
 var (
 	overflowCodes  = patterns(`context_?(length|window)_?exceeded|exceed_context_size|max_prompt_tokens_exceeded`)
-	tooManyTokens  = patterns(near(tokenWords), whole+`\W(is |was |are )?(too long|full)`, `(prompt|input|conversation|context)\W(is |was )?too (large|big)`)
+	tooManyTokens  = patterns(near(tokenWords), wholeTooLarge, wholeExceeds, `too many messages|out of context|messages\W+array too long`, noRoomForReply)
 	tooManyImages  = patterns(near(pictureWords))
 	tooManyBytes   = patterns(near(byteWords), `(request|content)[ _](is )?too[ _](large|big)|^\W*413\b|(status|code|http|error)\W{0,4}413\b`)
 	namesTheWindow = patterns(`context[ _-]?(window|length|size|limit)`)
@@ -71,9 +79,12 @@ var (
 	aboutAllowance = patterns(`rate.?limit|per (min|hour|day|month)|\b[io]?tp[md]\b|throttl|too many requests|resource_exhausted|quota|` +
 		`credit|billing|balance|usage.limit|daily|weekly|monthly|please wait|again later|overloaded|expired|timed? ?out|deadline`)
 	aboutTheReply = patterns(`(max|budget)\w*tokens|(output|completion|new) tokens|in the (output|completion)`)
-	aboutTheInput = patterns(`\b(context|prompt|inputs?|messages|conversation)\b`)
-	// No cut of the history mends a name, an id or a tool's definition.
-	aboutOneField = patterns(`\btools?[.\[]\d|[._](id|name|description)\b`)
+	aboutTheInput = patterns(`\b(context|prompt|inputs?|messages|conversation)\b`, noRoomForReply)
+	// No cut of the history mends a name, an id, a tool's definition or a sampling setting.
+	aboutOneField = patterns(`\btools?[.\[]\d|[._](id|name|description)\b|logit_bias|logprobs|\bstop(_sequences)?\W*:`)
+	// An outage or a lack of rights may be told in the same words as an overflow, but says nothing of what was sent.
+	aboutWhatWasSent = patterns(`context|prompt|\binputs?\b|messages|conversation|too[ _](long|large|big|many)|上下文|长度`)
+	errorCode        = patterns(`\b[a-z]+(_[a-z]+)*_(too_[a-z]+|exceeded|reached)\b|\btoo_many_[a-z]+`)
 
 	limitFigures = patterns(
 		`> # maximum`, `context limit: # \+ # > #`, `maximum (?:context|prompt) length (?:is|of) #`, `n_ctx"?: ?#`,
@@ -88,6 +99,7 @@ var (
 	requestedFigures = patterns(`you requested (?:about )?#(?: tokens|[^\w, ]|$)`)
 	outputFigures    = patterns(`# (?:in|for) the (?:completion|output)`)
 	loneLimitFigures = patterns(`(?:limit(?:ed)?|max(?:imum)?|at most|allowed|up to|than|window|<=? |\[\d,)(?: (?:of|is|to|length|size))*[ :=(]*#`)
+	otherFigures     = patterns(` by |too many messages|array too long`)
 	pictureFigures   = patterns(`(?:images|pages) > #`, `(?:at most|maximum of|more than|up to) # (?:pdf )?(?:image|picture|page)`)
 	messageFigures   = patterns(`\bmessages\.#\.content`)
 
@@ -100,7 +112,7 @@ var (
 // ParseOverflow reports whether an error's text says that the request did not fit the model. It may be a whole
 // body, with JSON nested to any depth, or a message as an SDK words it.
 func ParseOverflow(text string) (Overflow, bool) {
-	text = unescape(strings.ToLower(text[:min(len(text), maxOverflowBytes)]))
+	text = plainError(text)
 	complaint := complaintIn(text)
 	onlyTheReply := matches(aboutTheReply(), complaint) && !matches(aboutTheInput(), complaint)
 	otherCause := onlyTheReply || matches(aboutAllowance(), complaint) || matches(aboutOneField(), complaint)
@@ -125,19 +137,37 @@ func ParseOverflow(text string) (Overflow, bool) {
 }
 
 // complaintIn leaves out JSON's field names and whatever is quoted of the request, whose words are not the server's.
+// It spells a code such as input_too_long as words.
 func complaintIn(text string) string {
 	if quoted := quotation()[0].FindStringIndex(text); quoted != nil {
 		text = text[:quoted[0]]
 	}
 	text = fieldName()[0].ReplaceAllString(text, "")
-	return text[:min(len(text), maxComplaintBytes)]
+	text = text[:min(len(text), maxComplaintBytes)]
+	return errorCode()[0].ReplaceAllStringFunc(text, func(code string) string { return strings.ReplaceAll(code, "_", " ") })
+}
+
+// MayBeAboutSize reports whether an error with that HTTP status can be an overflow, whatever words it shares with one.
+func MayBeAboutSize(status int, text string) bool {
+	switch status {
+	case http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusTooManyRequests:
+		return false
+	case http.StatusOK, http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+		return true
+	}
+	return matches(aboutWhatWasSent(), complaintIn(plainError(text)))
+}
+
+func plainError(text string) string {
+	return unescape(strings.ToLower(text[:min(len(text), maxOverflowBytes)]))
 }
 
 func tokenOverflow(text, complaint string) Overflow {
 	found := Overflow{Limit: figure(limitFigures(), text), RanOut: strings.Contains(text, RanOutReason)}
 	requested := figure(requestedFigures(), text) - figure(outputFigures(), text)
 	found.Tokens = cmp.Or(figure(inputFigures(), text), max(requested, 0))
-	if found.Limit > 0 || matches(aboutTheReply(), complaint) || strings.Contains(complaint, " by ") {
+	countsSomethingElse := matches(aboutTheReply(), complaint) || matches(otherFigures(), complaint)
+	if found.Limit > 0 || countsSomethingElse {
 		return found
 	}
 	// In a wording that we don't know, the larger of two figures is the request and the smaller the limit.

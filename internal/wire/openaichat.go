@@ -169,9 +169,13 @@ func (openAIChat) readRequest(r *Request) error {
 }
 
 func (openAIChat) readReply(r *Reply, completion gjson.Result) {
-	r.Begun = true
 	r.addUsage(completion.Get("usage"))
 	choice := completion.Get("choices.0")
+	if !r.Begun && isChatGreeting(choice) {
+		r.Greeted = true
+		return
+	}
+	r.Begun = true
 	message := chat.First(choice, "delta", "message")
 	content := message.Get("content")
 	r.say(content.Str)
@@ -192,4 +196,15 @@ func (openAIChat) readReply(r *Reply, completion gjson.Result) {
 	}
 	r.stop(choice.Get("finish_reason").Str)
 	r.Ended = r.Ended || choice.Get("message").Exists()
+}
+
+// isChatGreeting reports whether a chunk only names the role, as a stream's first does.
+func isChatGreeting(choice gjson.Result) bool {
+	delta := choice.Get("delta")
+	for field, value := range delta.Map() {
+		if field != "role" && value.String() != "" {
+			return false
+		}
+	}
+	return delta.Get("role").Str != "" && choice.Get("finish_reason").Str == ""
 }

@@ -29,7 +29,7 @@ type Reply struct {
 	// Failure is the error that the server sent in place of the reply, or of its rest.
 	Failure string
 
-	// Greeted tells that an event came which precedes any output, and Begun that any other did.
+	// Greeted tells that an event came which opens the reply but holds no output, and Begun that a later one did.
 	Greeted, Begun bool
 	// Ended tells that the model has finished, and Complete that no more usage will follow either.
 	Ended, Complete bool
@@ -55,7 +55,7 @@ func (r *Reply) Read(data []byte) {
 	event := gjson.ParseBytes(data)
 	switch kind := typeOf(event); {
 	case kind == "ping" || kind == "keepalive":
-		r.Greeted = true
+		// It only keeps the connection open.
 	case event.Get("error").Type != gjson.Null:
 		r.Failure = event.Get("error").Raw
 	case kind == "error":

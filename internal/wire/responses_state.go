@@ -14,7 +14,7 @@ import (
 var (
 	stateKinds = []string{"additional_tools", "configuration_update", "tool_search_call", "tool_search_output", "mcp_list_tools"}
 	// passingEndings end the kinds that record one event, or ask for one.
-	passingEndings = []string{"_call", "_output", "_request", "_response", "_trigger", "_reference", "_message"}
+	passingEndings = []string{"_call", "_output", "_request", "_response", "_trigger", "item_reference", "_message"}
 )
 
 // state puts the provider's own compaction first, as it stands for all before it.

@@ -52,8 +52,9 @@ func TestStateOutlivesItsMessages(t *testing.T) {
 			{"type":"novel","n":"three"}
 			{"type":"novel","n":"four"}
 			{"type":"novel","n":"five"}
+			{"type":"novel_reference","n":"six"}
 			{"type":"bulky","n":"` + strings.Repeat("word ", 1000) + `"}`,
-			[]string{"two", "five"}, []string{"one", "bulky"}},
+			[]string{"two", "five", "six"}, []string{"one", "bulky"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			context := c.format.State(lines(t, c.format, c.folded))
