@@ -43,7 +43,7 @@ func TestRequestAndReplyPassAsIfThereWereNoGateway(t *testing.T) {
 			if want, got := c.send(t, direct.URL+"/v1"), c.send(t, r.url); got.body != want.body {
 				t.Errorf("the reply changed:\n%s\n%s", want.body, got.body)
 			}
-			if diff := cmp.Diff(direct.Wait(i+1), r.last()); diff != "" {
+			if diff := cmp.Diff(direct.Wait(i+1), r.last(), cmp.AllowUnexported(llmtest.Request{})); diff != "" {
 				t.Errorf("the request changed: %s", diff)
 			}
 		}

@@ -39,7 +39,7 @@ func (s *Server) refuseSize(r Request) (Reply, string) {
 		reason := fmt.Sprintf("Too much media: 0 document pages + %d images > %d", r.Pictures, mostPictures)
 		return Reply{Status: http.StatusBadRequest, Body: errorBody(r.API, http.StatusBadRequest, reason, "")}, reason
 	}
-	if r.API == llm.Anthropic && r.Pictures > manyPictures && r.Widest > manyPicturesSide {
+	if r.API == llm.Anthropic && r.Pictures > manyPictures && r.widest > manyPicturesSide {
 		const reason = "At least one of the image dimensions exceed max allowed size for many-image requests: 2000 pixels"
 		return Reply{Status: http.StatusBadRequest, Body: errorBody(r.API, http.StatusBadRequest, reason, "")}, reason
 	}

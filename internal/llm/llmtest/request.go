@@ -49,7 +49,7 @@ type Request struct {
 	// Tokens is the input as this provider counts it.
 	Tokens   int
 	Pictures int
-	Widest   int
+	widest   int
 	// Rejected is why the provider turned it away, if it did.
 	Rejected string
 	// Cancelled tells that the client hung up while the reply was held back.
@@ -91,7 +91,7 @@ func readRequest(api string, r *http.Request, body []byte, ratio float64) Reques
 	request.Tokens, request.Pictures = scale(count, ratio), rest.pictures
 	request.readGoogleRoute(r.URL.Path)
 	request.Counts = countingRoute.MatchString(r.URL.Path)
-	request.Widest = rest.widest
+	request.widest = rest.widest
 	return request
 }
 
