@@ -15,11 +15,14 @@ import (
 // sniffBytes is how much of a request on an unknown route is searched for a history.
 const sniffBytes = 256 << 10
 
+// smallCountBytes is the size up to which a count starts no task, as it would be sent whole in any window.
+const smallCountBytes = 4 << 10
+
 // count sends up the context that a turn would get. Only if that is not yet made does it take the turn's place.
 func (t *turn) count() (*http.Response, error) {
 	r := t.request
 	taskID, hasPast := t.matcher.Peek(session.Conversation{Format: r.Format, ID: conversationID(t.out.Header), Tools: r.Tools, History: t.history})
-	due := hasPast
+	due := hasPast && len(t.sent) > smallCountBytes
 	if taskID != "" && !t.observing() {
 		laid, isDue, err := t.tasks.Lay(taskID, t.history)
 		due = isDue
