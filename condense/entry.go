@@ -26,6 +26,8 @@ type Layer struct {
 	Instructions int `json:"instructions,omitempty"`
 	// Unseen names the messages that were cut before the model saw them.
 	Unseen string `json:"unseen,omitempty"`
+	// PartsReasoning says that the first calls kept may follow from reasoning that is folded.
+	PartsReasoning bool `json:"partsReasoning,omitempty"`
 	// Narrative is the part of Text that a summarizer wrote, the builtin included.
 	Narrative string `json:"narrative,omitempty"`
 	// Trims holds the kept messages that had to be shrunk, by handle.
@@ -44,12 +46,17 @@ func (l Layer) Context(format chat.Editor, kept []Entry, stale func(i int) bool)
 	if l.Text != "" {
 		messages = append(messages, format.UserText(l.Text))
 	}
+	lacksReasoning := l.PartsReasoning
 	for i, entry := range kept {
 		message := entry.Message
 		if raw, ok := l.Trims[entry.Handle]; ok {
 			if trimmed, err := format.Restore(raw); err == nil {
 				message = trimmed
 			}
+		}
+		lacksReasoning = lacksReasoning && !message.BoundsReasoning()
+		if lacksReasoning {
+			message = format.FreeOfReasoning(message)
 		}
 		if stale(i) {
 			message = format.WithoutSignedThinking(message)

@@ -54,6 +54,7 @@ var steps = map[wire.Format][]step{
 		{lines: `{"type":"reasoning","id":"rs_N","summary":[]}
 			` + responsesWork + `{"type":"function_call","id":"fc_N_after_rs_N","call_id":"dN","name":"read","arguments":"{}"}
 			{"type":"function_call_output","call_id":"dN","output":TEXT}`},
+		{lines: `{"type":"reasoning","id":"rs_N","summary":[]}` + reasonedCalls(20)},
 		{lines: `{"type":"program","call_id":"pN","code":"run()"}
 			{"type":"function_call","call_id":"cN","name":"read","arguments":"{}","caller":{"caller_id":"pN"}}
 			{"type":"function_call_output","call_id":"cN","output":TEXT}
@@ -69,6 +70,16 @@ var steps = map[wire.Format][]step{
 		{lines: `{"role":"model","parts":[{"functionCall":{"name":"read","args":{"path":"N.go"}},"thoughtSignature":"c2ln"},{"functionCall":{"name":"read","args":{}}}]}
 			{"role":"user","parts":[{"functionResponse":{"name":"read","response":{"output":TEXT}}},{"functionResponse":{"name":"read","response":{"error":TEXT}}}]}`},
 	},
+}
+
+// reasonedCalls are one reply's calls, which alternate with their results.
+func reasonedCalls(count int) (lines string) {
+	for call := range count {
+		lines += fmt.Sprintf(`
+			{"type":"function_call","id":"fc_N_%[1]d_after_rs_N","call_id":"eN_%[1]d","name":"read","arguments":"{}"}
+			{"type":"function_call_output","call_id":"eN_%[1]d","output":TEXT}`, call)
+	}
+	return lines
 }
 
 func TestEveryKindOfItemLeavesAValidContextThatHoldsItsState(t *testing.T) {

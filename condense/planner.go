@@ -65,6 +65,7 @@ func (p *planner) message(at int) *chat.Message {
 // layer lays text over a tail.
 func (p *planner) layer(kept tail, text, narrative string) Layer {
 	layer := Layer{Cut: kept.cut, Text: text, Narrative: narrative, Unseen: p.cutUnseen(kept)}
+	layer.PartsReasoning = chat.EndsInReasoning(messagesOf(p.History[:kept.cut]))
 	if carried := p.carried(kept.cut); len(carried) > 0 {
 		layer.Carried, layer.Instructions = chat.Raws(carried), sizeOf(p.instructionsBefore(kept.cut))
 	}

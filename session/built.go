@@ -18,6 +18,7 @@ type builder struct {
 type (
 	userTextKey string
 	rawKey      string
+	freedKey    *chat.Message
 )
 
 func (b *builder) once(key any, build func() *chat.Message) *chat.Message {
@@ -34,6 +35,10 @@ func (b *builder) UserText(text string) *chat.Message {
 
 func (b *builder) WithoutSignedThinking(m *chat.Message) *chat.Message {
 	return b.once(m, func() *chat.Message { return b.Editor.WithoutSignedThinking(m) })
+}
+
+func (b *builder) FreeOfReasoning(m *chat.Message) *chat.Message {
+	return b.once(freedKey(m), func() *chat.Message { return b.Editor.FreeOfReasoning(m) })
 }
 
 func (b *builder) Restore(raw json.RawMessage) (*chat.Message, error) {

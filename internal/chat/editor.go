@@ -21,6 +21,8 @@ type Editor interface {
 	// Rewrite returns the edited message, or m itself when nothing changed.
 	Rewrite(m *Message, how Rewrite) *Message
 	WithoutSignedThinking(m *Message) *Message
+	// FreeOfReasoning returns a call that is valid without the reasoning that led to it.
+	FreeOfReasoning(m *Message) *Message
 	// State returns the messages that carry on the provider's state items among folded messages. They go first in a context.
 	State(folded []*Message) []*Message
 	// Mend returns messages that a provider accepts.

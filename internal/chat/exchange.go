@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// reasoningReach is how many messages after its reasoning a call can stand. The calls of one reply may alternate with their results.
+// reasoningReach is how many messages after its reasoning a call is kept with it, as the calls of one reply may alternate with their results.
+// Further on a cut is allowed, or a model that reasons once a turn could never be condensed. The call is then freed of its reasoning.
 const reasoningReach = 32
 
 // Exchanges splits a history into runs: the model's messages, then all up to its next one.
@@ -90,6 +91,19 @@ func earliestNeeded(messages []*Message) []int {
 	}
 	return needed
 }
+
+// EndsInReasoning reports whether calls that follow the messages may need reasoning that is among them.
+func EndsInReasoning(messages []*Message) bool {
+	for _, message := range slices.Backward(messages) {
+		if message.BoundsReasoning() {
+			return message.OnlyReasoning()
+		}
+	}
+	return false
+}
+
+// BoundsReasoning reports whether no call after the message needs reasoning from before it.
+func (m *Message) BoundsReasoning() bool { return m.Role == User || m.OnlyReasoning() }
 
 // LeadingSystem counts the system messages that a history starts with. They are never folded.
 func LeadingSystem(messages []*Message) int {

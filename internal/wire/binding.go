@@ -16,6 +16,8 @@ const (
 	SignedThinking Binding = iota
 	// Citations name documents by their place in the request.
 	Citations
+	// ReasonedCall is a call whose id stands for the reasoning that led to it.
+	ReasonedCall
 )
 
 // WithoutSignedThinking drops signed blocks whole. Mend drops a message that this leaves empty.
@@ -32,6 +34,14 @@ func (f Format) WithoutCitations(m *chat.Message) *chat.Message {
 		return m
 	}
 	return f.build(f.dialect().unbind(string(m.Raw), Citations))
+}
+
+// FreeOfReasoning drops the id of a call that would need its reasoning. The id that its result names stays.
+func (f Format) FreeOfReasoning(m *chat.Message) *chat.Message {
+	if !m.NeedsReasoning {
+		return m
+	}
+	return f.build(f.dialect().unbind(string(m.Raw), ReasonedCall))
 }
 
 func isThinking(block gjson.Result) bool {

@@ -120,7 +120,12 @@ func (responses) rewrite(item string, e editor) string {
 	return editField(item, "input", e.arguments)
 }
 
-func (responses) unbind(item string, _ Binding) string { return withoutSignedBlocks(item) }
+func (responses) unbind(item string, what Binding) string {
+	if what == ReasonedCall {
+		return withoutCallID(gjson.Parse(item))
+	}
+	return withoutSignedBlocks(item)
+}
 
 func (responses) repair(_ *chat.Message, item string) string {
 	if gjson.Get(item, "type").Str != "function_call" {
