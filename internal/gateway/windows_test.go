@@ -55,10 +55,10 @@ func (e *editor) wantWindow(want string) {
 }
 
 // show adds an exchange whose result is a picture of about that many bytes.
-func (c *conversation) show(name string, size int) *conversation {
+func (c *conversation) show(name string, size int) {
 	data := base64.StdEncoding.EncodeToString([]byte(name + strings.Repeat(".", size*3/4)))
 	picture := object{"type": "image", "source": object{"type": "base64", "media_type": "image/png", "data": data}}
-	return c.add(object{"role": "assistant", "content": []object{{"type": "tool_use", "id": name, "name": "read", "input": object{}}}},
+	c.add(object{"role": "assistant", "content": []object{{"type": "tool_use", "id": name, "name": "read", "input": object{}}}},
 		object{"role": "user", "content": []object{{"type": "tool_result", "tool_use_id": name, "content": []object{picture}}}})
 }
 

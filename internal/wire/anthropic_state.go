@@ -61,7 +61,7 @@ func loadedTools(folded []*chat.Message) []string {
 		}
 	}
 	var messages []string
-	if blocks := append(serverSearches, calls...); len(blocks) > 0 {
+	if blocks := slices.Concat(serverSearches, calls); len(blocks) > 0 {
 		messages = append(messages, `{"role":"assistant","content":`+list(blocks)+`}`)
 	}
 	if len(results) > 0 {

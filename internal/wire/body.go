@@ -9,13 +9,13 @@ import (
 
 // A converter is a dialect that no provider takes.
 type converter interface {
-	convert(messages []json.RawMessage) (Format, []json.RawMessage)
+	toAnthropic(messages []json.RawMessage) []json.RawMessage
 }
 
 // ForProvider returns messages in a format that a provider takes, which is f itself for most.
 func (f Format) ForProvider(messages []json.RawMessage) (Format, []json.RawMessage) {
 	if dialect, converts := f.dialect().(converter); converts {
-		return dialect.convert(messages)
+		return Anthropic, dialect.toAnthropic(messages)
 	}
 	return f, messages
 }

@@ -13,8 +13,8 @@ import (
 	"condenser/internal/chat"
 )
 
-// convert gives Anthropic's format. It puts the results of a reply's calls in one message, and pi's own roles in user messages.
-func (pi) convert(messages []json.RawMessage) (Format, []json.RawMessage) {
+// toAnthropic puts the results of a reply's calls in one message, and pi's own roles in user messages.
+func (pi) toAnthropic(messages []json.RawMessage) []json.RawMessage {
 	var converted []json.RawMessage
 	var results []string
 	add := func(role string, blocks ...string) {
@@ -47,9 +47,9 @@ func (pi) convert(messages []json.RawMessage) (Format, []json.RawMessage) {
 	add("user", results...)
 	// Anthropic is stricter than pi about how a history starts and ends.
 	if parsed, err := Anthropic.ParseAll(converted); err == nil {
-		return Anthropic, chat.Raws(Anthropic.Mend(parsed))
+		return chat.Raws(Anthropic.Mend(parsed))
 	}
-	return Anthropic, converted
+	return converted
 }
 
 func piResult(result gjson.Result) string {
