@@ -172,3 +172,16 @@ func TestATurnCountsAsKeptByItsOwnWords(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestALongTaskKeepsItsEarlyCommits(t *testing.T) {
+	s := newScript()
+	s.human("Port the modules one by one.")
+	for step := range 30 {
+		title := fmt.Sprintf("Port module %d to the new storage layer", step)
+		command := fmt.Sprintf(`git add -A && git commit -m "%s" -m "Its callers and its tests move with it."`, title)
+		s.run(readFile(fmt.Sprintf("old/module%d.go", step), source(step, 15_000)))
+		s.run(bash(command, fmt.Sprintf("[main abc%04d] %s\n 2 files changed", step, title)))
+	}
+	s.work(24, 400)
+	wantTimes(t, mustCondense(t, s.request(condense.Layer{}, 6000)).Text, 1, "abc0000] Port module 0 ", "abc0029] Port module 29 ")
+}

@@ -41,10 +41,12 @@ const (
 	openingWeight = 1.5
 	closingWeight = 1.4
 	// Code, tables and tags are dense, but say little without what surrounds them. A reason is what code can't show later.
-	codeWeight   = 0.5
+	codeWeight   = 0.3
 	tableWeight  = 0.75
 	tagWeight    = 0.1
 	reasonWeight = 1.3
+	// A lead-in ends in a colon, and leaves the facts to what follows.
+	leadInWeight = 0.7
 	// The last words say where the work stands. This much is added for them, and fades with each entry before.
 	latestBonus = 1.5
 	focusWeight = 4
@@ -124,6 +126,8 @@ func placeWeight(e *entry, pieces []piece, place int) float64 {
 		return tagWeight
 	case e.text[pieces[place].start] == '|':
 		return tableWeight
+	case strings.HasSuffix(strings.TrimRight(pieces[place].in(e.text), "*"), ":"):
+		return leadInWeight
 	case place == 0:
 		return openingWeight
 	case place == len(pieces)-1 && e.final:

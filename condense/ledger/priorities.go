@@ -58,11 +58,12 @@ var core = []tier{
 		{grow(livePlans, upTo(4*ample)...), 4, at(4000)},
 		{grow(relayedWords, upTo(ample)...), 2, at(2000)},
 		{grow(stoppedCalls, short), 1, at(500)},
-		{grow(allEffects, short), 2, at(800)},
+		{grow(top(8, allEffects), short), 2, unlimited},
+		{grow(allEffects, brief), 3, trailOfEffects},
 		{grow(filesChanged, located), 2, at(600)},
 		{grow(lastCommands, short, medium), 3, unlimited},
 		{grow(work, short), 2, at(500)},
-		{grow(reports, medium, long), 2, at(1500)},
+		{grow(recentReports, medium, long), 2, at(1500)},
 		{grow(theLiveRequest, upTo(whole)...), 3, at(8000)},
 		{grow(turns, upTo(whole)...), 1, at(4000)},
 		{grow(ruleFilesRead, upTo(ample)...), 1, at(1000)},
@@ -135,11 +136,22 @@ func at(size int) amount { return func(*draft) int { return size } }
 // builtinNarrative grows with the history, so that a long task keeps its early decisions.
 func builtinNarrative(d *draft) int {
 	const usual = 3000
+	size := d.historySize()
+	return min(size/8, max(usual, size/50))
+}
+
+// trailOfEffects grows too, since commits and tickets are a long task's milestones.
+func trailOfEffects(d *draft) int {
+	const usual = 500
+	return max(usual, d.historySize()/500)
+}
+
+func (d *draft) historySize() int {
 	size := 0
 	for _, message := range d.history {
 		size += message.Tokens()
 	}
-	return min(size/8, max(usual, size/50))
+	return size
 }
 
 // earlierSummary is larger where the agent's own summary is the only trace of the work before it.

@@ -48,6 +48,12 @@ func lastCommands(d *draft) []*entry {
 	return best(slices.SortedFunc(slices.Values(allCommands(d)), func(a, b *entry) int { return b.order - a.order }), count)
 }
 
+// recentReports leaves out those that the agent has long since retold or acted on.
+func recentReports(d *draft) []*entry {
+	const callsAgo = 150
+	return having(reports(d), func(e *entry) bool { return d.clock-e.clock <= callsAgo })
+}
+
 func isMajor(e *entry) bool { return !e.minor }
 
 func having(entries []*entry, keep func(*entry) bool) []*entry {
