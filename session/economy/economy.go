@@ -9,11 +9,11 @@ const (
 	// whose work a condensation disturbs more than the start of the next.
 	leastCold    = 60_000
 	leastWarm    = 80_000
-	leastMidTurn = 90_000
+	leastMidTurn = 85_000
 
 	target = 40_000
 	// leastHistory is what a target leaves for the history beside a large system prompt.
-	leastHistory = 15_000
+	leastHistory = 12_000
 
 	// A condensation must remove leastGain, and follow the last one by as much growth. With a warm cache it also waits leastRequests.
 	leastGain     = 20_000
