@@ -77,7 +77,7 @@ func (t *task) extend(tx *store.Tx, messages []*chat.Message) error {
 		}
 		t.nodes = append(t.nodes, added)
 		number := len(t.nodes)
-		t.live[number], t.spellings[number] = message, maphash.Bytes(spellingSeed, message.Raw)
+		t.live[number], t.spellings[number] = message, maphash.Bytes(hashSeed, message.Raw)
 		t.moveTo(number)
 		if t.head.Summary.Title == "" {
 			t.head.Summary.Title = excerpt(condense.Redact(message.Typed()), titleLength)

@@ -16,9 +16,6 @@ import (
 // The memo is emptied at this size, a few megabytes.
 const maxMemoFingerprints = 100_000
 
-// matchSeed serves hashes that never leave the process.
-var matchSeed = maphash.MakeSeed()
-
 // fingerprint is what matching needs of one message.
 type fingerprint struct {
 	identity  chat.Identity
@@ -84,7 +81,7 @@ func (l link) then(next fingerprint) link {
 	if next.results == "" {
 		at.identity = next.identity
 	}
-	return link{next, maphash.Comparable(matchSeed, at), l.replies}
+	return link{next, maphash.Comparable(hashSeed, at), l.replies}
 }
 
 // chain is a history, for comparing.
@@ -199,5 +196,5 @@ func hashTools(tools json.RawMessage) uint64 {
 	if len(names) == 0 {
 		return 0
 	}
-	return maphash.String(matchSeed, strings.Join(names, " "))
+	return maphash.String(hashSeed, strings.Join(names, " "))
 }

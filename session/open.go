@@ -1,18 +1,12 @@
 package session
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"strings"
 
 	"condenser/internal/chat"
-	"condenser/internal/llm"
-	"condenser/internal/tokens"
-	"condenser/internal/wire"
 	"condenser/session/store"
 )
 
@@ -79,46 +73,13 @@ func (t *task) configure(tx *store.Tx, params OpenParams) error {
 	if params.Recall != nil {
 		h.Recall = *params.Recall
 	}
-	var stored frame
-	tx.Decode(store.Frames, 0, &stored)
-	if params.System != nil {
-		stored.System = params.System
+	if err := t.takeFrame(tx, frame{System: params.System, Tools: params.Tools}); err != nil {
+		return err
 	}
-	if params.Tools != nil {
-		stored.Tools = params.Tools
-	}
-	h.Frame = stored.summarize(h.Frame)
-	if h.Frame != before.Frame {
-		return tx.Encode(store.Frames, 0, stored)
-	}
-	if h.Summary.Revision > 0 && h.Model == before.Model && h.Recall == before.Recall && h.Summary == before.Summary {
+	if h.Summary.Revision > 0 && h.Model == before.Model && h.Recall == before.Recall && h.Frame == before.Frame && h.Summary == before.Summary {
 		return errUnchanged
 	}
 	return nil
-}
-
-// toolOverhead stands for the punctuation with which a provider writes each line of a tool's schema.
-const toolOverhead = 1
-
-// summarize counts the frame, unless it reads the same as the known one.
-func (f frame) summarize(known frameSummary) frameSummary {
-	loaded := llm.LoadedTools(string(f.Tools))
-	system, tools := wire.Flatten(string(f.System)), wire.Flatten(loaded)
-	summary := frameSummary{Marks: wire.CacheMarks(f.System) + wire.CacheMarks(f.Tools), Recall: bytes.Contains(f.Tools, []byte(ReadTool))}
-	if len(loaded) != len(f.Tools) {
-		summary.Deferred, summary.DeferredEach = fmt.Sprintf("%.8x", sha256.Sum256(f.Tools)), known.DeferredEach
-	}
-	if summary.Deferred != known.Deferred {
-		summary.DeferredEach = meanDeferred(string(f.Tools), tools)
-	}
-	if system+tools != "" {
-		summary.Digest = fmt.Sprintf("%.8x", sha256.Sum256([]byte(system+"\x00"+tools)))
-	}
-	summary.System, summary.Tools = known.System, known.Tools
-	if summary.Digest != known.Digest {
-		summary.System, summary.Tools = tokens.Count(system), tokens.Count(tools)+toolOverhead*strings.Count(tools, "\n")
-	}
-	return summary
 }
 
 // SetPaused pauses or resumes automatic condensing for a task. Resuming also ends an undo's hold.

@@ -5,8 +5,8 @@ import (
 	"hash/maphash"
 )
 
-// spellingSeed serves hashes that never leave the process.
-var spellingSeed = maphash.MakeSeed()
+// hashSeed serves hashes that never leave the process.
+var hashSeed = maphash.MakeSeed()
 
 // Resent is a whole history as a client sent it. Its bytes are hashed once, and only those not seen before are parsed.
 type Resent struct {
@@ -18,7 +18,7 @@ type Resent struct {
 func NewResent(messages []json.RawMessage) Resent {
 	sums := make([]uint64, len(messages))
 	for i, raw := range messages {
-		sums[i] = maphash.Bytes(spellingSeed, raw)
+		sums[i] = maphash.Bytes(hashSeed, raw)
 	}
 	return Resent{messages, sums}
 }

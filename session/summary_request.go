@@ -58,5 +58,5 @@ func splitSummaryRequest(format wire.Format, message *chat.Message) (results, re
 
 // then is the history with one more message.
 func (r Resent) then(raw json.RawMessage) Resent {
-	return Resent{append(slices.Clip(r.raws), raw), append(slices.Clip(r.sums), maphash.Bytes(spellingSeed, raw))}
+	return Resent{append(slices.Clip(r.raws), raw), append(slices.Clip(r.sums), maphash.Bytes(hashSeed, raw))}
 }

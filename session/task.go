@@ -56,7 +56,8 @@ type task struct {
 	mustStore, toldUnstored bool
 	storedNodes             int
 	// hint is what the Matcher knows of the history that is synced next.
-	hint syncHint
+	hint      syncHint
+	lastFrame frameMemo
 }
 
 // cache mirrors the file at head's revision.

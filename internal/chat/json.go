@@ -53,23 +53,38 @@ const MaxNesting = 200
 
 // CheckNesting refuses JSON nested deeper than MaxNesting, before a recursive reader meets it.
 func CheckNesting(raw []byte) error {
-	depth, quoted := 0, false
+	depth := 0
 	for at := 0; at < len(raw); at++ {
-		switch c := raw[at]; {
-		case c == '\\':
-			at++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '{' || c == '[':
+		switch raw[at] {
+		case '"':
+			at = ClosingQuote(raw, at)
+		case '{', '[':
 			if depth++; depth > MaxNesting {
 				return fmt.Errorf("its JSON nests deeper than %d levels: send such a value as a string", MaxNesting)
 			}
-		case c == '}' || c == ']':
+		case '}', ']':
 			depth--
 		}
 	}
 	return nil
+}
+
+// ClosingQuote finds the end of the JSON string that opens at a place, or returns len(raw).
+func ClosingQuote(raw []byte, at int) int {
+	for {
+		next := bytes.IndexByte(raw[at+1:], '"')
+		if next < 0 {
+			return len(raw)
+		}
+		at += 1 + next
+		backslashes := 0
+		for raw[at-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return at
+		}
+	}
 }
 
 // Quote writes text as a JSON string.

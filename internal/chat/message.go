@@ -96,6 +96,8 @@ type Message struct {
 	Opens, Needs []string
 	// NeedsReasoning marks a call that is valid only after the reasoning that led to it.
 	NeedsReasoning bool
+	// CacheMarks counts the places where it asks the provider to cache.
+	CacheMarks int
 
 	size atomic.Pointer[Size]
 }

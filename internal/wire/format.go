@@ -114,7 +114,7 @@ func (f Format) Parse(raw json.RawMessage) (*chat.Message, error) {
 // Restore is Parse for JSON that has passed Parse before.
 func (f Format) Restore(raw json.RawMessage) (*chat.Message, error) {
 	valid := chat.ValidText(raw)
-	message := &chat.Message{Raw: raw, Malformed: !bytes.Equal(valid, raw)}
+	message := &chat.Message{Raw: raw, Malformed: !bytes.Equal(valid, raw), CacheMarks: CacheMarks(raw)}
 	if err := f.dialect().read(message, inPlace(valid)); err != nil {
 		return nil, fmt.Errorf("%w: check that it is in the %s format", err, f)
 	}

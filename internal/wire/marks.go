@@ -20,16 +20,19 @@ func Flatten(raw string) string { return chat.Flatten(raw, cacheMark) }
 
 // CacheMarks counts the cache marks in JSON.
 func CacheMarks(raw []byte) int {
-	return bytes.Count(raw, []byte(`"`+cacheMark+`":`)) - bytes.Count(raw, []byte(`"`+cacheMark+`":null`))
+	marks := bytes.Count(raw, []byte(`"`+cacheMark+`":`))
+	if marks == 0 {
+		return 0
+	}
+	return marks - bytes.Count(raw, []byte(`"`+cacheMark+`":null`))
 }
 
 // KeepNewestMarks removes all but the last `keep` cache marks, for clients that only ever add them.
 func (f Format) KeepNewestMarks(messages []*chat.Message, keep int) []*chat.Message {
 	kept := slices.Clone(messages)
 	for i, message := range slices.Backward(messages) {
-		marks := CacheMarks(message.Raw)
-		keep -= marks
-		if keep < 0 && marks > 0 {
+		keep -= message.CacheMarks
+		if keep < 0 && message.CacheMarks > 0 {
 			kept[i] = f.build(withoutMarks(inPlace(message.Raw)))
 			kept[i].Presize(message.Size())
 		}

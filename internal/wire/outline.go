@@ -1,8 +1,9 @@
 package wire
 
 import (
-	"bytes"
 	"errors"
+
+	"condenser/internal/chat"
 )
 
 // An agent resends megabytes of history every turn. This file finds where each message starts and ends in one
@@ -108,9 +109,11 @@ func (o *outliner) skip() bool {
 	for depth := 0; o.at < len(o.body); {
 		switch c := o.body[o.at]; {
 		case c == '"':
-			if !o.skipString() {
+			closing := chat.ClosingQuote(o.body, o.at)
+			if closing == len(o.body) {
 				return false
 			}
+			o.at = closing + 1
 		case c == '{' || c == '[':
 			depth++
 			o.at++
@@ -128,21 +131,4 @@ func (o *outliner) skip() bool {
 		}
 	}
 	return false
-}
-
-func (o *outliner) skipString() bool {
-	for o.at++; ; {
-		quote := bytes.IndexByte(o.body[o.at:], '"')
-		if quote < 0 {
-			return false
-		}
-		o.at += quote + 1
-		backslashes := 0
-		for o.body[o.at-2-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
-			return true
-		}
-	}
 }

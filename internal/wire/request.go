@@ -126,19 +126,14 @@ func checkJSON(raw []byte) error {
 func (r *Request) bytesOf(value span) []byte { return r.body[value.start:value.end:value.end] }
 
 // Field returns a copy of the first of the named fields that has a value.
-func (r *Request) Field(names ...string) gjson.Result {
-	for _, name := range names {
-		value := gjson.ParseBytes(r.bytesOf(r.fields[name]))
-		if value.Type != gjson.Null && value.Raw != "[]" {
-			return value
-		}
-	}
-	return gjson.Result{}
-}
+func (r *Request) Field(names ...string) gjson.Result { return inPlace(r.rawField(names...)) }
 
 func (r *Request) rawField(names ...string) json.RawMessage {
-	if value := r.Field(names...); value.Exists() {
-		return json.RawMessage(value.Raw)
+	for _, name := range names {
+		raw := r.bytesOf(r.fields[name])
+		if len(raw) > 0 && string(raw) != "null" && string(raw) != "[]" {
+			return bytes.Clone(raw)
+		}
 	}
 	return nil
 }
