@@ -2,6 +2,7 @@ package excerpt
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -55,6 +56,14 @@ var badEnd = regexp.MustCompile(`\b[1-9]\d* (?:(?i:errors?|failed|failing|failur
 	`(?:^|: )(?:error|Error|\w+Error|\w+Exception)[:\[]|\*\*\* .*(?:Error|Stop)|command not found|No such file|Permission denied|` +
 	`(?i:\b(?:build|compilation|tests?|task|command|check|lint|deploy\w*) failed\b|exit(?:ed with)? (?:status|code) [1-9])`)
 
+// badEndPieces spare most lines the slow expression: each of its matches holds one, in some case.
+var badEndPieces = []string{"error", "fail", "problem", "issue", "fatal", "exception", "***", "not found", "no such", "denied", "exit"}
+
+func mayEndBadly(line string) bool {
+	line = strings.ToLower(line)
+	return slices.ContainsFunc(badEndPieces, func(piece string) bool { return strings.Contains(line, piece) })
+}
+
 // Verdict returns the line by which an output says that its command failed, whatever the exit status was.
 // With wary it also believes weaker signs, in the last lines.
 func Verdict(output string, wary bool) string {
@@ -70,7 +79,7 @@ func Verdict(output string, wary bool) string {
 	for line := range strings.Lines(output[max(0, len(output)-lastBytes):]) {
 		line = strings.TrimSpace(line)
 		passed := strings.HasPrefix(line, "✓") || strings.HasPrefix(line, "✔") || strings.HasPrefix(line, "ok ") || strings.Contains(line, "PASS")
-		if !passed && badEnd.MatchString(line) {
+		if !passed && mayEndBadly(line) && badEnd.MatchString(line) {
 			return strings.ToValidUTF8(line, "")
 		}
 	}

@@ -48,7 +48,7 @@ var codex = Profile{
 	},
 	Reminders: map[string]Meaning{"# Context from my IDE setup:": enclosure, "# Files mentioned by the user:": enclosure},
 	Results: Results{
-		Wrappers:      []string{`(?:Chunk ID:|Exit code:|Wall time:|Command:) .*?\nOutput:`},
+		Wrappers:      []string{`Chunk ID: .*?\nOutput:`, `Exit code: .*?\nOutput:`, `Wall time: .*?\nOutput:`, `Command: .*?\nOutput:`},
 		ExitCodes:     []string{`^Process exited with code `},
 		Running:       []string{`^Process running with session ID `},
 		Failures:      []string{`apply_patch verification failed`, `(?:exec_command|write_stdin) failed`, `failed (?:to parse function|in sandbox)`},

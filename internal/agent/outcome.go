@@ -32,7 +32,7 @@ var (
 	failure = anyOf(`^(?:Error\b|ERROR\b|error:|Failed\b|MCP error|`, func(r *Results) []string { return r.Failures }, `)`)
 	stopped = searchFor(`(?m)`, func(r *Results) []string { return r.Stopped }, ``)
 	running = searchFor(`(?m)`, func(r *Results) []string { return r.Running }, `([\w-]+)`)
-	wrapper = anyOf(`^(?s:`, func(r *Results) []string { return r.Wrappers }, `)`)
+	wrapper = searchFor(`(?s)^`, func(r *Results) []string { return r.Wrappers }, ``)
 	trailer = searchFor(`(?s)`, func(r *Results) []string { return r.Trailers }, `$`)
 	plan    = anyOf(`(?:`, func(r *Results) []string { return r.Plans }, `)`)
 
@@ -101,7 +101,7 @@ func (r *reading) readExit() {
 		return
 	}
 	start := head(r.text, reportReach)
-	if heading := wrapper().FindString(head(r.text, longestHeading)); len(heading) > len("Output: ") {
+	if heading := wrappingOf(r.text); len(heading) > len("Output: ") {
 		r.Exit = exitCodeIn(heading)
 		if r.Exit != "" || strings.HasSuffix(heading, "\nOutput:") {
 			// Of the heading's kin only Qwen Code's has the code after the output.
@@ -162,7 +162,7 @@ func (r *reading) ending() chat.Ending {
 }
 
 func (r *reading) leftRunning() bool {
-	report := cmp.Or(wrapper().FindString(head(r.text, longestHeading)), head(r.text, reportReach))
+	report := cmp.Or(wrappingOf(r.text), head(r.text, reportReach))
 	if job := running().find(report); job != "" {
 		r.Job = job
 		return true
@@ -187,7 +187,7 @@ func saysRunning(text string) bool {
 }
 
 func exitCodeIn(text string) string {
-	if !containsAny(text, "code", "Code", "status") {
+	if !containsAny(strings.ToLower(text), "exit", "return") {
 		return ""
 	}
 	return firstGroup(exitCode(), text)
@@ -217,10 +217,13 @@ func readEnding(text string) chat.Ending {
 	return chat.Returned
 }
 
+// wrappingOf returns what the host put before an output.
+func wrappingOf(text string) string { return wrapper().start(head(text, longestHeading)) }
+
 // unwrap takes the host's wrapping off an output.
 func unwrap(text string) string {
 	for {
-		found := wrapper().FindString(head(text, longestHeading))
+		found := wrappingOf(text)
 		if found == "" {
 			break
 		}

@@ -53,6 +53,19 @@ func (s search) find(text string) string {
 	return ""
 }
 
+// start is find for wordings that are anchored at the start of the text.
+func (s search) start(text string) string {
+	for _, wording := range s {
+		if !strings.HasPrefix(text, wording.words) {
+			continue
+		}
+		if match := wording.FindString(text); match != "" {
+			return match
+		}
+	}
+	return ""
+}
+
 func firstGroup(pattern *regexp.Regexp, text string) string {
 	if match := pattern.FindStringSubmatch(text); match != nil {
 		return match[1]
