@@ -71,7 +71,9 @@ func Retain(history []Entry, context []*chat.Message, future []Entry) Retention 
 		}
 		for _, call := range calls(entry) {
 			for _, change := range action.Of(call).Changes {
-				files[path.Base(strings.ReplaceAll(change.Path, `\`, "/"))] = true
+				if change.Fate == "" {
+					files[path.Base(strings.ReplaceAll(change.Path, `\`, "/"))] = true
+				}
 			}
 		}
 	}

@@ -34,7 +34,14 @@ func TestEachWayOfEndingHasItsOwnWord(t *testing.T) {
 		{shell("terminal", "make bread", "Cancelled by the user."), "interrupted"},
 		{shell("bash", "make bread", "kneading\n\nCommand aborted"), "interrupted: Command aborted"},
 		{shell("terminal", "make bread", "Still running, as job 4471."), "left running"},
-		{bash("make bread", "the oven is still running"), "ok"},
+		{bash("make bread", "oven 2 is still running"), "ok"},
+		{bash("make bread", "kneading\nCommand timed out after 120s"), "interrupted: Command timed out"},
+		{bash("make bread", `{"stdout":"kneading","interrupted":true}`), "interrupted"},
+		{bash(`ssh shop "make | tail"`, "baked"), "ran"},
+		{shell("terminal", "make bread", "no flour\n[Command finished with exit code 3]"), "exit 3"},
+		{shell("terminal", "make bread", `{"stdout":"no flour","exitStatus":3}`), "exit 3: no flour"},
+		{shell("start_process", "make bread", "Process started with PID 4471\nkneading"), "left running"},
+		{shell("start_process", "make bread", "Process started with PID 4471\nProcess 4471 has finished"), "ran"},
 	} {
 		s := newScript()
 		s.human("Bake.")
@@ -47,6 +54,9 @@ func TestAFileIsChangedOnlyIfTheEditWorked(t *testing.T) {
 	for output, want := range map[string]string{
 		"Wrote 12 bytes to errors/rye.md":              "Files changed, and names in them:\n- errors/rye.md (m2)",
 		"Fertig gebacken":                              "- errors/rye.md (m2, unconfirmed)",
+		"No errors. File saved.":                       "- errors/rye.md (m2)",
+		"Dry run: would have updated 1 file":           "- errors/rye.md (m2, unconfirmed)",
+		"It was modified since you read it.":           "unconfirmed: It was modified since you read it.",
 		"Could not find the text in errors/rye.md":     "`edit errors/rye.md` → failed: Could not find",
 		"No changes were applied.":                     "`edit errors/rye.md` → failed",
 		`{"success":false,"error":"the disk is full"}`: "`edit errors/rye.md` → failed: the disk is full",
@@ -229,4 +239,99 @@ func TestTheCallsInsideAScriptAreRecorded(t *testing.T) {
 	wantIn(t, text, "- rye.md (m2)", "- oat.md (m4)", "`edit spelt.md` → failed: apply_patch", "`rm 'a b'` → refused", "`make bread` → exit 2: no flour",
 		"`make proof`, id 471", "`make a; make b` → exit 1", "[ ] Glaze")
 	wantTimes(t, text, 0, "chunk_id", "tools.")
+}
+
+func TestARemarkInAnyLanguageIsNoSuccess(t *testing.T) {
+	for remark, want := range map[string]string{
+		"L'utilisateur a refusé cette opération.": "refused",
+		"用户拒绝了此操作":                                "refused",
+		"Käyttäjä hylkäsi pyynnön.":               "ran",
+		"Sorry, that is off limits":               "ran",
+	} {
+		for _, format := range formats {
+			s := &script{format: format}
+			s.human("Bake.")
+			s.run(bash("git push", remark))
+			s.run(call{tool: "Edit", args: object{"file_path": "rye.md", "new_string": "x"}, output: remark})
+			text := recordOf(t, s)
+			wantIn(t, text, "`git push` → "+want+": "+strings.TrimSuffix(remark, "."))
+			wantTimes(t, text, 0, "rye.md (m4)", "rye.md\n")
+			if want == "ran" {
+				wantIn(t, text, "unconfirmed: "+remark)
+			}
+		}
+	}
+}
+
+func TestACallThatAwaitsApprovalHasNeitherWorkedNorFailed(t *testing.T) {
+	for _, output := range []string{"Awaiting approval from the owner.", `{"status":"pending_approval"}`, "Not yet applied: waiting for the user to review it."} {
+		for _, flagged := range []bool{false, true} {
+			s := newScript()
+			s.human("Bake.")
+			s.run(call{tool: "Bash", args: object{"command": "git push"}, output: output, failed: flagged})
+			s.run(call{tool: "Write", args: object{"file_path": "rye.md", "content": "x"}, output: output, failed: flagged})
+			text := recordOf(t, s)
+			wantIn(t, text, "may not have run: m3 `git push`", "may not have run: m5 `edit rye.md`")
+			wantTimes(t, text, 0, "→ ok", "failed", "Files changed", "lasting effect")
+
+			s.run(bash("git push", ""))
+			wantTimes(t, recordOf(t, s), 1, "may not have run")
+		}
+	}
+
+	s := newScript()
+	s.human("Bake.")
+	s.run(call{tool: "create_order", args: object{"item": "rye"}, output: "Order 7 was created, and is pending approval."})
+	wantTimes(t, recordOf(t, s), 0, "may not have run")
+}
+
+func TestAPlanIsAcceptedOnlyIfTheAnswerSaysSo(t *testing.T) {
+	const steps = "1. Feed the starter.\n2. Fold the dough.\n3. Bake it."
+	for answer, want := range map[string]string{
+		"Approved.":               "The plan that was accepted in m3",
+		`{"approved":true}`:       "The plan that was accepted in m3",
+		"Keep planning.":          "may not have been accepted; the answer in m3 was “Keep planning.”",
+		"Not approved, too long.": "may not have been accepted",
+	} {
+		s := newScript()
+		s.blocks(reminder("Plan mode is active."), "Bake.")
+		s.run(call{tool: "request_approval", args: object{"summary": steps}, output: answer})
+		layer := condensed(t, s)
+		wantIn(t, between(layer.Text, "being_followed"), want, steps)
+		wantIn(t, plainContext(s.request(layer, 4000), layer), "Plan mode is active.")
+	}
+}
+
+func TestAFileThatWasMovedOrRestoredSaysSo(t *testing.T) {
+	const moved = "- shop/rye.md (m4, 2 times, moved to shop/oat.md)\n- shop/oat.md (m4)"
+	for _, c := range []struct {
+		call
+		want string
+	}{
+		{call{tool: "move_file", args: object{"source": "shop/rye.md", "destination": "shop/oat.md"}, output: "Moved."}, moved},
+		{call{tool: "apply_patch", args: object{"input": "*** Update File: shop/rye.md\n*** Move to: shop/oat.md\n+x"}, output: "Success."}, moved},
+		{bash("cd shop && git mv rye.md oat.md", ""), moved},
+		{bash("git checkout -- shop/rye.md", ""), "- shop/rye.md (m4, 2 times, then restored by git)"},
+		{bash("git restore --staged shop/rye.md", ""), "- shop/rye.md (m2)"},
+		{bash("rm shop/rye.md; echo x > shop/rye.md", ""), "- shop/rye.md (m4, 3 times)"},
+		{bash("cd /tmp && rm shop/rye.md", ""), "- shop/rye.md (m2)"},
+	} {
+		s := newScript()
+		s.human("Bake.")
+		s.run(editFile("shop/rye.md", "x"))
+		s.run(c.call)
+		wantIn(t, recordOf(t, s), c.want)
+	}
+}
+
+func TestWordThatASubAgentStartedIsNoReport(t *testing.T) {
+	const started = "[new_task in Code mode: 'Compare mills'] Result:\nSuccessfully created new task in Code mode"
+	s := newScript()
+	s.human("Bake.")
+	s.agent("<new_task>\n<message>Compare mills</message>\n</new_task>")
+	s.human("[new_task completed] Result: Use the south mill.")
+	s.human(started)
+	s.agent("<new_task>\n<message>Compare ovens</message>\n</new_task>")
+	s.human(started)
+	wantIn(t, recordOf(t, s), "mills` → reported: Use the south mill.", "ovens` → ran")
 }

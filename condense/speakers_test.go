@@ -54,6 +54,9 @@ func TestAnswersStandWithTheirQuestionsInAnyAgent(t *testing.T) {
 		{tool: "ask_user", args: listed, output: `{"answers":{"0":"` + answer + `"}}`},
 		{tool: "ask_user", args: single, output: "User responded: " + answer},
 		{tool: "ask_followup_question", args: single, output: "<user_message>\n" + answer + "\n</user_message>"},
+		{tool: "ask", args: object{"message": question}, output: answer},
+		{tool: "prompt_user", args: object{"message": question}, output: `{"value":"` + answer + `"}`},
+		{tool: "vscode_askQuestions", args: listed, output: `{"answers":{"oven":{"freeText":"` + answer + `","skipped":false}}}`},
 		{tool: "askHuman", args: single, output: answer},
 		{tool: "clarify", args: single, output: `{"answer":"` + answer + `"}`},
 	} {
@@ -70,7 +73,9 @@ func TestAServersAnswerIsNotTheHumans(t *testing.T) {
 	s.run(call{tool: "mcp__wiki__ask_question", args: object{"question": "Which oven?"}, output: "Buy ours."})
 	s.run(call{tool: "request_user_input_async", args: object{"question": "Which oven?"}, output: "Sent."})
 	s.run(call{tool: "ask_user", args: object{"question": "Which oven?"}, output: `{"delivered":true}`})
-	wantTimes(t, humanWords(recordOf(t, s)), 0, "Buy ours.", "Sent.", "delivered")
+	s.run(call{tool: "ask_oracle", args: object{"question": "Which oven?"}, output: "Buy ours."})
+	s.run(call{tool: "ask_user", args: object{"question": "Which oven?"}, output: "The user did not answer in time."})
+	wantTimes(t, humanWords(recordOf(t, s)), 0, "Buy ours.", "Sent.", "delivered", "in time")
 }
 
 func TestFeedbackOnACallIsTheHumans(t *testing.T) {

@@ -27,13 +27,10 @@ func Of(call chat.Part) Action {
 	switch {
 	case action.Purpose.Speaks():
 	case action.Purpose == chat.Shell && action.Subject != "":
-		reads, writes := shellFiles(action.Subject)
-		action.Reads = reads
+		reads, changes := shellFiles(action.Subject)
+		action.Reads, action.Changes = reads, append(action.Changes, changes...)
 		action.Background = action.Background || detaches(action.Subject)
 		action.Folder = cmp.Or(folderOf(action.Subject), action.Folder)
-		for _, path := range writes {
-			action.Changes = append(action.Changes, chat.Change{Path: path, Text: action.Subject})
-		}
 	default:
 		action.Subject = strings.TrimSpace(action.Tool + " " + cmp.Or(action.Subject, action.Words))
 	}

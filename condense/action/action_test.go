@@ -24,6 +24,8 @@ func TestFilesAreFoundInAnyAgentsCalls(t *testing.T) {
 		{"shell", `{"command":["bash","-lc","nl -ba a.go | sed -n '1,9p'"]}`, "[a.go] []"},
 		{"exec_command", `{"cmd":"sed -i '/import x/a from a.b' c.py && \\\n make 2>&1 >/dev/null"}`, "[] [c.py]"},
 		{"bash", `{"command":"cat <<'EOF' > fix.py\ncat other.py > lost.py\nEOF"}`, "[] [fix.py]"},
+		{"bash", `{"command":"cat > a.py <<EOF\nx\nEOF\ncd \"$tmp\" && echo x > b.py; cat ../c.py /d.py"}`, "[c.py /d.py] [a.py $tmp/b.py]"},
+		{"apply_patch", `{"patch":"--- a/x.go\n+++ b/x.go\n@@ -1 +1 @@\n-a\n+b"}`, "[] [x.go]"},
 		{"read_file", `{"args":"<file><path>a.ts</path></file><file><path>b.ts</path></file>"}`, "[a.ts b.ts] []"},
 		{"replace_in_file", `{"path":"a.ts","diff":"x"}`, "[] [a.ts]"},
 		{"str_replace_editor", `{"command":"view","path":"a.py"}`, "[a.py] []"},
@@ -53,7 +55,8 @@ func FuzzShell(f *testing.F) {
 	f.Add("a=b sed -i '' \"x\" 2>&1 >> a.b <<E \\\n")
 	f.Fuzz(func(t *testing.T, line string) {
 		Programs(line)
-		if reads, writes := shellFiles(line); slices.Contains(reads, "") || slices.Contains(writes, "") {
+		reads, changes := shellFiles(line)
+		if slices.Contains(reads, "") || slices.ContainsFunc(changes, func(change chat.Change) bool { return change.Path == "" }) {
 			t.Error("a file has no name")
 		}
 	})

@@ -41,7 +41,11 @@ func HidesStatus(line string) bool {
 // runsHidingScript reports whether a command gives a shell a line that hides a status, as `sh -c "a | b"` may.
 func runsHidingScript(words []string) bool {
 	last := len(words) - 1
-	return last >= 2 && strings.HasSuffix(words[last-2], "sh") && (words[last-1] == "-c" || words[last-1] == "-lc") && HidesStatus(words[last])
+	if last < 2 {
+		return false
+	}
+	givesScript := strings.HasSuffix(words[last-2], "sh") && (words[last-1] == "-c" || words[last-1] == "-lc")
+	return (givesScript || words[0] == "ssh") && HidesStatus(words[last])
 }
 
 // detached ends a command line that leaves a process running, and may print its id.
@@ -83,22 +87,4 @@ func Kills(line string) []string {
 		}
 	}
 	return ids
-}
-
-// Removes returns the files that a command line deletes or moves away.
-func Removes(line string) []string {
-	var files []string
-	for _, words := range simpleCommands(line) {
-		if words[0] == "git" {
-			words = words[1:]
-		}
-		if len(words) < 2 || (words[0] != "rm" && words[0] != "mv") || slices.Contains(words, "--cached") {
-			continue
-		}
-		if words[0] == "mv" {
-			words = words[:len(words)-1]
-		}
-		files = append(files, slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return !isFile(word) })...)
-	}
-	return files
 }

@@ -2,6 +2,7 @@ package action
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -15,14 +16,14 @@ var (
 	gitLookups = []string{"diff", "show", "log", "grep", "status", "blame", "branch"}
 )
 
-// simpleCommands splits a command line into the words of each command. It reads no further than the
-// line that opens a here-document. A redirection of output is the word ">".
+// simpleCommands splits a command line into the words of each command. It passes over
+// here-documents. A redirection of output is the word ">".
 func simpleCommands(line string) [][]string {
 	var commands [][]string
 	var words []string
 	var word strings.Builder
 	var quote byte
-	document := false
+	document := ""
 	endWord := func() {
 		if word.Len() > 0 && (len(words) > 0 || !strings.Contains(word.String(), "=")) {
 			words = append(words, word.String())
@@ -55,46 +56,39 @@ func simpleCommands(line string) [][]string {
 			if endWord(); len(words) > 0 {
 				commands, words = append(commands, words), nil
 			}
-			if document && c == '\n' {
-				return commands
+			if document != "" && c == '\n' {
+				at, document = documentEnd(line, at, document)-1, ""
 			}
 		default:
-			document = document || strings.HasPrefix(line[at:], "<<")
+			if c == '<' && document == "" {
+				document = documentMark(line[at:])
+			}
 			word.WriteByte(c)
 		}
 	}
 	return commands
 }
 
-// shellFiles returns the files that a command line plainly prints and writes.
-func shellFiles(line string) (reads, writes []string) {
-	for _, words := range simpleCommands(line) {
-		inPlace := words[0] == "tee" || words[0] == "sed" && slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-i") })
-		script := -1
-		if words[0] == "sed" {
-			script = slices.IndexFunc(words[1:], func(word string) bool { return word[0] != '-' })
-		}
-		for i, word := range words[1:] {
-			switch {
-			case i == script || !isFile(word):
-			case words[i] == ">" || inPlace:
-				if path.Ext(word) != ".log" {
-					writes = append(writes, word)
-				}
-			case slices.Contains(viewers, words[0]):
-				reads = append(reads, word)
-			}
-		}
+var documentOpening = regexp.MustCompile(`^<<-?\s*['"\\]?([A-Za-z_]\w*)`)
+
+// documentMark returns the word that ends the here-document which a text opens, if it opens one.
+func documentMark(text string) string {
+	const longest = 80
+	if match := documentOpening.FindStringSubmatch(text[:min(len(text), longest)]); match != nil {
+		return match[1]
 	}
-	return reads, writes
+	return ""
 }
 
-func isFile(word string) bool {
-	if word == "" || word[0] == '-' || strings.ContainsAny(word, "*$<>(){},^|\n") || strings.HasPrefix(word, "/dev/") {
-		return false
+// documentEnd returns where the command line goes on after a here-document, or a place beyond its end.
+func documentEnd(line string, at int, mark string) int {
+	for row := range strings.Lines(line[at:]) {
+		at += len(row)
+		if strings.TrimSpace(row) == mark {
+			return at
+		}
 	}
-	base := path.Base(word)
-	return len(path.Ext(base)) > 1 || strings.HasSuffix(base, "file")
+	return len(line) + 1
 }
 
 // OnlyViews reports whether a command line does nothing but print files.

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"condenser/condense/action"
@@ -26,6 +27,7 @@ func (r *Record) addCall(at int, x *exchange) {
 		r.plans = append(r.plans, planCall{x.call, output, at})
 	}
 	r.addFiles(base, act)
+	r.trackApproval(base, act)
 	mayOnlyView := worked && len(act.Changes) == 0 && base.ended() != chat.Running
 	switch {
 	case len(act.Reads) == 1 && (act.Purpose == chat.Reading || (mayOnlyView && action.OnlyViews(act.Subject))):
@@ -33,7 +35,7 @@ func (r *Record) addCall(at int, x *exchange) {
 		if worked {
 			r.addGuideRead(base, x)
 		}
-	case act.Purpose == chat.Editing && len(act.Changes) > 0:
+	case act.Purpose == chat.Editing && len(act.Changes) > 0 && (!worked || !namesNewThing(output)):
 		r.sight(output, names.Printed)
 	case act.Purpose == chat.Planning:
 		r.addMention(at, "todo lists", clean(act.Words), names.Said)
@@ -48,6 +50,19 @@ func (r *Record) addCall(at int, x *exchange) {
 	default:
 		r.addCommand(base, act)
 		r.sight(output, names.Printed)
+		if worked {
+			r.addSkillAmong(base, act)
+		}
+	}
+}
+
+// addSkillAmong notes a skill that a command line printed along with other things.
+func (r *Record) addSkillAmong(f fact, act action.Action) {
+	at := slices.IndexFunc(act.Reads, func(file string) bool { return path.Base(file) == skillFile })
+	if at >= 0 {
+		file := excerpt.Redact(act.Reads[at])
+		f.text = f.outcome.Output
+		r.addPlan(f, file, "The skill "+excerpt.Line(file, medium)+", among the output of the command that read it")
 	}
 }
 
@@ -68,16 +83,7 @@ func (r *Record) addGuideRead(f fact, x *exchange) {
 
 func (r *Record) addFiles(base fact, act action.Action) {
 	for _, change := range act.Changes {
-		f := base
-		f.section, f.key, f.handle = changed, excerpt.Redact(change.Path), r.history[f.from].Handle
-		f.text, f.deleted = clean(change.Added), change.Deleted
-		f.outcome = outcomeForFile(base.outcome, act, f.key)
-		r.add(f, f.key+"\n"+clean(change.Text), names.Written)
-		r.edits++
-		r.changedFiles[path.Clean(f.key)] = true
-	}
-	if act.Purpose == chat.Shell && base.outcome != nil && !base.failed() {
-		r.addRemovals(base, act)
+		r.addChange(base, act, change)
 	}
 	for _, file := range act.Reads {
 		f := base
@@ -87,24 +93,47 @@ func (r *Record) addFiles(base fact, act action.Action) {
 	}
 }
 
-// addRemovals notes the files that the agent had changed, and that a command deleted or moved away.
-func (r *Record) addRemovals(base fact, act action.Action) {
-	for _, file := range action.Removes(act.Subject) {
-		for _, key := range []string{path.Clean(file), path.Join(act.Folder, file)} {
-			if r.changedFiles[key] {
-				f := base
-				f.section, f.key, f.handle, f.deleted = changed, key, r.history[f.from].Handle, true
-				f.outcome = outcomeForFile(base.outcome, act, file)
-				r.add(f, "", names.Written)
-				break
-			}
+// addChange notes what a call did to a file. Commands clear much away, so there only the agent's own files count.
+func (r *Record) addChange(f fact, act action.Action, change chat.Change) {
+	f.section, f.key, f.handle = changed, excerpt.Redact(change.Path), r.history[f.from].Handle
+	f.text, f.fate = clean(change.Added), excerpt.Redact(change.Fate)
+	f.outcome = outcomeForFile(f.outcome, act, f.key)
+	if act.Purpose == chat.Shell && change.Fate != "" && change.Text == "" {
+		f.key = r.changedAs(f.key, act.Folder)
+		if f.key != "" && f.ended() == chat.Succeeded {
+			r.add(f, "", names.Written)
+		}
+		return
+	}
+	r.add(f, f.key+"\n"+clean(change.Text), names.Written)
+	r.edits++
+	if name := path.Base(f.key); !slices.Contains(r.changedFiles[name], path.Clean(f.key)) {
+		r.changedFiles[name] = append(r.changedFiles[name], path.Clean(f.key))
+	}
+}
+
+// changedAs returns the path under which the agent changed a file that a command names, or nothing.
+func (r *Record) changedAs(file, folder string) string {
+	file = path.Clean(file)
+	var found []string
+	for _, known := range r.changedFiles[path.Base(file)] {
+		if known == file || known == path.Join(folder, file) {
+			return known
+		}
+		// A bare name may well be another file.
+		if strings.Contains(file, "/") && strings.HasSuffix(known, "/"+file) {
+			found = append(found, known)
 		}
 	}
+	if len(found) != 1 {
+		return ""
+	}
+	return found[0]
 }
 
 // outcomeForFile is how a call ended for one of its files. A command line's exit status is its last command's.
 func outcomeForFile(outcome *chat.Outcome, act action.Action, file string) *chat.Outcome {
-	if outcome == nil || act.Purpose != chat.Shell || outcome.Ending == chat.Refused {
+	if outcome == nil || act.Purpose != chat.Shell || outcome.Ending == chat.Refused || outcome.Ending == chat.Held {
 		return outcome
 	}
 	if outcome.Ending == chat.Failed && action.IsSingle(act.Subject) && !strings.Contains(act.Subject, ">") {
@@ -112,7 +141,7 @@ func outcomeForFile(outcome *chat.Outcome, act action.Action, file string) *chat
 	}
 	_, afterName, _ := strings.Cut(outcome.Output[:min(len(outcome.Output), 2000)], file)
 	isComplainedOf := strings.HasPrefix(afterName, ": ") && excerpt.IsError(firstLine(afterName))
-	if outcome.Ending.WentWrong() || outcome.Ending == chat.Running || isComplainedOf {
+	if outcome.Ending.WentWrong() || outcome.Ending == chat.Running || outcome.Unread || isComplainedOf {
 		return &chat.Outcome{}
 	}
 	return &chat.Outcome{Ending: chat.Succeeded}
@@ -131,13 +160,14 @@ func (r *Record) addCommand(f fact, act action.Action) {
 	case act.Purpose == chat.Acting:
 		f.programs = []string{f.text}
 	}
-	if act.Background && f.ended() != chat.Running {
+	if (act.Background && f.ended() != chat.Running) || (f.outcome != nil && f.outcome.Receipt) {
 		f.report = false // the result only says that the agent was started
 	}
 	if isShell {
 		f.weighStatus()
 	}
 	saysItMade := act.Purpose == chat.Unplaced && !act.Looks && f.outcome != nil && isReceipt(f.outcome.Output)
+	saysItMade = saysItMade || (act.Purpose == chat.Editing && f.outcome != nil && namesNewThing(f.outcome.Output))
 	f.lasts = act.Purpose == chat.Acting || saysItMade || (isShell && action.HasLastingEffect(f.text))
 	if f.lasts && !f.resumed && !f.troubled() {
 		// Doing it again is another effect, so each run has an entry.
@@ -201,6 +231,8 @@ func (f *fact) verdict() string {
 		return "left running"
 	case ending == chat.Refused:
 		return "refused"
+	case ending == chat.Held:
+		return "awaiting approval"
 	case ending == chat.Interrupted:
 		return "interrupted"
 	case ending == chat.Failed && f.outcome.Exit != "" && f.outcome.Exit != "0":

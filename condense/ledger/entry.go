@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"condenser/condense/excerpt"
+	"condenser/internal/chat"
 	"condenser/internal/tokens"
 )
 
@@ -157,10 +158,12 @@ func (d *draft) writeFile(e *entry, size int) string {
 	switch {
 	case !e.succeeded:
 		notes = append(notes, "failed")
+	case e.fate != "" && e.ended() == chat.Succeeded:
+		notes = append(notes, excerpt.Line(d.paths.shorten(e.fate), short))
+	case e.fate != "":
+		notes = append(notes, "perhaps "+excerpt.Line(d.paths.shorten(e.fate), short))
 	case e.section == changed && !e.confirmed:
-		notes = append(notes, "unconfirmed")
-	case e.deleted:
-		notes = append(notes, "deleted")
+		notes = append(notes, e.doubt())
 	}
 	line := "- " + excerpt.Line(name, longestPath)
 	if notes != nil {
@@ -170,6 +173,14 @@ func (d *draft) writeFile(e *entry, size int) string {
 		line += quoteBlock("last wrote:\n", e.text, size, e.handle)
 	}
 	return line
+}
+
+// doubt says that an edit is not known to have worked, and quotes a result that the reader may understand better.
+func (e *entry) doubt() string {
+	if e.outcome == nil || !e.outcome.Unread {
+		return "unconfirmed"
+	}
+	return "unconfirmed: " + excerpt.Line(e.outcome.Output, 2*short)
 }
 
 // call words a call with its handle.
@@ -184,8 +195,8 @@ func (d *draft) call(e *entry, size int) string {
 
 func (d *draft) writeCommand(e *entry, size int) string {
 	line := "- " + d.call(e, size)
-	if size >= short {
-		line += times(e.count)
+	if size >= short && e.count > 1 {
+		line += fmt.Sprintf(", last of %d", e.count) // the others may have ended otherwise
 	}
 	line += " → " + e.verdict()
 	switch {

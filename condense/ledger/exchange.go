@@ -45,7 +45,7 @@ func pair(history []Message) map[place]*exchange {
 				if part.Inline {
 					x = cmp.Or(answeredInline(latest, part), namedBy(part))
 				}
-				if x != nil {
+				if x != nil && !x.hasReport(part) {
 					x.result, x.resultAt = &message.Parts[i], at
 					delete(waiting, part.ID)
 				}
@@ -58,6 +58,11 @@ func pair(history []Message) map[place]*exchange {
 		}
 	}
 	return exchanges
+}
+
+// hasReport reports whether a result only tells of the start of a sub-agent whose report has come before it.
+func (x *exchange) hasReport(result chat.Part) bool {
+	return x.result != nil && result.Outcome(x.action.Action).Receipt
 }
 
 // answeredInline finds the call of a result that has no id: the first unanswered one, by its tool if that is named.

@@ -30,7 +30,7 @@ func (d *draft) gatherFaults() {
 		default:
 			continue
 		}
-		if f.outcome == nil || f.ended() == chat.Running {
+		if f.outcome == nil || f.ended() == chat.Running || f.ended() == chat.Held {
 			continue
 		}
 		isStopped := f.ended() == chat.Refused || f.ended() == chat.Interrupted

@@ -25,7 +25,7 @@ func (r *Record) addPlan(f fact, key, label string) {
 
 // addProposal notes a plan that a call put to the human.
 func (r *Record) addProposal(f fact, x *exchange) {
-	if f.outcome == nil || f.failed() {
+	if f.outcome == nil || (f.failed() && f.ended() != chat.Held) {
 		if x.action.Subject != "" {
 			r.addConclusion(f.from, x.action.Subject, true)
 		}
@@ -33,7 +33,12 @@ func (r *Record) addProposal(f fact, x *exchange) {
 		r.add(f, "", names.Called)
 		return
 	}
-	r.stand(aboutMode, "The last change of mode", fact{from: f.from, at: f.at, text: x.call.Tool, outcome: f.outcome})
+	label := "The plan that was accepted in " + r.history[f.at].Handle
+	if f.ended() != chat.Succeeded {
+		label = "A plan that may not have been accepted; the answer in " + r.history[f.at].Handle + " was “" + excerpt.Line(f.outcome.Output, 2*short) + "”"
+	} else if x.action.EndsMode {
+		r.stand(aboutMode, "The last change of mode", fact{from: f.from, at: f.at, text: x.call.Tool, outcome: f.outcome})
+	}
 	f.text = clean(cmp.Or(f.outcome.Plan, x.action.Subject))
 	if f.outcome.Plan == "" {
 		f.handle = r.history[f.from].Handle
@@ -41,7 +46,7 @@ func (r *Record) addProposal(f fact, x *exchange) {
 	if written := r.planFile(); written != "" && !strings.Contains(f.text, " ") {
 		f.text = written // the call holds no plan, or only its path
 	}
-	r.addPlan(f, thePlan, "The plan that was accepted in "+r.history[f.at].Handle)
+	r.addPlan(f, thePlan, label)
 }
 
 // planFile returns what the agent wrote into the file that it changed last, if the path says that it is a plan.
@@ -124,10 +129,11 @@ func Lapsed(history []Message) func(at int, notice chat.Notice) bool {
 func lastModeChange(history []Message) int {
 	last := -1
 	for _, x := range pair(history) {
-		if x == nil || x.result == nil || (x.action.Purpose != chat.Proposing && x.action.Purpose != chat.Switching) {
+		if x == nil || x.result == nil || (!x.action.EndsMode && x.action.Purpose != chat.Switching) {
 			continue
 		}
-		if !x.result.Outcome(x.action.Action).Ending.WentWrong() {
+		ending := x.result.Outcome(x.action.Action).Ending
+		if ending == chat.Succeeded || (!x.action.EndsMode && !ending.WentWrong()) {
 			last = max(last, x.resultAt)
 		}
 	}

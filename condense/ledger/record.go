@@ -37,7 +37,9 @@ type fact struct {
 	programs []string
 	fault    string
 	// resumed marks a later look at a running command, and report the answer of another agent.
-	deleted, resumed, report bool
+	resumed, report bool
+	// fate is what became of a file that a call did not write.
+	fate string
 	// lasts marks a call with an effect beyond the files.
 	lasts bool
 	// final marks words with which the agent ended its turn.
@@ -70,15 +72,15 @@ type Record struct {
 	turns []int
 	// standing holds the working state at the end of the history, by what each fact is about.
 	standing map[string]fact
-	// changedFiles holds the paths of the edits so far, as they were spelt.
-	changedFiles map[string]bool
+	// changedFiles holds the paths of the edits so far, as they were spelt, by their base names.
+	changedFiles map[string][]string
 
 	dialogue
 }
 
 // Read takes the facts from a history whose first start messages are never folded.
 func Read(history []Message, start int) *Record {
-	r := &Record{history: history, start: start, standing: map[string]fact{}, changedFiles: map[string]bool{}}
+	r := &Record{history: history, start: start, standing: map[string]fact{}, changedFiles: map[string][]string{}}
 	exchanges := pair(history)
 	for at := start; at < len(history); at++ {
 		if history[at].Role == chat.Assistant {

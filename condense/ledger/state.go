@@ -21,6 +21,7 @@ const (
 	aboutMove   = "move"
 	aboutFolder = "folder"
 	aboutJob    = "job "
+	aboutHeld   = "held "
 )
 
 // stand makes a fact the working state on its subject.
@@ -31,7 +32,7 @@ func (r *Record) stand(about, label string, f fact) {
 
 // trackState notes what a call says of the mode, the folder and the jobs that run.
 func (r *Record) trackState(f fact, act action.Action) {
-	if f.outcome == nil || f.ended() == chat.Refused {
+	if f.outcome == nil || f.ended() == chat.Refused || f.ended() == chat.Held {
 		return
 	}
 	switch {
@@ -57,6 +58,24 @@ func (r *Record) trackState(f fact, act action.Action) {
 	}
 	if f.ended() == chat.Running && !f.resumed {
 		r.stand(aboutJob+cmp.Or(f.outcome.Job, f.text), "Left running, and no end was reported", f)
+	}
+}
+
+// trackApproval notes a call that waits for approval, until it is made again.
+func (r *Record) trackApproval(f fact, act action.Action) {
+	switch {
+	case act.Purpose == chat.Proposing:
+		return
+	case act.Purpose == chat.Editing && len(act.Changes) > 0:
+		f.text = "edit " + act.Changes[0].Path
+	default:
+		f.text = act.Subject
+	}
+	about := aboutHeld + f.text
+	delete(r.standing, about)
+	if f.ended() == chat.Held {
+		f.text = clean(f.text)
+		r.stand(about, "Was awaiting approval, and may not have run", f)
 	}
 }
 
@@ -144,12 +163,20 @@ var (
 )
 
 // madeWord opens a result that reports a new thing, with a number, key or address.
-var madeWord = regexp.MustCompile(`(?i)^(?:\pL+ ){0,3}(?:created|opened|filed|sent|posted|delivered|scheduled|booked)\b.*\d`)
+var madeWord = regexp.MustCompile(`(?i)^(?:\S+ ){0,3}(?:created|opened|filed|sent|posted|delivered|scheduled|booked|confirmed)\b`)
+
+// newID is how a service names a file that it has stored. A local edit has nothing of the kind to tell.
+var newID = regexp.MustCompile(`(?i)(?:\b|_)(?:id|url|link|sha|hash)"?(?:: ?| )"?[\w:/.-]*\d`)
+
+func namesNewThing(output string) bool {
+	const longest = 600
+	return len(output) <= longest && !strings.Contains(output, "\n") && newID.MatchString(output)
+}
 
 // isReceipt reports whether the result of a tool whose name says nothing shows that it made something.
 func isReceipt(output string) bool {
 	const longest = 300
-	return len(output) <= longest && madeWord.MatchString(output)
+	return len(output) <= longest && strings.ContainsAny(output, "0123456789") && madeWord.MatchString(output)
 }
 
 // receiptIn picks what names the thing that a call made out of its output.

@@ -19,11 +19,15 @@ var (
 	folderArguments  = []string{"workdir", "cwd", "dir_path", "directory", "working_directory"}
 	textArguments    = []string{"new_string", "newText", "new_text", "new_str", "newString", "content", "contents", "file_text", "new_source", "code_edit", "diff", "patch", "edits"}
 	speechArguments  = []string{"result", "plan", "response", "summary", "message", "plan_path"}
-	planArguments    = []string{"plan", "steps", "markdown"}
+	planArguments    = []string{"plan", "steps", "markdown", "proposal"}
 	// verbArguments say what a tool that does many things is to do.
-	verbArguments = []string{"action", "method", "operation"}
+	verbArguments = []string{"action", "method", "operation", "op"}
 	// briefArguments hold the work that is handed to another agent.
 	briefArguments = []string{"task", "objective", "goal"}
+	// promptArguments are that too, where the tool's name is that of a helper.
+	promptArguments = []string{"prompt", "task", "message", "instructions", "instruction", "request", "goal", "query", "question", "input"}
+	// remoteArguments place a file in someone's service, and not in the workspace.
+	remoteArguments = []string{"owner", "bucket", "folder_id", "folderId", "parent_id", "parentId", "drive_id", "driveId"}
 	// subjectArguments say what a call was about, the most telling first.
 	subjectArguments    = []string{"pattern", "regex", "query", "url", "description", "skill", "tool_name", "path"}
 	backgroundArguments = []string{"run_in_background", "is_background", "isBackground", "background", "detach"}
@@ -32,13 +36,17 @@ var (
 
 // The words by which a tool's name gives its purpose away.
 var (
-	lookingWords = []string{"get", "list", "grep", "lookup", "search", "find", "fetch", "query", "read", "view", "show", "describe", "check", "status", "output", "wait"}
+	lookingWords = []string{"get", "list", "grep", "glob", "lookup", "search", "find", "fetch", "query", "read", "view", "show", "describe", "check", "status", "output", "wait"}
 	editingWords = []string{"edit", "editor", "write", "replace", "patch", "insert", "append"}
 	actingWords  = []string{
 		"create", "send", "post", "add", "update", "delete", "remove", "publish", "deploy", "schedule", "book", "merge", "upload", "reply",
 		"comment", "assign", "invite", "pay", "refund", "order", "save", "push", "archive", "transition", "submit", "cancel", "close",
-		"put", "charge", "transfer", "trigger", "notify", "share",
+		"put", "charge", "transfer", "trigger", "notify", "share", "reserve", "register", "provision",
 	}
+	// filingWords act only on something that the call gives a title.
+	filingWords   = []string{"new", "open", "file", "raise", "report"}
+	helperWords   = []string{"agent", "subagent", "subtask", "delegate", "worker", "expert", "consult", "research", "researcher", "explore", "handoff"}
+	guideWords    = []string{"instructions", "rules", "guidelines", "playbook", "runbook", "microagent"}
 	lastingWords  = []string{"spawn", "monitor", "background"}
 	stoppingWords = []string{"kill", "stop", "close", "terminate", "cancel"}
 )
@@ -71,16 +79,14 @@ func (in interpreter) Action(call chat.Part) chat.Action {
 	action := chat.Action{Tool: call.Tool, Purpose: purposeOf(call.Tool, name, args, len(paths) > 0), Changes: patchesIn(call.Args)}
 	action.KeepsTodos = action.Purpose == chat.Planning || args.Get("task_progress").Exists()
 	action.Looks = hasAny(name, lookingWords)
+	action.EndsMode = action.Purpose == chat.Proposing && (hasAny(wordsOf(call.Tool), []string{"plan", "mode"}) || strings.EqualFold(call.Tool, "exitplanmode"))
 	action.Background = runsInBackground(action.Purpose, name, args)
 	switch action.Purpose {
 	case chat.Reading:
 		action.Reads = paths
 	case chat.Editing:
 		if len(action.Changes) == 0 {
-			deleted := args.Get("type").Str == "delete_file" || hasAny(name, []string{"delete", "remove"})
-			for _, path := range paths {
-				action.Changes = append(action.Changes, chat.Change{Path: path, Added: first(args, textArguments).Str, Deleted: deleted})
-			}
+			action.Changes = changesTo(paths, name, args)
 		}
 	case chat.Unplaced, chat.Delegating, chat.Acting:
 		for _, job := range first(args, jobArguments).Array() {
@@ -102,6 +108,9 @@ func runsInBackground(purpose chat.Purpose, name []string, args gjson.Result) bo
 	if purpose == chat.Shell && (hasAny(name, lastingWords) || args.Get("wait").Type == gjson.False) {
 		return true
 	}
+	if purpose == chat.Unplaced && hasAny(name, []string{"start", "launch"}) {
+		return true
+	}
 	return first(args, backgroundArguments).Bool() || args.Get("mode").Str == "async" || slices.Contains(name, "spawn")
 }
 
@@ -115,7 +124,7 @@ func subjectOf(purpose chat.Purpose, args gjson.Result) string {
 		if plan := first(args, planArguments); plan.Exists() {
 			return strings.Join(appendLeaves(nil, plan), "\n")
 		}
-		return first(args, speechArguments).String()
+		return cmp.Or(first(args, speechArguments).String(), stepsAmong(args))
 	case chat.Acting:
 		return "" // all its arguments matter
 	}
@@ -126,7 +135,51 @@ func questionsIn(args gjson.Result) string {
 	if questions := args.Get("questions.#.question"); len(questions.Array()) > 0 {
 		return strings.Join(appendLeaves(nil, questions), " ")
 	}
-	return first(args, []string{"question", "prompt", "message", "text"}).String()
+	return first(args, []string{"question", "prompt", "message", "text", "query", "summary"}).String()
+}
+
+var listItem = pattern(`(?m)^\s*(?:\d+[.)]|[-*]|#+) `)
+
+// stepsAmong returns the argument that is a list of steps, if there is one.
+func stepsAmong(args gjson.Result) string {
+	const fewestSteps = 3
+	for _, value := range args.Get("@values").Array() {
+		if len(listItem().FindAllStringIndex(value.Str, fewestSteps)) == fewestSteps {
+			return value.Str
+		}
+	}
+	return ""
+}
+
+// proposes reports whether a call to a tool that no profile knows puts a plan forward.
+func proposes(name []string, args gjson.Result) bool {
+	if slices.Contains(name, "plan") && args.Get("plan").Type == gjson.String {
+		return true
+	}
+	if slices.Contains(name, "plan") && hasAny(name, []string{"submit", "propose", "present"}) && first(args, planArguments).Exists() {
+		return true
+	}
+	mayPropose := hasAny(name, []string{"plan", "propose", "proposal", "approval"}) || first(args, []string{"plan", "proposal"}).Type == gjson.String
+	return mayPropose && stepsAmong(args) != ""
+}
+
+// askingWords are all that the name of a tool for asking the human has, unless it names them. ask_expert is none.
+var askingWords = []string{"ask", "question", "questions", "confirm", "elicit", "request", "multiple", "choice", "choose", "vscode"}
+
+// asks reports whether a call to a tool that no profile knows puts a question to the human.
+func asks(name []string, args gjson.Result) bool {
+	named := func(words ...string) bool { return hasAny(name, words) }
+	hasQuestion := args.Get("question").Exists() || args.Get("questions").Exists()
+	switch {
+	case named("async"): // it returns before the answer
+		return false
+	case named("user", "human", "followup", "clarify", "clarification"):
+		return hasQuestion || named("ask", "input", "prompt", "clarification") || (named("human", "request") && named("feedback", "loop"))
+	case args.Get("tool_name").Exists(), len(name) == 0:
+		return false // a server's ask_question may be answered by a machine
+	}
+	onlyAsks := !slices.ContainsFunc(name, func(word string) bool { return !slices.Contains(askingWords, word) })
+	return onlyAsks && (hasQuestion || named("ask", "elicit"))
 }
 
 // purposeOf goes by the profiles, and then by the words of the tool's name and by its arguments.
@@ -137,36 +190,39 @@ func purposeOf(tool string, name []string, args gjson.Result, hasPath bool) chat
 	named := func(words ...string) bool { return hasAny(name, words) }
 	command := first(args, commandArguments)
 	looks := named(lookingWords...)
-	hasQuestion := args.Get("question").Exists() || args.Get("questions").Exists()
-	// A server's ask_question may be answered by a machine.
-	asksHuman := named("user", "human", "followup", "clarify", "clarification") || (hasQuestion && !named("mcp") && len(name) <= 2 && !args.Get("tool_name").Exists())
 	verb := wordsOf(first(args, verbArguments).Str)
 	switch {
 	case hasPath && command.Str == "view":
 		return chat.Reading
-	case hasPath && (first(args, textArguments).Exists() || saysItEdits(name)):
+	case hasPath && !looks && first(args, remoteArguments).Exists():
+		return chat.Acting
+	case hasPath && (first(args, textArguments).Exists() || saysItEdits(name)), movedIn(name, args) != nil:
 		return chat.Editing
 	case hasPath && named("read", "view", "open", "cat"):
 		return chat.Reading
 	case named("skill", "skills") && !named("list", "search", "create", "install"):
 		return chat.Loading
-	case named("instructions") && looks:
+	case named(guideWords...) && named("get", "fetch", "read") && (named("instructions") || !named("mcp")):
+		return chat.Loading
+	case named("load", "activate", "invoke", "use") && (named(guideWords...) || named("workflow")):
 		return chat.Loading
 	case writesTodos(name, args):
 		return chat.Planning
 	case command.Exists():
 		return chat.Shell
-	case asksHuman && (hasQuestion || named("ask", "input", "prompt", "clarification")) && !named("async"): // that one returns before the answer
+	case asks(name, args):
 		return chat.Asking
-	case named("plan") && (args.Get("plan").Type == gjson.String || (named("submit", "propose", "present") && first(args, planArguments).Exists())):
+	case !looks && proposes(name, args):
 		return chat.Proposing
 	case named("mode") && named("enter", "exit", "switch", "set", "change"):
 		return chat.Switching
-	case named("worktree", "directory", "cwd", "workdir", "dir") && named("enter", "exit", "switch", "set", "change"):
+	case named("chdir", "cd"), named("worktree", "directory", "cwd", "workdir", "dir", "workspace") && hasAny(slices.Concat(name, verb), []string{"enter", "exit", "switch", "set", "change"}):
 		return chat.Moving
-	case named("agent", "subagent", "subtask", "delegate") && first(args, []string{"prompt", "task", "message", "instructions", "goal", "query"}).Exists():
+	case named(helperWords...) && first(args, promptArguments).Exists():
 		return chat.Delegating
 	case named(actingWords...) && !looks, hasAny(verb, actingWords) && !hasAny(verb, lookingWords):
+		return chat.Acting
+	case !looks && named(filingWords...) && first(args, []string{"title", "subject"}).Exists():
 		return chat.Acting
 	case !looks && !named("task", "tasks", "todo", "goal") && first(args, briefArguments).Type == gjson.String:
 		return chat.Delegating

@@ -219,10 +219,10 @@ func isFrame(text string) bool {
 	if strings.HasPrefix(text, "</") || strings.HasPrefix(text, ". ") {
 		return true
 	}
-	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
+	last := lastLine(text)
 	_, isWhole := leadingElement(text)
-	endsInLoneTag := strings.HasPrefix(lastLine, "<") && strings.HasSuffix(lastLine, ">") && !isWhole
-	leadsIn := strings.HasSuffix(text, ":") || marker().MatchString(lastLine)
+	endsInLoneTag := strings.HasPrefix(last, "<") && strings.HasSuffix(last, ">") && !isWhole
+	leadsIn := strings.HasSuffix(text, ":") || marker().MatchString(last)
 	return len(text) <= 2*longestLead && (endsInLoneTag || (leadsIn && len(text) <= longestLead))
 }
 

@@ -14,16 +14,17 @@ const reportReach = 400
 var (
 	candidTools = gather(func(p *Profile) []string { return p.Candid })
 	framedTools = gather(func(p *Profile) []string { return p.Framed })
+	handovers   = gather(func(p *Profile) []string { return p.Results.Handovers })
 )
 
 // Each pattern starts with what holds for any agent, and goes on with the profiles' own wordings.
 var (
-	exitCode = anyOf(`(?m)(?:^[\[(<]?(?i:(?:process |command )?(?:exit|return)(?:ed with)?(?: exit)?[ _](?:code|status))[:=]? ?|`,
+	exitCode = anyOf(`(?m)(?:^[\[(<]?(?i:(?:the )?(?:process |command )?(?:(?:finished|failed|completed|ended) with )?(?:exit|return)(?:ed with)?(?: exit)?[ _-]?(?:code|status))[:=>]?\s?|`,
 		func(r *Results) []string { return r.ExitCodes }, `)(-?\d+)`)
 	refusal = anyOf(`^(?:Error: |[A-Z]+: |\[)?(?:(?i:(?:the )?(?:user|human|operator|reviewer) (?:has )?`+
 		`(?:denied|rejected|declined|refused|skipped|(?:did not|didn't) (?:allow|approve|permit)|(?:chose|decided) (?:not to|to (?:skip|reject|deny)))|`+
-		`(?:denied|rejected|declined|refused)\.?$|[^\n]{0,40}\bhook (?:has )?(?:blocked|denied)|(?:the |this )?tool (?:call|use) was not (?:executed|run)|`+
-		`[^\n]{0,60}\b(?:denied|rejected|declined|refused|blocked|not approved|not allowed|skipped) by (?:the |an? |your )?(?:\w+ )?(?:user|human|operator|reviewer|policy|hook|rule)|`+
+		`(?:denied|rejected|declined|refused)\.?$|[^\n]{0,40}\bhook (?:has )?(?:blocked|denied)|(?:(?:the |this )?(?:tool call|tool use|command) was )?not (?:executed|run)\b|`+
+		`[^\n]{0,60}\b(?:denied|rejected|declined|refused|vetoed|blocked|not approved|not allowed|skipped) by (?:the |an? |your )?(?:\w+ )?(?:user|human|operator|reviewer|policy|hook|rule)|`+
 		`(?:the |this )?(?:tool call|tool use|tool execution|operation|edit|change|command|action|approval|permission request) (?:was |has been )?(?:denied|rejected|declined|not approved|blocked))|`,
 		func(r *Results) []string { return r.Refusals }, `)`)
 	interruption = anyOf(`^(?:Error: |\[)?(?:(?i:(?:the )?(?:user|human|operator) (?:has )?(?:cancell?ed|aborted|interrupted|stopped)|`+
@@ -36,15 +37,18 @@ var (
 	trailer = searchFor(`(?s)`, func(r *Results) []string { return r.Trailers }, `$`)
 	plan    = anyOf(`(?:`, func(r *Results) []string { return r.Plans }, `)`)
 
-	stillRuns = pattern(`(?i)^[^\n]{0,80}\b(?:still running|(?:running|started|launched|moved|continues) (?:in|to) (?:the )?background|background (?:job|task|shell|process|agent) (?:\S+ )?(?:started|launched))`)
+	stillRuns = pattern(`(?i)^[^\n]{0,80}\b(?:(?:still|keeps) running|process (?:started|launched) with pid|(?:running|started|launched|moved|continues) (?:in|to) (?:the )?background|background (?:job|task|shell|process|agent) (?:\S+ )?(?:started|launched))`)
 	idLabel   = pattern(`(?i)(?:\b|_)(?:id|pid|session|job|task|terminal|\w+Id)\b["']?[:= ]+["'#]?([\w.:-]*\d[\w-]*|[a-z]+(?:-[a-z]+)+|[a-z]{8,})`)
 	processID = pattern(`^\d+$`)
-	jobEnded  = pattern(`(?i)status"?[>:= ]+"?(?:completed|failed|killed|exited|finished|done)|"(?:completed|errored)":`)
+	jobEnded  = pattern(`(?i)status"?[>:= ]+"?(?:completed|failed|killed|exited|finished|done)|"(?:completed|errored)":|\bprocess (?:\d+ )?(?:has )?(?:finished|exited|completed)\b`)
 
 	// editVerdict finds the first word that says how an edit went. Its group is set for one that says it failed.
 	editVerdict = pattern(`(?i)(?:^|[\s"(])(?:(error|fail\w*|cannot|can't|could ?n[o']t|unable|not|no|nothing|invalid|must|multiple|\d+ matches|conflict|` +
 		`denied|rejected|declined|blocked|skipped|cancell?ed|(?:updated|edited|modified|replaced) 0)|` +
-		`success\w*|updated|created|wrote|written|saved|applied|edited|modified|replaced|inserted|deleted|patched|ok|done)(?:$|[\s.,:;!")])`)
+		`success\w*|updated|created|wrote|written|saved|applied|edited|modified|replaced|inserted|deleted|patched|moved|renamed|committed|ok|done)(?:$|[\s.,:;!")])`)
+	// editDoubt takes back a word of success in the same line, and noComplaint is no word of failure.
+	editDoubt   = pattern(`(?i)(?:^|\s)(?:since|again|abort\w*|would|dry.run|reverted|nothing|but|another)(?:$|[\s.,:;!])`)
+	noComplaint = pattern(`(?i)\bno (?:\w+ )?(?:errors|problems|warnings)\b`)
 )
 
 // Outcome reads the result of a call.
@@ -60,13 +64,17 @@ func (interpreter) Outcome(of chat.Action, result chat.Part) chat.Outcome {
 		r.readRecord()
 	}
 	r.readExit()
-	r.Ending = cmp.Or(r.Ending, r.ending())
-	// A format that names a result's tool also flags each failure.
-	isCandid := slices.Contains(candidTools, of.Tool) || (result.Tool != "" && !result.Inline)
-	if r.Ending == chat.Returned && isCandid {
-		r.Ending = chat.Succeeded
+	if r.Ending == chat.Returned {
+		r.Ending = r.ending()
 	}
 	r.Output = unwrap(r.text)
+	// A format that names a result's tool also flags each failure.
+	isCandid := slices.Contains(candidTools, of.Tool) || (result.Tool != "" && !result.Inline)
+	r.Unread = r.Ending == chat.Returned && r.mayBeVerdict()
+	if r.Ending == chat.Returned && isCandid && !r.Unread {
+		r.Ending = chat.Succeeded
+	}
+	r.Receipt = of.Purpose == chat.Delegating && startsWithAny(r.text, handovers)
 	if r.Reason == "" && (r.Ending == chat.Refused || r.Ending == chat.Interrupted) {
 		r.Reason = reasonIn(r.Output)
 	}
@@ -91,6 +99,12 @@ type reading struct {
 // returnsData reports whether the result may be a file, a page or a command's output, which can say anything.
 func (r *reading) returnsData() bool {
 	return r.of.Purpose == chat.Reading || r.of.Purpose == chat.Shell || r.of.Purpose == chat.Unplaced
+}
+
+// mayBeVerdict reports whether a result that we could not read may be the host's word on the call, and not its output.
+func (r *reading) mayBeVerdict() bool {
+	isOwnOutput := r.of.Purpose == chat.Reading || r.of.Looks || (r.of.Purpose == chat.Shell && strings.Contains(r.of.Subject, r.text))
+	return r.of.Purpose == chat.Proposing || (isRemark(r.text) && !isOwnOutput)
 }
 
 // readExit looks for an exit code in the host's heading, or else in the last lines.
@@ -136,8 +150,12 @@ func (r *reading) ending() chat.Ending {
 	// Where both match, the longer wording is the more exact.
 	case len(interrupted) > len(refused):
 		return chat.Interrupted
-	case refused != "":
+	case refused != "", mayBeReport && r.of.Purpose != chat.Reading && refusesAbroad(r.text):
 		return chat.Refused
+	case r.of.Purpose == chat.Asking:
+		return r.answerEnding()
+	case mayBeReport && r.mayBeHeld() && isHeld(r.text):
+		return chat.Held
 	case r.of.Purpose == chat.Shell && stopped().find(tail(r.text, reportReach/2)) != "":
 		r.Reason = stopped().find(tail(r.text, reportReach/2))
 		return chat.Interrupted
@@ -149,6 +167,8 @@ func (r *reading) ending() chat.Ending {
 		return chat.Failed
 	case r.of.Purpose == chat.Acting && startsWithAny(start, []string{"Could not ", "Unable to "}):
 		return chat.Failed
+	case r.of.Purpose == chat.Proposing && approves(r.text):
+		return chat.Succeeded
 	case r.of.Purpose == chat.Editing:
 		return editEnding(unwrap(r.text))
 	case r.of.Purpose == chat.Reading:
@@ -157,9 +177,38 @@ func (r *reading) ending() chat.Ending {
 		return chat.Succeeded
 	case r.leftRunning():
 		return chat.Running
+	case r.of.Purpose == chat.Shell && cutShort().MatchString(head(lastLine(r.text), longestTag)):
+		r.Reason = head(lastLine(r.text), longestTag)
+		return chat.Interrupted
 	}
 	return chat.Returned
 }
+
+// answerEnding believes few signs of failure, since the human's answer may start with any word.
+func (r *reading) answerEnding() chat.Ending {
+	switch {
+	case unanswered().MatchString(head(r.text, longestTag)):
+		return chat.Refused
+	case r.flagged, startsWithAny(r.text, []string{"Error:", "MCP error", "<tool_use_error>", "The tool execution failed"}):
+		return chat.Failed
+	}
+	return chat.Returned
+}
+
+// mayBeHeld reports whether words about approval can only be about the call. What a call made may await approval too.
+func (r *reading) mayBeHeld() bool {
+	switch r.of.Purpose {
+	case chat.Shell:
+		return r.flagged || isRemark(r.text) || startsWithAny(r.text, []string{"Approval", "Awaiting", `{"status"`})
+	case chat.Editing, chat.Proposing:
+		return true
+	case chat.Acting:
+		return r.flagged || !containsAny(strings.ToLower(r.text), "created", "submitted", "sent", `"id"`)
+	}
+	return r.flagged
+}
+
+func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
 
 func (r *reading) leftRunning() bool {
 	report := cmp.Or(wrappingOf(r.text), head(r.text, reportReach))
@@ -168,22 +217,22 @@ func (r *reading) leftRunning() bool {
 		return true
 	}
 	const longestReport = 1500
-	isReport := len(r.text) <= longestReport || r.of.Background || slices.Contains(framedTools, r.of.Tool)
+	isReport := len(r.text) <= longestReport || r.of.Background || strings.HasPrefix(r.text, "Process ") || slices.Contains(framedTools, r.of.Tool)
 	if !isReport {
 		return false
 	}
-	start, lastLine := head(r.text, reportReach), r.text[strings.LastIndexByte(r.text, '\n')+1:]
-	saysSo := saysRunning(start) || saysRunning(head(lastLine, reportReach))
-	if !r.of.Background && !saysSo {
+	start, last := head(r.text, reportReach), lastLine(r.text)
+	saysSo := saysRunning(start) || saysRunning(head(last, reportReach))
+	if !r.of.Background && (!saysSo || jobEnded().MatchString(last)) {
 		return false
 	}
-	r.Job = cmp.Or(r.Job, idIn(start), idIn(tail(r.text, reportReach)), processID().FindString(lastLine))
+	r.Job = cmp.Or(r.Job, idIn(start), idIn(tail(r.text, reportReach)), processID().FindString(last))
 	// Without an id the words may be the output's own, and a sub-agent may have reported already.
 	return r.Job != "" || (r.of.Purpose == chat.Shell && (r.of.Background || slices.Contains(framedTools, r.of.Tool)))
 }
 
 func saysRunning(text string) bool {
-	return containsAny(text, "running", "ackground") && stillRuns().MatchString(text)
+	return containsAny(text, "running", "ackground", "with PID", "with pid") && stillRuns().MatchString(text)
 }
 
 func exitCodeIn(text string) string {
@@ -200,11 +249,14 @@ func editEnding(output string) chat.Ending {
 	if diffStart().MatchString(head(output, reportReach)) {
 		return chat.Succeeded
 	}
-	switch match := editVerdict().FindStringSubmatch(head(output, reportReach/2)); {
+	start := noComplaint().ReplaceAllString(head(output, reportReach/2), "")
+	switch match := editVerdict().FindStringSubmatch(start); {
 	case match == nil:
 		return chat.Returned
 	case match[1] != "":
 		return chat.Failed
+	case editDoubt().MatchString(firstLine(start)):
+		return chat.Returned
 	}
 	return chat.Succeeded
 }

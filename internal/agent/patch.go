@@ -50,7 +50,30 @@ func patched(text string) []chat.Change {
 			}
 		}
 		path := strings.TrimSpace(text[heading[4]:heading[5]])
-		changes = append(changes, chat.Change{Path: path, Text: body, Added: added.String(), Deleted: text[heading[2]:heading[3]] == "Delete"})
+		change := chat.Change{Path: path, Text: body, Added: added.String()}
+		if text[heading[2]:heading[3]] == "Delete" {
+			change.Fate = chat.Deleted
+		}
+		if target, moves := strings.CutPrefix(strings.TrimSpace(body), "*** Move to: "); moves && firstLine(target) != "" {
+			change.Path = firstLine(target)
+			changes = append(changes, chat.Move(path, change.Path)[0])
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+var diffHeading = pattern(`(?m)^--- (?:a/)?(\S+).*\n\+\+\+ (?:b/)?(\S+).*\n@@`)
+
+// diffed returns the files of a unified diff.
+func diffed(text string) []chat.Change {
+	var changes []chat.Change
+	for _, heading := range diffHeading().FindAllStringSubmatch(text, -1) {
+		change := chat.Change{Path: heading[2]}
+		if change.Path == "/dev/null" {
+			change = chat.Change{Path: heading[1], Fate: chat.Deleted}
+		}
+		changes = append(changes, change)
 	}
 	return changes
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
 )
 
 // pathElement is how Roo lists several files in one argument.
@@ -56,4 +58,45 @@ func filesAmong(args gjson.Result) []string {
 // saysItEdits reports whether a tool's name says that it changes a file.
 func saysItEdits(name []string) bool {
 	return hasAny(name, editingWords) || (slices.Contains(name, "file") && hasAny(name, []string{"create", "save", "delete", "remove"}))
+}
+
+// movedIn returns the changes of a call that moves or renames a file, or nil.
+func movedIn(name []string, args gjson.Result) []chat.Change {
+	if !hasAny(name, []string{"move", "rename"}) || !hasAny(name, []string{"file", "path"}) {
+		return nil
+	}
+	var from, to string
+	args.ForEach(func(argument, value gjson.Result) bool {
+		switch words := wordsOf(argument.Str); {
+		case slices.Contains(words, "id"):
+		case hasAny(words, []string{"destination", "dest", "dst", "to", "new", "target"}):
+			to = value.Str
+		case hasAny(words, []string{"source", "src", "from", "old", "path"}):
+			from = value.Str
+		}
+		return true
+	})
+	if from == "" || to == "" {
+		return nil
+	}
+	return chat.Move(from, to)
+}
+
+// changesTo returns what a call that edits files does to them.
+func changesTo(paths, name []string, args gjson.Result) []chat.Change {
+	if moved := movedIn(name, args); moved != nil {
+		return moved
+	}
+	change := chat.Change{Added: first(args, textArguments).Str}
+	if len(paths) == 0 {
+		return diffed(strings.Join(appendLeaves(nil, args), "\n"))
+	}
+	if args.Get("type").Str == "delete_file" || hasAny(name, []string{"delete", "remove"}) {
+		change.Fate = chat.Deleted
+	}
+	var changes []chat.Change
+	for _, change.Path = range paths {
+		changes = append(changes, change)
+	}
+	return changes
 }

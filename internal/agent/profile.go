@@ -67,6 +67,8 @@ const TaskHistories = "tasks/*/api_conversation_history.json"
 type Results struct {
 	// Openings, which are plain text, start a result that is written as a user message.
 	Openings []string
+	// Handovers, plain text too, start a result that says that a sub-agent was started, and is not its report.
+	Handovers []string
 	// Wrappers stand before the output, and Trailers after it.
 	Wrappers, Trailers []string
 	// ExitCodes stand before an exit code, and Running before the id of what still runs.

@@ -150,21 +150,24 @@ func (interpreter) Answers(call chat.Part, reply string) []chat.Answer {
 	return answers
 }
 
+var answerFields = []string{"answers", "answer", "responses", "response", "reply", "user_response", "content", "value", "text"}
+
 // recordedAnswers reads answers that are keyed by their question's id, text, header or number.
 func recordedAnswers(questions []gjson.Result, record gjson.Result) []chat.Answer {
 	answers := []chat.Answer{}
 	given := record.Get("answers")
 	if !given.IsObject() {
-		if answer := chat.First(record, "answers", "answer", "response", "reply", "user_response", "content"); answer.Exists() && len(questions) < 2 {
+		if answer := chat.First(record, answerFields...); answer.Exists() && len(questions) < 2 {
 			return append(answers, chat.Answer{Text: strings.Join(appendLeaves(nil, answer), "; ")})
 		}
-		if !record.Get("answers").Exists() {
+		if !chat.First(record, answerFields...).Exists() {
 			return answers // only a receipt
 		}
 		return nil
 	}
 	given.ForEach(func(key, value gjson.Result) bool {
-		answer := chat.Answer{Question: key.Str, Text: strings.Join(appendLeaves(nil, value), "; ")}
+		said := slices.DeleteFunc(appendLeaves(nil, value), func(leaf string) bool { return leaf == "" || (leaf == "false" && value.IsObject()) })
+		answer := chat.Answer{Question: key.Str, Text: strings.Join(said, "; ")}
 		for i, question := range questions {
 			if hasAny([]string{question.Get("id").Str, question.Get("header").Str, fmt.Sprint(i)}, []string{key.Str}) {
 				answer.Question = question.Get("question").Str

@@ -17,6 +17,9 @@ var envelopeFields = []string{
 	"chunk_id", "wall_time_seconds", "original_token_count", "session_id", "approved", "decision", "comment",
 }
 
+// exitFields hold a command's exit code.
+var exitFields = []string{"exit_code", "exitCode", "returncode", "return_code", "returnCode", "exit_status", "exitStatus", "metadata.exit_code", "result.exit_code"}
+
 // readRecord reads a result that is JSON.
 func (r *reading) readRecord() {
 	if strings.HasPrefix(r.text, `[{"query":`) && gjson.Valid(r.text) {
@@ -28,13 +31,14 @@ func (r *reading) readRecord() {
 		return
 	}
 	isEnvelope := !slices.ContainsFunc(record.Get("@keys").Array(), func(key gjson.Result) bool { return !slices.Contains(envelopeFields, key.Str) })
+	ofCommand := r.of.Purpose == chat.Shell && record.Get("stdout").Exists()
 	switch {
-	case isEnvelope:
+	case isEnvelope, ofCommand:
 		r.readRecords([]gjson.Result{record})
 	case r.of.Purpose == chat.Loading && !recordEnding(record).WentWrong():
 		r.text = cmp.Or(chat.First(record, "content", "instructions", "body", "text").Str, r.text)
-	case r.of.Purpose == chat.Delegating && r.of.Background:
-		r.Job = chat.First(record, append([]string{"id"}, jobFields...)...).String()
+	case r.of.Purpose != chat.Shell && r.of.Background && !recordEnding(record).WentWrong():
+		r.Job = chat.First(record, append([]string{"id", "pid"}, jobFields...)...).String()
 	case !r.returnsData() && recordEnding(record) != chat.Running:
 		r.Ending = recordEnding(record)
 	}
@@ -49,7 +53,10 @@ func (r *reading) readRecords(records []gjson.Result) {
 				outputs = append(outputs, strings.TrimSpace(value.String()))
 			}
 		}
-		exit := chat.First(record, "metadata.exit_code", "exit_code", "exitCode", "returncode").String()
+		exit := chat.First(record, exitFields...).String()
+		if record.Get("stdout").Exists() {
+			exit = cmp.Or(exit, record.Get("code").String())
+		}
 		if r.Exit == "" || r.Exit == "0" {
 			r.Exit = cmp.Or(exit, r.Exit)
 		}
@@ -76,10 +83,12 @@ func (r *reading) readRecords(records []gjson.Result) {
 }
 
 func recordEnding(record gjson.Result) chat.Ending {
-	success, problem := chat.First(record, "success", "ok"), chat.First(record, "error", "errors.0")
+	success, problem := chat.First(record, "success", "ok", "applied", "written"), chat.First(record, "error", "errors.0", "isError", "is_error")
 	switch state := chat.First(record, "status", "decision").Str; {
 	case record.Get("approved").Type == gjson.False:
 		return chat.Refused
+	case record.Get("interrupted").Type == gjson.True, chat.First(record, "timed_out", "timedOut").Type == gjson.True && record.Get("stdout").Exists():
+		return chat.Interrupted
 	case state != "" && state != "approved":
 		return endingOfState(state)
 	case success.Type == gjson.False, problem.String() != "" && problem.Type != gjson.False:

@@ -46,6 +46,7 @@ var rooCode = Profile{
 		`You seem to be having trouble[^<]{0,300}<feedback>(.*?)</feedback>`,
 	},
 	Results: Results{
+		Handovers:     []string{"Successfully created new task in "},
 		Wrappers:      []string{`Command executed[ .].*?\nOutput:`},
 		ExitCodes:     []string{`'\. Exit code: `},
 		Failures:      []string{`The tool execution failed`, `Missing value for required parameter`, `<error_details>`},

@@ -17,7 +17,7 @@ var (
 	createdID     = regexp.MustCompile(`#(\d+)`)
 )
 
-var todoArguments = []string{"todos", "plan", "task_progress", "todoList", "task_list", "items", "tasks"}
+var todoArguments = []string{"todos", "plan", "task_progress", "todoList", "task_list", "items", "tasks", "steps"}
 
 // writesTodos reports whether a call to a tool that no profile knows gives a todo list.
 func writesTodos(name []string, args gjson.Result) bool {
@@ -25,6 +25,9 @@ func writesTodos(name []string, args gjson.Result) bool {
 		return true
 	}
 	items := todoItems(args)
+	if hasAny(name, []string{"tasks", "checklist", "plan"}) && first(items.Get("0"), []string{"status", "state", "done"}).Exists() {
+		return true
+	}
 	return hasAny(name, []string{"todo", "todos"}) && (items.IsArray() || checklistLine.MatchString(items.Str))
 }
 
@@ -43,7 +46,7 @@ func todoItems(args gjson.Result) gjson.Result {
 func todosAfter(list []chat.Todo, items []gjson.Result) []chat.Todo {
 	for _, item := range items {
 		todo := chat.Todo{ID: item.Get("id").String()}
-		todo.Text = cmp.Or(first(item, []string{"content", "step", "title", "text", "description", "task"}).Str, item.Str)
+		todo.Text = cmp.Or(first(item, []string{"content", "step", "title", "text", "label", "name", "description", "task"}).Str, item.Str)
 		status := first(item, []string{"status", "state"}).Str
 		if first(item, []string{"done", "completed"}).Bool() {
 			status = "done"

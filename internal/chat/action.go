@@ -47,6 +47,8 @@ type Action struct {
 	Stops, Background bool
 	// Looks says that the tool's name is that of a look-up, so its result tells of things that were there before.
 	Looks bool
+	// EndsMode marks a proposal whose acceptance takes the agent out of its planning mode.
+	EndsMode bool
 	// KeepsTodos marks a call that may change the todo list.
 	KeepsTodos bool
 }
@@ -56,7 +58,19 @@ type Change struct {
 	Path string
 	// Text is all that the call says about the file, and Added what it wrote there.
 	Text, Added string
-	Deleted     bool
+	// Fate says what became of a file that the call did not write, such as "deleted".
+	Fate string
+}
+
+// The fates of a file.
+const (
+	Deleted  = "deleted"
+	Restored = "then restored by git"
+)
+
+// Move is the changes that give a file another path.
+func Move(from, to string) []Change {
+	return []Change{{Path: from, Fate: "moved to " + to}, {Path: to}}
 }
 
 // Ending is how a call ended.
@@ -72,10 +86,12 @@ const (
 	// Interrupted is a call that was stopped, and may have done part of its work.
 	Interrupted
 	Running
+	// Held is a call that waited for approval when its result came.
+	Held
 )
 
-// WentWrong reports whether the call is known not to have done all its work.
-func (e Ending) WentWrong() bool { return e == Failed || e == Refused || e == Interrupted }
+// WentWrong reports whether the result shows that the call had not done all its work.
+func (e Ending) WentWrong() bool { return e == Failed || e == Refused || e == Interrupted || e == Held }
 
 // Outcome is what a result says of its call.
 type Outcome struct {
@@ -90,6 +106,10 @@ type Outcome struct {
 	Job string
 	// Plan is the plan as it was accepted, where the result repeats it.
 	Plan string
+	// Unread marks a remark that may be the host's word on the call, and that we could not read.
+	Unread bool
+	// Receipt marks a result that only says that the work was handed over.
+	Receipt bool
 	// Framed says that the host wrote the start of the result, so that no file or page could have.
 	Framed bool
 }
