@@ -20,6 +20,9 @@ func TestAnOverflowIsToldByItsSenseInAWordingNeverSeen(t *testing.T) {
 		"输入长度超过模型上限":                                                                           {},
 		llm.RanOut(llm.Usage{Input: 7000, Output: 1000}):                                       {Limit: 8000, Tokens: 7000, RanOut: true},
 
+		"invalid params, context window exceeds limit (2013)":                            {},
+		"Le contexte dépasse la taille: 9100 tokens > 8192":                              {Limit: 8192, Tokens: 9100},
+		"The conversation no longer fits the model.":                                     {},
 		"The prompt has 9100 tokens; the limit is 8192":                                  {Limit: 8192, Tokens: 9100},
 		`{"code":"input_too_long"}`:                                                      {},
 		`{"code":"tokens_limit_reached"}`:                                                {},
@@ -44,6 +47,8 @@ func TestAnOverflowIsToldByItsSenseInAWordingNeverSeen(t *testing.T) {
 
 func TestAComplaintThatNoCutMendsIsNoOverflow(t *testing.T) {
 	for _, text := range []string{
+		"thinking.budget_tokens: Input should be greater than or equal to 1024",
+		"max_tokens: Input should be less than or equal to 8192",
 		"Range of max_tokens should be [1, 8192]",
 		"max_tokens is too large: 100000. This model supports at most 16384 completion tokens",
 		"`thinking.budget_tokens` must be less than `max_tokens`",

@@ -43,6 +43,8 @@ const (
 	manyPictures = 20
 	// A smaller number in an error is a status, an index or a count of something else.
 	leastFigure = 1000
+	// Windows are round, where an error's own code seldom is.
+	windowStep = 8
 )
 
 // An overflow is told by its sense: a word for what is measured, near a word for too much of it.
@@ -50,9 +52,9 @@ const (
 const (
 	whole    = `(?:context|prompt|inputs?|sequence|conversation|history|messages?|request)`
 	tooLarge = `too (?:long|lengthy|large|big|many|much)|exceed|overflow|surpass|beyond|(?:over|above|past) (?:the|its|this)|out of range|` +
-		`(?:greater|longer|larger|bigger|more) than|(?:not|n't) fit|(?:must|should) (?:be|have) (?:less|fewer|shorter|under|below|<|\[|between|within)|` +
+		`(?:greater|longer|larger|bigger|more) than|(?:not|n't|no longer) fit|(?:must|should) (?:be|have) (?:less|fewer|shorter|under|below|<|\[|between|within)|` +
 		`(?:not enough|insufficient|no|out of) (?:room|space)|limit (?:is|of|hit)|limit: ?#|` +
-		`at most|no more than|up to #|limited to|maximum|reduce|shorten|is full|reached|exhausted|\d >|超过|超出|过长|超长`
+		`at most|no more than|up to #|limited to|maximum|reduce|shorten|is full|reached|exhausted|\d >| > \d|超过|超出|过长|超长`
 	tokenWords = `tokens?\b|` + whole + `[ _-]?(?:window|length|len\b)|context[ _-]?(?:size|limit)|(?:length|size) of (?:the |your )?` + whole +
 		`|model'?s? (?:context|window|length)|(?:in|into|for) the context|kv cache|上下文|长度`
 	pictureWords = `\b(?:images?|pictures?|media|pages)\b`
@@ -60,7 +62,7 @@ const (
 
 	// These name no measure, but say it of the whole request.
 	wholeTooLarge = whole + `\W(is |was |are )?(too long|too lengthy|full)|(prompt|input|conversation|context)\W(is |was )?too (large|big)`
-	wholeExceeds  = `\b(context|prompt|input|conversation|history|messages?)( size)? (exceed\w*|is (over|above|beyond|(long|larg|bigg)er than))\b`
+	wholeExceeds  = `\b(context|prompt|input|conversation|history|messages?)( size)? (exceed\w*|(does not|doesn't|no longer) fits?|is (over|above|beyond|(long|larg|bigg)er than))\b`
 	// A server that gives the reply what is left of the window finds less than nothing.
 	noRoomForReply = `max\w*tokens must be at least 1, got -\d`
 )
@@ -103,9 +105,10 @@ var (
 	pictureFigures   = patterns(`(?:images|pages) > #`, `(?:at most|maximum of|more than|up to) # (?:pdf )?(?:image|picture|page)`)
 	messageFigures   = patterns(`\bmessages\.#\.content`)
 
-	number     = patterns(`(?:^|[\s(\[:=])#(?:[\s)\];"]|[.,](?:\D|$)|$)`)
-	quotation  = patterns(`["'](?:input|body|request)["']:`)
-	fieldName  = patterns(`"\w+":|invalid_request_error`)
+	number    = patterns(`(?:^|[\s(\[:=])#(?:[\s)\];"]|[.,](?:\D|$)|$)`)
+	quotation = patterns(`["'](?:input|body|request)["']:`)
+	// Validators call the value of any field "input".
+	fieldName  = patterns(`"\w+":|invalid_request_error|: input should be (greater than)?`)
 	jsonEscape = patterns(`\\+(u[0-9a-f]{4}|["nt])`)
 )
 
@@ -176,6 +179,9 @@ func tokenOverflow(text, complaint string) Overflow {
 		found.Limit, found.Tokens = min(figures[0], figures[1]), max(figures[0], figures[1])
 	case len(figures) == 1 && figures[0] == figure(loneLimitFigures(), complaint):
 		found.Limit = figures[0]
+	}
+	if found.Limit%windowStep != 0 {
+		return Overflow{RanOut: found.RanOut}
 	}
 	return found
 }
