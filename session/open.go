@@ -21,6 +21,7 @@ func (m *Manager) Open(params OpenParams) (Status, error) {
 		}
 	}
 	return with(m, params.TaskID, func(t *task) (Status, error) {
+		t.providerTrims = params.ProviderTrims
 		if !t.file.Exists() {
 			if err := t.create(params); err != nil {
 				return Status{}, err

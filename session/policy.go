@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"condenser/experiments"
 	"condenser/internal/chat"
@@ -48,7 +49,7 @@ func (t *task) policy() policy {
 	p.window, p.windowSource, p.windowGuessed = w.size, w.source, w.guessed
 	p.expectedLimit = min(w.size-t.replyRoom(w), cmp.Or(w.input, w.size))
 	p.limit = p.expectedLimit + t.doubtfulTokens()
-	if w.guessed {
+	if w.guessed || (t.providerTrims && t.head.Retries == 0) {
 		p.limit = noLimit
 	}
 	// Instructions that would take more than half of the room are cut, where a system prompt can't be.
@@ -75,12 +76,19 @@ func (t *task) replyRoom(w window) int {
 // doubtfulTokens is how far we may have overestimated documents that the provider has yet to count.
 // Only the gateway gives them the benefit of the doubt, as it mends a refusal itself.
 func (t *task) doubtfulTokens() (doubtful int) {
-	if a := t.anchor(); !t.throughGateway() || t.head.Retries > 0 || (a != nil && a.Tip == t.head.Tip) {
+	if !t.throughGateway() || t.head.Retries > 0 {
 		return 0
 	}
-	messages := t.view.messages
-	for at := len(messages) - 1; at >= 0 && messages[at].Role != chat.Assistant; at-- {
-		for _, part := range messages[at].Parts {
+	uncounted := t.view.total
+	if a := t.anchor(); a != nil {
+		uncounted -= a.Local
+	}
+	for _, message := range slices.Backward(t.view.messages) {
+		if uncounted <= 0 {
+			break
+		}
+		uncounted -= message.Tokens()
+		for _, part := range message.Parts {
 			if part.Kind == chat.Other {
 				doubtful += part.Weight * 3 / 4
 			}

@@ -58,6 +58,8 @@ type task struct {
 	// hint is what the Matcher knows of the history that is synced next.
 	hint      syncHint
 	lastFrame frameMemo
+	// providerTrims is the last request's OpenParams.ProviderTrims.
+	providerTrims bool
 }
 
 // cache mirrors the file at head's revision.

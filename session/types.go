@@ -30,6 +30,8 @@ type OpenParams struct {
 	Recall *bool `json:"recall,omitempty"`
 	// WholeModel says that a figure which Model leaves out no longer holds.
 	WholeModel bool `json:"-"`
+	// ProviderTrims says that the provider shortens the request by itself, so that our count may be far too high.
+	ProviderTrims bool `json:"-"`
 }
 
 // TaskSummary is a task's line in a list.

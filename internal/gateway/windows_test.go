@@ -131,12 +131,37 @@ func TestARunningTotalIsNotTakenForTheContextsSize(t *testing.T) {
 }
 
 func TestADocumentThatSeemsTooLargeIsSentAndItsCountBelieved(t *testing.T) {
-	r := newRig(t, nil, 16_000, llmtest.Config{Window: 16_000})
-	pdf := base64.StdEncoding.EncodeToString([]byte("%PDF-1.4\n" + strings.Repeat("<< /Type /Page >>\n", 9)))
-	c := converse(llm.Anthropic, instruction).say("assistant", "Show me.")
-	c.add(object{"role": "user", "content": []object{{"type": "document", "source": object{"type": "base64", "media_type": "application/pdf", "data": pdf}}}})
-	r.wantWhole(c, nil)
-	r.wantWhole(c.workMany("a", 4), nil)
+	for name, exchangesSince := range map[string]int{"just come": 0, "in a resumed history": 2} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, nil, 16_000, llmtest.Config{Window: 16_000})
+			pdf := base64.StdEncoding.EncodeToString([]byte("%PDF-1.4\n" + strings.Repeat("<< /Type /Page >>\n", 9)))
+			c := converse(llm.Anthropic, instruction).say("assistant", "Show me.")
+			c.add(object{"role": "user", "content": []object{{"type": "document", "source": object{"type": "base64", "media_type": "application/pdf", "data": pdf}}}})
+			r.wantWhole(c.workMany("a", exchangesSince), nil)
+			r.wantWhole(c.workMany("b", 4), nil)
+		})
+	}
+}
+
+func edit(kind string) object {
+	return object{"context_management": object{"edits": []object{{"type": kind}}}}
+}
+
+func TestAProviderThatTrimsByItselfDecidesWhatFits(t *testing.T) {
+	r := newRig(t, nil, 8000, llmtest.Config{})
+	r.wantWhole(converse(llm.Anthropic, instruction).workMany("a", 40), edit("clear_tool_uses_20250919"))
+	r.wantWhole(converse(llm.Responses, instruction).workMany("b", 40), object{"context_management": []object{{"type": "compaction"}}})
+	if body, _ := r.ask(converse(llm.Anthropic, instruction).workMany("c", 40), edit("clear_thinking_20251015")); string(r.last().Body) == body {
+		t.Error("a request that can't fit went up whole")
+	}
+}
+
+func TestWhatAProviderFailsToTrimIsCutAfterItsRefusal(t *testing.T) {
+	r := newRig(t, nil, 8000, llmtest.Config{Window: 8000})
+	body, _ := r.ask(converse(llm.Anthropic, instruction).workMany("a", 40), edit("clear_tool_uses_20250919"))
+	if len(r.last().Body) >= len(body) {
+		t.Error("the refused request was not cut")
+	}
 }
 
 func TestTooManyPicturesOrBytesCostTheOldestPicturesAndNoWord(t *testing.T) {

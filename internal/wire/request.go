@@ -71,6 +71,8 @@ type Request struct {
 	ForcesTool bool
 	// WantsVerdict marks a question about a conversation, such as whether it loops, that is to be answered in a given schema.
 	WantsVerdict bool
+	// ProviderTrims says that the provider is asked to clear or compact the history by itself.
+	ProviderTrims bool
 	// OwnClient marks a route that serves its maker's own client alone, where we make no call of ours.
 	OwnClient bool
 	History   []json.RawMessage
@@ -147,6 +149,16 @@ func (r *Request) readCommonFields() {
 	r.System, r.Tools = r.rawField("system", "instructions"), r.rawField("tools", "functions")
 	r.MaxOutput = int(max(0, r.Field("max_tokens").Int(), r.Field("max_completion_tokens").Int(), r.Field("max_output_tokens").Int()))
 	r.ForcesTool = chat.First(r.Field("tool_choice"), "name", "function.name").Exists()
+	r.ProviderTrims = trimsHistory(r.Field("context_management"))
+}
+
+// trimsHistory reads Anthropic's edits, or OpenAI's bare list of them. Clearing thinking leaves the history as it is.
+func trimsHistory(management gjson.Result) bool {
+	edits := management
+	if management.IsObject() {
+		edits = management.Get("edits")
+	}
+	return slices.ContainsFunc(edits.Array(), func(edit gjson.Result) bool { return !strings.Contains(typeOf(edit), "thinking") })
 }
 
 // readHistory splits the list into the system messages that open it, and the history.
