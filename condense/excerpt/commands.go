@@ -1,6 +1,7 @@
 package excerpt
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -24,7 +25,7 @@ var (
 // passwordFlags holds the programs whose flags don't say by their names that they take a password.
 // "login" stands for the subcommand of docker, az, oc and their like.
 var passwordFlags = map[string][]passwordFlag{
-	"mysql": mysqlFlags, "mysqldump": mysqlFlags, "mysqladmin": mysqlFlags, "mysqlsh": mysqlFlags, "mariadb": mysqlFlags, "mariadb-dump": mysqlFlags,
+	"mysql": mysqlFlags, "mysqldump": mysqlFlags, "mysqladmin": {mysqlFlags[0], {flag: "password"}}, "mysqlsh": mysqlFlags, "mariadb": mysqlFlags, "mariadb-dump": mysqlFlags,
 	"sshpass": dashP, "login": dashP, "mongo": dashP, "mongosh": dashP, "mongodump": dashP, "mongorestore": dashP, "cqlsh": dashP,
 	"ldapsearch": dashW, "ldapmodify": dashW, "ldapadd": dashW,
 	"http": dashAuth, "xh": dashAuth,
@@ -37,8 +38,102 @@ var passwordFlags = map[string][]passwordFlag{
 	"redis-cli": {{flag: "-a"}}, "valkey-cli": {{flag: "-a"}},
 	"sqlcmd": {{flag: "-P"}}, "bcp": {{flag: "-P"}}, "zip": {{flag: "-P"}}, "unzip": {{flag: "-P"}}, "ipmitool": {{flag: "-P"}},
 	"unrar": mysqlFlags, "rar": mysqlFlags, "7z": mysqlFlags,
-	"openssl": {{flag: "-k"}, {flag: "-pass", after: ':'}, {flag: "-passin", after: ':'}, {flag: "-passout", after: ':'}},
-	"keytool": {{flag: "-storepass"}, {flag: "-keypass"}},
+	"openssl":       {{flag: "-k"}, {flag: "-pass", after: ':'}, {flag: "-passin", after: ':'}, {flag: "-passout", after: ':'}},
+	"keytool":       {{flag: "-storepass"}, {flag: "-keypass"}},
+	"mosquitto_pub": {{flag: "-P"}}, "mosquitto_sub": {{flag: "-P"}}, "ssh-keygen": {{flag: "-N"}}, "useradd": dashP, "usermod": dashP,
+	"plink": {{flag: "-pw"}}, "pscp": {{flag: "-pw"}}, "xfreerdp": {{flag: "/p", after: ':'}}, "add-generic-password": dashW,
+}
+
+// passwordPlaces holds the commands that take a password as their nth operand, not counting flags. Zero is the last one.
+var passwordPlaces = map[string]int{
+	"htpasswd -": 0, "vault login ": 1, "rabbitmqctl add_user ": 2, "rabbitmqctl change_password ": 2, "wpa_passphrase ": 2,
+	"net user ": 2, "ngrok config add-authtoken ": 1, "mc alias set ": 4, "redis-cli AUTH ": 0, "ConvertTo-SecureString ": 1,
+}
+
+var placesByProgram = func() map[string][]string {
+	byProgram := map[string][]string{}
+	for command := range passwordPlaces {
+		program, _, _ := strings.Cut(command, " ")
+		byProgram[program] = append(byProgram[program], command)
+	}
+	return byProgram
+}()
+
+// An argument is a word of a command line, without its quotes.
+type argument struct{ from, to int }
+
+// argumentsAt returns the words from a place to the end of their command.
+func argumentsAt(text string, at int) []argument {
+	line := text[:min(len(text), at+commandReach)]
+	var arguments []argument
+	for {
+		at = skip(line, at, isBlank)
+		if at >= len(line) || strings.IndexByte("\r\n|;&`<>#", line[at]) >= 0 || strings.HasPrefix(line[at:], "2>") {
+			return arguments
+		}
+		var next argument
+		next.from, next.to, at = argumentAt(line, at)
+		if next.to > next.from {
+			arguments = append(arguments, next)
+		}
+	}
+}
+
+// placedPassword returns the password that only its place marks, for a program whose name ends at a place.
+func placedPassword(text, program string, at int) (from, to int) {
+	for _, command := range placesByProgram[program] {
+		lead := command[len(program):]
+		if !strings.HasPrefix(text[at:], lead) {
+			continue
+		}
+		arguments := argumentsAt(text, at+strings.LastIndexByte(lead, ' '))
+		isFlag := func(a argument) bool { return text[a.from] == '-' }
+		isBatch := slices.ContainsFunc(arguments, func(a argument) bool { return isFlag(a) && strings.Contains(text[a.from:a.to], "b") })
+		operands := slices.DeleteFunc(arguments, isFlag)
+		place := cmp.Or(passwordPlaces[command], len(operands))
+		if place == 0 || place > len(operands) || (program == "htpasswd" && !isBatch) {
+			return 0, 0
+		}
+		operand := operands[place-1]
+		if value := text[operand.from:operand.to]; !isPlaceholder(value) && !strings.Contains(strings.TrimRight(value, "="), "=") {
+			return operand.from, operand.to
+		}
+	}
+	return 0, 0
+}
+
+// In any program, one of these passwordLetters soon after a user's flag is the password, if its value looks like one.
+var (
+	userFlags       = []string{"-u", "-U", "-D", "--user", "--username"}
+	passwordLetters = []string{"-p", "-P", "-w", "-A"}
+)
+
+// pairedPassword returns the password that follows a user's flag, which ends at a place.
+func pairedPassword(text string, at int) (from, to int) {
+	const shortest, mostBetween = 6, 6
+	arguments := argumentsAt(text, at)
+	for i := 1; i+1 < len(arguments) && i <= mostBetween; i++ {
+		flag, value := text[arguments[i].from:arguments[i].to], text[arguments[i+1].from:arguments[i+1].to]
+		looksSecret := len(value) >= shortest && isRandom(value) && !strings.ContainsAny(value, "/:.") && value[0] != '-'
+		if slices.Contains(passwordLetters, flag) && looksSecret && !isPlaceholder(value) {
+			return arguments[i+1].from, arguments[i+1].to
+		}
+	}
+	return 0, 0
+}
+
+// fedPassword returns the here-string that ends a `sudo -S`, whose name ends at a place.
+func fedPassword(text string, at int) (from, to int) {
+	line, _, _ := strings.Cut(text[at:min(len(text), at+commandReach)], "\n")
+	before, _, fed := strings.Cut(line, "<<<")
+	if !fed || !strings.HasPrefix(before, " -S") {
+		return 0, 0
+	}
+	from, to, _ = argumentAt(text[:at+len(line)], skip(text, at+len(before)+len("<<<"), isBlank))
+	if from >= to || isPlaceholder(text[from:to]) {
+		return 0, 0
+	}
+	return from, to
 }
 
 // commandReach is how far after a program's name its flags are looked for.
@@ -46,11 +141,21 @@ const commandReach = 300
 
 // flagPassword returns the password among the arguments of a program whose name ends at a place.
 func flagPassword(text, program string, at int) (from, to int) {
-	if at == len(text) || text[at] != ' ' {
-		return 0, 0
+	if strings.HasPrefix(text[at:], ".exe ") {
+		at += len(".exe")
 	}
-	if program == "echo" || program == "printf" {
+	switch {
+	case at == len(text) || text[at] != ' ':
+		return 0, 0
+	case program == "echo" || program == "printf":
 		return pipedPassword(text, at)
+	case program == "sudo":
+		return fedPassword(text, at)
+	case program[0] == '-' && slices.Contains(userFlags, program):
+		return pairedPassword(text, at)
+	}
+	if from, to = placedPassword(text, program, at); to > from {
+		return from, to
 	}
 	flags := passwordFlags[program]
 	if flags == nil {
@@ -68,6 +173,9 @@ func flagPassword(text, program string, at int) (from, to int) {
 		}
 		_, _, at = argumentAt(line, start)
 		word := line[start:at]
+		if program == "curl" && isBundle(word) {
+			start, word = at-len("-u"), "-u"
+		}
 		i := slices.IndexFunc(flags, func(f passwordFlag) bool { return strings.HasPrefix(word, f.flag) })
 		if i >= 0 {
 			if from, to = flags[i].valueAt(text, start+len(flags[i].flag)); to > from {
@@ -79,6 +187,11 @@ func flagPassword(text, program string, at int) (from, to int) {
 		}
 	}
 	return 0, 0
+}
+
+// isBundle reports whether a word is several short flags that end in the user's, as -sSu does.
+func isBundle(word string) bool {
+	return len(word) > len("-u") && word[0] == '-' && strings.Trim(word[1:], "sSfLkiv") == "u" && strings.HasSuffix(word, "u")
 }
 
 // passwordReaders mark a command that reads a password from its input.

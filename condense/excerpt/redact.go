@@ -19,10 +19,10 @@ var keyPrefixes = []string{
 
 // What the name of a secret ends in, in lower case and without separators.
 var (
-	passwordNames = []string{"password", "passwd", "passphrase", "pwd"}
+	passwordNames = []string{"password", "passwd", "passphrase", "pwd", "requirepass"}
 	secretNames   = []string{
 		"secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "accountkey", "signingkey", "encryptionkey",
-		"licensekey", "subscriptionkey", "credential", "credentials",
+		"licensekey", "subscriptionkey", "credential", "credentials", "bearer",
 	}
 	grantingParameters = []string{"key", "sig", "signature", "x-amz-signature", "x-goog-signature", "auth", "pass"}
 )
@@ -101,6 +101,8 @@ func secretAt(text string, at, end int) (from, to int) {
 		if from > end && (inHeader || looksRandom) {
 			return from, skip(text, to, isValueByte)
 		}
+	case word == "Cookie" && strings.HasPrefix(rest, ": "):
+		return passwordFlag{after: '='}.valueAt(text, end+len(":"))
 	case len(word) <= longestName:
 		return assignedSecret(text, word, end)
 	}
@@ -165,6 +167,10 @@ func assignedSecret(text, name string, at int) (from, to int) {
 	if before := at - len(name) - 1; before >= 0 && (text[before] == '?' || text[before] == '&') && slices.Contains(grantingParameters, strings.ToLower(name)) {
 		secret = true
 	}
+	// "pass" is also a verdict and a verb, so it names a secret only in a list of options or under a dotted name.
+	if before := at - len(name) - 1; name == "pass" && before >= 0 && (text[before] == ',' || text[before] == '.') && text[at] == '=' {
+		secret = true
+	}
 	if !password && !secret {
 		return 0, 0
 	}
@@ -201,7 +207,7 @@ func NamesSecret(name string) bool {
 }
 
 func kindOfName(name string) (password, secret bool) {
-	if strings.IndexByte("dDeEtTnNyYlLsS", name[len(name)-1]) < 0 || name == "PWD" || name == "OLDPWD" {
+	if strings.IndexByte("dDeEtTnNyYlLsSrRW", name[len(name)-1]) < 0 || name == "PWD" || name == "OLDPWD" {
 		return false, false
 	}
 	var buffer [longestName]byte
@@ -214,7 +220,7 @@ func kindOfName(name string) (password, secret bool) {
 	endsIn := func(suffix string) bool {
 		return len(plain) >= len(suffix) && string(plain[len(plain)-len(suffix):]) == suffix
 	}
-	return slices.ContainsFunc(passwordNames, endsIn) || strings.HasSuffix(name, "_PASS") || strings.HasSuffix(name, "-pass") || name == "SSHPASS",
+	return slices.ContainsFunc(passwordNames, endsIn) || strings.HasSuffix(name, "_PASS") || strings.HasSuffix(name, "_PW") || strings.HasSuffix(name, "-pass") || name == "SSHPASS",
 		slices.ContainsFunc(secretNames, endsIn) || strings.HasSuffix(name, "_KEY")
 }
 
