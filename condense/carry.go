@@ -34,7 +34,7 @@ func (p *planner) setAside(record *ledger.Record, least int) {
 	history := min(p.Budget/2, leastHistory)
 	outline := min(p.Ceiling/2, max(p.Ceiling/8, leastOutline), leastHistory)
 	room := p.Ceiling - least - outline - p.cargoSize(len(p.History))
-	p.cargo.instructions = fitInstructions(instructionsIn(p.History, p.start), room, p.Budget/2)
+	p.cargo.instructions = fitInstructions(instructionsIn(p.History, p.start, record), room, p.Budget/2)
 
 	room = min(room-sizeOf(p.cargo.instructions), p.Ceiling/2)
 	p.cargo.attachments = map[int]*chat.Message{}

@@ -216,3 +216,21 @@ func TestALongProgramHasItsEarlierResultsShrunk(t *testing.T) {
 		}
 	})
 }
+
+func TestASkillIsCarriedUntilItsRequestIsLongPast(t *testing.T) {
+	s := newScript()
+	s.blocks("Audit the loaves.", "<skill>\n<name>audit</name>\nWeigh each loaf twice.\n</skill>")
+	for request := range 6 {
+		layer := condensed(t, s)
+		carried, _, _ := strings.Cut(plainContext(s.request(layer, 4000), layer), chat.CondensedTag)
+		if isPast := request > 4; isPast {
+			wantTimes(t, carried, 0, "Weigh each loaf")
+			wantIn(t, between(layer.Text, "being_followed"), "for an earlier request", "Weigh each loaf")
+		} else {
+			wantTimes(t, carried+layer.Text, 1, "Weigh each loaf")
+			wantIn(t, carried, "Weigh each loaf")
+		}
+		s.agent("Done.")
+		s.human(fmt.Sprintf("Now paint the wall number %d.", request))
+	}
+}

@@ -29,11 +29,11 @@ type instruction struct {
 }
 
 // instructionsIn returns the newest instruction on each subject, in the order in which they came.
-func instructionsIn(history []Entry, start int) []instruction {
+func instructionsIn(history []Entry, start int, record *ledger.Record) []instruction {
 	var found []instruction
 	newest := map[string]int{}
 	replied := false
-	lapsed := ledger.Lapsed(ledgerMessages(history))
+	lapsed := record.Lapsed()
 	for at := start; at < len(history); at++ {
 		entry := history[at]
 		replied = replied || entry.Role == chat.Assistant

@@ -183,6 +183,12 @@ func TestThePlanOrSkillBeingFollowedIsKeptWhole(t *testing.T) {
 			s.agent(steps)
 			s.human("ok, go ahead")
 		},
+		func(s *script) {
+			s.agent("<proposed_plan>\n" + steps + "</proposed_plan>")
+			s.human("Does it need salt?")
+			s.agent("No.")
+			s.human("Implement the plan.")
+		},
 		func(s *script) { s.run(call{tool: "use_skill", args: object{"name": "folding"}, output: steps}) },
 		func(s *script) { s.run(bash("cat skills/folding/SKILL.md", steps)) },
 	} {

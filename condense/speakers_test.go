@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"condenser/condense"
+	"condenser/internal/wire"
 )
 
 // recordOf folds a script under a little reading, and returns the condensed message.
@@ -190,8 +191,8 @@ func TestAShortReplyStandsWithWhatItAnswers(t *testing.T) {
 }
 
 func TestAShortRequestRevivesNoFinishedWork(t *testing.T) {
-	for _, request := range []string{"fix docs", "修复测试", "почини тесты", "korjaa testit", "deploy"} {
-		for _, last := range []string{"The shelves are empty.", "The shelves are empty. Anything else?"} {
+	for _, request := range []string{"fix docs", "修复测试", "почини тесты", "korjaa testit", "deploy", "CI", "部署"} {
+		for _, last := range []string{"The shelves are empty.", "The shelves are empty. Anything else?", "Leer. Passt das?"} {
 			s := newScript()
 			s.human("Empty the shelves.")
 			s.run(bash("make empty", "done"))
@@ -247,5 +248,56 @@ func TestATruncationQuotesTheSameLiveRequest(t *testing.T) {
 	layer, err := condense.Truncate(s.request(condense.Layer{}, 2000))
 	if live := between(layer.Text, "live_request"); err != nil || live != ">\n[m1] Weigh every loaf.\n" {
 		t.Errorf("the live request is %q: %v", live, err)
+	}
+}
+
+func TestACommandThatTheAgentOnlySuggestedIsNoCall(t *testing.T) {
+	s := newScript()
+	s.human("Empty the shelves.")
+	s.agent("They are empty. To check:\n```sh\nmake count\n```")
+	s.human("Order flour.")
+	text := recordOf(t, s)
+	wantTimes(t, text, 0, "no result")
+	wantTimes(t, between(text, "live_request"), 0, "Empty the shelves.")
+}
+
+func TestAiderHasEditsAndItsExamplesAreNobodysWork(t *testing.T) {
+	block := func(file string) string {
+		return "Here it is.\n\n" + file + "\n```\n<<<<<<< SEARCH\na\n=======\nb\n>>>>>>> REPLACE\n```"
+	}
+	s := &script{format: wire.OpenAIChat}
+	for _, turn := range [][2]string{
+		{"Change get_factorial() to use math.factorial", block("mathweb/app.py")},
+		{"I switched to a new code base. Please don't consider the above files or try to edit them any longer.", "Ok."},
+		{"Salt the rye.", block("rye.md")},
+		{"I committed the changes with git hash 1a2b3c4 & commit msg: Salt it", "Ok."},
+		{"Salt the oats.", block("oat.md")},
+		{"I updated the files.", "Ok."},
+		{"# 1 SEARCH/REPLACE block failed to match!\n", "I need to see the file."},
+		{"Write up spelt.\n\n# *SEARCH/REPLACE block* Rules:\n\nEvery block must match.", "spelt.md\n```\nSpelt.\n```"},
+		{"I updated the files.", "Ok."},
+	} {
+		s.human(turn[0])
+		s.agent(turn[1])
+	}
+	if typed := s.history[0].Typed(); typed != "" {
+		t.Errorf("%q would be a title", typed)
+	}
+	text := recordOf(t, s)
+	wantIn(t, text, "- rye.md (m6)", "- m13 # 1 SEARCH/REPLACE block failed", "- spelt.md (m16, unconfirmed)", "<live_request>\n[m15] Write up spelt.\n<")
+	wantTimes(t, text, 0, "factorial", "mathweb", "must match", "- oat.md")
+}
+
+func TestARuleFullOfSignsIsFoundInsideAPaste(t *testing.T) {
+	for _, rule := range []string{"db/migrations/*.sql -> read-only!", "Keep p95 < 200ms & RSS <= 512MB.", "API_BASE must stay = https://x.test/v2 (not /v3)."} {
+		var log strings.Builder
+		for line := range 300 {
+			fmt.Fprintf(&log, "10:%03d INFO oven-%d baked batch %d\n", line, line%7, line*3)
+		}
+		s := newScript()
+		s.human("What is slow in this log?\n" + log.String() + rule + "\n" + log.String())
+		s.agent("Nothing.")
+		s.human("Bake.")
+		wantIn(t, between(recordOf(t, s), "earlier_requests"), rule)
 	}
 }

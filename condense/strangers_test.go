@@ -1,6 +1,9 @@
 package condense_test
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 // These tests use wordings and tools that no profile knows.
 
@@ -10,6 +13,11 @@ func TestAStrangeHostsLabelsAreNoRequests(t *testing.T) {
 		`<heartbeat about="oven log"/>`,
 		`<agent-message from="baker">See the oven log.</agent-message>`,
 		"HEARTBEAT: see the oven log.",
+		`<event type="timer">See the oven log.</event>`,
+		"**System notice:** see the oven log.",
+		"[Subagent finished] See the oven log.",
+		"... [12 messages on the oven log omitted] ...",
+		`{"task_id":"a","note":"oven log"}` + "\n" + `{"task_id":"b"}`,
 		"System reminder: see the oven log.",
 		"See the oven log. (This is an automated message.)",
 		"[NOTE: Background process 7 ended.\nSee the oven log.]",
@@ -24,7 +32,11 @@ func TestAStrangeHostsLabelsAreNoRequests(t *testing.T) {
 }
 
 func TestAHumansLabelsStayTheirs(t *testing.T) {
-	for _, text := range []string{"System: Ubuntu. The oven is cold.", "[Background] The oven is cold.", "<bug_report>The oven is cold.</bug_report>"} {
+	for _, text := range []string{
+		"System: Ubuntu. The oven is cold.", "[Background] The oven is cold.", "<bug_report>The oven is cold.</bug_report>",
+		"[btw: The oven is cold.]", "[hmm. The oven is cold.]", "Your last answer was wrong. The oven is cold.", "<event>3</event> is all I get. The oven is cold.",
+		"Why?\n<event>The oven is cold.</event>", "Rules:\nThe oven is cold.", "Fix it.\n\nUser feedback: The oven is cold.",
+	} {
 		s := newScript()
 		s.human(text)
 		wantIn(t, between(recordOf(t, s), "live_request"), "The oven is cold.")
@@ -47,6 +59,9 @@ func TestWhatAStrangeHostAddsToAResultIsKept(t *testing.T) {
 		"<host-reminder>" + words + "</host-reminder>\nflour",
 		"flour\n\n<user_message>" + words + "</user_message>",
 		"flour\n\n[USER STEERING] " + words,
+		"flour\n\nUser guidance: " + words,
+		"flour\n---\nMessage from the user (sent meanwhile):\n" + words,
+		"flour\n\n<queued_message>" + words + "</queued_message>",
 	} {
 		s := newScript()
 		s.human("Tidy the recipes.")
@@ -134,4 +149,45 @@ func TestLookalikesAreNoEffectsFilesOrFailures(t *testing.T) {
 	s.run(call{tool: "insert_row", args: object{"name": "shop.loaves"}, output: "ok"})
 	s.run(call{tool: "Agent", args: object{"prompt": "Look for mould."}, output: "Could not find any mould."})
 	wantTimes(t, recordOf(t, s), 0, "lasting effect", "Files changed", "failed")
+}
+
+func TestAStrangeHostsProseIsKeptAsAGuess(t *testing.T) {
+	for _, text := range []string{
+		"You have not called any tool. See the oven log.",
+		"Your previous response was empty. See the oven log.",
+		"Three todos concern the oven log. Do not mention this reminder to the user.",
+		"[Oven log ready]",
+		"[System design] Draw the oven log.",
+	} {
+		s := newScript()
+		s.human("Tidy the recipes.")
+		s.agent("Waiting.")
+		s.human(text)
+		record := recordOf(t, s)
+		wantIn(t, record, "- m3 (or from the human) "+text)
+		wantIn(t, between(record, "live_request"), "Tidy the recipes.")
+	}
+}
+
+func TestAStrangeHostsGuideIsCarriedAndReplaced(t *testing.T) {
+	for _, guide := range []string{"# Project rules\n\n%s", "Instructions from AGENTS.md:\n%s", "<memory>%s</memory>", `<rules file="a.md">%s</rules>`} {
+		s := newScript()
+		s.blocks(fmt.Sprintf(guide, "Use rye."), "Bake.")
+		layer := condensed(t, s)
+		wantIn(t, plainContext(s.request(layer, 4000), layer), fmt.Sprintf(guide, "Use rye."))
+		wantTimes(t, layer.Text, 0, "Use rye.")
+	}
+	for old, newer := range map[string]string{
+		`<rules file="a.md">Use rye.</rules>`: `<rules file="a.md">Use oats.</rules>`,
+		reminder("You are in Ask mode."):      reminder("You are now in Agent mode."),
+	} {
+		s := newScript()
+		s.blocks(old, "Bake.")
+		s.agent("Baking.")
+		s.blocks(newer, "Go on.")
+		layer := condensed(t, s)
+		context := plainContext(s.request(layer, 4000), layer)
+		wantIn(t, context, newer)
+		wantTimes(t, context, 0, old)
+	}
 }

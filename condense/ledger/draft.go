@@ -123,7 +123,7 @@ func (d *draft) leaves(f fact) bool { return f.from < d.Cut || d.Trimmed[f.from]
 
 // quotes reports whether a fact's words belong in the ledger: they stand nowhere else in the context.
 func (d *draft) quotes(f fact) bool {
-	if f.at >= d.Cut || f.text == "" || d.Pinned[f.at] && f.section != liveRequest {
+	if f.at >= d.Cut || f.text == "" || f.carried || d.Pinned[f.at] && f.section != liveRequest {
 		return false
 	}
 	return f.section != narrative || d.Narrative == "" || f.at >= d.NarrativeCovers

@@ -60,6 +60,11 @@ func pair(history []Message) map[place]*exchange {
 	return exchanges
 }
 
+// isExample reports whether a call is a fenced command that nobody ran, and so a part of the agent's words.
+func (x *exchange) isExample() bool {
+	return x != nil && x.call.Inline && x.result == nil && strings.HasPrefix(x.call.Text, "```")
+}
+
 // hasReport reports whether a result only tells of the start of a sub-agent whose report has come before it.
 func (x *exchange) hasReport(result chat.Part) bool {
 	return x.result != nil && result.Outcome(x.action.Action).Receipt

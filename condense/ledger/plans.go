@@ -77,6 +77,9 @@ var (
 func (r *Record) notePlanBefore(reply fact) {
 	const fewestSteps, longestGoAhead = 3, 200
 	said := r.lastWords
+	if !planTag.MatchString(said.text) && r.taggedPlan.final && planWord.MatchString(reply.text) && isShort(reply.text) {
+		said = r.taggedPlan // it was talked over first
+	}
 	if !said.final || len(reply.text) > longestGoAhead || isQuestion(reply.text) {
 		return
 	}
@@ -86,6 +89,7 @@ func (r *Record) notePlanBefore(reply fact) {
 	if !isPlan || !takesItUp {
 		return
 	}
+	r.taggedPlan = fact{}
 	// It stands as a plan, and not also as a remark.
 	r.facts[said.order].section, r.facts[said.order].key = plans, thePlan
 	r.facts[said.order].label = "The agent's plan, to which the human replied in " + r.history[reply.at].Handle
@@ -94,7 +98,7 @@ func (r *Record) notePlanBefore(reply fact) {
 // agePlans marks what was followed several requests ago. A command's prompt lasts for its own request.
 func (r *Record) agePlans() {
 	const requestsToOutlive = 4
-	later := 0
+	later, loadedAgain := 0, map[string]bool{}
 	for i := range slices.Backward(r.facts) {
 		switch f := &r.facts[i]; {
 		case f.turn != nil && f.turn.kind == request:
@@ -103,6 +107,8 @@ func (r *Record) agePlans() {
 			f.minor = later > 1
 		case f.section == plans:
 			f.minor = later > requestsToOutlive
+			f.carried = f.carried && (!f.minor || loadedAgain[f.key])
+			loadedAgain[f.key] = true
 		}
 	}
 }
@@ -111,11 +117,14 @@ func (d *draft) writePlan(e *entry, size int) string {
 	return "[" + e.handle + "] " + e.label + ":\n" + excerpt.Escape(trimProse(e.text, size))
 }
 
-// Lapsed returns a test for the host's instructions in a history that their surroundings have put out of force:
-// the prompt of a slash command, which lasts for one request, and a mode that a call has ended since.
-func Lapsed(history []Message) func(at int, notice chat.Notice) bool {
-	modeChanged := -2
+// Lapsed returns a test for the host's instructions that their surroundings have put out of force:
+// the prompt of a slash command, which lasts for one request, a mode that a call has ended since, and a skill of long ago.
+func (r *Record) Lapsed() func(at int, notice chat.Notice) bool {
+	history, modeChanged := r.history, -2
 	return func(at int, notice chat.Notice) bool {
+		if strings.HasPrefix(notice.Key, chat.SkillKey+" ") {
+			return slices.ContainsFunc(r.facts, func(f fact) bool { return f.at == at && f.key == notice.Key && f.minor })
+		}
 		if notice.Key != chat.ModeKey {
 			return notice.Unplaced && followsCommand(history, at, notice)
 		}

@@ -42,6 +42,8 @@ type fact struct {
 	fate string
 	// lasts marks a call with an effect beyond the files.
 	lasts bool
+	// carried marks a skill that stands among the host's instructions, and so not in the ledger.
+	carried bool
 	// final marks words with which the agent ended its turn.
 	final bool
 	// minor marks what is shown only with room to spare: a slash command, a todo that is done,
@@ -74,17 +76,23 @@ type Record struct {
 	standing map[string]fact
 	// changedFiles holds the paths of the edits so far, as they were spelt, by their base names.
 	changedFiles map[string][]string
+	// listed is the last edits that the agent wrote out in a reply.
+	listed listing
 
 	dialogue
 }
 
 // Read takes the facts from a history whose first start messages are never folded.
 func Read(history []Message, start int) *Record {
-	r := &Record{history: history, start: start, standing: map[string]fact{}, changedFiles: map[string][]string{}}
+	r := newRecord(history, start)
 	exchanges := pair(history)
 	for at := start; at < len(history); at++ {
 		if history[at].Role == chat.Assistant {
 			r.agentReplies()
+		}
+		if x := exchanges[place{at, len(history[at].Parts) - 1}]; x.isExample() {
+			r.addConclusion(at, history[at].Said(chat.Model)+"\n"+x.call.Text, true)
+			continue
 		}
 		for i, part := range history[at].Parts {
 			r.addPart(at, part, exchanges[place{at, i}])
@@ -95,6 +103,10 @@ func Read(history []Message, start int) *Record {
 	r.agePlans()
 	r.root = settlePaths(r.facts).root
 	return r
+}
+
+func newRecord(history []Message, start int) *Record {
+	return &Record{history: history, start: start, standing: map[string]fact{}, changedFiles: map[string][]string{}}
 }
 
 // addPart takes the facts from a part, given the exchange that it belongs to, if any.
@@ -174,6 +186,14 @@ func (r *Record) addNotice(at int, notice chat.Notice, inResult bool) {
 	if notice.Sender != "" {
 		r.sender = clean(notice.Sender)
 	}
+	// Examples open a conversation.
+	const longestExamples = 8
+	if notice.EndsExamples && at <= r.start+longestExamples && !inResult {
+		*r = *newRecord(r.history, r.start)
+	}
+	if notice.OfEdits && !inResult {
+		r.addListedEdits(at, notice.Outcome)
+	}
 	if notice.Kind == chat.Passing || r.history[at].Expires {
 		return
 	}
@@ -182,6 +202,10 @@ func (r *Record) addNotice(at int, notice chat.Notice, inResult bool) {
 	switch {
 	case notice.Kind == chat.Instruction:
 		// Instructions are carried whole, before the ledger.
+		if strings.HasPrefix(notice.Key, chat.SkillKey+" ") && !inResult {
+			f.section, f.key, f.label, f.carried = plans, notice.Key, "A skill that was loaded for an earlier request", true
+			r.add(f, "", names.Said)
+		}
 		if r.command != nil && notice.Unplaced && !inResult {
 			r.addPlan(f, theCommand, "What the command "+r.command.text+" asked for")
 		}
@@ -197,7 +221,10 @@ func (r *Record) addNotice(at int, notice chat.Notice, inResult bool) {
 		// The host may have stopped the agent, and then the next turn is no remark in passing.
 		r.working = r.working && inResult
 		r.dropCommand()
-		f.section, f.key = notices, opening(text)
+		if notice.Guessed && r.history[at].Role == chat.User {
+			f.text = "(or from the human) " + text
+		}
+		f.section, f.key = notices, opening(f.text)
 		r.add(f, text, names.Printed)
 	default:
 		r.addMention(at, "the host's notes", text, names.Printed)

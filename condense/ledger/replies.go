@@ -60,7 +60,9 @@ func picksFrom(question, text string) bool {
 	const longestParticle = 3
 	question = strings.ToLower(question)
 	words := tokensOf(text)
-	if len(words) == 1 && utf8.RuneCountInString(words[0]) <= longestParticle {
+	// Capitals make a name, such as CI, and two signs of a script without spaces make a whole verb.
+	isName := text == strings.ToUpper(text)
+	if len(words) == 1 && utf8.RuneCountInString(words[0]) <= longestParticle && !isName {
 		return true
 	}
 	foreign := 0
@@ -71,6 +73,11 @@ func picksFrom(question, text string) bool {
 	}
 	return foreign*2 < len(words)
 }
+
+// invitation is a question that asks for new work, and not about the last.
+var invitation = regexp.MustCompile(`(?i)\b(?:any|some)thing (?:else|more)\b|\bwhat(?:'s| is)? (?:else|next|now)\b|autre chose|noch (?:et)?was|algo más|что-(?:нибудь|то) ещ[её]|还有|他に`)
+
+func invitesWork(question string) bool { return invitation.MatchString(question) }
 
 const questionMarks = "?？؟"
 

@@ -45,6 +45,8 @@ type dialogue struct {
 	working bool
 	// lastWords is what the agent has said since the last turn and its last call, if anything.
 	lastWords fact
+	// taggedPlan is the agent's last words with a plan's tag, until the human takes them up.
+	taggedPlan fact
 	// unanswered says that the agent has not replied since the last turn.
 	unanswered bool
 	edits      int
@@ -85,6 +87,9 @@ func (r *Record) dropCommand() {
 func (r *Record) agentSays(words fact) {
 	const mostCallsForAnAnswer = 3
 	r.lastWords = words
+	if words.final && strings.Contains(words.text, "plan>") {
+		r.taggedPlan = words
+	}
 	r.working = r.working && !words.final
 	asked := r.lastTurn()
 	if asked == nil || !isQuestion(asked.text) {
@@ -170,7 +175,7 @@ func (r *Record) placeTurn(f fact) {
 	case before == nil:
 	case r.unanswered, r.working:
 		t.kind = addition
-	case isAssent(f.text), t.leans && isShort(f.text) && (picksFrom(t.prompt, f.text) || r.clock == before.clock):
+	case isAssent(f.text), t.leans && isShort(f.text) && !invitesWork(question) && (picksFrom(t.prompt, f.text) || r.clock == before.clock):
 		// A question that the agent put before it did anything can only be about the request.
 		t.kind = reply
 		if t.prompt == "" && said != "" && !saysGoOn(f.text) {

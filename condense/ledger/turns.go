@@ -62,7 +62,7 @@ func sortTurn(text string, from int) (prose, pasted []piece) {
 	// Lines that differ only in their numbers are a program's, and a sentence said again adds nothing.
 	const fewestOfALog = 4
 	var ruling, plain, doubtful, errors, rest []piece
-	seen := map[string]bool{}
+	seen, odd := map[string]bool{}, oddLines(text)
 	for i, p := range pieces {
 		words, repeats := p.in(text), seen[shapes[i]]
 		seen[shapes[i]] = true
@@ -75,6 +75,8 @@ func sortTurn(text string, from int) (prose, pasted []piece) {
 			doubtful = append(doubtful, p)
 		case own:
 			plain = append(plain, p)
+		case !repeats && odd.holds(p) && !excerpt.IsError(words):
+			doubtful = append(doubtful, p)
 		case !repeats && excerpt.IsError(words):
 			errors = append(errors, p)
 		default:

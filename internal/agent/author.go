@@ -11,11 +11,13 @@ import (
 // It runs on every message that is parsed, so it looks only at how a text starts and ends.
 func Attribute(m *chat.Message) {
 	var s splitter
-	for _, part := range m.Parts {
+	for i, part := range m.Parts {
 		switch {
 		case part.Kind == chat.Text && part.Author == chat.Model && !m.Has(chat.Call):
 			s.parts = append(s.parts, splitInlineCall(part)...)
-		case part.Kind == chat.Text && part.Author == chat.Human:
+		case isTyped(part) && headsGuide(part.Text) && slices.ContainsFunc(m.Parts[i+1:], isTyped):
+			s.add(chat.Host, part.Text)
+		case isTyped(part):
 			s.userText(part.Text)
 		case part.Kind == chat.Result && !part.Inline && part.Author == chat.Tool:
 			s.result(part)
@@ -30,6 +32,8 @@ func Attribute(m *chat.Message) {
 	}
 	m.Parts = s.parts
 }
+
+func isTyped(part chat.Part) bool { return part.Kind == chat.Text && part.Author == chat.Human }
 
 // A splitter collects the parts of one message.
 type splitter struct {
@@ -131,6 +135,10 @@ func (s *splitter) humanElement(e element) {
 
 // humanText adds the human's words, and the host's elements that follow them.
 func (s *splitter) humanText(text string) {
+	if _, isNudge := meaningOfNudge(text); isNudge && s.quotes == 0 {
+		s.add(chat.Host, text)
+		return
+	}
 	words, appended := cutAppended(text, element.isHosts)
 	s.add(chat.Human, words)
 	for _, text := range appended {
@@ -165,6 +173,9 @@ func (s *splitter) result(result chat.Part) {
 		output, appended = e.after, append(appended, e.whole)
 	}
 	quote, quoted := replyIn(output)
+	if !quoted {
+		quote, quoted = wordsAtEnd(output)
+	}
 	if quoted {
 		output = quote.before + quote.after
 	}
@@ -204,7 +215,7 @@ func cutAppended(text string, isHosts func(element) bool) (rest string, appended
 
 // appendixStart returns where the appendix that ends a text begins, or -1.
 func appendixStart(text string) int {
-	const longestUnclosed = 4000
+	const longestUnclosed = 8000
 	for _, appendix := range appendices {
 		from := 0
 		if appendix.Close == "" {
@@ -217,7 +228,7 @@ func appendixStart(text string) int {
 			return from + at + 1
 		}
 	}
-	return labelledStart(text, max(0, len(text)-longestUnclosed))
+	return labelledStart(text, max(0, len(text)-longestUnclosed/2))
 }
 
 // labelledStart finds a paragraph under a label in brackets that names a rule file or the human, or returns -1.

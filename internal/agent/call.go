@@ -64,8 +64,11 @@ var purposes = func() map[string]chat.Purpose {
 	return all
 }()
 
-// Action reads a call.
+// Action reads a call, or the edits that a reply writes out.
 func (in interpreter) Action(call chat.Part) chat.Action {
+	if call.Kind == chat.Text && call.Author == chat.Model {
+		return chat.Action{Purpose: chat.Editing, Changes: listedEdits(call.Text)}
+	}
 	if calls := callsIn(call); calls != nil {
 		return in.scriptAction(call, calls)
 	}

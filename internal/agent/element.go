@@ -24,14 +24,16 @@ var (
 	plainHostWords = []string{"system", "reminder", "notice", "notification", "instruction", "instructions", "hook", "stdout", "stderr", "heartbeat"}
 	hostWords      = []string{
 		"context", "environment", "env", "ide", "session", "mode", "memory", "rules", "skill", "skills", "datetime", "time", "date",
-		"metadata", "info", "summary", "budget", "tokens", "workspace", "attached", "agent", "subagent", "runtime", "status",
+		"metadata", "info", "summary", "budget", "tokens", "workspace", "attached", "agent", "subagent", "runtime", "status", "guidelines",
 	}
 	// loneHostWords are a host's even as a whole tag, and machineWords even among hyphens.
 	loneHostWords = []string{"system", "reminder", "notification", "heartbeat"}
-	machineWords  = []string{"agent", "subagent", "background", "cron"}
-	requestWords  = []string{"bug", "task", "request", "query", "question", "prompt", "problem", "issue", "pasted"}
-	speakerWords  = []string{"user", "human"}
-	speechWords   = []string{"message", "query", "input", "request", "prompt", "reply", "feedback", "answer", "text", "interjection", "steering"}
+	// wholeBlockWords are a host's as the tag of a whole block. People put words of their own beside what they paste.
+	wholeBlockWords = []string{"event", "cron", "notice", "warning", "alert", "status", "summary", "memory", "rules", "environment", "env"}
+	machineWords    = []string{"agent", "subagent", "background", "cron"}
+	requestWords    = []string{"bug", "task", "request", "query", "question", "prompt", "problem", "issue", "pasted"}
+	speakerWords    = []string{"user", "human"}
+	speechWords     = []string{"message", "query", "input", "request", "prompt", "reply", "feedback", "answer", "text", "interjection", "steering"}
 )
 
 const longestTag = 200
@@ -81,7 +83,27 @@ func (e element) isHumans() bool {
 	if strings.Contains(e.attributes, "state=") {
 		return false // a report on a sub-agent's <task>
 	}
-	return slices.Contains(humanTags, e.tag) || (e.named(speakerWords...) && e.named(speechWords...) && !e.isKnownHosts())
+	return slices.Contains(humanTags, e.tag) || e.isInterjected() || (e.named(speakerWords...) && e.named(speechWords...) && !e.isKnownHosts())
+}
+
+// isInterjected reports whether the tag is that of words typed in mid-turn.
+func (e element) isInterjected() bool {
+	return e.tag == "steering" || e.tag == "interjection" || (e.named("queued", "steering") && e.named("message", "input"))
+}
+
+// leadsToHumans reports whether a tag that names the user follows the element, so that the host put both together.
+func (e element) leadsToHumans() bool {
+	for range mostAppended {
+		next, ok := leadingElement(strings.TrimSpace(e.after))
+		if !ok {
+			break
+		}
+		if next.named(speakerWords...) && next.isHumans() {
+			return true
+		}
+		e = next
+	}
+	return false
 }
 
 func (e element) isKnownHosts() bool {
@@ -93,9 +115,9 @@ func (e element) isHosts() bool {
 	switch {
 	case e.isKnownHosts(), e.tag == "task" && !e.isHumans():
 		return true
-	case e.isHumans():
+	case e.isHumans(), e.named("message") && containsAny(e.inside, "<sender>", "<from>"):
 		return false
-	case slices.Contains(loneHostWords, e.tag):
+	case slices.Contains(loneHostWords, e.tag), e.alone && slices.Contains(wholeBlockWords, e.tag), e.leadsToHumans():
 		return true
 	case !strings.Contains(e.tag, "_"):
 		// Web components have hyphens too, and people paste them.
@@ -107,15 +129,15 @@ func (e element) isHosts() bool {
 // isAppended is stricter than isHosts, for the end of a result, where any file's markup may stand.
 func (e element) isAppended() bool {
 	isSystems := e.named("system") && e.named("message", "notification", "note", "warning")
-	isUsers := e.named(speakerWords...) && e.isHumans()
+	isUsers := (e.named(speakerWords...) && e.isHumans()) || e.isInterjected()
 	return e.named("reminder", "notice", "instructions", "rules") || e.tag == environmentTag || isSystems || isUsers
 }
 
-var senderAttribute = pattern(`\b(?:from|sender|user|author)(?:_name)?="([^"]+)"`)
+var senderAttribute = pattern(`\b(?:from|sender|user|author)(?:_name)?=["']([^"]+?)["'](?:\s|$)`)
 
 // sender names the person whose message from a channel the element holds, if it holds one.
 func (e element) sender() string {
-	isMessage := hasAny(wordsOf(e.tag), []string{"message", "channel"})
+	isMessage := hasAny(wordsOf(e.tag), []string{"message", "channel", "inbound", "event"})
 	if !isMessage || e.isKnownHosts() || e.named(machineWords...) || e.named(plainHostWords...) {
 		return ""
 	}

@@ -38,23 +38,23 @@ var (
 // The shapes of a host's text, whatever its words.
 var (
 	// systemMark labels a text as a machine's. A pasted log starts with [ERROR] or [INFO], so those are not among them.
-	systemMark = pattern(`(?i)^\[(?:(?:system|automated|automatic|auto-?generated|auto-continue|heartbeat|scheduled|reminder|cron|hook)\b[^\]\n]*\]|` +
-		`(?:\w+: )?background (?:job|task|process|agent|command|shell)\b)`)
+	systemMark = pattern(`(?i)^\[(?:(?:system|automated|automatic|auto-?generated|auto-continue|heartbeat|scheduled|reminder|cron|hook)\b[^\]\n]*\])`)
 	// systemLabel is the same without brackets. "System: Ubuntu" is how a human starts a report of a bug.
-	systemLabel = pattern(`^(?:SYSTEM|HEARTBEAT|(?i:(?:system|automated) (?:reminder|notice|note|notification|message))):`)
+	systemLabel = pattern(`^[^\pL\d\s\[>]{0,3} ?(?:SYSTEM|HEARTBEAT|(?i:(?:system|automated) (?:reminder|notice|note|notification|message))):`)
 	// disclaimer is a sentence in which a text says that no human wrote it.
 	disclaimer = pattern(`(?i)^\((?:this is an )?automat(?:ed|ic) (?:message|reminder)|\((?:this is an )?automat(?:ed|ic) (?:message|reminder)[^)]*\)$`)
 	// marker is a text that is one remark in brackets.
 	marker = pattern(`^\[[^\[\]\n]*\pL [^\[\]\n]*\]$`)
 	// summaryLead opens an agent's own summary.
 	summaryLead = pattern(`(?i)^[\W_]{0,4}(?:(?:here is|this is|below is|the following is) )?(?:an? |the )?` +
-		`(?:summary of (?:the |our )?(?:(?:previous|earlier|prior) (?:conversation|session|context|messages)|conversation so far)|` +
+		`(?:summary of (?:the |our )?(?:(?:previous|earlier|prior) (?:conversation|session|context|messages)|(?:conversation|work) so far)|` +
 		`(?:previous |earlier |prior )?(?:conversation|context) (?:summary|compaction))[^\n.?!]{0,40}[:\]\n]`)
 	// modeLine says whether the agent plans or acts.
-	modeLine = pattern(`(?i)\b(?:plan|planning|act|build|read-only|operational|collaboration) mode\b`)
+	modeLine = pattern(`(?i)\b(?:plan|planning|act|build|read-only|operational|collaboration) mode\b|^\W*(?:current )?mode:|\byou are (?:now )?in (?:ask|agent|code|edit|architect|debug|chat|default) mode\b`)
 	// counterLine is a count or a clock.
-	counterLine = pattern(`(?i)\d.*\b(?:tokens?|remaining|left|used|elapsed)\b|\b(?:tokens?|budget|cost|usage|time|date|turn|step)\b\W{0,3}(?:is |has changed.*|now )?\W{0,3}\d`)
-	number      = pattern(`\b\d[\d.,:]*\b`)
+	counterLine   = pattern(`(?i)\d.*\b(?:tokens?|remaining|left|used|elapsed)\b|\b(?:tokens?|budget|cost|usage|time|date|turn|step)\b\W{0,3}(?:is |has changed.*|now )?\W{0,3}\d|^today is .*\d|^context\b.*\d ?%`)
+	fileAttribute = pattern(`\b(?:path|file|source)=`)
+	number        = pattern(`\b\d[\d.,:]*\b`)
 )
 
 // meaningOfOpening reports whether a user's text is the host's to its end, and what for.
@@ -65,22 +65,22 @@ func meaningOfOpening(text string) (Meaning, bool) {
 	switch {
 	case looksLikeSummary(text):
 		return summary, true
-	case strings.HasPrefix(text, "{") && isJobRecord(text):
+	case isJobRecord(text):
 		return Meaning{Layout: jobReport}, true
 	case systemLabel().MatchString(head(text, longestTag)):
 		return meaningOfLabelled(text), true
 	case isDisclaimed(text):
 		return passing, true
-	case !strings.HasPrefix(text, "["):
-		return Meaning{}, false
-	case systemMark().MatchString(head(text, longestTag)):
-		return meaningOfLabelled(text), true
-	case humanLabel().FindString(text) == text:
-		return passing, true
-	case labelsRuleFile(firstLine(text)) && strings.Contains(text, "\n"):
+	case strings.HasPrefix(text, "# Skill: "):
+		return skill, true
+	case strings.HasPrefix(text, "# ") && failedBlocks().MatchString(head(text, longestTag)):
+		return Meaning{Layout: editReport}, true
+	case headsGuide(text) && containsAny(firstLine(text), ruleFiles...):
 		return ruleFile, true
+	case strings.HasPrefix(text, "["):
+		return meaningOfBrackets(text)
 	}
-	return aside, len(text) < longestTag && marker().MatchString(text)
+	return Meaning{}, false
 }
 
 func meaningOfLabelled(text string) Meaning {
@@ -91,7 +91,6 @@ func meaningOfLabelled(text string) Meaning {
 }
 
 func isDisclaimed(text string) bool {
-	const longestNudge = 400
 	return len(text) <= longestNudge && strings.Contains(text, "utomat") && disclaimer().MatchString(text)
 }
 
@@ -138,8 +137,10 @@ func (interpreter) Notices(part chat.Part) []chat.Notice {
 		return readEnvironmentReport(body)
 	case jobReport:
 		return readJobReport(body)
+	case editReport:
+		return readEditReport(body)
 	}
-	notice := chat.Notice{Kind: meaning.Kind, Key: meaning.Topic, Text: text, Minor: meaning.Minor}
+	notice := chat.Notice{Kind: meaning.Kind, Key: meaning.Topic, Text: text, Minor: meaning.Minor, Guessed: meaning.Guessed, EndsExamples: meaning.EndsExamples}
 	switch {
 	case meaning.Kind == chat.Event:
 		notice.Text = withoutTags(text)
@@ -160,6 +161,10 @@ func meaningOf(text string, depth int) (Meaning, string) {
 		return meaning, text
 	}
 	if meaning, ok := meaningOfOpening(text); ok {
+		meaning.Guessed = meaning.Guessed && depth == 0
+		return meaning, text
+	}
+	if meaning, ok := meaningOfNudge(text); ok && depth == 0 {
 		return meaning, text
 	}
 	e, isElement := leadingElement(text)
@@ -179,9 +184,9 @@ func meaningOfTag(e element) Meaning {
 	switch {
 	case e.isKnownHosts():
 		return hostTags[e.tag]
-	case e.named("summary", "snapshot"):
+	case e.named("summary", "snapshot"), e.tag == "summary":
 		return summary
-	case e.named("notification", "event", "background"), e.tag == "task", e.tag == "notification":
+	case e.named("notification", "event", "background"), slices.Contains([]string{"task", "notification", "event", "cron"}, e.tag):
 		return Meaning{Layout: jobReport}
 	case e.named(machineWords...) && e.named("message"):
 		return event
@@ -190,7 +195,9 @@ func meaningOfTag(e element) Meaning {
 	case e.named("attached", "stdout", "stderr", "ide", "result", "output"):
 		return enclosure
 	case e.named("skill"):
-		return skill
+		return Meaning{Topic: e.tag, Named: true} // it may be about skills, and so must not lapse as one does
+	case hasAny(wordsOf(e.tag), guideWords) && fileAttribute().MatchString(e.attributes):
+		return ruleFile
 	case e.named("mode", "environment", "env", "workspace", "status", "info", "sandbox", "approval", "permissions") && e.attributes == "":
 		return topic(e.tag)
 	}

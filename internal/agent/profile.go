@@ -88,6 +88,10 @@ type Meaning struct {
 	Topic string
 	Named bool
 	Minor bool
+	// Guessed says that the human may have written it after all.
+	Guessed bool
+	// EndsExamples says that the conversation before it was made up, to show the model how to answer.
+	EndsExamples bool
 	// OwnsRest says that what follows belongs to it: after a tag the rest of the block, after an opening all later blocks.
 	OwnsRest bool
 	// Layout replaces the kind, for a text that has to be taken apart.
@@ -102,6 +106,7 @@ const (
 	slashCommand
 	environmentReport
 	jobReport
+	editReport
 )
 
 // An Appendix runs from Open to Close, which ends the result. Without a Close it runs to the end.
@@ -114,11 +119,12 @@ var (
 	passing   = Meaning{Kind: chat.Passing}
 	event     = Meaning{Kind: chat.Event}
 	aside     = Meaning{Kind: chat.Event, Minor: true}
+	guess     = Meaning{Kind: chat.Event, Guessed: true}
 	summary   = Meaning{Kind: chat.Summary}
 	enclosure = Meaning{Kind: chat.Enclosure}
 	mode      = Meaning{Topic: chat.ModeKey}
 	ruleFile  = Meaning{Topic: "rules", Named: true}
-	skill     = Meaning{Topic: "skill", Named: true}
+	skill     = Meaning{Topic: chat.SkillKey, Named: true}
 )
 
 func topic(name string) Meaning { return Meaning{Topic: name} }

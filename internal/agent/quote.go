@@ -77,6 +77,32 @@ func isInterjection(text string) bool {
 	return ok
 }
 
+// ascription starts a line, and says that the human's words follow.
+var ascription = pattern(`(?i)^\[?(?:(?:the )?(?:user|human)(?:'s)? (?:guidance|feedback|steering|interjection|hint|added|interjected|also said)|` +
+	`(?:an? )?(?:new )?(?:note|message|guidance|feedback) from (?:the )?(?:user|human))(?: \([^)\n]*\))?\]?:\]?\s*`)
+
+// wordsAtEnd finds what a host ascribed to the human in the last paragraph or the last line of a result.
+func wordsAtEnd(output string) (quote, bool) {
+	const reach = 2000
+	text := strings.TrimRight(output, " \r\n")
+	from := max(0, len(text)-reach)
+	for line := range strings.Lines(text[from:]) {
+		before := text[:from]
+		from += len(line)
+		isSetOff := strings.HasSuffix(before, "\n\n") || strings.HasSuffix(before, "---\n") || (from == len(text) && strings.HasSuffix(before, "\n"))
+		if !isSetOff || !containsAny(head(line, 40), "ser", "uman", "USER") {
+			continue
+		}
+		if label := ascription().FindString(line); label != "" && len(before)+len(label) < len(text) {
+			return quote{before: strings.TrimSpace(before), words: text[len(before)+len(label):]}, true
+		}
+	}
+	return quote{}, false
+}
+
+// approvalNote is how any host passes on what the human said with their yes.
+var approvalNote = pattern(`^(?i:(?:(?:the )?user )?approved with (?:the |this )?(?:comment|feedback|note)):\s*(.+)`)
+
 // givenReason is how any host passes on why the human said no.
 var givenReason = pattern(`(?is)^(?:the )?(?:user|human|operator) (?:has )?(?:denied|rejected|declined|refused)\b.{0,200}?` +
 	`\b(?:feedback|reason|said|comment|message|note|instead)\w*\s*:\s*(.+)`)
@@ -102,6 +128,11 @@ func replyIn(output string) (quote, bool) {
 			return quoteAt(text, match), true
 		}
 	}
+	if strings.Contains(head(text, 100), "pproved with") {
+		if match := approvalNote().FindStringSubmatchIndex(text); match != nil {
+			return quoteAt(text, match), true
+		}
+	}
 	if containsAny(firstLine(head(text, 100)), "enied", "ejected", "eclined", "efused") {
 		if match := ascribedReason().FindStringSubmatchIndex(text); match != nil {
 			return quoteAt(text, match), true
@@ -112,12 +143,12 @@ func replyIn(output string) (quote, bool) {
 
 // feedbackIn reads a record of the human's verdict on a call, which other output may follow.
 func feedbackIn(text string) (quote, bool) {
-	const longestRecord = 32 << 10
+	const longestVerdict = 32 << 10
 	start := head(text, 200)
 	if !containsAny(start, `"status"`, `"approved"`, `"decision"`) || !containsAny(start, `feedback"`, `"user_`) {
 		return quote{}, false
 	}
-	feedback := chat.First(gjson.Parse(head(text, longestRecord)), "feedback", "user_feedback", "user_message", "user_comment")
+	feedback := chat.First(gjson.Parse(head(text, longestVerdict)), "feedback", "user_feedback", "user_message", "user_comment")
 	if feedback.Str == "" || feedback.Index == 0 {
 		return quote{}, false
 	}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -50,9 +51,10 @@ var folderLine = pattern(`(?m)^Working directory: .+`)
 // jobFields name the id of background work in a record.
 var jobFields = []string{"task_id", "taskId", "agent_id", "agentId", "agent_path", "job_id", "jobId", "shell_id", "shellId", "childSessionKey"}
 
+const longestRecord = 256 << 10
+
 // asRecord reads a text that is one small JSON object.
 func asRecord(text string) (gjson.Result, bool) {
-	const longestRecord = 256 << 10
 	if !strings.HasPrefix(text, "{") || len(text) > longestRecord || chat.CheckNesting([]byte(text)) != nil || !gjson.Valid(text) {
 		return gjson.Result{}, false
 	}
@@ -60,9 +62,28 @@ func asRecord(text string) (gjson.Result, bool) {
 }
 
 func isJobRecord(text string) bool {
-	record, ok := asRecord(text)
-	kind := wordsOf(chat.First(record, "type", "kind").Str)
-	return ok && (chat.First(record, jobFields...).Exists() || hasAny(kind, loneHostWords))
+	records := recordsIn(text)
+	return len(records) > 0 && !slices.ContainsFunc(records, func(record gjson.Result) bool {
+		kind := wordsOf(chat.First(record, "type", "kind").Str)
+		isNews := chat.First(record, jobFields...).Exists() || hasAny(kind, loneHostWords)
+		hasSender := chat.First(record, "from", "sender").Exists() && record.Get("text").Exists()
+		return !isNews || hasSender
+	})
+}
+
+// recordsIn reads a text that is nothing but JSON objects: one, a list, or one a line.
+func recordsIn(text string) []gjson.Result {
+	if record, ok := asRecord(text); ok {
+		return []gjson.Result{record}
+	}
+	if strings.HasPrefix(text, "{") && len(text) <= longestRecord {
+		text = "[" + strings.ReplaceAll(text, "}\n{", "},{") + "]"
+	}
+	if !strings.HasPrefix(text, "[{") || len(text) > longestRecord {
+		return nil
+	}
+	list, _ := asRecord(`{"list":` + text + `}`)
+	return list.Get("list").Array()
 }
 
 var (
@@ -72,6 +93,13 @@ var (
 
 // readJobReport reads news of background work, as a record or as tags.
 func readJobReport(text string) []chat.Notice {
+	if records := recordsIn(text); len(records) > 0 && records[0].Raw != text {
+		var notices []chat.Notice
+		for _, record := range records {
+			notices = append(notices, readJobReport(record.Raw)...)
+		}
+		return notices
+	}
 	notice := chat.Notice{Kind: chat.Event}
 	body := text
 	if e, ok := leadingElement(text); ok {

@@ -14,7 +14,7 @@ type Interpreter interface {
 	IsRuleFile(name string) bool
 }
 
-// Action says what a call asked for.
+// Action says what a call asked for, or which edits a reply writes out.
 func (p Part) Action() Action {
 	if p.Interpreter == nil {
 		return Action{Tool: p.Tool}

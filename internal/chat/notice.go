@@ -22,6 +22,9 @@ const (
 // ModeKey is the key of all instructions that say whether the agent plans or acts.
 const ModeKey = "mode"
 
+// SkillKey starts the key of each skill.
+const SkillKey = "skill"
+
 // Notice is one thing that a host told its model.
 type Notice struct {
 	Kind NoticeKind
@@ -32,6 +35,12 @@ type Notice struct {
 	Unplaced bool
 	// Minor marks an event that is worth telling only with room to spare.
 	Minor bool
+	// Guessed marks an event that the human may have written after all.
+	Guessed bool
+	// EndsExamples says that the turns before it were made up, to show the model how to answer.
+	EndsExamples bool
+	// OfEdits marks an event whose outcome is that of the edits which the agent wrote out in its last reply.
+	OfEdits bool
 	// Sender is who wrote the message that follows, in a channel with several people.
 	Sender string
 	// Job is the id of the running work that an event is about, Outcome how it stands, and
