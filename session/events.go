@@ -34,7 +34,7 @@ type Warned struct {
 	Window              int  `json:"window"`
 	AutoCondenseContext bool `json:"autoCondenseContext"`
 	// ByAgent marks the notice that the agent has compacted by itself.
-	ByAgent bool `json:"-"`
+	ByAgent bool `json:"byAgent,omitempty"`
 }
 
 // Condensing is always followed by Condensed or a final Failed.

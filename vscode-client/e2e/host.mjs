@@ -84,7 +84,12 @@ export class Host {
 
     const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
     this.browser = await chromium.launch({ executablePath, args, env: { HOME: this.home, PATH: process.env.PATH } });
-    this.context = await this.browser.newContext({ viewport: { width: 1400, height: 900 }, permissions: ["clipboard-read", "clipboard-write"] });
+  }
+
+  /** Each has the user's settings, and starts with nothing in its extensions' storage. */
+  async newPage() {
+    const context = await this.browser.newContext({ viewport: { width: 1400, height: 900 }, permissions: ["clipboard-read", "clipboard-write"] });
+    return context.newPage();
   }
 
   /** Everything in the Condenser output channel, for all windows. */

@@ -14,7 +14,7 @@ export async function until(what, check) {
   throw new Error(`Gave up waiting for ${what}.`);
 }
 
-/** Runs in the page. It notes what the meter, notifications and the welcome view showed, however briefly. */
+/** Runs in the page. It notes what the meter, the status bar's message, notifications and the welcome view showed, however briefly. */
 function watchScreen() {
   window.shown = new Set();
   new MutationObserver(() => {
@@ -24,6 +24,8 @@ function watchScreen() {
       const spins = element.querySelector(".codicon-modifier-spin, .codicon-loading") ? "spinner " : "";
       window.shown.add(`${element.id ? "meter" : "notification"}: ${spins}${element.textContent.trim()}`);
     }
+    const status = document.querySelector('[id$="status.extensionMessage"]')?.textContent.trim();
+    if (status) window.shown.add(`status: ${status}`);
     if (document.querySelector(".sidebar .pane-body.welcome")?.textContent.includes("Take the tour")) window.shown.add("welcome");
   }).observe(document, { subtree: true, childList: true, characterData: true });
 }
@@ -39,7 +41,7 @@ let lastJob = 0;
 
 export class Workbench {
   static async open(host, folder = host.workspace) {
-    const page = await host.context.newPage();
+    const page = await host.newPage();
     page.setDefaultTimeout(patience);
     await page.addInitScript(watchScreen);
     await page.goto(`${host.url}/?folder=${encodeURIComponent(folder)}`, { waitUntil: "commit" });
@@ -84,6 +86,13 @@ export class Workbench {
     await this.probe("model", { prompts: [], ...traits });
   }
 
+  /** Has the probe offer a model with a new id, and waits until Condenser has found it, which a new task makes it do. */
+  async installModel(traits) {
+    await this.probe("model", { offered: true, prompts: [], ...traits });
+    await this.probe("chat", `finds-${traits.id}`, 100_000, 1, 0);
+    await until("the model to be found", () => this.host.log().includes(`has the language model ${traits.id}.`));
+  }
+
   setupRow(text) {
     return this.sidebar.getByRole("tree", { name: "Setup" }).getByRole("treeitem").filter({ hasText: text }).first();
   }
@@ -96,7 +105,13 @@ export class Workbench {
     return Number((await this.meter.textContent()).match(/(\d+)%/)?.[1]);
   }
 
+  /** A mouse that rests anywhere else may raise a tooltip over what is to be clicked. */
+  parkMouse() {
+    return this.page.mouse.move(0, 0);
+  }
+
   async command(title) {
+    await this.parkMouse();
     const row = this.quickInput.locator(".monaco-list-row").filter({ has: this.page.getByText(title, { exact: true }) }).first();
     // The palette closes when something else takes the focus, and lacks commands that came after it opened.
     await until(`the command "${title}"`, async () => {
@@ -111,19 +126,24 @@ export class Workbench {
     });
   }
 
+  /** Goes by what shows: a row that is used again keeps hidden text from its last list. */
   option(text) {
-    return this.quickInput.locator(".monaco-list-row").filter({ hasText: text }).first();
+    const words = this.page.getByText(text).filter({ visible: true });
+    return this.quickInput.locator(".monaco-list-row").filter({ has: words }).first();
   }
 
   async pick(text) {
+    await this.parkMouse();
     await this.option(text).click();
   }
 
-  /** Answers the input box that shows `prompt`. */
+  /** Answers the input box that shows `prompt`, and waits for it to go: until then, the next command would cancel it. */
   async answer(prompt, text) {
-    await this.quickInput.filter({ hasText: prompt, visible: true }).waitFor();
+    const box = this.quickInput.filter({ hasText: prompt }).locator(".quick-input-message").filter({ hasText: "'Enter'", visible: true });
+    await box.waitFor();
     await this.quickInput.locator(".quick-input-box input").fill(text);
     await this.page.keyboard.press("Enter");
+    await box.waitFor({ state: "hidden" });
   }
 
   /** Like `until`. VS Code hides toasts that are old or come in a burst, so after a while this looks behind the bell. */
@@ -156,7 +176,7 @@ export class Workbench {
   async tooltip(text) {
     const hover = this.page.locator(".monaco-hover").filter({ hasText: text });
     await until(`the tooltip to show ${text}`, async () => {
-      await this.page.mouse.move(0, 0);
+      await this.parkMouse();
       await this.meter.hover();
       return hover.waitFor({ timeout: 5000 }).then(() => true, () => false);
     });
@@ -164,6 +184,7 @@ export class Workbench {
   }
 
   async choose(within, label) {
+    await this.parkMouse();
     await within.getByRole("button", { name: label, exact: true }).click();
   }
 
@@ -177,6 +198,7 @@ export class Workbench {
   }
 
   async clear() {
+    await this.parkMouse();
     await this.probe("exec", "notifications.clearAll", "notifications.hideList", "notifications.hideToasts");
     await this.page.locator(".notification-toast").first().waitFor({ state: "hidden" });
     await this.page.evaluate(() => window.shown.clear());

@@ -52,7 +52,9 @@ export class Gateways {
   /** Rejects, and saves nothing, if the upstream can't have a gateway. */
   async add(upstream: string): Promise<Gateway> {
     const isFirst = [upstream, ""].includes(firstUpstream()) && !furtherUpstreams().includes(upstream);
-    const gateway = await this.start(upstream, isFirst);
+    // No agent has a new upstream's URL yet, so it may move if its last port is taken.
+    const anyPort = upstreams().includes(upstream) ? undefined : 0;
+    const gateway = await this.start(upstream, isFirst, anyPort);
     if (isFirst) await saveSetting("gateway.upstream", upstream);
     else if (!upstreams().includes(upstream)) await saveSetting("gateway.upstreams", [...furtherUpstreams(), upstream]);
     await this.apply();
@@ -86,9 +88,9 @@ export class Gateways {
     this.changes.fire();
   }
 
-  private start(upstream: string, isFirst: boolean): Promise<Gateway> {
+  private start(upstream: string, isFirst: boolean, otherPort?: number): Promise<Gateway> {
     const port = isFirst ? configuration().get<number | null>("gateway.port") : undefined;
-    return this.sidecar.request("gateway/start", { upstream, port: port ?? undefined, window: gatewayWindow() });
+    return this.sidecar.request("gateway/start", { upstream, port: port ?? otherPort, window: gatewayWindow() });
   }
 
   private async reconcile(): Promise<void> {

@@ -24,7 +24,7 @@ let running: Sidecar | undefined;
 /** Returns without waiting for the sidecar: requests do that. */
 export function activate(context: ExtensionContext): CondenserExports {
   const log = window.createOutputChannel("Condenser", { log: true });
-  const editorModel = new EditorModel(context);
+  const editorModel = new EditorModel(context, log);
   const sidecar = new Sidecar(context, editorModel, log);
   const tasks = new Tasks(sidecar, context.workspaceState);
   const pages = new Pages(sidecar, tasks, context.extensionUri);
@@ -32,7 +32,7 @@ export function activate(context: ExtensionContext): CondenserExports {
   const gateways = new Gateways(sidecar);
   const inForce = new InForce(sidecar);
   running = sidecar;
-  new Notices(sidecar, tasks, context.globalState);
+  new Notices(sidecar, tasks, editorModel, context.globalState);
   updateLastingBinary(context).catch((error: unknown) => log.warn(`The binary that agents use was not updated: ${messageOf(error)}`));
 
   // Some versions of VS Code never announce a new model, so we also look while a task is under way.
@@ -55,6 +55,8 @@ export function activate(context: ExtensionContext): CondenserExports {
     context.languageModelAccessInformation.onDidChange(() => sidecar.configure()),
     context.secrets.onDidChange(() => sidecar.configure()),
     inForce.onDidChange(() => tasks.refreshQuietly()),
+    // config.json may have named another summarizer.
+    inForce.onDidChange(() => sidecar.configure()),
     workspace.onDidChangeConfiguration(async (change) => {
       const affects = (section: string) => change.affectsConfiguration(section);
       if (affects("condenser.path") || affects("condenser.dataDirectory")) await sidecar.restart();

@@ -1,5 +1,6 @@
 // Turns the sidecar's notices into notifications. The sidecar words them and says whether to show them.
 import { ProgressLocation, window, type Memento } from "vscode";
+import type { EditorModel } from "./editorModel";
 import { withoutLinks } from "./escape";
 import * as format from "./format";
 import type { Notice, Notifications, Status } from "./protocol";
@@ -23,6 +24,7 @@ export class Notices {
   constructor(
     private readonly sidecar: Sidecar,
     private readonly tasks: Tasks,
+    private readonly editorModel: EditorModel,
     private readonly memory: Memento,
   ) {
     this.warnings = new Warnings(sidecar);
@@ -51,16 +53,30 @@ export class Notices {
 
   private warn(notice: Notifications["context/didWarn"]): void {
     if (!this.admit(notice)) return;
-    this.warnings.show(notice.taskId, this.words(notice), notice.tokens / notice.window);
+    // What the agent has done stays true, while a warning goes with the level that it warned of.
+    if (notice.byAgent) notify("warning", this.words(notice), { Show: run("openTask", { taskId: notice.taskId }) });
+    else this.warnings.show(notice, this.words(notice));
     if (!notice.autoCondenseContext) this.offerToTurnOn();
   }
 
-  /** The offer is made once. */
+  private offerOnce(key: string, level: "info" | "warning", offer: string, accept: Actions): void {
+    if (this.memory.get(key)) return;
+    void this.memory.update(key, true);
+    notify(level, offer, { ...accept, "No Thanks": () => undefined });
+  }
+
   private offerToTurnOn(): void {
-    if (this.memory.get("offeredAutoCondense")) return;
-    void this.memory.update("offeredAutoCondense", true);
     const offer = "Condense automatically from now on? This is experimental, and a summary call can cost money.";
-    notify("warning", offer, { "Turn On": run("turnOn"), "No Thanks": () => undefined });
+    this.offerOnce("offeredAutoCondense", "warning", offer, { "Turn On": run("turnOn") });
+  }
+
+  /** A connected agent's summaries never go to a VS Code model under `auto`. */
+  private offerEditorModel(taskId: string): void {
+    const model = this.editorModel.passedOver();
+    const task = this.tasks.get(taskId);
+    if (!model || !task || format.isFromGateway(task)) return;
+    const offer = `${model.name} can write the summaries, which then count against your plan for it. Until you choose it, the builtin writes them.`;
+    this.offerOnce(`offered ${model.vendor}/${model.id}`, "info", offer, { "Choose Summarizer": run("chooseSummarizer") });
   }
 
   private begin(notice: Notice): void {
@@ -96,6 +112,7 @@ export class Notices {
     if (!reason) notify("info", this.words(notice), actions);
     else if (wasTold) notify("info", this.words({ ...notice, message: `Context condensed: ${format.change(notice)} tokens (builtin summary).` }), actions);
     else notify("warning", this.words(notice), { ...actions, "Choose Summarizer": run("chooseSummarizer") });
+    if (notice.method === "builtin") this.offerEditorModel(taskId);
   }
 
   private fail(notice: Notifications["context/didFail"]): void {

@@ -534,7 +534,7 @@ export interface Notice extends TaskRef {
 
 export interface Notifications {
   "context/didChange": Status;
-  "context/didWarn": Notice & { tokens: number; window: number; autoCondenseContext: boolean };
+  "context/didWarn": Notice & { tokens: number; window: number; autoCondenseContext: boolean; byAgent?: boolean };
   /** context/didCondense or a final context/didFail always follows. */
   "context/willCondense": Notice & { trigger: Trigger; tokensBefore: number; target: number };
   "context/didCondense": Notice & Condensation;

@@ -83,6 +83,20 @@ function findingNode({ level, message, remedy }: Finding): Node {
   return { item: treeItem(format.line(message, 120), { tooltip: `${message}\n${remedy ?? ""}`, iconPath, command: runs("checkSetup") }) };
 }
 
+/** What went wrong lately may have been mended since, so all of it shares one quiet row. */
+function findingNodes(findings: Finding[]): Node[] {
+  const past = findings.filter(({ topic }) => topic === "seen lately");
+  const present = findings.filter((finding) => !past.includes(finding)).map(findingNode);
+  if (past.length === 0) return present;
+  const item = treeItem("Seen lately", {
+    description: format.count(past.length, "problem"),
+    tooltip: past.map(({ message }) => message).join("\n"),
+    iconPath: new ThemeIcon("history"),
+    command: runs("checkSetup"),
+  });
+  return [...present, { item }];
+}
+
 export function createSetupTree(sidecar: Sidecar, gateways: Gateways, inForce: InForce): Disposable {
   const changes = new EventEmitter<undefined>();
   let writers: Writers | undefined;
@@ -94,7 +108,7 @@ export function createSetupTree(sidecar: Sidecar, gateways: Gateways, inForce: I
     treeDataProvider: {
       onDidChangeTreeData: changes.event,
       getTreeItem: (node) => node.item,
-      getChildren: () => [...upstreamNodes(gateways), ...settingNodes(inForce, writers), ...findings.map(findingNode)],
+      getChildren: () => [...upstreamNodes(gateways), ...settingNodes(inForce, writers), ...findingNodes(findings)],
     },
   });
   const examine = throttle(1000, async () => {

@@ -11,6 +11,9 @@ const levels = {
   error: window.showErrorMessage,
 };
 
+/** About as many characters as a toast shows, unless a button makes it open wide. */
+const toastLine = 55;
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -20,7 +23,9 @@ export function notify(level: keyof typeof levels, message: string, actions: Act
   const act = async (choice: string | undefined) => choice && (await actions[choice]?.());
   // A closing window rejects every notification. Reporting that in another one would never end.
   const ignore = () => undefined;
-  levels[level](withoutLinks(message), ...Object.keys(actions)).then((choice) => act(choice).catch(showFailure), ignore);
+  const buttons = Object.keys(actions);
+  if (buttons.length === 0 && message.length > toastLine) buttons.push("OK");
+  levels[level](withoutLinks(message), ...buttons).then((choice) => act(choice).catch(showFailure), ignore);
 }
 
 export function showFailure(error: unknown): void {

@@ -33,6 +33,7 @@ export class Sidecar {
   private modelOffered = "null";
   private settingsReported = "";
   private readonly previewing = new Set<string>();
+  private summariesAwaited = 0;
   private crashes: number[] = [];
   private disposed = false;
 
@@ -52,7 +53,7 @@ export class Sidecar {
   }
 
   request<M extends keyof Requests>(method: M, params: Requests[M][0], token?: CancellationToken): Promise<Requests[M][1]> {
-    return this.send(method, params, token);
+    return summarizing.has(method) ? this.summarize(method, params, token) : this.send(method, params, token);
   }
 
   execute<C extends keyof Commands>(command: C, taskId: string): Promise<Commands[C]> {
@@ -114,8 +115,13 @@ export class Sidecar {
     return this.current.then((connection) => connection.stop(), () => undefined);
   }
 
+  private async summarize<R>(method: string, params: object, token?: CancellationToken): Promise<R> {
+    await this.offerEditorModel();
+    this.summariesAwaited++;
+    return this.send<R>(method, params, token).finally(() => this.summariesAwaited--);
+  }
+
   private async send<R>(method: string, params: object, token?: CancellationToken): Promise<R> {
-    if (summarizing.has(method)) await this.offerEditorModel();
     for (let attempt = 1; ; attempt++) {
       const { client, ended } = await this.current;
       try {
@@ -134,14 +140,14 @@ export class Sidecar {
     try {
       const user = userSettings(configuration());
       const summarizerKey = await this.key(secretName(user.summarizer));
-      const hostModel = this.editorModel.offer();
       // The key must not reach an endpoint that config.json names.
       if (summarizerKey) user.summarizer = { baseUrl: "", ...user.summarizer };
       const layers = [{ source: "user", settings: user }, { source: "workspace", settings: workspaceSettings(configuration()) }];
       const report = await client.sendRequest<SettingsReport>("settings/set", { layers });
+      this.editorModel.follow(report.values.find(({ name }) => name === "summarizer.provider")?.value);
+      const hostModel = this.editorModel.offer();
       await client.sendRequest("summary/configure", { hostModel, summarizerKey });
-      const usesEditorModel = report.values.some(({ name, value }) => name === "summarizer.provider" && value === "editor");
-      this.summarizerNeedsEditor = usesEditorModel || summarizerKey !== "";
+      this.summarizerNeedsEditor = this.editorModel.isRequired || summarizerKey !== "";
       this.reportSettings(report);
       if (JSON.stringify(hostModel) !== this.modelOffered) this.log.info(`VS Code's language model for summaries: ${hostModel?.id ?? "none"}.`);
       this.modelOffered = JSON.stringify(hostModel);
@@ -180,7 +186,7 @@ export class Sidecar {
     for (const method of methods) client.onNotification(method, (params: unknown) => this.notifications.fire({ method, params }));
     client.onNotification("settings/didChange", (report: SettingsReport) => this.reportSettings(report));
     client.onRequest("summary/generate", (params: GenerateParams, token: CancellationToken) =>
-      this.editorModel.generate(params, token).catch((error: unknown) => {
+      this.editorModel.generate(params, token, this.summariesAwaited > 0).catch((error: unknown) => {
         throw new ResponseError(LSPErrorCodes.RequestFailed, messageOf(error).replace(/\.$/, ""));
       }),
     );

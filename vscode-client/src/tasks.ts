@@ -48,10 +48,9 @@ export class Tasks {
     return format.title(this.known.get(taskId) ?? { taskId, title: "" }, 40);
   }
 
-  /** Known once the task has changed, or been the active one. Until then, any task with a condensation may. */
+  /** Known once the task has changed, or been the active one. Until then, Undo is not offered. */
   canUndo(taskId: string): boolean {
-    const task = this.known.get(taskId);
-    return task !== undefined && (task.canUndo ?? task.condensations > 0);
+    return this.known.get(taskId)?.canUndo ?? false;
   }
 
   async refresh(): Promise<void> {

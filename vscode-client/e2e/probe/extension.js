@@ -3,18 +3,17 @@ const { mkdirSync, readdirSync, readFileSync, renameSync, watch, writeFileSync }
 const { join } = require("node:path");
 const vscode = require("vscode");
 
-const noModel = () => ({ offered: false, guarded: false, behaviour: "answer", answer: "", prompts: [] });
+const noModel = () => ({ id: "probe-1", name: "Probe One", offered: false, guarded: false, behaviour: "answer", answer: "", prompts: [] });
 const model = noModel();
 const limits = { family: "probe", version: "1", maxInputTokens: 400_000, maxOutputTokens: 8000, capabilities: {} };
-const plainModel = { id: "probe-1", name: "Probe One", ...limits };
-/** VS Code asks the user before another extension may use this one. */
-const guardedModel = { id: "probe-guarded", name: "Probe Guarded", requiresAuthorization: true, ...limits };
+/** VS Code asks the user before another extension may use a guarded one. */
+const describeModel = () => ({ id: model.id, name: model.name, requiresAuthorization: model.guarded, ...limits });
 let endStall;
 const modelsChanged = new vscode.EventEmitter();
 
 const provider = {
   onDidChangeLanguageModelChatInformation: modelsChanged.event,
-  provideLanguageModelChatInformation: () => (model.offered ? [model.guarded ? guardedModel : plainModel] : []),
+  provideLanguageModelChatInformation: () => (model.offered ? [describeModel()] : []),
   provideTokenCount: async (_, text) => Math.ceil(text.length / 4),
   async provideLanguageModelChatResponse(_model, messages, _options, progress) {
     model.prompts.push(messages.flatMap((message) => message.content.map((part) => part.value)).join("\n"));
@@ -48,19 +47,25 @@ const jobs = {
   },
   tool: async (name, input) => JSON.parse((await vscode.lm.invokeTool(name, { input })).content[0].value),
 
-  model(changes = {}) {
+  /** Resolves once other extensions can find what is on offer. */
+  async model(changes = {}) {
     Object.assign(model, changes);
     if (changes.behaviour) endStall?.();
-    if ("offered" in changes) modelsChanged.fire();
+    if ("offered" in changes) {
+      modelsChanged.fire();
+      await vscode.lm.selectChatModels({ vendor: "probe" });
+    }
     return model;
   },
 
   /** Leaves the user with these settings alone, and no model. */
   async reset(wanted) {
-    jobs.model(noModel());
+    await jobs.model(noModel());
     const groups = vscode.extensions.getExtension("condenser.condenser").packageJSON.contributes.configuration;
     for (const key of groups.flatMap((group) => Object.keys(group.properties)).map((name) => name.replace("condenser.", ""))) {
-      if (settings().inspect(key).globalValue !== wanted[key]) await jobs.set(key, wanted[key]);
+      const { globalValue, workspaceValue } = settings().inspect(key);
+      if (globalValue !== wanted[key]) await jobs.set(key, wanted[key]);
+      if (workspaceValue !== undefined) await jobs.set(key, null, "workspace");
     }
   },
 

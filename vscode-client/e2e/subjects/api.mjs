@@ -17,7 +17,7 @@ export default () => {
     const earlier = await code.say("Before the crash.");
     await code.clear();
     process.kill(host.sidecars().at(-1), "SIGKILL");
-    await code.page.locator(".statusbar").getByText("sidecar restarted").first().waitFor();
+    await code.saw(/^status: .*sidecar restarted/);
     const later = await code.say("After the crash.");
     assert.deepEqual(later.slice(0, -2), earlier);
     assert.equal(later.at(-1).content, "After the crash.");

@@ -11,7 +11,7 @@ export default () => {
   step("the meter and a notification warn as the agent fills the window", async () => {
     await code.say("Keep the public API as it is.");
     await code.agent("Work Until Warned");
-    await code.notification(/7\d% full/);
+    await code.saw(/^notification: .*7\d% full/);
     await code.meter.and(code.page.locator(".warning-kind")).filter({ hasText: /7\d%/ }).waitFor();
     await look("warning");
     await code.tooltip(/Tool output.*Condenses at 160k.*Summary cost/s);

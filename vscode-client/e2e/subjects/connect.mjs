@@ -1,7 +1,9 @@
 // Connect an Agent…, for an agent in the editor and a real one in a terminal, each with its own upstream.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
@@ -46,7 +48,7 @@ async function connect(agent, { url }) {
 
 export default () => {
   const step = subject("connect");
-  let firstUrl, second, third;
+  let firstUrl, secondUrl, second, third;
   after(() => [second, third].forEach((server) => server?.stop()));
 
   step("Roo Code gets its exact settings, with recall by a path that outlives updates, and the offer to condense", async () => {
@@ -61,7 +63,7 @@ export default () => {
   });
 
   step("the first request is confirmed, after one that says what is wrong", async () => {
-    assert.ok(!(await callGateway(firstUrl, request, 5, "a-wrong-key")));
+    assert.ok(!(await callGateway(firstUrl, request, 5, { apiKey: "a-wrong-key" })));
     await code.taskPage.getByText(/status 401.*API key/).waitFor();
     await code.setupRow(hostOf(upstream)).filter({ hasText: "failing" }).waitFor();
     await look("guide-failing");
@@ -87,7 +89,7 @@ export default () => {
 
   step("a second upstream leaves the first agent's URL working", async () => {
     second = await startUpstream(narrative);
-    const secondUrl = await connect("Cline", second);
+    secondUrl = await connect("Cline", second);
     assert.ok(await callGateway(secondUrl, "Write the release notes.", 1));
     await code.taskPage.getByText("Connected: a request from Cline").waitFor();
     assert.ok(await callGateway(firstUrl, request, 22));
@@ -98,6 +100,14 @@ export default () => {
     await code.pick(hostOf(second));
     await code.saw(/Disconnected/);
     assert.ok(!(await callGateway(secondUrl, "Write the release notes.", 2)));
+  });
+
+  step("an upstream that is connected again gets another port if its last is taken", async () => {
+    const stranger = createServer().listen(new URL(secondUrl).port, "127.0.0.1");
+    await once(stranger, "listening");
+    const url = await connect("Zoo Code", second).finally(() => stranger.close());
+    assert.ok(await callGateway(url, "Write the release notes.", 2));
+    await code.closeEditors();
   });
 
   step("an agent that ends before its first request is reported", async () => {

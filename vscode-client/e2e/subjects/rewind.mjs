@@ -15,6 +15,8 @@ async function beginRewind(name) {
 
 export default () => {
   const step = subject("rewind");
+  const request = "Rename the invoice fields.";
+  let url;
 
   step("a rewind hands the agent exactly the messages up to the checkpoint, and can be undone", async () => {
     await code.probe("chat", "rewound", 100_000, 3, 50);
@@ -28,7 +30,7 @@ export default () => {
     await beginRewind("before the work");
     assert.doesNotMatch(await code.dialog.textContent(), /next request cancels/);
     await code.choose(code.dialog, "Rewind");
-    await code.saw(/Rewound to "before the work": 3 messages/);
+    await code.saw(/Rewound to “before the work”: 3 messages/);
     assert.deepEqual((await code.probe("prepare", "rewound")).map(({ content }) => content.match(/\d+/)[0]), ["1", "2", "3"]);
     await code.respond("Rewound to", "Undo Rewind");
     await code.saw(/Rewind undone: 201 messages/);
@@ -44,18 +46,26 @@ export default () => {
   });
 
   step("on a gateway task, the user hears beforehand, and when it happens, that the next request cancels a rewind", async () => {
-    const url = await connectBySetting();
-    const request = "Rename the invoice fields.";
+    url = await connectBySetting();
     assert.ok(await callGateway(url, request, 1));
     await code.tooltip(request);
     await createCheckpoint("early");
+    // Only a toast with a button shows more than its first line, and so the task's name.
+    await code.respond(`Task: “${request}”`, "OK");
     assert.ok(await callGateway(url, request, 4));
     await beginRewind("early");
     assert.match(await code.dialog.textContent(), /its next request cancels this/);
     await look("rewind");
     await code.choose(code.dialog, "Rewind");
-    await code.saw(/Rewound to "early": 3 messages/);
+    await code.saw(/Rewound to “early”: 3 messages/);
     assert.ok(await callGateway(url, request, 5));
     await code.saw(/The rewind was cancelled.*Rename the invoice fields/);
+  });
+
+  step("the notice that the agent dropped messages by itself stays through its next turns", async () => {
+    assert.ok(await callGateway(url, request, 6, { dropped: 3 }));
+    assert.ok(await callGateway(url, request, 7, { dropped: 3 }));
+    await code.respond("The agent compacted its history by itself", "Show");
+    await code.taskPage.getByText("Dropped by the agent's own compaction").waitFor();
   });
 };

@@ -34,6 +34,18 @@ export default () => {
     await until("the choice to be saved", () => host.settings()["condenser.autoCondenseContext"] === false);
     await code.page.getByRole("button", { name: /Close Modal/ }).click();
     await code.setupRow(/Auto-condensing: off.*user settings/).waitFor();
+  });
+
+  step("where the box is unticked and config.json has the flag on, Settings says so, and its link turns the flag off", async () => {
+    await code.probe("set", "autoCondenseContext", null);
+    await code.setupRow(/Auto-condensing: on.*config\.json/).waitFor();
+    await code.command("Condenser: Open Settings");
+    const setting = code.setting("autoCondenseContext").filter({ hasText: "it comes from config.json, whatever this box shows" });
+    await setting.getByRole("checkbox", { checked: false }).waitFor();
+    await look("settings-box");
+    await setting.getByText("turn it off").click();
+    await code.saw(/Auto-condensing is off, by user settings/);
+    await code.page.getByRole("button", { name: /Close Modal/ }).click();
     rmSync(config);
   });
 
@@ -42,7 +54,7 @@ export default () => {
     await code.probe("set", "autoCondenseContext", true, "workspace");
     await code.saw(/^notification: .*workspace.*threshold.*0\.8/);
     await code.command("Condenser: Restart Sidecar");
-    await code.page.locator(".statusbar").getByText("sidecar restarted").waitFor();
+    await code.saw(/^status: .*sidecar restarted/);
     await code.setupRow(/Not applied: threshold.*workspace/).waitFor();
     await code.tooltip("Condenses at 180k");
     await look("bad-setting");

@@ -2,8 +2,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { backdate } from "../backdate.mjs";
 import { writeJson } from "../host.mjs";
-import { code, host, subject } from "../session.mjs";
+import { code, host, look, subject } from "../session.mjs";
 import { until } from "../workbench.mjs";
 
 const hostile = '<img src=x onerror="document.title=1"><b>bold</b> [Run](command:workbench.action.terminal.new) $(bug)';
@@ -11,6 +12,21 @@ const roo = [
   { role: "user", content: [{ type: "text", text: `<task>\n${hostile}\n</task>` }] },
   { role: "assistant", content: [{ type: "text", text: "That is only text." }] },
 ];
+
+async function addOldTask(taskId) {
+  await code.probe("chat", taskId, 100_000, 3, 5);
+  backdate(join(host.home, ".config/condenser/tasks"), taskId);
+}
+
+async function beginPrune() {
+  await code.command("Condenser: Prune Old Tasks…");
+  await code.answer("Prune Old Tasks", "30");
+}
+
+async function oldTasksLeft() {
+  const ids = (await host.commandLine("tasks")).match(/\bold-\w+/g);
+  return [...new Set(ids)].sort();
+}
 
 export default () => {
   const step = subject("store");
@@ -54,8 +70,31 @@ export default () => {
     await code.command("Condenser: Delete Task");
     await code.choose(code.dialog, "Delete");
     await code.sidebar.getByText("<img src=x").waitFor({ state: "hidden" });
-    await code.command("Condenser: Prune Old Tasks…");
-    await code.answer("Prune Old Tasks", "30");
+    await beginPrune();
     await code.saw(/No task is older than 30 days/);
+  });
+
+  step("pruning deletes what its dialog listed, less a task that took a turn meanwhile", async () => {
+    for (const taskId of ["old-listed", "old-resumed"]) await addOldTask(taskId);
+    await beginPrune();
+    await code.dialog.filter({ hasText: /Delete 2 tasks.*old-resumed · \d.* ago.*old-listed/s }).waitFor();
+    await look("prune");
+    await addOldTask("old-unlisted");
+    await code.probe("chat", "old-resumed", 100_000, 5, 5);
+    await code.choose(code.dialog, "Delete");
+    await code.saw(/Deleted 1 task.*1 task had changed meanwhile, and stayed/);
+    assert.deepEqual(await oldTasksLeft(), ["old-resumed", "old-unlisted"]);
+  });
+
+  step("of more old tasks than a dialog has room for, the user can spare some", async () => {
+    for (let number = 1; number <= 11; number++) await addOldTask(`old-${number}`);
+    await beginPrune();
+    await code.pick("old-11");
+    await code.quickInput.getByText("11 Selected").waitFor();
+    await look("prune-many");
+    await code.choose(code.quickInput, "OK");
+    await code.choose(code.dialog.filter({ hasText: "Delete 11 tasks" }), "Delete");
+    await code.saw(/Deleted 11 tasks/);
+    assert.deepEqual(await oldTasksLeft(), ["old-11", "old-resumed"]);
   });
 };

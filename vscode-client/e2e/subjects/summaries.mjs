@@ -9,7 +9,8 @@ import { until } from "../workbench.mjs";
 const prompts = async () => (await code.probe("model")).prompts;
 
 export default () => {
-  const step = subject("summaries", { autoCondenseContext: true });
+  // A stalled summary ends when a step cancels it, however slow the machine.
+  const step = subject("summaries", { autoCondenseContext: true, "summarizer.timeoutSeconds": 600 });
 
   step("a summary that was asked for can be cancelled", async () => {
     await code.probe("chat", "stalled", 100_000, 201, 50);
@@ -28,12 +29,13 @@ export default () => {
     await code.command("Condenser: Condense Context Now");
     await code.saw(/^notification: Context condensed.*quota is used up/);
     assert.equal((await code.shown()).filter((shown) => shown.includes("quota")).length, 1);
+    await code.setupRow(/Seen lately.*1 problem/).waitFor();
   });
 
   step("a background summary can be cancelled, and a warning goes once it is stale", async () => {
     await code.probe("model", { behaviour: "stall" });
     await code.probe("chat", "background", 20_000, 71, 50);
-    const warning = await code.notification(/7\d% full/);
+    await code.saw(/^notification: .*7\d% full/);
     await (await code.tooltip("being written in the background")).getByText("Cancel Summary").click();
     await code.saw(/The summary was cancelled/);
     await code.meter.locator(".codicon-modifier-spin").waitFor({ state: "hidden" });
@@ -41,8 +43,9 @@ export default () => {
     await code.probe("chat", "background", 20_000, 11, 50);
     await code.meter.filter({ hasText: /1\d%/ }).waitFor();
     await code.probe("exec", "notifications.showList");
-    await code.page.locator(".notifications-center").getByText("The summary was cancelled").waitFor();
-    assert.equal(await warning.count(), 0);
+    const list = code.page.locator(".notifications-center");
+    await list.getByText("The summary was cancelled").waitFor();
+    assert.doesNotMatch(await list.textContent(), /% full/);
   });
 
   step("Choose Summarizer tests the choice, and keeps the key out of the settings and from other endpoints", async () => {
@@ -73,17 +76,30 @@ export default () => {
   });
 
   step("a model's consent is asked for in Choose Summarizer, and never by a background summary", async () => {
-    await code.probe("model", { offered: true, guarded: true, prompts: [] });
+    await code.installModel({ id: "probe-guarded", name: "Probe Guarded", guarded: true });
     await code.probe("chat", "unasked", 20_000, 71, 50);
     await code.probe("chat", "unasked", 20_000, 83, 50);
     await code.saw(/^notification: Context condensed.*builtin summary/);
     assert.equal(await code.dialog.count(), 0);
     assert.deepEqual(await prompts(), []);
+    await look("model-offer");
 
-    await code.command("Condenser: Choose Summarizer");
+    await code.respond("Probe Guarded can write the summaries", "Choose Summarizer");
+    await code.option("Needs no key").waitFor();
+    await look("summarizers");
     await code.pick("Needs no key");
     await code.pick("Probe Guarded");
     await code.choose(code.dialog, "Allow");
     await code.saw(/The summarizer works: probe-guarded.*your plan/);
+  });
+
+  step("a model that was named in the settings writes once the user has asked for a summary", async () => {
+    await code.probe("set", "summarizer.model", "probe-2");
+    await code.installModel({ id: "probe-2", name: "Probe Two", guarded: false });
+    await code.probe("chat", "named", 20_000, 71, 50);
+    await code.saw(/^notification: No model summary.*may not use Probe Two yet/);
+    assert.deepEqual(await prompts(), []);
+    await code.command("Condenser: Condense Context Now");
+    await code.saw(/^notification: Context condensed.*probe-2 summary/);
   });
 };

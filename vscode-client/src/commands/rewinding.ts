@@ -30,7 +30,7 @@ export async function checkpoint({ sidecar }: Services, target: Target): Promise
   });
   if (!name) return;
   await sidecar.request("task/checkpoint", { taskId, checkpoint: name });
-  report(target, `Created the checkpoint "${name}".`);
+  report(target, `Created the checkpoint “${name}”.`);
 }
 
 export async function rewind({ sidecar }: Services, target: Target): Promise<void> {
@@ -48,9 +48,9 @@ export async function rewind({ sidecar }: Services, target: Target): Promise<voi
   const name = target.checkpoint ?? (await window.showQuickPick(items, { title: format.joined("Rewind to Checkpoint", target.name) }))?.name;
   if (!name) return;
   const detail = "Later messages, and the condensations that cover them, leave the context. Your files are not changed, and you can undo the rewind.";
-  if (!(await confirm(before, `Rewind “${target.name}” to "${name}"?`, detail, "Rewind"))) return;
+  if (!(await confirm(before, `Rewind “${target.name}” to “${name}”?`, detail, "Rewind"))) return;
   const status = await sidecar.request("task/rewind", { taskId, checkpoint: name });
-  report(target, `Rewound to "${name}": ${position(status)}.`, status.rewind && { "Undo Rewind": run("undoRewind", { taskId }) });
+  report(target, `Rewound to “${name}”: ${position(status)}.`, status.rewind && { "Undo Rewind": run("undoRewind", { taskId }) });
 }
 
 export async function undoRewind({ sidecar }: Services, target: Target): Promise<void> {

@@ -60,7 +60,7 @@ export async function exportTask({ sidecar }: Services, { taskId, name }: Target
 }
 
 export async function deleteTask({ sidecar, tasks, pages }: Services, { taskId, name }: Target): Promise<void> {
-  if (!(await dialog("warning", `Delete "${name}"?`, "Its history, checkpoints and condensations are removed for good.", "Delete"))) return;
+  if (!(await dialog("warning", `Delete “${name}”?`, "Its history, checkpoints and condensations are removed for good.", "Delete"))) return;
   await sidecar.request("task/delete", { taskId });
   pages.close(taskId);
   tasks.forget(taskId);
@@ -73,7 +73,7 @@ async function confirmDeletion(old: TaskSummary[]): Promise<TaskSummary[] | unde
   const options = { title: "Prune Old Tasks", placeHolder: "The ticked tasks will be deleted", canPickMany: true } as const;
   const chosen = old.length > dialogRoom ? (await window.showQuickPick(items, options))?.map((item) => item.task) : old;
   if (!chosen?.length) return undefined;
-  const detail = chosen.length > dialogRoom ? "Those that you left ticked." : chosen.map((task) => format.title(task, 60)).join("\n");
+  const detail = chosen.length > dialogRoom ? "Those that you left ticked." : chosen.map((task) => format.joined(format.title(task, 60), format.ago(task.updatedAt))).join("\n");
   const question = `Delete ${format.count(chosen.length, "task")} for good, and free ${format.diskUse(chosen)}?`;
   return (await dialog("warning", question, detail, "Delete")) ? chosen : undefined;
 }

@@ -11,7 +11,7 @@ import type { Services } from "./target";
 const title = "Choose Summarizer";
 
 const providers = [
-  { provider: "auto", label: "$(wand) Automatic", detail: "A connected agent's own model, billed to its key. Else a VS Code model, else the builtin." },
+  { provider: "auto", label: "$(wand) Automatic", detail: "The agent's own model, billed to its key. Else a VS Code model, or the builtin." },
   { provider: "editor", label: "$(vscode) VS Code language model", detail: "One that you already have in the editor. Needs no key, and counts against its plan." },
   { provider: "anthropic", label: "$(cloud) Anthropic", detail: "Billed to your API key." },
   { provider: "openai", label: "$(server) OpenAI-compatible server", detail: "OpenAI, OpenRouter, Gemini, Ollama, llama.cpp or vLLM. Billed to your key there." },
@@ -104,7 +104,6 @@ export async function chooseSummarizer(services: Services): Promise<void> {
 
   try {
     const outcome = await cancellable("Testing the summarizer…", (token) => tryOut(services, provider, token));
-    // A toast with a button opens wide enough to be read whole.
     if (outcome) notify("info", outcome, { "Choose Again": run("chooseSummarizer") });
   } catch (error) {
     notify("error", `The summarizer failed its test, so the builtin will stand in: ${messageOf(error)}`, { "Choose Again": run("chooseSummarizer") });
