@@ -13,14 +13,18 @@ func init() {
 
 func newBranchesCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
-		Use:     "branches TASK",
+		Use:     "branches [TASK]",
 		Short:   "List what rewinds and edits left behind",
 		Long:    "List the branches that a rewind or an edit left behind, the newest first. The agent sees nothing of them.",
 		Example: "  condenser branches fix-login\n  condenser show fix-login/m40-m52\n  condenser rewind fix-login/m52",
-		Args:    arguments(1, 1),
+		Args:    arguments(0, 1),
 	}
 	asJSON := jsonFlag(command)
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
+		args, err := withLastTask(command, manager, args)
+		if err != nil {
+			return err
+		}
 		branches, err := manager.Branches(command.Context(), args[0])
 		if err != nil {
 			return err
@@ -45,7 +49,7 @@ func newBranchesCommand(app *app) *cobra.Command {
 
 func newRewindCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "rewind TASK/HANDLE",
+		Use:   "rewind [TASK/]HANDLE",
 		Short: "Make a task's history end in a message of any branch",
 		Long: `Make a task's history end in a message of any branch. What came after stays, as an abandoned branch.
 An agent that resends its own history, as through the gateway, moves the task back to that at its next turn.`,
@@ -53,6 +57,10 @@ An agent that resends its own history, as through the gateway, moves the task ba
 		Args:    arguments(1, 2),
 	}
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
+		args, err := withLastTask(command, manager, args)
+		if err != nil {
+			return err
+		}
 		taskID, handle := taskAndHandle(args)
 		status, err := manager.RewindTo(taskID, handle)
 		if err != nil {

@@ -20,7 +20,7 @@ func newImportCommand(app *app) *cobra.Command {
 Importing a log again after it has grown adds only what is new. An older or a forked copy never
 replaces a task, unless --task names it. Condenser's own JSON export gives the whole task back.
 
-Without a file, list the newest logs of Claude Code, Codex, pi, Roo Code, Zoo Code and Cline.`,
+Without a file, list the newest logs of Claude Code, Codex, Gemini CLI, Copilot CLI, pi, Roo Code, Zoo Code and Cline.`,
 		Example: "  condenser import\n  condenser import session.jsonl --task fix-login",
 	}
 	asJSON := jsonFlag(command)

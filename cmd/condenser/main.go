@@ -61,7 +61,8 @@ func newRootCommand() *cobra.Command {
 		Short: "Keep a coding agent's conversation inside its model's context window",
 		Long: `Condenser keeps a coding agent's conversation inside its model's context window.
 Every message stays on disk as it came, and can be searched and read again.`,
-		Example: `  condenser import                  list the agent logs on this machine
+		Example: `  condenser run -- claude           start an agent, with its context condensed
+  condenser import                  list the agent logs on this machine
   condenser replay session.jsonl    watch one being condensed, turn by turn
   condenser condense request.json   print the request with its history condensed`,
 		Version:       version,

@@ -15,8 +15,8 @@ func newMCPCommand(app *app) *cobra.Command {
 		Use:   "mcp",
 		Short: "Let an agent search and read originals, as an MCP server on stdio",
 		Long: `Offer the tools condenser_search and condenser_read to an agent, as an MCP server on stdio.
-Each call reaches one task: the one that its handle or its taskId names. With --task or --run it need name none,
-and can reach no other. The tools only read.`,
+Each call reaches one task: the one that its handle or its taskId names. An agent that names none is handed a ticket for its own.
+With --task or --run it can reach no other. The tools only read.`,
 		Example: "  claude mcp add condenser -- condenser mcp",
 		Args:    arguments(0, 0),
 	}

@@ -11,6 +11,28 @@ import (
 	"condenser/rpc/rpctest"
 )
 
+func connectMCP(t *testing.T, dataDir string, flags ...string) *sdk.ClientSession {
+	transport := &sdk.CommandTransport{Command: rpctest.Command(t, append([]string{"mcp", "--data-dir", dataDir}, flags...)...)}
+	client, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := client.Close(); err != nil {
+			t.Errorf("the server ended badly: %v", err)
+		}
+	})
+	return client
+}
+
+func callMCP(t *testing.T, client *sdk.ClientSession, tool string, input rpctest.Object) (text string, refused bool) {
+	result, err := client.CallTool(t.Context(), &sdk.CallToolParams{Name: "condenser_" + tool, Arguments: input})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Content[0].(*sdk.TextContent).Text, result.IsError
+}
+
 func TestAnMCPClientSearchesAndReadsOneTaskAtATime(t *testing.T) {
 	dir := t.TempDir()
 	for taskID, words := range map[string]string{"login": "The token expires in refreshSession.", "billing": "The invoice is in refreshSession too."} {
@@ -20,20 +42,7 @@ func TestAnMCPClientSearchesAndReadsOneTaskAtATime(t *testing.T) {
 		}
 		output(t, "import", path, "--task", taskID, "--data-dir", dir)
 	}
-	connect := func(flags ...string) *sdk.ClientSession {
-		transport := &sdk.CommandTransport{Command: rpctest.Command(t, append([]string{"mcp", "--data-dir", dir}, flags...)...)}
-		client, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() {
-			if err := client.Close(); err != nil {
-				t.Errorf("the server ended badly: %v", err)
-			}
-		})
-		return client
-	}
-	open, scoped := connect(), connect("--task", "login")
+	open, scoped := connectMCP(t, dir), connectMCP(t, dir, "--task", "login")
 	if listed, err := open.ListTools(t.Context(), nil); err != nil || len(listed.Tools) != 2 {
 		t.Fatalf("got the tools %v, %v", listed, err)
 	}
@@ -58,13 +67,9 @@ func TestAnMCPClientSearchesAndReadsOneTaskAtATime(t *testing.T) {
 		{scoped, "read", input{"handle": "billing/m1"}, true, `only task "login"`},
 		{scoped, "read", input{"taskId": "login", "handle": "billing/m1"}, true, "one task only"},
 	} {
-		result, err := call.client.CallTool(t.Context(), &sdk.CallToolParams{Name: "condenser_" + call.tool, Arguments: call.input})
-		if err != nil {
-			t.Fatal(err)
-		}
-		text := result.Content[0].(*sdk.TextContent).Text
-		if result.IsError != call.refused || !strings.Contains(text, call.want) || strings.Contains(text, "invoice") {
-			t.Errorf("%s %v: got %q (refused: %t), want %q", call.tool, call.input, text, result.IsError, call.want)
+		text, refused := callMCP(t, call.client, call.tool, call.input)
+		if refused != call.refused || !strings.Contains(text, call.want) || strings.Contains(text, "invoice") {
+			t.Errorf("%s %v: got %q (refused: %t), want %q", call.tool, call.input, text, refused, call.want)
 		}
 	}
 }

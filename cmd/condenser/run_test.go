@@ -195,7 +195,31 @@ func TestALiveTaskIsSteeredFromItsFolder(t *testing.T) {
 	matches(t, d.output("pin", "--note", "Mind the gap."), `Pinned gw-\w+/p1`)
 	matches(t, d.output("show", "p1"), `^Task gw-\w+, the last run`, "Mind the gap")
 	matches(t, d.output("search", "osprey valve"), "third boiler")
+	matches(t, d.output("search", "where", "is", "the", "valve?"), `^Task gw-\w+, the last run`, "third boiler")
+	matches(t, d.output("search", "--as-agent", "valve"), "no task is named")
+	matches(t, d.output("rewind", "m3"), `The history of gw-\w+ now ends in m3`)
+	matches(t, d.output("branches"), `m4-m\d+ +m3`)
+	r.work(1)
 	matches(t, d.output("handoff"), named+"Handed off", "record of an earlier chat", "Survey the pumps")
+}
+
+func TestAnAgentThatDoesntKnowItsTaskIsGivenItsOwnAndNoOther(t *testing.T) {
+	t.Parallel()
+	d, provider := newDesk(t), llmtest.New(t, llmtest.Config{})
+	pumps, fence := d.runBefore(provider), d.runBefore(provider)
+	pumps.work(2)
+	server := connectMCP(t, d.dataDir)
+	search := func(taskID string) string {
+		text, _ := callMCP(t, server, "search", rpctest.Object{"query": "osprey valve", "taskId": taskID})
+		return text
+	}
+	refusal := search("")
+	ticket := regexp.MustCompile(`ticket-\w+`).FindString(refusal)
+	matches(t, search(ticket), "doesn't seem to pass through Condenser")
+
+	pumps.ask(refusal)
+	fence.send("Paint the osprey valve red.")
+	matches(t, search(ticket), `(?s)^gw-\w+/m3 .*third boiler`)
 }
 
 func TestAResumedConversationKeepsItsTaskUnderANewOpening(t *testing.T) {

@@ -15,10 +15,11 @@ func init() { register(newSearchCommand) }
 
 func newSearchCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "search TASK QUERY...",
+		Use:   "search [TASK] QUERY...",
 		Short: "Search a task's original messages, or all tasks'",
 		Long: `Search a task's original messages, condensed or not, with a question, words, a path or a "quoted phrase".
-The best passages come first. Those on a branch that a rewind or an edit left behind are marked.`,
+The best passages come first. Those on a branch that a rewind or an edit left behind are marked.
+If the first word is no task's id, it takes the task last run in this folder.`,
 		Example: `  condenser search fix-login why was the connection refused
   condenser search fix-login src/auth/token.ts --tool Read --limit 3
   condenser search --all invoice numbering --author human`,
@@ -38,9 +39,9 @@ The best passages come first. Those on a branch that a rewind or an edit left be
 		switch {
 		case params.AllTasks && caller.isAgent():
 			return usageError(command, errors.New("an agent searches only its own task: leave out --all"))
-		case !params.AllTasks && len(args) > 1:
+		case !params.AllTasks && caller.namesTask(manager, args):
 			params.TaskID, args = args[0], args[1:]
-		case !params.AllTasks && caller.run == "":
+		case !params.AllTasks && !caller.isAgent():
 			var err error
 			if params.TaskID, err = lastTask(command, manager); err != nil {
 				return usageError(command, errors.New("an argument is missing: give a task and a query, or --all and a query"))
@@ -62,6 +63,16 @@ The best passages come first. Those on a branch that a rewind or an edit left be
 		return printHits(command, found)
 	})
 	return command
+}
+
+// namesTask tells a task's id from a query's first word. An agent outside a run is never given another's task.
+func (c *caller) namesTask(manager *session.Manager, args []string) bool {
+	if len(args) == 1 {
+		return false
+	}
+	_, noRun := findTarget(manager, nil)
+	hasOwnTask := c.run != "" || (!c.asAgent && noRun == nil)
+	return !hasOwnTask || isTask(manager, args[0])
 }
 
 // printHits gives a terminal each passage as it was laid out, and a pipe one line for each.

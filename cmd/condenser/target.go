@@ -7,7 +7,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -63,11 +62,17 @@ func withLastTask(command *cobra.Command, manager *session.Manager, args []strin
 		return args, nil
 	}
 	// A task may be named like a handle.
-	if _, err := manager.Status(strings.Join(args, "")); err == nil {
+	if len(args) == 1 && isTask(manager, args[0]) {
 		return args, nil
 	}
 	taskID, err := lastTask(command, manager)
 	return append([]string{taskID}, args...), err
+}
+
+// isTask also holds for one that can't be read, so that the command says why.
+func isTask(manager *session.Manager, word string) bool {
+	_, err := manager.Status(word)
+	return !errors.Is(err, session.ErrNotFound)
 }
 
 // lastTask is the task last run here, which it names on stderr.

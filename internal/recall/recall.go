@@ -64,7 +64,7 @@ type Result struct {
 // Agent is whoever calls the tools.
 type Agent struct {
 	Tasks *session.Manager
-	// Own lists the only tasks that it may reach, first the one that it need not name. With none, it names any task.
+	// Own lists the only tasks that it may reach, first the one that it need not name. With none, it names any task, or is handed a ticket.
 	Own []string
 }
 
@@ -86,10 +86,12 @@ func (a Agent) Call(ctx context.Context, name string, input json.RawMessage) (Re
 	return Result{}, fmt.Errorf("there is no tool %q: call %s or %s", name, session.SearchTool, session.ReadTool)
 }
 
-func (a Agent) task(named string) (string, error) {
+func (a Agent) task(ctx context.Context, named string) (string, error) {
 	switch {
 	case named == "" && len(a.Own) == 0:
-		return "", errors.New("no task is named: pass taskId, which the condensed message gives")
+		return "", offerTicket()
+	case ticketPattern.MatchString(named) && len(a.Own) == 0:
+		return a.redeem(ctx, named)
 	case named == "":
 		return a.Own[0], nil
 	case len(a.Own) > 0 && !slices.Contains(a.Own, named):
@@ -100,7 +102,7 @@ func (a Agent) task(named string) (string, error) {
 
 // Search is condenser_search.
 func (a Agent) Search(ctx context.Context, arguments Arguments) (Result, error) {
-	taskID, err := a.task(arguments.TaskID)
+	taskID, err := a.task(ctx, arguments.TaskID)
 	if err != nil {
 		return Result{}, err
 	}
@@ -114,7 +116,7 @@ func (a Agent) Search(ctx context.Context, arguments Arguments) (Result, error) 
 // Read is condenser_read.
 func (a Agent) Read(ctx context.Context, arguments Arguments) (Result, error) {
 	named, _ := session.SplitHandle("", arguments.Handle)
-	taskID, err := a.task(cmp.Or(arguments.TaskID, named))
+	taskID, err := a.task(ctx, cmp.Or(arguments.TaskID, named))
 	if err != nil {
 		return Result{}, err
 	}

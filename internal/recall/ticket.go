@@ -1,0 +1,29 @@
+package recall
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// A server that an editor shares among its chats can't tell who calls, and an agent may not know its task's id.
+// So it is handed a ticket. Its next request stores that in its own task and in no other, and the ticket then names the task.
+
+var ticketPattern = regexp.MustCompile(`^ticket-[a-z2-7]{12}$`)
+
+func offerTicket() error {
+	ticket := "ticket-" + strings.ToLower(rand.Text()[:12])
+	return fmt.Errorf("no task is named: call again with the taskId %q, which stands for this conversation", ticket)
+}
+
+func (a Agent) redeem(ctx context.Context, ticket string) (string, error) {
+	taskID, err := a.Tasks.TaskHolding(ctx, ticket)
+	if err == nil && taskID == "" {
+		err = errors.New("no stored task has that ticket, so this conversation doesn't seem to pass through Condenser: " +
+			"tell the user to check the agent's base URL, and the data folder of 'condenser mcp'")
+	}
+	return taskID, err
+}
