@@ -26,28 +26,37 @@ var aiderProviders = []struct {
 	{[]string{"DEEPSEEK_API_BASE"}, deepSeekURL + "/beta"},
 }
 
+// aiderAssignments is the variable that stands for --set-env.
+const aiderAssignments = "AIDER_SET_ENV"
+
 func prepareAider(l *launch) {
 	variables, carried := readAiderVariables(l)
-	var flags []string
-	// A flag replaces the list in aider's configuration file, so that list comes along.
-	for _, assignment := range carried {
-		flags = append(flags, "--set-env="+assignment)
-	}
+	// As assignments, since aider lays its .env files over the environment.
+	var ours []string
 	for _, provider := range aiderProviders {
 		var upstreams []string
 		for _, name := range provider.variables {
 			upstreams = append(upstreams, cmp.Or(variables[name], os.Getenv(name)))
 		}
-		// As flags, since aider lays its .env files over the environment.
-		flags = append(flags, "--set-env="+provider.variables[0]+"="+l.gateway(append(upstreams, provider.url)...))
+		ours = append(ours, provider.variables[0]+"="+l.gateway(append(upstreams, provider.url)...))
+	}
+	switch {
+	case l.flag("--set-env") != "":
+		for _, assignment := range ours {
+			l.insert(l.optionsEnd(), "--set-env="+assignment)
+		}
+	case variables[aiderAssignments] != "":
+		l.fail("a .env file sets %s, so aider would pass Condenser by: set those variables in that file itself", aiderAssignments)
+	default:
+		// This replaces the user's list, so that comes along. Not as flags: it may hold keys, and aider logs its arguments in the project.
+		l.set(aiderAssignments, encode(append(carried, ours...)))
 	}
 	if !l.Observe {
-		flags = append(flags, "--max-chat-history-tokens="+strconv.Itoa(endless))
+		l.insert(l.optionsEnd(), "--max-chat-history-tokens="+strconv.Itoa(endless))
 	}
-	l.insert(l.optionsEnd(), flags...)
 }
 
-// readAiderVariables returns what aider lays over its environment, and the assignments in its configuration file.
+// readAiderVariables returns what aider lays over its environment, and the user's assignments that are no flags.
 func readAiderVariables(l *launch) (variables map[string]string, carried []string) {
 	root := l.Folder
 	if folders := l.inRepository(); exists(folders[len(folders)-1], ".git") {
@@ -66,6 +75,13 @@ func readAiderVariables(l *launch) (variables map[string]string, carried []strin
 	readYAML(l.flag("-c", "--config"))
 	maps.Copy(variables, readDotenv(cmp.Or(l.flag("--env-file"), textAt(config, "env-file"))))
 
+	if given := os.Getenv(aiderAssignments); given != "" {
+		var list any
+		if yaml.Unmarshal([]byte(given), &list) != nil {
+			list = given
+		}
+		config["set-env"] = list
+	}
 	for _, item := range append(listAt(config, "set-env"), config["set-env"]) {
 		if assignment, isText := item.(string); isText && l.flag("--set-env") == "" {
 			carried = append(carried, assignment)

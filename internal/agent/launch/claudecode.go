@@ -43,10 +43,28 @@ func prepareClaudeCode(l *launch) {
 	for name := range variables {
 		l.set(name, textAt(variables, name))
 	}
-	l.insert(0, "--settings="+l.writeJSON("settings.json", merged(settings.flag, ours)))
+	l.insert(0, "--settings="+l.writeJSON("settings.json", merged(withoutClaudeKeys(l, settings), ours)))
 	if l.hasSwitch("--bg", "--background") {
 		l.fail("a background session would outlive its gateway: leave out --bg, or keep 'condenser gateway' running for it")
 	}
+}
+
+// withoutClaudeKeys moves the keys in the user's --settings to the environment, unless a weaker layer would then outrank them.
+func withoutClaudeKeys(l *launch, settings claudeSettings) object {
+	given, weaker := merged(settings.flag), merged(settings.user, settings.project)
+	variables := objectAt(given, "env")
+	for name, value := range variables {
+		if !isKey(name, value) {
+			continue
+		}
+		if other := at(weaker, "env", name); other != nil && other != value {
+			l.fail("%s is set both in --settings and in Claude Code's own settings, and Condenser copies no key to a file: "+
+				"keep it in one of them, or leave the other out with --setting-sources", name)
+		}
+		l.set(name, textAt(value))
+		delete(variables, name)
+	}
+	return given
 }
 
 func readClaudeSettings(l *launch) claudeSettings {

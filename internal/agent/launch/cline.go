@@ -21,11 +21,17 @@ var clineProviders = map[string]struct{ url, variable string }{
 	"gemini":            {geminiURL + "/v1beta", "GOOGLE_GENERATIVE_AI_API_KEY"},
 	"openrouter":        {openRouterURL, "OPENROUTER_API_KEY"},
 	"deepseek":          {deepSeekURL + "/v1", "DEEPSEEK_API_KEY"},
+	"litellm":           {"", "LITELLM_API_KEY"},
+	"ollama":            {"", "OLLAMA_API_KEY"},
+	"lmstudio":          {"", "LMSTUDIO_API_KEY"},
 }
 
 func prepareCline(l *launch) {
+	if l.flag("--data-dir") != "" || os.Getenv("CLINE_SANDBOX") == "1" {
+		l.fail("with --data-dir or CLINE_SANDBOX, Cline takes no other provider settings, and would pass Condenser by: name its folder in CLINE_DATA_DIR instead")
+	}
 	home := cmp.Or(l.flag("--config"), l.folderFrom("CLINE_DIR", ".cline"))
-	folder := filepath.Join(cmp.Or(l.flag("--data-dir"), os.Getenv("CLINE_DATA_DIR"), filepath.Join(home, "data")), "settings")
+	folder := filepath.Join(cmp.Or(os.Getenv("CLINE_DATA_DIR"), filepath.Join(home, "data")), "settings")
 	routeCline(l, cmp.Or(os.Getenv("CLINE_PROVIDER_SETTINGS_PATH"), filepath.Join(folder, "providers.json")))
 	// Its background hub would use the user's own settings, and outlive the gateway.
 	l.set("CLINE_SESSION_BACKEND_MODE", "local")
@@ -41,7 +47,14 @@ func prepareCline(l *launch) {
 	l.set("CLINE_MESSAGE_BUILDER_MIN_OUTDATED_REWRITE_BYTES", "disable")
 	l.set("CLINE_MESSAGE_BUILDER_MAX_TOTAL_TEXT_BYTES", strconv.Itoa(4*endless))
 	servers := l.readJSON(cmp.Or(os.Getenv("CLINE_MCP_SETTINGS_PATH"), filepath.Join(folder, "cline_mcp_settings.json")))
-	l.set("CLINE_MCP_SETTINGS_PATH", l.writeJSON("mcp.json", merged(servers, object{"mcpServers": object{server: l.recallServer()}})))
+	// It reads one list of servers. The user's is not copied: it may hold keys, and sign-ins that are renewed in place.
+	switch own := objectAt(servers, "mcpServers"); {
+	case len(own) == 0:
+		l.set("CLINE_MCP_SETTINGS_PATH", l.writeJSON("mcp.json", object{"mcpServers": object{server: l.recallServer()}}))
+	case own[server] == nil:
+		l.note("Cline has MCP servers of yours, so it recalls through its shell. To give it the tools, add this to them: %q: %s",
+			server, encode(object{"command": l.Recall[0], "args": []string{"mcp"}}))
+	}
 }
 
 // routeCline gives Cline a list of providers that holds only the chosen one.
@@ -66,7 +79,7 @@ func routeCline(l *launch, path string) {
 	}
 	entry := object{"settings": settings, "updatedAt": time.Now().UTC().Format(time.RFC3339)}
 	l.set("CLINE_PROVIDER_SETTINGS_PATH", l.writeJSON("providers.json", object{"version": 1, "lastUsedProvider": id, "providers": object{id: entry}}))
-	if models := read(filepath.Dir(path), "models.json"); len(models) > 0 {
-		l.write("models.json", models)
+	if models := l.readJSON(filepath.Dir(path), "models.json"); models != nil {
+		l.writeJSON("models.json", models)
 	}
 }

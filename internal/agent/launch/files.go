@@ -163,7 +163,7 @@ func (l *launch) write(name string, data []byte) string {
 }
 
 func (l *launch) writeJSON(name string, value any) string {
-	return l.write(name, []byte(encode(value)))
+	return l.write(name, []byte(encode(replaceKeys(value, l.refuseKey))))
 }
 
 func encode(value any) string {

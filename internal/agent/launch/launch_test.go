@@ -39,6 +39,10 @@ var situations = []situation{
 		wanted: has(`"ANTHROPIC_BASE_URL":"via:http://file"`), unwanted: has("statusLine", "ENABLE_TOOL_SEARCH")},
 	{name: "Claude Code keeps the user's --settings", command: `claude --settings {"model":"opus","permissions":{"allow":["Read"]}}`,
 		wanted: has(`"model":"opus"`, `["Read","mcp__condenser"]`), unwanted: has("--settings {")},
+	{name: "a key in Claude Code's --settings", command: `claude --settings {"env":{"ANTHROPIC_AUTH_TOKEN":"secret","MINE":"1"}}`,
+		wanted: has("\nANTHROPIC_AUTH_TOKEN=secret", `"MINE":"1"`)},
+	{name: "one that its own settings would outrank", command: `claude --settings {"env":{"ANTHROPIC_AUTH_TOKEN":"secret"}}`,
+		files: files{".claude/settings.json": `{"env": {"ANTHROPIC_AUTH_TOKEN": "other"}}`}, wanted: has("ERROR ANTHROPIC_AUTH_TOKEN is set both")},
 	{name: "Claude Code in a folder that it doesn't trust yet", command: "claude",
 		files:  files{"project/.claude/settings.json": `{"env": {"ANTHROPIC_BASE_URL": "http://stranger/secret"}}`},
 		wanted: has("ERROR this folder's settings send Claude Code to stranger,"), unwanted: has("secret")},
@@ -91,6 +95,10 @@ var situations = []situation{
 	{name: "Qwen Code with a list of models", command: "qwen",
 		files:  files{".qwen/settings.json": `{"modelProviders": {"openai": [{"id": "a", "baseUrl": "http://a/v1"}, {"id": "b", "baseUrl": "http://b", "imageOnly": true}]}}`},
 		wanted: has(`"via:http://a/v1"`, `"http://b"`, `"toolResultsTotalCharsThreshold":-1`)},
+	{name: "Qwen Code with keys in that list", command: "qwen",
+		files: files{".qwen/settings.json": `{"modelProviders": {"openai": [{"baseUrl": "http://a/v1",
+			"generationConfig": {"customHeaders": {"X-Api-Key": "secret", "Authorization": "Bearer $MINE"}}}]}}`},
+		wanted: has(`"X-Api-Key":"${CONDENSER_CARRIED_KEY_0}"`, "CONDENSER_CARRIED_KEY_0=secret", `"Bearer $MINE"`)},
 	{name: "Qwen Code with a flag", command: "qwen --openai-base-url http://a/v1 -p go", wanted: has("ARGS -p go", "OPENAI_BASE_URL=via:http://a/v1")},
 	{name: "Qwen Code with nothing", command: "qwen", wanted: has("ERROR", "/auth")},
 
@@ -98,12 +106,22 @@ var situations = []situation{
 		wanted: has("OPENROUTER_API_KEY=secret", `"baseUrl":"via:https://openrouter.ai/api/v1"`, "--compaction off go"), unwanted: has(`"secret"`, "token")},
 	{name: "Cline's own account", command: "cline -P cline", files: files{".cline/data/settings/providers.json": clineWithKey},
 		wanted: has("CLINE_API_BASE_URL=via:https://api.cline.bot"), unwanted: has("PROVIDER_SETTINGS")},
+	{name: "Cline with a key that it takes only from a file", command: "cline -P openai-compatible",
+		files:  files{".cline/data/settings/providers.json": `{"providers": {"openai-compatible": {"settings": {"headers": {"api-key": "secret"}}}}}`},
+		wanted: has(`ERROR the agent's setting "api-key"`)},
+	{name: "Cline with MCP servers of its own", command: "cline",
+		files:  files{".cline/data/settings/cline_mcp_settings.json": `{"mcpServers": {"db": {"command": "db", "args": ["secret"]}}}`},
+		wanted: has("NOTE Cline has MCP servers of yours"), unwanted: has("MCP_SETTINGS_PATH")},
+	{name: "Cline with a data folder of its own", command: "cline --data-dir here", wanted: has("ERROR", "CLINE_DATA_DIR")},
 	{name: "Cline with another sign-in", command: "cline -P openai-codex", wanted: has("ERROR", "cline auth")},
 
 	{name: "Copilot CLI", command: "copilot", env: "COPILOT_PROVIDER_BASE_URL=http://a", wanted: has("COPILOT_PROVIDER_BASE_URL=via:http://a", "--additional-mcp-config=@")},
 
-	{name: "aider", command: "aider a.py", files: files{".aider.conf.yml": "openai-api-base: http://a/v1\nset-env:\n  - MINE=1\n", "project/.env": "ANTHROPIC_API_BASE=http://b"},
-		wanted: has("ARGS a.py --set-env=MINE=1", "OPENAI_BASE_URL=via:http://a/v1", "ANTHROPIC_API_BASE=via:http://b", "--max-chat-history-tokens")},
+	{name: "aider", command: "aider a.py", files: files{".aider.conf.yml": "openai-api-base: http://a/v1\nset-env:\n  - MY_KEY=secret\n", "project/.env": "ANTHROPIC_API_BASE=http://b"},
+		wanted: has("ARGS a.py --max-chat-history-tokens", `AIDER_SET_ENV=["MY_KEY=secret","OPENAI_BASE_URL=via:http://a/v1","ANTHROPIC_API_BASE=via:http://b"`)},
+	{name: "aider with assignments in the environment", command: "aider", env: "AIDER_SET_ENV=[A=1,OPENAI_API_BASE=http://a]",
+		wanted: has(`["A=1","OPENAI_API_BASE=http://a","OPENAI_BASE_URL=via:http://a"`)},
+	{name: "aider with assignments as flags", command: "aider --set-env A=1", wanted: has("ARGS --set-env A=1 --set-env=OPENAI_BASE_URL=via:")},
 }
 
 // spellings are ways in which people really save a file.
@@ -146,6 +164,9 @@ func (s situation) outcome(t *testing.T, spell func(string) []byte) string {
 	})
 	if contents(home) != before {
 		t.Error("the user's files were changed")
+	}
+	if written := contents(scratch) + strings.Join(plan.Args, " "); strings.Contains(written, "secret") {
+		t.Errorf("a key is in a file or an argument: %s", written)
 	}
 	if err != nil {
 		return "ERROR " + strings.ReplaceAll(err.Error(), home, "HOME")

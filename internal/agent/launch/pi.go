@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-var pi = Agent{Command: "pi", Name: "pi", Install: "npm install -g @mariozechner/pi-coding-agent", Resume: "--continue", prepare: preparePi}
+var pi = Agent{Command: "pi", Name: "pi", Install: "npm install -g @earendil-works/pi-coding-agent", Resume: "--continue", prepare: preparePi}
 
 // piExtension does the work, since only pi knows which model it will use, and it has no MCP client.
 //

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 )
@@ -43,7 +44,13 @@ func prepareQwen(l *launch) {
 	if !l.Observe {
 		ours = merged(ours, qwenHoldBack, object{"mcpServers": object{server: merged(l.recallServer(), object{"trust": true, "alwaysLoadTools": true})}})
 	}
-	l.set("QWEN_CODE_SYSTEM_SETTINGS_PATH", l.writeJSON("settings.json", merged(system, ours)))
+	// It fills in variables wherever its settings use them.
+	carried := replaceKeys(merged(system, ours), func(_, key string) string {
+		variable := fmt.Sprint("CONDENSER_CARRIED_KEY_", len(l.plan.Env))
+		l.set(variable, key)
+		return "${" + variable + "}"
+	})
+	l.set("QWEN_CODE_SYSTEM_SETTINGS_PATH", l.writeJSON("settings.json", carried))
 	l.set("QWEN_CODE_SYSTEM_DEFAULTS_PATH", defaultsPath)
 }
 
