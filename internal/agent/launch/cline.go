@@ -35,6 +35,8 @@ func prepareCline(l *launch) {
 	routeCline(l, cmp.Or(os.Getenv("CLINE_PROVIDER_SETTINGS_PATH"), filepath.Join(folder, "providers.json")))
 	// Its background hub would use the user's own settings, and outlive the gateway.
 	l.set("CLINE_SESSION_BACKEND_MODE", "local")
+	// Its screen ignores that. With the hub's record in a place that can't exist, it neither finds a hub nor starts one.
+	l.set("CLINE_HUB_DISCOVERY_PATH", filepath.Join(l.write("no-hub", nil), "hub.json"))
 	if l.hasSwitch("-z", "--zen") {
 		l.fail("a task in Cline's hub would outlive its gateway: leave out --zen, or keep 'condenser gateway' running for it")
 	}
