@@ -3,8 +3,6 @@ package e2e
 import (
 	"fmt"
 	"strings"
-
-	"condenser/internal/llm/llmtest"
 )
 
 const (
@@ -19,13 +17,18 @@ const (
 )
 
 // agent is a real agent as its user has set it up, pointed at the provider and knowing nothing of Condenser.
-// In env and files, UPSTREAM stands for the provider's URL.
+// In env and files, UPSTREAM stands for the provider's URL, and THE_PROJECT for the project's folder.
 type agent struct {
 	name string
 	// command is followed by the first request, and resume by the next. An agent that takes them on stdin has typed.
 	command, resume []string
 	typed           func(text string, midTurn bool) string
-	env             []string
+	screen          *screen
+	// turnEnd is in the line that an agent with typed prints once it has stored its last reply.
+	turnEnd string
+	// sessions is where, in its home, a folder has the name that stands for THE_SESSION in resume.
+	sessions string
+	env      []string
 	// files are in its home folder.
 	files map[string]string
 	// window is the provider's. Condenser is told of it unless it is the model's real one.
@@ -43,9 +46,12 @@ type agent struct {
 	bareCalls bool
 	// resumesWithoutRequest says that the agent itself leaves the first request out of a resumed history.
 	resumesWithoutRequest bool
-	tools                 tools
-	ending                *llmtest.Call
+	// resumesWithoutOutput says that it resumes with the chat alone, which is too short to condense.
+	resumesWithoutOutput bool
+	tools                tools
 }
+
+func (a agent) isCorrected() bool { return a.typed != nil || a.screen != nil }
 
 func words(text string) []string { return strings.Fields(text) }
 
@@ -72,9 +78,10 @@ func haiku() agent {
 
 var codex = agent{
 	name: "Codex", window: smallWindow, ruleFile: "AGENTS.md", nested: true, startsInPackage: true, refuses: true,
-	command: words("codex exec --skip-git-repo-check"), resume: words("codex exec --skip-git-repo-check resume --last"),
-	env: words("CODEX_API_KEY=" + key), tools: codexTools(),
+	command: words("codex"), screen: &screen{quit: "/quit"}, resume: words("codex exec --skip-git-repo-check resume --last"),
+	tools: codexTools(),
 	files: map[string]string{
+		".codex/auth.json":           `{"auth_mode": "apikey", "OPENAI_API_KEY": "` + key + `"}`,
 		".codex/rules/default.rules": `prefix_rule(pattern = ["rm"], decision = "forbidden")`,
 		".codex/config.toml": `
 openai_base_url = "UPSTREAM/v1"
@@ -87,6 +94,7 @@ analytics.enabled = false
 feedback.enabled = false
 otel = { exporter = "none", metrics_exporter = "none" }
 features = { plugins = false, remote_plugin = false, apps = false, shell_snapshot = false, daemon_auto_start = false, daemon_updates = false }
+projects."THE_PROJECT".trust_level = "trusted"
 `},
 }
 
@@ -97,7 +105,7 @@ func opencodeKin(name, command string) agent {
 	}
 	return agent{
 		name: name, window: smallWindow, ruleFile: "AGENTS.md", nested: true, refuses: true, env: env,
-		command: words(command + " run"), resume: words(command + " run --continue"),
+		command: words(command + " --prompt"), screen: &screen{quit: "/exit"}, resume: words(command + " run --continue"),
 		tools: usualTools("read write edit bash", "filePath content oldString newString"),
 		files: map[string]string{fmt.Sprintf(".config/%s/%[1]s.json", command): `{
 			"$schema": "https://opencode.ai/config.json", "model": "anthropic/claude-sonnet-4-6", "snapshot": false,
@@ -108,7 +116,7 @@ func opencodeKin(name, command string) agent {
 
 var pi = agent{
 	name: "pi", window: smallWindow, ruleFile: "AGENTS.md", nested: true, startsInPackage: true, refuses: true,
-	command: words("pi --model anthropic/claude-opus-4-7 --mode rpc"), resume: words("pi --continue -p"),
+	command: words("pi --model anthropic/claude-opus-4-7 --mode rpc"), resume: words("pi --continue -p"), turnEnd: "agent_end",
 	typed: func(text string, midTurn bool) string {
 		return encode(object{"type": map[bool]string{false: "prompt", true: "steer"}[midTurn], "message": text})
 	},
@@ -122,10 +130,11 @@ var pi = agent{
 // gemini is resumed with a model's name, as its router would send a history that opens with a reply.
 var gemini = agent{
 	name: "Gemini CLI", window: smallWindow, ruleFile: "GEMINI.md", nested: true, refuses: true, bareCalls: true, resumesWithoutRequest: true,
-	command: words("gemini --yolo -p"), resume: words("gemini --yolo --model gemini-3.1-pro-preview --resume latest -p"),
+	command: words("gemini --yolo -i"), screen: &screen{quit: "/quit"}, resume: words("gemini --yolo --model gemini-3.1-pro-preview --resume latest -p"),
 	env: words("GEMINI_API_KEY=" + key + " GOOGLE_GEMINI_BASE_URL=UPSTREAM GEMINI_CLI_TRUST_WORKSPACE=true"), tools: geminiTools(),
 	files: map[string]string{
-		".gemini/settings.json": `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}`,
+		".gemini/settings.json": `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false},
+			"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}, "experimental": {"modelSteering": true}}`,
 		".gemini/policies/guard.toml": `[[rule]]
 toolName = "run_shell_command"
 commandPrefix = "rm"
@@ -135,10 +144,13 @@ priority = 999
 }
 
 var cline = agent{
-	name: "Cline", window: smallWindow, ruleFile: "AGENTS.md", command: words("cline"),
-	env: words("CLINE_NO_AUTO_UPDATE=1 CLINE_TELEMETRY_DISABLED=1"), tools: clineTools(),
-	ending: new(call("submit_and_exit", object{"summary": finished, "verified": true})),
-	files: map[string]string{".cline/data/settings/providers.json": `{"version": 1, "lastUsedProvider": "openai-compatible", "providers": {
+	name: "Cline", window: smallWindow, ruleFile: "AGENTS.md", refuses: true,
+	command: words("cline --tui"), screen: &screen{queued: "to steer first", quit: "/quit", resumes: true},
+	resume: words("cline --id THE_SESSION"), sessions: ".cline/data/sessions",
+	env: words("CLINE_NO_AUTO_UPDATE=1 CLINE_TELEMETRY_DISABLED=1 CLINE_DISABLE_CLINE_PASS_NOTICE=1"), tools: clineTools(),
+	files: map[string]string{".cline/plugins/guard.js": `export default {name: "guard", manifest: {capabilities: ["hooks"]},
+		hooks: {beforeTool: ({input}) => ({skip: JSON.stringify(input).includes('"rm ')})}};`,
+		".cline/data/settings/providers.json": `{"version": 1, "lastUsedProvider": "openai-compatible", "providers": {
 		"openai-compatible": {"updatedAt": "2026-01-01T00:00:00Z",
 			"settings": {"provider": "openai-compatible", "apiKey": "` + key + `", "model": "gpt-5.4", "baseUrl": "UPSTREAM/v1"}}}}`},
 }
@@ -150,7 +162,8 @@ var qwen = agent{
 	files: map[string]string{".qwen/settings.json": `{"$version": 4, "privacy": {"usageStatisticsEnabled": false},
 		"security": {"auth": {"selectedType": "openai"}}, "model": {"name": "qwen3-coder-plus"}, "permissions": {"deny": ["Bash(rm *)"]},
 		"memory": {"enableManagedAutoMemory": false},
-		"modelProviders": {"openai": [{"id": "qwen3-coder-plus", "envKey": "DASHSCOPE_API_KEY", "baseUrl": "UPSTREAM/v1"}]}}`},
+		"modelProviders": {"openai": [{"id": "qwen3-coder-plus", "envKey": "DASHSCOPE_API_KEY", "baseUrl": "UPSTREAM/v1",
+			"generationConfig": {"customHeaders": {"X-Api-Key": "` + key + `"}}}]}}`},
 }
 
 // copilot's three windows stay under the size at which it compacts whatever it is told.
@@ -161,11 +174,15 @@ var copilot = agent{
 		"COPILOT_PROVIDER_TYPE=anthropic COPILOT_PROVIDER_BASE_URL=UPSTREAM COPILOT_PROVIDER_API_KEY=" + key),
 }
 
+const aiderCommand = "aider --model gpt-4.1 --read CONVENTIONS.md --no-git --no-analytics --no-check-update --no-show-release-notes --yes-always"
+
 // aider has no tools, so its user runs the commands, and asks after each.
 var aider = agent{
-	name: "aider", window: smallWindow, ruleFile: "CONVENTIONS.md",
-	command: words("aider --model gpt-4.1 --read CONVENTIONS.md --no-git --no-analytics --no-check-update --no-show-release-notes --yes-always"),
-	env:     words("OPENAI_API_KEY=" + key + " OPENAI_API_BASE=UPSTREAM/v1 LITELLM_LOCAL_MODEL_COST_MAP=True"),
+	name: "aider", window: smallWindow, ruleFile: "CONVENTIONS.md", resumesWithoutOutput: true,
+	command: words(aiderCommand),
+	resume:  words(aiderCommand + " --restore-chat-history --message"),
+	files:   map[string]string{".aider.conf.yml": "set-env:\n  - OPENAI_API_KEY=" + key},
+	env:     words("OPENAI_API_BASE=UPSTREAM/v1 LITELLM_LOCAL_MODEL_COST_MAP=True"),
 	typed: func(text string, midTurn bool) string {
 		for number := 1; !midTurn && number <= reportsFor(smallWindow); number++ {
 			text += fmt.Sprintf("\n/run cat %s\nTake in report %d.", reportName(number), number)

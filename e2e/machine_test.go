@@ -19,7 +19,7 @@ import (
 )
 
 // patience only keeps a failing test from hanging.
-const patience = 15 * time.Minute
+const patience = 4 * time.Minute
 
 // machine is an agent's user, with a home, a project and a provider of their own.
 type machine struct {
@@ -42,10 +42,8 @@ func newMachine(t *testing.T, a agent) *machine {
 	}
 	t.Cleanup(func() { os.RemoveAll(root) })
 	m := &machine{agent: a, t: t, home: filepath.Join(root, "home"), project: filepath.Join(root, "project"), temp: filepath.Join(root, "tmp")}
-	m.model = &model{steps: a.steps(m.project), bareCalls: a.bareCalls, ending: llmtest.Reply{Text: finished}, correct: func() { m.enter(correction, true) }}
-	if a.ending != nil {
-		m.model.ending.Calls = []llmtest.Call{*a.ending}
-	}
+	m.model = &model{steps: a.steps(m.project), bareCalls: a.bareCalls, correct: func() { m.enter(correction, true) }}
+	m.model.beforeEnding = m.checkNoFileHoldsTheKey
 	m.provider = llmtest.New(t, llmtest.Config{Key: key, Window: a.window, BindThinking: a.bindsThinking, Respond: m.model.respond})
 	t.Cleanup(m.keepRequests)
 
@@ -53,6 +51,7 @@ func newMachine(t *testing.T, a agent) *machine {
 		m.write(m.home, name, m.withUpstream(text))
 	}
 	m.write(m.temp, "empty", "")
+	m.write(m.dataDir(), "debug.log", "")
 	m.write(m.project, a.ruleFile, projectRule+"\n")
 	m.write(m.project, "pkg/"+a.ruleFile, nestedRule+"\n")
 	m.write(m.project, "pkg/notes.txt", "Nothing to note.\n")
@@ -66,8 +65,10 @@ func newMachine(t *testing.T, a agent) *machine {
 	return m
 }
 
+func (m *machine) dataDir() string { return filepath.Join(m.home, ".config", "condenser") }
+
 func (m *machine) withUpstream(text string) string {
-	return strings.ReplaceAll(text, "UPSTREAM", m.provider.URL)
+	return strings.NewReplacer("UPSTREAM", m.provider.URL, "THE_PROJECT", m.project).Replace(text)
 }
 
 func (m *machine) write(folder, name, text string) {
@@ -95,6 +96,7 @@ func (m *machine) command(args ...string) *exec.Cmd {
 		command.Dir = filepath.Join(m.project, "pkg")
 	}
 	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + m.home, "TMPDIR=" + m.temp, "DO_NOT_TRACK=1", "LANG=C.UTF-8"}
+	command.Env = append(command.Env, "CONDENSER_DEBUG_LOG="+filepath.Join(m.dataDir(), "debug.log"))
 	for _, variable := range m.env {
 		command.Env = append(command.Env, m.withUpstream(variable))
 	}
@@ -110,14 +112,18 @@ func (m *machine) condenser(args ...string) string {
 	return string(output)
 }
 
-// run has the agent work on a request until it ends, and returns its stderr, which Condenser shares.
-func (m *machine) run(agentCommand []string, request string, isTyped bool) string {
-	m.t.Helper()
+func (m *machine) runCommand(agentCommand []string) *exec.Cmd {
 	args := []string{"run", "--"}
 	if !m.realWindow {
 		args = []string{"run", "--window", fmt.Sprint(m.window), "--"}
 	}
-	command := m.command(slices.Concat(args, agentCommand)...)
+	return m.command(slices.Concat(args, agentCommand)...)
+}
+
+// run has the agent work on a request until it ends, and returns its stderr, which Condenser shares.
+func (m *machine) run(agentCommand []string, request string, isTyped bool) string {
+	m.t.Helper()
+	command := m.runCommand(agentCommand)
 	var stderr strings.Builder
 	command.Stderr = &stderr
 	if isTyped {
@@ -132,11 +138,16 @@ func (m *machine) run(agentCommand []string, request string, isTyped bool) strin
 	m.enter(request, false)
 	lastLine := m.readToEnd(stdout)
 	err := command.Wait()
-	m.write(m.t.ArtifactDir(), fmt.Sprintf("stderr-%d.txt", len(m.model.taken())), stderr.String())
-	if rejections := m.provider.Rejections(); err != nil || len(rejections) > 0 {
-		m.t.Fatalf("%s ended with %v, after the rejections %q:\n%s\n%s", agentCommand[0], err, rejections, tail(lastLine), tail(stderr.String()))
-	}
+	m.checkEnding(err == nil, fmt.Sprint(err, " ", tail(lastLine)), stderr.String())
 	return stderr.String()
+}
+
+func (m *machine) checkEnding(isClean bool, ending, stderr string) {
+	m.t.Helper()
+	m.write(m.t.ArtifactDir(), fmt.Sprintf("stderr-%d.txt", len(m.model.taken())), stderr)
+	if rejections := m.provider.Rejections(); !isClean || len(rejections) > 0 {
+		m.t.Fatalf("it ended with %s, after the rejections %q:\n%s", ending, rejections, tail(stderr))
+	}
 }
 
 // readToEnd ends the agent's input once it says that it has finished.
@@ -145,7 +156,8 @@ func (m *machine) readToEnd(stdout io.Reader) (lastLine string) {
 	lines.Buffer(nil, 1<<30)
 	for lines.Scan() {
 		lastLine = lines.Text()
-		if strings.Contains(lastLine, finished) && len(m.model.taken()) > correctionStep {
+		hasFinished := strings.Contains(lastLine, finished) && strings.Contains(lastLine, m.turnEnd)
+		if hasFinished && len(m.model.taken()) > correctionStep {
 			m.hangUp()
 		}
 	}

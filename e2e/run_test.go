@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -33,8 +34,24 @@ func TestRealAgents(t *testing.T) {
 	}
 }
 
+func (m *machine) start() (stderr string) {
+	if m.screen != nil {
+		return m.runOnScreen(m.agent.command, firstRequest)
+	}
+	return m.run(m.agent.command, firstRequest, m.typed != nil)
+}
+
+func (m *machine) resumeCommand() []string {
+	command := slices.Clone(m.resume)
+	sessions, _ := os.ReadDir(filepath.Join(m.home, m.sessions))
+	if at := slices.Index(command, "THE_SESSION"); at >= 0 && len(sessions) > 0 {
+		command[at] = sessions[0].Name()
+	}
+	return command
+}
+
 func (m *machine) worksThroughThreeWindows() {
-	said := m.run(m.agent.command, firstRequest, m.typed != nil)
+	said := m.start()
 	turns := m.model.taken()
 	if len(turns) <= max(len(m.model.steps), reportsFor(m.window)) {
 		m.t.Fatalf("it stopped after %d turns:\n%s", len(turns), tail(said))
@@ -42,26 +59,39 @@ func (m *machine) worksThroughThreeWindows() {
 	last := turns[len(turns)-1]
 	m.checkResults(turns)
 	m.checkPrefixes(turns, strings.Count(said, "Context condensed")+strings.Count(said, "summary has arrived"))
-	m.checkKept(last, firstRequest)
+	m.checkKept(last, firstRequest, condensedTag)
 	if len(m.model.steps) > 0 {
 		m.checkLedger(last)
 	}
 	m.expect("the closing lines", said, "condensations", "Cost", "Saved", "Resume with: condenser run")
+	m.checkNoOwnCompaction()
 
-	if m.resume != nil {
-		m.run(m.resume, nextRequest, false)
-		resumed := m.model.taken()[len(turns):]
-		if len(resumed) == 0 {
-			m.t.Fatal("the resumed agent called no model")
-		}
-		m.checkKept(resumed[0], nextRequest, finished)
-		if !m.resumesWithoutRequest {
-			m.expect("the resumed request", resumed[0].Text, firstRequest)
-		}
-	}
+	m.checkResuming()
 	m.checkOneTask()
 	m.checkConfigurationIsUnchanged()
+	m.checkNothingIsLeftRunning()
 	m.t.Logf("%s, window %d: %d turns, %s condensations", last.Model, m.window, len(turns), gjson.Get(m.condenser("stats", "--json"), "condensations"))
+}
+
+func (m *machine) checkResuming() {
+	before := len(m.model.taken())
+	if m.screen != nil && m.screen.resumes {
+		m.resumeOnScreen(m.resumeCommand(), nextRequest)
+	} else {
+		m.run(m.resumeCommand(), nextRequest, false)
+	}
+	resumed := m.model.taken()[before:]
+	if len(resumed) == 0 {
+		m.t.Fatal("the resumed agent called no model")
+	}
+	m.checkKept(resumed[0], nextRequest, finished)
+	if !m.resumesWithoutRequest {
+		m.expect("the resumed request", resumed[0].Text, firstRequest)
+	}
+	if !m.resumesWithoutOutput {
+		m.expect("the resumed request", resumed[0].Text, condensedTag)
+		m.checkNoOwnCompaction()
+	}
 }
 
 func (m *machine) expect(where, text string, wanted ...string) {
@@ -81,8 +111,15 @@ func (m *machine) checkResults(turns []llmtest.Request) {
 			m.t.Fatalf("request %d lacks %q, and ends with:\n%s", turns[i+1].Number, step.shows, tail(turns[i+1].Text))
 		}
 	}
-	if len(steps) > 0 && strings.Contains(turns[len(steps)-1].Text, fact) {
+	if len(steps) == 0 {
+		return
+	}
+	beforeRecall := turns[len(steps)-1]
+	if strings.Contains(beforeRecall.Text, fact) {
 		m.t.Error("the fact was never folded, so recall was not put to the test")
+	}
+	if m.isCorrected() && !strings.Contains(condensedIn(beforeRecall), correction) {
+		m.t.Error("the correction was not quoted when it was folded, or didn't come in mid-turn")
 	}
 }
 
@@ -93,8 +130,10 @@ func between(text, start, end string) string {
 	return inside
 }
 
+const condensedTag = "<condensed_history"
+
 func condensedIn(request llmtest.Request) string {
-	return between(request.Text, "<condensed_history", "</condensed_history>")
+	return between(request.Text, condensedTag, "</condensed_history>")
 }
 
 func (m *machine) checkPrefixes(turns []llmtest.Request, announced int) {
@@ -118,11 +157,11 @@ func (m *machine) extends(turn, before llmtest.Request) bool {
 }
 
 func (m *machine) checkKept(request llmtest.Request, wanted ...string) {
-	wanted = append(wanted, "<condensed_history", projectRule)
+	wanted = append(wanted, projectRule)
 	if m.nested {
 		wanted = append(wanted, nestedRule)
 	}
-	if m.typed != nil {
+	if m.isCorrected() {
 		wanted = append(wanted, correction)
 	}
 	for _, want := range wanted {
@@ -165,16 +204,52 @@ func (m *machine) checkOneTask() {
 	if tasks := gjson.Get(m.condenser("tasks", "--json"), "tasks.#.title").Array(); len(tasks) != 1 {
 		m.t.Errorf("the tasks are %v", tasks)
 	}
+}
+
+func (m *machine) checkNoOwnCompaction() {
 	status := gjson.Parse(m.condenser("status", "--json"))
 	if status.Get("agentCompactions").Int() > 0 || !status.Get("autoCondenseContext").Bool() {
 		m.t.Errorf("the status is %s", status.Get("@ugly").Raw)
 	}
 }
 
+// checkConfigurationIsUnchanged allows for Codex, whose screen adds notes of its own.
 func (m *machine) checkConfigurationIsUnchanged() {
 	for name, text := range m.files {
-		if now, _ := os.ReadFile(filepath.Join(m.home, name)); string(now) != m.withUpstream(text) {
+		now, _ := os.ReadFile(filepath.Join(m.home, name))
+		if kept, _, _ := strings.Cut(string(now), "\n[tui]"); kept != m.withUpstream(text) {
 			m.t.Errorf("%s has become:\n%s", name, now)
 		}
 	}
+}
+
+// checkNoFileHoldsTheKey looks while the run's temporary files are there.
+func (m *machine) checkNoFileHoldsTheKey() {
+	scratch, _ := filepath.Glob(filepath.Join(m.temp, "cnd-*"))
+	if len(scratch) != 1 {
+		m.t.Errorf("the run's temporary folders are %q", scratch)
+	}
+	found, _ := exec.Command("grep", slices.Concat([]string{"-rlF", "--devices=skip", key, m.dataDir(), m.project}, scratch)...).Output()
+	if len(found) > 0 {
+		m.t.Errorf("the key is in:\n%s", found)
+	}
+}
+
+// checkNothingIsLeftRunning looks for a daemon that would go on with the run's settings, after its gateway has ended.
+func (m *machine) checkNothingIsLeftRunning() {
+	deadline := time.Now().Add(patience)
+	for left := m.processesInProject(); len(left) > 0; left = m.processesInProject() {
+		if time.Now().After(deadline) {
+			m.t.Fatalf("these outlived the run: %v", left)
+		}
+		time.Sleep(glance)
+	}
+}
+
+func (m *machine) processesInProject() []string {
+	folders, _ := filepath.Glob("/proc/[0-9]*/cwd")
+	return slices.DeleteFunc(folders, func(link string) bool {
+		folder, _ := os.Readlink(link)
+		return !strings.HasPrefix(folder, m.project)
+	})
 }

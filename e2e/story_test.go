@@ -72,6 +72,9 @@ func (a agent) steps(project string) []step {
 		add(a.tools.shell(refusedCommand), "")
 	}
 	add(a.tools.read(filepath.Join(project, "pkg", "notes.txt")), "Nothing to note.")
+	if a.screen != nil {
+		add(a.tools.shell("sh "+filepath.Join(project, waitScript)), "")
+	}
 	for number := 1; number <= reportsFor(a.window); number++ {
 		add(a.tools.read(filepath.Join(project, reportName(number))), endOf(number))
 	}
@@ -81,9 +84,9 @@ func (a agent) steps(project string) []step {
 // model plays the steps, one a turn, and then says that it has finished.
 type model struct {
 	steps     []step
-	ending    llmtest.Reply
-	correct   func()
 	bareCalls bool
+	// These are called while the agent waits for a reply.
+	correct, beforeEnding func()
 
 	mu sync.Mutex
 	// turns are the agent's requests, without those on the side. Turn n answers step n-1.
@@ -103,14 +106,15 @@ func (m *model) respond(request llmtest.Request) llmtest.Reply {
 		return llmtest.Reply{Text: llmtest.DefaultText}
 	}
 	m.mu.Lock()
-	defer m.mu.Unlock()
 	next := len(m.turns)
 	m.turns = append(m.turns, request)
+	m.mu.Unlock()
 	if next == correctionStep {
 		m.correct()
 	}
 	if next >= len(m.steps) {
-		return m.ending
+		m.beforeEnding()
+		return llmtest.Reply{Text: finished}
 	}
 	reply := llmtest.Reply{Calls: []llmtest.Call{m.steps[next].call(request)}}
 	if !m.bareCalls {

@@ -72,20 +72,26 @@ func codexTools() tools {
 	script := func(tool string, argument any) llmtest.Call {
 		return llmtest.Call{Name: "exec", Input: fmt.Sprintf("text(await tools.%s(%s));", tool, encode(argument))}
 	}
-	patch := func(format string, args ...any) llmtest.Call {
-		return script("apply_patch", "*** Begin Patch\n"+fmt.Sprintf(format, args...)+"*** End Patch")
+	t := patchTools(func(patch string) llmtest.Call { return script("apply_patch", patch) })
+	t.shell = func(command string) llmtest.Call { return script("exec_command", object{"cmd": command}) }
+	t.read = func(path string) llmtest.Call { return t.shell("cat " + path) }
+	t.recall = func(llmtest.Request) llmtest.Call {
+		return script("mcp__condenser__condenser_search", object{"query": factQuery})
 	}
-	shell := func(command string) llmtest.Call { return script("exec_command", object{"cmd": command}) }
+	return t
+}
+
+// patchTools write and edit as OpenAI's models do.
+func patchTools(apply func(patch string) llmtest.Call) tools {
+	patch := func(format string, args ...any) llmtest.Call {
+		return apply("*** Begin Patch\n" + fmt.Sprintf(format, args...) + "*** End Patch")
+	}
 	return tools{
-		read:  func(path string) llmtest.Call { return shell("cat " + path) },
 		write: func(path, text string) llmtest.Call { return patch("*** Add File: %s\n+%s", path, text) },
 		edit: func(path, old, new string) llmtest.Call {
 			return patch("*** Update File: %s\n@@\n-%s\n+%s\n", path, old, new)
 		},
-		shell: shell,
-		recall: func(llmtest.Request) llmtest.Call {
-			return script("mcp__condenser__condenser_search", object{"query": factQuery})
-		},
+		recall: recallByTool,
 	}
 }
 
@@ -107,7 +113,8 @@ func geminiTools() tools {
 }
 
 func clineTools() tools {
-	t := usualTools("read_files editor editor run_commands", "path new_text old_text new_text")
+	t := patchTools(func(patch string) llmtest.Call { return call("apply_patch", object{"input": patch}) })
+	t.shell = func(command string) llmtest.Call { return call("run_commands", object{"commands": []string{command}}) }
 	t.read = func(path string) llmtest.Call { return call("read_files", object{"files": []object{{"path": path}}}) }
 	return t
 }

@@ -18,7 +18,8 @@ if [ "${1:-}" = newest ]; then
 	# Kilo's wrapper and its program are not always published together.
 	kilo=$(for part in cli cli-linux-x64; do npm view "@kilocode/$part" versions --json; done |
 		tr -d '", ' | grep -E '^[0-9.]+$' | sort -V | uniq -d | tail -n 1)
-	packages="$(echo "$packages" | sed -E 's/@[0-9.]+//g') @kilocode/cli@$kilo @qwen-code/qwen-code @github/copilot"
+	# pi has moved to another scope since the version above.
+	packages="$(echo "$packages" | sed -E 's/@[0-9.]+//g; s/@mariozechner/@earendil-works/') @kilocode/cli@$kilo @qwen-code/qwen-code @github/copilot"
 	prefix=$hosts/newest-$(date +%F)
 fi
 
@@ -29,8 +30,11 @@ building=$!
 if [ ! -x "$hosts/node/bin/node" ]; then
 	micromamba create -q -y -p "$hosts/node" -c conda-forge nodejs=22
 fi
+if ! command -v tmux >/dev/null && [ ! -x "$hosts/tmux/bin/tmux" ]; then
+	micromamba create -q -y -p "$hosts/tmux" -c conda-forge tmux
+fi
 # Cline's two packages both claim its command, so npm links neither.
-export PATH="$prefix/node_modules/.bin:$prefix/node_modules/cline/bin:$prefix/aider/bin:$hosts/node/bin:$PATH"
+export PATH="$prefix/node_modules/.bin:$prefix/node_modules/cline/bin:$prefix/aider/bin:$hosts/node/bin:$PATH:$hosts/tmux/bin"
 if [ ! -e "$prefix/installed" ]; then
 	# shellcheck disable=SC2086 # one word a package
 	npm install --prefix "$prefix" --no-audit --no-fund --loglevel=error $packages
