@@ -17,11 +17,13 @@ import (
 	"condenser/session"
 )
 
-// restore lays a packed task file into the agent's data folder.
+// restore lays a packed task file into the agent's data folder, in one step: a running sidecar would take half a file for a damaged one.
 func (a *agent) restore(fixture string) {
 	packed := must(os.ReadFile(filepath.Join("testdata", fixture)))
 	check(a.t, os.MkdirAll(filepath.Dir(string(a.file())), 0o700))
-	check(a.t, os.WriteFile(string(a.file()), must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed))))), 0o600))
+	unpacked := filepath.Join(a.DataDir, "unpacked")
+	check(a.t, os.WriteFile(unpacked, must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed))))), 0o600))
+	check(a.t, os.Rename(unpacked, string(a.file())))
 }
 
 // The release of format 1 wrote the fixture. Its first message has a host's tag, and its calls and tools have
