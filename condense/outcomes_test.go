@@ -341,3 +341,14 @@ func TestWordThatASubAgentStartedIsNoReport(t *testing.T) {
 	s.human(started)
 	wantIn(t, recordOf(t, s), "mills` → reported: Use the south mill.", "ovens` → ran")
 }
+
+func TestAnAddressInAStackOrAFileIsNoReceiptAndAPanicIsAnError(t *testing.T) {
+	noise := strings.Repeat("checking the oven\n", 10)
+	s := newScript()
+	s.human("Commit it.")
+	s.run(bash("git commit -m rye | tail", noise+"source = \"git+https://oven.test/a\"\nat bake (https://oven.test/b)\n"+noise))
+	s.run(bash("git push | tail", noise+"thread 'main' panicked at oven.rs:4\n"+noise))
+	record := recordOf(t, s)
+	wantTimes(t, record, 0, "ran: source", "ran: at bake")
+	wantIn(t, record, "`git push | tail` → printed errors")
+}

@@ -48,7 +48,7 @@ func IsVerdict(line string) bool {
 			return true
 		}
 	}
-	return strings.Contains(line, " error TS")
+	return strings.Contains(line, " error TS") || (strings.HasPrefix(line, "thread '") && strings.Contains(line, " panicked at "))
 }
 
 // badEnd is how a run's last lines say that it went wrong: a count of faults, or a word that source code seldom has bare.

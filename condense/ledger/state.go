@@ -159,7 +159,7 @@ var (
 	// receiptField is a field of a record that names what was made.
 	receiptField = regexp.MustCompile(`(?i:^(?:key|identifier|number|status|state|sha|ts|permalink|reference|confirmation\w*)$|(?:^|_)(?:id|url|link)$)|[a-z](?:Id|Url|Key)$`)
 	// receiptMark is the same in a line of text: an address, a ticket's key or number, a commit.
-	receiptMark = regexp.MustCompile(`https?://|\b[A-Z][A-Z0-9]+-\d+\b|#\d+|^\[\S+ (?:\S+ )?[0-9a-f]{7,}\]| -> |\b(?i:id|created)\b`)
+	receiptMark = regexp.MustCompile(`(?:^|[\s<]|: ?")https?://|\b[A-Z][A-Z0-9]+-\d+\b|#\d+|^\[\S+ (?:\S+ )?[0-9a-f]{7,}\]| -> |\b(?i:id|created)\b`)
 )
 
 // madeWord opens a result that reports a new thing, with a number, key or address.

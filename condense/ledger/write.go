@@ -184,8 +184,12 @@ func rootLine(root string) string {
 func (d *draft) render() string {
 	blocks := append([]string{d.wordIntro(d.intro) + rootLine(d.paths.root)}, d.Pins...)
 	for section := range sections {
-		if around := d.wrappings[section]; d.opened[section] {
-			blocks = append(blocks, strings.TrimSpace(around.open+"\n"+d.body(section)+"\n"+around.close))
+		if !d.opened[section] {
+			continue
+		}
+		// A list of names is emptied when they all come to stand elsewhere.
+		if around, body := d.wrappings[section], d.body(section); body != "" {
+			blocks = append(blocks, strings.TrimSpace(around.open+"\n"+body+"\n"+around.close))
 		}
 	}
 	return frame(blocks)

@@ -60,11 +60,12 @@ func TestOnlyWhatTheHumanTypedIsTheirs(t *testing.T) {
 
 func TestCallsWrittenAsTextAreCalls(t *testing.T) {
 	for text, want := range map[string]string{
-		"I'll look.\n<read_file>\n<path>a.go</path>\n</read_file>":                                          `read_file {"path":"a.go"}`,
-		"<read_file><path>a.go</path></read_file>\n\n[Response interrupted by a tool use result. Only one]": `read_file {"path":"a.go"}`,
-		"THOUGHT: list\n\n```bash\nls -a\n```":                                                              `bash {"command":"ls -a"}`,
-		"Run\n```bash\nls\n```\nand tell me.":                                                               " ",
-		"It renders as <b>bold</b>":                                                                         " ",
+		"I'll look.\n<read_file>\n<path>a.go</path>\n</read_file>":                                                  `read_file {"path":"a.go"}`,
+		"<read_file><path>a.go</path></read_file>\n\n[Response interrupted by a tool use result. Only one]":         `read_file {"path":"a.go"}`,
+		"<read>\n<file>\n<path>a</path>\n</file>\n</read>\n\nNow I\n\n[Response interrupted by a tool use result.]": `read {"file":"<path>a</path>"}`,
+		"THOUGHT: list\n\n```bash\nls -a\n```":                                                                      `bash {"command":"ls -a"}`,
+		"Run\n```bash\nls\n```\nand tell me.":                                                                       " ",
+		"It renders as <b>bold</b>":                                                                                 " ",
 	} {
 		parts := messageOfBlocks(t, "assistant", text).Parts
 		if last := parts[len(parts)-1]; last.Tool+" "+last.Args != want {

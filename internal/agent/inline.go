@@ -11,6 +11,7 @@ var (
 	resultHeading = regexp.MustCompile(`^\[(\w+)(?:\] Result:| [^\n]*\] Result:| (?:for|in|to) )`)
 	returnCode    = regexp.MustCompile(`^<returncode>(-?\d+)</returncode>`)
 	closingTag    = regexp.MustCompile(`</([a-z][a-z0-9_]*)>$`)
+	endOfLineTag  = regexp.MustCompile(`(?m)</[a-z][a-z0-9_]*>\r?$`)
 	openingTag    = regexp.MustCompile(`^<([a-z][a-z0-9_]*)>`)
 	shellFence    = regexp.MustCompile("(?s)```(?:bash|sh|shell|mswea_bash_command)\r?\n(.*?)\r?\n```")
 )
@@ -85,9 +86,11 @@ func (s *splitter) continuesResult(text string) bool {
 // A fence may be a mere example. It was run only if an inline result follows.
 func splitInlineCall(part chat.Part) []chat.Part {
 	text := strings.TrimSpace(part.Text)
-	// Roo and Cline end a reply that they cut off after its call with a note of their own.
-	reply, _, _ := strings.Cut(text, "[Response interrupted by a tool use result.")
-	start, call := xmlCall(strings.TrimSpace(reply))
+	start, call := xmlCall(text)
+	// Roo and Cline cut off a reply that goes on after its call, and end it with a note of their own.
+	if reply, _, isCut := strings.Cut(text, "[Response interrupted by a tool use result."); isCut {
+		start, call = firstXMLCall(reply)
+	}
 	if start < 0 && strings.HasSuffix(text, "```") {
 		if fences := shellFence.FindAllStringSubmatchIndex(text, 2); len(fences) == 1 && fences[0][1] == len(text) {
 			start = fences[0][0]
@@ -102,6 +105,19 @@ func splitInlineCall(part chat.Part) []chat.Part {
 		return []chat.Part{call}
 	}
 	return []chat.Part{part, call}
+}
+
+// firstXMLCall finds the call that starts first, whatever follows it.
+func firstXMLCall(text string) (int, chat.Part) {
+	const mostTried = 64
+	first, firstCall := xmlCall(strings.TrimSpace(text))
+	for _, tag := range endOfLineTag.FindAllStringIndex(text, mostTried) {
+		start, call := xmlCall(strings.TrimSpace(text[:tag[1]]))
+		if start >= 0 && (first < 0 || start < first) {
+			first, firstCall = start, call
+		}
+	}
+	return first, firstCall
 }
 
 func xmlCall(text string) (int, chat.Part) {
