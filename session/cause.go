@@ -13,6 +13,7 @@ const (
 	CauseOverflow        Cause = "overflow"
 	CauseAttachments     Cause = "attachments"
 	CauseManual          Cause = "manual"
+	CauseLateSummary     Cause = "lateSummary"
 )
 
 var phrases = map[Cause]string{
@@ -25,6 +26,7 @@ var phrases = map[Cause]string{
 	CauseOverflow:        "the provider refused the request as too long",
 	CauseAttachments:     "the provider refused the request's pictures or bytes",
 	CauseManual:          "you asked for it",
+	CauseLateSummary:     "a model's summary came after the builtin had stood in",
 }
 
 // Phrase completes "because".
@@ -48,8 +50,8 @@ func (t *task) causeOf(about record, pending int) Cause {
 	if about.Attachments > 0 {
 		return CauseAttachments
 	}
-	if replaced := t.active(); about.Late && replaced != nil {
-		return replaced.Cause
+	if about.Late {
+		return CauseLateSummary
 	}
 	if cause := t.due(t.policy(), t.tokens()+pending); cause != "" && about.Trigger == TriggerAuto {
 		return cause

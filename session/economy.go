@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"condenser/experiments"
 	"condenser/internal/chat"
 	"condenser/internal/llm"
 	"condenser/session/economy"
@@ -31,9 +32,14 @@ type request struct {
 	recorded      bool
 }
 
+// usesEconomy holds for a paused task too.
+func usesEconomy(settings experiments.Settings) bool {
+	return settings.AutoCondenseContext && settings.Economy
+}
+
 func (t *task) economyStatus(p policy) Economy {
 	lifetime, source := t.cacheLifetime(p.settings)
-	status := Economy{Enabled: p.auto && p.settings.Economy, CacheSeconds: int(lifetime.Seconds()), CacheSource: source}
+	status := Economy{Enabled: usesEconomy(p.settings), CacheSeconds: int(lifetime.Seconds()), CacheSource: source}
 	status.WouldHaveCondensed, status.WouldHaveSavedDollars = t.wouldHaveSaved()
 	return status
 }
@@ -134,11 +140,23 @@ func (t *task) recordRequest() {
 		return
 	}
 	sent.recorded, t.head.Cache.UsedAt = true, sent.at.UTC()
-	if p := t.policy(); p.auto && p.settings.Economy {
+	t.head.ColdSaved += t.coldSaving(sent.moment)
+	if usesEconomy(t.settings()) {
 		t.head.Shadow.Tokens, t.head.Shadow.Real = sent.moment.Tokens, sent.moment.Tokens
 		return
 	}
 	t.head.Shadow = storedShadow(economy.Shadow(t.head.Shadow).Follow(sent.moment, sent.condensedFrom))
+}
+
+// coldSaving is what the condensations in force spare a request, beyond what they would with a warm cache.
+func (t *task) coldSaving(sent economy.Moment) float64 {
+	removed := 0
+	for _, r := range t.inForce() {
+		removed += r.TokensBefore - r.TokensAfter
+	}
+	warm := sent
+	warm.Cold = false
+	return sent.Resend(removed) - warm.Resend(removed)
 }
 
 // cost bills the calls since the last condensation. While the prompt cache is warm, the new context must be

@@ -206,3 +206,40 @@ func TestThresholdTokensScalesTheWarningAndTheTarget(t *testing.T) {
 		s.want("above it", s.work(4), CauseThresholdTokens)
 	})
 }
+
+func TestThresholdTokensHoldsWhileASummaryIsWritten(t *testing.T) {
+	spending(t, `"thresholdTokens": 50000`, func(s *spender) {
+		s.offerModel()
+		s.want("at the warning level", s.work(46), "")
+		s.want("past the threshold", s.work(6), CauseThresholdTokens)
+		s.want("once the summary has come", s.speakAfter(time.Minute), CauseLateSummary)
+	})
+}
+
+func TestWhatAColdRequestNeedNotWriteCountsAsSaved(t *testing.T) {
+	spending(t, `"economy": true`, func(s *spender) {
+		s.work(70)
+		made := s.speakAfter(time.Hour)
+		s.want("after an hour", made, CauseColdCache)
+		s.add(nil, `{"role":"assistant","content":"Done."}`)
+		stats, err := s.m.Stats(economyTask)
+		s.check(err)
+		const writePrice = 6.25e-6
+		if want := float64(made.TokensBefore-made.TokensAfter) * writePrice; math.Abs(*stats.SavedDollars-want) > 0.001 {
+			t.Errorf("it saved $%.3f, and stats say $%.3f", want, *stats.SavedDollars)
+		}
+	})
+}
+
+func TestAPausedTaskWithEconomyOnIsNotToldToTurnItOn(t *testing.T) {
+	spending(t, `"economy": true`, func(s *spender) {
+		_, err := s.m.SetPaused(economyTask, true)
+		s.check(err)
+		s.work(70)
+		s.want("while paused", s.speakAfter(time.Hour), "")
+		s.work(2)
+		if got := s.status().Economy; !got.Enabled || got.WouldHaveCondensed > 0 {
+			t.Errorf("the status is %+v", got)
+		}
+	})
+}

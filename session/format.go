@@ -49,6 +49,8 @@ type head struct {
 	Counting counting     `json:"counting"`
 	Cache    cacheFacts   `json:"cache,omitzero"`
 	Shadow   storedShadow `json:"shadow,omitzero"`
+	// ColdSaved is the dollars that condensing has saved on requests which met an expired cache, beyond the read price.
+	ColdSaved float64 `json:"coldSaved,omitempty"`
 
 	Serving serving `json:"serving,omitzero"`
 

@@ -28,11 +28,22 @@ func (t *task) isDue(p policy, tokens int) bool {
 	case summaryLate:
 		return true
 	case summaryWriting, summaryElsewhere:
-		if !t.nearAgentLimit(tokens) && !t.coldStart(p) {
+		if t.urgency(p, tokens) == "" && !t.coldStart(p) {
 			return false
 		}
 	}
 	return t.due(p, tokens) != ""
+}
+
+// urgency is why a request that fits can't go up whole while its summary is written, or empty.
+func (t *task) urgency(p policy, tokens int) Cause {
+	switch most := p.settings.ThresholdTokens; {
+	case t.nearAgentLimit(tokens):
+		return CauseAgent
+	case most > 0 && tokens >= max(most, p.condenseAt):
+		return CauseThresholdTokens
+	}
+	return ""
 }
 
 // summarizeAhead starts the background summary at the warning level, or sooner if turns are large.
@@ -116,10 +127,11 @@ func (t *task) bestPlan(ctx context.Context, o order, begin func()) (*plan, erro
 	if err := t.startJobFor(o, builtin); err != nil {
 		return nil, err
 	}
-	if !t.nearAgentLimit(tokens) {
+	urgency := t.urgency(t.policy(), tokens)
+	if urgency == "" {
 		return nil, errDeferred
 	}
-	builtin.about.Reason = "the agent was about to compact by itself, and the model's summary follows"
+	builtin.about.Reason = urgency.Phrase() + ", and the model's summary follows"
 	return builtin, nil
 }
 

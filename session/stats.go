@@ -104,6 +104,7 @@ func (t *task) addTo(s *Stats) error {
 	if err != nil {
 		return err
 	}
+	s.SavedDollars = plusTimes(s.SavedDollars, &t.head.ColdSaved, 1)
 	end := len(history)
 	for _, r := range t.inForce() {
 		start, turns := min(r.Length, end), 0

@@ -51,12 +51,14 @@ func (r closingReport) outcome(record runs.Record) []string {
 		task += " (and " + plural(others, "other") + ")"
 	}
 	lines := []string{fmt.Sprintf("%s, at %s of %s tokens.", task, session.Short(status.Tokens), session.Short(status.Window))}
-	if stats.Condensations == 0 {
-		lines = append(lines, fmt.Sprintf("0 condensations: the first comes at %s. Cost %s, saved nothing yet.", session.Short(status.CondenseAt), session.Dollars(stats.Cost.Dollars)))
-	} else {
-		lines = append(lines, describeCondensations(stats),
-			fmt.Sprintf("Cost: summaries %s, prompt cache rebuilds %s.", session.Dollars(stats.Cost.Dollars), session.Dollars(stats.CacheRebuildDollars)),
-			"Saved: "+describeSaving(stats))
+	cost := fmt.Sprintf("Cost: summaries %s, prompt cache rebuilds %s.", session.Dollars(stats.Cost.Dollars), session.Dollars(stats.CacheRebuildDollars))
+	switch {
+	case stats.Condensations > 0:
+		lines = append(lines, describeCondensations(stats), cost, "Saved: "+describeSaving(stats))
+	case stats.Undone > 0:
+		lines = append(lines, fmt.Sprintf("0 condensations, and %d undone.", stats.Undone), cost)
+	default:
+		lines = append(lines, fmt.Sprintf("0 condensations: %s. Cost %s, saved nothing yet.", describeFirst(status), session.Dollars(stats.Cost.Dollars)))
 	}
 	lines = append(lines, describeEconomy(stats)...)
 	return append(lines, "Resume with: "+r.command(r.host.Agent.Resume),
@@ -67,13 +69,20 @@ func (r closingReport) observed(status session.Status, stats session.Stats) []st
 	lines := []string{"observed only. No request was changed, and nothing was spent or stored."}
 	if stats.Condensations == 0 {
 		lines = append(lines, fmt.Sprintf("It would have made 0 condensations, and saved nothing: the context reached %s tokens, and it condenses at %s.",
-			session.Short(status.Tokens), session.Short(status.CondenseAt)))
+			session.Short(status.Tokens), describeCondenseAt(status)))
 	} else {
 		lines = append(lines, "It would have made "+describeCondensations(stats),
 			"It would have saved "+describeSaving(stats),
 			fmt.Sprintf("Rebuilding the prompt cache would have cost %s, and summaries by a model would have added to that.", session.Dollars(stats.CacheRebuildDollars)))
 	}
 	return append(append(lines, describeEconomy(stats)...), "To condense: "+r.command(r.host.Agent.Resume))
+}
+
+func describeFirst(status session.Status) string {
+	if status.Paused {
+		return "the task is paused"
+	}
+	return "the first comes at " + describeCondenseAt(status)
 }
 
 func describeCondensations(stats session.Stats) string {

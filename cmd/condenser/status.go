@@ -162,5 +162,12 @@ func describePolicy(s session.Status) string {
 	case s.Held:
 		return "held after an undo, until the request would not fit"
 	}
-	return fmt.Sprintf("warns at %s, condenses at %s, down to %s", session.Short(s.WarnAt), session.Short(s.CondenseAt), session.Short(s.Target))
+	return fmt.Sprintf("warns at %s, condenses at %s, down to %s", session.Short(s.WarnAt), describeCondenseAt(s), session.Short(s.Target))
+}
+
+func describeCondenseAt(s session.Status) string {
+	if s.Economy.Enabled {
+		return session.Short(s.CondenseAt) + " or when that pays"
+	}
+	return session.Short(s.CondenseAt)
 }

@@ -195,7 +195,7 @@ export interface TaskSummary extends TaskRef {
   updatedAt: string;
 }
 
-export type Cause = "threshold" | "thresholdTokens" | "limit" | "agent" | "coldCache" | "saving" | "overflow" | "attachments" | "manual";
+export type Cause = "threshold" | "thresholdTokens" | "limit" | "agent" | "coldCache" | "saving" | "overflow" | "attachments" | "manual" | "lateSummary";
 
 export interface Economy {
   enabled: boolean;
