@@ -58,7 +58,10 @@ func callBlock(id, tool string, arguments gjson.Result) string {
 }
 
 func resultBlock(id, output string, failed bool) string {
-	return fmt.Sprintf(`{"type":"tool_result","tool_use_id":%s,"content":%s,"is_error":%t}`, chat.Quote(id), chat.Quote(output), failed && !isBlank(output))
+	if failed && isBlank(output) {
+		output = "[The call failed, with no output.]" // a provider refuses an empty error
+	}
+	return fmt.Sprintf(`{"type":"tool_result","tool_use_id":%s,"content":%s,"is_error":%t}`, chat.Quote(id), chat.Quote(output), failed)
 }
 
 // addBlocks adds a message, unless it would be empty.

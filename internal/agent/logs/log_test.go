@@ -3,6 +3,7 @@ package logs
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -172,6 +173,17 @@ func TestASummaryStaysWhenItsOriginalsAreGone(t *testing.T) {
 		if !strings.Contains(string(log.Messages[0]), "SUMMARY") || !strings.HasPrefix(outline(t, log), "host") {
 			t.Errorf("%s gave %s", text, log.Messages)
 		}
+	}
+}
+
+func TestAFailureWithNoOutputStaysAFailure(t *testing.T) {
+	text, err := os.ReadFile(filepath.Join("testdata", "copilot.jsonl"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	log := mustRead(t, []byte(strings.Replace(string(text), "It timed out.", "", 1)))
+	if all := fmt.Sprintf("%s", log.Messages); !strings.Contains(all, `no output.]","is_error":true`) {
+		t.Errorf("the messages are %s", all)
 	}
 }
 
