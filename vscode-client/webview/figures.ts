@@ -30,6 +30,7 @@ const causeNames: Record<Cause, string> = {
   overflow: "after a refusal",
   attachments: "for refused attachments",
   manual: "on request",
+  lateSummary: "for a summary that came late",
 };
 
 function tally(counts: Partial<Record<string, number>>, names: Partial<Record<string, string>> = {}): string {
