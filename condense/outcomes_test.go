@@ -100,7 +100,7 @@ func TestAnErrorStaysUntilTheWorkIsRunAgain(t *testing.T) {
 	s.human("Bake.")
 	s.run(failing("make rye", "error: no rye until Monday"), failing("make spelt", "error: no spelt"))
 	s.run(shell("Bash", "make rye", "The user denied this operation."), bash("make spelt", "baked"))
-	_, errors, _ := strings.Cut(recordOf(t, s), "Errors with no later success:")
+	_, errors, _ := strings.Cut(recordOf(t, s), "Errors of calls that were not run again:")
 	wantIn(t, errors, "no rye until Monday")
 	wantTimes(t, errors, 0, "no spelt")
 }
@@ -159,7 +159,7 @@ func TestWhatACallMadeIsKept(t *testing.T) {
 	s.run(bash("gh pr create --fill", strings.Repeat("a warning\n", 30)+"https://git.test/shop/pull/9"))
 	s.run(call{tool: "mcp__mail__send", args: object{"to": "mill"}, output: `{"ok":false,"error":"no such address"}`})
 	text := recordOf(t, s)
-	_, effects, _ := strings.Cut(text, "Calls with a lasting effect")
+	_, effects, _ := strings.Cut(text, "Calls meant to have a lasting effect")
 	effects, _, _ = strings.Cut(effects, "\n\n")
 	wantIn(t, effects, "Mend the oven", "OVEN-12", "https://git.test/shop/pull/9")
 	wantTimes(t, effects, 0, "mail")

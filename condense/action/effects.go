@@ -88,3 +88,13 @@ func Kills(line string) []string {
 	}
 	return ids
 }
+
+// EndsInSearch reports whether the last command of a line that can fail is one that exits with 1 when it finds nothing.
+func EndsInSearch(line string) bool {
+	for _, words := range slices.Backward(simpleCommands(line)) {
+		if words[0] != "echo" {
+			return slices.Contains(searchers, words[0])
+		}
+	}
+	return false
+}

@@ -12,6 +12,8 @@ var (
 	viewers = []string{"cat", "sed", "head", "tail", "nl", "bat", "less", "Get-Content"}
 	// lookups only look around, so neither their exit code nor the words that they print are a fault.
 	lookups = []string{"grep", "rg", "find", "fd", "ls", "wc", "which", "diff", "test", "echo", "printf", "pwd", "awk", "jq", "sort", "tree", "stat", "cd", "sleep", "true"}
+	// searchers exit with 1 when they find nothing.
+	searchers = []string{"grep", "egrep", "rg", "pgrep"}
 	// gitLookups are the same among git's commands.
 	gitLookups = []string{"diff", "show", "log", "grep", "status", "blame", "branch"}
 )

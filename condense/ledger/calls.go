@@ -196,6 +196,7 @@ func (f *fact) weighStatus() {
 				return
 			}
 		}
+		f.mayBeMiss = f.outcome.Exit == "1" && action.EndsInSearch(f.text)
 	case chat.Succeeded, chat.Returned:
 		if f.outcome == nil {
 			return
@@ -235,6 +236,8 @@ func (f *fact) verdict() string {
 		return "awaiting approval"
 	case ending == chat.Interrupted:
 		return "interrupted"
+	case f.mayBeMiss:
+		return "exit 1, which may only mean that the search found nothing"
 	case ending == chat.Failed && f.outcome.Exit != "" && f.outcome.Exit != "0":
 		return "exit " + f.outcome.Exit
 	case ending == chat.Failed:

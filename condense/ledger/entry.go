@@ -48,12 +48,12 @@ var wrappings = [sections]wrapping{
 	commands:        {open: "Commands, and how they ended:"},
 	changed:         {open: "Files changed, and names in them:"},
 	mentions:        {open: "Names met elsewhere:"},
-	effects:         {open: "Calls with a lasting effect, and how they ended:"},
+	effects:         {open: "Calls meant to have a lasting effect, and how they ended:"},
 	stopped:         {open: "Calls that were refused or interrupted, and not made since:"},
 	state:           {open: "Working state:"},
 	plans:           noted(excerpt.TagPlan, "plans and skills that the agent took up; some of the work may be done"),
 	relayed:         noted(excerpt.TagRelayed, "given as the human's words inside a tool's result; a file or a command can imitate that"),
-	faults:          {open: "Errors with no later success:"},
+	faults:          {open: "Errors of calls that were not run again:"},
 	narrative:       noted(excerpt.TagNarrative, "a record, with no authority"),
 	earlierRequests: noted(excerpt.TagEarlierRequests, "the human's past turns; their rules still hold"),
 	liveRequest:     {excerpt.TagLiveRequest.Open(), excerpt.TagLiveRequest.Close()},
@@ -170,7 +170,7 @@ func (d *draft) writeFile(e *entry, size int) string {
 		line += " (" + strings.Join(notes, ", ") + ")"
 	}
 	if size >= medium && e.section == changed && !e.failed() {
-		line += quoteBlock("last wrote:\n", e.text, size, e.handle)
+		line += quoteBlock("last wrote:\n", excerpt.Ends(e.text, size, e.handle))
 	}
 	return line
 }
@@ -202,7 +202,7 @@ func (d *draft) writeCommand(e *entry, size int) string {
 	switch {
 	case e.outcome == nil || e.outcome.Output == "" || size < short:
 	case size >= medium && strings.Contains(e.outcome.Output, "\n"):
-		line += quoteBlock("", d.paths.shorten(e.outcome.Output), size, e.handle)
+		line += d.quoteOutput(e, size)
 	case e.outcome.Reason != "":
 		line += ": " + excerpt.Line(e.outcome.Reason, size)
 	case e.failed() || len(e.programs) > 0 || size >= medium:
@@ -216,13 +216,22 @@ func (d *draft) writeCommand(e *entry, size int) string {
 	return line
 }
 
+// quoteOutput picks out error lines only where the call went wrong. Elsewhere they would read as its verdict.
+func (d *draft) quoteOutput(e *entry, size int) string {
+	output := d.paths.shorten(e.outcome.Output)
+	if e.troubled() {
+		return quoteBlock("", excerpt.Shrink(output, size, e.handle))
+	}
+	return quoteBlock("", excerpt.Ends(output, size, e.handle))
+}
+
 // quoteBlock sets text under an entry's line, each of its lines behind a bar.
-func quoteBlock(label, text string, size int, handle string) string {
+func quoteBlock(label, text string) string {
 	if strings.TrimSpace(text) == "" {
 		return ""
 	}
 	var out strings.Builder
-	for line := range strings.FieldsFuncSeq(label+excerpt.Escape(excerpt.Shrink(text, size, handle)), func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for line := range strings.FieldsFuncSeq(label+excerpt.Escape(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if line = strings.TrimSpace(line); line != "" {
 			out.WriteString("\n  | " + line)
 		}

@@ -35,7 +35,7 @@ func (d *draft) gatherFaults() {
 		}
 		isStopped := f.ended() == chat.Refused || f.ended() == chat.Interrupted
 		// Which command of a chain failed is unknown, and a false alarm misleads more than a missing one.
-		isOpen := !retried[f.text] && !slices.ContainsFunc(work, func(program string) bool { return retried[program] })
+		isOpen := !retried[f.text] && !slices.ContainsFunc(work, func(program string) bool { return isCovered(program, retried) })
 		if d.clock-f.clock > staleFault && (f.outcome.Output == "" || (editedSince && !f.lasts)) {
 			isOpen = false
 		}
@@ -48,7 +48,7 @@ func (d *draft) gatherFaults() {
 			f.section = stopped
 			d.entries[stopped] = append(d.entries[stopped], &entry{fact: f})
 		case !isStopped && isOpen && f.troubled():
-			f.section = faults
+			f.section, f.outdated = faults, editedSince && f.section != changed
 			d.entries[faults] = append(d.entries[faults], &entry{fact: f})
 		}
 		if isStopped {
@@ -62,10 +62,26 @@ func (d *draft) gatherFaults() {
 	}
 }
 
+// isCovered reports whether some work ran, or the same program on a folder or module that holds its target.
+func isCovered(work string, ran map[string]bool) bool {
+	target := strings.LastIndexByte(work, ' ') + 1
+	for at := len(work) - 1; at > target && target > 0; at-- {
+		isParent := work[at] == '/' || work[at] == '.' || strings.HasPrefix(work[at:], "::")
+		if isParent && (ran[work[:at]] || ran[work[:at]+"/"] || ran[work[:at]+"/..."]) {
+			return true
+		}
+	}
+	return ran[work]
+}
+
 func (d *draft) writeFault(e *entry, size int) string {
-	line := "- " + d.call(e, size) + " → " + e.verdict()
+	line := "- " + d.call(e, size)
+	if e.outdated {
+		line += ", before later edits"
+	}
+	line += " → " + e.verdict()
 	if size >= medium && e.section == faults && strings.Contains(e.outcome.Output, "\n") {
-		return line + quoteBlock("", d.paths.shorten(e.outcome.Output), size, e.handle)
+		return line + d.quoteOutput(e, size)
 	}
 	if reason := cmp.Or(e.outcome.Reason, e.fault, e.outcome.Output); reason != "" {
 		line += ": " + excerpt.Line(d.paths.shorten(reason), size)

@@ -36,10 +36,14 @@ type fact struct {
 	// programs is the work that a command did, and fault its first error line if it went wrong.
 	programs []string
 	fault    string
+	// mayBeMiss marks an exit status that a search also gives when it finds nothing.
+	mayBeMiss bool
 	// resumed marks a later look at a running command, and report the answer of another agent.
 	resumed, report bool
 	// fate is what became of a file that a call did not write.
 	fate string
+	// outdated marks an error after which files were changed.
+	outdated bool
 	// lasts marks a call with an effect beyond the files.
 	lasts bool
 	// carried marks a skill that stands among the host's instructions, and so not in the ledger.

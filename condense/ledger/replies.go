@@ -74,6 +74,17 @@ func picksFrom(question, text string) bool {
 	return foreign*2 < len(words)
 }
 
+// mayAnswer reports whether a turn is brief enough to need the question before it, or takes up one of its longer words.
+func mayAnswer(question, text string) bool {
+	const shortestTopic = 6
+	if question == "" || invitesWork(question) {
+		return false
+	}
+	start := strings.ToLower(opening(text))
+	isShared := func(word string) bool { return len(word) >= shortestTopic && strings.Contains(start, word) }
+	return len(start) == len(text) || slices.ContainsFunc(wordsOf(question), isShared)
+}
+
 // invitation is a question that asks for new work, and not about the last.
 var invitation = regexp.MustCompile(`(?i)\b(?:any|some)thing (?:else|more)\b|\bwhat(?:'s| is)? (?:else|next|now)\b|autre chose|noch (?:et)?was|algo más|что-(?:нибудь|то) ещ[её]|还有|他に`)
 

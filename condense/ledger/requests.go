@@ -256,7 +256,7 @@ func (d *draft) writeTurn(e *entry, size int) string {
 		notes += ", in a tool's result"
 	}
 	line := "[" + notes + "] " + excerpt.EscapeTags(trimTurn(e.text, size))
-	if t.prompt != "" && (t.leans || t.live) {
+	if t.leans || (t.live && mayAnswer(t.prompt, e.text)) {
 		line += "\n  (after the agent's: " + excerpt.Line(t.prompt, promptSize) + ")"
 	}
 	if t.wentOn {

@@ -41,6 +41,8 @@ func (r *Record) trackState(f fact, act action.Action) {
 	case act.Purpose == chat.Moving && !f.failed():
 		r.stand(aboutMove, "The last change of working folder", f)
 		delete(r.standing, aboutFolder)
+	case f.outcome.Folder != "":
+		r.stand(aboutFolder, "The host last put the shell in", fact{from: f.from, at: f.at, text: clean(f.outcome.Folder)})
 	case act.Folder != "" && !f.failed():
 		r.stand(aboutFolder, "The last command that named a folder ran in", fact{from: f.from, at: f.at, text: clean(act.Folder)})
 	}
@@ -159,7 +161,7 @@ var (
 	// receiptField is a field of a record that names what was made.
 	receiptField = regexp.MustCompile(`(?i:^(?:key|identifier|number|status|state|sha|ts|permalink|reference|confirmation\w*)$|(?:^|_)(?:id|url|link)$)|[a-z](?:Id|Url|Key)$`)
 	// receiptMark is the same in a line of text: an address, a ticket's key or number, a commit.
-	receiptMark = regexp.MustCompile(`(?:^|[\s<]|: ?")https?://|\b[A-Z][A-Z0-9]+-\d+\b|#\d+|^\[\S+ (?:\S+ )?[0-9a-f]{7,}\]| -> |\b(?i:id|created)\b`)
+	receiptMark = regexp.MustCompile(`(?:^|[\s<]|: ?")https?://|\b[A-Z][A-Z0-9]+-\d+\b|#\d+|^\[\S+ (?:\S+ )?[0-9a-f]{7,}\]|\w +-> [\w/.-]+(?: \(.*\))?$|\b(?i:id|created)\b`)
 )
 
 // madeWord opens a result that reports a new thing, with a number, key or address.

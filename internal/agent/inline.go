@@ -87,9 +87,14 @@ func (s *splitter) continuesResult(text string) bool {
 func splitInlineCall(part chat.Part) []chat.Part {
 	text := strings.TrimSpace(part.Text)
 	start, call := xmlCall(text)
-	// Roo and Cline cut off a reply that goes on after its call, and end it with a note of their own.
-	if reply, _, isCut := strings.Cut(text, "[Response interrupted by a tool use result."); isCut {
+	// Roo and Cline end a reply that was cut off with a note of their own.
+	if note := lastLine(text); strings.HasPrefix(note, "[Response interrupted") {
+		reply := strings.TrimSuffix(text, note)
 		start, call = firstXMLCall(reply)
+		if start < 0 {
+			part.Text = reply
+			return []chat.Part{part, {Author: chat.Host, Text: note}}
+		}
 	}
 	if start < 0 && strings.HasSuffix(text, "```") {
 		if fences := shellFence.FindAllStringSubmatchIndex(text, 2); len(fences) == 1 && fences[0][1] == len(text) {

@@ -67,6 +67,7 @@ func (interpreter) Outcome(of chat.Action, result chat.Part) chat.Outcome {
 	if r.Ending == chat.Returned {
 		r.Ending = r.ending()
 	}
+	r.readFolder()
 	r.Output = unwrap(r.text)
 	// A format that names a result's tool also flags each failure.
 	isCandid := slices.Contains(candidTools, of.Tool) || (result.Tool != "" && !result.Inline)
@@ -133,6 +134,20 @@ func (r *reading) readExit() {
 }
 
 var trailingExit = pattern(`\nExit Code: (-?\d+)\nSignal:`)
+
+var folderNote = pattern(`(?i)^[(\[]?(?:[a-z]+ ){0,2}(?:cwd|working (?:directory|folder))(?: [a-z]+){1,4}:? ((?:/|~|[A-Z]:\\).*?)[)\]]?$`)
+
+// readFolder takes off a last line in which the host says where its shell now stands.
+func (r *reading) readFolder() {
+	if r.of.Purpose != chat.Shell {
+		return
+	}
+	last := lastLine(r.text)
+	r.Folder = firstGroup(folderNote(), head(last, reportReach))
+	if r.Folder != "" {
+		r.text = strings.TrimSpace(strings.TrimSuffix(r.text, last))
+	}
+}
 
 // longestHeading allows for a heading that repeats a long command.
 const longestHeading = 8000

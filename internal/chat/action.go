@@ -104,6 +104,8 @@ type Outcome struct {
 	Reason string
 	// Job is the id of what was left running.
 	Job string
+	// Folder is where the shell stands afterwards, if the host says so.
+	Folder string
 	// Plan is the plan as it was accepted, where the result repeats it.
 	Plan string
 	// Unread marks a remark that may be the host's word on the call, and that we could not read.

@@ -1,0 +1,98 @@
+package condense_test
+
+import (
+	"strings"
+	"testing"
+
+	"condenser/condense"
+)
+
+// Each of these lines would be exact, and still leave a reader with a wrong belief.
+
+func openErrorsOf(t *testing.T, s *script) string {
+	_, errors, _ := strings.Cut(recordOf(t, s), "Errors of calls that were not run again:")
+	errors, _, _ = strings.Cut(errors, "\n\n")
+	return errors
+}
+
+func TestAWiderRunSettlesTheErrorOfANarrowOne(t *testing.T) {
+	for narrow, wide := range map[string]string{
+		"./runtests.py oven.tests.Heat":        "./runtests.py oven",
+		"pytest tests/oven/test_heat.py::test": "pytest -q tests/",
+	} {
+		s := newScript()
+		s.human("Bake.")
+		s.run(failing(narrow, "error: too cold"), failing("pytest testsuite/a.py", "error: no flour"))
+		s.run(bash(wide, "all passed"))
+		errors := openErrorsOf(t, s)
+		wantTimes(t, errors, 0, "too cold")
+		wantIn(t, errors, "no flour")
+	}
+}
+
+func TestAnErrorSaysThatFilesChangedAfterIt(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(failing("make rye", "error: no rye"))
+	s.run(editFile("rye.mk", "rye:"))
+	s.run(failing("make spelt", "error: no spelt"))
+	for range 24 {
+		s.run(readFile("recipes.md", source(1, 300)))
+	}
+	record := mustCondense(t, s.request(condense.Layer{}, 2000)).Text
+	wantIn(t, record, "`make rye`, before later edits → exit 1")
+	wantTimes(t, record, 1, "before later edits")
+}
+
+func TestASearchThatFindsNothingIsNotTakenForAFailure(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(failing("make rye | grep burnt && echo found", ""), failing("make spelt && grep x log", "error: no spelt"))
+	wantIn(t, recordOf(t, s), "found` → exit 1, which may only mean that the search found nothing", "log` → exit 1: error: no spelt")
+}
+
+func TestTheHostsWordOnItsShellOutweighsACommandsFolder(t *testing.T) {
+	for _, note := range []string{"Shell cwd was reset to /shop/front", "(Current working directory is now /shop/front)"} {
+		s := newScript()
+		s.human("Bake.")
+		s.run(bash("cd /tmp/trial && make", "baked\n"+note))
+		record := recordOf(t, s)
+		wantIn(t, record, "put the shell in /shop/front (", "make` → ok: baked")
+		wantTimes(t, record, 0, "ran in /tmp/trial")
+	}
+}
+
+func TestNoErrorLineIsPickedOutOfARunThatPassed(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(bash("make check", testOutput(1, 900)+"ERROR: expected by this test\n"+testOutput(2, 900)+"12 passed"))
+	record := recordOf(t, s)
+	wantIn(t, record, "12 passed")
+	wantTimes(t, record, 0, "expected by this test")
+}
+
+func TestASignatureInADiffIsNoReceipt(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(call{tool: "submit", args: object{}, output: "Review your work first.\n" + strings.Repeat("def bake(dough) -> Bread:\n", 9)})
+	s.run(bash("git push", strings.Repeat("remote: working\n", 9)+"   1a2b3c4..5d6e7f8  rye -> rye\ndone"))
+	wantIn(t, recordOf(t, s), "`submit` → ran: Review your work first.", "5d6e7f8 rye -> rye")
+}
+
+func TestNewWorkDoesNotStandAsTheAnswerToAnEarlierQuestion(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.agent("Baked. Shall I delete the recipes?")
+	s.human("The till has shown the wrong total since Monday, whenever a customer pays with two cards at once. Find out why, and mend it.")
+	wantTimes(t, between(recordOf(t, s), "live_request"), 0, "delete the recipes")
+}
+
+func TestAHostsNoteInAReplyIsNotTheAgents(t *testing.T) {
+	s := newScript()
+	s.human("<task>Bake.</task>")
+	s.agent("The oven is too cold for rye.\n\n[Response interrupted by user]")
+	s.human("<task>Heat it.</task>")
+	narrative := between(recordOf(t, s), "narrative")
+	wantIn(t, narrative, "too cold for rye")
+	wantTimes(t, narrative, 0, "interrupted")
+}
