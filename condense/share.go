@@ -58,15 +58,16 @@ func (c condenser) share(want int) (shares, error) {
 }
 
 // tailRoom is what the ledger's core leaves the tail. However large that is, the last exchange gets up to an eighth,
-// what has just arrived up to a half, and the recent messages a quarter of all but a small budget.
+// what the model is about to see for the first time up to a half, and the recent messages an eighth of all but a small budget.
 func (c condenser) tailRoom(want int, k claim) int {
 	const smallBudget = 4000
 	forLast := k.free() / 8
-	if arrived := chat.Tokens(messagesOf(c.History[c.fresh:])); arrived > 0 {
+	if c.isUnseen() {
+		arrived := chat.Tokens(messagesOf(c.History[c.fresh:]))
 		forLast = max(forLast, min(arrived+usefulResult, k.free()/2))
 	}
 	forLast = min(forLast, c.measure(c.lastCut(), nil).size)
-	forRecent := min((k.free()-smallBudget)/4, c.measure(want, nil).size)
+	forRecent := min((k.free()-smallBudget)/8, c.measure(want, nil).size)
 	return max(k.limit-k.core, forLast, forRecent)
 }
 

@@ -61,21 +61,34 @@ func detaches(line string) bool {
 var lastingVerbs = []string{"commit", "push", "create", "publish", "deploy", "release", "merge", "send", "upload", "apply", "comment"}
 
 // HasLastingEffect reports whether running a command line twice would do something twice.
-func HasLastingEffect(line string) bool {
-	const verbReach = 3
-	return slices.ContainsFunc(simpleCommands(line), func(words []string) bool {
-		isLookup := slices.Contains(viewers, words[0]) || slices.Contains(lookups, words[0]) || words[0][0] == '#'
-		if isLookup || slices.Contains(words, "--dry-run") || slices.Contains(words, "--help") {
-			return false
+func HasLastingEffect(line string) bool { return len(LastingCommands(line)) > 0 }
+
+// LastingCommands returns the first words of each command of a line that has such an effect, as "git push origin".
+func LastingCommands(line string) []string {
+	var found []string
+	for _, words := range simpleCommands(line) {
+		if lasts(words, line) {
+			found = append(found, strings.Join(words[:min(len(words), verbReach)], " "))
 		}
-		verbs := words[1:min(len(words), verbReach)]
-		if slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(gitLookups, verb) || verb == "view" || verb == "list" }) {
-			return false
-		}
-		posts := words[0] == "curl" && (slices.Contains(words, "POST") || slices.Contains(words, "-XPOST")) && !strings.Contains(line, "localhost")
-		return posts || slices.Equal(verbs, []string{"worktree", "add"}) ||
-			slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(lastingVerbs, verb) })
-	})
+	}
+	return found
+}
+
+// verbReach is how many of a command's words say what it does.
+const verbReach = 3
+
+func lasts(words []string, line string) bool {
+	isLookup := slices.Contains(viewers, words[0]) || slices.Contains(lookups, words[0]) || words[0][0] == '#'
+	if isLookup || slices.Contains(words, "--dry-run") || slices.Contains(words, "--help") {
+		return false
+	}
+	verbs := words[1:min(len(words), verbReach)]
+	if slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(gitLookups, verb) || verb == "view" || verb == "list" }) {
+		return false
+	}
+	posts := words[0] == "curl" && (slices.Contains(words, "POST") || slices.Contains(words, "-XPOST")) && !strings.Contains(line, "localhost")
+	return posts || slices.Equal(verbs, []string{"worktree", "add"}) ||
+		slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(lastingVerbs, verb) })
 }
 
 // Kills returns the processes that a command line ends by their ids.

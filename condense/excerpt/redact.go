@@ -226,7 +226,7 @@ func kindOfName(name string) (password, secret bool) {
 
 func isPlaceholder(value string) bool {
 	return strings.IndexByte("$<{[%*/~", value[0]) >= 0 || strings.HasPrefix(value, "./") || strings.Contains(value, "://") ||
-		slices.Contains([]string{"true", "false", "null", "none", "password", "string"}, strings.ToLower(value))
+		slices.Contains([]string{"true", "false", "null", "none", "password", "string", "uint8array"}, strings.ToLower(value))
 }
 
 // isSelector reports whether a value reads as code, such as config.oauth2.token.

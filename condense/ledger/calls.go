@@ -105,7 +105,8 @@ func (r *Record) addChange(f fact, act action.Action, change chat.Change) {
 		}
 		return
 	}
-	r.add(f, f.key+"\n"+clean(change.Text), names.Written)
+	f.change = clean(change.Text)
+	r.add(f, f.key+"\n"+f.change, names.Written)
 	r.edits++
 	if name := path.Base(f.key); !slices.Contains(r.changedFiles[name], path.Clean(f.key)) {
 		r.changedFiles[name] = append(r.changedFiles[name], path.Clean(f.key))

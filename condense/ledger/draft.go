@@ -37,8 +37,10 @@ type draft struct {
 	wrappings [sections]wrapping
 	// account is the narrative that was handed in, if any.
 	account []*entry
-	focus   []string
-	paths   paths
+	// ranAgain marks the commands, by their order, whose work was done again later.
+	ranAgain map[int]bool
+	focus    []string
+	paths    paths
 
 	spending
 }
@@ -46,8 +48,10 @@ type draft struct {
 func (r *Record) draft(scope Scope) *draft {
 	d := &draft{Record: r, Scope: scope, homes: make([]*entry, len(r.facts)), wrappings: wrappings}
 	d.focus = slices.DeleteFunc(wordsOf(scope.Focus), func(word string) bool { return len(word) < 3 || slices.Contains(fillers, word) })
+	r.findQuotables()
 	d.gather()
 	d.gatherFaults()
+	d.gatherExcerpts()
 	d.gatherState()
 	d.gatherTodos()
 	if text := strings.TrimSpace(scope.Narrative); text != "" {

@@ -22,6 +22,7 @@ const (
 	commands
 	changed
 	mentions
+	excerpts
 	effects
 	faults
 	stopped
@@ -48,6 +49,7 @@ var wrappings = [sections]wrapping{
 	commands:        {open: "Commands, and how they ended:"},
 	changed:         {open: "Files changed, and names in them:"},
 	mentions:        {open: "Names met elsewhere:"},
+	excerpts:        {open: "Lines picked from edits, output and reports; later work may have outdated them:"},
 	effects:         {open: "Calls meant to have a lasting effect, and how they ended:"},
 	stopped:         {open: "Calls that were refused or interrupted, and not made since:"},
 	state:           {open: "Working state:"},
@@ -169,9 +171,6 @@ func (d *draft) writeFile(e *entry, size int) string {
 	if notes != nil {
 		line += " (" + strings.Join(notes, ", ") + ")"
 	}
-	if size >= medium && e.section == changed && !e.failed() {
-		line += quoteBlock("last wrote:\n", excerpt.Ends(e.text, size, e.handle))
-	}
 	return line
 }
 
@@ -220,18 +219,18 @@ func (d *draft) writeCommand(e *entry, size int) string {
 func (d *draft) quoteOutput(e *entry, size int) string {
 	output := d.paths.shorten(e.outcome.Output)
 	if e.troubled() {
-		return quoteBlock("", excerpt.Shrink(output, size, e.handle))
+		return quoteBlock(excerpt.Shrink(output, size, e.handle))
 	}
-	return quoteBlock("", excerpt.Ends(output, size, e.handle))
+	return quoteBlock(excerpt.Ends(output, size, e.handle))
 }
 
 // quoteBlock sets text under an entry's line, each of its lines behind a bar.
-func quoteBlock(label, text string) string {
+func quoteBlock(text string) string {
 	if strings.TrimSpace(text) == "" {
 		return ""
 	}
 	var out strings.Builder
-	for line := range strings.FieldsFuncSeq(label+excerpt.Escape(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for line := range strings.FieldsFuncSeq(excerpt.Escape(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if line = strings.TrimSpace(line); line != "" {
 			out.WriteString("\n  | " + line)
 		}

@@ -17,6 +17,7 @@ func (d *draft) gatherFaults() {
 	// retried holds the work that ran later, and listed the calls that were stopped later.
 	retried, listed := map[string]bool{}, map[string]bool{}
 	editedSince := false
+	d.ranAgain = map[int]bool{}
 	for _, f := range slices.Backward(d.facts) {
 		work := f.programs
 		switch f.section {
@@ -36,6 +37,7 @@ func (d *draft) gatherFaults() {
 		isStopped := f.ended() == chat.Refused || f.ended() == chat.Interrupted
 		// Which command of a chain failed is unknown, and a false alarm misleads more than a missing one.
 		isOpen := !retried[f.text] && !slices.ContainsFunc(work, func(program string) bool { return isCovered(program, retried) })
+		d.ranAgain[f.order] = !isOpen && f.troubled()
 		if d.clock-f.clock > staleFault && (f.outcome.Output == "" || (editedSince && !f.lasts)) {
 			isOpen = false
 		}

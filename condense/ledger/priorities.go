@@ -31,7 +31,7 @@ var core = []tier{
 	},
 	{ // What the agent must follow.
 		{grow(theLiveRequest, upTo(ample)...), 6, unlimited},
-		{prose(turns, upTo(ample)...), 6, at(1000)},
+		{prose(turns, upTo(long/2)...), 6, at(1000)},
 		{grow(openTodos, short), 4, at(4000)},
 		{grow(livePlans, upTo(ample)...), 6, at(1000)},
 		{grow(modelNarrative, upTo(long)...), 3, unlimited},
@@ -50,10 +50,9 @@ var core = []tier{
 	{ // What happened, and the rest of the human's words.
 		{introduction(fullIntro), 1, unlimited},
 		{grow(turns, brief), 18, unlimited},
-		{prose(turns, upTo(ample)...), 18, at(12000)},
+		{prose(turns, upTo(ample)...), 14, at(12000)},
 		{grow(filesChanged, brief), 9, unlimited},
-		{highlights(narrative), 18, builtinNarrative},
-		{highlights(summary), 8, earlierSummary},
+		{highlights, 32, builtinNarrative},
 		{grow(top(3, openErrors), short), 2, unlimited},
 		{grow(livePlans, upTo(4*ample)...), 4, at(4000)},
 		{grow(relayedWords, upTo(ample)...), 2, at(2000)},
@@ -61,7 +60,7 @@ var core = []tier{
 		{grow(top(8, allEffects), short), 2, unlimited},
 		{grow(allEffects, brief), 3, trailOfEffects},
 		{grow(filesChanged, located), 2, at(600)},
-		{grow(lastCommands, short, medium), 3, unlimited},
+		{grow(lastCommands, short), 2, unlimited},
 		{grow(work, short), 2, at(500)},
 		{grow(recentReports, medium, long), 2, at(1500)},
 		{grow(theLiveRequest, upTo(whole)...), 3, at(8000)},
@@ -72,6 +71,7 @@ var core = []tier{
 	},
 	{ // A first helping of the detail.
 		{grow(allTodos, short), 1, at(600)},
+		{grow(lastCommands, medium), 1, unlimited},
 		{grow(filesChanged, short), 1, at(200)},
 		{listNames(isOwn), 1, at(300)},
 		{listNames(isAny), 1, at(400)},
@@ -81,8 +81,7 @@ var core = []tier{
 // detail takes what the recent messages leave.
 var detail = []tier{
 	{
-		{highlights(narrative), 8, builtinNarrative},
-		{highlights(summary), 4, earlierSummary},
+		{highlights, 12, builtinNarrative},
 		{prose(turns, upTo(ample)...), 8, unlimited},
 		{grow(turns, upTo(ample)...), 4, at(8000)},
 		{grow(filesChanged, located, short), 4, unlimited},
@@ -100,15 +99,13 @@ var detail = []tier{
 		{listNames(isAny), 2, at(600)},
 	},
 	{
-		{highlights(narrative), 6, unlimited},
-		{highlights(summary), 2, at(4000)},
+		{highlights, 12, at(6000)},
 		{grow(theLiveRequest, upTo(whole)...), 4, unlimited},
 		{grow(turns, upTo(whole)...), 2, at(16000)},
 		{grow(allCommands, short), 3, at(8000)},
-		{grow(top(12, work), medium, long/2), 2, unlimited},
+		{grow(top(6, work), medium), 1, unlimited},
 		{grow(reports, long, ample), 3, at(8000)},
 		{grow(filesRead, located, short), 2, at(4000)},
-		{grow(top(3, filesChanged), long/2), 1, unlimited},
 		{grow(top(2, openErrors), long), 1, unlimited},
 		{grow(allNotices, long), 1, at(2000)},
 		{listNames(isAny), 6, unlimited},
@@ -152,12 +149,4 @@ func (d *draft) historySize() int {
 		size += message.Tokens()
 	}
 	return size
-}
-
-// earlierSummary is larger where the agent's own summary is the only trace of the work before it.
-func earlierSummary(d *draft) int {
-	if found := d.entries[summary]; len(found) > 0 && found[0].clock == 0 {
-		return ample
-	}
-	return long
 }

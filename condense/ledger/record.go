@@ -27,6 +27,8 @@ type fact struct {
 	// order is the fact's place among all facts, and clock the calls made by then.
 	order, clock int
 	text         string
+	// change is all that an edit says of its file, such as the lines that it replaces.
+	change string
 	// label says what a plan or a line of the working state is.
 	label string
 	// turn is set for the human's words.
@@ -84,6 +86,7 @@ type Record struct {
 	listed listing
 
 	dialogue
+	quotables
 }
 
 // Read takes the facts from a history whose first start messages are never folded.

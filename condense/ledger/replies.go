@@ -144,20 +144,33 @@ func lastQuestionMark(text string) int {
 
 var (
 	optionLabel = regexp.MustCompile(`^(?i:option |#)?(\d{1,2}|[A-Za-z])[.)]?$`)
-	optionLine  = regexp.MustCompile(`(?m)^[ \t*#>-]*(?i:option )?\(?(\d{1,2}|[A-Za-z])[.):*].*`)
+	optionLine  = regexp.MustCompile(`(?m)^[ \t*#>|-]*(?i:option )?\(?(\d{1,2}|[A-Za-z])(?:[.):*]| \|).*`)
+	// optionMention is a label among other words, as in "I think B, but…". Only its stop tells it from the article.
+	optionMention = regexp.MustCompile(`(?:^|\s)([A-H])(?:[.),]|$)|\b(?i:option) (\d|[A-Ha-h])\b`)
 )
 
 // chosenOption returns the line of the agent's last list that a reply such as "B" picks.
 func chosenOption(said, text string) string {
 	const longestOption = 160
-	label := optionLabel.FindStringSubmatch(strings.TrimSpace(text))
-	if label == nil {
+	label := labelIn(strings.TrimSpace(text))
+	if label == "" {
 		return ""
 	}
 	for _, option := range slices.Backward(optionLine.FindAllStringSubmatch(said, -1)) {
-		if strings.EqualFold(option[1], label[1]) {
+		if strings.EqualFold(option[1], label) {
 			return strings.ToValidUTF8(option[0][:min(len(option[0]), longestOption)], "") + " […]"
 		}
+	}
+	return ""
+}
+
+// labelIn returns the label of the option that a turn names in its opening.
+func labelIn(text string) string {
+	if bare := optionLabel.FindStringSubmatch(text); bare != nil {
+		return bare[1]
+	}
+	if mentions := optionMention.FindAllStringSubmatch(opening(text), -1); len(mentions) == 1 {
+		return mentions[0][1] + mentions[0][2]
 	}
 	return ""
 }

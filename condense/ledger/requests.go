@@ -169,8 +169,9 @@ func (r *Record) placeTurn(f fact) {
 		said = r.lastWords.text
 	}
 	question := closingQuestion(said)
-	t.prompt = strings.TrimSpace(chosenOption(said, f.text) + " " + question)
-	t.leans = t.prompt != "" && (isShort(f.text) || agreesFirst(f.text)) && !isQuestion(f.text)
+	option := chosenOption(said, f.text)
+	t.prompt = strings.TrimSpace(option + " " + question)
+	t.leans = t.prompt != "" && (option != "" || isShort(f.text) || agreesFirst(f.text)) && !isQuestion(f.text)
 	switch {
 	case before == nil:
 	case r.unanswered, r.working:
@@ -257,7 +258,7 @@ func (d *draft) writeTurn(e *entry, size int) string {
 	}
 	line := "[" + notes + "] " + excerpt.EscapeTags(trimTurn(e.text, size))
 	if t.leans || (t.live && mayAnswer(t.prompt, e.text)) {
-		line += "\n  (after the agent's: " + excerpt.Line(t.prompt, promptSize) + ")"
+		line += "\n  (after the agent's: " + excerpt.Line(unmarked(t.prompt), promptSize) + ")"
 	}
 	if t.wentOn {
 		line += "\n  (the agent answered in " + t.answer.handle + ": " + excerpt.Line(t.answer.text, short) + ")"

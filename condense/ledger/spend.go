@@ -124,6 +124,7 @@ func (d *draft) show(e *entry, text string) bool {
 	if !d.pay(e.section, cost-e.cost) {
 		return false
 	}
+	d.noteShown(e.shown, text)
 	e.shown, e.cost = text, cost
 	d.notePresent(text)
 	return true

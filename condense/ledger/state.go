@@ -3,11 +3,8 @@ package ledger
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"condenser/condense/action"
 	"condenser/condense/excerpt"
@@ -143,77 +140,6 @@ func (d *draft) writeState(e *entry, size int) string {
 		return start + d.call(e, size)
 	}
 	return start + d.call(e, size) + ", id " + excerpt.Line(e.outcome.Job, medium)
-}
-
-// writeEffect words a call that must not be made twice, with what it made.
-func (d *draft) writeEffect(e *entry, size int) string {
-	line := "- " + d.call(e, size) + " → " + e.verdict()
-	if e.outcome == nil {
-		return line
-	}
-	if receipt := cmp.Or(e.fault, receiptIn(e.outcome.Output)); receipt != "" {
-		line += ": " + excerpt.Line(receipt, max(2*short, size))
-	}
-	return line
-}
-
-var (
-	// receiptField is a field of a record that names what was made.
-	receiptField = regexp.MustCompile(`(?i:^(?:key|identifier|number|status|state|sha|ts|permalink|reference|confirmation\w*)$|(?:^|_)(?:id|url|link)$)|[a-z](?:Id|Url|Key)$`)
-	// receiptMark is the same in a line of text: an address, a ticket's key or number, a commit.
-	receiptMark = regexp.MustCompile(`(?:^|[\s<]|: ?")https?://|\b[A-Z][A-Z0-9]+-\d+\b|#\d+|^\[\S+ (?:\S+ )?[0-9a-f]{7,}\]|\w +-> [\w/.-]+(?: \(.*\))?$|\b(?i:id|created)\b`)
-)
-
-// madeWord opens a result that reports a new thing, with a number, key or address.
-var madeWord = regexp.MustCompile(`(?i)^(?:\S+ ){0,3}(?:created|opened|filed|sent|posted|delivered|scheduled|booked|confirmed)\b`)
-
-// newID is how a service names a file that it has stored. A local edit has nothing of the kind to tell.
-var newID = regexp.MustCompile(`(?i)(?:\b|_)(?:id|url|link|sha|hash)"?(?:: ?| )"?[\w:/.-]*\d`)
-
-func namesNewThing(output string) bool {
-	const longest = 600
-	return len(output) <= longest && !strings.Contains(output, "\n") && newID.MatchString(output)
-}
-
-// isReceipt reports whether the result of a tool whose name says nothing shows that it made something.
-func isReceipt(output string) bool {
-	const longest = 300
-	return len(output) <= longest && strings.ContainsAny(output, "0123456789") && madeWord.MatchString(output)
-}
-
-// receiptIn picks what names the thing that a call made out of its output.
-func receiptIn(output string) string {
-	const shortRecord, reach, mostFields = 120, 4000, 6
-	if strings.HasPrefix(output, "{") && len(output) > shortRecord && chat.CheckNesting([]byte(output)) == nil && gjson.Valid(output) {
-		var fields []string
-		// Level by level, since the thing itself stands above its owner and its project.
-		for level := []gjson.Result{gjson.Parse(output)}; len(level) > 0 && len(fields) < mostFields; level = level[1:] {
-			level[0].ForEach(func(name, value gjson.Result) bool {
-				if value.IsObject() && len(fields) < 2 {
-					level = append(level, value)
-				} else if value.Type != gjson.JSON && value.String() != "" && receiptField.MatchString(name.Str) {
-					fields = append(fields, name.Str+": "+value.String())
-				}
-				return true
-			})
-		}
-		// Keys and numbers are short, and come before the addresses that repeat them.
-		slices.SortStableFunc(fields, func(a, b string) int { return len(a) - len(b) })
-		if fields != nil {
-			return strings.Join(fields, ", ")
-		}
-	}
-	if len(output) <= shortRecord {
-		return output
-	}
-	lines := strings.Split(strings.ToValidUTF8(output[max(0, len(output)-reach):], ""), "\n")
-	if last := lines[len(lines)-1]; strings.HasPrefix(last, "http") {
-		return last
-	}
-	if at := slices.IndexFunc(lines, receiptMark.MatchString); at >= 0 {
-		return lines[at]
-	}
-	return firstLine(output)
 }
 
 func firstLine(text string) string {

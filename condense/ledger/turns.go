@@ -59,8 +59,6 @@ func sortTurn(text string, from int) (prose, pasted []piece) {
 		shapes[i] = shapeOf(p.in(text))
 		copies[shapes[i]]++
 	}
-	// Lines that differ only in their numbers are a program's, and a sentence said again adds nothing.
-	const fewestOfALog = 4
 	var ruling, plain, doubtful, errors, rest []piece
 	seen, odd := map[string]bool{}, oddLines(text)
 	for i, p := range pieces {
@@ -96,6 +94,9 @@ func Prose(turn string) []string {
 	slices.Sort(found)
 	return slices.Compact(found)
 }
+
+// Lines that differ only in their numbers are a program's, and a sentence said again adds nothing.
+const fewestOfALog = 4
 
 func shapeOf(text string) string {
 	return strings.Map(func(r rune) rune {

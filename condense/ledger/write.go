@@ -35,7 +35,7 @@ type spending struct {
 	intro  intro
 
 	naming     naming
-	digests    [sections]*digest
+	digest     digest
 	proseSizes map[*entry]int
 }
 
@@ -85,11 +85,7 @@ func (d *draft) spend(odd int) {
 	}
 	d.left += odd
 	d.spendOn(filler)
-	for _, digest := range d.digests {
-		if digest != nil {
-			digest.finish()
-		}
-	}
+	d.finishDigest()
 }
 
 // span names the messages from one up to a cut.
@@ -165,6 +161,7 @@ func frame(blocks []string) string {
 // begin pays for the frame and the pins, and reports whether anything is left.
 func (d *draft) begin(room int, allowed Allowance) bool {
 	d.left, d.proseSizes = room-tokens.Count(d.least()), map[*entry]int{}
+	d.digest.left = slices.Repeat([]float64{1}, len(d.terms))
 	// The mark for the common folder pays for its line only where several paths are shown.
 	const roomPerToken = 24
 	if cost := tokens.Count(rootLine(d.root)); cost <= d.left/roomPerToken {
@@ -226,10 +223,10 @@ func (d *draft) body(of section) string {
 	return strings.Join(lines, "\n") + leftOut(of, missing)
 }
 
-// leftOut ends a list that was cut. The narrative and the names are plainly a choice, and no lists.
+// leftOut ends a list that was cut. The narrative, the excerpts and the names are plainly a choice, and no lists.
 func leftOut(of section, count int) string {
 	switch {
-	case count == 0 || of == narrative || of == mentions:
+	case count == 0 || of == narrative || of == mentions || of == excerpts:
 		return ""
 	case count == 1:
 		return "\n(1 more is left out.)"

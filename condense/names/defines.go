@@ -13,6 +13,14 @@ func isHost(before string) bool {
 	return strings.HasSuffix(before, "://") || strings.HasSuffix(before, "@")
 }
 
+// Declares reports whether a line of code opens with a declaration.
+func Declares(line string) bool {
+	// Words such as "export" or "pub" may come first.
+	const reach = 3
+	words := strings.SplitN(line, " ", reach+1)
+	return slices.ContainsFunc(words[:len(words)-1], func(word string) bool { return slices.Contains(declarers, word) }) && !strings.ContainsAny(line[:1], "/#*-")
+}
+
 // defines reports whether the text before a name shows that the project has it: as a file, or in a declaration.
 func defines(before, name string) bool {
 	if strings.Contains(name, ".") {

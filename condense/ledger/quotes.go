@@ -1,0 +1,80 @@
+package ledger
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"condenser/condense/excerpt"
+	"condenser/condense/names"
+)
+
+// gatherExcerpts makes an entry for each folded edit, output and report from which lines may be picked.
+func (d *draft) gatherExcerpts() {
+	for _, f := range d.facts {
+		if p := d.passages[f.order]; p != nil && p.source.isExcerpted() && f.at < d.Cut {
+			f.section = excerpts
+			d.entries[excerpts] = append(d.entries[excerpts], &entry{fact: f})
+		}
+	}
+}
+
+// quoteLead says where an entry's sentences come from.
+func (d *draft) quoteLead(e *entry) string {
+	const longestName = 20
+	switch {
+	case e.section != excerpts:
+		return "[" + e.handle + "] "
+	case d.passages[e.order].source == written:
+		return "- " + e.handle + " edit of " + excerpt.Line(path.Base(e.key), longestName) + ": "
+	case d.ranAgain[e.order]:
+		return "- " + d.call(e, brief) + ", before a later run → " + e.verdict() + ": "
+	}
+	return "- " + d.call(e, brief) + " → " + e.verdict() + ": "
+}
+
+// joinQuotes words some sentences of one passage.
+func (d *draft) joinQuotes(taken []*sentence) string {
+	of := taken[0].of
+	var pieces []piece
+	for _, s := range taken {
+		pieces = append(pieces, s.piece)
+	}
+	return d.wordQuote(of, join(of.text, pieces, " … "))
+}
+
+// wordQuote leaves out of a quotation what only formats it.
+func (d *draft) wordQuote(of *passage, text string) string {
+	if of.source.isProse() {
+		text = unmarked(text)
+	}
+	lineBreak := "\n"
+	if of.source.isExcerpted() {
+		lineBreak = " ¶ "
+	}
+	var lines []string
+	for line := range strings.Lines(text) {
+		if words := strings.Fields(line); len(words) > 0 {
+			lines = append(lines, strings.Join(words, " "))
+		}
+	}
+	return excerpt.Escape(d.paths.shorten(strings.Join(lines, lineBreak)))
+}
+
+// markup matches a span of code, or else bold text. Stars inside code are part of it.
+var markup = regexp.MustCompile("`[^`\n]+`|\\*\\*[^\\s*/.,)][^*\n]*\\*\\*")
+
+// unmarked drops Markdown's bold, and the backticks around what is plainly a name. They take a tenth of the tokens.
+func unmarked(text string) string {
+	return markup.ReplaceAllStringFunc(text, func(span string) string {
+		if span[0] == '*' {
+			return unmarked(strings.Trim(span, "*"))
+		}
+		for range names.In(span) {
+			if !strings.Contains(span, " ") {
+				return strings.Trim(span, "`")
+			}
+		}
+		return span
+	})
+}
