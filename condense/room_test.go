@@ -143,9 +143,9 @@ func TestEveryListThatIsCutSaysSo(t *testing.T) {
 	s.human("Finally tidy up all of the imports.")
 	s.work(24, 400)
 	cut := 0
-	for _, budget := range []int{700, 2500, 5000} {
+	for _, budget := range []int{700, 1500, 2500, 5000} {
 		for block := range strings.SplitSeq(mustCondense(t, s.request(condense.Layer{}, budget)).Text, "\n\n") {
-			for _, item := range []string{"the view number ", "old/view", "page", "make target", "Check screen "} {
+			for _, item := range []string{"the view number ", "old/view", "/page", "make target", "Check screen "} {
 				shown := strings.Count(block, item)
 				if shown == 0 || shown >= 90 {
 					continue

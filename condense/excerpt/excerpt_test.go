@@ -71,7 +71,7 @@ func TestSecretsAreRedacted(t *testing.T) {
 func TestCodeAndHashesAreNotRedacted(t *testing.T) {
 	for _, text := range []string{
 		"commit 9fceb02d0ae598e95dc970b74767f19372d61af8", "key: 9fceb02d0ae598e9", "id 123e4567-e89b-12d3-a456-426614174000",
-		"token := oauth2.NewToken(ctx)", "apiKey = config.oauth2.apiKey", "password: string", "max_tokens=200000", "password=password",
+		"token := oauth2.NewToken(ctx)", "apiKey = config.oauth2.apiKey", "password: string", "secretKey: Uint8Array", "max_tokens=200000", "password=password",
 		`TOKEN="$GITHUB_TOKEN"`, "https://user:${PASSWORD}@host", "http://localhost:8080/a@b", "npm_config_registry", "sk-learn-is-a-library",
 		"risk-assessment-2024-final-report", "PWD=/home/app",
 		"echo hello | sudo tee note", "echo $PASS | sudo -S ls", "echo done || passwd",

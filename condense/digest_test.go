@@ -1,0 +1,89 @@
+package condense_test
+
+import (
+	"strings"
+	"testing"
+)
+
+// The digest picks the agent's sentences, and lines of its edits, output and reports.
+
+func pickedLinesOf(t *testing.T, s *script) string {
+	t.Helper()
+	_, lines, _ := strings.Cut(recordOf(t, s), "Lines picked from")
+	lines, _, _ = strings.Cut(lines, "\n\n")
+	return lines
+}
+
+func replace(path, old, text string) call {
+	return call{tool: "Edit", args: object{"file_path": path, "old_string": old, "new_string": text}, output: "Updated."}
+}
+
+func TestWhatStoodOnlyInAnEditOrInOutputIsKept(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(editFile("oven.go", "// The stone cracks above 280 degrees.\nconst hottest = 275"))
+	s.run(bash("make weigh", testOutput(1, 400)+"Rye flour left: 14 kg\n"+testOutput(2, 400)+"Finished"))
+	lines := pickedLinesOf(t, s)
+	wantIn(t, lines, "edit of oven.go: // The stone cracks above 280 degrees. ¶ const hottest = 275", "Rye flour left: 14 kg")
+	wantTimes(t, lines, 0, "=== RUN")
+}
+
+func TestOnlyLinesThatStillStandAreQuotedFromAnEdit(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(editFile("oven.go", "const hottest = 275\nconst restMinutes = 40"), editFile("trial.go", "const trialLoaves = 12"))
+	s.run(replace("oven.go", "const hottest = 275", "const hottest = 260"), bash("rm trial.go", ""))
+	missed := replace("oven.go", "const restMinutes = 40", "const restMinutes = 99")
+	missed.output, missed.failed = "String to replace not found in file.", true
+	s.run(missed)
+	lines := pickedLinesOf(t, s)
+	wantIn(t, lines, "hottest = 260", "restMinutes = 40")
+	wantTimes(t, lines, 0, "275", "trialLoaves", "= 99")
+}
+
+func TestAQuotedErrorSaysThatItsCommandRanAgain(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(failing("make rye", "error: the sourdough starter is 3 days too young"))
+	s.run(bash("make rye", "baked"))
+	wantIn(t, pickedLinesOf(t, s), "`make rye`, before a later run → exit 1: error: the sourdough starter")
+}
+
+func TestAWrappedCommentIsQuotedAsOneSentence(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(editFile("oven.go", "// The door must stay shut while the loaves are rising, since they would\n// collapse in a draught of 2 seconds."))
+	wantIn(t, pickedLinesOf(t, s), "since they would ¶ // collapse in a draught")
+}
+
+func TestQuotingDropsMarkupAndKeepsPatterns(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.agent("The cause is **a cold stone** in `heatOven`, so I ran `make all` on `**/*.go` and on src/**/*.ts and lib/**/*.js.")
+	wantIn(t, between(recordOf(t, s), "narrative"), "is a cold stone in heatOven, so I ran `make all` on ", "**/*.go", "src/**/*.ts and lib/**/*.js")
+}
+
+func TestAChoiceStandsWithItsOption(t *testing.T) {
+	for options, reply := range map[string]string{
+		"| option | flour |\n|---|---|\n| A | rye by dawn |\n| B | spelt by noon |": "B",
+		"A) rye by dawn\nB) spelt by noon":                                          "I think B, but keep the old recipe around in case the customers complain about it.",
+		"1. rye by dawn\n2. spelt by noon":                                          "Go with option 2 and tell the night shift about the change before they start.",
+	} {
+		s := newScript()
+		s.human("Plan the bakery.")
+		s.agent(options + "\n\nWhich one?")
+		s.human(reply)
+		words := humanWords(recordOf(t, s))
+		wantIn(t, words, "spelt by noon")
+		wantTimes(t, words, 0, "rye by dawn")
+	}
+}
+
+func TestACommitsMessageStandsOnceBesideItsHash(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(bash(`git add oven.go && git commit -m "Cool the stone" && git push`, "[main 1a2b3c4] Cool the stone\n 1 file changed"))
+	_, effects, _ := strings.Cut(recordOf(t, s), "Calls meant to have a lasting effect")
+	effects, _, _ = strings.Cut(effects, "\n\n")
+	wantTimes(t, effects, 1, "git commit", "git push", "1a2b3c4", "Cool the stone")
+}
