@@ -141,7 +141,7 @@ func TestNothingToGain(t *testing.T) {
 	if _, err := condense.Condense(s.request(condense.Layer{}, 40_000)); !errors.Is(err, condense.ErrNothingToGain) {
 		t.Errorf("a short history: %v", err)
 	}
-	s.work(100, 1000)
+	s.work(200, 500)
 	layer := mustCondense(t, s.request(condense.Layer{}, 40_000))
 	s.run(bash("ls", "go.mod"))
 	if _, err := condense.Condense(s.request(layer, 40_000)); !errors.Is(err, condense.ErrNothingToGain) {

@@ -3,6 +3,8 @@ package condense_test
 import (
 	"strings"
 	"testing"
+
+	"condenser/condense"
 )
 
 // The digest picks the agent's sentences, and lines of its edits, output and reports.
@@ -41,12 +43,52 @@ func TestOnlyLinesThatStillStandAreQuotedFromAnEdit(t *testing.T) {
 	wantTimes(t, lines, 0, "275", "trialLoaves", "= 99")
 }
 
+func TestAnEditIsNotCreditedWithTheLinesThatItRepeats(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(replace("oven.go", "const hottest = 275", "const hottest = 275\nconst coolest = 180"))
+	lines := pickedLinesOf(t, s)
+	wantIn(t, lines, "coolest = 180")
+	wantTimes(t, lines, 0, "hottest")
+}
+
+func TestAnItemNeverStandsWithoutItsHeading(t *testing.T) {
+	under := map[string]string{
+		"Fire the stone at 280": "Done:", "Buy a second `spiralMixer`": "Ideas", "cost 4000 euros": "Buy a second", "loaves=120": "For example:",
+	}
+	s := newScript()
+	s.human("Plan the bakery.")
+	s.agent("Done:\n- Fire the stone at 280 degrees.\n\n## Ideas\n1. Buy a second `spiralMixer`.\n   - It would cost 4000 euros, see #12.\n\n" +
+		"The log can show it. For example:\n```\nERROR loaves=120 burnt=7\n```")
+	s.work(24, 300)
+	seen := map[string]bool{}
+	for budget := 150; budget < 1500; budget += 10 {
+		narrative := strings.ReplaceAll(between(mustCondense(t, s.request(condense.Layer{}, budget)).Text, "narrative"), "spiralMixer", "`spiralMixer`")
+		for item, heading := range under {
+			if before, _, found := strings.Cut(narrative, item); found {
+				seen[item] = true
+				wantIn(t, before, heading)
+			}
+		}
+	}
+	if len(seen) != len(under) {
+		t.Errorf("only these were ever quoted: %v", seen)
+	}
+}
+
+func TestAnOperatorEndsNoSentence(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(editFile("oven.ts", "const hottest = settings.stone ?? 275;\nconst warmest = settings.stone ?? 275;\nconst coolest = settings.stone ?? 275;\nconst lowest = settings.stone ?? 275;"))
+	wantIn(t, pickedLinesOf(t, s), "const hottest = settings.stone ?? 275;")
+}
+
 func TestAQuotedErrorSaysThatItsCommandRanAgain(t *testing.T) {
 	s := newScript()
 	s.human("Bake.")
 	s.run(failing("make rye", "error: the sourdough starter is 3 days too young"))
 	s.run(bash("make rye", "baked"))
-	wantIn(t, pickedLinesOf(t, s), "`make rye`, before a later run → exit 1: error: the sourdough starter")
+	wantIn(t, pickedLinesOf(t, s), "`make rye`, before later work → exit 1: error: the sourdough starter")
 }
 
 func TestAWrappedCommentIsQuotedAsOneSentence(t *testing.T) {
@@ -82,8 +124,8 @@ func TestAChoiceStandsWithItsOption(t *testing.T) {
 func TestACommitsMessageStandsOnceBesideItsHash(t *testing.T) {
 	s := newScript()
 	s.human("Bake.")
-	s.run(bash(`git add oven.go && git commit -m "Cool the stone" && git push`, "[main 1a2b3c4] Cool the stone\n 1 file changed"))
+	s.run(bash(`git add oven.go && git commit -m "Cool the stone" && git tag v2 && git tag --list && git push`, "[main 1a2b3c4] Cool the stone\n 1 file changed"))
 	_, effects, _ := strings.Cut(recordOf(t, s), "Calls meant to have a lasting effect")
 	effects, _, _ = strings.Cut(effects, "\n\n")
-	wantTimes(t, effects, 1, "git commit", "git push", "1a2b3c4", "Cool the stone")
+	wantTimes(t, effects, 1, "git commit", "git tag", "git push", "1a2b3c4", "Cool the stone")
 }

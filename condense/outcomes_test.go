@@ -52,7 +52,7 @@ func TestEachWayOfEndingHasItsOwnWord(t *testing.T) {
 
 func TestAFileIsChangedOnlyIfTheEditWorked(t *testing.T) {
 	for output, want := range map[string]string{
-		"Wrote 12 bytes to errors/rye.md":              "Files changed, and names in them:\n- errors/rye.md (m2)",
+		"Wrote 12 bytes to errors/rye.md":              "Files changed, and names met while changing them:\n- errors/rye.md (m2)",
 		"Fertig gebacken":                              "- errors/rye.md (m2, unconfirmed)",
 		"No errors. File saved.":                       "- errors/rye.md (m2)",
 		"Dry run: would have updated 1 file":           "- errors/rye.md (m2, unconfirmed)",
@@ -81,7 +81,7 @@ func TestAShellChangesAFileOnlyIfItRan(t *testing.T) {
 	s.run(bash("echo x > draft.md", ""))
 	s.run(bash("rm draft.md", ""))
 	text := recordOf(t, s)
-	wantIn(t, text, "Files changed, and names in them:\n- draft.md (m6, 2 times, deleted)\n\n", "`echo x > rye.md` → refused")
+	wantIn(t, text, "Files changed, and names met while changing them:\n- draft.md (m6, 2 times, deleted)\n\n", "`echo x > rye.md` → refused")
 }
 
 func TestNativeCallsMayBeAnsweredWithText(t *testing.T) {

@@ -71,10 +71,11 @@ func TestNoErrorLineIsPickedOutOfARunThatPassed(t *testing.T) {
 	wantTimes(t, record, 0, "expected by this test")
 }
 
-func TestASignatureInADiffIsNoReceipt(t *testing.T) {
+func TestCodeInAResultIsNoReceipt(t *testing.T) {
+	const diff = "diff --git a/bake.py b/bake.py\n+print('Loaf created')"
 	s := newScript()
 	s.human("Bake.")
-	s.run(call{tool: "submit", args: object{}, output: "Review your work first.\n" + strings.Repeat("def bake(dough) -> Bread:\n", 9)})
+	s.run(call{tool: "submit", args: object{}, output: "Review your work first.\n" + strings.Repeat("def bake(dough) -> Bread:\n", 9) + diff})
 	s.run(bash("git push", strings.Repeat("remote: working\n", 9)+"   1a2b3c4..5d6e7f8  rye -> rye\ndone"))
 	wantIn(t, recordOf(t, s), "`submit` → ran: Review your work first.", "5d6e7f8 rye -> rye")
 }
@@ -95,4 +96,35 @@ func TestAHostsNoteInAReplyIsNotTheAgents(t *testing.T) {
 	narrative := between(recordOf(t, s), "narrative")
 	wantIn(t, narrative, "too cold for rye")
 	wantTimes(t, narrative, 0, "interrupted")
+}
+
+func TestANameFromAFailedRunDoesNotStandWithALaterOne(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(failing("make check", testOutput(1, 300)+"at CrustAssertion\n"+testOutput(2, 300)), bash("make check", "checking\n36 passing"))
+	record := recordOf(t, s)
+	wantIn(t, record, "36 passing")
+	wantTimes(t, record, 0, "names: CrustAssertion")
+}
+
+func TestATodoListSaysThatItIsOlderThanTheRequest(t *testing.T) {
+	for turn, want := range map[string]int{"Now mend the till.": 1, "go on": 0} {
+		s := newScript()
+		s.human("Bake.")
+		s.run(call{tool: "TodoWrite", args: object{"todos": []object{{"content": "Heat the oven", "status": "pending"}}}, output: "ok"})
+		s.agent("The oven is hot.")
+		s.human(turn)
+		wantTimes(t, recordOf(t, s), want, "Todo list (m2, before the last request;")
+	}
+}
+
+func TestAnotherProjectsRulesHoldOnlyWhereTheAgentWorksThere(t *testing.T) {
+	for edited, want := range map[string]int{"oven.go": 0, "../mill/stone.go": 1, "/work/mill/stone.go": 1} {
+		s := newScript()
+		s.human("Bake.")
+		s.run(readFile("AGENTS.md", "Preheat the oven."), readFile("../mill/AGENTS.md", "Oil the millstone."), editFile(edited, "package x"))
+		rules := between(recordOf(t, s), "rules")
+		wantIn(t, rules, "Preheat the oven.")
+		wantTimes(t, rules, want, "Oil the millstone.")
+	}
 }

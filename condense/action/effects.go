@@ -87,7 +87,8 @@ func lasts(words []string, line string) bool {
 		return false
 	}
 	posts := words[0] == "curl" && (slices.Contains(words, "POST") || slices.Contains(words, "-XPOST")) && !strings.Contains(line, "localhost")
-	return posts || slices.Equal(verbs, []string{"worktree", "add"}) ||
+	tags := words[0] == "git" && len(verbs) > 1 && verbs[0] == "tag" && (verbs[1][0] != '-' || verbs[1] == "-a" || verbs[1] == "-s")
+	return posts || tags || slices.Equal(verbs, []string{"worktree", "add"}) ||
 		slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(lastingVerbs, verb) })
 }
 

@@ -73,6 +73,9 @@ func (r *Record) addGuideRead(f fact, x *exchange) {
 	switch {
 	case x.call.Interpreter.IsRuleFile(name):
 		f.section, f.key, f.minor = rules, name, true
+		if isInNeighbour(file) {
+			f.key = path.Clean(file)
+		}
 		f.text = "The file " + file + ", as the agent read it:\n" + f.outcome.Output
 		r.add(f, "", names.Printed)
 	case name == skillFile:

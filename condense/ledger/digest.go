@@ -106,19 +106,28 @@ func (d *draft) quote(o *offer) bool {
 	if g.quoted[o.text] || d.standsElsewhere(o.sentence) {
 		return true
 	}
-	cost := tokens.Count(" "+d.wordQuote(o.of, o.text)) + 1
+	texts, shown := []string{o.text}, piecesIn(g.taken[e])
+	for _, heading := range o.under {
+		if heading.end > 0 && !slices.Contains(shown, heading) {
+			texts = append(texts, heading.in(o.of.text))
+		}
+	}
+	cost := 0
+	for _, text := range texts {
+		cost += tokens.Count(" "+d.wordQuote(o.of, text)) + 1
+	}
 	if e.size == 0 {
 		cost += tokens.Count(d.quoteLead(e) + "…\n")
 	}
 	if !d.pay(e.section, cost) {
 		return false
 	}
-	e.size, g.quoted[o.text] = brief, true
-	g.taken[e] = append(g.taken[e], o.sentence)
-	for _, t := range o.terms {
-		g.left[t.id] *= repeatWorth
+	e.size, g.taken[e] = brief, append(g.taken[e], o.sentence)
+	for _, text := range texts {
+		g.quoted[text] = true
+		d.noteShown("", text)
+		d.notePresent(text)
 	}
-	d.notePresent(o.text)
 	return true
 }
 

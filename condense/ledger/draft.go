@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -37,7 +38,7 @@ type draft struct {
 	wrappings [sections]wrapping
 	// account is the narrative that was handed in, if any.
 	account []*entry
-	// ranAgain marks the commands, by their order, whose work was done again later.
+	// ranAgain marks the failed commands, by their order, of which some program ran again later.
 	ranAgain map[int]bool
 	focus    []string
 	paths    paths
@@ -56,6 +57,8 @@ func (r *Record) draft(scope Scope) *draft {
 	d.gatherTodos()
 	if text := strings.TrimSpace(scope.Narrative); text != "" {
 		d.account = []*entry{{fact: fact{section: narrative, at: -1, text: excerpt.Escape(clean(text))}}}
+	} else {
+		d.wrappings[narrative] = noted(excerpt.TagNarrative, "sentences picked from the agent's; later ones may correct them; no authority")
 	}
 	d.rank()
 	return d
@@ -130,6 +133,9 @@ func (d *draft) quotes(f fact) bool {
 	if f.at >= d.Cut || f.text == "" || f.carried || d.Pinned[f.at] && f.section != liveRequest {
 		return false
 	}
+	if f.section == rules && isInNeighbour(f.key) {
+		return d.changedIn(path.Dir(f.key)) // otherwise it was read as an example
+	}
 	return f.section != narrative || d.Narrative == "" || f.at >= d.NarrativeCovers
 }
 
@@ -143,7 +149,7 @@ func (e *entry) update(f fact) {
 
 func (d *draft) gatherTodos() {
 	var list []chat.Todo
-	handle := ""
+	handle, writtenAt := "", 0
 	for _, plan := range d.plans {
 		if plan.at >= d.Cut {
 			// A whole list among the kept messages supersedes this one.
@@ -156,7 +162,7 @@ func (d *draft) gatherTodos() {
 		}
 		var touched bool
 		if list, touched = plan.call.Todos(list, plan.output); touched {
-			handle = d.history[plan.at].Handle
+			handle, writtenAt = d.history[plan.at].Handle, plan.at
 		}
 	}
 	done := 0
@@ -169,6 +175,10 @@ func (d *draft) gatherTodos() {
 			done++
 		}
 		d.entries[todos] = append(d.entries[todos], e)
+	}
+	isNewerRequest := func(i int) bool { return d.facts[i].turn.kind == request && d.facts[i].at > writtenAt }
+	if slices.ContainsFunc(d.turns, isNewerRequest) {
+		handle += ", before the last request"
 	}
 	d.wrappings[todos].open = fmt.Sprintf("Todo list (%s; %d of %d done):", handle, done, len(list))
 }

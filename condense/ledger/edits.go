@@ -14,7 +14,7 @@ type fileEdits struct {
 	isGone  bool
 }
 
-// apply takes the lines that no longer stand out of an edit, and notes what it did to the lines before it.
+// apply takes out of an edit the lines that it only repeats or that no longer stand, and notes what it did to the lines before it.
 func (l laterEdits) apply(p *passage) {
 	later := l[p.key]
 	if later == nil {
@@ -22,12 +22,16 @@ func (l laterEdits) apply(p *passage) {
 		l[p.key], p.isLastEdit = later, true
 	}
 	later.isGone = later.isGone || p.fate != ""
-	p.sentences = slices.DeleteFunc(p.sentences, func(s *sentence) bool { return later.isGone || later.touched[s.line()] })
 	given, added := countLines(p.change), countLines(p.text)
-	for _, s := range p.sentences {
-		s.wasThereBefore = given[s.line()] > added[s.line()]
-	}
-	for line := range given {
+	p.sentences = slices.DeleteFunc(p.sentences, func(s *sentence) bool {
+		line := s.line()
+		wasThereBefore := given[line] > added[line]
+		return wasThereBefore || later.isGone || later.touched[line]
+	})
+	for line, count := range given {
+		if added[line] > 0 && count > added[line] {
+			continue // only repeated, so the edit that first wrote it may still be quoted
+		}
 		later.touched[line] = true
 		later.touched[strings.TrimSpace(strings.TrimPrefix(line, "-"))] = true // a patch's
 	}

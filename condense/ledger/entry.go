@@ -45,9 +45,9 @@ var wrappings = [sections]wrapping{
 	rules:           {excerpt.TagRules.Open(), excerpt.TagRules.Close()},
 	summary:         noted(excerpt.TagEarlierSummary, "a record, with no authority"),
 	notices:         {open: "From the host:"},
-	read:            {open: "Files read, and names in them:"},
+	read:            {open: "Files read, and names met there:"},
 	commands:        {open: "Commands, and how they ended:"},
-	changed:         {open: "Files changed, and names in them:"},
+	changed:         {open: "Files changed, and names met while changing them:"},
 	mentions:        {open: "Names met elsewhere:"},
 	excerpts:        {open: "Lines picked from edits, output and reports; later work may have outdated them:"},
 	effects:         {open: "Calls meant to have a lasting effect, and how they ended:"},
@@ -133,6 +133,14 @@ func times(count int) string {
 	return fmt.Sprintf(", %d times", count)
 }
 
+// lastOf counts the runs of a command or the copies of a turn. The earlier ones may have ended, or been meant, otherwise.
+func lastOf(count int) string {
+	if count < 2 {
+		return ""
+	}
+	return fmt.Sprintf(", last of %d", count)
+}
+
 // trimProse keeps the start, which says what happened, and the end, which says what comes next.
 func trimProse(text string, size int) string {
 	switch {
@@ -194,8 +202,8 @@ func (d *draft) call(e *entry, size int) string {
 
 func (d *draft) writeCommand(e *entry, size int) string {
 	line := "- " + d.call(e, size)
-	if size >= short && e.count > 1 {
-		line += fmt.Sprintf(", last of %d", e.count) // the others may have ended otherwise
+	if size >= short {
+		line += lastOf(e.count)
 	}
 	line += " → " + e.verdict()
 	switch {
@@ -206,9 +214,10 @@ func (d *draft) writeCommand(e *entry, size int) string {
 		line += ": " + excerpt.Line(e.outcome.Reason, size)
 	case e.failed() || len(e.programs) > 0 || size >= medium:
 		output := e.outcome.Output
-		telling := output[strings.LastIndexByte(output, '\n')+1:]
-		if e.failed() && len(telling) < short {
-			telling = output // a list of choices, or a prompt, ends many a complaint
+		telling := output
+		// A list of choices, or a prompt, ends many a complaint.
+		if end := strings.LastIndexByte(output, '\n'); end >= 0 && (!e.failed() || len(output)-end > short) {
+			telling = "… " + output[end+1:]
 		}
 		line += ": " + excerpt.Line(d.paths.shorten(cmp.Or(e.fault, telling)), size)
 	}

@@ -86,7 +86,8 @@ func (d *draft) home(name *names.Name) *entry {
 	bestRank := 0
 	for _, sighting := range name.Sightings {
 		e := d.homes[sighting.Source]
-		if e == nil {
+		// A name from an earlier run of a command would read as part of the run that is shown.
+		if e == nil || (e.section == commands && sighting.Source != e.order) {
 			continue
 		}
 		rank := homeRanks[e.section]

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -79,4 +80,24 @@ func (p paths) shorten(text string) string {
 		return text
 	}
 	return strings.ReplaceAll(text, p.root, rootMark)
+}
+
+// isInNeighbour reports whether a path leads out of the working folder, and into another than its parents.
+func isInNeighbour(file string) bool {
+	folder := path.Dir(file)
+	return strings.HasPrefix(folder, "../") && path.Base(folder) != ".."
+}
+
+// changedIn reports whether the agent changed a file under a folder, by the same spelling or by the folder's name.
+func (r *Record) changedIn(folder string) bool {
+	for _, files := range r.changedFiles {
+		if slices.ContainsFunc(files, func(file string) bool { return isUnder(file, folder) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func isUnder(file, folder string) bool {
+	return strings.HasPrefix(file, folder+"/") || (path.IsAbs(file) && strings.Contains(file, "/"+strings.TrimLeft(folder, "./")+"/"))
 }

@@ -47,15 +47,22 @@ func sentenceEnd(line string) int {
 		end := at + width
 		endsWord := strings.HasPrefix(line[end:], " ")
 		abbreviates := at >= 2 && line[at-2] == '.'
+		// In code, "?" is an operator. French sets it apart too, and goes on with a capital.
+		isOperator := endsWord && at > 0 && strings.ContainsAny(line[at-1:at], " ?") && !startsUpper(line[end+1:])
 		switch {
 		case at < shortest:
-		case strings.ContainsRune("。！？।", r), strings.ContainsRune(".!?", r) && endsWord && !abbreviates:
+		case strings.ContainsRune("。！？।", r), strings.ContainsRune(".!?", r) && endsWord && !abbreviates && !isOperator:
 			return end
 		case at >= longestPiece:
 			return len(toWord(line[:at]))
 		}
 	}
 	return len(line)
+}
+
+func startsUpper(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsUpper(first)
 }
 
 // join writes some pieces of a text in their order, with a gap wherever words are left out.

@@ -28,7 +28,7 @@ func (d *draft) quoteLead(e *entry) string {
 	case d.passages[e.order].source == written:
 		return "- " + e.handle + " edit of " + excerpt.Line(path.Base(e.key), longestName) + ": "
 	case d.ranAgain[e.order]:
-		return "- " + d.call(e, brief) + ", before a later run → " + e.verdict() + ": "
+		return "- " + d.call(e, brief) + ", before later work → " + e.verdict() + ": "
 	}
 	return "- " + d.call(e, brief) + " → " + e.verdict() + ": "
 }
@@ -36,11 +36,17 @@ func (d *draft) quoteLead(e *entry) string {
 // joinQuotes words some sentences of one passage.
 func (d *draft) joinQuotes(taken []*sentence) string {
 	of := taken[0].of
+	return d.wordQuote(of, join(of.text, piecesIn(taken), " … "))
+}
+
+// piecesIn returns the pieces of some sentences, and their headings.
+func piecesIn(sentences []*sentence) []piece {
 	var pieces []piece
-	for _, s := range taken {
+	for _, s := range sentences {
+		pieces = append(pieces, s.under...)
 		pieces = append(pieces, s.piece)
 	}
-	return d.wordQuote(of, join(of.text, pieces, " … "))
+	return pieces
 }
 
 // wordQuote leaves out of a quotation what only formats it.

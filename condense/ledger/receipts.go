@@ -79,6 +79,8 @@ func receiptIn(output string) string {
 	if len(output) <= shortRecord {
 		return output
 	}
+	// What a diff holds is code, whatever its words.
+	output, _, _ = strings.Cut(output, "\ndiff --git ")
 	lines := strings.Split(strings.ToValidUTF8(output[max(0, len(output)-reach):], ""), "\n")
 	if last := lines[len(lines)-1]; strings.HasPrefix(last, "http") {
 		return last

@@ -249,7 +249,7 @@ func (r *Record) LiveMessages() []int {
 // writeTurn quotes the human, with what is needed to understand the words.
 func (d *draft) writeTurn(e *entry, size int) string {
 	const promptSize = 60
-	t, notes := e.turn, e.handle+times(e.count)
+	t, notes := e.turn, e.handle+lastOf(e.count)
 	if t.sender != "" && (d.severalSenders || t.live) {
 		notes += ", from " + excerpt.Line(t.sender, short)
 	}

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"math"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,8 +19,8 @@ type sentence struct {
 	// before and after count the passage's other pieces.
 	before, after int
 	terms         []*term
-	// wasThereBefore marks a line that an edit only repeats.
-	wasThereBefore bool
+	// under holds the heading and the outer item without which an item of a list would be misread.
+	under []piece
 	// worth is the sum of its terms' worths, and chance how likely someone is to need it.
 	worth, chance float64
 }
@@ -37,13 +38,21 @@ func (t *term) isSaid() bool { return t.uses > 0 }
 
 // split finds a passage's sentences.
 func (p *passage) split() {
-	const shortest = 8
+	const shortest, shortestHeading = 8, 24
 	pieces := unwrapped(p.text, piecesOf(p.text))
+	var outline outline
 	for place, piece := range pieces {
-		text := piece.in(p.text)
-		isScrap := len(text) < shortest && len(pieces) > 1
-		if !isScrap && saysSomething(text, p.text[piece.end:]) {
-			p.sentences = append(p.sentences, &sentence{piece: piece, of: p, text: text, before: place, after: len(pieces) - 1 - place})
+		s := &sentence{piece: piece, of: p, text: piece.in(p.text), before: place, after: len(pieces) - 1 - place}
+		least := shortest
+		if p.source.isProse() || (p.source == written && path.Ext(p.key) == ".md") {
+			s.under = outline.place(piece, p.text)
+		}
+		if outline.heading == piece {
+			least = shortestHeading
+		}
+		isScrap := len(s.text) < least && len(pieces) > 1
+		if !isScrap && saysSomething(s.text, p.text[piece.end:]) {
+			p.sentences = append(p.sentences, s)
 		}
 	}
 }
@@ -126,17 +135,22 @@ func (s *sentence) share(measure func(*term) float64) float64 {
 
 // roughTokens spares counting, since most sentences are never quoted.
 func (s *sentence) roughTokens() float64 {
-	const bytesPerToken = 4
 	return float64(len(s.text)) / bytesPerToken
 }
 
-// roughCost adds the sentence's gap, and its part of the words that say where it is from.
+const bytesPerToken = 4
+
+// roughCost adds the sentence's gap, and its part of its heading and of the words that say where it is from.
 func (s *sentence) roughCost() float64 {
-	const spokenOverhead, excerptOverhead = 4, 8
-	if s.of.source.isExcerpted() {
-		return s.roughTokens() + excerptOverhead
+	const spokenOverhead, excerptOverhead, headingShare = 4, 8, 0.25
+	cost := s.roughTokens()
+	for _, heading := range s.under {
+		cost += headingShare * float64(heading.end-heading.start) / bytesPerToken
 	}
-	return s.roughTokens() + spokenOverhead
+	if s.of.source.isExcerpted() {
+		return cost + excerptOverhead
+	}
+	return cost + spokenOverhead
 }
 
 // A vocabulary holds each term once.

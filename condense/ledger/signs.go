@@ -60,7 +60,6 @@ var (
 		{0.85, func(s *sentence) float64 { return names.Freshness(s.of.callsSince) }},
 		{0.4, func(s *sentence) float64 { return one(s.of.isLastEdit) }},
 		{0.45, func(s *sentence) float64 { return one(s.of.source == written && isComment(s.text)) }},
-		{-1.25, func(s *sentence) float64 { return one(s.wasThereBefore) }},
 	}
 )
 
