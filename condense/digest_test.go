@@ -43,6 +43,41 @@ func TestOnlyLinesThatStillStandAreQuotedFromAnEdit(t *testing.T) {
 	wantTimes(t, lines, 0, "275", "trialLoaves", "= 99")
 }
 
+func TestALineThatALaterEditMayHaveReachedIsNotQuoted(t *testing.T) {
+	write := func(text string) call {
+		return call{tool: "Write", args: object{"file_path": "oven.md", "content": text}, output: "Written."}
+	}
+	for name, test := range map[string]struct {
+		later call
+		want  int
+	}{
+		"another line":     {replace("oven.md", "Sweep it.", "Sweep the floor."), 1},
+		"its heading":      {replace("oven.md", "## Approved", "## Rejected"), 0},
+		"a part of it":     {replace("oven.md", "stone", "steel"), 0},
+		"the whole file":   {write("Nothing is planned."), 0},
+		"a command's edit": {bash("sed -i s/stone/steel/ oven.md", ""), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScript()
+			s.human("Bake.")
+			s.run(write("## Approved\n- Heat the stone to 275 degrees.\n\nSweep it."))
+			s.run(test.later)
+			wantTimes(t, pickedLinesOf(t, s), test.want, "stone to 275")
+		})
+	}
+}
+
+func TestNoSecretIsPicked(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(replace("till.py", "changeme", "zx9qw7lm2pv5tr8k"))
+	s.run(editFile("till.yml", "opening hour: 6 in summer\npassword: correcthorse\n- **API key:** abcd1234efgh5678ijkl"))
+	s.agent("The till is set up. **Password:** Tr0ub4dor3xyz")
+	record := recordOf(t, s)
+	wantIn(t, record, "opening hour: 6", "The till is set up.")
+	wantTimes(t, record, 0, "zx9qw7", "correcthorse", "abcd1234", "Tr0ub4dor")
+}
+
 func TestAnEditIsNotCreditedWithTheLinesThatItRepeats(t *testing.T) {
 	s := newScript()
 	s.human("Bake.")
@@ -55,11 +90,12 @@ func TestAnEditIsNotCreditedWithTheLinesThatItRepeats(t *testing.T) {
 func TestAnItemNeverStandsWithoutItsHeading(t *testing.T) {
 	under := map[string]string{
 		"Fire the stone at 280": "Done:", "Buy a second `spiralMixer`": "Ideas", "cost 4000 euros": "Buy a second", "loaves=120": "For example:",
+		"The log can show": "Ideas", "That is unlikely.": "The log can show",
 	}
 	s := newScript()
 	s.human("Plan the bakery.")
 	s.agent("Done:\n- Fire the stone at 280 degrees.\n\n## Ideas\n1. Buy a second `spiralMixer`.\n   - It would cost 4000 euros, see #12.\n\n" +
-		"The log can show it. For example:\n```\nERROR loaves=120 burnt=7\n```")
+		"The log can show whether it burns. That is unlikely. For example:\n```\nERROR loaves=120 burnt=7\n```")
 	s.work(24, 300)
 	seen := map[string]bool{}
 	for budget := 150; budget < 1500; budget += 10 {

@@ -48,7 +48,39 @@ func IsVerdict(line string) bool {
 			return true
 		}
 	}
-	return strings.Contains(line, " error TS") || (strings.HasPrefix(line, "thread '") && strings.Contains(line, " panicked at "))
+	return saysFail(line) || strings.Contains(line, " error TS") || (strings.HasPrefix(line, "thread '") && strings.Contains(line, " panicked at "))
+}
+
+var failWord = regexp.MustCompile(`(?:^|[\s\[])FAIL(?:$|[\s:\]])`)
+
+// saysFail reports whether a line gives a check the mark FAIL. A legend or a count of none doesn't.
+func saysFail(line string) bool {
+	isCount := strings.Contains(line, "PASS") || strings.Contains(line, "0 FAIL") || strings.Contains(line, "FAIL 0") || strings.Contains(line, "FAIL: 0")
+	return strings.Contains(line, "FAIL") && !isCount && failWord.MatchString(line)
+}
+
+// FailedCheck returns the first line that says so. Some runners print it, and exit with 0.
+func FailedCheck(output string) string {
+	for line := range strings.Lines(output) {
+		if saysFail(line) {
+			return strings.TrimSpace(line)
+		}
+	}
+	return ""
+}
+
+var tally = regexp.MustCompile(`\b\d+ (?i:pass(?:ed|ing|es)?|tests?|issues?|problems?)\b`)
+
+// Result returns the line that best says how a run went: its last count of tests or issues, or else its last line.
+func Result(output string) string {
+	const reach = 4000
+	lines := strings.Split(output[max(0, len(output)-reach):], "\n")
+	for _, line := range slices.Backward(lines) {
+		if tally.MatchString(line) {
+			return strings.ToValidUTF8(line, "")
+		}
+	}
+	return output[strings.LastIndexByte(output, '\n')+1:]
 }
 
 // badEnd is how a run's last lines say that it went wrong: a count of faults, or a word that source code seldom has bare.

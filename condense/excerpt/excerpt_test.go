@@ -17,7 +17,7 @@ func TestSecretsAreRedacted(t *testing.T) {
 			"AKIA" + strings.Repeat("A7", 8), "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0." + random, "sk-test-1234567890abcdef",
 		},
 		`{"out":"line\n%s"}`:                                     {"sk-" + random},
-		"Authorization: Bearer %s":                               {random},
+		"Authorization: Bearer %s":                               {random, "123123"},
 		"Authorization: Basic %s":                                {"dXNlcjpwYXNzd29yZA=="},
 		"postgres://app:%s@db/main":                              {"hunter", "p@ss:1"},
 		"export DB_PASSWORD=%s; run":                             {"hunter"},

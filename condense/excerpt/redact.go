@@ -96,7 +96,8 @@ func secretAt(text string, at, end int) (from, to int) {
 		from = skip(text, end, isBlank)
 		to = skip(text[:min(len(text), from+longestValue)], from, isValueByte)
 		value := text[from:to]
-		inHeader := strings.HasSuffix(text[:at], "ization: ") && len(value) >= shortestSecret && !isPlaceholder(value)
+		isNoWord := len(value) >= shortestSecret || strings.ContainsAny(value, "0123456789")
+		inHeader := strings.HasSuffix(text[:at], "ization: ") && isNoWord && !isPlaceholder(value)
 		looksRandom := len(value) >= shortestKey && (isRandom(value) || strings.HasSuffix(value, "="))
 		if from > end && (inHeader || looksRandom) {
 			return from, skip(text, to, isValueByte)

@@ -20,6 +20,7 @@ func (r *Record) addCall(at int, x *exchange) {
 		outcome.Output, outcome.Reason = clean(outcome.Output), clean(outcome.Reason)
 		base.at, base.outcome, output = x.resultAt, &outcome, outcome.Output
 	}
+	base.byOther = x.call.Author != chat.Model
 	worked := x.result != nil && !base.failed()
 	r.working = !act.Purpose.Speaks() && x.call.Author == chat.Model
 	// A call that does other work too has changed the list before that work fails.
@@ -92,6 +93,9 @@ func (r *Record) addFiles(base fact, act action.Action) {
 		f := base
 		f.section, f.key = read, excerpt.Redact(file)
 		f.outcome = outcomeForFile(base.outcome, act, f.key)
+		if base.outcome == nil || strings.Contains(base.outcome.Output, f.key+": No such file") {
+			f.outcome = &chat.Outcome{Ending: chat.Failed}
+		}
 		r.add(f, f.key, names.Called)
 	}
 }
@@ -105,12 +109,16 @@ func (r *Record) addChange(f fact, act action.Action, change chat.Change) {
 		f.key = r.changedAs(f.key, act.Folder)
 		if f.key != "" && f.ended() == chat.Succeeded {
 			r.add(f, "", names.Written)
+			r.edits++
 		}
 		return
 	}
 	f.change = clean(change.Text)
+	f.overwrites = overwrites(change, act.Purpose)
 	r.add(f, f.key+"\n"+f.change, names.Written)
-	r.edits++
+	if !f.failed() {
+		r.edits++
+	}
 	if name := path.Base(f.key); !slices.Contains(r.changedFiles[name], path.Clean(f.key)) {
 		r.changedFiles[name] = append(r.changedFiles[name], path.Clean(f.key))
 	}
@@ -209,8 +217,12 @@ func (f *fact) weighStatus() {
 			f.outcome.Ending = chat.Returned
 		}
 		isUnknown := f.outcome.Ending == chat.Returned
-		if len(f.programs) > 0 && (isUnknown || f.outcome.Exit == "") {
+		switch {
+		case len(f.programs) == 0:
+		case isUnknown || f.outcome.Exit == "":
 			f.fault = excerpt.Verdict(f.outcome.Output, isUnknown)
+		default:
+			f.fault = excerpt.FailedCheck(f.outcome.Output)
 		}
 	}
 }

@@ -27,7 +27,7 @@ type offer struct {
 }
 
 const (
-	focusWeight = 4
+	focusWeight, takenUpWeight = 4, 2
 	// repeatWorth is what is left of a term's worth each time that it is shown.
 	repeatWorth = 0.35
 	// familiarWorth is what is left of the agent's sentence when all its words have been shown. It may still say something new.
@@ -62,6 +62,9 @@ func (d *draft) startDigest() {
 			o := &offer{sentence: s, in: e, weight: s.chance / s.roughCost()}
 			if d.inFocus(s.text) {
 				o.weight *= focusWeight
+			}
+			if s.of.isTakenUp {
+				o.weight *= takenUpWeight
 			}
 			o.value = g.valueOf(o)
 			g.waiting = append(g.waiting, o)
@@ -109,7 +112,7 @@ func (d *draft) quote(o *offer) bool {
 	texts, shown := []string{o.text}, piecesIn(g.taken[e])
 	for _, heading := range o.under {
 		if heading.end > 0 && !slices.Contains(shown, heading) {
-			texts = append(texts, heading.in(o.of.text))
+			texts, shown = append(texts, heading.in(o.of.text)), append(shown, heading)
 		}
 	}
 	cost := 0

@@ -38,7 +38,7 @@ type draft struct {
 	wrappings [sections]wrapping
 	// account is the narrative that was handed in, if any.
 	account []*entry
-	// ranAgain marks the failed commands, by their order, of which some program ran again later.
+	// ranAgain marks the commands, by their order, that ran again, and the failed ones of which some program did.
 	ranAgain map[int]bool
 	focus    []string
 	paths    paths

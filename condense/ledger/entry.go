@@ -197,13 +197,23 @@ func (d *draft) call(e *entry, size int) string {
 	if before, after, ok := strings.Cut(text, " && "); ok && size < medium && strings.HasPrefix(before, "cd ") {
 		text = strings.TrimPrefix(after, "\\\n")
 	}
-	return e.handle + " `" + excerpt.Line(d.paths.shorten(text), min(max(size, min(size, located)*tokensPerStep), medium)) + "`"
+	words := e.handle + " `" + excerpt.Line(d.paths.shorten(text), min(max(size, min(size, located)*tokensPerStep), medium)) + "`"
+	if e.byOther {
+		words += ", not run by the agent"
+	}
+	return words
 }
+
+// beforeLaterEdits warns that a run might end otherwise today.
+const beforeLaterEdits = ", before later edits"
 
 func (d *draft) writeCommand(e *entry, size int) string {
 	line := "- " + d.call(e, size)
 	if size >= short {
 		line += lastOf(e.count)
+	}
+	if size >= short && len(e.programs) > 0 && !e.troubled() && e.edits < d.edits {
+		line += beforeLaterEdits
 	}
 	line += " → " + e.verdict()
 	switch {
@@ -214,10 +224,12 @@ func (d *draft) writeCommand(e *entry, size int) string {
 		line += ": " + excerpt.Line(e.outcome.Reason, size)
 	case e.failed() || len(e.programs) > 0 || size >= medium:
 		output := e.outcome.Output
-		telling := output
-		// A list of choices, or a prompt, ends many a complaint.
-		if end := strings.LastIndexByte(output, '\n'); end >= 0 && (!e.failed() || len(output)-end > short) {
-			telling = "… " + output[end+1:]
+		telling := excerpt.Result(output)
+		if e.failed() && len(telling) < short {
+			telling = output // a list of choices, or a prompt, ends many a complaint
+		}
+		if telling != output {
+			telling = "… " + telling
 		}
 		line += ": " + excerpt.Line(d.paths.shorten(cmp.Or(e.fault, telling)), size)
 	}

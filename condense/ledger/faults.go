@@ -16,7 +16,6 @@ const staleFault = 40
 func (d *draft) gatherFaults() {
 	// retried holds the work that ran later, and listed the calls that were stopped later.
 	retried, listed := map[string]bool{}, map[string]bool{}
-	editedSince := false
 	d.ranAgain = map[int]bool{}
 	for _, f := range slices.Backward(d.facts) {
 		work := f.programs
@@ -24,7 +23,6 @@ func (d *draft) gatherFaults() {
 		case changed:
 			f.text = "edit " + f.key
 			work = []string{f.text}
-			editedSince = editedSince || !f.failed()
 		case read:
 			f.text = "read " + f.key
 		case commands, effects:
@@ -37,8 +35,8 @@ func (d *draft) gatherFaults() {
 		isStopped := f.ended() == chat.Refused || f.ended() == chat.Interrupted
 		// Which command of a chain failed is unknown, and a false alarm misleads more than a missing one.
 		isOpen := !retried[f.text] && !slices.ContainsFunc(work, func(program string) bool { return isCovered(program, retried) })
-		d.ranAgain[f.order] = !isOpen && f.troubled()
-		if d.clock-f.clock > staleFault && (f.outcome.Output == "" || (editedSince && !f.lasts)) {
+		d.ranAgain[f.order] = retried[f.text] || (!isOpen && f.troubled())
+		if d.clock-f.clock > staleFault && (f.outcome.Output == "" || (f.edits < d.edits && !f.lasts)) {
 			isOpen = false
 		}
 		isOpen = isOpen && len(work) > 0
@@ -50,7 +48,7 @@ func (d *draft) gatherFaults() {
 			f.section = stopped
 			d.entries[stopped] = append(d.entries[stopped], &entry{fact: f})
 		case !isStopped && isOpen && f.troubled():
-			f.section, f.outdated = faults, editedSince && f.section != changed
+			f.section = faults
 			d.entries[faults] = append(d.entries[faults], &entry{fact: f})
 		}
 		if isStopped {
@@ -78,8 +76,8 @@ func isCovered(work string, ran map[string]bool) bool {
 
 func (d *draft) writeFault(e *entry, size int) string {
 	line := "- " + d.call(e, size)
-	if e.outdated {
-		line += ", before later edits"
+	if len(e.programs) > 0 && e.edits < d.edits {
+		line += beforeLaterEdits
 	}
 	line += " → " + e.verdict()
 	if size >= medium && e.section == faults && strings.Contains(e.outcome.Output, "\n") {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,6 +39,8 @@ type passage struct {
 	isLastEdit bool
 	// followsWork says that it comes straight after a command that did work, and so may tell the result.
 	followsWork bool
+	// isTakenUp says that the live request answers it, and so can't be understood without it.
+	isTakenUp bool
 	// What has come since: calls, turns of the human's, and passages of the agent's.
 	callsSince, turnsSince, remarksSince int
 }
@@ -75,6 +78,9 @@ func (r *Record) findPassages() {
 		}
 		p.callsSince, p.turnsSince, p.remarksSince = r.clock-f.clock, turns, remarks
 		p.followsWork = i > 0 && len(r.facts[i-1].programs) > 0
+		if i+1 < len(r.facts) && r.facts[i+1].turn != nil {
+			p.isTakenUp = r.facts[i+1].turn.live && r.facts[i+1].turn.leans
+		}
 		p.split()
 		if !p.source.isProse() {
 			p.dropNoise()
@@ -116,8 +122,11 @@ func passageIn(f *fact) *passage {
 	return nil
 }
 
-// dropNoise takes out the lines that a program repeats with other numbers, and those of a run that passed
-// which would read as its failure.
+// maybeSecret is a value that redaction has too little to go on for: one on its own, or a plain word under a secret's name.
+var maybeSecret = regexp.MustCompile(`^\W?[\w+@!$%-]+\W?$|(?i:password|passwd|secret|token|key)\W{0,3}[:=]\W{0,4}[[:alnum:]+/-]{8,}\W{0,3}$`)
+
+// dropNoise takes out the lines that a program repeats with other numbers, those that may be a secret,
+// and those of a run that passed which would read as its failure.
 func (p *passage) dropNoise() {
 	copies := map[string]int{}
 	for _, s := range p.sentences {
@@ -125,7 +134,7 @@ func (p *passage) dropNoise() {
 	}
 	passed := p.source == workOutput && p.ended() == chat.Succeeded
 	p.sentences = slices.DeleteFunc(p.sentences, func(s *sentence) bool {
-		return copies[shapeOf(s.text)] >= fewestOfALog || (passed && excerpt.IsError(s.text))
+		return copies[shapeOf(s.text)] >= fewestOfALog || maybeSecret.MatchString(s.text) || (passed && excerpt.IsError(s.text))
 	})
 }
 

@@ -16,6 +16,12 @@ type piece struct {
 
 func (p piece) in(text string) string { return text[p.start:p.end] }
 
+// lineIn returns the line in which the piece starts.
+func (p piece) lineIn(text string) string {
+	start := strings.LastIndexByte(text[:p.start], '\n') + 1
+	return strings.TrimSpace(firstLine(text[start:]))
+}
+
 // longestPiece is the bytes beyond which a sentence is split between words.
 const longestPiece = 400
 

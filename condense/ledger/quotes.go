@@ -52,7 +52,7 @@ func piecesIn(sentences []*sentence) []piece {
 // wordQuote leaves out of a quotation what only formats it.
 func (d *draft) wordQuote(of *passage, text string) string {
 	if of.source.isProse() {
-		text = unmarked(text)
+		text = excerpt.Redact(unmarked(text)) // markup may have stood between a secret and its name
 	}
 	lineBreak := "\n"
 	if of.source.isExcerpted() {

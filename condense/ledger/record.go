@@ -24,11 +24,13 @@ type fact struct {
 	// from and at are the first and last message of the fact, and handle the one worth reading again.
 	from, at int
 	handle   string
-	// order is the fact's place among all facts, and clock the calls made by then.
-	order, clock int
-	text         string
+	// order is the fact's place among all facts. clock counts the calls made by then, and edits the files changed.
+	order, clock, edits int
+	text                string
 	// change is all that an edit says of its file, such as the lines that it replaces.
 	change string
+	// overwrites marks an edit that doesn't say what it replaces.
+	overwrites bool
 	// label says what a plan or a line of the working state is.
 	label string
 	// turn is set for the human's words.
@@ -44,8 +46,8 @@ type fact struct {
 	resumed, report bool
 	// fate is what became of a file that a call did not write.
 	fate string
-	// outdated marks an error after which files were changed.
-	outdated bool
+	// byOther marks a call that the human or the host made.
+	byOther bool
 	// lasts marks a call with an effect beyond the files.
 	lasts bool
 	// carried marks a skill that stands among the host's instructions, and so not in the ledger.
@@ -152,7 +154,7 @@ func (r *Record) stamped(f fact) fact {
 	if f.handle == "" {
 		f.handle = r.history[f.at].Handle
 	}
-	f.order, f.clock = len(r.facts), r.clock
+	f.order, f.clock, f.edits = len(r.facts), r.clock, r.edits
 	return f
 }
 

@@ -34,9 +34,7 @@ type turn struct {
 	// answer is how the agent answered a question at once, and wentOn says that it then went on with its work.
 	answer *fact
 	wentOn bool
-	// edits is the files changed before the turn.
-	edits int
-	live  bool
+	live   bool
 }
 
 // A dialogue is where the conversation stands while a history is read.
@@ -95,7 +93,7 @@ func (r *Record) agentSays(words fact) {
 	if asked == nil || !isQuestion(asked.text) {
 		return
 	}
-	if r.clock-asked.clock > mostCallsForAnAnswer || r.edits > asked.turn.edits {
+	if r.clock-asked.clock > mostCallsForAnAnswer || r.edits > asked.edits {
 		return
 	}
 	// What the agent says before it has looked may only announce that it will.
@@ -143,7 +141,7 @@ func (r *Record) addTurn(at int, words string, t turn) {
 	if strings.TrimSpace(text) == "" {
 		return
 	}
-	t.sender, t.edits = r.sender, r.edits
+	t.sender = r.sender
 	if before := r.lastTurn(); before != nil && before.turn.sender != t.sender {
 		r.severalSenders = true
 	}

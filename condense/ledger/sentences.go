@@ -19,7 +19,7 @@ type sentence struct {
 	// before and after count the passage's other pieces.
 	before, after int
 	terms         []*term
-	// under holds the heading and the outer item without which an item of a list would be misread.
+	// under holds the pieces without which it would be misread, such as its heading.
 	under []piece
 	// worth is the sum of its terms' worths, and chance how likely someone is to need it.
 	worth, chance float64
@@ -38,7 +38,7 @@ func (t *term) isSaid() bool { return t.uses > 0 }
 
 // split finds a passage's sentences.
 func (p *passage) split() {
-	const shortest, shortestHeading = 8, 24
+	const shortest, shortestHeading = 8, 36
 	pieces := unwrapped(p.text, piecesOf(p.text))
 	var outline outline
 	for place, piece := range pieces {
@@ -47,7 +47,7 @@ func (p *passage) split() {
 		if p.source.isProse() || (p.source == written && path.Ext(p.key) == ".md") {
 			s.under = outline.place(piece, p.text)
 		}
-		if outline.heading == piece {
+		if outline.introduces(piece) {
 			least = shortestHeading
 		}
 		isScrap := len(s.text) < least && len(pieces) > 1
@@ -59,6 +59,8 @@ func (p *passage) split() {
 
 // saysSomething is false for mere punctuation, a code fence, a tag on its own, and the head of a table.
 func saysSomething(text, following string) bool {
+	const ruleReach = 16
+	following = following[:min(len(following), ruleReach)]
 	isTag := text[0] == '<' && strings.IndexByte(text, '>') == len(text)-1
 	isTableHead := text[0] == '|' && strings.HasPrefix(strings.TrimLeft(following, "\r\n| :"), "--")
 	return strings.ContainsFunc(text, unicode.IsLetter) && !strings.HasPrefix(text, "```") && !isTag && !isTableHead
@@ -85,12 +87,6 @@ func runsOn(line, next string) bool {
 	first, _ := utf8.DecodeRuneInString(next)
 	stopsShort := len(line) >= shortestWrapped && (unicode.IsLetter(last) || last == ',')
 	return stopsShort && unicode.IsLower(first) && isProse(strings.TrimLeft(line, commentMarks))
-}
-
-// line is the line in which the sentence starts.
-func (s *sentence) line() string {
-	start := strings.LastIndexByte(s.of.text[:s.start], '\n') + 1
-	return strings.TrimSpace(firstLine(s.of.text[start:]))
 }
 
 // rateSentences gives each sentence its chance. All of the history counts, so the chances don't depend on the cut.
@@ -142,7 +138,7 @@ const bytesPerToken = 4
 
 // roughCost adds the sentence's gap, and its part of its heading and of the words that say where it is from.
 func (s *sentence) roughCost() float64 {
-	const spokenOverhead, excerptOverhead, headingShare = 4, 8, 0.25
+	const spokenOverhead, excerptOverhead, headingShare = 4, 8, 0.35
 	cost := s.roughTokens()
 	for _, heading := range s.under {
 		cost += headingShare * float64(heading.end-heading.start) / bytesPerToken

@@ -39,7 +39,7 @@ func (r *Record) trackState(f fact, act action.Action) {
 		r.stand(aboutMove, "The last change of working folder", f)
 		delete(r.standing, aboutFolder)
 	case f.outcome.Folder != "":
-		r.stand(aboutFolder, "The host last put the shell in", fact{from: f.from, at: f.at, text: clean(f.outcome.Folder)})
+		r.stand(aboutFolder, "A result last said that the shell is in", fact{from: f.from, at: f.at, text: clean(f.outcome.Folder)})
 	case act.Folder != "" && !f.failed():
 		r.stand(aboutFolder, "The last command that named a folder ran in", fact{from: f.from, at: f.at, text: clean(act.Folder)})
 	}

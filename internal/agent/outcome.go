@@ -135,7 +135,7 @@ func (r *reading) readExit() {
 
 var trailingExit = pattern(`\nExit Code: (-?\d+)\nSignal:`)
 
-var folderNote = pattern(`(?i)^[(\[]?(?:[a-z]+ ){0,2}(?:cwd|working (?:directory|folder))(?: [a-z]+){1,4}:? ((?:/|~|[A-Z]:\\).*?)[)\]]?$`)
+var folderNote = pattern(`(?i)^[(\[]?(?:[a-z]+ ){0,2}(?:cwd|working (?:directory|folder))(?: [a-z]+){1,4}:? ((?:/|~|[A-Z]:\\)(?:[^.,:;!?]|\.\S)*?)[)\]]?$`)
 
 // readFolder takes off a last line in which the host says where its shell now stands.
 func (r *reading) readFolder() {
