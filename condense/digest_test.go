@@ -124,7 +124,7 @@ func TestAQuotedErrorSaysThatItsCommandRanAgain(t *testing.T) {
 	s.human("Bake.")
 	s.run(failing("make rye", "error: the sourdough starter is 3 days too young"))
 	s.run(bash("make rye", "baked"))
-	wantIn(t, pickedLinesOf(t, s), "`make rye`, before later work → exit 1: error: the sourdough starter")
+	wantIn(t, pickedLinesOf(t, s), "`make rye`, before later work → exit 1 | error: the sourdough starter")
 }
 
 func TestAWrappedCommentIsQuotedAsOneSentence(t *testing.T) {

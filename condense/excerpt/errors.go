@@ -55,8 +55,11 @@ var failWord = regexp.MustCompile(`(?:^|[\s\[])FAIL(?:$|[\s:\]])`)
 
 // saysFail reports whether a line gives a check the mark FAIL. A legend or a count of none doesn't.
 func saysFail(line string) bool {
+	if len(line) > errorReach || !strings.Contains(line, "FAIL") {
+		return false
+	}
 	isCount := strings.Contains(line, "PASS") || strings.Contains(line, "0 FAIL") || strings.Contains(line, "FAIL 0") || strings.Contains(line, "FAIL: 0")
-	return strings.Contains(line, "FAIL") && !isCount && failWord.MatchString(line)
+	return !isCount && failWord.MatchString(line)
 }
 
 // FailedCheck returns the first line that says so. Some runners print it, and exit with 0.

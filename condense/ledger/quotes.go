@@ -19,7 +19,7 @@ func (d *draft) gatherExcerpts() {
 	}
 }
 
-// quoteLead says where an entry's sentences come from.
+// quoteLead says where an entry's sentences come from. After a colon, they would read as the reason for a verdict.
 func (d *draft) quoteLead(e *entry) string {
 	const longestName = 20
 	switch {
@@ -28,9 +28,9 @@ func (d *draft) quoteLead(e *entry) string {
 	case d.passages[e.order].source == written:
 		return "- " + e.handle + " edit of " + excerpt.Line(path.Base(e.key), longestName) + ": "
 	case d.ranAgain[e.order]:
-		return "- " + d.call(e, brief) + ", before later work → " + e.verdict() + ": "
+		return "- " + d.call(e, brief) + ", before later work → " + e.verdict() + " | "
 	}
-	return "- " + d.call(e, brief) + " → " + e.verdict() + ": "
+	return "- " + d.call(e, brief) + " → " + e.verdict() + " | "
 }
 
 // joinQuotes words some sentences of one passage.
