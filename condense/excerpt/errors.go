@@ -79,7 +79,7 @@ func Result(output string) string {
 	const reach = 4000
 	lines := strings.Split(output[max(0, len(output)-reach):], "\n")
 	for _, line := range slices.Backward(lines) {
-		if tally.MatchString(line) {
+		if strings.ContainsAny(line, "0123456789") && tally.MatchString(line) {
 			return strings.ToValidUTF8(line, "")
 		}
 	}

@@ -106,7 +106,7 @@ func (d *draft) noteShown(before, after string) {
 // quote adds a sentence to its entry, if it fits. The entry is worded by finishDigest.
 func (d *draft) quote(o *offer) bool {
 	g, e := &d.digest, o.in
-	if g.quoted[o.text] || d.standsElsewhere(o.sentence) {
+	if g.quoted[o.text] || o.mayBeSecret() || d.standsElsewhere(o.sentence) {
 		return true
 	}
 	texts, shown := []string{o.text}, piecesIn(g.taken[e])

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -122,11 +121,8 @@ func passageIn(f *fact) *passage {
 	return nil
 }
 
-// maybeSecret is a value that redaction has too little to go on for: one on its own, or a plain word under a secret's name.
-var maybeSecret = regexp.MustCompile(`^\W?[\w+@!$%-]+\W?$|(?i:password|passwd|secret|token|key)\W{0,3}[:=]\W{0,4}[[:alnum:]+/-]{8,}\W{0,3}$`)
-
-// dropNoise takes out the lines that a program repeats with other numbers, those that may be a secret,
-// and those of a run that passed which would read as its failure.
+// dropNoise takes out the lines that a program repeats with other numbers, and those of a run that passed
+// which would read as its failure.
 func (p *passage) dropNoise() {
 	copies := map[string]int{}
 	for _, s := range p.sentences {
@@ -134,7 +130,7 @@ func (p *passage) dropNoise() {
 	}
 	passed := p.source == workOutput && p.ended() == chat.Succeeded
 	p.sentences = slices.DeleteFunc(p.sentences, func(s *sentence) bool {
-		return copies[shapeOf(s.text)] >= fewestOfALog || maybeSecret.MatchString(s.text) || (passed && excerpt.IsError(s.text))
+		return copies[shapeOf(s.text)] >= fewestOfALog || (passed && excerpt.IsError(s.text))
 	})
 }
 

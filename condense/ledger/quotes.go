@@ -19,6 +19,13 @@ func (d *draft) gatherExcerpts() {
 	}
 }
 
+// maybeSecret is a value that redaction has too little to go on for: one on its own, or a plain word under a secret's name.
+var maybeSecret = regexp.MustCompile(`^\W?[\w+@!$%-]+\W?$|(?i:password|passwd|secret|token|key)\W{0,3}[:=]\W{0,4}[[:alnum:]+/-]{8,}\W{0,3}$`)
+
+func (s *sentence) mayBeSecret() bool {
+	return !s.of.source.isProse() && maybeSecret.MatchString(s.text)
+}
+
 // quoteLead says where an entry's sentences come from. After a colon, they would read as the reason for a verdict.
 func (d *draft) quoteLead(e *entry) string {
 	const longestName = 20

@@ -107,7 +107,7 @@ func hasFigure(text string) bool {
 var numberSign = regexp.MustCompile(`#\d`)
 
 func hasReference(text string) bool {
-	return strings.Contains(text, "://") || numberSign.MatchString(text)
+	return strings.Contains(text, "://") || (strings.Contains(text, "#") && numberSign.MatchString(text))
 }
 
 func isLeadIn(text string) bool { return strings.HasSuffix(strings.TrimRight(text, "*"), ":") }
