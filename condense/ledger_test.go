@@ -160,7 +160,7 @@ func TestALongCommandEndsAsItsLastPollSays(t *testing.T) {
 	s.run(call{tool: "write_stdin", args: object{"session_id": 7}, output: "Chunk ID: b2\nProcess exited with code 101\nOutput:\nerror: test failed"})
 	text := ledgerOf(t, s, 2000)
 	wantTimes(t, text, 0, "write_stdin", "left running")
-	if !strings.Contains(text, "`cargo test` → exit 101: error: test failed") {
+	if !strings.Contains(text, "`cargo test`, before later edits → exit 101: error: test failed") {
 		t.Errorf("the outcome is missing:\n%s", text)
 	}
 }

@@ -43,7 +43,7 @@ func TestAnErrorSaysThatFilesChangedAfterIt(t *testing.T) {
 	}
 	record := mustCondense(t, s.request(condense.Layer{}, 2000)).Text
 	wantIn(t, record, "`make rye`, before later edits → exit 1")
-	wantTimes(t, record, 1, "before later edits")
+	wantTimes(t, record, 0, "spelt`, before later edits")
 }
 
 func TestASearchThatFindsNothingIsNotTakenForAFailure(t *testing.T) {
@@ -168,7 +168,8 @@ func TestAFileThatIsNotThereWasNotRead(t *testing.T) {
 	s.human("Bake.")
 	s.run(failing("sed -n 1,200p rye.go && sed -n 1,200p spelt.go", source(1, 900)+"sed: can't read spelt.go: No such file or directory"))
 	s.run(call{tool: "Read", args: object{"file_path": "oat.go"}, unanswered: true}, readFile("wheat.go", "package wheat"))
-	wantIn(t, recordOf(t, s), "spelt.go (m3, failed)", "oat.go (m4, failed)", "rye.go (m3)")
+	s.run(failing("ls; cat millet.go 2>/dev/null", "rye.go"))
+	wantIn(t, recordOf(t, s), "spelt.go (m3, failed)", "oat.go (m4, not read)", "rye.go (m3)", "millet.go (m7, failed)")
 }
 
 func TestTheHumansOwnCommandIsNotTheAgents(t *testing.T) {
@@ -176,4 +177,21 @@ func TestTheHumansOwnCommandIsNotTheAgents(t *testing.T) {
 	s.human("Bake.")
 	s.add(object{"role": "bashExecution", "command": "make rye", "output": "baked", "exitCode": 0})
 	wantIn(t, recordOf(t, s), "`make rye`, not run by the agent")
+}
+
+func TestClearingAScratchFileAwayOutdatesNoRun(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.run(editFile("trial.py", "print(1)"), bash("python trial.py", "1"))
+	s.run(bash("rm trial.py", ""))
+	wantIn(t, recordOf(t, s), "`python trial.py` → ok")
+}
+
+func TestTheFilesChangedSayThatAScriptMayHaveChangedMore(t *testing.T) {
+	for mode, want := range map[string]int{"w": 1, "r": 0} {
+		s := newScript()
+		s.human("Bake.")
+		s.run(editFile("rye.go", "package rye"), bash("python3 - <<EOF\nf = open(name, '"+mode+"')\nEOF", ""))
+		wantTimes(t, recordOf(t, s), want, "scripts may have changed more")
+	}
 }

@@ -112,3 +112,18 @@ func EndsInSearch(line string) bool {
 	}
 	return false
 }
+
+// EndsInViewOf reports whether the last command of a line prints a file.
+func EndsInViewOf(line, file string) bool {
+	commands := simpleCommands(line)
+	if len(commands) == 0 {
+		return false
+	}
+	last := commands[len(commands)-1]
+	return slices.Contains(viewers, last[0]) && slices.Contains(last, file)
+}
+
+var fileWrite = regexp.MustCompile(`open\([^)\n]*['"][wa]\+?b?['"]|write_text\(|writeFile(?:Sync)?\(`)
+
+// ScriptsAWrite reports whether a command line holds a script that writes files. Which ones, only a run could tell.
+func ScriptsAWrite(line string) bool { return fileWrite.MatchString(line) }

@@ -85,80 +85,6 @@ func (r *Record) addGuideRead(f fact, x *exchange) {
 	}
 }
 
-func (r *Record) addFiles(base fact, act action.Action) {
-	for _, change := range act.Changes {
-		r.addChange(base, act, change)
-	}
-	for _, file := range act.Reads {
-		f := base
-		f.section, f.key = read, excerpt.Redact(file)
-		f.outcome = outcomeForFile(base.outcome, act, f.key)
-		if base.outcome == nil || strings.Contains(base.outcome.Output, f.key+": No such file") {
-			f.outcome = &chat.Outcome{Ending: chat.Failed}
-		}
-		r.add(f, f.key, names.Called)
-	}
-}
-
-// addChange notes what a call did to a file. Commands clear much away, so there only the agent's own files count.
-func (r *Record) addChange(f fact, act action.Action, change chat.Change) {
-	f.section, f.key, f.handle = changed, excerpt.Redact(change.Path), r.history[f.from].Handle
-	f.text, f.fate = clean(change.Added), excerpt.Redact(change.Fate)
-	f.outcome = outcomeForFile(f.outcome, act, f.key)
-	if act.Purpose == chat.Shell && change.Fate != "" && change.Text == "" {
-		f.key = r.changedAs(f.key, act.Folder)
-		if f.key != "" && f.ended() == chat.Succeeded {
-			r.add(f, "", names.Written)
-			r.edits++
-		}
-		return
-	}
-	f.change = clean(change.Text)
-	f.overwrites = overwrites(change, act.Purpose)
-	r.add(f, f.key+"\n"+f.change, names.Written)
-	if !f.failed() {
-		r.edits++
-	}
-	if name := path.Base(f.key); !slices.Contains(r.changedFiles[name], path.Clean(f.key)) {
-		r.changedFiles[name] = append(r.changedFiles[name], path.Clean(f.key))
-	}
-}
-
-// changedAs returns the path under which the agent changed a file that a command names, or nothing.
-func (r *Record) changedAs(file, folder string) string {
-	file = path.Clean(file)
-	var found []string
-	for _, known := range r.changedFiles[path.Base(file)] {
-		if known == file || known == path.Join(folder, file) {
-			return known
-		}
-		// A bare name may well be another file.
-		if strings.Contains(file, "/") && strings.HasSuffix(known, "/"+file) {
-			found = append(found, known)
-		}
-	}
-	if len(found) != 1 {
-		return ""
-	}
-	return found[0]
-}
-
-// outcomeForFile is how a call ended for one of its files. A command line's exit status is its last command's.
-func outcomeForFile(outcome *chat.Outcome, act action.Action, file string) *chat.Outcome {
-	if outcome == nil || act.Purpose != chat.Shell || outcome.Ending == chat.Refused || outcome.Ending == chat.Held {
-		return outcome
-	}
-	if outcome.Ending == chat.Failed && action.IsSingle(act.Subject) && !strings.Contains(act.Subject, ">") {
-		return outcome
-	}
-	_, afterName, _ := strings.Cut(outcome.Output[:min(len(outcome.Output), 2000)], file)
-	isComplainedOf := strings.HasPrefix(afterName, ": ") && excerpt.IsError(firstLine(afterName))
-	if outcome.Ending.WentWrong() || outcome.Ending == chat.Running || outcome.Unread || isComplainedOf {
-		return &chat.Outcome{}
-	}
-	return &chat.Outcome{Ending: chat.Succeeded}
-}
-
 func (r *Record) addCommand(f fact, act action.Action) {
 	f.section, f.text = commands, clean(act.Subject)
 	f.key, f.report = f.text, act.Purpose == chat.Delegating
@@ -177,6 +103,7 @@ func (r *Record) addCommand(f fact, act action.Action) {
 	}
 	if isShell {
 		f.weighStatus()
+		r.scriptsWrite = r.scriptsWrite || action.ScriptsAWrite(f.text)
 	}
 	saysItMade := act.Purpose == chat.Unplaced && !act.Looks && f.outcome != nil && isReceipt(f.outcome.Output)
 	saysItMade = saysItMade || (act.Purpose == chat.Editing && f.outcome != nil && namesNewThing(f.outcome.Output))

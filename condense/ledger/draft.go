@@ -49,6 +49,9 @@ type draft struct {
 func (r *Record) draft(scope Scope) *draft {
 	d := &draft{Record: r, Scope: scope, homes: make([]*entry, len(r.facts)), wrappings: wrappings}
 	d.focus = slices.DeleteFunc(wordsOf(scope.Focus), func(word string) bool { return len(word) < 3 || slices.Contains(fillers, word) })
+	if r.scriptsWrite {
+		d.wrappings[changed].open = "Files changed (scripts may have changed more), and names met while changing them:"
+	}
 	r.findQuotables()
 	d.gather()
 	d.gatherFaults()

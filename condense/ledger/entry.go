@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -166,6 +165,8 @@ func (d *draft) writeFile(e *entry, size int) string {
 		notes = []string{e.handle + times(e.count)}
 	}
 	switch {
+	case !e.succeeded && e.ended() != chat.Failed:
+		notes = append(notes, "not read")
 	case !e.succeeded:
 		notes = append(notes, "failed")
 	case e.fate != "" && e.ended() == chat.Succeeded:
@@ -188,73 +189,4 @@ func (e *entry) doubt() string {
 		return "unconfirmed"
 	}
 	return "unconfirmed: " + excerpt.Line(e.outcome.Output, 2*short)
-}
-
-// call words a call with its handle.
-func (d *draft) call(e *entry, size int) string {
-	const tokensPerStep = 10 // so that the sizes brief and located quote a few words
-	text := e.text
-	if before, after, ok := strings.Cut(text, " && "); ok && size < medium && strings.HasPrefix(before, "cd ") {
-		text = strings.TrimPrefix(after, "\\\n")
-	}
-	words := e.handle + " `" + excerpt.Line(d.paths.shorten(text), min(max(size, min(size, located)*tokensPerStep), medium)) + "`"
-	if e.byOther {
-		words += ", not run by the agent"
-	}
-	return words
-}
-
-// beforeLaterEdits warns that a run might end otherwise today.
-const beforeLaterEdits = ", before later edits"
-
-func (d *draft) writeCommand(e *entry, size int) string {
-	line := "- " + d.call(e, size)
-	if size >= short {
-		line += lastOf(e.count)
-	}
-	if size >= short && len(e.programs) > 0 && !e.troubled() && e.edits < d.edits {
-		line += beforeLaterEdits
-	}
-	line += " → " + e.verdict()
-	switch {
-	case e.outcome == nil || e.outcome.Output == "" || size < short:
-	case size >= medium && strings.Contains(e.outcome.Output, "\n"):
-		line += d.quoteOutput(e, size)
-	case e.outcome.Reason != "":
-		line += ": " + excerpt.Line(e.outcome.Reason, size)
-	case e.failed() || len(e.programs) > 0 || size >= medium:
-		output := e.outcome.Output
-		telling := excerpt.Result(output)
-		if e.failed() && len(telling) < short {
-			telling = output // a list of choices, or a prompt, ends many a complaint
-		}
-		if telling != output {
-			telling = "… " + telling
-		}
-		line += ": " + excerpt.Line(d.paths.shorten(cmp.Or(e.fault, telling)), size)
-	}
-	return line
-}
-
-// quoteOutput picks out error lines only where the call went wrong. Elsewhere they would read as its verdict.
-func (d *draft) quoteOutput(e *entry, size int) string {
-	output := d.paths.shorten(e.outcome.Output)
-	if e.troubled() {
-		return quoteBlock(excerpt.Shrink(output, size, e.handle))
-	}
-	return quoteBlock(excerpt.Ends(output, size, e.handle))
-}
-
-// quoteBlock sets text under an entry's line, each of its lines behind a bar.
-func quoteBlock(text string) string {
-	if strings.TrimSpace(text) == "" {
-		return ""
-	}
-	var out strings.Builder
-	for line := range strings.FieldsFuncSeq(excerpt.Escape(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimSpace(line); line != "" {
-			out.WriteString("\n  | " + line)
-		}
-	}
-	return out.String()
 }

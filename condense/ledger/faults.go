@@ -76,7 +76,7 @@ func isCovered(work string, ran map[string]bool) bool {
 
 func (d *draft) writeFault(e *entry, size int) string {
 	line := "- " + d.call(e, size)
-	if len(e.programs) > 0 && e.edits < d.edits {
+	if d.isOutdated(e) {
 		line += beforeLaterEdits
 	}
 	line += " → " + e.verdict()

@@ -35,7 +35,7 @@ func (d *draft) quoteLead(e *entry) string {
 	case d.passages[e.order].source == written:
 		return "- " + e.handle + " edit of " + excerpt.Line(path.Base(e.key), longestName) + ": "
 	case d.ranAgain[e.order]:
-		return "- " + d.call(e, brief) + ", before later work → " + e.verdict() + " | "
+		return "- " + d.call(e, brief) + beforeLaterWork + " → " + e.verdict() + " | "
 	}
 	return "- " + d.call(e, brief) + " → " + e.verdict() + " | "
 }

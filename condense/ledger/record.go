@@ -84,6 +84,8 @@ type Record struct {
 	standing map[string]fact
 	// changedFiles holds the paths of the edits so far, as they were spelt, by their base names.
 	changedFiles map[string][]string
+	// scriptsWrite says that a command's script changed files, which no list can name.
+	scriptsWrite bool
 	// listed is the last edits that the agent wrote out in a reply.
 	listed listing
 
