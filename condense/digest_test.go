@@ -11,9 +11,7 @@ import (
 
 func pickedLinesOf(t *testing.T, s *script) string {
 	t.Helper()
-	_, lines, _ := strings.Cut(recordOf(t, s), "Lines picked from")
-	lines, _, _ = strings.Cut(lines, "\n\n")
-	return lines
+	return listUnder(recordOf(t, s), "Lines picked from")
 }
 
 func replace(path, old, text string) call {
@@ -161,7 +159,6 @@ func TestACommitsMessageStandsOnceBesideItsHash(t *testing.T) {
 	s := newScript()
 	s.human("Bake.")
 	s.run(bash(`git add oven.go && git commit -m "Cool the stone" && git tag v2 && git tag --list && git push`, "[main 1a2b3c4] Cool the stone\n 1 file changed"))
-	_, effects, _ := strings.Cut(recordOf(t, s), "Calls meant to have a lasting effect")
-	effects, _, _ = strings.Cut(effects, "\n\n")
+	effects := listUnder(recordOf(t, s), "Calls meant to have a lasting effect")
 	wantTimes(t, effects, 1, "git commit", "git tag", "git push", "1a2b3c4", "Cool the stone")
 }

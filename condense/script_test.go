@@ -233,3 +233,10 @@ func between(text, tag string) string {
 	inside, _, _ := strings.Cut(rest, "</"+tag+">")
 	return inside
 }
+
+// listUnder returns the rest of the block that a heading opens.
+func listUnder(text, heading string) string {
+	_, rest, _ := strings.Cut(text, heading)
+	list, _, _ := strings.Cut(rest, "\n\n")
+	return list
+}

@@ -12,9 +12,7 @@ import (
 // Each of these lines would be exact, and still leave a reader with a wrong belief.
 
 func openErrorsOf(t *testing.T, s *script) string {
-	_, errors, _ := strings.Cut(recordOf(t, s), "Errors of calls that were not run again:")
-	errors, _, _ = strings.Cut(errors, "\n\n")
-	return errors
+	return listUnder(recordOf(t, s), "Errors of calls that were not run again:")
 }
 
 func TestAWiderRunSettlesTheErrorOfANarrowOne(t *testing.T) {
@@ -44,6 +42,7 @@ func TestAnErrorSaysThatFilesChangedAfterIt(t *testing.T) {
 	record := mustCondense(t, s.request(condense.Layer{}, 2000)).Text
 	wantIn(t, record, "`make rye`, before later edits → exit 1")
 	wantTimes(t, record, 0, "spelt`, before later edits")
+	wantTimes(t, record, 2, "before later edits") // among the commands, and among the errors
 }
 
 func TestASearchThatFindsNothingIsNotTakenForAFailure(t *testing.T) {
@@ -128,7 +127,7 @@ func TestATodoListSaysThatItIsOlderThanTheRequest(t *testing.T) {
 }
 
 func TestAnotherProjectsRulesHoldOnlyWhereTheAgentWorksThere(t *testing.T) {
-	for edited, want := range map[string]int{"oven.go": 0, "../mill/stone.go": 1, "/work/mill/stone.go": 1} {
+	for edited, want := range map[string]int{"oven.go": 0, "../mill/stone.go": 1, "/srv/mill/stone.go": 1} {
 		s := newScript()
 		s.human("Bake.")
 		s.run(readFile("AGENTS.md", "Preheat the oven."), readFile("../mill/AGENTS.md", "Oil the millstone."), editFile(edited, "package x"))

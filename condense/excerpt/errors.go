@@ -63,9 +63,14 @@ func saysFail(line string) bool {
 }
 
 // FailedCheck returns the first line that says so. Some runners print it, and exit with 0.
-func FailedCheck(output string) string {
+func FailedCheck(output string) string { return firstWhere(output, saysFail) }
+
+// FirstError returns the first line that reports a fault.
+func FirstError(output string) string { return firstWhere(output, IsError) }
+
+func firstWhere(output string, holds func(line string) bool) string {
 	for line := range strings.Lines(output) {
-		if saysFail(line) {
+		if holds(line) {
 			return strings.TrimSpace(line)
 		}
 	}
@@ -102,13 +107,8 @@ func mayEndBadly(line string) bool {
 // Verdict returns the line by which an output says that its command failed, whatever the exit status was.
 // With wary it also believes weaker signs, in the last lines.
 func Verdict(output string, wary bool) string {
-	for line := range strings.Lines(output) {
-		if IsVerdict(line) {
-			return strings.TrimSpace(line)
-		}
-	}
-	if !wary {
-		return ""
+	if line := firstWhere(output, IsVerdict); line != "" || !wary {
+		return line
 	}
 	const lastBytes = 600
 	for line := range strings.Lines(output[max(0, len(output)-lastBytes):]) {

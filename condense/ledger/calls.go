@@ -22,7 +22,7 @@ func (r *Record) addCall(at int, x *exchange) {
 	}
 	base.byOther = x.call.Author != chat.Model
 	worked := x.result != nil && !base.failed()
-	r.working = !act.Purpose.Speaks() && x.call.Author == chat.Model
+	r.working = !act.Purpose.Speaks() && !base.byOther
 	// A call that does other work too has changed the list before that work fails.
 	if act.KeepsTodos && (!base.failed() || (act.Purpose != chat.Planning && base.ended() == chat.Failed)) {
 		r.plans = append(r.plans, planCall{x.call, output, at})
@@ -129,13 +129,8 @@ func (f *fact) resume(job fact) {
 func (f *fact) weighStatus() {
 	switch f.ended() {
 	case chat.Failed:
-		for line := range strings.Lines(f.outcome.Output) {
-			if excerpt.IsError(line) {
-				f.fault = strings.TrimSpace(line)
-				return
-			}
-		}
-		f.mayBeMiss = f.outcome.Exit == "1" && action.EndsInSearch(f.text)
+		f.fault = excerpt.FirstError(f.outcome.Output)
+		f.mayBeMiss = f.fault == "" && f.outcome.Exit == "1" && action.EndsInSearch(f.text)
 	case chat.Succeeded, chat.Returned:
 		if f.outcome == nil {
 			return

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"condenser/condense/excerpt"
-	"condenser/internal/chat"
 )
 
 // call words a call with its handle.
@@ -38,8 +37,7 @@ func (d *draft) since(e *entry) string {
 
 // isOutdated reports whether a command did work, and files were changed afterwards.
 func (d *draft) isOutdated(e *entry) bool {
-	neverRan := e.ended() == chat.Refused || e.ended() == chat.Held
-	return len(e.programs) > 0 && !neverRan && e.edits < d.edits
+	return len(e.programs) > 0 && !e.ended().NeverRan() && e.edits < d.edits
 }
 
 func (d *draft) writeCommand(e *entry, size int) string {

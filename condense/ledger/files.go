@@ -82,7 +82,7 @@ func (r *Record) changedAs(file, folder string) string {
 
 // outcomeForFile is how a call ended for one of its files. A command line's exit status is its last command's.
 func outcomeForFile(outcome *chat.Outcome, act action.Action, file string) *chat.Outcome {
-	if outcome == nil || act.Purpose != chat.Shell || outcome.Ending == chat.Refused || outcome.Ending == chat.Held {
+	if outcome == nil || act.Purpose != chat.Shell || outcome.Ending.NeverRan() {
 		return outcome
 	}
 	if outcome.Ending == chat.Failed && action.IsSingle(act.Subject) && !strings.Contains(act.Subject, ">") {

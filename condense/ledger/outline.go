@@ -62,8 +62,12 @@ func isHeading(line string) bool {
 // leansBack reports whether a sentence is too slight to name its own subject, as "It does nothing." is.
 func leansBack(words string) bool {
 	const longest = 32
-	for range names.In(words) {
-		return false
+	return len(words) <= longest && !holdsName(words)
+}
+
+func holdsName(text string) bool {
+	for range names.In(text) {
+		return true
 	}
-	return len(words) <= longest
+	return false
 }

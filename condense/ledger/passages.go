@@ -105,7 +105,7 @@ func passageIn(f *fact) *passage {
 		return &passage{fact: f, source: remark, text: f.text}
 	case f.section == summary:
 		return &passage{fact: f, source: ownSummary, text: f.text}
-	case f.outcome == nil || f.ended() == chat.Refused || f.ended() == chat.Held || f.ended() == chat.Running:
+	case f.outcome == nil || f.ended().NeverRan() || f.ended() == chat.Running:
 		return nil
 	case f.section == changed && !f.failed():
 		return &passage{fact: f, source: written, text: endsOf(f.text, longestText)}

@@ -51,19 +51,24 @@ func sentenceEnd(line string) int {
 	for at, r := range line {
 		_, width := utf8.DecodeRuneInString(line[at:])
 		end := at + width
-		endsWord := strings.HasPrefix(line[end:], " ")
-		abbreviates := at >= 2 && line[at-2] == '.'
-		// In code, "?" is an operator. French sets it apart too, and goes on with a capital.
-		isOperator := endsWord && at > 0 && strings.ContainsAny(line[at-1:at], " ?") && !startsUpper(line[end+1:])
 		switch {
 		case at < shortest:
-		case strings.ContainsRune("。！？।", r), strings.ContainsRune(".!?", r) && endsWord && !abbreviates && !isOperator:
+		case strings.ContainsRune("。！？।", r), strings.ContainsRune(".!?", r) && isStop(line, at):
 			return end
 		case at >= longestPiece:
 			return len(toWord(line[:at]))
 		}
 	}
 	return len(line)
+}
+
+// isStop reports whether the mark at a place, past a line's first two bytes, ends a sentence.
+func isStop(line string, at int) bool {
+	next, endsWord := strings.CutPrefix(line[at+1:], " ")
+	abbreviates := line[at-2] == '.'
+	// In code, "?" is an operator. French sets it apart too, and goes on with a capital.
+	isOperator := strings.ContainsAny(line[at-1:at], " ?") && !startsUpper(next)
+	return endsWord && !abbreviates && !isOperator
 }
 
 func startsUpper(text string) bool {

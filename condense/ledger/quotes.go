@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"condenser/condense/excerpt"
-	"condenser/condense/names"
 )
 
 // gatherExcerpts makes an entry for each folded edit, output and report from which lines may be picked.
@@ -83,10 +82,8 @@ func unmarked(text string) string {
 		if span[0] == '*' {
 			return unmarked(strings.Trim(span, "*"))
 		}
-		for range names.In(span) {
-			if !strings.Contains(span, " ") {
-				return strings.Trim(span, "`")
-			}
+		if !strings.Contains(span, " ") && holdsName(span) {
+			return strings.Trim(span, "`")
 		}
 		return span
 	})

@@ -29,7 +29,7 @@ func (r *Record) stand(about, label string, f fact) {
 
 // trackState notes what a call says of the mode, the folder and the jobs that run.
 func (r *Record) trackState(f fact, act action.Action) {
-	if f.outcome == nil || f.ended() == chat.Refused || f.ended() == chat.Held {
+	if f.outcome == nil || f.ended().NeverRan() {
 		return
 	}
 	switch {

@@ -93,6 +93,9 @@ const (
 // WentWrong reports whether the result shows that the call had not done all its work.
 func (e Ending) WentWrong() bool { return e == Failed || e == Refused || e == Interrupted || e == Held }
 
+// NeverRan reports whether the call was stopped before it could do anything.
+func (e Ending) NeverRan() bool { return e == Refused || e == Held }
+
 // Outcome is what a result says of its call.
 type Outcome struct {
 	Ending Ending
