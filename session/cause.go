@@ -35,8 +35,10 @@ func (c Cause) Phrase() string { return phrases[c] }
 // due is why the context is to be condensed although it may fit, or empty.
 func (t *task) due(p policy, tokens int) Cause {
 	switch {
-	case !p.auto || t.head.Held || t.tokens() <= p.target:
+	case !p.auto || t.isHeld(p, tokens) || t.tokens() <= p.target:
 		return ""
+	case t.head.Held:
+		return CauseAgent
 	case tokens >= p.condenseAt:
 		return p.condenseCause
 	case p.settings.Economy:

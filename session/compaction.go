@@ -14,9 +14,6 @@ import (
 // This file lives with an agent that compacts or truncates its history by itself.
 
 const (
-	// Condensing is due at agentLead of the size at which the agent compacted, and can't wait past agentBrink of it.
-	agentLead  = 0.85
-	agentBrink = 0.92
 	// An agent that summarizes once under half our threshold, and under leastAgentLimit, was probably told to by its user.
 	leastAgentLimit = 100_000
 	// Under leastHabit nothing is learned, as condensing that soon would do more harm than the agent.
@@ -148,17 +145,4 @@ func (t *task) uncondensedTokens() int {
 		size += t.node(number).Size.Total()
 	}
 	return t.estimate(size)
-}
-
-// beforeAgent lowers a threshold to below the size at which the agent compacts by itself.
-func (t *task) beforeAgent(condenseAt int) int {
-	if t.head.AgentLimit == 0 {
-		return condenseAt
-	}
-	return min(condenseAt, share(t.head.AgentLimit, agentLead))
-}
-
-// nearAgentLimit reports whether one more turn could have the agent compact by itself.
-func (t *task) nearAgentLimit(tokens int) bool {
-	return t.head.AgentLimit > 0 && tokens >= share(t.head.AgentLimit, agentBrink)
 }

@@ -62,6 +62,8 @@ type head struct {
 	// AgentCompactions counts the agent's own, and AgentLimit is the size at which it is expected to compact again.
 	AgentCompactions int `json:"agentCompactions,omitempty"`
 	AgentLimit       int `json:"agentLimit,omitempty"`
+	// KnownLimit is where the agent's profile or its user's settings say that it compacts.
+	KnownLimit storedLimit `json:"knownLimit,omitzero"`
 	// AgentCompactedAt is the size at which it last did.
 	AgentCompactedAt int `json:"agentCompactedAt,omitempty"`
 	// AgentCountsAlone says that it compacts by its own count, whatever the provider reports.
@@ -96,6 +98,12 @@ type storedModel struct {
 	ContextWindow   int    `json:"contextWindow,omitempty"`
 	MaxOutputTokens int    `json:"maxOutputTokens,omitempty"`
 	LoggedWindow    int    `json:"loggedWindow,omitempty"`
+}
+
+// storedLimit is an agent.Limit.
+type storedLimit struct {
+	Tokens int `json:"tokens,omitempty"`
+	Chat   int `json:"chat,omitempty"`
 }
 
 // storedSpend is what summary calls cost. A nil price is unknown.

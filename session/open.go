@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"condenser/internal/chat"
 	"condenser/session/store"
@@ -66,6 +67,9 @@ func (t *task) configure(tx *store.Tx, params OpenParams) error {
 		h.Model.LoggedWindow = cmp.Or(model.LoggedWindow, h.Model.LoggedWindow)
 		h.Model.MaxOutputTokens = cmp.Or(model.MaxOutputTokens, h.Model.MaxOutputTokens)
 	}
+	if params.WholeModel {
+		h.KnownLimit = storedLimit(params.AgentLimit)
+	}
 	if h.Model != before.Model {
 		h.Retries = 0
 	}
@@ -77,7 +81,7 @@ func (t *task) configure(tx *store.Tx, params OpenParams) error {
 	if err := t.takeFrame(tx, frame{System: params.System, Tools: params.Tools}); err != nil {
 		return err
 	}
-	if h.Summary.Revision > 0 && h.Model == before.Model && h.Recall == before.Recall && h.Frame == before.Frame && h.Summary == before.Summary {
+	if h.Summary.Revision > 0 && reflect.DeepEqual(*h, before) {
 		return errUnchanged
 	}
 	return nil

@@ -37,6 +37,7 @@ type policy struct {
 	// expectedLimit is the largest request that is expected to fit, and limit the largest that is sent.
 	// Where a size is a guess they differ, so that the provider's answer decides.
 	expectedLimit, limit int
+	agent                agentLevels
 }
 
 func (t *task) policy() policy {
@@ -55,7 +56,8 @@ func (t *task) policy() policy {
 	// Instructions that would take more than half of the room are cut, where a system prompt can't be.
 	p.instructions = max(0, min(t.scale(t.view.instructions), (p.expectedLimit-p.fixed)/2))
 	p.fixed += p.instructions
-	p.setLevels(p.settings.ThresholdFor(t.head.Model.ID), t.beforeAgent(noLimit))
+	p.agent = t.agentLevels()
+	p.setLevels(p.settings.ThresholdFor(t.head.Model.ID))
 	return p
 }
 
@@ -97,20 +99,17 @@ func (t *task) doubtfulTokens() (doubtful int) {
 	return t.scale(doubtful)
 }
 
-func (p *policy) setLevels(threshold float64, beforeAgent int) {
+func (p *policy) setLevels(threshold float64) {
 	p.condenseAt, p.condenseCause = share(p.window, threshold), CauseThreshold
 	p.target = share(p.window, p.settings.Target)
-	if most := p.settings.ThresholdTokens; most > 0 && most < p.condenseAt {
-		p.target = share(p.target, float64(most)/float64(p.condenseAt))
-		p.condenseAt, p.condenseCause = most, CauseThresholdTokens
-	}
+	p.lowerTo(p.settings.ThresholdTokens, CauseThresholdTokens)
+	p.lowerTo(p.agent.condenseAt, CauseAgent)
 	if p.expectedLimit < p.condenseAt {
 		p.condenseAt, p.condenseCause = p.expectedLimit, CauseLimit
 	}
-	if beforeAgent < p.condenseAt {
-		p.condenseAt, p.condenseCause = beforeAgent, CauseAgent
-	}
-	if p.fixed > p.condenseAt*3/4 {
+	// A limit on the chat alone has made room for all else already.
+	limitsChat := p.condenseCause == CauseAgent && p.agent.target != noLimit
+	if p.fixed > p.condenseAt*3/4 && !limitsChat {
 		p.condenseAt = max(p.condenseAt, min((p.fixed+p.expectedLimit)/2, 2*p.fixed))
 	}
 
@@ -123,6 +122,10 @@ func (p *policy) setLevels(threshold float64, beforeAgent int) {
 		p.warnAt = p.fixed + share(p.condenseAt-p.fixed, lead)
 	}
 
+	if limitsChat {
+		p.target, p.warnAt = p.agent.target, p.agent.target+share(p.condenseAt-p.agent.target, lead)
+		return
+	}
 	// Where the fixed part takes most of the target, the history still gets half a target.
 	if highest := p.condenseAt * 3 / 4; p.target > highest {
 		p.targetAsked, p.target = p.target, highest
@@ -130,6 +133,14 @@ func (p *policy) setLevels(threshold float64, beforeAgent int) {
 	p.target = max(p.target, p.fixed+min(p.target, p.condenseAt-p.fixed)/2)
 	if p.auto && p.settings.Economy {
 		p.target = min(p.target, economy.Target(p.fixed))
+	}
+}
+
+// lowerTo brings the threshold down to a size, unless that is zero, and the target in proportion.
+func (p *policy) lowerTo(size int, cause Cause) {
+	if size > 0 && size < p.condenseAt {
+		p.target = share(p.target, float64(size)/float64(p.condenseAt))
+		p.condenseAt, p.condenseCause = size, cause
 	}
 }
 

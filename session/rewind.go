@@ -93,8 +93,12 @@ func (m *Manager) Undo(taskID string) (Status, error) {
 		if err := t.render(tx); err != nil {
 			return err
 		}
-		if tokens, limit := t.tokens(), t.policy().limit; tokens > limit {
-			return fmt.Errorf("the undo was refused: the context would have %d tokens, and %d fit. Rewind to an earlier point, or use a model with a larger window", tokens, limit)
+		switch tokens, p := t.tokens(), t.policy(); {
+		case tokens > p.limit:
+			return fmt.Errorf("the undo was refused: the context would have %d tokens, and %d fit. Rewind to an earlier point, or use a model with a larger window", tokens, p.limit)
+		case tokens >= p.agent.brink:
+			return fmt.Errorf("the undo was refused: the context would have %d tokens, and from %d on the agent is about to compact by itself. "+
+				"Pin what you miss, or raise the agent's own limit", tokens, p.agent.brink)
 		}
 		t.head.Held, t.head.Warned = true, true
 		return nil

@@ -21,7 +21,7 @@ var errDeferred = errors.New("the summary is being written")
 
 // isDue reports whether a context of that size should be condensed although it may fit.
 func (t *task) isDue(p policy, tokens int) bool {
-	if !p.auto || t.head.Held {
+	if !p.auto || t.isHeld(p, tokens) {
 		return false
 	}
 	switch t.summaryState() {
@@ -38,7 +38,7 @@ func (t *task) isDue(p policy, tokens int) bool {
 // urgency is why a request that fits can't go up whole while its summary is written, or empty.
 func (t *task) urgency(p policy, tokens int) Cause {
 	switch most := p.settings.ThresholdTokens; {
-	case t.nearAgentLimit(tokens):
+	case t.nearAgentLimit(p, tokens):
 		return CauseAgent
 	case most > 0 && tokens >= max(most, p.condenseAt):
 		return CauseThresholdTokens

@@ -56,7 +56,7 @@ func (t *task) status() Status {
 		Summarizer: t.summarizerInForce(), Summarizing: t.lease() != nil, Ratio: t.ratio(), Cost: t.spent(),
 		Checkpoints: []Checkpoint{}, Pins: []Pin{},
 	}
-	s.Unstored, s.AgentCompactions, s.AgentLimit = t.unstored(), t.head.AgentCompactions, t.head.AgentLimit
+	s.Unstored, s.AgentCompactions, s.AgentLimit = t.unstored(), t.head.AgentCompactions, t.agentLimit()
 	s.Instructions = t.scale(t.view.instructions)
 	s.TargetAsked, s.CanUndo, s.Rewind = p.targetAsked, t.canUndo(p), t.rewound()
 	s.Share, s.Breakdown = float64(s.Tokens)/float64(p.window), t.breakdown()

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"condenser/internal/agent"
 	"condenser/internal/wire"
 	"condenser/session/summary"
 )
@@ -32,6 +33,8 @@ type OpenParams struct {
 	WholeModel bool `json:"-"`
 	// ProviderTrims says that the provider shortens the request by itself, so that our count may be far too high.
 	ProviderTrims bool `json:"-"`
+	// AgentLimit is what is known of the agent before it has been seen to compact. It is taken only with WholeModel.
+	AgentLimit agent.Limit `json:"-"`
 }
 
 // TaskSummary is a task's line in a list.

@@ -29,5 +29,5 @@ func (t *task) rewound() *Rewound {
 // canUndo goes by what the condensation in force saved, since the true size would take reading the history.
 func (t *task) canUndo(p policy) bool {
 	r := t.active()
-	return r != nil && t.tokens()+r.TokensBefore-r.TokensAfter <= p.limit
+	return r != nil && t.tokens()+r.TokensBefore-r.TokensAfter <= min(p.limit, p.agent.brink-1)
 }
