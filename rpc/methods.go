@@ -123,7 +123,7 @@ var methods = map[string]method{
 		// The provider's error may come as its text or as its JSON body.
 		text := string(p.Error)
 		_ = json.Unmarshal(p.Error, &text)
-		return contextResult(m.Overflow(ctx, p.TaskID, text))
+		return contextResult(m.Overflow(ctx, p.TaskID, session.Resent{}, text))
 	}),
 	"context/condense": typed((*server).condense),
 	"context/preview": onTask(func(ctx context.Context, m *session.Manager, p taskParams) (any, error) {

@@ -19,7 +19,9 @@ func (s *server) read(ctx context.Context, params session.ReadParams) (session.P
 func (s *server) prepare(ctx context.Context, params struct {
 	session.PrepareParams
 	progressParams
+	Messages []json.RawMessage `json:"messages"`
 }) (any, error) {
+	params.History = session.NewResent(params.Messages)
 	defer s.track(params.TaskID, params.WorkDoneToken)()
 	return contextResult(s.tasks.PrepareTurn(ctx, params.PrepareParams))
 }

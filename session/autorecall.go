@@ -26,6 +26,8 @@ type PrepareParams struct {
 	Pending int `json:"pending,omitempty"`
 	// Prompt is the human's new turn, if the caller adds that too. What autoRecall finds for it then ends the context.
 	Prompt string `json:"prompt,omitempty"`
+	// History, if given, is synced first, and is what the context stands for whatever other processes do.
+	History Resent `json:"-"`
 }
 
 // Recalled is what autoRecall added to a turn.
@@ -62,8 +64,8 @@ func (m *Manager) PrepareTurn(ctx context.Context, params PrepareParams) (Contex
 	var snapshot *task
 	var due turn
 	sent, err := reading(m, params.TaskID, func(t *task) (Context, error) {
-		sent, err := t.prepare(ctx, t.scale(max(params.Pending, 0)), nil)
-		if err != nil || !m.Settings().AutoRecall || !t.hasFolded() {
+		sent, err := t.prepare(ctx, params.History, t.scale(max(params.Pending, 0)), nil)
+		if err != nil || !m.Settings().AutoRecall || !t.hasFolded() || t.position() != sent.position {
 			return sent, err
 		}
 		due = t.turnToRecallFor(params.Prompt)
@@ -135,7 +137,7 @@ func (m *Manager) addRecall(ctx context.Context, snapshot *task, due turn, pendi
 	}
 	return with(m, snapshot.id, func(t *task) (Context, error) {
 		err := t.write(func(tx *store.Tx) error {
-			if t.head.Instance != snapshot.head.Instance || t.head.Tip != snapshot.head.Tip || t.key() != snapshot.key() {
+			if t.head.Instance != snapshot.head.Instance || t.position() != snapshot.position() || t.key() != snapshot.key() {
 				return errOvertaken
 			}
 			if t.head.Recalls != snapshot.head.Recalls {

@@ -28,6 +28,8 @@ type order struct {
 	edited *storedNarrative
 	// pending is what the caller will add to the context, for the notices.
 	pending int
+	// rivalled says that another process keeps moving the task, which would void a summary that is waited for.
+	rivalled bool
 }
 
 // plan is a condensation that is ready to commit.

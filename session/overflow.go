@@ -12,11 +12,11 @@ import (
 // maxRetries is how many overflows in a row get a smaller context.
 const maxRetries = 3
 
-// Overflow learns from a provider's refusal of the last context, and returns a smaller one.
-func (m *Manager) Overflow(ctx context.Context, taskID, errorText string) (Context, error) {
+// Overflow learns from a provider's refusal of the last context, and returns a smaller one. The history is as in PrepareParams.
+func (m *Manager) Overflow(ctx context.Context, taskID string, history Resent, errorText string) (Context, error) {
 	overflow, ok := llm.ParseOverflow(errorText)
 	if !ok && llm.RejectsThinking(errorText) {
-		return m.StripThinking(ctx, taskID)
+		return m.StripThinking(ctx, taskID, history)
 	}
 	if !ok {
 		return Context{}, errors.New("that error is not a context overflow, so nothing was changed: report only errors that say the request was too long")
@@ -42,7 +42,7 @@ func (m *Manager) Overflow(ctx context.Context, taskID, errorText string) (Conte
 		if err != nil {
 			return Context{}, err
 		}
-		return t.prepare(ctx, 0, made)
+		return t.prepare(ctx, history, 0, made)
 	})
 }
 

@@ -18,9 +18,13 @@ func (m *Manager) Prepare(ctx context.Context, taskID string) (Context, error) {
 	return m.PrepareTurn(ctx, PrepareParams{TaskID: taskID})
 }
 
-func (t *task) prepare(ctx context.Context, pending int, made *Condensation) (Context, error) {
+func (t *task) prepare(ctx context.Context, history Resent, pending int, made *Condensation) (Context, error) {
 	t.pending = pending
-	for range maxRounds {
+	for round := range maxRounds {
+		wasAway, err := t.returnTo(history)
+		if err != nil {
+			return Context{}, err
+		}
 		p := t.policy()
 		tokens := t.tokens() + pending
 		due := t.isDue(p, tokens)
@@ -28,10 +32,11 @@ func (t *task) prepare(ctx context.Context, pending int, made *Condensation) (Co
 			return t.serve(pending, made)
 		}
 		var condensation *Condensation
-		err := t.checkRoom(p)
+		err = t.checkRoom(p)
 		if err == nil {
 			o := t.orderFor(TriggerAuto)
 			o.pending, o.ceiling = pending, max(o.target, o.ceiling-pending)
+			o.rivalled = wasAway && round > 0
 			condensation, err = t.fold(ctx, o)
 			if errors.Is(err, condense.ErrPinsTooLarge) && tokens > p.limit {
 				o.ceiling = p.limit
@@ -40,6 +45,11 @@ func (t *task) prepare(ctx context.Context, pending int, made *Condensation) (Co
 		}
 		if stale := errors.Join(t.refresh(), ctx.Err()); stale != nil {
 			return Context{}, stale
+		}
+		if err != nil && !errors.Is(err, errOvertaken) {
+			if _, err := t.returnTo(history); err != nil {
+				return Context{}, err
+			}
 		}
 		switch {
 		case err == nil:
@@ -63,11 +73,14 @@ func (t *task) serve(pending int, made *Condensation) (Context, error) {
 	sent := Context{
 		Messages: chat.Raws(t.format().KeepNewestMarks(t.view.messages, wire.MaxCacheMarks-t.head.Frame.Marks)),
 		Tokens:   t.tokens(), Condensation: made, Untouched: t.isUntouched(t.view),
-		sent: t.anchorFor(t.view, t.head.Tip),
+		sent: t.anchorFor(t.view, t.head.Tip), view: t.view, position: t.position(),
 	}
 	warn := !t.head.Warned && sent.Tokens+pending >= t.policy().warnAt && made == nil
 	if t.head.Served == nil || *t.head.Served != key || warn {
 		err := t.write(func(*store.Tx) error {
+			if t.head.Tip != sent.position.tip {
+				return errUnchanged
+			}
 			t.head.Served, t.head.Warned = &key, t.head.Warned || warn
 			return nil
 		})

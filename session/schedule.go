@@ -120,6 +120,10 @@ func (t *task) bestPlan(ctx context.Context, o order, begin func()) (*plan, erro
 		builtin.about.Reason = "no model summary was ready when the prompt cache had expired"
 		return builtin, nil
 	}
+	if o.rivalled {
+		builtin.about.Reason = "another process is at work on the same task"
+		return builtin, nil
+	}
 	if o.trigger != TriggerAuto || tokens > t.policy().limit {
 		begin()
 		return t.awaitSummary(ctx, o, builtin, began)

@@ -32,14 +32,15 @@ func (m *Manager) PrepareSummaryRequest(ctx context.Context, taskID string, hist
 			return Context{}, err
 		}
 		// Folding what the agent is about to replace is worth it only if the request would not fit.
-		if t.tokens() > t.policy().limit {
-			if _, err := t.prepare(ctx, 0, nil); err != nil {
+		sent := Context{Tokens: t.tokens(), Untouched: t.isUntouched(t.view), view: t.view}
+		if sent.Tokens > t.policy().limit {
+			if sent, err = t.prepare(ctx, conversation, 0, nil); err != nil {
 				return Context{}, err
 			}
 		}
-		messages := t.format().Mend(append(slices.Clone(t.view.messages), request))
+		messages := t.format().Mend(append(slices.Clone(sent.view.messages), request))
 		messages = t.format().KeepNewestMarks(messages, wire.MaxCacheMarks-t.head.Frame.Marks)
-		return Context{Messages: chat.Raws(messages), Tokens: t.tokens(), Untouched: t.isUntouched(t.view)}, nil
+		return Context{Messages: chat.Raws(messages), Tokens: sent.Tokens, Untouched: sent.Untouched}, nil
 	})
 }
 

@@ -24,7 +24,7 @@ func (t *task) hasStaleThinking(number int, key contextKey) bool {
 }
 
 // StripThinking learns from a refusal of signed thinking, and returns a context without what may be stale.
-func (m *Manager) StripThinking(ctx context.Context, taskID string) (Context, error) {
+func (m *Manager) StripThinking(ctx context.Context, taskID string, history Resent) (Context, error) {
 	return with(m, taskID, func(t *task) (Context, error) {
 		err := t.write(func(*store.Tx) error {
 			switch learned := &t.head.Binding; {
@@ -40,7 +40,7 @@ func (m *Manager) StripThinking(ctx context.Context, taskID string) (Context, er
 		if err != nil {
 			return Context{}, err
 		}
-		return t.prepare(ctx, 0, nil)
+		return t.prepare(ctx, history, 0, nil)
 	})
 }
 

@@ -193,4 +193,7 @@ type Context struct {
 
 	// sent is what Observe needs to know of it.
 	sent anchor
+	// view is its messages, and position the history that they stand for.
+	view     *view
+	position position
 }

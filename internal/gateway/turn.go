@@ -42,7 +42,9 @@ func (t *turn) prepare() error {
 		return nil
 	}
 	aside := !fromAgent(t.request) && !isNamed
-	context := func() (session.Context, error) { return t.tasks.Prepare(t.out.Context(), t.taskID) }
+	context := func() (session.Context, error) {
+		return t.tasks.PrepareTurn(t.out.Context(), session.PrepareParams{TaskID: t.taskID, History: t.history})
+	}
 	err := t.withTask(aside, context)
 	if errors.Is(err, session.ErrDamaged) {
 		t.notices.tell("The gateway stores a task anew from the agent's history, since %v.", err)
@@ -95,7 +97,7 @@ func (t *turn) shrink(failure string) bool {
 	t.retries++
 	t.summaryRequest = false
 	err := t.withTask(false, func() (session.Context, error) {
-		return t.tasks.Overflow(t.out.Context(), t.taskID, failure)
+		return t.tasks.Overflow(t.out.Context(), t.taskID, t.history, failure)
 	})
 	if err != nil && t.out.Context().Err() == nil {
 		t.notices.tell("A request is too large for its model, and the gateway could not make it smaller: %v.", err)
@@ -118,7 +120,9 @@ func (t *turn) giveUp(overflow llm.Overflow) {
 func (t *turn) stripThinking(string) bool {
 	t.retries++
 	t.summaryRequest = false
-	return t.withTask(false, func() (session.Context, error) { return t.tasks.StripThinking(t.out.Context(), t.taskID) }) == nil
+	return t.withTask(false, func() (session.Context, error) {
+		return t.tasks.StripThinking(t.out.Context(), t.taskID, t.history)
+	}) == nil
 }
 
 // explain tells the user of a refusal that we can't place, if the request was one that we changed.

@@ -488,7 +488,7 @@ export interface Requests {
   "task/export": [TaskRef & { as: "json" | "markdown" }, { text: string }];
   "task/import": [Partial<TaskRef> & { path: string }, Status & { warnings: string[] }];
   /** `pending` is tokens that the caller will add to the context; they count towards the thresholds. `prompt` is the human's turn among them, for autoRecall. */
-  "context/prepare": [TaskRef & { pending?: number; prompt?: string }, Context];
+  "context/prepare": [TaskRef & { pending?: number; prompt?: string; messages?: Message[] }, Context];
   "context/condense": [TaskRef & { focus?: string; target?: number; narrative?: string; covers?: string; inRun?: boolean }, Condensation];
   "context/preview": [TaskRef & { focus?: string; narrative?: string; covers?: string }, Preview];
   /** With a handle, that one message's text. */
