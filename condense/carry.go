@@ -21,6 +21,8 @@ type cargo struct {
 	instructions []instruction
 	// attachments holds the pictures and documents of the live request, by the index of their message.
 	attachments map[int]*chat.Message
+	// typed holds the blocks that the human typed, likewise.
+	typed map[int][]*chat.Message
 	// aside is the room that was taken out of the budget for all of it, the provider's state items included.
 	aside int
 	// state caches the state items for each cut.
@@ -34,9 +36,10 @@ func (p *planner) setAside(record *ledger.Record, least int) {
 	history := min(p.Budget/2, leastHistory)
 	outline := min(p.Ceiling/2, max(p.Ceiling/8, leastOutline), leastHistory)
 	room := p.Ceiling - least - outline - p.cargoSize(len(p.History))
-	p.cargo.instructions = fitInstructions(instructionsIn(p.History, p.start, record), room, p.Budget/2)
+	p.cargo.instructions = fitInstructions(p.instructions(record), room, p.Budget/2)
 
 	room = min(room-sizeOf(p.cargo.instructions), p.Ceiling/2)
+	room -= p.chooseTyped(min(room, p.Ceiling/4))
 	p.cargo.attachments = map[int]*chat.Message{}
 	for _, at := range slices.Backward(record.LiveMessages()) {
 		message := p.attachmentsOf(at)
@@ -111,26 +114,38 @@ func (p *planner) cargoSize(cut int) int {
 // carried returns the messages that go before the condensed message.
 func (p *planner) carried(cut int) []*chat.Message {
 	if _, known := p.cargo.state[cut]; !known {
-		p.cargo.state[cut] = p.Format.State(messagesOf(p.History[p.start:cut]))
+		folded := slices.DeleteFunc(slices.Clone(p.History[p.start:cut]), func(entry Entry) bool { return p.Past[entry.Handle] })
+		p.cargo.state[cut] = p.Format.State(messagesOf(folded))
 	}
 	messages := slices.Clone(p.cargo.state[cut])
+	for _, at := range keysBefore(cut, p.standing) {
+		messages = append(messages, p.History[at].Message)
+	}
 	var texts []string
 	for _, i := range p.instructionsBefore(cut) {
-		if i.message != nil {
+		switch {
+		case i.message != nil:
 			messages = append(messages, i.message)
-		} else {
+		case p.KeepTyped:
+			messages = append(messages, p.Format.UserText(asBlock(p.History[i.at], i.worded)))
+		default:
 			texts = append(texts, i.worded)
 		}
 	}
 	if len(texts) > 0 {
 		messages = append(messages, p.Format.UserText(strings.Join(texts, "\n\n")))
 	}
-	for _, at := range slices.Sorted(maps.Keys(p.cargo.attachments)) {
-		if at < cut {
-			messages = append(messages, p.cargo.attachments[at])
-		}
+	for _, at := range keysBefore(cut, p.cargo.typed) {
+		messages = append(messages, p.cargo.typed[at]...)
+	}
+	for _, at := range keysBefore(cut, p.cargo.attachments) {
+		messages = append(messages, p.cargo.attachments[at])
 	}
 	return messages
+}
+
+func keysBefore[T any](cut int, byIndex map[int]T) []int {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(byIndex)), func(at int) bool { return at >= cut })
 }
 
 func (p *planner) instructionsBefore(cut int) []instruction {

@@ -18,7 +18,7 @@ func Condense(request Request) (Layer, error) {
 	if p.start == len(p.History) || (isWithinBudget && foldsNothing) {
 		return Layer{}, ErrNothingToGain
 	}
-	c := condenser{p, ledger.Read(ledgerMessages(p.History), p.start)}
+	c := condenser{p, p.record()}
 	p.setAside(c.record, c.least(c.lastCut()))
 	shares, err := c.share(want)
 	if err != nil && isWithinBudget {

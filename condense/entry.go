@@ -22,6 +22,8 @@ type Layer struct {
 	Text string `json:"text"`
 	// Carried goes before Text: the provider's state items, the host's instructions and the live request's attachments.
 	Carried []json.RawMessage `json:"carried,omitempty"`
+	// Standing says which of them are restless messages, by handle. Their newest version belongs in that place.
+	Standing map[string]int `json:"standing,omitempty"`
 	// Instructions is the size of the instructions among them.
 	Instructions int `json:"instructions,omitempty"`
 	// Unseen names the messages that were cut before the model saw them.

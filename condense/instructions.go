@@ -17,7 +17,7 @@ type instruction struct {
 	at     int
 	handle string
 	text   string
-	// opening says that the host gave it, or an earlier version, before the first reply.
+	// opening says that the host gave it, or an earlier version, before the first reply, or can't work without it.
 	opening bool
 	// repeats counts the results that had the same text before.
 	repeats int
@@ -28,14 +28,17 @@ type instruction struct {
 	isCut   bool
 }
 
-// instructionsIn returns the newest instruction on each subject, in the order in which they came.
-func instructionsIn(history []Entry, start int, record *ledger.Record) []instruction {
+// instructions returns the newest instruction on each subject, in the order in which they came.
+func (p *planner) instructions(record *ledger.Record) []instruction {
 	var found []instruction
 	newest := map[string]int{}
 	replied := false
 	lapsed := record.Lapsed()
-	for at := start; at < len(history); at++ {
-		entry := history[at]
+	for at := p.start; at < len(p.History); at++ {
+		entry := p.History[at]
+		if p.Past[entry.Handle] || p.standing[at] {
+			continue
+		}
 		replied = replied || entry.Role == chat.Assistant
 		for _, part := range entry.Parts {
 			if part.Kind != chat.Text || part.Author != chat.Host || entry.Expires {
@@ -45,7 +48,7 @@ func instructionsIn(history []Entry, start int, record *ledger.Record) []instruc
 				if !isInstruction(notice, !replied) || lapsed(at, notice) {
 					continue
 				}
-				i := instruction{at: at, handle: entry.Handle, text: notice.Text, opening: !replied}
+				i := instruction{at: at, handle: entry.Handle, text: notice.Text, opening: !replied || notice.Essential}
 				i.word(entry, part)
 				key := cmp.Or(notice.Key, notice.Text)
 				if part.Inline {

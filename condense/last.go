@@ -49,7 +49,9 @@ func (p *planner) leastWhole(within reach) int {
 }
 
 // staysWhole reports whether a message may not be shrunk.
-func (p *planner) staysWhole(at int) bool { return p.pinned[at] || (p.sparing && at >= p.fresh) }
+func (p *planner) staysWhole(at int) bool {
+	return p.pinned[at] || p.standing[at] || (p.sparing && at >= p.fresh)
+}
 
 // mustStay reports whether the last exchange should rather be shrunk to little than be folded.
 func (p *planner) mustStay() bool { return p.awaitsResult() || p.holdsUncuttable() || p.isProgram() }

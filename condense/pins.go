@@ -28,8 +28,6 @@ func (p *planner) pins(cut int) []string {
 	for _, pin := range p.Pins {
 		if pin.Note != "" {
 			texts = append(texts, ledger.PinnedNote(pin.Handle, pin.Note))
-		} else if pin.Message != nil {
-			texts = append(texts, ledger.PinnedMessage(ledger.Message{Message: pin.Message, Handle: pin.Handle}))
 		}
 	}
 	for at := p.start; at < cut; at++ {
@@ -56,6 +54,15 @@ func messagesOf(history []Entry) []*chat.Message {
 		messages[i] = entry.Message
 	}
 	return messages
+}
+
+// record reads the history, less the messages that stand by themselves.
+func (p *planner) record() *ledger.Record {
+	messages := ledgerMessages(p.History)
+	for at := range p.standing {
+		messages[at].Message = &chat.Message{Role: messages[at].Role}
+	}
+	return ledger.Read(messages, p.start)
 }
 
 func ledgerMessages(history []Entry) []ledger.Message {

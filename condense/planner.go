@@ -15,7 +15,9 @@ type planner struct {
 	// cuts lists where a tail may begin, and always ends in len(History).
 	cuts   []int
 	pinned map[int]bool
-	cargo  cargo
+	// standing holds the restless messages that there is room for.
+	standing map[int]bool
+	cargo    cargo
 	// fresh is the first message after the model's last. awaited says that the model is about to see those,
 	// and sparing that they may not be shrunk for now.
 	fresh            int
@@ -31,15 +33,17 @@ func newPlanner(request Request) *planner {
 	p.Ceiling = max(p.Ceiling, p.Budget)
 	p.awaited, p.Limit = p.Limit > 0, max(p.Limit, p.Ceiling)
 	floor := min(max(p.start, p.Previous.Cut), len(messages))
+	settled := max(len(messages)-p.Unsettled, floor)
 	// A pair whose start is folded already holds nothing together.
 	for _, cut := range chat.Cuts(messages[floor:]) {
-		if floor+cut < len(messages) {
+		if floor+cut < len(messages) && floor+cut <= settled {
 			p.cuts = append(p.cuts, floor+cut)
 		}
 	}
 	p.cuts = append(p.cuts, len(messages))
 	p.pinned = pinnedMessages(request)
-	p.fresh = freshFrom(p.History, p.lastCut())
+	p.fresh = min(freshFrom(p.History, p.lastCut()), settled)
+	p.chooseStanding()
 	return p
 }
 
@@ -68,6 +72,7 @@ func (p *planner) layer(kept tail, text, narrative string) Layer {
 	layer.PartsReasoning = chat.EndsInReasoning(messagesOf(p.History[:kept.cut]))
 	if carried := p.carried(kept.cut); len(carried) > 0 {
 		layer.Carried, layer.Instructions = chat.Raws(carried), sizeOf(p.instructionsBefore(kept.cut))
+		layer.Standing = p.placesOfStanding(carried)
 	}
 	for at, trim := range kept.trims {
 		if layer.Trims == nil {

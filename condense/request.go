@@ -21,15 +21,22 @@ type Pin struct {
 	Handle string
 	// Note is the text of a note, and empty for a message.
 	Note string
-	// Message is a pinned message that the history no longer holds.
-	Message *chat.Message
 }
 
 // Request asks for a Layer. Its sizes leave out the system prompt, the tools and the leading system messages.
 type Request struct {
 	Format chat.Editor
-	// History is the whole branch, as it came.
+	// History is the task's whole past, as it came.
 	History []Entry
+	// Past holds the handles of what the agent's own compaction has taken out of its history. They lie before Previous.Cut.
+	// The host has sent again what it wants of their instructions and state.
+	Past map[string]bool
+	// Restless holds the handles of the messages that the host keeps rewriting. They go on whole, and are no part of the ledger.
+	Restless map[string]bool
+	// Unsettled is how many of the last messages the host will write anew. They count as having just arrived.
+	Unsettled int
+	// KeepTyped says that the host knows the human's turns and its rule files by their blocks, which then go on unmerged.
+	KeepTyped bool
 	// Previous is the layer in force, or the zero Layer. The new cut is never before its cut.
 	Previous Layer
 	// Current is the size of the context under Previous.

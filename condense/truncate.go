@@ -12,7 +12,7 @@ func Truncate(request Request) (Layer, error) {
 	if p.Current <= p.Budget || p.start == len(p.History) {
 		return Layer{}, ErrNothingToGain
 	}
-	c := condenser{p, ledger.Read(ledgerMessages(p.History), p.start)}
+	c := condenser{p, p.record()}
 	p.setAside(c.record, c.least(c.lastCut()))
 	layer := truncate(p, c.record)
 	switch size := p.size(layer); {

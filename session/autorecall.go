@@ -204,7 +204,7 @@ func (t *task) showsRecall() bool {
 // withRecalls returns a kept message, with what was recalled for it or for the turn after it under a layer's record.
 func (t *task) withRecalls(number int, message *chat.Message, over condense.Layer, record int) []condense.Entry {
 	entries := []condense.Entry{{Message: message, Handle: messageHandle(number)}}
-	if r := t.recallAt(number, record, false); r != nil {
+	if r := t.recallAt(number, record, false); r != nil && r.Text != "" {
 		// The layer puts its shorter text in the place of a trimmed message, and of all that we add to it.
 		if _, trimmed := over.Trims[entries[0].Handle]; trimmed {
 			entries = append(entries, condense.Entry{Message: r.show(t.format(), nil)})
@@ -241,7 +241,7 @@ func (t *task) recalledFor(number int) *Recalled {
 		if !ahead && !within {
 			continue
 		}
-		if r.Text == "" {
+		if r.Text == "" || r.WordsFor != 0 {
 			return nil
 		}
 		recalled := &Recalled{Tokens: t.scale(r.Tokens), InContext: r.Record == t.head.Active && t.holds(number)}

@@ -23,6 +23,9 @@ func (t *task) returnTo(history Resent) (wasAway bool, err error) {
 
 // isSpelledOtherwise reports whether the context holds another client's spelling of a step's message.
 func (t *task) isSpelledOtherwise(s step) bool {
+	if s.message != nil && s.version != t.version(s.node) {
+		return true
+	}
 	shown, inContext := t.live[s.node]
 	return s.message != nil && inContext && (shown == nil || !bytes.Equal(shown.Raw, s.message.Raw))
 }

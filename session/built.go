@@ -19,6 +19,10 @@ type (
 	userTextKey string
 	rawKey      string
 	freedKey    *chat.Message
+	longerKey   struct {
+		message *chat.Message
+		text    string
+	}
 )
 
 func (b *builder) once(key any, build func() *chat.Message) *chat.Message {
@@ -31,6 +35,10 @@ func (b *builder) once(key any, build func() *chat.Message) *chat.Message {
 
 func (b *builder) UserText(text string) *chat.Message {
 	return b.once(userTextKey(text), func() *chat.Message { return b.Editor.UserText(text) })
+}
+
+func (b *builder) WithText(m *chat.Message, text string) *chat.Message {
+	return b.once(longerKey{m, text}, func() *chat.Message { return b.Editor.WithText(m, text) })
 }
 
 func (b *builder) WithoutSignedThinking(m *chat.Message) *chat.Message {

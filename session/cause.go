@@ -14,6 +14,7 @@ const (
 	CauseAttachments     Cause = "attachments"
 	CauseManual          Cause = "manual"
 	CauseLateSummary     Cause = "lateSummary"
+	CauseOutdated        Cause = "outdated"
 )
 
 var phrases = map[Cause]string{
@@ -27,6 +28,7 @@ var phrases = map[Cause]string{
 	CauseAttachments:     "the provider refused the request's pictures or bytes",
 	CauseManual:          "you asked for it",
 	CauseLateSummary:     "a model's summary came after the builtin had stood in",
+	CauseOutdated:        "the agent changed what the record was made from",
 }
 
 // Phrase completes "because".
@@ -35,6 +37,8 @@ func (c Cause) Phrase() string { return phrases[c] }
 // due is why the context is to be condensed although it may fit, or empty.
 func (t *task) due(p policy, tokens int) Cause {
 	switch {
+	case t.isOutdated():
+		return CauseOutdated
 	case !p.auto || t.isHeld(p, tokens) || t.tokens() <= p.target:
 		return ""
 	case t.head.Held:

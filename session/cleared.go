@@ -54,7 +54,7 @@ func (t *task) findCleared(children []int, in *incoming, i int) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	at := slices.IndexFunc(children, func(child int) bool { return t.node(child).isClearedAs(message) })
+	at := slices.IndexFunc(children, func(child int) bool { return t.node(child).Revises == 0 && t.node(child).isClearedAs(message) })
 	if at < 0 {
 		return 0, nil
 	}

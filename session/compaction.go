@@ -83,7 +83,7 @@ func holdsSummary(message *chat.Message) bool {
 // keepsEnd reports whether fresh has one of the last replaced messages, with a good part of the history gone before it.
 func (t *task) keepsEnd(replaced []int, fresh []*chat.Message) bool {
 	const lastMessages = 2
-	leastGone := max(2, len(t.branch)/5)
+	leastGone := max(3, len(t.branch)/5)
 	for was := max(len(replaced)-lastMessages, leastGone); was < len(replaced); was++ {
 		for at, message := range fresh[:min(len(fresh), was-leastGone+1)] {
 			// A human who rewinds may well type the same words again.

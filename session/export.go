@@ -110,6 +110,7 @@ func (t *task) export(ctx context.Context) (*exported, error) {
 	}
 	whole.Stored.Spellings = map[int]string{}
 	for number, sent := range t.live {
+		number = t.version(number)
 		if sent == nil {
 			whole.Stored.Spellings[number] = ""
 		} else if !bytes.Equal(sent.Raw, raws[number-1]) {

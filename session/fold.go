@@ -56,31 +56,20 @@ func (t *task) orderFor(trigger Trigger) order {
 
 // plan works out a layer with the given narrative. It is pure but for reading the history.
 func (t *task) plan(o order, narrative storedNarrative) (*plan, error) {
-	history, err := t.entries(t.branch)
+	source := material{t, t.wholePast()}
+	request, err := source.request(narrative)
 	if err != nil {
 		return nil, err
 	}
-	fixed := t.estimate(t.view.fixed)
-	settings := t.settings()
-	request := condense.Request{
-		Format: t.format(), History: history, Previous: t.layer.Layer, Current: t.view.total - t.view.fixed,
-		Budget: t.unscale(o.target - fixed - 1), Ceiling: t.unscale(o.ceiling - fixed - 1),
-		PreserveRecent: settings.PreserveRecent, CompressTools: settings.CompressTools, DropThinking: t.bindsThinking(),
-		Narrative: narrative.Text, NarrativeCovers: narrative.Length, Focus: o.focus,
-	}
+	fixed, settings := t.estimate(t.view.fixed), t.settings()
+	request.Current, request.Budget, request.Ceiling = t.view.total-t.view.fixed, t.unscale(o.target-fixed-1), t.unscale(o.ceiling-fixed-1)
+	request.PreserveRecent, request.CompressTools = settings.PreserveRecent, settings.CompressTools
+	request.DropThinking, request.Focus = t.bindsThinking(), o.focus
 	if o.limit > 0 {
 		request.Limit = max(t.unscale(o.limit-o.pending-fixed-1), 1)
 	}
-	if o.swap || t.wantsRewrite(o) {
+	if o.swap || t.wantsRewrite(o) || t.isOutdated() {
 		request.Current = 2 * max(request.Current, request.Ceiling)
-	}
-	request.Pins, err = t.pinsToCondense()
-	if err != nil {
-		return nil, err
-	}
-	request.RecallHint, err = t.recallHint(history)
-	if err != nil {
-		return nil, err
 	}
 	about := record{Trigger: o.trigger, Method: MethodBuiltin, Summarizer: string(MethodBuiltin), Length: len(t.branch)}
 	about.Focus = excerpt(condense.Redact(o.focus), titleLength)
@@ -92,8 +81,10 @@ func (t *task) plan(o order, narrative storedNarrative) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	made.Cut = source.branchLength(made.Cut)
 	about.Cut, about.Unseen = made.Cut, made.Unseen
-	return &plan{layer: layer{Layer: made, LastNarrative: narrative, Pins: pinHandles(t.pins())}, about: about, over: t.head.Active, tip: t.head.Tip}, nil
+	whole := layer{Layer: made, LastNarrative: narrative, Pins: pinHandles(t.pins()), Rewritten: t.head.Rewritten, KeepsTyped: request.KeepTyped}
+	return &plan{layer: whole, about: about, over: t.head.Active, tip: t.head.Tip}, nil
 }
 
 // planWith plans around a model's summary, and falls back on the builtin if there is none or it gains nothing.

@@ -27,6 +27,12 @@ type head struct {
 	Records   int `json:"records"`
 	Respelled int `json:"respelled,omitempty"`
 	Recalls   int `json:"recalls,omitempty"`
+	// Rewritten holds, by node, the messages that the client has changed in their place.
+	Rewritten map[int]rewrite `json:"rewritten,omitempty"`
+	// Settled is the last node before those that the client is expected to write anew, if there are any.
+	Settled int `json:"settled,omitempty"`
+	// ListsTyped is the last request's OpenParams.ListsTyped.
+	ListsTyped bool `json:"listsTyped,omitempty"`
 	// Tip is the last node of the current branch, and Active the record in force.
 	Tip    int   `json:"tip"`
 	Active int   `json:"active,omitempty"`
@@ -74,6 +80,12 @@ type head struct {
 	Recovered int `json:"recovered,omitempty"`
 	// Retries counts the overflows since the provider last accepted a request.
 	Retries int `json:"retries,omitempty"`
+}
+
+// rewrite is the node that holds a message's present version, and how often that has changed.
+type rewrite struct {
+	Node  int `json:"node"`
+	Times int `json:"times"`
 }
 
 // storedSummary is what a list shows of a task.
@@ -139,6 +151,8 @@ type contextKey struct {
 	Frame  string `json:"frame,omitempty"`
 	// Pins names those that stand beside the record, having been made after it.
 	Pins string `json:"pins,omitempty"`
+	// WordsFor is as in storedRecall.
+	WordsFor int `json:"wordsFor,omitempty"`
 }
 
 // node is a message's place in the chain.
@@ -153,6 +167,8 @@ type node struct {
 	Results []byte `json:"results,omitempty"`
 	// Continues is the last node of the branch that an agent's own compaction replaced by this one.
 	Continues int `json:"continues,omitempty"`
+	// Revises is the node whose message this is a version of. It has the same parent, and no branch goes on from it.
+	Revises int `json:"revises,omitempty"`
 	// Answered is the context that a reply answered, and to which its signed thinking is bound.
 	Answered contextKey `json:"answered,omitzero"`
 	// Level is the context's size once the message had arrived.
@@ -252,6 +268,8 @@ type storedRecall struct {
 	Text     string          `json:"text,omitempty"`
 	Tokens   int             `json:"tokens,omitempty"`
 	Passages []storedPassage `json:"passages,omitempty"`
+	// WordsFor marks the human's words from before the agent's own compaction. It is the first node after that.
+	WordsFor int `json:"wordsFor,omitempty"`
 }
 
 type recallPlace struct {

@@ -40,6 +40,7 @@ func (m *Manager) Append(params AppendParams) (Status, error) {
 			if expected := params.ExpectLength; expected != nil && *expected != len(t.branch) {
 				return t.checkRetry(*expected, messages)
 			}
+			t.head.Settled = 0
 			if err := t.extend(tx, messages); err != nil {
 				return err
 			}
@@ -103,7 +104,7 @@ func (m *Manager) History(ctx context.Context, taskID string) ([]json.RawMessage
 func (t *task) originals(tx *store.Tx) []json.RawMessage {
 	raws := make([]json.RawMessage, len(t.branch))
 	for i, number := range t.branch {
-		raws[i] = tx.Get(store.Originals, number)
+		raws[i] = tx.Get(store.Originals, t.version(number))
 	}
 	return raws
 }

@@ -68,7 +68,7 @@ func (t *task) configure(tx *store.Tx, params OpenParams) error {
 		h.Model.MaxOutputTokens = cmp.Or(model.MaxOutputTokens, h.Model.MaxOutputTokens)
 	}
 	if params.WholeModel {
-		h.KnownLimit = storedLimit(params.AgentLimit)
+		h.KnownLimit, h.ListsTyped = storedLimit(params.AgentLimit), params.ListsTyped
 	}
 	if h.Model != before.Model {
 		h.Retries = 0

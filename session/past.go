@@ -40,3 +40,31 @@ func (t *task) remembers(number int) bool {
 func (t *task) continuesAnother() bool {
 	return slices.ContainsFunc(t.branch, func(number int) bool { return t.node(number).Continues != 0 })
 }
+
+// wholePast is the branch with its past in the place where that happened: the history that a record is made from.
+// What the agent's compaction kept is on the branch again, and is listed only there.
+func (t *task) wholePast() []int {
+	past := t.past()
+	if len(past) == len(t.branch) {
+		return t.branch
+	}
+	copied := t.copiedByCompactions(past)
+	leading := t.branch[:t.leading()]
+	rest := slices.DeleteFunc(slices.Clone(past), func(number int) bool {
+		isPinned := slices.ContainsFunc(t.head.Pins, func(p pin) bool { return p.Node == number })
+		return slices.Contains(leading, number) || (!t.holds(number) && copied[number] && !isPinned)
+	})
+	return slices.Concat(leading, rest)
+}
+
+// copiedByCompactions marks the last messages before each compaction, as far back as they all came again after it.
+func (t *task) copiedByCompactions(past []int) map[int]bool {
+	copied, later := map[int]bool{}, map[string]bool{}
+	for _, first := range slices.Backward(past) {
+		later[string(t.node(first).Identity)] = true
+		for number := t.node(first).Continues; number != 0 && later[string(t.node(number).Identity)]; number = t.node(number).Parent {
+			copied[number] = true
+		}
+	}
+	return copied
+}

@@ -39,21 +39,6 @@ func (t *task) contextLacks(p pin) bool {
 	return trimmed || folded
 }
 
-// pinsToCondense reads the pinned messages that the branch no longer holds.
-func (t *task) pinsToCondense() ([]condense.Pin, error) {
-	var pins []condense.Pin
-	for _, p := range t.pins() {
-		pinned := condense.Pin{Handle: p.Handle, Note: p.Note}
-		if !t.holds(p.Node) {
-			if err := t.scan([]int{p.Node}, func(entry condense.Entry) { pinned.Message = entry.Message }); err != nil {
-				return nil, err
-			}
-		}
-		pins = append(pins, pinned)
-	}
-	return pins, nil
-}
-
 func pinHandles(pins []pin) []string {
 	var handles []string
 	for _, p := range pins {
@@ -72,7 +57,7 @@ func (t *task) latePinsText(tx *store.Tx) (string, error) {
 			text += "\n" + ledger.PinnedNote(p.Handle, p.Note)
 			continue
 		}
-		message, err := t.original(tx, p.Node)
+		message, err := t.original(tx, t.version(p.Node))
 		if err != nil {
 			return "", err
 		}

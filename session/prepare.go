@@ -25,6 +25,11 @@ func (t *task) prepare(ctx context.Context, history Resent, pending int, made *C
 		if err != nil {
 			return Context{}, err
 		}
+		if carried, err := t.carryWords(); err != nil {
+			return Context{}, err
+		} else if carried {
+			continue
+		}
 		p := t.policy()
 		tokens := t.tokens() + pending
 		due := t.isDue(p, tokens)

@@ -129,7 +129,10 @@ func (s *exportedState) check() error {
 	nodes, records, h := len(s.Nodes), len(s.Records), &s.Head
 	sound := h.Nodes == nodes && h.Records == records && len(s.Layers) == records && h.Recalls == len(s.Recalls)
 	for at, n := range s.Nodes {
-		sound = sound && upTo(at, n.Parent, n.Continues)
+		sound = sound && upTo(at, n.Parent, n.Continues, n.Revises)
+	}
+	for number, now := range h.Rewritten {
+		sound = sound && upTo(nodes-1, number-1, now.Node-1)
 	}
 	if !sound {
 		return errors.New("its messages or condensations are not all there")

@@ -76,9 +76,9 @@ func (t *task) entries(numbers []int) ([]condense.Entry, error) {
 	for i, number := range numbers {
 		entries[i] = condense.Entry{Message: t.live[number], Handle: messageHandle(number)}
 		if t.live[number] == nil {
-			cold, places = append(cold, number), append(places, i)
+			cold, places = append(cold, t.version(number)), append(places, i)
 		}
 	}
-	err := t.scan(cold, func(entry condense.Entry) { entries[places[0]], places = entry, places[1:] })
+	err := t.scan(cold, func(entry condense.Entry) { entries[places[0]].Message, places = entry.Message, places[1:] })
 	return entries, err
 }

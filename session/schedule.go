@@ -21,6 +21,9 @@ var errDeferred = errors.New("the summary is being written")
 
 // isDue reports whether a context of that size should be condensed although it may fit.
 func (t *task) isDue(p policy, tokens int) bool {
+	if t.isOutdated() {
+		return true
+	}
 	if !p.auto || t.isHeld(p, tokens) {
 		return false
 	}
@@ -38,6 +41,8 @@ func (t *task) isDue(p policy, tokens int) bool {
 // urgency is why a request that fits can't go up whole while its summary is written, or empty.
 func (t *task) urgency(p policy, tokens int) Cause {
 	switch most := p.settings.ThresholdTokens; {
+	case t.isOutdated():
+		return CauseOutdated
 	case t.nearAgentLimit(p, tokens):
 		return CauseAgent
 	case most > 0 && tokens >= max(most, p.condenseAt):
@@ -57,8 +62,7 @@ func (t *task) summarizeAhead(pending int) bool {
 	if !isNear || t.servedElsewhere() || t.summaryState() != summaryNone || t.summarizer().connect == nil {
 		return false
 	}
-	// Clients retry and reword their last exchange, which would void a summary that covered it.
-	length, replied := t.beforeLastReply()
+	length, replied := t.settled()
 	if !replied || length <= t.narrated() {
 		return false
 	}
@@ -67,6 +71,12 @@ func (t *task) summarizeAhead(pending int) bool {
 		_ = t.refresh() // a failed write has emptied the cache, and the next call meets the same error
 	}
 	return t.job != nil
+}
+
+// settled is how many of the first messages a summary may cover. Clients retry and reword their last exchange, which would void it.
+func (t *task) settled() (length int, replied bool) {
+	length, replied = t.beforeLastReply()
+	return min(length, len(t.branch)-t.unsettled()), replied
 }
 
 // narrated is how many of the first messages need no further narrative.
@@ -161,9 +171,9 @@ func (t *task) startJobFor(o order, builtin *plan) error {
 		return nil
 	}
 	length, manual := max(builtin.layer.Cut, t.narrated()), o.trigger == TriggerManual
-	if beforeReply, replied := t.beforeLastReply(); replied && !manual {
+	if settled, replied := t.settled(); replied && !manual {
 		// The history grows while the model writes, and the cut with it.
-		length = max(length, beforeReply)
+		length = max(length, settled)
 	}
 	budget := t.unscale(o.target - t.estimate(t.view.fixed))
 	return t.startJob(length, budget-builtin.layer.Instructions, o.focus, manual)

@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -79,6 +80,9 @@ func (t *task) adopt(incoming *incoming, usage json.RawMessage) error {
 			t.head.Served = nil
 			t.reconsiderRecords()
 		}
+		if shared != oldTip || len(fresh) > 0 {
+			t.noteUnsettled(shared != oldTip && continued == 0, fresh)
+		}
 		firstFresh := len(t.nodes) + 1
 		if err := t.extend(tx, fresh); err != nil {
 			return err
@@ -135,7 +139,9 @@ func detach(format wire.Format, message *chat.Message) *chat.Message {
 
 // step is a stored node on a client's history. message is set when its bytes are new; neither that nor sum when it was left out.
 type step struct {
-	node    int
+	node int
+	// version is the node that holds the message: that one, or another version of it. It is 0 for a version that is new.
+	version int
 	sum     uint64
 	message *chat.Message
 }
@@ -148,7 +154,7 @@ func (t *task) follow(in *incoming) (path []step, fresh []*chat.Message, err err
 	for i, sum := range in.sums {
 		if next := len(path); len(fresh) == 0 && next < len(t.branch) && t.tipAt(next) == tip && t.spellings[t.branch[next]] == sum {
 			tip = t.branch[next]
-			path = append(path, step{node: tip, sum: sum})
+			path = append(path, step{node: tip, version: t.version(tip), sum: sum})
 			continue
 		}
 		message, err := in.message(i)
@@ -159,22 +165,14 @@ func (t *task) follow(in *incoming) (path []step, fresh []*chat.Message, err err
 			if children == nil {
 				children = t.children()
 			}
-			found := t.descend(children, tip, message)
-			if found == nil {
-				cleared, err := t.findCleared(children[tip], in, i)
-				if err != nil {
-					return nil, nil, err
-				}
-				if cleared != 0 {
-					found = []int{cleared}
-				}
+			found, err := t.stepsTo(children, path, in, i)
+			if err != nil {
+				return nil, nil, err
 			}
 			if found != nil {
-				for _, number := range found {
-					path = append(path, step{node: number})
-				}
-				tip = found[len(found)-1]
-				path[len(path)-1] = step{tip, sum, message}
+				path = append(path, found...)
+				last := &path[len(path)-1]
+				last.sum, last.message, tip = sum, message, last.node
 				continue
 			}
 		}
@@ -183,6 +181,32 @@ func (t *task) follow(in *incoming) (path []step, fresh []*chat.Message, err err
 		fresh = append(fresh, message)
 	}
 	return path, fresh, nil
+}
+
+// stepsTo finds the history's message i below the end of a path. The steps before the last are reasoning that was left out.
+func (t *task) stepsTo(children map[int][]int, path []step, in *incoming, i int) ([]step, error) {
+	tip := 0
+	if len(path) > 0 {
+		tip = path[len(path)-1].node
+	}
+	var steps []step
+	for _, number := range t.descend(children, tip, in.parsed[i]) {
+		steps = append(steps, step{node: cmp.Or(t.node(number).Revises, number), version: number})
+	}
+	if len(steps) > 0 && t.holds(steps[len(steps)-1].node) {
+		return steps, nil
+	}
+	cleared, err := t.findCleared(children[tip], in, i)
+	if err != nil || (cleared != 0 && steps == nil) {
+		return []step{{node: cleared, version: t.version(cleared)}}, err
+	}
+	// What follows on the branch outweighs an abandoned branch that merely starts alike.
+	if place, onBranch := t.lengthAt(tip); onBranch {
+		if isRewrite, err := t.isRewrite(place, in, i); isRewrite || err != nil {
+			return []step{{node: t.branch[min(place, len(t.branch)-1)]}}, err
+		}
+	}
+	return steps, nil
 }
 
 // children lists each node's children: the current branch's first, then the newest.
@@ -216,15 +240,23 @@ func (t *task) descend(children map[int][]int, parent int, message *chat.Message
 
 // respell remembers how the client now writes a stored message, cache marks above all.
 func (t *task) respell(tx *store.Tx, s step) error {
+	if s.message != nil && s.version != t.version(s.node) {
+		return t.takeVersion(tx, s)
+	}
 	if known, seen := t.spellings[s.node]; seen && known == s.sum {
 		return nil
 	}
+	return t.storeSpelling(tx, s)
+}
+
+func (t *task) storeSpelling(tx *store.Tx, s step) error {
 	var spelling []byte
 	if s.message != nil {
 		spelling = s.message.Raw
 	}
 	t.spellings[s.node] = s.sum
-	original, stored := tx.Get(store.Originals, s.node), tx.Lookup(store.Spellings, s.node)
+	version := t.version(s.node)
+	original, stored := tx.Get(store.Originals, version), tx.Lookup(store.Spellings, version)
 	encoded := difference(original, spelling)
 	isOriginal := stored == nil && bytes.Equal(original, spelling)
 	if isOriginal || bytes.Equal(stored, encoded) {
@@ -235,5 +267,5 @@ func (t *task) respell(tx *store.Tx, s step) error {
 	if s.message != nil {
 		t.live[s.node] = detach(t.format(), s.message)
 	}
-	return tx.Put(store.Spellings, s.node, encoded)
+	return tx.Put(store.Spellings, version, encoded)
 }

@@ -80,6 +80,8 @@ type cache struct {
 	live map[int]*chat.Message
 	// spellings hashes the bytes that sync last saw for a node.
 	spellings map[int]uint64
+	// referents holds what the pointers in the kept messages stand for, by the pointer's node.
+	referents map[int][]referent
 	view      *view
 }
 
@@ -89,6 +91,9 @@ type layer struct {
 	LastNarrative storedNarrative `json:"story,omitzero"`
 	// Pins names those that it was made with.
 	Pins []string `json:"pins,omitempty"`
+	// Rewritten and KeepsTyped are the head's Rewritten and ListsTyped when it was made.
+	Rewritten  map[int]rewrite `json:"rewritten,omitempty"`
+	KeepsTyped bool            `json:"keepsTyped,omitempty"`
 	// Borrowed says where the carried messages are stored that an earlier layer has too, by their index.
 	Borrowed map[int]carriedPlace `json:"borrowed,omitempty"`
 }

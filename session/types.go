@@ -33,6 +33,8 @@ type OpenParams struct {
 	WholeModel bool `json:"-"`
 	// ProviderTrims says that the provider shortens the request by itself, so that our count may be far too high.
 	ProviderTrims bool `json:"-"`
+	// ListsTyped says that the request names the human's turns by their blocks. It is taken only with WholeModel.
+	ListsTyped bool `json:"-"`
 	// AgentLimit is what is known of the agent before it has been seen to compact. It is taken only with WholeModel.
 	AgentLimit agent.Limit `json:"-"`
 }

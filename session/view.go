@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"strings"
 
 	"condenser/condense"
@@ -16,18 +17,24 @@ type view struct {
 	// leading is how many system messages come first. fixed is their size and the frame's.
 	leading, fixed int
 	total          int
-	// instructions is the size of the host's that are carried, or of those that it gave first.
+	// instructions is the size of the host's that are carried, or of those that it gave first, and of its restless messages.
 	instructions int
 }
 
 func (t *task) key() contextKey {
-	return contextKey{t.head.Active, t.head.Frame.Digest, strings.Join(pinHandles(t.latePinList()), " ")}
+	return contextKey{t.head.Active, t.head.Frame.Digest, strings.Join(pinHandles(t.latePinList()), " "), t.wordsInContext()}
 }
 
-// shown is the layer in force, with the pins made since.
+// shown is the layer in force, with the pins made since and its standing messages as they are now.
 func (t *task) shown() condense.Layer {
 	shown := t.layer.Layer
 	shown.Text += t.latePins
+	shown.Carried = slices.Clone(shown.Carried)
+	for handle, place := range shown.Standing {
+		if message := t.live[handleNumber(handle, "m")]; message != nil && place < len(shown.Carried) {
+			shown.Carried[place] = message.Raw
+		}
+	}
 	return shown
 }
 
@@ -45,7 +52,7 @@ func (t *task) render(tx *store.Tx) error {
 	}
 	leading := t.leading()
 	live := make(map[int]*chat.Message, leading+len(t.branch)-t.layer.Cut)
-	for _, numbers := range [][]int{t.branch[:leading], t.branch[max(leading, t.layer.Cut):]} {
+	for _, numbers := range [][]int{t.branch[:leading], t.restless(), t.branch[max(leading, t.layer.Cut):]} {
 		for _, number := range numbers {
 			message, cached := t.live[number]
 			if !cached {
@@ -63,6 +70,9 @@ func (t *task) render(tx *store.Tx) error {
 		return err
 	}
 	t.live, t.latePins = live, latePins
+	if err := t.loadReferents(tx); err != nil {
+		return err
+	}
 	t.view = t.show(t.shown(), t.key(), len(t.branch))
 	return nil
 }
@@ -77,6 +87,7 @@ func (t *task) leading() int {
 
 // spelled reads a message as the client last sent it, or nil if it then left it out.
 func (t *task) spelled(tx *store.Tx, number int) (*chat.Message, error) {
+	number = t.version(number)
 	encoded := tx.Lookup(store.Spellings, number)
 	if encoded == nil {
 		return t.original(tx, number)
@@ -97,6 +108,7 @@ func (t *task) show(over condense.Layer, key contextKey, length int) *view {
 
 	var kept []condense.Entry
 	var stale []bool
+	lacks := t.lackingUnder(over)
 	for _, number := range t.branch[min(max(v.leading, over.Cut), length):length] {
 		message := t.live[number]
 		if message == nil {
@@ -108,6 +120,9 @@ func (t *task) show(over condense.Layer, key contextKey, length int) *view {
 		}
 		isStale := message.HasSignedThinking() && t.hasStaleThinking(number, key)
 		v.unbound = v.unbound || isStale || message != t.live[number]
+		if _, isCut := over.Trims[messageHandle(number)]; !isCut {
+			message = t.withReferents(number, message, lacks)
+		}
 		for _, entry := range t.withRecalls(number, message, over, key.Record) {
 			kept = append(kept, entry)
 			stale = append(stale, isStale)
@@ -118,6 +133,11 @@ func (t *task) show(over condense.Layer, key contextKey, length int) *view {
 	v.instructions = over.Instructions
 	if over.Cut <= v.leading {
 		v.instructions = condense.OpeningInstructions(kept)
+	}
+	for _, number := range t.restless() {
+		if message := t.live[number]; message != nil && number > t.tipAt(v.leading) {
+			v.instructions += message.Tokens()
+		}
 	}
 	v.messages, v.total = append(v.messages, rest...), v.fixed+chat.Tokens(chat.Read(rest))
 	return v

@@ -8,9 +8,9 @@ var aider = Profile{
 	Version: "0.86.2",
 	Openings: map[string]Meaning{
 		"I spoke to you previously about a number of things.":   summary,
-		"Here are summaries of some files present in my git":    topic("repository map"),
-		"Here are some READ ONLY files, provided for your":      topic("read-only files"),
-		"I have *added these files to the chat*":                topic("files"),
+		"Here are summaries of some files present in my git":    {Topic: "repository map", Essential: true},
+		"Here are some READ ONLY files, provided for your":      {Topic: "read-only files", Essential: true},
+		"I have *added these files to the chat*":                {Topic: "files", Essential: true},
 		"I am not sharing any files that you can edit yet.":     topic("files"),
 		"Don't try and edit any existing code without asking":   topic("files"),
 		"I switched to a new code base. Please don't consider":  {Kind: chat.Passing, EndsExamples: true},

@@ -141,6 +141,7 @@ func (interpreter) Notices(part chat.Part) []chat.Notice {
 		return readEditReport(body)
 	}
 	notice := chat.Notice{Kind: meaning.Kind, Key: meaning.Topic, Text: text, Minor: meaning.Minor, Guessed: meaning.Guessed, EndsExamples: meaning.EndsExamples}
+	notice.Essential = meaning.Essential
 	switch {
 	case meaning.Kind == chat.Event:
 		notice.Text = withoutTags(text)

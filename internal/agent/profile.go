@@ -88,6 +88,8 @@ type Meaning struct {
 	Topic string
 	Named bool
 	Minor bool
+	// Essential says that the agent can't work without all of it.
+	Essential bool
 	// Guessed says that the human may have written it after all.
 	Guessed bool
 	// EndsExamples says that the conversation before it was made up, to show the model how to answer.

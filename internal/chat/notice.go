@@ -33,6 +33,8 @@ type Notice struct {
 	Text string
 	// Unplaced marks an instruction whose subject is unknown.
 	Unplaced bool
+	// Essential marks an instruction that the agent can't work without, such as the files that it is to edit.
+	Essential bool
 	// Minor marks an event that is worth telling only with room to spare.
 	Minor bool
 	// Guessed marks an event that the human may have written after all.

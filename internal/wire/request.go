@@ -73,6 +73,8 @@ type Request struct {
 	WantsVerdict bool
 	// ProviderTrims says that the provider is asked to clear or compact the history by itself.
 	ProviderTrims bool
+	// ListsTyped says that the request names the blocks that the human typed, for the provider to judge calls by.
+	ListsTyped bool
 	// OwnClient marks a route that serves its maker's own client alone, where we make no call of ours.
 	OwnClient bool
 	History   []json.RawMessage
@@ -149,6 +151,7 @@ func (r *Request) readCommonFields() {
 	r.System, r.Tools = r.rawField("system", "instructions"), r.rawField("tools", "functions")
 	r.MaxOutput = int(max(0, r.Field("max_tokens").Int(), r.Field("max_completion_tokens").Int(), r.Field("max_output_tokens").Int()))
 	r.ForcesTool = chat.First(r.Field("tool_choice"), "name", "function.name").Exists()
+	r.ListsTyped = r.Field("safeguards").Get("#.classifier_context.text_provenance|@flatten|0").Exists()
 	r.ProviderTrims = trimsHistory(r.Field("context_management"))
 }
 
