@@ -6,6 +6,7 @@ import "condenser/internal/chat"
 var aider = Profile{
 	Name:    "aider",
 	Version: "0.86.2",
+	Signs:   Signs{Prompts: []string{"Act as an expert software developer", "Act as an expert code analyst", "Act as an expert architect engineer"}},
 	Openings: map[string]Meaning{
 		"I spoke to you previously about a number of things.":   summary,
 		"Here are summaries of some files present in my git":    topic("repository map"),

@@ -5,6 +5,7 @@ import "condenser/internal/chat"
 var claudeCode = Profile{
 	Name:      "Claude Code",
 	Version:   "2.1.358, and logs from 2.0 on",
+	Signs:     Signs{UserAgents: []string{"claude-cli/"}},
 	IDHeaders: []string{"X-Claude-Code-Agent-Id", "X-Claude-Code-Session-Id"},
 	RuleFiles: []string{"CLAUDE.md", "CLAUDE.local.md"},
 	Logs: Logs{Folders: []LogFolder{

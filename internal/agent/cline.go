@@ -6,6 +6,7 @@ import "condenser/internal/chat"
 var cline = Profile{
 	Name:      "Cline",
 	Version:   "3.0.76 (the command line), and the extension's source at 008b035a",
+	Signs:     Signs{UserAgents: []string{"cline/"}, Prompts: []string{"You are Cline"}},
 	IDHeaders: []string{"X-Task-Id"},
 	RuleFiles: []string{".clinerules", ".cursorrules"},
 	Logs: Logs{

@@ -5,6 +5,7 @@ import "condenser/internal/chat"
 var geminiCLI = Profile{
 	Name:      "Gemini CLI",
 	Version:   "0.72.0",
+	Signs:     Signs{UserAgents: []string{"geminicli"}},
 	RuleFiles: []string{"GEMINI.md"},
 	Logs: Logs{Folders: []LogFolder{
 		{Variable: "GEMINI_CLI_HOME", Usual: ".", Patterns: []string{".gemini/tmp/*/chats/session-*.json*"}},

@@ -4,5 +4,6 @@ package agent
 var kilo = Profile{
 	Name:      "Kilo",
 	Version:   "7.7.7",
+	Signs:     Signs{UserAgents: []string{"kilo/", "kilo-code/"}},
 	RuleFiles: []string{".kilocoderules"},
 }

@@ -5,6 +5,7 @@ import "condenser/internal/chat"
 var opencode = Profile{
 	Name:      "opencode",
 	Version:   "1.19.5",
+	Signs:     Signs{UserAgents: []string{"opencode/"}},
 	IDHeaders: []string{"X-Opencode-Session"},
 	Tools:     map[chat.Purpose][]string{chat.Asking: {"question"}, chat.Switching: {"plan_enter", "plan_exit"}},
 	Openings: map[string]Meaning{

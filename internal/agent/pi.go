@@ -3,6 +3,7 @@ package agent
 var pi = Profile{
 	Name:    "pi",
 	Version: "0.73.1",
+	Signs:   Signs{UserAgents: []string{"pi-coding-agent", "pi ("}, Prompts: []string{"operating inside pi, a coding agent harness"}},
 	Logs: Logs{Folders: []LogFolder{
 		{Variable: "PI_CODING_AGENT_DIR", Usual: ".pi/agent", Patterns: []string{"sessions/*/*.jsonl"}},
 		{Variable: "PI_CODING_AGENT_SESSION_DIR", Patterns: []string{"*.jsonl"}},

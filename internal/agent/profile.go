@@ -15,6 +15,7 @@ type Profile struct {
 	// Name is the agent as its users call it, and Version the release in which the entries were seen.
 	// An entry that was seen elsewhere says so.
 	Name, Version string
+	Signs         Signs
 	// IDHeaders name a conversation in the agent's requests, the narrowest first.
 	IDHeaders []string
 	// RuleFiles hold the instructions that the agent reads by itself.

@@ -6,6 +6,7 @@ import "condenser/internal/chat"
 var rooCode = Profile{
 	Name:      "Roo Code",
 	Version:   "its source at 06e199ae, and logs of September 2025",
+	Signs:     Signs{UserAgents: []string{"roocode/", "zoocode/"}, Prompts: []string{"Current Workspace Directory: "}},
 	IDHeaders: []string{"X-Roo-Task-Id"},
 	RuleFiles: []string{".roorules"},
 	Logs: Logs{
