@@ -6,7 +6,7 @@ GOBUILD = go build -ldflags "-s -w -X main.version=$(VERSION)"
 BINARY = bin/condenser$(shell go env GOEXE)
 
 .DEFAULT_GOAL := build
-.PHONY: build test test-go test-race lint lint-go
+.PHONY: build test test-go test-long test-race lint lint-go
 
 build:
 	$(GOBUILD) -o $(BINARY) ./cmd/condenser
@@ -17,6 +17,11 @@ lint: lint-go
 
 test-go:
 	go test ./...
+
+# The property test of the promises, on seeds that it has not had before. A failure prints its seed.
+CHECKS ?= 500
+test-long:
+	go test -count 1 -timeout 60m -run TestNothingIsLost ./rpc -args -rapid.checks $(CHECKS) -rapid.seed $$(date +%s)
 
 # The packages that start goroutines. The binary that their tests start has the race detector too.
 test-race:

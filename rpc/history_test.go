@@ -102,7 +102,7 @@ func TestSyncKeepsACondensationOnlyWhereTheBranchHoldsWhatItCovers(t *testing.T)
 		a.condense()
 		sync := func(messages ...raw) int { return a.do("task/sync", object{"messages": messages}).Condensations }
 		equal(t, "with the end edited", sync(append(slices.Clone(whole[:len(whole)-1]), a.user("Stop."))...), 1)
-		equal(t, "with the start edited", sync(append([]raw{a.user("Something else.")}, whole[1:]...)...), 0)
+		equal(t, "with another start", sync(a.user("Something else."), a.say("As you wish.")), 0)
 		equal(t, "back again", sync(whole...), 1)
 		equal(t, "history", joined(a.history()), joined(whole))
 	})

@@ -15,6 +15,7 @@ import (
 	"condenser/internal/chat"
 	"condenser/internal/llm/llmtest"
 	"condenser/internal/wire"
+	"condenser/rpc/rpctest"
 	"condenser/session"
 )
 
@@ -28,6 +29,8 @@ type world struct {
 	announced   int
 	// notes holds the pinned notes, by handle.
 	notes map[string]string
+	// rival is another process on the same data folder.
+	rival *rpctest.Sidecar
 }
 
 func (w *world) send(messages ...raw) {
@@ -127,6 +130,39 @@ func (w *world) crowd(t *rapid.T) {
 	}
 }
 
+// contest has another process take the task elsewhere, while each asks for the context of its own history.
+func (w *world) contest(t *rapid.T) {
+	const mine, theirs = "Mine: explain the parser.", "Theirs: delete the build folder."
+	fork := slices.Clone(w.sent[:rapid.IntRange(1, len(w.sent)).Draw(t, "fork")])
+	fork = append(fork, w.say(w.text(t)), w.user(theirs))
+	var failures [2]error
+	ask := func(s *rpctest.Sidecar, history []raw, own, other string) error {
+		var context session.Context
+		err := s.Try("context/prepare", w.params(object{"messages": history}), &context)
+		if text := joined(context.Messages); err == nil && (!strings.Contains(text, own) || strings.Contains(text, other)) {
+			return fmt.Errorf("the context for %q is %s", own, text)
+		}
+		return err
+	}
+	var callers sync.WaitGroup
+	history := append(slices.Clone(w.sent), w.say(w.text(t)), w.user(mine))
+	callers.Go(func() { failures[0] = ask(w.Sidecar, history, mine, theirs) })
+	callers.Go(func() { failures[1] = ask(w.rival, fork, theirs, mine) })
+	callers.Wait()
+	if err := errors.Join(failures[:]...); err != nil {
+		t.Fatal(err)
+	}
+	w.do("task/sync", object{"messages": w.sent})
+	w.goTo(w.sent)
+}
+
+// rewrite changes the first message, and keeps all the others.
+func (w *world) rewrite(t *rapid.T) {
+	w.sent, w.last = slices.Clone(w.sent), nil
+	w.sent[0] = w.user("Begin anew. " + w.text(t))
+	w.do("task/sync", object{"messages": w.sent})
+}
+
 // goTo takes the client back to an earlier history, and on from there with words of the human's.
 func (w *world) goTo(history []raw) {
 	w.sent, w.last = slices.Clone(history), nil
@@ -134,16 +170,19 @@ func (w *world) goTo(history []raw) {
 }
 
 func TestNothingIsLostEveryContextIsValidAndFitsAndTheCacheSurvives(t *testing.T) {
+	// `make test-long` gives fresh seeds.
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "20"} {
 		if given := flag.Lookup(name); given.Value.String() == given.DefValue {
 			_ = flag.Set(name, value)
 		}
 	}
 	s, model, tasks := start(t, nil), llmtest.New(t, llmtest.Config{}), 0
+	rival := rpctest.Start(t, rpctest.Options{DataDir: s.DataDir, Settings: modelSettings(model, object{"waitSeconds": 60})})
 	rapid.Check(t, func(r *rapid.T) {
 		tasks++
 		format := rapid.SampledFrom(formats).Draw(r, "format")
 		w := &world{agent: &agent{Sidecar: s, dialect: dialect(format), t: t, id: fmt.Sprint("task", tasks)}, checkpoints: map[string][]raw{}, notes: map[string]string{}}
+		w.rival = rival
 		w.window = rapid.SampledFrom([]int{600, 2000, 8000}).Draw(r, "window")
 		w.do("task/open", object{"format": format, "model": object{"id": "m", "contextWindow": w.window}})
 		settings := func(r *rapid.T) {
@@ -166,6 +205,8 @@ func TestNothingIsLostEveryContextIsValidAndFitsAndTheCacheSurvives(t *testing.T
 			"stray":      func(r *rapid.T) { w.send(w.results(w.text(r), "unknown")...) },
 			"pin":        w.pin,
 			"crowd":      w.crowd,
+			"contest":    w.contest,
+			"rewrite":    w.rewrite,
 			"condense":   func(*rapid.T) { w.condense() },
 			"undo": func(*rapid.T) {
 				if w.Try("context/undo", w.params(nil), nil) == nil {

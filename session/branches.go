@@ -80,7 +80,10 @@ func preview(entry condense.Entry) string {
 
 // Branches lists a task's abandoned branches, the newest first.
 func (m *Manager) Branches(ctx context.Context, taskID string) ([]Branch, error) {
-	return viewing(ctx, m, taskID, func(t *task) ([]Branch, error) { return t.branches(ctx, t.abandonedRuns()) })
+	return viewing(ctx, m, taskID, func(t *task) ([]Branch, error) {
+		isVersion := func(run []int) bool { return t.node(run[0]).Revises != 0 }
+		return t.branches(ctx, slices.DeleteFunc(t.abandonedRuns(), isVersion))
+	})
 }
 
 // noteDeparture remembers the condensation in force, which a rewind is about to lift.
@@ -96,6 +99,10 @@ func (m *Manager) RewindTo(taskID, handle string) (Status, error) {
 		tip := handleNumber(handle, "m")
 		if tip == 0 || tip > len(t.nodes) {
 			return t.unknownHandle(handle, true)
+		}
+		if revised := t.node(tip).Revises; revised != 0 {
+			t.setVersion(revised, tip)
+			tip = revised
 		}
 		t.noteDeparture()
 		from := t.head.Tip

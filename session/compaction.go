@@ -28,8 +28,11 @@ type syncHint struct {
 	compacted bool
 	// askedSummary says that the request for a summary was seen.
 	askedSummary bool
-	userAgent    string
-	launched     bool
+	cause        agent.Cause
+	// trail is the task's once the history is its latest.
+	trail     *trail
+	userAgent string
+	launched  bool
 }
 
 func (m *Manager) hint(taskID string, hint syncHint) {
@@ -97,6 +100,7 @@ func (t *task) keepsEnd(replaced []int, fresh []*chat.Message) bool {
 }
 
 // noteCompaction learns from the agent's compaction of the current branch, and returns what to tell the user, if anything.
+// One that the user asked for, or probably did, is no news to them.
 func (t *task) noteCompaction(tx *store.Tx, hint syncHint, fresh []*chat.Message) *Warned {
 	p, tokens := t.policy(), t.tokens()
 	if t.head.Active == 0 {
@@ -104,13 +108,24 @@ func (t *task) noteCompaction(tx *store.Tx, hint syncHint, fresh []*chat.Message
 			tokens = max(tokens, t.node(number).Level)
 		}
 	}
+	if hint.cause == agent.ByUser || slices.ContainsFunc(fresh, agent.HoldsCompactCommand) {
+		return nil
+	}
 	// No user asks for a compaction without a summary, or twice at one size.
 	truncated := !hint.compacted && !hint.askedSummary && !slices.ContainsFunc(fresh, holdsSummary)
 	isHabit := truncated || areAlike(tokens, t.head.AgentCompactedAt)
 	isLarge := tokens >= min(p.condenseAt/2, leastAgentLimit)
-	t.head.AgentCompactions, t.head.AgentCompactedAt = t.head.AgentCompactions+1, tokens
+	if known := t.head.KnownLimit.Tokens; known > 0 {
+		isLarge = tokens >= share(known, agentLead)
+	}
+	t.head.AgentCompactedAt = tokens
+	countsAlone := t.head.Active != 0 && areAlike(t.uncondensedTokens(), t.head.AgentLimit)
+	if hint.cause != agent.ByAgent && !isHabit && !isLarge && !countsAlone {
+		return nil
+	}
+	t.head.AgentCompactions++
 
-	if t.head.Active != 0 && areAlike(t.uncondensedTokens(), t.head.AgentLimit) {
+	if countsAlone {
 		// Acting first made no difference, so the agent goes by a count of its own.
 		t.head.AgentLimit, t.head.AgentCountsAlone = 0, true
 		t.forgetHabit(tx, hint)

@@ -11,7 +11,7 @@ import (
 
 func (s storedSummary) public(bytes int64) TaskSummary {
 	return TaskSummary{
-		TaskID: s.TaskID, Title: s.Title, Source: s.Source, Format: s.Format, Model: s.Model,
+		TaskID: s.TaskID, Title: s.Title, Source: s.Source, Project: s.Project, Agent: s.Agent, Format: s.Format, Model: s.Model,
 		Length: s.Length, Tokens: s.Tokens, Window: s.Window, Condensations: s.Condensations,
 		Paused: s.Paused, Bytes: bytes, Revision: s.Revision, UpdatedAt: s.UpdatedAt,
 	}

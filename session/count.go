@@ -13,7 +13,7 @@ func (m *Matcher) Peek(c Conversation) (taskID string, hasPast bool) {
 	if err != nil || !request.hasPast() {
 		return "", false
 	}
-	r := &lookup{Conversation: c, scope: scopeOf(c.ID), chain: request, tools: hashTools(c.Tools)}
+	r := newLookup(c, request)
 	closest, kin := m.peek(r)
 	if kin < branches {
 		m.readStore(r.scope, request)

@@ -59,6 +59,7 @@ type head struct {
 	ColdSaved float64 `json:"coldSaved,omitempty"`
 
 	Serving serving `json:"serving,omitzero"`
+	Trail   trail   `json:"trail,omitzero"`
 
 	Lease *lease `json:"lease,omitempty"`
 	Draft *draft `json:"draft,omitempty"`
@@ -82,6 +83,16 @@ type head struct {
 	Retries int `json:"retries,omitempty"`
 }
 
+// trail is what proves that a request without an id belongs to the task.
+type trail struct {
+	// Asked is the key of the turn that ended the latest request.
+	Asked string `json:"asked,omitempty"`
+	// Exchanges names the last replies that the task saw arrive, each with the turn that it answered.
+	Exchanges []string `json:"exchanges,omitempty"`
+	// Summary has phrases of the agent's own summary, until the history that starts from it has come.
+	Summary []string `json:"summary,omitempty"`
+}
+
 // rewrite is the node that holds a message's present version, and how often that has changed.
 type rewrite struct {
 	Node  int `json:"node"`
@@ -93,6 +104,8 @@ type storedSummary struct {
 	TaskID        string      `json:"taskId"`
 	Title         string      `json:"title"`
 	Source        string      `json:"source"`
+	Project       string      `json:"project,omitempty"`
+	Agent         string      `json:"agent,omitempty"`
 	Format        wire.Format `json:"format"`
 	Model         string      `json:"model"`
 	Length        int         `json:"length"`
@@ -254,6 +267,8 @@ type checkpoint struct {
 	CreatedAt time.Time `json:"createdAt"`
 	Tip       int       `json:"tip"`
 	Record    int       `json:"record,omitempty"`
+	// Rewritten is as it was in the head.
+	Rewritten map[int]rewrite `json:"rewritten,omitempty"`
 }
 
 // departure is where a rewind left a branch, and the record that was then in force.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"condenser/internal/agent"
 	"condenser/internal/wire"
 )
 
@@ -38,20 +40,41 @@ type Conversation struct {
 	UserAgent string
 	// Launched says that `condenser run` set the agent up, which changes its habits.
 	Launched bool
+	// Label is what the host says of the request. It outweighs Aside.
+	Label agent.Label
+	Origin
 }
+
+// Origin is a conversation's project folder and agent. What is not known is empty.
+type Origin struct{ Project, Agent string }
+
+// Use is what a request is to its task.
+type Use uint8
+
+const (
+	// Turn carries the task on.
+	Turn Use = iota
+	// SummaryRequest follows the task's history with the agent's request for its own summary: see PrepareSummaryRequest.
+	SummaryRequest
+	// Aside starts with some of the task's history, and changes nothing: see Lay.
+	Aside
+	// Retold has the task's history in other words, and changes nothing: see Retell.
+	Retold
+)
 
 // Match is where a conversation belongs.
 type Match struct {
-	// TaskID names a task that may be yet to open. It is empty for a side request.
+	// TaskID names a task that may be yet to open. It is empty for a request that belongs to none.
 	TaskID string
-	// SummaryRequest marks the agent's request for its own summary, which is for PrepareSummaryRequest.
-	SummaryRequest bool
+	Use    Use
+	// Summarizes says that the reply is the agent's own summary, which is for NoteSummary.
+	Summarizes bool
 }
 
 // Matcher finds tasks by their chains of messages. It is safe for concurrent use.
 //
-// A wrong guess costs a condensation or a line in the task list, never a wrong context: a history that
-// differs is another branch, and a condensation applies only on branches that contain what it covers.
+// A task's pins and past go up with its requests, so a request joins one only on evidence. In doubt it starts a task,
+// which costs a condensation and a line in the list.
 type Matcher struct {
 	manager      *Manager
 	fingerprints fingerprintMemo
@@ -73,6 +96,18 @@ type lookup struct {
 	scope string
 	chain chain
 	tools uint64
+	// exchanges are the chain's, and opening is the text of its first messages. Few requests need them.
+	exchanges func() []exchange
+	opening   func() string
+}
+
+func newLookup(c Conversation, request chain) *lookup {
+	if c.Label.Class != agent.Unsaid {
+		c.Aside = !c.Label.Class.IsTurn()
+	}
+	r := &lookup{Conversation: c, scope: scopeOf(c.ID), chain: request, tools: hashTools(c.Tools), exchanges: sync.OnceValue(request.exchanges)}
+	r.opening = sync.OnceValue(func() string { return r.textOf(summaryReach) })
+	return r
 }
 
 // NewMatcher reads the store when it first meets a history that it doesn't know.
@@ -86,9 +121,9 @@ func (m *Matcher) Match(c Conversation) (Match, error) {
 	if err != nil || len(request) == 0 {
 		return Match{}, err
 	}
-	r := &lookup{Conversation: c, scope: scopeOf(c.ID), chain: request, tools: hashTools(c.Tools)}
-	isLone := c.Aside && !request.hasPast()
-	mayHoldTranscript := request.last().asksSummary && request.last().isLong
+	r := newLookup(c, request)
+	isLone := r.Aside && !c.Refused && !request.hasPast()
+	mayHoldTranscript := c.Label.Class == agent.Compaction || (request.last().asksSummary && request.last().isLong)
 	if isLone && !mayHoldTranscript {
 		return Match{}, nil
 	}
@@ -97,54 +132,22 @@ func (m *Matcher) Match(c Conversation) (Match, error) {
 		m.readStore(r.scope, request)
 		closest, kin = m.peek(r)
 	}
-	if r.isSummaryRequest(closest.tools) && (isLone || !c.Refused) {
-		if match, settled := m.matchSummaryRequest(r); settled {
+	if r.isSummaryRequest(closest.tools) && !c.Refused {
+		if match, settled := m.matchSummaryRequest(r, kin); settled {
 			return match, nil
 		}
 	}
-	if kin != unrelated && c.Aside && closest.tools != 0 && !m.isCondensed(closest.id) {
-		// It is about the task, such as for a title, and can go up as it is.
-		slog.Debug("side request", "task", closest.id, "kinship", kin)
+	// It is about the task, such as for a title.
+	isSide := c.Label.Class == agent.SideQuestion || (kin != unrelated && r.Aside && closest.tools != 0 && !m.isCondensed(closest.id))
+	switch {
+	case isSide && !c.Refused && kin >= branches:
+		return Match{TaskID: closest.id, Use: Aside}, nil
+	case (isSide && !c.Refused) || isLone:
 		return Match{}, nil
 	}
 	taskID, hint := m.assign(r)
 	m.manager.hint(taskID, hint)
 	return Match{TaskID: taskID}, nil
-}
-
-// isSummaryRequest tells an agent's request for a summary from a human's, which is short and comes with the task's tools.
-func (r *lookup) isSummaryRequest(taskTools uint64) bool {
-	last := r.chain.last()
-	if !last.asksSummary {
-		return false
-	}
-	toolsChanged := taskTools != 0 && taskTools != r.tools
-	return r.Aside || toolsChanged || (last.isLong && r.chain.hasPast() && taskTools != 0)
-}
-
-// matchSummaryRequest notes that a compacted history is about to come. It reports false if there is no task to summarize.
-func (m *Matcher) matchSummaryRequest(r *lookup) (match Match, settled bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	task, kin := m.closest(r)
-	if kin <= summarized {
-		// The agent has rewritten the history for its summarizer, and so it goes up as it is.
-		task = m.lastUsed(r.scope)
-	}
-	if task == nil {
-		return Match{}, !r.chain.hasPast()
-	}
-	task.askedSummary = time.Now()
-	slog.Debug("the agent asks for its own summary", "task", task.id, "kinship", kin)
-	conversation := r.chain
-	if r.chain.last().results == "" {
-		conversation = r.chain[:len(r.chain)-1]
-	}
-	if kin != continues || len(conversation) < len(task.head) {
-		return Match{}, true
-	}
-	task.follow(conversation)
-	return Match{TaskID: task.id, SummaryRequest: true}, true
 }
 
 // assign makes the request its task's latest.
@@ -154,7 +157,7 @@ func (m *Matcher) assign(r *lookup) (taskID string, hint syncHint) {
 	task, kin := m.closest(r)
 	contested := task != nil && task.isContested(r.chain)
 	if task == nil || contested {
-		task = newKnownTask(r.scope+strings.ToLower(rand.Text()[:8]), r.Format)
+		task = newKnownTask(r.scope+strings.ToLower(rand.Text()[:8]), r.Format, r.Origin)
 		m.remember(task)
 	}
 	slog.Debug("request matched", "task", task.id, "kinship", kin, "contested", contested, "hasID", r.ID != "",
@@ -162,18 +165,27 @@ func (m *Matcher) assign(r *lookup) (taskID string, hint syncHint) {
 
 	// An edit of the first message has no replies yet.
 	replacedWhole := kin == sameID && r.chain.hasPast() && len(r.chain) < len(task.latest) && task.shared(r.chain) == 0
-	hint = syncHint{compacted: kin == summarized || replacedWhole, askedSummary: !task.askedSummary.IsZero(), userAgent: r.UserAgent, launched: r.Launched}
+	hint = syncHint{
+		compacted: kin == summarized || replacedWhole || r.Label.Cause != agent.UnsaidCause, askedSummary: !task.askedSummary.IsZero(),
+		cause: cmp.Or(r.Label.Cause, task.cause), userAgent: r.UserAgent, launched: r.Launched,
+	}
 	task.follow(r.chain)
 	if !r.Aside || task.latest == nil {
-		task.latest, task.tools = r.chain, r.tools
+		summary := task.trail.Summary
+		task.latest, task.tools, task.trail = r.chain, r.tools, task.trail.after(r)
+		// An agent may take turns while its summary is written.
+		if kin == continues {
+			task.trail.Summary = summary
+		}
 	}
-	task.justCompacted = hint.compacted || kin == compacted
+	hint.trail = new(task.trail)
 	if kin != continues {
-		task.askedSummary = time.Time{}
+		task.askedSummary, task.cause = time.Time{}, agent.UnsaidCause
 	}
 	// A request that was refused as too large has become a turn.
-	if last := r.chain.last(); last.asksSummary && last.isLong && r.chain.hasPast() {
-		task.askedSummary = time.Now()
+	if r.Refused && r.isSummaryRequest(task.tools) {
+		task.askedSummary, task.cause = time.Now(), r.Label.Cause
+		hint.compacted = false
 	}
 	return task.id, hint
 }
@@ -195,28 +207,28 @@ func (m *Matcher) peek(r *lookup) (resemblance, kinship) {
 
 func (m *Matcher) closest(r *lookup) (best *knownTask, bestKin kinship) {
 	var bestScore []int64
-	for _, task := range m.known {
-		if task.format != r.Format || !task.isIn(r.scope) {
-			continue
-		}
+	candidates := slices.DeleteFunc(slices.Collect(maps.Values(m.known)), func(task *knownTask) bool { return task.format != r.Format || !task.isIn(r.scope) })
+	// Most requests continue a task, which is quick to see.
+	isContinued := func(task *knownTask) bool { return task.isContinuedBy(r.chain) && !task.isForeignTo(r) }
+	if slices.ContainsFunc(candidates, isContinued) {
+		candidates = slices.DeleteFunc(candidates, func(task *knownTask) bool { return !isContinued(task) })
+	}
+	quoted := 0
+	for _, task := range candidates {
 		kin, shared := task.kinship(r)
 		score := []int64{int64(kin), int64(shared), task.askedSummary.Unix(), task.usedAt.UnixNano()}
+		if kin == summarized {
+			quoted++
+		}
 		if kin != unrelated && slices.Compare(score, bestScore) > 0 {
 			best, bestKin, bestScore = task, kin, score
 		}
 	}
-	return best, bestKin
-}
-
-// lastUsed returns the scope's task that last took a turn, if that was just now.
-func (m *Matcher) lastUsed(scope string) (last *knownTask) {
-	since := time.Now().Add(-summaryTakes)
-	for _, task := range m.known {
-		if task.isIn(scope) && task.latest.hasPast() && task.usedAt.After(since) {
-			last, since = task, task.usedAt
-		}
+	// A summary that fits several tasks proves nothing.
+	if bestKin == summarized && quoted > 1 && r.ID == "" {
+		return nil, unrelated
 	}
-	return last
+	return best, bestKin
 }
 
 func (t *knownTask) isIn(scope string) bool { return t.id[:strings.LastIndex(t.id, "-")+1] == scope }

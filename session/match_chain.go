@@ -18,8 +18,11 @@ const maxMemoFingerprints = 100_000
 
 // fingerprint is what matching needs of one message.
 type fingerprint struct {
-	identity  chat.Identity
-	fromModel bool
+	identity chat.Identity
+	// fromHost marks a system message.
+	fromModel, fromHost bool
+	// turn is the message's turnKey. A stored node has none.
+	turn string
 	// Clients drop old reasoning, so it is no part of a chain.
 	onlyReasoning bool
 	// results stands for the identity in a chain, as clients clear old results.
@@ -32,14 +35,17 @@ type fingerprint struct {
 const longRequest = 300
 
 func (n *node) fingerprint() fingerprint {
-	return fingerprint{identity: chat.Identity(n.Identity), fromModel: n.Role == chat.Assistant, onlyReasoning: n.Skippable, results: string(n.Results)}
+	return fingerprint{
+		identity: chat.Identity(n.Identity), fromModel: n.Role == chat.Assistant, fromHost: n.Role == chat.System,
+		onlyReasoning: n.Skippable, results: string(n.Results),
+	}
 }
 
 func fingerprintOf(message *chat.Message) fingerprint {
 	n := node{Role: message.Role}
 	n.identify(message)
 	f := n.fingerprint()
-	f.isSummary = holdsSummary(message)
+	f.isSummary, f.turn = holdsSummary(message), turnKey(message)
 	return f
 }
 
@@ -104,40 +110,6 @@ func (c chain) hasPast() bool {
 // contains reports whether the two chains have the same first n links.
 func (c chain) contains(other chain, n int) bool {
 	return len(c) >= n && len(other) >= n && c[n-1].hash == other[n-1].hash
-}
-
-// compacts reports whether c has old's last message, earlier than old had it, and at most one reply after that.
-func (c chain) compacts(old chain) bool {
-	return len(old) > 0 && c.hasPast() && slices.ContainsFunc(c[:min(len(c), len(old)-1)], func(l link) bool {
-		return l.identity == old.last().identity && c.replies()-l.replies <= 1
-	})
-}
-
-// rewrites reports whether c has old's last message in the same place, and at most one reply after that.
-func (c chain) rewrites(old chain) bool {
-	if !old.hasPast() || len(c) < len(old) {
-		return false
-	}
-	there := c[len(old)-1]
-	return there.identity == old.last().identity && c.replies()-there.replies <= 1
-}
-
-// leastRepeated is how many equal replies no two conversations have by chance.
-const leastRepeated = 3
-
-// reopens reports whether c has all of old's replies, in their order.
-func (c chain) reopens(old chain) bool {
-	mine, theirs := c.fromModel(), old.fromModel()
-	return old.replies() >= leastRepeated && len(mine) >= len(theirs) && slices.Equal(mine[:len(theirs)], theirs)
-}
-
-func (c chain) fromModel() (identities []chat.Identity) {
-	for _, l := range c {
-		if l.fromModel {
-			identities = append(identities, l.identity)
-		}
-	}
-	return identities
 }
 
 // fingerprintMemo spares parsing what a client resends every turn.

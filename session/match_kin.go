@@ -4,22 +4,21 @@ import (
 	"slices"
 	"time"
 
+	"condenser/internal/agent"
 	"condenser/internal/wire"
 	"condenser/session/store"
 )
 
-const (
-	// A task that is pulled back to two abandoned branches within this many requests has two agents in it.
-	rivalRequests = 6
-	// summaryTakes is how long after a task's last request its compacted history is expected.
-	summaryTakes = 10 * time.Minute
-)
+// A task that is pulled back to two abandoned branches within this many requests has two agents in it.
+const rivalRequests = 6
 
 // knownTask is what a Matcher remembers of one task. The Matcher's mutex guards it.
 type knownTask struct {
 	id     string
 	file   store.File
 	format wire.Format
+	Origin
+	trail trail
 	// tools is a hash, or zero for none.
 	tools uint64
 	// head is the latest request, and latest the latest that was an agent's turn.
@@ -29,15 +28,14 @@ type knownTask struct {
 	usedAt time.Time
 	// askedSummary is when the agent asked for a summary of its own that it has yet to use. It may take turns meanwhile.
 	askedSummary time.Time
-	// justCompacted says that the latest request began with a new summary. Agents add their instructions to it a turn later.
-	justCompacted bool
+	cause        agent.Cause
 	// returned is the last request that came back to an abandoned branch, and returnedAt the count of requests then.
 	returned             chain
 	requests, returnedAt int
 }
 
-func newKnownTask(id string, format wire.Format) *knownTask {
-	return &knownTask{id: id, format: format, links: map[uint64]bool{}}
+func newKnownTask(id string, format wire.Format, origin Origin) *knownTask {
+	return &knownTask{id: id, format: format, Origin: origin, links: map[uint64]bool{}}
 }
 
 // kinship is why a request may belong to a task, the weakest reason first.
@@ -45,62 +43,66 @@ type kinship int
 
 const (
 	unrelated kinship = iota
-	// sameID is a history that an agent replaced whole, under the same id and tools.
+	// sameID is a history that an agent replaced whole, under the same id, and with the same tools or as its main turn.
 	sameID
 	// sameOpening extends a task that has had no reply yet. Many tasks open alike, so that alone joins no other.
 	sameOpening
-	// summarized is a new history that holds a summary, or comes just after the agent asked for one.
+	// summarized is a new history that starts from the agent's summary of the task.
 	summarized
-	// reopened has all the task's replies after another opening, which Gemini CLI writes afresh when it resumes.
-	reopened
 	// branches shares a reply with the task: an edit or a rewind.
 	branches
-	// compacted has the task's latest message, with less before it: the agent's own compaction.
-	compacted
+	// carriesOn has the task's last exchanges, after earlier messages that the agent has rewritten or dropped.
+	carriesOn
 	// continues is the task's latest request again, or one reply further.
 	continues
 )
 
 func (k kinship) String() string {
-	return [...]string{"unrelated", "sameID", "sameOpening", "summarized", "reopened", "branches", "compacted", "continues"}[k]
+	return [...]string{"unrelated", "sameID", "sameOpening", "summarized", "branches", "carriesOn", "continues"}[k]
 }
 
 func (t *knownTask) kinship(r *lookup) (kin kinship, shared int) {
+	kin, shared = t.likeness(r)
+	// Only a conversation's id and its messages together take it to another project or agent.
+	if t.isForeignTo(r) && (r.ID == "" || kin < branches) {
+		return unrelated, shared
+	}
+	return kin, shared
+}
+
+func (t *knownTask) isForeignTo(r *lookup) bool {
+	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
+	return differ(t.Project, r.Project) || differ(t.Agent, r.Agent)
+}
+
+func (t *knownTask) likeness(r *lookup) (kin kinship, shared int) {
 	request := r.chain
 	shared = t.shared(request)
-	extends := len(t.head) > 0 && request.contains(t.head, len(t.head))
-	switch {
-	case extends && request.replies()-t.head.replies() <= 1:
+	switch extends := t.isExtendedBy(request); {
+	case t.isContinuedBy(request):
 		return continues, len(t.head)
-	case request[:shared].replies() > 0:
+	case t.sharesOwnReply(r, shared), extends && t.head.hasPast():
 		return branches, shared
-	case request.compacts(t.latest), t.justCompacted && t.tools == r.tools && request.rewrites(t.latest):
-		return compacted, shared
-	case r.Launched && !r.Aside && request.reopens(t.latest):
-		return reopened, shared
+	case t.isCarriedOnBy(r):
+		return carriesOn, shared
 	case extends:
 		return sameOpening, shared
-	case t.tools != r.tools:
+	case r.Label.Class == agent.SubagentTurn && t.tools != r.tools:
 		return unrelated, shared
-	case t.expectsSummary(r, shared):
+	case t.isSummarizedBy(r, shared):
 		return summarized, shared
-	case r.scope != matchedPrefix:
+	case r.ID != "" && (t.tools == r.tools || r.Label.Class == agent.MainTurn):
 		return sameID, shared
 	}
 	return unrelated, shared
 }
 
-// expectsSummary reports whether a history that shares no reply with the task may be its compacted form.
-func (t *knownTask) expectsSummary(r *lookup, shared int) bool {
-	if len(r.chain) >= len(t.latest) {
-		return false
-	}
-	if time.Since(t.askedSummary) < summaryTakes {
-		// A newcomer that opens as the task did, and has nothing else, is only a task like it.
-		return shared < len(r.chain)
-	}
-	hasSummary := slices.ContainsFunc(r.chain[shared:], func(l link) bool { return l.isSummary })
-	return hasSummary && time.Since(t.usedAt) < summaryTakes
+func (t *knownTask) isExtendedBy(request chain) bool {
+	return len(t.head) > 0 && request.contains(t.head, len(t.head))
+}
+
+func (t *knownTask) isContinuedBy(request chain) bool {
+	return t.isExtendedBy(request) && request.replies()-t.head.replies() <= 1
 }
 
 // shared is how many of the request's first messages are on some branch of the task.

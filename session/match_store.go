@@ -128,12 +128,13 @@ func readKnownTask(tx *store.Tx) *knownTask {
 	if stored.Summary.Source != GatewaySource {
 		return nil
 	}
-	task := newKnownTask(stored.Summary.TaskID, stored.Summary.Format)
+	task := newKnownTask(stored.Summary.TaskID, stored.Summary.Format, Origin{stored.Summary.Project, stored.Summary.Agent})
 	nodes, links := make([]node, stored.Nodes+1), make([]link, stored.Nodes+1)
 	for number := 1; number <= stored.Nodes; number++ {
-		n := &nodes[number]
-		tx.Decode(store.Nodes, number, n)
-		links[number] = links[n.Parent].then(n.fingerprint())
+		tx.Decode(store.Nodes, number, &nodes[number])
+	}
+	for number := 1; number <= stored.Nodes; number++ {
+		links[number] = links[nodes[number].Parent].then(nodes[stored.version(number)].fingerprint())
 		task.links[links[number].hash] = false
 	}
 	for number := stored.Tip; number != 0; number = nodes[number].Parent {
@@ -142,6 +143,6 @@ func readKnownTask(tx *store.Tx) *knownTask {
 		}
 	}
 	slices.Reverse(task.head)
-	task.latest, task.tools, task.usedAt = task.head, hashTools(frame.Tools), stored.Summary.UpdatedAt
+	task.latest, task.tools, task.usedAt, task.trail = task.head, hashTools(frame.Tools), stored.Summary.UpdatedAt, stored.Trail
 	return task
 }

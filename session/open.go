@@ -75,6 +75,7 @@ func (t *task) configure(tx *store.Tx, params OpenParams) error {
 	}
 	h.Summary.Title = cmp.Or(excerpt(params.Title, titleLength), h.Summary.Title)
 	h.Summary.Source = cmp.Or(params.Source, h.Summary.Source)
+	h.Summary.Project, h.Summary.Agent = cmp.Or(h.Summary.Project, params.Project), cmp.Or(h.Summary.Agent, params.Agent)
 	if params.Recall != nil {
 		h.Recall = *params.Recall
 	}

@@ -131,8 +131,10 @@ func (s *exportedState) check() error {
 	for at, n := range s.Nodes {
 		sound = sound && upTo(at, n.Parent, n.Continues, n.Revises)
 	}
-	for number, now := range h.Rewritten {
-		sound = sound && upTo(nodes-1, number-1, now.Node-1)
+	for _, c := range append([]checkpoint{{Rewritten: h.Rewritten}}, h.Checkpoints...) {
+		for number, now := range c.Rewritten {
+			sound = sound && upTo(nodes-1, number-1, now.Node-1)
+		}
 	}
 	if !sound {
 		return errors.New("its messages or condensations are not all there")

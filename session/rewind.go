@@ -51,7 +51,9 @@ func (m *Manager) Checkpoint(taskID, name string) (Status, error) {
 	}
 	return m.change(taskID, func(t *task, _ *store.Tx) error {
 		t.head.Checkpoints = slices.DeleteFunc(t.head.Checkpoints, func(c checkpoint) bool { return c.Name == name })
-		t.head.Checkpoints = append(t.head.Checkpoints, checkpoint{Name: name, Length: len(t.branch), CreatedAt: time.Now().UTC(), Tip: t.head.Tip, Record: t.head.Active})
+		t.head.Checkpoints = append(t.head.Checkpoints, checkpoint{
+			Name: name, Length: len(t.branch), CreatedAt: time.Now().UTC(), Tip: t.head.Tip, Record: t.head.Active, Rewritten: t.head.Rewritten,
+		})
 		return nil
 	})
 }
@@ -63,6 +65,7 @@ func (m *Manager) Rewind(taskID, name string, length *int) (Status, error) {
 		switch at := slices.IndexFunc(t.head.Checkpoints, func(c checkpoint) bool { return c.Name == name }); {
 		case at >= 0:
 			to = t.head.Checkpoints[at]
+			t.setVersions(to.Rewritten)
 		case name != "":
 			return fmt.Errorf("task %q has no checkpoint %q: its status lists those that it has", t.id, name)
 		case length == nil || *length < 0 || *length > len(t.branch):

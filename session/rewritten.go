@@ -57,14 +57,29 @@ func (t *task) takeVersion(tx *store.Tx, s step) error {
 			return err
 		}
 	}
-	// Snapshots and layers share the map.
+	t.setVersion(s.node, version)
+	return t.storeSpelling(tx, s)
+}
+
+func (t *task) setVersion(number, version int) {
+	// Layers and checkpoints share the map.
 	rewritten := map[int]rewrite{}
 	maps.Copy(rewritten, t.head.Rewritten)
-	rewritten[s.node] = rewrite{Node: version, Times: rewritten[s.node].Times + 1}
+	rewritten[number] = rewrite{Node: version, Times: rewritten[number].Times + 1}
+	t.setVersions(rewritten)
+}
+
+// setVersions has the messages read again whose version changes.
+func (t *task) setVersions(rewritten map[int]rewrite) {
+	before := t.head
 	t.head.Rewritten = rewritten
-	t.head.Respelled++
-	t.live[s.node] = detach(t.format(), s.message)
-	return t.storeSpelling(tx, s)
+	for _, number := range slices.Concat(slices.Collect(maps.Keys(before.Rewritten)), slices.Collect(maps.Keys(rewritten))) {
+		if before.version(number) != t.version(number) {
+			t.head.Respelled++
+			delete(t.live, number)
+			delete(t.spellings, number)
+		}
+	}
 }
 
 // isRestless reports whether the client keeps rewriting a message. It then holds the host's state, which the model needs as it is.

@@ -61,3 +61,41 @@ func splitSummaryRequest(format wire.Format, message *chat.Message) (results, re
 func (r Resent) then(raw json.RawMessage) Resent {
 	return Resent{append(slices.Clip(r.raws), raw), append(slices.Clip(r.sums), maphash.Bytes(hashSeed, raw))}
 }
+
+// Retell returns the context for a request for a summary in which the agent has flattened each message of a task into text.
+// Where the task is condensed, the context as text stands for the messages that the task has. A transcript in one message stays as it is.
+func (m *Manager) Retell(taskID string, format wire.Format, history Resent) (Context, error) {
+	return reading(m, taskID, func(t *task) (Context, error) {
+		messages, err := format.ParseAll(history.raws)
+		if err != nil || t.head.Active == 0 {
+			return Context{Untouched: true}, err
+		}
+		var stored, told []chat.Role
+		for _, number := range t.branch {
+			stored = append(stored, t.node(number).Role)
+		}
+		for _, message := range messages {
+			told = append(told, message.Role)
+		}
+		known, replies := len(repliesIn(stored)), repliesIn(told)
+		if len(replies) == 0 {
+			return Context{Untouched: true}, nil
+		}
+		rest := messages[len(messages)-1:]
+		if len(replies) > known {
+			rest = messages[replies[known]:]
+		}
+		messages = format.Mend(append([]*chat.Message{format.UserText(t.view.text())}, rest...))
+		return Context{Messages: chat.Raws(messages), Tokens: t.estimate(chat.Tokens(messages))}, nil
+	})
+}
+
+// repliesIn lists where each reply starts.
+func repliesIn(roles []chat.Role) (starts []int) {
+	for at, role := range roles {
+		if role == chat.Assistant && (at == 0 || roles[at-1] != chat.Assistant) {
+			starts = append(starts, at)
+		}
+	}
+	return starts
+}

@@ -90,6 +90,9 @@ func (t *task) adopt(incoming *incoming, usage json.RawMessage) error {
 		if continued != 0 {
 			t.node(firstFresh).Continues = continued
 		}
+		if hint.trail != nil {
+			t.head.Trail = *hint.trail
+		}
 		_, reported := llm.ParseUsage(usage)
 		if !reported && t.head.Tip == oldTip && t.head.Respelled == respelled {
 			return errUnchanged

@@ -27,6 +27,9 @@ type OpenParams struct {
 	Tools  json.RawMessage `json:"tools,omitempty"`
 	Title  string          `json:"title,omitempty"`
 	Source string          `json:"source,omitempty"`
+	// Project and Agent are as in TaskSummary. The first that is given stays.
+	Project string `json:"project,omitempty"`
+	Agent   string `json:"agent,omitempty"`
 	// Recall says that the agent has the search and read tools.
 	Recall *bool `json:"recall,omitempty"`
 	// WholeModel says that a figure which Model leaves out no longer holds.
@@ -41,9 +44,12 @@ type OpenParams struct {
 
 // TaskSummary is a task's line in a list.
 type TaskSummary struct {
-	TaskID        string      `json:"taskId"`
-	Title         string      `json:"title"`
-	Source        string      `json:"source"`
+	TaskID string `json:"taskId"`
+	Title  string `json:"title"`
+	Source string `json:"source"`
+	// Project is the folder in which the task was begun, and Agent the program that works on it, where they are known.
+	Project       string      `json:"project,omitempty"`
+	Agent         string      `json:"agent,omitempty"`
 	Format        wire.Format `json:"format"`
 	Model         string      `json:"model"`
 	Length        int         `json:"length"`

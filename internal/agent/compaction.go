@@ -2,7 +2,10 @@ package agent
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+
+	"condenser/internal/chat"
 )
 
 // This file knows how agents shorten their own histories. Each wording only adds to what the structure shows.
@@ -29,6 +32,19 @@ func AsksForSummary(text string) bool {
 	// A request for a title may speak of summarizing too.
 	const sentence = 80
 	return !titleRequest.MatchString(text[max(found[0]-sentence, 0):min(found[1]+sentence, len(text))])
+}
+
+// compactCommands are the slash commands by which users have their agents compact.
+var compactCommands = []string{"/compact", "/compress"}
+
+// HoldsCompactCommand reports whether a message has the host's record of such a command.
+func HoldsCompactCommand(message *chat.Message) bool {
+	isCommand := func(notice chat.Notice) bool {
+		return notice.Kind == chat.Command && slices.Contains(compactCommands, notice.Text)
+	}
+	return slices.ContainsFunc(message.Parts, func(part chat.Part) bool {
+		return part.Kind == chat.Text && part.Author == chat.Host && !part.Inline && slices.ContainsFunc(part.Notices(), isCommand)
+	})
 }
 
 var clearedResult = regexp.MustCompile(`(?i)^\W*.{0,80}\b(?:cleared|pruned|omitted|elided|removed|masked|compacted)\b.{0,120}$`)

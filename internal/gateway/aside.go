@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"condenser/internal/wire"
-	"condenser/session"
 )
 
 // This file handles the requests that are no turn: those that count a history, and those on routes that we don't know.
@@ -21,7 +20,7 @@ const smallCountBytes = 4 << 10
 // count sends up the context that a turn would get. Only if that is not yet made does it take the turn's place.
 func (t *turn) count() (*http.Response, error) {
 	r := t.request
-	taskID, hasPast := t.matcher.Peek(session.Conversation{Format: r.Format, ID: conversationID(t.out.Header), Tools: r.Tools, History: t.history})
+	taskID, hasPast := t.matcher.Peek(t.conversation())
 	due := hasPast && len(t.sent) > smallCountBytes
 	if taskID != "" && !t.observing() {
 		laid, isDue, err := t.tasks.Lay(taskID, t.history)

@@ -77,24 +77,11 @@ func TestAnAgentsOwnCompactionContinuesItsTask(t *testing.T) {
 		long := converse(api, instruction).play(t, r.url, "a", 25)
 		compacted := converse(api, "So far: the parser is half fixed.")
 		compacted.messages = append(compacted.messages, long.messages[47:]...)
-		if compacted.play(t, r.url, "b", 2); string(r.last().Body) != compacted.body() {
-			t.Errorf("our condensation should not apply to the agent's, got %s", r.last().Body)
+		if compacted.play(t, r.url, "b", 2); isCondensed(r.last()) || !strings.Contains(r.last().Text, instruction) {
+			t.Errorf("our condensation should not apply to the agent's, but the human's words should follow it, got %s", r.last().Body)
 		}
 		r.wantLengths(9)
 	})
-}
-
-// Roo Code keeps the first message, its summary and the last three, of which the gateway has seen only the first.
-func TestACompactionThatKeepsOneKnownMessageContinuesItsTask(t *testing.T) {
-	r := newRig(t, builtinOn, 0, llmtest.Config{})
-	long := converse(llm.Anthropic, instruction).workMany("a", 3).say("assistant", "Which database?").say("user", "Use Postgres.")
-	long.send(t, r.url)
-	long.upTo(1).say("assistant", "So far: the parser is half fixed.").say("user", "Use Postgres.").play(t, r.url, "b", 1)
-	r.wantLengths(5)
-
-	long.send(t, r.url)
-	converse(llm.Anthropic, "Use Postgres.").send(t, r.url)
-	r.wantLengths(1, 9)
 }
 
 func TestParallelAgentsNeverGetEachOthersContext(t *testing.T) {

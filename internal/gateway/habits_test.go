@@ -69,7 +69,7 @@ func TestAResultThatDiffersAtTheEndIsAnotherBranch(t *testing.T) {
 
 func TestAnAgentThatShortensItsHistoryKeepsItsTaskAndPins(t *testing.T) {
 	t.Parallel()
-	replaced := func(c *conversation) *conversation { return c.upTo(0).say("user", "So far: the parser is half fixed.") }
+	replaced := func(c *conversation) *conversation { return c.upTo(0).say("user", llmtest.DefaultText) }
 	for name, shorten := range map[string]func(*testing.T, string, *conversation) *conversation{
 		"it slides its window": func(_ *testing.T, _ string, c *conversation) *conversation {
 			c.messages = slices.Delete(c.messages, 1, 13)
@@ -94,10 +94,7 @@ func TestAnAgentThatShortensItsHistoryKeepsItsTaskAndPins(t *testing.T) {
 		"it adds its instructions a turn later": func(t *testing.T, url string, c *conversation) *conversation {
 			c.upTo(len(c.messages)).say("user", summaryPrompt).send(t, url)
 			replaced(c).play(t, url, "kept", 1)
-			return c.upTo(0).say("user", "Use tabs. So far: the parser is half fixed.").work("kept0")
-		},
-		"it asks elsewhere": func(_ *testing.T, _ string, c *conversation) *conversation {
-			return c.upTo(0).say("user", "This session is being continued from a previous conversation that ran out of context. Half fixed.")
+			return c.upTo(0).say("user", "Use tabs. "+llmtest.DefaultText).work("kept0")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

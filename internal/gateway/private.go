@@ -13,6 +13,8 @@ import (
 type Private struct {
 	// Observe keeps the tasks as usual, and sends every request up as it came.
 	Observe bool
+	// Project is the folder in which the agent was started.
+	Project string
 	// AgentWindow is the window that the agent keeps a model to, or zero.
 	AgentWindow func(model string) int
 	// Turn is told of each request that belongs to a task, before it goes up.

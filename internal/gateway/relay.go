@@ -26,7 +26,9 @@ type relay struct {
 	notices   *notices
 	monitor   *monitor
 	private   *Private
-	window    atomic.Int64
+	// launchedAgent names the agent of a private gateway.
+	launchedAgent string
+	window        atomic.Int64
 }
 
 func newRelay(tasks *session.Manager, options Options) *relay {
@@ -36,6 +38,7 @@ func newRelay(tasks *session.Manager, options Options) *relay {
 		tasks: tasks, matcher: session.NewMatcher(tasks), transport: transport, private: options.Private,
 		notices: &notices{deliver: options.Notice, told: map[string]time.Time{}},
 	}
+	r.launchedAgent = options.Agent
 	r.window.Store(int64(options.Window))
 	return r
 }

@@ -8,6 +8,7 @@ import (
 	"condenser/internal/agent"
 	"condenser/internal/llm"
 	"condenser/internal/wire"
+	"condenser/session"
 )
 
 // An agent that describes its tools in words has a system prompt far longer than a title's or a commit message's.
@@ -25,6 +26,22 @@ func fromAgent(r *wire.Request) bool {
 	return hasTools && r.MaxOutput != 1 && !r.ForcesTool
 }
 
+// conversation is what the request says of where it belongs.
+func (t *turn) conversation() session.Conversation {
+	r, header := t.request, t.out.Header
+	c := session.Conversation{
+		Format: r.Format, ID: conversationID(header), Tools: r.Tools, History: t.history,
+		UserAgent: t.out.UserAgent(), Launched: t.private != nil, Label: agent.LabelOf(header),
+	}
+	if t.private != nil {
+		c.Project, c.Agent = t.private.Project, t.launchedAgent
+	}
+	if profile := agent.Recognize(header, r.System); profile != nil {
+		c.Agent = profile.Name
+	}
+	return c
+}
+
 // conversationID ignores prompt_cache_key, which some clients share between all their conversations.
 func conversationID(header http.Header) string {
 	for _, name := range idHeaders {
@@ -35,6 +52,11 @@ func conversationID(header http.Header) string {
 	return ""
 }
 
+// isLabel spots the headers by which Claude Code says what a request is.
+func isLabel(name string) bool {
+	return strings.HasPrefix(name, "X-Claude-Code-") || strings.HasSuffix(name, "-Request-Class")
+}
+
 // endpointOf is where a request goes, with its own key, for writing summaries.
 func endpointOf(r *wire.Request, out *http.Request) llm.Endpoint {
 	base := *out.URL
@@ -42,7 +64,7 @@ func endpointOf(r *wire.Request, out *http.Request) llm.Endpoint {
 	header := out.Header.Clone()
 	// A summary is no turn of the agent's conversation.
 	for name := range header {
-		if slices.Contains(idHeaders, name) || strings.HasPrefix(name, "X-Codex-") || name == "X-Client-Request-Id" {
+		if slices.Contains(idHeaders, name) || strings.HasPrefix(name, "X-Codex-") || name == "X-Client-Request-Id" || isLabel(name) {
 			delete(header, name)
 		}
 	}

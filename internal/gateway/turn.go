@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 
 	"condenser/condense"
+	"condenser/internal/agent"
 	"condenser/internal/llm"
 	"condenser/internal/wire"
 	"condenser/session"
@@ -26,19 +27,20 @@ type turn struct {
 	request *wire.Request
 	history session.Resent
 
-	// taskID is empty for a side request. Context is nil unless the task gave one.
+	// taskID is empty for a request that belongs to no task. Context is nil unless the task gave one.
 	taskID  string
 	context *session.Context
 	retries int
-	// summaryRequest marks an agent's request for its own summary, which is no turn of its task.
-	summaryRequest bool
+	// use and summarizes are as in session.Match.
+	use        session.Use
+	summarizes bool
 }
 
 // prepare fails only if the request must not go up.
 func (t *turn) prepare() error {
 	isNamed := t.out.Header.Get(taskHeader) != ""
 	// It quotes the last few turns, and so would pass for the agent's own compaction.
-	if t.request.WantsVerdict && !isNamed {
+	if t.request.WantsVerdict && !isNamed && !agent.LabelOf(t.out.Header).Class.IsTurn() {
 		return nil
 	}
 	aside := !fromAgent(t.request) && !isNamed
@@ -54,7 +56,7 @@ func (t *turn) prepare() error {
 	if errors.Is(err, session.ErrLocked) && !t.observing() && t.tasks.HasCondensed(t.taskID) {
 		return &refusal{http.StatusServiceUnavailable, err.Error() + "."}
 	}
-	if t.taskID != "" && !t.summaryRequest {
+	if t.taskID != "" && t.use == session.Turn {
 		t.monitor.noteTurn(t.taskID)
 		t.report()
 	}
@@ -72,7 +74,7 @@ func (t *turn) retry(failure string) *http.Response {
 	mend := t.shrink
 	overflow, overflowed := llm.ParseOverflow(failure)
 	if !overflowed {
-		if t.taskID == "" || !llm.RejectsThinking(failure) {
+		if t.taskID == "" || (t.use != session.Turn && t.untouched()) || !llm.RejectsThinking(failure) {
 			return nil
 		}
 		mend = t.stripThinking
@@ -95,7 +97,7 @@ func (t *turn) retry(failure string) *http.Response {
 // shrink tells the task of an overflow, and reports whether that gave a smaller context.
 func (t *turn) shrink(failure string) bool {
 	t.retries++
-	t.summaryRequest = false
+	t.becomeTurn()
 	err := t.withTask(false, func() (session.Context, error) {
 		return t.tasks.Overflow(t.out.Context(), t.taskID, t.history, failure)
 	})
@@ -103,6 +105,14 @@ func (t *turn) shrink(failure string) bool {
 		t.notices.tell("A request is too large for its model, and the gateway could not make it smaller: %v.", err)
 	}
 	return err == nil
+}
+
+// becomeTurn has a refused request stored after all, as only a task's own history can be mended.
+func (t *turn) becomeTurn() {
+	if t.use == session.Aside || t.use == session.Retold {
+		t.taskID = ""
+	}
+	t.use = session.Turn
 }
 
 // giveUp tells the task that the agent gets the refusal.
@@ -119,7 +129,7 @@ func (t *turn) giveUp(overflow llm.Overflow) {
 // stripThinking fails quietly where the fault is not ours, and the agent then gets the provider's refusal.
 func (t *turn) stripThinking(string) bool {
 	t.retries++
-	t.summaryRequest = false
+	t.becomeTurn()
 	return t.withTask(false, func() (session.Context, error) {
 		return t.tasks.StripThinking(t.out.Context(), t.taskID, t.history)
 	}) == nil
@@ -148,23 +158,29 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) (er
 			err = errors.New("it met a bug in Condenser; please report it with the log")
 		}
 	}()
-	r := t.request
+	r, conversation := t.request, t.conversation()
 	if t.taskID == "" {
-		match, err := t.matcher.Match(session.Conversation{
-			Format: r.Format, ID: conversationID(t.out.Header), Tools: r.Tools, History: t.history,
-			Aside: aside, Refused: t.retries > 0, UserAgent: t.out.UserAgent(), Launched: t.private != nil,
-		})
-		t.taskID, t.summaryRequest = match.TaskID, match.SummaryRequest
+		conversation.Aside, conversation.Refused = aside, t.retries > 0
+		match, err := t.matcher.Match(conversation)
+		t.taskID, t.use, t.summarizes = match.TaskID, match.Use, t.summarizes || match.Summarizes
 		if t.taskID == "" {
 			return err
 		}
 	}
+	switch t.use {
+	case session.Aside:
+		laid, _, err := t.tasks.Lay(t.taskID, t.history)
+		return t.take(laid, err)
+	case session.Retold:
+		return t.take(t.tasks.Retell(t.taskID, r.Format, t.history))
+	}
 	defer t.matcher.Lock(t.taskID)()
-	if t.summaryRequest {
+	if t.use == session.SummaryRequest {
 		return t.take(t.tasks.PrepareSummaryRequest(t.out.Context(), t.taskID, t.history))
 	}
 	_, err = t.tasks.Open(session.OpenParams{
 		TaskID: t.taskID, Format: r.Format, System: orNull(r.System), Tools: orNull(r.Tools), Source: session.GatewaySource,
+		Project: conversation.Project, Agent: conversation.Agent,
 		Model:      session.Model{ID: r.Model, ContextWindow: int(t.window.Load()), LoggedWindow: t.agentWindow(r.Model), MaxOutputTokens: r.MaxOutput},
 		WholeModel: true, ProviderTrims: r.ProviderTrims, ListsTyped: r.ListsTyped,
 	})
@@ -217,8 +233,13 @@ func (t *turn) send() (*http.Response, error) {
 }
 
 func (t *turn) observe(reply *wire.Reply) {
+	if t.summarizes && t.taskID != "" {
+		if err := t.matcher.NoteSummary(t.taskID, reply.Text()); err != nil {
+			slog.Debug("the agent's summary was not recorded", "task", t.taskID, "error", err)
+		}
+	}
 	usage := reply.Usage()
-	if t.context == nil || t.summaryRequest || usage == nil {
+	if t.context == nil || t.use != session.Turn || usage == nil {
 		return
 	}
 	if _, err := t.tasks.Observe(t.taskID, *t.context, usage); err != nil {

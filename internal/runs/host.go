@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"condenser/experiments"
+	"condenser/internal/agent"
 	"condenser/internal/agent/launch"
 	"condenser/internal/gateway"
 	"condenser/session"
@@ -129,8 +130,9 @@ func (h *Host) open(upstream string) (string, error) {
 		Upstream: upstream, DataDir: h.options.DataDir, Window: h.window, Agent: h.Agent.Name, Notice: h.trouble,
 		Private: &gateway.Private{
 			Observe:     h.options.Observe,
+			Project:     h.Record().Folder,
 			AgentWindow: func(model string) int { return h.Plan.Windows[model] },
-			Turn:        func(taskID string, header http.Header) { h.recorder.Turn(taskID, launch.IsSubagent(header)) },
+			Turn:        func(taskID string, header http.Header) { h.recorder.Turn(taskID, agent.IsSubagent(header)) },
 		},
 	})
 	if err != nil {

@@ -105,6 +105,9 @@ export interface OpenParams extends TaskRef {
   title?: string;
   /** Who feeds the task, for display. */
   source?: string;
+  /** As in a TaskSummary. The first that is given stays. */
+  project?: string;
+  agent?: string;
   /** The agent has condenser_search and condenser_read. It is also detected in `tools`. */
   recall?: boolean;
 }
@@ -182,6 +185,9 @@ export interface Pin {
 export interface TaskSummary extends TaskRef {
   title: string;
   source: string;
+  /** The folder in which the task was begun, and the program that works on it, where they are known. */
+  project?: string;
+  agent?: string;
   format: Format;
   model: string;
   length: number;

@@ -29,6 +29,10 @@ func (s claudeSettings) variable(name string) string {
 func prepareClaudeCode(l *launch) {
 	settings := readClaudeSettings(l)
 	variables := routeClaudeCode(l, settings)
+	// It then says what each request is, as it does to Anthropic's own address.
+	if hints := "CLAUDE_CODE_GATEWAY_HINT_HEADERS"; settings.variable(hints) == "" {
+		variables[hints] = "1"
+	}
 	ours := object{"env": variables}
 	if at(settings.all(), "statusLine") == nil {
 		ours["statusLine"] = object{"type": "command", "command": ShellLine(l.StatusLine...)}

@@ -7,7 +7,6 @@ package launch
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -133,12 +132,4 @@ func (l *launch) spareLoopbackFromProxies() {
 // recallServer describes the MCP server as most agents' settings do.
 func (l *launch) recallServer() object {
 	return object{"command": l.Recall[0], "args": l.Recall[1:]}
-}
-
-// subagentHeaders mark the requests of the sub-agents of Claude Code, Codex and opencode.
-var subagentHeaders = []string{"X-Claude-Code-Agent-Id", "X-Openai-Subagent", "X-Parent-Session-Id"}
-
-// IsSubagent reports whether a request says that it is not from the agent that the user talks to.
-func IsSubagent(header http.Header) bool {
-	return slices.ContainsFunc(subagentHeaders, func(name string) bool { return header.Get(name) != "" })
 }
