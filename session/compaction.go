@@ -57,6 +57,26 @@ func (t *task) rewordedCompaction(shared int, fresh []*chat.Message) (continued 
 	return continued
 }
 
+// resumedCompaction returns what the branch continues, if fresh starts from the same summary: the user has gone back to just after it.
+func (t *task) resumedCompaction(tx *store.Tx, shared int, fresh []*chat.Message) (continued int, err error) {
+	length, onBranch := t.lengthAt(shared)
+	if !onBranch || length == len(t.branch) || len(fresh) == 0 || summaryIn(fresh[0]) == "" {
+		return 0, nil
+	}
+	replaced, err := t.original(tx, t.branch[length])
+	if err != nil || summaryIn(replaced) != summaryIn(fresh[0]) {
+		return 0, err
+	}
+	return t.node(t.branch[length]).Continues, nil
+}
+
+func summaryIn(message *chat.Message) string {
+	if at := slices.IndexFunc(message.Parts, chat.Part.IsSummary); at >= 0 {
+		return message.Parts[at].Text
+	}
+	return ""
+}
+
 // isCompaction tells the agent's own shortening from an edit or a rewind,
 // for a history that leaves the branch after the node shared and goes on with fresh.
 func (t *task) isCompaction(shared int, fresh []*chat.Message, hint syncHint) bool {
@@ -80,7 +100,7 @@ func (t *task) isCompaction(shared int, fresh []*chat.Message, hint syncHint) bo
 }
 
 func holdsSummary(message *chat.Message) bool {
-	return slices.ContainsFunc(message.Parts, chat.Part.IsSummary)
+	return message.Supersedes || slices.ContainsFunc(message.Parts, chat.Part.IsSummary)
 }
 
 // keepsEnd reports whether fresh has one of the last replaced messages, with a good part of the history gone before it.

@@ -22,7 +22,7 @@ type order struct {
 	// limit is how far what has just arrived may take the request. It is zero where none is about to be sent.
 	limit int
 	focus string
-	// swap puts a late summary in, which need not make the context smaller.
+	// swap puts in a late summary, or a past that the context lacks, and need not make the context smaller.
 	swap bool
 	// edited is a narrative from the user.
 	edited *storedNarrative

@@ -119,8 +119,9 @@ func (m *Manager) Handoff(ctx context.Context, taskID string) (string, error) {
 		if d == nil {
 			d = &draft{Failure: "no summary"}
 		}
-		shown := t.view
-		if p, err := t.planWith(t.orderFor(TriggerManual), d); err == nil {
+		shown, o := t.view, t.orderFor(TriggerManual)
+		o.swap = t.lastCompaction() != 0
+		if p, err := t.planWith(o, d); err == nil {
 			shown = t.viewOf(p)
 		} else if !errors.Is(err, condense.ErrNothingToGain) {
 			return "", err

@@ -68,7 +68,11 @@ func (t *task) adopt(incoming *incoming, usage json.RawMessage) error {
 		if len(t.nodes) == 0 && t.throughGateway() {
 			t.inheritHabit(tx, hint)
 		}
-		continued := t.rewordedCompaction(shared, fresh)
+		continued, err := t.resumedCompaction(tx, shared, fresh)
+		if err != nil {
+			return err
+		}
+		continued = cmp.Or(continued, t.rewordedCompaction(shared, fresh))
 		if continued == 0 && t.isCompaction(shared, fresh, hint) {
 			continued = oldTip
 			warning = t.noteCompaction(tx, hint, fresh)

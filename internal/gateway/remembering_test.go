@@ -56,6 +56,32 @@ func TestTheRecordCoversThePastBeforeEachOfTheAgentsSummaries(t *testing.T) {
 	r.wantNoRejections()
 }
 
+func TestATurnThatIsWithdrawnAfterTheAgentsSummaryStaysWithdrawn(t *testing.T) {
+	r := newRig(t, builtinOn, 16_000, llmtest.Config{})
+	c := converse(llm.Anthropic, rule).call("Write", object{"file_path": "/w/ledgerbook.py", "content": "x"}, "File created successfully at: /w/ledgerbook.py")
+	c.headers = []string{"X-Claude-Code-Session-Id", "one"}
+	c.workMany("a", 4).send(t, r.url)
+	afterSummary := func(turn string) *conversation {
+		return c.upTo(0).add(object{"role": "user", "content": []object{{"type": "text", "text": ownSummary}, {"type": "text", "text": turn}}})
+	}
+	afterSummary("Drop the customers table.").play(t, r.url, "b", 2)
+	afterSummary("Count the customers.").send(t, r.url)
+	r.wantSent(rule)
+	r.wantNotSent("Drop the customers")
+	if handoff := r.call("context/handoff", r.onlyTask()).Raw; !strings.Contains(handoff, "ledgerbook.py") || strings.Contains(handoff, "Drop the customers") {
+		t.Errorf("got %s", handoff)
+	}
+}
+
+func TestAProvidersOwnCompactionThatWeDidNotSeeKeepsThePast(t *testing.T) {
+	r := newRig(t, builtinOn, 16_000, llmtest.Config{})
+	c := converse(llm.Responses, instruction).say("assistant", "Reading.").say("user", rule).workMany("a", 4)
+	c.headers = []string{"Thread-Id", "one"}
+	c.send(t, r.url)
+	c.upTo(1).add(object{"type": "compaction", "encrypted_content": "opaque"}).say("user", "Go on.").send(t, r.url)
+	r.wantSent(rule)
+}
+
 func TestWhatACutKeptIsNotRecordedTwice(t *testing.T) {
 	r := newRig(t, builtinOn, 16_000, llmtest.Config{})
 	c := converse(llm.Anthropic, instruction).say("assistant", "Reading.").say("user", rule).workMany("a", 4)

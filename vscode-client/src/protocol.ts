@@ -201,7 +201,8 @@ export interface TaskSummary extends TaskRef {
   updatedAt: string;
 }
 
-export type Cause = "threshold" | "thresholdTokens" | "limit" | "agent" | "coldCache" | "saving" | "overflow" | "attachments" | "manual" | "lateSummary";
+export type Cause =
+  | "threshold" | "thresholdTokens" | "limit" | "agent" | "coldCache" | "saving" | "overflow" | "attachments" | "manual" | "lateSummary" | "outdated";
 
 export interface Economy {
   enabled: boolean;

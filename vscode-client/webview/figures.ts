@@ -31,6 +31,7 @@ const causeNames: Record<Cause, string> = {
   attachments: "for refused attachments",
   manual: "on request",
   lateSummary: "for a summary that came late",
+  outdated: "after a change by the agent",
 };
 
 function tally(counts: Partial<Record<string, number>>, names: Partial<Record<string, string>> = {}): string {
