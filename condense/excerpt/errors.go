@@ -51,15 +51,27 @@ func IsVerdict(line string) bool {
 	return saysFail(line) || strings.Contains(line, " error TS") || (strings.HasPrefix(line, "thread '") && strings.Contains(line, " panicked at "))
 }
 
-var failWord = regexp.MustCompile(`(?:^|[\s\[])FAIL(?:$|[\s:\]])`)
+var (
+	failWord = regexp.MustCompile(`(?:^|[\s\[])FAIL(?:$|[\s:\]])`)
+	// failCounts find a number of failures. A line that opens with a number has each count before its word.
+	failCounts = []*regexp.Regexp{
+		regexp.MustCompile(`^\W*(?:\d+ \w+\W+)*(\d+) FAIL\b`),
+		regexp.MustCompile(`\bFAIL:? +(\d+)(?:$|[\s,;|)\]])`),
+		regexp.MustCompile(`(?:^|[\s(\[])(\d+) FAIL\b`),
+	}
+)
 
 // saysFail reports whether a line gives a check the mark FAIL. A legend or a count of none doesn't.
 func saysFail(line string) bool {
 	if len(line) > errorReach || !strings.Contains(line, "FAIL") {
 		return false
 	}
-	isCount := strings.Contains(line, "PASS") || strings.Contains(line, "0 FAIL") || strings.Contains(line, "FAIL 0") || strings.Contains(line, "FAIL: 0")
-	return !isCount && failWord.MatchString(line)
+	for _, pattern := range failCounts {
+		if count := pattern.FindStringSubmatch(line); count != nil {
+			return strings.Trim(count[1], "0") != ""
+		}
+	}
+	return !strings.Contains(line, "PASS") && failWord.MatchString(line)
 }
 
 // FailedCheck returns the first line that says so. Some runners print it, and exit with 0.
