@@ -37,14 +37,18 @@ func Of(call chat.Part) Action {
 	return action
 }
 
-// appendValues leaves out the names of arguments, except where a value could be a secret that only its name gives away.
+// appendValues leaves out the names of arguments, and so must redact the secrets that only those give away.
 func appendValues(values []string, value gjson.Result) []string {
 	if !value.IsObject() && !value.IsArray() {
 		return append(values, value.String())
 	}
+	label := chat.First(value, "name", "key", "Name", "Key")
 	value.ForEach(func(name, field gjson.Result) bool {
-		if excerpt.NamesSecret(name.Str) && field.Type == gjson.String {
-			values = append(values, name.Str+`="`+field.Str+`"`)
+		if strings.EqualFold(name.Str, "value") {
+			name = label
+		}
+		if excerpt.IsSecret(name.Str, field.Str) {
+			values = append(values, name.Str+"="+excerpt.Redacted)
 		} else {
 			values = appendValues(values, field)
 		}

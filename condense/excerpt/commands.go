@@ -38,7 +38,6 @@ var passwordFlags = map[string][]passwordFlag{
 	"sqlcmd": {{flag: "-P"}}, "bcp": {{flag: "-P"}}, "zip": {{flag: "-P"}}, "unzip": {{flag: "-P"}}, "ipmitool": {{flag: "-P"}},
 	"unrar": mysqlFlags, "rar": mysqlFlags, "7z": mysqlFlags,
 	"openssl":       {{flag: "-k"}, {flag: "-pass", after: ':'}, {flag: "-passin", after: ':'}, {flag: "-passout", after: ':'}},
-	"keytool":       {{flag: "-storepass"}, {flag: "-keypass"}},
 	"mosquitto_pub": {{flag: "-P"}}, "mosquitto_sub": {{flag: "-P"}}, "ssh-keygen": {{flag: "-N"}}, "useradd": dashP, "usermod": dashP,
 	"plink": {{flag: "-pw"}}, "pscp": {{flag: "-pw"}}, "xfreerdp": {{flag: "/p", after: ':'}}, "add-generic-password": dashW,
 }
@@ -161,53 +160,4 @@ func argumentAt(text string, at int) (from, to, end int) {
 	}
 	to = skip(text, at, func(c byte) bool { return c > ' ' && c != '`' && c != ';' && c != '"' && c != '\'' })
 	return at, to, max(to, at+1)
-}
-
-// webhookPaths start the addresses whose last part is all that anyone needs to post to them.
-var webhookPaths = []string{"hooks.slack.com/services/", "discord.com/api/webhooks/", "discordapp.com/api/webhooks/", "api.telegram.org/bot", "hooks.zapier.com/hooks/catch/"}
-
-// urlSecret returns the password or the token in an address whose host starts at a place.
-func urlSecret(text string, at int) (from, to int) {
-	for _, start := range webhookPaths {
-		if strings.HasPrefix(text[at:], start) {
-			from = at + len(start)
-			to = skip(text, from, func(c byte) bool { return isKeyByte(c) || c == ':' || (c == '/' && strings.HasSuffix(start, "/")) })
-			return from, to
-		}
-	}
-	end := skip(text, at, func(c byte) bool { return c > ' ' && strings.IndexByte("/\"'`<>", c) < 0 })
-	host := strings.LastIndexByte(text[at:end], '@')
-	if host < 0 {
-		return 0, 0
-	}
-	user, password, _ := strings.Cut(text[at:at+host], ":")
-	switch {
-	case password != "" && !isPlaceholder(password):
-		return at + len(user) + 1, at + host
-	case password == "" && len(user) >= shortestKey && isRandom(user) && !isPlaceholder(user):
-		return at, at + len(user) // a token in the user's place
-	}
-	return 0, 0
-}
-
-// isBotToken knows a token that is a number, a colon and a key, as Telegram's are.
-func isBotToken(word, rest string) bool {
-	const shortestNumber, shortestBotKey = 8, 30
-	return strings.HasPrefix(rest, ":AA") && digits(word) >= shortestNumber && skip(rest, 1, isKeyByte) > shortestBotKey
-}
-
-// sqlPassword returns the quoted value after PASSWORD or IDENTIFIED BY.
-func sqlPassword(text string, at int) (from, to int) {
-	at = skip(text, at, isBlank)
-	if strings.HasPrefix(text[at:], "BY ") || strings.HasPrefix(text[at:], "by ") {
-		at += len("BY ")
-	}
-	if !strings.HasPrefix(text[at:], "'") {
-		return 0, 0
-	}
-	from, to, _ = argumentAt(text[:min(len(text), at+longestValue)], at)
-	if from >= to || isPlaceholder(text[from:to]) {
-		return 0, 0
-	}
-	return from, to
 }

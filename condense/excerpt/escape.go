@@ -54,9 +54,10 @@ func speakerAtEnd(text string) string {
 	return ""
 }
 
-var terminalCodes = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+// terminalCodes set colours and the cursor, links and titles, or the character set.
+var terminalCodes = regexp.MustCompile(`\x1b(?:\[[0-9;:?]*[A-Za-z]|\][^\a\x1b\n]*(?:\a|\x1b\\)|\([A-Z0-9])`)
 
-// Plain drops a terminal's colour and cursor codes.
+// Plain drops a terminal's codes.
 func Plain(text string) string {
 	if !strings.Contains(text, "\x1b") {
 		return text

@@ -59,7 +59,7 @@ func placedPassword(text, program string, at int) (from, to int) {
 			return 0, 0
 		}
 		operand := operands[place-1]
-		if value := text[operand.from:operand.to]; !isPlaceholder(value) && !strings.Contains(strings.TrimRight(value, "="), "=") {
+		if value := text[operand.from:operand.to]; !isPlaceholder(value) && !isNextSetting(value) {
 			return operand.from, operand.to
 		}
 	}
@@ -78,7 +78,7 @@ func pairedPassword(text string, at int) (from, to int) {
 	arguments := argumentsAt(text, at)
 	for i := 1; i+1 < len(arguments) && i <= mostBetween; i++ {
 		flag, value := text[arguments[i].from:arguments[i].to], text[arguments[i+1].from:arguments[i+1].to]
-		looksSecret := len(value) >= shortest && isRandom(value) && !strings.ContainsAny(value, "/:.") && value[0] != '-'
+		looksSecret := len(value) >= shortest && isMixed(value) && !strings.ContainsAny(value, "/:.") && value[0] != '-'
 		if slices.Contains(passwordLetters, flag) && looksSecret && !isPlaceholder(value) {
 			return arguments[i+1].from, arguments[i+1].to
 		}

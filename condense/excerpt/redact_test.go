@@ -1,0 +1,154 @@
+package excerpt
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// namedForms are ways to write a secret, at %s, beside its name.
+var namedForms = []string{
+	// Files of settings.
+	"- name: DB_PASSWORD\n  value: %s",
+	"- name: STRIPE_API_KEY\n  value: \"%s\"",
+	"password: |\n  %s\n",
+	"api_token: >-\n    %s\n",
+	"    client-key-data: %s\n",
+	"machine h.test login bob password %s",
+	"machine h.test\n  login bob\n  password %s\n",
+	`{"auths":{"r.test":{"auth":"%s"}}}`,
+	"[database]\npassword = '%s'",
+	`secret = """%s"""`,
+	"[default]\naws_secret_access_key = %s\n",
+	"spring.datasource.password=%s",
+	"//registry.test/:_authToken=%s",
+	"requirepass %s",
+	"SECRET_KEY_BASE=%s",
+	"API_TOKEN_PROD=%s",
+	"DB_PASSWORD2=%s",
+	"ENV API_KEY %s",
+	"DB_PASSWORD=${DB_PASSWORD:-%s}",
+	"variable \"db_password\" {\n  type    = string\n  default = \"%s\"\n}",
+	`master_password = "%s"`,
+	"Server=db;User Id=app;Pwd=%s;Encrypt=true",
+	// Markup.
+	"<password>%s</password>",
+	"<apiKey>\n  %s\n</apiKey>",
+	"<secret><![CDATA[%s]]></secret>",
+	`<add key="ApiKey" value="%s" />`,
+	`<property name="password">%s</property>`,
+	"<name>db.password</name>\n<value>%s</value>",
+	"<key>APIToken</key>\n\t<string>%s</string>",
+	"| password | %s |",
+	"**API key**: `%s`",
+	// Code.
+	`os.environ["API_KEY"] = "%s"`,
+	`os.getenv("API_KEY", "%s")`,
+	`const key = process.env.API_KEY || '%s';`,
+	`const apiKey: string = "%s";`,
+	`password: str = "%s"`,
+	`SECRET = b'%s'`,
+	`define('DB_PASSWORD', '%s');`,
+	`'password' => '%s',`,
+	`client.setPassword("%s");`,
+	`req.Header.Set("X-Api-Key", "%s")`,
+	`#define WIFI_PASSWORD "%s"`,
+	`$env:API_TOKEN = "%s"`,
+	`char api_key[64] = "%s";`,
+	`let token: &'static str = "%s";`,
+	`cfg.Token = []byte("%s")`,
+	// Commands and statements.
+	"INSERT INTO users (name, password) VALUES ('bob', '%s');",
+	"deploy --api-key %s --yes",
+	"deploy --client-secret='%s'",
+	`["deploy", "--password", "%s"]`,
+	"keytool -list -storepass %s",
+	"java -Ddb.password=%s -jar a.jar",
+	"aws configure set aws_secret_access_key %s",
+	"aws ssm put-parameter --name /prod/db/password --value %s",
+	"CREATE ROLE app WITH LOGIN PASSWORD '%s';",
+	"ALTER USER app IDENTIFIED WITH mysql_native_password BY '%s';",
+	"create user app identified by \"%s\";",
+	// Headers, records and output.
+	"PRIVATE-TOKEN: %s",
+	`send(header, "Basic %s")`,
+	"authorization: token %s",
+	`{"Authorization": "Bearer %s"}`,
+	"Set-Cookie: sid=%s; HttpOnly",
+	`{"Name": "/prod/db/password", "Type": "SecureString", "Value": "%s"}`,
+	`{"body":"{\"password\":\"%s\"}"}`,
+	`{"log":"{\"body\":\"{\\\"token\\\": \\\"%s\\\"}\"}"}`,
+	`{"out":"- name: DB_PASSWORD\n  value: %s\n"}`,
+	`{"out":"\u001b[01;31m\u001b[KPASSWORD\u001b[m\u001b[K=%s"}`,
+	"\x1b[01;31mPASSWORD\x1b[m=%s",
+	"\x1b[35m.env\x1b[m:DB_\x1b[01;31m\x1b[KPASS\x1b[m\x1b[KWORD=%s",
+	"token\t%s",
+	`  ~ password = "old" -> "%s"`,
+	"The password is %s",
+}
+
+func wantRedacted(t *testing.T, form, secret string) {
+	t.Helper()
+	want := Plain(fmt.Sprintf(form, Redacted))
+	if got := Redact(fmt.Sprintf(form, secret)); got != want || Redact(want) != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestANameGivesItsSecretAwayHoweverTheyAreJoined(t *testing.T) {
+	for _, form := range namedForms {
+		for _, secret := range []string{"q7Rw2LxZ0pVt9KbN4mYc8HdS", "XkQvTzLmWpRbNcYhGdJsFwKa", "5f4dcc3b5aa765d61d8327deb882cf99", "9j/+QxT4vB0kZr7Lw2Yp1g=="} {
+			wantRedacted(t, form, secret)
+		}
+	}
+}
+
+func TestAPasswordMayBeAnyWordWhereItIsPlainlyGiven(t *testing.T) {
+	for form, secret := range map[string]string{
+		"- name: DB_PASSWORD\n  value: \"%s\"":     "swordfish",
+		"- name: DB_PASSWORD\n  value: %s\n":       "swordfish",
+		"  POSTGRES_PASSWORD: %s\n":                "swordfish",
+		"machine h.test login bob password %s":     "swordfish",
+		"<password>%s</password>":                  "swordfish",
+		`os.environ["DB_PASSWORD"] = "%s"`:         `it's \"two\" words`,
+		`{"body":"{\"password\":\"%s\",\"a\":1}"}`: "two words",
+		"PGPASSWORD=%s psql":                       "a&b;c!d",
+		"AWS_SECRET_ACCESS_KEY=%s":                 "/9j+QxT4vB0kZr7Lw2Yp1g",
+		"the password is %s":                       "hunter22",
+	} {
+		wantRedacted(t, form, secret)
+	}
+}
+
+func TestAPrivateKeyIsFoundBehindAnyMargin(t *testing.T) {
+	row := strings.Repeat("MIIEvQ+B/9", 6)
+	for _, margin := range []string{"    ", "\t", "-", "+  ", "    12→  ", "deploy/values.yaml-12-    ", "# "} {
+		for _, end := range []string{margin + "-----END RSA PRIVATE KEY-----\n", ""} {
+			block := margin + "-----BEGIN RSA PRIVATE KEY-----\n" + margin + "Proc-Type: 4,ENCRYPTED\n\n" + strings.Repeat(margin+row+"\n", 3) + end
+			for _, text := range []string{block, strings.ReplaceAll(block, "\n", `\n`)} {
+				if got := Redact("tls:\n" + text + "port: 443"); strings.Contains(got, "MIIE") || !strings.HasSuffix(got, "port: 443") {
+					t.Errorf("got %q", got)
+				}
+			}
+		}
+	}
+}
+
+func TestCodeThatOnlySpeaksOfSecretsStaysReadable(t *testing.T) {
+	for _, text := range []string{
+		"token = lexer.next()", "token = tokens[index2]", "self.password = password", "apiKey = process.env.SHOP_API_KEY || process.env.OLD_SHOP_API_KEY", "getToken(SQLParser.RESULTPATH, 0)",
+		"password = new_password\n", "password: str\n",
+		"const token = refreshedAccessTokenValue;", "connect(user=user, password=db_password)", "func login(password string) error {",
+		`fields = ["password", "username"]`, `input("Password: ") + "again"`, `{"password": "", "user": "baker2024"}`,
+		`<label for="password">Your password</label>`, "<th>Password</th><th>Address</th>", "usage: login --token <token> --password <password> host",
+		"DB_PASSWORD=\nS3_BUCKET=uploads2024", "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: password\n- name: MODE\n  value: \"production\"",
+		"TOKEN_URL=https://auth.test/oauth2/token", "password_file: /run/secrets/db", "--- PASS: TestParse2Tokens (0.01s)", "image: shop/auth:v1.22.3-alpine",
+		`"key": "SHOP-1234"`, `"Key": "logs/2024/a1b2c3d4e5f6.json"`, "session: 123e4567-e89b-12d3-a456-426614174000", "Token::Identifier2(name)",
+		"The password is required, and the token was refreshed.", "Refresh the token\n9fceb02d0ae598e95dc970b74767f19372d61af8 Fix the build",
+		"Authorization: Bearer YOUR_API_TOKEN", "Password changed\n", "Refresh the token in 9fceb02d0ae598e95dc970b74767f19372d61af8", "the cause was identified by bisecting",
+	} {
+		if got := Redact(text); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
