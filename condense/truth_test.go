@@ -141,6 +141,11 @@ func TestAFailedCheckOutweighsAnExitCodeOfZero(t *testing.T) {
 	for line, want := range map[string]string{
 		"RESULT: FAIL (0 of 1 scored)": "→ printed errors",
 		"crust is brown ✗ FAIL":        "→ printed errors",
+		"10 FAIL":                      "→ printed errors",
+		"3 PASS, 20 FAIL, 0 SKIP":      "→ printed errors",
+		"PASS 0 FAIL 2":                "→ printed errors",
+		"12 PASS 0 FAIL 3 SKIP":        "→ ok",
+		"Each row is PASS or FAIL":     "→ ok",
 		"PASS 12 FAIL 0":               "→ ok",
 		`print("FAIL")`:                "→ ok",
 	} {
@@ -175,7 +180,8 @@ func TestTheHumansOwnCommandIsNotTheAgents(t *testing.T) {
 	s := &script{format: wire.Pi}
 	s.human("Bake.")
 	s.add(object{"role": "bashExecution", "command": "make rye", "output": "baked", "exitCode": 0})
-	wantIn(t, recordOf(t, s), "`make rye`, not run by the agent")
+	s.add(object{"role": "bashExecution", "command": "git commit -m rye", "output": "[main 1a2b3c4] rye", "exitCode": 0})
+	wantIn(t, recordOf(t, s), "`make rye`, not run by the agent", "`git commit -m…`, not run by the agent")
 }
 
 func TestClearingAScratchFileAwayOutdatesNoRun(t *testing.T) {

@@ -14,7 +14,12 @@ func (d *draft) call(e *entry, size int) string {
 	if before, after, ok := strings.Cut(text, " && "); ok && size < medium && strings.HasPrefix(before, "cd ") {
 		text = strings.TrimPrefix(after, "\\\n")
 	}
-	words := e.handle + " `" + excerpt.Line(d.paths.shorten(text), min(max(size, min(size, located)*tokensPerStep), medium)) + "`"
+	return e.callAs(excerpt.Line(d.paths.shorten(text), min(max(size, min(size, located)*tokensPerStep), medium)))
+}
+
+// callAs puts the handle before some words of a call, and says so if another than the agent made it.
+func (e *entry) callAs(quoted string) string {
+	words := e.handle + " `" + quoted + "`"
 	if e.byOther {
 		words += ", not run by the agent"
 	}

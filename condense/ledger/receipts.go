@@ -24,7 +24,7 @@ func (d *draft) writeEffect(e *entry, size int) string {
 	}
 	// The receipt of a commit repeats its message, and the files that were staged have their own list.
 	if steps := action.LastingCommands(e.text); steps != nil && commitReceipt.MatchString(receipt) {
-		call = e.handle + " `" + excerpt.Line(strings.Join(steps, "… "), short) + "…`"
+		call = e.callAs(excerpt.Line(strings.Join(steps, "… "), short) + "…")
 	}
 	return "- " + call + " → " + e.verdict() + ": " + excerpt.Line(receipt, max(2*short, size))
 }
@@ -54,6 +54,13 @@ func isReceipt(output string) bool {
 	return len(output) <= longest && strings.ContainsAny(output, "0123456789") && madeWord.MatchString(output)
 }
 
+// namesWhatWasMade reports whether a field belongs in a receipt. A key that names a thing is short, or a path. Others grant access.
+func namesWhatWasMade(name, value string) bool {
+	const longestKey = 15
+	mayGrantAccess := strings.HasSuffix(strings.ToLower(name), "key") && len(value) > longestKey && !strings.Contains(value, "/")
+	return value != "" && receiptField.MatchString(name) && !mayGrantAccess
+}
+
 // receiptIn picks what names the thing that a call made out of its output.
 func receiptIn(output string) string {
 	const shortRecord, reach, mostFields = 120, 4000, 6
@@ -64,8 +71,9 @@ func receiptIn(output string) string {
 			level[0].ForEach(func(name, value gjson.Result) bool {
 				if value.IsObject() && len(fields) < 2 {
 					level = append(level, value)
-				} else if value.Type != gjson.JSON && value.String() != "" && receiptField.MatchString(name.Str) {
-					fields = append(fields, name.Str+": "+value.String())
+				} else if value.Type != gjson.JSON && namesWhatWasMade(name.Str, value.String()) {
+					// An escape in the record may have hidden a secret until now.
+					fields = append(fields, clean(name.Str+": "+value.String()))
 				}
 				return true
 			})

@@ -1,0 +1,28 @@
+package condense_test
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestAReceiptQuotesNoSecret(t *testing.T) {
+	s := newScript()
+	s.human("Set up the shop's hook.")
+	s.run(call{tool: "mcp__shop__create_hook", args: object{"title": "orders"}, output: `{"id": "hook-4711", "key": "SHOP-12",` +
+		`"writeKey": "123e4567-e89b-12d3-a456-426614174000", "apiKey": "swordfishandmarlin",` +
+		`"url": "https:\/\/baker:hunter@shop.test\/hook?a=1\u0026sig=q7Rw2LxZ0p"}`})
+	record := recordOf(t, s)
+	wantIn(t, record, "id: hook-4711", "key: SHOP-12", "https://baker:[redacted]@shop.test/hook?a=1&sig=[redacted]")
+	wantTimes(t, listUnder(record, "lasting effect"), 0, "426614174000", "swordfish")
+}
+
+func TestAnArgumentIsNotQuotedWithoutTheNameThatGivesItAway(t *testing.T) {
+	s := newScript()
+	s.human("Set up the shop's database.")
+	s.run(call{tool: "mcp__shop__create_service", output: "Created.", args: object{
+		"password": "swordfish", "env": []object{{"name": "DB_PASSWORD", "value": "marlin"}, {"name": "MODE", "value": "staging"}},
+	}})
+	record := recordOf(t, s)
+	wantIn(t, record, "DB_PASSWORD=[redacted]", "MODE staging")
+	wantTimes(t, strings.ToLower(record), 0, "swordfish", "marlin")
+}
