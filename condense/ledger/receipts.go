@@ -64,7 +64,7 @@ func namesWhatWasMade(name, value string) bool {
 // receiptIn picks what names the thing that a call made out of its output.
 func receiptIn(output string) string {
 	const shortRecord, reach, mostFields = 120, 4000, 6
-	if strings.HasPrefix(output, "{") && len(output) > shortRecord && chat.CheckNesting([]byte(output)) == nil && gjson.Valid(output) {
+	if strings.HasPrefix(output, "{") && len(output) > shortRecord && chat.IsJSON(output) {
 		var fields []string
 		// Level by level, since the thing itself stands above its owner and its project.
 		for level := []gjson.Result{gjson.Parse(output)}; len(level) > 0 && len(fields) < mostFields; level = level[1:] {

@@ -11,9 +11,10 @@ import (
 // It runs on every message that is parsed, so it looks only at how a text starts and ends.
 func Attribute(m *chat.Message) {
 	var s splitter
+	hasCall := m.Has(chat.Call)
 	for i, part := range m.Parts {
 		switch {
-		case part.Kind == chat.Text && part.Author == chat.Model && !m.Has(chat.Call):
+		case part.Kind == chat.Text && part.Author == chat.Model && !hasCall:
 			s.parts = append(s.parts, splitInlineCall(part)...)
 		case isTyped(part) && headsGuide(part.Text) && slices.ContainsFunc(m.Parts[i+1:], isTyped):
 			s.add(chat.Host, part.Text)
@@ -45,6 +46,8 @@ type splitter struct {
 	// enclosing says that all blocks to come continue the last part, as the files that a turn mentions do.
 	enclosing bool
 	quotes    int
+	// growing holds the text that joined last returned.
+	growing strings.Builder
 }
 
 // mostQuotes bounds the work on a message of quotes within quotes.
@@ -56,10 +59,21 @@ func (s *splitter) add(author chat.Author, text string) {
 	}
 }
 
+// joined adds a block to a text. A text that grows block by block is not copied each time.
+func (s *splitter) joined(text, block string) string {
+	if s.growing.String() != text {
+		s.growing.Reset()
+		s.growing.WriteString(text)
+	}
+	s.growing.WriteString("\n" + block)
+	return s.growing.String()
+}
+
 // userText splits a text block of a user message.
 func (s *splitter) userText(text string) {
 	if s.enclosing {
-		s.parts[len(s.parts)-1].Text += "\n" + text
+		last := &s.parts[len(s.parts)-1]
+		last.Text = s.joined(last.Text, text)
 		return
 	}
 	if result, ok := inlineResult(text); ok {

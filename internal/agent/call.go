@@ -65,13 +65,18 @@ var purposes = func() map[string]chat.Purpose {
 }()
 
 // Action reads a call, or the edits that a reply writes out.
-func (in interpreter) Action(call chat.Part) chat.Action {
+func (interpreter) Action(call chat.Part) chat.Action {
 	if call.Kind == chat.Text && call.Author == chat.Model {
 		return chat.Action{Purpose: chat.Editing, Changes: listedEdits(call.Text)}
 	}
 	if calls := callsIn(call); calls != nil {
-		return in.scriptAction(call, calls)
+		return scriptAction(call, calls)
 	}
+	return actionOf(call)
+}
+
+// actionOf reads one call by its name and arguments. It looks into no script, so scripts within scripts are only text.
+func actionOf(call chat.Part) chat.Action {
 	args := gjson.Parse(call.Args)
 	paths := pathsIn(args)
 	// A tool that only passes a call on to a server names the real one.

@@ -45,8 +45,11 @@ func envelopePiece(text string) int {
 		return 0
 	}
 	label := len(metadataLabel().FindString(start))
+	if label == 0 {
+		return 0
+	}
 	record := strings.Index(text[label:], "\n```")
-	if label == 0 || record < 0 {
+	if record < 0 {
 		return 0
 	}
 	return label + record + len("\n```")

@@ -76,7 +76,7 @@ func (s *splitter) continuesResult(text string) bool {
 	if strings.HasPrefix(text, "<"+environmentTag+">") || (hasOutput && (isQuote || isHosts)) {
 		return false
 	}
-	result.Text += "\n" + text
+	result.Text = s.joined(result.Text, text)
 	s.parts = s.parts[:last]
 	s.inlineResult(result)
 	return true
@@ -138,10 +138,11 @@ func xmlCall(text string) (int, chat.Part) {
 	if start < 0 {
 		return -1, chat.Part{}
 	}
+	const mostArguments = 64
 	var fields []string
 	for rest := strings.TrimSpace(text[start+len(tool)+2 : len(text)-len(match[0])]); rest != ""; {
 		name := openingTag.FindStringSubmatch(rest[:min(len(rest), 80)])
-		if name == nil {
+		if name == nil || len(fields) == mostArguments {
 			return -1, chat.Part{}
 		}
 		end := strings.LastIndex(rest, "</"+name[1]+">")

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"slices"
 	"strings"
 
 	"condenser/internal/chat"
@@ -28,6 +27,10 @@ func readEditReport(text string) []chat.Notice {
 // listedEdits returns the files that a reply edits: by a diff, or under a name that stands at the start of a fence.
 func listedEdits(reply string) []chat.Change {
 	changes := diffed(reply)
+	isListed := map[string]bool{}
+	for _, change := range changes {
+		isListed[change.Path] = true
+	}
 	lines := strings.Split(reply, "\n")
 	hasBlocks, fenced := strings.Contains(reply, "<<<<<<< SEARCH"), false
 	for i, line := range lines {
@@ -46,8 +49,8 @@ func listedEdits(reply string) []chat.Change {
 			continue
 		}
 		file := firstGroup(fileName(), strings.Trim(name, "#*`: "))
-		if file != "" && !slices.ContainsFunc(changes, func(change chat.Change) bool { return change.Path == file }) {
-			changes = append(changes, chat.Change{Path: file})
+		if file != "" && !isListed[file] {
+			changes, isListed[file] = append(changes, chat.Change{Path: file}), true
 		}
 	}
 	return changes

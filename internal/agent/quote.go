@@ -161,6 +161,9 @@ func feedbackIn(text string) (quote, bool) {
 
 var answerLead = anyOf(`^(?:(?i:(?:the )?(?:user|human)(?:'s)? (?:has )?(?:answer|repl|respon|select|chose|said)\w*\s*:)|`, func(r *Results) []string { return r.Answers }, `)\s*`)
 
+// mostQuestions bounds the work of pairing. With more, the reply is one answer to them all.
+const mostQuestions = 64
+
 // Answers pairs the human's reply with the questions of a call.
 func (interpreter) Answers(call chat.Part, reply string) []chat.Answer {
 	if calls := callsIn(call); len(calls) == 1 {
@@ -170,9 +173,11 @@ func (interpreter) Answers(call chat.Part, reply string) []chat.Answer {
 	questions := args.Get("questions").Array()
 	reply = strings.TrimSpace(reply)
 	var answers []chat.Answer
-	if record, ok := asRecord(reply); ok {
+	switch record, isRecord := asRecord(reply); {
+	case len(questions) > mostQuestions || len(record.Get("answers.@keys").Array()) > mostQuestions:
+	case isRecord:
 		answers = recordedAnswers(questions, record)
-	} else {
+	default:
 		answers = quotedAnswers(questions, reply)
 	}
 	if answers == nil && reply != "" {

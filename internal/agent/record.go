@@ -22,7 +22,7 @@ var exitFields = []string{"exit_code", "exitCode", "returncode", "return_code", 
 
 // readRecord reads a result that is JSON.
 func (r *reading) readRecord() {
-	if strings.HasPrefix(r.text, `[{"query":`) && gjson.Valid(r.text) {
+	if strings.HasPrefix(r.text, `[{"query":`) && chat.IsJSON(r.text) {
 		r.readRecords(gjson.Parse(r.text).Array())
 		return
 	}

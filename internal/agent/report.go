@@ -55,7 +55,7 @@ const longestRecord = 256 << 10
 
 // asRecord reads a text that is one small JSON object.
 func asRecord(text string) (gjson.Result, bool) {
-	if !strings.HasPrefix(text, "{") || len(text) > longestRecord || chat.CheckNesting([]byte(text)) != nil || !gjson.Valid(text) {
+	if !strings.HasPrefix(text, "{") || len(text) > longestRecord || !chat.IsJSON(text) {
 		return gjson.Result{}, false
 	}
 	return gjson.Parse(text), true

@@ -15,8 +15,8 @@ import (
 var (
 	nestedCall    = pattern(`\btools\.(\w+)\(\s*`)
 	scriptHeading = pattern(`^Script (completed|failed|terminated|running with cell ID (\w+))\nWall time[^\n]*\nOutput:\s*`)
-	// scriptToken is a string, a bare word, or any other character.
-	scriptToken = pattern("(?s)^\\s*(\"(?:[^\"\\\\]|\\\\.)*\"|'(?:[^'\\\\]|\\\\.)*'|`(?:[^`\\\\]|\\\\.)*`|[\\w.$-]+|.)")
+	// scriptToken is a string, a bare word, or any other character. A string that is not closed runs to the end.
+	scriptToken = pattern("(?s)^\\s*(\"(?:[^\"\\\\]|\\\\.)*\"?|'(?:[^'\\\\]|\\\\.)*'?|`(?:[^`\\\\]|\\\\.)*`?|[\\w.$-]+|.)")
 )
 
 // callsIn returns the calls that a script makes, or nil if the call is no script.
@@ -39,7 +39,7 @@ func callsIn(call chat.Part) []chat.Part {
 		if !strings.HasPrefix(nested.Args, "{") {
 			nested.Args = `{"text":` + nested.Args + `}`
 		}
-		if chat.CheckNesting([]byte(nested.Args)) != nil || !gjson.Valid(nested.Args) {
+		if !chat.IsJSON(nested.Args) {
 			nested.Args = "{}"
 		}
 		calls = append(calls, nested)
@@ -93,18 +93,18 @@ func unescape(literal string) string {
 }
 
 // scriptAction is what the calls of a script ask for together. Several read as one command line.
-func (in interpreter) scriptAction(script chat.Part, calls []chat.Part) chat.Action {
+func scriptAction(script chat.Part, calls []chat.Part) chat.Action {
 	var whole chat.Action
 	var steps []string
-	keepsTodos := false
+	keepsTodos, patchIsRead := false, false
 	for _, call := range calls {
-		step := in.Action(call)
+		step := actionOf(call)
 		keepsTodos = keepsTodos || step.KeepsTodos
 		if step.Purpose == chat.Planning && len(calls) > 1 {
 			continue
 		}
-		if step.Purpose == chat.Editing && len(step.Changes) == 0 {
-			step.Changes = patchesIn(script.Args) // the patch stands in a variable
+		if step.Purpose == chat.Editing && len(step.Changes) == 0 && !patchIsRead {
+			step.Changes, patchIsRead = patchesIn(script.Args), true // the patch stands in a variable
 		}
 		if step.Purpose == chat.Shell && step.Subject != "" {
 			steps = append(steps, step.Subject)

@@ -19,6 +19,9 @@ var (
 
 var todoArguments = []string{"todos", "plan", "task_progress", "todoList", "task_list", "items", "tasks", "steps"}
 
+// mostTodos is how many items of a call are read. It bounds the work of finding each by its id.
+const mostTodos = 1000
+
 // writesTodos reports whether a call to a tool that no profile knows gives a todo list.
 func writesTodos(name []string, args gjson.Result) bool {
 	if args.Get("todos").Exists() || args.Get("task_list").IsArray() || writesTodoTable(args) {
@@ -36,7 +39,7 @@ func todoItems(args gjson.Result) gjson.Result {
 	if !items.Exists() && !args.Get("task_progress").Exists() {
 		return args.Get("content")
 	}
-	if strings.HasPrefix(items.Str, "[{") && gjson.Valid(items.Str) {
+	if strings.HasPrefix(items.Str, "[{") && chat.IsJSON(items.Str) {
 		return gjson.Parse(items.Str)
 	}
 	return items
@@ -44,7 +47,7 @@ func todoItems(args gjson.Result) gjson.Result {
 
 // todosAfter reads items that give a list anew, or change some of one by their ids.
 func todosAfter(list []chat.Todo, items []gjson.Result) []chat.Todo {
-	for _, item := range items {
+	for _, item := range items[:min(len(items), mostTodos)] {
 		todo := chat.Todo{ID: item.Get("id").String()}
 		todo.Text = cmp.Or(first(item, []string{"content", "step", "title", "text", "label", "name", "description", "task"}).Str, item.Str)
 		status := first(item, []string{"status", "state"}).Str
@@ -68,10 +71,11 @@ func todosAfter(list []chat.Todo, items []gjson.Result) []chat.Todo {
 }
 
 // Todos returns the list after a call and its output, and whether the call touched it. It may change list.
-func (in interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]chat.Todo, bool) {
+func (interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]chat.Todo, bool) {
 	for _, nested := range slices.Backward(callsIn(call)) {
-		if in.Action(nested).KeepsTodos {
-			return in.Todos(list, nested, output)
+		if actionOf(nested).KeepsTodos {
+			call = nested
+			break
 		}
 	}
 	args := gjson.Parse(call.Args)

@@ -28,10 +28,13 @@ func writesTodoTable(args gjson.Result) bool {
 
 // todosAfterSQL follows the plain statements. One that picks its rows by anything but their ids changes nothing.
 func todosAfterSQL(list []chat.Todo, query string) []chat.Todo {
+	rowsLeft := mostTodos
 	for _, statement := range sqlStatement().FindAllString(query, -1) {
 		if insert := sqlInsert().FindStringSubmatch(statement); insert != nil {
-			for _, row := range sqlRow().FindAllStringSubmatch(insert[2], -1) {
-				todo := todoOfRow(sqlValues(strings.ToLower(insert[1])), sqlValues(row[1]))
+			columns := sqlValues(strings.ToLower(insert[1]))
+			for _, row := range sqlRow().FindAllStringSubmatch(insert[2], rowsLeft) {
+				rowsLeft--
+				todo := todoOfRow(columns, sqlValues(row[1]))
 				list = append(slices.DeleteFunc(list, func(old chat.Todo) bool { return old.ID == todo.ID }), todo)
 			}
 			continue

@@ -69,6 +69,11 @@ func CheckNesting(raw []byte) error {
 	return nil
 }
 
+// IsJSON reports whether a text is JSON within MaxNesting. Any other text is only text, which no reader may descend into.
+func IsJSON(text string) bool {
+	return CheckNesting([]byte(text)) == nil && gjson.Valid(text)
+}
+
 // ClosingQuote finds the end of the JSON string that opens at a place, or returns len(raw).
 func ClosingQuote(raw []byte, at int) int {
 	for {

@@ -14,6 +14,8 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
 )
 
 const (
@@ -115,12 +117,10 @@ func (x *exchange) notAReply() *Error {
 
 // Gist is the human part of an error body, as one short line.
 func Gist(body string) string {
-	if parsed := gjson.Parse(body); gjson.Valid(body) {
-		for _, path := range []string{"error.metadata.raw", "error.message", "0.error.message", "error", "message", "detail"} {
-			if text := parsed.Get(path).Str; text != "" {
-				return Gist(text)
-			}
-		}
+	// Each proxy on the way may have wrapped the error in its own.
+	const mostWrappings = 8
+	for range mostWrappings {
+		body = cmp.Or(messageIn(body), body)
 	}
 	if strings.HasPrefix(strings.TrimSpace(body), "<") {
 		return ""
@@ -131,6 +131,18 @@ func Gist(body string) string {
 		return string(line[:maxMessageRunes]) + "…"
 	}
 	return string(line)
+}
+
+func messageIn(body string) string {
+	if !chat.IsJSON(body) {
+		return ""
+	}
+	for _, path := range []string{"error.metadata.raw", "error.message", "0.error.message", "error", "message", "detail"} {
+		if text := gjson.Get(body, path).Str; text != "" {
+			return text
+		}
+	}
+	return ""
 }
 
 func retryAfter(h http.Header) time.Duration {

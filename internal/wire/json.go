@@ -19,8 +19,6 @@ func inPlace(raw []byte) gjson.Result {
 // validJSON is a message as it may be sent.
 func validJSON(m *chat.Message) string { return string(chat.ValidText(m.Raw)) }
 
-func isJSON(text string) bool { return chat.CheckNesting([]byte(text)) == nil && gjson.Valid(text) }
-
 func typeOf(value gjson.Result) string { return value.Get("type").Str }
 
 func list(items []string) string { return "[" + strings.Join(items, ",") + "]" }
@@ -117,7 +115,7 @@ func argumentObject(arguments gjson.Result) string {
 	switch {
 	case text == "":
 		return "{}"
-	case strings.HasPrefix(text, "{") && isJSON(text):
+	case strings.HasPrefix(text, "{") && chat.IsJSON(text):
 		return string(chat.ValidText([]byte(text)))
 	}
 	return `{"input":` + chat.Quote(arguments.String()) + `}`
@@ -125,7 +123,7 @@ func argumentObject(arguments gjson.Result) string {
 
 // isEncodedJSON reports whether arguments are a string of JSON, as OpenAI's formats want them.
 func isEncodedJSON(arguments gjson.Result) bool {
-	return arguments.Type == gjson.String && isJSON(arguments.Str)
+	return arguments.Type == gjson.String && chat.IsJSON(arguments.Str)
 }
 
 // encodeArguments makes the arguments at a path a string of JSON.
