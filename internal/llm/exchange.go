@@ -13,6 +13,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/chat"
+
 	"condenser/internal/wire"
 )
 
@@ -119,7 +121,7 @@ func (x *exchange) open(resp *http.Response) (*http.Response, error) {
 		return nil, x.failure
 	case "{":
 		text, _ := io.ReadAll(body)
-		if !gjson.ValidBytes(text) {
+		if !chat.IsJSON(string(text)) {
 			resp.Body.Close()
 			return nil, errUnfinished
 		}
