@@ -121,12 +121,25 @@ func (d *draft) writePlan(e *entry, size int) string {
 // the prompt of a slash command, which lasts for one request, a mode that a call has ended since, and a skill of long ago.
 func (r *Record) Lapsed() func(at int, notice chat.Notice) bool {
 	history, modeChanged := r.history, -2
+	type skill struct {
+		at  int
+		key string
+	}
+	isOld, prompts := map[skill]bool{}, map[int]map[string]bool{}
+	for _, f := range r.facts {
+		if f.section == plans && f.minor {
+			isOld[skill{f.at, f.key}] = true
+		}
+	}
 	return func(at int, notice chat.Notice) bool {
 		if strings.HasPrefix(notice.Key, chat.SkillKey+" ") {
-			return slices.ContainsFunc(r.facts, func(f fact) bool { return f.at == at && f.key == notice.Key && f.minor })
+			return isOld[skill{at, notice.Key}]
 		}
 		if notice.Key != chat.ModeKey {
-			return notice.Unplaced && followsCommand(history, at, notice)
+			if notice.Unplaced && prompts[at] == nil {
+				prompts[at] = promptsOfCommands(history, at)
+			}
+			return notice.Unplaced && prompts[at][notice.Text]
 		}
 		if modeChanged < -1 {
 			modeChanged = lastModeChange(history)
@@ -149,26 +162,20 @@ func lastModeChange(history []Message) int {
 	return last
 }
 
-// followsCommand reports whether a slash command, and no turn of the human's own, stands just before a notice.
-func followsCommand(history []Message, at int, notice chat.Notice) bool {
-	seen := false
-	for _, message := range slices.Backward(history[max(0, at-2) : at+1]) {
-		if message.Role != chat.User {
-			return false
-		}
-		for _, part := range slices.Backward(message.Parts) {
-			if part.Kind != chat.Text || part.Author != chat.Host || part.Inline {
+// promptsOfCommands marks the host's texts in a message just before which a slash command stands and no turn of the human's own.
+func promptsOfCommands(history []Message, at int) map[string]bool {
+	prompts, follows := map[string]bool{}, false
+	for _, message := range history[max(0, at-2) : at+1] {
+		clear(prompts)
+		follows = follows && message.Role == chat.User
+		for _, part := range message.Parts {
+			if message.Role != chat.User || part.Kind != chat.Text || part.Author != chat.Host || part.Inline {
 				continue
 			}
-			switch kind := part.Notices()[0].Kind; {
-			case !seen:
-				seen = strings.Contains(part.Text, notice.Text)
-			case kind == chat.Command:
-				return true
-			case kind == chat.Event:
-				return false
-			}
+			notice := part.Notices()[0]
+			prompts[notice.Text] = follows
+			follows = notice.Kind == chat.Command || (follows && notice.Kind != chat.Event)
 		}
 	}
-	return false
+	return prompts
 }
