@@ -3,6 +3,7 @@ package action
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"condenser/internal/agent"
@@ -60,4 +61,14 @@ func FuzzShell(f *testing.F) {
 			t.Error("a file has no name")
 		}
 	})
+}
+
+func TestAFolderIsFollowedOnlyWhileItsPathIsShort(t *testing.T) {
+	reads, _ := shellFiles(strings.Repeat("cd a && cat b.go && ", 1000))
+	if len(reads) != 1000 || reads[1] != "a/a/b.go" {
+		t.Fatalf("read %d files, the second of them %q", len(reads), reads[1])
+	}
+	if at := slices.IndexFunc(reads, func(file string) bool { return len(file) > longestPath+len("/b.go") }); at >= 0 {
+		t.Errorf("file %d has a path of %d bytes", at, len(reads[at]))
+	}
 }

@@ -66,8 +66,9 @@ func HasLastingEffect(line string) bool { return len(LastingCommands(line)) > 0 
 // LastingCommands returns the first words of each command of a line that has such an effect, as "git push origin".
 func LastingCommands(line string) []string {
 	var found []string
+	isLocal := strings.Contains(line, "localhost")
 	for _, words := range simpleCommands(line) {
-		if lasts(words, line) {
+		if lasts(words, isLocal) {
 			found = append(found, strings.Join(words[:min(len(words), verbReach)], " "))
 		}
 	}
@@ -77,7 +78,7 @@ func LastingCommands(line string) []string {
 // verbReach is how many of a command's words say what it does.
 const verbReach = 3
 
-func lasts(words []string, line string) bool {
+func lasts(words []string, isLocal bool) bool {
 	isLookup := slices.Contains(viewers, words[0]) || slices.Contains(lookups, words[0]) || words[0][0] == '#'
 	if isLookup || slices.Contains(words, "--dry-run") || slices.Contains(words, "--help") {
 		return false
@@ -86,7 +87,7 @@ func lasts(words []string, line string) bool {
 	if slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(gitLookups, verb) || verb == "view" || verb == "list" }) {
 		return false
 	}
-	posts := words[0] == "curl" && (slices.Contains(words, "POST") || slices.Contains(words, "-XPOST")) && !strings.Contains(line, "localhost")
+	posts := words[0] == "curl" && (slices.Contains(words, "POST") || slices.Contains(words, "-XPOST")) && !isLocal
 	tags := words[0] == "git" && len(verbs) > 1 && verbs[0] == "tag" && (verbs[1][0] != '-' || verbs[1] == "-a" || verbs[1] == "-s")
 	return posts || tags || slices.Equal(verbs, []string{"worktree", "add"}) ||
 		slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(lastingVerbs, verb) })
@@ -113,14 +114,13 @@ func EndsInSearch(line string) bool {
 	return false
 }
 
-// EndsInViewOf reports whether the last command of a line prints a file.
-func EndsInViewOf(line, file string) bool {
+// LastViewed returns the arguments of a line's last command, if that prints files.
+func LastViewed(line string) []string {
 	commands := simpleCommands(line)
-	if len(commands) == 0 {
-		return false
+	if len(commands) == 0 || !slices.Contains(viewers, commands[len(commands)-1][0]) {
+		return nil
 	}
-	last := commands[len(commands)-1]
-	return slices.Contains(viewers, last[0]) && slices.Contains(last, file)
+	return commands[len(commands)-1][1:]
 }
 
 var fileWrite = regexp.MustCompile(`open\([^)\n]*['"][wa]\+?b?['"]|write_text\(|writeFile(?:Sync)?\(`)

@@ -28,11 +28,18 @@ func shellFiles(line string) (reads []string, changes []chat.Change) {
 	return reads, changes
 }
 
+// longestPath bounds the work on a folder, which is spelt out again for each file in it.
+const longestPath = 512
+
+// folderAfter returns nothing where the folder is not known.
 func folderAfter(folder string, cd []string) string {
 	if len(cd) < 2 || cd[1] == "-" {
 		return ""
 	}
-	return within(folder, cd[1])
+	if folder = within(folder, cd[1]); len(folder) > longestPath {
+		return ""
+	}
+	return folder
 }
 
 // within spells a path from where the command line began.
@@ -100,7 +107,7 @@ func disposals(folder string, words []string) []chat.Change {
 var sparingFlags = []string{"--cached", "--staged", "--dry-run", "-n", "-p", "--patch"}
 
 func moves(folder string, operands []string) []chat.Change {
-	if len(operands) < 2 {
+	if len(operands) < 2 || len(operands[len(operands)-1]) > longestPath {
 		return nil
 	}
 	var changes []chat.Change

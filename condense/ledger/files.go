@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"condenser/condense/action"
@@ -12,34 +11,37 @@ import (
 )
 
 func (r *Record) addFiles(base fact, act action.Action) {
+	if len(act.Changes) == 0 && len(act.Reads) == 0 {
+		return
+	}
+	// Many files may share one text, such as the command line. Reading it for each would take quadratic time.
+	const mostSharing = 16
+	outcomes, shared, sharing := newFileOutcomes(base.outcome, act), "", 0
 	for _, change := range act.Changes {
-		r.addChange(base, act, change)
+		switch {
+		case change.Text == "":
+		case change.Text != shared:
+			shared, sharing = change.Text, 1
+		case sharing < mostSharing:
+			sharing++
+		case len(shared) > longestPiece:
+			change.Text, change.Added = change.Path, ""
+		}
+		f := base
+		f.outcome = outcomes.of(change.Path)
+		r.addChange(f, act, change)
 	}
 	for _, file := range act.Reads {
 		f := base
-		f.section, f.key = read, excerpt.Redact(file)
-		f.outcome = outcomeOfRead(base.outcome, act, file)
+		f.section, f.key, f.outcome = read, excerpt.Redact(file), outcomes.ofRead(file)
 		r.add(f, f.key, names.Called)
 	}
-}
-
-// outcomeOfRead also blames a file that the output misses, and one that the last command of a failed line names.
-func outcomeOfRead(outcome *chat.Outcome, act action.Action, file string) *chat.Outcome {
-	if outcome == nil {
-		return &chat.Outcome{Ending: chat.Interrupted}
-	}
-	endsFailedLine := act.Purpose == chat.Shell && outcome.Ending == chat.Failed && action.EndsInViewOf(act.Subject, file)
-	if endsFailedLine || strings.Contains(outcome.Output, file+": No such file") {
-		return &chat.Outcome{Ending: chat.Failed}
-	}
-	return outcomeForFile(outcome, act, file)
 }
 
 // addChange notes what a call did to a file. Commands clear much away, so there only the agent's own files count.
 func (r *Record) addChange(f fact, act action.Action, change chat.Change) {
 	f.section, f.key, f.handle = changed, excerpt.Redact(change.Path), r.history[f.from].Handle
 	f.text, f.fate = clean(change.Added), excerpt.Redact(change.Fate)
-	f.outcome = outcomeForFile(f.outcome, act, f.key)
 	if act.Purpose == chat.Shell && change.Fate != "" && change.Text == "" {
 		f.key = r.changedAs(f.key, act.Folder)
 		if f.key != "" && f.ended() == chat.Succeeded {
@@ -56,41 +58,76 @@ func (r *Record) addChange(f fact, act action.Action, change chat.Change) {
 	if !f.failed() {
 		r.edits++
 	}
-	if name := path.Base(f.key); !slices.Contains(r.changedFiles[name], path.Clean(f.key)) {
-		r.changedFiles[name] = append(r.changedFiles[name], path.Clean(f.key))
-	}
+	r.changedFiles.add(path.Clean(f.key))
 }
 
 // changedAs returns the path under which the agent changed a file that a command names, or nothing.
 func (r *Record) changedAs(file, folder string) string {
 	file = path.Clean(file)
-	var found []string
-	for _, known := range r.changedFiles[path.Base(file)] {
-		if known == file || known == path.Join(folder, file) {
-			return known
-		}
-		// A bare name may well be another file.
-		if strings.Contains(file, "/") && strings.HasSuffix(known, "/"+file) {
-			found = append(found, known)
+	for _, spelling := range []string{file, path.Join(folder, file)} {
+		if r.changedFiles.has[spelling] {
+			return spelling
 		}
 	}
-	if len(found) != 1 {
-		return ""
-	}
-	return found[0]
+	return r.changedFiles.endingIn(file)
 }
 
-// outcomeForFile is how a call ended for one of its files. A command line's exit status is its last command's.
-func outcomeForFile(outcome *chat.Outcome, act action.Action, file string) *chat.Outcome {
-	if outcome == nil || act.Purpose != chat.Shell || outcome.Ending.NeverRan() {
-		return outcome
+// fileOutcomes tells how a call ended for each of its files. It reads the call and its output only once.
+type fileOutcomes struct {
+	call *chat.Outcome
+	// isShared says that the call's outcome is that of each file. A command line's exit status is only its last command's.
+	isShared bool
+	// unread holds the files that the output misses, and those that the last command of a failed line names.
+	unread map[string]bool
+}
+
+func newFileOutcomes(call *chat.Outcome, act action.Action) fileOutcomes {
+	if call == nil {
+		return fileOutcomes{isShared: true}
 	}
-	if outcome.Ending == chat.Failed && action.IsSingle(act.Subject) && !strings.Contains(act.Subject, ">") {
-		return outcome
+	o := fileOutcomes{call: call, isShared: act.Purpose != chat.Shell || call.Ending.NeverRan(), unread: missedIn(call.Output)}
+	if act.Purpose == chat.Shell && call.Ending == chat.Failed {
+		o.isShared = action.IsSingle(act.Subject) && !strings.Contains(act.Subject, ">")
+		for _, file := range action.LastViewed(act.Subject) {
+			o.unread[file] = true
+		}
 	}
-	_, afterName, _ := strings.Cut(outcome.Output[:min(len(outcome.Output), 2000)], file)
+	return o
+}
+
+// missedIn returns each way to read the name before a "No such file".
+func missedIn(output string) map[string]bool {
+	const longestName = 300
+	missed := map[string]bool{}
+	complaints := strings.Split(output, ": No such file")
+	for _, before := range complaints[:len(complaints)-1] {
+		line := "\n" + before[max(strings.LastIndexByte(before, '\n')+1, len(before)-longestName):]
+		for at := range len(line) {
+			if strings.IndexByte("\n /\\", line[at]) >= 0 {
+				missed[line[at+1:]] = true
+			}
+		}
+	}
+	return missed
+}
+
+func (o fileOutcomes) ofRead(file string) *chat.Outcome {
+	switch {
+	case o.call == nil:
+		return &chat.Outcome{Ending: chat.Interrupted}
+	case o.unread[file]:
+		return &chat.Outcome{Ending: chat.Failed}
+	}
+	return o.of(file)
+}
+
+func (o fileOutcomes) of(file string) *chat.Outcome {
+	if o.isShared {
+		return o.call
+	}
+	_, afterName, _ := strings.Cut(o.call.Output[:min(len(o.call.Output), 2000)], file)
 	isComplainedOf := strings.HasPrefix(afterName, ": ") && excerpt.IsError(firstLine(afterName))
-	if outcome.Ending.WentWrong() || outcome.Ending == chat.Running || outcome.Unread || isComplainedOf {
+	if o.call.Ending.WentWrong() || o.call.Ending == chat.Running || o.call.Unread || isComplainedOf {
 		return &chat.Outcome{}
 	}
 	return &chat.Outcome{Ending: chat.Succeeded}

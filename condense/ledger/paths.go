@@ -1,8 +1,8 @@
 package ledger
 
 import (
+	"cmp"
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -23,7 +23,8 @@ type paths struct{ root string }
 func settlePaths(facts []fact) paths {
 	var files []*fact
 	var absolute []string
-	seen, under, bySuffix := map[string]bool{}, map[string]int{}, map[string]string{}
+	var seen pathSet
+	under := map[string]int{}
 	for i := range facts {
 		f := &facts[i]
 		if f.section != changed && f.section != read {
@@ -31,24 +32,17 @@ func settlePaths(facts []fact) paths {
 		}
 		f.key = path.Clean(strings.ReplaceAll(f.key, `\`, "/"))
 		files = append(files, f)
-		if seen[f.key] || !isAbsolute(f.key) {
+		if seen.has[f.key] || !isAbsolute(f.key) {
 			continue
 		}
-		seen[f.key], absolute = true, append(absolute, f.key)
+		seen.add(f.key)
+		absolute = append(absolute, f.key)
 		for _, end := range folderEnds(f.key) {
 			under[f.key[:end]]++
-			if _, taken := bySuffix[f.key[end:]]; taken {
-				bySuffix[f.key[end:]] = ""
-			} else {
-				bySuffix[f.key[end:]] = f.key
-			}
 		}
 	}
 	for _, f := range files {
-		// A bare name, such as README.md, may well be another file.
-		if whole := bySuffix[f.key]; whole != "" && strings.Contains(f.key, "/") {
-			f.key = whole
-		}
+		f.key = cmp.Or(seen.endingIn(f.key), f.key)
 	}
 	var best paths
 	for _, file := range absolute {
@@ -59,6 +53,38 @@ func settlePaths(facts []fact) paths {
 		}
 	}
 	return best
+}
+
+// A pathSet finds a path by its ending. Its zero value is empty.
+type pathSet struct {
+	has map[string]bool
+	// byEnding has nothing for an ending that several paths share.
+	byEnding map[string]string
+}
+
+func (s *pathSet) add(file string) {
+	if s.has == nil {
+		s.has, s.byEnding = map[string]bool{}, map[string]string{}
+	}
+	if s.has[file] {
+		return
+	}
+	s.has[file] = true
+	for _, end := range folderEnds(file) {
+		if _, taken := s.byEnding[file[end:]]; taken {
+			s.byEnding[file[end:]] = ""
+		} else {
+			s.byEnding[file[end:]] = file
+		}
+	}
+}
+
+// endingIn returns the one path that has an ending, or nothing. A bare name, such as README.md, may well be another file.
+func (s *pathSet) endingIn(ending string) string {
+	if !strings.Contains(ending, "/") {
+		return ""
+	}
+	return s.byEnding[ending]
 }
 
 func isAbsolute(file string) bool { return file[0] == '/' || len(file) > 2 && file[1:3] == ":/" }
@@ -90,8 +116,8 @@ func isInNeighbour(file string) bool {
 
 // changedIn reports whether the agent changed a file under a folder, by the same spelling or by the folder's name.
 func (r *Record) changedIn(folder string) bool {
-	for _, files := range r.changedFiles {
-		if slices.ContainsFunc(files, func(file string) bool { return isUnder(file, folder) }) {
+	for file := range r.changedFiles.has {
+		if isUnder(file, folder) {
 			return true
 		}
 	}

@@ -82,8 +82,8 @@ type Record struct {
 	turns []int
 	// standing holds the working state at the end of the history, by what each fact is about.
 	standing map[string]fact
-	// changedFiles holds the paths of the edits so far, as they were spelt, by their base names.
-	changedFiles map[string][]string
+	// changedFiles holds the paths of the edits so far, as they were spelt.
+	changedFiles pathSet
 	// scriptsWrite says that a command's script changed files, which no list can name.
 	scriptsWrite bool
 	// listed is the last edits that the agent wrote out in a reply.
@@ -117,7 +117,7 @@ func Read(history []Message, start int) *Record {
 }
 
 func newRecord(history []Message, start int) *Record {
-	return &Record{history: history, start: start, standing: map[string]fact{}, changedFiles: map[string][]string{}}
+	return &Record{history: history, start: start, standing: map[string]fact{}}
 }
 
 // addPart takes the facts from a part, given the exchange that it belongs to, if any.

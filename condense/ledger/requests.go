@@ -105,7 +105,8 @@ func (r *Record) agentSays(words fact) {
 // addHumanText notes words that a message ascribes to the human.
 func (r *Record) addHumanText(at int, part chat.Part, x *exchange) {
 	if !part.Inline {
-		if command := r.command; command != nil && command.at == at {
+		const longestCommand = 4000 // a later piece is a turn of its own, and spares copying it all again
+		if command := r.command; command != nil && command.at == at && len(command.text) < longestCommand {
 			r.command.text += " " + excerpt.Redact(part.Text) // the command's arguments
 			return
 		}

@@ -46,7 +46,7 @@ func (r *Record) trackState(f fact, act action.Action) {
 	ends := f.outcome.Exit != "" || (act.Stops && f.ended() != chat.Failed) || (f.ended() == chat.Succeeded && act.Purpose != chat.Acting)
 	for _, id := range act.Jobs {
 		// A wait for several jobs names those that have ended.
-		if ends && (len(act.Jobs) == 1 || act.Stops || strings.Contains(f.outcome.Output, id)) {
+		if _, runs := r.standing[aboutJob+id]; runs && ends && (len(act.Jobs) == 1 || act.Stops || strings.Contains(f.outcome.Output, id)) {
 			delete(r.standing, aboutJob+id)
 		}
 	}

@@ -45,7 +45,12 @@ var (
 // source the size of what it stands for.
 func Accept(reply string, limit, source int) (string, error) {
 	text, reasoned := strings.TrimSpace(clean(reply)), false
-	for block := reasoning.FindString(text); block != ""; block = reasoning.FindString(text) {
+	const mostBlocks = 8 // each search may read the whole reply
+	for range mostBlocks {
+		block := reasoning.FindString(text)
+		if block == "" {
+			break
+		}
 		text, reasoned = strings.TrimSpace(text[len(block):]), true
 	}
 	if match := wrapper.FindStringSubmatch(text); match != nil {

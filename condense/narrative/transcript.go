@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"condenser/condense"
+	"condenser/condense/excerpt"
 	"condenser/internal/tokens"
 )
 
@@ -47,9 +48,9 @@ func (t Transcript) Take(room int) (part string, rest Transcript) {
 	var taken strings.Builder
 	for i, e := range t.entries {
 		text := e.String()
-		if size := tokens.Count(text); size <= room {
+		if excerpt.Fits(text, room) {
 			taken.WriteString(text)
-			room -= size
+			room -= tokens.Count(text)
 			continue
 		}
 		if i > 0 {
