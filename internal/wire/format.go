@@ -24,6 +24,9 @@ type Format string
 // MaxMessageBytes bounds one message, well above what agents produce.
 const MaxMessageBytes = 64 << 20
 
+// MaxBlocks bounds the blocks of one message, some work on which compares each with all the others.
+const MaxBlocks = 5000
+
 var dialects = map[Format]dialect{
 	Anthropic:  anthropic{},
 	OpenAIChat: openAIChat{},
@@ -108,7 +111,11 @@ func (f Format) Parse(raw json.RawMessage) (*chat.Message, error) {
 	if !gjson.ValidBytes(raw) || !bytes.HasPrefix(bytes.TrimSpace(raw), []byte("{")) {
 		return nil, errors.New("it is not a JSON object: send each message as an object with a role and content")
 	}
-	return f.Restore(raw)
+	message, err := f.Restore(raw)
+	if err == nil && len(message.Blocks) > MaxBlocks {
+		return nil, fmt.Errorf("it has %d blocks and the limit is %d: join or split them", len(message.Blocks), MaxBlocks)
+	}
+	return message, err
 }
 
 // Restore is Parse for JSON that has passed Parse before.
