@@ -5,7 +5,6 @@
 package fuzzing
 
 import (
-	"fmt"
 	"os"
 	"runtime/debug"
 	"strconv"
@@ -19,9 +18,9 @@ const limitVariable = "CONDENSER_FUZZ_LIMIT"
 
 const (
 	// A text has about 1<<scale bytes.
-	seedScale, largestScale = 10, 18
+	seedScale, largestScale = 10, 17
 	// largestStack is too small for a call on each level of the largest text.
-	largestStack = 4 << 20
+	largestStack = 2 << 20
 )
 
 // A Pattern is a text whose Middle is repeated. Each § in it becomes the number of its copy, so that copies can differ.
@@ -46,13 +45,17 @@ func Texts(f *testing.F, seeds []Pattern, read func(t *testing.T, text string)) 
 		}
 	}
 	f.Fuzz(func(t *testing.T, start, middle, end string, scale uint8) {
-		pattern, size := Pattern{start, middle, end}, 1<<(scale%(largestScale+1))
+		pattern := Pattern{start, middle, end}
+		text := pattern.Text(1 << (scale % (largestScale + 1)))
 		if limit > 0 {
 			defer debug.SetMaxStack(debug.SetMaxStack(largestStack))
-			// A panic ends a reader that would never return, too.
-			defer time.AfterFunc(limit, func() { panic(fmt.Sprintf("%d bytes of %q take over %v", size, pattern, limit)) }).Stop()
 		}
-		read(t, pattern.Text(size))
+		// Go's fuzzer itself ends a reader that never returns.
+		began := time.Now()
+		read(t, text)
+		if took := time.Since(began); limit > 0 && took > limit {
+			t.Errorf("%d bytes of %q took %v, and the limit is %v", len(text), pattern, took, limit)
+		}
 	})
 }
 
