@@ -30,3 +30,9 @@ func FuzzLongLog(f *testing.F) {
 		}
 	})
 }
+
+func TestALogNestedFarPastTheLimitIsRefusedWithThatLimit(t *testing.T) {
+	if _, err := Read([]byte(strings.Repeat("[", 50_000))); err == nil || !strings.Contains(err.Error(), "deeper than 200 levels") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -78,6 +78,10 @@ func brokenDocument(text string, start int, err error) error {
 	var syntax *json.SyntaxError
 	switch {
 	case errors.As(err, &syntax):
+		// The decoder has a limit of its own, far beyond ours, and calls it a fault of syntax.
+		if tooDeep := chat.CheckNesting([]byte(text[start:min(len(text), start+int(syntax.Offset))])); tooDeep != nil {
+			return tooDeep
+		}
 		return fmt.Errorf("line %d is not valid JSON (%w): mend it, or save the file again", lineAt(text, start+int(syntax.Offset)-1), err)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("its JSON is cut off: if the agent is still writing it, try again")
