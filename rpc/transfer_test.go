@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -107,4 +108,37 @@ func TestAnOlderOrForkedLogReplacesNoTaskUnlessItIsNamed(t *testing.T) {
 	}
 	equal(t, "length", a.status().Length, 20)
 	equal(t, "length when it is named", a.importAs(a.id, fork).Length, 12)
+}
+
+func TestALogsRewoundTurnsAreAnAbandonedBranchWheneverItIsImported(t *testing.T) {
+	turn := func(id, parent, words string) string {
+		return fmt.Sprintf(`{"type":"user","uuid":"ask %s","parentUuid":%s,"message":{"content":%q}}`+"\n"+
+			`{"type":"assistant","uuid":%[1]q,"parentUuid":"ask %[1]s","message":{"id":%[1]q,"content":"Done."}}`+"\n", id, parent, words)
+	}
+	before := turn("0", "null", "Tidy the schema.")
+	for n := 1; n < 6; n++ {
+		before += turn(strconv.Itoa(n), fmt.Sprintf(`"%d"`, n-1), fmt.Sprint("Drop table ", n))
+	}
+	// The new turn ends as the old ones did, which in a request would be a sign of the agent's own compaction.
+	rewound := before + turn("6", `"0"`, "Add an index.")
+	restarted := rewound + turn("7", "null", "Start again.")
+	for name, logs := range map[string][]string{"at once": {restarted}, "as it grows": {before, rewound, restarted}, "older copies last": {restarted, before, rewound}} {
+		t.Run(name, func(t *testing.T) {
+			a := open(t, start(t, nil), wire.Anthropic, 40_000)
+			a.id = a.importAs("", saved(t, logs[0])).TaskID
+			for _, log := range logs {
+				equal(t, "task", a.importAs("", saved(t, log)).TaskID, a.id)
+				if log == rewound {
+					equal(t, "hits for the agent", len(ask[session.Found](a, "task/search", object{"query": "drop"}).Hits), 0)
+				}
+			}
+			equal(t, "length", a.status().Length, 2)
+			stored := 0
+			for _, branch := range ask[struct{ Branches []session.Branch }](a, "task/branches", nil).Branches {
+				stored += branch.Messages
+			}
+			equal(t, "abandoned messages", stored, 14)
+			equal(t, "hits for the user", len(ask[session.Found](a, "task/search", object{"query": "drop", "abandoned": true}).Hits), 5)
+		})
+	}
 }

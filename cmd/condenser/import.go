@@ -17,8 +17,9 @@ func newImportCommand(app *app) *cobra.Command {
 		Use:   "import [FILE|-]...",
 		Short: "Store agents' logs as tasks, or list the logs on this machine",
 		Long: `Store each log or request body as a task, and print the task's id. The file is not changed.
-Importing a log again after it has grown adds only what is new. An older or a forked copy never
-replaces a task, unless --task names it. Condenser's own JSON export gives the whole task back.
+Turns that were rewound become an abandoned branch. Importing a log again adds only what is new.
+An older or a forked copy never replaces a task, unless --task names it.
+Condenser's own JSON export gives the whole task back.
 
 Without a file, list the newest logs of Claude Code, Codex, Gemini CLI, Copilot CLI, pi, Roo Code, Zoo Code and Cline.`,
 		Example: "  condenser import\n  condenser import session.jsonl --task fix-login",

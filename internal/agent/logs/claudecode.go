@@ -31,33 +31,33 @@ type claudeReader struct {
 	queue     []gjson.Result
 }
 
-// readClaudeCode goes by line order: the parent links have gaps, and fork at parallel calls.
 func (l *Log) readClaudeCode(records []gjson.Result) {
 	l.Agent, l.Format = "Claude Code", wire.Anthropic
-	reader := claudeReader{Log: l, callers: map[string]*claudeTurn{}}
-	// A subagent's own file is all side chain.
-	hasMainChain := slices.ContainsFunc(records, func(r gjson.Result) bool { return isClaudeCodeRecord(r) && !r.Get("isSidechain").Bool() })
-	attachesQueued := slices.ContainsFunc(records, isQueuedCommand)
-	seen := map[string]bool{}
-	for _, record := range records {
-		id := record.Get("uuid").Str
-		if id != "" && seen[id] || hasMainChain && record.Get("isSidechain").Bool() {
-			continue
+	tree := newClaudeTree(records)
+	for _, record := range tree.records {
+		if kind := record.Get("type").Str; kind == "custom-title" || kind == "ai-title" && l.Title == "" {
+			l.Title = chat.First(record, "customTitle", "aiTitle").Str
 		}
-		seen[id] = true
+	}
+	attachesQueued := slices.ContainsFunc(records, isQueuedCommand)
+	l.readTree(tree.records, tree.parents, func(l *Log, branch []gjson.Result) { l.readClaudeBranch(branch, attachesQueued) })
+}
+
+func (l *Log) readClaudeBranch(records []gjson.Result, attachesQueued bool) {
+	reader := claudeReader{Log: l, callers: map[string]*claudeTurn{}}
+	for _, record := range records {
 		switch kind := record.Get("type").Str; {
 		case kind == "assistant":
 			reader.reply(record.Get("message"))
 		case kind == "user":
 			reader.user(record)
-		case kind == "custom-title", kind == "ai-title" && l.Title == "":
-			l.Title = chat.First(record, "customTitle", "aiTitle").Str
 		case isQueuedCommand(record):
 			reader.say(record.Get("attachment.prompt"), isClaudeHost(record.Get("attachment")))
 		case kind == "queue-operation" && !attachesQueued:
 			reader.queued(record)
-		case record.Get("subtype").Str == "compact_boundary", record.Get("subtype").Str == "microcompact_boundary":
+		case isCompactBoundary(record), record.Get("subtype").Str == "microcompact_boundary":
 			l.compacted = true
+		case kind == "api-request-blob": // a copy of what a request held
 		case record.Get("message.content").Exists():
 			l.warn("a message of the unknown type %.40q was left out", kind)
 		}

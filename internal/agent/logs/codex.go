@@ -3,6 +3,7 @@ package logs
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -57,11 +58,13 @@ func (l *Log) readCodex(records []gjson.Result) {
 	}
 }
 
-// rollBack drops the human's last turns and all that followed them.
+// rollBack abandons the human's last turns and all that followed them.
 func (l *Log) rollBack(turns int) {
+	whole := l.Messages
+	l.abandoned = append(l.abandoned, func(branch *Log) { branch.Messages = whole })
 	for at := len(l.Messages) - 1; at >= 0 && turns > 0; at-- {
 		if message, err := l.Format.Restore(l.Messages[at]); err == nil && message.Author() == chat.Human {
-			l.Messages, turns = l.Messages[:at], turns-1
+			l.Messages, turns = slices.Clip(l.Messages[:at]), turns-1
 		}
 	}
 	maps.DeleteFunc(l.Usage, func(at int, _ json.RawMessage) bool { return at >= len(l.Messages) })

@@ -18,6 +18,10 @@ func isGeminiRecord(record gjson.Result) bool {
 
 func (l *Log) readGemini(records []gjson.Result) {
 	l.Agent, l.Format = "Gemini CLI", wire.Gemini
+	l.readGeminiEntries(l.playGemini(records))
+}
+
+func (l *Log) readGeminiEntries(entries []gjson.Result) {
 	// A response stands beside its call, and in newer logs once more as a user's part.
 	answered := map[string]bool{}
 	addUser := func(parts []gjson.Result) {
@@ -33,7 +37,7 @@ func (l *Log) readGemini(records []gjson.Result) {
 			l.add(`{"role":"user","parts":` + list(fresh) + `}`)
 		}
 	}
-	for _, entry := range geminiEntries(records) {
+	for _, entry := range entries {
 		switch entry.Get("type").Str {
 		case "user":
 			addUser(geminiParts(entry.Get("content")))
@@ -45,9 +49,9 @@ func (l *Log) readGemini(records []gjson.Result) {
 	}
 }
 
-// geminiEntries plays the log back. A later line replaces the entry with its id, and a rewind drops it with all after it.
+// playGemini plays the log back. A later line replaces the entry with its id, and a rewind abandons it with all after it.
 // What Gemini CLI removed or masked to save room stays as it first was.
-func geminiEntries(records []gjson.Result) []gjson.Result {
+func (l *Log) playGemini(records []gjson.Result) []gjson.Result {
 	var entries []gjson.Result
 	places := map[string]int{}
 	placeOf := func(id string) (int, bool) {
@@ -56,7 +60,9 @@ func geminiEntries(records []gjson.Result) []gjson.Result {
 	}
 	for _, record := range records {
 		if at, found := placeOf(record.Get("$rewindTo").Str); found {
-			entries = entries[:at]
+			whole := entries
+			l.abandoned = append(l.abandoned, func(branch *Log) { branch.readGeminiEntries(whole) })
+			entries = slices.Clone(entries[:at])
 		}
 		listed := chat.First(record, "messages", "$set.messages").Array()
 		for _, entry := range append(listed, record) {

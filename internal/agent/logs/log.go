@@ -1,6 +1,7 @@
 // Package logs reads a conversation from a request body or from a coding agent's log, and detects which.
 //
 // A log is read with its full history: an agent's summary of messages that are still in the file is left out.
+// Turns that the user rewound are no part of that history.
 // Messages lose only the fields that belong to the log and not to the provider. Text that the log marks as
 // the host's or a tool's is marked so in the message too, so that package chat does not take it for the human's.
 package logs
@@ -60,6 +61,8 @@ type Log struct {
 
 	request   []byte // the body that was read, if it was one
 	compacted bool
+	// abandoned has a reader for the history before each rewind. Only an import needs those.
+	abandoned []func(*Log)
 }
 
 // ReadFile reads the file at path. Errors name it.

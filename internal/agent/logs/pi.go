@@ -2,7 +2,6 @@ package logs
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -16,7 +15,11 @@ func isPiRecord(record gjson.Result) bool {
 
 func (l *Log) readPi(records []gjson.Result) {
 	l.Agent, l.Format = "pi", wire.Pi
-	for _, record := range piBranch(records) {
+	l.readTree(records, piParents(records), (*Log).readPiBranch)
+}
+
+func (l *Log) readPiBranch(records []gjson.Result) {
+	for _, record := range records {
 		switch message := record.Get("message"); record.Get("type").Str {
 		case "message":
 			if !message.Get("excludeFromContext").Bool() && l.add(message.Raw) && message.Get("role").Str == "assistant" {
@@ -37,24 +40,19 @@ func (l *Log) readPi(records []gjson.Result) {
 	}
 }
 
-// piBranch returns the entries that lead to the last one. Where a parent is unknown, the line before stands in,
+// piParents finds the entry that each follows. Where a parent is unknown, the line before stands in,
 // which also reads the older files that have no ids.
-func piBranch(records []gjson.Result) []gjson.Result {
+func piParents(records []gjson.Result) []int {
 	lines := map[string]int{}
 	parents := make([]int, len(records))
 	for i, record := range records {
 		parents[i] = i - 1
 		if parent := record.Get("parentId"); parent.Raw == "null" {
-			parents[i] = -1
+			parents[i] = beforeFirst
 		} else if line, known := lines[parent.Str]; known && parent.Str != "" {
 			parents[i] = line
 		}
 		lines[record.Get("id").Str] = i
 	}
-	var branch []gjson.Result
-	for at := len(records) - 1; at >= 0; at = parents[at] {
-		branch = append(branch, records[at])
-	}
-	slices.Reverse(branch)
-	return branch
+	return parents
 }
