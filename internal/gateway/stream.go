@@ -18,8 +18,8 @@ var eventFields = []string{"event", "id", "retry"}
 
 // stream passes a reply's events on as they come, and reads them on the way.
 //
-// Some servers report an overflow after status 200. If that comes before any output, the client has seen only
-// greetings, so the stream goes on with the reply to a smaller request, less that one's greetings.
+// Some servers report an overflow after status 200. If that comes before any output, the client has seen nothing of
+// a reply, so the stream goes on with the reply to a smaller request, less the greetings that the client has had.
 type stream struct {
 	format wire.Format
 	// retry is given an error event. It returns a reply to go on with, or nil.
@@ -37,9 +37,9 @@ type stream struct {
 	line []byte
 	// Until output has begun, whole events are handed on; from then on, bytes.
 	begun bool
-	// muted says that the client has had its greetings from an earlier attempt.
-	muted    bool
-	observed bool
+	// muted says that the client has had its greetings from an earlier attempt, and dropping that the last event was one more.
+	muted, dropping bool
+	observed        bool
 }
 
 // follow takes a reply as the source of events, which are handed on unpacked.
@@ -89,19 +89,23 @@ func (s *stream) readOpeningEvent() {
 			break
 		}
 	}
+	greetings := s.reply.Greetings
 	s.readLine(line)
 	if s.reply.Failure != "" {
 		if next := s.retry(s.reply.Failure); next != nil { //nolint:bodyclose // Close does
-			s.muted = s.muted || s.reply.Greeted
+			s.muted = s.muted || s.reply.Greetings > 0
 			s.body.Close()
 			s.follow(next)
 			return
 		}
 	}
-	isComment := bytes.HasPrefix(line, []byte(":"))
-	isEvent := isComment || len(bytes.TrimSpace(line)) == 0 || dataOf(line) != nil
+	isEvent := bytes.HasPrefix(line, []byte(":")) || len(bytes.TrimSpace(line)) == 0 || dataOf(line) != nil
 	s.begun = s.reply.Begun || s.reply.Failure != "" || !isEvent
-	if s.begun || isComment || !s.muted {
+	// The blank line that ends an event goes with it.
+	if len(bytes.TrimSpace(event)) > 0 {
+		s.dropping = s.muted && !s.begun && s.reply.Greetings > greetings
+	}
+	if !s.dropping {
 		s.ready = event
 	}
 }

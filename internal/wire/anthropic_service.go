@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
 )
 
 // vertexClaude is how Vertex serves Claude: the model is in the path, and counting is a model of its own.
@@ -35,11 +37,10 @@ func (anthropic) readRequest(r *Request) error {
 func (a anthropic) readReply(r *Reply, event gjson.Result) {
 	switch typeOf(event) {
 	case "message_start":
-		r.Greeted = true
+		r.Greetings++
 		a.addUsage(r, event.Get("message.usage"))
 		// The output is counted only at the end.
 		delete(r.usage, "output_tokens")
-		return
 	case "content_block_start":
 		r.addBlock(event.Get("content_block"))
 	case "content_block_delta":
@@ -58,7 +59,7 @@ func (a anthropic) readReply(r *Reply, event gjson.Result) {
 		r.stop(event.Get("stop_reason").Str)
 		r.Ended = r.Ended || event.Get("content").Exists()
 	}
-	r.Begun = true
+	r.Begun = r.Begun || chat.First(event, "index", "content_block", "delta.type").Exists()
 }
 
 // addUsage passes over a sum of several model calls, unless it comes with its parts.

@@ -43,12 +43,12 @@ func (gemini) readRequest(r *Request) error {
 
 // readReply never finds a stream complete, as any later chunk may bring newer usage.
 func (gemini) readReply(r *Reply, chunk gjson.Result) {
-	r.Begun = true
 	if wrapped := chunk.Get("response"); wrapped.IsObject() {
 		chunk = wrapped
 	}
 	r.addUsage(chunk.Get("usageMetadata"))
 	for _, part := range chunk.Get("candidates.0.content.parts").Array() {
+		r.Begun = r.Begun || holdsAnything(part)
 		switch {
 		case part.Get("thought").Bool():
 			r.Reasoned = true

@@ -171,11 +171,10 @@ func (openAIChat) readRequest(r *Request) error {
 func (openAIChat) readReply(r *Reply, completion gjson.Result) {
 	r.addUsage(completion.Get("usage"))
 	choice := completion.Get("choices.0")
-	if !r.Begun && isChatGreeting(choice) {
-		r.Greeted = true
-		return
+	r.Begun = r.Begun || slices.ContainsFunc(completion.Get("choices.#.delta").Array(), holdsAnything)
+	if !r.Begun && choice.Get("delta.role").Exists() {
+		r.Greetings++
 	}
-	r.Begun = true
 	message := chat.First(choice, "delta", "message")
 	content := message.Get("content")
 	r.say(content.Str)
@@ -196,15 +195,4 @@ func (openAIChat) readReply(r *Reply, completion gjson.Result) {
 	}
 	r.stop(choice.Get("finish_reason").Str)
 	r.Ended = r.Ended || choice.Get("message").Exists()
-}
-
-// isChatGreeting reports whether a chunk only names the role, as a stream's first does.
-func isChatGreeting(choice gjson.Result) bool {
-	delta := choice.Get("delta")
-	for field, value := range delta.Map() {
-		if field != "role" && value.String() != "" {
-			return false
-		}
-	}
-	return delta.Get("role").Str != "" && choice.Get("finish_reason").Str == ""
 }

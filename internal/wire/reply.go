@@ -29,8 +29,10 @@ type Reply struct {
 	// Failure is the error that the server sent in place of the reply, or of its rest.
 	Failure string
 
-	// Greeted tells that an event came which opens the reply but holds no output, and Begun that a later one did.
-	Greeted, Begun bool
+	// Greetings counts the events that open a reply, which a client must not get twice.
+	Greetings int
+	// Begun tells that an event has carried output, or has ended the reply. No other does that, known or not.
+	Begun bool
 	// Ended tells that the model has finished, and Complete that no more usage will follow either.
 	Ended, Complete bool
 
@@ -62,6 +64,8 @@ func (r *Reply) Read(data []byte) {
 		r.Failure = event.Raw
 	default:
 		r.service.readReply(r, event)
+		// What can't be read may be a piece of output.
+		r.Begun = r.Begun || r.Ended || (len(bytes.TrimSpace(data)) > 0 && !gjson.ValidBytes(data))
 	}
 }
 
@@ -119,4 +123,15 @@ func (r *Reply) stop(reason string) {
 	case "tool_use", "tool_calls", "function_call":
 		r.Stop = CalledTool
 	}
+}
+
+// holdsAnything reports whether a piece of a reply has more than its role and empty fields.
+func holdsAnything(piece gjson.Result) bool {
+	for name, value := range piece.ForEach {
+		isEmpty := value.String() == "" || (value.IsArray() && len(value.Array()) == 0)
+		if name.Str != "role" && !isEmpty {
+			return true
+		}
+	}
+	return false
 }

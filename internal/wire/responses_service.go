@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
 )
 
 // longestReference is far above the size of an item that only holds an id.
@@ -45,12 +47,10 @@ func isReference(item json.RawMessage) bool {
 func (s responses) readReply(r *Reply, event gjson.Result) {
 	switch typeOf(event) {
 	case "response.created", "response.queued", "response.in_progress":
-		r.Greeted = true
-		return
+		r.Greetings++
 	case "response.failed":
 		r.addUsage(event.Get("response.usage"))
 		r.Failure = cmp.Or(event.Get("response.error").Raw, `"the response failed"`)
-		return
 	case "response.output_text.delta":
 		r.say(event.Get("delta").Str)
 	case "response.output_item.done":
@@ -62,7 +62,8 @@ func (s responses) readReply(r *Reply, event gjson.Result) {
 			s.finish(r, event)
 		}
 	}
-	r.Begun = true
+	// Every event about output, of whatever type, holds a piece of it or says where it belongs.
+	r.Begun = r.Begun || chat.First(event, "delta", "item", "item_id", "output_index").Exists()
 }
 
 // finish reads a whole response, whose words replace those that were streamed.
