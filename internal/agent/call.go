@@ -64,6 +64,9 @@ var purposes = func() map[string]chat.Purpose {
 	return all
 }()
 
+// IsShell reports whether a profile knows the tool as one that runs commands.
+func IsShell(tool string) bool { return purposeOf(tool, nil, gjson.Result{}, false) == chat.Shell }
+
 // Action reads a call, or the edits that a reply writes out.
 func (in interpreter) Action(call chat.Part) chat.Action {
 	if call.Kind == chat.Text && call.Author == chat.Model {
