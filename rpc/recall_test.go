@@ -93,6 +93,28 @@ func TestTheCondensedMessageNamesTheToolsAsTheAgentSeesThem(t *testing.T) {
 	}
 }
 
+func TestAShellThatWasNeverUsedIsEnoughToRecall(t *testing.T) {
+	command := object{"properties": object{"command": object{"type": "string"}}}
+	for _, c := range []struct {
+		frame object
+		told  bool
+	}{
+		{object{"tools": []object{{"name": "Bash"}}}, true},
+		{object{"tools": []object{{"type": "local_shell"}}}, true},
+		{object{"tools": []object{{"function": object{"name": "run_in_terminal", "parameters": command}}}}, true},
+		{object{"system": "Call it so:\n<execute_command>\n<command>ls</command>\n</execute_command>"}, true},
+		{object{"tools": []object{{"name": "SlashCommand", "input_schema": command}, {"name": "KillShell"}}}, false},
+	} {
+		a := open(t, start(t, nil), wire.Anthropic, 20_000)
+		a.do("task/open", c.frame)
+		for turn := range 16 {
+			a.add(a.user("Go on."), a.say(words(turn, 500)))
+		}
+		a.condense()
+		equal(t, string(encode(c.frame)), strings.Contains(a.condensedText(), "search --as-agent"), c.told)
+	}
+}
+
 func (a *agent) condensedText() string {
 	return ask[session.Page](a, "task/read", object{"handle": a.status().Condensation.Handle, "limit": 99_000}).Text
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/condense"
+	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/wire"
 	"condenser/session/store"
@@ -26,7 +27,10 @@ var (
 	searchToolName = regexp.MustCompile(`[\w.:-]{0,80}` + SearchTool + `\b`)
 	// toolLoader matches the tool by which an agent loads those that its host defers.
 	toolLoader = regexp.MustCompile(`(?i)^tool_?search`)
-	plainWord  = regexp.MustCompile(`^[\w/.:][\w/.:-]*$`)
+	// shellName matches a shell that no profile knows, and shellInText one that is called in text.
+	shellName   = regexp.MustCompile(`(?i)shell|bash|terminal|exec|run.?(?:command|cmd)`)
+	shellInText = regexp.MustCompile(`<(\w+)>\s*<command>`)
+	plainWord   = regexp.MustCompile(`^[\w/.:][\w/.:-]*$`)
 )
 
 // offeredTool is a tool in a request.
@@ -35,6 +39,8 @@ type offeredTool struct {
 	// group is the namespace that holds it, if any.
 	group    string
 	deferred bool
+	// takesCommand says that it has an argument for a command line.
+	takesCommand bool
 }
 
 // offeredTools finds tools at any depth, as each format nests them in its own way.
@@ -44,8 +50,14 @@ func offeredTools(value gjson.Result, outer offeredTool) (tools []offeredTool) {
 	}
 	inner := outer
 	inner.deferred = outer.deferred || value.Get("defer_loading").Bool()
-	if name := value.Get("name"); name.Type == gjson.String {
+	name := value.Get("name")
+	if kind := value.Get("type"); !name.Exists() && strings.HasSuffix(kind.Str, "shell") {
+		name = kind // a provider's own shell has no name
+	}
+	if name.Type == gjson.String {
 		inner.name, inner.group = name.Str, outer.name
+		arguments := chat.First(value, "input_schema", "parameters", "parametersJsonSchema").Get("properties")
+		inner.takesCommand = chat.First(arguments, "command", "cmd", "commands", "CommandLine").Exists()
 		tools = append(tools, inner)
 	}
 	for _, child := range value.ForEach {
@@ -78,11 +90,12 @@ func (t *task) recallHint(history []condense.Entry) (string, error) {
 		return t.toolHint("", offeredTool{}, ""), nil
 	}
 	// An agent that calls tools in text has them in its system prompt, and one that loads them late is told their names.
-	prefix, listed := toolPrefixIn(wire.Flatten(string(stored.System)) + "\n" + hostText(history))
+	system := wire.Flatten(string(stored.System))
+	prefix, listed := toolPrefixIn(system + "\n" + hostText(history))
 	if listed && (loader != "" || len(tools) == 0) {
 		return t.toolHint(prefix, offeredTool{deferred: loader != ""}, loader), nil
 	}
-	return t.shellHint(shellOf(tools, history)), nil
+	return t.shellHint(shellOf(tools, system, history)), nil
 }
 
 // toolPrefixIn finds the two tools in a text that lists them.
@@ -125,24 +138,25 @@ func (t *task) toolHint(prefix string, tool offeredTool, loader string) string {
 }
 
 // shellOf names the agent's shell, if it is offered one or has used one that still is.
-func shellOf(tools []offeredTool, history []condense.Entry) string {
+func shellOf(tools []offeredTool, system string, history []condense.Entry) string {
 	for _, tool := range tools {
-		if isShell(chat.Part{Kind: chat.Call, Tool: tool.name, Args: "{}"}) {
+		if agent.IsShell(tool.name) || (tool.takesCommand && shellName.MatchString(tool.name)) {
 			return tool.name
 		}
+	}
+	if example := shellInText.FindStringSubmatch(system); len(tools) == 0 && example != nil && shellName.MatchString(example[1]) {
+		return example[1]
 	}
 	for _, entry := range slices.Backward(history) {
 		for _, part := range entry.Parts {
 			offered := len(tools) == 0 || slices.ContainsFunc(tools, func(tool offeredTool) bool { return tool.name == part.Tool })
-			if part.Kind == chat.Call && offered && isShell(part) {
+			if part.Kind == chat.Call && offered && part.Action().Purpose == chat.Shell {
 				return part.Tool
 			}
 		}
 	}
 	return ""
 }
-
-func isShell(call chat.Part) bool { return call.Action().Purpose == chat.Shell }
 
 func (t *task) shellHint(shell string) string {
 	program, err := os.Executable()
