@@ -8,6 +8,7 @@ package search
 import (
 	"strings"
 
+	"condenser/internal/agent"
 	"condenser/internal/chat"
 )
 
@@ -17,7 +18,7 @@ type Index struct {
 	passages   []passage
 	terms      []term
 	vocabulary vocabulary
-	// calls finds a result's tool by the call's id. An inline call stands under "".
+	// calls finds what a result takes from its call by the call's id. An inline call stands under "".
 	calls     map[string]source
 	sources   []source
 	sourceIDs map[source]int32
@@ -39,6 +40,8 @@ type source struct {
 	tool   string
 	// echo marks a recall, whose call repeats a query and whose result repeats other messages.
 	echo bool
+	// direction marks what the host told its model to do.
+	direction bool
 }
 
 // passage is messages[message].text[start:end], and has the terms from firstTerm to endTerm.
@@ -75,6 +78,7 @@ func (x *Index) Add(number int, added *chat.Message) {
 	searched := 0
 	for _, part := range added.Parts {
 		from := x.sourceOf(part)
+		from.direction = from.direction || added.Expires
 		at := strings.Index(text[searched:], part.Text)
 		if at < 0 || part.Text == "" {
 			continue
@@ -85,11 +89,20 @@ func (x *Index) Add(number int, added *chat.Message) {
 			// The line above the arguments names the tool.
 			start = strings.LastIndexByte(text[:max(start-1, 0)], '\n') + 1
 		}
+		// Directions inside other text are parts of their own, so that no passage or excerpt runs into them.
+		within, directed := start, from
+		directed.direction = true
+		for _, inner := range agent.DirectionsInside(part) {
+			x.addPart(text, start, within+inner.Start, from)
+			x.addPart(text, within+inner.Start, within+inner.End, directed)
+			start = within + inner.End
+		}
 		x.addPart(text, start, searched, from)
 	}
 }
 
-func (x *Index) addPart(text string, partStart, partEnd int, from int32) {
+func (x *Index) addPart(text string, partStart, partEnd int, from source) {
+	id := x.idOf(from)
 	for start := partStart; start < partEnd; {
 		end := start + passageLength(text[start:partEnd])
 		firstTerm := len(x.terms)
@@ -97,24 +110,28 @@ func (x *Index) addPart(text string, partStart, partEnd int, from int32) {
 			x.terms = x.vocabulary.appendTerms(x.terms, word)
 		}
 		x.passages = append(x.passages, passage{
-			message: int32(len(x.messages) - 1), source: from, start: int32(start), end: int32(end),
+			message: int32(len(x.messages) - 1), source: id, start: int32(start), end: int32(end),
 			partStart: int32(partStart), partEnd: int32(partEnd), firstTerm: int32(firstTerm), endTerm: int32(len(x.terms)),
 		})
 		start = end
 	}
 }
 
-func (x *Index) sourceOf(part chat.Part) int32 {
-	from := source{author: part.Author, kind: part.Kind, tool: strings.Clone(part.Tool)}
+func (x *Index) sourceOf(part chat.Part) source {
+	from := source{author: part.Author, kind: part.Kind, tool: strings.Clone(part.Tool), direction: isDirection(part)}
 	switch part.Kind {
 	case chat.Call:
 		from.echo = isRecall(part)
-		x.calls[strings.Clone(part.ID)] = from
+		x.calls[strings.Clone(part.ID)] = source{tool: from.tool, echo: from.echo, direction: asksForDirections(part)}
 	case chat.Result:
 		if call, known := x.calls[part.ID]; known {
-			from.tool, from.echo = call.tool, call.echo
+			from.tool, from.echo, from.direction = call.tool, call.echo, call.direction
 		}
 	}
+	return from
+}
+
+func (x *Index) idOf(from source) int32 {
 	id, known := x.sourceIDs[from]
 	if !known {
 		id = int32(len(x.sources))

@@ -24,6 +24,7 @@ type Query struct {
 	// Tool is part of a tool's name, in any case. It keeps that tool's calls and results.
 	Tool string
 	// Unasked marks a turn of a conversation, in which even a few words are no keywords: "go on" asks for nothing.
+	// It finds none of the host's directions, nor an earlier search that may quote them.
 	Unasked bool
 	// Accept may turn down a hit, which then leaves its place to the next.
 	Accept func(Hit) bool

@@ -145,7 +145,8 @@ func (s *search) wantedSources() []bool {
 	wanted := make([]bool, len(s.sources))
 	for i, from := range s.sources {
 		byAuthor := s.Author == "" || from.author == s.Author
-		wanted[i] = byAuthor && strings.Contains(strings.ToLower(from.tool), strings.ToLower(s.Tool))
+		mayBeExpired := s.Unasked && (from.direction || from.echo)
+		wanted[i] = byAuthor && !mayBeExpired && strings.Contains(strings.ToLower(from.tool), strings.ToLower(s.Tool))
 	}
 	return wanted
 }
