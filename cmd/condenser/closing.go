@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,10 +34,10 @@ func (r closingReport) String() string {
 }
 
 func (r closingReport) outcome(record runs.Record) []string {
-	if record.Main == "" {
+	if len(record.Tasks) == 0 {
 		return []string{fmt.Sprintf("no conversation of %s came through. If it had one, it took another way to its model: see 'condenser doctor'.", r.host.Agent.Name)}
 	}
-	status, err := r.host.Status(record.Main)
+	status, err := r.host.Status(cmp.Or(record.Main, record.Tasks[0]))
 	if err != nil {
 		return []string{err.Error()}
 	}
