@@ -55,7 +55,7 @@ type toolParams struct {
 func (s *server) callTool(ctx context.Context, params toolParams) (recall.Result, error) {
 	agent := recall.Agent{Tasks: s.tasks}
 	if params.TaskID != "" {
-		agent.Own = []string{params.TaskID}
+		agent = recall.InTask(s.tasks, params.TaskID)
 	}
 	return agent.Call(ctx, params.Name, params.Arguments)
 }

@@ -14,13 +14,14 @@ import (
 
 // caller is who recalls: the user, or an agent, which is kept to its own task and sees no abandoned branch.
 type caller struct {
+	// asAgent is unset for a command that is typed inside a run. That is answered as an agent is, since the agent reads its output.
 	asAgent bool
 	// task and run each say which tasks are the agent's.
 	task, run string
 }
 
 func (c *caller) addRunFlag(command *cobra.Command) {
-	command.Flags().StringVar(&c.run, "run", os.Getenv(runs.Variable), "answer the agent of the run with this `ID`, which need not name its task")
+	command.Flags().StringVar(&c.run, "run", os.Getenv(runs.Variable), "answer the agent of the run with this `ID`, and reach no task but that run's")
 }
 
 func callerFlags(command *cobra.Command) *caller {
@@ -35,15 +36,25 @@ func (c *caller) isAgent() bool { return c.asAgent || c.run != "" }
 func (c *caller) agent(manager *session.Manager) (recall.Agent, error) {
 	switch {
 	case c.task != "":
-		return recall.Agent{Tasks: manager, Own: []string{c.task}}, nil
+		return recall.InTask(manager, c.task), nil
 	case c.run == "":
 		return recall.Agent{Tasks: manager}, nil
 	}
 	record, err := runs.Load(manager.DataDir(), c.run)
-	if err == nil && len(record.Tasks) == 0 {
-		err = errors.New("this run has stored no conversation yet, so there is nothing to recall")
+	switch {
+	case err != nil:
+		return recall.Agent{}, err
+	case len(record.Tasks) == 0:
+		return recall.Agent{}, errors.New("this run has stored no conversation yet, so there is nothing to recall")
+	case record.Main == "" && !c.asAgent:
+		return recall.Agent{}, errNoTaskYet
 	}
-	return recall.Agent{Tasks: manager, Own: record.Tasks}, err
+	agent := recall.Agent{Tasks: manager, Within: record.Tasks}
+	// The user types in the main conversation. But any of a run's conversations may call a tool, and several may be at work at once.
+	if !c.asAgent || len(record.Tasks) == 1 {
+		agent.Own = record.Main
+	}
+	return agent, nil
 }
 
 type recallTool func(recall.Agent, context.Context, recall.Arguments) (recall.Result, error)

@@ -15,12 +15,12 @@ func newMCPCommand(app *app) *cobra.Command {
 		Use:   "mcp",
 		Short: "Let an agent search and read originals, as an MCP server on stdio",
 		Long: `Offer the tools condenser_search and condenser_read to an agent, as an MCP server on stdio.
-Each call reaches one task: the one that its handle or its taskId names. An agent that names none is handed a ticket for its own.
-With --task or --run it can reach no other. The tools only read.`,
+Each call reaches one task: the one that its handle or its taskId names. An agent that names none is handed a ticket for its own,
+unless there is just one that it can be. With --task or --run it can reach no other. The tools only read.`,
 		Example: "  claude mcp add condenser -- condenser mcp",
 		Args:    arguments(0, 0),
 	}
-	var caller caller
+	caller := caller{asAgent: true}
 	command.Flags().StringVar(&caller.task, "task", "", "serve only this `TASK`")
 	caller.addRunFlag(command)
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, _ []string) error {

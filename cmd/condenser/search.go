@@ -72,7 +72,7 @@ func (c *caller) namesTask(manager *session.Manager, args []string) bool {
 	}
 	_, noRun := findTarget(manager, nil)
 	hasOwnTask := c.run != "" || (!c.asAgent && noRun == nil)
-	return !hasOwnTask || isTask(manager, args[0])
+	return !hasOwnTask || recall.IsTicket(args[0]) || isTask(manager, args[0])
 }
 
 // printHits gives a terminal each passage as it was laid out, and a pipe one line for each.

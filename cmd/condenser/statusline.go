@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -28,14 +26,14 @@ Without TASK, it takes the one last run in this folder.`,
 	}
 	runID := command.Flags().String("run", "", "show the task of the run with this `ID` (default: $"+runs.Variable+")")
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-		found, err := statuslineTarget(manager, cmp.Or(*runID, os.Getenv(runs.Variable)), args)
+		found, err := statuslineTarget(manager, *runID, args)
 		switch {
 		case errors.Is(err, errNoRunHere):
 			return printText(command, "Condenser: no task here")
+		case errors.Is(err, errNoTaskYet):
+			return printText(command, "Condenser: ready")
 		case err != nil:
 			return err
-		case found.taskID == "":
-			return printText(command, "Condenser: ready")
 		}
 		status, err := found.tasks().Status(found.taskID)
 		if err != nil {
@@ -46,13 +44,11 @@ Without TASK, it takes the one last run in this folder.`,
 	return command
 }
 
-// statuslineTarget has no task for a run that is yet to take a turn: an earlier run's would mislead.
 func statuslineTarget(manager *session.Manager, runID string, args []string) (target, error) {
 	if runID == "" || len(args) > 0 {
 		return findTarget(manager, args)
 	}
-	record, err := runs.Load(manager.DataDir(), runID)
-	return target{record.Main, manager, record}, err
+	return runTarget(manager, runID)
 }
 
 func statusline(status session.Status, run runs.Record, now time.Time) string {

@@ -41,18 +41,30 @@ func findTarget(manager *session.Manager, args []string) (target, error) {
 		}
 		return found, nil
 	}
-	record, _ := runs.Load(dataDir, os.Getenv(runs.Variable))
-	folder, err := os.Getwd()
-	if record.Main == "" {
-		record, _ = runs.LastIn(dataDir, folder)
+	if runID := os.Getenv(runs.Variable); runID != "" {
+		return runTarget(manager, runID)
 	}
-	if record.Main == "" {
+	folder, err := os.Getwd()
+	record, found := runs.LastIn(dataDir, folder)
+	if !found {
 		return target{}, cmp.Or(err, errNoRunHere)
 	}
 	return target{record.Main, manager, record}, nil
 }
 
-var errNoRunHere = errors.New("no task was run in this folder: name one from 'condenser tasks', or start an agent with 'condenser run'")
+// runTarget is a run's main task. While it has none, no other stands in.
+func runTarget(manager *session.Manager, runID string) (target, error) {
+	record, err := runs.Load(manager.DataDir(), runID)
+	if err == nil && record.Main == "" {
+		err = errNoTaskYet
+	}
+	return target{record.Main, manager, record}, err
+}
+
+var (
+	errNoRunHere = errors.New("no task was run in this folder: name one from 'condenser tasks', or start an agent with 'condenser run'")
+	errNoTaskYet = errors.New("this run has no task yet: send its agent a message first, or name a task from 'condenser tasks'")
+)
 
 var bareHandle = regexp.MustCompile(`^[mpc]\d+(-m\d+)?$`)
 
@@ -81,7 +93,11 @@ func lastTask(command *cobra.Command, manager *session.Manager) (string, error) 
 	if err != nil {
 		return "", usageError(command, err)
 	}
-	notice(command, "Task %s, the last run in this folder.", found.taskID)
+	which := "the last run in this folder"
+	if os.Getenv(runs.Variable) != "" {
+		which = "this run's"
+	}
+	notice(command, "Task %s, %s.", found.taskID, which)
 	return found.taskID, nil
 }
 

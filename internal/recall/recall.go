@@ -64,8 +64,10 @@ type Result struct {
 // Agent is whoever calls the tools.
 type Agent struct {
 	Tasks *session.Manager
-	// Own lists the only tasks that it may reach, first the one that it need not name. With none, it names any task, or is handed a ticket.
-	Own []string
+	// Own is its task, if that is known. If not, it names its task, or is handed a ticket.
+	Own string
+	// Within lists the only tasks that it may reach. With none, it reaches any.
+	Within []string
 }
 
 // Call runs a tool by its name.
@@ -86,18 +88,29 @@ func (a Agent) Call(ctx context.Context, name string, input json.RawMessage) (Re
 	return Result{}, fmt.Errorf("there is no tool %q: call %s or %s", name, session.SearchTool, session.ReadTool)
 }
 
+// InTask is an agent that reaches one task, and need not name it.
+func InTask(tasks *session.Manager, taskID string) Agent {
+	return Agent{Tasks: tasks, Own: taskID, Within: []string{taskID}}
+}
+
 func (a Agent) task(ctx context.Context, named string) (string, error) {
 	switch {
-	case named == "" && len(a.Own) == 0:
+	case named == "" && a.Own == "":
 		return "", offerTicket()
-	case ticketPattern.MatchString(named) && len(a.Own) == 0:
-		return a.redeem(ctx, named)
 	case named == "":
-		return a.Own[0], nil
-	case len(a.Own) > 0 && !slices.Contains(a.Own, named):
-		return "", fmt.Errorf("only task %q can be recalled here: leave the task out", a.Own[0])
+		return a.Own, nil
+	case IsTicket(named) && a.Own == "":
+		return a.redeem(ctx, named)
+	case a.reaches(named):
+		return named, nil
+	case len(a.Within) == 1 && a.Own != "":
+		return "", fmt.Errorf("only task %q can be recalled here: leave the task out", a.Own)
 	}
-	return named, nil
+	return "", fmt.Errorf("task %q is none of this run's, so it can't be recalled here: leave the task out", named)
+}
+
+func (a Agent) reaches(taskID string) bool {
+	return len(a.Within) == 0 || slices.Contains(a.Within, taskID)
 }
 
 // Search is condenser_search.

@@ -70,7 +70,7 @@ func (r *Recorder) Turn(taskID string, subagent bool) {
 	}
 	others := slices.DeleteFunc(record.Tasks, func(other string) bool { return other == taskID })
 	record.Tasks, record.TurnAt = append([]string{taskID}, others...), time.Now().UTC()
-	if !subagent || record.Main == "" {
+	if !subagent {
 		record.Main = taskID
 	}
 	_ = r.save()
