@@ -28,6 +28,7 @@ func TestOnlyAnAskedSearchFindsWhatTheHostDirected(t *testing.T) {
 		"inside a result":          result("Read", fact+reminder+`More output.`),
 		"under an unknown tag":     result("Read", `Output.\n<mode_notice>`+direction+`</mode_notice>\n`+fact),
 		"inside an attachment":     user(`<system-reminder>\nResult of calling the Read tool: ` + fact + reminder + `\n</system-reminder>`),
+		"inside a summary":         user(`This session is being continued from a previous conversation. ` + fact + reminder),
 		"as a change of mode":      append(result("EnterPlanMode", direction), user(fact)...),
 		"as a skill":               append(result("Skill", direction), user(fact)...),
 		"in an earlier search":     append(result("condenser_search", direction), user(fact)...),
