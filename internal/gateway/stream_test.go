@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -33,7 +34,7 @@ func TestAnOverflowInAStreamIsMendedUntilOutputBegins(t *testing.T) {
 					_, _ = io.Copy(io.Discard, r.Body)
 					rest := []string{c.output}
 					if requests.Add(1) == 1 {
-						rest = append(first, overflow)
+						rest = slices.Concat(first, []string{overflow})
 					}
 					w.Header().Set("Content-Type", "text/event-stream")
 					fmt.Fprintf(w, "data: %s\n\ndata: %s\n\n", strings.Join(opening, "\n\ndata: "), strings.Join(rest, "\n\ndata: "))
