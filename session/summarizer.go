@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"os"
 	"time"
 
 	"condenser/experiments"
 	"condenser/internal/llm"
+	"condenser/internal/network"
 	"condenser/session/summary"
 )
 
@@ -20,6 +22,15 @@ type Access struct {
 	// Key is used only while the settings name KeyFor.
 	Key    string
 	KeyFor Endpoint
+	// Transport carries all calls to endpoints. Nil goes by this process's environment.
+	Transport http.RoundTripper
+}
+
+func (a *Access) transport() http.RoundTripper {
+	if a.Transport == nil {
+		return network.FromEnvironment()
+	}
+	return a.Transport
 }
 
 // Endpoint is the part of the summarizer's settings that says where calls go.
@@ -61,7 +72,7 @@ func (t *task) summarizer() summarizer {
 		if s.model.ID == own.ID {
 			s.model.ContextWindow = own.ContextWindow
 		}
-		endpoint.Model = s.model.ID
+		endpoint.Model, endpoint.Transport = s.model.ID, access.transport()
 		s.connect = func() llm.Client { return llm.NewClient(endpoint) }
 	}
 	switch provider := s.settings.Provider; {

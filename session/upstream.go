@@ -59,6 +59,7 @@ func upstreamKey(endpoint llm.Endpoint) string {
 func (m *Manager) askForWindow(taskID string, endpoint llm.Endpoint) {
 	ctx, cancel := context.WithTimeout(m.background, listTimeout)
 	defer cancel()
+	endpoint.Transport = m.access.Load().transport()
 	listed := llm.ListedWindow(ctx, endpoint)
 	if listed < leastWindow {
 		return

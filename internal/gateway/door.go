@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"crypto/subtle"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -121,8 +122,11 @@ func (d *door) fail(w http.ResponseWriter, r *http.Request, err error) {
 	}
 	var refused *refusal
 	if !errors.As(err, &refused) {
-		refused = &refusal{http.StatusBadGateway, fmt.Sprintf(
-			"%s did not answer (%v). Check the upstream URL and your connection.", d.address.upstream.Host, err)}
+		remedy := "Check the upstream URL and your connection."
+		if errors.As(err, new(x509.UnknownAuthorityError)) {
+			remedy = "If your company has a certificate authority of its own, name its file in NODE_EXTRA_CA_CERTS or SSL_CERT_FILE, and start Condenser again."
+		}
+		refused = &refusal{http.StatusBadGateway, fmt.Sprintf("%s did not answer (%v). %s", d.address.upstream.Host, err, remedy)}
 	}
 	if refused != errUseHTTP {
 		d.notices.tell("A request through the gateway failed: %s", refused.message)

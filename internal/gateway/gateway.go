@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"condenser/internal/network"
 	"condenser/internal/tokens"
 	"condenser/session"
 )
@@ -39,6 +40,8 @@ type Options struct {
 	Agent string
 	// Private is nil for the URL that all processes share.
 	Private *Private
+	// Transport is the way to the upstream, and must unpack no reply. Nil goes by this process's environment.
+	Transport http.RoundTripper
 	// Notice gets sentences for the user, from any goroutine.
 	Notice func(message string)
 }
@@ -88,6 +91,13 @@ func (o Options) address(upstream *url.URL) (*address, net.Listener, error) {
 	return claimAddress(o.DataDir, upstream, o.Port)
 }
 
+func (o Options) transport() http.RoundTripper {
+	if o.Transport == nil {
+		return network.FromEnvironment().Clone()
+	}
+	return o.Transport
+}
+
 // URL is what an agent takes in place of the upstream's.
 func (g *Gateway) URL() string { return g.address.url() }
 
@@ -122,7 +132,7 @@ func (g *Gateway) Close() {
 		_ = g.server.Close()
 	}
 	<-g.done
-	g.relay.transport.CloseIdleConnections()
+	(&http.Client{Transport: g.relay.transport}).CloseIdleConnections()
 }
 
 func (g *Gateway) run(ctx context.Context, listener net.Listener) {

@@ -79,6 +79,8 @@ type Endpoint struct {
 	Header http.Header
 	// OwnClient marks an endpoint that serves its maker's own client alone.
 	OwnClient bool
+	// Transport is the way there. Nil is Go's default.
+	Transport http.RoundTripper
 }
 
 // NewClient returns a client for the endpoint. A bad endpoint is reported by Generate.

@@ -28,20 +28,22 @@ const (
 var (
 	errUnfinished = errors.New("the stream ended before the reply did")
 
-	httpClient = &http.Client{CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		// Neither the key nor the conversation may go anywhere but where the user said.
-		if first := via[0].URL; next.URL.Host != first.Host || first.Scheme == "https" && next.URL.Scheme != "https" || len(via) > maxRedirects {
-			return http.ErrUseLastResponse
-		}
-		return nil
-	}}
-
 	// These describe one particular body or connection, so they can't be borrowed from another request.
 	ownHeaders = map[string]bool{
 		"Accept": true, "Accept-Encoding": true, "Connection": true, "Content-Encoding": true, "Content-Length": true,
 		"Content-Type": true, "Expect": true, "Host": true, "Idempotency-Key": true, "Transfer-Encoding": true, "Upgrade": true,
 	}
 )
+
+func (e Endpoint) httpClient() *http.Client {
+	return &http.Client{Transport: e.Transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		// Neither the key nor the conversation may go anywhere but where the user said.
+		if first := via[0].URL; next.URL.Host != first.Host || first.Scheme == "https" && next.URL.Scheme != "https" || len(via) > maxRedirects {
+			return http.ErrUseLastResponse
+		}
+		return nil
+	}}
+}
 
 // exchange is one call's HTTP traffic. It sits under the SDKs, so that headers, redirects and failures are
 // treated alike in every API.
@@ -103,7 +105,7 @@ func (x *exchange) send(model *http.Request, body []byte) (*http.Response, error
 			req.Header[name] = values
 		}
 	}
-	return httpClient.Do(req)
+	return x.httpClient().Do(req)
 }
 
 // open tells a stream from plain JSON by its first byte, as servers mislabel both. The SDK sees plain JSON as an empty stream.

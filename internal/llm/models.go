@@ -21,14 +21,6 @@ var windowFields = []string{
 // pageParameters set how many models a list holds, where it is otherwise short.
 var pageParameters = map[string]string{Anthropic: "limit", Gemini: "pageSize"}
 
-// UsesSubscription reports whether the endpoint's credential is a subscription's, which its maker allows for
-// its own agent's requests only, as Anthropic does for Claude Code.
-func (e Endpoint) UsesSubscription() bool {
-	credentials := strings.Join([]string{e.Key, e.Header.Get("Authorization"), e.Header.Get("X-Api-Key")}, " ")
-	betas := strings.Join(e.Header.Values("Anthropic-Beta"), ",")
-	return e.OwnClient || strings.Contains(credentials, "sk-ant-oat") || strings.Contains(betas, "oauth-")
-}
-
 // ListedWindow asks the endpoint for its list of models, and returns the window that it states for its Model, or 0.
 func ListedWindow(ctx context.Context, e Endpoint) int {
 	address, err := url.Parse(e.BaseURL)
@@ -50,7 +42,7 @@ func ListedWindow(ctx context.Context, e Endpoint) int {
 			request.Header[name] = values
 		}
 	}
-	reply, err := httpClient.Do(request)
+	reply, err := e.httpClient().Do(request)
 	if err != nil {
 		return 0
 	}
