@@ -22,7 +22,7 @@ const maxReplyBytes = 128 << 20
 type relay struct {
 	tasks     *session.Manager
 	matcher   *session.Matcher
-	transport *http.Transport
+	transport http.RoundTripper
 	notices   *notices
 	monitor   *monitor
 	private   *Private
@@ -32,10 +32,8 @@ type relay struct {
 }
 
 func newRelay(tasks *session.Manager, options Options) *relay {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.DisableCompression = true
 	r := &relay{
-		tasks: tasks, matcher: session.NewMatcher(tasks), transport: transport, private: options.Private,
+		tasks: tasks, matcher: session.NewMatcher(tasks), transport: options.transport(), private: options.Private,
 		notices: &notices{deliver: options.Notice, told: map[string]time.Time{}},
 	}
 	r.launchedAgent = options.Agent
