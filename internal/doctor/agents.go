@@ -74,7 +74,7 @@ func (e *examination) rehearse(agent launch.Agent) {
 		through = strings.Join(hosts, ", ")
 	}
 	e.add(OK, "", "%s: 'condenser run -- %s' stands before %s.", agent.Name, agent.Command, through)
-	for _, note := range plan.Notes {
+	for _, note := range slices.Concat(plan.Notes, plan.Limits) {
 		message, remedy, _ := strings.Cut(note, ". ")
 		e.add(Info, remedy, "%s.", message)
 	}

@@ -1,6 +1,7 @@
 // Package doctor checks a user's set-up, and gathers what has been seen to go wrong, each with its remedy.
 //
 // It changes nothing, and calls no one but a summarizer that the settings name, when asked to.
+// An agent that is asked about its organization's policy calls its own maker.
 package doctor
 
 import (

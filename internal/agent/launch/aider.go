@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"condenser/internal/network"
 )
 
 var aider = Agent{Command: "aider", Name: "aider", Install: "pipx install aider-chat", Resume: "--restore-chat-history", prepare: prepareAider}
@@ -31,6 +33,8 @@ const aiderAssignments = "AIDER_SET_ENV"
 
 func prepareAider(l *launch) {
 	variables, carried := readAiderVariables(l)
+	adoptAiderNetwork(l, laidOver(variables))
+	l.requireProxyException("aider's settings", variables)
 	// As assignments, since aider lays its .env files over the environment.
 	var ours []string
 	for _, provider := range aiderProviders {
@@ -54,6 +58,20 @@ func prepareAider(l *launch) {
 	if !l.Observe {
 		l.insert(l.optionsEnd(), "--max-chat-history-tokens="+strconv.Itoa(endless))
 	}
+}
+
+// adoptAiderNetwork adds LiteLLM's own variables. Its SSL_VERIFY is a switch or a path.
+func adoptAiderNetwork(l *launch, variable func(name string) string) {
+	settings := network.Read(variable)
+	settings.Client = network.ClientCertificate{File: variable("SSL_CERTIFICATE")}
+	if verify := variable("SSL_VERIFY"); verify != "" && exists(verify) {
+		settings.Authorities["SSL_VERIFY"] = verify
+	}
+	isOff := func(name string) bool {
+		return slices.Contains([]string{"false", "no", "0"}, strings.ToLower(variable(name)))
+	}
+	settings.Unverified = l.hasSwitch("--no-verify-ssl") || isOff("AIDER_VERIFY_SSL") || isOff("SSL_VERIFY")
+	l.plan.Network = settings
 }
 
 // readAiderVariables returns what aider lays over its environment, and the user's assignments that are no flags.
@@ -98,5 +116,8 @@ func readAiderVariables(l *launch) (variables map[string]string, carried []strin
 	const fromEnvironment = "AIDER_OPENAI_API_BASE"
 	variables["OPENAI_API_BASE"] = cmp.Or(l.flag("--openai-api-base"), variables[fromEnvironment], os.Getenv(fromEnvironment),
 		textAt(config, "openai-api-base"), variables["OPENAI_API_BASE"])
+	if config["verify-ssl"] == false && variables["AIDER_VERIFY_SSL"]+os.Getenv("AIDER_VERIFY_SSL") == "" {
+		variables["AIDER_VERIFY_SSL"] = "false"
+	}
 	return variables, carried
 }

@@ -3,8 +3,8 @@ package launch
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -19,11 +19,24 @@ type claudeSettings struct{ user, project, flag, managed object }
 
 func (s claudeSettings) all() object { return merged(s.user, s.project, s.flag, s.managed) }
 
-func (s claudeSettings) variable(name string) string {
-	if value := at(s.all(), "env", name); value != nil {
-		return fmt.Sprint(value)
+// trusted leaves out the folder's settings until the user has trusted it.
+func (s claudeSettings) trusted(l *launch) object {
+	if !claudeTrustsFolder(l) {
+		s.project = nil
 	}
-	return os.Getenv(name)
+	return s.all()
+}
+
+func (s claudeSettings) variable(name string) string { return laidOver(claudeVariables(s.all()))(name) }
+
+func claudeVariables(settings object) map[string]string {
+	variables := map[string]string{}
+	for name, value := range objectAt(settings, "env") {
+		if value != nil {
+			variables[name] = fmt.Sprint(value)
+		}
+	}
+	return variables
 }
 
 func prepareClaudeCode(l *launch) {
@@ -33,21 +46,33 @@ func prepareClaudeCode(l *launch) {
 	if hints := "CLAUDE_CODE_GATEWAY_HINT_HEADERS"; settings.variable(hints) == "" {
 		variables[hints] = "1"
 	}
+	adoptClaudeNetwork(l, settings, variables)
+	// A session that is moved to the background would be started again after the gateway has ended.
+	variables["CLAUDE_CODE_DISABLE_AGENT_VIEW"] = "1"
+	l.limit("Claude Code's background sessions (/background, --bg, the agent view) are off in a run, since they would outlive its gateway. " +
+		"To have them, keep 'condenser gateway' running instead.")
 	ours := object{"env": variables}
 	if at(settings.all(), "statusLine") == nil {
 		ours["statusLine"] = object{"type": "command", "command": ShellLine(l.StatusLine...)}
 	}
 	if !l.Observe {
 		variables["DISABLE_AUTO_COMPACT"] = "1"
+	}
+	if !l.Observe && claudeTakesServers(l, settings.managed) {
 		ours["permissions"] = object{"allow": append(listAt(settings.flag, "permissions", "allow"), "mcp__"+server)}
 		recall := merged(l.recallServer(), object{"alwaysLoad": true})
 		// Joined by "=", since this flag would also take the user's prompt as a second file.
-		l.insert(0, "--mcp-config="+l.writeJSON("mcp.json", object{"mcpServers": object{server: recall}}))
+		l.insert(0, "--mcp-config="+l.jsonArgument("mcp.json", object{"mcpServers": object{server: recall}}))
 	}
 	for name := range variables {
 		l.set(name, textAt(variables, name))
 	}
-	l.insert(0, "--settings="+l.writeJSON("settings.json", merged(withoutClaudeKeys(l, settings), ours)))
+	argument := l.jsonArgument
+	if settings.flag != nil {
+		// The user's own settings are not for other users to see.
+		argument = l.writeJSON
+	}
+	l.insert(0, "--settings="+argument("settings.json", merged(withoutClaudeKeys(l, settings), ours)))
 	if l.hasSwitch("--bg", "--background") {
 		l.fail("a background session would outlive its gateway: leave out --bg, or keep 'condenser gateway' running for it")
 	}
@@ -81,7 +106,7 @@ func readClaudeSettings(l *launch) claudeSettings {
 	}
 	settings := claudeSettings{
 		user:    layer("user", l.folderFrom("CLAUDE_CONFIG_DIR", ".claude"), "settings.json"),
-		managed: l.readJSON(systemFolder("claude-code", "ClaudeCode", `C:\Program Files\ClaudeCode`), "managed-settings.json"),
+		managed: readClaudeManaged(l),
 	}
 	if l.Folder != l.home {
 		settings.project = merged(layer("project", l.Folder, ".claude", "settings.json"), layer("local", l.Folder, ".claude", "settings.local.json"))
@@ -118,12 +143,48 @@ func routeClaudeCode(l *launch, settings claudeSettings) object {
 	if l.Upstream == "" && upstream == textAt(settings.project, "env", name) && !claudeTrustsFolder(l) {
 		l.fail("this folder's settings send Claude Code to %s, and you have not trusted the folder yet: start claude here once, or pass --upstream", hostOf(upstream))
 	}
-	// Claude Code may load all its tools at once for any host but Anthropic's.
-	if upstream == anthropicURL && settings.variable("ENABLE_TOOL_SEARCH") == "" {
-		variables["ENABLE_TOOL_SEARCH"] = "true"
+	if l.err == nil && usual == anthropicURL && isAnthropic(cmp.Or(settings.variable(name), usual)) {
+		keepClaudeServerPolicy(l, settings)
+	}
+	if isAnthropic(upstream) {
+		restoreClaudeDefaults(l, settings, variables)
 	}
 	variables[name] = l.gateway(upstream)
 	return variables
+}
+
+// restoreClaudeDefaults turns on again what Claude Code has only at Anthropic's own address, and tells of the rest.
+func restoreClaudeDefaults(l *launch, settings claudeSettings, variables object) {
+	for name, value := range map[string]string{"ENABLE_TOOL_SEARCH": "true", "CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING": "1"} {
+		if settings.variable(name) == "" {
+			variables[name] = value
+		}
+	}
+	l.limit("Behind any base URL, Claude Code turns off Remote Control. To use that, start claude without Condenser.")
+	if settings.variable("ANTHROPIC_API_KEY") != "" {
+		return
+	}
+	if settings.variable("ANTHROPIC_DEFAULT_HAIKU_MODEL")+settings.variable("ANTHROPIC_SMALL_FAST_MODEL") == "" {
+		l.limit("Behind any base URL and without an API key, Claude Code makes its background calls, such as titles, with your main model. " +
+			"To keep them cheap, set ANTHROPIC_DEFAULT_HAIKU_MODEL to the full id of a Haiku model.")
+	}
+	if settings.variable("ANTHROPIC_AUTH_TOKEN")+textAt(settings.all(), "apiKeyHelper") == "" {
+		l.limit("Anthropic's docs allow a Claude subscription behind a base URL, but tell gateways not to alter requests, as Condenser does, " +
+			"bar developers from intermediating its tokens, and don't address a proxy of your own. " +
+			"Condenser neither stores the token nor makes calls of its own with it. If in doubt, use an API key.")
+	}
+}
+
+// adoptClaudeNetwork takes on the proxy and certificates in Claude Code's settings, and keeps the gateway from that proxy.
+func adoptClaudeNetwork(l *launch, settings claudeSettings, variables object) {
+	l.plan.Network = nodeNetwork(settings.variable)
+	if !reflect.DeepEqual(l.plan.Network, nodeNetwork(laidOver(claudeVariables(settings.trusted(l))))) {
+		l.fail("this folder's settings give Claude Code a proxy or certificates, and you have not trusted the folder yet: start claude here once")
+	}
+	for name, value := range l.proxyExceptions() {
+		variables[name] = value
+	}
+	l.requireProxyException("your organization's managed settings", claudeVariables(settings.managed))
 }
 
 // claudeTrustsFolder reports whether Claude Code would apply the folder's settings without asking.

@@ -30,6 +30,7 @@ func prepareCline(l *launch) {
 	if l.flag("--data-dir") != "" || os.Getenv("CLINE_SANDBOX") == "1" {
 		l.fail("with --data-dir or CLINE_SANDBOX, Cline takes no other provider settings, and would pass Condenser by: name its folder in CLINE_DATA_DIR instead")
 	}
+	l.plan.Network = nodeNetwork(os.Getenv)
 	home := cmp.Or(l.flag("--config"), l.folderFrom("CLINE_DIR", ".cline"))
 	folder := filepath.Join(cmp.Or(os.Getenv("CLINE_DATA_DIR"), filepath.Join(home, "data")), "settings")
 	routeCline(l, cmp.Or(os.Getenv("CLINE_PROVIDER_SETTINGS_PATH"), filepath.Join(folder, "providers.json")))

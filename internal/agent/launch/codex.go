@@ -3,12 +3,15 @@ package launch
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/BurntSushi/toml"
 	"github.com/tidwall/gjson"
+
+	"condenser/internal/network"
 )
 
 var codex = Agent{Command: "codex", Name: "Codex", Install: "npm install -g @openai/codex", Resume: "resume --last", prepare: prepareCodex}
@@ -20,6 +23,7 @@ var codexLocalURLs = map[string]string{"ollama": "http://localhost:11434/v1", "l
 func prepareCodex(l *launch) {
 	home := l.folderFrom("CODEX_HOME", ".codex")
 	config := readCodexConfig(l, home)
+	adoptCodexNetwork(l, home)
 	var overrides []string
 	override := func(name string, value any) { overrides = append(overrides, "-c", name+"="+encode(value)) }
 
@@ -28,6 +32,7 @@ func prepareCodex(l *launch) {
 	if l.hasSwitch("--oss") {
 		provider = cmp.Or(l.flag("--local-provider"), textAt(config, "oss_provider"), "ollama")
 	}
+	refuseManagedCodexRoute(l, provider)
 	switch own := objectAt(config, "model_providers", provider); {
 	case provider == "openai":
 		override("openai_base_url", l.gateway(codexUpstream(l, config, textAt(config, "openai_base_url"))))
@@ -56,15 +61,9 @@ func prepareCodex(l *launch) {
 }
 
 func readCodexConfig(l *launch, home string) object {
-	readTOML := func(path ...string) (members object) {
-		if toml.Unmarshal(read(path...), &members) != nil {
-			l.unreadable(filepath.Join(path...), "TOML")
-		}
-		return members
-	}
-	config := merged(readTOML("/etc/codex/config.toml"), readTOML(home, "config.toml"))
+	config := merged(l.readTOML(codexSystemFolder, "config.toml"), l.readTOML(home, "config.toml"))
 	if profile := cmp.Or(l.flag("-p", "--profile"), textAt(config, "profile")); profile != "" {
-		config = merged(config, objectAt(config, "profiles", profile), readTOML(home, profile+".config.toml"))
+		config = merged(config, objectAt(config, "profiles", profile), l.readTOML(home, profile+".config.toml"))
 	}
 	for _, given := range l.options("-c", "--config") {
 		var members object
@@ -80,21 +79,33 @@ func readCodexConfig(l *launch, home string) object {
 
 // codexUpstream is the configured URL, or else the one that goes with the user's sign-in.
 func codexUpstream(l *launch, config object, configured string) string {
-	if l.Upstream != "" || configured != "" {
+	backend := strings.TrimSuffix(cmp.Or(textAt(config, "chatgpt_base_url"), chatGPTURL), "/")
+	if configured != "" && hostOf(configured) != hostOf(backend) {
 		return configured
 	}
-	if os.Getenv("CODEX_API_KEY") != "" {
-		return openAIURL
+	status := "API key"
+	if os.Getenv("CODEX_API_KEY") == "" {
+		stdout, stderr := l.ask("login", "status")
+		status = stdout + stderr
 	}
-	stdout, stderr := l.ask("login", "status")
-	switch status := stdout + stderr; {
+	switch {
 	case strings.Contains(status, "API key"):
-		return openAIURL
+		return cmp.Or(configured, openAIURL)
 	case strings.Contains(status, "Logged in"):
-		return strings.TrimSuffix(cmp.Or(textAt(config, "chatgpt_base_url"), chatGPTURL), "/") + "/codex"
+		keepCodexResidency(l, backend)
+		return cmp.Or(configured, backend+"/codex")
+	case cmp.Or(l.Upstream, configured) == "":
+		l.fail("Codex is not signed in, and its upstream depends on how: run 'codex login' first, or pass --upstream")
 	}
-	l.fail("Codex is not signed in, and its upstream depends on how: run 'codex login' first, or pass --upstream")
-	return ""
+	return configured
+}
+
+// adoptCodexNetwork reads the .env file that Codex lays over its environment, apart from its own variables.
+func adoptCodexNetwork(l *launch, home string) {
+	variables := readDotenv(home, ".env")
+	maps.DeleteFunc(variables, func(name, _ string) bool { return strings.HasPrefix(name, "CODEX_") })
+	l.plan.Network = network.Read(laidOver(variables))
+	l.requireProxyException(filepath.Join(home, ".env"), variables)
 }
 
 // codexWindows has the sizes that Codex keeps its models to, which are well under those of OpenAI's API.

@@ -12,6 +12,7 @@ func prepareCopilot(l *launch) {
 	if l.Upstream == "" && os.Getenv(base) == "" {
 		l.fail("with a GitHub sign-in, Copilot CLI would pass Condenser by: give it your own provider, with %s, COPILOT_PROVIDER_API_KEY and COPILOT_MODEL (see 'copilot help providers')", base)
 	}
+	l.plan.Network = nodeNetwork(os.Getenv)
 	l.set(base, l.gateway(os.Getenv(base)))
 	l.set("COPILOT_PROVIDER_TRANSPORT", "http")
 	l.plan.Window, _ = strconv.Atoi(os.Getenv(limit))

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/BurntSushi/toml"
 	"github.com/joho/godotenv"
 	"github.com/tailscale/hujson"
 
@@ -20,6 +22,9 @@ import (
 
 // askTimeout bounds a question to the agent's own program.
 const askTimeout = 30 * time.Second
+
+// ErrNoRoom is why an agent that needs temporary files could not be set up.
+var ErrNoRoom = errors.New("the agent's temporary settings can't be written")
 
 // object is a settings file, or a part of one.
 type object = map[string]any
@@ -92,6 +97,13 @@ func (l *launch) parseJSON(source string, data []byte) object {
 	return members
 }
 
+func (l *launch) readTOML(path ...string) (members object) {
+	if toml.Unmarshal(read(path...), &members) != nil {
+		l.unreadable(filepath.Join(path...), "TOML")
+	}
+	return members
+}
+
 // readDotenv leaves out a line that it can't read, as the agents do.
 func readDotenv(path ...string) map[string]string {
 	variables := map[string]string{}
@@ -156,14 +168,22 @@ func systemFolder(linux, mac, windows string) string {
 // write makes a temporary file, and returns its path.
 func (l *launch) write(name string, data []byte) string {
 	path := filepath.Join(l.Scratch, name)
-	if err := os.WriteFile(path, data, 0o600); err != nil {
-		l.fail("the agent's temporary settings can't be written (%w): set TMPDIR to a folder with room", err)
+	if l.Scratch == "" || os.WriteFile(path, data, 0o600) != nil {
+		l.fail("%w: set TMPDIR to a folder that you can write to, with room", ErrNoRoom)
 	}
 	return path
 }
 
 func (l *launch) writeJSON(name string, value any) string {
 	return l.write(name, []byte(encode(replaceKeys(value, l.refuseKey))))
+}
+
+// jsonArgument is for a flag that takes a file or the JSON itself. A file is better, since other users can see arguments.
+func (l *launch) jsonArgument(name string, value any) string {
+	if l.Scratch == "" {
+		return encode(replaceKeys(value, l.refuseKey))
+	}
+	return l.writeJSON(name, value)
 }
 
 func encode(value any) string {
@@ -176,10 +196,16 @@ func (l *launch) ask(args ...string) (stdout, stderr string) {
 	ctx, cancel := context.WithTimeout(context.Background(), askTimeout)
 	defer cancel()
 	var answer, remarks strings.Builder
-	command := exec.CommandContext(ctx, l.Program, args...)
-	command.Stdout, command.Stderr, command.WaitDelay = &answer, &remarks, time.Second
+	command := l.question(ctx, args...)
+	command.Stdout, command.Stderr = &answer, &remarks
 	_ = command.Run()
 	return answer.String(), remarks.String()
+}
+
+func (l *launch) question(ctx context.Context, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, l.Program, args...)
+	command.WaitDelay = time.Second
+	return command
 }
 
 func isOn(value string) bool {

@@ -27,6 +27,7 @@ func prepareGemini(l *launch) {
 		settings, folders = merged(settings, l.readJSON(l.Folder, ".gemini", "settings.json")), append(l.upward(), home)
 	}
 	variable := nearestDotenv(folders, ".gemini")
+	l.plan.Network = nodeNetwork(variable)
 
 	signIn, withGoogle := textAt(settings, "security", "auth", "selectedType"), false
 	switch {
@@ -43,6 +44,10 @@ func prepareGemini(l *launch) {
 		l.set("CODE_ASSIST_ENDPOINT", l.gateway(variable("CODE_ASSIST_ENDPOINT"), codeAssistURL))
 	default:
 		l.fail("Gemini CLI is not signed in, and its upstream depends on how: start gemini once and sign in, or set GEMINI_API_KEY")
+	}
+	if withGoogle {
+		l.limit("Gemini CLI's terms call it a violation, and grounds for suspension, to reach its service directly with third-party software, " +
+			"and don't address a proxy of your own. Condenser passes on Gemini CLI's requests, condensed, and makes no call of its own with a Google sign-in. If in doubt, use an API key.")
 	}
 	if l.Observe {
 		return

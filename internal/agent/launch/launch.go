@@ -1,16 +1,20 @@
 // Package launch knows how to start each agent behind a gateway: a file for each, beside its profile.
 //
 // A launcher reads the user's configuration and never writes it. It works through the environment, flags,
-// and files in a scratch folder. An agent that would pass the gateway by is not started: the error says what to do.
+// and files in a scratch folder. An agent that would pass the gateway by, or leave its organization's policy behind it,
+// is not started: the error says what to do.
 package launch
 
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"condenser/internal/network"
 )
 
 // server is the name under which agents get the recall tools.
@@ -55,7 +59,7 @@ type Setup struct {
 	// Program is the agent's executable, and Args what the user gave it.
 	Program string
 	Args    []string
-	// Folder is where it starts. Scratch is closed to other users, and removed after the run.
+	// Folder is where it starts. Scratch is closed to other users, and removed after the run. It is empty if no disk has room.
 	Folder, Scratch string
 	// Upstream replaces the one that the agent would have used.
 	Upstream string
@@ -75,6 +79,10 @@ type Plan struct {
 	Env map[string]string
 	// Notes tell the user what could not be set up, and what to do about it.
 	Notes []string
+	// Limits are notes that hold for every run of this kind, and so are told once.
+	Limits []string
+	// Network is how the agent would have reached its provider.
+	Network network.Settings
 	// Window is what the user told the agent of their model, and Windows what the agent knows of each.
 	Window  int
 	Windows map[string]int
@@ -92,8 +100,10 @@ type launch struct {
 func (a Agent) Prepare(setup Setup) (Plan, error) {
 	l := &launch{Setup: setup, plan: Plan{Args: slices.Clone(setup.Args), Env: map[string]string{}}}
 	l.home, _ = os.UserHomeDir()
+	l.plan.Network = network.Read(os.Getenv)
 	a.prepare(l)
-	l.spareLoopbackFromProxies()
+	maps.Copy(l.plan.Env, l.proxyExceptions())
+	l.plan.Notes = append(l.plan.Notes, l.plan.Network.Problems()...)
 	return l.plan, l.err
 }
 
@@ -104,6 +114,8 @@ func (l *launch) fail(format string, args ...any) {
 func (l *launch) note(format string, args ...any) {
 	l.plan.Notes = append(l.plan.Notes, fmt.Sprintf(format, args...))
 }
+
+func (l *launch) limit(text string) { l.plan.Limits = append(l.plan.Limits, text) }
 
 // gateway returns the URL to give the agent in place of the first of these that is set.
 func (l *launch) gateway(upstreams ...string) string {
@@ -116,18 +128,6 @@ func (l *launch) gateway(upstreams ...string) string {
 }
 
 func (l *launch) set(name, value string) { l.plan.Env[name] = value }
-
-// spareLoopbackFromProxies keeps the agent from asking a company's proxy for the gateway, which uses that proxy itself.
-func (l *launch) spareLoopbackFromProxies() {
-	isSet := func(name string) bool { return os.Getenv(name)+os.Getenv(strings.ToLower(name)) != "" }
-	spared := cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY"))
-	if spared == "*" || !slices.ContainsFunc([]string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"}, isSet) {
-		return
-	}
-	spared = strings.TrimPrefix(spared+",127.0.0.1", ",")
-	l.set("NO_PROXY", spared)
-	l.set("no_proxy", spared)
-}
 
 // recallServer describes the MCP server as most agents' settings do.
 func (l *launch) recallServer() object {

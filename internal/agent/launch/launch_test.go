@@ -2,9 +2,11 @@ package launch
 
 import (
 	"bytes"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -134,7 +136,7 @@ var spellings = map[string]func(text string) []byte{
 }
 
 func TestLaunchers(t *testing.T) {
-	for _, s := range situations {
+	for _, s := range slices.Concat(situations, policySituations, networkSituations) {
 		for spelling, spell := range spellings {
 			t.Run(s.name+", "+spelling, func(t *testing.T) {
 				got := s.outcome(t, spell)
@@ -172,6 +174,7 @@ func (s situation) outcome(t *testing.T, spell func(string) []byte) string {
 		return "ERROR " + strings.ReplaceAll(err.Error(), home, "HOME")
 	}
 	lines := []string{"ARGS " + strings.Join(plan.Args, " "), "NOTE " + strings.Join(plan.Notes, " "), contents(scratch)}
+	lines = append(lines, "LIMIT "+strings.Join(plan.Limits, " "), fmt.Sprintf("NETWORK %+v", plan.Network))
 	for name, value := range plan.Env {
 		lines = append(lines, name+"="+value)
 	}
@@ -181,6 +184,7 @@ func (s situation) outcome(t *testing.T, spell func(string) []byte) string {
 // settle gives the test a clean environment, and returns the home folder.
 func (s situation) settle(t *testing.T, spell func(string) []byte) string {
 	home := t.TempDir()
+	claudeManagedFolder, codexSystemFolder = filepath.Join(home, "etc", "claude-code"), filepath.Join(home, "etc", "codex")
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); name != "" {
 			t.Setenv(name, "")

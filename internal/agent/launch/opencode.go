@@ -47,6 +47,7 @@ var opencodeProviders = map[string]opencodeProvider{
 var opencodeVariable = regexp.MustCompile(`\{env:([^}]+)\}`)
 
 func (k opencodeKin) prepare(l *launch) {
+	l.plan.Network = nodeNetwork(os.Getenv)
 	given := l.parseJSON(k.prefix+"CONFIG_CONTENT", []byte(os.Getenv(k.prefix+"CONFIG_CONTENT")))
 	config := merged(k.readConfig(l), given)
 	signIns := read(l.folderFrom("XDG_DATA_HOME", ".local/share"), k.name, "auth.json")

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"net/url"
 	"os"
 	"strings"
@@ -19,8 +20,23 @@ func prepareUnknown(l *launch) {
 	openAI := l.gateway(os.Getenv("OPENAI_BASE_URL"), os.Getenv("OPENAI_API_BASE"), openAIURL)
 	l.set("OPENAI_BASE_URL", openAI)
 	l.set("OPENAI_API_BASE", openAI)
-	l.set("ANTHROPIC_BASE_URL", l.gateway(os.Getenv("ANTHROPIC_BASE_URL"), anthropicURL))
 	l.set("GOOGLE_GEMINI_BASE_URL", l.gateway(os.Getenv("GOOGLE_GEMINI_BASE_URL"), geminiURL))
+
+	// The command may be a script that starts Claude Code.
+	anthropic := cmp.Or(os.Getenv("ANTHROPIC_BASE_URL"), anthropicURL)
+	switch policy := storedClaudeServerPolicy(l); {
+	case policy == "" || !isAnthropic(anthropic):
+		l.set("ANTHROPIC_BASE_URL", l.gateway(anthropic))
+	case l.Upstream == "":
+		l.note("Requests to Anthropic pass Condenser by, since your organization gives Claude Code %s, which it drops behind any base URL. "+
+			"If this command doesn't start Claude Code, point it at 'condenser gateway'.", policy)
+	default:
+		l.fail("your organization gives Claude Code %s, which it drops behind any base URL: if this command doesn't start Claude Code, point it at 'condenser gateway'", policy)
+	}
+}
+
+func isAnthropic(address string) bool {
+	return strings.EqualFold(hostOf(address), hostOf(anthropicURL))
 }
 
 // vertexURL is Vertex AI's address for a region.

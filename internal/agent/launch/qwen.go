@@ -30,6 +30,10 @@ func prepareQwen(l *launch) {
 		settings, folders = merged(settings, l.readJSON(l.Folder, ".qwen", "settings.json"), system), append(l.upward(), l.home)
 	}
 	variable := nearestDotenv(folders, ".qwen")
+	l.plan.Network = nodeNetwork(func(name string) string { return cmp.Or(variable(name), textAt(settings, "env", name)) })
+	if proxy := cmp.Or(l.flag("--proxy"), textAt(settings, "proxy")); proxy != "" {
+		l.plan.Network.Proxy.HTTPProxy, l.plan.Network.Proxy.HTTPSProxy = proxy, proxy
+	}
 
 	ours := routeQwenModels(l, settings)
 	signIn := cmp.Or(l.flag("--auth-type"), textAt(settings, "security", "auth", "selectedType"), "openai")
