@@ -4,55 +4,99 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
 	"slices"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// exitBySignal is what shells add to the number of the signal that ended a command.
-const exitBySignal = 128
-
-var (
-	// A terminal sends these to the agent itself, which shares our process group.
-	keyboardSignals = []os.Signal{syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTSTP}
-	otherSignals    = []os.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGCONT}
+const (
+	// exitBySignal is what shells add to the number of the signal that ended a command.
+	exitBySignal = 128
+	shellPath    = "/bin/sh"
 )
 
-// runChild runs the agent on our terminal. It passes signals on, and stops when the agent does, as after Ctrl+Z.
+var (
+	// agentSignals are meant for the agent, whichever of us they are sent to.
+	agentSignals = []os.Signal{
+		syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGABRT, syscall.SIGALRM, syscall.SIGTERM,
+		syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGWINCH,
+	}
+	// passedOn adds those of job control. They are caught only once the agent has inherited how they were handled.
+	passedOn = slices.Concat(agentSignals, []os.Signal{syscall.SIGTSTP, syscall.SIGCONT})
+)
+
+// runChild runs the agent on our terminal and in our process group. Its signals stay caught afterwards,
+// so that a late Ctrl+C doesn't replace the agent's exit status.
 func runChild(child *exec.Cmd) (ending, error) {
-	keyboard, others := make(chan os.Signal, len(keyboardSignals)), make(chan os.Signal, len(otherSignals))
-	signal.Notify(keyboard, keyboardSignals...)
-	defer signal.Stop(keyboard)
-	// What nohup has us ignore, the agent is to ignore too.
-	signal.Notify(others, slices.DeleteFunc(slices.Clone(otherSignals), signal.Ignored)...)
-	defer signal.Stop(others)
+	ignored := ignoredAtStart()
+	signals := make(chan os.Signal, 64)
+	signal.Notify(signals, agentSignals...)
 	// A closed stderr must not end the gateway under the agent.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	watcher, err := startWatcher(passedOn)
+	if err != nil {
+		return ending{}, fmt.Errorf("the run needs %s, which can't be started: %w", shellPath, err)
+	}
+	defer watcher.dismiss()
+
+	// A child inherits what its parent ignores at that moment.
+	for _, each := range ignored {
+		signal.Ignore(each)
+	}
 	if err := child.Start(); err != nil {
 		return ending{}, err
 	}
-	ended := make(chan ending)
-	go func() { ended <- waitFor(child.Process.Pid) }()
+	signal.Notify(signals, passedOn...)
+	watcher.guard(child.Process.Pid)
+	return follow(child.Process, signals, watcher), nil
+}
+
+// ignoredAtStart lists the signals that nohup, or a script's "&", has us ignore.
+func ignoredAtStart() []os.Signal {
+	ignored := slices.DeleteFunc(slices.Clone(agentSignals), func(each os.Signal) bool { return !signal.Ignored(each) })
+	// Go keeps this fact only for SIGHUP and SIGINT. A shell's "&" ignores SIGQUIT with the latter.
+	if signal.Ignored(syscall.SIGINT) {
+		ignored = append(ignored, syscall.SIGQUIT)
+	}
+	return ignored
+}
+
+// follow passes on the signals that the agent has not had itself, and stops when the agent does, until it ends.
+func follow(agent *os.Process, signals <-chan os.Signal, watcher *watcher) ending {
+	stops, ended := make(chan struct{}), make(chan ending)
+	go func() { ended <- waitFor(agent.Pid, stops) }()
+	var isStopped, wasAskedToStop bool
 	for {
 		select {
-		case received := <-keyboard:
-			if !inForeground() {
-				_ = child.Process.Signal(received)
+		case received := <-signals:
+			if !watcher.alsoGot(received.(syscall.Signal)) {
+				_ = agent.Signal(received)
 			}
-		case received := <-others:
-			_ = child.Process.Signal(received)
+			switch received {
+			case syscall.SIGTSTP:
+				wasAskedToStop = true
+			case syscall.SIGCONT:
+				isStopped, wasAskedToStop = false, false
+			}
+		case <-stops:
+			isStopped = true
 		case end := <-ended:
-			return end, nil
+			return end
+		}
+		// Otherwise nobody waits for us to stop, and nobody would continue us.
+		if isStopped && (wasAskedToStop || inForeground()) {
+			isStopped = false
+			_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
 		}
 	}
 }
 
-func waitFor(pid int) ending {
+func waitFor(pid int, stops chan<- struct{}) ending {
 	for {
 		var status syscall.WaitStatus
 		_, err := syscall.Wait4(pid, &status, syscall.WUNTRACED, nil)
@@ -60,15 +104,13 @@ func waitFor(pid int) ending {
 		case errors.Is(err, syscall.EINTR):
 		case err != nil:
 			return ending{status: 1}
-		case status.Stopped():
-			// Without a terminal no shell waits for us to stop, and none would wake us.
-			if inForeground() {
-				_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
-			}
+		case status.Exited():
+			return ending{status: status.ExitStatus()}
 		case status.Signaled():
 			return ending{status: exitBySignal + int(status.Signal()), signal: status.Signal()}
 		default:
-			return ending{status: status.ExitStatus()}
+			// Not status.Stopped, which on macOS leaves out SIGSTOP.
+			stops <- struct{}{}
 		}
 	}
 }
@@ -84,12 +126,10 @@ func inForeground() bool {
 }
 
 // repeat ends this process by the signal that ended the agent, so that a shell's loop stops as it would have.
-// Go answers the other signals with a stack trace, so they are told by the status alone.
+// It becomes a shell for that, since Go answers some signals with a stack trace and others not at all.
 func (e ending) repeat() {
-	switch e.signal {
-	case syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL:
-		signal.Reset(e.signal)
-		_ = syscall.Kill(os.Getpid(), e.signal)
-		time.Sleep(time.Second)
+	if e.signal != 0 {
+		script := fmt.Sprintf("ulimit -c 0; kill -%d $$; exit %d", e.signal, e.status)
+		_ = syscall.Exec(shellPath, []string{"sh", "-c", script}, nil)
 	}
 }

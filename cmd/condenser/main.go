@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -26,7 +27,8 @@ func register(newCommand func(*app) *cobra.Command) { subcommands = append(subco
 func main() { os.Exit(run()) }
 
 func run() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A script's background job ignores Ctrl+C, and asking for the signal would undo that.
+	ctx, stop := signal.NotifyContext(context.Background(), slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGTERM}, signal.Ignored)...)
 	defer stop()
 	// The first interrupt asks the command to finish; a second one ends the process.
 	context.AfterFunc(ctx, stop)

@@ -93,26 +93,42 @@ func (f *runFlags) run(command *cobra.Command, app *app, args []string) (ending,
 			fmt.Fprintln(stderr, "Condenser:", oneLine(message))
 		}
 	}
+	defer flush(stderr)
 	host, err := runs.Start(options)
+	if errors.Is(err, launch.ErrNoRoom) && f.upstream == "" {
+		notice(command, "Condenser: %s starts without Condenser, since %v.", args[0], err)
+		return runAgent(program, args, os.Environ())
+	}
 	if err != nil {
 		return ending{}, err
 	}
 	defer host.Close()
-	for _, note := range host.Plan.Notes {
+	if command.Context().Err() != nil {
+		return ending{}, errInterrupted
+	}
+	for _, note := range host.Notes() {
 		notice(command, "Condenser: %s", note)
 	}
 
-	child := exec.Command(program, host.Plan.Args...)
-	child.Args[0], child.Env = args[0], host.Environ()
+	end, err := runAgent(program, append([]string{args[0]}, host.Plan.Args...), host.Environ())
+	if err != nil {
+		return ending{}, err
+	}
+	host.Finish()
+	report := closingReport{host: host, flags: command.Flags(), withTroubles: isQuiet}
+	fmt.Fprintln(stderr, printable(report.String()))
+	return end, nil
+}
+
+// runAgent gives it our terminal. Its args begin with the name that the user typed.
+func runAgent(program string, args, environ []string) (ending, error) {
+	child := exec.Command(program)
+	child.Args, child.Env = args, environ
 	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
 	end, err := runChild(child)
 	if err != nil {
 		return ending{}, fmt.Errorf("%s did not start: %w", args[0], err)
 	}
-	host.Finish()
-	report := closingReport{host: host, flags: command.Flags(), withTroubles: isQuiet}
-	fmt.Fprintln(stderr, printable(report.String()))
-	flush(stderr)
 	return end, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"os/exec"
@@ -72,14 +73,21 @@ type liveRun struct {
 	t       *testing.T
 	command *exec.Cmd
 	stdin   io.Writer
+	stdout  *bufio.Reader
 	stderr  bytes.Buffer
 	url     string
+	header  http.Header
 	history []rpctest.Object
 	sent    [][]byte
 }
 
 func (d desk) run(script string, flags ...string) *liveRun {
-	r := &liveRun{t: d.t, command: d.command(slices.Concat([]string{"run"}, flags, []string{"--", "sh", "-c", script})...)}
+	return d.start(d.command(slices.Concat([]string{"run"}, flags, []string{"--", "sh", "-c", script})...))
+}
+
+// start waits for the agent's first line.
+func (d desk) start(command *exec.Cmd) *liveRun {
+	r := &liveRun{t: d.t, command: command}
 	r.command.Stderr = &r.stderr
 	// With no terminal, as a supervisor would start it.
 	r.command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -89,7 +97,8 @@ func (d desk) run(script string, flags ...string) *liveRun {
 		d.t.Fatal(err)
 	}
 	d.t.Cleanup(func() { r.end(0) })
-	line, _ := bufio.NewReader(stdout).ReadString('\n')
+	r.stdout = bufio.NewReader(stdout)
+	line, _ := r.stdout.ReadString('\n')
 	r.url = strings.TrimSpace(line)
 	return r
 }
@@ -111,6 +120,7 @@ func (r *liveRun) send(content any) {
 	tools := []rpctest.Object{{"name": "Read", "input_schema": rpctest.Object{"type": "object"}}}
 	body, _ := json.Marshal(rpctest.Object{"model": "claude-sonnet-4-5", "max_tokens": 200, "tools": tools, "messages": r.history})
 	request, _ := http.NewRequestWithContext(r.t.Context(), http.MethodPost, r.url+"/v1/messages", bytes.NewReader(body))
+	maps.Copy(request.Header, r.header)
 	request.Header.Set("Anthropic-Version", "2023-06-01")
 	reply, err := http.DefaultClient.Do(request)
 	if err != nil {

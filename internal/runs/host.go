@@ -39,7 +39,8 @@ type Host struct {
 	Plan  launch.Plan
 
 	options     Options
-	scratch     string
+	scratch     scratch
+	transport   agentTransport
 	recorder    *Recorder
 	stopControl func()
 
@@ -50,10 +51,9 @@ type Host struct {
 
 // Start sets everything up for the agent, which the caller then starts as Plan says.
 func Start(options Options) (*Host, error) {
-	// A short name, since a socket's path may have about 100 bytes.
-	scratch, err := os.MkdirTemp("", "cnd-")
-	if err != nil {
-		return nil, fmt.Errorf("the run has no temporary folder (%w): set TMPDIR to one that you can write to", err)
+	scratch, err := newScratch(scratchPlaces())
+	if err != nil && options.Observe {
+		return nil, fmt.Errorf("an observed run has no temporary folder for its tasks (%w): set TMPDIR to one that you can write to, with room", err)
 	}
 	h := &Host{
 		Agent: launch.For(options.Command[0]), options: options, scratch: scratch,
@@ -62,10 +62,11 @@ func Start(options Options) (*Host, error) {
 	settings, tasksDir := options.Settings, options.DataDir
 	if options.Observe {
 		// What was never sent must not be in force when the task is resumed, and must cost nothing.
-		tasksDir, settings.Summarizer = filepath.Join(scratch, "observed"), experiments.Default().Summarizer
+		tasksDir, settings.Summarizer = filepath.Join(scratch.path, "observed"), experiments.Default().Summarizer
 		settings.Summarizer.Provider = experiments.ProviderBuiltin
 	}
 	h.Manager = session.New(session.Options{DataDir: tasksDir, Settings: settings, Listen: h.listen})
+	h.SetAccess(session.Access{Transport: &h.transport})
 	if err := h.prepare(); err != nil {
 		h.Close()
 		return nil, err
@@ -82,20 +83,23 @@ func (h *Host) prepare() error {
 	if err != nil {
 		return err
 	}
-	dataDir, socket := h.options.DataDir, filepath.Join(h.scratch, "control")
-	h.recorder, err = Begin(dataDir, Record{Agent: h.Agent.Command, Folder: folder, Observing: h.options.Observe, Control: socket})
+	dataDir := h.options.DataDir
+	socket, err := h.takeCommands()
 	if err != nil {
 		return err
 	}
-	stop, err := h.serveControl(socket)
+	h.recorder, err = Begin(dataDir, Record{Agent: h.Agent.Command, Folder: folder, Observing: h.options.Observe, Control: socket})
 	if err != nil {
-		return fmt.Errorf("the run can't take commands (%w): set TMPDIR to a local folder with a short path", err)
+		h.trouble(fmt.Sprintf("The run can't be recorded (%v). The agent goes on, but can't recall or be steered until it can be. "+
+			"Make room, or choose another data folder with --data-dir.", err))
 	}
-	h.stopControl = stop
+	if socket == "" {
+		h.trouble("No temporary folder has room, so 'condenser now' can't reach this run. Make room, or set TMPDIR.")
+	}
 
 	id := h.Record().ID
 	h.Plan, err = h.Agent.Prepare(launch.Setup{
-		Program: h.options.Program, Args: h.options.Command[1:], Folder: h.Record().Folder, Scratch: h.scratch,
+		Program: h.options.Program, Args: h.options.Command[1:], Folder: h.Record().Folder, Scratch: h.scratch.path,
 		Upstream: h.options.Upstream, Open: h.open, Control: socket, Observe: h.options.Observe,
 		Recall:     []string{self, "mcp", "--data-dir", dataDir, "--run", id},
 		StatusLine: []string{filepath.ToSlash(self), "statusline", "--data-dir", dataDir, "--run", id},
@@ -104,8 +108,28 @@ func (h *Host) prepare() error {
 		return err
 	}
 	h.Plan.Env[Variable], h.Plan.Env["CONDENSER_DATA_DIR"] = id, dataDir
+	h.transport.follow(h.Plan.Network)
 	h.adoptWindow()
 	return nil
+}
+
+// takeCommands returns the run's socket, or "" if it has no folder for one.
+func (h *Host) takeCommands() (string, error) {
+	if h.scratch.path == "" {
+		return "", nil
+	}
+	socket := filepath.Join(h.scratch.path, "control")
+	stop, err := h.serveControl(socket)
+	if err != nil {
+		return "", fmt.Errorf("the run can't take commands (%w): set TMPDIR to a local folder with a short path", err)
+	}
+	h.stopControl = stop
+	return socket, nil
+}
+
+// Notes are what to tell the user before the agent starts. A limit that an earlier run has told of is left out.
+func (h *Host) Notes() []string {
+	return slices.Concat(h.Plan.Notes, untold(h.options.DataDir, h.Plan.Limits))
 }
 
 // adoptWindow takes on the window that the user told the agent, unless they have told us one.
@@ -127,7 +151,7 @@ func (h *Host) open(upstream string) (string, error) {
 		return running.URL(), nil
 	}
 	running, err := gateway.Start(h.Manager, gateway.Options{
-		Upstream: upstream, DataDir: h.options.DataDir, Window: h.window, Agent: h.Agent.Name, Notice: h.trouble,
+		Upstream: upstream, DataDir: h.options.DataDir, Window: h.window, Agent: h.Agent.Name, Notice: h.trouble, Transport: &h.transport,
 		Private: &gateway.Private{
 			Observe:     h.options.Observe,
 			Project:     h.Record().Folder,
@@ -197,5 +221,5 @@ func (h *Host) Close() {
 	if h.recorder != nil {
 		h.recorder.End()
 	}
-	_ = os.RemoveAll(h.scratch)
+	h.scratch.remove()
 }

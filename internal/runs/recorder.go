@@ -2,7 +2,6 @@ package runs
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,7 +16,7 @@ const (
 )
 
 // Recorder keeps a live run's record. It is safe for concurrent use.
-// After Begin, a write that fails is let go: it must not stop the agent.
+// A write that fails is let go: it must not stop the agent.
 type Recorder struct {
 	path string
 
@@ -25,20 +24,13 @@ type Recorder struct {
 	record Record
 }
 
-// Begin gives the record its id and time, and stores it.
+// Begin gives the record its id and time, and stores it. The recorder works even if that fails.
 func Begin(dataDir string, record Record) (*Recorder, error) {
 	record.StartedAt = time.Now().UTC()
 	record.ID, record.Folder = newID(record.StartedAt), realPath(record.Folder)
 	r := &Recorder{path: filepath.Join(folderIn(dataDir), record.ID+".json"), record: record}
-	err := os.MkdirAll(folderIn(dataDir), 0o700)
-	if err == nil {
-		err = r.save()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the run can't be recorded (%w): choose a data folder that you can write to, with --data-dir", err)
-	}
 	dropOld(dataDir)
-	return r, nil
+	return r, r.save()
 }
 
 func dropOld(dataDir string) {
@@ -100,7 +92,11 @@ func (r *Recorder) End() {
 // save replaces the file whole, so that a reader never meets half of it.
 func (r *Recorder) save() error {
 	text, _ := json.Marshal(r.record)
+	if err := os.MkdirAll(filepath.Dir(r.path), 0o700); err != nil {
+		return err
+	}
 	if err := os.WriteFile(r.path+".new", text, 0o600); err != nil {
+		_ = os.Remove(r.path + ".new")
 		return err
 	}
 	return os.Rename(r.path+".new", r.path)
