@@ -2,6 +2,7 @@ package launch
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
@@ -90,10 +91,13 @@ func askClaudeForServerSettings(l *launch, settings claudeSettings) string {
 // storedClaudeServerPolicy names what Claude Code has kept from its last fetch, or is empty.
 func storedClaudeServerPolicy(l *launch) string {
 	folder := l.folderFrom("CLAUDE_CONFIG_DIR", ".claude")
-	if len(l.readJSON(folder, "remote-settings.json")) > 0 {
+	// A damaged copy holds no policy, and is not the user's to mend.
+	var settings, limits object
+	_ = json.Unmarshal(read(folder, "remote-settings.json"), &settings)
+	_ = json.Unmarshal(read(folder, "policy-limits.json"), &limits)
+	if len(settings) > 0 {
 		return "server-managed settings"
 	}
-	limits := l.readJSON(folder, "policy-limits.json")
 	if len(listAt(limits, "compliance_taints")) > 0 {
 		return "compliance restrictions"
 	}

@@ -190,7 +190,7 @@ func (s situation) settle(t *testing.T, spell func(string) []byte) string {
 			t.Setenv(name, "")
 		}
 	}
-	for _, variable := range append(strings.Fields(s.env), "HOME="+home) {
+	for _, variable := range append(strings.Fields(strings.ReplaceAll(s.env, "=HOME", "="+home)), "HOME="+home) {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}

@@ -36,6 +36,7 @@ var policySituations = []situation{
 		wanted: has("ERROR your organization has Claude Code fetch")},
 	{name: "ones that the user's own base URL has put out of force", command: "claude", env: "ANTHROPIC_BASE_URL=http://corp",
 		files: files{".claude/remote-settings.json": denyRules}, wanted: has("via:http://corp"), unwanted: has("Remote Control")},
+	{name: "a damaged copy of them", command: "claude", files: files{".claude/remote-settings.json": "{"}, wanted: has("via:")},
 	{name: "a feature that the organization withholds", command: "claude",
 		files: files{".claude/policy-limits.json": `{"restrictions": {"allow_web_fetch": {"allowed": false}}}`}, wanted: has("ERROR", "allow_web_fetch")},
 	{name: "a rule that it enforces", command: "claude",
@@ -61,6 +62,11 @@ var policySituations = []situation{
 		wanted: has("ERROR Codex could not tell", "discovery failed")},
 	{name: "a base URL that is managed for Codex", command: "codex", env: "CODEX_API_KEY=k",
 		files: files{"etc/codex/managed_config.toml": "openai_base_url = 'http://corp'"}, wanted: has("ERROR", "managed_config.toml fixes")},
+
+	{name: "Qwen Code's system settings", command: "qwen", upstream: "http://given", env: "QWEN_CODE_SYSTEM_SETTINGS_PATH=HOME/system.json",
+		files: files{"system.json": `{"tools": {"exclude": ["web_fetch"]}}`}, wanted: has(`"exclude":["web_fetch"]`)},
+	{name: "ones that can't be read", command: "qwen", upstream: "http://given", env: "QWEN_CODE_SYSTEM_SETTINGS_PATH=HOME/system.json",
+		files: files{"system.json": `{"tools": `}, wanted: has("ERROR", "settings can't be kept")},
 }
 
 var networkSituations = []situation{

@@ -24,6 +24,10 @@ func prepareQwen(l *launch) {
 	systemPath := cmp.Or(os.Getenv("QWEN_CODE_SYSTEM_SETTINGS_PATH"), filepath.Join(systemFolder("qwen-code", "QwenCode", `C:\ProgramData\qwen-code`), "settings.json"))
 	defaultsPath := cmp.Or(os.Getenv("QWEN_CODE_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(systemPath), "system-defaults.json"))
 	system, user := l.readJSON(systemPath), l.readJSON(l.folderFrom("QWEN_HOME", ".qwen"), "settings.json")
+	// Our file takes the place of the administrator's, and so must hold all of it.
+	if system == nil && len(read(systemPath)) > 0 {
+		l.fail("%s is not valid JSON, so your organization's settings can't be kept: ask its administrator to mend it", systemPath)
+	}
 	settings, folders := merged(l.readJSON(defaultsPath), user, system), []string{l.home}
 	// Where folders must be trusted first, theirs is not the say on where a key goes.
 	if at(settings, "security", "folderTrust", "enabled") != true {
