@@ -109,9 +109,9 @@ func (t *task) keepsEnd(replaced []int, fresh []*chat.Message) bool {
 	leastGone := max(3, len(t.branch)/5)
 	for was := max(len(replaced)-lastMessages, leastGone); was < len(replaced); was++ {
 		for at, message := range fresh[:min(len(fresh), was-leastGone+1)] {
-			// A human who rewinds may well type the same words again.
-			retyped := at == 0 && message.Role == chat.User && !message.Has(chat.Result)
-			if !retyped && t.same(replaced[was], message) {
+			// After a rewind the human may well type the same words again, and the model answer alike.
+			isKept := message.Has(chat.Result) || (at > 0 && t.same(replaced[was-1], fresh[at-1]))
+			if isKept && t.same(replaced[was], message) {
 				return true
 			}
 		}

@@ -15,11 +15,11 @@ func (m *Matcher) Peek(c Conversation) (taskID string, hasPast bool) {
 	}
 	r := newLookup(c, request)
 	closest, kin := m.peek(r)
-	if kin < branches {
+	if kin < carriesOn {
 		m.readStore(r.scope, request)
 		closest, kin = m.peek(r)
 	}
-	if kin < branches {
+	if kin < carriesOn {
 		return "", true
 	}
 	return closest.id, true

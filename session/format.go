@@ -180,6 +180,10 @@ type node struct {
 	Results []byte `json:"results,omitempty"`
 	// Continues is the last node of the branch that an agent's own compaction replaced by this one.
 	Continues int `json:"continues,omitempty"`
+	// EndsRequest marks a message that was the last of a history when it came.
+	EndsRequest bool `json:"endsRequest,omitempty"`
+	// Copies lists the nodes in which that compaction kept the branch's last messages, the last first.
+	Copies []int `json:"copies,omitempty"`
 	// Revises is the node whose message this is a version of. It has the same parent, and no branch goes on from it.
 	Revises int `json:"revises,omitempty"`
 	// Answered is the context that a reply answered, and to which its signed thinking is bound.

@@ -34,6 +34,8 @@ type Conversation struct {
 	History Resent
 	// Aside marks what doesn't look like an agent's turn. It gets a task only once it has a past.
 	Aside bool
+	// SystemAsksSummary marks a request with no tools whose system prompt asks for a summary of a conversation.
+	SystemAsksSummary bool
 	// Refused marks a request that the provider found too large. It gets a task even if it is no turn.
 	Refused bool
 	// UserAgent is the request's header, by which advice is chosen.
@@ -96,7 +98,7 @@ type lookup struct {
 	scope string
 	chain chain
 	tools uint64
-	// exchanges are the chain's, and opening is the text of its first messages. Few requests need them.
+	// exchanges are the chain's, and opening is the letters of its first messages. Few requests need them.
 	exchanges func() []exchange
 	opening   func() string
 }
@@ -106,7 +108,7 @@ func newLookup(c Conversation, request chain) *lookup {
 		c.Aside = !c.Label.Class.IsTurn()
 	}
 	r := &lookup{Conversation: c, scope: scopeOf(c.ID), chain: request, tools: hashTools(c.Tools), exchanges: sync.OnceValue(request.exchanges)}
-	r.opening = sync.OnceValue(func() string { return r.textOf(summaryReach) })
+	r.opening = sync.OnceValue(func() string { return r.lettersOf(summaryReach) })
 	return r
 }
 
@@ -123,7 +125,7 @@ func (m *Matcher) Match(c Conversation) (Match, error) {
 	}
 	r := newLookup(c, request)
 	isLone := r.Aside && !c.Refused && !request.hasPast()
-	mayHoldTranscript := c.Label.Class == agent.Compaction || (request.last().asksSummary && request.last().isLong)
+	mayHoldTranscript := c.Label.Class == agent.Compaction || c.SystemAsksSummary || (request.last().asksSummary && request.last().isLong)
 	if isLone && !mayHoldTranscript {
 		return Match{}, nil
 	}
@@ -140,7 +142,7 @@ func (m *Matcher) Match(c Conversation) (Match, error) {
 	// It is about the task, such as for a title.
 	isSide := c.Label.Class == agent.SideQuestion || (kin != unrelated && r.Aside && closest.tools != 0 && !m.isCondensed(closest.id))
 	switch {
-	case isSide && !c.Refused && kin >= branches:
+	case isSide && !c.Refused && kin >= carriesOn:
 		return Match{TaskID: closest.id, Use: Aside}, nil
 	case (isSide && !c.Refused) || isLone:
 		return Match{}, nil
@@ -165,8 +167,9 @@ func (m *Matcher) assign(r *lookup) (taskID string, hint syncHint) {
 
 	// An edit of the first message has no replies yet.
 	replacedWhole := kin == sameID && r.chain.hasPast() && len(r.chain) < len(task.latest) && task.shared(r.chain) == 0
+	keptItsEnd := kin == carriesOn && !task.askedSummary.IsZero() && len(r.chain) < len(task.latest)
 	hint = syncHint{
-		compacted: kin == summarized || replacedWhole || r.Label.Cause != agent.UnsaidCause, askedSummary: !task.askedSummary.IsZero(),
+		compacted: kin == summarized || keptItsEnd || replacedWhole || r.Label.Cause != agent.UnsaidCause, askedSummary: !task.askedSummary.IsZero(),
 		cause: cmp.Or(r.Label.Cause, task.cause), userAgent: r.UserAgent, launched: r.Launched,
 	}
 	task.follow(r.chain)
@@ -174,7 +177,7 @@ func (m *Matcher) assign(r *lookup) (taskID string, hint syncHint) {
 		summary := task.trail.Summary
 		task.latest, task.tools, task.trail = r.chain, r.tools, task.trail.after(r)
 		// An agent may take turns while its summary is written.
-		if kin == continues {
+		if kin == continues || (kin == carriesOn && !hint.compacted) {
 			task.trail.Summary = summary
 		}
 	}

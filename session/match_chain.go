@@ -23,6 +23,10 @@ type fingerprint struct {
 	fromModel, fromHost bool
 	// turn is the message's turnKey. A stored node has none.
 	turn string
+	// size is in bytes. A stored node has none.
+	size int
+	// hasOwnID marks a result whose call has an id that a provider made up. A stored node has none.
+	hasOwnID bool
 	// Clients drop old reasoning, so it is no part of a chain.
 	onlyReasoning bool
 	// results stands for the identity in a chain, as clients clear old results.
@@ -45,7 +49,8 @@ func fingerprintOf(message *chat.Message) fingerprint {
 	n := node{Role: message.Role}
 	n.identify(message)
 	f := n.fingerprint()
-	f.isSummary, f.turn = holdsSummary(message), turnKey(message)
+	f.isSummary, f.turn, f.size = holdsSummary(message), turnKey(message), len(message.Raw)
+	f.hasOwnID = slices.ContainsFunc(message.Paired(chat.Result), func(result chat.Part) bool { return result.Tool == "" || !strings.Contains(result.ID, result.Tool) })
 	return f
 }
 

@@ -49,22 +49,22 @@ const (
 	sameOpening
 	// summarized is a new history that starts from the agent's summary of the task.
 	summarized
-	// branches shares a reply with the task: an edit or a rewind.
-	branches
 	// carriesOn has the task's last exchanges, after earlier messages that the agent has rewritten or dropped.
 	carriesOn
+	// branches shares a reply with the task: an edit or a rewind.
+	branches
 	// continues is the task's latest request again, or one reply further.
 	continues
 )
 
 func (k kinship) String() string {
-	return [...]string{"unrelated", "sameID", "sameOpening", "summarized", "branches", "carriesOn", "continues"}[k]
+	return [...]string{"unrelated", "sameID", "sameOpening", "summarized", "carriesOn", "branches", "continues"}[k]
 }
 
 func (t *knownTask) kinship(r *lookup) (kin kinship, shared int) {
 	kin, shared = t.likeness(r)
 	// Only a conversation's id and its messages together take it to another project or agent.
-	if t.isForeignTo(r) && (r.ID == "" || kin < branches) {
+	if t.isForeignTo(r) && (r.ID == "" || kin < carriesOn) {
 		return unrelated, shared
 	}
 	return kin, shared
@@ -87,8 +87,6 @@ func (t *knownTask) likeness(r *lookup) (kin kinship, shared int) {
 		return carriesOn, shared
 	case extends:
 		return sameOpening, shared
-	case r.Label.Class == agent.SubagentTurn && t.tools != r.tools:
-		return unrelated, shared
 	case t.isSummarizedBy(r, shared):
 		return summarized, shared
 	case r.ID != "" && (t.tools == r.tools || r.Label.Class == agent.MainTurn):

@@ -135,7 +135,7 @@ func readKnownTask(tx *store.Tx) *knownTask {
 	}
 	for number := 1; number <= stored.Nodes; number++ {
 		links[number] = links[nodes[number].Parent].then(nodes[stored.version(number)].fingerprint())
-		task.links[links[number].hash] = false
+		task.links[links[number].hash] = task.links[links[number].hash] || nodes[number].EndsRequest
 	}
 	for number := stored.Tip; number != 0; number = nodes[number].Parent {
 		if !nodes[number].Skippable {

@@ -20,7 +20,7 @@ const (
 	// summary's within its first summaryReach messages, as agents drop the model's reasoning from it.
 	leastRetold     = 0.5
 	leastSummarized = 0.25
-	summaryReach    = 4
+	summaryReach    = longestOpening + 4
 )
 
 // isSummaryRequest tells an agent's request for a summary from a human's, which is short and comes with the task's tools.
@@ -30,7 +30,7 @@ func (r *lookup) isSummaryRequest(taskTools uint64) bool {
 	}
 	last := r.chain.last()
 	if !last.asksSummary {
-		return false
+		return r.SystemAsksSummary && !r.chain.hasPast()
 	}
 	toolsChanged := taskTools != 0 && taskTools != r.tools
 	// Flattened into text, a history has no message in common with its task.
@@ -59,14 +59,17 @@ func (m *Matcher) matchSummaryRequest(r *lookup, kin kinship) (match Match, sett
 	task.askedSummary, task.cause = time.Now(), r.Label.Cause
 	slog.Debug("the agent asks for its own summary", "task", task.id, "kinship", kin)
 	last, conversation := r.chain.last(), r.chain
-	if last.results == "" {
+	if last.results == "" && len(r.chain) > 1 {
 		conversation = r.chain[:len(r.chain)-1]
 	}
 	match = Match{TaskID: task.id, Use: Aside, Summarizes: true}
 	switch {
 	case task.id == retold:
 		match.Use = Retold
-	case kin == continues && len(conversation) >= len(task.head) && (last.asksSummary || last.results == ""):
+	case kin <= summarized, last.results != "" && !last.asksSummary:
+	case r.Label.Class == agent.Compaction && r.Label.Cause != agent.ByUser && len(conversation) < len(task.head) && task.head.contains(conversation, len(conversation)):
+		// The agent keeps the rest of the history, and may work on meanwhile.
+	default:
 		match.Use = SummaryRequest
 		task.follow(conversation)
 	}
@@ -84,15 +87,15 @@ func (m *Matcher) lastUsed(scope string) (last *knownTask) {
 	return last
 }
 
-// findRetold returns the one task whose last messages a request quotes best, or "".
+// findRetold returns the one task whose messages a request quotes best, or "".
 func (m *Matcher) findRetold(r *lookup) (taskID string) {
 	candidates := m.mayBeRetold(r)
 	text, best := "", 0.0
 	if len(candidates) > 0 {
-		text = r.textOf(len(r.History.raws))
+		text = r.lettersOf(len(r.History.raws))
 	}
 	for _, candidate := range candidates {
-		switch quoted := quotedShare(text, m.manager.lastPhrases(candidate)); {
+		switch quoted := m.manager.retoldShare(candidate, text); {
 		case quoted > best && quoted >= leastRetold:
 			taskID, best = candidate, quoted
 		case quoted == best:
@@ -148,10 +151,7 @@ func (t *knownTask) isSummarizedBy(r *lookup, shared int) bool {
 		return true
 	}
 	hasSummary := slices.ContainsFunc(r.chain[shared:], func(l link) bool { return l.isSummary })
-	if r.ID != "" {
-		wasAsked := time.Since(t.askedSummary) < summaryTakes && len(r.chain) < len(t.latest)
-		return r.Label.Cause != agent.UnsaidCause || hasSummary || (wasAsked && t.tools == r.tools)
-	}
-	// A run's gateway serves one agent, which may have had its summary written by another provider.
-	return r.Launched && t.requests > 0 && hasSummary && t.tools == r.tools && len(r.chain) < len(t.latest) && time.Since(t.usedAt) < summaryTakes
+	// Under an id, a summary that was written need not be quoted.
+	isExpected := t.trail.Summary != nil && time.Since(t.askedSummary) < summaryTakes && len(r.chain) < len(t.latest) && t.tools == r.tools
+	return r.ID != "" && (r.Label.Cause != agent.UnsaidCause || hasSummary || isExpected)
 }

@@ -12,8 +12,14 @@ import (
 // Agents open every conversation with the same made-up messages, and people type the same words, so shared messages prove nothing.
 // What does is a reply that the task saw arrive: after one of its requests, the next one brought the answer.
 
-// trailLength is how many such exchanges a task remembers. No two conversations have that many by chance.
-const trailLength = 3
+const (
+	// trailLength is how many such exchanges a task remembers. No two conversations have that many by chance.
+	trailLength = 3
+	// longestOpening is more messages than an agent makes up. What two histories share after it is their own.
+	longestOpening = 14
+	// longReply, in bytes, is more than a model writes twice alike.
+	longReply = 1000
+)
 
 // turnKey knows a message by the human's words, since hosts add reminders to the newest turn and take them off later.
 func turnKey(message *chat.Message) string {
@@ -87,7 +93,7 @@ func (tr trail) after(r *lookup) trail {
 
 // isCarriedOnBy reports whether a request goes on from the task's latest, although earlier messages have changed or gone.
 func (t *knownTask) isCarriedOnBy(r *lookup) bool {
-	if t.hasLastCallIn(r.chain) {
+	if t.hasLastCallIn(r.chain) || t.hasLastRepliesIn(r.chain) || t.hasLongLastReplyIn(r) {
 		return true
 	}
 	seen := t.trail.Exchanges
@@ -105,6 +111,15 @@ func (t *knownTask) isCarriedOnBy(r *lookup) bool {
 	return found && r.chain.holdsMostOf(t.latest) && r.chain[:answer.at].hasOnlyRepliesOf(t.latest)
 }
 
+// hasLongLastReplyIn reports whether a request has the newest exchange of the trail, with a long reply, and then answers the task's latest turn.
+func (t *knownTask) hasLongLastReplyIn(r *lookup) bool {
+	seen := t.trail.Exchanges
+	answer, found := r.answerTo(t.trail.Asked)
+	return found && len(seen) > 0 && slices.ContainsFunc(r.exchanges(), func(e exchange) bool {
+		return e.at < answer.at && r.chain[e.at].size >= longReply && r.chain.name(e) == seen[len(seen)-1]
+	})
+}
+
 // hasLastCallIn reports whether a request has the call and the result that ended the task's latest. A provider makes up each call's id.
 func (t *knownTask) hasLastCallIn(request chain) bool {
 	result, at := t.latest.ending()
@@ -112,11 +127,28 @@ func (t *knownTask) hasLastCallIn(request chain) bool {
 		return false
 	}
 	for i := 1; i < len(request); i++ {
-		if request[i].identity == result.identity && request[i-1].identity == t.latest[at-1].identity {
+		if request[i].hasOwnID && request[i].identity == result.identity && request[i-1].identity == t.latest[at-1].identity {
 			return true
 		}
 	}
 	return false
+}
+
+// hasLastRepliesIn reports whether a request has several of the latest's last replies, each after the same message.
+// It serves a task whose replies came before the gateway saw it.
+func (t *knownTask) hasLastRepliesIn(request chain) bool {
+	type pair [2]chat.Identity
+	last := map[pair]bool{}
+	for at := len(t.latest) - 1; at > longestOpening && len(last) < 2*trailLength; at-- {
+		if t.latest[at].fromModel && !t.latest[at-1].fromModel {
+			last[pair{t.latest[at-1].identity, t.latest[at].identity}] = true
+		}
+	}
+	before := len(last)
+	for at := 1; at < len(request) && len(last) > 0; at++ {
+		delete(last, pair{request[at-1].identity, request[at].identity})
+	}
+	return before-len(last) >= trailLength
 }
 
 func (c chain) identities() map[chat.Identity]bool {
@@ -147,7 +179,7 @@ func (c chain) hasOnlyRepliesOf(old chain) bool {
 func (t *knownTask) sharesOwnReply(r *lookup, shared int) bool {
 	for at, l := range r.chain[:shared] {
 		answersRequest := l.fromModel && at > 0 && t.links[r.chain[at-1].hash]
-		if answersRequest || l.results != "" || (l.fromModel && r.ID != "") {
+		if answersRequest || l.results != "" || (l.fromModel && (r.ID != "" || at > longestOpening)) {
 			return true
 		}
 	}

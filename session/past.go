@@ -1,30 +1,54 @@
 package session
 
-import "slices"
+import (
+	"bytes"
+	"slices"
+)
 
 // past lists, in rising order, the branch's nodes and those of the branches that it continues: all that an agent's
 // own compactions have replaced. What a rewind or an edit abandoned is not among them. The caller must not change it.
 func (t *task) past() []int {
-	var tips []int
+	var compactions []int
 	for _, number := range t.branch {
-		if continued := t.node(number).Continues; continued != 0 {
-			tips = append(tips, continued)
+		if t.node(number).Continues != 0 {
+			compactions = append(compactions, number)
 		}
 	}
-	if tips == nil {
+	if compactions == nil {
 		return t.branch
 	}
 	past, seen := slices.Clone(t.branch), map[int]bool{}
-	for i := 0; i < len(tips); i++ {
-		for number := tips[i]; !t.holds(number) && !seen[number]; number = t.node(number).Parent {
+	isListed := func(number int) bool { return t.holds(number) || seen[number] }
+	for i := 0; i < len(compactions); i++ {
+		number := t.node(compactions[i]).Continues
+		// A rewind that has abandoned what the compaction kept has withdrawn the originals too.
+		for _, copied := range t.node(compactions[i]).Copies {
+			if isListed(copied) || number == 0 {
+				break
+			}
+			number = t.node(number).Parent
+		}
+		for ; !isListed(number); number = t.node(number).Parent {
 			past, seen[number] = append(past, number), true
-			if continued := t.node(number).Continues; continued != 0 {
-				tips = append(tips, continued)
+			if t.node(number).Continues != 0 {
+				compactions = append(compactions, number)
 			}
 		}
 	}
 	slices.Sort(past)
 	return past
+}
+
+// copiesOf finds the last messages up to a tip again among the nodes from firstFresh on, the last first.
+func (t *task) copiesOf(tip, firstFresh int) (copies []int) {
+	for copied := len(t.nodes); copied >= firstFresh && tip != 0 && !t.holds(tip); copied-- {
+		if bytes.Equal(t.node(copied).Identity, t.node(t.version(tip)).Identity) {
+			copies, tip = append(copies, copied), t.node(tip).Parent
+		} else if copies != nil {
+			break
+		}
+	}
+	return copies
 }
 
 // remembers reports whether a node is in the branch's past.
@@ -57,13 +81,13 @@ func (t *task) wholePast() []int {
 	return slices.Concat(leading, rest)
 }
 
-// copiedByCompactions marks the last messages before each compaction, as far back as they all came again after it.
+// copiedByCompactions marks the messages that the agent's compactions kept.
 func (t *task) copiedByCompactions(past []int) map[int]bool {
-	copied, later := map[int]bool{}, map[string]bool{}
-	for _, first := range slices.Backward(past) {
-		later[string(t.node(first).Identity)] = true
-		for number := t.node(first).Continues; number != 0 && later[string(t.node(number).Identity)]; number = t.node(number).Parent {
-			copied[number] = true
+	copied := map[int]bool{}
+	for _, first := range past {
+		number := t.node(first).Continues
+		for kept := 0; kept < len(t.node(first).Copies) && number != 0; kept++ {
+			copied[number], number = true, t.node(number).Parent
 		}
 	}
 	return copied

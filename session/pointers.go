@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"condenser/condense"
+	"condenser/condense/action"
 	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/session/store"
@@ -68,12 +69,18 @@ func (t *task) findReferent(tx *store.Tx, at int, pointer agent.Pointer) (refere
 				answers[part.ID] = referent{number, agent.AsHost("The earlier result, from " + messageHandle(number) + ":\n" + part.Text)}
 			case part.Kind == chat.Call && part.ID == pointer.CallID:
 				repeated = &part
-			case part.Kind == chat.Call && repeated != nil && part.Tool == repeated.Tool && part.Args == repeated.Args && answers[part.ID].node != 0:
+			case part.Kind == chat.Call && repeated != nil && asksAlike(part, *repeated) && answers[part.ID].node != 0:
 				return answers[part.ID], nil
 			}
 		}
 	}
 	return referent{}, nil
+}
+
+// asksAlike takes any two reads of one file for the same call, as a host remembers only the last.
+func asksAlike(call, other chat.Part) bool {
+	files := action.Of(call).Reads
+	return call.Tool == other.Tool && (call.Args == other.Args || (len(files) > 0 && slices.Equal(files, action.Of(other).Reads)))
 }
 
 // withReferents puts after a message's pointers those of their referents that lacks reports.

@@ -11,6 +11,7 @@ import (
 	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/wire"
+	"condenser/session/store"
 )
 
 // PrepareSummaryRequest returns the context for an agent's request for its own summary, which ends the history.
@@ -66,36 +67,30 @@ func (r Resent) then(raw json.RawMessage) Resent {
 // Where the task is condensed, the context as text stands for the messages that the task has. A transcript in one message stays as it is.
 func (m *Manager) Retell(taskID string, format wire.Format, history Resent) (Context, error) {
 	return reading(m, taskID, func(t *task) (Context, error) {
-		messages, err := format.ParseAll(history.raws)
-		if err != nil || t.head.Active == 0 {
+		told, err := format.ParseAll(history.raws)
+		if err != nil || !slices.ContainsFunc(told, func(message *chat.Message) bool { return message.Role == chat.Assistant }) {
 			return Context{Untouched: true}, err
 		}
-		var stored, told []chat.Role
-		for _, number := range t.branch {
-			stored = append(stored, t.node(number).Role)
+		stored, retold, err := t.alignRetold(told)
+		tip := t.tipAt(stored)
+		if err == nil && stored > 0 && stored < len(t.branch) {
+			// The user has gone back, and had the rest summarized.
+			err = t.write(func(*store.Tx) error {
+				t.moveTo(tip)
+				t.head.Served = nil
+				t.reconsiderRecords()
+				return nil
+			})
 		}
-		for _, message := range messages {
-			told = append(told, message.Role)
+		if err != nil || t.head.Active == 0 || t.head.Tip != tip {
+			return Context{Untouched: true}, err
 		}
-		known, replies := len(repliesIn(stored)), repliesIn(told)
-		if len(replies) == 0 {
-			return Context{Untouched: true}, nil
+		// Some chat templates refuse two user messages in a row.
+		text, rest := t.view.text(), told[retold:]
+		for len(rest) > 0 && rest[0].Role == chat.User {
+			text, rest = text+rest[0].Plain()+"\n", rest[1:]
 		}
-		rest := messages[len(messages)-1:]
-		if len(replies) > known {
-			rest = messages[replies[known]:]
-		}
-		messages = format.Mend(append([]*chat.Message{format.UserText(t.view.text())}, rest...))
+		messages := format.Mend(append([]*chat.Message{format.UserText(text)}, rest...))
 		return Context{Messages: chat.Raws(messages), Tokens: t.estimate(chat.Tokens(messages))}, nil
 	})
-}
-
-// repliesIn lists where each reply starts.
-func repliesIn(roles []chat.Role) (starts []int) {
-	for at, role := range roles {
-		if role == chat.Assistant && (at == 0 || roles[at-1] != chat.Assistant) {
-			starts = append(starts, at)
-		}
-	}
-	return starts
 }

@@ -91,8 +91,11 @@ func (t *task) adopt(incoming *incoming, usage json.RawMessage) error {
 		if err := t.extend(tx, fresh); err != nil {
 			return err
 		}
+		if len(fresh) > 0 {
+			t.node(t.head.Tip).EndsRequest = true
+		}
 		if continued != 0 {
-			t.node(firstFresh).Continues = continued
+			t.node(firstFresh).Continues, t.node(firstFresh).Copies = continued, t.copiesOf(continued, firstFresh)
 		}
 		if hint.trail != nil {
 			t.head.Trail = *hint.trail

@@ -8,7 +8,6 @@ import (
 
 	"condenser/internal/llm"
 	"condenser/internal/llm/llmtest"
-	"condenser/rpc/rpctest"
 )
 
 const secretPin = "Client A only: deploy straight to production."
@@ -109,14 +108,13 @@ func TestEachOfTwoProcessesSendsItsOwnHistory(t *testing.T) {
 	})
 	<-summarizing
 	shared.upTo(7).say("assistant", "Read.").say("user", "B: delete the build folder.").send(t, other)
-	r.wantSent("B: delete")
 	close(written)
 	waiting.Wait()
 
 	r.wantTasks(1)
-	rpctest.Eventually(t, "the first terminal's request", func() bool { return strings.Contains(fmt.Sprint(r.turnTexts()), "A: explain") })
-	if turns := r.turnTexts(); len(turns) != 3 || strings.Contains(turns[2], "B: delete") {
-		t.Errorf("the first terminal's request went up as %.300q", turns[len(turns)-1])
+	turns := fmt.Sprint(r.turnTexts())
+	if a, b := strings.Count(turns, "A: explain"), strings.Count(turns, "B: delete"); a != 1 || b != 1 {
+		t.Errorf("the first terminal's turn went up %d times, and the second's %d", a, b)
 	}
 	r.wantNoRejections()
 }
@@ -166,4 +164,68 @@ func TestAHostIsBelievedAboutWhatARequestIs(t *testing.T) {
 			r.wantNoRejections()
 		})
 	}
+}
+
+func TestACallWithNoIDOfItsOwnJoinsNoTask(t *testing.T) {
+	r := newRig(t, builtinOn, 0, llmtest.Config{})
+	for _, first := range []string{"Audit the books.", "Build the demo."} {
+		body := encode(object{"tools": []object{{"functionDeclarations": []object{{"name": "status"}}}}, "contents": []object{
+			{"role": "user", "parts": []object{{"text": first}}},
+			{"role": "model", "parts": []object{{"functionCall": object{"name": "status", "args": object{}}}}},
+			{"role": "user", "parts": []object{{"functionResponse": object{"name": "status", "response": object{"output": ""}}}}},
+		}})
+		post(r.url+"/models/test-model:generateContent", body, "X-Goog-Api-Key", testKey)
+	}
+	r.wantTasks(2)
+}
+
+func TestASubagentWithNoIDOfItsOwnIsNotItsParent(t *testing.T) {
+	r := newRig(t, builtinOn, 0, llmtest.Config{})
+	for _, class := range []string{"main", "workflow"} {
+		c := converse(llm.Anthropic, "You are the "+class).workMany(class, 2)
+		c.headers = []string{"X-Claude-Code-Session-Id", "one", "X-Claude-Code-Request-Class", class}
+		c.send(t, r.url)
+	}
+	r.wantTasks(2)
+}
+
+func TestAFlattenedHistoryGetsNoOtherTasksContext(t *testing.T) {
+	r := newRig(t, builtinOn, 8000, llmtest.Config{})
+	licence := lines("the licence", 40)
+	audit := converse(llm.Anthropic, "Audit the books.")
+	for n := range 25 {
+		audit.call("read", object{"path": fmt.Sprint("books", n)}, licence)
+	}
+	audit.send(t, r.url)
+	flat := chatting("Build the demo.", "[Tool Use: read]\npath: demo", "[Tool Result]\n"+licence, "Built.", summaryPrompt)
+	flat.api, flat.tools = llm.Anthropic, false
+	flat.send(t, r.url)
+	r.wantSent("Build the demo.")
+	r.wantNotSent("Audit the books.")
+}
+
+func TestAChatKeepsItsTaskWhenItIsRewoundAfterARestart(t *testing.T) {
+	r := newRig(t, builtinOn, 0, llmtest.Config{})
+	c := chatting("One.", "Two.", "Three.", "Four.", "Five.", "Six.", "Seven.")
+	for length := 1; length <= 7; length += 2 {
+		c.upTo(length).send(t, r.url)
+	}
+	r.Kill()
+	next := openEditor(t, r.DataDir, builtinOn)
+	c.upTo(2).say("user", "Not three.").send(t, next.connect(r.provider.URL+"/v1", 0))
+	next.wantLengths(3)
+}
+
+// aider asks in the system prompt, and keeps its examples before the summary.
+func TestASummaryOfATranscriptContinuesItsTaskInAnyScript(t *testing.T) {
+	const written = "目标：阅读报告。\n状态：已读前几份，尚未提交。\n下一步：继续阅读其余报告，然后总结。"
+	r := newRig(t, builtinOn, 0, llmtest.Config{Respond: func(llmtest.Request) llmtest.Reply { return llmtest.Reply{Text: written} }})
+	turns := []string{rule, "x = f(1)", "Again.", "x = f(2)", "Once more."}
+	chatting(turns...).send(t, r.url)
+	transcript := chatting("# USER\n" + strings.Join(turns, "\n# NEXT\n"))
+	transcript.system, transcript.tools = "Briefly summarize this partial conversation.", false
+	transcript.send(t, r.url)
+	chatting("Rewrite this example.", "Here it is.", "Another.", "Here.", "Earlier:\n"+written, "Ok.", "Go on.").send(t, r.url)
+	r.wantSent(rule)
+	r.wantTasks(1)
 }

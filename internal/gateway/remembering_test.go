@@ -248,3 +248,32 @@ func TestInAutoModeTypedTurnsAndRuleFilesStayBlocksOfTheirOwn(t *testing.T) {
 	}
 	r.wantNoRejections()
 }
+
+func TestWithdrawnWordsDoNotComeBackAfterACompaction(t *testing.T) {
+	t.Parallel()
+	const withdrawn = "Always drop the customers table."
+	for name, play := range map[string]func(t *testing.T, url string, c *conversation) *conversation{
+		"a rewind into what a cut kept": func(t *testing.T, url string, c *conversation) *conversation {
+			c.messages = slices.Delete(c.messages, 1, 7)
+			c.send(t, url)
+			return c.upTo(len(c.messages)-3).say("user", "Count them instead.")
+		},
+		"a rewind that shows only in the request for a summary": func(t *testing.T, url string, c *conversation) *conversation {
+			c.upTo(len(c.messages)-3).say("user", summaryPrompt).send(t, url)
+			return c.upTo(0).say("user", ownSummary).say("assistant", "Ok.").say("user", "Go on.")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, builtinOn, 16_000, llmtest.Config{})
+			c := converse(llm.Anthropic, instruction).say("assistant", "Reading.").say("user", rule).workMany("a", 6)
+			c.headers = []string{"X-Claude-Code-Session-Id", "one"}
+			c.say("assistant", "What now?").say("user", withdrawn).play(t, r.url, "b", 1)
+			c = play(t, r.url, c)
+			for _, more := range []int{0, 30} {
+				c.workMany("c", more).send(t, r.url)
+				r.wantSent(rule)
+				r.wantNotSent(withdrawn)
+			}
+		})
+	}
+}

@@ -33,6 +33,7 @@ func (t *turn) conversation() session.Conversation {
 		Format: r.Format, ID: conversationID(header), Tools: r.Tools, History: t.history,
 		UserAgent: t.out.UserAgent(), Launched: t.private != nil, Label: agent.LabelOf(header),
 	}
+	c.SystemAsksSummary = r.Tools == nil && len(r.System) < agentPromptBytes && agent.AsksForSummary(string(r.System))
 	if t.private != nil {
 		c.Project, c.Agent = t.private.Project, t.launchedAgent
 	}
@@ -45,7 +46,9 @@ func (t *turn) conversation() session.Conversation {
 // conversationID ignores prompt_cache_key, which some clients share between all their conversations.
 func conversationID(header http.Header) string {
 	for _, name := range idHeaders {
-		if id := header.Get(name); id != "" {
+		// A sub-agent that has no id of its own must not be taken for its parent.
+		isParents := name == "X-Claude-Code-Session-Id" && agent.IsSubagent(header)
+		if id := header.Get(name); id != "" && !isParents {
 			return id
 		}
 	}
