@@ -7,6 +7,7 @@ var aider = Profile{
 	Name:    "aider",
 	Version: "0.86.2",
 	Signs:   Signs{Prompts: []string{"Act as an expert software developer", "Act as an expert code analyst", "Act as an expert architect engineer"}},
+	Limit:   aiderLimit, CountsOwnHistory: true,
 	Openings: map[string]Meaning{
 		"I spoke to you previously about a number of things.":   summary,
 		"Here are summaries of some files present in my git":    topic("repository map"),

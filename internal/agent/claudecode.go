@@ -6,6 +6,7 @@ var claudeCode = Profile{
 	Name:      "Claude Code",
 	Version:   "2.1.358, and logs from 2.0 on",
 	Signs:     Signs{UserAgents: []string{"claude-cli/"}},
+	Limit:     claudeCodeLimit,
 	IDHeaders: []string{"X-Claude-Code-Agent-Id", "X-Claude-Code-Session-Id"},
 	RuleFiles: []string{"CLAUDE.md", "CLAUDE.local.md"},
 	Logs: Logs{Folders: []LogFolder{

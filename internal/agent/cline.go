@@ -4,9 +4,10 @@ import "condenser/internal/chat"
 
 // Cline shares much of its wording with Roo Code, which began as a fork of it.
 var cline = Profile{
-	Name:      "Cline",
-	Version:   "3.0.76 (the command line), and the extension's source at 008b035a",
-	Signs:     Signs{UserAgents: []string{"cline/"}, Prompts: []string{"You are Cline"}},
+	Name:    "Cline",
+	Version: "3.0.76 (the command line), and the extension's source at 008b035a",
+	Signs:   Signs{UserAgents: []string{"cline/"}, Prompts: []string{"You are Cline"}},
+	Limit:   clineLimit, CountsOwnHistory: true,
 	IDHeaders: []string{"X-Task-Id"},
 	RuleFiles: []string{".clinerules", ".cursorrules"},
 	Logs: Logs{

@@ -7,6 +7,7 @@ var codex = Profile{
 	Name:    "Codex",
 	Version: "0.177.3, and logs of earlier releases",
 	Signs:   Signs{UserAgents: []string{"codex"}},
+	Limit:   codexLimit,
 	// Sub-agents share a session, but not a thread.
 	IDHeaders: []string{"Thread-Id"},
 	RuleFiles: []string{"AGENTS.md", "AGENTS.override.md"},

@@ -3,9 +3,10 @@ package agent
 import "condenser/internal/chat"
 
 var copilot = Profile{
-	Name:      "Copilot CLI",
-	Version:   "1.0.102, and a log of June 2026",
-	Signs:     Signs{Prompts: []string{"You are the GitHub Copilot CLI"}},
+	Name:    "Copilot CLI",
+	Version: "1.0.102, and a log of June 2026",
+	Signs:   Signs{Prompts: []string{"You are the GitHub Copilot CLI"}},
+	Limit:   copilotLimit, CountsOwnHistory: true,
 	RuleFiles: []string{"copilot-instructions.md"},
 	Logs: Logs{Folders: []LogFolder{
 		{Variable: "COPILOT_HOME", Usual: ".copilot", Patterns: []string{"session-state/*/events.jsonl"}},

@@ -6,6 +6,7 @@ var geminiCLI = Profile{
 	Name:      "Gemini CLI",
 	Version:   "0.72.0",
 	Signs:     Signs{UserAgents: []string{"geminicli"}},
+	Limit:     geminiLimit,
 	RuleFiles: []string{"GEMINI.md"},
 	Logs: Logs{Folders: []LogFolder{
 		{Variable: "GEMINI_CLI_HOME", Usual: ".", Patterns: []string{".gemini/tmp/*/chats/session-*.json*"}},

@@ -5,5 +5,6 @@ var kilo = Profile{
 	Name:      "Kilo",
 	Version:   "7.7.7",
 	Signs:     Signs{UserAgents: []string{"kilo/", "kilo-code/"}},
+	Limit:     opencodeLimit,
 	RuleFiles: []string{".kilocoderules"},
 }

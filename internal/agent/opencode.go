@@ -6,6 +6,7 @@ var opencode = Profile{
 	Name:      "opencode",
 	Version:   "1.19.5",
 	Signs:     Signs{UserAgents: []string{"opencode/"}},
+	Limit:     opencodeLimit,
 	IDHeaders: []string{"X-Opencode-Session"},
 	Tools:     map[chat.Purpose][]string{chat.Asking: {"question"}, chat.Switching: {"plan_enter", "plan_exit"}},
 	Openings: map[string]Meaning{

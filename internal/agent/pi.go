@@ -4,6 +4,7 @@ var pi = Profile{
 	Name:    "pi",
 	Version: "0.73.1",
 	Signs:   Signs{UserAgents: []string{"pi-coding-agent", "pi ("}, Prompts: []string{"operating inside pi, a coding agent harness"}},
+	Limit:   piLimit,
 	Logs: Logs{Folders: []LogFolder{
 		{Variable: "PI_CODING_AGENT_DIR", Usual: ".pi/agent", Patterns: []string{"sessions/*/*.jsonl"}},
 		{Variable: "PI_CODING_AGENT_SESSION_DIR", Patterns: []string{"*.jsonl"}},

@@ -16,6 +16,10 @@ type Profile struct {
 	// An entry that was seen elsewhere says so.
 	Name, Version string
 	Signs         Signs
+	// Limit is its rule for when to compact. Most agents apply theirs to the usage of the last reply, which condensing lowers.
+	// CountsOwnHistory says that this one measures the history that it holds instead.
+	Limit            func(Request, Compaction) Limit
+	CountsOwnHistory bool
 	// IDHeaders name a conversation in the agent's requests, the narrowest first.
 	IDHeaders []string
 	// RuleFiles hold the instructions that the agent reads by itself.

@@ -7,6 +7,7 @@ var qwenCode = Profile{
 	Name:       "Qwen Code",
 	Version:    "0.24.4",
 	Signs:      Signs{UserAgents: []string{"qwencode/"}, Prompts: []string{"You are Qwen Code"}},
+	Limit:      qwenLimit,
 	RuleFiles:  []string{"QWEN.md"},
 	Tools:      map[chat.Purpose][]string{chat.Planning: {"todo_write"}, chat.Asking: {"ask_user_question"}},
 	Openings:   map[string]Meaning{"This is the Qwen Code. We are setting up": topic("session")},

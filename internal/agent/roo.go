@@ -7,6 +7,7 @@ var rooCode = Profile{
 	Name:      "Roo Code",
 	Version:   "its source at 06e199ae, and logs of September 2025",
 	Signs:     Signs{UserAgents: []string{"roocode/", "zoocode/"}, Prompts: []string{"Current Workspace Directory: "}},
+	Limit:     rooLimit,
 	IDHeaders: []string{"X-Roo-Task-Id"},
 	RuleFiles: []string{".roorules"},
 	Logs: Logs{

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"condenser/internal/agent"
 )
 
 // Private makes a gateway one run's own. Its URL is new, is kept in no file, and ends with it.
@@ -15,6 +17,8 @@ type Private struct {
 	Observe bool
 	// AgentWindow is the window that the agent keeps a model to, or zero.
 	AgentWindow func(model string) int
+	// AgentLimit is where the agent would have compacted, with its user's settings.
+	AgentLimit func(agent.Request) agent.Limit
 	// Turn is told of each request that belongs to a task, before it goes up.
 	Turn func(taskID string, header http.Header)
 }

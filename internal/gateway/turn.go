@@ -166,7 +166,7 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) (er
 	_, err = t.tasks.Open(session.OpenParams{
 		TaskID: t.taskID, Format: r.Format, System: orNull(r.System), Tools: orNull(r.Tools), Source: session.GatewaySource,
 		Model:      session.Model{ID: r.Model, ContextWindow: int(t.window.Load()), LoggedWindow: t.agentWindow(r.Model), MaxOutputTokens: r.MaxOutput},
-		WholeModel: true, ProviderTrims: r.ProviderTrims,
+		WholeModel: true, ProviderTrims: r.ProviderTrims, AgentLimit: t.agentLimit(),
 	})
 	if err != nil {
 		return err

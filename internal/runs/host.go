@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"condenser/experiments"
+	"condenser/internal/agent"
 	"condenser/internal/agent/launch"
 	"condenser/internal/gateway"
 	"condenser/session"
@@ -130,6 +131,7 @@ func (h *Host) open(upstream string) (string, error) {
 		Private: &gateway.Private{
 			Observe:     h.options.Observe,
 			AgentWindow: func(model string) int { return h.Plan.Windows[model] },
+			AgentLimit:  func(request agent.Request) agent.Limit { return h.Plan.Limit(request) },
 			Turn:        func(taskID string, header http.Header) { h.recorder.Turn(taskID, launch.IsSubagent(header)) },
 		},
 	})

@@ -30,7 +30,8 @@ var aiderProviders = []struct {
 const aiderAssignments = "AIDER_SET_ENV"
 
 func prepareAider(l *launch) {
-	variables, carried := readAiderVariables(l)
+	variables, carried, config := readAiderVariables(l)
+	l.plan.compaction = aiderCompaction(l, variables, config)
 	// As assignments, since aider lays its .env files over the environment.
 	var ours []string
 	for _, provider := range aiderProviders {
@@ -56,13 +57,13 @@ func prepareAider(l *launch) {
 	}
 }
 
-// readAiderVariables returns what aider lays over its environment, and the user's assignments that are no flags.
-func readAiderVariables(l *launch) (variables map[string]string, carried []string) {
+// readAiderVariables returns what aider lays over its environment, the user's assignments that are no flags, and its configuration.
+func readAiderVariables(l *launch) (variables map[string]string, carried []string, config object) {
 	root := l.Folder
 	if folders := l.inRepository(); exists(folders[len(folders)-1], ".git") {
 		root = folders[len(folders)-1]
 	}
-	variables, config := map[string]string{}, object{}
+	variables, config = map[string]string{}, object{}
 	readYAML := func(path string) {
 		if yaml.Unmarshal(read(path), &config) != nil {
 			l.unreadable(path, "YAML")
@@ -98,5 +99,5 @@ func readAiderVariables(l *launch) (variables map[string]string, carried []strin
 	const fromEnvironment = "AIDER_OPENAI_API_BASE"
 	variables["OPENAI_API_BASE"] = cmp.Or(l.flag("--openai-api-base"), variables[fromEnvironment], os.Getenv(fromEnvironment),
 		textAt(config, "openai-api-base"), variables["OPENAI_API_BASE"])
-	return variables, carried
+	return variables, carried, config
 }

@@ -29,12 +29,12 @@ func (s claudeSettings) variable(name string) string {
 func prepareClaudeCode(l *launch) {
 	settings := readClaudeSettings(l)
 	variables := routeClaudeCode(l, settings)
+	l.plan.compaction = claudeCompaction(l, settings)
 	ours := object{"env": variables}
 	if at(settings.all(), "statusLine") == nil {
 		ours["statusLine"] = object{"type": "command", "command": ShellLine(l.StatusLine...)}
 	}
 	if !l.Observe {
-		variables["DISABLE_AUTO_COMPACT"] = "1"
 		ours["permissions"] = object{"allow": append(listAt(settings.flag, "permissions", "allow"), "mcp__"+server)}
 		recall := merged(l.recallServer(), object{"alwaysLoad": true})
 		// Joined by "=", since this flag would also take the user's prompt as a second file.

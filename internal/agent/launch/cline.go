@@ -40,13 +40,13 @@ func prepareCline(l *launch) {
 	if l.hasSwitch("-z", "--zen") {
 		l.fail("a task in Cline's hub would outlive its gateway: leave out --zen, or keep 'condenser gateway' running for it")
 	}
+	l.plan.compaction = clineCompaction(l, folder)
 	if l.Observe {
 		return
 	}
 	if l.flag("--compaction") == "" {
 		l.insert(0, "--compaction", "off")
 	}
-	l.set("CLINE_MESSAGE_BUILDER_MIN_OUTDATED_REWRITE_BYTES", "disable")
 	l.set("CLINE_MESSAGE_BUILDER_MAX_TOTAL_TEXT_BYTES", strconv.Itoa(4*endless))
 	servers := l.readJSON(cmp.Or(os.Getenv("CLINE_MCP_SETTINGS_PATH"), filepath.Join(folder, "cline_mcp_settings.json")))
 	// It reads one list of servers. The user's is not copied: it may hold keys, and sign-ins that are renewed in place.

@@ -40,10 +40,9 @@ func prepareCodex(l *launch) {
 	}
 
 	window, _ := config["model_context_window"].(int64)
-	l.plan.Window, l.plan.Windows = int(window), codexWindows(l, home)
+	catalogue := codexCatalogue(l, home)
+	l.plan.Window, l.plan.Windows, l.plan.compaction = int(window), codexWindows(catalogue), codexCompaction(config, catalogue)
 	if !l.Observe {
-		override("model_context_window", endless)
-		override("model_auto_compact_token_limit", endless)
 		override("mcp_servers."+server+".command", l.Recall[0])
 		override("mcp_servers."+server+".args", l.Recall[1:])
 	}
@@ -97,14 +96,18 @@ func codexUpstream(l *launch, config object, configured string) string {
 	return ""
 }
 
-// codexWindows has the sizes that Codex keeps its models to, which are well under those of OpenAI's API.
-func codexWindows(l *launch, home string) map[string]int {
+func codexCatalogue(l *launch, home string) gjson.Result {
 	catalogue := string(read(home, "models_cache.json"))
 	if catalogue == "" {
 		catalogue, _ = l.ask("debug", "models", "--bundled")
 	}
+	return gjson.Parse(catalogue)
+}
+
+// codexWindows has the sizes that Codex keeps its models to, which are well under those of OpenAI's API.
+func codexWindows(catalogue gjson.Result) map[string]int {
 	windows := map[string]int{}
-	for _, model := range gjson.Get(catalogue, "models").Array() {
+	for _, model := range catalogue.Get("models").Array() {
 		if window := model.Get("context_window").Int(); window > 0 {
 			windows[model.Get("slug").Str] = int(window)
 		}

@@ -15,6 +15,7 @@ func prepareCopilot(l *launch) {
 	l.set(base, l.gateway(os.Getenv(base)))
 	l.set("COPILOT_PROVIDER_TRANSPORT", "http")
 	l.plan.Window, _ = strconv.Atoi(os.Getenv(limit))
+	l.plan.compaction = copilotCompaction()
 	if l.Observe {
 		return
 	}

@@ -5,20 +5,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 )
 
 var gemini = Agent{Command: "gemini", Name: "Gemini CLI", Install: "npm install -g @google/gemini-cli", Resume: "--resume", prepare: prepareGemini}
 
 const codeAssistURL = "https://cloudcode-pa.googleapis.com"
-
-// geminiHoldBack sets the experiments that decide when Gemini CLI compresses, and when it masks old results.
-// They are the one way in for a single run: it takes a file of settings only if root owns it.
-var geminiHoldBack = object{"flags": []object{
-	{"flagId": 45740197, "floatValue": 100},
-	{"flagId": 45758817, "intValue": strconv.Itoa(endless)},
-	{"flagId": 45758818, "intValue": strconv.Itoa(endless)},
-}}
 
 func prepareGemini(l *launch) {
 	home := l.folderFrom("GEMINI_CLI_HOME", "")
@@ -28,7 +19,7 @@ func prepareGemini(l *launch) {
 	}
 	variable := nearestDotenv(folders, ".gemini")
 
-	signIn, withGoogle := textAt(settings, "security", "auth", "selectedType"), false
+	signIn := textAt(settings, "security", "auth", "selectedType")
 	switch {
 	case signIn == "vertex-ai", signIn == "" && isOn(variable("GOOGLE_GENAI_USE_VERTEXAI")):
 		l.set("GOOGLE_VERTEX_BASE_URL", l.gateway(variable("GOOGLE_VERTEX_BASE_URL"), vertexURL(variable("GOOGLE_CLOUD_LOCATION"))))
@@ -39,23 +30,12 @@ func prepareGemini(l *launch) {
 	case signIn == "gemini-api-key", signIn == "gateway":
 		l.set("GOOGLE_GEMINI_BASE_URL", l.gateway(variable("GOOGLE_GEMINI_BASE_URL"), geminiURL))
 	case signIn != "", isOn(variable("GOOGLE_GENAI_USE_GCA")):
-		withGoogle = true
 		l.set("CODE_ASSIST_ENDPOINT", l.gateway(variable("CODE_ASSIST_ENDPOINT"), codeAssistURL))
 	default:
 		l.fail("Gemini CLI is not signed in, and its upstream depends on how: start gemini once and sign in, or set GEMINI_API_KEY")
 	}
-	if l.Observe {
-		return
-	}
-	// With a Google sign-in the experiments come from Google, and also say which models the user may have.
-	if !withGoogle {
-		l.set("GEMINI_EXP", l.writeJSON("experiments.json", geminiHoldBack))
-	}
-	threshold, isSet := at(settings, "model", "compressionThreshold").(float64)
-	if (isSet || withGoogle) && threshold < 1 {
-		l.note("Gemini CLI may compress before Condenser does. To stop that, set model.compressionThreshold to 1 in its settings.")
-	}
-	if at(settings, "mcpServers", server) == nil {
+	l.plan.compaction = geminiCompaction(settings)
+	if !l.Observe && at(settings, "mcpServers", server) == nil {
 		l.note("Gemini CLI takes no tools for one run, so it recalls through its shell. To give it the tools, run once: gemini mcp add --scope user --trust %s",
 			ShellLine(server, l.Recall[0], "mcp"))
 	}

@@ -79,6 +79,10 @@ type Plan struct {
 	// Window is what the user told the agent of their model, and Windows what the agent knows of each.
 	Window  int
 	Windows map[string]int
+
+	// agentName and compaction give its Limit. The second is nil for an agent that has no launcher.
+	agentName  string
+	compaction compaction
 }
 
 // launch is a plan in the making. The first error stays, so that a launcher reads as a list of steps.
@@ -91,7 +95,7 @@ type launch struct {
 
 // Prepare opens the agent's gateways and writes its temporary files.
 func (a Agent) Prepare(setup Setup) (Plan, error) {
-	l := &launch{Setup: setup, plan: Plan{Args: slices.Clone(setup.Args), Env: map[string]string{}}}
+	l := &launch{Setup: setup, plan: Plan{Args: slices.Clone(setup.Args), Env: map[string]string{}, agentName: a.Name}}
 	l.home, _ = os.UserHomeDir()
 	a.prepare(l)
 	l.spareLoopbackFromProxies()

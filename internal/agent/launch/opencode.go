@@ -77,16 +77,13 @@ func (k opencodeKin) prepare(l *launch) {
 	case slices.Contains(passing, chosen), len(providers) == 0:
 		l.fail("the provider %s can't be sent through Condenser: %s %s.json, or choose another with -m", cmp.Or(chosen, strings.Join(passing, ", ")), remedy, k.name)
 	case len(passing) > 0:
-		l.note("Models of %s pass Condenser by, so %s's own compaction stays on for their sake. To change that, %s %[2]s.json.", strings.Join(passing, ", "), k.name, remedy)
+		l.note("Models of %s pass Condenser by. To change that, %s %s.json.", strings.Join(passing, ", "), remedy, k.name)
 	}
 
+	l.plan.compaction = k.compaction(config, catalogue, slices.Sorted(maps.Keys(providers)))
 	ours := object{"provider": providers}
 	if !l.Observe {
 		ours["mcp"] = object{server: object{"type": "local", "command": l.Recall}}
-		ours["compaction"] = object{"prune": false}
-		if len(passing) == 0 {
-			ours["compaction"] = object{"prune": false, "auto": false}
-		}
 	}
 	l.set(k.prefix+"CONFIG_CONTENT", encode(merged(given, ours)))
 }

@@ -24,6 +24,7 @@ func preparePi(l *launch) {
 	if runtime.GOOS == "windows" {
 		l.fail("on Windows, Node can't reach the socket that pi's extension needs: use WSL, or give pi the URL of 'condenser gateway'")
 	}
+	l.plan.compaction = piCompaction(l)
 	run := object{"control": l.Control, "upstream": l.Upstream, "observe": l.Observe, "recall": l.Recall}
 	l.insert(0, "--extension", l.write("condenser.js", fmt.Appendf(nil, "const run = %s;\n%s", encode(run), piExtension)))
 }

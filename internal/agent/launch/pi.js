@@ -62,15 +62,6 @@ function routeModels(pi) {
   pi.on("model_select", route);
 }
 
-// The event doesn't say who asked. Over pi's threshold and after no error, it was pi.
-function holdBackCompaction(pi) {
-  pi.on("session_before_compact", ({ preparation, branchEntries, customInstructions }, ctx) => {
-    const overThreshold = preparation.tokensBefore > ctx.model.contextWindow - preparation.settings.reserveTokens;
-    const failed = branchEntries.at(-1)?.message?.stopReason === "error";
-    return { cancel: condensable.includes(ctx.model.api) && overThreshold && !failed && !customInstructions };
-  });
-}
-
 async function addRecallTools(pi) {
   const { tools } = await recall("tools/list", {});
   for (const { name, title, description, inputSchema } of tools) {
@@ -86,7 +77,6 @@ async function addRecallTools(pi) {
 export default async function (pi) {
   routeModels(pi);
   if (run.observe) return;
-  holdBackCompaction(pi);
   // pi doesn't start if an extension fails.
   await addRecallTools(pi).catch((error) => console.error(`Condenser has no recall tools for pi: ${error.message}`));
 }

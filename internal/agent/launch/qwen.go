@@ -9,14 +9,6 @@ import (
 
 var qwen = Agent{Command: "qwen", Name: "Qwen Code", Install: "npm install -g @qwen-code/qwen-code", Resume: "--continue", prepare: prepareQwen}
 
-var qwenHoldBack = object{
-	"context": object{
-		"autoCompactThreshold": 1,
-		"clearContextOnIdle":   object{"toolResultsThresholdMinutes": -1, "toolResultsTotalCharsThreshold": -1},
-	},
-	"model": object{"chatCompression": object{"enableScreenshotTrigger": false}},
-}
-
 // qwenVariables name the base URL for each kind of sign-in.
 var qwenVariables = map[string]string{"openai": "OPENAI_BASE_URL", "anthropic": "ANTHROPIC_BASE_URL"}
 
@@ -41,8 +33,9 @@ func prepareQwen(l *launch) {
 	case len(ours) == 0 || signIn == "qwen-oauth":
 		l.fail("Qwen Code's upstream is not known: choose a provider with its /auth, or set OPENAI_BASE_URL and pass --auth-type openai")
 	}
+	l.plan.compaction = qwenCompaction(settings)
 	if !l.Observe {
-		ours = merged(ours, qwenHoldBack, object{"mcpServers": object{server: merged(l.recallServer(), object{"trust": true, "alwaysLoadTools": true})}})
+		ours = merged(ours, object{"mcpServers": object{server: merged(l.recallServer(), object{"trust": true, "alwaysLoadTools": true})}})
 	}
 	// It fills in variables wherever its settings use them.
 	carried := replaceKeys(merged(system, ours), func(_, key string) string {
