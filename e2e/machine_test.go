@@ -28,13 +28,30 @@ type machine struct {
 	home, project, temp string
 	model               *model
 	provider            *llmtest.Server
+	upstream            string
+	// alone says that the agent is started without Condenser.
+	alone bool
 
 	// mu guards stdin, which the model types into.
 	mu    sync.Mutex
 	stdin io.WriteCloser
 }
 
+// newMachine is set up for the story of three windows.
 func newMachine(t *testing.T, a agent) *machine {
+	m := newBareMachine(t, a)
+	m.model = &model{steps: a.steps(m.project), bareCalls: a.bareCalls, correct: func() { m.enter(correction, true) }}
+	m.model.beforeEnding = m.checkNoFileHoldsTheKey
+	m.startProvider(m.model.respond)
+	m.write(m.project, "pkg/"+a.ruleFile, nestedRule+"\n")
+	m.write(m.project, "pkg/notes.txt", "Nothing to note.\n")
+	m.write(m.project, lockedFile, "locked\n")
+	m.writeReports(reportsFor(a.window))
+	return m
+}
+
+// newBareMachine has an empty project, and no provider yet.
+func newBareMachine(t *testing.T, a agent) *machine {
 	// t.TempDir's name would be too long for a socket.
 	root, err := os.MkdirTemp("", "e2e")
 	if err != nil {
@@ -42,33 +59,49 @@ func newMachine(t *testing.T, a agent) *machine {
 	}
 	t.Cleanup(func() { os.RemoveAll(root) })
 	m := &machine{agent: a, t: t, home: filepath.Join(root, "home"), project: filepath.Join(root, "project"), temp: filepath.Join(root, "tmp")}
-	m.model = &model{steps: a.steps(m.project), bareCalls: a.bareCalls, correct: func() { m.enter(correction, true) }}
-	m.model.beforeEnding = m.checkNoFileHoldsTheKey
-	m.provider = llmtest.New(t, llmtest.Config{Key: key, Window: a.window, BindThinking: a.bindsThinking, Respond: m.model.respond})
-	t.Cleanup(m.keepRequests)
-
-	for name, text := range a.files {
-		m.write(m.home, name, m.withUpstream(text))
-	}
 	m.write(m.temp, "empty", "")
 	m.write(m.dataDir(), "debug.log", "")
-	m.write(m.project, a.ruleFile, projectRule+"\n")
-	m.write(m.project, "pkg/"+a.ruleFile, nestedRule+"\n")
-	m.write(m.project, "pkg/notes.txt", "Nothing to note.\n")
-	m.write(m.project, lockedFile, "locked\n")
-	for number := 1; number <= reportsFor(a.window); number++ {
+	m.startProject(m.project, projectRule)
+	return m
+}
+
+// startProject makes a repository with a rule file, in which commands run from now on.
+func (m *machine) startProject(folder, rule string) {
+	m.project = folder
+	m.write(folder, m.ruleFile, rule+"\n")
+	m.git("init", "--quiet")
+}
+
+func (m *machine) git(args ...string) string {
+	command := m.program("git", args...)
+	command.Dir = m.project
+	output, err := command.CombinedOutput()
+	if err != nil {
+		m.t.Fatalf("git %v: %v\n%s", args, err, output)
+	}
+	return string(output)
+}
+
+// startProvider also points the agent's configuration at it.
+func (m *machine) startProvider(respond func(llmtest.Request) llmtest.Reply) {
+	m.provider = llmtest.New(m.t, llmtest.Config{Key: key, Window: m.window, BindThinking: m.bindsThinking, Respond: respond})
+	m.upstream = m.provider.URL
+	m.t.Cleanup(m.keepRequests)
+	for name, text := range m.files {
+		m.write(m.home, name, m.withUpstream(text))
+	}
+}
+
+func (m *machine) writeReports(count int) {
+	for number := 1; number <= count; number++ {
 		m.write(m.project, reportName(number), report(number))
 	}
-	if output, err := exec.Command("git", "init", "--quiet", m.project).CombinedOutput(); err != nil {
-		t.Fatalf("git init: %v\n%s", err, output)
-	}
-	return m
 }
 
 func (m *machine) dataDir() string { return filepath.Join(m.home, ".config", "condenser") }
 
 func (m *machine) withUpstream(text string) string {
-	return strings.NewReplacer("UPSTREAM", m.provider.URL, "THE_PROJECT", m.project).Replace(text)
+	return strings.NewReplacer("UPSTREAM", m.upstream, "THE_PROJECT", m.project).Replace(text)
 }
 
 func (m *machine) write(folder, name, text string) {
@@ -85,11 +118,16 @@ func (m *machine) keepRequests() {
 	}
 }
 
-// command is Condenser's, in a clean environment.
+// command is Condenser's.
 func (m *machine) command(args ...string) *exec.Cmd {
+	return m.program(os.Getenv("CONDENSER_BINARY"), args...)
+}
+
+// program runs in a clean environment.
+func (m *machine) program(name string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(m.t.Context(), patience)
 	m.t.Cleanup(cancel)
-	command := exec.CommandContext(ctx, os.Getenv("CONDENSER_BINARY"), args...)
+	command := exec.CommandContext(ctx, name, args...)
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.Dir, command.WaitDelay = m.project, 10*time.Second
 	if m.startsInPackage {
@@ -113,6 +151,9 @@ func (m *machine) condenser(args ...string) string {
 }
 
 func (m *machine) runCommand(agentCommand []string) *exec.Cmd {
+	if m.alone {
+		return m.program(agentCommand[0], agentCommand[1:]...)
+	}
 	args := []string{"run", "--"}
 	if !m.realWindow {
 		args = []string{"run", "--window", fmt.Sprint(m.window), "--"}

@@ -14,24 +14,25 @@ import (
 	"condenser/internal/llm/llmtest"
 )
 
-// TestRealAgents runs those whose commands CONDENSER_AGENTS lists.
 func TestRealAgents(t *testing.T) {
-	wanted := words(os.Getenv("CONDENSER_AGENTS"))
-	if len(wanted) == 0 {
-		t.Skip("run it with make e2e-agents")
-	}
+	t.Parallel()
 	for _, a := range agents {
-		if !slices.Contains(wanted, a.command[0]) {
-			continue
-		}
 		t.Run(a.name, func(t *testing.T) {
-			t.Parallel()
-			if _, err := exec.LookPath(a.command[0]); err != nil {
-				t.Fatal(err)
-			}
+			needs(t, a)
 			newMachine(t, a).worksThroughThreeWindows()
 		})
 	}
+}
+
+// needs runs a test beside the others if CONDENSER_AGENTS lists the agent's command, and else skips it.
+func needs(t *testing.T, a agent) {
+	if !slices.Contains(words(os.Getenv("CONDENSER_AGENTS")), a.command[0]) {
+		t.Skip("run it with make e2e-agents, or make e2e-agents-newest")
+	}
+	if _, err := exec.LookPath(a.command[0]); err != nil {
+		t.Fatal(err)
+	}
+	t.Parallel()
 }
 
 func (m *machine) start() (stderr string) {

@@ -134,11 +134,10 @@ func clineCompaction(l *launch, folder string) compaction {
 	settings := readOptionalJSON(cmp.Or(os.Getenv("CLINE_GLOBAL_SETTINGS_PATH"), filepath.Join(folder, "global-settings.json")))
 	providers := readOptionalJSON(cmp.Or(os.Getenv("CLINE_PROVIDER_SETTINGS_PATH"), filepath.Join(folder, "providers.json")))
 	provider := cmp.Or(l.flag("-P", "--provider"), textAt(providers, "lastUsedProvider"))
-	mode := l.flag("--compaction")
-	return forAllModels(agent.Compaction{
-		Off:    mode == "off" || (mode == "" && settings["compactionEnabled"] == false),
-		Window: count(at(providers, "providers", provider, "settings", "contextWindow")),
-	})
+	mode, window := l.flag("--compaction"), count(at(providers, "providers", provider, "settings", "contextWindow"))
+	isOff := mode == "off" || (mode == "" && settings["compactionEnabled"] == false)
+	// It compacts only where it knows the window, and knows none of that provider's models.
+	return forAllModels(agent.Compaction{Off: isOff || (provider == "openai-compatible" && window == 0), Window: window})
 }
 
 func copilotCompaction() compaction {

@@ -71,6 +71,10 @@ func TestLimitsFollowTheUsersSettings(t *testing.T) {
 			"modelProviders": {"openai": [{"id": "local", "generationConfig": {"contextWindowSize": 500000}}]}}`}},
 
 		{command: "cline", request: gpt, tokens: 183_600},
+		{command: "cline -P openai-compatible", request: gpt},
+		{command: "cline -P openai-compatible", request: gpt, tokens: 60_750, files: files{
+			".cline/data/settings/providers.json": `{"providers": {"openai-compatible": {"settings": {"contextWindow": 100000}}}}`,
+		}},
 		{command: "cline --compaction off", request: gpt},
 		{command: "cline", files: files{".cline/data/settings/global-settings.json": `{"compactionEnabled": false}`}, request: gpt},
 

@@ -97,7 +97,9 @@ func (a *answer) response() object {
 			"summary": []object{{"type": "summary_text", "text": a.Thinking}},
 		})
 	}
-	if a.speaks() {
+	if a.request.Compacts {
+		items = append(items, object{"type": "compaction", "id": a.id("cmp_"), "encrypted_content": a.id("sealed-")})
+	} else if a.speaks() {
 		items = append(items, object{
 			"type": "message", "id": a.id("msg_"), "role": "assistant", "status": "completed", "content": []object{a.responsePart(a.Text)},
 		})
@@ -151,6 +153,8 @@ func (a *answer) streamResponse() {
 			event("reasoning_summary_text.delta", object{"summary_index": 0, "delta": a.Thinking})
 			event("reasoning_summary_text.done", object{"summary_index": 0, "text": a.Thinking})
 			event("reasoning_summary_part.done", object{"summary_index": 0, "part": object{"type": "summary_text", "text": a.Thinking}})
+		case "compaction":
+			add(nil)
 		case "custom_tool_call":
 			add(object{"input": "", "status": "in_progress"})
 			event("custom_tool_call_input.delta", object{"delta": item["input"]})

@@ -56,6 +56,8 @@ type Request struct {
 	Cancelled bool
 	// Counts marks a request to a route that only counts tokens.
 	Counts bool
+	// Compacts marks a request that has OpenAI compact the history. It is answered with a sealed item, whatever the reply's text.
+	Compacts bool
 
 	// onGoogle tells that the model was in the path.
 	onGoogle bool
@@ -91,6 +93,7 @@ func readRequest(api string, r *http.Request, body []byte, ratio float64) Reques
 	request.Tokens, request.Pictures = scale(count, ratio), rest.pictures
 	request.readGoogleRoute(r.URL.Path)
 	request.Counts = countingRoute.MatchString(r.URL.Path)
+	request.Compacts = root.Get(`input.#(type=="compaction_trigger")`).Exists()
 	request.widest = rest.widest
 	return request
 }
