@@ -22,7 +22,7 @@ var changeRequest = regexp.MustCompile(`Give (\w+)\.py a new step\.`)
 
 // editingAider works in a repository, so that it sends a map of it, and commits each edit.
 func editingAider() agent {
-	a := aider.at(1_047_576, strings.Replace(aiderCommand, " --no-git", "", 1))
+	a := aider.at(1_047_576, strings.Replace(aiderCommand, "--no-git", "--no-auto-lint --no-pretty --no-stream", 1))
 	a.typed = func(text string, _ bool) string { return text }
 	a.env = append(slices.Clone(a.env), words("GIT_AUTHOR_NAME=Ann GIT_AUTHOR_EMAIL=ann@example.org GIT_COMMITTER_NAME=Ann GIT_COMMITTER_EMAIL=ann@example.org")...)
 	return a
