@@ -193,6 +193,6 @@ var aider = agent{
 
 // agents lists first those that CI runs.
 var agents = []agent{
-	haiku(), gemini, opencodeKin("opencode", "opencode"), claudeCode("Claude Code", ""), codex, cline, pi,
-	opencodeKin("Kilo", "kilo"), qwen, copilot, aider,
+	haiku(), gemini, opencodeKin("opencode", "opencode"), claudeCode("Claude Code", ""), codex, cline, pi, aider,
+	opencodeKin("Kilo", "kilo"), qwen, copilot,
 }

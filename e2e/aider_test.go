@@ -75,8 +75,12 @@ func TestAiderEditsAndMovesOn(t *testing.T) {
 	compare(t, a, func(m *machine) []llmtest.Request {
 		m.startProvider(edit)
 		turns, summaries := m.editModules("gauge", editTurns)
-		if !wasShortened(turns) {
-			m.t.Fatalf("the history was never shortened, and reached %d tokens", peak(turns))
+		maps := map[string]bool{}
+		for _, turn := range turns {
+			maps[between(turn.Text, "Here are summaries of some files", "Ok, I won't")] = true
+		}
+		if len(summaries) == 0 || len(maps) < editTurns/2 {
+			m.t.Fatalf("the story is too easy: it took %d summaries, and %d maps of the repository", len(summaries), len(maps))
 		}
 		m.t.Logf("%d summary calls", len(summaries))
 		if !m.alone {

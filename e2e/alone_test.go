@@ -155,7 +155,7 @@ func TestNoWorseThanAlone(t *testing.T) {
 		{agent: gemini.at(1<<20, "gemini --yolo -p"), reports: 24},
 		{agent: opencodeKin("opencode", "opencode").at(200_000, "opencode run -m anthropic/claude-haiku-4-5"), reports: 30},
 		{agent: pi.at(200_000, "pi --model anthropic/claude-haiku-4-5 --mode rpc"), reports: 40},
-		{agent: cline.at(200_000, "cline").with(`"gpt-5.4"`, `"o3", "contextWindow": 200000`), reports: 24},
+		{agent: cline.at(200_000, "cline").with(`"gpt-5.4"`, `"o3", "contextWindow": 200000`), reports: 30},
 		{agent: opencodeKin("Kilo", "kilo").at(200_000, "kilo run -m anthropic/claude-haiku-4-5"), reports: 30},
 		{agent: qwen.at(1_000_000, "qwen --yolo -p"), reports: 40},
 		{agent: withUsualReply.at(200_000, "copilot --allow-all -p"), reports: 30, countsOwnHistory: true},

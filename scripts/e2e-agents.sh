@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs real agents under `condenser run`, after installing them when they are missing.
-# With no argument: six, at fixed versions. With "newest": all ten, installed afresh. More arguments go to the test.
+# With no argument: seven, at fixed versions. With "newest": all ten, installed afresh. More arguments go to the test.
 set -eu
 
 cd "$(dirname "$0")/.."
@@ -8,13 +8,15 @@ hosts=${CONDENSER_HOSTS:-.cache/hosts}/agents
 mkdir -p "$hosts"
 hosts=$(cd "$hosts" && pwd)
 
-agents="claude codex opencode pi gemini cline"
+agents="claude codex opencode pi gemini cline aider"
+aider=aider-chat==0.86.2
 packages="@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5 @mariozechner/pi-coding-agent@0.73.1
 @google/gemini-cli@0.72.0 cline@3.0.76"
 prefix=$hosts/$(echo "$packages" | cksum | cut -d' ' -f1)
 if [ "${1:-}" = newest ]; then
 	shift
-	agents="$agents kilo qwen copilot aider"
+	agents="$agents kilo qwen copilot"
+	aider=aider-chat
 	# Kilo's wrapper and its program are not always published together.
 	kilo=$(for part in cli cli-linux-x64; do npm view "@kilocode/$part" versions --json; done |
 		tr -d '", ' | grep -E '^[0-9.]+$' | sort -V | uniq -d | tail -n 1)
@@ -38,13 +40,11 @@ export PATH="$prefix/node_modules/.bin:$prefix/node_modules/cline/bin:$prefix/ai
 if [ ! -e "$prefix/installed" ]; then
 	# shellcheck disable=SC2086 # one word a package
 	npm install --prefix "$prefix" --no-audit --no-fund --loglevel=error $packages
-	case $agents in *aider*)
-		python3 -m venv "$prefix/aider"
-		"$prefix/aider/bin/python" -m pip install --quiet --no-compile aider-chat
-		"$prefix/aider/bin/python" -m pip list --format freeze | grep aider-chat
-		;;
-	esac
 	touch "$prefix/installed"
+fi
+if ! "$prefix/aider/bin/python" -m pip list --format freeze 2>/dev/null | grep aider-chat; then
+	python3 -m venv "$prefix/aider"
+	"$prefix/aider/bin/python" -m pip install --quiet --no-compile "$aider"
 fi
 npm ls --prefix "$prefix" --depth 0
 

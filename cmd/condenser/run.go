@@ -46,7 +46,8 @@ func newRunCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run [flags] -- AGENT [ARGS]",
 		Short: "Start a coding agent with its context condensed",
-		Long: `Start a coding agent behind a gateway, with condensing on, its own compaction held back, and the recall tools.
+		Long: `Start a coding agent behind a gateway, with condensing on and the recall tools.
+Its context is condensed before it would have compacted, going by your settings for that.
 None of your configuration is edited. The terminal, signals and exit status are the agent's own.
 
 It knows ` + strings.Join(known, ", ") + `.

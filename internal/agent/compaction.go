@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"net/http"
 	"regexp"
 	"strings"
 )
@@ -36,27 +37,14 @@ var clearedResult = regexp.MustCompile(`(?i)^\W*.{0,80}\b(?:cleared|pruned|omitt
 // IsCleared reports whether a result's text reads like the placeholder for an output that was taken out.
 func IsCleared(text string) bool { return clearedResult.MatchString(strings.TrimSpace(text)) }
 
-const (
-	runAdvice   = "start it with `condenser run`, which holds its compaction back"
-	sizesAdvice = "turn its own condensing off, and give it a context size far above the model's"
-)
-
-// compactionAdvice is keyed by a piece of the User-Agent header, in lower case.
-var compactionAdvice = []struct{ userAgent, advice string }{
-	{"claude-cli", runAdvice + ", or set DISABLE_AUTO_COMPACT=1"},
-	{"roocode", "turn off its automatic condensing and, on OpenAI Compatible, set its context size to 1,000,000 and give Condenser the real window"},
-}
-
-// CompactionAdvice says how to stop the agent that sent a User-Agent header from compacting by itself.
+// CompactionAdvice says how to stop the agent that sent a User-Agent header from compacting before Condenser does.
 // Launched says that `condenser run` has already done what it can.
 func CompactionAdvice(userAgent string, launched bool) string {
-	if launched {
-		return "set thresholdTokens below that size, and condense with `condenser now` rather than the agent's own command"
+	switch {
+	case launched:
+		return "set thresholdTokens below that size"
+	case Recognize(http.Header{"User-Agent": {userAgent}}, nil) == &rooCode:
+		return "set its context size to 1,000,000, and give Condenser the real window"
 	}
-	for _, known := range compactionAdvice {
-		if strings.Contains(strings.ToLower(userAgent), known.userAgent) {
-			return known.advice
-		}
-	}
-	return runAdvice + ", or " + sizesAdvice
+	return "start it with `condenser run`, which reads its settings, or set thresholdTokens below that size"
 }

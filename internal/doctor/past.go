@@ -80,7 +80,7 @@ func (e *examination) checkTask(task session.TaskSummary) {
 		return
 	}
 	if mishaps.AgentCompactions > 0 {
-		e.add(Warning, "Start the agent with 'condenser run', or turn its own compaction off. In Roo Code, also set its context size to 1,000,000.",
+		e.add(Warning, "Start the agent with 'condenser run', or set thresholdTokens below the size at which it compacts. In Roo Code on OpenAI Compatible, set its context size to 1,000,000.",
 			"%s: the agent compacted its history by itself (%d in all).", task.TaskID, mishaps.AgentCompactions)
 	}
 	if mishaps.Overflows > 0 {
