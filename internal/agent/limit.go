@@ -21,9 +21,9 @@ type Request struct {
 	Window, MaxInput int
 }
 
-// Compaction is what the user has told an agent about compacting with one model. The zero value is the agent's defaults.
+// Settings are what the user has told an agent about compacting with one model. The zero value is the agent's defaults.
 // Each agent has only some of these settings.
-type Compaction struct {
+type Settings struct {
 	Off bool
 	// Window and MaxInput are what the agent takes for the model's.
 	Window, MaxInput int
@@ -39,15 +39,15 @@ func DefaultLimit(request Request) Limit {
 	if profile == nil || profile.CountsOwnHistory {
 		return Limit{}
 	}
-	return profile.limit(request, Compaction{})
+	return profile.limit(request, Settings{})
 }
 
 // LimitOf is the limit of the agent of that name, with the user's settings.
-func LimitOf(name string, request Request, set Compaction) Limit {
+func LimitOf(name string, request Request, set Settings) Limit {
 	return findProfile(func(p *Profile) bool { return p.Name == name }).limit(request, set)
 }
 
-func (p *Profile) limit(request Request, set Compaction) Limit {
+func (p *Profile) limit(request Request, set Settings) Limit {
 	if p == nil || p.Limit == nil {
 		return Limit{}
 	}

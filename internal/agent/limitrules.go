@@ -32,7 +32,7 @@ func IsClaude(model string) bool {
 }
 
 // claudeCodeLimit takes Tokens for its auto-compact window.
-func claudeCodeLimit(r Request, set Compaction) Limit {
+func claudeCodeLimit(r Request, set Settings) Limit {
 	const (
 		summaryRoom = 20_000
 		// It compacts, or else stops, this far under the window less that room.
@@ -63,14 +63,14 @@ func claudeCodeLimit(r Request, set Compaction) Limit {
 var codexWindows = map[string]int{"gpt-6.2-sol": 500_000, "gpt-6.1-sol": 500_000, "gpt-6.1-terra": 500_000, "gpt-daybreak-red-latest": 372_000}
 
 // codexLimit can be lowered, but neither raised past its share of the window nor turned off.
-func codexLimit(r Request, set Compaction) Limit {
+func codexLimit(r Request, set Settings) Limit {
 	const usualWindow = 272_000
 	most := portion(cmp.Or(set.Window, codexWindows[r.Model], usualWindow), 0.9)
 	return Limit{Tokens: min(most, cmp.Or(set.Tokens, most))}
 }
 
 // geminiLimit is at most the window, since it sends nothing that it expects to overflow.
-func geminiLimit(r Request, set Compaction) Limit {
+func geminiLimit(r Request, set Settings) Limit {
 	window := 1 << 20
 	if strings.HasPrefix(r.Model, "gemma-4") {
 		window = 256_000
@@ -79,7 +79,7 @@ func geminiLimit(r Request, set Compaction) Limit {
 }
 
 // opencodeLimit is Kilo's too, which adds the setting for a share.
-func opencodeLimit(r Request, set Compaction) Limit {
+func opencodeLimit(r Request, set Settings) Limit {
 	const longestReply, usualReserve = 32_000, 20_000
 	if set.Off {
 		return Limit{}
@@ -92,14 +92,14 @@ func opencodeLimit(r Request, set Compaction) Limit {
 	return Limit{Tokens: min(usable, portion(r.Window, cmp.Or(set.Share, 1)))}
 }
 
-func piLimit(r Request, set Compaction) Limit {
+func piLimit(r Request, set Settings) Limit {
 	if set.Off {
 		return Limit{}
 	}
 	return Limit{Tokens: r.Window - cmp.Or(set.Reserve, 16_384)}
 }
 
-func qwenLimit(r Request, set Compaction) Limit {
+func qwenLimit(r Request, set Settings) Limit {
 	const reserve = 33_000
 	limit := portion(r.Window, min(cmp.Or(set.Share, 0.85), 1))
 	if r.Window > reserve {
@@ -108,7 +108,7 @@ func qwenLimit(r Request, set Compaction) Limit {
 	return Limit{Tokens: limit}
 }
 
-func clineLimit(r Request, set Compaction) Limit {
+func clineLimit(r Request, set Settings) Limit {
 	// It takes three characters for a token, where providers count about four.
 	const realPerCounted = 0.75
 	if set.Off {
@@ -118,11 +118,11 @@ func clineLimit(r Request, set Compaction) Limit {
 }
 
 // copilotLimit takes the Window of its settings for the input's alone.
-func copilotLimit(r Request, set Compaction) Limit {
+func copilotLimit(r Request, set Settings) Limit {
 	return Limit{Tokens: portion(cmp.Or(set.Window, r.MaxInput, r.Window-r.MaxOutput), cmp.Or(set.Share, 0.8))}
 }
 
-func aiderLimit(r Request, set Compaction) Limit {
+func aiderLimit(r Request, set Settings) Limit {
 	const least, most = 1024, 8192
 	byWindow := most
 	if input := cmp.Or(r.MaxInput, r.Window); input > 0 {
@@ -133,7 +133,7 @@ func aiderLimit(r Request, set Compaction) Limit {
 
 // rooLimit is where it drops half of its history, which can't be turned off.
 // It names itself only to providers for which its user sets the window, and no request shows that.
-func rooLimit(r Request, _ Compaction) Limit {
+func rooLimit(r Request, _ Settings) Limit {
 	if r.Header.Get("Anthropic-Version") == "" || !IsClaude(r.Model) {
 		return Limit{}
 	}

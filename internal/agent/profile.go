@@ -18,7 +18,7 @@ type Profile struct {
 	Signs         Signs
 	// Limit is its rule for when to compact. Most agents apply theirs to the usage of the last reply, which condensing lowers.
 	// CountsOwnHistory says that this one measures the history that it holds instead.
-	Limit            func(Request, Compaction) Limit
+	Limit            func(Request, Settings) Limit
 	CountsOwnHistory bool
 	// IDHeaders name a conversation in the agent's requests, the narrowest first.
 	IDHeaders []string

@@ -130,9 +130,10 @@ func (h *Host) open(upstream string) (string, error) {
 		Upstream: upstream, DataDir: h.options.DataDir, Window: h.window, Agent: h.Agent.Name, Notice: h.trouble,
 		Private: &gateway.Private{
 			Observe:     h.options.Observe,
+			Project:     h.Record().Folder,
 			AgentWindow: func(model string) int { return h.Plan.Windows[model] },
 			AgentLimit:  func(request agent.Request) agent.Limit { return h.Plan.Limit(request) },
-			Turn:        func(taskID string, header http.Header) { h.recorder.Turn(taskID, launch.IsSubagent(header)) },
+			Turn:        func(taskID string, header http.Header) { h.recorder.Turn(taskID, agent.IsSubagent(header)) },
 		},
 	})
 	if err != nil {

@@ -30,6 +30,10 @@ func prepareClaudeCode(l *launch) {
 	settings := readClaudeSettings(l)
 	variables := routeClaudeCode(l, settings)
 	l.plan.compaction = claudeCompaction(l, settings)
+	// It then says what each request is, as it does to Anthropic's own address.
+	if hints := "CLAUDE_CODE_GATEWAY_HINT_HEADERS"; settings.variable(hints) == "" {
+		variables[hints] = "1"
+	}
 	ours := object{"env": variables}
 	if at(settings.all(), "statusLine") == nil {
 		ours["statusLine"] = object{"type": "command", "command": ShellLine(l.StatusLine...)}

@@ -18,7 +18,7 @@ func claudeCompaction(l *launch, settings claudeSettings) compaction {
 	variable := settings.variable
 	state := readOptionalJSON(l.folderFrom("CLAUDE_CONFIG_DIR", ""), ".claude.json")
 	neverCompacts := isOn(variable("DISABLE_COMPACT"))
-	common := agent.Compaction{
+	common := agent.Settings{
 		Off:   neverCompacts || isOn(variable("DISABLE_AUTO_COMPACT")) || merged(state, settings.all())["autoCompactEnabled"] == false,
 		Share: min(number(variable("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"))/100, 1),
 	}
@@ -28,7 +28,7 @@ func claudeCompaction(l *launch, settings claudeSettings) compaction {
 	declared, fromVariable := count(variable("CLAUDE_CODE_MAX_CONTEXT_TOKENS")), claudeSize(variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW"))
 	flag := l.flag("--autocompact")
 
-	return func(model string) agent.Compaction {
+	return func(model string) agent.Settings {
 		set := common
 		if neverCompacts || !agent.IsClaude(model) {
 			set.Window = cmp.Or(declared, set.Window)
