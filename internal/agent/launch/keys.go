@@ -12,10 +12,10 @@ var (
 	variableUse = regexp.MustCompile(`^(\w+ )?\$\{?\w+\}?$`)
 )
 
-// isKey goes by a setting's name. One that only names a variable holds no key.
+// isKey goes by a setting's name. One that only names a variable, or turns something on, holds no key.
 func isKey(name string, value any) bool {
 	text, _ := value.(string)
-	return strings.TrimSpace(text) != "" && keyName.MatchString(name) && !variableUse.MatchString(text)
+	return strings.TrimSpace(text) != "" && keyName.MatchString(name) && !variableUse.MatchString(text) && !isOn(text)
 }
 
 // replaceKeys returns a copy of some settings, with what replace makes of each key.
