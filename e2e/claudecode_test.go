@@ -130,7 +130,7 @@ func playTypedCompact(m *machine) []llmtest.Request {
 
 // playResuming takes up a session that Claude Code has filled alone.
 func playResuming(m *machine) []llmtest.Request {
-	const before, after = 25, 7
+	const before, after = 26, 6
 	r := m.newReader(slices.Concat(oneByOne(before), []int{0}, oneByOne(after)))
 	resumesAlone := m.alone
 	m.alone = true
