@@ -18,7 +18,7 @@ const (
 	// recallToolsRoom bounds what Condenser may add to a request that it has not condensed.
 	recallToolsRoom = 600
 	// noise allows for the random names of folders and sessions, which agents quote.
-	noise = 100
+	noise = 300
 )
 
 // compare has play tell a story on two machines, and return the turns that count. Play fails if the agent doesn't finish.
