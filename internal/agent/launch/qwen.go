@@ -16,12 +16,20 @@ func prepareQwen(l *launch) {
 	systemPath := cmp.Or(os.Getenv("QWEN_CODE_SYSTEM_SETTINGS_PATH"), filepath.Join(systemFolder("qwen-code", "QwenCode", `C:\ProgramData\qwen-code`), "settings.json"))
 	defaultsPath := cmp.Or(os.Getenv("QWEN_CODE_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(systemPath), "system-defaults.json"))
 	system, user := l.readJSON(systemPath), l.readJSON(l.folderFrom("QWEN_HOME", ".qwen"), "settings.json")
+	// Our file takes the place of the administrator's, and so must hold all of it.
+	if system == nil && len(read(systemPath)) > 0 {
+		l.fail("%s is not valid JSON, so your organization's settings can't be kept: ask its administrator to mend it", systemPath)
+	}
 	settings, folders := merged(l.readJSON(defaultsPath), user, system), []string{l.home}
 	// Where folders must be trusted first, theirs is not the say on where a key goes.
 	if at(settings, "security", "folderTrust", "enabled") != true {
 		settings, folders = merged(settings, l.readJSON(l.Folder, ".qwen", "settings.json"), system), append(l.upward(), l.home)
 	}
 	variable := nearestDotenv(folders, ".qwen")
+	l.plan.Network = nodeNetwork(func(name string) string { return cmp.Or(variable(name), textAt(settings, "env", name)) })
+	if proxy := cmp.Or(l.flag("--proxy"), textAt(settings, "proxy")); proxy != "" {
+		l.plan.Network.Proxy.HTTPProxy, l.plan.Network.Proxy.HTTPSProxy = proxy, proxy
+	}
 
 	ours := routeQwenModels(l, settings)
 	signIn := cmp.Or(l.flag("--auth-type"), textAt(settings, "security", "auth", "selectedType"), "openai")
