@@ -182,7 +182,7 @@ func (t *turn) withTask(aside bool, context func() (session.Context, error)) (er
 		TaskID: t.taskID, Format: r.Format, System: orNull(r.System), Tools: orNull(r.Tools), Source: session.GatewaySource,
 		Project: conversation.Project, Agent: conversation.Agent,
 		Model:      session.Model{ID: r.Model, ContextWindow: int(t.window.Load()), LoggedWindow: t.agentWindow(r.Model), MaxOutputTokens: r.MaxOutput},
-		WholeModel: true, ProviderTrims: r.ProviderTrims, ListsTyped: r.ListsTyped,
+		WholeModel: true, ProviderTrims: r.ProviderTrims, ListsTyped: r.ListsTyped, AgentLimit: t.agentLimit(),
 	})
 	if err != nil {
 		return err

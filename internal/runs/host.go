@@ -156,6 +156,7 @@ func (h *Host) open(upstream string) (string, error) {
 			Observe:     h.options.Observe,
 			Project:     h.Record().Folder,
 			AgentWindow: func(model string) int { return h.Plan.Windows[model] },
+			AgentLimit:  func(request agent.Request) agent.Limit { return h.Plan.Limit(request) },
 			Turn:        func(taskID string, header http.Header) { h.recorder.Turn(taskID, agent.IsSubagent(header)) },
 		},
 	})

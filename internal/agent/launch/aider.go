@@ -32,7 +32,8 @@ var aiderProviders = []struct {
 const aiderAssignments = "AIDER_SET_ENV"
 
 func prepareAider(l *launch) {
-	variables, carried := readAiderVariables(l)
+	variables, carried, config := readAiderVariables(l)
+	l.plan.compaction = aiderCompaction(l, variables, config)
 	adoptAiderNetwork(l, laidOver(variables))
 	l.requireProxyException("aider's settings", variables)
 	// As assignments, since aider lays its .env files over the environment.
@@ -74,13 +75,13 @@ func adoptAiderNetwork(l *launch, variable func(name string) string) {
 	l.plan.Network = settings
 }
 
-// readAiderVariables returns what aider lays over its environment, and the user's assignments that are no flags.
-func readAiderVariables(l *launch) (variables map[string]string, carried []string) {
+// readAiderVariables returns what aider lays over its environment, the user's assignments that are no flags, and its configuration.
+func readAiderVariables(l *launch) (variables map[string]string, carried []string, config object) {
 	root := l.Folder
 	if folders := l.inRepository(); exists(folders[len(folders)-1], ".git") {
 		root = folders[len(folders)-1]
 	}
-	variables, config := map[string]string{}, object{}
+	variables, config = map[string]string{}, object{}
 	readYAML := func(path string) {
 		if yaml.Unmarshal(read(path), &config) != nil {
 			l.unreadable(path, "YAML")
@@ -119,5 +120,5 @@ func readAiderVariables(l *launch) (variables map[string]string, carried []strin
 	if config["verify-ssl"] == false && variables["AIDER_VERIFY_SSL"]+os.Getenv("AIDER_VERIFY_SSL") == "" {
 		variables["AIDER_VERIFY_SSL"] = "false"
 	}
-	return variables, carried
+	return variables, carried, config
 }

@@ -42,6 +42,7 @@ func claudeVariables(settings object) map[string]string {
 func prepareClaudeCode(l *launch) {
 	settings := readClaudeSettings(l)
 	variables := routeClaudeCode(l, settings)
+	l.plan.compaction = claudeCompaction(l, settings)
 	// It then says what each request is, as it does to Anthropic's own address.
 	if hints := "CLAUDE_CODE_GATEWAY_HINT_HEADERS"; settings.variable(hints) == "" {
 		variables[hints] = "1"
@@ -54,9 +55,6 @@ func prepareClaudeCode(l *launch) {
 	ours := object{"env": variables}
 	if at(settings.all(), "statusLine") == nil {
 		ours["statusLine"] = object{"type": "command", "command": ShellLine(l.StatusLine...)}
-	}
-	if !l.Observe {
-		variables["DISABLE_AUTO_COMPACT"] = "1"
 	}
 	if !l.Observe && claudeTakesServers(l, settings.managed) {
 		ours["permissions"] = object{"allow": append(listAt(settings.flag, "permissions", "allow"), "mcp__"+server)}
