@@ -43,7 +43,7 @@ if [ ! -e "$prefix/installed" ]; then
 	touch "$prefix/installed"
 fi
 if ! "$prefix/aider/bin/python" -m pip list --format freeze 2>/dev/null | grep aider-chat; then
-	python3 -m venv "$prefix/aider"
+	micromamba create -q -y -p "$prefix/aider" -c conda-forge python=3.12 pip
 	"$prefix/aider/bin/python" -m pip install --quiet --no-compile "$aider"
 fi
 npm ls --prefix "$prefix" --depth 0

@@ -168,8 +168,11 @@ func (t *task) noteCompaction(tx *store.Tx, hint syncHint, fresh []*chat.Message
 	} else if learns {
 		next = fmt.Sprintf(" From now on Condenser acts first, at %s.", Short(t.policy().condenseAt))
 	}
-	notice := t.notice("The agent compacted its history by itself, at %s tokens. The earlier messages and the pins stay with the task.%s To stop that, %s.",
-		Short(tokens), next, agent.CompactionAdvice(hint.userAgent, hint.launched))
+	// A burst of output that takes the agent past its known limit in one turn can't be headed off.
+	if known := t.head.KnownLimit.Tokens; known == 0 || tokens < share(known, agentLead) {
+		next += " To stop that, " + agent.CompactionAdvice(hint.userAgent, hint.launched) + "."
+	}
+	notice := t.notice("The agent compacted its history by itself, at %s tokens. The earlier messages and the pins stay with the task.%s", Short(tokens), next)
 	return &Warned{Notice: notice, Tokens: tokens, Window: p.window, AutoCondenseContext: p.settings.AutoCondenseContext, ByAgent: true}
 }
 

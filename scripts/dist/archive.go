@@ -25,7 +25,7 @@ type member struct {
 
 // writeArchive packs the binary, its notices and the manual into one folder of an archive.
 func writeArchive(archive string, pack func(io.Writer, []member) error, folder, binary, notices string) error {
-	sources := []string{binary, notices, "LICENSE", "README.md"}
+	sources := []string{binary, notices, "LICENSE", "README.md", "CHANGELOG.md"}
 	err := filepath.WalkDir("docs", func(source string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			sources = append(sources, source)

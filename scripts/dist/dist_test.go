@@ -44,7 +44,7 @@ func TestNoticesHoldEveryLicenceAndNeedOne(t *testing.T) {
 
 // check-dist unpacks only this machine's archive, which is never the zip.
 func TestZipHoldsTheBinaryAndTheManual(t *testing.T) {
-	inProject(t, map[string]string{"stage/condenser.exe": "binary", "stage/notices": "", "LICENSE": "", "README.md": "", "docs/install.md": "manual"})
+	inProject(t, map[string]string{"stage/condenser.exe": "binary", "stage/notices": "", "LICENSE": "", "README.md": "", "CHANGELOG.md": "", "docs/install.md": "manual"})
 	if err := writeArchive("out.zip", packZip, "top", filepath.Join("stage", "condenser.exe"), filepath.Join("stage", "notices")); err != nil {
 		t.Fatal(err)
 	}

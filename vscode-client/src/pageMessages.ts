@@ -24,7 +24,7 @@ export type FromPage =
   | { type: "command"; command: (typeof pageCommands)[number]; handle?: string };
 
 export interface GuideAction {
-  id: "turnOn" | "lowerThreshold" | "setWindow";
+  id: "turnOn" | "setWindow";
   label: string;
 }
 

@@ -18,11 +18,10 @@ test("PowerShell and cmd get their own quoting", () => {
 test("a guide keeps Roo Code from sliding its window first, and offers only what is still to do", () => {
   const offered = (name, upstream, state) => {
     const agent = editorAgents.find((known) => known.name === name);
-    const [, { rows, actions }] = guideFor({ agent, upstream, url: "", recall: {}, isCondensing: true, threshold: 0.8, ...state }).steps;
+    const [, { rows, actions }] = guideFor({ agent, upstream, url: "", recall: {}, isCondensing: true, ...state }).steps;
     return [...rows.slice(1).map((row) => row.value), ...actions.map((action) => action.id)];
   };
-  assert.deepEqual(offered("Roo Code", "https://api.anthropic.com"), ["lowerThreshold"]);
-  assert.deepEqual(offered("Roo Code", "https://api.anthropic.com", { threshold: 0.7 }), []);
+  assert.deepEqual(offered("Roo Code", "https://api.anthropic.com"), []);
   assert.deepEqual(offered("Zoo Code", "https://api.openai.com/v1"), ["1000000", "setWindow"]);
   assert.deepEqual(offered("Cline", "https://api.openai.com/v1", { isCondensing: false }), ["turnOn"]);
 });

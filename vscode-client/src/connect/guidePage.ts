@@ -7,7 +7,7 @@ import { run, showFailure } from "../show";
 import { loadPage } from "../webviews";
 import { lastingCommandLine } from "./binary";
 import { awaitFirstRequest } from "./firstRequest";
-import { guideFor, thresholdBeforeSlide, type EditorAgent } from "./guides";
+import { guideFor, type EditorAgent } from "./guides";
 
 export async function showGuide(services: Services, agent: EditorAgent, upstream: string): Promise<void> {
   const { context, gateways, inForce } = services;
@@ -17,11 +17,9 @@ export async function showGuide(services: Services, agent: EditorAgent, upstream
     guideFor({
       agent, upstream, url, recall,
       isCondensing: inForce.get("autoCondenseContext")?.value === true,
-      threshold: Number(inForce.get("threshold")?.value),
     });
   const actions: Record<GuideAction["id"], () => Thenable<unknown>> = {
     turnOn: () => saveSetting("autoCondenseContext", true),
-    lowerThreshold: () => saveSetting("threshold", thresholdBeforeSlide),
     setWindow: run("setWindow"),
   };
 

@@ -27,16 +27,12 @@ export const editorAgents: EditorAgent[] = [
 
 export const otherAgent: EditorAgent = { name: "your agent", ownCondensing: "Its own compaction", mcpSettings: "its MCP settings" };
 
-/** Low enough to come before the slide, which is at 90% of the window less the reply. */
-export const thresholdBeforeSlide = 0.7;
-
 export interface Setup {
   agent: EditorAgent;
   upstream: string;
   url: string;
   recall: { command: string; args: string[] };
   isCondensing: boolean;
-  threshold: number;
 }
 
 function providerStep({ agent, upstream, url }: Setup, isAnthropic: boolean): GuideStep {
@@ -49,12 +45,8 @@ function providerStep({ agent, upstream, url }: Setup, isAnthropic: boolean): Gu
   return { heading: `In ${agent.name}'s provider settings`, rows, note };
 }
 
-function condensingStep({ agent, isCondensing, threshold }: Setup, isAnthropic: boolean): GuideStep {
+function condensingStep({ agent, isCondensing }: Setup, isAnthropic: boolean): GuideStep {
   const step: Required<GuideStep> = { heading: "Leave the context to Condenser", rows: [{ name: agent.ownCondensing, value: "off" }], note: "", actions: [] };
-  if (agent.slidesWindow && isAnthropic && threshold > thresholdBeforeSlide) {
-    step.note = `${agent.name} still drops old messages near the limit, so Condenser has to act earlier.`;
-    step.actions.push({ id: "lowerThreshold", label: `Condense at ${100 * thresholdBeforeSlide}%` });
-  }
   if (agent.slidesWindow && !isAnthropic) {
     step.rows.push({ name: "Providers → Context Window Size", value: "1000000", copy: true });
     step.note = `${agent.name} drops old messages near the size that it is given. Tell Condenser the real one, unless the model is well known.`;
