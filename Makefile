@@ -25,7 +25,7 @@ test-long:
 
 # The packages that start goroutines. The binary that their tests start has the race detector too.
 test-race:
-	CGO_ENABLED=1 CONDENSER_CORPUS= go test -race -short -timeout 20m ./rpc/... ./cmd/... ./session/... ./internal/gateway ./internal/llm/... ./internal/tokens
+	CGO_ENABLED=1 CONDENSER_CORPUS= go test -race -short -timeout 20m ./rpc/... ./cmd/... ./session/... ./gateway ./internal/llm/... ./internal/tokens
 
 lint-go:
 	golangci-lint run ./...

@@ -10,5 +10,5 @@ bench: bench-gateway
 
 # The delay that the gateway adds before a reply's first byte, and what long and large histories cost it.
 bench-gateway:
-	go test -run '^$$' -bench 'FirstByte|LongHistory' -benchtime 30x ./internal/gateway
-	go test -run '^$$' -bench LargestBody -benchtime 1x ./internal/gateway
+	go test -run '^$$' -bench 'FirstByte|LongHistory' -benchtime 30x ./gateway
+	go test -run '^$$' -bench LargestBody -benchtime 1x ./gateway

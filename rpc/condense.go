@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"condenser/internal/runs"
+	"condenser/gateway/runs"
 	"condenser/session"
 )
 

@@ -3,7 +3,7 @@ package rpc
 import (
 	"context"
 
-	"condenser/internal/doctor"
+	"condenser/gateway/doctor"
 	"condenser/session"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"condenser/internal/gateway"
+	"condenser/gateway"
 	"condenser/session"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"condenser/internal/recall"
+	"condenser/rpc/tools"
 	"condenser/session"
 )
 
@@ -54,10 +54,10 @@ type toolParams struct {
 	Arguments json.RawMessage `json:"arguments"`
 }
 
-func (s *server) callTool(ctx context.Context, params toolParams) (recall.Result, error) {
-	agent := recall.Agent{Tasks: s.tasks}
+func (s *server) callTool(ctx context.Context, params toolParams) (tools.Result, error) {
+	agent := tools.Agent{Tasks: s.tasks}
 	if params.TaskID != "" {
-		agent = recall.InTask(s.tasks, params.TaskID)
+		agent = tools.InTask(s.tasks, params.TaskID)
 	}
 	return agent.Call(ctx, params.Name, params.Arguments)
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"condenser/internal/recall"
 	"condenser/internal/wire"
+	"condenser/rpc/tools"
 	"condenser/session"
 )
 
@@ -197,7 +197,7 @@ func TestTheUserSearchesAllTasksAndAnAgentOnlyItsOwn(t *testing.T) {
 	equal(t, "tasks", hits[0].TaskID+", "+hits[1].TaskID, a.id+", "+b.id)
 
 	call := func(arguments object) object { return object{"name": "condenser_search", "arguments": arguments} }
-	text := ask[recall.Result](b, "task/callTool", call(object{"query": "invoice numbers", "allTasks": true})).Text
+	text := ask[tools.Result](b, "task/callTool", call(object{"query": "invoice numbers", "allTasks": true})).Text
 	equal(t, "the agent's answer", text, b.id+"/m1 (human): Send the invoice.")
 	b.refused("task/callTool", call(object{"query": "invoice", "taskId": a.id}), "only task")
 }

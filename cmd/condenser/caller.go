@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"condenser/internal/recall"
-	"condenser/internal/runs"
+	"condenser/gateway/runs"
+	"condenser/rpc/tools"
 	"condenser/session"
 )
 
@@ -33,23 +33,23 @@ func callerFlags(command *cobra.Command) *caller {
 
 func (c *caller) isAgent() bool { return c.asAgent || c.run != "" }
 
-func (c *caller) agent(manager *session.Manager) (recall.Agent, error) {
+func (c *caller) agent(manager *session.Manager) (tools.Agent, error) {
 	switch {
 	case c.task != "":
-		return recall.InTask(manager, c.task), nil
+		return tools.InTask(manager, c.task), nil
 	case c.run == "":
-		return recall.Agent{Tasks: manager}, nil
+		return tools.Agent{Tasks: manager}, nil
 	}
 	record, err := runs.Load(manager.DataDir(), c.run)
 	switch {
 	case err != nil:
-		return recall.Agent{}, err
+		return tools.Agent{}, err
 	case len(record.Tasks) == 0:
-		return recall.Agent{}, errors.New("this run has stored no conversation yet, so there is nothing to recall")
+		return tools.Agent{}, errors.New("this run has stored no conversation yet, so there is nothing to recall")
 	case record.Main == "" && !c.asAgent:
-		return recall.Agent{}, errNoTaskYet
+		return tools.Agent{}, errNoTaskYet
 	}
-	agent := recall.Agent{Tasks: manager, Within: record.Tasks}
+	agent := tools.Agent{Tasks: manager, Within: record.Tasks}
 	// The user types in the main conversation. But any of a run's conversations may call a tool, and several may be at work at once.
 	if !c.asAgent || len(record.Tasks) == 1 {
 		agent.Own = record.Main
@@ -57,10 +57,10 @@ func (c *caller) agent(manager *session.Manager) (recall.Agent, error) {
 	return agent, nil
 }
 
-type recallTool func(recall.Agent, context.Context, recall.Arguments) (recall.Result, error)
+type recallTool func(tools.Agent, context.Context, tools.Arguments) (tools.Result, error)
 
 // print runs one of the agent's tools.
-func (c *caller) print(command *cobra.Command, manager *session.Manager, asJSON bool, tool recallTool, arguments recall.Arguments) error {
+func (c *caller) print(command *cobra.Command, manager *session.Manager, asJSON bool, tool recallTool, arguments tools.Arguments) error {
 	agent, err := c.agent(manager)
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"condenser/internal/runs"
+	"condenser/gateway/runs"
 	"condenser/rpc/rpctest"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"condenser/gateway/runs"
 	"condenser/internal/agent/launch"
-	"condenser/internal/runs"
 	"condenser/session"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/experiments"
-	"condenser/internal/doctor"
+	"condenser/gateway/doctor"
 	"condenser/session"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"condenser/internal/gateway"
+	"condenser/gateway"
 	"condenser/internal/outbox"
 	"condenser/session"
 )

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"condenser/internal/mcp"
-	"condenser/internal/recall"
+	"condenser/rpc/mcp"
+	"condenser/rpc/tools"
 	"condenser/session"
 )
 
@@ -24,7 +24,7 @@ unless there is just one that it can be. With --task or --run it can reach no ot
 	command.Flags().StringVar(&caller.task, "task", "", "serve only this `TASK`")
 	caller.addRunFlag(command)
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, _ []string) error {
-		return mcp.Serve(command.Context(), func() (recall.Agent, error) { return caller.agent(manager) }, version)
+		return mcp.Serve(command.Context(), func() (tools.Agent, error) { return caller.agent(manager) }, version)
 	})
 	return command
 }

@@ -13,9 +13,9 @@ import (
 	"golang.org/x/term"
 
 	"condenser/experiments"
+	"condenser/gateway/runs"
 	"condenser/internal/agent/launch"
 	"condenser/internal/outbox"
-	"condenser/internal/runs"
 )
 
 func init() { register(newRunCommand) }

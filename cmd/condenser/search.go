@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"condenser/internal/recall"
+	"condenser/rpc/tools"
 	"condenser/session"
 )
 
@@ -49,7 +49,7 @@ If the first word is no task's id, it takes the task last run in this folder.`,
 		}
 		params.Query, params.Abandoned = strings.Join(args, " "), !*current
 		if caller.isAgent() {
-			return caller.print(command, manager, *asJSON, recall.Agent.Search, recall.Arguments{
+			return caller.print(command, manager, *asJSON, tools.Agent.Search, tools.Arguments{
 				TaskID: params.TaskID, Query: params.Query, Author: params.Author, Tool: params.Tool, Range: params.Range, Limit: params.Limit,
 			})
 		}
@@ -72,7 +72,7 @@ func (c *caller) namesTask(manager *session.Manager, args []string) bool {
 	}
 	_, noRun := findTarget(manager, nil)
 	hasOwnTask := c.run != "" || (!c.asAgent && noRun == nil)
-	return !hasOwnTask || recall.IsTicket(args[0]) || isTask(manager, args[0])
+	return !hasOwnTask || tools.IsTicket(args[0]) || isTask(manager, args[0])
 }
 
 // printHits gives a terminal each passage as it was laid out, and a pipe one line for each.
@@ -81,11 +81,11 @@ func printHits(command *cobra.Command, found session.Found) error {
 		notice(command, "warning: %s", problem)
 	}
 	if len(found.Hits) == 0 {
-		notice(command, recall.NoHits)
+		notice(command, tools.NoHits)
 		return nil
 	}
 	if terminalWidth(command.OutOrStdout()) > 0 {
-		return printText(command, recall.HitsText(found.Hits))
+		return printText(command, tools.HitsText(found.Hits))
 	}
 	var rows table
 	for _, hit := range found.Hits {

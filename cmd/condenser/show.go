@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"condenser/internal/recall"
+	"condenser/rpc/tools"
 	"condenser/session"
 )
 
@@ -38,8 +38,8 @@ on whichever branch it lies. Without a handle, list the task's messages and cond
 			if handle == "" {
 				taskID, handle = "", args[0]
 			}
-			arguments := recall.Arguments{TaskID: taskID, Handle: handle, Query: *query, Offset: *offset, Limit: *limit}
-			return caller.print(command, manager, *asJSON, recall.Agent.Read, arguments)
+			arguments := tools.Arguments{TaskID: taskID, Handle: handle, Query: *query, Offset: *offset, Limit: *limit}
+			return caller.print(command, manager, *asJSON, tools.Agent.Read, arguments)
 		}
 		if len(args) == 1 {
 			// A task's id may itself hold a slash.

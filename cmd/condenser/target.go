@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"condenser/internal/runs"
+	"condenser/gateway/runs"
 	"condenser/session"
 )
 

@@ -1,5 +1,5 @@
 // The agent's way back to what left its context. The sidecar defines the tools and runs them.
-import definitions from "../../internal/recall/tools.json";
+import definitions from "../../rpc/tools/tools.json";
 import { condenserFor } from "./condenser";
 import type { PluginApi } from "./host";
 

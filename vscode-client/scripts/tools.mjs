@@ -1,6 +1,6 @@
 // VS Code reads an extension's tools from its manifest. Run this to write them there from their one definition.
 import { writeFileSync } from "node:fs";
-import definitions from "../../internal/recall/tools.json" with { type: "json" };
+import definitions from "../../rpc/tools/tools.json" with { type: "json" };
 import manifest from "../package.json" with { type: "json" };
 
 /** The manifest's tools as they should be. Their icons and their words for the user are the manifest's own. */

@@ -1,6 +1,6 @@
 // Lets agents in the editor search and read originals: as language model tools, and as an MCP server.
 import { Disposable, EventEmitter, LanguageModelTextPart, LanguageModelToolResult, lm, McpStdioServerDefinition, workspace, type ExtensionContext } from "vscode";
-import definitions from "../../internal/recall/tools.json";
+import definitions from "../../rpc/tools/tools.json";
 import { commandLine } from "./connection";
 import type { Sidecar } from "./sidecar";
 

@@ -1,8 +1,8 @@
-// Package recall is the search and read tools as an agent meets them, through MCP, the protocol or its shell.
+// Package tools is the search and read tools as an agent meets them, through MCP, the protocol or its shell.
 //
 // tools.json is their one definition: the OpenClaw plugin bundles it, and the VS Code manifest is written from it.
 // A call reaches one task and never an abandoned branch. No tool lists tasks or changes one.
-package recall
+package tools
 
 import (
 	"cmp"
@@ -35,12 +35,12 @@ type Tool struct {
 	InputSchema json.RawMessage `json:"inputSchema"`
 }
 
-// Tools returns the definitions.
-func Tools() (tools []Tool) {
-	if err := json.Unmarshal(definitions, &tools); err != nil {
+// Definitions returns every tool.
+func Definitions() (all []Tool) {
+	if err := json.Unmarshal(definitions, &all); err != nil {
 		panic(err) // it is compiled in
 	}
-	return tools
+	return all
 }
 
 // Arguments has those of both tools.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"condenser/gateway"
 	"condenser/internal/agent/launch"
-	"condenser/internal/gateway"
 )
 
 // Launchable is an agent that `condenser run` knows.

@@ -6,7 +6,7 @@ import (
 	"go.uber.org/goleak"
 
 	"condenser/experiments"
-	"condenser/internal/gateway"
+	"condenser/gateway"
 	"condenser/internal/llm"
 	"condenser/internal/llm/llmtest"
 	"condenser/session"

@@ -11,9 +11,9 @@ import (
 	"sync"
 
 	"condenser/experiments"
+	"condenser/gateway"
 	"condenser/internal/agent"
 	"condenser/internal/agent/launch"
-	"condenser/internal/gateway"
 	"condenser/session"
 )
 

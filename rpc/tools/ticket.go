@@ -1,4 +1,4 @@
-package recall
+package tools
 
 import (
 	"context"

@@ -7,15 +7,15 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"condenser/internal/recall"
+	"condenser/rpc/tools"
 )
 
 // Serve answers on stdio until stdin closes or ctx ends. It asks who the agent is at each call, as its task may change.
-func Serve(ctx context.Context, caller func() (recall.Agent, error), version string) error {
-	call := func(ctx context.Context, name string, arguments json.RawMessage) (recall.Result, error) {
+func Serve(ctx context.Context, caller func() (tools.Agent, error), version string) error {
+	call := func(ctx context.Context, name string, arguments json.RawMessage) (tools.Result, error) {
 		agent, err := caller()
 		if err != nil {
-			return recall.Result{}, err
+			return tools.Result{}, err
 		}
 		return agent.Call(ctx, name, arguments)
 	}
@@ -29,7 +29,7 @@ func Serve(ctx context.Context, caller func() (recall.Agent, error), version str
 
 	readOnly := &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
 	server := sdk.NewServer(&sdk.Implementation{Name: "condenser", Title: "Condenser", Version: version}, nil)
-	for _, tool := range recall.Tools() {
+	for _, tool := range tools.Definitions() {
 		server.AddTool(&sdk.Tool{
 			Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: tool.InputSchema, Annotations: readOnly,
 		}, handle)

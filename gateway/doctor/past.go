@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"condenser/internal/gateway"
-	"condenser/internal/runs"
+	"condenser/gateway"
+	"condenser/gateway/runs"
 	"condenser/session"
 )
 
