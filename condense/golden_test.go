@@ -18,7 +18,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-const logFixtures = "../internal/agent/logs/testdata/*.*"
+const logFixtures = "../internal/agent/*/testdata/*.*"
 
 // Run with -update after a change that is meant, and read the difference.
 func TestLogFixturesReadMendAndCondenseAsTheirGoldenFilesSay(t *testing.T) {

@@ -1,8 +1,8 @@
 package gateway
 
 import (
+	"cmp"
 	"net/http"
-	"slices"
 	"strings"
 
 	"condenser/internal/agent"
@@ -17,9 +17,6 @@ const agentPromptBytes = 4000
 // taskHeader lets any client name its task.
 const taskHeader = "X-Condenser-Task"
 
-// idHeaders name a conversation, the narrowest first.
-var idHeaders = append([]string{taskHeader}, agent.IDHeaders()...)
-
 // fromAgent tells an agent's turn from a title, a probe or a summary: it leaves the model a choice of tools.
 func fromAgent(r *wire.Request) bool {
 	hasTools := r.Tools != nil || len(r.System) >= agentPromptBytes
@@ -29,8 +26,10 @@ func fromAgent(r *wire.Request) bool {
 // conversation is what the request says of where it belongs.
 func (t *turn) conversation() session.Conversation {
 	r, header := t.request, t.out.Header
+	// prompt_cache_key is no id: some clients share one between all their conversations.
+	id := cmp.Or(header.Get(taskHeader), agent.ConversationID(header))
 	c := session.Conversation{
-		Format: r.Format, ID: conversationID(header), Tools: r.Tools, History: t.history,
+		Format: r.Format, ID: id, Tools: r.Tools, History: t.history,
 		UserAgent: t.out.UserAgent(), Launched: t.private != nil, Label: agent.LabelOf(header),
 	}
 	c.SystemAsksSummary = r.Tools == nil && len(r.System) < agentPromptBytes && agent.AsksForSummary(string(r.System))
@@ -43,23 +42,6 @@ func (t *turn) conversation() session.Conversation {
 	return c
 }
 
-// conversationID ignores prompt_cache_key, which some clients share between all their conversations.
-func conversationID(header http.Header) string {
-	for _, name := range idHeaders {
-		// A sub-agent that has no id of its own must not be taken for its parent.
-		isParents := name == "X-Claude-Code-Session-Id" && agent.IsSubagent(header)
-		if id := header.Get(name); id != "" && !isParents {
-			return id
-		}
-	}
-	return ""
-}
-
-// isLabel spots the headers by which Claude Code says what a request is.
-func isLabel(name string) bool {
-	return strings.HasPrefix(name, "X-Claude-Code-") || strings.HasSuffix(name, "-Request-Class")
-}
-
 // endpointOf is where a request goes, with its own key, for writing summaries.
 func endpointOf(r *wire.Request, out *http.Request) llm.Endpoint {
 	base := *out.URL
@@ -67,7 +49,7 @@ func endpointOf(r *wire.Request, out *http.Request) llm.Endpoint {
 	header := out.Header.Clone()
 	// A summary is no turn of the agent's conversation.
 	for name := range header {
-		if slices.Contains(idHeaders, name) || strings.HasPrefix(name, "X-Codex-") || name == "X-Client-Request-Id" || isLabel(name) {
+		if name == taskHeader || agent.IsTurnHeader(name) || name == "X-Client-Request-Id" || strings.HasSuffix(name, "-Request-Class") {
 			delete(header, name)
 		}
 	}

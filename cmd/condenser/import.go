@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +14,8 @@ import (
 func init() { register(newImportCommand) }
 
 func newImportCommand(app *app) *cobra.Command {
+	agents := logs.SearchedAgents()
+	last := len(agents) - 1
 	command := &cobra.Command{
 		Use:   "import [FILE|-]...",
 		Short: "Store agents' logs as tasks, or list the logs on this machine",
@@ -21,7 +24,7 @@ Turns that were rewound become an abandoned branch. Importing a log again adds o
 An older or a forked copy never replaces a task, unless --task names it.
 Condenser's own JSON export gives the whole task back.
 
-Without a file, list the newest logs of Claude Code, Codex, Gemini CLI, Copilot CLI, pi, Roo Code, Zoo Code and Cline.`,
+Without a file, list the newest logs of ` + strings.Join(agents[:last], ", ") + " and " + agents[last] + ".",
 		Example: "  condenser import\n  condenser import session.jsonl --task fix-login",
 	}
 	asJSON := jsonFlag(command)

@@ -14,6 +14,7 @@ import (
 
 	"condenser/experiments"
 	"condenser/gateway/runs"
+	"condenser/internal/agent"
 	"condenser/internal/agent/launch"
 	"condenser/internal/outbox"
 )
@@ -40,8 +41,8 @@ type runFlags struct {
 func newRunCommand(app *app) *cobra.Command {
 	var flags runFlags
 	var known []string
-	for _, agent := range launch.Agents() {
-		known = append(known, agent.Command)
+	for _, launcher := range agent.Launchers() {
+		known = append(known, launcher.Command)
 	}
 	command := &cobra.Command{
 		Use:   "run [flags] -- AGENT [ARGS]",
@@ -153,9 +154,9 @@ func (f *runFlags) options(command *cobra.Command, app *app) (runs.Options, erro
 }
 
 func describeMissing(name string, err error) string {
-	agent := launch.For(name)
-	if agent.Install != "" && errors.Is(err, exec.ErrNotFound) {
-		return fmt.Sprintf("%s is not on PATH. Install it with: %s", name, agent.Install)
+	launcher := launch.For(name, agent.Launchers())
+	if launcher.Install != "" && errors.Is(err, exec.ErrNotFound) {
+		return fmt.Sprintf("%s is not on PATH. Install it with: %s", name, launcher.Install)
 	}
 	return fmt.Sprintf("%s can't be run (%v). 'condenser doctor' lists the agents that it finds.", name, errors.Unwrap(err))
 }

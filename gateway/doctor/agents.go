@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"condenser/gateway"
+	"condenser/internal/agent"
 	"condenser/internal/agent/launch"
 )
 
@@ -20,9 +21,9 @@ type Launchable struct {
 // Agents lists them all, and says which are on PATH.
 func Agents() []Launchable {
 	var agents []Launchable
-	for _, agent := range launch.Agents() {
-		_, err := exec.LookPath(agent.Command)
-		agents = append(agents, Launchable{agent, err == nil})
+	for _, launcher := range agent.Launchers() {
+		_, err := exec.LookPath(launcher.Command)
+		agents = append(agents, Launchable{launcher, err == nil})
 	}
 	return agents
 }

@@ -56,7 +56,7 @@ func Start(options Options) (*Host, error) {
 		return nil, fmt.Errorf("an observed run has no temporary folder for its tasks (%w): set TMPDIR to one that you can write to, with room", err)
 	}
 	h := &Host{
-		Agent: launch.For(options.Command[0]), options: options, scratch: scratch,
+		Agent: launch.For(options.Command[0], agent.Launchers()), options: options, scratch: scratch,
 		window: options.Window, gateways: map[string]*gateway.Gateway{}, stopControl: func() {},
 	}
 	settings, tasksDir := options.Settings, options.DataDir
@@ -156,8 +156,10 @@ func (h *Host) open(upstream string) (string, error) {
 			Observe:     h.options.Observe,
 			Project:     h.Record().Folder,
 			AgentWindow: func(model string) int { return h.Plan.Windows[model] },
-			AgentLimit:  func(request agent.Request) agent.Limit { return h.Plan.Limit(request) },
-			Turn:        func(taskID string, header http.Header) { h.recorder.Turn(taskID, agent.IsSubagent(header)) },
+			AgentLimit: func(request agent.Request) agent.Limit {
+				return agent.LimitOf(h.Agent.Name, h.Plan.Compaction, request)
+			},
+			Turn: func(taskID string, header http.Header) { h.recorder.Turn(taskID, agent.IsSubagent(header)) },
 		},
 	})
 	if err != nil {

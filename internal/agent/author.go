@@ -4,8 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
+
+// interpreter reads parts with all profiles at once.
+type interpreter struct{}
 
 // Attribute splits a message's text by who wrote it, and finds calls and results written as text.
 // It runs on every message that is parsed, so it looks only at how a text starts and ends.
@@ -88,7 +92,7 @@ func (s *splitter) userText(text string) {
 // mixedText takes what is the host's off the start of a text, until the human's words are left.
 func (s *splitter) mixedText(text string) {
 	hostsRest, expansionDue := s.expansionDue, s.expansionDue
-	s.expansionDue = strings.HasPrefix(text, "<"+expandingTag+">")
+	s.expansionDue = meaningOfFirstTag(text).Expands
 	// owner is the part that plain text after it belongs to.
 	owner := -1
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
@@ -205,7 +209,7 @@ func (s *splitter) result(result chat.Part) {
 	s.inResult = false
 }
 
-var appendices = gather(func(p *Profile) []Appendix { return p.Appendices })
+var appendices = gather(func(p *profile.Profile) []profile.Appendix { return p.Appendices })
 
 // mostAppended bounds the work on a text that is made of nothing but tags.
 const mostAppended = 32

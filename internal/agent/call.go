@@ -54,8 +54,8 @@ var (
 // purposes places each tool that a profile names.
 var purposes = func() map[string]chat.Purpose {
 	all := map[string]chat.Purpose{}
-	for _, profile := range profiles {
-		for purpose, tools := range profile.Tools {
+	for _, p := range profiles {
+		for purpose, tools := range p.Tools {
 			for _, tool := range tools {
 				all[tool] = purpose
 			}
@@ -100,14 +100,14 @@ func actionOf(call chat.Part) chat.Action {
 			action.Changes = changesTo(paths, name, args)
 		}
 	case chat.Unplaced, chat.Delegating, chat.Acting:
-		for _, job := range first(args, jobArguments).Array() {
+		for _, job := range chat.First(args, jobArguments...).Array() {
 			action.Jobs = append(action.Jobs, job.String())
 		}
 		action.Stops = hasAny(append(name, args.Get("action").Str), stoppingWords)
 	}
 	action.Subject = subjectOf(action.Purpose, args)
 	if action.Purpose == chat.Shell {
-		action.Folder = first(args, folderArguments).Str
+		action.Folder = chat.First(args, folderArguments...).Str
 	}
 	if action.Purpose != chat.Editing && action.Purpose != chat.Shell && action.Purpose != chat.Unplaced {
 		action.Changes = nil // a patch that is only talked about
@@ -122,7 +122,7 @@ func runsInBackground(purpose chat.Purpose, name []string, args gjson.Result) bo
 	if purpose == chat.Unplaced && hasAny(name, []string{"start", "launch"}) {
 		return true
 	}
-	return first(args, backgroundArguments).Bool() || args.Get("mode").Str == "async" || slices.Contains(name, "spawn")
+	return chat.First(args, backgroundArguments...).Bool() || args.Get("mode").Str == "async" || slices.Contains(name, "spawn")
 }
 
 func subjectOf(purpose chat.Purpose, args gjson.Result) string {
@@ -132,10 +132,10 @@ func subjectOf(purpose chat.Purpose, args gjson.Result) string {
 	case chat.Asking:
 		return questionsIn(args)
 	case chat.Proposing, chat.Concluding:
-		if plan := first(args, planArguments); plan.Exists() {
+		if plan := chat.First(args, planArguments...); plan.Exists() {
 			return strings.Join(appendLeaves(nil, plan), "\n")
 		}
-		return cmp.Or(first(args, speechArguments).String(), stepsAmong(args))
+		return cmp.Or(chat.First(args, speechArguments...).String(), stepsAmong(args))
 	case chat.Acting:
 		return "" // all its arguments matter
 	}
@@ -146,7 +146,7 @@ func questionsIn(args gjson.Result) string {
 	if questions := args.Get("questions.#.question"); len(questions.Array()) > 0 {
 		return strings.Join(appendLeaves(nil, questions), " ")
 	}
-	return first(args, []string{"question", "prompt", "message", "text", "query", "summary"}).String()
+	return chat.First(args, "question", "prompt", "message", "text", "query", "summary").String()
 }
 
 var listItem = pattern(`(?m)^\s*(?:\d+[.)]|[-*]|#+) `)
@@ -167,10 +167,10 @@ func proposes(name []string, args gjson.Result) bool {
 	if slices.Contains(name, "plan") && args.Get("plan").Type == gjson.String {
 		return true
 	}
-	if slices.Contains(name, "plan") && hasAny(name, []string{"submit", "propose", "present"}) && first(args, planArguments).Exists() {
+	if slices.Contains(name, "plan") && hasAny(name, []string{"submit", "propose", "present"}) && chat.First(args, planArguments...).Exists() {
 		return true
 	}
-	mayPropose := hasAny(name, []string{"plan", "propose", "proposal", "approval"}) || first(args, []string{"plan", "proposal"}).Type == gjson.String
+	mayPropose := hasAny(name, []string{"plan", "propose", "proposal", "approval"}) || chat.First(args, "plan", "proposal").Type == gjson.String
 	return mayPropose && stepsAmong(args) != ""
 }
 
@@ -199,15 +199,15 @@ func purposeOf(tool string, name []string, args gjson.Result, hasPath bool) chat
 		return purpose
 	}
 	named := func(words ...string) bool { return hasAny(name, words) }
-	command := first(args, commandArguments)
+	command := chat.First(args, commandArguments...)
 	looks := named(lookingWords...)
-	verb := wordsOf(first(args, verbArguments).Str)
+	verb := wordsOf(chat.First(args, verbArguments...).Str)
 	switch {
 	case hasPath && command.Str == "view":
 		return chat.Reading
-	case hasPath && !looks && first(args, remoteArguments).Exists():
+	case hasPath && !looks && chat.First(args, remoteArguments...).Exists():
 		return chat.Acting
-	case hasPath && (first(args, textArguments).Exists() || saysItEdits(name)), movedIn(name, args) != nil:
+	case hasPath && (chat.First(args, textArguments...).Exists() || saysItEdits(name)), movedIn(name, args) != nil:
 		return chat.Editing
 	case hasPath && named("read", "view", "open", "cat"):
 		return chat.Reading
@@ -229,30 +229,21 @@ func purposeOf(tool string, name []string, args gjson.Result, hasPath bool) chat
 		return chat.Switching
 	case named("chdir", "cd"), named("worktree", "directory", "cwd", "workdir", "dir", "workspace") && hasAny(slices.Concat(name, verb), []string{"enter", "exit", "switch", "set", "change"}):
 		return chat.Moving
-	case named(helperWords...) && first(args, promptArguments).Exists():
+	case named(helperWords...) && chat.First(args, promptArguments...).Exists():
 		return chat.Delegating
 	case named(actingWords...) && !looks, hasAny(verb, actingWords) && !hasAny(verb, lookingWords):
 		return chat.Acting
-	case !looks && named(filingWords...) && first(args, []string{"title", "subject"}).Exists():
+	case !looks && named(filingWords...) && chat.First(args, "title", "subject").Exists():
 		return chat.Acting
-	case !looks && !named("task", "tasks", "todo", "goal") && first(args, briefArguments).Type == gjson.String:
+	case !looks && !named("task", "tasks", "todo", "goal") && chat.First(args, briefArguments...).Type == gjson.String:
 		return chat.Delegating
 	}
 	return chat.Unplaced
 }
 
-func first(args gjson.Result, names []string) gjson.Result {
-	for _, name := range names {
-		if value := args.Get(name); value.Type != gjson.Null {
-			return value
-		}
-	}
-	return gjson.Result{}
-}
-
 func commandIn(args gjson.Result) string {
 	var words []string
-	for _, word := range first(args, commandArguments).Array() {
+	for _, word := range chat.First(args, commandArguments...).Array() {
 		words = append(words, word.String())
 	}
 	if len(words) == 3 && (words[1] == "-c" || words[1] == "-lc") {

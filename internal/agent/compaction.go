@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
@@ -17,7 +18,7 @@ const promptReach = 3000
 var summaryRequest = regexp.MustCompile(`(?i)` +
 	`summar(?:y|i[sz]e|i[sz]ing|i[sz]ation)(?: +\S+){0,4} +(?:conversation|chat history|session history|session for continuation|transcript)` +
 	`|(?:conversation|transcript)(?: +\S+){0,3} +to summari[sz]e` +
-	`|context checkpoint|<state_snapshot>|prompt for continuing our conversation`)
+	`|` + strings.Join(gather(func(p *profile.Profile) []string { return p.SummaryRequests }), "|"))
 
 var titleRequest = regexp.MustCompile(`(?i)\b(?:a|the|short|brief|concise|word) title\b`)
 
@@ -56,11 +57,11 @@ func IsCleared(text string) bool { return clearedResult.MatchString(strings.Trim
 // CompactionAdvice says how to stop the agent that sent a User-Agent header from compacting before Condenser does.
 // Launched says that `condenser run` has already done what it can.
 func CompactionAdvice(userAgent string, launched bool) string {
-	switch {
-	case launched:
+	if launched {
 		return "set thresholdTokens below that size"
-	case Recognize(http.Header{"User-Agent": {userAgent}}, nil) == &rooCode:
-		return "set its context size to 1,000,000, and give Condenser the real window"
+	}
+	if sender := Recognize(http.Header{"User-Agent": {userAgent}}, nil); sender != nil && sender.CompactionAdvice != "" {
+		return sender.CompactionAdvice
 	}
 	return "start it with `condenser run`, which reads its settings, or set thresholdTokens below that size"
 }

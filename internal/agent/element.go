@@ -3,6 +3,8 @@ package agent
 import (
 	"slices"
 	"strings"
+
+	"condenser/internal/agent/profile"
 )
 
 // An element is a text between tags, as hosts mark what they add to a conversation.
@@ -15,8 +17,8 @@ type element struct {
 }
 
 var (
-	hostTags  = merge(func(p *Profile) map[string]Meaning { return p.Tags })
-	humanTags = gather(func(p *Profile) []string { return p.HumanTags })
+	hostTags  = merge(func(p *profile.Profile) map[string]profile.Meaning { return p.Tags })
+	humanTags = gather(func(p *profile.Profile) []string { return p.HumanTags })
 )
 
 // The words of which hosts make their tags. A tag of one word, such as <context>, is how people write prompts.
@@ -55,6 +57,16 @@ func leadingElement(text string) (element, bool) {
 	e.whole, e.inside, e.after = text[:len(text)-len(after)], inside, after
 	e.alone = strings.TrimSpace(after) == ""
 	return e, closed
+}
+
+// meaningOfFirstTag looks up the bare tag that a text starts with, closed or not.
+func meaningOfFirstTag(text string) profile.Meaning {
+	if rest, isTag := strings.CutPrefix(head(text, longestTag), "<"); isTag {
+		if tag, _, isWhole := strings.Cut(rest, ">"); isWhole {
+			return hostTags[tag]
+		}
+	}
+	return profile.Meaning{}
 }
 
 // trailingElement reads the element that ends a text and starts a line, if its tag is a wanted one.
@@ -130,7 +142,7 @@ func (e element) isHosts() bool {
 func (e element) isAppended() bool {
 	isSystems := e.named("system") && e.named("message", "notification", "note", "warning")
 	isUsers := (e.named(speakerWords...) && e.isHumans()) || e.isInterjected()
-	return e.named("reminder", "notice", "instructions", "rules") || e.tag == environmentTag || isSystems || isUsers
+	return e.named("reminder", "notice", "instructions", "rules") || hostTags[e.tag].FollowsResults || isSystems || isUsers
 }
 
 var senderAttribute = pattern(`\b(?:from|sender|user|author)(?:_name)?=["']([^"]+?)["'](?:\s|$)`)

@@ -41,7 +41,7 @@ func DirectionsInside(part chat.Part) (spans []Span) {
 // mayInstruct goes by the tag alone. Among a file's markup, one that only sounds like a host's is not enough.
 func (e element) mayInstruct() bool {
 	if meaning, known := hostTags[e.tag]; known {
-		return meaning.Layout != jobReport && meaning.Kind != chat.Enclosure
+		return !meaning.JobReport && meaning.Kind != chat.Enclosure
 	}
 	return strings.EqualFold(e.tag, "reminder") || e.named("system", "mode") || (e.isAppended() && !e.isHumans())
 }

@@ -4,53 +4,46 @@ import (
 	"regexp"
 	"strings"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
 var (
-	resultHeading = regexp.MustCompile(`^\[(\w+)(?:\] Result:| [^\n]*\] Result:| (?:for|in|to) )`)
-	returnCode    = regexp.MustCompile(`^<returncode>(-?\d+)</returncode>`)
-	closingTag    = regexp.MustCompile(`</([a-z][a-z0-9_]*)>$`)
-	endOfLineTag  = regexp.MustCompile(`(?m)</[a-z][a-z0-9_]*>\r?$`)
-	openingTag    = regexp.MustCompile(`^<([a-z][a-z0-9_]*)>`)
-	shellFence    = regexp.MustCompile("(?s)```(?:bash|sh|shell|mswea_bash_command)\r?\n(.*?)\r?\n```")
+	shellExit    = searchFor(`^`, func(r *profile.Results) []string { return r.ShellOpenings }, ``)
+	closingTag   = regexp.MustCompile(`</([a-z][a-z0-9_]*)>$`)
+	endOfLineTag = regexp.MustCompile(`(?m)</[a-z][a-z0-9_]*>\r?$`)
+	openingTag   = regexp.MustCompile(`^<([a-z][a-z0-9_]*)>`)
+	shellFence   = regexp.MustCompile("(?s)```(?:bash|sh|shell|mswea_bash_command)\r?\n(.*?)\r?\n```")
 )
 
-// resultOpenings start the output of a call in the other agents that write calls as text.
-var resultOpenings = gather(func(p *Profile) []string { return p.Results.Openings })
+var (
+	resultOpenings = gather(func(p *profile.Profile) []string { return p.Results.Openings })
+	cutOffNotes    = gather(func(p *profile.Profile) []string { return p.CutOffNotes })
+)
 
-const headingReach = 2000
-
-// headingOf returns the heading with which Roo and Cline open a result. It quotes an argument, which may span lines.
+// headingOf returns the heading of a result that is written as a user message, and the tool that it names.
 func headingOf(text string) (heading, tool string) {
-	const end = "] Result:"
-	match := resultHeading.FindStringSubmatch(strings.TrimSpace(text[:min(len(text), headingReach)]))
-	if match == nil {
-		return "", ""
+	for _, p := range profiles {
+		if p.Results.Heading != nil && heading == "" {
+			heading, tool = p.Results.Heading(text)
+		}
 	}
-	if at := strings.Index(text, end); at >= 0 {
-		return text[:at+len(end)], match[1]
-	}
-	return "", ""
+	return heading, tool
 }
 
 func inlineResult(text string) (chat.Part, bool) {
+	const openingReach = 2000
 	result := chat.Part{Kind: chat.Result, Author: chat.Tool, Inline: true, Text: text}
-	start := strings.TrimSpace(text[:min(len(text), headingReach)])
+	start := strings.TrimSpace(head(text, openingReach))
 	if heading, tool := headingOf(text); heading != "" {
 		result.Tool = tool
 		return result, true
 	}
-	if match := returnCode.FindStringSubmatch(start); match != nil {
-		result.Tool, result.Failed = "bash", match[1] != "0"
+	if exit := shellExit().start(start); exit != "" {
+		result.Tool, result.Failed = "bash", exit != "0"
 		return result, true
 	}
-	for _, opening := range resultOpenings {
-		if strings.HasPrefix(start, opening) {
-			return result, true
-		}
-	}
-	return chat.Part{}, false
+	return result, startsWithAny(start, resultOpenings)
 }
 
 // inlineResult adds a result that was written as text. Only one with a heading has more than output in it.
@@ -62,7 +55,7 @@ func (s *splitter) inlineResult(result chat.Part) {
 	s.result(result)
 }
 
-// continuesResult adds a block to the result before it: Roo puts a heading and its output in blocks of their own.
+// continuesResult adds a block to the result before it: some hosts put a heading and its output in blocks of their own.
 func (s *splitter) continuesResult(text string) bool {
 	last := len(s.parts) - 1
 	if last < 0 || s.parts[last].Kind != chat.Result || !s.parts[last].Inline {
@@ -73,7 +66,7 @@ func (s *splitter) continuesResult(text string) bool {
 	_, isQuote := quoteIn(text)
 	_, isHosts := hostOpenings.find(text)
 	hasOutput := strings.TrimSpace(result.Text[len(heading):]) != ""
-	if strings.HasPrefix(text, "<"+environmentTag+">") || (hasOutput && (isQuote || isHosts)) {
+	if meaningOfFirstTag(text).FollowsResults || (hasOutput && (isQuote || isHosts)) {
 		return false
 	}
 	result.Text = s.joined(result.Text, text)
@@ -87,8 +80,7 @@ func (s *splitter) continuesResult(text string) bool {
 func splitInlineCall(part chat.Part) []chat.Part {
 	text := strings.TrimSpace(part.Text)
 	start, call := xmlCall(text)
-	// Roo and Cline end a reply that was cut off with a note of their own.
-	if note := lastLine(text); strings.HasPrefix(note, "[Response interrupted") {
+	if note := lastLine(text); startsWithAny(note, cutOffNotes) {
 		reply := strings.TrimSuffix(text, note)
 		start, call = firstXMLCall(reply)
 		if start < 0 {

@@ -1,53 +1,32 @@
 package agent
 
-import "net/http"
+import "condenser/internal/agent/profile"
 
-// Limit is where an agent, left alone, would shorten its history or stop. A zero figure is unknown, or no limit.
-type Limit struct {
-	// Tokens is the size of a whole request, as the provider counts it.
-	Tokens int
-	// Chat is the size of the finished turns alone, for an agent that puts its open files after them.
-	Chat int
-}
-
-// Request is what one request shows of its agent's limit.
-type Request struct {
-	Header http.Header
-	System []byte
-	Model  string
-	// MaxOutput is the room that it asks for the reply.
-	MaxOutput int
-	// Window and MaxInput are the maker's figures for the model, or zero. MaxInput is set only where it is below the window.
-	Window, MaxInput int
-}
-
-// Settings are what the user has told an agent about compacting with one model. The zero value is the agent's defaults.
-// Each agent has only some of these settings.
-type Settings struct {
-	Off bool
-	// Window and MaxInput are what the agent takes for the model's.
-	Window, MaxInput int
-	// Tokens and Share say how full it lets the context get, and Reserve how much it keeps free.
-	Tokens, Reserve int
-	Share           float64
-}
+// Limit and Request are the answer and the question of DefaultLimit and LimitOf.
+type (
+	Limit   = profile.Limit
+	Request = profile.Request
+)
 
 // DefaultLimit is the limit of whichever agent sent a request, where its user's settings are not known.
 func DefaultLimit(request Request) Limit {
-	profile := Recognize(request.Header, request.System)
+	sender := Recognize(request.Header, request.System)
 	// Condensing first would not keep such an agent from compacting, and its user would pay for both.
-	if profile == nil || profile.CountsOwnHistory {
+	if sender == nil || sender.CountsOwnHistory {
 		return Limit{}
 	}
-	return profile.limit(request, Settings{})
+	return applyLimit(sender, request, profile.Settings{})
 }
 
-// LimitOf is the limit of the agent of that name, with the user's settings.
-func LimitOf(name string, request Request, set Settings) Limit {
-	return findProfile(func(p *Profile) bool { return p.Name == name }).limit(request, set)
+// LimitOf is the limit of the agent of that name with its user's settings, which are nil if no launcher read them.
+func LimitOf(name string, settings profile.ModelSettings, request Request) Limit {
+	if settings == nil {
+		return DefaultLimit(request)
+	}
+	return applyLimit(findProfile(func(p *profile.Profile) bool { return p.Name == name }), request, settings(request.Model))
 }
 
-func (p *Profile) limit(request Request, set Settings) Limit {
+func applyLimit(p *profile.Profile, request Request, set profile.Settings) Limit {
 	if p == nil || p.Limit == nil {
 		return Limit{}
 	}

@@ -2,8 +2,8 @@ package agent
 
 import (
 	"slices"
-	"strings"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
@@ -17,20 +17,15 @@ func ReadsAsHuman(text string) bool {
 	return message.Author() == chat.Human
 }
 
-// Enclose puts text in an element that the text can't close.
-func Enclose(tag, text string) string {
-	return "<" + tag + ">\n" + strings.ReplaceAll(text, "</"+tag+">", `<\/`+tag+">") + "\n</" + tag + ">"
-}
-
 // AsHost returns text that reads as the host's.
 func AsHost(text string) string {
 	if ReadsAsHuman(text) {
-		return Enclose("system-reminder", text)
+		return profile.Enclose("system-reminder", text)
 	}
 	return text
 }
 
 // AsShellReport returns text that reads as a command that the human ran beside the agent.
 func AsShellReport(command, output string) string {
-	return Enclose("bash-input", command) + Enclose("bash-stdout", output)
+	return profile.Enclose("bash-input", command) + profile.Enclose("bash-stdout", output)
 }

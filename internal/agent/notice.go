@@ -6,33 +6,35 @@ import (
 	"slices"
 	"strings"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
 // openings holds texts by how they start, the longest start first.
 type openings struct {
 	starts   []string
-	meanings map[string]Meaning
+	meanings map[string]profile.Meaning
 }
 
-func openingsOf(field func(*Profile) map[string]Meaning) openings {
+func openingsOf(field func(*profile.Profile) map[string]profile.Meaning) openings {
 	meanings := merge(field)
 	return openings{slices.SortedFunc(maps.Keys(meanings), func(a, b string) int { return len(b) - len(a) }), meanings}
 }
 
-func (o openings) find(text string) (Meaning, bool) {
+func (o openings) find(text string) (profile.Meaning, bool) {
 	for _, start := range o.starts {
 		if strings.HasPrefix(text, start) {
 			return o.meanings[start], true
 		}
 	}
-	return Meaning{}, false
+	return profile.Meaning{}, false
 }
 
 var (
-	hostOpenings = openingsOf(func(p *Profile) map[string]Meaning { return p.Openings })
-	reminders    = openingsOf(func(p *Profile) map[string]Meaning { return p.Reminders })
-	ruleFiles    = gather(func(p *Profile) []string { return p.RuleFiles })
+	hostOpenings   = openingsOf(func(p *profile.Profile) map[string]profile.Meaning { return p.Openings })
+	reminders      = openingsOf(func(p *profile.Profile) map[string]profile.Meaning { return p.Reminders })
+	ruleFiles      = gather(func(p *profile.Profile) []string { return p.RuleFiles })
+	summaryEndings = gather(func(p *profile.Profile) []string { return p.SummaryEndings })
 )
 
 // The shapes of a host's text, whatever its words.
@@ -58,36 +60,44 @@ var (
 )
 
 // meaningOfOpening reports whether a user's text is the host's to its end, and what for.
-func meaningOfOpening(text string) (Meaning, bool) {
+func meaningOfOpening(text string) (profile.Meaning, bool) {
 	if meaning, ok := hostOpenings.find(text); ok {
 		return meaning, true
 	}
 	switch {
 	case looksLikeSummary(text):
-		return summary, true
+		return profile.Summary, true
 	case isJobRecord(text):
-		return Meaning{Layout: jobReport}, true
+		return profile.Meaning{JobReport: true}, true
 	case systemLabel().MatchString(head(text, longestTag)):
 		return meaningOfLabelled(text), true
 	case isDisclaimed(text):
-		return passing, true
+		return profile.Passing, true
 	case strings.HasPrefix(text, "# Skill: "):
-		return skill, true
-	case strings.HasPrefix(text, "# ") && failedBlocks().MatchString(head(text, longestTag)):
-		return Meaning{Layout: editReport}, true
+		return profile.Skill, true
+	}
+	for _, p := range profiles {
+		if p.MatchOpening == nil {
+			continue
+		}
+		if meaning, ok := p.MatchOpening(head(text, longestTag)); ok {
+			return meaning, true
+		}
+	}
+	switch {
 	case headsGuide(text) && containsAny(firstLine(text), ruleFiles...):
-		return ruleFile, true
+		return profile.RuleFile, true
 	case strings.HasPrefix(text, "["):
 		return meaningOfBrackets(text)
 	}
-	return Meaning{}, false
+	return profile.Meaning{}, false
 }
 
-func meaningOfLabelled(text string) Meaning {
+func meaningOfLabelled(text string) profile.Meaning {
 	if modeLine().MatchString(firstLine(text)) {
-		return mode
+		return profile.Mode
 	}
-	return event
+	return profile.Event
 }
 
 func isDisclaimed(text string) bool {
@@ -100,9 +110,10 @@ func labelsRuleFile(line string) bool {
 }
 
 func looksLikeSummary(text string) bool {
-	// pi's has no preamble in its logs. A human may well start with a goal, but not go on with these headings.
-	if strings.HasPrefix(text, "## Goal\n") {
-		return strings.Contains(text, "\n## Progress\n") && strings.Contains(text, "\n## Critical Context")
+	for _, p := range profiles {
+		if headings := p.SummaryHeadings; headings != nil && strings.HasPrefix(text, headings[0]) {
+			return !slices.ContainsFunc(headings, func(heading string) bool { return !strings.Contains(text, heading) })
+		}
 	}
 	start := strings.ToLower(head(text, 120))
 	if strings.Contains(start, "summary") || strings.Contains(start, "compaction") {
@@ -110,8 +121,7 @@ func looksLikeSummary(text string) bool {
 			return true
 		}
 	}
-	// Qwen Code's is known by its end.
-	return strings.Contains(tail(text, 300), "\nResume the prior task using the summary above.")
+	return containsAny(tail(text, 300), summaryEndings...)
 }
 
 func (in interpreter) IsSummary(text string) bool {
@@ -130,15 +140,11 @@ func (interpreter) Notices(part chat.Part) []chat.Notice {
 		return []chat.Notice{{Kind: chat.Passing, Text: text, Sender: sender}}
 	}
 	meaning, body := meaningOf(text, 0)
-	switch meaning.Layout {
-	case slashCommand:
-		return []chat.Notice{{Kind: chat.Command, Text: inner(body, commandTag)}}
-	case environmentReport:
-		return readEnvironmentReport(body)
-	case jobReport:
+	if meaning.JobReport {
 		return readJobReport(body)
-	case editReport:
-		return readEditReport(body)
+	}
+	if meaning.Read != nil {
+		return meaning.Read(body)
 	}
 	notice := chat.Notice{Kind: meaning.Kind, Key: meaning.Topic, Text: text, Minor: meaning.Minor, Guessed: meaning.Guessed, EndsExamples: meaning.EndsExamples}
 	notice.Essential = meaning.Essential
@@ -156,7 +162,7 @@ func (interpreter) Notices(part chat.Part) []chat.Notice {
 }
 
 // meaningOf also returns the text that has the meaning, which may stand inside a tag that has none.
-func meaningOf(text string, depth int) (Meaning, string) {
+func meaningOf(text string, depth int) (profile.Meaning, string) {
 	const deepest = 3
 	if meaning, ok := reminders.find(text); ok {
 		return meaning, text
@@ -172,51 +178,51 @@ func meaningOf(text string, depth int) (Meaning, string) {
 	if !isElement || depth == deepest {
 		return meaningOfProse(text), text
 	}
-	if meaning := meaningOfTag(e); meaning.Layout != prose || meaning.Topic != "" || meaning.Kind != chat.Instruction {
+	if meaning := meaningOfTag(e); meaning.JobReport || meaning.Read != nil || meaning.Topic != "" || meaning.Kind != chat.Instruction {
 		return meaning, text
 	}
 	if !e.alone {
-		return byContent, text
+		return profile.ByContent, text
 	}
 	return meaningOf(strings.TrimSpace(e.inside), depth+1)
 }
 
-func meaningOfTag(e element) Meaning {
+func meaningOfTag(e element) profile.Meaning {
 	switch {
 	case e.isKnownHosts():
 		return hostTags[e.tag]
 	case e.named("summary", "snapshot"), e.tag == "summary":
-		return summary
+		return profile.Summary
 	case e.named("notification", "event", "background"), slices.Contains([]string{"task", "notification", "event", "cron"}, e.tag):
-		return Meaning{Layout: jobReport}
+		return profile.Meaning{JobReport: true}
 	case e.named(machineWords...) && e.named("message"):
-		return event
+		return profile.Event
 	case e.named("time", "date", "datetime", "tokens", "budget", "heartbeat"), e.tag == "heartbeat":
-		return passing
+		return profile.Passing
 	case e.named("attached", "stdout", "stderr", "ide", "result", "output"):
-		return enclosure
+		return profile.Enclosure
 	case e.named("skill"):
-		return Meaning{Topic: e.tag, Named: true} // it may be about skills, and so must not lapse as one does
+		return profile.Meaning{Topic: e.tag, Named: true} // it may be about skills, and so must not lapse as one does
 	case hasAny(wordsOf(e.tag), guideWords) && fileAttribute().MatchString(e.attributes):
-		return ruleFile
+		return profile.RuleFile
 	case e.named("mode", "environment", "env", "workspace", "status", "info", "sandbox", "approval", "permissions") && e.attributes == "":
-		return topic(e.tag)
+		return profile.Topic(e.tag)
 	}
-	return byContent
+	return profile.ByContent
 }
 
-func meaningOfProse(text string) Meaning {
+func meaningOfProse(text string) profile.Meaning {
 	const longestCounter = 120
 	line := firstLine(text)
 	switch {
 	case isFrame(text):
-		return passing
+		return profile.Passing
 	case modeLine().MatchString(head(line, longestCounter)):
-		return mode
+		return profile.Mode
 	case len(text) <= longestCounter && !strings.Contains(text, "\n") && counterLine().MatchString(text) && !ordersSomething().MatchString(text):
-		return passing
+		return profile.Passing
 	}
-	return byContent
+	return profile.ByContent
 }
 
 var ordersSomething = pattern(`(?i)\b(?:must|never|always|only|keep|under|at most|don't|do not)\b`)

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"condenser/internal/agent"
 	"condenser/internal/chat"
 )
 
@@ -75,14 +74,6 @@ func TestWhatPeopleTypeStaysTheirs(t *testing.T) {
 	} {
 		if got := messageOfBlocks(t, "user", text).Typed(); got != text {
 			t.Errorf("of %q the human typed %q", text, got)
-		}
-	}
-}
-
-func TestEveryProfileSaysWhereItWasSeen(t *testing.T) {
-	for _, profile := range agent.Profiles() {
-		if profile.Name == "" || profile.Version == "" {
-			t.Errorf("%q lacks a name or a version", profile.Name)
 		}
 	}
 }

@@ -4,12 +4,17 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"condenser/internal/agent/profile"
+	"condenser/internal/chat"
 )
 
 // An unknown host may speak as the user, with no tag. What gives it away is its subject: the machinery of the
 // conversation, of which people seldom write. Where that is all that we have, the text is kept as a guess.
 
 const longestNudge = 600
+
+var guess = profile.Meaning{Kind: chat.Event, Guessed: true}
 
 var (
 	// machinery is the words of a remark about the conversation itself.
@@ -40,37 +45,37 @@ var (
 )
 
 // meaningOfBrackets reads a text that starts with a bracket, and reports whether it is the host's.
-func meaningOfBrackets(text string) (Meaning, bool) {
+func meaningOfBrackets(text string) (profile.Meaning, bool) {
 	start := head(text, longestTag)
 	switch {
 	case plainLabel().MatchString(start):
 		return meaningOfLabelled(text), true
 	case systemMark().MatchString(start):
 		meaning := meaningOfLabelled(text)
-		meaning.Guessed = meaning.Kind == event.Kind
+		meaning.Guessed = meaning.Kind == profile.Event.Kind
 		return meaning, true
 	case humanLabel().FindString(text) == text:
-		return passing, true
+		return profile.Passing, true
 	case labelsRuleFile(firstLine(text)) && strings.Contains(text, "\n"):
-		return ruleFile, true
+		return profile.RuleFile, true
 	case len(text) >= longestTag || !marker().MatchString(text):
-		return Meaning{}, false
+		return profile.Meaning{}, false
 	}
 	first, _ := utf8.DecodeRuneInString(text[1:])
 	isPersonal, isOfMachinery := personal().MatchString(text), machinery().MatchString(text)
 	if isOfMachinery && !isPersonal {
-		return aside, true
+		return profile.MinorEvent, true
 	}
 	return guess, isOfMachinery || (!isPersonal && !unicode.IsLower(first))
 }
 
 // meaningOfNudge reads untagged prose, and reports whether it seems to be the host's.
-func meaningOfNudge(text string) (Meaning, bool) {
+func meaningOfNudge(text string) (profile.Meaning, bool) {
 	if len(text) > longestNudge {
-		return Meaning{}, false
+		return profile.Meaning{}, false
 	}
 	if len(text) < longestTag && elision().MatchString(text) {
-		return aside, true
+		return profile.MinorEvent, true
 	}
 	return guess, nudge().MatchString(text) || (strings.Contains(text, "mention this") && secrecy().MatchString(text))
 }

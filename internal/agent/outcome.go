@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
@@ -12,30 +13,32 @@ import (
 const reportReach = 400
 
 var (
-	candidTools = gather(func(p *Profile) []string { return p.Candid })
-	framedTools = gather(func(p *Profile) []string { return p.Framed })
-	handovers   = gather(func(p *Profile) []string { return p.Results.Handovers })
+	flaggingTools = gather(func(p *profile.Profile) []string { return p.FlagsFailures })
+	framedTools   = gather(func(p *profile.Profile) []string { return p.FramedByHost })
+	handovers     = gather(func(p *profile.Profile) []string { return p.Results.Handovers })
+	sureFailures  = append(gather(func(p *profile.Profile) []string { return p.Results.SureFailures }), "Error:", "MCP error")
 )
 
 // Each pattern starts with what holds for any agent, and goes on with the profiles' own wordings.
 var (
 	exitCode = anyOf(`(?m)(?:^[\[(<]?(?i:(?:the )?(?:process |command )?(?:(?:finished|failed|completed|ended) with )?(?:exit|return)(?:ed with)?(?: exit)?[ _-]?(?:code|status))[:=>]?\s?|`,
-		func(r *Results) []string { return r.ExitCodes }, `)(-?\d+)`)
+		func(r *profile.Results) []string { return r.ExitCodes }, `)(-?\d+)`)
 	refusal = anyOf(`^(?:Error: |[A-Z]+: |\[)?(?:(?i:(?:the )?(?:user|human|operator|reviewer) (?:has )?`+
 		`(?:denied|rejected|declined|refused|skipped|(?:did not|didn't) (?:allow|approve|permit)|(?:chose|decided) (?:not to|to (?:skip|reject|deny)))|`+
 		`(?:denied|rejected|declined|refused)\.?$|[^\n]{0,40}\bhook (?:has )?(?:blocked|denied)|(?:(?:the |this )?(?:tool call|tool use|command) was )?not (?:executed|run)\b|`+
 		`[^\n]{0,60}\b(?:denied|rejected|declined|refused|vetoed|blocked|not approved|not allowed|skipped) by (?:the |an? |your )?(?:\w+ )?(?:user|human|operator|reviewer|policy|hook|rule)|`+
 		`(?:the |this )?(?:tool call|tool use|tool execution|operation|edit|change|command|action|approval|permission request) (?:was |has been )?(?:denied|rejected|declined|not approved|blocked))|`,
-		func(r *Results) []string { return r.Refusals }, `)`)
+		func(r *profile.Results) []string { return r.Refusals }, `)`)
 	interruption = anyOf(`^(?:Error: |\[)?(?:(?i:(?:the )?(?:user|human|operator) (?:has )?(?:cancell?ed|aborted|interrupted|stopped)|`+
 		`(?:(?:the |this )?(?:tool call|tool use|tool execution|tool|operation|command|execution|request) (?:was |has been )?)?(?:cancell?ed|aborted|interrupted)(?: by|[.:\]]|$))|`,
-		func(r *Results) []string { return r.Interruptions }, `)`)
-	failure = anyOf(`^(?:Error\b|ERROR\b|error:|Failed\b|MCP error|`, func(r *Results) []string { return r.Failures }, `)`)
-	stopped = searchFor(`(?m)`, func(r *Results) []string { return r.Stopped }, ``)
-	running = searchFor(`(?m)`, func(r *Results) []string { return r.Running }, `([\w-]+)`)
-	wrapper = searchFor(`(?s)^`, func(r *Results) []string { return r.Wrappers }, ``)
-	trailer = searchFor(`(?s)`, func(r *Results) []string { return r.Trailers }, `$`)
-	plan    = anyOf(`(?:`, func(r *Results) []string { return r.Plans }, `)`)
+		func(r *profile.Results) []string { return r.Interruptions }, `)`)
+	failure  = anyOf(`^(?:Error\b|ERROR\b|error:|Failed\b|MCP error|`, func(r *profile.Results) []string { return r.Failures }, `)`)
+	stopped  = searchFor(`(?m)`, func(r *profile.Results) []string { return r.Stopped }, ``)
+	running  = searchFor(`(?m)`, func(r *profile.Results) []string { return r.Running }, `([\w-]+)`)
+	wrapper  = searchFor(`(?s)^`, func(r *profile.Results) []string { return r.Wrappers }, ``)
+	trailer  = searchFor(`(?s)`, func(r *profile.Results) []string { return r.Trailers }, `$`)
+	lateExit = searchFor(``, func(r *profile.Results) []string { return r.LateExitCodes }, ``)
+	plan     = anyOf(`(?:`, func(r *profile.Results) []string { return r.Plans }, `)`)
 
 	stillRuns = pattern(`(?i)^[^\n]{0,80}\b(?:(?:still|keeps) running|process (?:started|launched) with pid|(?:running|started|launched|moved|continues) (?:in|to) (?:the )?background|background (?:job|task|shell|process|agent) (?:\S+ )?(?:started|launched))`)
 	idLabel   = pattern(`(?i)(?:\b|_)(?:id|pid|session|job|task|terminal|\w+Id)\b["']?[:= ]+["'#]?([\w.:-]*\d[\w-]*|[a-z]+(?:-[a-z]+)+|[a-z]{8,})`)
@@ -59,7 +62,11 @@ func (interpreter) Outcome(of chat.Action, result chat.Part) chat.Outcome {
 		text = text[len(heading):]
 	}
 	r := reading{of: of, flagged: result.Failed, text: strings.TrimSpace(text)}
-	r.readScript()
+	for _, script := range scripts {
+		if outcome, ok := script.Result(of.Tool, r.text); ok {
+			r.readScript(outcome)
+		}
+	}
 	if r.Ending == chat.Returned && r.Exit == "" {
 		r.readRecord()
 	}
@@ -70,9 +77,9 @@ func (interpreter) Outcome(of chat.Action, result chat.Part) chat.Outcome {
 	r.readFolder()
 	r.Output = unwrap(r.text)
 	// A format that names a result's tool also flags each failure.
-	isCandid := slices.Contains(candidTools, of.Tool) || (result.Tool != "" && !result.Inline)
+	flagsFailures := slices.Contains(flaggingTools, of.Tool) || (result.Tool != "" && !result.Inline)
 	r.Unread = r.Ending == chat.Returned && r.mayBeVerdict()
-	if r.Ending == chat.Returned && isCandid && !r.Unread {
+	if r.Ending == chat.Returned && flagsFailures && !r.Unread {
 		r.Ending = chat.Succeeded
 	}
 	r.Receipt = of.Purpose == chat.Delegating && startsWithAny(r.text, handovers)
@@ -119,12 +126,11 @@ func (r *reading) readExit() {
 	if heading := wrappingOf(r.text); len(heading) > len("Output: ") {
 		r.Exit = exitCodeIn(heading)
 		if r.Exit != "" || strings.HasSuffix(heading, "\nOutput:") {
-			// Of the heading's kin only Qwen Code's has the code after the output.
-			r.Exit = cmp.Or(r.Exit, firstGroup(trailingExit(), tail(r.text, lastLines)))
+			r.Exit = cmp.Or(r.Exit, lateExit().find(tail(r.text, lastLines)))
 			return
 		}
 	}
-	if slices.Contains(candidTools, r.of.Tool) && !slices.Contains(framedTools, r.of.Tool) && !r.flagged {
+	if slices.Contains(flaggingTools, r.of.Tool) && !slices.Contains(framedTools, r.of.Tool) && !r.flagged {
 		return // the code would be the output's own text
 	}
 	if len(r.of.Jobs) == 0 {
@@ -132,8 +138,6 @@ func (r *reading) readExit() {
 	}
 	r.Exit = cmp.Or(exitCodeIn(start), exitCodeIn(tail(r.text, lastLines)))
 }
-
-var trailingExit = pattern(`\nExit Code: (-?\d+)\nSignal:`)
 
 var folderNote = pattern(`(?i)^[(\[]?(?:[a-z]+ ){0,2}(?:cwd|working (?:directory|folder))(?: [a-z]+){1,4}:? ((?:/|~|[A-Z]:\\)(?:[^.,:;!?]|\.\S)*?)[)\]]?$`)
 
@@ -165,7 +169,7 @@ func (r *reading) ending() chat.Ending {
 	// Where both match, the longer wording is the more exact.
 	case len(interrupted) > len(refused):
 		return chat.Interrupted
-	case refused != "", mayBeReport && r.of.Purpose != chat.Reading && refusesAbroad(r.text):
+	case refused != "", mayBeReport && r.of.Purpose != chat.Reading && isForeignRefusal(r.text):
 		return chat.Refused
 	case r.of.Purpose == chat.Asking:
 		return r.answerEnding()
@@ -204,7 +208,7 @@ func (r *reading) answerEnding() chat.Ending {
 	switch {
 	case unanswered().MatchString(head(r.text, longestTag)):
 		return chat.Refused
-	case r.flagged, startsWithAny(r.text, []string{"Error:", "MCP error", "<tool_use_error>", "The tool execution failed"}):
+	case r.flagged, startsWithAny(r.text, sureFailures):
 		return chat.Failed
 	}
 	return chat.Returned

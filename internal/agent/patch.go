@@ -9,7 +9,7 @@ import (
 	"condenser/internal/chat"
 )
 
-// patchesIn finds a patch in Codex's notation. It may stand in any argument, or in a shell command.
+// patchesIn finds a patch in OpenAI's apply_patch notation. It may stand in any argument, or in a shell command.
 func patchesIn(args string) []chat.Change {
 	if !strings.Contains(args, " File: ") {
 		return nil
@@ -74,6 +74,26 @@ func diffed(text string) []chat.Change {
 			change = chat.Change{Path: heading[1], Fate: chat.Deleted}
 		}
 		changes = append(changes, change)
+	}
+	return changes
+}
+
+// listedEdits returns the files that a reply edits: by a diff, or in a profile's own notation.
+func listedEdits(reply string) []chat.Change {
+	changes := diffed(reply)
+	isListed := map[string]bool{"": true}
+	for _, change := range changes {
+		isListed[change.Path] = true
+	}
+	for _, p := range profiles {
+		if p.EditedFiles == nil {
+			continue
+		}
+		for _, name := range p.EditedFiles(reply) {
+			if file := firstGroup(fileName(), name); !isListed[file] {
+				changes, isListed[file] = append(changes, chat.Change{Path: file}), true
+			}
+		}
 	}
 	return changes
 }

@@ -14,16 +14,16 @@ import (
 var pathElement = regexp.MustCompile(`<path>([^<\n]+)</path>`)
 
 func pathsIn(args gjson.Result) []string {
-	if path := first(args, pathArguments).Str; path != "" {
+	if path := chat.First(args, pathArguments...).Str; path != "" {
 		return []string{path}
 	}
 	var paths []string
-	for _, path := range first(args, []string{"paths", "files.#.path"}).Array() {
+	for _, path := range chat.First(args, "paths", "files.#.path").Array() {
 		if path.Str != "" {
 			paths = append(paths, path.Str)
 		}
 	}
-	for _, match := range pathElement.FindAllStringSubmatch(first(args, []string{"args", "file"}).Str, -1) {
+	for _, match := range pathElement.FindAllStringSubmatch(chat.First(args, "args", "file").Str, -1) {
 		paths = append(paths, strings.TrimSpace(match[1]))
 	}
 	return paths
@@ -87,7 +87,7 @@ func changesTo(paths, name []string, args gjson.Result) []chat.Change {
 	if moved := movedIn(name, args); moved != nil {
 		return moved
 	}
-	change := chat.Change{Added: first(args, textArguments).Str}
+	change := chat.Change{Added: chat.First(args, textArguments...).Str}
 	if len(paths) == 0 {
 		return diffed(strings.Join(appendLeaves(nil, args), "\n"))
 	}

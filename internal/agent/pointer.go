@@ -1,19 +1,22 @@
 package agent
 
 import (
+	"slices"
 	"strings"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
-// A host that believes an answer to be in the context may give a pointer to it in its place.
+// When a host believes that a result or a skill is still in the context, it may answer a call with a pointer to it.
 
 // longestPointer is in bytes. It leaves room for the reminders that a host adds to a result.
 const longestPointer = 1000
 
 var (
-	skillPointer  = pattern(`^(?:<system-reminder>\s*)?Skill /?(\S+) is already loaded`)
-	resultPointer = pattern(`^(?:<system-reminder>\s*)?(?:This file is already in your context|(?:Wasted call\W+f|F)ile unchanged since (?:your )?last [Rr]ead)`)
+	skillPointer  = searchFor(`^`, func(r *profile.Results) []string { return r.SkillPointers }, ``)
+	resultPointer = searchFor(`^`, func(r *profile.Results) []string { return r.ResultPointers }, ``)
+	skillLaunches = gather(func(p *profile.Profile) []string { return p.Results.SkillLaunches })
 )
 
 // Pointer is a host's answer that says "as above".
@@ -25,12 +28,12 @@ type Pointer struct {
 // PointersIn lists a message's pointers.
 func PointersIn(message *chat.Message) (pointers []Pointer) {
 	for _, block := range message.Blocks {
-		if message.Role != chat.User || len(block.Text) > longestPointer || !containsAny(block.Text, "already", "unchanged") {
+		if message.Role != chat.User || len(block.Text) > longestPointer {
 			continue
 		}
-		if found := skillPointer().FindStringSubmatch(block.Text); found != nil {
-			pointers = append(pointers, Pointer{Skill: found[1]})
-		} else if block.Kind == chat.Result && resultPointer().MatchString(block.Text) {
+		if skill := skillPointer().start(block.Text); skill != "" {
+			pointers = append(pointers, Pointer{Skill: skill})
+		} else if block.Kind == chat.Result && resultPointer().start(block.Text) != "" {
 			pointers = append(pointers, Pointer{CallID: block.ID})
 		}
 	}
@@ -45,12 +48,13 @@ func SkillIn(message *chat.Message, name string) string {
 	for _, block := range message.Blocks {
 		line := strings.TrimSpace(firstLine(block.Text))
 		meaning, _ := hostOpenings.find(line)
-		isInFolder := meaning == skill && (strings.HasSuffix(line, "/"+folder) || strings.HasSuffix(line, `\`+folder))
-		isRemark := skillPointer().MatchString(line) || strings.HasPrefix(line, "(") || strings.HasPrefix(line, "<system-reminder>")
+		isInFolder := meaning.Topic == chat.SkillKey && (strings.HasSuffix(line, "/"+folder) || strings.HasSuffix(line, `\`+folder))
+		isRemark := skillPointer().start(line) != "" || strings.HasPrefix(line, "(") || strings.HasPrefix(line, "<system-reminder>")
 		if block.Kind == chat.Text && (isInFolder || (launched && !isRemark)) {
 			return block.Text
 		}
-		launched = launched || (block.Kind == chat.Result && line == "Launching skill: "+name)
+		lead, endsInName := strings.CutSuffix(line, name)
+		launched = launched || (block.Kind == chat.Result && endsInName && slices.Contains(skillLaunches, lead))
 	}
 	return ""
 }

@@ -2,32 +2,19 @@ package agent
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
 // A quote is the human's words inside a text of the host's.
 type quote struct{ before, words, after string }
 
-type quotePattern struct {
-	prefix string
-	*regexp.Regexp
-}
-
-var quotePatterns = sync.OnceValue(func() []quotePattern {
-	var patterns []quotePattern
-	for _, expression := range gather(func(p *Profile) []string { return p.Quotes }) {
-		prefix, _ := regexp.MustCompile(expression).LiteralPrefix()
-		patterns = append(patterns, quotePattern{prefix, regexp.MustCompile(`(?s)^` + expression)})
-	}
-	return patterns
-})
+var quotePatterns = compileSearch(`(?s)^`, gather(func(p *profile.Profile) []string { return p.Quotes }), ``)
 
 func quoteAt(text string, match []int) quote {
 	return quote{text[:match[2]], text[match[2]:match[3]], text[match[3]:]}
@@ -37,7 +24,7 @@ func quoteAt(text string, match []int) quote {
 // It is anchored, so that a file which merely holds such words is not taken for the human.
 func quoteIn(text string) (quote, bool) {
 	for _, pattern := range quotePatterns() {
-		if !strings.HasPrefix(text, pattern.prefix) {
+		if !strings.HasPrefix(text, pattern.words) {
 			continue
 		}
 		if match := pattern.FindStringSubmatchIndex(text); match != nil {
@@ -159,7 +146,7 @@ func feedbackIn(text string) (quote, bool) {
 	return quote{text[:feedback.Index] + `"`, words, `"` + text[feedback.Index+len(feedback.Raw):]}, true
 }
 
-var answerLead = anyOf(`^(?:(?i:(?:the )?(?:user|human)(?:'s)? (?:has )?(?:answer|repl|respon|select|chose|said)\w*\s*:)|`, func(r *Results) []string { return r.Answers }, `)\s*`)
+var answerLead = anyOf(`^(?:(?i:(?:the )?(?:user|human)(?:'s)? (?:has )?(?:answer|repl|respon|select|chose|said)\w*\s*:)|`, func(r *profile.Results) []string { return r.Answers }, `)\s*`)
 
 // mostQuestions bounds the work of pairing. With more, the reply is one answer to them all.
 const mostQuestions = 64

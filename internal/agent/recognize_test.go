@@ -3,27 +3,40 @@ package agent
 import (
 	"net/http"
 	"testing"
+
+	"condenser/internal/agent/aider"
+	"condenser/internal/agent/claudecode"
+	"condenser/internal/agent/cline"
+	"condenser/internal/agent/codex"
+	"condenser/internal/agent/copilot"
+	"condenser/internal/agent/gemini"
+	"condenser/internal/agent/kilo"
+	"condenser/internal/agent/opencode"
+	"condenser/internal/agent/pi"
+	"condenser/internal/agent/profile"
+	"condenser/internal/agent/qwen"
+	"condenser/internal/agent/roo"
 )
 
 func TestRecognize(t *testing.T) {
 	const claudeCLI, rooPrompt = "claude-cli/2.1.358 (external, cli)", `"SYSTEM INFORMATION\n\nCurrent Workspace Directory: /project"`
 	for _, c := range []struct {
 		userAgent, session, system string
-		want                       *Profile
+		want                       *profile.Profile
 	}{
-		{claudeCLI, "one", rooPrompt, &claudeCode},
-		{claudeCLI, "", "You are Claude Code.", &claudeCode},
-		{claudeCLI, "", "You are an expert coding assistant operating inside pi, a coding agent harness.", &pi},
-		{claudeCLI, "", "You are Qwen Code, an interactive CLI agent", &qwenCode},
-		{"codex_exec/0.177.3 (Debian 12.0.0; x86_64)", "", "", &codex},
-		{"opencode/1.19.5 ai-sdk/provider-utils/4.0.46", "", rooPrompt, &opencode},
-		{"kilo/latest/7.7.7/cli ai-sdk/provider-utils/4.0.27", "", "", &kilo},
-		{"GeminiCLI-tui/0.72.0/gemini-3.1-pro-preview (linux; x64)", "", "", &geminiCLI},
-		{"RooCode/3.52.0", "", "", &rooCode},
-		{"Anthropic/JS 0.37.0", "", rooPrompt, &rooCode},
-		{"Anthropic/JS 0.94.0", "", "You are the GitHub Copilot CLI, a terminal assistant", &copilot},
-		{"ai-sdk/openai-compatible", "", "You are Cline, an AI coding agent.", &cline},
-		{"OpenAI/Python 2.20.0", "", "Act as an expert software developer.", &aider},
+		{claudeCLI, "one", rooPrompt, &claudecode.Profile},
+		{claudeCLI, "", "You are Claude Code.", &claudecode.Profile},
+		{claudeCLI, "", "You are an expert coding assistant operating inside pi, a coding agent harness.", &pi.Profile},
+		{claudeCLI, "", "You are Qwen Code, an interactive CLI agent", &qwen.Profile},
+		{"codex_exec/0.177.3 (Debian 12.0.0; x86_64)", "", "", &codex.Profile},
+		{"opencode/1.19.5 ai-sdk/provider-utils/4.0.46", "", rooPrompt, &opencode.Profile},
+		{"kilo/latest/7.7.7/cli ai-sdk/provider-utils/4.0.27", "", "", &kilo.Profile},
+		{"GeminiCLI-tui/0.72.0/gemini-3.1-pro-preview (linux; x64)", "", "", &gemini.Profile},
+		{"RooCode/3.52.0", "", "", &roo.Profile},
+		{"Anthropic/JS 0.37.0", "", rooPrompt, &roo.Profile},
+		{"Anthropic/JS 0.94.0", "", "You are the GitHub Copilot CLI, a terminal assistant", &copilot.Profile},
+		{"ai-sdk/openai-compatible", "", "You are Cline, an AI coding agent.", &cline.Profile},
+		{"OpenAI/Python 2.20.0", "", "Act as an expert software developer.", &aider.Profile},
 		{"OpenAI/Python 2.20.0", "", "You are a helpful assistant.", nil},
 		{"", "", "", nil},
 	} {

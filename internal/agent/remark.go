@@ -36,7 +36,7 @@ var foreignRefusal = pattern(`(?i)^\W{0,2}(?:\pL{1,3}[ '’])?` +
 	`[^\n:'"@被]{0,50}?` +
 	`(?:refus|rejet|abgelehnt|verweigert|rechaz|deneg|recus|rejeit|negou|rifiut|negato|geweigerd|afgewezen|odrzuci|odmówi|reddet|отклонил|запретил|відхилив|từ chối|menolak|拒绝|拒絕|拒否|却下|거부|거절)`)
 
-func refusesAbroad(text string) bool {
+func isForeignRefusal(text string) bool {
 	return len(text) <= longestRemark && foreignRefusal().MatchString(text)
 }
 

@@ -7,46 +7,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
-
-const (
-	commandTag = "command-name"
-	// expandingTag opens a slash command that stands for a prompt.
-	expandingTag   = "command-message"
-	environmentTag = "environment_details"
-)
-
-// inner returns what stands between the first pair of tags of a name.
-func inner(text, tag string) string {
-	_, rest, _ := strings.Cut(text, "<"+tag+">")
-	if end := strings.LastIndex(rest, "</"+tag+">"); end >= 0 {
-		return strings.TrimSpace(rest[:end])
-	}
-	return ""
-}
-
-// readEnvironmentReport takes the mode and the folder out of a report that comes afresh with every turn.
-func readEnvironmentReport(text string) []chat.Notice {
-	notices := []chat.Notice{{Kind: chat.Passing, Text: text}}
-	for section := range strings.SplitSeq(inner(text, environmentTag), "\n# ") {
-		section = strings.TrimPrefix(section, "# ")
-		heading := firstLine(section)
-		switch {
-		case strings.HasSuffix(heading, " Mode"):
-			section, _, _ = strings.Cut(section, "\n====")
-			notices = append(notices, chat.Notice{Key: chat.ModeKey, Text: "# " + strings.TrimSpace(section)})
-		case strings.Contains(heading, " Directory ("):
-			notices = append(notices, chat.Notice{Key: "folder", Text: "# " + strings.TrimSuffix(heading, " Files")})
-		}
-	}
-	if line := folderLine().FindString(head(text, 1000)); line != "" {
-		notices = append(notices, chat.Notice{Key: "folder", Text: line})
-	}
-	return notices
-}
-
-var folderLine = pattern(`(?m)^Working directory: .+`)
 
 // jobFields name the id of background work in a record.
 var jobFields = []string{"task_id", "taskId", "agent_id", "agentId", "agent_path", "job_id", "jobId", "shell_id", "shellId", "childSessionKey"}
@@ -112,10 +75,10 @@ func readJobReport(text string) []chat.Notice {
 		notice.Text = chat.First(record, "summary", "description", "message").Str
 		notice.Outcome.Output = chat.First(record, "status.completed", "status.errored", "result", "output").String()
 	} else {
-		notice.Job = cmp.Or(inner(body, "task-id"), inner(body, "task_id"), inner(body, "id"), firstGroup(jobAttribute(), head(text, longestTag)), idIn(head(body, reportReach)))
-		status = cmp.Or(inner(head(body, 2*reportReach), "status"), head(text, reportReach))
-		notice.Outcome.Output = cmp.Or(inner(body, "result"), inner(body, "task_result"))
-		notice.Text = inner(strings.Replace(body, notice.Outcome.Output, "", 1), "summary")
+		notice.Job = cmp.Or(profile.Inside(body, "task-id"), profile.Inside(body, "task_id"), profile.Inside(body, "id"), firstGroup(jobAttribute(), head(text, longestTag)), idIn(head(body, reportReach)))
+		status = cmp.Or(profile.Inside(head(body, 2*reportReach), "status"), head(text, reportReach))
+		notice.Outcome.Output = cmp.Or(profile.Inside(body, "result"), profile.Inside(body, "task_result"))
+		notice.Text = profile.Inside(strings.Replace(body, notice.Outcome.Output, "", 1), "summary")
 	}
 	notice.Outcome.Ending = endingOfState(jobState().FindString(status))
 	notice.Text = cmp.Or(notice.Text, withoutTags(text))

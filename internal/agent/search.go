@@ -5,19 +5,18 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"condenser/internal/agent/profile"
 )
 
-// pattern compiles an expression when it is first used: most commands need few of them.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
+var pattern = profile.Pattern
 
-func wordings(field func(*Results) []string) []string {
-	return gather(func(p *Profile) []string { return field(&p.Results) })
+func wordings(field func(*profile.Results) []string) []string {
+	return gather(func(p *profile.Profile) []string { return field(&p.Results) })
 }
 
 // anyOf is the pattern that has one field of all profiles as alternatives, between two other expressions.
-func anyOf(before string, field func(*Results) []string, after string) func() *regexp.Regexp {
+func anyOf(before string, field func(*profile.Results) []string, after string) func() *regexp.Regexp {
 	return pattern(before + strings.Join(wordings(field), "|") + after)
 }
 
@@ -28,9 +27,12 @@ type search []struct {
 	*regexp.Regexp
 }
 
-func searchFor(flags string, field func(*Results) []string, after string) func() search {
+func searchFor(flags string, field func(*profile.Results) []string, after string) func() search {
+	return compileSearch(flags, wordings(field), after)
+}
+
+func compileSearch(flags string, expressions []string, after string) func() search {
 	return sync.OnceValue(func() search {
-		expressions := wordings(field)
 		s := make(search, len(expressions))
 		for i, expression := range expressions {
 			s[i].words, _ = regexp.MustCompile(strings.TrimPrefix(strings.TrimPrefix(expression, `\A`), "^")).LiteralPrefix()
@@ -41,26 +43,18 @@ func searchFor(flags string, field func(*Results) []string, after string) func()
 }
 
 // find returns the first wording's match, or its last group if it has any.
-func (s search) find(text string) string {
+func (s search) find(text string) string { return s.match(text, strings.Contains) }
+
+// start is find for wordings that are anchored at the start of the text.
+func (s search) start(text string) string { return s.match(text, strings.HasPrefix) }
+
+func (s search) match(text string, mayMatch func(text, words string) bool) string {
 	for _, wording := range s {
-		if !strings.Contains(text, wording.words) {
+		if !mayMatch(text, wording.words) {
 			continue
 		}
 		if match := wording.FindStringSubmatch(text); match != nil {
 			return match[len(match)-1]
-		}
-	}
-	return ""
-}
-
-// start is find for wordings that are anchored at the start of the text.
-func (s search) start(text string) string {
-	for _, wording := range s {
-		if !strings.HasPrefix(text, wording.words) {
-			continue
-		}
-		if match := wording.FindString(text); match != "" {
-			return match
 		}
 	}
 	return ""

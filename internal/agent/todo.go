@@ -4,38 +4,43 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
-var (
-	checklistLine = regexp.MustCompile(`(?m)^\s*(?:[-*]|\d+\.)?\s*\[([ xX~-])\]\s*(.+)$`)
-	createdID     = regexp.MustCompile(`#(\d+)`)
-)
+var checklistLine = regexp.MustCompile(`(?m)^\s*(?:[-*]|\d+\.)?\s*\[([ xX~-])\]\s*(.+)$`)
+
+var todoTools = gather(func(p *profile.Profile) []profile.TodoTool { return p.TodoTools })
+
+func todoToolFor(name string, args gjson.Result) (profile.TodoTool, bool) {
+	for _, tool := range slices.Backward(todoTools) {
+		if tool.Matches(name, args) {
+			return tool, true
+		}
+	}
+	return profile.TodoTool{}, false
+}
 
 var todoArguments = []string{"todos", "plan", "task_progress", "todoList", "task_list", "items", "tasks", "steps"}
 
-// mostTodos is how many items of a call are read. It bounds the work of finding each by its id.
-const mostTodos = 1000
-
 // writesTodos reports whether a call to a tool that no profile knows gives a todo list.
 func writesTodos(name []string, args gjson.Result) bool {
-	if args.Get("todos").Exists() || args.Get("task_list").IsArray() || writesTodoTable(args) {
+	if _, byArguments := todoToolFor("", args); byArguments || args.Get("todos").Exists() || args.Get("task_list").IsArray() {
 		return true
 	}
 	items := todoItems(args)
-	if hasAny(name, []string{"tasks", "checklist", "plan"}) && first(items.Get("0"), []string{"status", "state", "done"}).Exists() {
+	if hasAny(name, []string{"tasks", "checklist", "plan"}) && chat.First(items.Get("0"), "status", "state", "done").Exists() {
 		return true
 	}
 	return hasAny(name, []string{"todo", "todos"}) && (items.IsArray() || checklistLine.MatchString(items.Str))
 }
 
 func todoItems(args gjson.Result) gjson.Result {
-	items := first(args, todoArguments)
+	items := chat.First(args, todoArguments...)
 	if !items.Exists() && !args.Get("task_progress").Exists() {
 		return args.Get("content")
 	}
@@ -47,14 +52,14 @@ func todoItems(args gjson.Result) gjson.Result {
 
 // todosAfter reads items that give a list anew, or change some of one by their ids.
 func todosAfter(list []chat.Todo, items []gjson.Result) []chat.Todo {
-	for _, item := range items[:min(len(items), mostTodos)] {
+	for _, item := range items[:min(len(items), profile.MostTodos)] {
 		todo := chat.Todo{ID: item.Get("id").String()}
-		todo.Text = cmp.Or(first(item, []string{"content", "step", "title", "text", "label", "name", "description", "task"}).Str, item.Str)
-		status := first(item, []string{"status", "state"}).Str
-		if first(item, []string{"done", "completed"}).Bool() {
+		todo.Text = cmp.Or(chat.First(item, "content", "step", "title", "text", "label", "name", "description", "task").Str, item.Str)
+		status := chat.First(item, "status", "state").Str
+		if chat.First(item, "done", "completed").Bool() {
 			status = "done"
 		}
-		todo.State = stateOf(status)
+		todo.State = profile.ProgressOf(status)
 		at := slices.IndexFunc(list, func(old chat.Todo) bool { return todo.ID != "" && old.ID == todo.ID })
 		if at < 0 {
 			at, list = len(list), append(list, todo)
@@ -79,29 +84,8 @@ func (interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]cha
 		}
 	}
 	args := gjson.Parse(call.Args)
-	if writesTodoTable(args) {
-		return todosAfterSQL(list, args.Get("query").Str), true
-	}
-	switch strings.ToLower(call.Tool) {
-	case "taskcreate":
-		id := strconv.Itoa(len(list) + 1)
-		if match := createdID.FindStringSubmatch(output); match != nil {
-			id = match[1]
-		}
-		list = slices.DeleteFunc(list, func(todo chat.Todo) bool { return todo.ID == id })
-		return append(list, chat.Todo{ID: id, Text: args.Get("subject").String(), State: chat.Open}), true
-	case "taskupdate":
-		at := slices.IndexFunc(list, func(todo chat.Todo) bool { return todo.ID == args.Get("taskId").String() })
-		switch status := args.Get("status").Str; {
-		case at < 0:
-			return list, false
-		case status == "deleted":
-			return slices.Delete(list, at, at+1), true
-		case status != "":
-			list[at].State = stateOf(status)
-		}
-		list[at].Text = cmp.Or(args.Get("subject").Str, list[at].Text)
-		return list, true
+	if tool, ok := todoToolFor(call.Tool, args); ok {
+		return tool.Apply(list, args, output)
 	}
 	items := todoItems(args)
 	if items.IsArray() {
@@ -112,20 +96,10 @@ func (interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]cha
 	}
 	var todos []chat.Todo
 	for _, match := range checklistLine.FindAllStringSubmatch(items.Str, -1) {
-		todos = append(todos, chat.Todo{Text: match[2], State: stateOf(match[1])})
+		todos = append(todos, chat.Todo{Text: match[2], State: profile.ProgressOf(match[1])})
 	}
 	if todos == nil {
 		return list, false
 	}
 	return todos, true
-}
-
-func stateOf(status string) chat.Progress {
-	switch strings.ToLower(status) {
-	case "x", "completed", "complete", "done":
-		return chat.Done
-	case "-", "~", "in_progress", "in-progress":
-		return chat.Started
-	}
-	return chat.Open
 }

@@ -70,7 +70,7 @@ func piBlocks(source gjson.Result, editText func(string) string) []string {
 			}
 			blocks = append(blocks, textBlock(text))
 		case kind == "image":
-			blocks = append(blocks, AnthropicPicture(block.Get("mimeType").Str, block.Get("data").Str))
+			blocks = append(blocks, anthropicPicture(block.Get("mimeType").Str, block.Get("data").Str))
 		case kind == "toolCall" && source.Get("role").Str == "assistant":
 			blocks = append(blocks, `{"type":"tool_use","id":`+anthropicID(block.Get("id").Str)+`,"name":`+chat.Quote(block.Get("name").Str)+`,"input":`+cmp.Or(block.Get("arguments").Raw, "{}")+`}`)
 		case kind != "thinking" || !fromClaude || signature == "": // Anthropic takes only thinking that it signed
@@ -93,7 +93,7 @@ func anthropicID(id string) string {
 	return chat.Quote(id)
 }
 
-// AnthropicPicture writes a picture in base64 as a block.
-func AnthropicPicture(mediaType, data string) string {
+// anthropicPicture writes a picture in base64 as a block.
+func anthropicPicture(mediaType, data string) string {
 	return `{"type":"image","source":{"type":"base64","media_type":` + chat.Quote(mediaType) + `,"data":` + chat.Quote(data) + `}}`
 }

@@ -6,61 +6,61 @@ import (
 	"strings"
 )
 
-// option is where a flag and its value stand among the arguments.
-type option struct {
-	value      string
-	start, end int
+// Option is where a flag and its value stand among the arguments.
+type Option struct {
+	Value      string
+	Start, End int
 }
 
-// optionsEnd is where flags stop being read as flags.
-func (l *launch) optionsEnd() int {
-	if at := slices.Index(l.plan.Args, "--"); at >= 0 {
+// OptionsEnd is where flags stop being read as flags.
+func (b *Builder) OptionsEnd() int {
+	if at := slices.Index(b.Plan.Args, "--"); at >= 0 {
 		return at
 	}
-	return len(l.plan.Args)
+	return len(b.Plan.Args)
 }
 
-// options finds a flag under any of its names, as "--name value" or "--name=value".
-func (l *launch) options(names ...string) []option {
-	var found []option
-	args := l.plan.Args[:l.optionsEnd()]
+// Options finds a flag under any of its names, as "--name value" or "--name=value".
+func (b *Builder) Options(names ...string) []Option {
+	var found []Option
+	args := b.Plan.Args[:b.OptionsEnd()]
 	for at, arg := range args {
 		name, value, joined := strings.Cut(arg, "=")
 		switch {
 		case !slices.Contains(names, name):
 		case joined:
-			found = append(found, option{value, at, at + 1})
+			found = append(found, Option{value, at, at + 1})
 		case at+1 < len(args):
-			found = append(found, option{args[at+1], at, at + 2})
+			found = append(found, Option{args[at+1], at, at + 2})
 		}
 	}
 	return found
 }
 
-// flag is the last value given to a flag.
-func (l *launch) flag(names ...string) string {
-	found := l.options(names...)
+// Flag is the last value given to a flag.
+func (b *Builder) Flag(names ...string) string {
+	found := b.Options(names...)
 	if len(found) == 0 {
 		return ""
 	}
-	return found[len(found)-1].value
+	return found[len(found)-1].Value
 }
 
-// takeFlag is flag, and removes it from the arguments.
-func (l *launch) takeFlag(names ...string) string {
-	value := l.flag(names...)
-	for _, found := range slices.Backward(l.options(names...)) {
-		l.plan.Args = slices.Delete(l.plan.Args, found.start, found.end)
+// TakeFlag is Flag, and removes it from the arguments.
+func (b *Builder) TakeFlag(names ...string) string {
+	value := b.Flag(names...)
+	for _, found := range slices.Backward(b.Options(names...)) {
+		b.Plan.Args = slices.Delete(b.Plan.Args, found.Start, found.End)
 	}
 	return value
 }
 
-func (l *launch) hasSwitch(names ...string) bool {
-	return slices.ContainsFunc(l.plan.Args[:l.optionsEnd()], func(arg string) bool { return slices.Contains(names, arg) })
+func (b *Builder) HasSwitch(names ...string) bool {
+	return slices.ContainsFunc(b.Plan.Args[:b.OptionsEnd()], func(arg string) bool { return slices.Contains(names, arg) })
 }
 
-func (l *launch) insert(at int, args ...string) {
-	l.plan.Args = slices.Insert(l.plan.Args, at, args...)
+func (b *Builder) InsertArgs(at int, args ...string) {
+	b.Plan.Args = slices.Insert(b.Plan.Args, at, args...)
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)

@@ -12,28 +12,28 @@ var (
 	variableUse = regexp.MustCompile(`^(\w+ )?\$\{?\w+\}?$`)
 )
 
-// isKey goes by a setting's name. One that only names a variable, or turns something on, holds no key.
-func isKey(name string, value any) bool {
+// IsKey goes by a setting's name. One that only names a variable, or turns something on, holds no key.
+func IsKey(name string, value any) bool {
 	text, _ := value.(string)
-	return strings.TrimSpace(text) != "" && keyName.MatchString(name) && !variableUse.MatchString(text) && !isOn(text)
+	return strings.TrimSpace(text) != "" && keyName.MatchString(name) && !variableUse.MatchString(text) && !IsOn(text)
 }
 
-// replaceKeys returns a copy of some settings, with what replace makes of each key.
-func replaceKeys(value any, replace func(name, key string) string) any {
+// ReplaceKeys returns a copy of some settings, with what replace makes of each key.
+func ReplaceKeys(value any, replace func(name, key string) string) any {
 	switch value := value.(type) {
 	case []any:
 		list := make([]any, len(value))
 		for at, item := range value {
-			list[at] = replaceKeys(item, replace)
+			list[at] = ReplaceKeys(item, replace)
 		}
 		return list
-	case object:
-		members := object{}
+	case Object:
+		members := Object{}
 		for name, member := range value {
-			if isKey(name, member) {
-				members[name] = replace(name, textAt(member))
+			if IsKey(name, member) {
+				members[name] = replace(name, TextAt(member))
 			} else {
-				members[name] = replaceKeys(member, replace)
+				members[name] = ReplaceKeys(member, replace)
 			}
 		}
 		return members
@@ -42,8 +42,8 @@ func replaceKeys(value any, replace func(name, key string) string) any {
 }
 
 // refuseKey is for a key that the agent would take only from a file.
-func (l *launch) refuseKey(name, _ string) string {
-	l.fail("the agent's setting %q would have to be copied to a temporary file, and may be a key: "+
+func (b *Builder) refuseKey(name, _ string) string {
+	b.Fail("the agent's setting %q would have to be copied to a temporary file, and may be a key: "+
 		"give it to the agent in an environment variable, or point the agent at 'condenser gateway'", name)
 	return ""
 }

@@ -1,4 +1,4 @@
-// Package launch knows how to start each agent behind a gateway: a file for each, beside its profile.
+// Package launch has what the agents' launchers are built from. It knows no agent, and has no locks: a Builder belongs to one goroutine.
 //
 // A launcher reads the user's configuration and never writes it. It works through the environment, flags,
 // and files in a scratch folder. An agent that would pass the gateway by, or leave its organization's policy behind it,
@@ -7,21 +7,25 @@ package launch
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/network"
 )
 
-// server is the name under which agents get the recall tools.
-const server = "condenser"
+// ServerName is the name under which agents get the recall tools.
+const ServerName = "condenser"
 
-// endless is a limit in tokens that no agent reaches.
-const endless = 100_000_000
+// Endless is a limit in tokens that no agent reaches.
+const Endless = 100_000_000
 
 // Agent is a program that can be launched.
 type Agent struct {
@@ -33,25 +37,24 @@ type Agent struct {
 	// Resume has the arguments that carry on its last conversation.
 	Resume string `json:"-"`
 
-	aliases []string
-	prepare func(*launch)
+	// Aliases are its other commands.
+	Aliases []string `json:"-"`
+	// Configure is the launcher itself.
+	Configure func(*Builder) `json:"-"`
+	// AllowsWrapping is asked before an unknown command, which may be a script that starts this agent, gets a gateway to Anthropic.
+	AllowsWrapping func(*Builder) bool `json:"-"`
 }
 
-// Agents lists those that have a launcher of their own.
-func Agents() []Agent {
-	return []Agent{claudeCode, codex, opencode, kilo, pi, gemini, qwen, cline, copilot, aider}
-}
-
-// For returns the agent that a command starts. One that is not known gets the usual base URL variables.
-func For(command string) Agent {
+// For returns the agent that a command starts. One that is not among the known gets the usual base URL variables.
+func For(command string, known []Agent) Agent {
 	name := filepath.Base(command)
 	bare := strings.ToLower(strings.TrimSuffix(name, filepath.Ext(name)))
-	for _, agent := range Agents() {
-		if agent.Command == bare || slices.Contains(agent.aliases, bare) {
+	for _, agent := range known {
+		if agent.Command == bare || slices.Contains(agent.Aliases, bare) {
 			return agent
 		}
 	}
-	return Agent{Command: name, Name: name, prepare: prepareUnknown}
+	return Agent{Command: name, Name: name, Configure: func(b *Builder) { configureUnknown(b, known) }}
 }
 
 // Setup is what a run offers its agent.
@@ -70,6 +73,8 @@ type Setup struct {
 	Observe bool
 	// Recall is the command of the MCP server, and StatusLine that of the status line.
 	Recall, StatusLine []string
+	// SystemRoot, which tests set, holds the administrators' folders in place of /etc or the system's like of it.
+	SystemRoot string
 }
 
 // Plan is how to start the agent.
@@ -86,54 +91,66 @@ type Plan struct {
 	// Window is what the user told the agent of their model, and Windows what the agent knows of each.
 	Window  int
 	Windows map[string]int
-
-	// agentName and compaction give its Limit. The second is nil for an agent that has no launcher.
-	agentName  string
-	compaction compaction
+	// Compaction is what the user told the agent about compacting, or nil if that is not known.
+	Compaction profile.ModelSettings
 }
 
-// launch is a plan in the making. The first error stays, so that a launcher reads as a list of steps.
-type launch struct {
+// Builder collects a Plan. It keeps the first error, so that a launcher reads as a list of steps.
+type Builder struct {
 	Setup
-	plan Plan
-	home string
-	err  error
+	Plan Plan
+	Home string
+	Err  error
 }
 
 // Prepare opens the agent's gateways and writes its temporary files.
 func (a Agent) Prepare(setup Setup) (Plan, error) {
-	l := &launch{Setup: setup, plan: Plan{Args: slices.Clone(setup.Args), Env: map[string]string{}, agentName: a.Name}}
-	l.home, _ = os.UserHomeDir()
-	l.plan.Network = network.Read(os.Getenv)
-	a.prepare(l)
-	maps.Copy(l.plan.Env, l.proxyExceptions())
-	l.plan.Notes = append(l.plan.Notes, l.plan.Network.Problems()...)
-	return l.plan, l.err
+	b := &Builder{Setup: setup, Plan: Plan{Args: slices.Clone(setup.Args), Env: map[string]string{}}}
+	b.Home, _ = os.UserHomeDir()
+	b.Plan.Network = network.Read(os.Getenv)
+	a.Configure(b)
+	maps.Copy(b.Plan.Env, b.ProxyExceptions())
+	b.Plan.Notes = append(b.Plan.Notes, b.Plan.Network.Problems()...)
+	return b.Plan, b.Err
 }
 
-func (l *launch) fail(format string, args ...any) {
-	l.err = cmp.Or(l.err, fmt.Errorf(format, args...))
+// Fail stops the launch. The message reads "cause: remedy".
+func (b *Builder) Fail(format string, args ...any) {
+	b.Err = cmp.Or(b.Err, fmt.Errorf(format, args...))
 }
 
-func (l *launch) note(format string, args ...any) {
-	l.plan.Notes = append(l.plan.Notes, fmt.Sprintf(format, args...))
+// Note tells the user something in every run.
+func (b *Builder) Note(format string, args ...any) {
+	b.Plan.Notes = append(b.Plan.Notes, fmt.Sprintf(format, args...))
 }
 
-func (l *launch) limit(text string) { l.plan.Limits = append(l.plan.Limits, text) }
+// NoteOnce tells the user something in the first run only.
+func (b *Builder) NoteOnce(text string) { b.Plan.Limits = append(b.Plan.Limits, text) }
 
-// gateway returns the URL to give the agent in place of the first of these that is set.
-func (l *launch) gateway(upstreams ...string) string {
-	if l.err != nil {
+// Gateway returns the URL to give the agent in place of the first of these that is set.
+func (b *Builder) Gateway(upstreams ...string) string {
+	if b.Err != nil {
 		return ""
 	}
-	url, err := l.Open(cmp.Or(l.Upstream, cmp.Or(upstreams...)))
-	l.err = err
+	url, err := b.Open(cmp.Or(b.Upstream, cmp.Or(upstreams...)))
+	b.Err = err
 	return url
 }
 
-func (l *launch) set(name, value string) { l.plan.Env[name] = value }
+// SetEnv sets a variable for the agent.
+func (b *Builder) SetEnv(name, value string) { b.Plan.Env[name] = value }
 
-// recallServer describes the MCP server as most agents' settings do.
-func (l *launch) recallServer() object {
-	return object{"command": l.Recall[0], "args": l.Recall[1:]}
+// RecallServer describes the MCP server as most agents' settings do.
+func (b *Builder) RecallServer() Object {
+	return Object{"command": b.Recall[0], "args": b.Recall[1:]}
+}
+
+// Ask has run start the agent's own program, for what only that knows. It reports whether the program took too long.
+func (b *Builder) Ask(run func(*exec.Cmd), args ...string) (timedOut bool) {
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+	command := exec.CommandContext(ctx, b.Program, args...)
+	command.WaitDelay = time.Second
+	run(command)
+	return ctx.Err() != nil
 }

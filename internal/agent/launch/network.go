@@ -12,8 +12,8 @@ import (
 // gatewayHost is where every gateway listens.
 const gatewayHost = "127.0.0.1"
 
-// laidOver looks a variable up in an agent's files, and then in the environment.
-func laidOver(variables map[string]string) func(name string) string {
+// OverEnvironment looks a variable up in an agent's files, and then in the environment.
+func OverEnvironment(variables map[string]string) func(name string) string {
 	return func(name string) string {
 		if value, isSet := variables[name]; isSet {
 			return value
@@ -22,17 +22,17 @@ func laidOver(variables map[string]string) func(name string) string {
 	}
 }
 
-// nodeNetwork is the way out of an agent that runs on Node or Bun. Those use HTTP_PROXY for HTTPS too.
-func nodeNetwork(variable func(name string) string) network.Settings {
+// NodeNetwork is how an agent that runs on Node or Bun reaches the network. Those use HTTP_PROXY for HTTPS too.
+func NodeNetwork(variable func(name string) string) network.Settings {
 	settings := network.Read(variable)
 	settings.Proxy.HTTPSProxy = cmp.Or(variable("https_proxy"), variable("HTTPS_PROXY"), settings.Proxy.HTTPProxy)
 	settings.Unverified = variable("NODE_TLS_REJECT_UNAUTHORIZED") == "0"
 	return settings
 }
 
-// proxyExceptions are the variables that keep the agent from asking a proxy for the gateway, which uses that proxy itself.
-func (l *launch) proxyExceptions() map[string]string {
-	proxy := l.plan.Network.Proxy
+// ProxyExceptions are the variables that keep the agent from asking a proxy for the gateway, which uses that proxy itself.
+func (b *Builder) ProxyExceptions() map[string]string {
+	proxy := b.Plan.Network.Proxy
 	if proxy.NoProxy == "*" || proxy.HTTPProxy+proxy.HTTPSProxy == "" {
 		return nil
 	}
@@ -40,12 +40,12 @@ func (l *launch) proxyExceptions() map[string]string {
 	return map[string]string{"NO_PROXY": spared, "no_proxy": spared}
 }
 
-// requireProxyException is for settings that outrank ours. A proxy can't reach the gateway, and would see the key.
-func (l *launch) requireProxyException(source string, variables map[string]string) {
-	for name := range l.proxyExceptions() {
+// RequireProxyException is for settings that outrank ours. A proxy can't reach the gateway, and would see the key.
+func (b *Builder) RequireProxyException(source string, variables map[string]string) {
+	for name := range b.ProxyExceptions() {
 		value, isSet := variables[name]
 		if hosts := strings.Fields(strings.ReplaceAll(value, ",", " ")); isSet && !slices.Contains(hosts, gatewayHost) && value != "*" {
-			l.fail("%s in %s would send the agent's requests for Condenser to a proxy: add %s to it", name, source, gatewayHost)
+			b.Fail("%s in %s would send the agent's requests for Condenser to a proxy: add %s to it", name, source, gatewayHost)
 		}
 	}
 }

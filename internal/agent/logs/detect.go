@@ -5,9 +5,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent"
+	"condenser/internal/agent/transcript"
 	"condenser/internal/chat"
 	"condenser/internal/wire"
 )
+
+var readers = agent.LogReaders()
 
 func (l *Log) read(records []gjson.Result) error {
 	if len(records) == 1 && records[0].IsArray() {
@@ -18,61 +22,58 @@ func (l *Log) read(records []gjson.Result) error {
 	} else if len(records) == 1 && chat.First(records[0], "messages", "input", "contents", "history").Exists() {
 		return l.readDocument(records[0])
 	}
-	switch has := func(is func(gjson.Result) bool) bool { return slices.ContainsFunc(records, is) }; {
-	case has(isGeminiRecord):
-		l.readGemini(records)
-	case has(isCopilotRecord):
-		l.readCopilot(records)
-	case has(isCodexRecord):
-		l.readCodex(records)
-	case has(isPiRecord):
-		l.readPi(records)
-	case has(isClaudeCodeRecord):
-		l.readClaudeCode(records)
-	case has(isRooMessage):
-		l.readRoo(records)
-	case has(wire.IsMessage):
-		l.Agent, l.Format = "message list", wire.Detect(records)
-		return l.setMessages(slices.DeleteFunc(records, isOldCodexState))
-	default:
+	for _, reader := range readers {
+		if reader.Records != nil && slices.ContainsFunc(records, reader.Matches) {
+			reader.Records(l.transcriptFor(reader), records)
+			return nil
+		}
+	}
+	if !slices.ContainsFunc(records, wire.IsMessage) {
 		return ErrUnknown
 	}
-	return nil
+	l.Agent, l.Format = "message list", wire.Detect(records)
+	for _, reader := range readers {
+		if reader.IsFiller != nil {
+			records = slices.DeleteFunc(records, reader.IsFiller)
+		}
+	}
+	return l.setMessages(records)
 }
 
 func (l *Log) readDocument(document gjson.Result) error {
-	messages := document.Get("messages")
-	switch format := wire.Format(document.Get("format").Str); {
-	case isGeminiRecord(document):
-		l.readGemini([]gjson.Result{document})
-	case isOpencodeExport(document):
-		l.readOpencode(document)
-	case document.Get("history").IsArray() && document.Get("trajectory").Exists():
-		l.readSWEAgent(document)
-	case wire.DetectBody(document) == "":
-		return ErrUnknown
-	case chat.First(document, "trajectory_format", "info.exit_status").Exists():
-		l.readMiniSWEAgent(document)
-	case document.Get("sessionId").Exists() && document.Get("updated_at").Exists():
-		l.readRoo(messages.Array())
-		l.Agent, l.System = "Cline", rawOf(document.Get("system_prompt"))
-	case format.Check() == nil:
-		l.readHead(document)
-		l.Agent, l.Format, l.Title = "Condenser export", format, document.Get("title").Str
-		if document.Get("stored").Exists() {
-			l.Export = []byte(document.Raw)
+	hasHistory := wire.DetectBody(document) != ""
+	for _, reader := range readers {
+		if reader.Document != nil && (hasHistory || !reader.NeedsHistory) && reader.Matches(document) {
+			reader.Document(l.transcriptFor(reader), document)
+			return nil
 		}
-		return l.setMessages(messages.Array())
-	default:
+	}
+	if !hasHistory {
+		return ErrUnknown
+	}
+	format := wire.Format(document.Get("format").Str)
+	if format.Check() != nil {
 		return l.readRequest(document)
 	}
-	return nil
+	l.readHead(document)
+	l.Agent, l.Format, l.Title = "Condenser export", format, document.Get("title").Str
+	if document.Get("stored").Exists() {
+		l.Export = []byte(document.Raw)
+	}
+	return l.setMessages(document.Get("messages").Array())
+}
+
+// transcriptFor sets the log up to be filled by a reader.
+func (l *Log) transcriptFor(reader transcript.Reader) *transcript.Transcript {
+	l.Agent, l.Format = reader.Agent, wire.Format(reader.Format)
+	l.Parse, l.ReadsAsHuman, l.AsHost = l.Format.Parse, agent.ReadsAsHuman, agent.AsHost
+	return &l.Transcript
 }
 
 func (l *Log) readHead(document gjson.Result) {
 	l.Model = chat.First(document, "model.id", "model").Str
-	l.System = rawOf(chat.First(document, "system", "instructions", "systemPrompt", "systemInstruction"))
-	l.Tools = rawOf(chat.First(document, "tools", "functions"))
+	l.System = transcript.RawOf(chat.First(document, "system", "instructions", "systemPrompt", "systemInstruction"))
+	l.Tools = transcript.RawOf(chat.First(document, "tools", "functions"))
 }
 
 func (l *Log) readRequest(body gjson.Result) error {

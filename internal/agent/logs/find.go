@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/agent"
+	"condenser/internal/agent/transcript"
 	"condenser/internal/chat"
 	"condenser/internal/textfile"
 	"condenser/internal/wire"
@@ -35,20 +37,28 @@ type place struct{ agent, folder, pattern string }
 
 func places() []place {
 	var all []place
-	for _, profile := range agent.Profiles() {
-		for _, logs := range profile.Logs.Folders {
-			if os.Getenv(logs.Overridden) != "" {
+	for _, logs := range agent.Logs() {
+		for _, own := range logs.Folders {
+			if os.Getenv(own.Overridden) != "" {
 				continue
 			}
-			for _, pattern := range logs.Patterns {
-				all = append(all, place{profile.Name, folder(logs.Variable, logs.Usual), pattern})
+			for _, pattern := range own.Patterns {
+				all = append(all, place{logs.Name, folder(own.Variable, own.Usual), pattern})
 			}
 		}
-		for id, name := range profile.Logs.Extensions {
-			all = append(all, extensionPlaces(name, id)...)
+		for _, id := range slices.Sorted(maps.Keys(logs.Extensions)) {
+			all = append(all, extensionPlaces(logs.Extensions[id], id)...)
 		}
 	}
 	return all
+}
+
+// SearchedAgents names the agents whose logs Find looks for.
+func SearchedAgents() (names []string) {
+	for _, place := range places() {
+		names = append(names, place.agent)
+	}
+	return slices.Compact(names)
 }
 
 // folder is the one that a variable names, or else the usual one in the home folder, if there is one.
@@ -63,7 +73,7 @@ func folder(variable, usual string) string {
 func extensionPlaces(name, id string) []place {
 	home, _ := os.UserHomeDir()
 	config, _ := os.UserConfigDir()
-	storage := "User/globalStorage/" + id + "/" + agent.TaskHistories
+	storage := "User/globalStorage/" + id + "/" + transcript.TaskHistories
 	return []place{
 		{name, config, "*/" + storage},             // VS Code and its forks
 		{name, home, ".*-server*/data/" + storage}, // their remote hosts
@@ -113,7 +123,7 @@ func titleOf(path string) string {
 		// The start of a single JSON value is not valid, but its first block may be whole.
 		if head = textfile.Decode(head); chat.CheckNesting(head) == nil {
 			if block := chat.First(gjson.ParseBytes(head), "0.content.0", "messages.0.content.0"); gjson.Valid(block.Raw) {
-				return title(firstHumanWords(wire.Anthropic, []json.RawMessage{[]byte(message("user", []string{block.Raw}))}))
+				return title(firstHumanWords(wire.Anthropic, []json.RawMessage{[]byte(transcript.Message("user", []string{block.Raw}))}))
 			}
 		}
 	}

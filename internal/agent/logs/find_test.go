@@ -1,4 +1,4 @@
-package logs
+package logs_test
 
 import (
 	"errors"
@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"condenser/internal/agent/logs"
+	"condenser/internal/agenttest"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -25,7 +28,7 @@ func TestLogsAreFoundInTheAgentsFoldersNewestFirst(t *testing.T) {
 		t.Fatal(err)
 	}
 	const task = "/tasks/1/api_conversation_history.json"
-	var want []Found
+	var want []logs.Found
 	for i, file := range []struct{ agent, folder, path, fixture string }{
 		{"Claude Code", home, ".claude/projects/-app/1.jsonl", "claude-code.jsonl"},
 		{"Codex", home, "elsewhere/sessions/2026/01/02/rollout-1.jsonl", "codex.jsonl"},
@@ -36,13 +39,13 @@ func TestLogsAreFoundInTheAgentsFoldersNewestFirst(t *testing.T) {
 	} {
 		path, modified := filepath.Join(file.folder, file.path), time.Date(2026, 1, 20-i, 0, 0, 0, 0, time.UTC)
 		// Longer than what Find reads.
-		data := strings.Replace(string(fixture(t, file.fixture)), "Now the docs", strings.Repeat("word ", 100_000), 1)
+		data := strings.Replace(string(agenttest.Fixture(t, file.fixture)), "Now the docs", strings.Repeat("word ", 100_000), 1)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(data), 0o600), os.Chtimes(path, modified, modified)); err != nil {
 			t.Fatal(err)
 		}
-		want = append(want, Found{Path: path, Agent: file.agent, Title: "Fix the parser", Bytes: int64(len(data)), ModifiedAt: modified})
+		want = append(want, logs.Found{Path: path, Agent: file.agent, Title: "Fix the parser", Bytes: int64(len(data)), ModifiedAt: modified})
 	}
-	if diff := cmp.Diff(want, Find()); diff != "" {
+	if diff := cmp.Diff(want, logs.Find()); diff != "" {
 		t.Error(diff)
 	}
 }

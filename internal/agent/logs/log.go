@@ -1,4 +1,5 @@
 // Package logs reads a conversation from a request body or from a coding agent's log, and detects which.
+// It finds logs in the agents' folders, only ever reads files, and has no locks. The readers are in the agents' packages.
 //
 // A log is read with its full history: an agent's summary of messages that are still in the file is left out.
 // Turns that the user rewound are no part of that history.
@@ -7,14 +8,16 @@
 package logs
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
+	"condenser/internal/agent"
+	"condenser/internal/agent/transcript"
 	"condenser/internal/textfile"
 	"condenser/internal/wire"
 )
@@ -22,47 +25,39 @@ import (
 // MaxBytes bounds a file.
 const MaxBytes = 512 << 20
 
-const (
-	titleRunes  = 80
-	maxWarnings = 20
-)
+const titleRunes = 80
 
 var (
 	// ErrUnknown is returned for a file in none of the known formats.
 	ErrUnknown = errors.New("unknown format. Known are request bodies and message lists (Anthropic Messages, OpenAI chat, " +
-		"OpenAI Responses, Gemini, pi), Condenser's JSON export, and the logs of Claude Code, Codex, Gemini CLI, Copilot CLI, pi, opencode (`opencode export`), " +
-		"Roo Code, Zoo Code, Cline (api_conversation_history.json), SWE-agent and mini-swe-agent")
+		"OpenAI Responses, Gemini, pi), Condenser's JSON export, and the logs of " + describeKnownLogs())
 	// ErrEmpty is returned for a file that holds no message.
 	ErrEmpty = errors.New("it holds no messages: give a request body or an agent's log")
 
 	errTooLarge = fmt.Errorf("it is larger than the limit of %d MB: split it, or give its newer part", MaxBytes>>20)
 )
 
+func describeKnownLogs() string {
+	var names []string
+	for _, logs := range agent.Logs() {
+		names = append(names, cmp.Or(logs.Described, logs.Name))
+	}
+	return strings.Join(names, ", ")
+}
+
 // Log is one conversation.
 type Log struct {
-	// Agent is who wrote the file, such as "Claude Code" or "request body".
-	Agent, Title string
-	Format       wire.Format
-	// Model is the last one named, if any.
-	Model string
+	transcript.Transcript
+	// Agent is who wrote the file, such as an agent's name or "request body".
+	Agent  string
+	Format wire.Format
 	// MaxOutputTokens is what a request asks for, or 0.
 	MaxOutputTokens int
-	// Window is the last one that the agent stated, or 0.
-	Window        int
-	System, Tools json.RawMessage
-	// Messages all pass Format.Parse. They may need Format.Mend before a provider accepts them.
-	Messages []json.RawMessage
-	// Usage is what the provider reported with the reply at an index. It ends where the agent first compacted,
-	// since later figures describe another context. It covers a system prompt and tools that few logs hold.
-	Usage    map[int]json.RawMessage
-	Warnings []string
+	Tools           json.RawMessage
 	// Export is the file, if it is Condenser's export of a whole task.
 	Export json.RawMessage
 
-	request   []byte // the body that was read, if it was one
-	compacted bool
-	// abandoned has a reader for the history before each rewind. Only an import needs those.
-	abandoned []func(*Log)
+	request []byte // the body that was read, if it was one
 }
 
 // ReadFile reads the file at path. Errors name it.
@@ -115,7 +110,7 @@ func Read(data []byte) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	log := &Log{Usage: map[int]json.RawMessage{}, Warnings: warnings}
+	log := &Log{Transcript: transcript.Transcript{Usage: map[int]json.RawMessage{}, Warnings: warnings}}
 	if err := log.read(records); err != nil {
 		return nil, err
 	}
@@ -127,29 +122,6 @@ func Read(data []byte) (*Log, error) {
 	}
 	log.Title = title(log.Title)
 	return log, nil
-}
-
-// add appends a message of a log. One that can't be read costs a warning, and not the whole log.
-func (l *Log) add(raw string) bool {
-	if _, err := l.Format.Parse([]byte(raw)); err != nil {
-		l.warn("a message was left out: %v", err)
-		return false
-	}
-	l.Messages = append(l.Messages, []byte(raw))
-	return true
-}
-
-// warn says each thing once.
-func (l *Log) warn(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); len(l.Warnings) < maxWarnings && !slices.Contains(l.Warnings, warning) {
-		l.Warnings = append(l.Warnings, warning)
-	}
-}
-
-func (l *Log) noteUsage(at int, usage string) {
-	if !l.compacted && at >= 0 && strings.HasPrefix(usage, "{") {
-		l.Usage[at] = []byte(usage)
-	}
 }
 
 func firstHumanWords(format wire.Format, messages []json.RawMessage) string {

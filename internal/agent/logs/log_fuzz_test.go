@@ -1,9 +1,10 @@
-package logs
+package logs_test
 
 import (
 	"strings"
 	"testing"
 
+	"condenser/internal/agent/logs"
 	"condenser/internal/fuzzing"
 )
 
@@ -14,13 +15,13 @@ func FuzzLongLog(f *testing.F) {
 		{Start: `{"replay_config":"`, Middle: "[", End: `","history":[{"role":"user","content":"a"}]}`},
 		{Middle: `{"type":"assistant","uuid":"u§","sessionId":"s","message":{"id":"m","role":"assistant","content":[{"type":"text","text":"§"}]}}` + "\n"},
 	}
-	for _, seed := range fixtures {
-		log := string(fixture(f, seed.file))
+	for _, seed := range fixtures(f) {
+		log := string(seed)
 		opening, rest, _ := strings.Cut(log, "\n")
 		seeds = append(seeds, fuzzing.Pattern{Start: log}, fuzzing.Pattern{Start: opening + "\n", Middle: rest})
 	}
 	fuzzing.Texts(f, seeds, func(t *testing.T, text string) {
-		log, err := Read([]byte(text))
+		log, err := logs.Read([]byte(text))
 		if err != nil {
 			return
 		}
@@ -32,7 +33,7 @@ func FuzzLongLog(f *testing.F) {
 }
 
 func TestALogNestedFarPastTheLimitIsRefusedWithThatLimit(t *testing.T) {
-	if _, err := Read([]byte(strings.Repeat("[", 50_000))); err == nil || !strings.Contains(err.Error(), "deeper than 200 levels") {
+	if _, err := logs.Read([]byte(strings.Repeat("[", 50_000))); err == nil || !strings.Contains(err.Error(), "deeper than 200 levels") {
 		t.Errorf("got %v", err)
 	}
 }

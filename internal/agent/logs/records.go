@@ -92,21 +92,3 @@ func brokenDocument(text string, start int, err error) error {
 func lineAt(text string, offset int) int {
 	return 1 + strings.Count(text[:max(0, min(offset, len(text)))], "\n")
 }
-
-func rawOf(value gjson.Result) json.RawMessage {
-	if value.Type == gjson.Null {
-		return nil
-	}
-	return []byte(value.Raw)
-}
-
-// only writes an object with just the named fields.
-func only(object gjson.Result, names ...string) string {
-	var fields []string
-	for _, name := range names {
-		if value := object.Get(name); value.Type != gjson.Null {
-			fields = append(fields, chat.Quote(name)+":"+value.Raw)
-		}
-	}
-	return "{" + strings.Join(fields, ",") + "}"
-}

@@ -1,0 +1,151 @@
+package claudecode
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/agent/transcript"
+	"condenser/internal/chat"
+)
+
+var Logs = transcript.Logs{
+	Name:    Profile.Name,
+	Folders: []transcript.Folder{{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", Patterns: []string{"projects/*/*.jsonl"}}},
+	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "anthropic", Matches: isMessageRecord, Records: readLog}},
+}
+
+func isMessageRecord(record gjson.Result) bool {
+	kind := record.Get("type").Str
+	return (kind == "user" || kind == "assistant") && record.Get("message.content").Exists()
+}
+
+// logTurn is a user message, or a reply with the results of its calls.
+// Claude Code writes a line for each block, and results may stand between the lines of one reply.
+type logTurn struct {
+	role, id        string
+	blocks, results []string
+	usage           string
+}
+
+type branchReader struct {
+	*transcript.Transcript
+	turns     []*logTurn
+	lastReply *logTurn
+	callers   map[string]*logTurn
+	queue     []gjson.Result
+}
+
+func readLog(t *transcript.Transcript, records []gjson.Result) {
+	tree := newRecordTree(records)
+	for _, record := range tree.records {
+		if kind := record.Get("type").Str; kind == "custom-title" || kind == "ai-title" && t.Title == "" {
+			t.Title = chat.First(record, "customTitle", "aiTitle").Str
+		}
+	}
+	attachesQueued := slices.ContainsFunc(records, isQueuedCommand)
+	t.ReadTree(tree.records, tree.parents, func(t *transcript.Transcript, branch []gjson.Result) { readBranch(t, branch, attachesQueued) })
+}
+
+func readBranch(t *transcript.Transcript, records []gjson.Result, attachesQueued bool) {
+	reader := branchReader{Transcript: t, callers: map[string]*logTurn{}}
+	for _, record := range records {
+		switch kind := record.Get("type").Str; {
+		case kind == "assistant":
+			reader.reply(record.Get("message"))
+		case kind == "user":
+			reader.user(record)
+		case isQueuedCommand(record):
+			reader.say(record.Get("attachment.prompt"), isFromHost(record.Get("attachment")))
+		case kind == "queue-operation" && !attachesQueued:
+			reader.queued(record)
+		case isCompactBoundary(record), record.Get("subtype").Str == "microcompact_boundary":
+			t.Compacted = true
+		case kind == "api-request-blob": // a copy of what a request held
+		case record.Get("message.content").Exists():
+			t.Warn("a message of the unknown type %.40q was left out", kind)
+		}
+	}
+	t.Compacted = false // each turn's usage was settled as it was read
+	for _, turn := range reader.turns {
+		if t.Add(transcript.Message(turn.role, turn.blocks)) {
+			t.NoteUsage(len(t.Messages)-1, turn.usage)
+		}
+		if len(turn.results) > 0 {
+			t.Add(transcript.Message("user", turn.results))
+		}
+	}
+}
+
+func isQueuedCommand(record gjson.Result) bool {
+	return record.Get("type").Str == "attachment" && record.Get("attachment.type").Str == "queued_command"
+}
+
+func isFromHost(record gjson.Result) bool {
+	origin := record.Get("origin.kind").Str
+	return record.Get("isMeta").Bool() || record.Get("isCompactSummary").Bool() || origin != "" && origin != "human"
+}
+
+func (r *branchReader) reply(reply gjson.Result) {
+	model, id := reply.Get("model").Str, reply.Get("id").Str
+	if model == "<synthetic>" { // an error notice, which no model wrote or read
+		return
+	}
+	if r.lastReply == nil || id == "" || id != r.lastReply.id {
+		r.lastReply = &logTurn{role: "assistant", id: id}
+		r.turns = append(r.turns, r.lastReply)
+	}
+	for _, block := range transcript.BlocksOf(reply.Get("content")) {
+		r.lastReply.blocks = append(r.lastReply.blocks, block.Raw)
+		if block.Get("type").Str == "tool_use" {
+			r.callers[block.Get("id").Str] = r.lastReply
+		}
+	}
+	if r.Model = model; !r.Compacted {
+		r.lastReply.usage = reply.Get("usage").Raw
+	}
+}
+
+func (r *branchReader) user(record gjson.Result) {
+	if record.Get("isCompactSummary").Bool() {
+		if r.Compacted = true; r.lastReply != nil {
+			return
+		}
+	}
+	r.say(record.Get("message.content"), isFromHost(record))
+}
+
+func (r *branchReader) say(content gjson.Result, byHost bool) {
+	var blocks []string
+	for _, block := range transcript.BlocksOf(content) {
+		id := block.Get("tool_use_id").Str
+		switch caller := r.callers[id]; {
+		case caller != nil && id != "":
+			caller.results = append(caller.results, block.Raw)
+			delete(r.callers, id)
+		case byHost && block.Get("type").Str == "text":
+			blocks = append(blocks, transcript.TextBlock(r.AsHost(block.Get("text").Str)))
+		default:
+			blocks = append(blocks, block.Raw)
+		}
+	}
+	if len(blocks) > 0 {
+		r.turns = append(r.turns, &logTurn{role: "user", blocks: blocks})
+	}
+}
+
+// queued follows what the human typed while the agent worked. In versions that write no attachment for it,
+// text that is removed from the queue went to the model in mid-turn, and stands nowhere else in the log.
+func (r *branchReader) queued(record gjson.Result) {
+	switch operation := record.Get("operation").Str; {
+	case operation == "enqueue":
+		r.queue = append(r.queue, record.Get("content"))
+	case operation == "popAll":
+		r.queue = nil
+	case len(r.queue) > 0:
+		if operation == "remove" {
+			r.say(r.queue[0], false)
+		}
+		r.queue = r.queue[1:]
+	}
+}

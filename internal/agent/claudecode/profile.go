@@ -1,0 +1,115 @@
+// Package claudecode describes Claude Code, as of 2.1.358, and its logs from 2.0 on.
+package claudecode
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+
+	"condenser/internal/agent/profile"
+	"condenser/internal/chat"
+)
+
+const agentHeader, sessionHeader, classHeader = "X-Claude-Code-Agent-Id", "X-Claude-Code-Session-Id", "X-Claude-Code-Request-Class"
+
+var subagentClasses = []string{"subagent", "workflow"}
+
+var Profile = profile.Profile{
+	Name:       "Claude Code",
+	UserAgents: []string{"claude-cli/"},
+	Limit:      limit,
+	Headers: profile.Headers{
+		IDs: []string{agentHeader, sessionHeader}, Session: sessionHeader, Prefixes: []string{"X-Claude-Code-"},
+		IsSubagent: func(h http.Header) bool {
+			return h.Get(agentHeader) != "" || slices.Contains(subagentClasses, h.Get(classHeader))
+		},
+		Label: func(h http.Header) (class, trigger string) {
+			return h.Get(classHeader), cmp.Or(h.Get("X-Claude-Code-Compaction"), h.Get("X-Claude-Code-Context-Compacted"))
+		},
+		MainTurns: []string{"main"}, SubagentTurns: subagentClasses, Compactions: []string{"compaction"}, SideQuestions: []string{"auxiliary"},
+	},
+	RuleFiles: []string{"CLAUDE.md", "CLAUDE.local.md"},
+	Tools: map[chat.Purpose][]string{
+		chat.Reading:    {"read", "notebookread"},
+		chat.Editing:    {"edit", "write", "multiedit", "notebookedit"},
+		chat.Shell:      {"bash", "powershell"},
+		chat.Planning:   {"todowrite", "taskcreate", "taskupdate"},
+		chat.Asking:     {"askuserquestion"},
+		chat.Proposing:  {"exitplanmode"},
+		chat.Delegating: {"task", "agent"},
+	},
+	FlagsFailures: []string{"Bash", "PowerShell", "Edit", "MultiEdit", "Write", "NotebookEdit", "Grep", "Glob", "WebFetch", "WebSearch"},
+	TodoTools:     todoTools,
+	HumanTags:     []string{"command-args"},
+	Tags: map[string]profile.Meaning{
+		"system-reminder":         profile.ByContent,
+		"command-name":            {Read: readSlashCommand},
+		"command-message":         {Kind: chat.Passing, Expands: true},
+		"local-command-caveat":    profile.Passing,
+		"local-command-stdout":    profile.MinorEvent,
+		"local-command-stderr":    profile.MinorEvent,
+		"bash-input":              profile.MinorEvent,
+		"bash-stdout":             profile.Enclosure,
+		"bash-stderr":             profile.Enclosure,
+		"ide_opened_file":         profile.Enclosure,
+		"ide_selection":           profile.Enclosure,
+		"ide_diagnostics":         profile.Enclosure,
+		"new-diagnostics":         profile.Enclosure,
+		"task-notification":       {JobReport: true, OwnsRest: true},
+		"teammate-message":        {Kind: chat.Event, OwnsRest: true},
+		"user-prompt-submit-hook": profile.ByContent,
+		"total_tokens":            profile.Passing,
+	},
+	Openings: map[string]profile.Meaning{
+		"This session is being continued from a previous conversation": profile.Summary,
+		"Base directory for this skill:":                               profile.Skill,
+		"[Request interrupted":                                         profile.MinorEvent,
+		"Stop hook feedback:":                                          profile.Event,
+		"Caveat: The messages below":                                   profile.Passing,
+		"[Image: source:":                                              profile.Passing,
+		"Tool loaded.":                                                 profile.Passing,
+		"Your response was cut off because it exceeded":                profile.Passing,
+		"Your tool call was malformed and could not be parsed.":        profile.Passing,
+		"Continue from where you left off. This session moved":         profile.Event,
+	},
+	Reminders: map[string]profile.Meaning{
+		"Contents of ":                           profile.RuleFile,
+		"# Environment":                          profile.Topic("environment"),
+		"Plan mode still active":                 profile.Passing, // it refers to the full notice, and must not replace it
+		"The TodoWrite tool hasn't been used":    profile.Passing,
+		"The task tools haven't been used":       profile.Passing,
+		"This is a reminder that your todo list": profile.Passing,
+		"Your todo list has changed":             profile.Passing,
+		"The user opened the file":               profile.Enclosure,
+		"The user selected the lines":            profile.Enclosure,
+		"Result of calling the ":                 profile.Enclosure,
+		"Whenever you read a file, you should":   profile.Passing, // it follows every read
+		"Note: ":                                 profile.MinorEvent,
+		"Warning: the file exists but":           profile.Passing,
+		"The following skills are available":     profile.Topic("skills"),
+	},
+	Quotes: []string{
+		`The user doesn't want to proceed with this tool use\..*?the user said:\n(.+?)(?:\n\nNote: The user's next message.*)?$`,
+		`User has answered your questions: (.+?)(?:\. You can now continue.*)?$`, // to 2.1.80
+		`Your questions have been answered: (.+?)(?:\. You can now continue.*)?$`,
+	},
+	Results: profile.Results{
+		Wrappers:       []string{`<tool_use_error>`, `Exit code \d+`},
+		Trailers:       []string{`</tool_use_error>`, `<usage>.*</usage>`, `\nagentId: \w+ \([^\n]*\)`},
+		ExitCodes:      []string{`^Exit code:? `, `^<exit_code>`},
+		Running:        []string{`\ACommand [^\n]*? background (?:with |\()ID: `, `\AAsync agent launched[^\n]*\nagentId: `},
+		Failures:       []string{`<tool_use_error>`},
+		Refusals:       []string{`The user doesn't want to (?:proceed|take this action)`, `Permission (?:to use|for this) [^\n]* denied`, `Claude requested permissions to`},
+		Interruptions:  []string{`\[(?:Request|Tool call) interrupted`, `<tool_use_error>Cancelled`, `The user doesn't want to proceed[^\n]*this call was stopped while running`},
+		Stopped:        []string{`Command was aborted before completion`},
+		Plans:          []string{`## Approved Plan[^\n]*\n`},
+		SureFailures:   []string{"<tool_use_error>"},
+		SkillLaunches:  []string{"Launching skill: "},
+		SkillPointers:  []string{`(?:<system-reminder>\s*)?Skill /?(\S+) is already loaded`},
+		ResultPointers: []string{`(?:<system-reminder>\s*)?(?:This file is already in your context|(?:Wasted call\W+f|F)ile unchanged since (?:your )?last [Rr]ead)`},
+	},
+}
+
+func readSlashCommand(text string) []chat.Notice {
+	return []chat.Notice{{Kind: chat.Command, Text: profile.Inside(text, "command-name")}}
+}

@@ -1,0 +1,76 @@
+package codex
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/agent/transcript"
+	"condenser/internal/chat"
+)
+
+var Logs = transcript.Logs{
+	Name:    Profile.Name,
+	Folders: []transcript.Folder{{Variable: "CODEX_HOME", Usual: ".codex", Patterns: []string{"sessions/*/*/*/rollout-*.jsonl", "archived_sessions/rollout-*.jsonl"}}},
+	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "responses", Matches: isLogRecord, Records: readLog, IsFiller: isOldStateRecord}},
+}
+
+func isLogRecord(record gjson.Result) bool {
+	kind := record.Get("type").Str
+	return (kind == "session_meta" || kind == "response_item") && record.Get("payload").IsObject()
+}
+
+// isOldStateRecord knows what the first versions of Codex wrote between bare Responses items.
+func isOldStateRecord(record gjson.Result) bool {
+	return record.Get("record_type").Exists() ||
+		record.Get("timestamp").Exists() && record.Get("id").Exists() && !chat.First(record, "role", "type").Exists()
+}
+
+func readLog(t *transcript.Transcript, records []gjson.Result) {
+	lastReply := -1
+	addItem := func(item gjson.Result) {
+		kind := item.Get("type").Str
+		if kind != "ghost_snapshot" && t.Add(item.Raw) && (item.Get("role").Str == "assistant" || item.Get("call_id").Exists() && !item.Get("output").Exists()) {
+			lastReply = len(t.Messages) - 1
+		}
+	}
+	for _, record := range records {
+		payload := record.Get("payload")
+		if window := chat.First(payload, "info.model_context_window", "model_context_window").Int(); window > 0 {
+			t.Window = int(window)
+		}
+		switch kind := record.Get("type").Str; {
+		case kind == "response_item":
+			addItem(payload)
+		case kind == "session_meta" && t.System == nil:
+			t.System = transcript.RawOf(payload.Get("base_instructions.text"))
+		case kind == "turn_context" && payload.Get("model").Str != "":
+			t.Model = payload.Get("model").Str
+		case kind == "compacted":
+			if t.Compacted = true; len(t.Messages) == 0 {
+				for _, item := range payload.Get("replacement_history").Array() {
+					addItem(item)
+				}
+			}
+		case payload.Get("type").Str == "token_count" && t.Usage[lastReply] == nil:
+			t.NoteUsage(lastReply, payload.Get("info.last_token_usage").Raw)
+		case payload.Get("type").Str == "thread_rolled_back":
+			rollBack(t, int(payload.Get("num_turns").Int()))
+			lastReply = -1
+		}
+	}
+}
+
+// rollBack abandons the human's last turns and all that followed them.
+func rollBack(t *transcript.Transcript, turns int) {
+	whole := t.Messages
+	t.Abandon(func(branch *transcript.Transcript) { branch.Messages = whole })
+	for at := len(t.Messages) - 1; at >= 0 && turns > 0; at-- {
+		if message, err := t.Parse(t.Messages[at]); err == nil && message.Author() == chat.Human {
+			t.Messages, turns = slices.Clip(t.Messages[:at]), turns-1
+		}
+	}
+	maps.DeleteFunc(t.Usage, func(at int, _ json.RawMessage) bool { return at >= len(t.Messages) })
+}

@@ -1,0 +1,84 @@
+// Package codex describes Codex, as of 0.177.3, and the logs of earlier releases.
+package codex
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/agent/profile"
+	"condenser/internal/chat"
+)
+
+var Profile = profile.Profile{
+	Name:       "Codex",
+	UserAgents: []string{"codex"},
+	Limit:      limit,
+	Headers: profile.Headers{
+		// Sub-agents share a session, but not a thread.
+		IDs: []string{"Thread-Id"}, Prefixes: []string{"X-Codex-"},
+		IsSubagent: func(h http.Header) bool { return h.Get("X-Openai-Subagent") != "" },
+		Label: func(h http.Header) (class, trigger string) {
+			metadata := gjson.Parse(h.Get("X-Codex-Turn-Metadata"))
+			return metadata.Get("request_kind").Str, metadata.Get("compaction.trigger").Str
+		},
+		MainTurns: []string{"turn"}, Compactions: []string{"compaction"}, SideQuestions: []string{"prewarm", "memory"},
+	},
+	SummaryRequests: []string{"context checkpoint"},
+	RuleFiles:       []string{"AGENTS.md", "AGENTS.override.md"},
+	Tools: map[chat.Purpose][]string{
+		chat.Reading:    {"view_image"},
+		chat.Editing:    {"apply_patch"},
+		chat.Shell:      {"shell", "local_shell", "shell_command", "exec_command", "exec"},
+		chat.Planning:   {"update_plan"},
+		chat.Asking:     {"request_user_input"},
+		chat.Delegating: {"spawn_agent", "wait_agent"},
+		chat.Unplaced:   {"write_stdin", "send_input"},
+	},
+	FramedByHost: []string{"exec_command", "shell_command"},
+	Scripts:      []profile.Script{{Calls: callsIn, Result: scriptResult}},
+	Tags: map[string]profile.Meaning{
+		"environment_context":      profile.Topic("environment"),
+		"user_instructions":        profile.Topic("user instructions"),
+		"permissions instructions": profile.Topic("permissions"),
+		"collaboration_mode":       profile.Mode,
+		"personality_spec":         profile.Topic("personality"),
+		"model_switch":             profile.Topic("model"),
+		"skill":                    profile.Skill,
+		"turn_aborted":             profile.MinorEvent,
+		"user_shell_command":       profile.MinorEvent,
+		"subagent_notification":    {JobReport: true},
+	},
+	Openings: map[string]profile.Meaning{
+		"Another language model started to solve": profile.Summary,
+		"# AGENTS.md instructions":                profile.RuleFile,
+		"Warning: apply_patch was requested via":  profile.Event,
+		"<image name=":                            profile.Passing,
+		"</image>":                                profile.Passing,
+	},
+	// The editor extension puts what is open or attached before the request.
+	Quotes: []string{
+		`# Context from my IDE setup:.*?## My request for Codex:(.*)`,
+		`# Files mentioned by the user:.*?## My request for Codex:(.*)`,
+	},
+	Reminders: map[string]profile.Meaning{"# Context from my IDE setup:": profile.Enclosure, "# Files mentioned by the user:": profile.Enclosure},
+	Results: profile.Results{
+		Wrappers:      []string{`Chunk ID: .*?\nOutput:`, `Exit code: .*?\nOutput:`, `Wall time: .*?\nOutput:`, `Command: .*?\nOutput:`},
+		ExitCodes:     []string{`^Process exited with code `},
+		Running:       []string{`^Process running with session ID `},
+		Failures:      []string{`apply_patch verification failed`, `(?:exec_command|write_stdin) failed`, `failed (?:to parse function|in sandbox)`},
+		Refusals:      []string{`(?:patch|exec command) rejected`, `exec_command failed[^\n]{0,80}Rejected\(`},
+		Interruptions: []string{`aborted$`, `(?:Wall time: [^\n]*\n)?(?:command )?aborted by user`},
+	},
+}
+
+// otherWindows are those of its models that don't have the usual one.
+var otherWindows = map[string]int{"gpt-6.2-sol": 500_000, "gpt-6.1-sol": 500_000, "gpt-6.1-terra": 500_000, "gpt-daybreak-red-latest": 372_000}
+
+// limit can be lowered, but neither raised past its share of the window nor turned off.
+func limit(r profile.Request, set profile.Settings) profile.Limit {
+	const usualWindow = 272_000
+	most := profile.Portion(cmp.Or(set.Window, otherWindows[r.Model], usualWindow), 0.9)
+	return profile.Limit{Tokens: min(most, cmp.Or(set.Tokens, most))}
+}

@@ -1,0 +1,58 @@
+// Package gemini describes Gemini CLI, as of 0.72.0.
+package gemini
+
+import (
+	"cmp"
+	"strings"
+
+	"condenser/internal/agent/profile"
+	"condenser/internal/chat"
+)
+
+var Profile = profile.Profile{
+	Name:            "Gemini CLI",
+	UserAgents:      []string{"geminicli"},
+	Limit:           limit,
+	SummaryRequests: []string{"<state_snapshot>"},
+	RuleFiles:       []string{"GEMINI.md"},
+	Tools: map[chat.Purpose][]string{
+		chat.Reading:   {"read_many_files"},
+		chat.Editing:   {"replace", "write_file"},
+		chat.Shell:     {"run_shell_command"},
+		chat.Planning:  {"write_todos"},
+		chat.Asking:    {"ask_user"},
+		chat.Proposing: {"exit_plan_mode"},
+	},
+	FlagsFailures: []string{"run_shell_command"},
+	FramedByHost:  []string{"run_shell_command"},
+	Tags:          map[string]profile.Meaning{"session_context": profile.Topic("session"), "state_snapshot": {Kind: chat.Summary, OwnsRest: true}},
+	Openings: map[string]profile.Meaning{
+		"This is the Gemini CLI. We are setting up": profile.Topic("session"),
+		"Here is the user's editor context":         profile.Enclosure,
+		"--- Content from referenced files ---":     {Kind: chat.Enclosure, OwnsRest: true},
+		"System: Please continue.":                  profile.Passing,
+	},
+	Reminders: map[string]profile.Meaning{"--- Newly Discovered Project Context ---": profile.ByContent},
+	Quotes: []string{
+		`User (?:steering update|hints?):\s*<user_input>(.*?)</user_input>`,
+		`Plan rejected\. User feedback: (.+?)(?:\n\nThe plan is stored at.*)?$`,
+	},
+	Appendices: []profile.Appendix{{Open: "--- Newly Discovered Project Context ---", Close: "--- End Project Context ---"}},
+	Results: profile.Results{
+		Wrappers:      []string{`<untrusted_context[^>]*>`, `Output: `},
+		Trailers:      []string{`</untrusted_context>`, `\nProcess Group PGID: [^\n]*`, `\nExit Code: [^\n]*`},
+		ExitCodes:     []string{`^Exit Code: `},
+		Running:       []string{`\ACommand moved to background \(PID: `},
+		Refusals:      []string{`Plan rejected\.`, `\[Operation Cancelled\] (?:Reason: )?User d(?:enied|id not allow)`},
+		Interruptions: []string{`\[Operation Cancelled\]`, `Command was (?:automatically )?cancelled`},
+	},
+}
+
+// limit is at most the window, since it sends nothing that it expects to overflow.
+func limit(r profile.Request, set profile.Settings) profile.Limit {
+	window := 1 << 20
+	if strings.HasPrefix(r.Model, "gemma-4") {
+		window = 256_000
+	}
+	return profile.Limit{Tokens: profile.Portion(window, min(cmp.Or(set.Share, 0.5), 1))}
+}

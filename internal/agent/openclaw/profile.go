@@ -1,0 +1,33 @@
+// Package openclaw describes OpenClaw, as of 2026.9.6. It runs pi's tools, and puts a chat channel's metadata before each message.
+package openclaw
+
+import (
+	"condenser/internal/agent/profile"
+	"condenser/internal/chat"
+)
+
+var Profile = profile.Profile{
+	Name:  "OpenClaw",
+	Tools: map[chat.Purpose][]string{chat.Delegating: {"sessions_spawn"}, chat.Acting: {"message", "cron"}},
+	Openings: map[string]profile.Meaning{
+		"[OpenClaw heartbeat poll]":                 profile.Passing,
+		"[OpenClaw ":                                profile.Event,
+		"[cron:":                                    profile.Event,
+		"[Inter-session message]":                   profile.Event,
+		"Read HEARTBEAT.md if it exists":            profile.Passing,
+		"Pre-compaction memory flush":               profile.Passing,
+		"A new session was started via /new or /re": profile.Passing,
+	},
+	Quotes: []string{
+		`<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*?<<<END_OPENCLAW_INTERNAL_CONTEXT>>>(.*)`,
+		`\[Chat messages since.*?\[Current message - respond to this\](.*)`,
+		`\[Recent chat messages.*?\[Current message - respond to this\](.*)`,
+		`\[Queued messages while agent was busy\](.*)`,
+	},
+	Reminders: map[string]profile.Meaning{
+		"<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>": profile.MinorEvent,
+		"[Chat messages since":                  profile.Enclosure,
+		"[Recent chat messages":                 profile.Enclosure,
+	},
+	Results: profile.Results{Running: []string{`^Command still running \(session `}},
+}

@@ -1,0 +1,50 @@
+// Package opencode describes opencode, as of 1.19.5.
+package opencode
+
+import (
+	"cmp"
+	"net/http"
+
+	"condenser/internal/agent/profile"
+	"condenser/internal/chat"
+)
+
+var Profile = profile.Profile{
+	Name:            "opencode",
+	UserAgents:      []string{"opencode/"},
+	Limit:           limit,
+	Headers:         profile.Headers{IDs: []string{"X-Opencode-Session"}, IsSubagent: func(h http.Header) bool { return h.Get("X-Parent-Session-Id") != "" }},
+	SummaryRequests: []string{"prompt for continuing our conversation"},
+	Tools:           map[chat.Purpose][]string{chat.Asking: {"question"}, chat.Switching: {"plan_enter", "plan_exit"}},
+	Openings: map[string]profile.Meaning{
+		"Called the Read tool with the following input:": profile.Enclosure,
+		"<path>": profile.Enclosure,
+		"The following tool was executed by the user":                profile.MinorEvent,
+		"Continue if you have next steps, or stop and ask":           profile.Passing,
+		"Summarize the task tool output above and continue with you": profile.Passing,
+	},
+	Reminders: map[string]profile.Meaning{"Instructions from: ": profile.RuleFile},
+	Quotes:    []string{`The user rejected permission to use this specific tool call with the following feedback: (.+)`},
+	Results: profile.Results{
+		Wrappers:      []string{`task_id: \w+ \([^\n]*\)`, `<task id="[^"]*" state="completed">`, `<task_result>`},
+		Trailers:      []string{`</task>`, `</task_result>`},
+		Failures:      []string{`Subagent failed`, `<task id="[^"]*" state="error">`},
+		Refusals:      []string{`The user has specified a rule which prevents`, `The user dismissed`},
+		Interruptions: []string{`Tool execution aborted`},
+		Stopped:       []string{`User aborted the command`, `tool terminated command after exceeding timeout`},
+	},
+}
+
+// limit is Kilo's too, which adds the setting for a share.
+func limit(r profile.Request, set profile.Settings) profile.Limit {
+	const longestReply, usualReserve = 32_000, 20_000
+	if set.Off {
+		return profile.Limit{}
+	}
+	reply := cmp.Or(r.MaxOutput, longestReply)
+	usable := r.Window - reply
+	if r.MaxInput > 0 {
+		usable = r.MaxInput - cmp.Or(set.Reserve, min(usualReserve, reply))
+	}
+	return profile.Limit{Tokens: min(usable, profile.Portion(r.Window, cmp.Or(set.Share, 1)))}
+}

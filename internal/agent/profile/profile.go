@@ -1,0 +1,126 @@
+// Package profile has the types in which an agent's package describes its wordings, headers and compaction limit.
+// It holds no agent's data, does no I/O and has no locks. A Profile is never changed after it is declared.
+package profile
+
+import (
+	"net/http"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
+)
+
+// Profile is how one agent words and names things. An entry that several agents share is listed for only one of them.
+type Profile struct {
+	// Name is the agent as its users call it.
+	Name string
+	// UserAgents are prefixes of its User-Agent header, in lower case.
+	UserAgents []string
+	// PromptPhrases are in its system prompt, and identify it where it sends no such header. They have no character that JSON escapes.
+	PromptPhrases []string
+	Headers       Headers
+
+	// Limit is its rule for when to compact. Most agents apply theirs to the usage of the last reply, which condensing lowers.
+	// CountsOwnHistory says that this one measures the history that it holds instead.
+	Limit            func(Request, Settings) Limit
+	CountsOwnHistory bool
+	// CompactionAdvice tells its user how to stop it compacting first, where the usual advice doesn't work.
+	CompactionAdvice string
+	// SummaryRequests are phrases of the prompt with which it asks for its own summary.
+	SummaryRequests []string
+	// SummaryHeadings are all in that summary, which starts with the first. SummaryEndings stand near its end.
+	SummaryHeadings, SummaryEndings []string
+
+	// RuleFiles hold the instructions that the agent reads by itself.
+	RuleFiles []string
+	// Tools are in lower case. Others are classified by their names and arguments.
+	Tools map[chat.Purpose][]string
+	// FlagsFailures names the tools that report every failure, so a result that reports none is a success. Case counts.
+	FlagsFailures []string
+	// FramedByHost names the tools whose results always start with the host's own words.
+	FramedByHost []string
+	// TodoTools are for a todo list that is edited in steps, and not given whole in an argument.
+	TodoTools []TodoTool
+	// Scripts are for a tool that calls the other tools from a script.
+	Scripts []Script
+	// EditedFiles finds what may be the names of files in a reply that writes its edits out as text.
+	EditedFiles func(reply string) []string
+
+	// HumanTags enclose the human's words in a message that the host put together.
+	HumanTags []string
+	// Tags enclose the host's own text.
+	Tags map[string]Meaning
+	// Openings start a text that is the host's to its end. MatchOpening finds those whose wording varies.
+	Openings     map[string]Meaning
+	MatchOpening func(text string) (Meaning, bool)
+	// Reminders start the text inside a tag that has no meaning of its own.
+	Reminders map[string]Meaning
+	// Quotes are patterns for a text of the host's whose first group is the human's words.
+	// They start with a plain word, so that most texts are passed over quickly.
+	Quotes []string
+	// Appendices are what the host adds to the end of a result, other than its tags.
+	Appendices []Appendix
+	// CutOffNotes start the line that the host adds to a reply that it cut off.
+	CutOffNotes []string
+
+	Results Results
+}
+
+// Headers are what an agent's requests say about themselves. Names are in canonical form.
+type Headers struct {
+	// IDs name a conversation, the narrowest first. Session is one of them that is always sent, and that sub-agents share.
+	IDs     []string
+	Session string
+	// Prefixes start its other headers that describe a turn.
+	Prefixes   []string
+	IsSubagent func(http.Header) bool
+	// Label returns the agent's word for the class of a request, and its word for what triggered a compaction.
+	Label func(http.Header) (class, trigger string)
+	// These are its words for each class.
+	MainTurns, SubagentTurns, Compactions, SideQuestions []string
+}
+
+// Results holds the wordings with which a host reports on a call. They are patterns, unless called plain text.
+type Results struct {
+	// Heading returns the heading that starts a result which is written as a user message, and the tool that it names.
+	Heading func(text string) (heading, tool string)
+	// Openings, which are plain text, start such a result that has no heading. ShellOpenings start a command's, and capture its exit code.
+	Openings, ShellOpenings []string
+	// Handovers, plain text too, start a result that says that a sub-agent was started, and is not its report.
+	Handovers []string
+	// Wrappers stand before the output, and Trailers after it.
+	Wrappers, Trailers []string
+	// ExitCodes stand before an exit code, and Running before the id of what still runs.
+	ExitCodes, Running []string
+	// LateExitCodes capture an exit code that follows the output although a wrapper precedes it.
+	LateExitCodes []string
+	// Failures, Refusals and Interruptions start the result of a call that ended so.
+	Failures, Refusals, Interruptions []string
+	// SureFailures, in plain text, are the failures that can't be the start of a human's answer.
+	SureFailures []string
+	// Stopped stand at the end of the output of a command that was cut short.
+	Stopped []string
+	// Answers stand before the human's answer to a question, and Plans before the plan that they accepted.
+	Answers, Plans []string
+	// SkillLaunches, in plain text, stand before the name of a skill whose instructions follow.
+	SkillLaunches []string
+	// SkillPointers capture the name of a skill that is loaded already. ResultPointers say that an earlier result still holds.
+	SkillPointers, ResultPointers []string
+}
+
+// An Appendix runs from Open to Close, which ends the result. Without a Close it runs to the end.
+type Appendix struct{ Open, Close string }
+
+// A TodoTool edits a todo list. Apply may change list, and reports whether the call touched it.
+type TodoTool struct {
+	Matches func(tool string, args gjson.Result) bool
+	Apply   func(list []chat.Todo, args gjson.Result, output string) ([]chat.Todo, bool)
+}
+
+// A Script is a call that makes other calls.
+type Script struct {
+	// Calls returns those calls, or nil if the call is no script.
+	Calls func(call chat.Part) []chat.Part
+	// Result returns how the script itself ended and what it printed, or false if the result is not a script's.
+	Result func(tool, text string) (chat.Outcome, bool)
+}

@@ -1,0 +1,110 @@
+// Package agent lists the agents that Condenser knows, and reads messages and headers with their profiles.
+// Each agent has a package below this one. This package does no I/O and has no locks: its tables never change once built.
+//
+// All profiles apply at once, since a history seldom says which agent made it. A profile may only make
+// a result better: what no profile knows is judged by its structure, and kept when in doubt.
+package agent
+
+import (
+	"maps"
+	"slices"
+
+	"condenser/internal/agent/aider"
+	"condenser/internal/agent/claudecode"
+	"condenser/internal/agent/cline"
+	"condenser/internal/agent/codex"
+	"condenser/internal/agent/copilot"
+	"condenser/internal/agent/gemini"
+	"condenser/internal/agent/kilo"
+	"condenser/internal/agent/launch"
+	"condenser/internal/agent/openclaw"
+	"condenser/internal/agent/opencode"
+	"condenser/internal/agent/pi"
+	"condenser/internal/agent/profile"
+	"condenser/internal/agent/qwen"
+	"condenser/internal/agent/roo"
+	"condenser/internal/agent/sweagent"
+	"condenser/internal/agent/transcript"
+	"condenser/internal/chat"
+)
+
+// An entry is one agent. Not all have a launcher or logs.
+type entry struct {
+	profile  *profile.Profile
+	launcher *launch.Agent
+	logs     *transcript.Logs
+	// listed is its place in lists that users see, and tried its place among the readers that are tried on a log.
+	listed, tried int
+}
+
+// registry is the only list of agents. Their profiles and id headers are tried from top to bottom.
+var registry = []entry{
+	{profile: &codex.Profile, launcher: &codex.Launcher, logs: &codex.Logs, listed: 2, tried: 3},
+	{profile: &claudecode.Profile, launcher: &claudecode.Launcher, logs: &claudecode.Logs, listed: 1, tried: 5},
+	{profile: &roo.Profile, logs: &roo.Logs, listed: 11, tried: 6},
+	{profile: &cline.Profile, launcher: &cline.Launcher, logs: &cline.Logs, listed: 8, tried: 9},
+	{profile: &opencode.Profile, launcher: &opencode.Launcher, logs: &opencode.Logs, listed: 3, tried: 7},
+	{profile: &kilo.Profile, launcher: &kilo.Launcher, listed: 4},
+	{profile: &pi.Profile, launcher: &pi.Launcher, logs: &pi.Logs, listed: 5, tried: 4},
+	{profile: &openclaw.Profile},
+	{profile: &gemini.Profile, launcher: &gemini.Launcher, logs: &gemini.Logs, listed: 6, tried: 1},
+	{profile: &qwen.Profile, launcher: &qwen.Launcher, listed: 7},
+	{profile: &copilot.Profile, launcher: &copilot.Launcher, logs: &copilot.Logs, listed: 9, tried: 2},
+	{profile: &aider.Profile, launcher: &aider.Launcher, listed: 10},
+	{profile: &sweagent.Profile, logs: &sweagent.Logs, listed: 12, tried: 8},
+	{profile: &ownProfile},
+}
+
+// ownProfile recognizes Condenser's own messages when they come back in a history.
+var ownProfile = profile.Profile{
+	Name:     "Condenser",
+	Openings: map[string]profile.Meaning{chat.CondensedTag: profile.Summary, "[The conversation starts with the assistant.]": profile.Passing},
+}
+
+// Launchers lists the agents that have a launcher, in the order that users see.
+func Launchers() []launch.Agent {
+	return sorted(func(e entry) (*launch.Agent, int) { return e.launcher, e.listed })
+}
+
+// Logs lists the agents whose logs can be read, in the order that users see.
+func Logs() []transcript.Logs {
+	return sorted(func(e entry) (*transcript.Logs, int) { return e.logs, e.listed })
+}
+
+// LogReaders lists the readers of logs in the order in which they are tried.
+func LogReaders() (readers []transcript.Reader) {
+	for _, logs := range sorted(func(e entry) (*transcript.Logs, int) { return e.logs, e.tried }) {
+		readers = append(readers, logs.Readers...)
+	}
+	return readers
+}
+
+// sorted returns one part of each entry that has it, by the place that pick gives it.
+func sorted[T any](pick func(entry) (part *T, place int)) (parts []T) {
+	place := func(e entry) int { _, place := pick(e); return place }
+	for _, e := range slices.SortedStableFunc(slices.Values(registry), func(a, b entry) int { return place(a) - place(b) }) {
+		if part, _ := pick(e); part != nil {
+			parts = append(parts, *part)
+		}
+	}
+	return parts
+}
+
+// gather joins one list of all profiles.
+func gather[T any](field func(*profile.Profile) []T) (all []T) {
+	for _, e := range registry {
+		all = append(all, field(e.profile)...)
+	}
+	return all
+}
+
+// merge joins one table of all profiles.
+func merge(field func(*profile.Profile) map[string]profile.Meaning) map[string]profile.Meaning {
+	all := map[string]profile.Meaning{}
+	for _, e := range registry {
+		maps.Copy(all, field(e.profile))
+	}
+	return all
+}
+
+var profiles = gather(func(p *profile.Profile) []*profile.Profile { return []*profile.Profile{p} })

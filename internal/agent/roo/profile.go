@@ -1,0 +1,64 @@
+// Package roo describes Roo Code, as of its source at 06e199ae and logs of September 2025, and Zoo Code, which continues it.
+package roo
+
+import (
+	"condenser/internal/agent/profile"
+	"condenser/internal/chat"
+)
+
+var Profile = profile.Profile{
+	Name:             "Roo Code",
+	UserAgents:       []string{"roocode/", "zoocode/"},
+	PromptPhrases:    []string{"Current Workspace Directory: "},
+	Limit:            limit,
+	Headers:          profile.Headers{IDs: []string{"X-Roo-Task-Id"}},
+	CompactionAdvice: "set its context size to 1,000,000, and give Condenser the real window",
+	RuleFiles:        []string{".roorules"},
+	Tools: map[chat.Purpose][]string{
+		chat.Reading:    {"read_file"},
+		chat.Editing:    {"write_to_file", "apply_diff", "insert_content", "search_and_replace", "edit_file"},
+		chat.Shell:      {"execute_command"},
+		chat.Planning:   {"update_todo_list"},
+		chat.Asking:     {"ask_followup_question"},
+		chat.Concluding: {"attempt_completion"},
+		chat.Delegating: {"new_task"},
+	},
+	FramedByHost: []string{"execute_command"},
+	HumanTags:    []string{"task", "user_message", "feedback", "answer"},
+	Tags: map[string]profile.Meaning{
+		environmentTag:   {Read: readEnvironmentReport, FollowsResults: true},
+		"file_content":   profile.Enclosure,
+		"folder_content": profile.Enclosure,
+	},
+	Openings: map[string]profile.Meaning{
+		"## Conversation Summary\n":      profile.Summary,
+		"[ERROR] You did not use a tool": profile.Passing,
+		"[TASK RESUMPTION]":              profile.MinorEvent,
+	},
+	Quotes: []string{
+		`New instructions for task continuation:\s*<user_message>(.*)</user_message>`,
+		`\[TASK RESUMPTION\].*?<user_message>(.*)</user_message>`,
+		`The user (?:has provided|denied|approved|provided)[^<]{0,300}<(?:feedback|user_message)>(.*?)</(?:feedback|user_message)>`,
+		`You seem to be having trouble[^<]{0,300}<feedback>(.*?)</feedback>`,
+	},
+	CutOffNotes: []string{"[Response interrupted"},
+	Results: profile.Results{
+		Heading:       resultHeading,
+		Handovers:     []string{"Successfully created new task in "},
+		Wrappers:      []string{`Command executed[ .].*?\nOutput:`},
+		ExitCodes:     []string{`'\. Exit code: `},
+		Failures:      []string{`The tool execution failed`, `Missing value for required parameter`, `<error_details>`},
+		SureFailures:  []string{"The tool execution failed"},
+		Refusals:      []string{`Skipping tool [^\n]* due to user rejecting`, `Changes were rejected by the user`},
+		Interruptions: []string{`Task was interrupted before this tool call`, `The command was terminated after exceeding`},
+	},
+}
+
+// limit is where it drops half of its history, which can't be turned off.
+// It names itself only to providers for which its user sets the window, and no request shows that.
+func limit(r profile.Request, _ profile.Settings) profile.Limit {
+	if r.Header.Get("Anthropic-Version") == "" || !profile.IsClaude(r.Model) {
+		return profile.Limit{}
+	}
+	return profile.Limit{Tokens: profile.Portion(r.AskedClaudeWindow(), 0.9) - r.MaxOutput}
+}

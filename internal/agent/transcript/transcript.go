@@ -1,0 +1,103 @@
+// Package transcript has what the agents' log readers are built from. It knows no agent, does no I/O and has no locks.
+//
+// Package wire imports the agents' packages for their profiles, so a reader can't import it.
+// A Transcript is handed the functions that a reader needs from the layers above.
+package transcript
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/chat"
+)
+
+const maxWarnings = 20
+
+// Logs says where an agent keeps its logs, and how to read them.
+type Logs struct {
+	// Name is the agent's. Described, if set, replaces it in the list of known formats.
+	Name, Described string
+	Folders         []Folder
+	// Extensions are the agent's editor extensions, by id, with the name that each goes by.
+	Extensions map[string]string
+	Readers    []Reader
+}
+
+// A Folder is the one that a variable names, or else Usual in the home folder. Patterns match the logs in it.
+type Folder struct {
+	Variable, Usual string
+	Patterns        []string
+	// Overridden is a variable that, when set, names the logs' folder some other way.
+	Overridden string
+}
+
+// TaskHistories matches the logs in an editor extension's storage folder.
+const TaskHistories = "tasks/*/api_conversation_history.json"
+
+// A Reader reads one shape of log.
+type Reader struct {
+	// Agent names the log's writer, and Format the wire format of the messages that the reader adds.
+	Agent, Format string
+	// Records reads a file of many JSON records, if Matches accepts any. Document reads a file of one object, if Matches accepts that.
+	Matches  func(gjson.Result) bool
+	Records  func(*Transcript, []gjson.Result)
+	Document func(*Transcript, gjson.Result)
+	// NeedsHistory says that a document matches only if it holds its messages as a request body does.
+	NeedsHistory bool
+	// IsFiller spots the records that the agent writes between the messages of a bare list.
+	IsFiller func(gjson.Result) bool
+}
+
+// Transcript is the conversation that a reader collects.
+type Transcript struct {
+	// Model is the last one named, if any.
+	Title, Model string
+	// Window is the last one that the agent stated, or 0.
+	Window int
+	System json.RawMessage
+	// Messages all pass Parse. They may need mending before a provider accepts them.
+	Messages []json.RawMessage
+	// Usage is what the provider reported with the reply at an index. It ends where the agent first compacted,
+	// since later figures describe another context. It covers a system prompt and tools that few logs hold.
+	Usage    map[int]json.RawMessage
+	Warnings []string
+	// Compacted says that the reader has passed the agent's first compaction.
+	Compacted bool
+
+	// Parse reads a message in the reader's format. ReadsAsHuman reports whether the profiles take a user's text for the human's.
+	Parse        func(json.RawMessage) (*chat.Message, error)
+	ReadsAsHuman func(text string) bool
+	// AsHost returns text that reads as the host's.
+	AsHost func(text string) string
+
+	// abandoned has a reader for the history before each rewind. Only an import needs those.
+	abandoned []func(*Transcript)
+}
+
+// Add appends a message of a log. One that can't be read costs a warning, and not the whole log.
+func (t *Transcript) Add(raw string) bool {
+	if _, err := t.Parse([]byte(raw)); err != nil {
+		t.Warn("a message was left out: %v", err)
+		return false
+	}
+	t.Messages = append(t.Messages, []byte(raw))
+	return true
+}
+
+// Warn says each thing once.
+func (t *Transcript) Warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); len(t.Warnings) < maxWarnings && !slices.Contains(t.Warnings, warning) {
+		t.Warnings = append(t.Warnings, warning)
+	}
+}
+
+// NoteUsage keeps the usage of the reply at an index, unless the agent has compacted.
+func (t *Transcript) NoteUsage(at int, usage string) {
+	if !t.Compacted && at >= 0 && strings.HasPrefix(usage, "{") {
+		t.Usage[at] = []byte(usage)
+	}
+}
