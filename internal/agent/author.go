@@ -141,7 +141,7 @@ func (s *splitter) mixedText(text string) {
 	}
 }
 
-// humanElement adds the words inside a tag of the human's. Cline notes a change of mode in there.
+// humanElement adds the words inside a tag of the human's. A tag of the host's may stand before them.
 func (s *splitter) humanElement(e element) {
 	words := strings.TrimSpace(e.inside)
 	if inner, ok := leadingElement(words); ok && inner.isKnownHosts() {

@@ -13,11 +13,12 @@ var (
 	closingTag   = regexp.MustCompile(`</([a-z][a-z0-9_]*)>$`)
 	endOfLineTag = regexp.MustCompile(`(?m)</[a-z][a-z0-9_]*>\r?$`)
 	openingTag   = regexp.MustCompile(`^<([a-z][a-z0-9_]*)>`)
-	shellFence   = regexp.MustCompile("(?s)```(?:bash|sh|shell|mswea_bash_command)\r?\n(.*?)\r?\n```")
+	shellFence   = regexp.MustCompile("(?s)```(?:bash|sh|shell|" + strings.Join(shellFences, "|") + ")\r?\n(.*?)\r?\n```")
 )
 
 var (
-	resultOpenings = gather(func(p *profile.Profile) []string { return p.Results.Openings })
+	resultOpenings = wordings(func(r *profile.Results) []string { return r.Openings })
+	shellFences    = gather(func(p *profile.Profile) []string { return p.ShellFences })
 	cutOffNotes    = gather(func(p *profile.Profile) []string { return p.CutOffNotes })
 )
 

@@ -2,7 +2,7 @@ package agent
 
 import "condenser/internal/agent/profile"
 
-// Limit and Request are the answer and the question of DefaultLimit and LimitOf.
+// Limit and Request are declared in package profile, where the agents' rules use them.
 type (
 	Limit   = profile.Limit
 	Request = profile.Request

@@ -7,7 +7,8 @@ import (
 	"condenser/internal/chat"
 )
 
-// A log may say who wrote a text where a request has no field for that. These put the mark into the text itself.
+// A log may say who wrote a text where a request has no field for that. These put the mark into the text itself,
+// with tags that many agents and models know.
 
 // ReadsAsHuman reports whether the profiles would take any of a user message's text for the human's.
 func ReadsAsHuman(text string) bool {

@@ -15,8 +15,8 @@ const reportReach = 400
 var (
 	flaggingTools = gather(func(p *profile.Profile) []string { return p.FlagsFailures })
 	framedTools   = gather(func(p *profile.Profile) []string { return p.FramedByHost })
-	handovers     = gather(func(p *profile.Profile) []string { return p.Results.Handovers })
-	sureFailures  = append(gather(func(p *profile.Profile) []string { return p.Results.SureFailures }), "Error:", "MCP error")
+	handovers     = wordings(func(r *profile.Results) []string { return r.Handovers })
+	sureFailures  = append(wordings(func(r *profile.Results) []string { return r.SureFailures }), "Error:", "MCP error")
 )
 
 // Each pattern starts with what holds for any agent, and goes on with the profiles' own wordings.

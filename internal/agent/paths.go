@@ -10,7 +10,7 @@ import (
 	"condenser/internal/chat"
 )
 
-// pathElement is how Roo lists several files in one argument.
+// pathElement finds the files in an argument that lists several as XML.
 var pathElement = regexp.MustCompile(`<path>([^<\n]+)</path>`)
 
 func pathsIn(args gjson.Result) []string {

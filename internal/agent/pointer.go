@@ -16,7 +16,7 @@ const longestPointer = 1000
 var (
 	skillPointer  = searchFor(`^`, func(r *profile.Results) []string { return r.SkillPointers }, ``)
 	resultPointer = searchFor(`^`, func(r *profile.Results) []string { return r.ResultPointers }, ``)
-	skillLaunches = gather(func(p *profile.Profile) []string { return p.Results.SkillLaunches })
+	skillLaunches = wordings(func(r *profile.Results) []string { return r.SkillLaunches })
 )
 
 // Pointer is a host's answer that says "as above".

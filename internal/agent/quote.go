@@ -202,6 +202,8 @@ func recordedAnswers(questions []gjson.Result, record gjson.Result) []chat.Answe
 	return answers
 }
 
+var answerNotes = wordings(func(r *profile.Results) []string { return r.AnswerNotes })
+
 // quotedAnswers reads a list of "question"="answer", in which either may hold quotation marks.
 func quotedAnswers(questions []gjson.Result, reply string) []chat.Answer {
 	var answers []chat.Answer
@@ -209,9 +211,9 @@ func quotedAnswers(questions []gjson.Result, reply string) []chat.Answer {
 		text := question.Get("question").Str
 		if before, answer, ok := strings.Cut(reply, `"`+text+`"="`); ok {
 			answer = strings.TrimSuffix(strings.TrimRight(answer, ", "), `"`)
-			// Claude Code adds the human's notes, which repeat an answer that was typed.
-			if choice, notes, ok := strings.Cut(answer, `" user notes: `); ok {
-				answer = strings.Join(slices.Compact([]string{choice, notes}), "; ")
+			// The note may only repeat an answer that was typed.
+			for _, separator := range answerNotes {
+				answer = strings.Join(slices.Compact(strings.SplitN(answer, separator, 2)), "; ")
 			}
 			answers = slices.Insert(answers, 0, chat.Answer{Question: text, Text: answer})
 			reply = before

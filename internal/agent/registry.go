@@ -1,5 +1,8 @@
 // Package agent lists the agents that Condenser knows, and reads messages and headers with their profiles.
-// Each agent has a package below this one. This package does no I/O and has no locks: its tables never change once built.
+// It does no I/O and has no locks: its tables never change once built.
+//
+// Each agent has a package below this one, which declares a Profile and, if it has them, a Launcher and Logs. Those packages
+// have no locks either. Only their launchers touch the machine, under the rules of package launch.
 //
 // All profiles apply at once, since a history seldom says which agent made it. A profile may only make
 // a result better: what no profile knows is judged by its structure, and kept when in doubt.
@@ -62,32 +65,35 @@ var ownProfile = profile.Profile{
 }
 
 // Launchers lists the agents that have a launcher, in the order that users see.
-func Launchers() []launch.Agent {
-	return sorted(func(e entry) (*launch.Agent, int) { return e.launcher, e.listed })
+func Launchers() (launchers []launch.Agent) {
+	for _, e := range slices.SortedFunc(slices.Values(registry), byListed) {
+		if e.launcher != nil {
+			launchers = append(launchers, *e.launcher)
+		}
+	}
+	return launchers
 }
 
 // Logs lists the agents whose logs can be read, in the order that users see.
-func Logs() []transcript.Logs {
-	return sorted(func(e entry) (*transcript.Logs, int) { return e.logs, e.listed })
-}
+func Logs() []transcript.Logs { return logsBy(byListed) }
 
 // LogReaders lists the readers of logs in the order in which they are tried.
 func LogReaders() (readers []transcript.Reader) {
-	for _, logs := range sorted(func(e entry) (*transcript.Logs, int) { return e.logs, e.tried }) {
+	for _, logs := range logsBy(func(a, b entry) int { return a.tried - b.tried }) {
 		readers = append(readers, logs.Readers...)
 	}
 	return readers
 }
 
-// sorted returns one part of each entry that has it, by the place that pick gives it.
-func sorted[T any](pick func(entry) (part *T, place int)) (parts []T) {
-	place := func(e entry) int { _, place := pick(e); return place }
-	for _, e := range slices.SortedStableFunc(slices.Values(registry), func(a, b entry) int { return place(a) - place(b) }) {
-		if part, _ := pick(e); part != nil {
-			parts = append(parts, *part)
+func byListed(a, b entry) int { return a.listed - b.listed }
+
+func logsBy(order func(a, b entry) int) (all []transcript.Logs) {
+	for _, e := range slices.SortedFunc(slices.Values(registry), order) {
+		if e.logs != nil {
+			all = append(all, *e.logs)
 		}
 	}
-	return parts
+	return all
 }
 
 // gather joins one list of all profiles.

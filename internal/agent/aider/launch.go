@@ -40,7 +40,7 @@ func configure(b *launch.Builder) {
 	b.Plan.Compaction = profile.Settings{Tokens: tokens}.ForAllModels
 	adoptNetwork(b, launch.OverEnvironment(variables))
 	b.RequireProxyException("aider's settings", variables)
-	// As assignments, since aider lays its .env files over the environment.
+	// The URLs go in --set-env assignments, since aider's .env files override the environment.
 	var ours []string
 	for _, provider := range providers {
 		var upstreams []string
@@ -57,7 +57,7 @@ func configure(b *launch.Builder) {
 	case variables[setEnvVariable] != "":
 		b.Fail("a .env file sets %s, so aider would pass Condenser by: set those variables in that file itself", setEnvVariable)
 	default:
-		// This replaces the user's list, so that comes along. Not as flags: it may hold keys, and aider logs its arguments in the project.
+		// The variable replaces the user's list, so it must include that list. Flags won't do: the list may hold keys, and aider logs its arguments in the project.
 		b.SetEnv(setEnvVariable, launch.Encode(append(carried, ours...)))
 	}
 	if !b.Observe {
@@ -79,7 +79,7 @@ func adoptNetwork(b *launch.Builder, variable func(name string) string) {
 	b.Plan.Network = settings
 }
 
-// readVariables returns what aider lays over its environment, the user's assignments that are no flags, and its configuration.
+// readVariables returns the variables that override aider's environment, the user's assignments from outside the flags, and its configuration.
 func readVariables(b *launch.Builder) (variables map[string]string, carried []string, config launch.Object) {
 	root := b.Folder
 	if folders := b.FoldersToRepository(); launch.Exists(folders[len(folders)-1], ".git") {

@@ -16,7 +16,7 @@ var Launcher = launch.Agent{
 	Configure: configure, AllowsWrapping: allowsWrapping,
 }
 
-// layers are Claude Code's layers, the weakest first. Their variables outrank the environment's.
+// layers are Claude Code's settings by source, the weakest first. Variables in them override the environment.
 type layers struct{ user, project, flag, managed launch.Object }
 
 func (s layers) all() launch.Object { return launch.Merged(s.user, s.project, s.flag, s.managed) }
@@ -47,7 +47,7 @@ func configure(b *launch.Builder) {
 	settings := readLayers(b)
 	variables := route(b, settings)
 	b.Plan.Compaction = readCompaction(b, settings)
-	// It then says what each request is, as it does to Anthropic's own address.
+	// With this, its headers give each request's class, as they do to Anthropic's own address.
 	if hints := "CLAUDE_CODE_GATEWAY_HINT_HEADERS"; settings.variable(hints) == "" {
 		variables[hints] = "1"
 	}
@@ -66,8 +66,8 @@ func configure(b *launch.Builder) {
 		// Joined by "=", since this flag would also take the user's prompt as a second file.
 		b.InsertArgs(0, "--mcp-config="+b.JSONArgument("mcp.json", launch.Object{"mcpServers": launch.Object{launch.ServerName: recall}}))
 	}
-	for name := range variables {
-		b.SetEnv(name, launch.TextAt(variables, name))
+	for name, value := range variables {
+		b.SetEnv(name, launch.TextAt(value))
 	}
 	argument := b.JSONArgument
 	if settings.flag != nil {
@@ -155,7 +155,7 @@ func route(b *launch.Builder, settings layers) launch.Object {
 	return variables
 }
 
-// restoreDefaults turns on again what Claude Code has only at Anthropic's own address, and tells of the rest.
+// restoreDefaults turns on the features that Claude Code turns off behind a base URL, and notes those that must stay off.
 func restoreDefaults(b *launch.Builder, settings layers, variables launch.Object) {
 	for name, value := range map[string]string{"ENABLE_TOOL_SEARCH": "true", "CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING": "1"} {
 		if settings.variable(name) == "" {
@@ -177,7 +177,7 @@ func restoreDefaults(b *launch.Builder, settings layers, variables launch.Object
 	}
 }
 
-// adoptNetwork takes on the proxy and certificates in Claude Code's settings, and keeps the gateway from that proxy.
+// adoptNetwork gives the gateway the proxy and certificates in Claude Code's settings, and has Claude Code reach the gateway directly.
 func adoptNetwork(b *launch.Builder, settings layers, variables launch.Object) {
 	b.Plan.Network = launch.NodeNetwork(settings.variable)
 	if !reflect.DeepEqual(b.Plan.Network, launch.NodeNetwork(launch.OverEnvironment(variablesIn(settings.trusted(b))))) {

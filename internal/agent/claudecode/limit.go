@@ -3,7 +3,6 @@ package claudecode
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ var optionallyLong = profile.Pattern(`claude-(opus|sonnet)-4[-.]6`)
 func limit(r profile.Request, set profile.Settings) profile.Limit {
 	const (
 		summaryRoom = 20_000
-		// It compacts, or else stops, this far under the window less that room.
+		// It compacts, or else stops, this many tokens before only that room is left.
 		compactingLead, stoppingLead = 13_000, 3_000
 		// tunedWindow is the auto-compact window of the models that always have the long window.
 		tunedWindow = 400_000
@@ -68,7 +67,7 @@ func readCompaction(b *launch.Builder, settings layers) profile.ModelSettings {
 		if flag != "" {
 			chosen = parseSize(flag)
 		}
-		// The flag takes a small number for thousands.
+		// In the flag, a small number means thousands.
 		if flag != "" && chosen <= 1000 {
 			chosen *= 1000
 		}
@@ -104,7 +103,7 @@ func (s layers) autoCompactWindow(model string) any {
 	return nil
 }
 
-var modelSuffix = regexp.MustCompile(`[-@]20\d{6}$|\[1m]$`)
+var modelSuffix = profile.Pattern(`[-@]20\d{6}$|\[1m]$`)
 
 // baseModel is a model's id without its date or window.
-func baseModel(id string) string { return modelSuffix.ReplaceAllString(id, "") }
+func baseModel(id string) string { return modelSuffix().ReplaceAllString(id, "") }

@@ -13,8 +13,8 @@ import (
 	"condenser/internal/agent/launch"
 )
 
-// An organization rules Claude Code in two ways. Settings on the machine hold behind a base URL.
-// Settings and restrictions from Anthropic's server don't, and nothing that we may pass would have their force.
+// An organization sets policy for Claude Code in two ways. Settings on the machine still apply behind a base URL.
+// Settings and restrictions from Anthropic's server don't, and no flag or variable can enforce them instead.
 
 // managedFolder holds an administrator's files.
 func managedFolder(b *launch.Builder) string {
@@ -39,7 +39,7 @@ func readManaged(b *launch.Builder) launch.Object {
 
 // acceptsMCPConfig reports whether --mcp-config is allowed. Where it is not, Claude Code exits on it.
 func acceptsMCPConfig(b *launch.Builder, managed launch.Object) bool {
-	// A helper's settings are known only to Claude Code, which runs it.
+	// The settings from a policyHelper are known only to Claude Code, which runs it.
 	if managed["disableSideloadFlags"] != true && managed["policyHelper"] == nil && !launch.Exists(managedFolder(b), "managed-mcp.json") {
 		return true
 	}
@@ -51,7 +51,7 @@ func acceptsMCPConfig(b *launch.Builder, managed launch.Object) bool {
 // serverSettingsLine is in what `claude doctor` prints.
 var serverSettingsLine = regexp.MustCompile(`(?m)^Managed settings \(remote\): (.*)`)
 
-// refuseServerPolicy stops the launch of a Claude Code that alone would be under a policy from Anthropic's server.
+// refuseServerPolicy stops the launch if Claude Code, started without Condenser, would be under a policy from Anthropic's server.
 func refuseServerPolicy(b *launch.Builder, settings layers) {
 	const remedy = "start claude without Condenser"
 	// Claude Code's copy may be old, and lacks settings that the user has yet to approve. With --upstream, Anthropic is not asked.

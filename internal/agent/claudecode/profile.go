@@ -103,6 +103,7 @@ var Profile = profile.Profile{
 		Interruptions:  []string{`\[(?:Request|Tool call) interrupted`, `<tool_use_error>Cancelled`, `The user doesn't want to proceed[^\n]*this call was stopped while running`},
 		Stopped:        []string{`Command was aborted before completion`},
 		Plans:          []string{`## Approved Plan[^\n]*\n`},
+		AnswerNotes:    []string{`" user notes: `},
 		SureFailures:   []string{"<tool_use_error>"},
 		SkillLaunches:  []string{"Launching skill: "},
 		SkillPointers:  []string{`(?:<system-reminder>\s*)?Skill /?(\S+) is already loaded`},

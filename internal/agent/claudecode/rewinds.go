@@ -19,11 +19,11 @@ type recordTree struct {
 	parents []int
 	// prompts has the latest prompt on the way to each record.
 	prompts map[int]int
-	// places has where a link to each id leads: to that message, or to the one that a record of another kind follows.
+	// places maps an id to the index of its message or, for a record that is no message, of the message that it follows.
 	places map[string]int
 	// repeated is the id of the line before, if that was written for the second time.
 	repeated string
-	// linked says that some link has held, so that the log's writer does set them.
+	// linked says that some record has named a parent, so this log does have links.
 	linked  bool
 	session string
 }
@@ -68,7 +68,7 @@ func (t *recordTree) linkOf(record gjson.Result) int {
 	before, kind, parent := len(t.records)-1, record.Get("type").Str, record.Get("parentUuid")
 	switch {
 	case kind == "progress", record.Get("compactMetadata.messagesSummarized").Exists():
-		// The first may be about a call of long ago. The second summarizes a part, and names the last message before the rest.
+		// Progress may be about a much earlier call. A partial compaction links to the last message before the part that it summarizes.
 		return before
 	case isCompactBoundary(record):
 		parent = chat.First(record, "compactMetadata.preservedSegment.tailUuid", "logicalParentUuid")

@@ -41,7 +41,7 @@ func configure(b *launch.Builder) {
 	route(b, providers, filepath.Dir(providersPath))
 	// Its background hub would use the user's own settings, and outlive the gateway.
 	b.SetEnv("CLINE_SESSION_BACKEND_MODE", "local")
-	// Its screen ignores that. With the hub's record in a place that can't exist, it neither finds a hub nor starts one.
+	// Its terminal UI ignores that variable. With the hub's record in a place that can't exist, it neither finds a hub nor starts one.
 	b.SetEnv("CLINE_HUB_DISCOVERY_PATH", filepath.Join(b.WriteFile("no-hub", nil), "hub.json"))
 	if b.HasSwitch("-z", "--zen") {
 		b.Fail("a task in Cline's hub would outlive its gateway: leave out --zen, or keep 'condenser gateway' running for it")
@@ -69,7 +69,7 @@ func configure(b *launch.Builder) {
 func route(b *launch.Builder, stored launch.Object, folder string) {
 	id := cmp.Or(b.Flag("-P", "--provider"), launch.TextAt(stored, "lastUsedProvider"), "cline")
 	if strings.HasPrefix(id, "cline") && launch.TextAt(stored, "providers", id, "settings", "baseUrl") == "" {
-		// Its own account needs no copy.
+		// For Cline's own account, a variable is enough.
 		b.SetEnv("CLINE_API_BASE_URL", b.Gateway(os.Getenv("CLINE_API_BASE_URL"), accountURL))
 		return
 	}
@@ -91,7 +91,7 @@ func route(b *launch.Builder, stored launch.Object, folder string) {
 	}
 }
 
-// readCompaction takes the folder of its settings, and must see the user's flags before ours are added.
+// readCompaction must see the user's flags before ours are added.
 func readCompaction(b *launch.Builder, folder string, providers launch.Object) profile.Settings {
 	settings := launch.ReadOptionalJSON(cmp.Or(os.Getenv("CLINE_GLOBAL_SETTINGS_PATH"), filepath.Join(folder, "global-settings.json")))
 	provider := cmp.Or(b.Flag("-P", "--provider"), launch.TextAt(providers, "lastUsedProvider"))

@@ -64,8 +64,8 @@ func configure(b *launch.Builder) {
 
 func readConfig(b *launch.Builder, home string) launch.Object {
 	config := launch.Merged(readTOML(b, systemFolder(b), "config.toml"), readTOML(b, home, "config.toml"))
-	if profile := cmp.Or(b.Flag("-p", "--profile"), launch.TextAt(config, "profile")); profile != "" {
-		config = launch.Merged(config, launch.ObjectAt(config, "profiles", profile), readTOML(b, home, profile+".config.toml"))
+	if name := cmp.Or(b.Flag("-p", "--profile"), launch.TextAt(config, "profile")); name != "" {
+		config = launch.Merged(config, launch.ObjectAt(config, "profiles", name), readTOML(b, home, name+".config.toml"))
 	}
 	for _, given := range b.Options("-c", "--config") {
 		var members launch.Object

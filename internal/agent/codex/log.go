@@ -22,7 +22,7 @@ func isLogRecord(record gjson.Result) bool {
 	return (kind == "session_meta" || kind == "response_item") && record.Get("payload").IsObject()
 }
 
-// isOldStateRecord knows what the first versions of Codex wrote between bare Responses items.
+// isOldStateRecord matches what the first versions of Codex wrote between bare Responses items.
 func isOldStateRecord(record gjson.Result) bool {
 	return record.Get("record_type").Exists() ||
 		record.Get("timestamp").Exists() && record.Get("id").Exists() && !chat.First(record, "role", "type").Exists()

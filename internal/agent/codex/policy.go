@@ -23,7 +23,7 @@ const accountQuestion = `{"id": 1, "method": "initialize", "params": {"clientInf
 {"id": 2, "method": "account/read", "params": {}}
 `
 
-// refuseDataResidency stops the launch if the ChatGPT workspace is tied to a region. Codex keeps to that only at its own base URL.
+// refuseDataResidency stops the launch if the ChatGPT workspace is tied to a region. Codex honours the region only at its own base URL.
 func refuseDataResidency(b *launch.Builder, backend string) {
 	var answer gjson.Result
 	timedOut := b.Ask(func(command *exec.Cmd) { answer = askForAccount(command) }, "app-server", "-c", "chatgpt_base_url="+launch.Encode(backend))
@@ -41,7 +41,7 @@ func refuseDataResidency(b *launch.Builder, backend string) {
 
 // askForAccount gets no answer from a version without an app server, which knows no regions either.
 func askForAccount(command *exec.Cmd) (answer gjson.Result) {
-	// It ends when its input does, without the answers that are due.
+	// The server exits as soon as its input closes, so that stays open until the answer has come.
 	input, _ := command.StdinPipe()
 	output, written := io.Pipe()
 	command.Stdout = written

@@ -73,7 +73,7 @@ var Profile = profile.Profile{
 	},
 }
 
-// otherWindows are those of its models that don't have the usual one.
+// otherWindows has the models whose window is not the usual one.
 var otherWindows = map[string]int{"gpt-6.2-sol": 500_000, "gpt-6.1-sol": 500_000, "gpt-6.1-terra": 500_000, "gpt-daybreak-red-latest": 372_000}
 
 // limit can be lowered, but neither raised past its share of the window nor turned off.

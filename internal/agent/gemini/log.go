@@ -17,7 +17,7 @@ var Logs = transcript.Logs{
 	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "gemini", Matches: isLogHead, Records: readLog, Document: readOldLog}},
 }
 
-// isLogHead knows the head of Gemini CLI's log. In older versions it holds all the messages too.
+// isLogHead matches the first record of a log. In older versions that holds all the messages too.
 func isLogHead(record gjson.Result) bool {
 	return record.Get("sessionId").Exists() && record.Get("projectHash").Exists()
 }

@@ -32,7 +32,7 @@ func (b *Builder) FailUnreadable(source, language string) {
 	}
 }
 
-// ReadJSON takes comments and trailing commas.
+// ReadJSON reads a settings file, which may have comments and trailing commas. It returns nil for a missing one.
 func (b *Builder) ReadJSON(path ...string) Object {
 	return b.ParseJSON(filepath.Join(path...), ReadFile(path...))
 }
@@ -120,6 +120,7 @@ func (b *Builder) WriteFile(name string, data []byte) string {
 	return path
 }
 
+// WriteJSON is WriteFile for settings. It stops the launch if they hold a key.
 func (b *Builder) WriteJSON(name string, value any) string {
 	return b.WriteFile(name, []byte(Encode(ReplaceKeys(value, b.refuseKey))))
 }

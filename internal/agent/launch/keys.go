@@ -12,7 +12,7 @@ var (
 	variableUse = regexp.MustCompile(`^(\w+ )?\$\{?\w+\}?$`)
 )
 
-// IsKey goes by a setting's name. One that only names a variable, or turns something on, holds no key.
+// IsKey reports whether a setting may hold a key, judging by its name. A value that only names a variable, or turns something on, is no key.
 func IsKey(name string, value any) bool {
 	text, _ := value.(string)
 	return strings.TrimSpace(text) != "" && keyName.MatchString(name) && !variableUse.MatchString(text) && !IsOn(text)
@@ -41,7 +41,7 @@ func ReplaceKeys(value any, replace func(name, key string) string) any {
 	return value
 }
 
-// refuseKey is for a key that the agent would take only from a file.
+// refuseKey stops the launch, for a key that could reach the agent only in a file.
 func (b *Builder) refuseKey(name, _ string) string {
 	b.Fail("the agent's setting %q would have to be copied to a temporary file, and may be a key: "+
 		"give it to the agent in an environment variable, or point the agent at 'condenser gateway'", name)

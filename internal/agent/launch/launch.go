@@ -73,7 +73,7 @@ type Setup struct {
 	Observe bool
 	// Recall is the command of the MCP server, and StatusLine that of the status line.
 	Recall, StatusLine []string
-	// SystemRoot, which tests set, holds the administrators' folders in place of /etc or the system's like of it.
+	// SystemRoot, which tests set, replaces /etc, or its equivalent, as the place of administrators' settings.
 	SystemRoot string
 }
 
@@ -124,7 +124,7 @@ func (b *Builder) Note(format string, args ...any) {
 	b.Plan.Notes = append(b.Plan.Notes, fmt.Sprintf(format, args...))
 }
 
-// NoteOnce tells the user something in the first run only.
+// NoteOnce tells the user something once, and not in later runs.
 func (b *Builder) NoteOnce(text string) { b.Plan.Limits = append(b.Plan.Limits, text) }
 
 // Gateway returns the URL to give the agent in place of the first of these that is set.
@@ -145,7 +145,7 @@ func (b *Builder) RecallServer() Object {
 	return Object{"command": b.Recall[0], "args": b.Recall[1:]}
 }
 
-// Ask has run start the agent's own program, for what only that knows. It reports whether the program took too long.
+// Ask queries the agent's own program: run gets the command, and must run it. It reports whether the program timed out.
 func (b *Builder) Ask(run func(*exec.Cmd), args ...string) (timedOut bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()

@@ -40,7 +40,7 @@ func (b *Builder) ProxyExceptions() map[string]string {
 	return map[string]string{"NO_PROXY": spared, "no_proxy": spared}
 }
 
-// RequireProxyException is for settings that outrank ours. A proxy can't reach the gateway, and would see the key.
+// RequireProxyException stops the launch if settings that outrank ours send the gateway's traffic to a proxy, which can't reach the gateway, and would see the key.
 func (b *Builder) RequireProxyException(source string, variables map[string]string) {
 	for name := range b.ProxyExceptions() {
 		value, isSet := variables[name]

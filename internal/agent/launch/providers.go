@@ -47,7 +47,7 @@ func VertexURL(region string) string {
 	return "https://" + region + "-aiplatform.googleapis.com"
 }
 
-// WithAPIVersion is for Vercel's AI SDK, which wants the version in a base URL where Anthropic's and Google's SDKs don't.
+// WithAPIVersion adds the API's version for Vercel's AI SDK, which wants it in a base URL where Anthropic's and Google's SDKs don't.
 func (b *Builder) WithAPIVersion(gateway, provider string) string {
 	version := map[string]string{"anthropic": "/v1", "google": "/v1beta", "gemini": "/v1beta"}[provider]
 	if b.Upstream == "" || strings.HasSuffix(gateway, version) {

@@ -62,6 +62,7 @@ func Encode(value any) string {
 	return string(text)
 }
 
+// IsOn reads a variable that is a switch.
 func IsOn(value string) bool {
 	return map[string]bool{"1": true, "true": true, "yes": true, "on": true}[strings.ToLower(strings.TrimSpace(value))]
 }

@@ -80,7 +80,7 @@ func (v Variant) Configure(b *launch.Builder) {
 		b.Note("Models of %s pass Condenser by. To change that, %s %s.json.", strings.Join(passing, ", "), remedy, v.Name)
 	}
 
-	b.Plan.Compaction = v.compaction(config, catalogue, slices.Sorted(maps.Keys(providers)))
+	b.Plan.Compaction = v.readCompaction(config, catalogue, slices.Sorted(maps.Keys(providers)))
 	ours := launch.Object{"provider": providers}
 	if !b.Observe {
 		ours["mcp"] = launch.Object{launch.ServerName: launch.Object{"type": "local", "command": b.Recall}}
@@ -122,7 +122,7 @@ func (v Variant) chosenProvider(b *launch.Builder, config launch.Object) string 
 	return cmp.Or(provider, gjson.GetBytes(state, "recent.0.providerID").Str)
 }
 
-// providersInUse names no others, since a provider that the configuration names is offered to the user.
+// providersInUse lists only the providers that the user has, since opencode offers every provider that its configuration names.
 func (v Variant) providersInUse(b *launch.Builder, config launch.Object, chosen string, signIns []byte) []string {
 	if b.Upstream != "" && chosen != "" {
 		return []string{chosen}
@@ -145,8 +145,8 @@ func (v Variant) providersInUse(b *launch.Builder, config launch.Object, chosen 
 	return slices.Compact(ids)
 }
 
-// compaction looks for a model's limits under each of the providers, as a request doesn't say whose it is.
-func (v Variant) compaction(config launch.Object, catalogue []byte, providers []string) profile.ModelSettings {
+// readCompaction looks for a model's limits under each of the providers, as a request doesn't say whose it is.
+func (v Variant) readCompaction(config launch.Object, catalogue []byte, providers []string) profile.ModelSettings {
 	common := profile.Settings{
 		Off:     launch.At(config, "compaction", "auto") == false || launch.IsOn(os.Getenv(v.Prefix+"DISABLE_AUTOCOMPACT")),
 		Reserve: launch.Count(launch.At(config, "compaction", "reserved")),

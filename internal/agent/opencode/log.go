@@ -17,7 +17,7 @@ var Logs = transcript.Logs{
 	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "anthropic", Matches: isExport, Document: readExport}},
 }
 
-// isExport knows what `opencode export` and `kilo export` print. Their own store is a database.
+// isExport matches what `opencode export` and `kilo export` print. Their own store is a database.
 func isExport(document gjson.Result) bool {
 	return document.Get("info.id").Exists() && document.Get("messages.0.info.role").Exists()
 }

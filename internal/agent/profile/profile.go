@@ -62,6 +62,8 @@ type Profile struct {
 	Appendices []Appendix
 	// CutOffNotes start the line that the host adds to a reply that it cut off.
 	CutOffNotes []string
+	// ShellFences are its own names for the language of a fenced command that it runs.
+	ShellFences []string
 
 	Results Results
 }
@@ -102,6 +104,8 @@ type Results struct {
 	Stopped []string
 	// Answers stand before the human's answer to a question, and Plans before the plan that they accepted.
 	Answers, Plans []string
+	// AnswerNotes, in plain text, stand between the option that the human chose and their note on it.
+	AnswerNotes []string
 	// SkillLaunches, in plain text, stand before the name of a skill whose instructions follow.
 	SkillLaunches []string
 	// SkillPointers capture the name of a skill that is loaded already. ResultPointers say that an earlier result still holds.

@@ -48,7 +48,7 @@ func configure(b *launch.Builder) {
 	if !b.Observe {
 		ours = launch.Merged(ours, launch.Object{"mcpServers": launch.Object{launch.ServerName: launch.Merged(b.RecallServer(), launch.Object{"trust": true, "alwaysLoadTools": true})}})
 	}
-	// It fills in variables wherever its settings use them.
+	// Keys move to variables, which Qwen Code expands wherever its settings name them.
 	carried := launch.ReplaceKeys(launch.Merged(system, ours), func(_, key string) string {
 		variable := fmt.Sprint("CONDENSER_CARRIED_KEY_", len(b.Plan.Env))
 		b.SetEnv(variable, key)
@@ -73,7 +73,7 @@ func routeModels(b *launch.Builder, settings launch.Object) launch.Object {
 		}
 		ours = launch.Merged(ours, launch.Object{"modelProviders": launch.Object{provider: models}})
 	}
-	// It tells apart models of one name.
+	// Qwen Code uses this URL to tell apart models that have the same name.
 	if upstream := launch.TextAt(settings, "model", "baseUrl"); upstream != "" {
 		ours["model"] = launch.Object{"baseUrl": b.Gateway(os.ExpandEnv(upstream))}
 	}

@@ -26,7 +26,7 @@ var Logs = transcript.Logs{
 
 var modelInReport = regexp.MustCompile(`(?s)^\s*<environment_details>.*<model>([^<\n]+)</model>`)
 
-// isMessage knows the messages of Roo Code, of Zoo Code which continues it, and of Cline from which both come.
+// isMessage matches the messages of Roo Code, of Zoo Code which continues it, and of Cline from which both come.
 func isMessage(record gjson.Result) bool {
 	return record.Get("role").Exists() && chat.First(record, "ts", "modelInfo").Exists()
 }
@@ -92,7 +92,7 @@ func anthropicBlocks(t *transcript.Transcript, content gjson.Result) []string {
 	return blocks
 }
 
-// fromCline rewrites what Cline's sessions spell in their own way. There a result is a list of records with no type.
+// fromCline converts the blocks of Cline's sessions to Anthropic's. In those, a result is a list of records with no type.
 func fromCline(block gjson.Result) string {
 	switch kind := block.Get("type").Str; {
 	case kind == "":

@@ -55,7 +55,7 @@ var Profile = profile.Profile{
 }
 
 // limit is where it drops half of its history, which can't be turned off.
-// It names itself only to providers for which its user sets the window, and no request shows that.
+// It is known only for Claude on Anthropic's API. Elsewhere the user sets the window, and no request shows it.
 func limit(r profile.Request, _ profile.Settings) profile.Limit {
 	if r.Header.Get("Anthropic-Version") == "" || !profile.IsClaude(r.Model) {
 		return profile.Limit{}
