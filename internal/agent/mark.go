@@ -2,12 +2,13 @@ package agent
 
 import (
 	"slices"
-	"strings"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
-// A log may say who wrote a text where a request has no field for that. These put the mark into the text itself.
+// A log may say who wrote a text where a request has no field for that. These put the mark into the text itself,
+// with tags that many agents and models know.
 
 // ReadsAsHuman reports whether the profiles would take any of a user message's text for the human's.
 func ReadsAsHuman(text string) bool {
@@ -17,20 +18,15 @@ func ReadsAsHuman(text string) bool {
 	return message.Author() == chat.Human
 }
 
-// Enclose puts text in an element that the text can't close.
-func Enclose(tag, text string) string {
-	return "<" + tag + ">\n" + strings.ReplaceAll(text, "</"+tag+">", `<\/`+tag+">") + "\n</" + tag + ">"
-}
-
 // AsHost returns text that reads as the host's.
 func AsHost(text string) string {
 	if ReadsAsHuman(text) {
-		return Enclose("system-reminder", text)
+		return profile.Enclose("system-reminder", text)
 	}
 	return text
 }
 
 // AsShellReport returns text that reads as a command that the human ran beside the agent.
 func AsShellReport(command, output string) string {
-	return Enclose("bash-input", command) + Enclose("bash-stdout", output)
+	return profile.Enclose("bash-input", command) + profile.Enclose("bash-stdout", output)
 }

@@ -2,32 +2,19 @@ package agent
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
 // A quote is the human's words inside a text of the host's.
 type quote struct{ before, words, after string }
 
-type quotePattern struct {
-	prefix string
-	*regexp.Regexp
-}
-
-var quotePatterns = sync.OnceValue(func() []quotePattern {
-	var patterns []quotePattern
-	for _, expression := range gather(func(p *Profile) []string { return p.Quotes }) {
-		prefix, _ := regexp.MustCompile(expression).LiteralPrefix()
-		patterns = append(patterns, quotePattern{prefix, regexp.MustCompile(`(?s)^` + expression)})
-	}
-	return patterns
-})
+var quotePatterns = compileSearch(`(?s)^`, gather(func(p *profile.Profile) []string { return p.Quotes }), ``)
 
 func quoteAt(text string, match []int) quote {
 	return quote{text[:match[2]], text[match[2]:match[3]], text[match[3]:]}
@@ -37,7 +24,7 @@ func quoteAt(text string, match []int) quote {
 // It is anchored, so that a file which merely holds such words is not taken for the human.
 func quoteIn(text string) (quote, bool) {
 	for _, pattern := range quotePatterns() {
-		if !strings.HasPrefix(text, pattern.prefix) {
+		if !strings.HasPrefix(text, pattern.words) {
 			continue
 		}
 		if match := pattern.FindStringSubmatchIndex(text); match != nil {
@@ -159,7 +146,7 @@ func feedbackIn(text string) (quote, bool) {
 	return quote{text[:feedback.Index] + `"`, words, `"` + text[feedback.Index+len(feedback.Raw):]}, true
 }
 
-var answerLead = anyOf(`^(?:(?i:(?:the )?(?:user|human)(?:'s)? (?:has )?(?:answer|repl|respon|select|chose|said)\w*\s*:)|`, func(r *Results) []string { return r.Answers }, `)\s*`)
+var answerLead = anyOf(`^(?:(?i:(?:the )?(?:user|human)(?:'s)? (?:has )?(?:answer|repl|respon|select|chose|said)\w*\s*:)|`, func(r *profile.Results) []string { return r.Answers }, `)\s*`)
 
 // mostQuestions bounds the work of pairing. With more, the reply is one answer to them all.
 const mostQuestions = 64
@@ -215,6 +202,8 @@ func recordedAnswers(questions []gjson.Result, record gjson.Result) []chat.Answe
 	return answers
 }
 
+var answerNotes = wordings(func(r *profile.Results) []string { return r.AnswerNotes })
+
 // quotedAnswers reads a list of "question"="answer", in which either may hold quotation marks.
 func quotedAnswers(questions []gjson.Result, reply string) []chat.Answer {
 	var answers []chat.Answer
@@ -222,9 +211,9 @@ func quotedAnswers(questions []gjson.Result, reply string) []chat.Answer {
 		text := question.Get("question").Str
 		if before, answer, ok := strings.Cut(reply, `"`+text+`"="`); ok {
 			answer = strings.TrimSuffix(strings.TrimRight(answer, ", "), `"`)
-			// Claude Code adds the human's notes, which repeat an answer that was typed.
-			if choice, notes, ok := strings.Cut(answer, `" user notes: `); ok {
-				answer = strings.Join(slices.Compact([]string{choice, notes}), "; ")
+			// The note may only repeat an answer that was typed.
+			for _, separator := range answerNotes {
+				answer = strings.Join(slices.Compact(strings.SplitN(answer, separator, 2)), "; ")
 			}
 			answers = slices.Insert(answers, 0, chat.Answer{Question: text, Text: answer})
 			reply = before

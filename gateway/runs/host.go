@@ -1,0 +1,228 @@
+package runs
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"condenser/experiments"
+	"condenser/gateway"
+	"condenser/internal/agent"
+	"condenser/internal/agent/launch"
+	"condenser/session"
+)
+
+// Options say what to run, and how.
+type Options struct {
+	DataDir  string
+	Settings experiments.Settings
+	// Command is the agent's, with its arguments. Program is the file that it names.
+	Command []string
+	Program string
+	// Upstream and Window replace what would have been found.
+	Upstream string
+	Window   int
+	Observe  bool
+	// Announce gets sentences for the user while the agent runs, from any goroutine. It must not block.
+	Announce func(message string)
+}
+
+// Host is a live run: its tasks, a gateway for each upstream, and its record. It is safe for concurrent use.
+type Host struct {
+	*session.Manager
+	Agent launch.Agent
+	Plan  launch.Plan
+
+	options     Options
+	scratch     scratch
+	transport   agentTransport
+	recorder    *Recorder
+	stopControl func()
+
+	mu       sync.Mutex
+	window   int
+	gateways map[string]*gateway.Gateway
+}
+
+// Start sets everything up for the agent, which the caller then starts as Plan says.
+func Start(options Options) (*Host, error) {
+	scratch, err := newScratch(scratchPlaces())
+	if err != nil && options.Observe {
+		return nil, fmt.Errorf("an observed run has no temporary folder for its tasks (%w): set TMPDIR to one that you can write to, with room", err)
+	}
+	h := &Host{
+		Agent: launch.For(options.Command[0], agent.Launchers()), options: options, scratch: scratch,
+		window: options.Window, gateways: map[string]*gateway.Gateway{}, stopControl: func() {},
+	}
+	settings, tasksDir := options.Settings, options.DataDir
+	if options.Observe {
+		// What was never sent must not be in force when the task is resumed, and must cost nothing.
+		tasksDir, settings.Summarizer = filepath.Join(scratch.path, "observed"), experiments.Default().Summarizer
+		settings.Summarizer.Provider = experiments.ProviderBuiltin
+	}
+	h.Manager = session.New(session.Options{DataDir: tasksDir, Settings: settings, Listen: h.listen})
+	h.SetAccess(session.Access{Transport: &h.transport})
+	if err := h.prepare(); err != nil {
+		h.Close()
+		return nil, err
+	}
+	return h, nil
+}
+
+func (h *Host) prepare() error {
+	folder, err := os.Getwd()
+	if err != nil {
+		return fmt.Errorf("the current folder is gone (%w): change to another", err)
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	dataDir := h.options.DataDir
+	socket, err := h.takeCommands()
+	if err != nil {
+		return err
+	}
+	h.recorder, err = Begin(dataDir, Record{Agent: h.Agent.Command, Folder: folder, Observing: h.options.Observe, Control: socket})
+	if err != nil {
+		h.trouble(fmt.Sprintf("The run can't be recorded (%v). The agent goes on, but can't recall or be steered until it can be. "+
+			"Make room, or choose another data folder with --data-dir.", err))
+	}
+	if socket == "" {
+		h.trouble("No temporary folder has room, so 'condenser now' can't reach this run. Make room, or set TMPDIR.")
+	}
+
+	id := h.Record().ID
+	h.Plan, err = h.Agent.Prepare(launch.Setup{
+		Program: h.options.Program, Args: h.options.Command[1:], Folder: h.Record().Folder, Scratch: h.scratch.path,
+		Upstream: h.options.Upstream, Open: h.open, Control: socket, Observe: h.options.Observe,
+		Recall:     []string{self, "mcp", "--data-dir", dataDir, "--run", id},
+		StatusLine: []string{filepath.ToSlash(self), "statusline", "--data-dir", dataDir, "--run", id},
+	})
+	if err != nil {
+		return err
+	}
+	h.Plan.Env[Variable], h.Plan.Env["CONDENSER_DATA_DIR"] = id, dataDir
+	h.transport.follow(h.Plan.Network)
+	h.adoptWindow()
+	return nil
+}
+
+// takeCommands returns the run's socket, or "" if it has no folder for one.
+func (h *Host) takeCommands() (string, error) {
+	if h.scratch.path == "" {
+		return "", nil
+	}
+	socket := filepath.Join(h.scratch.path, "control")
+	stop, err := h.serveControl(socket)
+	if err != nil {
+		return "", fmt.Errorf("the run can't take commands (%w): set TMPDIR to a local folder with a short path", err)
+	}
+	h.stopControl = stop
+	return socket, nil
+}
+
+// Notes are what to tell the user before the agent starts. A limit that an earlier run has told of is left out.
+func (h *Host) Notes() []string {
+	return slices.Concat(h.Plan.Notes, untold(h.options.DataDir, h.Plan.Limits))
+}
+
+// adoptWindow takes on the window that the user told the agent, unless they have told us one.
+func (h *Host) adoptWindow() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.window = cmp.Or(h.window, h.Plan.Window)
+	for upstream, running := range h.gateways {
+		running.Adopt(gateway.Options{Upstream: upstream, Window: h.window})
+	}
+}
+
+// open returns the URL of the run's gateway for an upstream, and starts it if need be.
+func (h *Host) open(upstream string) (string, error) {
+	upstream = gateway.Behind(h.options.DataDir, upstream)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if running := h.gateways[upstream]; running != nil {
+		return running.URL(), nil
+	}
+	running, err := gateway.Start(h.Manager, gateway.Options{
+		Upstream: upstream, DataDir: h.options.DataDir, Window: h.window, Agent: h.Agent.Name, Notice: h.trouble, Transport: &h.transport,
+		Private: &gateway.Private{
+			Observe:     h.options.Observe,
+			Project:     h.Record().Folder,
+			AgentWindow: func(model string) int { return h.Plan.Windows[model] },
+			AgentLimit: func(request agent.Request) agent.Limit {
+				return agent.LimitOf(h.Agent.Name, h.Plan.Compaction, request)
+			},
+			Turn: func(taskID string, header http.Header) { h.recorder.Turn(taskID, agent.IsSubagent(header)) },
+		},
+	})
+	if err != nil {
+		return "", err
+	}
+	h.gateways[upstream] = running
+	return running.URL(), nil
+}
+
+func (h *Host) listen(event session.Event) {
+	if h.options.Observe {
+		return
+	}
+	switch event := event.(type) {
+	case session.Condensed:
+		if event.Notify {
+			h.options.Announce(event.Message)
+		}
+	case session.Warned:
+		if event.ByAgent {
+			h.trouble(event.Message)
+		}
+	case session.Failed:
+		if !event.Cancelled {
+			h.trouble(event.Message)
+		}
+	}
+}
+
+func (h *Host) trouble(message string) {
+	h.recorder.Trouble(message)
+	h.options.Announce(message)
+}
+
+// Record is the run's record as it stands.
+func (h *Host) Record() Record { return h.recorder.Record() }
+
+// Environ is the agent's environment.
+func (h *Host) Environ() []string {
+	environ := os.Environ()
+	for _, name := range slices.Sorted(maps.Keys(h.Plan.Env)) {
+		environ = append(environ, name+"="+h.Plan.Env[name])
+	}
+	return environ
+}
+
+// Finish stops serving, and waits until what was spent is recorded. The tasks can still be read.
+func (h *Host) Finish() {
+	h.stopControl()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, running := range h.gateways {
+		running.Close()
+	}
+	clear(h.gateways)
+	h.Manager.Close()
+}
+
+// Close finishes the run, and removes its temporary files.
+func (h *Host) Close() {
+	h.Finish()
+	if h.recorder != nil {
+		h.recorder.End()
+	}
+	h.scratch.remove()
+}

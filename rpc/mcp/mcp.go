@@ -1,0 +1,41 @@
+// Package mcp offers the recall tools to any agent, as a Model Context Protocol server.
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"condenser/rpc/tools"
+)
+
+// Serve answers on stdio until stdin closes or ctx ends. It asks who the agent is at each call, as its task may change.
+func Serve(ctx context.Context, caller func() (tools.Agent, error), version string) error {
+	call := func(ctx context.Context, name string, arguments json.RawMessage) (tools.Result, error) {
+		agent, err := caller()
+		if err != nil {
+			return tools.Result{}, err
+		}
+		return agent.Call(ctx, name, arguments)
+	}
+	handle := func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		result, err := call(ctx, request.Params.Name, request.Params.Arguments)
+		if err != nil {
+			result.Text = err.Error()
+		}
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: result.Text}}, IsError: err != nil}, nil
+	}
+
+	readOnly := &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
+	server := sdk.NewServer(&sdk.Implementation{Name: "condenser", Title: "Condenser", Version: version}, nil)
+	for _, tool := range tools.Definitions() {
+		server.AddTool(&sdk.Tool{
+			Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: tool.InputSchema, Annotations: readOnly,
+		}, handle)
+	}
+	if err := server.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
