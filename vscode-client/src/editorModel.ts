@@ -7,8 +7,6 @@ import { configuration } from "./settings";
 const remedy = 'Run "Condenser: Choose Summarizer"';
 const justification = "Condenser summarizes your agent's conversation to keep it inside the context window.";
 
-/** Set once the provider has been anything but `editor`. */
-const choiceChangedKey = "summarizerChanged";
 const consentKey = (model: LanguageModelChat) => `consent ${model.vendor}/${model.id}`;
 const isRefusal = (error: unknown) => error instanceof LanguageModelError && error.code === "NoPermissions";
 
@@ -36,9 +34,7 @@ export class EditorModel {
 
   /** Takes the `summarizer.provider` in force. */
   follow(provider: unknown): void {
-    const { globalState } = this.context;
     this.provider = provider;
-    if (!this.isRequired && !globalState.get(choiceChangedKey)) void globalState.update(choiceChangedKey, true);
   }
 
   /** `auto` is offered only a model that Condenser may use, so that it has no failure to report. */
@@ -57,7 +53,7 @@ export class EditorModel {
   async askForConsent(token: CancellationToken): Promise<string | undefined> {
     await this.discover();
     const model = this.chosen();
-    if (!model || this.consentTo(model)) return undefined;
+    if (!model || this.isAllowed(model)) return undefined;
     try {
       await this.send(model, "Reply with OK.", token);
     } catch (error) {
@@ -108,14 +104,9 @@ export class EditorModel {
   }
 
   /** VS Code 1.114 says yes to canSendRequest and then asks all the same, so we keep our own record. */
-  private consentTo(model: LanguageModelChat): boolean | undefined {
-    const { globalState, languageModelAccessInformation } = this.context;
-    return languageModelAccessInformation.canSendRequest(model) !== false && globalState.get<boolean>(consentKey(model));
-  }
-
-  /** Whoever has had `editor` set since before there was a record keeps their summaries. */
   private isAllowed(model: LanguageModelChat): boolean {
-    return this.consentTo(model) ?? (this.isRequired && !this.context.globalState.get(choiceChangedKey));
+    const { globalState, languageModelAccessInformation } = this.context;
+    return languageModelAccessInformation.canSendRequest(model) !== false && globalState.get<boolean>(consentKey(model), false);
   }
 
   /** A model that the user named is never swapped for another, which might cost more. */

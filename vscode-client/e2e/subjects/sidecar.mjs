@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { mkdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { callGateway, code, connectBySetting, host, narrative, openWindow, subject } from "../session.mjs";
+import { callGateway, code, connectBySetting, host, openWindow, subject } from "../session.mjs";
 import { until } from "../workbench.mjs";
 
 const request = "Split the orders table.";
@@ -32,7 +32,6 @@ export default () => {
     const [first, hosting] = [code, host.sidecars().at(-1)];
     const folder = join(host.home, "second");
     mkdirSync(folder);
-    await code.probe("set", "summarizer.provider", "editor"); // for the next step
     await openWindow(folder);
     await code.command("Condenser: Switch Task");
     await code.pick(request);
@@ -46,12 +45,6 @@ export default () => {
 
     await code.command("Condenser: Disconnect Agents");
     await until("the gateway to stop", async () => !(await callGateway(url, request, 55)));
-  });
-
-  step("a user who comes from an earlier version with the editor's model set keeps its background summaries", async () => {
-    await code.installModel({ id: "probe-3", answer: narrative });
-    await code.probe("chat", "upgraded", 20_000, 71, 50);
-    await code.tooltip(/upgraded.*The summary is ready/s);
   });
 
   step("a missing binary gets a message with the remedy, and mending the setting mends it", async () => {
