@@ -22,27 +22,29 @@ import (
 
 const (
 	loopback = "127.0.0.1"
-	// New ports come from below the ranges that systems lend to outgoing connections, so they are still free next time.
+	// New ports are chosen below the systems' ephemeral ranges, so that they are likely to be free after a restart.
 	firstPort, portCount = 20000, 12000
 	portAttempts         = 50
 	setupTimeout         = 30 * time.Second
 	setupPoll            = 10 * time.Millisecond
 )
 
-// address is one upstream's URL. A file remembers it, and a file lock says which process serves it.
+// address is the gateway's URL for one upstream. The exported fields are saved in a file.
 type address struct {
 	Port   int    `json:"port"`
 	Secret string `json:"secret"`
 
 	upstream *url.URL
-	// stem is the files' path, less their endings. It names the upstream by a hash, as its query may hold a key.
-	stem string
-	host *flock.Flock
+	// basePath is the path of the address's files, without an extension. It is empty for a private gateway.
+	// The upstream appears in it as a hash, because its query may hold an API key.
+	basePath string
+	// hostLock is held by the process that serves the URL.
+	hostLock *flock.Flock
 }
 
 func parseUpstream(text string) (*url.URL, error) {
 	upstream, err := url.Parse(strings.TrimSpace(text))
-	// The text is never quoted: it may hold a key.
+	// The errors don't quote the URL, which may hold an API key.
 	switch {
 	case err != nil || upstream.Hostname() == "" || upstream.Scheme != "http" && upstream.Scheme != "https":
 		return nil, errors.New("the upstream is not an http or https URL: give the base URL that your agent calls today, such as https://api.anthropic.com")
@@ -54,15 +56,15 @@ func parseUpstream(text string) (*url.URL, error) {
 	return upstream, nil
 }
 
-// claimAddress settles the upstream's URL. The listener is nil if another process serves it.
+// claimAddress loads or creates the shared URL for an upstream, and listens on it. The listener is nil if another process serves it.
 func claimAddress(dataDir string, upstream *url.URL, port *int) (*address, net.Listener, error) {
 	dir := filepath.Join(dataDir, "gateway")
 	sum := sha256.Sum256([]byte(upstream.String()))
-	a := &address{upstream: upstream, stem: filepath.Join(dir, fmt.Sprintf("%x", sum[:8]))}
+	a := &address{upstream: upstream, basePath: filepath.Join(dir, fmt.Sprintf("%x", sum[:8]))}
 
 	ctx, cancel := context.WithTimeout(context.Background(), setupTimeout)
 	defer cancel()
-	setup := flock.New(a.stem + ".lock")
+	setup := flock.New(a.basePath + ".lock")
 	err := os.MkdirAll(dir, 0o700)
 	if err == nil {
 		_, err = setup.TryLockContext(ctx, setupPoll)
@@ -87,32 +89,33 @@ func claimAddress(dataDir string, upstream *url.URL, port *int) (*address, net.L
 	return a, listener, err
 }
 
-func (a *address) choosePort(asked *int) (net.Listener, error) {
-	if asked != nil && *asked != 0 {
-		a.Port = *asked
+func (a *address) choosePort(requested *int) (net.Listener, error) {
+	if requested != nil && *requested != 0 {
+		a.Port = *requested
 	}
 	if a.Port != 0 {
-		listener, err := a.takeOver()
+		listener, err := a.tryListen()
 		if err == nil {
 			return listener, nil
 		}
-		if asked == nil || *asked != 0 {
+		if requested == nil || *requested != 0 {
 			return nil, fmt.Errorf("%w: stop the program that uses it, or set another port and give your agents the new URL", err)
 		}
 	}
 	for range portAttempts {
 		a.Port = firstPort + mathrand.IntN(portCount)
-		if listener, _ := a.takeOver(); listener != nil {
+		if listener, _ := a.tryListen(); listener != nil {
 			return listener, nil
 		}
 	}
 	return nil, errors.New("the gateway found no free port on " + loopback + ": set one")
 }
 
-// takeOver listens, unless another of our processes does. The lock, not the port, tells that from a stranger.
-func (a *address) takeOver() (net.Listener, error) {
-	a.host = flock.New(fmt.Sprintf("%s-%d.lock", a.stem, a.Port))
-	if locked, err := a.host.TryLock(); !locked {
+// tryListen listens on the port. It returns neither a listener nor an error if another Condenser process holds the
+// host lock. A port that is busy while the lock is free belongs to some other program, which is an error.
+func (a *address) tryListen() (net.Listener, error) {
+	a.hostLock = flock.New(fmt.Sprintf("%s-%d.lock", a.basePath, a.Port))
+	if locked, err := a.hostLock.TryLock(); !locked {
 		return nil, err
 	}
 	listener, err := net.Listen("tcp", a.hostPort())
@@ -124,33 +127,33 @@ func (a *address) takeOver() (net.Listener, error) {
 }
 
 func (a *address) release() {
-	if a.host != nil {
-		_ = a.host.Close()
+	if a.hostLock != nil {
+		_ = a.hostLock.Close()
 	}
 }
 
 func (a *address) load() error {
-	text, err := os.ReadFile(a.stem + ".json")
+	text, err := os.ReadFile(a.basePath + ".json")
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		a.Secret = strings.ToLower(rand.Text())
 	case err != nil:
 		return fmt.Errorf("the gateway can't read its URL: %w", err)
 	case json.Unmarshal(text, a) != nil || a.Secret == "" || a.Port < 1 || a.Port > 65535:
-		return fmt.Errorf("%s.json is damaged: delete it, and give your agents the new URL", a.stem)
+		return fmt.Errorf("%s.json is damaged: delete it, and give your agents the new URL", a.basePath)
 	}
 	return nil
 }
 
 func (a *address) save() error {
 	text, _ := json.Marshal(a)
-	file, err := os.OpenFile(a.stem+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	file, err := os.OpenFile(a.basePath+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err == nil {
 		_, err = file.Write(text)
 		err = errors.Join(err, file.Sync(), file.Close())
 	}
 	if err == nil {
-		err = os.Rename(file.Name(), a.stem+".json")
+		err = os.Rename(file.Name(), a.basePath+".json")
 	}
 	if err != nil {
 		return fmt.Errorf("the gateway can't save its URL (%w): check that the data folder is writable and has room", err)
@@ -160,7 +163,7 @@ func (a *address) save() error {
 
 func (a *address) hostPort() string { return net.JoinHostPort(loopback, strconv.Itoa(a.Port)) }
 
-// url ends as the upstream's does, for the clients that look for a final /v1.
+// url ends in the upstream's path, because some clients check for a final /v1.
 func (a *address) url() string {
 	return "http://" + a.hostPort() + "/" + a.Secret + a.upstream.EscapedPath()
 }

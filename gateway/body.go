@@ -13,7 +13,7 @@ import (
 // An agent resends its whole history, pictures included, however small its context is.
 const (
 	maxBodyBytes = 512 << 20
-	// From warnBodyBytes on the user hears of the limit, and from largeBodyBytes on garbage is collected early.
+	// Above warnBodyBytes the user is warned of the limit. Above largeBodyBytes garbage is collected more often.
 	warnBodyBytes  = maxBodyBytes / 2
 	largeBodyBytes = 32 << 20
 	eagerGCPercent = 10
@@ -24,7 +24,7 @@ const bodyRemedy = "Hand the task off to a new chat (`condenser handoff`), or at
 var errTooLarge = &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf(
 	"the request is larger than the gateway's limit of %d MB. %s", maxBodyBytes>>20, bodyRemedy)}
 
-// readBody reads a request's body into one buffer of its size.
+// readBody reads a request's body, with a single allocation if its length is known.
 func (r *relay) readBody(out *http.Request) (body []byte, err error) {
 	if out.ContentLength > maxBodyBytes {
 		return nil, errTooLarge
@@ -47,7 +47,7 @@ func (r *relay) readBody(out *http.Request) (body []byte, err error) {
 	return body, nil
 }
 
-// noteSize is told the size of a request once it is unpacked.
+// noteSize applies the size thresholds to a request's decompressed size.
 func (r *relay) noteSize(out *http.Request, size int) {
 	if size > largeBodyBytes && out.ContentLength <= largeBodyBytes {
 		collectEagerly(out.Context())
@@ -57,13 +57,13 @@ func (r *relay) noteSize(out *http.Request, size int) {
 	}
 }
 
-// largeBodies counts those that are in memory. Its mutex guards the collector's setting too.
+// largeBodies counts the large requests in progress, and remembers the GC percent to restore after the last one.
 var largeBodies struct {
 	sync.Mutex
 	count, usualPercent int
 }
 
-// collectEagerly keeps the garbage beside a large body small until its request ends. Go would let the heap double.
+// collectEagerly lowers the GC percent until a request ends. By default Go would let the heap grow to twice a large body.
 func collectEagerly(request context.Context) {
 	runtime.GC()
 	largeBodies.Lock()

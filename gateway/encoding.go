@@ -15,7 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// decoders are for the content encodings that agents send and accept. None runs a goroutine, so none needs closing.
+// decoders holds a decompressor for each Content-Encoding that agents use. None starts a goroutine, so none needs closing.
 var decoders = map[string]func(io.Reader) (io.Reader, error){
 	"gzip": func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
 	"br":   func(r io.Reader) (io.Reader, error) { return brotli.NewReader(r), nil }, //nolint:unparam // the others can fail
@@ -23,7 +23,7 @@ var decoders = map[string]func(io.Reader) (io.Reader, error){
 		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxBodyBytes))
 	},
 	"deflate": func(r io.Reader) (io.Reader, error) {
-		// It should have zlib's header, but some servers leave that out.
+		// HTTP's deflate should have a zlib header, but some servers send raw deflate.
 		buffered := bufio.NewReader(r)
 		if head, _ := buffered.Peek(1); len(head) == 1 && head[0]&0x0f != 8 {
 			return flate.NewReader(buffered), nil
@@ -32,7 +32,7 @@ var decoders = map[string]func(io.Reader) (io.Reader, error){
 	},
 }
 
-// encodingOf is empty for a plain body.
+// encodingOf returns the Content-Encoding in lower case, or "" for an uncompressed body.
 func encodingOf(header http.Header) string {
 	if encoding := strings.ToLower(header.Get("Content-Encoding")); encoding != "identity" {
 		return encoding

@@ -10,16 +10,16 @@ import (
 	"time"
 )
 
-// A process that is frozen keeps its port, so none can take over from it. Those that stand by report it instead.
+// A frozen process keeps its port, so no other can take over. The processes that stand by detect it and tell the user.
 const (
 	probeEvery   = 5 * time.Second
 	probeTimeout = 2 * time.Second
-	// One probe may be lost to a machine that has just woken.
+	// probesMissed is how many probes in a row must time out. A single one may when the machine has just woken from sleep.
 	probesMissed = 2
 )
 
-// watchHost tells the user when the process that serves the URL has stopped answering. It ends when this one takes over.
-func (g *Gateway) watchHost(ctx context.Context) {
+// watchForFrozenHost tells the user when the process that serves the URL has stopped answering. It runs until ctx ends.
+func (g *Gateway) watchForFrozenHost(ctx context.Context) {
 	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: probeTimeout}
 	for ctx.Err() == nil {
 		missed := 0
@@ -28,7 +28,7 @@ func (g *Gateway) watchHost(ctx context.Context) {
 		}
 		if missed == probesMissed {
 			g.relay.notices.tell("The Condenser that serves the gateway's URL (%s) has stopped answering, so agents' requests hang. "+
-				"End that process, and this one takes over at once.", g.address.hostProcess())
+				"End that process, and this one takes over at once.", g.address.describeHost())
 		}
 		select {
 		case <-ctx.Done():
@@ -37,7 +37,7 @@ func (g *Gateway) watchHost(ctx context.Context) {
 	}
 }
 
-// isFrozen asks for a path that the door refuses by itself, so nothing reaches the upstream.
+// isFrozen reports whether a probe times out. The probe lacks the URL's secret, so it never reaches the upstream.
 func (g *Gateway) isFrozen(ctx context.Context, client *http.Client) bool {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+g.address.hostPort()+"/", nil)
 	if err != nil {
@@ -47,19 +47,20 @@ func (g *Gateway) isFrozen(ctx context.Context, client *http.Client) bool {
 	if err == nil {
 		reply.Body.Close()
 	}
-	var failure net.Error
-	return errors.As(err, &failure) && failure.Timeout()
+	failure, ok := errors.AsType[net.Error](err)
+	return ok && failure.Timeout()
 }
 
-// signAsHost leaves this process's id for the report. Without it the report names only the port.
-func (a *address) signAsHost() {
-	if a.stem != "" {
-		_ = os.WriteFile(a.stem+".pid", []byte(strconv.Itoa(os.Getpid())), 0o600)
+// writePIDFile records this process's id, so that others can name it if it freezes.
+func (a *address) writePIDFile() {
+	if a.basePath != "" {
+		_ = os.WriteFile(a.basePath+".pid", []byte(strconv.Itoa(os.Getpid())), 0o600)
 	}
 }
 
-func (a *address) hostProcess() string {
-	text, _ := os.ReadFile(a.stem + ".pid")
+// describeHost names the serving process by its id, or by its port if the id is unknown.
+func (a *address) describeHost() string {
+	text, _ := os.ReadFile(a.basePath + ".pid")
 	if process, err := strconv.Atoi(string(text)); err == nil {
 		return "process " + strconv.Itoa(process)
 	}

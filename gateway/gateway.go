@@ -1,8 +1,22 @@
-// Package gateway stands in for a model provider's base URL, so that any agent's history becomes a task.
+// Package gateway is an HTTP proxy between an agent and its model provider (the upstream). It stores the history of
+// each request as a task, and forwards the task's context in its place.
 //
-// It changes nothing in a request but the history, and only once a condensation is in force. Whatever it can't
-// read or store goes upstream untouched, with a notice. All processes on one data folder give an upstream the same
-// URL: one serves it, and the others stand by.
+// Only the history in a request is changed, and only once the task has been condensed. A request that can't be read
+// or stored is forwarded unchanged, and the user is notified. All processes that share a data folder give an upstream
+// the same URL: one process serves it, and the others stand by to take over.
+//
+// The package listens on loopback only and calls only the upstream. It reaches tasks through package session, and
+// itself writes two folders of the data folder: gateway/ (addresses) and health/.
+//
+// Locks within the process, none of which is held during a request to the upstream:
+//   - monitor.mu guards the gateway's Health.
+//   - notices.mu guards the time at which each kind of notice was last sent.
+//   - largeBodies guards the count of large requests and the garbage collector's setting.
+//
+// File locks, between processes:
+//   - gateway/HASH.lock is held while an upstream's port and secret are chosen.
+//   - gateway/HASH-PORT.lock is held by the process that serves the URL.
+//   - health/ID.lock is held for as long as the health file beside it is kept up to date.
 package gateway
 
 import (
@@ -22,27 +36,28 @@ import (
 
 const (
 	takeoverPoll = 200 * time.Millisecond
-	// closingGrace lets replies that are nearly through finish. Agents retry the others.
+	// closingGrace is how long Close waits for replies in progress. Agents retry those that are cut off.
 	closingGrace  = 2 * time.Second
 	headerTimeout = time.Minute
 )
 
-// Options say what a gateway stands in for.
+// Options configure a gateway.
 type Options struct {
+	// Upstream is the provider's base URL.
 	Upstream string
-	// DataDir keeps the URL from one run to the next.
+	// DataDir is where the gateway's URL is saved, so that it survives a restart.
 	DataDir string
-	// Port is nil for the same port as last time. Zero prefers that one too, but takes any that is free.
+	// Port is the port to listen on. Nil requires the saved port, if there is one. Zero prefers it, but accepts any free port.
 	Port *int
-	// Window is the models' window in tokens, or zero for what is known or learned of each.
+	// Window overrides every model's context window, in tokens. Zero uses each model's known or learned window.
 	Window int
-	// Agent names the one agent that the gateway is for, if there is one.
+	// Agent is the agent's name, if the gateway serves only one.
 	Agent string
-	// Private is nil for the URL that all processes share.
+	// Private, if set, gives the gateway a URL of its own instead of the shared one.
 	Private *Private
-	// Transport is the way to the upstream, and must unpack no reply. Nil goes by this process's environment.
+	// Transport carries requests to the upstream, and must not decompress replies. Nil uses the environment's proxy and certificates.
 	Transport http.RoundTripper
-	// Notice gets sentences for the user, from any goroutine.
+	// Notice receives messages for the user. It may be called from any goroutine.
 	Notice func(message string)
 }
 
@@ -69,7 +84,7 @@ func Start(tasks *session.Manager, options Options) (*Gateway, error) {
 	if options.Window < 0 {
 		return nil, fmt.Errorf("the window is %d: give the model's window in tokens, such as 200000", options.Window)
 	}
-	address, listener, err := options.address(upstream)
+	address, listener, err := options.listen(upstream)
 	if err != nil {
 		return nil, err
 	}
@@ -78,13 +93,14 @@ func Start(tasks *session.Manager, options Options) (*Gateway, error) {
 	g := &Gateway{address: address, relay: newRelay(tasks, options), stop: stop, done: make(chan struct{})}
 	g.monitor = newMonitor(options, address)
 	g.relay.monitor = g.monitor
-	g.server = &http.Server{Handler: g.monitor.watching(newDoor(address, g.relay)), ReadHeaderTimeout: headerTimeout}
+	g.server = &http.Server{Handler: g.monitor.recordReplies(newProxy(address, g.relay)), ReadHeaderTimeout: headerTimeout}
 	g.hosting.Store(listener != nil)
 	go g.run(ctx, listener)
 	return g, nil
 }
 
-func (o Options) address(upstream *url.URL) (*address, net.Listener, error) {
+// listen returns the gateway's address. The listener is nil if another process serves it.
+func (o Options) listen(upstream *url.URL) (*address, net.Listener, error) {
 	if o.Private != nil {
 		return privateAddress(upstream)
 	}
@@ -98,7 +114,7 @@ func (o Options) transport() http.RoundTripper {
 	return o.Transport
 }
 
-// URL is what an agent takes in place of the upstream's.
+// URL is the base URL to give an agent instead of the upstream's.
 func (g *Gateway) URL() string { return g.address.url() }
 
 // Port is the URL's port.
@@ -107,23 +123,23 @@ func (g *Gateway) Port() int { return g.address.Port }
 // Hosting is false while another process serves the URL.
 func (g *Gateway) Hosting() bool { return g.hosting.Load() }
 
-// StandsFor reports whether the text names this gateway's upstream.
-func (g *Gateway) StandsFor(text string) bool {
-	upstream, err := parseUpstream(text)
+// HasUpstream reports whether a base URL is this gateway's upstream.
+func (g *Gateway) HasUpstream(baseURL string) bool {
+	upstream, err := parseUpstream(baseURL)
 	return err == nil && upstream.String() == g.address.upstream.String()
 }
 
-// Adopt takes on the options' window without breaking any reply. It reports false if they ask for another URL.
+// Adopt applies the options' window to the running gateway. It reports false, and changes nothing, if they need another URL.
 func (g *Gateway) Adopt(options Options) bool {
 	samePort := options.Port == nil || *options.Port == 0 || *options.Port == g.address.Port
-	if !g.StandsFor(options.Upstream) || !samePort || options.Window < 0 {
+	if !g.HasUpstream(options.Upstream) || !samePort || options.Window < 0 {
 		return false
 	}
 	g.relay.window.Store(int64(options.Window))
 	return true
 }
 
-// Close hands the URL to a process that stands by, if there is one.
+// Close stops serving. A process that stands by then takes the URL over.
 func (g *Gateway) Close() {
 	g.stop()
 	ctx, cancel := context.WithTimeout(context.Background(), closingGrace)
@@ -135,13 +151,14 @@ func (g *Gateway) Close() {
 	(&http.Client{Transport: g.relay.transport}).CloseIdleConnections()
 }
 
+// run serves the URL until ctx ends. With no listener, it first stands by until the serving process is gone.
 func (g *Gateway) run(ctx context.Context, listener net.Listener) {
 	defer close(g.done)
 	defer g.address.release()
 	standingBy, tookOver := context.WithCancel(ctx)
 	defer tookOver()
 	if listener == nil {
-		go g.watchHost(standingBy)
+		go g.watchForFrozenHost(standingBy)
 	}
 	for failures := 0; listener == nil; {
 		select {
@@ -150,15 +167,15 @@ func (g *Gateway) run(ctx context.Context, listener net.Listener) {
 		case <-time.After(takeoverPoll):
 		}
 		var err error
-		if listener, err = g.address.takeOver(); err != nil {
-			// A process that is ending may let go of the lock a moment before the port.
+		if listener, err = g.address.tryListen(); err != nil {
+			// An exiting process may release the lock just before the port, so one failure is not reported.
 			if failures++; failures > 1 {
 				g.relay.notices.tell("The gateway can't take over its URL, and keeps trying: %v.", err)
 			}
 		}
 	}
 	tookOver()
-	g.address.signAsHost()
+	g.address.writePIDFile()
 	g.hosting.Store(true)
 	defer g.monitor.publish()()
 	if err := g.server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

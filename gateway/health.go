@@ -18,14 +18,14 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// healthPause bounds how often a busy gateway rewrites its file.
+// healthPause is the least time between two writes of the health file.
 const healthPause = 250 * time.Millisecond
 
-// Health is how a served gateway's requests have gone. It holds no key, no secret and no conversation text.
+// Health is a running gateway's request counts and last problem. It holds no key, no secret and no conversation text.
 type Health struct {
 	// ID is the same in every process that serves, or stands by for, one URL.
 	ID string `json:"id"`
-	// Upstream lacks the query.
+	// Upstream is the provider's base URL without its query, which may hold an API key.
 	Upstream string `json:"upstream"`
 	Agent    string `json:"agent,omitempty"`
 	// Requests counts the POSTs that were answered, and Turns those that belonged to a task. TaskID is the last such task.
@@ -37,7 +37,7 @@ type Health struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-// monitor keeps a gateway's Health in a file, for every process on the data folder. No request waits for the disk.
+// monitor publishes a gateway's Health in a file that other processes can read. It writes in the background, so no request waits for the disk.
 type monitor struct {
 	dir     string
 	changed chan struct{}
@@ -56,7 +56,7 @@ func newMonitor(options Options, address *address) *monitor {
 
 func healthID(url string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(url))) }
 
-// ID names the gateway in a List.
+// ID is the gateway's Health.ID in the result of List.
 func (g *Gateway) ID() string { return g.monitor.health.ID }
 
 func (m *monitor) update(change func(*Health)) {
@@ -73,10 +73,11 @@ func (m *monitor) noteTurn(taskID string) {
 	m.update(func(h *Health) { h.Turns, h.TaskID = h.Turns+1, taskID })
 }
 
-// publish keeps the file current until stop is called. Its lock tells a live gateway's file from one that a crash left.
+// publish keeps the health file up to date until stop is called. It holds a file lock meanwhile, so that List can
+// recognize a file that was left by a crash.
 func (m *monitor) publish() (stop func()) {
-	stem := filepath.Join(m.dir, strings.ToLower(rand.Text()))
-	alive := flock.New(stem + ".lock")
+	basePath := filepath.Join(m.dir, strings.ToLower(rand.Text()))
+	alive := flock.New(basePath + ".lock")
 	err := os.MkdirAll(m.dir, 0o700)
 	if err == nil {
 		err = alive.Lock()
@@ -85,25 +86,25 @@ func (m *monitor) publish() (stop func()) {
 		slog.Debug("the gateway's health is not published", "why", err)
 		return func() {}
 	}
-	m.save(stem)
+	m.save(basePath)
 	quit := make(chan struct{})
 	var saving sync.WaitGroup
-	saving.Go(func() { m.keepSaving(stem, quit) })
+	saving.Go(func() { m.keepSaving(basePath, quit) })
 	return func() {
 		close(quit)
 		saving.Wait()
 		_ = alive.Close()
-		removeHealth(stem)
+		removeHealth(basePath)
 	}
 }
 
-func (m *monitor) keepSaving(stem string, quit <-chan struct{}) {
+func (m *monitor) keepSaving(basePath string, quit <-chan struct{}) {
 	for {
 		select {
 		case <-quit:
 			return
 		case <-m.changed:
-			m.save(stem)
+			m.save(basePath)
 		}
 		select {
 		case <-quit:
@@ -113,43 +114,43 @@ func (m *monitor) keepSaving(stem string, quit <-chan struct{}) {
 	}
 }
 
-func (m *monitor) save(stem string) {
+func (m *monitor) save(basePath string) {
 	m.mu.Lock()
 	text, _ := json.Marshal(m.health)
 	m.mu.Unlock()
-	err := os.WriteFile(stem+".new", text, 0o600)
+	err := os.WriteFile(basePath+".new", text, 0o600)
 	if err == nil {
-		err = os.Rename(stem+".new", stem+".json")
+		err = os.Rename(basePath+".new", basePath+".json")
 	}
 	if err != nil {
 		slog.Debug("the gateway's health was not saved", "why", err)
 	}
 }
 
-func removeHealth(stem string) {
-	for _, ending := range []string{".json", ".new", ".lock"} {
-		_ = os.Remove(stem + ending)
+func removeHealth(basePath string) {
+	for _, extension := range []string{".json", ".new", ".lock"} {
+		_ = os.Remove(basePath + extension)
 	}
 }
 
-// List returns the health of every gateway that is being served on a data folder, by upstream.
+// List returns the health of every running gateway on a data folder, sorted by upstream. It deletes the files of crashed ones.
 func List(dataDir string) []Health {
 	list := []Health{}
 	entries, _ := os.ReadDir(healthDir(dataDir))
 	for _, entry := range entries {
-		stem, isHealth := strings.CutSuffix(filepath.Join(healthDir(dataDir), entry.Name()), ".json")
+		basePath, isHealth := strings.CutSuffix(filepath.Join(healthDir(dataDir), entry.Name()), ".json")
 		if !isHealth {
 			continue
 		}
-		alive := flock.New(stem + ".lock")
-		isLeftOver, _ := alive.TryRLock()
+		alive := flock.New(basePath + ".lock")
+		isStale, _ := alive.TryRLock()
 		_ = alive.Close()
-		if isLeftOver {
-			removeHealth(stem)
+		if isStale {
+			removeHealth(basePath)
 			continue
 		}
 		var health Health
-		text, err := os.ReadFile(stem + ".json")
+		text, err := os.ReadFile(basePath + ".json")
 		if err == nil && json.Unmarshal(text, &health) == nil {
 			list = append(list, health)
 		}
@@ -158,27 +159,29 @@ func List(dataDir string) []Health {
 	return list
 }
 
-// watching notes how each POST is answered. Agents probe other routes, and do without them.
-func (m *monitor) watching(next http.Handler) http.Handler {
+// recordReplies is middleware that records the status of each POST. Other methods are ignored, because agents
+// probe optional routes with them, and a failure there is no problem.
+func (m *monitor) recordReplies(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
-			w = &watchedReply{ResponseWriter: w, monitor: m}
+			w = &replyRecorder{ResponseWriter: w, monitor: m}
 		}
 		next.ServeHTTP(w, r)
 	})
 }
 
-type watchedReply struct {
+// replyRecorder updates the Health when a reply's status is written.
+type replyRecorder struct {
 	http.ResponseWriter
 	monitor *monitor
-	// refusal is set when the answer is the gateway's own.
+	// refusal is the error message if the gateway itself refused the request.
 	refusal string
 }
 
 // Unwrap lets the proxy flush a stream.
-func (w *watchedReply) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+func (w *replyRecorder) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
-func (w *watchedReply) WriteHeader(status int) {
+func (w *replyRecorder) WriteHeader(status int) {
 	if status >= http.StatusOK {
 		problem := w.problem(status)
 		w.monitor.update(func(h *Health) { h.Requests, h.LastRequestAt, h.Problem = h.Requests+1, time.Now().UTC(), problem })
@@ -186,8 +189,8 @@ func (w *watchedReply) WriteHeader(status int) {
 	w.ResponseWriter.WriteHeader(status)
 }
 
-// problem never quotes the provider, whose error may repeat a key or the conversation.
-func (w *watchedReply) problem(status int) string {
+// problem describes a failed request and its remedy. It never quotes the provider's error, which may hold a key or conversation text.
+func (w *replyRecorder) problem(status int) string {
 	var remedy string
 	switch {
 	case status < http.StatusBadRequest:

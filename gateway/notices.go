@@ -6,22 +6,23 @@ import (
 	"time"
 )
 
-// An agent repeats a request's trouble every turn; the user hears of each kind this often.
+// noticeInterval is the least time between two notices of one kind. The same problem tends to recur on every turn.
 const noticeInterval = 10 * time.Minute
 
+// notices sends rate-limited messages to the user.
 type notices struct {
 	deliver func(message string)
 
-	mu   sync.Mutex
-	told map[string]time.Time
+	mu       sync.Mutex
+	lastSent map[string]time.Time
 }
 
-// tell takes the format as the kind of trouble.
+// tell sends a message, unless one with the same format string was sent within noticeInterval.
 func (n *notices) tell(format string, args ...any) {
 	n.mu.Lock()
-	due := time.Since(n.told[format]) > noticeInterval
+	due := time.Since(n.lastSent[format]) > noticeInterval
 	if due {
-		n.told[format] = time.Now()
+		n.lastSent[format] = time.Now()
 	}
 	n.mu.Unlock()
 	if due {

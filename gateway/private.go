@@ -11,21 +11,21 @@ import (
 	"condenser/internal/agent"
 )
 
-// Private makes a gateway one run's own. Its URL is new, is kept in no file, and ends with it.
+// Private configures a gateway that belongs to one `condenser run`. Its URL is new each time, and is not saved.
 type Private struct {
-	// Observe keeps the tasks as usual, and sends every request up as it came.
+	// Observe stores the tasks as usual, but forwards every request unchanged.
 	Observe bool
 	// Project is the folder in which the agent was started.
 	Project string
-	// AgentWindow is the window that the agent keeps a model to, or zero.
+	// AgentWindow returns the context window that the agent assumes for a model, or zero if that is unknown.
 	AgentWindow func(model string) int
 	// AgentLimit is where the agent would have compacted, with its user's settings.
 	AgentLimit func(agent.Request) agent.Limit
-	// Turn is told of each request that belongs to a task, before it goes up.
+	// Turn is called for each request that belongs to a task, before it is forwarded.
 	Turn func(taskID string, header http.Header)
 }
 
-// errUseHTTP has the status on which Codex turns to HTTP at once.
+// errUseHTTP refuses a WebSocket. Status 426 makes Codex fall back to HTTP without retrying.
 var errUseHTTP = &refusal{http.StatusUpgradeRequired, "a WebSocket can't be condensed. Switch the agent to HTTP."}
 
 func privateAddress(upstream *url.URL) (*address, net.Listener, error) {
@@ -51,9 +51,9 @@ func (t *turn) report() {
 	}
 }
 
-// Behind returns the provider's URL for one that leads to a gateway on the data folder, and any other as it is.
-// A request that passed two gateways would be stored and condensed twice.
-func Behind(dataDir, base string) string {
+// ResolveUpstream returns the provider's URL if base points at a gateway on the data folder, and otherwise base itself.
+// This avoids chaining two gateways, which would store and condense each request twice.
+func ResolveUpstream(dataDir, base string) string {
 	for _, health := range List(dataDir) {
 		for end := len(base); end > 0; end = strings.LastIndexByte(base[:end], '/') {
 			if healthID(base[:end]) == health.ID {

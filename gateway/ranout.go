@@ -5,7 +5,7 @@ import (
 	"condenser/internal/wire"
 )
 
-// ranOut words a reply that reached the end of the window as the overflow that it is. It is empty for any other.
+// ranOut returns an overflow error's text for a reply that stopped at the end of the context window, and "" for any other reply.
 func ranOut(reply *wire.Reply) string {
 	if reply.Reason != llm.RanOutReason {
 		return ""
@@ -14,7 +14,8 @@ func ranOut(reply *wire.Reply) string {
 	return llm.RanOut(usage)
 }
 
-// observeStream is observe for a reply that the client has already seen. If it ran out, only the next request can be made smaller.
+// observeStream is observe for a streamed reply. The client already has it, so if it hit the end of the window
+// there is no retry: the context is made smaller for the next request.
 func (t *turn) observeStream(reply *wire.Reply) {
 	failure := ranOut(reply)
 	if failure == "" || t.observing() {

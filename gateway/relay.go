@@ -15,10 +15,10 @@ import (
 	"condenser/session"
 )
 
-// maxReplyBytes bounds what is read of a reply that comes in one piece.
+// maxReplyBytes is how much of a non-streamed reply is inspected.
 const maxReplyBytes = 128 << 20
 
-// relay is the transport under the proxy. It follows no redirect and unpacks nothing unasked.
+// relay is the proxy's http.RoundTripper. It turns each request that carries a history into a turn, and forwards the others unchanged.
 type relay struct {
 	tasks     *session.Manager
 	matcher   *session.Matcher
@@ -34,7 +34,7 @@ type relay struct {
 func newRelay(tasks *session.Manager, options Options) *relay {
 	r := &relay{
 		tasks: tasks, matcher: session.NewMatcher(tasks), transport: options.transport(), private: options.Private,
-		notices: &notices{deliver: options.Notice, told: map[string]time.Time{}},
+		notices: &notices{deliver: options.Notice, lastSent: map[string]time.Time{}},
 	}
 	r.launchedAgent = options.Agent
 	r.window.Store(int64(options.Window))
@@ -88,7 +88,7 @@ func (r *relay) RoundTrip(out *http.Request) (*http.Response, error) {
 	return t.watch(reply), nil
 }
 
-// watch learns from a reply, and replaces an overflow error by the reply to a smaller request.
+// watch records a reply's usage. If the reply is an overflow error, it retries with a smaller context and returns the new reply.
 func (t *turn) watch(reply *http.Response) *http.Response {
 	for !t.isStream(reply) {
 		text := peek(reply)
@@ -116,7 +116,7 @@ func (t *turn) watch(reply *http.Response) *http.Response {
 		reply = next
 	}
 	events := &stream{format: t.request.Format, retry: t.retryStream, observe: t.observeStream}
-	events.follow(reply)
+	events.setSource(reply)
 	unpacked := *reply
 	unpacked.Body, unpacked.ContentLength, unpacked.Header = events, -1, reply.Header.Clone()
 	unpacked.Header.Del("Content-Encoding")
@@ -124,14 +124,14 @@ func (t *turn) watch(reply *http.Response) *http.Response {
 	return &unpacked
 }
 
-// isStream goes by what was asked for too, as servers mislabel their streams.
+// isStream reports whether a reply is a successful, decodable stream. It also checks the request, because some servers send the wrong Content-Type.
 func (t *turn) isStream(reply *http.Response) bool {
 	encoding := encodingOf(reply.Header)
 	return reply.StatusCode/100 == 2 && (encoding == "" || decoders[encoding] != nil) &&
 		(t.request.Streams || strings.HasPrefix(reply.Header.Get("Content-Type"), "text/event-stream"))
 }
 
-// retryStream is retry for a client that already has a stream's headers, and so can only be given another stream.
+// retryStream is retry for a client that has already received a stream's headers, and so can only be given another stream.
 func (t *turn) retryStream(failure string) *http.Response {
 	reply := t.retry(failure)
 	for reply != nil && !t.isStream(reply) {
@@ -142,7 +142,7 @@ func (t *turn) retryStream(failure string) *http.Response {
 	return reply
 }
 
-// peek returns a reply's text, and leaves its body to be read as it came.
+// peek returns a reply's decompressed body without consuming it.
 func peek(reply *http.Response) []byte {
 	source := reply.Body
 	raw, err := io.ReadAll(io.LimitReader(source, maxReplyBytes))

@@ -11,16 +11,18 @@ import (
 	"condenser/session"
 )
 
-// An agent that describes its tools in words has a system prompt far longer than a title's or a commit message's.
+// agentPromptBytes is the size from which a system prompt is assumed to describe tools in prose.
+// The prompts that ask for a title or a commit message are far shorter.
 const agentPromptBytes = 4000
 
 // taskHeader lets any client name its task.
 const taskHeader = "X-Condenser-Task"
 
-// idHeaders name a conversation, the narrowest first.
+// idHeaders are the headers that identify a conversation, the most specific first.
 var idHeaders = append([]string{taskHeader}, agent.IDHeaders()...)
 
-// fromAgent tells an agent's turn from a title, a probe or a summary: it leaves the model a choice of tools.
+// fromAgent reports whether a request is an agent's turn, rather than a request for a title, a probe or a summary.
+// Only a turn lets the model choose among tools.
 func fromAgent(r *wire.Request) bool {
 	hasTools := r.Tools != nil || len(r.System) >= agentPromptBytes
 	return hasTools && r.MaxOutput != 1 && !r.ForcesTool
@@ -43,7 +45,8 @@ func (t *turn) conversation() session.Conversation {
 	return c
 }
 
-// conversationID ignores prompt_cache_key, which some clients share between all their conversations.
+// conversationID returns the id in the request's headers, or "". The body's prompt_cache_key is no substitute,
+// because some clients use one key for all their conversations.
 func conversationID(header http.Header) string {
 	for _, name := range idHeaders {
 		// A sub-agent that has no id of its own must not be taken for its parent.
@@ -55,17 +58,17 @@ func conversationID(header http.Header) string {
 	return ""
 }
 
-// isLabel spots the headers by which Claude Code says what a request is.
+// isLabel reports whether a header is one of those in which Claude Code states a request's kind.
 func isLabel(name string) bool {
 	return strings.HasPrefix(name, "X-Claude-Code-") || strings.HasSuffix(name, "-Request-Class")
 }
 
-// endpointOf is where a request goes, with its own key, for writing summaries.
+// endpointOf returns the request's upstream, model and credentials as an endpoint for summary calls.
 func endpointOf(r *wire.Request, out *http.Request) llm.Endpoint {
 	base := *out.URL
 	base.Path, base.RawPath = r.Base, ""
 	header := out.Header.Clone()
-	// A summary is no turn of the agent's conversation.
+	// A summary call must not look like a part of the agent's conversation.
 	for name := range header {
 		if slices.Contains(idHeaders, name) || strings.HasPrefix(name, "X-Codex-") || name == "X-Client-Request-Id" || isLabel(name) {
 			delete(header, name)

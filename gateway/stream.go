@@ -10,19 +10,20 @@ import (
 	"condenser/internal/wire"
 )
 
-// A longer line is passed on, but not read.
+// maxLineBytes is the longest line that is parsed. A longer one is still forwarded.
 const maxLineBytes = 16 << 20
 
-// eventFields are the lines of an event that come before its data.
+// eventFields are the fields of a server-sent event that come before its data.
 var eventFields = []string{"event", "id", "retry"}
 
-// stream passes a reply's events on as they come, and reads them on the way.
+// stream is a reply body that forwards server-sent events as they arrive, and parses them on the way.
 //
-// Some servers report an overflow after status 200. If that comes before any output, the client has seen nothing of
-// a reply, so the stream goes on with the reply to a smaller request, less the greetings that the client has had.
+// Some servers report an overflow as an event, after status 200. If no output has been forwarded yet, the request is
+// retried with a smaller context, and the stream continues with the new reply. That reply's greetings (opening events
+// such as message_start) are dropped if the client has already received some.
 type stream struct {
 	format wire.Format
-	// retry is given an error event. It returns a reply to go on with, or nil.
+	// retry is called with an error event. It returns the reply to continue with, or nil to forward the error.
 	retry func(errorText string) *http.Response
 	// observe is called once, before the client gets the last event, and so before its next request.
 	observe func(*wire.Reply)
@@ -30,23 +31,23 @@ type stream struct {
 	body   io.ReadCloser
 	source *bufio.Reader
 	reply  *wire.Reply
-	// ready is what has been read but not handed on, and err is what follows it.
-	ready []byte
-	err   error
-	// line is the part of a line that has been handed on.
+	// pending has been read but not yet forwarded. err is returned once it has been.
+	pending []byte
+	err     error
+	// line collects the current line, which may arrive in several chunks.
 	line []byte
-	// Until output has begun, whole events are handed on; from then on, bytes.
-	begun bool
-	// muted says that the client has had its greetings from an earlier attempt, and dropping that the last event was one more.
-	muted, dropping bool
-	observed        bool
+	// outputBegun ends the chance to retry. Before it whole events are forwarded, and after it bytes as they come.
+	outputBegun bool
+	// greeted is set once the client has greetings from an earlier attempt, and dropping while a repeated one is skipped.
+	greeted, dropping bool
+	observed          bool
 }
 
-// follow takes a reply as the source of events, which are handed on unpacked.
-func (s *stream) follow(reply *http.Response) {
+// setSource makes a reply the source of events. They are forwarded decompressed.
+func (s *stream) setSource(reply *http.Response) {
 	var source io.Reader = reply.Body
 	if encoding := encodingOf(reply.Header); encoding != "" {
-		// A decoder reads as it is made, which would hold back the reply's headers.
+		// Creating a decoder reads from the body, which would delay the reply's headers.
 		source = &lazyReader{open: func() (io.Reader, error) { return decoders[encoding](s.body) }}
 	}
 	s.body, s.source, s.err = reply.Body, bufio.NewReader(source), nil
@@ -54,12 +55,12 @@ func (s *stream) follow(reply *http.Response) {
 }
 
 func (s *stream) Read(p []byte) (int, error) {
-	for !s.begun && len(s.ready) == 0 && s.err == nil {
+	for !s.outputBegun && len(s.pending) == 0 && s.err == nil {
 		s.readOpeningEvent()
 	}
-	if len(s.ready) > 0 {
-		n := copy(p, s.ready)
-		s.ready = s.ready[n:]
+	if len(s.pending) > 0 {
+		n := copy(p, s.pending)
+		s.pending = s.pending[n:]
 		return n, nil
 	}
 	n := 0
@@ -69,16 +70,17 @@ func (s *stream) Read(p []byte) (int, error) {
 	}
 	if s.err != nil {
 		s.readLine(s.line)
-		s.report()
+		s.observeOnce()
 	}
 	return n, s.err
 }
 
 func (s *stream) Close() error {
-	s.report()
+	s.observeOnce()
 	return s.body.Close()
 }
 
+// readOpeningEvent reads one event before output has begun, and either queues it, drops it or retries the request.
 func (s *stream) readOpeningEvent() {
 	var event, line []byte
 	for s.err == nil {
@@ -93,20 +95,20 @@ func (s *stream) readOpeningEvent() {
 	s.readLine(line)
 	if s.reply.Failure != "" {
 		if next := s.retry(s.reply.Failure); next != nil { //nolint:bodyclose // Close does
-			s.muted = s.muted || s.reply.Greetings > 0
+			s.greeted = s.greeted || s.reply.Greetings > 0
 			s.body.Close()
-			s.follow(next)
+			s.setSource(next)
 			return
 		}
 	}
 	isEvent := bytes.HasPrefix(line, []byte(":")) || len(bytes.TrimSpace(line)) == 0 || dataOf(line) != nil
-	s.begun = s.reply.Begun || s.reply.Failure != "" || !isEvent
-	// The blank line that ends an event goes with it.
+	s.outputBegun = s.reply.Begun || s.reply.Failure != "" || !isEvent
+	// The blank line that ends an event is dropped or forwarded along with that event.
 	if len(bytes.TrimSpace(event)) > 0 {
-		s.dropping = s.muted && !s.begun && s.reply.Greetings > greetings
+		s.dropping = s.greeted && !s.outputBegun && s.reply.Greetings > greetings
 	}
 	if !s.dropping {
-		s.ready = event
+		s.pending = event
 	}
 }
 
@@ -127,18 +129,18 @@ func (s *stream) readLine(line []byte) {
 		s.reply.Read(data)
 	}
 	if s.reply.Complete {
-		s.report()
+		s.observeOnce()
 	}
 }
 
-func (s *stream) report() {
+func (s *stream) observeOnce() {
 	if !s.observed {
 		s.observed = true
 		s.observe(s.reply)
 	}
 }
 
-// dataOf also reads a bare JSON line, from a server that answers in one piece though a stream was asked for.
+// dataOf returns the payload of a "data:" line, or nil. It also accepts bare JSON, from a server that ignores the request to stream.
 func dataOf(line []byte) []byte {
 	data, isData := bytes.CutPrefix(line, []byte("data:"))
 	if isData || bytes.HasPrefix(line, []byte("{")) {
@@ -147,6 +149,7 @@ func dataOf(line []byte) []byte {
 	return nil
 }
 
+// lazyReader opens its reader at the first Read. With only err set, it is a reader that fails.
 type lazyReader struct {
 	open   func() (io.Reader, error)
 	reader io.Reader

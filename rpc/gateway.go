@@ -62,7 +62,7 @@ func (g *gateways) start(tasks *session.Manager, options gateway.Options) (*gate
 	if err != nil {
 		return nil, err
 	}
-	g.closeIf(func(old *gateway.Gateway) bool { return old.StandsFor(options.Upstream) })
+	g.closeIf(func(old *gateway.Gateway) bool { return old.HasUpstream(options.Upstream) })
 	g.running = append(g.running, started)
 	return started, nil
 }
@@ -70,7 +70,7 @@ func (g *gateways) start(tasks *session.Manager, options gateway.Options) (*gate
 func (g *gateways) stop(upstream string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.closeIf(func(running *gateway.Gateway) bool { return upstream == "" || running.StandsFor(upstream) })
+	g.closeIf(func(running *gateway.Gateway) bool { return upstream == "" || running.HasUpstream(upstream) })
 }
 
 // closeIf closes them side by side, as each may wait for its replies to finish.

@@ -17,7 +17,7 @@ type Launchable struct {
 	Installed bool `json:"installed"`
 }
 
-// Agents lists them all, and says which are on PATH.
+// Agents lists every agent that `condenser run` knows, and whether it is on PATH.
 func Agents() []Launchable {
 	var agents []Launchable
 	for _, agent := range launch.Agents() {
@@ -57,7 +57,7 @@ func (e *examination) rehearse(agent launch.Agent) {
 	plan, err := agent.Prepare(launch.Setup{
 		Program: agent.Command, Folder: folder, Scratch: scratch, Recall: []string{self}, StatusLine: []string{self},
 		Open: func(upstream string) (string, error) {
-			address, _ := url.Parse(gateway.Behind(e.Tasks.DataDir(), upstream))
+			address, _ := url.Parse(gateway.ResolveUpstream(e.Tasks.DataDir(), upstream))
 			if address != nil && !slices.Contains(hosts, address.Host) {
 				hosts = append(hosts, address.Host)
 			}
@@ -80,7 +80,7 @@ func (e *examination) rehearse(agent launch.Agent) {
 	}
 }
 
-// splitRemedy parts an error of ours, which reads "cause: remedy".
+// splitRemedy splits an error message of the form "cause: remedy".
 func splitRemedy(text string) (cause, remedy string) {
 	cause, remedy, found := strings.Cut(text, ": ")
 	if !found {

@@ -1,7 +1,8 @@
-// Package doctor checks a user's set-up, and gathers what has been seen to go wrong, each with its remedy.
+// Package doctor checks a user's set-up and lists recent problems, each with its remedy.
 //
-// It changes nothing, and calls no one but a summarizer that the settings name, when asked to.
-// An agent that is asked about its organization's policy calls its own maker.
+// It reads tasks, runs and gateway health, and creates only temporary files that it removes again. Its one network call
+// is the optional trial of the configured summarizer. However, an installed agent may be started to report its
+// organization's policy, and then contacts its own vendor. The package has no shared state and no locks.
 package doctor
 
 import (
@@ -36,15 +37,16 @@ type Finding struct {
 
 // Options say what to examine.
 type Options struct {
-	// Tasks has the data folder and the settings in force. Mistakes are those that were passed over.
+	// Tasks gives the data folder and the current settings. Mistakes are the invalid settings that were ignored.
 	Tasks    *session.Manager
 	Mistakes []experiments.Mistake
 	// SettingsFile is where the settings would be, whether or not it exists.
 	SettingsFile string
-	// CallSummarizer allows one tiny call.
+	// CallSummarizer allows one small trial call to the summarizer.
 	CallSummarizer bool
 }
 
+// examination collects findings. Each check sets topic before it adds any.
 type examination struct {
 	Options
 	topic    string
@@ -120,7 +122,7 @@ func (e *examination) checkSettings() {
 	}
 }
 
-// FileSource is the source of the mistakes in SettingsFile.
+// FileSource is the Mistake.Source of settings that come from SettingsFile.
 const FileSource = "file"
 
 func (e *examination) sourceOf(mistake experiments.Mistake) string {

@@ -12,13 +12,14 @@ import (
 )
 
 const (
-	// What is older than this has been mended, or has happened again.
-	memory      = 7 * 24 * time.Hour
+	// maxAge is how far back problems are reported. An older one has either been fixed or happened again since.
+	maxAge      = 7 * 24 * time.Hour
 	recentTasks = 20
-	// An agent that ends sooner than this with no conversation was only asked for its help or its version.
+	// A run shorter than shortRun with no conversation is assumed to be a call such as --help or --version.
 	shortRun = time.Minute
 )
 
+// checkPast reports recent problems of gateways, runs and tasks.
 func (e *examination) checkPast(tasks []session.TaskSummary) {
 	e.topic = "seen lately"
 	before := len(e.findings)
@@ -29,7 +30,7 @@ func (e *examination) checkPast(tasks []session.TaskSummary) {
 	}
 	e.checkRuns()
 	for _, task := range tasks[:min(len(tasks), recentTasks)] {
-		if time.Since(task.UpdatedAt) < memory {
+		if time.Since(task.UpdatedAt) < maxAge {
 			e.checkTask(task)
 		}
 	}
@@ -39,34 +40,34 @@ func (e *examination) checkPast(tasks []session.TaskSummary) {
 }
 
 func (e *examination) checkRuns() {
-	var told, answered []string
+	var reported, judgedAgents []string
 	for _, run := range runs.List(e.Tasks.DataDir()) {
-		if time.Since(run.StartedAt) > memory {
+		if time.Since(run.StartedAt) > maxAge {
 			continue
 		}
 		when := run.Agent + ", " + run.StartedAt.Local().Format("Jan 2 15:04")
 		for _, trouble := range run.Troubles {
-			if !slices.Contains(told, trouble) {
-				told = append(told, trouble)
+			if !slices.Contains(reported, trouble) {
+				reported = append(reported, trouble)
 				what, remedy := cutLastSentence(trouble)
 				e.add(Warning, cmp.Or(remedy, "If it happens again, name a file in CONDENSER_DEBUG_LOG for a log of each decision."), "%s: %s", when, what)
 			}
 		}
-		// Only an agent's latest real run says whether it comes through.
-		passedBy := run.TurnAt.IsZero() && run.EndedAt.Sub(run.StartedAt) > shortRun
-		if passedBy && !slices.Contains(answered, run.Agent) {
+		// Only an agent's latest run, short ones aside, shows whether its requests reach the gateway.
+		bypassed := run.TurnAt.IsZero() && run.EndedAt.Sub(run.StartedAt) > shortRun
+		if bypassed && !slices.Contains(judgedAgents, run.Agent) {
 			e.add(Warning, "If you did talk to it, it took another way to its model: use an API key, and pass its base URL with --upstream.",
 				"%s: no conversation came through Condenser.", when)
 		}
-		if passedBy || !run.TurnAt.IsZero() {
-			answered = append(answered, run.Agent)
+		if bypassed || !run.TurnAt.IsZero() {
+			judgedAgents = append(judgedAgents, run.Agent)
 		}
 	}
 }
 
 var sentenceEnd = regexp.MustCompile(`^(.*\.) ([A-Z].*)$`)
 
-// cutLastSentence parts a notice from its last sentence, which holds the remedy.
+// cutLastSentence splits off a notice's last sentence, which holds the remedy.
 func cutLastSentence(notice string) (before, last string) {
 	if parts := sentenceEnd.FindStringSubmatch(notice); parts != nil {
 		return parts[1], parts[2]

@@ -17,14 +17,14 @@ import (
 
 const headerTimeout = time.Minute
 
-// Tasks is what only a live run can answer in full: it holds the agent's key for summaries, and the context parsed.
+// Tasks is the commands that should go to a live run if there is one, because it has the agent's API key and the parsed context.
 // A *session.Manager is one too.
 type Tasks interface {
 	Status(taskID string) (session.Status, error)
 	Condense(ctx context.Context, params session.CondenseParams) (session.Condensation, error)
 }
 
-// serveControl takes commands on a socket until stop is called. The socket's folder must be closed to other users.
+// serveControl serves commands on a Unix socket until stop is called. It has no authentication, so only the user may have access to the socket's folder.
 func (h *Host) serveControl(socket string) (stop func(), err error) {
 	listener, err := net.Listen("unix", socket)
 	if err != nil {
@@ -39,6 +39,7 @@ func (h *Host) serveControl(socket string) (stop func(), err error) {
 	return func() { _ = server.Close() }, nil
 }
 
+// handle adapts a command to HTTP, with its parameters and result in JSON.
 func handle[P, R any](command func(context.Context, P) (R, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var params P
@@ -55,7 +56,7 @@ func handle[P, R any](command func(context.Context, P) (R, error)) http.HandlerF
 	}
 }
 
-// Live reports whether the run still takes commands. One that was killed has left its record as it was.
+// Live reports whether the run still accepts commands. It dials the socket, because a killed run's record still names one.
 func (r Record) Live() bool {
 	if r.Control == "" {
 		return false
@@ -68,9 +69,10 @@ func (r Record) Live() bool {
 	return true
 }
 
-// Remote reaches the tasks of a live run.
+// Remote returns a client for the run's control socket.
 func (r Record) Remote() Tasks { return remote(r.Control) }
 
+// remote is the path of a control socket.
 type remote string
 
 func (r remote) Status(taskID string) (session.Status, error) {

@@ -21,14 +21,14 @@ import (
 type Options struct {
 	DataDir  string
 	Settings experiments.Settings
-	// Command is the agent's, with its arguments. Program is the file that it names.
+	// Command is the agent's command line, and Program the path of its executable.
 	Command []string
 	Program string
-	// Upstream and Window replace what would have been found.
+	// Upstream and Window, if set, override what is found in the agent's settings.
 	Upstream string
 	Window   int
 	Observe  bool
-	// Announce gets sentences for the user while the agent runs, from any goroutine. It must not block.
+	// Announce receives messages for the user while the agent runs. It may be called from any goroutine, and must not block.
 	Announce func(message string)
 }
 
@@ -61,7 +61,7 @@ func Start(options Options) (*Host, error) {
 	}
 	settings, tasksDir := options.Settings, options.DataDir
 	if options.Observe {
-		// What was never sent must not be in force when the task is resumed, and must cost nothing.
+		// An observed run sends no condensation, so none may outlive it or cost money: use temporary tasks and the builtin summarizer.
 		tasksDir, settings.Summarizer = filepath.Join(scratch.path, "observed"), experiments.Default().Summarizer
 		settings.Summarizer.Provider = experiments.ProviderBuiltin
 	}
@@ -84,7 +84,7 @@ func (h *Host) prepare() error {
 		return err
 	}
 	dataDir := h.options.DataDir
-	socket, err := h.takeCommands()
+	socket, err := h.startControl()
 	if err != nil {
 		return err
 	}
@@ -108,13 +108,13 @@ func (h *Host) prepare() error {
 		return err
 	}
 	h.Plan.Env[Variable], h.Plan.Env["CONDENSER_DATA_DIR"] = id, dataDir
-	h.transport.follow(h.Plan.Network)
+	h.transport.configure(h.Plan.Network)
 	h.adoptWindow()
 	return nil
 }
 
-// takeCommands returns the run's socket, or "" if it has no folder for one.
-func (h *Host) takeCommands() (string, error) {
+// startControl starts the control server and returns its socket, or "" if the run has no temporary folder.
+func (h *Host) startControl() (string, error) {
 	if h.scratch.path == "" {
 		return "", nil
 	}
@@ -127,12 +127,12 @@ func (h *Host) takeCommands() (string, error) {
 	return socket, nil
 }
 
-// Notes are what to tell the user before the agent starts. A limit that an earlier run has told of is left out.
+// Notes returns what to tell the user before the agent starts. Each of the agent's limitations is mentioned in one run only.
 func (h *Host) Notes() []string {
-	return slices.Concat(h.Plan.Notes, untold(h.options.DataDir, h.Plan.Limits))
+	return slices.Concat(h.Plan.Notes, claimUnshown(h.options.DataDir, h.Plan.Limits))
 }
 
-// adoptWindow takes on the window that the user told the agent, unless they have told us one.
+// adoptWindow gives the gateways the window from the agent's settings, unless Options.Window is set.
 func (h *Host) adoptWindow() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -144,7 +144,7 @@ func (h *Host) adoptWindow() {
 
 // open returns the URL of the run's gateway for an upstream, and starts it if need be.
 func (h *Host) open(upstream string) (string, error) {
-	upstream = gateway.Behind(h.options.DataDir, upstream)
+	upstream = gateway.ResolveUpstream(h.options.DataDir, upstream)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if running := h.gateways[upstream]; running != nil {
@@ -187,12 +187,13 @@ func (h *Host) listen(event session.Event) {
 	}
 }
 
+// trouble records a problem and tells the user.
 func (h *Host) trouble(message string) {
 	h.recorder.Trouble(message)
 	h.options.Announce(message)
 }
 
-// Record is the run's record as it stands.
+// Record returns a copy of the run's record.
 func (h *Host) Record() Record { return h.recorder.Record() }
 
 // Environ is the agent's environment.

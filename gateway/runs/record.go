@@ -1,6 +1,13 @@
-// Package runs remembers each `condenser run`: where it ran, which tasks it served and what went wrong.
+// Package runs sets up and records each `condenser run`. A Host is a run in progress, with its gateways and a control
+// socket for other commands. A Record says where a run was started, which tasks it served and what went wrong.
 //
-// A run's own process is the only writer of its record. Others read it to find "the task last run here".
+// The package writes runs/ in the data folder, and a temporary folder for each run. It does not start the agent.
+// A record is written only by its own run, and replaced atomically, so other processes read it without a lock.
+//
+// Locks:
+//   - Host.mu guards the run's gateways and their window. It is held while one starts or closes, and is taken before Recorder.mu.
+//   - Recorder.mu guards the record and the writing of its file.
+//   - A file lock in the temporary folder shows other processes that the run is alive, so that they don't delete the folder.
 package runs
 
 import (
@@ -16,10 +23,10 @@ import (
 	"time"
 )
 
-// Variable names the run in the environment of its agent, and so in that of the agent's tools.
+// Variable is the environment variable that gives the run's id to its agent and the agent's tools.
 const Variable = "CONDENSER_RUN"
 
-// keptRuns bounds the folder. Older records go; their tasks stay.
+// keptRuns is how many records are kept. Older ones are deleted, but their tasks are not.
 const keptRuns = 200
 
 // Record is one run. It holds no key, no URL and none of the agent's arguments.
@@ -36,24 +43,24 @@ type Record struct {
 	Observing bool `json:"observing,omitempty"`
 	// Control is the socket on which the run takes commands. It is empty once the run has ended.
 	Control string `json:"control,omitempty"`
-	// Tasks has the one that took the last turn first. Main is the latest that is no sub-agent's.
+	// Tasks lists the run's tasks, the most recently active first. Main is the most recent one that is not a sub-agent's.
 	Tasks []string `json:"tasks,omitempty"`
 	Main  string   `json:"main,omitempty"`
-	// Troubles are the sentences that the user was told about what went wrong, each with its remedy.
+	// Troubles are the error notices that the user was shown, each with its remedy.
 	Troubles []string `json:"troubles,omitempty"`
 }
 
-func folderIn(dataDir string) string { return filepath.Join(dataDir, "runs") }
+func recordsDir(dataDir string) string { return filepath.Join(dataDir, "runs") }
 
-// newID sorts by time.
+// newID returns a unique id. Ids sort by start time.
 func newID(now time.Time) string {
 	return now.UTC().Format("20060102-150405") + "-" + strings.ToLower(rand.Text()[:6])
 }
 
-// Load reads a run's record as it stands now.
+// Load reads a run's record.
 func Load(dataDir, id string) (Record, error) {
 	var record Record
-	text, err := os.ReadFile(filepath.Join(folderIn(dataDir), filepath.Base(id)+".json"))
+	text, err := os.ReadFile(filepath.Join(recordsDir(dataDir), filepath.Base(id)+".json"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return record, fmt.Errorf("there is no run %q in %s: name a task, or start the agent with 'condenser run'", id, dataDir)
 	}
@@ -66,9 +73,9 @@ func Load(dataDir, id string) (Record, error) {
 	return record, nil
 }
 
-// ids lists the runs, the newest first.
-func ids(dataDir string) []string {
-	entries, _ := os.ReadDir(folderIn(dataDir))
+// listIDs lists the runs, the newest first.
+func listIDs(dataDir string) []string {
+	entries, _ := os.ReadDir(recordsDir(dataDir))
 	var found []string
 	for _, entry := range slices.Backward(entries) {
 		if id, isRecord := strings.CutSuffix(entry.Name(), ".json"); isRecord {
@@ -81,7 +88,7 @@ func ids(dataDir string) []string {
 // List returns the records that can be read, the one with the latest activity first.
 func List(dataDir string) []Record {
 	var records []Record
-	for _, id := range ids(dataDir) {
+	for _, id := range listIDs(dataDir) {
 		if record, err := Load(dataDir, id); err == nil {
 			records = append(records, record)
 		}

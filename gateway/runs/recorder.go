@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	// turnGrain spares a write for each turn of a quick agent.
-	turnGrain    = 5 * time.Second
-	keptTroubles = 20
+	// turnSaveInterval is the least time between two writes for turns of the same task.
+	turnSaveInterval = 5 * time.Second
+	keptTroubles     = 20
 )
 
 // Recorder keeps a live run's record. It is safe for concurrent use.
-// A write that fails is let go: it must not stop the agent.
+// Failed writes are ignored, because they must not stop the agent.
 type Recorder struct {
 	path string
 
@@ -28,16 +28,16 @@ type Recorder struct {
 func Begin(dataDir string, record Record) (*Recorder, error) {
 	record.StartedAt = time.Now().UTC()
 	record.ID, record.Folder = newID(record.StartedAt), realPath(record.Folder)
-	r := &Recorder{path: filepath.Join(folderIn(dataDir), record.ID+".json"), record: record}
-	dropOld(dataDir)
+	r := &Recorder{path: filepath.Join(recordsDir(dataDir), record.ID+".json"), record: record}
+	deleteOldRecords(dataDir)
 	return r, r.save()
 }
 
-func dropOld(dataDir string) {
-	all := ids(dataDir)
+func deleteOldRecords(dataDir string) {
+	all := listIDs(dataDir)
 	for _, id := range all[min(len(all), keptRuns):] {
 		if record, _ := Load(dataDir, id); !record.Live() {
-			_ = os.Remove(filepath.Join(folderIn(dataDir), id+".json"))
+			_ = os.Remove(filepath.Join(recordsDir(dataDir), id+".json"))
 		}
 	}
 }
@@ -57,7 +57,7 @@ func (r *Recorder) Turn(taskID string, subagent bool) {
 	defer r.mu.Unlock()
 	record := &r.record
 	sameTask := len(record.Tasks) > 0 && record.Tasks[0] == taskID
-	if sameTask && time.Since(record.TurnAt) < turnGrain {
+	if sameTask && time.Since(record.TurnAt) < turnSaveInterval {
 		return
 	}
 	others := slices.DeleteFunc(record.Tasks, func(other string) bool { return other == taskID })
@@ -68,7 +68,7 @@ func (r *Recorder) Turn(taskID string, subagent bool) {
 	_ = r.save()
 }
 
-// Trouble notes something that went wrong, once.
+// Trouble records an error notice, unless the record already has it.
 func (r *Recorder) Trouble(message string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -89,7 +89,7 @@ func (r *Recorder) End() {
 	_ = r.save()
 }
 
-// save replaces the file whole, so that a reader never meets half of it.
+// save replaces the file atomically. The caller holds mu, unless the recorder is not yet shared.
 func (r *Recorder) save() error {
 	text, _ := json.Marshal(r.record)
 	if err := os.MkdirAll(filepath.Dir(r.path), 0o700); err != nil {

@@ -7,17 +7,18 @@ import (
 	"condenser/internal/network"
 )
 
-// agentTransport is the agent's way to its providers. Gateways get it before the launcher has found that way.
+// agentTransport uses the agent's proxy and certificates. Gateways are started before the launcher has read those
+// settings, so until configure is called it uses this process's environment.
 type agentTransport struct {
-	found atomic.Pointer[http.Transport]
+	configured atomic.Pointer[http.Transport]
 }
 
-func (t *agentTransport) follow(settings network.Settings) {
-	t.found.Store(network.NewTransport(settings))
+func (t *agentTransport) configure(settings network.Settings) {
+	t.configured.Store(network.NewTransport(settings))
 }
 
 func (t *agentTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	transport := t.found.Load()
+	transport := t.configured.Load()
 	if transport == nil {
 		transport = network.FromEnvironment()
 	}

@@ -1,4 +1,6 @@
-// Package mcp offers the recall tools to any agent, as a Model Context Protocol server.
+// Package mcp serves the recall tools to any agent over the Model Context Protocol.
+//
+// It uses stdin and stdout, and reaches tasks only through package tools. It has no state and no locks.
 package mcp
 
 import (
@@ -10,7 +12,7 @@ import (
 	"condenser/rpc/tools"
 )
 
-// Serve answers on stdio until stdin closes or ctx ends. It asks who the agent is at each call, as its task may change.
+// Serve answers on stdio until stdin closes or ctx ends. It calls caller for every tool call, because the agent's task may change.
 func Serve(ctx context.Context, caller func() (tools.Agent, error), version string) error {
 	call := func(ctx context.Context, name string, arguments json.RawMessage) (tools.Result, error) {
 		agent, err := caller()

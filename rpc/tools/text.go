@@ -10,7 +10,7 @@ import (
 // NoHits is what a search says when it finds nothing.
 const NoHits = "Nothing matches. Try fewer or other words."
 
-// HitsText words hits. An excerpt's further lines are indented, so that none can pass for the next hit.
+// HitsText formats search hits. An excerpt's continuation lines are indented, so that none can be mistaken for the next hit.
 func HitsText(hits []session.Hit) string {
 	if len(hits) == 0 {
 		return NoHits
@@ -34,8 +34,9 @@ func origin(hit session.Hit) string {
 	return words
 }
 
+// whereElse says where to find more than the excerpt: the rest of its message, and messages that are nearly the same.
 func whereElse(hit session.Hit) (notes []string) {
-	// A message's last line end is no reason to read on.
+	// An excerpt that lacks only the message's final line break counts as complete.
 	const trailingSpace = 2
 	if hit.Offset > 0 || hit.End+trailingSpace < hit.Total {
 		notes = append(notes, fmt.Sprintf("from offset %d to %d of %d", hit.Offset, hit.End, hit.Total))

@@ -9,29 +9,32 @@ import (
 	"strings"
 )
 
-// A server that an editor's chats share, or an agent and its sub-agents, can't tell who calls, and an agent may not know
-// its task's id. So it is handed a ticket. Its next request stores that in its own task and in no other,
-// and the ticket then names the task.
+// Several conversations may share one tool server, such as an editor's chats, or an agent and its sub-agents. The server
+// can't tell which one is calling, and the caller may not know its task's id. Such a call fails with a random ticket.
+// The agent's next model request includes that error, which stores the ticket in its task and in no other.
+// When the agent calls again with the ticket, a search for it finds the task.
 
 var ticketPattern = regexp.MustCompile(`^ticket-[a-z2-7]{12}$`)
 
 // IsTicket reports whether a word has the form of a ticket.
 func IsTicket(word string) bool { return ticketPattern.MatchString(word) }
 
-func offerTicket() error {
+// newTicketError returns the error that gives the caller a new ticket.
+func newTicketError() error {
 	ticket := "ticket-" + strings.ToLower(rand.Text()[:12])
 	return fmt.Errorf("no task is named: call again with the taskId %q, which stands for this conversation", ticket)
 }
 
-func (a Agent) redeem(ctx context.Context, ticket string) (string, error) {
+// taskForTicket finds the one task whose history holds a ticket.
+func (a Agent) taskForTicket(ctx context.Context, ticket string) (string, error) {
 	holders, err := a.Tasks.TasksHolding(ctx, ticket)
 	switch {
 	case err != nil:
 		return "", err
 	case len(holders) > 1:
-		// It was copied into another conversation, such as a fork or a sub-agent's brief.
-		return "", offerTicket()
-	case len(holders) == 1 && a.reaches(holders[0]):
+		// The ticket was copied into another conversation, such as a fork or a sub-agent's prompt, so it is ambiguous.
+		return "", newTicketError()
+	case len(holders) == 1 && a.mayAccess(holders[0]):
 		return holders[0], nil
 	}
 	return "", errors.New("no stored task has that ticket, so this conversation doesn't seem to pass through Condenser: " +

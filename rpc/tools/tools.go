@@ -1,7 +1,8 @@
-// Package tools is the search and read tools as an agent meets them, through MCP, the protocol or its shell.
+// Package tools implements the recall tools, search and read, that an agent calls through MCP, JSON-RPC or its shell.
+// It decides which task a call may access, and formats the result for a model.
 //
-// tools.json is their one definition: the OpenClaw plugin bundles it, and the VS Code manifest is written from it.
-// A call reaches one task and never an abandoned branch. No tool lists tasks or changes one.
+// tools.json is the tools' only definition: the OpenClaw plugin bundles it, and the VS Code manifest is generated from it.
+// A call reads one task, and never an abandoned branch. No tool lists or changes tasks. The package has no state and no locks.
 package tools
 
 import (
@@ -19,9 +20,9 @@ import (
 
 const (
 	defaultHits = 6
-	// mostHits and longestPage keep one call from filling the window again.
-	mostHits    = 50
-	longestPage = 40_000
+	// maxHits and maxPageLength keep one result from filling the context window again.
+	maxHits       = 50
+	maxPageLength = 40_000
 )
 
 //go:embed tools.json
@@ -38,12 +39,12 @@ type Tool struct {
 // Definitions returns every tool.
 func Definitions() (all []Tool) {
 	if err := json.Unmarshal(definitions, &all); err != nil {
-		panic(err) // it is compiled in
+		panic(err) // the file is embedded, so this is a bug
 	}
 	return all
 }
 
-// Arguments has those of both tools.
+// Arguments holds the arguments of both tools.
 type Arguments struct {
 	TaskID string      `json:"taskId"`
 	Query  string      `json:"query"`
@@ -61,12 +62,12 @@ type Result struct {
 	Data any    `json:"data"`
 }
 
-// Agent is whoever calls the tools.
+// Agent is a caller of the tools, with the tasks that it may access.
 type Agent struct {
 	Tasks *session.Manager
-	// Own is its task, if that is known. If not, it names its task, or is handed a ticket.
+	// Own is the caller's task, if that is known. Otherwise a call must name a task or a ticket.
 	Own string
-	// Within lists the only tasks that it may reach. With none, it reaches any.
+	// Within lists the only tasks that the caller may access. Empty allows all.
 	Within []string
 }
 
@@ -88,20 +89,21 @@ func (a Agent) Call(ctx context.Context, name string, input json.RawMessage) (Re
 	return Result{}, fmt.Errorf("there is no tool %q: call %s or %s", name, session.SearchTool, session.ReadTool)
 }
 
-// InTask is an agent that reaches one task, and need not name it.
+// InTask returns an Agent that may access only one task, and need not name it.
 func InTask(tasks *session.Manager, taskID string) Agent {
 	return Agent{Tasks: tasks, Own: taskID, Within: []string{taskID}}
 }
 
-func (a Agent) task(ctx context.Context, named string) (string, error) {
+// resolveTask returns the task for a call's taskId argument, which may be empty or a ticket.
+func (a Agent) resolveTask(ctx context.Context, named string) (string, error) {
 	switch {
 	case named == "" && a.Own == "":
-		return "", offerTicket()
+		return "", newTicketError()
 	case named == "":
 		return a.Own, nil
 	case IsTicket(named) && a.Own == "":
-		return a.redeem(ctx, named)
-	case a.reaches(named):
+		return a.taskForTicket(ctx, named)
+	case a.mayAccess(named):
 		return named, nil
 	case len(a.Within) == 1 && a.Own != "":
 		return "", fmt.Errorf("only task %q can be recalled here: leave the task out", a.Own)
@@ -109,32 +111,32 @@ func (a Agent) task(ctx context.Context, named string) (string, error) {
 	return "", fmt.Errorf("task %q is none of this run's, so it can't be recalled here: leave the task out", named)
 }
 
-func (a Agent) reaches(taskID string) bool {
+func (a Agent) mayAccess(taskID string) bool {
 	return len(a.Within) == 0 || slices.Contains(a.Within, taskID)
 }
 
-// Search is condenser_search.
+// Search implements condenser_search.
 func (a Agent) Search(ctx context.Context, arguments Arguments) (Result, error) {
-	taskID, err := a.task(ctx, arguments.TaskID)
+	taskID, err := a.resolveTask(ctx, arguments.TaskID)
 	if err != nil {
 		return Result{}, err
 	}
 	found, err := a.Tasks.Search(ctx, session.SearchParams{
 		TaskID: taskID, Query: arguments.Query, Author: arguments.Author, Tool: arguments.Tool, Range: arguments.Range,
-		Limit: min(cmp.Or(max(arguments.Limit, 0), defaultHits), mostHits),
+		Limit: min(cmp.Or(max(arguments.Limit, 0), defaultHits), maxHits),
 	})
 	return Result{HitsText(found.Hits), found}, err
 }
 
-// Read is condenser_read.
+// Read implements condenser_read.
 func (a Agent) Read(ctx context.Context, arguments Arguments) (Result, error) {
 	named, _ := session.SplitHandle("", arguments.Handle)
-	taskID, err := a.task(ctx, cmp.Or(arguments.TaskID, named))
+	taskID, err := a.resolveTask(ctx, cmp.Or(arguments.TaskID, named))
 	if err != nil {
 		return Result{}, err
 	}
 	page, err := a.Tasks.Read(ctx, session.ReadParams{
-		TaskID: taskID, Handle: arguments.Handle, Query: arguments.Query, Offset: arguments.Offset, Limit: min(arguments.Limit, longestPage),
+		TaskID: taskID, Handle: arguments.Handle, Query: arguments.Query, Offset: arguments.Offset, Limit: min(arguments.Limit, maxPageLength),
 	})
 	return Result{pageText(taskID, page), page}, err
 }
