@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"condenser/condense/ledger"
 	"condenser/internal/chat"
 )
 
@@ -29,19 +28,20 @@ type cargo struct {
 	state map[int][]*chat.Message
 }
 
-// setAside chooses the cargo, and takes its room out of the budget. Where little would be left, the budget
-// rises towards the ceiling. least is the size of the least condensed message.
-func (p *planner) setAside(record *ledger.Record, least int) {
+// setAside reads the record, chooses the cargo, and takes its room out of the budget.
+// Where little would be left, the budget rises towards the ceiling.
+func (p *planner) setAside() {
+	p.record = p.readRecord()
 	p.cargo.state = map[int][]*chat.Message{}
 	history := min(p.Budget/2, leastHistory)
 	outline := min(p.Ceiling/2, max(p.Ceiling/8, leastOutline), leastHistory)
-	room := p.Ceiling - least - outline - p.cargoSize(len(p.History))
-	p.cargo.instructions = fitInstructions(p.instructions(record), room, p.Budget/2)
+	room := p.Ceiling - p.least(p.lastCut()) - outline - p.cargoSize(len(p.History))
+	p.cargo.instructions = fitInstructions(p.instructions(), room, p.Budget/2)
 
 	room = min(room-sizeOf(p.cargo.instructions), p.Ceiling/2)
 	room -= p.chooseTyped(min(room, p.Ceiling/4))
 	p.cargo.attachments = map[int]*chat.Message{}
-	for _, at := range slices.Backward(record.LiveMessages()) {
+	for _, at := range slices.Backward(p.record.LiveMessages()) {
 		message := p.attachmentsOf(at)
 		if message != nil && message.Tokens() > room {
 			message = p.Format.UserText("[What was attached to the request " + p.History[at].Handle + " no longer fits.]")

@@ -1,19 +1,18 @@
 // Package condense decides what to keep and how to say it. It is pure: no disk, no network, no clock.
+// It has no locks, and each call works on its own state.
 // All sizes are o200k_base tokens as package chat counts them; callers scale for their provider.
 package condense
 
 import (
 	"encoding/json"
 
+	"condenser/condense/ledger"
 	"condenser/internal/chat"
 )
 
 // Entry is a message of a history, with the handle by which it can be read again.
-type Entry struct {
-	*chat.Message
-	// Handle is "m" and a number. Numbers rise along a history, and skip where it branched.
-	Handle string
-}
+// A handle is "m" and a number. Numbers rise along a history, and skip where it branched.
+type Entry = ledger.Message
 
 // Layer is what a condensation lays over a history.
 type Layer struct {

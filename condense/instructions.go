@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"condenser/condense/excerpt"
-	"condenser/condense/ledger"
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
 )
@@ -29,11 +28,11 @@ type instruction struct {
 }
 
 // instructions returns the newest instruction on each subject, in the order in which they came.
-func (p *planner) instructions(record *ledger.Record) []instruction {
+func (p *planner) instructions() []instruction {
 	var found []instruction
 	newest := map[string]int{}
 	replied := false
-	lapsed := record.Lapsed()
+	lapsed := p.record.Lapsed()
 	for at := p.start; at < len(p.History); at++ {
 		entry := p.History[at]
 		if p.Past[entry.Handle] || p.standing[at] {

@@ -33,13 +33,7 @@ func Rereads(history []Entry, cut, from, to int) int {
 }
 
 func calls(entry Entry) []chat.Part {
-	var parts []chat.Part
-	for _, part := range entry.Parts {
-		if part.Kind == chat.Call {
-			parts = append(parts, part)
-		}
-	}
-	return parts
+	return slices.DeleteFunc(slices.Clone(entry.Parts), func(part chat.Part) bool { return part.Kind != chat.Call })
 }
 
 // Share is how many of some things were kept.
@@ -61,12 +55,11 @@ const callsAhead = 40
 func Retain(history []Entry, context []*chat.Message, future []Entry) Retention {
 	known, present := names.Set{}, names.Set{}
 	asks, files := map[string]bool{}, map[string]bool{}
-	messages := ledgerMessages(history)
 	for at, entry := range history {
 		if entry.Role != chat.System {
 			addNames(known, entry.Message)
 		}
-		if ask := strings.TrimSpace(ledger.Typed(messages, at)); ask != "" {
+		if ask := strings.TrimSpace(ledger.Typed(history, at)); ask != "" {
 			asks[Redact(ask)] = true
 		}
 		for _, call := range calls(entry) {

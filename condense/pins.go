@@ -2,6 +2,7 @@ package condense
 
 import (
 	"fmt"
+	"slices"
 
 	"condenser/condense/ledger"
 	"condenser/internal/chat"
@@ -32,7 +33,7 @@ func (p *planner) pins(cut int) []string {
 	}
 	for at := p.start; at < cut; at++ {
 		if p.pinned[at] {
-			if text := ledger.PinnedMessage(ledger.Message(p.History[at])); text != "" {
+			if text := ledger.PinnedMessage(p.History[at]); text != "" {
 				texts = append(texts, text)
 			}
 		}
@@ -56,19 +57,11 @@ func messagesOf(history []Entry) []*chat.Message {
 	return messages
 }
 
-// record reads the history, less the messages that stand by themselves.
-func (p *planner) record() *ledger.Record {
-	messages := ledgerMessages(p.History)
+// readRecord reads the history, less the messages that stand by themselves.
+func (p *planner) readRecord() *ledger.Record {
+	messages := slices.Clone(p.History)
 	for at := range p.standing {
 		messages[at].Message = &chat.Message{Role: messages[at].Role}
 	}
 	return ledger.Read(messages, p.start)
-}
-
-func ledgerMessages(history []Entry) []ledger.Message {
-	messages := make([]ledger.Message, len(history))
-	for i, entry := range history {
-		messages[i] = ledger.Message(entry)
-	}
-	return messages
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"sort"
 
+	"condenser/condense/ledger"
 	"condenser/internal/chat"
 )
 
@@ -17,7 +18,9 @@ type planner struct {
 	pinned map[int]bool
 	// standing holds the restless messages that there is room for.
 	standing map[int]bool
-	cargo    cargo
+	// record and cargo are set by setAside.
+	record *ledger.Record
+	cargo  cargo
 	// fresh is the first message after the model's last. awaited says that the model is about to see those,
 	// and sparing that they may not be shrunk for now.
 	fresh            int

@@ -29,51 +29,51 @@ func (k claim) free() int { return k.limit - k.least }
 func (k claim) upTo(more int) int { return max(k.least, min(k.core, k.least+more)) }
 
 // share decides what stays beside the condensed message. want is the cut that keeps the recent messages.
-func (c condenser) share(want int) (shares, error) {
-	k := claim{limit: c.Budget, least: c.least(c.lastCut())}
-	if len(c.Pins) > 0 {
-		k.limit = min(c.Ceiling, max(k.limit, k.least+k.limit/4))
+func (p *planner) share(want int) (shares, error) {
+	k := claim{limit: p.Budget, least: p.least(p.lastCut())}
+	if len(p.Pins) > 0 {
+		k.limit = min(p.Ceiling, max(k.limit, k.least+k.limit/4))
 	}
-	if s, ok := c.wordForWord(want, k.limit); ok {
+	if s, ok := p.wordForWord(want, k.limit); ok {
 		return s, nil
 	}
-	k.core = c.core(c.lastCut(), k.limit)
-	if c.Narrative != "" {
-		want = min(want, c.cutAtOrBefore(c.NarrativeCovers))
+	k.core = p.core(p.lastCut(), k.limit)
+	if p.Narrative != "" {
+		want = min(want, p.cutAtOrBefore(p.NarrativeCovers))
 	}
-	room := c.tailRoom(want, k)
-	if kept, ok := c.squeezeSeen(c.reach(agent), room); ok {
-		return c.extended(kept, want, room, k), nil
+	room := p.tailRoom(want, k)
+	if kept, ok := p.squeezeSeen(p.reach(agent), room); ok {
+		return p.extended(kept, want, room, k), nil
 	}
-	if s, ok := c.seenOnce(k); ok {
+	if s, ok := p.seenOnce(k); ok {
 		return s, nil
 	}
-	if kept, ok := c.shrinkLast(room, k); ok {
-		return c.extended(kept, want, room, k), nil
+	if kept, ok := p.shrinkLast(room, k); ok {
+		return p.extended(kept, want, room, k), nil
 	}
-	if s, ok := c.oversized(k); ok {
+	if s, ok := p.oversized(k); ok {
 		return s, nil
 	}
-	return c.foldAll(k.limit)
+	return p.foldAll(k.limit)
 }
 
 // tailRoom is what the ledger's core leaves the tail. However large that is, the last exchange gets up to an eighth,
 // what the model is about to see for the first time up to a half, and the recent messages an eighth of all but a small budget.
-func (c condenser) tailRoom(want int, k claim) int {
+func (p *planner) tailRoom(want int, k claim) int {
 	const smallBudget = 4000
 	forLast := k.free() / 8
-	if c.isUnseen() {
-		arrived := chat.Tokens(messagesOf(c.History[c.fresh:]))
+	if p.isUnseen() {
+		arrived := chat.Tokens(messagesOf(p.History[p.fresh:]))
 		forLast = max(forLast, min(arrived+usefulResult, k.free()/2))
 	}
-	forLast = min(forLast, c.measure(c.lastCut(), nil).size)
-	forRecent := min((k.free()-smallBudget)/8, c.measure(want, nil).size)
+	forLast = min(forLast, p.measure(p.lastCut(), nil).size)
+	forRecent := min((k.free()-smallBudget)/8, p.measure(want, nil).size)
 	return max(k.limit-k.core, forLast, forRecent)
 }
 
 // reach is how far the settings allow shrinking to go.
-func (c condenser) reach(furthest reach) reach {
-	if c.CompressTools {
+func (p *planner) reach(furthest reach) reach {
+	if p.CompressTools {
 		return furthest
 	}
 	return nothing
@@ -81,34 +81,34 @@ func (c condenser) reach(furthest reach) reach {
 
 // wordForWord keeps the recent messages if they fit beside the ledger's core,
 // and the ones that a model's narrative does not cover, while they leave the ledger a third.
-func (c condenser) wordForWord(want, limit int) (shares, bool) {
-	room := limit + c.unspent(want)
-	if c.estimate(want, len(c.History), nothing, 0) > room {
+func (p *planner) wordForWord(want, limit int) (shares, bool) {
+	room := limit + p.unspent(want)
+	if p.estimate(want, len(p.History), nothing, 0) > room {
 		return shares{}, false
 	}
-	kept, core := c.measure(want, nil), c.core(want, room)
+	kept, core := p.measure(want, nil), p.core(want, room)
 	if kept.size+core > room {
 		return shares{}, false
 	}
-	if c.Narrative != "" {
-		kept = c.extend(kept, c.cutAtOrBefore(c.NarrativeCovers), nothing, 0, limit-max(core, limit/3))
+	if p.Narrative != "" {
+		kept = p.extend(kept, p.cutAtOrBefore(p.NarrativeCovers), nothing, 0, limit-max(core, limit/3))
 	}
 	return shares{kept, limit, room - kept.size}, true
 }
 
 // extended fills the tail's room with more of the recent messages.
-func (c condenser) extended(last tail, want, room int, k claim) shares {
-	return shares{c.extend(last, want, c.reach(output), usefulResult, room), k.limit, k.limit - room}
+func (p *planner) extended(last tail, want, room int, k claim) shares {
+	return shares{p.extend(last, want, p.reach(output), usefulResult, room), k.limit, k.limit - room}
 }
 
 // seenOnce goes past the budget, up to the provider's limit, so that the model sees what has just arrived whole.
-func (c condenser) seenOnce(k claim) (shares, bool) {
-	if !c.isUnseen() {
+func (p *planner) seenOnce(k claim) (shares, bool) {
+	if !p.isUnseen() {
 		return shares{}, false
 	}
-	least := c.leastWhole(c.reach(agent))
-	kept, ok := c.squeezeSeen(c.reach(agent), min(least+k.limit/4, c.Limit-k.upTo(leastRecord)))
-	return beside(kept, k.upTo(k.free()/2), k.limit, c.Limit), ok
+	least := p.leastWhole(p.reach(agent))
+	kept, ok := p.squeezeSeen(p.reach(agent), min(least+k.limit/4, p.Limit-k.upTo(leastRecord)))
+	return beside(kept, k.upTo(k.free()/2), k.limit, p.Limit), ok
 }
 
 // beside gives the ledger its due beside a tail, within a limit that may rise up to a ceiling.
@@ -118,13 +118,13 @@ func beside(kept tail, due, limit, ceiling int) shares {
 }
 
 // shrinkLast fits the last exchange into the budget without cutting the human's words.
-func (c condenser) shrinkLast(room int, k claim) (tail, bool) {
+func (p *planner) shrinkLast(room int, k claim) (tail, bool) {
 	rooms := []int{room, k.free() / 4}
-	if c.mustStay() || !c.CompressTools {
+	if p.mustStay() || !p.CompressTools {
 		rooms = append(rooms, k.free()/2, k.limit-k.upTo(k.limit/4))
 	}
 	for _, room := range rooms {
-		if kept, ok := c.squeeze(c.reach(agent), room); ok {
+		if kept, ok := p.squeeze(p.reach(agent), room); ok {
 			return kept, true
 		}
 	}
@@ -133,42 +133,42 @@ func (c condenser) shrinkLast(room int, k claim) (tail, bool) {
 
 // oversized keeps a last exchange that is too large for the budget: under the ceiling if it should not be cut,
 // else cut down with no regard for who wrote it.
-func (c condenser) oversized(k claim) (shares, bool) {
-	due, from, to := k.upTo(k.limit/4), c.lastCut(), len(c.History)
-	if !c.CompressTools || c.holdsUncuttable() || c.isProgram() {
-		least := c.estimate(from, to, c.reach(agent), leastResult)
-		if kept, ok := c.squeeze(c.reach(agent), min(least+k.limit/4, c.Ceiling-due)); ok {
-			return beside(kept, max(due, k.limit/2), k.limit, c.Ceiling), true
+func (p *planner) oversized(k claim) (shares, bool) {
+	due, from, to := k.upTo(k.limit/4), p.lastCut(), len(p.History)
+	if !p.CompressTools || p.holdsUncuttable() || p.isProgram() {
+		least := p.estimate(from, to, p.reach(agent), leastResult)
+		if kept, ok := p.squeeze(p.reach(agent), min(least+k.limit/4, p.Ceiling-due)); ok {
+			return beside(kept, max(due, k.limit/2), k.limit, p.Ceiling), true
 		}
 	}
-	if !c.mustStay() && !c.isUnseen() {
+	if !p.mustStay() && !p.isUnseen() {
 		return shares{}, false
 	}
 	rooms := []int{k.free() / 2, k.free()}
-	if c.isUnseen() {
-		rooms = append(rooms, min(c.estimate(from, to, everything, leastResult)+k.limit/4, c.Limit-due))
+	if p.isUnseen() {
+		rooms = append(rooms, min(p.estimate(from, to, everything, leastResult)+k.limit/4, p.Limit-due))
 	}
 	for _, room := range rooms {
-		kept, ok := c.squeeze(everything, room)
+		kept, ok := p.squeeze(everything, room)
 		switch {
 		case ok && kept.size <= k.free():
 			return shares{kept, k.limit, k.limit - kept.size}, true
 		case ok:
-			return beside(kept, due, k.limit, c.Limit), true
+			return beside(kept, due, k.limit, p.Limit), true
 		}
 	}
 	return shares{}, false
 }
 
 // foldAll keeps no message at all.
-func (c condenser) foldAll(limit int) (shares, error) {
-	all := len(c.History)
-	least := c.least(all) - c.unspent(all)
-	if least > c.Ceiling {
-		return shares{}, c.tooSmall(least)
+func (p *planner) foldAll(limit int) (shares, error) {
+	all := len(p.History)
+	least := p.least(all) - p.unspent(all)
+	if least > p.Ceiling {
+		return shares{}, p.tooSmall(least)
 	}
 	if least > limit {
-		limit = min(c.Ceiling, least+c.Budget/2)
+		limit = min(p.Ceiling, least+p.Budget/2)
 	}
 	return shares{tail{cut: all}, limit, limit}, nil
 }

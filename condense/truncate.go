@@ -12,9 +12,8 @@ func Truncate(request Request) (Layer, error) {
 	if p.Current <= p.Budget || p.start == len(p.History) {
 		return Layer{}, ErrNothingToGain
 	}
-	c := condenser{p, p.record()}
-	p.setAside(c.record, c.least(c.lastCut()))
-	layer := truncate(p, c.record)
+	p.setAside()
+	layer := p.truncate()
 	switch size := p.size(layer); {
 	case size > p.Limit+p.cargo.aside:
 		return Layer{}, p.tooSmall(size)
@@ -25,8 +24,8 @@ func Truncate(request Request) (Layer, error) {
 }
 
 // truncate tries each way of keeping messages, with ever shorter notices.
-func truncate(p *planner, record *ledger.Record) Layer {
-	bare := ledger.Notice{Record: record}
+func (p *planner) truncate() Layer {
+	bare := ledger.Notice{Record: p.record}
 	usual := bare
 	usual.RequestRoom, usual.RecallHint = p.Budget/8, p.RecallHint
 	full := usual

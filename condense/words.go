@@ -15,5 +15,5 @@ func HumanWords(past []Entry, kept []*chat.Message, room int) string {
 		stillSaid.WriteString(oneLine(Redact(message.Said(chat.Human))) + "\n")
 	}
 	isKept := func(words string) bool { return strings.Contains("\n"+stillSaid.String(), "\n"+oneLine(words)+"\n") }
-	return ledger.Read(ledgerMessages(past), chat.LeadingSystem(messagesOf(past))).HumanWords(room, isKept)
+	return ledger.Read(past, chat.LeadingSystem(messagesOf(past))).HumanWords(room, isKept)
 }

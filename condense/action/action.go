@@ -1,4 +1,5 @@
-// Package action completes what a call says of itself with what its command line and its arguments show.
+// Package action works out what a tool call did from its arguments and its shell command line: the files that it read
+// and changed, and whether it has a lasting effect. It is pure: it runs no command, opens no file and has no locks.
 package action
 
 import (
@@ -43,7 +44,7 @@ func appendValues(values []string, value gjson.Result) []string {
 		return append(values, value.String())
 	}
 	label := chat.First(value, "name", "key", "Name", "Key")
-	value.ForEach(func(name, field gjson.Result) bool {
+	for name, field := range value.ForEach {
 		if strings.EqualFold(name.Str, "value") {
 			name = label
 		}
@@ -52,7 +53,6 @@ func appendValues(values []string, value gjson.Result) []string {
 		} else {
 			values = appendValues(values, field)
 		}
-		return true
-	})
+	}
 	return values
 }

@@ -79,8 +79,7 @@ func LastingCommands(line string) []string {
 const verbReach = 3
 
 func lasts(words []string, isLocal bool) bool {
-	isLookup := slices.Contains(viewers, words[0]) || slices.Contains(lookups, words[0]) || words[0][0] == '#'
-	if isLookup || slices.Contains(words, "--dry-run") || slices.Contains(words, "--help") {
+	if onlyLooks(words[0]) || slices.Contains(words, "--dry-run") || slices.Contains(words, "--help") {
 		return false
 	}
 	verbs := words[1:min(len(words), verbReach)]

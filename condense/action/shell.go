@@ -93,6 +93,11 @@ func documentEnd(line string, at int, mark string) int {
 	return len(line) + 1
 }
 
+// onlyLooks reports whether a command's first word is a viewer, a lookup or the start of a comment.
+func onlyLooks(program string) bool {
+	return slices.Contains(viewers, program) || slices.Contains(lookups, program) || program[0] == '#'
+}
+
 // OnlyViews reports whether a command line does nothing but print files.
 func OnlyViews(line string) bool {
 	return !slices.ContainsFunc(simpleCommands(line), func(words []string) bool {
@@ -105,7 +110,7 @@ func OnlyViews(line string) bool {
 func Programs(line string) []string {
 	var programs []string
 	for _, words := range simpleCommands(line) {
-		if slices.Contains(viewers, words[0]) || slices.Contains(lookups, words[0]) || words[0][0] == '#' {
+		if onlyLooks(words[0]) {
 			continue
 		}
 		program := []string{path.Base(words[0])}

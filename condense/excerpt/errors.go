@@ -43,12 +43,8 @@ var verdicts = []string{"FAIL", "--- FAIL", "panic:", "Traceback (", "error:", "
 // IsVerdict is a stricter IsError, for the output of a command that was not reported as failed.
 func IsVerdict(line string) bool {
 	line = strings.TrimLeft(line, " ")
-	for _, verdict := range verdicts {
-		if strings.HasPrefix(line, verdict) {
-			return true
-		}
-	}
-	return saysFail(line) || strings.Contains(line, " error TS") || (strings.HasPrefix(line, "thread '") && strings.Contains(line, " panicked at "))
+	startsWithVerdict := slices.ContainsFunc(verdicts, func(verdict string) bool { return strings.HasPrefix(line, verdict) })
+	return startsWithVerdict || saysFail(line) || strings.Contains(line, " error TS") || (strings.HasPrefix(line, "thread '") && strings.Contains(line, " panicked at "))
 }
 
 var (

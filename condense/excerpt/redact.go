@@ -1,5 +1,5 @@
 // Package excerpt quotes conversation text: shorter, without secrets, and unable to pass for anything but a quote.
-// Every function takes time linear in the text.
+// It is pure, and has no locks. Every function takes time linear in the text.
 package excerpt
 
 import "strings"

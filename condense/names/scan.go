@@ -1,5 +1,5 @@
 // Package names finds what a model cannot guess (file names, identifiers, hashes) and ranks it by how likely
-// the agent is to need it again.
+// the agent is to need it again. It is pure, and has no locks: a Set or an Index is for one goroutine.
 package names
 
 import (
@@ -54,11 +54,7 @@ func In(text string) iter.Seq[string] {
 func placesIn(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for at := 0; at < len(text); {
-			if classes[text[at]] == 0 {
-				at++
-				continue
-			}
-			if isEscapeLetter(text, at) {
+			if classes[text[at]] == 0 || isEscapeLetter(text, at) {
 				at++
 				continue
 			}

@@ -1,5 +1,5 @@
 // Package narrative words the request for a narrative, cuts a transcript into parts that fit a model, and judges
-// the reply. It is pure: session/summary makes the calls. Whatever it emits has had its secrets redacted.
+// the reply. It is pure, and has no locks: session/summary makes the calls. Whatever it emits has had its secrets redacted.
 package narrative
 
 import (
@@ -100,6 +100,4 @@ func (b Brief) sample() string {
 func clean(text string) string { return condense.Redact(strings.ToValidUTF8(text, "\uFFFD")) }
 
 // quote makes text safe to place between our tags.
-func quote(text string) string { return escape(clean(text)) }
-
-func escape(text string) string { return delimiter.ReplaceAllString(text, "&lt;$1") }
+func quote(text string) string { return delimiter.ReplaceAllString(clean(text), "&lt;$1") }

@@ -27,15 +27,13 @@ const (
 // What the human and the agent said is always whole.
 func Render(messages []condense.Entry, compress bool) Transcript {
 	r := renderer{compress: compress, calls: map[string]string{}, seen: map[string]string{}, hostLines: map[string]bool{}, telling: map[string]bool{}}
-	history := make([]ledger.Message, len(messages))
 	for at, message := range messages {
-		history[at] = ledger.Message(message)
 		if message.Expires {
 			continue // the notes would make a standing rule of it
 		}
 		for _, part := range message.Parts {
 			// A file can hold the tags in which some hosts wrap the human's answer.
-			if part.Inline && part.Author == chat.Human && !strings.Contains(ledger.Typed(history, at), part.Text) {
+			if part.Inline && part.Author == chat.Human && !strings.Contains(ledger.Typed(messages, at), part.Text) {
 				part.Author = chat.Tool
 			}
 			r.add(message.Handle, part, at >= len(messages)-newestMessages)
