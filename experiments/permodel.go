@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -64,10 +65,7 @@ func entryFor[T any](entries map[string]T, model string) T {
 
 // ThresholdFor returns a model's own threshold, else Threshold.
 func (s Settings) ThresholdFor(model string) float64 {
-	if own := entryFor(s.ModelThresholds, model); own > 0 {
-		return own
-	}
-	return s.Threshold
+	return cmp.Or(entryFor(s.ModelThresholds, model), s.Threshold)
 }
 
 // WindowFor returns the window that the user has set for a model, or 0.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -123,14 +124,10 @@ func flatten(out *strings.Builder, value gjson.Result, without []string) {
 	switch {
 	case value.IsObject():
 		fields := value.Map()
-		names := make([]string, 0, len(fields))
-		for name := range fields {
-			if !slices.Contains(without, name) {
-				names = append(names, name)
-			}
+		for _, name := range without {
+			delete(fields, name)
 		}
-		slices.Sort(names)
-		for _, name := range names {
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
 			out.WriteString(name + ": ")
 			flatten(out, fields[name], without)
 		}

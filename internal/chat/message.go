@@ -1,5 +1,5 @@
 // Package chat is the neutral message, beside the raw JSON that keeps unknown fields alive.
-// It knows no provider's field and no agent's tag.
+// It knows no provider's field and no agent's tag, does no I/O and has no locks.
 //
 // A Message is immutable and safe to share between goroutines. Edits return a new one.
 package chat

@@ -1,5 +1,8 @@
 // Package llm knows the model providers: their catalogue, their usage reports, their overflow errors, and how to
-// ask them for one piece of text. It reads no key and no address from the environment. All of it is safe for concurrent use.
+// ask them for one piece of text. It calls only the endpoint that it is given, and reads no key and no address from the environment.
+//
+// All of it is safe for concurrent use. Its one lock, client.mu, guards the quirks that a client has learned of its
+// server, and is never held during a call.
 package llm
 
 import (

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -51,9 +52,9 @@ func (e *Error) Error() string { return e.Message }
 
 // OverflowOf is ParseOverflow for an error from any Client.
 func OverflowOf(err error) (Overflow, bool) {
-	var failure *Error
+	failure, ok := errors.AsType[*Error](err)
 	switch {
-	case !errors.As(err, &failure):
+	case !ok:
 		return ParseOverflow(err.Error())
 	case failure.Status == http.StatusTooManyRequests:
 		return Overflow{}, false
@@ -101,13 +102,13 @@ func (x *exchange) reported(body string) *Error {
 
 func (x *exchange) unreachable(err error) *Error {
 	// A *url.Error quotes the address, which may hold a secret.
-	if wrapper := new(url.Error); errors.As(err, &wrapper) {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
 	}
-	var lookup *net.DNSError
+	lookup, isLookup := errors.AsType[*net.DNSError](err)
 	return &Error{
 		Message:   x.scrub(fmt.Sprintf("could not reach %s: %v", x.base.Host, err)),
-		Retryable: !errors.As(err, &lookup) || !lookup.IsNotFound,
+		Retryable: !isLookup || !lookup.IsNotFound,
 	}
 }
 
@@ -169,13 +170,8 @@ func (x *exchange) scrub(text string) string {
 }
 
 func (x *exchange) secrets() []string {
-	var found []string
 	password, _ := x.base.User.Password()
-	for _, value := range []string{x.Key, password} {
-		if value != "" {
-			found = append(found, value)
-		}
-	}
+	found := slices.DeleteFunc([]string{x.Key, password}, func(value string) bool { return value == "" })
 	for _, fields := range []map[string][]string{x.Header, x.base.Query()} {
 		for name, values := range fields {
 			for _, value := range values {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -231,12 +232,7 @@ func patterns(sources ...string) func() []*regexp.Regexp {
 }
 
 func matches(signs []*regexp.Regexp, text string) bool {
-	for _, sign := range signs {
-		if sign.MatchString(text) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(signs, func(sign *regexp.Regexp) bool { return sign.MatchString(text) })
 }
 
 // figure is the last number of the first pattern that matches.

@@ -1,5 +1,6 @@
 // Package network reaches a provider the way that an agent does: through its proxy, trusting its certificate
-// authorities, and showing its client certificate.
+// authorities, and showing its client certificate. It reads environment variables and the certificate files that
+// they name, writes nothing, and has no locks.
 package network
 
 import (

@@ -1,4 +1,5 @@
-// Package outbox writes in the background, so that a reader that stalls holds up no writer.
+// Package outbox queues messages and writes them in the background, so that a reader that stalls holds up no writer.
+// It touches only the io.Writer that it is given. Outbox.mu guards the queue, its byte counts and the last write error.
 package outbox
 
 import (
@@ -9,14 +10,14 @@ import (
 	"sync"
 )
 
-// noticeBytes is how much that may be dropped waits for a reader that has stalled.
+// noticeBytes is how many bytes of notices may be queued before some are dropped.
 const noticeBytes = 2 << 20
 
 // Outbox writes messages whole and in order. It is safe for concurrent use.
 type Outbox struct {
 	out io.Writer
 
-	// mu guards the rest, and is never held during a write.
+	// mu guards the fields below, and is never held during a write.
 	mu      sync.Mutex
 	queue   []message
 	writing bool

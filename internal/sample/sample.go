@@ -1,5 +1,6 @@
 // Package sample makes up a long agent task for demos and tests: a review of the Go packages in a folder.
 // The dialogue is scripted. What the tools return, and what the agent says of it, comes from the files.
+// It only reads the file system that it is given, and has no locks.
 package sample
 
 import (

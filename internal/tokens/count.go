@@ -4,7 +4,8 @@
 // the encoding's pieces by a scanner. Most pieces are in the vocabulary; tiktoken-go merges the others,
 // behind a memo of bounded size. Time is linear in the text.
 //
-// Every function is safe for concurrent use. The vocabulary loads on first use, or on Warm.
+// The package does no I/O: the vocabulary is embedded, and loads on first use or on Warm.
+// Every function is safe for concurrent use. The one lock, encoder.mu, guards the memo.
 package tokens
 
 import "unicode/utf8"

@@ -23,14 +23,8 @@ func (anthropic) traits() traits { return traits{historyField: "messages", syste
 func (anthropic) resembles(message gjson.Result) likeness { return bySigns(message, anthropicSigns) }
 
 func (a anthropic) read(m *chat.Message, value gjson.Result) error {
-	if err := readRole(m, value); err != nil {
+	if err := readMessage(m, value, a.readBlock); err != nil {
 		return err
-	}
-	if err := readContent(m, value, a.readBlock); err != nil {
-		return err
-	}
-	if value.Get("tool_calls").IsArray() {
-		return errChatCalls
 	}
 	readSettings(m, value)
 	m.Expires = m.Role == chat.System && expires(value)

@@ -16,8 +16,6 @@ var (
 	commonRoles = map[string]chat.Role{"user": chat.User, "assistant": chat.Assistant, "system": chat.System, "developer": chat.System}
 	// roleAuthors is the first guess at who wrote a message. The agents' profiles refine it.
 	roleAuthors = map[chat.Role]chat.Author{chat.System: chat.Host, chat.User: chat.Human, chat.Assistant: chat.Model, chat.ToolRole: chat.Tool}
-
-	errChatCalls = errors.New("it has tool_calls")
 )
 
 func readRole(m *chat.Message, value gjson.Result) error {
@@ -28,6 +26,20 @@ func readRole(m *chat.Message, value gjson.Result) error {
 		return errors.New("it has no role")
 	case m.Role == "":
 		return fmt.Errorf("its role %q is unknown", role)
+	}
+	return nil
+}
+
+// readMessage reads the role and the content, in a format where calls are never in a tool_calls field.
+func readMessage(m *chat.Message, value gjson.Result, readOne func(*chat.Message, gjson.Result) error) error {
+	if err := readRole(m, value); err != nil {
+		return err
+	}
+	if err := readContent(m, value, readOne); err != nil {
+		return err
+	}
+	if value.Get("tool_calls").IsArray() {
+		return errors.New("it has tool_calls")
 	}
 	return nil
 }

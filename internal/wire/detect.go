@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,10 +39,7 @@ func IsMessage(record gjson.Result) bool {
 
 // Detect tells the format of a bare list of messages. Plain turns read alike in all, and are taken for Anthropic's.
 func Detect(messages []gjson.Result) Format {
-	if format := likeliest(messages); format != "" {
-		return format
-	}
-	return Anthropic
+	return cmp.Or(likeliest(messages), Anthropic)
 }
 
 // DetectBody tells the format of a request body, or returns "" if it holds no history.

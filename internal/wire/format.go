@@ -1,7 +1,7 @@
 // Package wire knows the formats in which messages travel. Each is a dialect in a file of its own, and all
 // pass one conformance suite. Nothing outside this package tells them apart.
 //
-// All of it is safe for concurrent use.
+// It does no I/O and has no locks. All of it is safe for concurrent use, except a Reply.
 package wire
 
 import (
@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -73,12 +74,7 @@ func (f Format) dialect() dialect { return dialects[f] }
 
 // Formats lists the known formats by name.
 func Formats() []Format {
-	var formats []Format
-	for format := range dialects {
-		formats = append(formats, format)
-	}
-	slices.Sort(formats)
-	return formats
+	return slices.Sorted(maps.Keys(dialects))
 }
 
 // Check says whether f is a known format.

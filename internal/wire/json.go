@@ -97,12 +97,11 @@ func mapStrings(value gjson.Result, field string, edit func(field string, text g
 	}
 	var fields []string
 	changed := false
-	value.ForEach(func(name, member gjson.Result) bool {
+	for name, member := range value.ForEach {
 		edited := mapStrings(member, name.Str, edit)
 		fields = append(fields, name.Raw+":"+edited)
 		changed = changed || edited != member.Raw
-		return true
-	})
+	}
 	if !changed {
 		return value.Raw
 	}

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -65,9 +66,7 @@ func (openAIChat) readReasoning(m *chat.Message, value gjson.Result) {
 	for _, field := range chatReasoningLists {
 		for _, block := range value.Get(field).Array() {
 			part.Signed = part.Signed || isSigned(block)
-			if part.Text == "" {
-				part.Text = chat.First(block, "text", "thinking").Str
-			}
+			part.Text = cmp.Or(part.Text, chat.First(block, "text", "thinking").Str)
 		}
 	}
 	if part.Text != "" || part.Signed {

@@ -33,14 +33,8 @@ func (p pi) read(m *chat.Message, value gjson.Result) error {
 		p.readOwnRole(m, value)
 		return nil
 	}
-	if err := readRole(m, value); err != nil {
+	if err := readMessage(m, value, p.readBlock); err != nil {
 		return err
-	}
-	if err := readContent(m, value, p.readBlock); err != nil {
-		return err
-	}
-	if value.Get("tool_calls").IsArray() {
-		return errChatCalls
 	}
 	m.Malformed = m.Malformed || len(m.Blocks) == 0 || p.wouldDrop(m, value)
 	return nil

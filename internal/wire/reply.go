@@ -88,12 +88,11 @@ func (r *Reply) addUsage(usage gjson.Result) {
 	if !usage.IsObject() {
 		return
 	}
-	usage.ForEach(func(name, value gjson.Result) bool {
+	for name, value := range usage.ForEach {
 		if value.Num > 0 || value.Type == gjson.JSON {
 			r.usage[name.Str] = json.RawMessage(value.Raw)
 		}
-		return true
-	})
+	}
 }
 
 // addBlock takes in a whole block of content, or the start of one.

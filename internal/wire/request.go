@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -144,9 +145,7 @@ func (r *Request) rawField(names ...string) json.RawMessage {
 
 // readCommonFields reads what Anthropic and OpenAI name alike.
 func (r *Request) readCommonFields() {
-	if model := r.Field("model").Str; model != "" {
-		r.Model = model
-	}
+	r.Model = cmp.Or(r.Field("model").Str, r.Model)
 	r.Streams = r.Streams || r.Field("stream").Bool()
 	r.System, r.Tools = r.rawField("system", "instructions"), r.rawField("tools", "functions")
 	r.MaxOutput = int(max(0, r.Field("max_tokens").Int(), r.Field("max_completion_tokens").Int(), r.Field("max_output_tokens").Int()))

@@ -45,16 +45,7 @@ func (r responses) read(m *chat.Message, item gjson.Result) error {
 		r.readTies(m, item)
 		return nil
 	}
-	if err := readRole(m, item); err != nil {
-		return err
-	}
-	if err := readContent(m, item, readCommonBlock); err != nil {
-		return err
-	}
-	if item.Get("tool_calls").IsArray() {
-		return errChatCalls
-	}
-	return nil
+	return readMessage(m, item, readCommonBlock)
 }
 
 func (responses) readItem(m *chat.Message, kind string, item gjson.Result) {

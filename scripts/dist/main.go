@@ -1,5 +1,5 @@
 // Dist builds the release files: for each platform an archive and a .vsix, and then their checksums.
-// It runs from the root of the checkout, through `make dist`.
+// It runs from the root of the checkout, through `make dist`. It calls make, go and node, and writes to the output folder and a temporary one.
 package main
 
 import (

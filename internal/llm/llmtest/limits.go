@@ -36,12 +36,10 @@ func (s *Server) refuseSize(r Request) (Reply, string) {
 		return Reply{Status: status, Body: errorBody(r.API, status, "Request exceeds the maximum size", "")}, fmt.Sprint("overflow: ", len(r.Body), " bytes")
 	}
 	if mostPictures > 0 && r.Pictures > mostPictures {
-		reason := fmt.Sprintf("Too much media: 0 document pages + %d images > %d", r.Pictures, mostPictures)
-		return Reply{Status: http.StatusBadRequest, Body: errorBody(r.API, http.StatusBadRequest, reason, "")}, reason
+		return r.reject(fmt.Sprintf("Too much media: 0 document pages + %d images > %d", r.Pictures, mostPictures))
 	}
 	if r.API == llm.Anthropic && r.Pictures > manyPictures && r.widest > manyPicturesSide {
-		const reason = "At least one of the image dimensions exceed max allowed size for many-image requests: 2000 pixels"
-		return Reply{Status: http.StatusBadRequest, Body: errorBody(r.API, http.StatusBadRequest, reason, "")}, reason
+		return r.reject("At least one of the image dimensions exceed max allowed size for many-image requests: 2000 pixels")
 	}
 	output, window := r.MaxTokens, s.config.Window
 	if s.config.InputOnly || r.API == llm.Responses || r.API == llm.Gemini || overrunsWindow.MatchString(r.Model) {

@@ -128,12 +128,11 @@ func (r *reading) add(value gjson.Result) {
 	case strings.Contains(value.Get("type").Str, "image"), strings.HasPrefix(value.Get("inlineData.mimeType").Str, "image/"):
 		r.pictures, r.widest = r.pictures+1, max(r.widest, longestSide(value.Get("source.data").Str))
 	default:
-		value.ForEach(func(key, child gjson.Result) bool {
+		for key, child := range value.ForEach {
 			if !unread[key.Str] {
 				r.add(child)
 			}
-			return true
-		})
+		}
 	}
 }
 

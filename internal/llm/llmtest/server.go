@@ -1,7 +1,7 @@
 // Package llmtest is a loopback stand-in for a model provider, for tests. It speaks Anthropic Messages (on Vertex too),
 // OpenAI chat, Responses and Gemini, streamed or not, and rejects what the provider would.
-// It imports nothing of internal/wire, so that
-// it can judge that package's output.
+// It imports nothing of internal/wire, so that it can judge that package's output.
+// Server.mu guards the script, the recorded requests and the channel that wakes those who wait for one.
 //
 //	server := llmtest.New(t, llmtest.Config{Key: "test-key", Window: 8000})
 //	server.Script(llmtest.Reply{Status: 429}, llmtest.Reply{Text: "A summary."})
@@ -225,6 +225,11 @@ func apiAt(path string) string {
 	return ""
 }
 
+// reject returns a status 400 reply that gives the reason, and the reason itself.
+func (r Request) reject(reason string) (Reply, string) {
+	return Reply{Status: http.StatusBadRequest, Body: errorBody(r.API, http.StatusBadRequest, reason, "")}, reason
+}
+
 // judge returns the provider's rejection of the request and the reason for it, if there is one.
 func (s *Server) judge(r Request) (Reply, string) {
 	key := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
@@ -240,8 +245,7 @@ func (s *Server) judge(r Request) (Reply, string) {
 	}
 	faults := slices.Concat(check(r.API, r.Body, false), r.parameterFaults(), r.callFaults(), r.signatureFaults(s.config.BindThinking))
 	if len(faults) > 0 {
-		reason := strings.Join(faults, "; ")
-		return Reply{Status: http.StatusBadRequest, Body: errorBody(r.API, http.StatusBadRequest, reason, "")}, reason
+		return r.reject(strings.Join(faults, "; "))
 	}
 	if r.Counts {
 		return Reply{}, ""
