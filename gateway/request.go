@@ -11,7 +11,8 @@ import (
 	"condenser/session"
 )
 
-// An agent that describes its tools in words has a system prompt far longer than a title's or a commit message's.
+// agentPromptBytes is the size from which a system prompt is assumed to describe tools in prose.
+// The prompts that ask for a title or a commit message are far shorter.
 const agentPromptBytes = 4000
 
 // taskHeader lets any client name its task.
@@ -47,7 +48,7 @@ func endpointOf(r *wire.Request, out *http.Request) llm.Endpoint {
 	base := *out.URL
 	base.Path, base.RawPath = r.Base, ""
 	header := out.Header.Clone()
-	// A summary is no turn of the agent's conversation.
+	// A summary call must not look like a part of the agent's conversation.
 	for name := range header {
 		if name == taskHeader || agent.IsTurnHeader(name) || name == "X-Client-Request-Id" || strings.HasSuffix(name, "-Request-Class") {
 			delete(header, name)
