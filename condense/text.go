@@ -1,6 +1,12 @@
 package condense
 
-import "condenser/condense/excerpt"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"condenser/condense/excerpt"
+)
 
 // Redact replaces API keys, tokens, private keys and passwords. Hashes and identifiers stay.
 func Redact(text string) string { return excerpt.Redact(text) }
@@ -14,4 +20,15 @@ func Shrink(text string, maxTokens int, handle string) string {
 func NarrativeRoom(budget int) int {
 	const useful, longest = 2000, 4000
 	return min(budget/2, max(budget/5, useful), longest)
+}
+
+// Abridge returns the start of a text in so many characters, on one line and free of control characters.
+func Abridge(text string, length int) string {
+	text = strings.TrimSpace(text)
+	start := text[:min(len(text), length*utf8.UTFMax*2)]
+	runes := []rune(strings.Join(strings.FieldsFunc(start, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "))
+	if len(runes) > length || len(start) < len(text) {
+		return string(runes[:min(len(runes), length-1)]) + "…"
+	}
+	return string(runes)
 }

@@ -1,6 +1,7 @@
 package gateway_test
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -185,4 +186,18 @@ func TestAnAgentsRequestForItsOwnSummaryIsNoTurnAndFits(t *testing.T) {
 		}
 		r.wantNoRejections()
 	})
+}
+
+func TestAnAgentsRequestForItsOwnSummaryStartsNoneOfOurs(t *testing.T) {
+	r := newRig(t, modelOn, 16_000, llmtest.Config{})
+	c := converse(llm.Anthropic, instruction).play(t, r.url, "a", 2)
+	for round := 0; r.call("context/status", r.onlyTask()).Get("level").String() == "ok"; round++ {
+		c.work(fmt.Sprint("b", round))
+		asking := *c
+		asking.messages = slices.Clone(c.messages)
+		asking.say("assistant", "Half fixed.").say("user", summaryPrompt).send(t, r.url)
+	}
+	if status := r.call("context/status", r.onlyTask()); status.Get("summarizing").Bool() || status.Get("summaryReady").Bool() {
+		t.Errorf("got %s", status.Raw)
+	}
 }

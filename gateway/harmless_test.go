@@ -137,6 +137,14 @@ func TestACountIsOfWhatATurnWouldSend(t *testing.T) {
 	}
 }
 
+func TestACountWithoutToolsStartsNoTask(t *testing.T) {
+	r := newRig(t, builtinOn, 8000, llmtest.Config{})
+	c := converse(llm.Anthropic, instruction).workMany("a", 16)
+	c.tools = false
+	post(r.url+"/messages/count_tokens", c.body(), "X-Condenser-Task", "a")
+	r.wantTasks(0)
+}
+
 func TestWhatTheGatewayCannotHelpIsSaid(t *testing.T) {
 	r := newRig(t, builtinOn, 8000, llmtest.Config{})
 	c := converse(llm.Anthropic, instruction).work("a")

@@ -47,7 +47,7 @@ func (r *relay) agentWindow(model string) int {
 
 func (t *turn) report() {
 	if t.private != nil {
-		t.private.Turn(t.taskID, t.out.Header)
+		t.private.Turn(t.served.TaskID, t.out.Header)
 	}
 }
 

@@ -10,7 +10,7 @@ func ranOut(reply *wire.Reply) string {
 	if reply.Reason != llm.RanOutReason {
 		return ""
 	}
-	usage, _ := llm.ParseUsage(reply.Usage())
+	usage, _ := wire.ParseUsage(reply.Usage())
 	return llm.RanOut(usage)
 }
 
@@ -22,5 +22,5 @@ func (t *turn) observeStream(reply *wire.Reply) {
 		t.observe(reply)
 		return
 	}
-	t.shrink(failure)
+	t.mend(failure)
 }

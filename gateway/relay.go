@@ -21,7 +21,6 @@ const maxReplyBytes = 128 << 20
 // relay is the proxy's http.RoundTripper. It turns each request that carries a history into a turn, and forwards the others unchanged.
 type relay struct {
 	tasks     *session.Manager
-	matcher   *session.Matcher
 	transport http.RoundTripper
 	notices   *notices
 	monitor   *monitor
@@ -33,7 +32,7 @@ type relay struct {
 
 func newRelay(tasks *session.Manager, options Options) *relay {
 	r := &relay{
-		tasks: tasks, matcher: session.NewMatcher(tasks), transport: options.transport(), private: options.Private,
+		tasks: tasks, transport: options.transport(), private: options.Private,
 		notices: &notices{deliver: options.Notice, lastSent: map[string]time.Time{}},
 	}
 	r.launchedAgent = options.Agent
@@ -74,16 +73,12 @@ func (r *relay) RoundTrip(out *http.Request) (*http.Response, error) {
 		r.notices.tell("The gateway could not read a request, and sent it up as it was: %v.", err)
 		return t.send()
 	}
-	t.history = session.NewResent(t.request.History)
-	if route.Counts {
-		return t.count()
-	}
-	if err := t.prepare(); err != nil {
+	if err := t.prepare(route.Counts); err != nil {
 		return nil, err
 	}
 	reply, err := t.send()
-	if err != nil {
-		return nil, err
+	if err != nil || route.Counts {
+		return reply, err
 	}
 	return t.watch(reply), nil
 }

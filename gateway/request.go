@@ -9,6 +9,8 @@ import (
 	"condenser/internal/llm"
 	"condenser/internal/wire"
 	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/match"
 )
 
 // agentPromptBytes is the size from which a system prompt is assumed to describe tools in prose.
@@ -18,20 +20,28 @@ const agentPromptBytes = 4000
 // taskHeader lets any client name its task.
 const taskHeader = "X-Condenser-Task"
 
-// fromAgent tells an agent's turn from a title, a probe or a summary: it leaves the model a choice of tools.
+// fromAgent reports whether a request is an agent's turn, rather than a request for a title, a probe or a summary.
+// Only a turn lets the model choose among tools.
 func fromAgent(r *wire.Request) bool {
 	hasTools := r.Tools != nil || len(r.System) >= agentPromptBytes
 	return hasTools && r.MaxOutput != 1 && !r.ForcesTool
 }
 
-// conversation is what the request says of where it belongs.
-func (t *turn) conversation() session.Conversation {
+// describe gathers all that the session needs to know of the request.
+func (t *turn) describe(counts bool) session.Request {
 	r, header := t.request, t.out.Header
-	// prompt_cache_key is no id: some clients share one between all their conversations.
+	isNamed, label := header.Get(taskHeader) != "", agent.LabelOf(header)
+	// The body's prompt_cache_key is no id: some clients use one for all their conversations.
 	id := cmp.Or(header.Get(taskHeader), agent.ConversationID(header))
-	c := session.Conversation{
-		Format: r.Format, ID: id, Tools: r.Tools, History: t.history,
-		UserAgent: t.out.UserAgent(), Launched: t.private != nil, Label: agent.LabelOf(header),
+	c := session.Request{
+		Conversation: match.Conversation{
+			Format: r.Format, ID: id, Tools: r.Tools, History: archive.NewHistory(r.History),
+			Label: label, Aside: !fromAgent(r) && !isNamed,
+		},
+		Model:  archive.Model{ID: r.Model, ContextWindow: int(t.window.Load()), LoggedWindow: t.agentWindow(r.Model), MaxOutputTokens: r.MaxOutput},
+		System: r.System, Upstream: endpointOf(r, t.out), ListsTyped: r.ListsTyped, ProviderTrims: r.ProviderTrims, AgentLimit: t.agentLimit(),
+		Launched: t.private != nil, Observes: t.observing(),
+		OnlyCounts: counts, OffersTools: fromAgent(r), Bytes: len(t.sent), WantsVerdict: r.WantsVerdict && !isNamed && !label.Class.IsTurn(),
 	}
 	c.SystemAsksSummary = r.Tools == nil && len(r.System) < agentPromptBytes && agent.AsksForSummary(string(r.System))
 	if t.private != nil {
@@ -43,7 +53,7 @@ func (t *turn) conversation() session.Conversation {
 	return c
 }
 
-// endpointOf is where a request goes, with its own key, for writing summaries.
+// endpointOf returns the request's upstream, model and credentials as an endpoint for summary calls.
 func endpointOf(r *wire.Request, out *http.Request) llm.Endpoint {
 	base := *out.URL
 	base.Path, base.RawPath = r.Base, ""

@@ -9,6 +9,7 @@ import (
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
+	"condenser/session/report"
 )
 
 const (
@@ -64,7 +65,7 @@ func TestARecallShowsInTheOutlineAndEndsWithTheNextCondensation(t *testing.T) {
 	a.foldAway(foldedFact)
 	a.turn(question)
 	at := a.status().Length - 2
-	recalled := func() *session.Recalled { return ask[session.Outline](a, "task/outline", nil).Entries[at].Recalled }
+	recalled := func() *report.Recalled { return ask[report.Outline](a, "task/outline", nil).Entries[at].Recalled }
 	equal(t, "handle", recalled().Passages[0].Handle, "m5")
 	equal(t, "in the context", recalled().InContext, true)
 	a.grow(20_000, 600)
@@ -112,6 +113,6 @@ func TestAClientThatAddsTheTurnItselfGetsTheRecallAheadOfIt(t *testing.T) {
 	equal(t, "the same turn again", joined(prepare(question)), asked)
 	a.add(a.user(question), a.say("Every 47 seconds."))
 	equal(t, "it extends the last context", strings.HasPrefix(joined(prepare("Thanks.")), asked), true)
-	entries := ask[session.Outline](a, "task/outline", nil).Entries
+	entries := ask[report.Outline](a, "task/outline", nil).Entries
 	contains(t, entries[len(entries)-2].Recalled.Passages[0].Excerpt, foldedFact)
 }

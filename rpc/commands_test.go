@@ -6,6 +6,8 @@ import (
 	"condenser/internal/llm/llmtest"
 	"condenser/internal/wire"
 	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/report"
 )
 
 func TestAFocusTakesEffectStraightAfterACondensation(t *testing.T) {
@@ -13,8 +15,8 @@ func TestAFocusTakesEffectStraightAfterACondensation(t *testing.T) {
 	a.grow(20_000, 400)
 	a.condense()
 	model.Script(llmtest.Reply{Text: llmtest.DefaultText + " The second step printed a report."})
-	focused := ask[session.Condensation](a, "context/condense", object{"focus": "the second step"})
-	equal(t, "method", focused.Method, session.MethodModel)
+	focused := ask[report.Condensation](a, "context/condense", object{"focus": "the second step"})
+	equal(t, "method", focused.Method, archive.MethodModel)
 	contains(t, model.Wait(2).Text, "the second step", "output of step2.")
 	contains(t, joined(a.prepare().Messages), "The second step printed a report.")
 	contains(t, focused.Sentence(), "Its focus is “the second step”")
@@ -24,7 +26,7 @@ func TestWithNoModelTheNoticeSaysHowFarAFocusGoes(t *testing.T) {
 	a := open(t, start(t, nil), wire.Anthropic, 40_000)
 	a.grow(20_000, 400)
 	a.condense()
-	contains(t, ask[session.Condensation](a, "context/condense", object{"focus": "step2"}).Sentence(), "No model wrote", "step2")
+	contains(t, ask[report.Condensation](a, "context/condense", object{"focus": "step2"}).Sentence(), "No model wrote", "step2")
 }
 
 func TestAnEditedNarrativeAppliesAfterAnotherCondensationCameFirst(t *testing.T) {
@@ -34,7 +36,7 @@ func TestAnEditedNarrativeAppliesAfterAnotherCondensationCameFirst(t *testing.T)
 	a.grow(17_000, 400)
 	equal(t, "condensed", a.prepare().Condensation != nil, true)
 	contains(t, ask[session.Preview](a, "context/preview", edit).After, "refunds team")
-	equal(t, "method", ask[session.Condensation](a, "context/condense", edit).Method, session.MethodEdited)
+	equal(t, "method", ask[report.Condensation](a, "context/condense", edit).Method, archive.MethodEdited)
 	contains(t, joined(a.prepare().Messages), "refunds team")
 }
 

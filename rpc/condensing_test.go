@@ -9,6 +9,9 @@ import (
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/recall"
+	"condenser/session/report"
 )
 
 func TestWarnsOnceThenCondensesTo40kWithTheLast20WordForWord(t *testing.T) {
@@ -38,7 +41,7 @@ func TestWithTheFlagOffOnlyARequestThatWouldNotFitIsTruncated(t *testing.T) {
 		equal(t, "context", joined(a.prepare().Messages), joined(a.history()))
 		length := a.grow(19_500, 500).Length
 		context := a.prepare()
-		equal(t, "method", a.condensations()[0].Method, session.MethodTruncation)
+		equal(t, "method", a.condensations()[0].Method, archive.MethodTruncation)
 		within(t, "tokens", context.Tokens, 8000, 10_000)
 		lacks(t, joined(context.Messages), "output of step1.")
 		equal(t, "stored", len(a.history()), length)
@@ -128,7 +131,17 @@ func TestSignedThinkingIsSentOnlyUnderThePrefixThatItAnswered(t *testing.T) {
 		a.do("task/sync", object{"messages": whole})
 		a.do("context/undo", nil)
 		equal(t, model+" undone", fmt.Sprint(present("sig-before"), present("sig-in-flight"), present("sig-after")), fmt.Sprint(true, true, !binds))
+		equal(t, model+" undone, as it is shown", strings.Contains(ask[report.Sent](a, "context/sent", object{"as": "json"}).Text, "sig-after"), !binds)
 	}
+}
+
+func TestAContextThatIsFullByWhatItsCallerAddsIsWarnedOfOnce(t *testing.T) {
+	a := open(t, start(t, on), wire.Anthropic, 40_000)
+	a.grow(20_000, 400)
+	equal(t, "condensed", ask[session.Context](a, "context/prepare", object{"pending": 24_000}).Condensation != nil, true)
+	ask[session.Context](a, "context/prepare", object{"pending": 24_000})
+	a.status()
+	equal(t, "warnings after the condensation", len(rpctest.Events[any](a.Sidecar, "context/didWarn")), 0)
 }
 
 func TestBrokenTextGoesInAsItCameAndComesOutValid(t *testing.T) {
@@ -168,7 +181,7 @@ func TestAHugeNewestResultKeepsItsHeadErrorsTailAndHandle(t *testing.T) {
 	context := a.prepare()
 	within(t, "tokens", context.Tokens, 100, 6400)
 	contains(t, string(context.Messages[len(context.Messages)-1]), "first line", "ERROR: disk quota", "fatal: the last line", "m3")
-	page := ask[session.Page](a, "task/read", object{"handle": "m3", "offset": len(log) - 20})
+	page := ask[recall.Page](a, "task/read", object{"handle": "m3", "offset": len(log) - 20})
 	equal(t, "the original's end", page.Text, "fatal: the last line")
 }
 
@@ -187,8 +200,8 @@ func TestAPreviewChangesNothingAndItsEditedNarrativeIsApplied(t *testing.T) {
 	within(t, "after", preview.TokensAfter, 1, 4000)
 	contains(t, ask[struct{ Text string }](a, "context/handoff", nil).Text, "Make the report builder")
 	equal(t, "tokens", a.status().Tokens, before.Tokens)
-	made := ask[session.Condensation](a, "context/condense", object{"narrative": "We chose the slow path on purpose.", "covers": preview.Covers})
-	equal(t, "method", made.Method, session.MethodEdited)
+	made := ask[report.Condensation](a, "context/condense", object{"narrative": "We chose the slow path on purpose.", "covers": preview.Covers})
+	equal(t, "method", made.Method, archive.MethodEdited)
 	contains(t, joined(a.prepare().Messages), "We chose the slow path on purpose.")
 }
 

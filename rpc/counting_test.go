@@ -16,6 +16,8 @@ import (
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/report"
 )
 
 // picture is a PNG block of that side, with that many bytes of noise.
@@ -87,7 +89,7 @@ func TestUsageFromBeforeACondensationIsVoid(t *testing.T) {
 
 func TestTheUsersWindowWinsThenALearnedOneThenTheCatalogues(t *testing.T) {
 	a := open(t, start(t, on), wire.OpenAIChat, 0)
-	window := func(s session.Status) string { return fmt.Sprint(s.Window, " ", s.WindowSource) }
+	window := func(s report.Status) string { return fmt.Sprint(s.Window, " ", s.WindowSource) }
 	equal(t, "unknown model", window(a.status()), "128000 default")
 	equal(t, "known model", window(a.do("task/open", object{"model": object{"id": "gpt-4o"}})), "128000 catalogue")
 	a.grow(9000, 500)
@@ -106,10 +108,10 @@ func TestEveryProvidersOverflowGivesASmallerContext(t *testing.T) {
 			before := a.grow(9000, 1000).Tokens
 			context := ask[session.Context](a, "context/overflow", object{"error": known.Reply(8000, before).Body})
 			within(t, known.Name, context.Tokens, 1, 5000)
-			equal(t, "truncated", context.Condensation.Method == session.MethodTruncation, !flag)
-			equal(t, "trigger", context.Condensation.Trigger, session.TriggerOverflow)
+			equal(t, "truncated", context.Condensation.Method == archive.MethodTruncation, !flag)
+			equal(t, "trigger", context.Condensation.Trigger, archive.TriggerOverflow)
 			a.add(a.say("It fits now."))
-			equal(t, "recovered", ask[session.Stats](a, "store/stats", nil).OverflowsRecovered, 1)
+			equal(t, "recovered", ask[report.Stats](a, "store/stats", nil).OverflowsRecovered, 1)
 		}
 	}
 }

@@ -7,13 +7,13 @@ import (
 	"condenser/session"
 )
 
-func (s *server) runDoctor(ctx context.Context, _ struct{}) (any, error) {
+func (s *server) runDoctor(ctx context.Context, _ noParams) (any, error) {
 	report, _ := s.getSettings(ctx, struct{}{})
 	session.Slow(ctx)
 	findings := doctor.Examine(ctx, doctor.Options{Tasks: s.tasks, Mistakes: report.Mistakes, SettingsFile: report.File})
 	return map[string]any{"findings": findings}, nil
 }
 
-func (*server) listAgents(context.Context, struct{}) (any, error) {
+func (*server) listAgents(context.Context, noParams) (any, error) {
 	return map[string]any{"agents": doctor.Agents()}, nil
 }

@@ -8,7 +8,10 @@ import (
 
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
-	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/recall"
+	"condenser/session/report"
+	"condenser/session/summary"
 )
 
 func TestTheContextAsSentIsWhatPrepareGives(t *testing.T) {
@@ -17,7 +20,7 @@ func TestTheContextAsSentIsWhatPrepareGives(t *testing.T) {
 		a.add(a.exchange(2500)...)
 		a.condense()
 		var sent struct{ Messages []any }
-		if err := json.Unmarshal([]byte(ask[session.Sent](a, "context/sent", object{"as": "json"}).Text), &sent); err != nil {
+		if err := json.Unmarshal([]byte(ask[report.Sent](a, "context/sent", object{"as": "json"}).Text), &sent); err != nil {
 			t.Fatal(err)
 		}
 		var prepared []any
@@ -26,14 +29,14 @@ func TestTheContextAsSentIsWhatPrepareGives(t *testing.T) {
 		}
 		equal(t, "messages", string(encode(sent.Messages)), string(encode(prepared)))
 
-		whole := ask[session.Sent](a, "context/sent", nil).Text
-		cuts := ask[struct{ Cuts []session.Cut }](a, "context/cuts", nil).Cuts
+		whole := ask[report.Sent](a, "context/sent", nil).Text
+		cuts := ask[struct{ Cuts []report.Cut }](a, "context/cuts", nil).Cuts
 		within(t, "cut messages", len(cuts), 1, 20)
 		for _, cut := range cuts {
-			text := ask[session.Sent](a, "context/sent", object{"handle": cut.Handle}).Text
+			text := ask[report.Sent](a, "context/sent", object{"handle": cut.Handle}).Text
 			contains(t, whole, text)
 			equal(t, "characters sent", cut.SentCharacters, utf8.RuneCountInString(text))
-			equal(t, "characters stored", cut.Characters, ask[session.Page](a, "task/read", object{"handle": cut.Handle}).Total)
+			equal(t, "characters stored", cut.Characters, ask[recall.Page](a, "task/read", object{"handle": cut.Handle}).Total)
 		}
 		a.refused("context/sent", object{"handle": "m2"}, "not in the context")
 	})
@@ -42,8 +45,8 @@ func TestTheContextAsSentIsWhatPrepareGives(t *testing.T) {
 func TestPruningDeletesOnlyTheTasksThatWereListed(t *testing.T) {
 	s := start(t, nil)
 	listed, later := open(t, s, wire.Anthropic, 10_000), open(t, s, wire.Pi, 10_000)
-	prune := func(days float64) []session.TaskSummary {
-		return rpctest.Call[struct{ Tasks []session.TaskSummary }](s, "store/prune", object{"olderThanDays": days, "taskIds": []string{listed.id}}).Tasks
+	prune := func(days float64) []archive.Listed {
+		return rpctest.Call[struct{ Tasks []archive.Listed }](s, "store/prune", object{"olderThanDays": days, "taskIds": []string{listed.id}}).Tasks
 	}
 	equal(t, "a listed task that is no longer old", len(prune(1)), 0)
 	equal(t, "deleted", len(prune(1e-12)), 1)
@@ -62,6 +65,6 @@ func TestTheSidecarSaysWhoWritesAndWhoPays(t *testing.T) {
 		`{"baseUrl": "http://localhost:1/v1?k=x", "model": "own"}`: "own at localhost:1, and billed",
 	} {
 		rpctest.Call[any](s, "settings/set", object{"layers": []object{{"source": "user", "settings": object{"summarizer": raw(settings)}}}})
-		contains(t, rpctest.Call[session.Writers](s, "summary/writers", object{}).Text, strings.Split(wanted, "|")...)
+		contains(t, rpctest.Call[summary.Writers](s, "summary/writers", object{}).Text, strings.Split(wanted, "|")...)
 	}
 }

@@ -22,7 +22,7 @@ import (
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
-	"condenser/session/store"
+	"condenser/session/archive"
 )
 
 var update = flag.Bool("update", false, "write the store fixture of the current format version")
@@ -41,7 +41,7 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func (a *agent) file() store.File { return store.Dir(filepath.Join(a.DataDir, "tasks")).File(a.id) }
+func (a *agent) file() string { return archive.Folder(a.DataDir).File(a.id).Path() }
 
 func TestKillsLoseNoAcknowledgedMessageAndLeaveNothingHalfWritten(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
@@ -76,7 +76,7 @@ func TestKillsLoseNoAcknowledgedMessageAndLeaveNothingHalfWritten(t *testing.T) 
 		victim.Kill()
 		next := &agent{Sidecar: rpctest.Start(t, rpctest.Options{DataDir: a.DataDir, Settings: on}), dialect: a.dialect, t: t, id: a.id, turns: a.turns}
 		if a = next; round%20 == 19 {
-			listing := ask[session.Listing](a, "task/list", nil)
+			listing := ask[archive.Listing](a, "task/list", nil)
 			equal(t, "problems", fmt.Sprint(listing.Problems), "[]")
 			for _, task := range listing.Tasks {
 				a.do("context/status", object{"taskId": task.TaskID})
@@ -102,14 +102,14 @@ func TestADamagedFileIsSetAsideAndNamedAndOtherTasksWork(t *testing.T) {
 				a := open(t, start(t, nil), wire.Anthropic, 200_000)
 				a.grow(20_000, 4000)
 				a.Stop()
-				damaged := damage(must(os.ReadFile(string(a.file()))))
-				check(t, os.WriteFile(string(a.file()), damaged, 0o600))
+				damaged := damage(must(os.ReadFile(a.file())))
+				check(t, os.WriteFile(a.file(), damaged, 0o600))
 				a = a.moved(rpctest.Options{})
-				a.refused(method, object{"checkpoint": "c"}, "damaged", "set aside as "+string(a.file()))
-				aside := must(filepath.Glob(string(a.file()) + ".damaged-*"))
+				a.refused(method, object{"checkpoint": "c"}, "damaged", "set aside as "+a.file())
+				aside := must(filepath.Glob(a.file() + ".damaged-*"))
 				equal(t, "kept as it was", bytes.Equal(must(os.ReadFile(aside[0])), damaged), true)
 				other := open(t, a.Sidecar, wire.Pi, 10_000)
-				listing := ask[session.Listing](other, "task/list", nil)
+				listing := ask[archive.Listing](other, "task/list", nil)
 				equal(t, "listed", len(listing.Tasks), 1)
 				contains(t, listing.Problems[0], aside[0])
 				equal(t, "opened anew", a.do("task/open", object{"format": "anthropic"}).Length, 0)
@@ -212,11 +212,11 @@ func TestEveryStoredFormatKeepsOpening(t *testing.T) {
 		a.Stop()
 		var packed bytes.Buffer
 		writer := gzip.NewWriter(&packed)
-		must(writer.Write(must(os.ReadFile(string(a.file())))))
+		must(writer.Write(must(os.ReadFile(a.file()))))
 		check(t, writer.Close())
-		check(t, os.WriteFile(fmt.Sprintf("testdata/store-v%d.db.gz", store.Version), packed.Bytes(), 0o644))
+		check(t, os.WriteFile(fmt.Sprintf("testdata/store-v%d.db.gz", archive.Version), packed.Bytes(), 0o644))
 	}
-	for version := 1; version <= store.Version; version++ {
+	for version := 1; version <= archive.Version; version++ {
 		a := &agent{Sidecar: start(t, nil), dialect: script.dialect, t: t, id: "task anthropic"}
 		a.restore(fmt.Sprintf("store-v%d.db.gz", version))
 		equal(t, "history", joined(a.history()), joined(history))
@@ -229,8 +229,8 @@ func TestEveryStoredFormatKeepsOpening(t *testing.T) {
 
 func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 	a := open(t, start(t, nil), wire.Pi, 8000)
-	check(t, a.file().Update(func(tx *store.Tx) error { return tx.Encode(store.Meta, 0, store.Version+1) }))
-	before := must(os.ReadFile(string(a.file())))
+	a.restore("store-from-the-future.db.gz")
+	before := must(os.ReadFile(a.file()))
 	a.refused("task/append", object{"messages": []raw{a.user("Hello.")}}, "newer Condenser", "update")
-	equal(t, "untouched", bytes.Equal(must(os.ReadFile(string(a.file()))), before), true)
+	equal(t, "untouched", bytes.Equal(must(os.ReadFile(a.file())), before), true)
 }

@@ -11,6 +11,7 @@ import (
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
+	"condenser/session/report"
 )
 
 func TestMain(m *testing.M) { rpctest.Main(m) }
@@ -144,9 +145,9 @@ func ask[R any](a *agent, method string, params object) R {
 	return rpctest.Call[R](a.Sidecar, method, a.params(params))
 }
 
-func (a *agent) do(method string, params object) session.Status {
+func (a *agent) do(method string, params object) report.Status {
 	a.t.Helper()
-	return ask[session.Status](a, method, params)
+	return ask[report.Status](a, method, params)
 }
 
 func (a *agent) refused(method string, params object, wanted ...string) {
@@ -158,9 +159,9 @@ func (a *agent) refused(method string, params object, wanted ...string) {
 	contains(a.t, err.Error(), wanted...)
 }
 
-func (a *agent) status() session.Status { a.t.Helper(); return a.do("context/status", nil) }
+func (a *agent) status() report.Status { a.t.Helper(); return a.do("context/status", nil) }
 
-func (a *agent) add(messages ...raw) session.Status {
+func (a *agent) add(messages ...raw) report.Status {
 	a.t.Helper()
 	return a.do("task/append", object{"messages": messages})
 }
@@ -169,9 +170,9 @@ func (a *agent) history() []raw {
 	return ask[struct{ Messages []raw }](a, "task/history", nil).Messages
 }
 
-func (a *agent) condense() session.Condensation {
+func (a *agent) condense() report.Condensation {
 	a.t.Helper()
-	return ask[session.Condensation](a, "context/condense", nil)
+	return ask[report.Condensation](a, "context/condense", nil)
 }
 
 func (a *agent) configure(settings object) {
@@ -205,7 +206,7 @@ func (a *agent) exchange(tokens int) []raw {
 }
 
 // grow appends exchanges, without asking for a context, until the task has that many tokens.
-func (a *agent) grow(tokens, each int) session.Status {
+func (a *agent) grow(tokens, each int) report.Status {
 	a.t.Helper()
 	for {
 		if status := a.add(a.exchange(each)...); status.Tokens >= tokens {

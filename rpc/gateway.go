@@ -15,7 +15,11 @@ type gateways struct {
 	running []*gateway.Gateway
 }
 
-type gatewayParams struct {
+type stopGatewayParams struct {
+	Upstream string `json:"upstream"`
+}
+
+type startGatewayParams struct {
 	Upstream string `json:"upstream"`
 	Port     *int   `json:"port"`
 	Window   int    `json:"window"`
@@ -27,7 +31,7 @@ type gatewayResult struct {
 	Hosting bool   `json:"hosting"`
 }
 
-func (s *server) startGateway(_ context.Context, p gatewayParams) (gatewayResult, error) {
+func (s *server) startGateway(_ context.Context, p startGatewayParams) (gatewayResult, error) {
 	options := gateway.Options{Upstream: p.Upstream, Port: p.Port, Window: p.Window, DataDir: s.options.DataDir, Notice: func(message string) {
 		s.notify("gateway/didNotice", map[string]string{"message": message})
 	}}
@@ -39,12 +43,12 @@ func (s *server) startGateway(_ context.Context, p gatewayParams) (gatewayResult
 }
 
 // stopGateway stops one upstream's gateway or, with none named, all.
-func (s *server) stopGateway(_ context.Context, p gatewayParams) (any, error) {
+func (s *server) stopGateway(_ context.Context, p stopGatewayParams) (any, error) {
 	s.gateways.stop(p.Upstream)
 	return nil, nil
 }
 
-func (s *server) listGateways(context.Context, struct{}) (any, error) {
+func (s *server) listGateways(context.Context, noParams) (any, error) {
 	return map[string]any{"gateways": gateway.List(s.options.DataDir)}, nil
 }
 

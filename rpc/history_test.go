@@ -10,7 +10,8 @@ import (
 
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
-	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/report"
 )
 
 func TestARestartKeepsTheCondensedViewAndARewindGivesExactlyTheOriginals(t *testing.T) {
@@ -49,7 +50,7 @@ func TestUndoKeepsLaterWorkHoldsCondensingAndIsRefusedWhenItCannotFit(t *testing
 	equal(t, "held", a.do("context/undo", nil).Held, true)
 	equal(t, "context", joined(a.prepare().Messages), joined(a.history()))
 	a.grow(19_100, 400)
-	equal(t, "condensed once it would not fit", a.prepare().Condensation.Method, session.MethodBuiltin)
+	equal(t, "condensed once it would not fit", a.prepare().Condensation.Method, archive.MethodBuiltin)
 	a.refused("context/undo", nil, "refused", "19000 fit")
 	equal(t, "still condensed", a.status().Condensations, 1)
 }
@@ -81,7 +82,7 @@ func TestMovedCacheMarksStartNoBranchAndAreTheClientsNewest(t *testing.T) {
 		equal(t, "context", joined(a.prepare().Messages), joined(request))
 		history = append(history, a.say(fmt.Sprint("Answer ", i)))
 	}
-	equal(t, "last handle", ask[session.Outline](a, "task/outline", nil).Entries[18].Handle, "m19")
+	equal(t, "last handle", ask[report.Outline](a, "task/outline", nil).Entries[18].Handle, "m19")
 	equal(t, "in another process", joined(a.moved(rpctest.Options{}).prepare().Messages), joined(request))
 	equal(t, "the original", string(a.history()[0]), string(marked(history[0])))
 }
@@ -135,7 +136,7 @@ func TestAPictureIsStoredOnceThrough100CondensationsAndDeletingFreesIt(t *testin
 	}
 	// Pages that bbolt has freed may hold an earlier copy.
 	within(t, "copies", strings.Count(string(stored), string(message[5000:5100])), 1, 3)
-	equal(t, "listed size", ask[session.Listing](a, "task/list", nil).Tasks[0].Bytes, int64(len(stored)))
+	equal(t, "listed size", ask[archive.Listing](a, "task/list", nil).Tasks[0].Bytes, int64(len(stored)))
 	ask[any](a, "task/delete", nil)
 	files, _ = filepath.Glob(filepath.Join(a.DataDir, "tasks", "*"))
 	equal(t, "files left", len(files), 0)
@@ -144,7 +145,7 @@ func TestAPictureIsStoredOnceThrough100CondensationsAndDeletingFreesIt(t *testin
 
 func TestPruneDeletesOnlyOldTasks(t *testing.T) {
 	a := open(t, start(t, nil), wire.Pi, 10_000)
-	prune := func(params object) int { return len(ask[session.Listing](a, "store/prune", params).Tasks) }
+	prune := func(params object) int { return len(ask[archive.Listing](a, "store/prune", params).Tasks) }
 	equal(t, "older than a day", prune(object{"olderThanDays": 1}), 0)
 	equal(t, "dry run", prune(object{"olderThanDays": 1e-12, "dryRun": true}), 1)
 	equal(t, "pruned", prune(object{"olderThanDays": 1e-12}), 1)

@@ -10,6 +10,8 @@ import (
 	"go.lsp.dev/protocol"
 
 	"condenser/internal/llm"
+	"condenser/internal/wire"
+	"condenser/session"
 )
 
 // accessParams is what a client offers for summaries. What it leaves out stays as it was.
@@ -18,11 +20,11 @@ type accessParams struct {
 	SummarizerKey *string         `json:"summarizerKey"`
 }
 
-func (s *server) configureAccess(params accessParams) error {
+func (s *server) configureAccess(_ context.Context, params accessParams) (any, error) {
 	if params.HostModel != nil {
 		s.access.HostModel = nil
 		if err := json.Unmarshal(params.HostModel, &s.access.HostModel); err != nil {
-			return jsonrpc2.NewError(jsonrpc2.InvalidParams, "hostModel must be null or {id, contextWindow?, maxOutputTokens?}")
+			return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, "hostModel must be null or {id, contextWindow?, maxOutputTokens?}")
 		}
 	}
 	if params.SummarizerKey != nil {
@@ -30,7 +32,7 @@ func (s *server) configureAccess(params accessParams) error {
 	}
 	s.access.Host = func(taskID string) llm.Client { return hostClient{s.conn, taskID} }
 	s.tasks.SetAccess(s.access)
-	return nil
+	return nil, nil
 }
 
 // hostClient asks the client's own model, through summary/generate.
@@ -51,6 +53,15 @@ func (h hostClient) Generate(ctx context.Context, request llm.Request) (llm.Repl
 	} else if err != nil {
 		return llm.Reply{}, fmt.Errorf("the editor gave no summary: %w", err)
 	}
-	usage, _ := llm.ParseUsage(result.Usage)
+	usage, _ := wire.ParseUsage(result.Usage)
 	return llm.Reply{Text: result.Text, Usage: usage}, nil
+}
+
+func (s *server) testSummarizer(ctx context.Context, _ noParams) (any, error) {
+	session.Slow(ctx)
+	return s.tasks.Summarizer().Test(ctx)
+}
+
+func (s *server) writers(context.Context, noParams) (any, error) {
+	return s.tasks.Summarizer().Writers(), nil
 }

@@ -14,16 +14,16 @@ import (
 
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
-	"condenser/session"
+	"condenser/session/recall"
 )
 
 // restore lays a packed task file into the agent's data folder, in one step: a running sidecar would take half a file for a damaged one.
 func (a *agent) restore(fixture string) {
 	packed := must(os.ReadFile(filepath.Join("testdata", fixture)))
-	check(a.t, os.MkdirAll(filepath.Dir(string(a.file())), 0o700))
+	check(a.t, os.MkdirAll(filepath.Dir(a.file()), 0o700))
 	unpacked := filepath.Join(a.DataDir, "unpacked")
 	check(a.t, os.WriteFile(unpacked, must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed))))), 0o600))
-	check(a.t, os.Rename(unpacked, string(a.file())))
+	check(a.t, os.Rename(unpacked, a.file()))
 }
 
 // The release of format 1 wrote the fixture. Its first message has a host's tag, and its calls and tools have
@@ -43,7 +43,7 @@ func TestAFormat1TaskStaysInForceAfterASyncEvenIfItsMigrationIsKilled(t *testing
 		equal(t, "length, condensations, pins and checkpoints",
 			fmt.Sprint(status.Length, status.Condensations, len(status.Pins), len(status.Checkpoints)), "27 1 2 1")
 		contains(t, joined(next.prepare().Messages), "Stored narrative.", "Keep the old flags.", "output of step0", "Thought after the condensation.")
-		contains(t, ask[session.Page](next, "task/read", object{"handle": "m2"}).Text, "1234567890123456789")
+		contains(t, ask[recall.Page](next, "task/read", object{"handle": "m2"}).Text, "1234567890123456789")
 		next.Stop()
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
+	"condenser/session/report"
 )
 
 // world is a task, and what a client knows that it must hold.
@@ -102,7 +103,7 @@ func (w *world) pin(t *rapid.T) {
 		delete(w.notes, handle)
 		return
 	}
-	var status session.Status
+	var status report.Status
 	note := fmt.Sprintf("Rule %d holds.", len(w.sent))
 	if len(w.notes) < 2 && w.Try("task/pin", w.params(object{"note": note}), &status) == nil {
 		w.notes[status.Pins[len(status.Pins)-1].Handle] = note

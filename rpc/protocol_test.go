@@ -54,6 +54,8 @@ func shapeOf(fields *ast.StructType) (s shape) {
 	for _, field := range fields.Fields.List {
 		if embedded, isLocal := field.Type.(*ast.Ident); isLocal && field.Names == nil {
 			s.parents = append(s.parents, embedded.Name)
+		} else if imported, isImported := field.Type.(*ast.SelectorExpr); isImported && field.Names == nil {
+			s.parents = append(s.parents, imported.Sel.Name)
 		}
 		if field.Tag != nil {
 			name, _, _ := strings.Cut(reflect.StructTag(strings.Trim(field.Tag.Value, "`")).Get("json"), ",")
@@ -85,8 +87,14 @@ func TestTheTypeScriptTypesHaveEveryFieldOfTheProtocol(t *testing.T) {
 	}
 	source := regexp.MustCompile(`(?s)/\*.*?\*/`).ReplaceAllString(string(text), "")
 	declared, served := typeScriptShapes(source), map[string]shape{}
-	for _, folder := range []string{"../experiments", "../session/summary", "../session/search", "../session"} {
+	for _, folder := range []string{"../experiments", "../session/summary", "../session/recall", "../session/report", "../session"} {
 		goShapes(t, served, folder, false)
+	}
+	// Of the stored types, only these are sent.
+	stored := map[string]shape{}
+	goShapes(t, stored, "../session/archive", false)
+	for _, name := range []string{"Summary", "Listed", "Listing", "Model", "Figures", "Cost", "Calls"} {
+		served[name] = stored[name]
 	}
 	goShapes(t, served, ".", true)
 

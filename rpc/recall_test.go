@@ -10,7 +10,8 @@ import (
 
 	"condenser/internal/wire"
 	"condenser/rpc/tools"
-	"condenser/session"
+	"condenser/session/recall"
+	"condenser/session/report"
 )
 
 func TestSearchRanksWordsPathsIdentifiersAndCJK(t *testing.T) {
@@ -26,7 +27,7 @@ func TestSearchRanksWordsPathsIdentifiersAndCJK(t *testing.T) {
 	for query, want := range map[string]string{
 		"retry budget": "m1", "net/backoff.go": "m2", "/abs/src/net/Backoff.go": "m2", "DelayFor": "m2", "接続タイムアウト": "m3",
 	} {
-		hits := ask[struct{ Hits []session.Hit }](a, "task/search", object{"query": query}).Hits
+		hits := ask[struct{ Hits []recall.Hit }](a, "task/search", object{"query": query}).Hits
 		equal(t, query, hits[0].Handle, want)
 		if want == "m2" {
 			contains(t, hits[0].Excerpt, "Backoff.go")
@@ -41,13 +42,13 @@ func TestReadPagesAnOriginalAndStaysInItsTask(t *testing.T) {
 	a.add(a.user(text), a.say("Read."))
 	var whole string
 	for offset := 0; ; {
-		page := ask[session.Page](a, "task/read", object{"taskId": "", "handle": a.id + "/m1", "offset": offset})
+		page := ask[recall.Page](a, "task/read", object{"taskId": "", "handle": a.id + "/m1", "offset": offset})
 		if whole, offset = whole+page.Text, page.NextOffset; offset == 0 {
 			break
 		}
 	}
 	equal(t, "text", whole, text)
-	contains(t, ask[session.Page](a, "task/read", object{"handle": "m1-m2", "limit": 99_000}).Text, text, "Read.")
+	contains(t, ask[recall.Page](a, "task/read", object{"handle": "m1-m2", "limit": 99_000}).Text, text, "Read.")
 	a.refused("task/read", object{"handle": "other/m1"}, "belongs to task")
 }
 
@@ -116,7 +117,7 @@ func TestAShellThatWasNeverUsedIsEnoughToRecall(t *testing.T) {
 }
 
 func (a *agent) condensedText() string {
-	return ask[session.Page](a, "task/read", object{"handle": a.status().Condensation.Handle, "limit": 99_000}).Text
+	return ask[recall.Page](a, "task/read", object{"handle": a.status().Condensation.Handle, "limit": 99_000}).Text
 }
 
 func TestAnAgentWithOnlyAShellIsGivenACommandThatWorks(t *testing.T) {
@@ -149,12 +150,12 @@ func TestALatePinCondensesNothingAndOutlastsAnUndo(t *testing.T) {
 	equal(t, "condensations", len(a.condensations()), 2)
 }
 
-func (a *agent) search(params object) []session.Hit {
+func (a *agent) search(params object) []recall.Hit {
 	a.t.Helper()
-	return ask[session.Found](a, "task/search", params).Hits
+	return ask[recall.Found](a, "task/search", params).Hits
 }
 
-func handlesOf(hits []session.Hit) string {
+func handlesOf(hits []recall.Hit) string {
 	var handles []string
 	for _, hit := range hits {
 		handles = append(handles, hit.Handle)
@@ -176,14 +177,14 @@ func TestSearchFiltersAndKeepsUpWithTheHistory(t *testing.T) {
 	a.refused("task/search", object{"query": "heron", "range": "2-5"}, "m10-m80")
 
 	hit := a.search(object{"query": "heron", "author": "tool"})[0]
-	equal(t, "from the hit's offset", ask[session.Page](a, "task/read", object{"handle": "m5", "offset": hit.Offset, "limit": hit.End - hit.Offset}).Text, hit.Excerpt)
-	contains(t, ask[session.Page](a, "task/read", object{"handle": "m5", "query": "heron", "limit": 100}).Text, "heron counter: 41")
+	equal(t, "from the hit's offset", ask[recall.Page](a, "task/read", object{"handle": "m5", "offset": hit.Offset, "limit": hit.End - hit.Offset}).Text, hit.Excerpt)
+	contains(t, ask[recall.Page](a, "task/read", object{"handle": "m5", "query": "heron", "limit": 100}).Text, "heron counter: 41")
 }
 
 func TestARangeGivesEachMessageAShare(t *testing.T) {
 	a := open(t, start(t, nil), wire.OpenAIChat, 200_000)
 	a.add(a.user(words(1, 9000)), a.say("A short answer."), a.user("Second paste. "+words(2, 9000)), a.say("The last word."))
-	page := ask[session.Page](a, "task/read", object{"handle": "m1-m4"})
+	page := ask[recall.Page](a, "task/read", object{"handle": "m1-m4"})
 	contains(t, page.Text, "read m1 from offset 3", "A short answer.", "Second paste.", "The last word.")
 	equal(t, "next offset", page.NextOffset, 0)
 }
@@ -215,13 +216,13 @@ func TestAnAbandonedBranchIsTheUsersAloneAndCanBeReturnedTo(t *testing.T) {
 	equal(t, "an agent's hits", len(a.search(object{"query": "zeppelin"})), 0)
 	a.refused("task/callTool", object{"name": "condenser_read", "arguments": object{"handle": zeppelin, "abandoned": true}}, "current branch")
 	equal(t, "marked", a.search(object{"query": "zeppelin", "abandoned": true})[0].Abandoned, true)
-	page := ask[session.Page](a, "task/read", object{"handle": zeppelin + "-" + tip, "abandoned": true})
+	page := ask[recall.Page](a, "task/read", object{"handle": zeppelin + "-" + tip, "abandoned": true})
 	contains(t, fmt.Sprint(page.Abandoned, page.Text), "true", "zeppelin", "Yes.")
-	entries := ask[session.Outline](a, "task/outline", object{"branch": tip}).Entries
+	entries := ask[report.Outline](a, "task/outline", object{"branch": tip}).Entries
 	equal(t, "the outline's marks", fmt.Sprint(entries[length-3].Abandoned, entries[length-1].Abandoned), "false true")
 
-	branches := ask[struct{ Branches []session.Branch }](a, "task/branches", nil).Branches
-	equal(t, "branches", fmt.Sprint(branches), fmt.Sprint([]session.Branch{{
+	branches := ask[struct{ Branches []report.Branch }](a, "task/branches", nil).Branches
+	equal(t, "branches", fmt.Sprint(branches), fmt.Sprint([]report.Branch{{
 		Handle: tip, First: zeppelin, Messages: 2, After: fmt.Sprint("m", length-2), Length: length, Preview: "Shall I try the zeppelin design?",
 	}}))
 	a.do("task/rewind", object{"handle": tip})

@@ -21,6 +21,8 @@ import (
 	"condenser/experiments"
 	"condenser/internal/tokens"
 	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/summary"
 )
 
 // Options set up a server.
@@ -45,9 +47,9 @@ type server struct {
 
 	// Only the read loop touches these.
 	initialized, shutDown bool
-	access                session.Access
+	access                summary.Access
 	// asked is the endpoint in the client's latest settings, which a key that follows is for.
-	asked session.Endpoint
+	asked summary.Endpoint
 
 	// mu guards progress.
 	mu sync.Mutex
@@ -131,7 +133,7 @@ func wireError(err error) error {
 		return nil
 	case errors.Is(err, context.Canceled):
 		return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled), "the request was cancelled")
-	case errors.Is(err, session.ErrNotFound):
+	case errors.Is(err, archive.ErrNotFound):
 		return jsonrpc2.NewError(codeTaskNotFound, err.Error())
 	case errors.As(err, &wire):
 		return wire
@@ -147,12 +149,12 @@ type initializeParams struct {
 	} `json:"initializationOptions"`
 }
 
-func (s *server) initialize(_ context.Context, params initializeParams) (jsonrpc2.RawMessage, error) {
+func (s *server) initialize(ctx context.Context, params initializeParams) (jsonrpc2.RawMessage, error) {
 	if s.initialized {
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "initialize may be sent only once")
 	}
 	s.startSettings(params.Options.Defaults, params.Options.Settings)
-	if err := s.configureAccess(params.Options.accessParams); err != nil {
+	if _, err := s.configureAccess(ctx, params.Options.accessParams); err != nil {
 		return nil, err
 	}
 	s.initialized = true

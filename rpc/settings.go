@@ -13,7 +13,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"condenser/experiments"
-	"condenser/session"
+	"condenser/session/summary"
 )
 
 // The sources of the sidecar's own layers. Those of settings/set are named by the client.
@@ -38,8 +38,8 @@ func (l *layers) resolve(client []experiments.Layer) experiments.Resolution {
 	return experiments.Resolve(slices.Concat(own, client)...)
 }
 
-func (l *layers) endpoint(client []experiments.Layer) session.Endpoint {
-	return session.EndpointOf(l.resolve(client).Settings.Summarizer)
+func (l *layers) endpoint(client []experiments.Layer) summary.Endpoint {
+	return summary.EndpointOf(l.resolve(client).Settings.Summarizer)
 }
 
 type settingsReport struct {
@@ -99,7 +99,7 @@ func (s *server) setSettings(_ context.Context, p settingsLayers) (settingsRepor
 	return s.changeLayers(func(l *layers) { l.client, s.asked = p.Layers, l.endpoint(p.Layers) }), nil
 }
 
-func (s *server) getSettings(context.Context, struct{}) (settingsReport, error) {
+func (s *server) getSettings(context.Context, noParams) (settingsReport, error) {
 	s.layers.mu.Lock()
 	defer s.layers.mu.Unlock()
 	return s.layers.reported, nil

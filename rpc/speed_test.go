@@ -15,7 +15,8 @@ import (
 	"condenser/internal/llm/llmtest"
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
-	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/report"
 )
 
 func milliseconds(fn func()) float64 {
@@ -29,8 +30,8 @@ func (a *agent) unread(method string, params object) {
 	check(a.t, a.Try(method, a.params(params), nil))
 }
 
-// archive fills a task with that many tokens, condensing on the way, and leaves 150k in its context.
-func archive(b *testing.B, tokens int) *agent {
+// largeTask fills a task with that many tokens, condensing on the way, and leaves 150k in its context.
+func largeTask(b *testing.B, tokens int) *agent {
 	a := open(b, start(b, on), wire.Anthropic, 200_000)
 	for stored := 0; stored < tokens; {
 		before := a.status().Tokens
@@ -51,8 +52,8 @@ func peakMegabytes(a *agent) float64 {
 
 func BenchmarkTurnAt150k(b *testing.B) {
 	for _, archived := range []int{0, 250_000, 2_500_000} {
-		b.Run("archived="+session.Short(archived), func(b *testing.B) {
-			a := archive(b, archived)
+		b.Run("archived="+report.Short(archived), func(b *testing.B) {
+			a := largeTask(b, archived)
 			body := encode(a.prepare().Messages)
 			scratch := must(os.Create(filepath.Join(a.DataDir, "scratch")))
 			defer scratch.Close()
@@ -83,8 +84,8 @@ func BenchmarkTurnAt150k(b *testing.B) {
 
 func BenchmarkCondenseAndSearch(b *testing.B) {
 	for _, archived := range []int{250_000, 2_500_000} {
-		b.Run("archived="+session.Short(archived), func(b *testing.B) {
-			a := archive(b, archived)
+		b.Run("archived="+report.Short(archived), func(b *testing.B) {
+			a := largeTask(b, archived)
 			var condensing, searching float64
 			for b.Loop() {
 				condensing += milliseconds(func() { a.condense() })
@@ -132,7 +133,7 @@ func BenchmarkCrossingTurn(b *testing.B) {
 				waited += took
 			}
 		}
-		equal(b, "method", a.condensations()[0].Method, session.MethodModel)
+		equal(b, "method", a.condensations()[0].Method, archive.MethodModel)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(waited/float64(b.N), "turn-ms")

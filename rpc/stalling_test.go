@@ -15,7 +15,7 @@ import (
 func TestCallsOnALockedTaskKeepTheirOrderAndHoldUpNoOther(t *testing.T) {
 	a := open(t, start(t, nil), wire.Anthropic, 10_000)
 	other := open(t, a.Sidecar, wire.Pi, 10_000)
-	held := flock.New(string(a.file()))
+	held := flock.New(a.file())
 	check(t, held.Lock())
 	defer held.Close()
 	for i := range 3 {

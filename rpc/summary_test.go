@@ -12,6 +12,8 @@ import (
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/report"
 )
 
 func modelSettings(model *llmtest.Server, extra object) object {
@@ -48,7 +50,7 @@ func TestTheSummaryIsWrittenAheadSurvivesARestartAndIsSwappedIn(t *testing.T) {
 
 	a = a.moved(rpctest.Options{Settings: modelSettings(model, nil)})
 	swapped := a.prepare()
-	equal(t, "method", swapped.Condensation.Method, session.MethodModel)
+	equal(t, "method", swapped.Condensation.Method, archive.MethodModel)
 	equal(t, "calls", len(model.Requests()), 1)
 	before, after, _ := strings.Cut(joined(swapped.Messages), "We ruled out SQLite.")
 	equal(t, "the interruption, before and after the summary", fmt.Sprint(strings.Count(before, "use Postgres"), strings.Count(after, "use Postgres")), "0 1")
@@ -77,7 +79,7 @@ func TestALateSummaryGivesWayToTheBuiltinAndIsThenSwappedIn(t *testing.T) {
 	for range 2 {
 		a.grow(39_000, 2000)
 		made := a.prepare().Condensation
-		equal(t, "method", made.Method, session.MethodBuiltin)
+		equal(t, "method", made.Method, archive.MethodBuiltin)
 		contains(t, made.Reason, "not ready in time")
 	}
 	close(release)
@@ -85,7 +87,7 @@ func TestALateSummaryGivesWayToTheBuiltinAndIsThenSwappedIn(t *testing.T) {
 	swapped := a.prepare()
 	contains(t, joined(swapped.Messages), "We ruled out SQLite.")
 	within(t, "tokens", swapped.Tokens, 1, a.status().Target)
-	equal(t, "late, and its calls", fmt.Sprint(swapped.Condensation.Late, swapped.Condensation.Cost.Calls, len(model.Requests())), "true 1 1")
+	equal(t, "late, and its calls", fmt.Sprint(swapped.Condensation.Late, swapped.Condensation.Cost.Count, len(model.Requests())), "true 1 1")
 	contains(t, a.condensations()[2].Message, "replaces the builtin's")
 	equal(t, "swapped again", a.prepare().Condensation, nil)
 }
@@ -104,6 +106,21 @@ func TestASummaryOutlivesTheRequestThatWaitedForIt(t *testing.T) {
 	close(release)
 	contains(t, joined(a.prepare().Messages), "We ruled out SQLite.")
 	equal(t, "calls", len(model.Requests()), 1)
+}
+
+func TestACancelledRequestDoesNotTakeTheTaskBackToItsHistory(t *testing.T) {
+	a, model := withModel(t, 40_000, object{"waitSeconds": 600})
+	model.Script(llmtest.Reply{Stall: make(chan struct{})})
+	a.grow(20_000, 400)
+	a.add(a.exchange(19_000)...)
+	brought := a.params(object{"messages": a.history()})
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() { _ = a.Call(ctx, "context/prepare", brought, nil) }()
+	model.Wait(1)
+	length := a.add(a.say("Done."), a.user("Go on.")).Length
+	cancel()
+	rpctest.Eventually(t, "the request to end", func() bool { return len(rpctest.Events[any](a.Sidecar, "context/didFail")) == 1 })
+	equal(t, "length", a.status().Length, length)
 }
 
 func TestLargeTurnsStartTheSummaryBeforeTheWarning(t *testing.T) {
@@ -135,7 +152,7 @@ func TestThreeClicksShareOneJobAndCancelEndsItsCall(t *testing.T) {
 	equal(t, "announcements", fmt.Sprint(len(rpctest.Events[any](a.Sidecar, "context/willCondense")), len(rpctest.Events[any](a.Sidecar, "context/didFail"))), "1 1")
 	equal(t, "calls", len(model.Requests()), 1)
 	equal(t, "condensations", a.status().Condensations, 0)
-	equal(t, "the next click", a.condense().Method, session.MethodModel)
+	equal(t, "the next click", a.condense().Method, archive.MethodModel)
 	lacks(t, joined(a.prepare().Messages), "too late")
 }
 
@@ -163,7 +180,7 @@ func TestTwoSidecarsPayForOneSummaryAndBothHearOfTheCondensation(t *testing.T) {
 	b.grow(32_000, 400)
 	close(release)
 	b.awaitSummary()
-	equal(t, "method", b.prepare().Condensation.Method, session.MethodModel)
+	equal(t, "method", b.prepare().Condensation.Method, archive.MethodModel)
 	equal(t, "calls", len(model.Requests()), 1)
 	rpctest.Eventually(t, "the other window to hear", func() bool { return len(a.condensations()) == 1 && a.condensations()[0].Remote })
 	ask[any](b, "task/delete", nil)
@@ -198,10 +215,10 @@ func TestASwitchToASmallModelIsSummarizedInChunks(t *testing.T) {
 	a.grow(50_000, 1000)
 	a.do("task/open", object{"model": object{"id": "tiny", "contextWindow": 8000}})
 	made := a.prepare().Condensation
-	equal(t, "method", made.Method, session.MethodModel)
+	equal(t, "method", made.Method, archive.MethodModel)
 	within(t, "chunks", len(model.Requests()), 7, 30)
 	equal(t, "rejections", len(model.Rejections()), 0)
-	equal(t, "calls billed", made.Cost.Calls, len(model.Requests()))
+	equal(t, "calls billed", made.Cost.Count, len(model.Requests()))
 	equal(t, "price", made.Cost.Dollars, nil)
 	contains(t, a.condensations()[0].Message, "cost unknown")
 }
@@ -234,7 +251,7 @@ func TestAFailedSummaryIsShownTriedOnceAndTheBuiltinTakesOver(t *testing.T) {
 	equal(t, "calls, to a server that is not owed OpenAI's key", len(model.Requests()), 1)
 	contains(t, rpctest.Events[session.Failed](s, "context/didFail")[0].Message, "401")
 	contains(t, a.condensations()[0].Message, "builtin", "401")
-	equal(t, "failures", ask[session.Stats](a, "store/stats", nil).Failures, 1)
+	equal(t, "failures", ask[report.Stats](a, "store/stats", nil).Failures, 1)
 }
 
 func TestCostsAndSavingsAddUp(t *testing.T) {
@@ -251,8 +268,8 @@ func TestCostsAndSavingsAddUp(t *testing.T) {
 	within(t, "saving at $0.30", micro(made.Cost.SavingPerTurnDollars), saved*3/10, saved*3/10+1)
 	within(t, "rebuild at $3.75 less $0.30", micro(made.Cost.CacheRebuildDollars), made.TokensAfter*345/100, made.TokensAfter*345/100+1)
 	a.add(append(a.exchange(10), a.exchange(10)...)...)
-	stats := ask[session.Stats](a, "store/stats", object{"taskId": ""})
-	equal(t, "totals", fmt.Sprint(stats.SavedTokens, stats.Cost.Calls, stats.ByTrigger, stats.ByMethod), fmt.Sprint(2*saved, " 2 map[manual:1] map[model:1]"))
+	stats := ask[report.Stats](a, "store/stats", object{"taskId": ""})
+	equal(t, "totals", fmt.Sprint(stats.SavedTokens, stats.Cost.Count, stats.ByTrigger, stats.ByMethod), fmt.Sprint(2*saved, " 2 map[manual:1] map[model:1]"))
 }
 
 func TestWithTheFlagOffNoModelIsCalledUnasked(t *testing.T) {
@@ -262,7 +279,7 @@ func TestWithTheFlagOffNoModelIsCalledUnasked(t *testing.T) {
 		a.add(a.exchange(900)...)
 		a.prepare()
 	}
-	equal(t, "method", a.condensations()[0].Method, session.MethodTruncation)
+	equal(t, "method", a.condensations()[0].Method, archive.MethodTruncation)
 	equal(t, "calls", len(model.Requests()), 0)
 }
 
@@ -276,7 +293,7 @@ func TestAutoUsesTheHostsModelAndNoSecretReachesIt(t *testing.T) {
 	a := open(t, s, wire.Anthropic, 40_000)
 	a.add(append(append([]raw{a.user("Deploy with " + key)}, a.call("env")...), a.results("KEY="+key+" at "+hash, "env")...)...)
 	a.grow(20_000, 400)
-	equal(t, "summarizer", ask[session.Condensation](a, "context/condense", object{"focus": "the deploy key"}).Summarizer, "editor-model")
+	equal(t, "summarizer", ask[report.Condensation](a, "context/condense", object{"focus": "the deploy key"}).Summarizer, "editor-model")
 	prompt := <-prompts
 	contains(t, prompt, hash, "the deploy key")
 	contains(t, joined(a.prepare().Messages), "written by the editor's model")
@@ -316,7 +333,7 @@ func TestTurningTheFlagOffWhileARequestWaitsOnlyTruncates(t *testing.T) {
 	model.Wait(1)
 	a.configure(nil)
 	equal(t, "error", <-answered, nil)
-	equal(t, "method", a.condensations()[0].Method, session.MethodTruncation)
+	equal(t, "method", a.condensations()[0].Method, archive.MethodTruncation)
 }
 
 func TestAFileThatPosesAsTheHumanReachesTheSummarizerAsToolOutput(t *testing.T) {

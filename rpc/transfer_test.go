@@ -11,6 +11,8 @@ import (
 
 	"condenser/internal/wire"
 	"condenser/session"
+	"condenser/session/recall"
+	"condenser/session/report"
 )
 
 func (a *agent) export(as string) string {
@@ -129,16 +131,16 @@ func TestALogsRewoundTurnsAreAnAbandonedBranchWheneverItIsImported(t *testing.T)
 			for _, log := range logs {
 				equal(t, "task", a.importAs("", saved(t, log)).TaskID, a.id)
 				if log == rewound {
-					equal(t, "hits for the agent", len(ask[session.Found](a, "task/search", object{"query": "drop"}).Hits), 0)
+					equal(t, "hits for the agent", len(ask[recall.Found](a, "task/search", object{"query": "drop"}).Hits), 0)
 				}
 			}
 			equal(t, "length", a.status().Length, 2)
 			stored := 0
-			for _, branch := range ask[struct{ Branches []session.Branch }](a, "task/branches", nil).Branches {
+			for _, branch := range ask[struct{ Branches []report.Branch }](a, "task/branches", nil).Branches {
 				stored += branch.Messages
 			}
 			equal(t, "abandoned messages", stored, 14)
-			equal(t, "hits for the user", len(ask[session.Found](a, "task/search", object{"query": "drop", "abandoned": true}).Hits), 5)
+			equal(t, "hits for the user", len(ask[recall.Found](a, "task/search", object{"query": "drop", "abandoned": true}).Hits), 5)
 		})
 	}
 }

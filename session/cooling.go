@@ -27,7 +27,7 @@ func (m *Manager) task(taskID string) *task {
 	defer m.mu.Unlock()
 	t := m.tasks[taskID]
 	if t == nil {
-		t = &task{m: m, id: taskID, file: m.dir.File(taskID).Open(migrations)}
+		t = newTask(m, taskID)
 		m.tasks[taskID] = t
 	}
 	t.usedAt = time.Now()
@@ -38,15 +38,15 @@ func (m *Manager) task(taskID string) *task {
 	return t
 }
 
-// lock returns the task with its mutex held.
+// lock returns the task with its lock held.
 func (m *Manager) lock(taskID string) *task {
 	for {
 		t := m.task(taskID)
-		t.mu.Lock()
+		t.Lock()
 		if !t.dropped {
 			return t
 		}
-		t.mu.Unlock()
+		t.Unlock()
 	}
 }
 
@@ -63,18 +63,18 @@ func (m *Manager) cool() (cooled int) {
 	for rank, t := range newestFirst {
 		idle := time.Since(t.usedAt)
 		surplus := rank >= mostKnown && idle > knownFor
-		if (t.warm || surplus) && t.mu.TryLock() {
-			bytes += t.footprint()
+		if (t.warm || surplus) && t.TryLock() {
+			bytes += t.file.Footprint()
 			crowded := rank >= leastWarm && (rank >= mostWarm || bytes > warmBytes)
 			if (crowded || idle > warmFor) && !t.inUse() {
-				t.forget()
+				t.file.Forget()
 				t.warm, t.dropped = false, surplus
 				cooled++
 			}
 			if t.dropped {
 				delete(m.tasks, t.id)
 			}
-			t.mu.Unlock()
+			t.Unlock()
 		}
 		unfinished = unfinished || t.warm
 	}
@@ -96,16 +96,4 @@ func (m *Manager) coolLater() {
 }
 
 // inUse reports whether the task holds something that its file doesn't.
-func (t *task) inUse() bool { return t.job != nil || t.waiters > 0 || t.file.Refusal() != nil }
-
-// footprint estimates the bytes that the cache holds.
-func (t *task) footprint() int {
-	const perNode, copiesOfText = 250, 3
-	bytes := len(t.nodes) * perNode
-	for _, message := range t.live {
-		if message != nil {
-			bytes += len(message.Raw) * copiesOfText
-		}
-	}
-	return bytes
-}
+func (t *task) inUse() bool { return t.summaries.IsRunning() || t.waiters > 0 || t.file.IsHeld() }

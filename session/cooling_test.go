@@ -15,9 +15,12 @@ import (
 	"condenser/experiments"
 	"condenser/internal/llm"
 	"condenser/internal/wire"
+	"condenser/session/archive"
+	"condenser/session/match"
+	"condenser/session/summary"
 )
 
-func openWith(t *testing.T, m *Manager, taskID string, model Model, texts ...string) {
+func openWith(t *testing.T, m *Manager, taskID string, model archive.Model, texts ...string) {
 	t.Helper()
 	var messages []json.RawMessage
 	for i, text := range texts {
@@ -25,7 +28,7 @@ func openWith(t *testing.T, m *Manager, taskID string, model Model, texts ...str
 	}
 	_, err := m.Open(OpenParams{TaskID: taskID, Format: wire.Anthropic, Model: model})
 	if err == nil {
-		_, err = m.Sync(taskID, NewResent(messages), nil)
+		_, err = m.Sync(taskID, messages, nil)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -34,11 +37,11 @@ func openWith(t *testing.T, m *Manager, taskID string, model Model, texts ...str
 
 func countWarm(m *Manager) (warm int) {
 	for _, t := range m.known() {
-		t.mu.Lock()
-		if t.view != nil {
+		t.Lock()
+		if t.file.Cached() != nil {
 			warm++
 		}
-		t.mu.Unlock()
+		t.Unlock()
 	}
 	return warm
 }
@@ -52,7 +55,7 @@ func TestSixteenAgentsStayWarmAndMemoryComesBackOnceTheyRest(t *testing.T) {
 		}
 		time.Sleep(time.Second)
 		for i := range 16 {
-			openWith(t, m, fmt.Sprint(i), Model{ID: "m"}, "Hello.")
+			openWith(t, m, fmt.Sprint(i), archive.Model{ID: "m"}, "Hello.")
 		}
 		if warm := countWarm(m); warm != 16 {
 			t.Errorf("%d of 16 tasks are warm", warm)
@@ -72,8 +75,13 @@ func TestATaskDoesNotKeepItsLastRequestAlive(t *testing.T) {
 	defer m.Close()
 	request := strings.Repeat("m", 1<<20)
 	alive := weak.Make(unsafe.StringData(request))
-	openWith(t, m, "a", Model{ID: request[:1], ContextWindow: 8000}, "Hello.")
-	m.SetUpstream("a", llm.Endpoint{Model: request[:1]})
+	_, err := m.Serve(t.Context(), Request{
+		Conversation: match.Conversation{Format: wire.Anthropic, History: archive.NewHistory([]json.RawMessage{wire.Anthropic.UserText("Hello.").Raw})},
+		Model:        archive.Model{ID: request[:1], ContextWindow: 8000}, Upstream: llm.Endpoint{Model: request[:1]},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 	runtime.GC()
 	if alive.Value() != nil {
 		t.Error("the request is still in memory")
@@ -87,14 +95,14 @@ func (brokenModel) Generate(context.Context, llm.Request) (llm.Reply, error) { p
 func TestAPanicInTheSummarizerLeavesTheBuiltinToStandIn(t *testing.T) {
 	m := New(Options{DataDir: t.TempDir(), Settings: experiments.Default()})
 	defer m.Close()
-	m.SetAccess(Access{Host: func(string) llm.Client { return brokenModel{} }, HostModel: &Model{ID: "broken"}})
+	m.SetAccess(summary.Access{Host: func(string) llm.Client { return brokenModel{} }, HostModel: &archive.Model{ID: "broken"}})
 	var texts []string
 	for i := range 31 {
 		texts = append(texts, strings.Repeat(fmt.Sprintf("Step %d is done. ", i), 40))
 	}
-	openWith(t, m, "a", Model{ID: "m", ContextWindow: 10_000}, texts...)
+	openWith(t, m, "a", archive.Model{ID: "m", ContextWindow: 10_000}, texts...)
 	made, err := m.Condense(t.Context(), CondenseParams{TaskID: "a"})
-	if err != nil || made.Method != MethodBuiltin || !strings.Contains(made.Reason, "a bug in Condenser") {
+	if err != nil || made.Method != archive.MethodBuiltin || !strings.Contains(made.Reason, "a bug in Condenser") {
 		t.Errorf("got %+v, %v", made, err)
 	}
 }

@@ -15,6 +15,9 @@ import (
 	"condenser/internal/llm"
 	"condenser/internal/tokens"
 	"condenser/internal/wire"
+	"condenser/session/archive"
+	"condenser/session/report"
+	"condenser/session/summary"
 )
 
 const economyTask = "t"
@@ -34,7 +37,7 @@ func spending(t *testing.T, settings string, play func(*spender)) {
 		s := &spender{t: t, m: New(Options{DataDir: t.TempDir(), Settings: parsed})}
 		defer s.m.Close()
 		s.check(err)
-		_, err = s.m.Open(OpenParams{TaskID: economyTask, Format: wire.Anthropic, Model: Model{ID: "claude-opus-5"}})
+		_, err = s.m.Open(OpenParams{TaskID: economyTask, Format: wire.Anthropic, Model: archive.Model{ID: "claude-opus-5"}})
 		s.check(err)
 		s.add(nil, `{"role":"user","content":"Read the reports."}`)
 		play(s)
@@ -55,7 +58,7 @@ func (s *spender) Generate(context.Context, llm.Request) (llm.Reply, error) {
 }
 
 func (s *spender) offerModel() {
-	s.m.SetAccess(Access{HostModel: &Model{ID: "claude-opus-5"}, Host: func(string) llm.Client { return s }})
+	s.m.SetAccess(summary.Access{HostModel: &archive.Model{ID: "claude-opus-5"}, Host: func(string) llm.Client { return s }})
 }
 
 func (s *spender) add(usage json.RawMessage, messages ...string) {
@@ -68,9 +71,9 @@ func (s *spender) add(usage json.RawMessage, messages ...string) {
 }
 
 // ask returns the condensation that the request made, if any.
-func (s *spender) ask() *Condensation {
+func (s *spender) ask() *report.Condensation {
 	began := time.Now()
-	sent, err := s.m.Prepare(context.Background(), economyTask)
+	sent, err := s.m.Prepare(context.Background(), PrepareParams{TaskID: economyTask})
 	s.check(err)
 	if time.Since(began) > 0 {
 		s.t.Errorf("a request that fits waited %s", time.Since(began))
@@ -79,7 +82,7 @@ func (s *spender) ask() *Condensation {
 }
 
 // work adds about that many thousand tokens in tool calls, and then asks.
-func (s *spender) work(thousands int) *Condensation {
+func (s *spender) work(thousands int) *report.Condensation {
 	var messages []string
 	for range thousands / 2 {
 		s.calls++
@@ -91,21 +94,21 @@ func (s *spender) work(thousands int) *Condensation {
 	return s.ask()
 }
 
-func (s *spender) speakAfter(pause time.Duration) *Condensation {
+func (s *spender) speakAfter(pause time.Duration) *report.Condensation {
 	time.Sleep(pause)
 	s.add(nil, `{"role":"assistant","content":"Done."}`, `{"role":"user","content":"Go on."}`)
 	return s.ask()
 }
 
-func (s *spender) status() Status {
+func (s *spender) status() report.Status {
 	status, err := s.m.Status(economyTask)
 	s.check(err)
 	return status
 }
 
-func (s *spender) want(when string, made *Condensation, cause Cause) {
+func (s *spender) want(when string, made *report.Condensation, cause archive.Cause) {
 	s.t.Helper()
-	var got Cause
+	var got archive.Cause
 	if made != nil {
 		got = made.Cause
 	}
@@ -121,7 +124,7 @@ func TestEconomyCondensesALargeContextWhoseCacheHasExpired(t *testing.T) {
 		s.work(10)
 		s.want("large and warm", s.speakAfter(4*time.Minute), "")
 		made := s.speakAfter(6 * time.Minute)
-		s.want("large and cold", made, CauseColdCache)
+		s.want("large and cold", made, archive.CauseColdCache)
 		if made.TokensAfter > 40_000 || *made.Cost.CacheRebuildDollars != 0 || !strings.Contains(made.Sentence(), "cache had expired") {
 			s.t.Errorf("got %+v", made)
 		}
@@ -131,11 +134,11 @@ func TestEconomyCondensesALargeContextWhoseCacheHasExpired(t *testing.T) {
 func TestWithAWarmCacheEconomyPrefersTheHumansTurnAndNeverThrashes(t *testing.T) {
 	spending(t, `"economy": true`, func(s *spender) {
 		s.want("in mid-turn", s.work(82), "")
-		s.want("at the human's turn", s.speakAfter(time.Minute), CauseSaving)
+		s.want("at the human's turn", s.speakAfter(time.Minute), archive.CauseSaving)
 		s.add(nil, `{"role":"assistant","content":"Show me."}`, `{"role":"user","content":"`+strings.Repeat(" word", 70_000)+`"}`)
 		s.ask()
 		s.want("two requests later", s.speakAfter(time.Minute), "")
-		s.want("in a turn that goes on and on", s.work(16), CauseSaving)
+		s.want("in a turn that goes on and on", s.work(16), archive.CauseSaving)
 	})
 }
 
@@ -150,8 +153,8 @@ func TestTheSummaryIsWrittenDuringAPauseAndOnlyIfItWouldBeUsed(t *testing.T) {
 			s.t.Fatalf("%d summaries that nothing was to use", calls)
 		}
 		made := s.speakAfter(5*time.Minute + time.Second)
-		s.want("after the pause", made, CauseColdCache)
-		if made.Method != MethodModel || s.summaries.Load() != 1 {
+		s.want("after the pause", made, archive.CauseColdCache)
+		if made.Method != archive.MethodModel || s.summaries.Load() != 1 {
 			s.t.Errorf("%d summaries for %+v", s.summaries.Load(), made)
 		}
 	})
@@ -203,7 +206,7 @@ func TestThresholdTokensScalesTheWarningAndTheTarget(t *testing.T) {
 			s.t.Errorf("got %+v", status)
 		}
 		s.want("below it", s.work(18), "")
-		s.want("above it", s.work(4), CauseThresholdTokens)
+		s.want("above it", s.work(4), archive.CauseThresholdTokens)
 	})
 }
 
@@ -211,8 +214,8 @@ func TestThresholdTokensHoldsWhileASummaryIsWritten(t *testing.T) {
 	spending(t, `"thresholdTokens": 50000`, func(s *spender) {
 		s.offerModel()
 		s.want("at the warning level", s.work(46), "")
-		s.want("past the threshold", s.work(6), CauseThresholdTokens)
-		s.want("once the summary has come", s.speakAfter(time.Minute), CauseLateSummary)
+		s.want("past the threshold", s.work(6), archive.CauseThresholdTokens)
+		s.want("once the summary has come", s.speakAfter(time.Minute), archive.CauseLateSummary)
 	})
 }
 
@@ -220,7 +223,7 @@ func TestWhatAColdRequestNeedNotWriteCountsAsSaved(t *testing.T) {
 	spending(t, `"economy": true`, func(s *spender) {
 		s.work(70)
 		made := s.speakAfter(time.Hour)
-		s.want("after an hour", made, CauseColdCache)
+		s.want("after an hour", made, archive.CauseColdCache)
 		s.add(nil, `{"role":"assistant","content":"Done."}`)
 		stats, err := s.m.Stats(economyTask)
 		s.check(err)

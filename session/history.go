@@ -1,16 +1,15 @@
 package session
 
 import (
-	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
-	"hash/maphash"
 	"slices"
 
-	"condenser/condense"
 	"condenser/internal/chat"
-	"condenser/session/store"
+	"condenser/internal/wire"
+	"condenser/session/archive"
+	"condenser/session/match"
+	"condenser/session/report"
 )
 
 // AppendParams adds messages to a task.
@@ -24,87 +23,133 @@ type AppendParams struct {
 }
 
 // Append stores messages, all or none, and returns once they are on disk.
-func (m *Manager) Append(params AppendParams) (Status, error) {
-	return with(m, params.TaskID, func(t *task) (Status, error) {
-		if t.view == nil {
-			if err := t.refresh(); err != nil {
-				return Status{}, err
+func (m *Manager) Append(params AppendParams) (report.Status, error) {
+	return with(m, params.TaskID, func(t *task) (_ report.Status, err error) {
+		s := t.file.Cached()
+		if s == nil {
+			if s, err = t.file.Read(); err != nil {
+				return report.Status{}, err
 			}
 		}
-		messages, err := t.format().ParseAll(params.Messages)
+		messages, err := s.Format().ParseAll(params.Messages)
 		if err != nil {
-			return Status{}, err
+			return report.Status{}, err
 		}
 		chat.Tokens(messages) // counted before the file is locked
-		return t.commitDurably(func(tx *store.Tx) error {
-			if expected := params.ExpectLength; expected != nil && *expected != len(t.branch) {
-				return t.checkRetry(*expected, messages)
+		return t.commit(archive.MustStore, func(c *archive.Change) error {
+			if expected := params.ExpectLength; expected != nil && *expected != c.Now().Length() {
+				return checkRetry(c.Now(), *expected, messages)
 			}
-			t.head.Settled = 0
-			if err := t.extend(tx, messages); err != nil {
-				return err
-			}
-			return t.learnFromReply(tx, params.Usage)
-		})
-	})
-}
-
-func (t *task) checkRetry(expected int, messages []*chat.Message) error {
-	end := expected + len(messages)
-	if expected >= 0 && end <= len(t.branch) && slices.EqualFunc(t.branch[expected:end], messages, t.same) {
-		return errUnchanged
-	}
-	return fmt.Errorf("expectLength is %d but the history has %d messages, so nothing was appended: send the whole history with task/sync", expected, len(t.branch))
-}
-
-func (t *task) same(number int, message *chat.Message) bool {
-	identity := message.Identity()
-	return bytes.Equal(t.node(number).Identity, identity[:])
-}
-
-// extend adds new nodes at the tip.
-func (t *task) extend(tx *store.Tx, messages []*chat.Message) error {
-	// A client that has never asked for a context has sent its history as it is.
-	answered := contextKey{Frame: t.head.Frame.Digest}
-	if t.head.Served != nil {
-		answered = *t.head.Served
-	}
-	for _, message := range messages {
-		added := node{Parent: t.head.Tip, Role: message.Role, Size: message.Size()}
-		added.identify(message)
-		if message.Role == chat.Assistant {
-			added.Answered = answered
-			t.accepted()
-		}
-		t.nodes = append(t.nodes, added)
-		number := len(t.nodes)
-		t.live[number], t.spellings[number] = message, maphash.Bytes(hashSeed, message.Raw)
-		t.moveTo(number)
-		if t.head.Summary.Title == "" {
-			t.head.Summary.Title = excerpt(condense.Redact(message.Typed()), titleLength)
-		}
-		if err := tx.Put(store.Originals, number, message.Raw); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// History returns the current branch's messages as they came.
-func (m *Manager) History(ctx context.Context, taskID string) ([]json.RawMessage, error) {
-	return viewing(ctx, m, taskID, func(t *task) (raws []json.RawMessage, err error) {
-		err = t.read(func(tx *store.Tx) error {
-			raws = t.originals(tx)
+			c.Append(messages)
+			t.learnFromMessages(c, messages, params.Usage)
 			return nil
 		})
-		return raws, err
 	})
 }
 
-func (t *task) originals(tx *store.Tx) []json.RawMessage {
-	raws := make([]json.RawMessage, len(t.branch))
-	for i, number := range t.branch {
-		raws[i] = tx.Get(store.Originals, t.version(number))
+// checkRetry fails unless the messages already follow the history's first ones.
+func checkRetry(s *archive.Snapshot, expected int, messages []*chat.Message) error {
+	end := expected + len(messages)
+	if expected >= 0 && end <= s.Length() && slices.EqualFunc(s.Branch()[expected:end], messages, s.Matches) {
+		return nil
 	}
-	return raws
+	return fmt.Errorf("expectLength is %d but the history has %d messages, so nothing was appended: send the whole history with task/sync", expected, s.Length())
+}
+
+// Sync makes the history the given one. Where it diverges it returns to an earlier branch or starts a new one.
+func (m *Manager) Sync(taskID string, messages []json.RawMessage, usage json.RawMessage) (report.Status, error) {
+	return reading(m, taskID, func(t *task, _ *archive.Snapshot) (report.Status, error) {
+		s, err := t.sync(archive.MayHold, brought{history: archive.NewHistory(messages), usage: usage})
+		if err != nil {
+			return report.Status{}, err
+		}
+		return t.statusAfterChange(s), nil
+	})
+}
+
+// brought is a whole history, and what its caller knows beyond the messages.
+type brought struct {
+	history *archive.History
+	usage   json.RawMessage
+	// request is set if the history came through a gateway, and arrival is then what the matcher made of it.
+	request *Request
+	arrival match.Arrival
+}
+
+// returnTo reads the task, and brings it to the history if it stands at another.
+// Another process may move it at any time at which its file is not locked.
+func (b brought) returnTo(t *task) (s *archive.Snapshot, wasAway bool, err error) {
+	if s, err = t.file.Read(); err != nil || b.history == nil {
+		return s, false, err
+	}
+	if isThere, err := t.file.IsAt(b.history); isThere || err != nil {
+		return s, false, err
+	}
+	s, err = b.arrive(t)
+	return s, true, err
+}
+
+// arrive brings a task to the history, and to the model, system prompt and tools that came with it.
+func (b brought) arrive(t *task) (*archive.Snapshot, error) {
+	if b.request != nil {
+		if err := t.openFor(b.request); err != nil {
+			return nil, err
+		}
+	}
+	return t.sync(archive.MayHold, b)
+}
+
+// sync needs a task that has been read. It stores much that is new in several steps.
+func (t *task) sync(durability archive.Durability, b brought) (s *archive.Snapshot, err error) {
+	stages, err := t.file.Stages(b.history)
+	for i := 0; i < len(stages) && err == nil; i++ {
+		var warning *Warned
+		s, err = t.update(durability, func(c *archive.Change) error {
+			synced, err := c.Sync(stages[i], b.arrival.Compacted)
+			if err != nil {
+				return err
+			}
+			warning = t.followAgent(c, b, synced)
+			if b.arrival.Trail != nil {
+				*c.Trail() = *b.arrival.Trail
+			}
+			if i < len(stages)-1 {
+				t.learnFromMessages(c, synced.Fresh, nil)
+			} else {
+				t.learnFromMessages(c, synced.Fresh, b.usage)
+			}
+			return nil
+		})
+		if err == nil && warning != nil {
+			t.m.listen(*warning)
+		}
+		b.arrival = match.Arrival{}
+	}
+	return s, err
+}
+
+// learnFromMessages follows messages that were just stored. The usage is that of the request which the last reply answered.
+func (t *task) learnFromMessages(c *archive.Change, messages []*chat.Message, usage json.RawMessage) {
+	if chat.HasReply(messages) {
+		t.noteAnswer(c)
+	}
+	reported, ok := wire.ParseUsage(usage)
+	if !ok {
+		return
+	}
+	s := c.Now()
+	length, replied := s.BeforeLastReply()
+	if replied && s.Node(s.Branch()[length]).Answered != s.Context().Key {
+		return
+	}
+	b, counted := t.budget(s), s.ContextOf(length).Count()
+	if active := s.Active(); active == nil || !b.IsEcho(reported.Input, counted.Local, active.TokensBefore) {
+		*c.Meter() = b.AfterUsage(counted, reported)
+	}
+}
+
+// noteAnswer records that the provider has answered the last request.
+func (t *task) noteAnswer(c *archive.Change) {
+	*c.Meter() = t.budget(c.Now()).AfterAnswer(!t.isAnswered)
+	t.isAnswered = true
 }

@@ -1,12 +1,18 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"condenser/condense"
+	"condenser/session/archive"
+	"condenser/session/budget"
+	"condenser/session/report"
+	"condenser/session/summary"
 )
 
 // CondenseParams asks for a condensation now, whatever the flag says.
@@ -20,56 +26,46 @@ type CondenseParams struct {
 	Covers    string  `json:"covers,omitempty"`
 }
 
-func (t *task) manualOrder(params CondenseParams) (order, error) {
-	o := t.orderFor(TriggerManual)
-	o.focus = strings.TrimSpace(params.Focus)
+func manualOrder(s *archive.Snapshot, b *budget.Budget, params CondenseParams) (order, error) {
+	o := order{Goal: b.ManualGoal(), trigger: archive.TriggerManual, focus: strings.TrimSpace(params.Focus)}
 	if params.Narrative != nil {
-		o.edited = &storedNarrative{condense.Redact(*params.Narrative), len(t.branch)}
+		o.edited = &archive.Narrative{Text: condense.Redact(*params.Narrative), Length: s.Length()}
 		if params.Covers != "" {
-			number := handleNumber(params.Covers, "m")
-			o.edited.Length, _ = t.lengthAt(number)
-			if o.edited.Length == 0 {
+			if o.edited.Length, _ = s.LengthAt(archive.HandleNumber(params.Covers, "m")); o.edited.Length == 0 {
 				return o, fmt.Errorf("the narrative tells of %s, which is no longer in the history: preview again", params.Covers)
 			}
 		}
 	}
 	if params.Target <= 0 {
-		return o, t.checkRoom(t.policy())
+		return o, b.CheckRoom()
 	}
-	if fixed := t.estimate(t.view.fixed); params.Target <= fixed {
+	if fixed := b.Estimate(b.Local.Fixed); params.Target <= fixed {
 		return o, fmt.Errorf("the system prompt and tools alone have %d tokens: give a larger target than %d", fixed, params.Target)
 	}
-	o.target, o.ceiling = params.Target, params.Target
+	o.Target, o.Ceiling = params.Target, params.Target
 	return o, nil
 }
 
 // Condense condenses a task now. With nothing to gain it succeeds, with Changed false.
-func (m *Manager) Condense(ctx context.Context, params CondenseParams) (Condensation, error) {
-	return reading(m, params.TaskID, func(t *task) (Condensation, error) {
-		o, err := t.manualOrder(params)
-		if err != nil {
-			return Condensation{}, err
+func (m *Manager) Condense(ctx context.Context, params CondenseParams) (report.Condensation, error) {
+	return reading(m, params.TaskID, func(t *task, s *archive.Snapshot) (report.Condensation, error) {
+		o, err := manualOrder(s, t.budget(s), params)
+		for isFirstTry := true; err == nil; isFirstTry = false {
+			var r result
+			if r, err = t.condense(ctx, s, o); err != nil {
+				break
+			}
+			before, now := len(s.Condensations()), t.file.Cached()
+			switch {
+			case now.ActiveNumber() <= before:
+				return report.Unchanged(t.id, r.reason, t.budget(now).Tokens()), nil
+			case r.outcome == overtaken && isFirstTry && o.rewrites(now):
+				s = now // the condensation that came first knew nothing of the focus or the edit
+			default:
+				return report.Describe(t.id, now.Active()), nil
+			}
 		}
-		records := len(t.records)
-		made, err := t.fold(ctx, o)
-		// The condensation that came first knew nothing of the focus or the edit.
-		if errors.Is(err, errOvertaken) && t.refresh() == nil && t.head.Active > records && t.wantsRewrite(o) {
-			records = len(t.records)
-			made, err = t.fold(ctx, o)
-		}
-		if err == nil {
-			return *made, nil
-		}
-		if !errors.Is(err, condense.ErrNothingToGain) && !errors.Is(err, errOvertaken) {
-			return Condensation{}, err
-		}
-		if err := t.refresh(); err != nil {
-			return Condensation{}, err
-		}
-		if t.head.Active > records {
-			return t.active().public(t.id), nil
-		}
-		return Condensation{TaskID: t.id, Trigger: TriggerManual, Reason: err.Error(), TokensBefore: t.tokens(), TokensAfter: t.tokens(), Cost: Cost{Dollars: new(0.0)}}, nil
+		return report.Condensation{}, err
 	})
 }
 
@@ -87,45 +83,42 @@ type Preview struct {
 
 // Preview shows what Condense would do. A summary that it pays for is kept for the next condensation.
 func (m *Manager) Preview(ctx context.Context, params CondenseParams) (Preview, error) {
-	return reading(m, params.TaskID, func(t *task) (Preview, error) {
-		o, err := t.manualOrder(params)
+	return reading(m, params.TaskID, func(t *task, s *archive.Snapshot) (Preview, error) {
+		o, err := manualOrder(s, t.budget(s), params)
 		if err != nil {
 			return Preview{}, err
 		}
-		p, err := t.bestPlan(ctx, o, func() {})
-		if err != nil && !errors.Is(err, condense.ErrNothingToGain) {
-			return Preview{}, err
-		}
-		preview := Preview{Before: t.view.text(), TokensBefore: t.tokens()}
+		p, err := (&attempt{order: o, task: t, began: time.Now(), isPreview: true}).bestPlan(ctx, s)
 		if err != nil {
-			preview.Reason, preview.After, preview.TokensAfter = err.Error(), preview.Before, preview.TokensBefore
-			return preview, nil
+			return Preview{}, err
+		} else if p.outcome == overtaken {
+			return Preview{}, errors.New(p.reason)
 		}
-		after := t.viewOf(p)
-		preview.Changed, preview.Reason, preview.After, preview.TokensAfter = true, p.about.Reason, after.text(), t.estimate(after.total)
-		preview.Narrative, preview.Covers = p.layer.Narrative, messageHandle(t.tipAt(max(p.layer.Cut, p.layer.LastNarrative.Length, 1)))
-		return preview, nil
+		s = t.file.Cached()
+		b, before := t.budget(s), s.Context().Text()
+		if p.outcome == noGain {
+			return Preview{Reason: p.reason, Before: before, After: before, TokensBefore: b.Tokens(), TokensAfter: b.Tokens()}, nil
+		}
+		after := s.ContextUnder(p.layer)
+		return Preview{
+			Changed: true, Reason: p.figures.Reason, Before: before, After: after.Text(), TokensBefore: b.Tokens(), TokensAfter: b.Estimate(after.Total),
+			Narrative: p.layer.Narrative, Covers: archive.Handle(s.TipAt(max(p.layer.Cut, p.layer.LastNarrative.Length, 1))),
+		}, nil
 	})
-}
-
-func (t *task) viewOf(p *plan) *view {
-	return t.show(p.layer.Layer, contextKey{Record: len(t.records) + 1}, len(t.branch))
 }
 
 // Handoff returns the task as condensed text for a fresh chat. It changes nothing and calls no model.
 func (m *Manager) Handoff(ctx context.Context, taskID string) (string, error) {
-	return viewing(ctx, m, taskID, func(t *task) (string, error) {
-		d := t.draft()
-		if d == nil {
-			d = &draft{Failure: "no summary"}
-		}
-		shown, o := t.view, t.orderFor(TriggerManual)
-		o.swap = t.lastCompaction() != 0
-		if p, err := t.planWith(o, d); err == nil {
-			shown = t.viewOf(p)
-		} else if !errors.Is(err, condense.ErrNothingToGain) {
+	return viewing(ctx, m, taskID, func(t report.Task) (string, error) {
+		o := order{Goal: t.Budget.ManualGoal(), trigger: archive.TriggerManual, mayGrow: t.LastCompaction() != 0}
+		p, err := m.planner(t.Snapshot, t.Budget).withDraft(o, cmp.Or(summary.Draft(t.Snapshot), &archive.Draft{Failure: "no summary"}))
+		if err != nil {
 			return "", err
 		}
-		return "What follows is the record of an earlier chat. Carry on from where it ends.\n\n" + condense.Redact(shown.text()), nil
+		shown := t.Context()
+		if p.outcome == gains {
+			shown = t.ContextUnder(p.layer)
+		}
+		return "What follows is the record of an earlier chat. Carry on from where it ends.\n\n" + condense.Redact(shown.Text()), nil
 	})
 }

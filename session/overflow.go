@@ -4,122 +4,81 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"condenser/internal/llm"
-	"condenser/session/store"
+	"condenser/session/archive"
+	"condenser/session/budget"
+	"condenser/session/report"
 )
 
-// maxRetries is how many overflows in a row get a smaller context.
-const maxRetries = 3
-
-// Overflow learns from a provider's refusal of the last context, and returns a smaller one. The history is as in PrepareParams.
-func (m *Manager) Overflow(ctx context.Context, taskID string, history Resent, errorText string) (Context, error) {
-	overflow, ok := llm.ParseOverflow(errorText)
-	if !ok && llm.RejectsThinking(errorText) {
-		return m.StripThinking(ctx, taskID, history)
-	}
-	if !ok {
+// Overflow learns from a provider's refusal of the last context, and returns one that it should take.
+func (m *Manager) Overflow(ctx context.Context, taskID, failure string) (Context, error) {
+	if _, isOverflow := llm.ParseOverflow(failure); !isOverflow && !llm.RejectsThinking(failure) {
 		return Context{}, errors.New("that error is not a context overflow, so nothing was changed: report only errors that say the request was too long")
 	}
-	return with(m, taskID, func(t *task) (Context, error) {
-		err := t.write(func(*store.Tx) error {
-			if t.head.Retries >= maxRetries {
-				return fmt.Errorf("the provider still refuses the request after %d smaller ones: set the model's real contextWindow, or lower its maxOutputTokens", maxRetries)
-			}
-			t.head.Retries++
-			t.head.Overflows++
-			t.learnFromOverflow(overflow)
-			return nil
-		})
-		if err != nil {
-			return Context{}, err
-		}
-		t.shareWindow()
-		made, err := t.shed(overflow)
-		if made == nil && err == nil {
-			made, err = t.halve(ctx, overflow)
-		}
-		if err != nil {
-			return Context{}, err
-		}
-		return t.prepare(ctx, history, 0, made)
-	})
+	return with(m, taskID, func(t *task) (Context, error) { return t.mend(ctx, preparation{}, failure) })
 }
 
-// GiveUpOverflow ends a run of refusals that no smaller request has mended, so that the client's next request may go on from there.
-// If even a small one was refused with no limit stated, size was not the cause, and what was cut for it comes back.
-func (m *Manager) GiveUpOverflow(taskID string, last llm.Overflow) error {
-	_, err := with(m, taskID, func(t *task) (Status, error) {
-		defer t.shareWindow()
-		return t.commit(func(*store.Tx) error {
-			t.head.Retries = 0
-			if t.head.Counting.Guessed {
-				t.head.Counting.windowFacts = windowFacts{}
-			}
-			isSmall := t.tokens()-t.policy().fixed <= leastGuess
-			if isSmall && last.Limit == 0 && !last.Pictures {
-				t.liftTo(t.beforeOverflows())
-			}
-			return nil
-		})
+// mend takes a failure that is an overflow, or else a refusal of signed thinking.
+func (t *task) mend(ctx context.Context, p preparation, failure string) (Context, error) {
+	overflow, isOverflow := llm.ParseOverflow(failure)
+	s, err := t.update(archive.MayHold, func(c *archive.Change) (err error) {
+		if !isOverflow {
+			return c.StripThinking()
+		}
+		*c.Meter(), err = t.budget(c.Now()).AfterOverflow(overflow, c.Now().Context().Count())
+		t.shareWindow(c)
+		return err
 	})
-	return err
-}
-
-// beforeOverflows is the condensation that was in force before the present history was first refused.
-func (t *task) beforeOverflows() int {
-	number := t.head.Active
-	for number != 0 && t.record(number).Trigger == TriggerOverflow && t.record(number).Tip == t.head.Tip {
-		number = t.record(number).Previous
+	if err == nil && isOverflow {
+		p.made, err = t.shrink(ctx, s, overflow)
 	}
-	return number
+	if err != nil {
+		return Context{}, err
+	}
+	return p.run(ctx, t)
 }
 
-// halve makes the history half as large: whatever window we believe in, the request was too large for the real one.
-func (t *task) halve(ctx context.Context, overflow llm.Overflow) (*Condensation, error) {
-	p := t.policy()
-	if err := t.checkRoom(p); err != nil {
+// shrink leaves out attachments where those are the cause, and otherwise halves the history.
+func (t *task) shrink(ctx context.Context, s *archive.Snapshot, overflow llm.Overflow) (*report.Condensation, error) {
+	b := t.budget(s)
+	if lighter, figures := budget.FewerAttachments(s, overflow); figures.Attachments > 0 {
+		t.m.listen(Condensing{t.announcer.notice("Leaving out attachments that the provider has no room for…"), archive.TriggerOverflow, b.Tokens(), b.Tokens()})
+		t.announcer.isCondensing = true
+		a := &attempt{order: order{trigger: archive.TriggerOverflow}, task: t, began: time.Now(), isAnnounced: true}
+		r, err := a.store(plan{layer: lighter, figures: figures, previous: s.ActiveNumber(), tip: s.Tip()})
+		a.announceEnd(r, err)
+		return r.made, err
+	}
+	if err := b.CheckRoom(); err != nil {
 		return nil, err
 	}
 	if overflow.Pictures {
 		return nil, errors.New("the pictures that the provider refuses are pinned or in the system prompt: unpin or remove some")
 	}
-	refused := min(t.tokens(), t.estimate(t.view.total))
-	if overflow.Limit > p.fixed+leastWindow {
-		refused = min(refused, overflow.Limit)
-	}
-	o := t.orderFor(TriggerOverflow)
-	o.target = min(o.target, p.fixed+(refused-p.fixed)/2)
-	o.ceiling = min(o.ceiling, p.fixed+(refused-p.fixed)*2/3)
-	o.limit = o.ceiling
-	if overflow.InTokens() && t.head.Retries == 1 {
-		o.limit = min(p.expectedLimit, t.tokens()*9/10) // what has just arrived may still fit whole
-	}
-	made, err := t.fold(ctx, o)
-	if errors.Is(err, errOvertaken) {
-		err = t.refresh()
+	r, err := t.condense(ctx, s, order{Goal: b.OverflowGoal(overflow), trigger: archive.TriggerOverflow})
+	if r.outcome == noGain {
+		err = errors.New(r.reason)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the request could not be made smaller: %w", err)
 	}
-	return made, nil
+	return r.made, nil
 }
 
-func (t *task) learnFromOverflow(overflow llm.Overflow) {
-	if !overflow.InTokens() {
-		return
-	}
-	// The window comes first, as it bounds how much of the count may be put down to an unseen system prompt.
-	t.learnWindowFromOverflow(overflow)
-	c, first := &t.head.Counting, t.head.Retries == 1
-	// The same size again is the same error reported twice, and says nothing of the present context.
-	if overflow.Tokens > 0 && (overflow.Tokens != c.Refused || first) {
-		counted := t.anchorFor(t.view, t.head.Tip)
-		counted.Reported = overflow.Tokens
-		t.learn(counted)
-	}
-	c.Refused = overflow.Tokens
-	if overflow.Limit < leastWindow && first {
-		t.guessWindow()
-	}
+// giveUp ends a run of refusals that no smaller request has mended, so that the client's next request may go on from there.
+// If size was not the cause, what was cut for it comes back.
+func (m *Manager) giveUp(taskID string, last llm.Overflow) error {
+	_, err := with(m, taskID, func(t *task) (report.Status, error) {
+		return t.commit(archive.MayHold, func(c *archive.Change) error {
+			meter, wasAboutSize := t.budget(c.Now()).AfterGivingUp(last)
+			if *c.Meter() = meter; !wasAboutSize {
+				c.UndoOverflows()
+			}
+			t.shareWindow(c)
+			return nil
+		})
+	})
+	return err
 }

@@ -19,6 +19,8 @@ import (
 	"condenser/internal/chat"
 	"condenser/internal/llm"
 	"condenser/internal/sample"
+	"condenser/session/archive"
+	"condenser/session/summary"
 )
 
 const (
@@ -120,8 +122,8 @@ func replayAtPace(t *testing.T, text []byte, window int) {
 		settings.AutoCondenseContext = true
 		m := New(Options{DataDir: t.TempDir(), Settings: settings})
 		defer m.Close()
-		m.SetAccess(Access{Host: func(string) llm.Client { return model }, HostModel: &Model{ID: "slow", ContextWindow: 1_000_000}})
-		if _, err := m.Open(OpenParams{TaskID: "a", Format: log.Format, Model: Model{ID: "m", ContextWindow: window}, System: log.System, Tools: log.Tools}); err != nil {
+		m.SetAccess(summary.Access{Host: func(string) llm.Client { return model }, HostModel: &archive.Model{ID: "slow", ContextWindow: 1_000_000}})
+		if _, err := m.Open(OpenParams{TaskID: "a", Format: log.Format, Model: archive.Model{ID: "m", ContextWindow: window}, System: log.System, Tools: log.Tools}); err != nil {
 			t.Fatal(err)
 		}
 
@@ -138,7 +140,7 @@ func replayAtPace(t *testing.T, text []byte, window int) {
 			}
 			stored = at
 			began := time.Now()
-			sent, err := m.Prepare(t.Context(), "a")
+			sent, err := m.Prepare(t.Context(), PrepareParams{TaskID: "a"})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -158,7 +160,7 @@ func replayAtPace(t *testing.T, text []byte, window int) {
 			} else {
 				condensations++
 			}
-			if made.Method == MethodModel {
+			if made.Method == archive.MethodModel {
 				used++
 				if !strings.Contains(fmt.Sprintf("%s", sent.Messages), fmt.Sprintf("as in summary %d.", used)) {
 					t.Errorf("the context for message %d lacks summary %d", at, used)

@@ -1,102 +1,177 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 
 	"condenser/condense"
 	"condenser/internal/chat"
-	"condenser/internal/wire"
-	"condenser/session/store"
+	"condenser/session/archive"
+	"condenser/session/budget"
+	"condenser/session/recall"
+	"condenser/session/report"
 )
 
-// maxRounds bounds a prepare that other callers keep overtaking.
-const maxRounds = 8
+const (
+	// mostRounds bounds a prepare that other callers keep overtaking.
+	mostRounds = 8
+	// The human's words from before an agent's own compaction take at most this part of a small target.
+	wordsShareOfRoom = 4
+)
 
-// Prepare returns what to send now, condensing or truncating first if that is due.
-func (m *Manager) Prepare(ctx context.Context, taskID string) (Context, error) {
-	return m.PrepareTurn(ctx, PrepareParams{TaskID: taskID})
+// PrepareParams asks for a context.
+type PrepareParams struct {
+	TaskID string `json:"taskId"`
+	// Pending is how many tokens the caller will add to the context.
+	Pending int `json:"pending,omitempty"`
+	// Prompt is the human's new turn, if the caller adds that too. What autoRecall finds for it then ends the context.
+	Prompt string `json:"prompt,omitempty"`
+	// Messages, if given, is the whole history. It is synced first, and is what the context stands for whatever other processes do.
+	Messages []json.RawMessage `json:"messages,omitempty"`
 }
 
-func (t *task) prepare(ctx context.Context, history Resent, pending int, made *Condensation) (Context, error) {
-	t.pending = pending
-	for round := range maxRounds {
-		wasAway, err := t.returnTo(history)
+// Context is what to send now.
+type Context struct {
+	Messages []json.RawMessage `json:"messages,omitzero"`
+	Tokens   int               `json:"tokens"`
+	// Condensation is set when the call made one.
+	Condensation *report.Condensation `json:"condensation,omitempty"`
+	// Untouched is as in archive.Context.
+	Untouched bool `json:"-"`
+
+	// of is the task as it was then.
+	of *archive.Snapshot
+}
+
+func contextOf(s *archive.Snapshot, tokens int) Context {
+	return Context{Messages: chat.Raws(s.WithinMarks(s.Context().Messages)), Tokens: tokens, Untouched: s.Context().Untouched, of: s}
+}
+
+// Prepare returns what to send now. It first condenses or truncates if that is due,
+// and with autoRecall on it adds the folded passages that answer a new turn of the human.
+func (m *Manager) Prepare(ctx context.Context, params PrepareParams) (Context, error) {
+	p := preparation{pending: max(params.Pending, 0)}
+	if params.Messages != nil {
+		p.history = archive.NewHistory(params.Messages)
+	}
+	sent, err := with(m, params.TaskID, func(t *task) (Context, error) { return p.run(ctx, t) })
+	if err != nil {
+		return Context{}, err
+	}
+	return m.withRecall(ctx, sent, params.Prompt, p.pending)
+}
+
+// preparation is the way from one history to its context.
+type preparation struct {
+	// brought is what the caller came with. If that is nothing, the context is for the task as it stands.
+	brought
+	// pending is our count of what the caller will add.
+	pending int
+	// made is the condensation that was made for this context, if any.
+	made *report.Condensation
+}
+
+// run takes the locked task.
+func (p preparation) run(ctx context.Context, t *task) (Context, error) {
+	// The last attempt to condense ended in these.
+	var tried result
+	var failure error
+	for round := range mostRounds {
+		// A caller who has gone must not take the task back to its history.
+		if err := ctx.Err(); err != nil {
+			return Context{}, err
+		}
+		s, wasAway, err := p.returnTo(t)
 		if err != nil {
 			return Context{}, err
 		}
-		if carried, err := t.carryWords(); err != nil {
-			return Context{}, err
-		} else if carried {
-			continue
-		}
-		p := t.policy()
-		tokens := t.tokens() + pending
-		due := t.isDue(p, tokens)
-		if tokens <= p.limit && !due || made != nil && t.tokens() <= p.limit {
-			return t.serve(pending, made)
-		}
-		var condensation *Condensation
-		err = t.checkRoom(p)
-		if err == nil {
-			o := t.orderFor(TriggerAuto)
-			o.pending, o.ceiling = pending, max(o.target, o.ceiling-pending)
-			o.rivalled = wasAway && round > 0
-			condensation, err = t.fold(ctx, o)
-			if errors.Is(err, condense.ErrPinsTooLarge) && tokens > p.limit {
-				o.ceiling = p.limit
-				condensation, err = t.fold(ctx, o)
-			}
-		}
-		if stale := errors.Join(t.refresh(), ctx.Err()); stale != nil {
-			return Context{}, stale
-		}
-		if err != nil && !errors.Is(err, errOvertaken) {
-			if _, err := t.returnTo(history); err != nil {
-				return Context{}, err
-			}
-		}
+		b := t.budget(s)
+		pending := b.Scale(p.pending)
+		need, isAsSmallAsItGets := b.Need(pending), failure != nil || tried.outcome == noGain || tried.outcome == deferred
 		switch {
-		case err == nil:
-			made = condensation
-		case errors.Is(err, errOvertaken):
-		case t.tokens() <= p.limit:
-			return t.serve(pending, made)
+		case b.Settings.AutoCondenseContext && recall.LacksWords(s):
+			err = t.addHumanWords(s, b)
+		case need.Timing == budget.NotYet, b.Tokens() <= b.Limit && (isAsSmallAsItGets || p.made != nil):
+			return t.serve(s, b, pending, p.made)
+		case isAsSmallAsItGets:
+			err = t.unlearn(cmp.Or(failure, errors.New(tried.reason)))
+			tried, failure = result{}, nil
 		default:
-			dropped, dropErr := t.dropLearned()
-			if !dropped || dropErr != nil {
-				return Context{}, errors.Join(err, dropErr)
-			}
+			o := order{Goal: b.Goal(pending), trigger: archive.TriggerAuto, need: need, pending: pending, isContested: wasAway && round > 0}
+			tried, failure = t.condenseFor(ctx, s, b, o)
+			p.made = cmp.Or(tried.made, p.made)
+		}
+		if err != nil {
+			return Context{}, err
 		}
 	}
 	return Context{}, errors.New("the task keeps changing while it is condensed: try again")
 }
 
-// serve hands out the context as it stands, and notes which one it was.
-func (t *task) serve(pending int, made *Condensation) (Context, error) {
-	key := t.key()
-	sent := Context{
-		Messages: chat.Raws(t.format().KeepNewestMarks(t.view.messages, wire.MaxCacheMarks-t.head.Frame.Marks)),
-		Tokens:   t.tokens(), Condensation: made, Untouched: t.isUntouched(t.view),
-		sent: t.anchorFor(t.view, t.head.Tip), view: t.view, position: t.position(),
+// condenseFor is condense for a request that is about to go up. If that must be, the pins may take all of the window.
+func (t *task) condenseFor(ctx context.Context, s *archive.Snapshot, b *budget.Budget, o order) (result, error) {
+	if err := b.CheckRoom(); err != nil {
+		return result{}, err
 	}
-	warn := !t.head.Warned && sent.Tokens+pending >= t.policy().warnAt && made == nil
-	if t.head.Served == nil || *t.head.Served != key || warn {
-		err := t.write(func(*store.Tx) error {
-			if t.head.Tip != sent.position.tip {
-				return errUnchanged
+	r, err := t.condense(ctx, s, o)
+	if errors.Is(err, condense.ErrPinsTooLarge) && o.need.Timing == budget.ToFit {
+		o.Ceiling = b.Limit
+		return t.condense(ctx, t.file.Cached(), o)
+	}
+	return r, err
+}
+
+// addHumanWords has what the human said follow the agent's own summary.
+func (t *task) addHumanWords(s *archive.Snapshot, b *budget.Budget) error {
+	words, err := recall.HumanWords(s, b.Unscale(b.Target-b.Fixed)/wordsShareOfRoom)
+	if err != nil {
+		return err
+	}
+	return t.Update(func(c *archive.Change) error {
+		if now := c.Now(); recall.LacksWords(now) && now.LastCompaction() == words.WordsFor && now.ActiveNumber() == words.Condensation {
+			c.Add(words)
+		}
+		return nil
+	})
+}
+
+// unlearn drops what the provider has taught, in case that is why nothing fits. If there is no such thing, the failure stands.
+func (t *task) unlearn(failure error) error {
+	return t.Update(func(c *archive.Change) error {
+		if *c.Meter() = t.budget(c.Now()).Unlearned(); !c.IsChanged() {
+			return failure
+		}
+		return nil
+	})
+}
+
+// serve hands out a snapshot's context, and notes which one it was.
+func (t *task) serve(s *archive.Snapshot, b *budget.Budget, pending int, made *report.Condensation) (Context, error) {
+	sent, condensedFrom := contextOf(s, b.Tokens()), 0
+	if made != nil {
+		sent.Condensation, condensedFrom = made, made.TokensBefore
+	}
+	next, isRepeat := b.NextRequest(s.Tip(), pending, condensedFrom)
+	t.lastRequest, t.isAnswered = next, t.isAnswered && isRepeat
+	if warns := !b.Warned && sent.Tokens+pending >= b.WarnAt && made == nil; warns || !s.IsServed() {
+		err := t.Update(func(c *archive.Change) error {
+			if c.Now().Tip() == s.Tip() {
+				c.NoteServed(s.Context())
+				c.Meter().Warned = c.Meter().Warned || warns
 			}
-			t.head.Served, t.head.Warned = &key, t.head.Warned || warn
 			return nil
 		})
 		if err != nil {
 			return Context{}, err
 		}
-		if warn {
-			t.m.listen(t.warning(sent.Tokens+pending, false))
+		if warns {
+			t.announcer.warn(b, sent.Tokens+pending, false)
 		}
 	}
-	t.noteRequest(made)
-	t.summarizeAhead(pending)
+	b.LastRequest = next
+	t.watchForPause(b)
+	t.summarizeAhead(s, b, pending)
 	return sent, nil
 }

@@ -1,264 +1,164 @@
 package session
 
 import (
-	"errors"
-	"slices"
-	"strconv"
-	"strings"
+	"cmp"
 	"sync"
 	"time"
 
-	"condenser/condense"
-	"condenser/internal/chat"
+	"condenser/experiments"
 	"condenser/internal/llm"
-	"condenser/internal/wire"
-	"condenser/session/store"
+	"condenser/session/archive"
+	"condenser/session/budget"
+	"condenser/session/report"
+	"condenser/session/summary"
 )
 
-const headKey = 1
-
-// errUnchanged ends a write that has nothing to commit.
-var errUnchanged = errors.New("unchanged")
-
-// task is one process's hold on a task. Its methods need mu, unless it is a snapshot or they say otherwise.
+// task is one process's hold on a task. Its methods need its lock, which guards all but usedAt and warm.
 type task struct {
-	// These never change.
-	m  *Manager
-	id string
-	// isSnapshot marks a private copy, which needs no lock and never moves on.
-	isSnapshot bool
+	sync.Mutex
+	m         *Manager
+	id        string
+	file      *archive.Task
+	summaries *summary.Runner
+	announcer announcer
 
-	// The Manager's mutex guards these.
-	usedAt time.Time
-	warm   bool
-
-	// mu guards the rest. It is held while the file is read or written, and never while a model or a client is awaited.
-	mu   sync.Mutex
-	file *store.Handle
-	cache
+	// lastRequest is the last context that was handed out, and isAnswered says that its answer is on record.
+	lastRequest budget.Request
+	isAnswered  bool
+	// upstream is where the task's requests go, if they pass a gateway. It holds a key, and so is never stored.
+	upstream *llm.Endpoint
+	// waiters counts the callers who wait for a summary, and watchesPause says that one will be started after a long pause.
+	waiters      int
+	watchesPause bool
 	// dropped marks a task that the Manager no longer knows. Whoever locks it must ask again.
 	dropped bool
-	// job is the summary that this process is writing, and waiters counts the callers who wait for one.
-	job     *job
-	waiters int
-	// folding says that Condensing has been announced, and its end has not.
-	folding bool
-	// announced is how far listeners have heard, and deleted says that they have heard of the task's end.
-	announced progress
-	deleted   bool
-	// pending is what the last prepare's caller was to add to the context.
-	pending       int
-	lastRequest   request
-	watchingPause bool
-	// upstream holds a key, and so is never stored.
-	upstream *llm.Endpoint
-	// mustStore is set during durably. toldUnstored says that the nodes after storedNodes are known to be in memory only.
-	mustStore, toldUnstored bool
-	storedNodes             int
-	// hint is what the Matcher knows of the history that is synced next.
-	hint      syncHint
-	lastFrame frameMemo
-	// providerTrims is the last request's OpenParams.ProviderTrims.
-	providerTrims bool
+
+	usedAt time.Time
+	warm   bool
 }
 
-// cache mirrors the file at head's revision.
-type cache struct {
-	head    head
-	nodes   []node
-	records []record
-	recalls []*recall
-	// branch lists the current branch's nodes, which rise.
-	branch []int
-	// layer belongs to the record layerOf.
-	layer   layer
-	layerOf int
-	builder *builder
-	// latePins words the pins that the layer lacks.
-	latePins string
-	// live holds the context's messages in the client's last spelling; nil is one that it left out.
-	live map[int]*chat.Message
-	// spellings hashes the bytes that sync last saw for a node.
-	spellings map[int]uint64
-	// referents holds what the pointers in the kept messages stand for, by the pointer's node.
-	referents map[int][]referent
-	view      *view
+func newTask(m *Manager, taskID string) *task {
+	t := &task{m: m, id: taskID, file: m.folder.Task(taskID), announcer: announcer{taskID: taskID, listen: m.listen, settings: m.Settings}}
+	t.summaries = summary.NewRunner(t, m.owner, m.background)
+	return t
 }
 
-// layer is a condense.Layer, and the last written narrative, which later condensations build on.
-type layer struct {
-	condense.Layer
-	LastNarrative storedNarrative `json:"story,omitzero"`
-	// Pins names those that it was made with.
-	Pins []string `json:"pins,omitempty"`
-	// Rewritten and KeepsTyped are the head's Rewritten and ListsTyped when it was made.
-	Rewritten  map[int]rewrite `json:"rewritten,omitempty"`
-	KeepsTyped bool            `json:"keepsTyped,omitempty"`
-	// Borrowed says where the carried messages are stored that an earlier layer has too, by their index.
-	Borrowed map[int]carriedPlace `json:"borrowed,omitempty"`
-}
-
-func (t *task) forget() { t.cache = cache{} }
-
-func (t *task) format() wire.Format { return t.head.Summary.Format }
-
-func (t *task) node(number int) *node { return &t.nodes[number-1] }
-
-// lengthAt is the history's length up to a node, if the node is on the branch. Node 0 is on every branch.
-func (t *task) lengthAt(number int) (int, bool) {
-	if at, found := slices.BinarySearch(t.branch, number); found {
-		return at + 1, true
-	}
-	return 0, number == 0
-}
-
-func (t *task) holds(number int) bool {
-	_, found := t.lengthAt(number)
-	return found
-}
-
-// tipAt is the last node of the branch's first length messages.
-func (t *task) tipAt(length int) int {
-	if length == 0 {
-		return 0
-	}
-	return t.branch[length-1]
-}
-
-func messageHandle(number int) string { return "m" + strconv.Itoa(number) }
-
-// handleNumber reads a handle of one kind, and returns 0 for any other.
-func handleNumber(handle, kind string) int {
-	digits, found := strings.CutPrefix(handle, kind)
-	if number, err := strconv.Atoi(digits); found && err == nil && number > 0 {
-		return number
-	}
-	return 0
-}
-
-// refresh brings the cache up to date.
-func (t *task) refresh() error { return t.read(func(*store.Tx) error { return nil }) }
-
-func (t *task) read(fn func(*store.Tx) error) error {
-	return t.transact((*store.Handle).View, func(tx *store.Tx) error {
-		if err := t.load(tx); err != nil {
+// update stores what edit changes, announces it, and returns the task as it then is.
+func (t *task) update(durability archive.Durability, edit func(*archive.Change) error) (*archive.Snapshot, error) {
+	var before *archive.Snapshot
+	var hasFilled bool
+	changed, err := t.file.Update(durability, func(c *archive.Change) error {
+		before = c.Before()
+		if err := edit(c); err != nil || !c.IsChanged() {
 			return err
 		}
-		return fn(tx)
-	})
-}
-
-// write commits what fn does to the cache and the file, then announces it.
-func (t *task) write(fn func(*store.Tx) error) error {
-	if t.isSnapshot {
-		return errSnapshot
-	}
-	var nodes, records int
-	var warn, intact bool
-	// A failure or a panic may leave the cache ahead of the file.
-	defer func() {
-		if !intact {
-			t.forget()
+		b := t.budget(c.Now())
+		c.SetSizes(b.Tokens(), b.Window.Size, b.Scale)
+		// Whoever condenses has settled the warning, and alone knows what its caller will add.
+		if len(c.Now().Condensations()) == len(before.Condensations()) {
+			c.Meter().Warned, hasFilled = b.IsHigh(), b.IsHigh() && !b.Warned
 		}
-	}()
-	err := t.update(func(tx *store.Tx) error {
-		if err := t.load(tx); err != nil {
-			return err
-		}
-		nodes, records = len(t.nodes), len(t.records)
-		if err := fn(tx); err != nil {
-			return err
-		}
-		if err := t.render(tx); err != nil {
-			return err
-		}
-		warn = t.crossesWarning(t.tokens())
-		return t.save(tx, nodes)
-	})
-	intact = err == nil || errors.Is(err, errUnchanged)
-	if errors.Is(err, errUnchanged) {
 		return nil
+	})
+	if hasCaughtUp := t.announcer.isUnstored && !t.file.IsHeld(); err != nil || (!changed && !hasCaughtUp) {
+		return t.file.Cached(), err
 	}
+	s := t.file.Cached()
+	t.summaries.DropIfVoid(s)
+	now := t.view(s)
+	t.announcer.changed(before, now)
+	if hasFilled {
+		t.announcer.warn(now.Budget, now.Budget.Tokens(), false)
+	}
+	return s, nil
+}
+
+// Update is update for what may stay in memory. With Report, it makes the task a summary.Task.
+func (t *task) Update(edit func(*archive.Change) error) error {
+	_, err := t.update(archive.MayHold, edit)
+	return err
+}
+
+// Report tells the user of a failure that stops nothing.
+func (t *task) Report(message string) { t.announcer.problem(message) }
+
+// commit is update for a caller who wants the status. It starts the background summary if that is due.
+func (t *task) commit(durability archive.Durability, edit func(*archive.Change) error) (report.Status, error) {
+	s, err := t.update(durability, edit)
 	if err != nil {
-		return err
+		return report.Status{}, err
 	}
-	t.endJobIfVoid()
-	t.noteStorage(nodes)
-	t.m.listen(Changed{t.status()})
-	if t.announced != (progress{}) {
-		t.announceRemote(records, time.Time{})
-	}
-	t.announced, t.deleted = t.head.progress(), false
-	if warn {
-		t.m.listen(t.warning(t.tokens(), false))
-	}
-	return nil
+	return t.statusAfterChange(s), nil
 }
 
-func (t *task) crossesWarning(tokens int) bool {
-	p, warned := t.policy(), t.head.Warned
-	// The margin keeps a corrected estimate from earning a second warning.
-	stillHigh := warned && tokens+t.pending >= (p.target+3*p.warnAt)/4
-	t.head.Warned = tokens >= p.warnAt || stillHigh
-	return t.head.Warned && !warned
+func (t *task) statusAfterChange(s *archive.Snapshot) report.Status {
+	now := t.view(s)
+	now.Summarizing = t.summarizeAhead(s, now.Budget, 0) || now.Summarizing
+	return now.Status()
 }
 
-// save writes the head and the nodes added after the first `stored`.
-func (t *task) save(tx *store.Tx, stored int) error {
-	level := t.tokens()
-	for number := len(t.nodes); number > stored; number-- {
-		t.node(number).Level = max(level, 0)
-		level -= t.scale(t.node(number).Size.Total())
-		if err := tx.Encode(store.Nodes, number, t.node(number)); err != nil {
-			return err
-		}
-	}
-	t.head.Nodes, t.head.Records = len(t.nodes), len(t.records)
-	t.head.Summary.Revision++
-	t.head.Summary.UpdatedAt = time.Now().UTC()
-	t.head.Summary = t.currentSummary()
-	return tx.Encode(store.Meta, headKey, t.head)
+// isServedElsewhere reports whether another process's gateway served the task's last request.
+func (t *task) isServedElsewhere(s *archive.Snapshot) bool {
+	owner := s.Setup().Serving.Owner
+	return owner != "" && owner != t.m.owner
 }
 
-func (t *task) load(tx *store.Tx) error {
-	var stored head
-	tx.Decode(store.Meta, headKey, &stored)
-	if t.isSnapshot {
-		if stored.Instance != t.head.Instance {
-			return ErrNotFound
-		}
-		return nil
+// settings are those in force for the task: the ones of the process that serves it.
+func (t *task) settings(s *archive.Snapshot) experiments.Settings {
+	if t.isServedElsewhere(s) {
+		return budget.SettingsUnder(s.Setup().Serving, t.m.Settings(), s.Setup().Model.ID)
 	}
-	if stored.Instance != t.head.Instance || stored.Summary.Revision < t.head.Summary.Revision {
-		t.forget()
-	}
-	if t.view != nil && stored.Summary.Revision == t.head.Summary.Revision {
-		return nil
-	}
-	if t.live == nil || stored.Respelled != t.head.Respelled {
-		t.live, t.spellings = map[int]*chat.Message{}, map[int]uint64{}
-	}
-	t.head, t.view = stored, nil
-	for len(t.nodes) < stored.Nodes {
-		t.nodes = append(t.nodes, node{})
-		tx.Decode(store.Nodes, len(t.nodes), t.node(len(t.nodes)))
-	}
-	for len(t.records) < stored.Records {
-		t.records = append(t.records, record{})
-		tx.Decode(store.Records, len(t.records), &t.records[len(t.records)-1])
-	}
-	t.moveTo(stored.Tip)
-	return t.render(tx)
+	return t.m.Settings()
 }
 
-// moveTo makes the branch that ends in tip the current one.
-func (t *task) moveTo(tip int) {
-	var added []int
-	at := tip
-	for ; !t.holds(at); at = t.node(at).Parent {
-		added = append(added, at)
+// budget joins what a snapshot holds with what only this process knows.
+func (t *task) budget(s *archive.Snapshot) *budget.Budget {
+	facts := budget.FactsOf(s, t.settings(s), time.Now())
+	state, summarizer := t.summaries.State(s), t.summarizer(&facts)
+	facts.LastRequest = t.lastRequest
+	facts.Summary = budget.Summary{
+		Exists: state != summary.None, Writing: state == summary.Writing || state == summary.Elsewhere, Late: state == summary.Late,
+		UsesModel: summarizer.UsesModel(), Prices: summarizer.Prices(),
 	}
-	slices.Reverse(added)
-	shared, _ := t.lengthAt(at)
-	t.branch, t.head.Tip = append(t.branch[:shared], added...), tip
+	return budget.New(facts)
+}
+
+// summarizer is who would write the task's next narrative in this process.
+func (t *task) summarizer(facts *budget.Facts) summary.Summarizer {
+	own := summary.Own{TaskID: t.id, Model: facts.Model, Upstream: t.upstream}
+	if window := facts.KnownWindow(); window.Source != budget.WindowDefault {
+		own.Model.ContextWindow = cmp.Or(window.Input, window.Size)
+	}
+	return summary.Choose(t.m.Settings().Summarizer, t.m.access.Load(), own)
+}
+
+// view is all that can be told of the task at a snapshot. It can be used with no lock.
+func (t *task) view(s *archive.Snapshot) report.Task {
+	b, draft := t.budget(s), summary.Draft(s)
+	view := report.Task{
+		Snapshot: s, Budget: b, Summarizer: t.summarizer(&b.Facts).Name(), Unstored: t.file.Unstored(),
+		Summarizing: t.summaries.Lease(s) != nil, SummaryReady: draft != nil && draft.Failure == "",
+	}
+	if t.isServedElsewhere(s) {
+		view.Summarizer = s.Setup().Serving.Summarizer
+	}
+	return view
+}
+
+// adoptSettings follows a change of the Manager's. Turning the flag off ends a summary that nobody asked for.
+func (t *task) adoptSettings() {
+	if !t.m.Settings().AutoCondenseContext && !t.summaries.IsManual() {
+		t.summaries.Drop()
+	}
+	if s := t.file.Cached(); s != nil {
+		t.m.listen(Changed{t.view(s).Status()})
+	}
+}
+
+// forgetDeleted follows the removal of the task's file.
+func (t *task) forgetDeleted() {
+	t.summaries.Drop()
+	t.file.Reset()
+	t.upstream = nil
+	t.announcer.deleted()
 }

@@ -2,139 +2,98 @@ package session
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"condenser/experiments"
 	"condenser/internal/llm"
-	"condenser/session/store"
+	"condenser/session/archive"
+	"condenser/session/budget"
 )
 
+// This file is what follows from knowing where a task's requests go. The `auto` summarizer calls that endpoint,
+// and the task shares what is learned of the window with all that use the same model there.
+
 const (
-	// Servers and plans change, and a window that is too small would never be disproved.
-	windowMemory = 7 * 24 * time.Hour
 	listInterval = time.Hour
 	listTimeout  = 20 * time.Second
 )
 
-// SetUpstream names the endpoint that a task's requests go to. The `auto` summarizer calls it, and the task
-// shares what is learned of the window with all that use the same model there.
-func (m *Manager) SetUpstream(taskID string, endpoint llm.Endpoint) {
-	t := m.lock(taskID)
-	defer t.mu.Unlock()
+// openFor opens the task for a gateway's request, which says all there is to say: what it leaves out no longer holds.
+func (t *task) openFor(r *Request) error {
+	upstream, settings := r.Upstream, t.m.Settings()
 	// The name may be a piece of a large request, which it would keep alive.
-	endpoint.Model = strings.Clone(endpoint.Model)
-	t.upstream = &endpoint
-	if t.view == nil && t.refresh() != nil {
-		return
+	upstream.Model = strings.Clone(upstream.Model)
+	r.Model.ID, t.upstream = strings.Clone(r.Model.ID), &upstream
+	params := OpenParams{
+		Format: r.Format, Model: r.Model, System: orNull(r.System), Tools: orNull(r.Tools),
+		Source: archive.GatewaySource, Project: r.Project, Agent: r.Agent,
 	}
-	t.shareWindow()
-	t.noteServing()
-	settings := m.Settings()
-	if endpoint.UsesSubscription() {
-		t.explainSubscription(settings)
-	} else if t.window(settings).source != WindowUser && m.occasions.due(upstreamKey(endpoint), listInterval) {
-		m.spawn("asking for a window", func() { m.askForWindow(taskID, endpoint) })
+	var window budget.Window
+	// Nobody could act on a full disk's error, and the agent must go on.
+	_, err := t.open(archive.MayHold, params, func(c *archive.Change) {
+		setup := c.Now().Setup()
+		setup.Model, setup.KnownLimit, setup.ListsTyped, setup.ProviderTrims = r.Model, archive.AgentLimit(r.AgentLimit), r.ListsTyped, r.ProviderTrims
+		facts := budget.Facts{Settings: settings, Setup: setup, ThroughGateway: true}
+		setup.Serving, window = budget.ServingBy(t.m.owner, settings, r.Model.ID, t.summarizer(&facts).Name()), facts.KnownWindow()
+		c.SetSetup(setup)
+		t.shareWindow(c)
+	})
+	switch {
+	case err != nil:
+	case upstream.UsesSubscription():
+		wouldCall := settings.AutoCondenseContext && settings.Summarizer.Provider == experiments.ProviderAuto && settings.Summarizer.BaseURL == ""
+		if wouldCall && t.m.throttle.allows("subscription", never) {
+			t.announcer.problem("This agent signs in with a subscription, which is for its own requests only, " +
+				"so the builtin summarizer writes the narratives. To have a model write them, set summarizer.provider and a key.")
+		}
+	case window.Source != budget.WindowUser && t.m.throttle.allows(windowSubject(upstream), listInterval):
+		m, taskID := t.m, t.id
+		m.background.Go("asking for a window", func() { m.askForWindow(taskID, upstream) })
 	}
+	return err
 }
 
-func (t *task) explainSubscription(settings experiments.Settings) {
-	wouldCall := settings.AutoCondenseContext && settings.Summarizer.Provider == experiments.ProviderAuto && settings.Summarizer.BaseURL == ""
-	if wouldCall && t.m.occasions.first("subscription") {
-		t.m.listen(Failed{Notice: t.notice("This agent signs in with a subscription, which is for its own requests only, " +
-			"so the builtin summarizer writes the narratives. To have a model write them, set summarizer.provider and a key.")})
+// orNull clears a part that a request lacks, which open would otherwise keep from the request before.
+func orNull(part []byte) []byte {
+	if part == nil {
+		return []byte("null")
 	}
+	return part
 }
 
-// upstreamKey is a hash, as an address may hold a key.
-func upstreamKey(endpoint llm.Endpoint) string {
-	return fmt.Sprintf("%.12x", sha256.Sum256([]byte(endpoint.BaseURL+"\x00"+endpoint.Model)))
+func windowSubject(upstream llm.Endpoint) string {
+	return archive.Subject(upstream.BaseURL + "\x00" + upstream.Model)
 }
 
-func (m *Manager) askForWindow(taskID string, endpoint llm.Endpoint) {
+// askForWindow reads the upstream's list of models. A failure costs no more than a refusal that will teach the same.
+func (m *Manager) askForWindow(taskID string, upstream llm.Endpoint) {
 	ctx, cancel := context.WithTimeout(m.background, listTimeout)
 	defer cancel()
-	endpoint.Transport = m.access.Load().transport()
-	listed := llm.ListedWindow(ctx, endpoint)
-	if listed < leastWindow {
+	upstream.Transport = m.access.Load().RoundTripper()
+	listed := llm.ListedWindow(ctx, upstream)
+	if listed == 0 {
 		return
 	}
 	t := m.lock(taskID)
-	defer t.mu.Unlock()
-	err := t.write(func(*store.Tx) error {
-		if c := t.head.Counting; c.Upstream != upstreamKey(endpoint) || c.Listed == listed {
-			return errUnchanged
+	defer t.Unlock()
+	_ = t.Update(func(c *archive.Change) error {
+		if c.Meter().Counting.Upstream == windowSubject(upstream) {
+			*c.Meter() = t.budget(c.Now()).AfterListing(listed)
+			t.shareWindow(c)
 		}
-		t.learnWindow(func(facts *windowFacts) {
-			// A server that has changed its figure has outdated what its errors said.
-			if facts.Listed != 0 {
-				*facts = windowFacts{}
-			}
-			facts.Listed = listed
-		})
 		return nil
 	})
-	if err == nil {
-		t.shareWindow()
-	}
 }
 
-// shareWindow brings the task's facts and the upstream's file to the newer of the two.
-// A failure costs no more than a refusal that will teach the same again, and so is not reported.
-func (t *task) shareWindow() {
+// shareWindow brings the task's facts and the upstream's lesson to the newer of the two.
+func (t *task) shareWindow(c *archive.Change) {
 	if t.upstream == nil {
 		return
 	}
-	key := upstreamKey(*t.upstream)
-	path := filepath.Join(t.m.dataDir, "windows", key+".json")
-	shared, own := readWindowFacts(path), t.head.Counting.windowFacts
-	if t.head.Counting.Upstream != key {
-		own = windowFacts{}
+	windows, subject := t.m.folder.Windows(), windowSubject(*t.upstream)
+	meter, isNews := budget.Facts{Meter: *c.Meter(), Now: time.Now()}.AfterSharing(subject, windows.Get(subject))
+	if *c.Meter() = meter; isNews {
+		windows.Put(subject, meter.Counting.WindowFacts)
 	}
-	newest := shared
-	if own.ChangedAt.After(shared.ChangedAt) {
-		newest = own
-		// A guess holds for others only once a smaller request has shown that size was the cause.
-		if !own.Guessed || t.head.Retries == 0 {
-			_ = writeWindowFacts(path, own)
-		}
-	}
-	if time.Since(newest.ChangedAt) > windowMemory {
-		newest = windowFacts{}
-	}
-	if newest == t.head.Counting.windowFacts && key == t.head.Counting.Upstream {
-		return
-	}
-	err := t.write(func(*store.Tx) error {
-		t.head.Counting.windowFacts, t.head.Counting.Upstream = newest, key
-		return nil
-	})
-	if err != nil {
-		_ = t.refresh()
-	}
-}
-
-func readWindowFacts(path string) (facts windowFacts) {
-	text, err := os.ReadFile(path)
-	if err != nil || json.Unmarshal(text, &facts) != nil {
-		return windowFacts{}
-	}
-	return facts
-}
-
-// writeWindowFacts needs no lock: a reader takes half a file for none, and keeps what it has.
-func writeWindowFacts(path string, facts windowFacts) error {
-	text, err := json.Marshal(facts)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(path, text, 0o600)
 }

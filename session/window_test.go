@@ -7,6 +7,7 @@ import (
 	"condenser/experiments"
 	"condenser/internal/agent/logs"
 	"condenser/internal/wire"
+	"condenser/session/budget"
 )
 
 func TestALogsOwnWindowWinsOverTheCatalogues(t *testing.T) {
@@ -18,7 +19,7 @@ func TestALogsOwnWindowWinsOverTheCatalogues(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if status, err := m.Import(t.Context(), "", log); err != nil || status.Window != 258_400 || status.WindowSource != WindowLog {
+	if status, err := m.Import(t.Context(), "", log); err != nil || status.Window != 258_400 || status.WindowSource != budget.WindowLog {
 		t.Errorf("the window is %d, from %q: %v", status.Window, status.WindowSource, err)
 	}
 }
@@ -32,7 +33,7 @@ func TestASystemPromptLargerThanAGuessedWindowIsNotRefused(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if sent, err := m.Prepare(t.Context(), "t"); err != nil || !sent.Untouched {
+	if sent, err := m.Prepare(t.Context(), PrepareParams{TaskID: "t"}); err != nil || !sent.Untouched {
 		t.Errorf("got %+v, %v", sent.Condensation, err)
 	}
 }

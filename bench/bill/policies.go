@@ -14,6 +14,8 @@ import (
 	"condenser/internal/tokens"
 	"condenser/internal/wire"
 	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/summary"
 )
 
 const (
@@ -66,12 +68,12 @@ func condensing(economy, withModel bool) policy {
 		manager := session.New(session.Options{DataDir: dir, Settings: settings})
 		defer manager.Close()
 		if withModel {
-			manager.SetAccess(session.Access{HostModel: &session.Model{ID: model}, Host: func(string) llm.Client { return summaryModel{a.bill} }})
+			manager.SetAccess(summary.Access{HostModel: &archive.Model{ID: model}, Host: func(string) llm.Client { return summaryModel{a.bill} }})
 		}
 		const taskID = "bill"
 		log, parser, length := a.task.log, newParser(a.task), 0
 		_, err = manager.Open(session.OpenParams{
-			TaskID: taskID, Format: log.Format, Model: session.Model{ID: model, ContextWindow: a.window}, System: []byte(chat.Quote(a.task.system)),
+			TaskID: taskID, Format: log.Format, Model: archive.Model{ID: model, ContextWindow: a.window}, System: []byte(chat.Quote(a.task.system)),
 		})
 		if err != nil {
 			return err
@@ -81,7 +83,7 @@ func condensing(economy, withModel bool) policy {
 			if _, err := manager.Append(session.AppendParams{TaskID: taskID, Messages: log.Messages[length:r.length]}); err != nil {
 				return err
 			}
-			sent, err := manager.Prepare(context.Background(), taskID)
+			sent, err := manager.Prepare(context.Background(), session.PrepareParams{TaskID: taskID})
 			if err != nil {
 				return err
 			}

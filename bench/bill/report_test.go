@@ -13,11 +13,11 @@ import (
 
 	"condenser/condense"
 	"condenser/internal/llm"
-	"condenser/session"
+	"condenser/session/report"
 )
 
 var (
-	report    = flag.Bool("report", false, "run the benchmark")
+	wanted    = flag.Bool("report", false, "run the benchmark")
 	logFiles  = flag.String("logs", "*/*.jsonl", "which logs under CONDENSER_CORPUS to replay")
 	rows      = flag.String("rows", "", "a pattern for the rows to run, such as '200k.*economy'")
 	survival  = flag.Bool("survival", true, "measure what the contexts hold")
@@ -44,14 +44,14 @@ func rowsFor(window int) []row {
 	// Its README advises these.
 	for _, threshold := range map[int][]int{200_000: {100_000, 128_000}, 1_000_000: {200_000}}[window] {
 		if *cliffPath != "" {
-			all = append(all, row{"CliffCompaction at " + session.Short(threshold), cliff(*cliffPath, threshold), false})
+			all = append(all, row{"CliffCompaction at " + report.Short(threshold), cliff(*cliffPath, threshold), false})
 		}
 	}
 	return all
 }
 
 func chosenTasks(t *testing.T) []*task {
-	if !*report {
+	if !*wanted {
 		t.Skip("run by make bench-bill")
 	}
 	tasks, err := readTasks(os.Getenv("CONDENSER_CORPUS"), *logFiles, "../..")
@@ -66,9 +66,9 @@ func TestBill(t *testing.T) {
 	fmt.Printf("%d logs, at %s's prices: $%g a million tokens written to the cache, $%g read\n", len(tasks), model, prices.CacheWrite, prices.CacheRead)
 	for _, window := range []int{200_000, 1_000_000} {
 		out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-		fmt.Fprintf(out, "\nwindow %s\tbill\tinput\tsummaries\treading again\trequests\tcold\ttoo large\trebuilds\tturns\tfiles\tnames\n", session.Short(window))
+		fmt.Fprintf(out, "\nwindow %s\tbill\tinput\tsummaries\treading again\trequests\tcold\ttoo large\trebuilds\tturns\tfiles\tnames\n", report.Short(window))
 		for _, r := range rowsFor(window) {
-			if !regexp.MustCompile(*rows).MatchString(session.Short(window) + " " + r.name) {
+			if !regexp.MustCompile(*rows).MatchString(report.Short(window) + " " + r.name) {
 				continue
 			}
 			b := r.replay(t, tasks, window)

@@ -13,7 +13,6 @@ import (
 
 	"condenser/internal/agent/logs"
 	"condenser/internal/chat"
-	"condenser/internal/llm"
 	"condenser/internal/sample"
 	"condenser/internal/wire"
 )
@@ -106,7 +105,7 @@ func newTask(data []byte) (*task, error) {
 func fixedSize(log *logs.Log) int {
 	sent := 0
 	for at, raw := range log.Messages {
-		if usage, ok := llm.ParseUsage(log.Usage[at]); ok {
+		if usage, ok := wire.ParseUsage(log.Usage[at]); ok {
 			return max(usage.Input-sent, 0)
 		}
 		if message, err := log.Format.Parse(raw); err == nil {

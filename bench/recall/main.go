@@ -17,6 +17,7 @@ import (
 	"condenser/experiments"
 	"condenser/internal/wire"
 	"condenser/session"
+	"condenser/session/archive"
 )
 
 // window gives a condensed context of 20k tokens at the default target.
@@ -58,7 +59,7 @@ type bench struct {
 }
 
 func (b bench) open(taskID string, format wire.Format) error {
-	_, err := b.tasks.Open(session.OpenParams{TaskID: taskID, Format: format, Model: session.Model{ID: "bench", ContextWindow: window}})
+	_, err := b.tasks.Open(session.OpenParams{TaskID: taskID, Format: format, Model: archive.Model{ID: "bench", ContextWindow: window}})
 	return err
 }
 

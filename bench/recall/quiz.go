@@ -14,6 +14,8 @@ import (
 
 	"condenser/internal/wire"
 	"condenser/session"
+	"condenser/session/recall"
+	"condenser/session/report"
 )
 
 type quizCase struct {
@@ -68,12 +70,12 @@ func (b bench) ask(taskID string, c quizCase, s *score) error {
 		return err
 	}
 	for _, q := range c.Questions {
-		found, err := b.tasks.Search(b.ctx, session.SearchParams{TaskID: taskID, Query: q.Question})
+		found, err := b.tasks.Search(b.ctx, recall.SearchParams{TaskID: taskID, Query: q.Question})
 		if err != nil {
 			return err
 		}
 		s.questions++
-		rank := slices.IndexFunc(found.Hits, func(hit session.Hit) bool { return q.isAnsweredBy(hit.Handle) })
+		rank := slices.IndexFunc(found.Hits, func(hit recall.Hit) bool { return q.isAnsweredBy(hit.Handle) })
 		for most := range s.within {
 			if rank >= 0 && rank < most {
 				s.within[most]++
@@ -95,7 +97,7 @@ func (b bench) ask(taskID string, c quizCase, s *score) error {
 		}
 		s.folded++
 		s.tokens += recalled.Tokens
-		if slices.ContainsFunc(recalled.Passages, func(passage session.RecalledPassage) bool { return q.isAnsweredBy(passage.Handle) }) {
+		if slices.ContainsFunc(recalled.Passages, func(passage report.RecalledPassage) bool { return q.isAnsweredBy(passage.Handle) }) {
 			s.recalled++
 		}
 	}
@@ -103,20 +105,20 @@ func (b bench) ask(taskID string, c quizCase, s *score) error {
 }
 
 // recalledFor asks one question after the first `length` messages.
-func (b bench) recalledFor(taskID, question string, length int) (session.Recalled, error) {
-	if _, err := b.tasks.Rewind(taskID, "", &length); err != nil {
-		return session.Recalled{}, err
+func (b bench) recalledFor(taskID, question string, length int) (report.Recalled, error) {
+	if _, err := b.tasks.Rewind(session.RewindParams{TaskID: taskID, Length: &length}); err != nil {
+		return report.Recalled{}, err
 	}
 	turn := []json.RawMessage{wire.Anthropic.UserText(question).Raw}
 	if _, err := b.tasks.Append(session.AppendParams{TaskID: taskID, Messages: turn}); err != nil {
-		return session.Recalled{}, err
+		return report.Recalled{}, err
 	}
-	if _, err := b.tasks.Prepare(b.ctx, taskID); err != nil {
-		return session.Recalled{}, err
+	if _, err := b.tasks.Prepare(b.ctx, session.PrepareParams{TaskID: taskID}); err != nil {
+		return report.Recalled{}, err
 	}
 	outline, err := b.tasks.Outline(b.ctx, taskID, "")
 	if err != nil || outline.Entries[length].Recalled == nil {
-		return session.Recalled{}, err
+		return report.Recalled{}, err
 	}
 	return *outline.Entries[length].Recalled, nil
 }
@@ -139,7 +141,7 @@ func (b bench) speed(cases []quizCase) error {
 	for _, c := range cases {
 		for _, q := range c.Questions {
 			began := processorTime()
-			if _, err := b.tasks.Search(b.ctx, session.SearchParams{TaskID: taskID, Query: q.Question}); err != nil {
+			if _, err := b.tasks.Search(b.ctx, recall.SearchParams{TaskID: taskID, Query: q.Question}); err != nil {
 				return err
 			}
 			times = append(times, (processorTime() - began).Round(time.Millisecond))
@@ -147,7 +149,7 @@ func (b bench) speed(cases []quizCase) error {
 	}
 	later := slices.Sorted(slices.Values(times[1:]))
 	fmt.Printf("processor time at %s tokens: the first search %s, then a median of %s and at most %s; the index holds %d MB\n",
-		session.Short(status.Tokens), times[0], later[len(later)/2], slices.Max(later), (heapBytes()-before)>>20)
+		report.Short(status.Tokens), times[0], later[len(later)/2], slices.Max(later), (heapBytes()-before)>>20)
 	return nil
 }
 

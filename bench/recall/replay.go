@@ -55,7 +55,7 @@ func (b bench) replayLog(path string) (added []int, err error) {
 		if _, err := b.tasks.Append(session.AppendParams{TaskID: path, Messages: log.Messages[start:end]}); err != nil {
 			return nil, err
 		}
-		if _, err := b.tasks.Prepare(b.ctx, path); err != nil {
+		if _, err := b.tasks.Prepare(b.ctx, session.PrepareParams{TaskID: path}); err != nil {
 			return nil, err
 		}
 		start = end

@@ -12,6 +12,7 @@ import (
 	"condenser/experiments"
 	"condenser/internal/agent/logs"
 	"condenser/session"
+	"condenser/session/archive"
 )
 
 const anyNumber = math.MaxInt
@@ -105,6 +106,6 @@ func (f *logFlags) settings(app *app) (experiments.Settings, error) {
 func (f *logFlags) open(taskID string, log *logs.Log) session.OpenParams {
 	return session.OpenParams{
 		TaskID: taskID, Format: log.Format, System: log.System, Tools: log.Tools, Title: log.Title, Source: log.Agent,
-		Model: session.Model{ID: log.Model, ContextWindow: int(f.window), MaxOutputTokens: log.MaxOutputTokens, LoggedWindow: log.Window},
+		Model: archive.Model{ID: log.Model, ContextWindow: int(f.window), MaxOutputTokens: log.MaxOutputTokens, LoggedWindow: log.Window},
 	}
 }

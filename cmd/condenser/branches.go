@@ -62,7 +62,7 @@ An agent that resends its own history, as through the gateway, moves the task ba
 			return err
 		}
 		taskID, handle := taskAndHandle(args)
-		status, err := manager.RewindTo(taskID, handle)
+		status, err := manager.Rewind(session.RewindParams{TaskID: taskID, Handle: handle})
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 
 	"condenser/gateway/runs"
 	"condenser/internal/agent/launch"
-	"condenser/session"
+	"condenser/session/report"
 )
 
 // closingReport is the few lines that follow an agent's exit.
@@ -51,55 +51,55 @@ func (r closingReport) outcome(record runs.Record) []string {
 	if others := len(record.Tasks) - 1; others > 0 {
 		task += " (and " + plural(others, "other") + ")"
 	}
-	lines := []string{fmt.Sprintf("%s, at %s of %s tokens.", task, session.Short(status.Tokens), session.Short(status.Window))}
-	cost := fmt.Sprintf("Cost: summaries %s, prompt cache rebuilds %s.", session.Dollars(stats.Cost.Dollars), session.Dollars(stats.CacheRebuildDollars))
+	lines := []string{fmt.Sprintf("%s, at %s of %s tokens.", task, report.Short(status.Tokens), report.Short(status.Window))}
+	cost := fmt.Sprintf("Cost: summaries %s, prompt cache rebuilds %s.", report.Dollars(stats.Cost.Dollars), report.Dollars(stats.CacheRebuildDollars))
 	switch {
 	case stats.Condensations > 0:
 		lines = append(lines, describeCondensations(stats), cost, "Saved: "+describeSaving(stats))
 	case stats.Undone > 0:
 		lines = append(lines, fmt.Sprintf("0 condensations, and %d undone.", stats.Undone), cost)
 	default:
-		lines = append(lines, fmt.Sprintf("0 condensations: %s. Cost %s, saved nothing yet.", describeFirst(status), session.Dollars(stats.Cost.Dollars)))
+		lines = append(lines, fmt.Sprintf("0 condensations: %s. Cost %s, saved nothing yet.", describeFirst(status), report.Dollars(stats.Cost.Dollars)))
 	}
 	lines = append(lines, describeEconomy(stats)...)
 	return append(lines, "Resume with: "+r.command(r.host.Agent.Resume),
 		"Resume a long task through Condenser, or hand it off with 'condenser handoff': alone, the agent would send its whole history.")
 }
 
-func (r closingReport) observed(status session.Status, stats session.Stats) []string {
+func (r closingReport) observed(status report.Status, stats report.Stats) []string {
 	lines := []string{"observed only. No request was changed, and nothing was spent or stored."}
 	if stats.Condensations == 0 {
 		lines = append(lines, fmt.Sprintf("It would have made 0 condensations, and saved nothing: the context reached %s tokens, and it condenses at %s.",
-			session.Short(status.Tokens), describeCondenseAt(status)))
+			report.Short(status.Tokens), describeCondenseAt(status)))
 	} else {
 		lines = append(lines, "It would have made "+describeCondensations(stats),
 			"It would have saved "+describeSaving(stats),
-			fmt.Sprintf("Rebuilding the prompt cache would have cost %s, and summaries by a model would have added to that.", session.Dollars(stats.CacheRebuildDollars)))
+			fmt.Sprintf("Rebuilding the prompt cache would have cost %s, and summaries by a model would have added to that.", report.Dollars(stats.CacheRebuildDollars)))
 	}
 	return append(append(lines, describeEconomy(stats)...), "To condense: "+r.command(r.host.Agent.Resume))
 }
 
-func describeFirst(status session.Status) string {
+func describeFirst(status report.Status) string {
 	if status.Paused {
 		return "the task is paused"
 	}
 	return "the first comes at " + describeCondenseAt(status)
 }
 
-func describeCondensations(stats session.Stats) string {
+func describeCondensations(stats report.Stats) string {
 	var reasons []string
 	for _, cause := range slices.Sorted(maps.Keys(stats.ByCause)) {
-		reasons = append(reasons, fmt.Sprint(stats.ByCause[cause], " because ", cause.Phrase()))
+		reasons = append(reasons, fmt.Sprint(stats.ByCause[cause], " because ", report.Why(cause)))
 	}
 	return fmt.Sprintf("%s: %s → %s tokens in all (%s).",
-		plural(stats.Condensations, "condensation"), session.Short(stats.TokensBefore), session.Short(stats.TokensAfter), strings.Join(reasons, "; "))
+		plural(stats.Condensations, "condensation"), report.Short(stats.TokensBefore), report.Short(stats.TokensAfter), strings.Join(reasons, "; "))
 }
 
-func describeSaving(stats session.Stats) string {
-	return fmt.Sprintf("%s input tokens, at cache prices %s.", session.Short(stats.SavedTokens), session.Dollars(stats.SavedDollars))
+func describeSaving(stats report.Stats) string {
+	return fmt.Sprintf("%s input tokens, at cache prices %s.", report.Short(stats.SavedTokens), report.Dollars(stats.SavedDollars))
 }
 
-func describeEconomy(stats session.Stats) []string {
+func describeEconomy(stats report.Stats) []string {
 	if stats.WouldHaveCondensed == 0 {
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
 	"condenser/session"
+	"condenser/session/report"
 )
 
 func init() { register(newCondenseCommand) }
@@ -70,7 +71,7 @@ No task is stored: to read the originals behind the handles, import the same fil
 	return command
 }
 
-func (f *condenseFlags) condense(ctx context.Context, manager *session.Manager, log *logs.Log) (messages []json.RawMessage, made session.Condensation, err error) {
+func (f *condenseFlags) condense(ctx context.Context, manager *session.Manager, log *logs.Log) (messages []json.RawMessage, made report.Condensation, err error) {
 	open := f.open("condense", log)
 	status, err := manager.Open(open)
 	if err == nil && f.window == 0 && status.Limit < int(f.target) {
@@ -86,7 +87,7 @@ func (f *condenseFlags) condense(ctx context.Context, manager *session.Manager, 
 			break
 		}
 		var sent session.Context
-		if sent, err = manager.Prepare(ctx, open.TaskID); err != nil {
+		if sent, err = manager.Prepare(ctx, session.PrepareParams{TaskID: open.TaskID}); err != nil {
 			break
 		}
 		excess := sent.Tokens + growthForProvider(*log, sent.Messages) - wanted

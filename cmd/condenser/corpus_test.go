@@ -18,6 +18,8 @@ import (
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
+	"condenser/session/recall"
+	"condenser/session/report"
 )
 
 // eachConversation runs a test on the sample task, and on each log in the folders under CONDENSER_CORPUS.
@@ -75,12 +77,12 @@ func TestEveryContextOfAReplayIsValidFitsAndExtendsTheLast(t *testing.T) {
 		t.Run(fmt.Sprint(window), func(t *testing.T) {
 			eachConversation(t, func(t *testing.T, _ string, log *logs.Log) {
 				sidecar := rpctest.Start(t, rpctest.Options{Settings: rpctest.Object{"autoCondenseContext": true}})
-				status := rpctest.Call[session.Status](sidecar, "task/open", (&logFlags{window: tokenCount(window)}).open("task", log))
+				status := rpctest.Call[report.Status](sidecar, "task/open", (&logFlags{window: tokenCount(window)}).open("task", log))
 				frame := status.Tokens
 				var last []json.RawMessage
 				events, size := 0, 0
 				for at, turn := range log.Turns() {
-					rpctest.Call[session.Status](sidecar, "task/append", session.AppendParams{TaskID: "task", Messages: turn.Messages})
+					rpctest.Call[report.Status](sidecar, "task/append", session.AppendParams{TaskID: "task", Messages: turn.Messages})
 					sent := rpctest.Call[session.Context](sidecar, "context/prepare", rpctest.Object{"taskId": "task"})
 					if announced := len(rpctest.Events[struct{}](sidecar, "context/didCondense")); announced > events {
 						events, last, size = announced, nil, 0
@@ -122,8 +124,8 @@ var handlePattern = regexp.MustCompile(`\bm(\d+)\b`)
 func TestEveryHandleInACondensedContextResolvesToItsOriginal(t *testing.T) {
 	eachConversation(t, func(t *testing.T, path string, log *logs.Log) {
 		sidecar := rpctest.Start(t, rpctest.Options{})
-		rpctest.Call[session.Status](sidecar, "task/import", rpctest.Object{"taskId": "task", "path": path})
-		rpctest.Call[session.Condensation](sidecar, "context/condense", session.CondenseParams{TaskID: "task", Target: 12_000})
+		rpctest.Call[report.Status](sidecar, "task/import", rpctest.Object{"taskId": "task", "path": path})
+		rpctest.Call[report.Condensation](sidecar, "context/condense", session.CondenseParams{TaskID: "task", Target: 12_000})
 		originals := parse(t, log.Format, log.Messages)
 		// What looks like a handle in the conversation itself is none of ours, unless it names a message.
 		quoted := map[string]bool{}
@@ -146,7 +148,7 @@ func TestEveryHandleInACondensedContextResolvesToItsOriginal(t *testing.T) {
 			if quoted[handle] && (number < 1 || number > len(originals) || handle[1] == '0') {
 				continue
 			}
-			page := rpctest.Call[session.Page](sidecar, "task/read", rpctest.Object{"handle": "task/" + handle, "limit": wire.MaxMessageBytes})
+			page := rpctest.Call[recall.Page](sidecar, "task/read", rpctest.Object{"handle": "task/" + handle, "limit": wire.MaxMessageBytes})
 			if page.Text != originals[number-1].Plain() {
 				t.Errorf("%s reads %.80q, and the original is %.80q", handle, page.Text, originals[number-1].Plain())
 			}

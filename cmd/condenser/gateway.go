@@ -10,6 +10,7 @@ import (
 	"condenser/gateway"
 	"condenser/internal/outbox"
 	"condenser/session"
+	"condenser/session/report"
 )
 
 func init() { register(newGatewayCommand) }
@@ -89,7 +90,7 @@ func narrateTasks(say func(string)) func(session.Event) {
 			}
 			if _, known := seen.LoadOrStore(event.TaskID, true); !known {
 				say(fmt.Sprintf("%s: %q, on %s with a window of %s tokens (%s).",
-					event.TaskID, event.Title, event.Model, session.Short(event.Window), event.WindowSource))
+					event.TaskID, event.Title, event.Model, report.Short(event.Window), event.WindowSource))
 			}
 		case session.Warned:
 			say(event.TaskID + ": " + event.Message)

@@ -9,6 +9,7 @@ import (
 
 	"condenser/internal/agent/logs"
 	"condenser/session"
+	"condenser/session/report"
 )
 
 func init() { register(newImportCommand) }
@@ -62,7 +63,7 @@ func importLog(command *cobra.Command, manager *session.Manager, taskID, path st
 		return printJSON(command, status)
 	}
 	if !status.Unchanged {
-		notice(command, "Imported %s (%s): %s, %s tokens.", path, log.Agent, plural(status.Length, "message"), session.Short(status.Tokens))
+		notice(command, "Imported %s (%s): %s, %s tokens.", path, log.Agent, plural(status.Length, "message"), report.Short(status.Tokens))
 	}
 	return printText(command, status.TaskID)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/internal/agent/logs"
-	"condenser/session"
+	"condenser/session/report"
 )
 
 // color is an ANSI foreground color.
@@ -34,7 +34,7 @@ type meter struct {
 	events, progress io.Writer
 
 	mu           sync.Mutex
-	policy       session.Status
+	policy       report.Status
 	turn, turns  int
 	lastTenth    int
 	needsErasing bool
@@ -46,13 +46,13 @@ func newMeter(command *cobra.Command) *meter {
 
 func (m *meter) live() bool { return terminalWidth(m.progress) > 0 }
 
-func (m *meter) begin(log *logs.Log, status session.Status, turns int) {
+func (m *meter) begin(log *logs.Log, status report.Status, turns int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.policy, m.turns = status, turns
 	fmt.Fprintf(m.events, "Replaying %s (%s, %s)\nWindow %s: %s. Summarizer: %s.\n\n",
 		clip(cmp.Or(log.Title, "a conversation"), 40), log.Agent, plural(turns, "turn"),
-		session.Short(status.Window), describePolicy(status), oneLine(status.Summarizer))
+		report.Short(status.Window), describePolicy(status), oneLine(status.Summarizer))
 }
 
 func (m *meter) nextTurn() {
@@ -65,7 +65,7 @@ func (m *meter) show(tokens int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	window := m.policy.Window
-	figures := fmt.Sprintf("%4s of %s %4s", session.Short(tokens), session.Short(window), percent(tokens, window))
+	figures := fmt.Sprintf("%4s of %s %4s", report.Short(tokens), report.Short(window), percent(tokens, window))
 	if !m.live() {
 		if tenth := tokens * 10 / window; tenth != m.lastTenth {
 			m.lastTenth = tenth

@@ -18,6 +18,7 @@ import (
 	"condenser/internal/agent/logs"
 	"condenser/rpc"
 	"condenser/session"
+	"condenser/session/report"
 )
 
 func init() { register(newReplayCommand) }
@@ -92,8 +93,8 @@ type replay struct {
 	// kept has the retention of each condensation.
 	kept   []condense.Retention
 	peak   int
-	status session.Status
-	stats  session.Stats
+	status report.Status
+	stats  report.Stats
 }
 
 func (r *replay) hear(_ context.Context, method string, params json.RawMessage) (any, error) {
@@ -163,8 +164,8 @@ func (r *replay) summarize(command *cobra.Command, keptIn string) error {
 	}
 	rows := table{
 		{},
-		{"History", fmt.Sprintf("%s, %s tokens, all stored", plural(r.status.Length, "message"), session.Short(total))},
-		{"Context", fmt.Sprintf("%s tokens at most and %s at the end, in a window of %s", session.Short(r.peak), session.Short(r.status.Tokens), session.Short(r.status.Window))},
+		{"History", fmt.Sprintf("%s, %s tokens, all stored", plural(r.status.Length, "message"), report.Short(total))},
+		{"Context", fmt.Sprintf("%s tokens at most and %s at the end, in a window of %s", report.Short(r.peak), report.Short(r.status.Tokens), report.Short(r.status.Window))},
 	}
 	rows = append(rows, statsTable(r.stats)...)
 	var asks, whole, files, names condense.Share
@@ -178,7 +179,7 @@ func (r *replay) summarize(command *cobra.Command, keptIn string) error {
 		rows.add("", describeShare(names, "the names that the next 40 calls used"))
 		defer notice(command, "\nThat is what the condensed contexts held, not proof that a model would use it.")
 	} else {
-		defer notice(command, "\nThe context never reached %s tokens. To see it condensed, try --window %s.", session.Short(r.status.CondenseAt), session.Short(min(max(r.peak/2, 4000), 200_000)))
+		defer notice(command, "\nThe context never reached %s tokens. To see it condensed, try --window %s.", report.Short(r.status.CondenseAt), report.Short(min(max(r.peak/2, 4000), 200_000)))
 	}
 	if keptIn != "" {
 		rows.add("Task", r.open.TaskID+", in "+keptIn)

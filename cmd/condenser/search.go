@@ -9,6 +9,7 @@ import (
 
 	"condenser/rpc/tools"
 	"condenser/session"
+	"condenser/session/recall"
 )
 
 func init() { register(newSearchCommand) }
@@ -26,7 +27,7 @@ If the first word is no task's id, it takes the task last run in this folder.`,
 		Args: arguments(1, anyNumber),
 	}
 	asJSON, caller := jsonFlag(command), callerFlags(command)
-	var params session.SearchParams
+	var params recall.SearchParams
 	flags := command.Flags()
 	flags.IntVar(&params.Limit, "limit", 0, "the most hits to show (default 10)")
 	flags.BoolVar(&params.AllTasks, "all", false, "search all tasks, and name none")
@@ -76,7 +77,7 @@ func (c *caller) namesTask(manager *session.Manager, args []string) bool {
 }
 
 // printHits gives a terminal each passage as it was laid out, and a pipe one line for each.
-func printHits(command *cobra.Command, found session.Found) error {
+func printHits(command *cobra.Command, found recall.Found) error {
 	for _, problem := range found.Problems {
 		notice(command, "warning: %s", problem)
 	}

@@ -8,6 +8,9 @@ import (
 
 	"condenser/rpc/tools"
 	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/recall"
+	"condenser/session/report"
 )
 
 func init() { register(newShowCommand) }
@@ -49,14 +52,14 @@ on whichever branch it lies. Without a handle, list the task's messages and cond
 				return printJSON(command, outline)
 			case err == nil:
 				return outlineTable(outline).print(command)
-			case handle == "" || !errors.Is(err, session.ErrNotFound):
+			case handle == "" || !errors.Is(err, archive.ErrNotFound):
 				return err
 			}
 		}
 		if *limit <= 0 {
 			*limit = math.MaxInt
 		}
-		page, err := manager.Read(command.Context(), session.ReadParams{
+		page, err := manager.Read(command.Context(), recall.ReadParams{
 			TaskID: taskID, Handle: handle, Query: *query, Offset: *offset, Limit: *limit, Abandoned: true,
 		})
 		if err != nil {
@@ -81,15 +84,15 @@ func taskAndHandle(args []string) (taskID, handle string) {
 	if len(args) == 2 {
 		return args[0], args[1]
 	}
-	if taskID, handle = session.SplitHandle("", args[0]); taskID == "" {
+	if taskID, handle = recall.SplitHandle("", args[0]); taskID == "" {
 		return args[0], ""
 	}
 	return taskID, handle
 }
 
-func outlineTable(outline session.Outline) table {
+func outlineTable(outline report.Outline) table {
 	rows := table{{"HANDLE", "AUTHOR", "TOKENS", "TEXT"}}
-	add := func(entry session.OutlineEntry) {
+	add := func(entry report.OutlineEntry) {
 		if entry.Pinned {
 			entry.Handle += " (pinned)"
 		}

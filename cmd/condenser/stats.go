@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/session"
+	"condenser/session/report"
 )
 
 func init() { register(newStatsCommand) }
@@ -34,7 +35,7 @@ func newStatsCommand(app *app) *cobra.Command {
 		rows = append(rows, statsTable(stats)...)
 		heading := "Why"
 		for _, cause := range slices.Sorted(maps.Keys(stats.ByCause)) {
-			rows.add(heading, fmt.Sprint(stats.ByCause[cause], " because ", cause.Phrase()))
+			rows.add(heading, fmt.Sprint(stats.ByCause[cause], " because ", report.Why(cause)))
 			heading = ""
 		}
 		if stats.Undone > 0 {
@@ -53,16 +54,16 @@ func newStatsCommand(app *app) *cobra.Command {
 	return command
 }
 
-func statsTable(s session.Stats) table {
-	if s.Condensations == 0 && s.Cost.Calls == 0 {
+func statsTable(s report.Stats) table {
+	if s.Condensations == 0 && s.Cost.Count == 0 {
 		return table{{"Condensations", 0}}
 	}
 	return table{
 		{"Condensations", fmt.Sprintf("%d (by trigger: %s; by method: %s)", s.Condensations, tally(s.ByTrigger), tally(s.ByMethod))},
-		{"Reduction", fmt.Sprintf("%s → %s tokens in all, %s less", session.Short(s.TokensBefore), session.Short(s.TokensAfter), percent(s.TokensBefore-s.TokensAfter, s.TokensBefore))},
+		{"Reduction", fmt.Sprintf("%s → %s tokens in all, %s less", report.Short(s.TokensBefore), report.Short(s.TokensAfter), percent(s.TokensBefore-s.TokensAfter, s.TokensBefore))},
 		{"Waited", (time.Duration(s.Waited) * time.Millisecond).String() + " in all"},
-		{"Cost", fmt.Sprintf("summaries %s (%s), prompt cache rebuilds %s", session.Dollars(s.Cost.Dollars), plural(s.Cost.Calls, "model call"), session.Dollars(s.CacheRebuildDollars))},
-		{"Saved", fmt.Sprintf("%s input tokens in later turns, at cache prices %s", session.Short(s.SavedTokens), session.Dollars(s.SavedDollars))},
+		{"Cost", fmt.Sprintf("summaries %s (%s), prompt cache rebuilds %s", report.Dollars(s.Cost.Dollars), plural(s.Cost.Count, "model call"), report.Dollars(s.CacheRebuildDollars))},
+		{"Saved", fmt.Sprintf("%s input tokens in later turns, at cache prices %s", report.Short(s.SavedTokens), report.Dollars(s.SavedDollars))},
 	}
 }
 

@@ -11,6 +11,9 @@ import (
 
 	"condenser/gateway/runs"
 	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/budget"
+	"condenser/session/report"
 )
 
 func init() { register(newStatusCommand) }
@@ -66,22 +69,22 @@ func describeRun(run runs.Record) string {
 	return fmt.Sprintf("%s in %s, started %s, %s", run.Agent, run.Folder, localTime(run.StartedAt), state)
 }
 
-var windowSources = map[session.WindowSource]string{
-	session.WindowUser:      "as given",
-	session.WindowLearned:   "learned from the provider's answers",
-	session.WindowUpstream:  "from the upstream's list of models",
-	session.WindowLog:       "as its agent states",
-	session.WindowCatalogue: "from the model catalogue",
-	session.WindowKin:       "assumed from an earlier model of its family",
-	session.WindowDefault:   "assumed: the model is not in the catalogue",
+var windowSources = map[budget.WindowSource]string{
+	budget.WindowUser:      "as given",
+	budget.WindowLearned:   "learned from the provider's answers",
+	budget.WindowUpstream:  "from the upstream's list of models",
+	budget.WindowLog:       "as its agent states",
+	budget.WindowCatalogue: "from the model catalogue",
+	budget.WindowKin:       "assumed from an earlier model of its family",
+	budget.WindowDefault:   "assumed: the model is not in the catalogue",
 }
 
-var cacheSources = map[session.CacheSource]string{
-	session.CacheUser:     "as given",
-	session.CacheMarks:    "as the requests ask",
-	session.CacheUsage:    "by the reported usage",
-	session.CacheProvider: "usual for this provider",
-	session.CacheDefault:  "assumed",
+var cacheSources = map[budget.CacheSource]string{
+	budget.CacheUser:     "as given",
+	budget.CacheMarks:    "as the requests ask",
+	budget.CacheUsage:    "by the reported usage",
+	budget.CacheProvider: "usual for this provider",
+	budget.CacheDefault:  "assumed",
 }
 
 func describeWouldHave(condensations int, saved *float64) string {
@@ -92,39 +95,39 @@ func describeWouldHave(condensations int, saved *float64) string {
 	case *saved <= 0:
 		return made + ", and saved nothing so far"
 	}
-	return made + ", and saved about " + session.Dollars(saved)
+	return made + ", and saved about " + report.Dollars(saved)
 }
 
-func statusTable(s session.Status) table {
+func statusTable(s report.Status) table {
 	rows := table{
 		{"Task", s.TaskID},
 		{"Title", s.Title},
 		{"Model", fmt.Sprintf("%s, in the %s format", cmp.Or(s.Model, "not named"), s.Format)},
-		{"Window", fmt.Sprintf("%s tokens, %s", session.Short(s.Window), windowSources[s.WindowSource])},
-		{"Context", fmt.Sprintf("%s tokens, %s of the window", session.Short(s.Tokens), percent(s.Tokens, s.Window))},
+		{"Window", fmt.Sprintf("%s tokens, %s", report.Short(s.Window), windowSources[s.WindowSource])},
+		{"Context", fmt.Sprintf("%s tokens, %s of the window", report.Short(s.Tokens), percent(s.Tokens, s.Window))},
 		{"Made of", describeBreakdown(s.Breakdown)},
 		{"History", fmt.Sprintf("%s, %s on disk", plural(s.Length, "message"), diskSize(s.Bytes))},
 		{"Condensing", describePolicy(s)},
 	}
-	if s.Source == session.GatewaySource {
+	if s.Source == archive.GatewaySource {
 		rows.add("Summarizer", s.Summarizer)
 	}
 	if s.Instructions > 0 {
-		rows.add("Instructions", session.Short(s.Instructions)+" tokens from the host, which stay like the system prompt")
+		rows.add("Instructions", report.Short(s.Instructions)+" tokens from the host, which stay like the system prompt")
 	}
 	if c := s.Condensation; c != nil {
 		rows.add("In force", fmt.Sprintf("%s (%s, %s): %s → %s tokens, for the first %s",
-			c.Handle, c.Trigger, c.Method, session.Short(c.TokensBefore), session.Short(c.TokensAfter), plural(c.Cut, "message")))
+			c.Handle, c.Trigger, c.Method, report.Short(c.TokensBefore), report.Short(c.TokensAfter), plural(c.Cut, "message")))
 		rows.add("Why", c.Why)
-		rows.add("Saved", fmt.Sprintf("%s tokens by %s", session.Short(s.TokensSaved), plural(s.Condensations, "condensation")))
+		rows.add("Saved", fmt.Sprintf("%s tokens by %s", report.Short(s.TokensSaved), plural(s.Condensations, "condensation")))
 	}
 	if e := s.Economy; e.Enabled {
 		rows.add("Economy", fmt.Sprintf("on, for a prompt cache that lasts %s (%s)", time.Duration(e.CacheSeconds)*time.Second, cacheSources[e.CacheSource]))
 	} else if e.WouldHaveCondensed > 0 {
 		rows.add("Economy", "off; "+describeWouldHave(e.WouldHaveCondensed, e.WouldHaveSavedDollars))
 	}
-	if s.Cost.Calls > 0 {
-		rows.add("Summaries", fmt.Sprintf("%s, cost %s", plural(s.Cost.Calls, "call"), session.Dollars(s.Cost.Dollars)))
+	if s.Cost.Count > 0 {
+		rows.add("Summaries", fmt.Sprintf("%s, cost %s", plural(s.Cost.Count, "call"), report.Dollars(s.Cost.Dollars)))
 	}
 	for _, pin := range s.Pins {
 		rows.add("Pin", pin.Handle+": "+clip(pin.Preview, 60))
@@ -135,7 +138,7 @@ func statusTable(s session.Status) table {
 	return rows
 }
 
-func describeBreakdown(b session.Breakdown) string {
+func describeBreakdown(b report.Breakdown) string {
 	var shares []string
 	for _, share := range []struct {
 		name   string
@@ -145,29 +148,29 @@ func describeBreakdown(b session.Breakdown) string {
 		{"assistant", b.Assistant}, {"tool output", b.ToolOutput}, {"pictures", b.Pictures}, {"host", b.Host},
 	} {
 		if share.tokens > 0 {
-			shares = append(shares, share.name+" "+session.Short(share.tokens))
+			shares = append(shares, share.name+" "+report.Short(share.tokens))
 		}
 	}
 	return cmp.Or(strings.Join(shares, ", "), "nothing yet")
 }
 
-func describePolicy(s session.Status) string {
+func describePolicy(s report.Status) string {
 	switch {
 	case s.Paused:
 		return "paused for this task"
-	case !s.AutoCondenseContext && s.Source == session.GatewaySource:
+	case !s.AutoCondenseContext && s.Source == archive.GatewaySource:
 		return "off in the gateway that serves it (autoCondenseContext); 'condenser run' turns it on"
 	case !s.AutoCondenseContext:
 		return "off in config.json (autoCondenseContext); an editor has its own settings"
 	case s.Held:
 		return "held after an undo, until the request would not fit"
 	}
-	return fmt.Sprintf("warns at %s, condenses at %s, down to %s", session.Short(s.WarnAt), describeCondenseAt(s), session.Short(s.Target))
+	return fmt.Sprintf("warns at %s, condenses at %s, down to %s", report.Short(s.WarnAt), describeCondenseAt(s), report.Short(s.Target))
 }
 
-func describeCondenseAt(s session.Status) string {
+func describeCondenseAt(s report.Status) string {
 	if s.Economy.Enabled {
-		return session.Short(s.CondenseAt) + " or when that pays"
+		return report.Short(s.CondenseAt) + " or when that pays"
 	}
-	return session.Short(s.CondenseAt)
+	return report.Short(s.CondenseAt)
 }

@@ -10,6 +10,8 @@ import (
 
 	"condenser/gateway/runs"
 	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/report"
 )
 
 func init() { register(newStatuslineCommand) }
@@ -51,16 +53,16 @@ func statuslineTarget(manager *session.Manager, runID string, args []string) (ta
 	return runTarget(manager, runID)
 }
 
-func statusline(status session.Status, run runs.Record, now time.Time) string {
+func statusline(status report.Status, run runs.Record, now time.Time) string {
 	full := min(statuslineCells, (status.Tokens*statuslineCells+status.Window/2)/status.Window)
 	bar := strings.Repeat("█", full) + strings.Repeat("░", statuslineCells-full)
-	parts := []string{fmt.Sprintf("Condenser %s %s %s/%s", bar, percent(status.Tokens, status.Window), session.Short(status.Tokens), session.Short(status.Window))}
+	parts := []string{fmt.Sprintf("Condenser %s %s %s/%s", bar, percent(status.Tokens, status.Window), report.Short(status.Tokens), report.Short(status.Window))}
 	if c := status.Condensation; c != nil {
 		verb := "condensed"
-		if c.Method == session.MethodTruncation {
+		if c.Method == archive.MethodTruncation {
 			verb = "truncated"
 		}
-		parts = append(parts, fmt.Sprintf("%s %s → %s %s", verb, session.Short(c.TokensBefore), session.Short(c.TokensAfter), ago(now.Sub(c.CreatedAt))))
+		parts = append(parts, fmt.Sprintf("%s %s → %s %s", verb, report.Short(c.TokensBefore), report.Short(c.TokensAfter), ago(now.Sub(c.CreatedAt))))
 	}
 	switch {
 	case run.Observing:
@@ -74,7 +76,7 @@ func statusline(status session.Status, run runs.Record, now time.Time) string {
 	case status.Summarizing:
 		parts = append(parts, "summarizing")
 	case status.Condensation == nil:
-		parts = append(parts, "condenses at "+session.Short(status.CondenseAt))
+		parts = append(parts, "condenses at "+report.Short(status.CondenseAt))
 	}
 	if len(run.Troubles) > 0 {
 		parts = append(parts, plural(len(run.Troubles), "notice")+": see condenser doctor")

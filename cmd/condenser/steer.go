@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/session"
+	"condenser/session/report"
 )
 
 func init() {
@@ -55,7 +56,7 @@ func newUndoCommand(app *app) *cobra.Command {
 			return err
 		}
 		return printText(command, fmt.Sprintf("%s: Undone. The context has %s tokens, and is condensed again only when it no longer fits, or after 'condenser resume'.",
-			label(status), session.Short(status.Tokens)))
+			label(status), report.Short(status.Tokens)))
 	})
 }
 

@@ -12,6 +12,8 @@ import (
 
 	"condenser/gateway/runs"
 	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/report"
 )
 
 // target is the task that a command works on.
@@ -84,7 +86,7 @@ func withLastTask(command *cobra.Command, manager *session.Manager, args []strin
 // isTask also holds for one that can't be read, so that the command says why.
 func isTask(manager *session.Manager, word string) bool {
 	_, err := manager.Status(word)
-	return !errors.Is(err, session.ErrNotFound)
+	return !errors.Is(err, archive.ErrNotFound)
 }
 
 // lastTask is the task last run here, which it names on stderr.
@@ -119,7 +121,7 @@ func (a *app) withTarget(run func(*cobra.Command, target) error) func(*cobra.Com
 }
 
 // label names a task for the user.
-func label(status session.Status) string {
+func label(status report.Status) string {
 	if status.Title == "" {
 		return status.TaskID
 	}

@@ -4,6 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/report"
 )
 
 func init() { register(newTasksCommand) }
@@ -32,16 +34,16 @@ func newTasksCommand(app *app) *cobra.Command {
 	return command
 }
 
-func printTasks(command *cobra.Command, tasks []session.TaskSummary) error {
+func printTasks(command *cobra.Command, tasks []archive.Listed) error {
 	rows := table{{"TASK", "UPDATED", "MESSAGES", "CONTEXT", "DISK", "TITLE"}}
 	for _, task := range tasks {
 		rows.add(task.TaskID, localTime(task.UpdatedAt), task.Length,
-			session.Short(task.Tokens)+"/"+session.Short(task.Window), diskSize(task.Bytes), clip(task.Title, 40))
+			report.Short(task.Tokens)+"/"+report.Short(task.Window), diskSize(task.Bytes), clip(task.Title, 40))
 	}
 	return rows.print(command)
 }
 
-func describeTasks(tasks []session.TaskSummary) string {
+func describeTasks(tasks []archive.Listed) string {
 	var bytes int64
 	for _, task := range tasks {
 		bytes += task.Bytes

@@ -14,6 +14,7 @@ import (
 
 	"condenser/experiments"
 	"condenser/session"
+	"condenser/session/archive"
 )
 
 // Level is how much a finding matters.
@@ -68,7 +69,7 @@ func (e *examination) add(level Level, remedy, format string, args ...any) {
 	e.findings = append(e.findings, Finding{level, e.topic, fmt.Sprintf(format, args...), remedy})
 }
 
-func (e *examination) checkDataFolder() []session.TaskSummary {
+func (e *examination) checkDataFolder() []archive.Listed {
 	e.topic = "data folder"
 	dir := e.Tasks.DataDir()
 	const chooseAnother = "Mend its permissions or make room, or choose another with --data-dir or CONDENSER_DATA_DIR."
@@ -134,7 +135,7 @@ func (e *examination) sourceOf(mistake experiments.Mistake) string {
 
 func (e *examination) checkSummarizer(ctx context.Context) {
 	e.topic = "summarizer"
-	settings, writers := e.Tasks.Settings().Summarizer, e.Tasks.Writers().Text
+	settings, writers := e.Tasks.Settings().Summarizer, e.Tasks.Summarizer().Writers().Text
 	hasEndpoint := settings.BaseURL != "" || settings.Provider == experiments.ProviderOpenAI || settings.Provider == experiments.ProviderAnthropic
 	if !hasEndpoint || !e.CallSummarizer {
 		e.add(OK, "", "%s", writers)
@@ -147,7 +148,8 @@ func (e *examination) checkSummarizer(ctx context.Context) {
 		e.add(Info, "Set summarizer.model to have it tried.", "%s", writers)
 		return
 	}
-	if _, err := e.Tasks.TestSummarizer(ctx); err != nil {
+	session.Slow(ctx)
+	if _, err := e.Tasks.Summarizer().Test(ctx); err != nil {
 		e.add(Warning, "Check summarizer.baseUrl, summarizer.model and the key. Until then the builtin stands in.", "A trial call failed: %v.", err)
 		return
 	}

@@ -2,13 +2,17 @@ package doctor
 
 import (
 	"cmp"
+	"context"
 	"regexp"
 	"slices"
 	"time"
 
 	"condenser/gateway"
 	"condenser/gateway/runs"
-	"condenser/session"
+	"condenser/internal/agent"
+	"condenser/session/archive"
+	"condenser/session/budget"
+	"condenser/session/report"
 )
 
 const (
@@ -20,7 +24,7 @@ const (
 )
 
 // checkPast reports recent problems of gateways, runs and tasks.
-func (e *examination) checkPast(tasks []session.TaskSummary) {
+func (e *examination) checkPast(tasks []archive.Listed) {
 	e.topic = "seen lately"
 	before := len(e.findings)
 	for _, health := range gateway.List(e.Tasks.DataDir()) {
@@ -75,24 +79,25 @@ func cutLastSentence(notice string) (before, last string) {
 	return notice, ""
 }
 
-func (e *examination) checkTask(task session.TaskSummary) {
-	mishaps, err := e.Tasks.Mishaps(task.TaskID)
+func (e *examination) checkTask(task archive.Listed) {
+	view, err := e.Tasks.View(context.Background(), task.TaskID)
 	if err != nil {
 		return
 	}
-	if mishaps.AgentCompactions > 0 {
-		e.add(Warning, "Start the agent with 'condenser run', or set thresholdTokens below the size at which it compacts. In Roo Code on OpenAI Compatible, set its context size to 1,000,000.",
-			"%s: the agent compacted its history by itself (%d in all).", task.TaskID, mishaps.AgentCompactions)
+	b := view.Budget
+	if b.AgentCompactions > 0 {
+		e.add(Warning, "To stop that, "+agent.CompactionAdvice(task.Agent, false)+".",
+			"%s: the agent compacted its history by itself (%d in all).", task.TaskID, b.AgentCompactions)
 	}
-	if mishaps.Overflows > 0 {
+	if b.Overflows > b.Recovered {
 		e.add(Warning, "Give the model's real window, with --window or modelWindows.",
-			"%s: the provider refused a request as too large, and no smaller one followed (%d in all).", task.TaskID, mishaps.Overflows)
+			"%s: the provider refused a request as too large, and no smaller one followed (%d in all).", task.TaskID, b.Overflows-b.Recovered)
 	}
-	if mishaps.FailedSummaries > 0 {
+	if view.Job().Failures > 0 {
 		e.add(Warning, "Check the summarizer's key and model, or set summarizer.provider to builtin.",
-			"%s: a model's summary failed, and the builtin stood in (%d in all).", task.TaskID, mishaps.FailedSummaries)
+			"%s: a model's summary failed, and the builtin stood in (%d in all).", task.TaskID, view.Job().Failures)
 	}
-	if status, _ := e.Tasks.Status(task.TaskID); status.WindowSource == session.WindowDefault && task.Source == session.GatewaySource {
-		e.add(Info, "Give the real one, with --window or modelWindows.", "%s: the window of %s is a guess (%s).", task.TaskID, task.Model, session.Short(status.Window))
+	if b.Window.Source == budget.WindowDefault && task.Source == archive.GatewaySource {
+		e.add(Info, "Give the real one, with --window or modelWindows.", "%s: the window of %s is a guess (%s).", task.TaskID, task.Model, report.Short(b.Window.Size))
 	}
 }

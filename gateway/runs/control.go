@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"condenser/session"
+	"condenser/session/report"
 )
 
 const headerTimeout = time.Minute
@@ -20,8 +21,8 @@ const headerTimeout = time.Minute
 // Tasks is the commands that should go to a live run if there is one, because it has the agent's API key and the parsed context.
 // A *session.Manager is one too.
 type Tasks interface {
-	Status(taskID string) (session.Status, error)
-	Condense(ctx context.Context, params session.CondenseParams) (session.Condensation, error)
+	Status(taskID string) (report.Status, error)
+	Condense(ctx context.Context, params session.CondenseParams) (report.Condensation, error)
 }
 
 // serveControl serves commands on a Unix socket until stop is called. It has no authentication, so only the user may have access to the socket's folder.
@@ -31,7 +32,7 @@ func (h *Host) serveControl(socket string) (stop func(), err error) {
 		return nil, err
 	}
 	routes := http.NewServeMux()
-	routes.Handle("POST /status", handle(func(_ context.Context, taskID string) (session.Status, error) { return h.Status(taskID) }))
+	routes.Handle("POST /status", handle(func(_ context.Context, taskID string) (report.Status, error) { return h.Status(taskID) }))
 	routes.Handle("POST /condense", handle(h.Condense))
 	routes.Handle("POST /gateway", handle(func(_ context.Context, upstream string) (string, error) { return h.open(upstream) }))
 	server := &http.Server{Handler: routes, ReadHeaderTimeout: headerTimeout}
@@ -75,12 +76,12 @@ func (r Record) Remote() Tasks { return remote(r.Control) }
 // remote is the path of a control socket.
 type remote string
 
-func (r remote) Status(taskID string) (session.Status, error) {
-	return call[session.Status](context.Background(), r, "status", taskID)
+func (r remote) Status(taskID string) (report.Status, error) {
+	return call[report.Status](context.Background(), r, "status", taskID)
 }
 
-func (r remote) Condense(ctx context.Context, params session.CondenseParams) (session.Condensation, error) {
-	return call[session.Condensation](ctx, r, "condense", params)
+func (r remote) Condense(ctx context.Context, params session.CondenseParams) (report.Condensation, error) {
+	return call[report.Condensation](ctx, r, "condense", params)
 }
 
 func call[R any](ctx context.Context, socket remote, command string, params any) (result R, err error) {

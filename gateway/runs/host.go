@@ -15,6 +15,7 @@ import (
 	"condenser/internal/agent"
 	"condenser/internal/agent/launch"
 	"condenser/session"
+	"condenser/session/summary"
 )
 
 // Options say what to run, and how.
@@ -66,7 +67,7 @@ func Start(options Options) (*Host, error) {
 		settings.Summarizer.Provider = experiments.ProviderBuiltin
 	}
 	h.Manager = session.New(session.Options{DataDir: tasksDir, Settings: settings, Listen: h.listen})
-	h.SetAccess(session.Access{Transport: &h.transport})
+	h.SetAccess(summary.Access{Transport: &h.transport})
 	if err := h.prepare(); err != nil {
 		h.Close()
 		return nil, err

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,13 +53,13 @@ var clearedResult = regexp.MustCompile(`(?i)^\W*.{0,80}\b(?:cleared|pruned|omitt
 // IsCleared reports whether a result's text reads like the placeholder for an output that was taken out.
 func IsCleared(text string) bool { return clearedResult.MatchString(strings.TrimSpace(text)) }
 
-// CompactionAdvice says how to stop the agent that sent a User-Agent header from compacting before Condenser does.
+// CompactionAdvice says how to stop the agent with that name from compacting before Condenser does.
 // Launched says that `condenser run` has already done what it can.
-func CompactionAdvice(userAgent string, launched bool) string {
+func CompactionAdvice(name string, launched bool) string {
 	if launched {
 		return "set thresholdTokens below that size"
 	}
-	if sender := Recognize(http.Header{"User-Agent": {userAgent}}, nil); sender != nil && sender.CompactionAdvice != "" {
+	if sender := findProfile(func(p *profile.Profile) bool { return p.Name == name }); sender != nil && sender.CompactionAdvice != "" {
 		return sender.CompactionAdvice
 	}
 	return "start it with `condenser run`, which reads its settings, or set thresholdTokens below that size"

@@ -192,6 +192,16 @@ func (m *Message) HasSignedThinking() bool {
 	return slices.ContainsFunc(m.Blocks, func(block Part) bool { return block.Signed })
 }
 
+// HoldsSummary reports whether the message has an agent's or a provider's own summary of earlier messages.
+func (m *Message) HoldsSummary() bool {
+	return m.Supersedes || slices.ContainsFunc(m.Parts, Part.IsSummary)
+}
+
+// HasReply reports whether any of the messages is the model's.
+func HasReply(messages []*Message) bool {
+	return slices.ContainsFunc(messages, func(m *Message) bool { return m.Role == Assistant })
+}
+
 // Said returns the text parts of one author.
 func (m *Message) Said(author Author) string {
 	var texts []string

@@ -125,3 +125,6 @@ func parseBase(address string) (*url.URL, error) {
 	}
 	return base, nil
 }
+
+// Usage is a provider's own count for one call.
+type Usage = wire.Usage

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/tidwall/gjson"
-
 	"condenser/internal/wire"
 )
 
@@ -22,7 +20,7 @@ func (x *exchange) gather(next func() ([]byte, error)) (Reply, error) {
 	if gathered.Failure != "" {
 		err = x.reported(gathered.Failure)
 	}
-	usage := usageOf(gjson.ParseBytes(gathered.Usage()))
+	usage := wire.BilledUsage(gathered.Usage())
 	return Reply{Text: gathered.Text(), Usage: usage, Stop: gathered.Stop, Reasoned: gathered.Reasoned}, err
 }
 

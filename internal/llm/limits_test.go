@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"condenser/internal/llm"
+	"condenser/internal/wire"
 )
 
 func TestAnOverflowIsToldByItsSenseInAWordingNeverSeen(t *testing.T) {
@@ -78,7 +79,7 @@ func TestUsageIsThatOfTheLastModelCall(t *testing.T) {
 		`{"promptTokenCount":900,"cachedContentTokenCount":800,"candidatesTokenCount":7,"thoughtsTokenCount":3}`: {Input: 900, Output: 10, CacheRead: 800},
 		`{"cache_creation_input_tokens":500,"cache_creation":{"ephemeral_1h_input_tokens":400}}`:                 {Input: 500, CacheWrite: 500, HourWrite: 400},
 	} {
-		if got, _ := llm.ParseUsage([]byte(raw)); got != want {
+		if got, _ := wire.ParseUsage([]byte(raw)); got != want {
 			t.Errorf("ParseUsage(%s) = %+v, want %+v", raw, got, want)
 		}
 	}
@@ -121,12 +122,5 @@ func TestAServersListOfModelsGivesTheWindow(t *testing.T) {
 			t.Errorf("%s gives %d, want %d", list, got, want)
 		}
 		server.Close()
-	}
-}
-
-func TestDeferredToolsAreLeftOutAtAnyDepth(t *testing.T) {
-	got := llm.LoadedTools(`[{"name":"a"},{"name":"b","defer_loading":true},{"name":"n","tools":[{"name":"c","defer_loading":true},{"name":"d"}]}]`)
-	if want := `[{"name":"a"},{"name":"n","tools":[{"name":"d"}]}]`; got != want {
-		t.Errorf("got %s", got)
 	}
 }

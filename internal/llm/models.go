@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"strings"
 
+	"condenser/internal/wire"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -66,9 +68,9 @@ func windowInList(list gjson.Result, id string) (window int) {
 		for _, field := range []string{"id", "slug", "name"} {
 			switch name := entry.Get(field).Str; {
 			case name == id:
-				return countIn(entry, windowFields...)
+				return wire.CountIn(entry, windowFields...)
 			case window == 0 && family(strings.ToLower(name)) == wanted:
-				window = countIn(entry, windowFields...)
+				window = wire.CountIn(entry, windowFields...)
 			}
 		}
 	}

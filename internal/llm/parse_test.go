@@ -9,6 +9,7 @@ import (
 
 	"condenser/internal/llm"
 	"condenser/internal/llm/llmtest"
+	"condenser/internal/wire"
 )
 
 func TestLookupSeesThroughPrefixesAndDates(t *testing.T) {
@@ -94,7 +95,7 @@ func TestUsageCountsTheWholePrompt(t *testing.T) {
 		`null`:                                      {},
 		`not JSON`:                                  {},
 	} {
-		if got, ok := llm.ParseUsage([]byte(raw)); got != want || ok != (want != llm.Usage{}) {
+		if got, ok := wire.ParseUsage([]byte(raw)); got != want || ok != (want != llm.Usage{}) {
 			t.Errorf("ParseUsage(%s) = %+v, %v; want %+v", raw, got, ok, want)
 		}
 	}

@@ -250,7 +250,7 @@ func checkReply(t *testing.T, format wire.Format, path, body string, streams boo
 			reply.Read(data)
 		}
 	}
-	usage, _ := llm.ParseUsage(reply.Usage())
+	usage, _ := wire.ParseUsage(reply.Usage())
 	got := fmt.Sprintln(reply.Text(), reply.Reasoned, reply.Ended, usage.Input, usage.Output, usage.CacheRead)
 	if got != fmt.Sprintln("Hello there.", true, true, 90, 9, 60) {
 		t.Errorf("it reads as %s from %s", got, text)

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -45,4 +46,12 @@ func withoutMarks(value gjson.Result) string {
 		return value.Raw
 	}
 	return editItems(remove(value.Raw, cacheMark), "content", withoutMarks)
+}
+
+var hourMark = regexp.MustCompile(`^"ttl"\s*:\s*"1h"`)
+
+// MarksForAnHour reports whether a message's last cache mark asks for the longer lifetime.
+func MarksForAnHour(raw []byte) bool {
+	at := bytes.LastIndex(raw, []byte(`"ttl"`))
+	return at >= 0 && hourMark.Match(raw[at:])
 }

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"strings"
 
-	"condenser/session"
+	"condenser/session/recall"
 )
 
 // NoHits is what a search says when it finds nothing.
 const NoHits = "Nothing matches. Try fewer or other words."
 
 // HitsText formats search hits. An excerpt's continuation lines are indented, so that none can be mistaken for the next hit.
-func HitsText(hits []session.Hit) string {
+func HitsText(hits []recall.Hit) string {
 	if len(hits) == 0 {
 		return NoHits
 	}
@@ -26,7 +26,7 @@ func HitsText(hits []session.Hit) string {
 	return strings.Join(texts, "\n\n")
 }
 
-func origin(hit session.Hit) string {
+func origin(hit recall.Hit) string {
 	words := strings.Join(strings.Fields(string(hit.Author)+" "+hit.Tool), " ")
 	if hit.Abandoned {
 		words += ", on an abandoned branch"
@@ -35,7 +35,7 @@ func origin(hit session.Hit) string {
 }
 
 // whereElse says where to find more than the excerpt: the rest of its message, and messages that are nearly the same.
-func whereElse(hit session.Hit) (notes []string) {
+func whereElse(hit recall.Hit) (notes []string) {
 	// An excerpt that lacks only the message's final line break counts as complete.
 	const trailingSpace = 2
 	if hit.Offset > 0 || hit.End+trailingSpace < hit.Total {
@@ -47,7 +47,7 @@ func whereElse(hit session.Hit) (notes []string) {
 	return notes
 }
 
-func pageText(taskID string, page session.Page) string {
+func pageText(taskID string, page recall.Page) string {
 	heading := fmt.Sprintf("Record of %s/%s, from character %d of %d.", taskID, page.Handle, page.Offset, page.Total)
 	if page.NextOffset > 0 {
 		heading += fmt.Sprintf(" The next page starts at offset %d.", page.NextOffset)

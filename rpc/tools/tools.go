@@ -16,6 +16,7 @@ import (
 
 	"condenser/internal/chat"
 	"condenser/session"
+	"condenser/session/recall"
 )
 
 const (
@@ -81,12 +82,12 @@ func (a Agent) Call(ctx context.Context, name string, input json.RawMessage) (Re
 		return Result{}, errors.New("the arguments must be a JSON object: see the tool's schema")
 	}
 	switch name {
-	case session.SearchTool:
+	case recall.SearchTool:
 		return a.Search(ctx, arguments)
-	case session.ReadTool:
+	case recall.ReadTool:
 		return a.Read(ctx, arguments)
 	}
-	return Result{}, fmt.Errorf("there is no tool %q: call %s or %s", name, session.SearchTool, session.ReadTool)
+	return Result{}, fmt.Errorf("there is no tool %q: call %s or %s", name, recall.SearchTool, recall.ReadTool)
 }
 
 // InTask returns an Agent that may access only one task, and need not name it.
@@ -121,7 +122,7 @@ func (a Agent) Search(ctx context.Context, arguments Arguments) (Result, error) 
 	if err != nil {
 		return Result{}, err
 	}
-	found, err := a.Tasks.Search(ctx, session.SearchParams{
+	found, err := a.Tasks.Search(ctx, recall.SearchParams{
 		TaskID: taskID, Query: arguments.Query, Author: arguments.Author, Tool: arguments.Tool, Range: arguments.Range,
 		Limit: min(cmp.Or(max(arguments.Limit, 0), defaultHits), maxHits),
 	})
@@ -130,12 +131,12 @@ func (a Agent) Search(ctx context.Context, arguments Arguments) (Result, error) 
 
 // Read implements condenser_read.
 func (a Agent) Read(ctx context.Context, arguments Arguments) (Result, error) {
-	named, _ := session.SplitHandle("", arguments.Handle)
+	named, _ := recall.SplitHandle("", arguments.Handle)
 	taskID, err := a.resolveTask(ctx, cmp.Or(arguments.TaskID, named))
 	if err != nil {
 		return Result{}, err
 	}
-	page, err := a.Tasks.Read(ctx, session.ReadParams{
+	page, err := a.Tasks.Read(ctx, recall.ReadParams{
 		TaskID: taskID, Handle: arguments.Handle, Query: arguments.Query, Offset: arguments.Offset, Limit: min(arguments.Limit, maxPageLength),
 	})
 	return Result{pageText(taskID, page), page}, err

@@ -14,6 +14,8 @@ import (
 	"condenser/internal/llm"
 	"condenser/rpc/rpctest"
 	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/report"
 )
 
 const firstInstruction = "Move the shop from SQLite to Postgres, one table at a time. Never push to main."
@@ -65,8 +67,8 @@ func TestLiveAnOverflowIsRecoveredWithAModelsSummary(t *testing.T) {
 		body, _ := json.Marshal(object{"messages": context.Messages, "max_tokens": 16})
 		return fetch(t, http.MethodPost, base+"/chat/completions", body)
 	}
-	rpctest.Call[session.Status](sidecar, "task/open", object{"taskId": "live", "format": "openai-chat", "model": object{"id": "local"}})
-	rpctest.Call[session.Status](sidecar, "task/append", object{"taskId": "live", "messages": conversation(40)})
+	rpctest.Call[report.Status](sidecar, "task/open", object{"taskId": "live", "format": "openai-chat", "model": object{"id": "local"}})
+	rpctest.Call[report.Status](sidecar, "task/append", object{"taskId": "live", "messages": conversation(40)})
 
 	code, refusal := send(rpctest.Call[session.Context](sidecar, "context/prepare", task))
 	if code != http.StatusBadRequest {
@@ -78,14 +80,14 @@ func TestLiveAnOverflowIsRecoveredWithAModelsSummary(t *testing.T) {
 		t.Fatal(err)
 	}
 	made := smaller.Condensation
-	if made == nil || made.Method != session.MethodModel || made.Cost.Calls < 3 || made.Cost.OutputTokens == 0 || made.Cost.Dollars != nil {
+	if made == nil || made.Method != archive.MethodModel || made.Cost.Count < 3 || made.Cost.OutputTokens == 0 || made.Cost.Dollars != nil {
 		t.Fatalf("want a model's summary, read in parts, at an unknown price; got %+v", made)
 	}
 	t.Logf("%d → %d tokens, for %+v:\n%s", made.TokensBefore, made.TokensAfter, made.Cost, gjson.GetBytes(smaller.Messages[0], "content"))
 	if !strings.Contains(string(smaller.Messages[0]), firstInstruction) {
 		t.Error("the first instruction is gone")
 	}
-	if status := rpctest.Call[session.Status](sidecar, "context/status", task); status.Window != liveWindow {
+	if status := rpctest.Call[report.Status](sidecar, "context/status", task); status.Window != liveWindow {
 		t.Errorf("the window is %d, want %d", status.Window, liveWindow)
 	}
 	if code, reply := send(smaller); code != http.StatusOK {

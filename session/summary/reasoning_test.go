@@ -12,15 +12,15 @@ import (
 	"condenser/session/summary"
 )
 
-var earlierNotes = summary.Job{Previous: strings.Repeat("The parser was mended, and its tests pass. ", 100), MaxTokens: 1000}
+var earlierNotes = summary.Input{Previous: strings.Repeat("The parser was mended, and its tests pass. ", 100), MaxTokens: 1000}
 
 func TestReasoningThatUsedUpTheCapGetsALargerOne(t *testing.T) {
 	server := llmtest.New(t, llmtest.Config{Respond: func(llmtest.Request) llmtest.Reply {
 		return llmtest.Reply{Thinking: strings.Repeat("so ", 12_000), Text: llmtest.DefaultText}
 	}})
 	text, spent, err := summary.Write(t.Context(), summary.Model{Client: llm.NewClient(server.Endpoint(llm.OpenAIChat))}, earlierNotes)
-	if err != nil || text != llmtest.DefaultText || spent.Calls != 2 {
-		t.Errorf("after %d calls: %q, %v", spent.Calls, text, err)
+	if err != nil || text != llmtest.DefaultText || spent.Count != 2 {
+		t.Errorf("after %d calls: %q, %v", spent.Count, text, err)
 	}
 }
 

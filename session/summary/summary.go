@@ -1,5 +1,3 @@
-// Package summary has a model write a narrative. It fits the history to that model's limits, retries within bounds,
-// counts what every attempt cost, and never returns a bad narrative. The caller's context sets the deadline.
 package summary
 
 import (
@@ -14,6 +12,7 @@ import (
 	"condenser/condense/narrative"
 	"condenser/internal/llm"
 	"condenser/internal/tokens"
+	"condenser/session/archive"
 )
 
 const (
@@ -34,8 +33,8 @@ type Model struct {
 	Prices            *llm.Prices
 }
 
-// Job is one narrative to write.
-type Job struct {
+// Input is what one narrative is written from.
+type Input struct {
 	// Previous is the narrative of all that came before Messages.
 	Previous string
 	Messages []condense.Entry
@@ -48,20 +47,20 @@ type Job struct {
 	CompressTools bool
 }
 
-// Write returns a narrative that covers job.Previous and job.Messages. spent is valid beside an error too.
+// Write returns a narrative that covers input.Previous and input.Messages. spent is valid beside an error too.
 // When ctx ends, the error wraps ctx.Err().
-func Write(ctx context.Context, model Model, job Job) (text string, spent Spend, err error) {
+func Write(ctx context.Context, model Model, input Input) (text string, spent archive.Calls, err error) {
 	w := &writer{
 		Model:  model,
 		limits: limitsOf(model),
-		brief:  narrative.Brief{Human: job.Human, Focus: job.Focus, Custom: job.Prompt},
-		wanted: cmp.Or(job.MaxTokens, defaultSize),
-		notes:  strings.TrimSpace(condense.Redact(job.Previous)),
-		rest:   narrative.Render(job.Messages, job.CompressTools),
+		brief:  narrative.Brief{Human: input.Human, Focus: input.Focus, Custom: input.Prompt},
+		wanted: cmp.Or(input.MaxTokens, defaultSize),
+		notes:  strings.TrimSpace(condense.Redact(input.Previous)),
+		rest:   narrative.Render(input.Messages, input.CompressTools),
 	}
 	previous, fresh := tokens.Count(w.notes), w.rest.Tokens()
 	if previous+fresh == 0 {
-		return "", Spend{}, errors.New("there is nothing to summarize")
+		return "", archive.Calls{}, errors.New("there is nothing to summarize")
 	}
 	w.source, w.aim = previous+fresh, previous+fresh/2
 	for due := true; due; due = !w.rest.Empty() {
@@ -73,7 +72,7 @@ func Write(ctx context.Context, model Model, job Job) (text string, spent Spend,
 }
 
 // Test makes one tiny call, to show that the model can be reached, and returns its words.
-func Test(ctx context.Context, model Model) (string, Spend, error) {
+func Test(ctx context.Context, model Model) (string, archive.Calls, error) {
 	w := &writer{Model: model, limits: limitsOf(model)}
 	output, _, _ := w.divide(0)
 	request := llm.Request{Prompt: "Reply with the one word: ready", MaxTokens: min(output, safeMaxOutput)}
@@ -98,7 +97,7 @@ type writer struct {
 
 	notes string
 	rest  narrative.Transcript
-	spent Spend
+	spent archive.Calls
 }
 
 // attempt is one request for the next part.
@@ -179,7 +178,7 @@ func (w *writer) call(ctx context.Context, request llm.Request, sent int) (llm.R
 	if err == nil || ctx.Err() != nil || errors.As(err, &failed) && failed.Started {
 		usage.Input, usage.Output = cmp.Or(usage.Input, sent), cmp.Or(usage.Output, tokens.Count(reply.Text))
 	}
-	cost := Spend{Calls: 1, InputTokens: usage.Input, OutputTokens: usage.Output}
+	cost := archive.Calls{Count: 1, InputTokens: usage.Input, OutputTokens: usage.Output}
 	if w.Prices != nil {
 		cost.Dollars = new(w.Prices.Dollars(usage))
 	}

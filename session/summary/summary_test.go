@@ -17,6 +17,7 @@ import (
 	"condenser/internal/llm/llmtest"
 	"condenser/internal/tokens"
 	"condenser/internal/wire"
+	"condenser/session/archive"
 	"condenser/session/summary"
 )
 
@@ -26,9 +27,9 @@ var (
 )
 
 // jobOf makes a job of messages, given as a role and a text each.
-func jobOf(t *testing.T, rolesAndTexts ...string) summary.Job {
+func jobOf(t *testing.T, rolesAndTexts ...string) summary.Input {
 	t.Helper()
-	job := summary.Job{MaxTokens: 1000, CompressTools: true}
+	job := summary.Input{MaxTokens: 1000, CompressTools: true}
 	for i := 0; i < len(rolesAndTexts); i += 2 {
 		raw, _ := json.Marshal(map[string]string{"role": rolesAndTexts[i], "content": rolesAndTexts[i+1], "tool_call_id": "a"})
 		message, err := wire.OpenAIChat.Parse(raw)
@@ -41,7 +42,7 @@ func jobOf(t *testing.T, rolesAndTexts ...string) summary.Job {
 }
 
 // steps makes a job of n messages of about 500 tokens, each of which names its step.
-func steps(t *testing.T, n int) summary.Job {
+func steps(t *testing.T, n int) summary.Input {
 	var messages []string
 	for i := range n {
 		messages = append(messages, []string{"user", "assistant"}[i%2], fmt.Sprintf("(step %d)", i)+strings.Repeat(" word", 500))
@@ -84,8 +85,8 @@ func TestAHistoryLargerThanTheModelIsReadInParts(t *testing.T) {
 	for _, api := range apis {
 		server := llmtest.New(t, llmtest.Config{Window: 8000, Ratio: 1.2, Respond: numberedNotes})
 		text, spent, err := summary.Write(t.Context(), modelAt(server, api, 8000), steps(t, 100))
-		if err != nil || len(server.Rejections()) > 0 || spent.Calls > 16 {
-			t.Fatalf("%s: %v after %d calls; rejected: %q", api, err, spent.Calls, server.Rejections())
+		if err != nil || len(server.Rejections()) > 0 || spent.Count > 16 {
+			t.Fatalf("%s: %v after %d calls; rejected: %q", api, err, spent.Count, server.Rejections())
 		}
 		checkCovers(t, server, 100, text)
 	}
@@ -120,7 +121,7 @@ func TestAnOverflowThatStatesAWrongLimitStillShrinksTheParts(t *testing.T) {
 func TestAWindowTooSmallForAnythingEndsWithTheServersError(t *testing.T) {
 	server := llmtest.New(t, llmtest.Config{Window: 100})
 	_, spent, err := summary.Write(t.Context(), modelAt(server, llm.Responses, 0), steps(t, 40))
-	if err == nil || !strings.Contains(err.Error(), "exceeds the context window") || spent.Calls > 11 || spent.InputTokens != 0 {
+	if err == nil || !strings.Contains(err.Error(), "exceeds the context window") || spent.Count > 11 || spent.InputTokens != 0 {
 		t.Errorf("got %v after %+v", err, spent)
 	}
 }
@@ -219,7 +220,7 @@ func TestABadReplyIsNeverReturned(t *testing.T) {
 				if text != "" || err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), "test-model") {
 					t.Errorf("%s: got %q and %v", api, text, err)
 				}
-				if billed := spent.InputTokens > 0; spent.Calls != c.calls || len(server.Requests()) != c.calls || billed != (c.reply.Status == 0) {
+				if billed := spent.InputTokens > 0; spent.Count != c.calls || len(server.Requests()) != c.calls || billed != (c.reply.Status == 0) {
 					t.Errorf("%s: spent %+v, want %d calls", api, spent, c.calls)
 				}
 			}
@@ -248,7 +249,7 @@ func TestAnOutputCapThatTheModelRefusesIsLowered(t *testing.T) {
 		}
 		return numberedNotes(r)
 	}})
-	if _, spent, err := summary.Write(t.Context(), modelAt(server, llm.OpenAIChat, 0), steps(t, 4)); err != nil || spent.Calls != 2 {
+	if _, spent, err := summary.Write(t.Context(), modelAt(server, llm.OpenAIChat, 0), steps(t, 4)); err != nil || spent.Count != 2 {
 		t.Errorf("got %v after %+v", err, spent)
 	}
 }
@@ -260,7 +261,7 @@ func TestEveryAttemptIsInTheCost(t *testing.T) {
 			return llmtest.Reply{Text: "Notes.", CutOff: r.Number == 2, Usage: usage}
 		}})
 		_, spent, err := summary.Write(t.Context(), modelAt(server, api, 8000), steps(t, 16))
-		if err != nil || spent.Calls != 4 || spent.InputTokens != 12_000 || spent.OutputTokens != 400 || math.Abs(*spent.Dollars-0.028) > 1e-9 {
+		if err != nil || spent.Count != 4 || spent.InputTokens != 12_000 || spent.OutputTokens != 400 || math.Abs(*spent.Dollars-0.028) > 1e-9 {
 			t.Errorf("%s: three parts and one bad reply cost %+v (%v)", api, spent, err)
 		}
 	}
@@ -277,12 +278,12 @@ func TestUnreportedUsageIsEstimatedAndAnUnknownPriceStaysUnknown(t *testing.T) {
 }
 
 func TestSpendKeepsNothingApartFromUnknown(t *testing.T) {
-	none, unknown, known := summary.Spend{}, summary.Spend{Calls: 1}, summary.Spend{Calls: 1, Dollars: new(0.25)}
+	none, unknown, known := archive.Calls{}, archive.Calls{Count: 1}, archive.Calls{Count: 1, Dollars: new(0.25)}
 	for i, c := range []struct {
-		spend summary.Spend
+		spend archive.Calls
 		want  string
 	}{
-		{none, "0"}, {none.Plus(none), "0"}, {none.Plus(known).Plus(known), "0.5"},
+		{none.Plus(none), "0"}, {none.Plus(known).Plus(known), "0.5"},
 		{unknown, "null"}, {known.Plus(unknown), "null"}, {unknown.Plus(none), "null"},
 	} {
 		if got, _ := json.Marshal(c.spend); !strings.HasSuffix(string(got), `"dollars":`+c.want+"}") {
@@ -299,7 +300,7 @@ func TestACancelledCallIsEndedAndBilled(t *testing.T) {
 	go func() {
 		defer close(done)
 		text, spent, err := summary.Write(ctx, modelAt(server, llm.Anthropic, 0), job)
-		if text != "" || !errors.Is(err, context.Canceled) || spent.Calls != 1 || spent.InputTokens < 2000 {
+		if text != "" || !errors.Is(err, context.Canceled) || spent.Count != 1 || spent.InputTokens < 2000 {
 			t.Errorf("got %q and %v after %+v", text, err, spent)
 		}
 	}()
@@ -329,7 +330,7 @@ func TestRetryAfterIsHonouredUnlessItPassesTheDeadline(t *testing.T) {
 		if _, _, err := summary.Write(hurried, model, job); err == nil || !strings.Contains(err.Error(), "rate limited") {
 			t.Errorf("with too little time: %v", err)
 		}
-		if _, spent, err := summary.Write(t.Context(), model, job); err != nil || spent.Calls != 2 {
+		if _, spent, err := summary.Write(t.Context(), model, job); err != nil || spent.Count != 2 {
 			t.Errorf("got %v after %+v", err, spent)
 		}
 	})
@@ -339,10 +340,10 @@ func TestTestMakesOneTinyCall(t *testing.T) {
 	server := llmtest.New(t, llmtest.Config{})
 	server.Script(llmtest.Reply{Text: "<think>Easy.</think>ready"}, llmtest.Reply{Status: 503})
 	model := modelAt(server, llm.OpenAIChat, 0)
-	if text, spent, err := summary.Test(t.Context(), model); text != "ready" || err != nil || spent.Calls != 1 || spent.InputTokens > 30 {
+	if text, spent, err := summary.Test(t.Context(), model); text != "ready" || err != nil || spent.Count != 1 || spent.InputTokens > 30 {
 		t.Errorf("got %q and %v after %+v", text, err, spent)
 	}
-	if _, spent, err := summary.Test(t.Context(), model); err == nil || !strings.Contains(err.Error(), "503") || spent.Calls != 1 {
+	if _, spent, err := summary.Test(t.Context(), model); err == nil || !strings.Contains(err.Error(), "503") || spent.Count != 1 {
 		t.Errorf("got %v after %+v", err, spent)
 	}
 }

@@ -1,0 +1,110 @@
+package rpc
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"condenser/gateway/runs"
+	"condenser/session"
+)
+
+// This file has the context/* methods, which are about what is sent.
+
+type prepareParams struct {
+	session.PrepareParams
+	progressParams
+}
+
+func (s *server) prepare(ctx context.Context, p prepareParams) (any, error) {
+	defer s.track(p.TaskID, p.WorkDoneToken)()
+	return contextResult(s.tasks.Prepare(ctx, p.PrepareParams))
+}
+
+type overflowParams struct {
+	taskParams
+	progressParams
+	// Error is the provider's, as its text or as its JSON body.
+	Error json.RawMessage `json:"error"`
+}
+
+func (s *server) overflow(ctx context.Context, p overflowParams) (any, error) {
+	defer s.track(p.TaskID, p.WorkDoneToken)()
+	text := string(p.Error)
+	_ = json.Unmarshal(p.Error, &text)
+	return contextResult(s.tasks.Overflow(ctx, p.TaskID, text))
+}
+
+func contextResult(sent session.Context, err error) (any, error) {
+	messages := sent.Messages
+	sent.Messages = nil
+	return withMessages(sent, messages, err)
+}
+
+type condenseParams struct {
+	session.CondenseParams
+	progressParams
+	// InRun leaves the work to a live `condenser run` that serves the task, which alone has the agent's key.
+	InRun bool `json:"inRun"`
+}
+
+func (s *server) condense(ctx context.Context, p condenseParams) (any, error) {
+	defer s.track(p.TaskID, p.WorkDoneToken)()
+	if p.InRun {
+		for _, run := range runs.List(s.options.DataDir) {
+			if slices.Contains(run.Tasks, p.TaskID) && run.Live() {
+				session.Slow(ctx)
+				return run.Remote().Condense(ctx, p.CondenseParams)
+			}
+		}
+	}
+	return s.tasks.Condense(ctx, p.CondenseParams)
+}
+
+type previewParams struct {
+	taskParams
+	Focus     string  `json:"focus"`
+	Narrative *string `json:"narrative"`
+	Covers    string  `json:"covers"`
+}
+
+func (s *server) preview(ctx context.Context, p previewParams) (any, error) {
+	return s.tasks.Preview(ctx, session.CondenseParams{TaskID: p.TaskID, Focus: p.Focus, Narrative: p.Narrative, Covers: p.Covers})
+}
+
+func (s *server) handoff(ctx context.Context, p taskParams) (any, error) {
+	text, err := s.tasks.Handoff(ctx, p.TaskID)
+	return map[string]string{"text": text}, err
+}
+
+type sentParams struct {
+	taskParams
+	As     string `json:"as"`
+	Handle string `json:"handle"`
+}
+
+func (s *server) sent(ctx context.Context, p sentParams) (any, error) {
+	task, err := s.tasks.View(ctx, p.TaskID)
+	if err != nil {
+		return nil, err
+	}
+	return task.Sent(p.As, p.Handle)
+}
+
+func (s *server) cuts(ctx context.Context, p taskParams) (any, error) {
+	task, err := s.tasks.View(ctx, p.TaskID)
+	if err != nil {
+		return nil, err
+	}
+	return map[string]any{"cuts": task.Cuts()}, nil
+}
+
+func (s *server) cancelSummary(ctx context.Context, p taskParams) (any, error) {
+	return s.tasks.Cancel(ctx, p.TaskID)
+}
+
+func (s *server) undo(_ context.Context, p taskParams) (any, error) { return s.tasks.Undo(p.TaskID) }
+
+func (s *server) status(_ context.Context, p taskParams) (any, error) {
+	return s.tasks.Status(p.TaskID)
+}

@@ -1,0 +1,74 @@
+package session
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"condenser/session/archive"
+	"condenser/session/budget"
+	"condenser/session/report"
+	"condenser/session/summary"
+)
+
+// This file has a model's summary ready before it is needed.
+
+// summarizeAhead starts one if the budget wants it, and reports whether it did.
+// A failure to start is not the caller's: the condensation will try again, and report it.
+func (t *task) summarizeAhead(s *archive.Snapshot, b *budget.Budget, pending int) bool {
+	if !b.WantsSummary(pending) || t.isServedElsewhere(s) || summary.Settled(s) <= summary.Narrated(s) {
+		return false
+	}
+	err := t.summaries.Start(s, summary.Order{
+		Summarizer: t.summarizer(&b.Facts), Length: summary.Settled(s), Room: b.Unscale(b.Target - b.Fixed), CompressTools: b.Settings.CompressTools,
+	})
+	if err != nil {
+		slog.Debug("summary not started", "task", t.id, "error", err)
+	}
+	return t.summaries.IsRunning()
+}
+
+// watchForPause has economy's summary written while the human is away. It ends with the process, whose agent will not be back.
+func (t *task) watchForPause(b *budget.Budget) {
+	if !b.Auto() || !b.Settings.Economy || !b.Summary.UsesModel || t.watchesPause {
+		return
+	}
+	t.watchesPause = true
+	m, taskID, wait := t.m, t.id, b.UntilLongPause()
+	m.background.Go("the wait for a pause", func() {
+		for wait > 0 {
+			select {
+			case <-m.background.Done():
+				return
+			case <-time.After(wait):
+				wait = m.checkPause(taskID)
+			}
+		}
+	})
+}
+
+// checkPause returns how much longer to wait, or else starts the summary.
+func (m *Manager) checkPause(taskID string) (wait time.Duration) {
+	t := m.lock(taskID)
+	defer t.Unlock()
+	if s, err := t.file.Read(); err == nil {
+		b := t.budget(s)
+		if wait = b.UntilLongPause(); wait <= 0 {
+			t.summarizeAhead(s, b, 0)
+		}
+	}
+	t.watchesPause = wait > 0
+	return wait
+}
+
+// Cancel ends a task's summary job, in whichever process. A request that is waiting for it goes on with the builtin.
+func (m *Manager) Cancel(ctx context.Context, taskID string) (report.Status, error) {
+	return with(m, taskID, func(t *task) (report.Status, error) {
+		Slow(ctx)
+		t.summaries.Cancel()
+		return t.commit(archive.MayHold, func(c *archive.Change) error {
+			t.summaries.CancelElsewhere(c)
+			return nil
+		})
+	})
+}

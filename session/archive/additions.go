@@ -1,0 +1,60 @@
+package archive
+
+import (
+	"slices"
+
+	"condenser/condense"
+	"condenser/internal/chat"
+	"condenser/session/archive/internal/store"
+)
+
+// Additions lists all that were ever made, the oldest first.
+func (s *Snapshot) Additions() []Addition { return s.additions }
+
+// Add stores an addition, which takes the place of any that was there.
+func (c *Change) Add(addition Addition) {
+	s := c.next
+	s.additions, c.isStale = append(s.additions, addition), true
+	s.head.AdditionCount++
+	c.encode(store.Recalls, len(s.additions), addition)
+}
+
+// AdditionAt is the newest addition in a message under a condensation, or the newest ahead of the turn that follows it.
+func (s *Snapshot) AdditionAt(node, condensation int, ahead bool) *Addition {
+	for i := range slices.Backward(s.additions) {
+		if a := &s.additions[i]; a.Node == node && a.Condensation == condensation && (a.Prompt != "") == ahead {
+			return a
+		}
+	}
+	return nil
+}
+
+// WordsFor is the node after the agent's compaction for which the context has the human's earlier words, or 0.
+func (s *Snapshot) WordsFor() int {
+	for _, a := range slices.Backward(s.additions) {
+		if a.WordsFor != 0 && a.Condensation == s.head.Active && s.Holds(a.WordsFor) {
+			return a.WordsFor
+		}
+	}
+	return 0
+}
+
+func (s *Snapshot) showsAddition() bool {
+	return slices.ContainsFunc(s.additions, func(a Addition) bool { return a.Condensation == s.head.Active && a.Text != "" && s.Holds(a.Node) })
+}
+
+// withAdditions returns a kept message, with what was added to it or ahead of the turn after it.
+func (s *Snapshot) withAdditions(number int, message *chat.Message, isCut bool, condensation int) []condense.Entry {
+	entries := []condense.Entry{{Message: message, Handle: Handle(number)}}
+	for _, ahead := range []bool{false, true} {
+		switch a := s.AdditionAt(number, condensation, ahead); {
+		case a == nil || a.Text == "":
+		case ahead || isCut:
+			// The layer puts its shorter text in the place of a message that is cut, and of all that we add to it.
+			entries = append(entries, condense.Entry{Message: s.builder.UserText(a.Text)})
+		default:
+			entries[0].Message = s.builder.WithText(message, a.Text)
+		}
+	}
+	return entries
+}

@@ -1,0 +1,92 @@
+package archive
+
+import (
+	"cmp"
+	"reflect"
+	"time"
+
+	"condenser/session/archive/internal/store"
+)
+
+// Change is one transaction on a task. It is valid only inside the function that Task.Update gives it to.
+// Its first failure stays, and fails the whole.
+type Change struct {
+	task *Task
+	tx   *store.Tx
+	// next is the snapshot in the making. isStale says that its context must be built again.
+	next    *Snapshot
+	isStale bool
+	err     error
+}
+
+// Now is the task with the changes so far. Unlike other snapshots, it moves on with the next.
+func (c *Change) Now() *Snapshot {
+	if c.isStale {
+		c.isStale = false
+		c.fail(c.next.render(c.tx))
+	}
+	return c.next
+}
+
+// Before is the task as the change found it. Its messages can't be read until the change is over.
+func (c *Change) Before() *Snapshot { return c.task.last }
+
+// Summary can be edited. The counts in it are set when the change is stored.
+func (c *Change) Summary() *Summary { return &c.next.head.Summary }
+
+// Meter can be edited.
+func (c *Change) Meter() *Meter { return &c.next.head.Meter }
+
+// Job can be edited. What it points to must be replaced, and not changed.
+func (c *Change) Job() *Job { return &c.next.head.Job }
+
+// Trail can be edited.
+func (c *Change) Trail() *Trail { return &c.next.head.Trail }
+
+// SetSetup replaces all but the preamble's size, which SetPreamble works out.
+func (c *Change) SetSetup(setup Setup) {
+	setup.Preamble = c.next.head.Preamble
+	c.isStale = c.isStale || setup.Model.ID != c.next.head.Model.ID
+	c.next.head.Setup = setup
+}
+
+// IsChanged reports whether there is anything to store.
+func (c *Change) IsChanged() bool {
+	return c.next.head.Summary.Revision == 0 || !reflect.DeepEqual(&c.next.head, &c.task.last.head)
+}
+
+// SetSizes records the context's size and the window, as the provider counts them. scale turns our count into the provider's.
+func (c *Change) SetSizes(tokens, window int, scale func(int) int) {
+	s := c.next
+	s.head.Summary.Tokens, s.head.Summary.Window = tokens, window
+	for number := len(s.nodes); number > len(c.task.last.nodes); number-- {
+		s.Node(number).Level = max(tokens, 0)
+		tokens -= scale(s.Node(number).Size.Total())
+	}
+}
+
+func (c *Change) finish(changed bool) error {
+	if !changed {
+		return c.err
+	}
+	s := c.Now()
+	for number := len(c.task.last.nodes) + 1; number <= len(s.nodes); number++ {
+		c.encode(store.Nodes, number, s.Node(number))
+	}
+	summary := &s.head.Summary
+	summary.Model, summary.Length, summary.Condensations = s.head.Model.ID, len(s.branch), len(s.InForce())
+	summary.Revision, summary.UpdatedAt = summary.Revision+1, time.Now().UTC()
+	c.encode(store.Meta, headKey, s.head)
+	return c.err
+}
+
+func (c *Change) fail(err error) { c.err = cmp.Or(c.err, err) }
+
+func (c *Change) encode(table store.Table, number int, value any) {
+	c.fail(c.tx.Encode(table, number, value))
+}
+
+func (c *Change) moveTo(tip int) {
+	c.next.moveTo(tip)
+	c.isStale = true
+}

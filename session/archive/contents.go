@@ -1,0 +1,171 @@
+package archive
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"condenser/condense"
+	"condenser/session/archive/internal/store"
+)
+
+// Contents is all of a task's file, for an export and for restoring one. An export holds the last two fields in a form of its own.
+type Contents struct {
+	Version       int            `json:"version"`
+	Head          head           `json:"head"`
+	Nodes         []Node         `json:"nodes"`
+	Condensations []Condensation `json:"records"`
+	Layers        []Layer        `json:"layers"`
+	Additions     []Addition     `json:"recalls,omitempty"`
+	// Spellings has the messages of the context that the client last sent otherwise, by node. One that it left out is empty.
+	Spellings map[int]string `json:"spellings,omitempty"`
+
+	Preamble Preamble `json:"-"`
+	// Originals holds each node's message, by number.
+	Originals map[int]json.RawMessage `json:"-"`
+}
+
+// Contents reads the whole file.
+func (s *Snapshot) Contents(ctx context.Context) (*Contents, error) {
+	all := &Contents{
+		Version: Version, Head: s.head, Nodes: s.nodes, Condensations: s.condensations, Additions: s.additions,
+		Layers: make([]Layer, len(s.condensations)), Spellings: map[int]string{}, Originals: map[int]json.RawMessage{},
+	}
+	all.Head.Lease = nil
+	err := s.read(func(tx *store.Tx) {
+		tx.Decode(store.Frames, 0, &all.Preamble)
+		for at := range all.Layers {
+			tx.Decode(store.Layers, at+1, &all.Layers[at])
+		}
+	})
+	if err == nil {
+		err = s.Scan(ctx, NumbersBetween(1, len(s.nodes)), func(entry condense.Entry) { all.Originals[len(all.Originals)+1] = entry.Raw })
+	}
+	for number, sent := range s.kept {
+		if number = s.head.version(number); sent == nil {
+			all.Spellings[number] = ""
+		} else if !bytes.Equal(sent.Raw, all.Originals[number]) {
+			all.Spellings[number] = string(sent.Raw)
+		}
+	}
+	return all, err
+}
+
+// IsCopyOf goes by the revision, which a restored task keeps until it changes.
+func (all *Contents) IsCopyOf(other *Contents) bool {
+	sameNode := func(a, b Node) bool { return a.Parent == b.Parent && bytes.Equal(a.Identity, b.Identity) }
+	return all.Head.Summary.Revision == other.Head.Summary.Revision && slices.Equal(all.Head.Pins, other.Head.Pins) &&
+		slices.EqualFunc(all.Nodes, other.Nodes, sameNode)
+}
+
+// Verify believes nothing that can be worked out again, as an export may have been edited, such as to take out a secret.
+func (all *Contents) Verify() error {
+	format := all.Head.Summary.Format
+	if err := format.Check(); err != nil {
+		return err
+	}
+	for at := range all.Nodes {
+		message, err := format.Parse(all.Originals[at+1])
+		if err != nil {
+			return fmt.Errorf("%s: %w", Handle(at+1), err)
+		}
+		n := &all.Nodes[at]
+		n.identify(message)
+		n.Role, n.Size = message.Role, message.Size()
+	}
+	for number, spelling := range all.Spellings {
+		if _, err := format.Parse([]byte(spelling)); err != nil && spelling != "" {
+			return fmt.Errorf("%s as it was last sent: %w", Handle(number), err)
+		}
+	}
+	return all.verifyNumbers()
+}
+
+// verifyNumbers refuses numbers that point at nothing, or in a circle.
+func (all *Contents) verifyNumbers() error {
+	upTo := func(most int, numbers ...int) bool { return slices.Min(numbers) >= 0 && slices.Max(numbers) <= most }
+	nodes, made, h := len(all.Nodes), len(all.Condensations), &all.Head
+	sound := h.NodeCount == nodes && h.CondensationCount == made && len(all.Layers) == made && h.AdditionCount == len(all.Additions)
+	for at, n := range all.Nodes {
+		sound = sound && upTo(at, n.Parent, n.Continues, n.Revises)
+	}
+	if !sound {
+		return errors.New("its messages or condensations are not all there")
+	}
+	depths := depthsOf(all.Nodes)
+	for at, c := range all.Condensations {
+		sound = sound && upTo(at, c.Previous) && upTo(nodes, c.Covers, c.Tip) &&
+			upTo(depths[c.Covers], c.Cut, all.Layers[at].Cut, all.Layers[at].LastNarrative.Length)
+	}
+	// The head and each departure name a place as a checkpoint does.
+	places := append([]Checkpoint{{Tip: h.Tip, Condensation: h.Active, Rewritten: h.Rewritten}}, h.Checkpoints...)
+	for _, left := range h.Departures {
+		places = append(places, Checkpoint{Tip: left.Tip, Condensation: left.Condensation})
+	}
+	for _, place := range places {
+		sound = sound && upTo(nodes, place.Tip) && upTo(made, place.Condensation) && all.applies(place)
+		for number, now := range place.Rewritten {
+			sound = sound && upTo(nodes-1, number-1, now.Node-1)
+		}
+	}
+	for _, pin := range h.Pins {
+		sound = sound && upTo(nodes, pin.Node) && (pin.Node == 0) == (pin.Note != "")
+	}
+	if !sound {
+		return errors.New("a condensation, checkpoint or pin names what it doesn't hold")
+	}
+	return nil
+}
+
+// applies reports whether a place's branch holds what its condensation covers.
+func (all *Contents) applies(place Checkpoint) bool {
+	if place.Condensation == 0 {
+		return true
+	}
+	at, covers := place.Tip, all.Condensations[place.Condensation-1].Covers
+	for at > covers {
+		at = all.Nodes[at-1].Parent
+	}
+	return at == covers
+}
+
+// Restore writes a task that doesn't exist.
+func (t *Task) Restore(all *Contents) (*Snapshot, error) {
+	h := all.Head
+	h.Instance, h.Lease, h.Draft = rand.Text(), nil, nil
+	h.Summary.TaskID, h.Summary.Title = t.id, condense.Abridge(condense.Redact(h.Summary.Title), TitleLength)
+	// Pruning goes by this time, and must not take what was only just imported.
+	h.Summary.UpdatedAt = time.Now().UTC()
+	t.Reset()
+	err := t.file.Create(func(tx *store.Tx) error {
+		failures := []error{tx.Encode(store.Meta, headKey, h), tx.Encode(store.Frames, 0, all.Preamble)}
+		for at, n := range all.Nodes {
+			tx.Put(store.Originals, at+1, all.Originals[at+1])
+			failures = append(failures, tx.Encode(store.Nodes, at+1, n))
+		}
+		for at, made := range all.Condensations {
+			failures = append(failures, tx.Encode(store.Records, at+1, made), tx.Encode(store.Layers, at+1, all.Layers[at]))
+		}
+		for number, spelling := range all.Spellings {
+			tx.Put(store.Spellings, number, difference(all.Originals[number], []byte(spelling)))
+		}
+		for at, addition := range all.Additions {
+			failures = append(failures, tx.Encode(store.Recalls, at+1, addition))
+		}
+		return cmp.Or(failures...)
+	})
+	if err != nil {
+		return nil, err
+	}
+	restored, err := t.Read()
+	if err == nil && restored.head.Instance != h.Instance {
+		return nil, fmt.Errorf("task %q was made by another program meanwhile: import again", t.id)
+	}
+	return restored, err
+}

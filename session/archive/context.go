@@ -1,0 +1,160 @@
+package archive
+
+import (
+	"slices"
+	"strings"
+
+	"condenser/condense"
+	"condenser/internal/chat"
+	"condenser/internal/wire"
+	"condenser/session/archive/internal/store"
+)
+
+// Context is what goes up for a history: the layer in force, laid over its messages and mended. Its sizes are our own count.
+type Context struct {
+	Messages []*chat.Message
+	Key      ContextKey
+	// Tip is the last node that it stands for.
+	Tip int
+	// Leading is how many system messages come first. Fixed is their size and the preamble's, and Total the whole request's.
+	Leading, Fixed, Total int
+	// Instructions is the size of the host's that are carried, or of those that it gave first, and of its restless messages.
+	Instructions int
+	// Untouched says that it is the client's own history, whose bytes can then go up as they came.
+	// After an undo it is not: what was thought under the condensation is stale.
+	Untouched bool
+}
+
+// Context is that of the whole history.
+func (s *Snapshot) Context() *Context { return s.context }
+
+// ContextOf is that of the history's first messages. They must include all that the condensation in force covers.
+func (s *Snapshot) ContextOf(length int) *Context {
+	return s.show(s.shownLayer(), s.context.Key, length)
+}
+
+// ContextUnder is what the context would be with a new layer.
+func (s *Snapshot) ContextUnder(layer Layer) *Context {
+	return s.show(layer.Layer, ContextKey{Condensation: len(s.condensations) + 1}, len(s.branch))
+}
+
+// WithinMarks returns messages with no more cache marks than the preamble leaves room for.
+func (s *Snapshot) WithinMarks(messages []*chat.Message) []*chat.Message {
+	return s.Format().KeepNewestMarks(messages, wire.MaxCacheMarks-s.head.Preamble.Marks)
+}
+
+// HasCondensedMessage reports whether the context holds a message of ours in the place of earlier ones, or for its pins.
+func (s *Snapshot) HasCondensedMessage() bool { return s.layer.Text+s.latePins != "" }
+
+// IsServed reports whether the context is on record as the one that the next reply answers.
+func (s *Snapshot) IsServed() bool { return s.head.Served != nil && *s.head.Served == s.context.Key }
+
+// NoteServed puts a context on record as that.
+func (c *Change) NoteServed(served *Context) { c.next.head.Served = new(served.Key) }
+
+// Count is our side of an anchor for the context.
+func (c *Context) Count() Anchor {
+	count := Anchor{Key: c.Key, Tip: c.Tip, Local: c.Total}
+	for _, message := range c.Messages {
+		for _, part := range message.Parts {
+			count.Attached += part.Weight
+		}
+	}
+	return count
+}
+
+// Text writes out the conversation in it.
+func (c *Context) Text() string {
+	var out strings.Builder
+	for _, message := range c.Messages[c.Leading:] {
+		out.WriteString("── " + string(message.Author()) + " ──\n" + message.Plain() + "\n\n")
+	}
+	return out.String()
+}
+
+// render reads what the context needs, drops what it no longer does, and builds it.
+func (s *Snapshot) render(tx *store.Tx) (err error) {
+	if s.layerOf != s.head.Active {
+		s.layer, s.layerOf, s.builder = loadLayer(tx, s.head.Active), s.head.Active, nil
+	}
+	if s.builder == nil {
+		s.builder = &builder{Editor: s.Format()}
+	}
+	leading := s.Leading()
+	kept := make(map[int]*chat.Message, leading+len(s.branch)-s.layer.Cut)
+	for _, number := range slices.Concat(s.branch[:leading], s.restless(), s.branch[max(leading, s.layer.Cut):]) {
+		message, isCached := s.kept[number]
+		if !isCached {
+			if message, err = s.asLastSent(tx, number); err != nil {
+				return err
+			}
+		}
+		kept[number] = message
+	}
+	s.kept = kept
+	if s.latePins, err = s.wordLatePins(tx); err != nil {
+		return err
+	}
+	if err := s.findReferents(tx); err != nil {
+		return err
+	}
+	key := ContextKey{s.head.Active, s.head.Preamble.Digest, strings.Join(handlesOf(s.latePinList()), " "), s.WordsFor()}
+	s.context = s.show(s.shownLayer(), key, len(s.branch))
+	return nil
+}
+
+// shownLayer is the layer in force, with the pins made since and its restless messages as they are now.
+func (s *Snapshot) shownLayer() condense.Layer {
+	shown := s.layer.Layer
+	shown.Text += s.latePins
+	shown.Carried = slices.Clone(shown.Carried)
+	for handle, place := range shown.Standing {
+		if message := s.kept[HandleNumber(handle, "m")]; message != nil && place < len(shown.Carried) {
+			shown.Carried[place] = message.Raw
+		}
+	}
+	return shown
+}
+
+// show builds the context of the first length messages, under a layer that cuts no earlier than the one in force.
+func (s *Snapshot) show(layer condense.Layer, key ContextKey, length int) *Context {
+	c := &Context{Key: key, Tip: s.TipAt(length), Leading: min(s.Leading(), length), Instructions: layer.Instructions}
+	for _, number := range s.branch[:c.Leading] {
+		c.Messages = append(c.Messages, s.kept[number])
+	}
+	var entries []condense.Entry
+	var stale []bool
+	lacks, isStripped := s.lackingUnder(layer), false
+	for _, number := range s.branch[min(max(c.Leading, layer.Cut), length):length] {
+		message := s.kept[number]
+		if message == nil {
+			continue
+		}
+		// A citation counts the documents of the context that it was written in.
+		if s.Node(number).Answered.Condensation != key.Condensation {
+			message = s.Format().WithoutCitations(message)
+		}
+		isStale := message.HasSignedThinking() && s.hasStaleThinking(number, key)
+		isStripped = isStripped || isStale || message != s.kept[number]
+		_, isCut := layer.Trims[Handle(number)]
+		if !isCut {
+			message = s.withReferents(number, message, lacks)
+		}
+		for _, entry := range s.withAdditions(number, message, isCut, key.Condensation) {
+			entries, stale = append(entries, entry), append(stale, isStale)
+		}
+	}
+	rest := layer.Context(s.builder, entries, func(i int) bool { return stale[i] })
+	if layer.Cut <= c.Leading {
+		c.Instructions = condense.OpeningInstructions(entries)
+	}
+	for _, number := range s.restless() {
+		if message := s.kept[number]; message != nil && number > s.TipAt(c.Leading) {
+			c.Instructions += message.Tokens()
+		}
+	}
+	c.Fixed = s.head.Preamble.System + s.head.Preamble.Tools + chat.Tokens(c.Messages) + s.head.Preamble.loadedBy(rest)
+	c.Messages, c.Total = append(c.Messages, rest...), c.Fixed+chat.Tokens(chat.Read(rest))
+	c.Untouched = s.head.Active == 0 && s.latePins == "" && !s.showsAddition() && (!isStripped || len(s.condensations) == 0)
+	return c
+}

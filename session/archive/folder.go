@@ -1,0 +1,153 @@
+package archive
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"condenser/session/archive/internal/store"
+)
+
+// Version is the format that this release writes.
+const Version = store.Version
+
+var (
+	// ErrNotFound is returned for a task that was never opened, or was deleted.
+	ErrNotFound = store.ErrNotFound
+	// ErrLocked is returned when another process keeps a task's file for too long.
+	ErrLocked = store.ErrLocked
+	// ErrDamaged is returned once for a task whose file can't be read, and has been set aside.
+	ErrDamaged = store.ErrDamaged
+)
+
+// Folder is a data folder.
+type Folder string
+
+func (f Folder) tasks() store.Dir { return store.Dir(filepath.Join(string(f), "tasks")) }
+
+// File is a task's file as an onlooker sees it. It need not exist.
+type File struct{ file store.File }
+
+// File returns a task's file.
+func (f Folder) File(taskID string) File { return File{f.tasks().File(taskID)} }
+
+// Files lists the tasks' files.
+func (f Folder) Files() ([]File, error) {
+	stored, _, err := f.tasks().Files()
+	files := make([]File, len(stored))
+	for i, file := range stored {
+		files[i] = File{file}
+	}
+	return files, err
+}
+
+// Path is where it is.
+func (f File) Path() string { return string(f.file) }
+
+// Stat returns the file's size and time of change, or zeros.
+func (f File) Stat() (int64, time.Time) { return f.file.Stat() }
+
+// Exists reports whether the file is on disk.
+func (f File) Exists() bool {
+	size, _ := f.Stat()
+	return size > 0
+}
+
+// IDStart is the start of the task's id, as far as the file's name tells it.
+func (f File) IDStart() string {
+	name := filepath.Base(f.Path())
+	return name[:max(strings.LastIndexByte(name, '-'), 0)]
+}
+
+// Progress is how far a task has come.
+type Progress struct {
+	Instance                string
+	Revision, Condensations int
+	Warned                  bool
+}
+
+func (h *head) progress() Progress {
+	return Progress{h.Instance, h.Summary.Revision, h.CondensationCount, h.Warned}
+}
+
+// Peek reads a task's summary. It waits for the file's lock only as long as told, and leaves a damaged file for whoever uses the task.
+func (f File) Peek(patience time.Duration) (Summary, Progress, error) {
+	var stored head
+	err := f.file.Peek(patience, func(tx *store.Tx) { tx.Decode(store.Meta, headKey, &stored) })
+	return stored.Summary, stored.progress(), err
+}
+
+// Skeleton is a task without its messages: enough to tell whether a history is its own.
+type Skeleton struct {
+	Summary  Summary
+	Trail    Trail
+	Preamble Preamble
+	// Nodes is indexed by number, and has each message's present version in its place.
+	Nodes []Node
+	Tip   int
+}
+
+// PeekSkeleton is Peek for a task's skeleton. It migrates an older file in memory only.
+func (f File) PeekSkeleton(patience time.Duration, isWorthMigrating func(openings []Node) bool) (skeleton *Skeleton, err error) {
+	peekErr := f.file.Peek(patience, func(tx *store.Tx) {
+		if tx.Version() < Version {
+			if !isWorthMigrating(openingsOf(tx)) {
+				return
+			}
+			if err = tx.Migrate(migrations); err != nil {
+				return
+			}
+		}
+		skeleton = readSkeleton(tx)
+	})
+	return skeleton, errors.Join(peekErr, err)
+}
+
+func readSkeleton(tx *store.Tx) *Skeleton {
+	var stored head
+	tx.Decode(store.Meta, headKey, &stored)
+	s := &Skeleton{Summary: stored.Summary, Trail: stored.Trail, Nodes: make([]Node, stored.NodeCount+1), Tip: stored.Tip}
+	tx.Decode(store.Frames, 0, &s.Preamble)
+	for number := 1; number <= stored.NodeCount; number++ {
+		tx.Decode(store.Nodes, stored.version(number), &s.Nodes[number])
+	}
+	return s
+}
+
+// Listed is a task's line in a list.
+type Listed struct {
+	Summary
+	// Bytes is the size of its file.
+	Bytes int64 `json:"bytes"`
+}
+
+// Listing is the folder's tasks, newest first, and the files in it that can't be read.
+type Listing struct {
+	Tasks    []Listed `json:"tasks"`
+	Problems []string `json:"problems"`
+}
+
+// List reads the folder. One bad file hides no other task.
+func (f Folder) List() (Listing, error) {
+	listing := Listing{Tasks: []Listed{}, Problems: []string{}}
+	files, aside, err := f.tasks().Files()
+	for _, path := range aside {
+		listing.Problems = append(listing.Problems, path+" is a damaged task file that was set aside: delete it once you no longer need it")
+	}
+	for _, file := range files {
+		var stored head
+		err := file.View(func(tx *store.Tx) error {
+			tx.Decode(store.Meta, headKey, &stored)
+			return nil
+		})
+		if bytes, _ := file.Stat(); err == nil {
+			listing.Tasks = append(listing.Tasks, Listed{stored.Summary, bytes})
+		} else if !errors.Is(err, ErrNotFound) {
+			listing.Problems = append(listing.Problems, err.Error())
+		}
+	}
+	slices.SortFunc(listing.Tasks, func(a, b Listed) int { return b.UpdatedAt.Compare(a.UpdatedAt) })
+	return listing, err
+}

@@ -1,0 +1,219 @@
+package archive
+
+import (
+	"encoding/json"
+	"time"
+
+	"condenser/condense"
+	"condenser/internal/chat"
+	"condenser/internal/wire"
+)
+
+// The format*.go files are the stored format. A new field must be optional. Changing what a field means needs a new
+// store.Version and a migration. Nodes and condensations are numbered from 1, never change and are never deleted; 0 means none.
+
+const headKey = 1
+
+// head is all of a task that changes. Each part has one owner, and they are stored as one flat object.
+type head struct {
+	// Summary is kept current, so that a list of tasks reads nothing else.
+	Summary Summary `json:"summary"`
+	// Instance tells this task from a deleted one with the same id.
+	Instance string `json:"life"`
+	Trail    Trail  `json:"trail,omitzero"`
+	tree
+	Setup
+	Meter
+	Job
+}
+
+// Summary is what a list shows of a task.
+type Summary struct {
+	TaskID string `json:"taskId"`
+	Title  string `json:"title"`
+	Source string `json:"source"`
+	// Project is the folder in which the task was begun, and Agent the program that works on it, where they are known.
+	Project       string      `json:"project,omitempty"`
+	Agent         string      `json:"agent,omitempty"`
+	Format        wire.Format `json:"format"`
+	Model         string      `json:"model"`
+	Length        int         `json:"length"`
+	Tokens        int         `json:"tokens"`
+	Window        int         `json:"window"`
+	Condensations int         `json:"condensations"`
+	Paused        bool        `json:"paused"`
+	Revision      int         `json:"revision"`
+	UpdatedAt     time.Time   `json:"updatedAt"`
+}
+
+// GatewaySource is the Source of a task whose requests pass a gateway.
+const GatewaySource = "gateway"
+
+// tree says where the task stands among its messages and condensations. Only this package changes it.
+type tree struct {
+	NodeCount         int `json:"nodes"`
+	CondensationCount int `json:"records"`
+	AdditionCount     int `json:"recalls,omitempty"`
+	// Respelled counts the changes to how stored messages are shown, so that other processes know to read them again.
+	Respelled int `json:"respelled,omitempty"`
+	// Rewritten holds, by node, the messages that the client has changed in their place.
+	Rewritten map[int]rewrite `json:"rewritten,omitempty"`
+	// Settled is the last node before those that the client is expected to write anew, if there are any.
+	Settled int `json:"settled,omitempty"`
+	// Tip is the last node of the current branch, and Active the condensation in force.
+	Tip    int   `json:"tip"`
+	Active int   `json:"active,omitempty"`
+	Undone []int `json:"undone,omitempty"`
+	// The last rewind led from one node to the other.
+	RewoundFrom int `json:"rewoundFrom,omitempty"`
+	RewoundTo   int `json:"rewoundTo,omitempty"`
+
+	Checkpoints []Checkpoint `json:"checkpoints,omitempty"`
+	Departures  []departure  `json:"departures,omitempty"`
+	Pins        []Pin        `json:"pins,omitempty"`
+	NoteCount   int          `json:"notes,omitempty"`
+
+	Binding thinkingBinding `json:"binding,omitzero"`
+	// Served is the context last handed out, which the next reply answers.
+	Served *ContextKey `json:"served,omitempty"`
+}
+
+// rewrite is the node that holds a message's present version, and how often that has changed.
+type rewrite struct {
+	Node  int `json:"node"`
+	Times int `json:"times"`
+}
+
+// Checkpoint is a named point to rewind to.
+type Checkpoint struct {
+	Name         string          `json:"name"`
+	Length       int             `json:"length"`
+	CreatedAt    time.Time       `json:"createdAt"`
+	Tip          int             `json:"tip"`
+	Condensation int             `json:"record,omitempty"`
+	Rewritten    map[int]rewrite `json:"rewritten,omitempty"`
+}
+
+// departure is where a rewind left a branch, and the condensation that was then in force.
+type departure struct {
+	Tip          int `json:"tip"`
+	Condensation int `json:"record,omitempty"`
+}
+
+// Pin holds on the branches that have its Node in their past. A note has no node, and holds on all.
+type Pin struct {
+	Handle  string `json:"handle"`
+	Preview string `json:"preview"`
+	Tokens  int    `json:"tokens"`
+	Node    int    `json:"node"`
+	Note    string `json:"note,omitempty"`
+}
+
+// thinkingBinding is what a provider's refusals have shown of signed thinking.
+type thinkingBinding struct {
+	// Model binds thinking to its context, though its name doesn't say so.
+	Model string `json:"model,omitempty"`
+	// Through is the last node whose thinking was refused although it seemed fresh.
+	Through int `json:"through,omitempty"`
+}
+
+// Trail is the evidence that a request without an id belongs to the task. Package match owns it.
+type Trail struct {
+	// Asked is the key of the turn that ended the latest request.
+	Asked string `json:"asked,omitempty"`
+	// Exchanges names the last replies that the task saw arrive, each with the turn that it answered.
+	Exchanges []string `json:"exchanges,omitempty"`
+	// Summary has phrases of the agent's own summary, until the history that starts from it has come.
+	Summary []string `json:"summary,omitempty"`
+}
+
+// ContextKey names a way of showing a history. Under one key, each context extends the one before.
+type ContextKey struct {
+	Condensation int    `json:"record,omitempty"`
+	Preamble     string `json:"frame,omitempty"`
+	// Pins names those that stand beside the condensation, having been made after it.
+	Pins string `json:"pins,omitempty"`
+	// WordsFor is as in Addition.
+	WordsFor int `json:"wordsFor,omitempty"`
+}
+
+// Node is a message's place in the tree.
+type Node struct {
+	Parent   int       `json:"parent"`
+	Identity []byte    `json:"identity"`
+	Role     chat.Role `json:"role"`
+	Size     chat.Size `json:"size"`
+	// Skippable marks reasoning that a client may leave out without starting a branch.
+	Skippable bool `json:"skippable,omitempty"`
+	// Results hashes the ids of the calls that the message answers, by which it is known once a client has cleared it.
+	Results []byte `json:"results,omitempty"`
+	// Continues is the last node of the branch that an agent's own compaction replaced by this one.
+	Continues int `json:"continues,omitempty"`
+	// Copies lists the nodes in which that compaction kept the branch's last messages, the last first.
+	Copies []int `json:"copies,omitempty"`
+	// EndsRequest marks a message that was the last of a history when it came.
+	EndsRequest bool `json:"endsRequest,omitempty"`
+	// Revises is the node whose message this is a version of. It has the same parent, and no branch goes on from it.
+	Revises int `json:"revises,omitempty"`
+	// Answered is the context that a reply answered, and to which its signed thinking is bound.
+	Answered ContextKey `json:"answered,omitzero"`
+	// Level is the context's size once the message had arrived.
+	Level int `json:"level"`
+}
+
+// Preamble is what a request holds besides its messages.
+type Preamble struct {
+	System json.RawMessage `json:"system,omitempty"`
+	Tools  json.RawMessage `json:"tools,omitempty"`
+}
+
+// Layer is what a condensation lays over the history, and what it was made with.
+type Layer struct {
+	condense.Layer
+	// LastNarrative is the last one that a model or the user wrote, which later condensations build on.
+	LastNarrative Narrative `json:"story,omitzero"`
+	Pins          []string  `json:"pins,omitempty"`
+	// Rewritten and KeepsTyped are the task's Rewritten and ListsTyped at the time.
+	Rewritten  map[int]rewrite `json:"rewritten,omitempty"`
+	KeepsTyped bool            `json:"keepsTyped,omitempty"`
+	// Borrowed says where the carried messages are stored that an earlier layer has too, by their index.
+	Borrowed map[int]carriedPlace `json:"borrowed,omitempty"`
+}
+
+// carriedPlace is the number of a layer, and an index in its Carried.
+type carriedPlace struct {
+	Layer int `json:"layer"`
+	Index int `json:"index"`
+}
+
+// Narrative is what a model or the user wrote of the history's first Length messages.
+type Narrative struct {
+	Text   string `json:"text,omitempty"`
+	Length int    `json:"length,omitempty"`
+}
+
+// Addition is text that we added to a message: what autoRecall found, or the human's words from before the agent's
+// own compaction. It is in every context of its condensation that holds its node.
+type Addition struct {
+	Place
+	Text     string    `json:"text,omitempty"`
+	Tokens   int       `json:"tokens,omitempty"`
+	Passages []Passage `json:"passages,omitempty"`
+	// WordsFor marks the human's words. It is the first node after the compaction.
+	WordsFor int `json:"wordsFor,omitempty"`
+}
+
+// Place is where an Addition goes.
+type Place struct {
+	Node         int `json:"node"`
+	Condensation int `json:"record,omitempty"`
+	// Prompt hashes a turn that the client was to add itself. The addition then follows Node, as a message of its own.
+	Prompt string `json:"prompt,omitempty"`
+}
+
+// Passage is an excerpt as the model got it, and where it starts in its message.
+type Passage struct {
+	Node    int    `json:"node"`
+	Offset  int    `json:"offset"`
+	Excerpt string `json:"excerpt"`
+}

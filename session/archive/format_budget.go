@@ -1,0 +1,160 @@
+package archive
+
+import "time"
+
+// Setup is what the task's client, or its last request, has said about it.
+type Setup struct {
+	Model Model `json:"model"`
+	// Recall says that the client has given the agent the recall tools.
+	Recall   bool         `json:"recall,omitempty"`
+	Preamble PreambleSize `json:"frame"`
+	// ListsTyped says that requests name the blocks that the human typed.
+	ListsTyped bool `json:"listsTyped,omitempty"`
+	// ProviderTrims says that the provider shortens requests by itself, so that our count may be far too high.
+	ProviderTrims bool `json:"providerTrims,omitempty"`
+	// KnownLimit is where the agent's profile or its user's settings say that it compacts.
+	KnownLimit AgentLimit `json:"knownLimit,omitzero"`
+	Serving    Serving    `json:"serving,omitzero"`
+}
+
+// Model is the model that a task's requests go to. Zero figures come from the catalogue.
+type Model struct {
+	ID              string `json:"id"`
+	ContextWindow   int    `json:"contextWindow,omitempty"`
+	MaxOutputTokens int    `json:"maxOutputTokens,omitempty"`
+	// LoggedWindow is the window that an agent, or its log, states.
+	LoggedWindow int `json:"loggedWindow,omitempty"`
+}
+
+// PreambleSize is what is counted of the system prompt and tools.
+type PreambleSize struct {
+	// Digest ignores cache marks.
+	Digest string `json:"digest,omitempty"`
+	System int    `json:"system,omitempty"`
+	Tools  int    `json:"tools,omitempty"`
+	// Deferred is a digest of the tools that are not in the context until a search loads them, and DeferredEach their mean size.
+	Deferred     string `json:"deferred,omitempty"`
+	DeferredEach int    `json:"deferredEach,omitempty"`
+	Marks        int    `json:"marks,omitempty"`
+}
+
+// AgentLimit is an agent.Limit.
+type AgentLimit struct {
+	Tokens int `json:"tokens,omitempty"`
+	Chat   int `json:"chat,omitempty"`
+}
+
+// Serving is the settings of the process whose gateway served the task's last request. Every other process goes by them.
+type Serving struct {
+	Owner            string  `json:"owner"`
+	Auto             bool    `json:"auto,omitempty"`
+	Threshold        float64 `json:"threshold"`
+	WarningThreshold float64 `json:"warningThreshold"`
+	Target           float64 `json:"target"`
+	ThresholdTokens  int     `json:"thresholdTokens,omitempty"`
+	Window           int     `json:"window,omitempty"`
+	Economy          bool    `json:"economy,omitempty"`
+	CacheSeconds     int     `json:"cacheSeconds,omitempty"`
+	PreserveRecent   int     `json:"preserveRecent"`
+	CompressTools    bool    `json:"compressTools,omitempty"`
+	Summarizer       string  `json:"summarizer"`
+}
+
+// Meter is what has been learned of the task's sizes, from its provider and its agent. Package budget owns it.
+type Meter struct {
+	// Held says that an undo keeps automatic condensing back, and Warned that the user knows how full the context is.
+	Held   bool `json:"held,omitempty"`
+	Warned bool `json:"warned,omitempty"`
+
+	Counting Counting   `json:"counting"`
+	Cache    CacheFacts `json:"cache,omitzero"`
+	Shadow   Shadow     `json:"shadow,omitzero"`
+	// ColdSaved is the dollars that condensing has saved on requests which met an expired cache, beyond the read price.
+	ColdSaved float64 `json:"coldSaved,omitempty"`
+
+	// AgentCompactions counts the agent's own. It last compacted at AgentCompactedAt, and is expected to again at AgentLimit.
+	AgentCompactions int `json:"agentCompactions,omitempty"`
+	AgentCompactedAt int `json:"agentCompactedAt,omitempty"`
+	AgentLimit       int `json:"agentLimit,omitempty"`
+	// AgentCountsAlone says that it compacts by its own count, whatever the provider reports.
+	AgentCountsAlone bool `json:"agentCountsAlone,omitempty"`
+
+	Overflows int `json:"overflows,omitempty"`
+	Recovered int `json:"recovered,omitempty"`
+	// Retries counts the overflows since the provider last accepted a request.
+	Retries int `json:"retries,omitempty"`
+}
+
+// Counting is what the provider has told us about the current model.
+type Counting struct {
+	Anchor *Anchor `json:"anchor,omitempty"`
+	// The provider counts Unseen plus Ratio times our count. A zero Ratio means 1.
+	Ratio  float64 `json:"ratio,omitempty"`
+	Unseen int     `json:"unseen,omitempty"`
+	WindowFacts
+	// Upstream names the server that those are about, if the task goes through the gateway.
+	Upstream string `json:"upstream,omitempty"`
+	// Last is the last usage that was reported, believed or not.
+	Last Report `json:"last,omitzero"`
+	// Refused is the size that the last overflow error stated.
+	Refused int `json:"refused,omitempty"`
+}
+
+// WindowFacts is what a provider has shown of a model's window.
+type WindowFacts struct {
+	// Window was learned from an overflow error. One that is Guessed bounds the input alone.
+	Window  int  `json:"window,omitempty"`
+	Guessed bool `json:"guessed,omitempty"`
+	// ReplyCounts tells that a request was refused for the room that it asked for its reply.
+	ReplyCounts bool `json:"replyCounts,omitempty"`
+	// Accepted is a request that was larger than the window on record. Listed is from the upstream's list of models.
+	Accepted  int       `json:"accepted,omitempty"`
+	Listed    int       `json:"listed,omitempty"`
+	ChangedAt time.Time `json:"changedAt,omitzero"`
+}
+
+// Report is a provider's usage, beside our count of the same request.
+type Report struct {
+	Local  int `json:"local"`
+	Input  int `json:"input"`
+	Output int `json:"output"`
+}
+
+// Anchor ties our count of one request to the provider's.
+type Anchor struct {
+	Key      ContextKey `json:"key"`
+	Tip      int        `json:"tip"`
+	Local    int        `json:"local"`
+	Reported int        `json:"reported"`
+	// Attached is the part of Local that is the price of attachments.
+	Attached int `json:"attached,omitempty"`
+}
+
+// CacheFacts is what is known of the provider's prompt cache.
+type CacheFacts struct {
+	UsedAt time.Time `json:"usedAt,omitzero"`
+	// HourWrites tells that the last write was reported as kept for an hour.
+	HourWrites bool `json:"hourWrites,omitempty"`
+	// SurvivedSeconds is the longest pause after which the history was still read from it.
+	SurvivedSeconds int `json:"survivedSeconds,omitempty"`
+}
+
+// Shadow follows the context that a task would have had with economy on, beside the one that it has.
+type Shadow struct {
+	// Tokens is the shadow's size at the last request, and Real the task's own.
+	Tokens        int `json:"tokens"`
+	Real          int `json:"real"`
+	RequestsSince int `json:"requestsSince"`
+	LastAfter     int `json:"lastAfter"`
+	Condensations int `json:"condensations"`
+	// Saved is dollars, and may be negative.
+	Saved float64 `json:"saved"`
+}
+
+// Habit is where an agent last compacted by itself.
+type Habit struct {
+	Tokens int       `json:"tokens"`
+	SeenAt time.Time `json:"seenAt"`
+	// Confirmed says that no user asked for it.
+	Confirmed bool `json:"confirmed"`
+}

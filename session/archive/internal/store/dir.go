@@ -1,0 +1,255 @@
+// Package store keeps each task in a bbolt file of its own.
+//
+// bbolt locks a file against every other process, so a file is open only for the length of one
+// View or Update. Callers do nothing slow inside either.
+package store
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	berrors "go.etcd.io/bbolt/errors"
+)
+
+const (
+	lockTimeout = 10 * time.Second
+	// growthStep keeps a file's size near that of its content; bbolt's own step is 16 MB.
+	growthStep    = 128 << 10
+	extension     = ".db"
+	temporaryName = "new-*.tmp"
+	asideMark     = ".damaged-"
+)
+
+// Dir is the folder of task files.
+type Dir string
+
+// File is one task's file, which need not exist.
+type File string
+
+var unsafeInName = regexp.MustCompile(`[^a-z0-9_-]+`)
+
+// File returns a task's file. The hash keeps any id inside the folder, and apart from others on any file system.
+func (d Dir) File(taskID string) File {
+	readable := unsafeInName.ReplaceAllString(strings.ToLower(taskID), "_")
+	sum := sha256.Sum256([]byte(taskID))
+	return File(filepath.Join(string(d), fmt.Sprintf("%.40s-%x%s", readable, sum[:8], extension)))
+}
+
+// Files lists the task files, and the damaged ones that were set aside.
+func (d Dir) Files() (files []File, aside []string, err error) {
+	entries, err := os.ReadDir(string(d))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, nil
+	}
+	for _, entry := range entries {
+		switch path := filepath.Join(string(d), entry.Name()); {
+		case strings.HasSuffix(path, extension):
+			files = append(files, File(path))
+		case strings.Contains(entry.Name(), asideMark):
+			aside = append(aside, path)
+		}
+	}
+	return files, aside, File(d).explain(err)
+}
+
+// Changed is when a file in the folder was last made, written or removed.
+func (d Dir) Changed() time.Time {
+	_, changed := File(d).Stat()
+	return changed
+}
+
+// signalChange moves the folder's time, so that a watcher need not look at each file.
+func (f File) signalChange() {
+	_ = os.Chtimes(filepath.Dir(string(f)), time.Time{}, time.Now()) // watchers also look now and then without a signal
+}
+
+// Stat returns the file's size and time of change, or zeros.
+func (f File) Stat() (int64, time.Time) {
+	info, err := os.Stat(string(f))
+	if err != nil {
+		return 0, time.Time{}
+	}
+	return info.Size(), info.ModTime()
+}
+
+// Create makes the file whole under another name first, so that a kill leaves no half-made task.
+// It does nothing if the file exists.
+func (f File) Create(fill func(*Tx) error) error {
+	if _, err := os.Stat(string(f)); err == nil {
+		return nil
+	}
+	return f.explain(f.create(fill))
+}
+
+func (f File) create(fill func(*Tx) error) error {
+	folder := filepath.Dir(string(f))
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	temporary, err := os.CreateTemp(folder, temporaryName)
+	if err != nil {
+		return err
+	}
+	temporary.Close()
+	defer os.Remove(temporary.Name())
+	db, err := bolt.Open(temporary.Name(), 0o600, &bolt.Options{Timeout: lockTimeout})
+	if err != nil {
+		return err
+	}
+	err = fillNew(db, fill)
+	if err := errors.Join(err, db.Close()); err != nil {
+		return err
+	}
+	// A link never replaces a file that another process made meanwhile. Not every file system has links.
+	if err := os.Link(temporary.Name(), string(f)); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := os.Rename(temporary.Name(), string(f)); err != nil {
+			return err
+		}
+	}
+	if dir, err := os.Open(folder); err == nil {
+		_ = dir.Sync() // Windows can't sync a folder
+		dir.Close()
+	}
+	return nil
+}
+
+func fillNew(db *bolt.DB, fill func(*Tx) error) error {
+	raw, err := db.Begin(true)
+	if err != nil {
+		return err
+	}
+	defer raw.Rollback() //nolint:errcheck // fails only after a commit
+	tx := &Tx{tx: raw}
+	if err := initialize(tx, fill); err != nil {
+		return err
+	}
+	return tx.save()
+}
+
+// View runs fn on a snapshot of the file.
+func (f File) View(fn func(*Tx) error) error { return f.use(false, lockTimeout, f.setAside, fn) }
+
+// Peek is View for an onlooker. It waits for the lock only as long as told, and leaves a damaged file where it is.
+func (f File) Peek(patience time.Duration, fn func(*Tx)) error {
+	leave := func(fs.FileInfo, any) error { return ErrDamaged }
+	return f.use(false, patience, leave, func(tx *Tx) error { fn(tx); return nil })
+}
+
+// Update runs fn and, unless it fails, has its writes on disk before returning.
+func (f File) Update(fn func(*Tx) error) error { return f.use(true, lockTimeout, f.setAside, fn) }
+
+// Delete removes the file.
+func (f File) Delete() error {
+	// A kill during Create can leave a file's first name behind, which would keep its space.
+	leftovers, _ := fs.Glob(os.DirFS(filepath.Dir(string(f))), temporaryName)
+	for _, name := range leftovers {
+		leftover := filepath.Join(filepath.Dir(string(f)), name)
+		if _, changed := File(leftover).Stat(); time.Since(changed) > lockTimeout {
+			os.Remove(leftover)
+		}
+	}
+	return f.explain(os.Remove(string(f)))
+}
+
+// damage is the panic by which a failed read leaves a transaction.
+type damage struct{ cause any }
+
+// guard turns bbolt's panics on a broken file into damage. A panic in our own code is not damage.
+func guard() {
+	if cause := recover(); cause != nil {
+		panic(damage{cause})
+	}
+}
+
+func (f File) use(write bool, patience time.Duration, damaged func(fs.FileInfo, any) error, fn func(*Tx) error) (err error) {
+	var opened fs.FileInfo
+	var handle *os.File
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case damage:
+			handle.Close()
+			err = damaged(opened, cause.cause)
+		default:
+			panic(cause)
+		}
+	}()
+	db, tx, err := f.begin(write, patience, func(path string, flag int, mode fs.FileMode) (*os.File, error) {
+		handle, err = os.OpenFile(path, flag&^os.O_CREATE, mode)
+		if err == nil {
+			opened, err = handle.Stat()
+		}
+		if err == nil && opened.Size() < int64(2*os.Getpagesize()) {
+			panic("it is empty or cut short")
+		}
+		return handle, err
+	})
+	if err != nil {
+		return f.explain(err)
+	}
+	defer db.Close()
+	defer tx.Rollback() //nolint:errcheck // fails only after a commit
+	// The file may have been deleted while we waited for its lock.
+	now, err := os.Stat(string(f))
+	if err != nil || !os.SameFile(opened, now) {
+		return ErrNotFound
+	}
+	if now.Size() < tx.Size() {
+		panic(damage{"it is cut short"})
+	}
+	wrapped := &Tx{tx: tx, commit: tx.ID()}
+	if write {
+		wrapped.commit--
+	}
+	if err := wrapped.checkVersion(); err != nil {
+		return fmt.Errorf("%s: %w", f, err)
+	}
+	if err := fn(wrapped); err != nil || !write || len(wrapped.held)+len(wrapped.written) == 0 {
+		return err
+	}
+	if err := wrapped.save(); err != nil {
+		return f.explain(err)
+	}
+	f.signalChange()
+	return nil
+}
+
+func (f File) begin(write bool, patience time.Duration, open func(string, int, fs.FileMode) (*os.File, error)) (*bolt.DB, *bolt.Tx, error) {
+	defer guard()
+	db, err := bolt.Open(string(f), 0o600, &bolt.Options{Timeout: patience, ReadOnly: !write, OpenFile: open, NoStatistics: true})
+	badHeader := errors.Is(err, berrors.ErrInvalid) || errors.Is(err, berrors.ErrChecksum) || errors.Is(err, berrors.ErrVersionMismatch)
+	cutShort := err != nil && strings.Contains(err.Error(), "file size too small")
+	if badHeader || cutShort {
+		panic(err)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	db.AllocSize = growthStep
+	tx, err := db.Begin(write)
+	if err != nil {
+		db.Close()
+	}
+	return db, tx, err
+}
+
+func (f File) setAside(opened fs.FileInfo, cause any) error {
+	if now, err := os.Stat(string(f)); err != nil || !os.SameFile(opened, now) {
+		return ErrNotFound
+	}
+	aside := string(f) + asideMark + time.Now().UTC().Format("20060102-150405.000")
+	if err := os.Rename(string(f), aside); err != nil {
+		return fmt.Errorf("%s is %w (%v) and could not be set aside (%w): move it away by hand", f, ErrDamaged, cause, err)
+	}
+	return fmt.Errorf("the task's file is %w (%v) and was set aside as %s: restore a backup, or open the task again and sync its history", ErrDamaged, cause, aside)
+}

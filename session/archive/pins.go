@@ -1,0 +1,109 @@
+package archive
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"condenser/condense"
+	"condenser/condense/ledger"
+	"condenser/internal/tokens"
+	"condenser/session/archive/internal/store"
+)
+
+// AllPins lists the pins of every branch.
+func (s *Snapshot) AllPins() []Pin { return s.head.Pins }
+
+// Pins lists those that hold on the current branch, which includes what the agent's own compaction took off it.
+func (s *Snapshot) Pins() []Pin {
+	if len(s.head.Pins) == 0 {
+		return nil
+	}
+	inPast := s.InPast()
+	return slices.DeleteFunc(slices.Clone(s.head.Pins), func(pin Pin) bool { return pin.Node != 0 && !inPast(pin.Node) })
+}
+
+// PinHandles names those of Pins.
+func (s *Snapshot) PinHandles() []string { return handlesOf(s.Pins()) }
+
+// IsPinned reports whether a node is.
+func (s *Snapshot) IsPinned(number int) bool {
+	return slices.ContainsFunc(s.head.Pins, func(pin Pin) bool { return pin.Node == number })
+}
+
+func handlesOf(pins []Pin) (handles []string) {
+	for _, pin := range pins {
+		handles = append(handles, pin.Handle)
+	}
+	return handles
+}
+
+// latePinList returns the pins that the context would lack: made after the condensation in force, or compacted away by the agent.
+func (s *Snapshot) latePinList() []Pin {
+	return slices.DeleteFunc(s.Pins(), func(pin Pin) bool {
+		switch {
+		case slices.Contains(s.layer.Pins, pin.Handle):
+			return true
+		case pin.Note != "":
+			return s.head.Active == 0 && s.LastCompaction() == 0
+		case !s.Holds(pin.Node):
+			isCopy := func(number int) bool { return bytes.Equal(s.Node(number).Identity, s.Node(pin.Node).Identity) }
+			return s.head.Active == 0 && slices.ContainsFunc(s.branch, isCopy)
+		}
+		return !s.Lacks(pin.Node)
+	})
+}
+
+func (s *Snapshot) wordLatePins(tx *store.Tx) (text string, err error) {
+	for _, pin := range s.latePinList() {
+		if text == "" && s.head.Active == 0 {
+			text = "The user pinned the following earlier in this task."
+		}
+		if pin.Note != "" {
+			text += "\n" + ledger.PinnedNote(pin.Handle, pin.Note)
+			continue
+		}
+		message, err := s.present(tx, pin.Node)
+		if err != nil {
+			return "", err
+		}
+		text += "\n" + ledger.PinnedMessage(ledger.Message{Message: message, Handle: pin.Handle})
+	}
+	return text, nil
+}
+
+// PinNote pins a text that is no message.
+func (c *Change) PinNote(note string) {
+	c.next.head.NoteCount++
+	c.addPin(Pin{Handle: "p" + strconv.Itoa(c.next.head.NoteCount), Note: note}, note)
+}
+
+// PinMessage pins a message of the task's past, unless it is pinned already.
+func (c *Change) PinMessage(handle string) error {
+	s, number := c.next, HandleNumber(handle, "m")
+	if !s.InPast()(number) {
+		return s.UnknownHandle(handle, false)
+	}
+	message, err := s.present(c.tx, number)
+	if err == nil && !s.IsPinned(number) {
+		c.addPin(Pin{Handle: handle, Node: number}, message.Plain())
+	}
+	return err
+}
+
+func (c *Change) addPin(pin Pin, text string) {
+	pin.Preview, pin.Tokens = condense.Abridge(condense.Redact(text), PreviewLength), tokens.Count(text)
+	c.next.head.Pins, c.isStale = append(c.next.head.Pins, pin), true
+}
+
+// Unpin removes a pin.
+func (c *Change) Unpin(handle string) error {
+	h := &c.next.head
+	at := slices.Index(handlesOf(h.Pins), handle)
+	if at < 0 {
+		return fmt.Errorf("%q is not pinned: the task's status lists its pins", handle)
+	}
+	h.Pins, c.isStale = slices.Delete(h.Pins, at, at+1), true
+	return nil
+}

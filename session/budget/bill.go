@@ -1,0 +1,93 @@
+package budget
+
+import (
+	"cmp"
+
+	"condenser/internal/llm"
+	"condenser/session/archive"
+)
+
+// This file applies the economy's arithmetic to a task.
+
+// UsesEconomy holds for a paused task too.
+func (f *Facts) UsesEconomy() bool { return f.Settings.AutoCondenseContext && f.Settings.Economy }
+
+// moment describes the context as a request that is about to go up.
+func (b *Budget) moment() moment {
+	m := moment{
+		Tokens: b.Tokens(), Fixed: b.Fixed, After: min(b.Target, economyTarget(b.Fixed)), Cold: b.CacheIsCold(), HumanTurn: b.Pace.HumanTurn,
+		Requests: b.Pace.Requests, RequestsSince: b.Pace.RequestsSince, LastAfter: b.Pace.LastAfter, Prices: *cmp.Or(b.Prices(), &usualPrices),
+	}
+	// A request that meets a cold cache goes at once, with whatever summary there is. An unknown model is taken to cost what the agent's does.
+	if !m.Cold && b.Summary.UsesModel && !b.Summary.Exists {
+		m.SummaryPrices = *cmp.Or(b.Summary.Prices, &m.Prices)
+	}
+	// What has just arrived stays whole, however large, beside at least half the usual history.
+	m.After = max(m.After, (m.Fixed+m.After)/2+b.Scale(b.Pace.Arrived))
+	return m
+}
+
+func (b *Budget) economyCause() archive.Cause {
+	switch now := b.moment(); {
+	case !now.Pays():
+		return ""
+	case now.Cold:
+		return archive.CauseColdCache
+	}
+	return archive.CauseSaving
+}
+
+// summaryPays reports whether economy will want a summary at the human's next turn.
+func (b *Budget) summaryPays() bool {
+	if !b.Settings.Economy || b.CacheIsCold() {
+		return false
+	}
+	next := b.moment()
+	next.HumanTurn, next.Cold = true, !b.cacheUsedAt().IsZero() && b.UntilLongPause() <= 0
+	if next.Cold {
+		next.SummaryPrices = staked(next.SummaryPrices)
+	}
+	return next.Pays()
+}
+
+// AfterAnswer notes that the provider answered, and so that any overflow is behind us.
+// With isFirst, it is the first word of the LastRequest, which is then put on record.
+func (f Facts) AfterAnswer(isFirst bool) archive.Meter {
+	f.Recovered, f.Retries = f.Recovered+f.Retries, 0
+	sent := f.LastRequest
+	if !isFirst || sent.At.IsZero() {
+		return f.Meter
+	}
+	warm := sent.moment
+	warm.Cold = false
+	f.Cache.UsedAt = sent.At.UTC()
+	f.ColdSaved += sent.moment.Resend(f.Pace.Removed) - warm.Resend(f.Pace.Removed)
+	if f.UsesEconomy() {
+		f.Shadow.Tokens, f.Shadow.Real = sent.moment.Tokens, sent.moment.Tokens
+	} else {
+		f.Shadow = follow(f.Shadow, sent.moment, sent.condensedFrom)
+	}
+	return f.Meter
+}
+
+// WouldHaveSaved estimates what economy would have done while it was off. The saving is nil where prices are unknown.
+func (f *Facts) WouldHaveSaved() (condensations int, dollars *float64) {
+	switch {
+	case f.Shadow.Condensations == 0:
+		return 0, new(0.0)
+	case f.Prices() == nil:
+		return f.Shadow.Condensations, nil
+	}
+	return f.Shadow.Condensations, new(f.Shadow.Saved)
+}
+
+// Cost bills some calls to a condensation. While the prompt cache is warm, the new context must be
+// written to it where the old one would have been read. Each later turn reads less.
+func (f *Facts) Cost(calls archive.Calls, before, after int) archive.Cost {
+	cost := archive.Cost{Calls: calls.Plus(archive.Calls{})}
+	if prices := f.Prices(); prices != nil {
+		cost.CacheRebuildDollars = new(moment{Fixed: f.Estimate(f.Local.Fixed), After: after, Cold: f.CacheIsCold(), Prices: *prices}.Rebuild())
+		cost.SavingPerTurnDollars = new(prices.Dollars(llm.Usage{Input: before - after, CacheRead: before - after}))
+	}
+	return cost
+}

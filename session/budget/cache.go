@@ -1,0 +1,87 @@
+package budget
+
+import (
+	"time"
+
+	"condenser/internal/llm"
+	"condenser/internal/wire"
+)
+
+// CacheSource says where the prompt cache's lifetime comes from.
+type CacheSource string
+
+const (
+	CacheUser     CacheSource = "user"
+	CacheMarks    CacheSource = "marks"
+	CacheUsage    CacheSource = "usage"
+	CacheProvider CacheSource = "provider"
+	CacheDefault  CacheSource = "default"
+)
+
+// CacheLifetime is how long the provider keeps a prompt after its last use.
+func (f *Facts) CacheLifetime() (time.Duration, CacheSource) {
+	if f.Settings.CacheSeconds > 0 {
+		return time.Duration(f.Settings.CacheSeconds) * time.Second, CacheUser
+	}
+	lifetime, known := llm.CacheLifetime(f.Model.ID)
+	source := CacheProvider
+	switch {
+	case f.HourMarks:
+		lifetime, source = time.Hour, CacheMarks
+	case f.Cache.HourWrites:
+		lifetime, source = time.Hour, CacheUsage
+	case !known:
+		source = CacheDefault
+	}
+	if survived := time.Duration(f.Cache.SurvivedSeconds) * time.Second; survived > lifetime {
+		return survived, CacheUsage
+	}
+	return lifetime, source
+}
+
+// cacheUsedAt is when the last request went up, or zero.
+func (f *Facts) cacheUsedAt() time.Time {
+	if f.LastRequest.At.After(f.Cache.UsedAt) {
+		return f.LastRequest.At
+	}
+	return f.Cache.UsedAt
+}
+
+// CacheIsCold reports whether the prompt cache has expired since the last request.
+func (f *Facts) CacheIsCold() bool {
+	lifetime, _ := f.CacheLifetime()
+	return !f.cacheUsedAt().IsZero() && f.Now.Sub(f.cacheUsedAt()) > lifetime
+}
+
+// UntilLongPause is the time left until the cache is about to expire, which is when a summary must start to be ready for that.
+func (f *Facts) UntilLongPause() time.Duration {
+	const summaryTime = time.Minute
+	lifetime, _ := f.CacheLifetime()
+	return f.cacheUsedAt().Add(lifetime - min(summaryTime, lifetime/2)).Sub(f.Now)
+}
+
+// learnCache takes in the usage of the last request. A hit after a pause shows that the cache lasts at least as long.
+func (f *Facts) learnCache(usage wire.Usage) {
+	c, last := &f.Cache, f.LastRequest
+	if usage.CacheWrite > 0 {
+		c.HourWrites = usage.HourWrite > usage.CacheWrite/2
+	}
+	// Other tasks keep the system prompt and tools warm, so only a hit on the history counts.
+	fixed, pause := f.Estimate(f.Local.Fixed), int(last.pause.Seconds())
+	switch {
+	case usage.CacheRead > fixed+(usage.Input-fixed)*3/4:
+		c.SurvivedSeconds = max(c.SurvivedSeconds, pause)
+	case last.moment.Tokens > 0 && last.condensedFrom == 0 && pause > 0 && pause < c.SurvivedSeconds && usage.CacheRead <= fixed:
+		// The earlier hit was luck.
+		c.SurvivedSeconds = 0
+	}
+}
+
+// Prices are the model's or its kin's, with cache writes as this client pays for them. They are nil when unknown.
+func (f *Facts) Prices() *llm.Prices {
+	prices := llm.Nearest(f.Model.ID).Prices
+	if prices != nil && (f.Cache.HourWrites || f.HourMarks) {
+		return new(prices.ForAnHour())
+	}
+	return prices
+}

@@ -1,0 +1,144 @@
+package session
+
+import (
+	"errors"
+
+	"condenser/condense"
+	"condenser/session/archive"
+	"condenser/session/budget"
+	"condenser/session/recall"
+)
+
+// order is one request for a smaller context.
+type order struct {
+	budget.Goal
+	trigger archive.Trigger
+	// need is how soon an automatic condensation is due.
+	need  budget.Need
+	focus string
+	// edited is a narrative from the user.
+	edited *archive.Narrative
+	// mayGrow puts in a late summary, or a past that the context lacks, and need not make the context smaller.
+	mayGrow bool
+	// pending is what the caller will add to the context.
+	pending int
+	// isContested says that another request keeps moving the task, which would void a summary that is waited for.
+	isContested bool
+}
+
+func (o order) isManual() bool { return o.trigger == archive.TriggerManual }
+
+// rewrites reports whether the order is for another record of what is already condensed.
+func (o order) rewrites(s *archive.Snapshot) bool {
+	return s.Active() != nil && (o.focus != "" || o.edited != nil)
+}
+
+// outcome is what has come of an order.
+type outcome uint8
+
+const (
+	// gains has a condensation.
+	gains outcome = iota
+	// noGain would not have made the context smaller.
+	noGain
+	// deferred lets a request that fits go up as it is, while the summary is written.
+	deferred
+	// overtaken says that another caller condensed or rewound the task first.
+	overtaken
+)
+
+// plan is a condensation that is ready to be stored, or the reason why there is none.
+type plan struct {
+	outcome outcome
+	reason  string
+
+	layer   archive.Layer
+	figures archive.Figures
+	// It was made over the condensation previous, when the history ended in tip.
+	previous, tip int
+}
+
+var overtakenPlan = plan{outcome: overtaken, reason: "the task was condensed or rewound meanwhile"}
+
+// appliesTo reports whether the plan can still be stored on a task.
+func (p plan) appliesTo(s *archive.Snapshot) bool {
+	return s.ActiveNumber() == p.previous && s.Holds(p.tip)
+}
+
+// planner works out plans on one snapshot. It changes nothing and needs no lock.
+type planner struct {
+	snapshot *archive.Snapshot
+	budget   *budget.Budget
+	// searchIn is the data folder, if an agent's shell will find it.
+	searchIn string
+}
+
+func (m *Manager) planner(s *archive.Snapshot, b *budget.Budget) planner {
+	if m.scratch {
+		return planner{s, b, ""}
+	}
+	return planner{s, b, m.DataDir()}
+}
+
+// builtin plans with no new narrative from a model. If one was wanted, reason says why there is none.
+func (p planner) builtin(o order, reason string) (plan, error) {
+	made, err := p.around(o, p.snapshot.Layer().LastNarrative)
+	made.figures.Reason = reason
+	return made, err
+}
+
+// withDraft plans around a model's summary, and falls back on the builtin if that failed or gains nothing.
+func (p planner) withDraft(o order, draft *archive.Draft) (plan, error) {
+	if draft.Failure != "" {
+		return p.builtin(o, draft.Failure)
+	}
+	withModel := o
+	withModel.mayGrow = draft.Basis.Condensation != p.snapshot.ActiveNumber()
+	made, err := p.around(withModel, draft.Narrative)
+	if err != nil || made.outcome != gains {
+		return p.builtin(o, "the model's summary would not have made the context smaller")
+	}
+	figures := &made.figures
+	figures.Method, figures.Summarizer, figures.Late, figures.Duration = archive.MethodModel, draft.Summarizer, withModel.mayGrow, draft.Duration
+	return made, nil
+}
+
+// around plans with a narrative.
+func (p planner) around(o order, narrative archive.Narrative) (plan, error) {
+	s, b := p.snapshot, p.budget
+	material, err := s.Material(narrative)
+	if err != nil {
+		return plan{}, err
+	}
+	request := material.Request
+	if request.RecallHint, err = recall.Hint(s, request.History, p.searchIn); err != nil {
+		return plan{}, err
+	}
+	roomUnder := func(size int) int { return b.Unscale(size - b.Estimate(b.Local.Fixed) - 1) }
+	request.Budget, request.Ceiling, request.Focus = roomUnder(o.Target), roomUnder(o.Ceiling), o.focus
+	request.PreserveRecent, request.CompressTools = b.Settings.PreserveRecent, b.Settings.CompressTools
+	if o.Limit > 0 {
+		request.Limit = max(roomUnder(o.Limit-o.pending), 1)
+	}
+	if o.mayGrow || o.rewrites(s) || b.Outdated {
+		request.Current = 2 * max(request.Current, request.Ceiling)
+	}
+	build, method, summarizer := condense.Condense, archive.MethodBuiltin, string(archive.MethodBuiltin)
+	if o.Truncate {
+		build, method, summarizer = condense.Truncate, archive.MethodTruncation, ""
+	} else if o.edited != nil {
+		method, summarizer = archive.MethodEdited, string(archive.MethodEdited)
+	}
+	built, err := build(request)
+	if errors.Is(err, condense.ErrNothingToGain) {
+		return plan{outcome: noGain, reason: err.Error()}, nil
+	} else if err != nil {
+		return plan{}, err
+	}
+	layer := material.Layer(built)
+	figures := archive.Figures{
+		Trigger: o.trigger, Method: method, Summarizer: summarizer, Length: s.Length(), Cut: layer.Cut, Unseen: layer.Unseen,
+		Focus: condense.Abridge(condense.Redact(o.focus), archive.TitleLength),
+	}
+	return plan{layer: layer, figures: figures, previous: s.ActiveNumber(), tip: s.Tip()}, nil
+}

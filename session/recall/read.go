@@ -1,0 +1,175 @@
+package recall
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"condenser/condense"
+	"condenser/internal/chat"
+	"condenser/session/archive"
+	"condenser/session/recall/search"
+)
+
+const (
+	// defaultPage is about 2,000 tokens, so that a read doesn't fill the window again.
+	defaultPage = 8000
+	// leastShown is what each message of a range shows, though the range then takes several pages.
+	leastShown = 200
+)
+
+// ReadParams asks for a page of what a handle names: a message (m12), a range (m3-m9), a note (p1) or a condensed message (c2).
+type ReadParams struct {
+	// TaskID may be empty if the handle names the task.
+	TaskID string `json:"taskId"`
+	Handle string `json:"handle"`
+	Offset int    `json:"offset,omitempty"`
+	Limit  int    `json:"limit,omitempty"`
+	// Query starts the page at the best match, unless there is an Offset.
+	Query string `json:"query,omitempty"`
+	// Abandoned lets the handle be on any branch. It is for the user, and never for an agent.
+	Abandoned bool `json:"abandoned,omitempty"`
+}
+
+// Page is part of an original. Offsets count characters.
+type Page struct {
+	Handle     string `json:"handle"`
+	Text       string `json:"text"`
+	Offset     int    `json:"offset"`
+	Total      int    `json:"total"`
+	NextOffset int    `json:"nextOffset,omitempty"`
+	Abandoned  bool   `json:"abandoned,omitempty"`
+}
+
+// SplitHandle parts "task/m12" into its task and handle. A bare handle belongs to taskID.
+func SplitHandle(taskID, handle string) (string, string) {
+	handle = strings.Trim(handle, " []")
+	if at := strings.LastIndexByte(handle, '/'); at >= 0 {
+		return handle[:at], handle[at+1:]
+	}
+	return taskID, handle
+}
+
+// parseRange reads "m3-m9" in either order, or "m3".
+func parseRange(handle string) (first, last int, ok bool) {
+	from, to, _ := strings.Cut(strings.NewReplacer("–", "-", "..", "-", " ", "").Replace(handle), "-")
+	first, last = archive.HandleNumber(from, "m"), archive.HandleNumber(cmp.Or(to, from), "m")
+	return min(first, last), max(first, last), first > 0 && last > 0
+}
+
+// Read returns a page of an original. The handle must be a bare one.
+func Read(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, error) {
+	params.Limit = cmp.Or(max(params.Limit, 0), defaultPage)
+	text, abandoned, err := resolve(ctx, s, params)
+	if err != nil {
+		return Page{}, err
+	}
+	runes, offset := []rune(text), params.Offset
+	if offset == 0 {
+		offset = startOfMatch(text, params.Query, params.Limit)
+	}
+	if offset < 0 || offset > len(runes) {
+		return Page{}, fmt.Errorf("%s has %d characters: give an offset from 0 to that", params.Handle, len(runes))
+	}
+	end := offset + min(params.Limit, len(runes)-offset)
+	page := Page{Handle: params.Handle, Text: string(runes[offset:end]), Offset: offset, Total: len(runes), Abandoned: abandoned}
+	if end < len(runes) {
+		page.NextOffset = end
+	}
+	return page, nil
+}
+
+// startOfMatch is where a page of the given length starts, to show what best matches the query. Without a match it is 0.
+func startOfMatch(text, query string, length int) int {
+	if strings.TrimSpace(query) == "" {
+		return 0
+	}
+	index := search.NewIndex()
+	index.Add(1, &chat.Message{Parts: []chat.Part{{Text: text}}})
+	for _, hit := range index.Search(search.Query{Text: query, Limit: 1}) {
+		return max(hit.Offset, hit.Match-length/2)
+	}
+	return 0
+}
+
+func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams) (text string, abandoned bool, err error) {
+	for _, pinned := range s.AllPins() {
+		if pinned.Handle == params.Handle && pinned.Note != "" {
+			return pinned.Note, false, nil
+		}
+	}
+	inPast := s.InPast()
+	if number := archive.HandleNumber(params.Handle, "c"); number > 0 && number <= len(s.Condensations()) {
+		covers := s.Condensation(number).Covers
+		abandoned = covers != 0 && !inPast(covers)
+		if abandoned && !params.Abandoned {
+			return "", false, s.UnknownHandle(params.Handle, false)
+		}
+		text, err = s.CondensedText(number)
+		return text, abandoned, err
+	}
+
+	first, last, ok := parseRange(params.Handle)
+	abandoned = !inPast(last)
+	if !ok || last > s.NodeCount() || (abandoned && !params.Abandoned) {
+		return "", false, s.UnknownHandle(params.Handle, params.Abandoned)
+	}
+	if abandoned {
+		s = s.EndingIn(last)
+	}
+	numbers := slices.DeleteFunc(slices.Clone(s.Past()), func(number int) bool { return number < first || number > last })
+	var entries []rangeEntry
+	err = s.Scan(ctx, numbers, func(entry condense.Entry) {
+		entries = append(entries, rangeEntry{entry.Handle, entry.Author(), entry.Plain()})
+	})
+	if err != nil {
+		return "", false, err
+	}
+	if params.Handle == archive.Handle(first) {
+		return entries[0].text, abandoned, nil
+	}
+	return rangeText(entries, params.Limit), abandoned, nil
+}
+
+type rangeEntry struct {
+	handle string
+	author chat.Author
+	text   string
+}
+
+// rangeText shares a page among messages, so that one long result doesn't hide all that follow it.
+func rangeText(entries []rangeEntry, page int) string {
+	// What a heading takes, and the line that tells where to read on.
+	const heading, rereadNote = 30, 70
+	lengths := make([]int, len(entries))
+	for i, entry := range entries {
+		lengths[i] = utf8.RuneCountInString(entry.text)
+	}
+	share := max(leastShown, fairShare(lengths, page-(heading+rereadNote)*len(entries)))
+	var lines []string
+	for i, entry := range entries {
+		lines = append(lines, fmt.Sprintf("── %s, %s ──", entry.handle, entry.author))
+		if lengths[i] <= share+rereadNote {
+			lines = append(lines, entry.text)
+			continue
+		}
+		rest := fmt.Sprintf("[%d more characters: read %s from offset %d]", lengths[i]-share, entry.handle, share)
+		lines = append(lines, string([]rune(entry.text)[:share]), rest)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// fairShare is the length to cut the longest to, so that all fit the room.
+func fairShare(lengths []int, room int) (share int) {
+	for i, length := range slices.Sorted(slices.Values(lengths)) {
+		share = room / (len(lengths) - i)
+		if length > share {
+			break
+		}
+		room -= length
+	}
+	return share
+}

@@ -1,0 +1,152 @@
+package search_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"condenser/internal/chat"
+	"condenser/session/recall/search"
+)
+
+func said(author chat.Author, text string) *chat.Message {
+	role := chat.User
+	if author == chat.Model {
+		role = chat.Assistant
+	}
+	return &chat.Message{Role: role, Parts: []chat.Part{{Author: author, Text: text}}}
+}
+
+func exchange(tool, arguments, output string) []*chat.Message {
+	id := tool + arguments
+	return []*chat.Message{
+		{Role: chat.Assistant, Parts: []chat.Part{{Kind: chat.Call, Author: chat.Model, ID: id, Tool: tool, Text: arguments}}},
+		{Role: chat.User, Parts: []chat.Part{{Kind: chat.Result, Author: chat.Tool, ID: id, Text: output}}},
+	}
+}
+
+func indexOf(messages ...*chat.Message) *search.Index {
+	index := search.NewIndex()
+	for at, message := range messages {
+		index.Add(at+1, message)
+	}
+	return index
+}
+
+func numbers(index *search.Index, query search.Query) (found []int) {
+	query.Limit = 10
+	for _, hit := range index.Search(query) {
+		found = append(found, hit.Number)
+	}
+	return found
+}
+
+func log(lines int) string {
+	var out strings.Builder
+	for line := range lines {
+		fmt.Fprintf(&out, "worker %d served request %d from the warm pool\n", line%7, line)
+	}
+	return out.String()
+}
+
+func TestEachKindOfQueryFindsItsMessageFirst(t *testing.T) {
+	index := indexOf(slices.Concat([]*chat.Message{
+		said(chat.Human, "We are migrating the invoices on Friday."),
+		said(chat.Model, "I made nextDelayFor pure, and parseHTTPHeader strict."),
+		said(chat.Human, "データベースの接続がタイムアウトします"),
+		said(chat.Model, "The net effect on src is that we go without backoff."),
+		said(chat.Model, "A refused connection is retried."),
+	}, exchange("bash", "command: make", log(40)+"src/net/backoff.go:12: connection refused\nif a !== b\nat 7d10f14c9e2b\n猫が好き\n"+log(40)))...)
+	for query, want := range map[string]int{
+		"when do we migrate an invoice?": 1,
+		"next_delay_for":                 2,
+		"http header":                    2,
+		"接続タイムアウト":                       3,
+		"猫":                              7,
+		"src/net/backoff.go":             7,
+		"/home/me/src/net/backoff.go":    7,
+		`"connection refused"`:           7,
+		"!==":                            7,
+		"7d10f14":                        7,
+		"voice":                          1,
+	} {
+		if found := numbers(index, search.Query{Text: query}); len(found) == 0 || found[0] != want {
+			t.Errorf("%s found %v, want %d first", query, found, want)
+		}
+	}
+	for _, unwritten := range []string{"zeppelin", "zeppelinHeader"} {
+		if found := numbers(index, search.Query{Text: unwritten}); found != nil {
+			t.Errorf("%s found %v", unwritten, found)
+		}
+	}
+}
+
+func TestAHitIsWholeLinesAroundTheMatch(t *testing.T) {
+	const fact = "the naïve lease lasts 45 seconds"
+	hit := indexOf(exchange("read", "path: a.log", "é\n"+log(500)+fact+"\n"+log(500))...).Search(search.Query{Text: "how long does a lease last?", Limit: 1})[0]
+	text := []rune(hit.Message)
+	if !strings.Contains(hit.Excerpt, "pool\n"+fact+"\nworker") || text[hit.Offset-1] != '\n' || text[hit.End] != '\n' {
+		t.Errorf("the excerpt is %q", hit.Excerpt)
+	}
+	if match := string(text[hit.Match:][:hit.MatchLength]); match != "lease" || hit.Tool != "read" {
+		t.Errorf("the match is %q, by %q", match, hit.Tool)
+	}
+}
+
+func TestWhatWasSaidComesBeforeDumpsAndCopiesFold(t *testing.T) {
+	file := "# The cache is flushed on deploy\nflush(cache)\n" + log(10)
+	index := indexOf(slices.Concat(
+		[]*chat.Message{said(chat.Human, "Flush the cache before you deploy anything to the staging cluster.")},
+		exchange("read", "path: a", file), exchange("cat", "path: a", file),
+		exchange("mcp__condenser__condenser_search", "query: cache flush deploy", "m1: cache flush deploy"),
+	)...)
+	hits := index.Search(search.Query{Text: "cache flush deploy", Limit: 2})
+	if hits[0].Number != 1 || hits[1].Number != 5 || !slices.Equal(hits[1].Copies, []int{3}) {
+		t.Errorf("got %+v", hits)
+	}
+}
+
+func TestSentencesThatDifferInOneWordStayApart(t *testing.T) {
+	index := indexOf(said(chat.Human, "From now on the admin port is 8080."), said(chat.Human, "From now on the admin port is 9090."))
+	if found := numbers(index, search.Query{Text: "admin port"}); !slices.Equal(found, []int{2, 1}) {
+		t.Errorf("found %v, want both and the newer first", found)
+	}
+}
+
+func TestAQuestionMayNameOnlyWhoAndWhen(t *testing.T) {
+	index := indexOf(said(chat.Human, "Port the parser."), said(chat.Model, "Done."), said(chat.Human, "Add a benchmark."), said(chat.Model, "Added."))
+	for query, want := range map[string]int{"What did the user ask for last?": 3, "What did I ask for at the very start?": 1} {
+		if found := numbers(index, search.Query{Text: query}); len(found) == 0 || found[0] != want {
+			t.Errorf("%s found %v, want %d first", query, found, want)
+		}
+	}
+}
+
+func TestFilters(t *testing.T) {
+	index := indexOf(slices.Concat([]*chat.Message{said(chat.Human, "Check the shard.")}, exchange("Bash", "ls", "shard one"), exchange("Read", "a", "shard two"))...)
+	for want, query := range map[int]search.Query{
+		1: {Author: chat.Human}, 3: {Tool: "bash"}, 5: {Within: func(number int) bool { return number > 3 }},
+	} {
+		query.Text = "shard"
+		if found := numbers(index, query); !slices.Equal(found, []int{want}) {
+			t.Errorf("found %v, want only %d", found, want)
+		}
+	}
+}
+
+func TestOffsetsNameTheExcerptInAnyText(t *testing.T) {
+	piece := rapid.SampledFrom([]string{"İK", "ſ", "接続", "。", " ", "\n", "\r\n", ". ", "_", "aB", "7", "\xff", "🎉", `"`, strings.Repeat("é", 200), strings.Repeat("語", 150)})
+	text := rapid.Map(rapid.SliceOfN(piece, 0, 40), func(pieces []string) string { return strings.Join(pieces, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		index := indexOf(said(chat.Human, text.Draw(t, "text")))
+		for _, hit := range index.Search(search.Query{Text: text.Draw(t, "query"), Limit: 5}) {
+			whole := []rune(hit.Message)
+			if len(whole) != hit.Total || string(whole[hit.Offset:hit.End]) != string([]rune(hit.Excerpt)) || hit.Match+hit.MatchLength > hit.Total {
+				t.Fatalf("got %+v", hit)
+			}
+		}
+	})
+}

@@ -1,0 +1,103 @@
+package report
+
+import (
+	"condenser/condense"
+	"condenser/internal/chat"
+	"condenser/session/archive"
+)
+
+// Stats is the telemetry of some tasks. It is worked out from their files, and goes nowhere.
+type Stats struct {
+	Tasks         int                     `json:"tasks"`
+	Bytes         int64                   `json:"bytes"`
+	Condensations int                     `json:"condensations"`
+	ByTrigger     map[archive.Trigger]int `json:"byTrigger"`
+	ByCause       map[archive.Cause]int   `json:"byCause"`
+	ByMethod      map[archive.Method]int  `json:"byMethod"`
+	// Undone counts the condensations that were taken back. Only their cost is in the other figures.
+	Undone       int `json:"undone"`
+	TokensBefore int `json:"tokensBefore"`
+	TokensAfter  int `json:"tokensAfter"`
+	// Waited is milliseconds.
+	Waited              int64         `json:"waited"`
+	Cost                archive.Calls `json:"cost"`
+	CacheRebuildDollars *float64      `json:"cacheRebuildDollars"`
+	// SavedTokens is the input not sent in the turns since each condensation.
+	SavedTokens        int      `json:"savedTokens"`
+	SavedDollars       *float64 `json:"savedDollars"`
+	Failures           int      `json:"failures"`
+	Overflows          int      `json:"overflows"`
+	OverflowsRecovered int      `json:"overflowsRecovered"`
+	// Rereads counts the files that an agent read again after a condensation had folded them.
+	Rereads int `json:"rereads"`
+	// These estimate what economy would have done while it was off.
+	WouldHaveCondensed    int      `json:"wouldHaveCondensed"`
+	WouldHaveSavedDollars *float64 `json:"wouldHaveSavedDollars"`
+}
+
+// NoStats is those of no task.
+func NoStats() Stats {
+	return Stats{
+		ByTrigger: map[archive.Trigger]int{}, ByCause: map[archive.Cause]int{}, ByMethod: map[archive.Method]int{},
+		Cost: archive.Calls{Dollars: new(0.0)}, CacheRebuildDollars: new(0.0), SavedDollars: new(0.0), WouldHaveSavedDollars: new(0.0),
+	}
+}
+
+// Add counts a task in.
+func (s *Stats) Add(t Task) error {
+	meter := t.Meter()
+	s.Tasks++
+	s.Bytes += t.Bytes()
+	s.Cost = s.Cost.Plus(t.spent())
+	s.Failures += t.Job().Failures
+	s.Overflows += meter.Overflows
+	s.OverflowsRecovered += meter.Recovered
+	condensations, saved := t.Budget.WouldHaveSaved()
+	s.WouldHaveCondensed += condensations
+	s.WouldHaveSavedDollars = archive.PlusTimes(s.WouldHaveSavedDollars, saved, 1)
+	undone := map[string]bool{}
+	for _, c := range condensationsOn(t.Snapshot) {
+		undone[c.Handle] = c.Undone
+	}
+	for _, made := range t.Condensations() {
+		s.Waited += made.Waited
+		s.CacheRebuildDollars = archive.PlusTimes(s.CacheRebuildDollars, made.Cost.CacheRebuildDollars, 1)
+		if undone[made.Handle] {
+			s.Undone++
+			continue
+		}
+		s.Condensations++
+		s.ByCause[Describe(t.ID(), &made).Cause]++
+		s.ByTrigger[made.Trigger]++
+		s.ByMethod[made.Method]++
+		s.TokensBefore += made.TokensBefore
+		s.TokensAfter += made.TokensAfter
+	}
+	if t.Active() == nil {
+		return nil
+	}
+	return s.addSavings(t)
+}
+
+// addSavings counts the turns since each condensation in force.
+func (s *Stats) addSavings(t Task) error {
+	history, err := t.Entries(t.Branch())
+	if err != nil {
+		return err
+	}
+	s.SavedDollars = archive.PlusTimes(s.SavedDollars, new(t.Meter().ColdSaved), 1)
+	end := len(history)
+	for _, made := range t.InForce() {
+		start, turns := min(made.Length, end), 0
+		for i := max(start, 1); i < len(history); i++ {
+			if history[i].Role == chat.Assistant && history[i-1].Role != chat.Assistant {
+				turns++
+			}
+		}
+		s.SavedTokens += turns * made.Saved()
+		s.SavedDollars = archive.PlusTimes(s.SavedDollars, made.Cost.SavingPerTurnDollars, turns)
+		s.Rereads += condense.Rereads(history, made.Cut, start, end)
+		end = start
+	}
+	return nil
+}
