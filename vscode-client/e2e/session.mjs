@@ -81,7 +81,7 @@ export async function look(name) {
 
 /** Sends a conversation of this many turns to a gateway, as an agent would, less the first that it has `dropped`. Resolves to whether the model answered. */
 export function callGateway(url, request, turns, { apiKey = key, dropped = 0 } = {}) {
-  const turn = (index) => [{ role: "assistant", content: narrative }, { role: "user", content: `Part ${index}: ${"Look at this file too. ".repeat(400)}` }];
+  const turn = (index) => [{ role: "assistant", content: narrative }, { role: "user", content: `Part ${index}: ${"Look at this file too. ".repeat(400)}${request}` }];
   const messages = [{ role: "user", content: request }, ...Array.from({ length: turns }, (_, index) => turn(index)).slice(dropped).flat()];
   const tools = [{ type: "function", function: { name: "read_file", parameters: { type: "object", properties: {} } } }];
   const headers = { authorization: `Bearer ${apiKey}`, "content-type": "application/json" };

@@ -63,8 +63,9 @@ export default () => {
   });
 
   step("the notice that the agent dropped messages by itself stays through its next turns", async () => {
-    assert.ok(await callGateway(url, request, 6, { dropped: 3 }));
-    assert.ok(await callGateway(url, request, 7, { dropped: 3 }));
+    // Without an id, a shortened history is known by the last exchanges that the gateway saw.
+    for (const turns of [6, 7]) assert.ok(await callGateway(url, request, turns));
+    for (const turns of [8, 9]) assert.ok(await callGateway(url, request, turns, { dropped: 3 }));
     await code.respond("The agent compacted its history by itself", "Show");
     await code.taskPage.getByText("Dropped by the agent's own compaction").waitFor();
   });
