@@ -49,6 +49,9 @@ func (b bench) quiz(path string) error {
 	if err := json.Unmarshal(text, &cases); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	if len(cases) == 0 || slices.ContainsFunc(cases, func(c quizCase) bool { return len(c.Messages) == 0 }) {
+		return fmt.Errorf("%s has no cases, or one without messages: docs/recall.md gives a quiz's shape", path)
+	}
 	s := score{within: map[int]int{1: 0, 3: 0, 10: 0}}
 	for at, c := range cases {
 		if err := b.ask(fmt.Sprint("quiz-", at), c, &s); err != nil {
