@@ -132,10 +132,7 @@ type Listing struct {
 // List reads the folder. One bad file hides no other task.
 func (f Folder) List() (Listing, error) {
 	listing := Listing{Tasks: []Listed{}, Problems: []string{}}
-	files, aside, err := f.tasks().Files()
-	for _, path := range aside {
-		listing.Problems = append(listing.Problems, path+" is a damaged task file that was set aside: delete it once you no longer need it")
-	}
+	files, _, err := f.tasks().Files()
 	for _, file := range files {
 		var stored head
 		err := file.View(func(tx *store.Tx) error {
@@ -146,6 +143,13 @@ func (f Folder) List() (Listing, error) {
 			listing.Tasks = append(listing.Tasks, Listed{stored.Summary, bytes})
 		} else if !errors.Is(err, ErrNotFound) {
 			listing.Problems = append(listing.Problems, err.Error())
+		}
+	}
+	// These come last, as another reader may have set a file aside meanwhile.
+	_, aside, _ := f.tasks().Files()
+	for _, path := range aside {
+		if !slices.ContainsFunc(listing.Problems, func(problem string) bool { return strings.Contains(problem, path) }) {
+			listing.Problems = append(listing.Problems, path+" is a damaged task file that was set aside: delete it once you no longer need it")
 		}
 	}
 	slices.SortFunc(listing.Tasks, func(a, b Listed) int { return b.UpdatedAt.Compare(a.UpdatedAt) })

@@ -248,7 +248,9 @@ func (f File) setAside(opened fs.FileInfo, cause any) error {
 		return ErrNotFound
 	}
 	aside := string(f) + asideMark + time.Now().UTC().Format("20060102-150405.000")
-	if err := os.Rename(string(f), aside); err != nil {
+	if err := os.Rename(string(f), aside); errors.Is(err, fs.ErrNotExist) {
+		return ErrNotFound
+	} else if err != nil {
 		return fmt.Errorf("%s is %w (%v) and could not be set aside (%w): move it away by hand", f, ErrDamaged, cause, err)
 	}
 	return fmt.Errorf("the task's file is %w (%v) and was set aside as %s: restore a backup, or open the task again and sync its history", ErrDamaged, cause, aside)
