@@ -64,6 +64,27 @@ func TestConversationsThatOnlyResembleEachOtherStayApart(t *testing.T) {
 	}
 }
 
+func TestScriptedConversationsThatDifferOnlyInTheirFirstTurnStayApart(t *testing.T) {
+	script := func(first string, steps int) *conversation {
+		c := chatting(first)
+		for step := range steps {
+			c.say("assistant", "Done.").say("user", fmt.Sprintf("Now do step %d.", step))
+		}
+		return c
+	}
+	// The second conversation is first seen level with the first, or one step on.
+	for _, steps := range [][2]int{{2, 2}, {5, 5}, {5, 6}, {12, 12}} {
+		t.Run(fmt.Sprint(steps), func(t *testing.T) {
+			r := newRig(t, builtinOn, 0, llmtest.Config{})
+			for taken := range steps[0] + 1 {
+				script("Audit the books.", taken).send(t, r.url)
+			}
+			script("Build the demo.", steps[1]).send(t, r.url)
+			r.wantTasks(2)
+		})
+	}
+}
+
 func TestAnotherAgentsRequestJoinsNoTask(t *testing.T) {
 	r := newRig(t, builtinOn, 0, llmtest.Config{})
 	for _, userAgent := range []string{"opencode/1.19.5", "Cline/3.0.76"} {

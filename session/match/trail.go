@@ -94,7 +94,14 @@ func trailAfter(tr archive.Trail, r *lookup) archive.Trail {
 
 // isCarriedOnBy reports whether a request goes on from the task's latest, although earlier messages have changed or gone.
 func (t *knownTask) isCarriedOnBy(r *lookup) bool {
-	if t.hasLastCallIn(r.chain) || t.hasLastRepliesIn(r.chain) || t.hasLongLastReplyIn(r) {
+	if t.hasLastCallIn(r.chain) || t.hasLongLastReplyIn(r) {
+		return true
+	}
+	// A script gives the same turns to many conversations, and may get the same short replies.
+	if r.ID == "" && r.chain.replacesFirstTurnOf(t.latest) && r.chain.replyBytesSharedWith(t.latest) < longReply {
+		return false
+	}
+	if t.hasLastRepliesIn(r.chain) {
 		return true
 	}
 	seen := t.trail.Exchanges
@@ -158,6 +165,24 @@ func (c chain) identities() map[chat.Identity]bool {
 		set[l.identity] = true
 	}
 	return set
+}
+
+// replacesFirstTurnOf reports whether c begins with a turn that old lacks. A shorter history may begin with a summary, and so doesn't count.
+func (c chain) replacesFirstTurnOf(old chain) bool {
+	first := slices.IndexFunc(c, func(l link) bool { return !l.fromModel && !l.fromHost })
+	return first >= 0 && len(c) >= len(old) &&
+		!slices.ContainsFunc(old, func(l link) bool { return l.identity == c[first].identity || l.turn == c[first].turn })
+}
+
+// replyBytesSharedWith is the size of the different replies that both have.
+func (c chain) replyBytesSharedWith(old chain) (size int) {
+	uncounted := old.identities()
+	for _, l := range c {
+		if l.fromModel && uncounted[l.identity] {
+			size, uncounted[l.identity] = size+l.size, false
+		}
+	}
+	return size
 }
 
 // holdsMostOf reports whether c has more than two thirds of old's different messages.
