@@ -53,7 +53,7 @@ func (m *Manager) prepareSummaryRequest(ctx context.Context, taskID string, hist
 		}
 		// Folding what the agent is about to replace is worth it only if the request would not fit.
 		b := t.budget(s)
-		sent := contextOf(s, b.Tokens())
+		sent := Context{Tokens: b.Tokens(), Untouched: s.Context().Untouched, of: s}
 		if sent.Tokens > b.Limit {
 			if sent, err = (preparation{brought: conversation}).run(ctx, t); err != nil {
 				return Context{}, err

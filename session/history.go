@@ -104,6 +104,10 @@ func (t *task) sync(durability archive.Durability, b brought) (s *archive.Snapsh
 	stages, err := t.file.Stages(b.history)
 	for i := 0; i < len(stages) && err == nil; i++ {
 		var warning *Warned
+		var usage json.RawMessage
+		if i == len(stages)-1 {
+			usage = b.usage
+		}
 		s, err = t.update(durability, func(c *archive.Change) error {
 			synced, err := c.Sync(stages[i], b.arrival.Compacted)
 			if err != nil {
@@ -113,11 +117,7 @@ func (t *task) sync(durability archive.Durability, b brought) (s *archive.Snapsh
 			if b.arrival.Trail != nil {
 				*c.Trail() = *b.arrival.Trail
 			}
-			if i < len(stages)-1 {
-				t.learnFromMessages(c, synced.Fresh, nil)
-			} else {
-				t.learnFromMessages(c, synced.Fresh, b.usage)
-			}
+			t.learnFromMessages(c, synced.Fresh, usage)
 			return nil
 		})
 		if err == nil && warning != nil {

@@ -45,10 +45,6 @@ type Context struct {
 	of *archive.Snapshot
 }
 
-func contextOf(s *archive.Snapshot, tokens int) Context {
-	return Context{Messages: chat.Raws(s.WithinMarks(s.Context().Messages)), Tokens: tokens, Untouched: s.Context().Untouched, of: s}
-}
-
 // Prepare returns what to send now. It first condenses or truncates if that is due,
 // and with autoRecall on it adds the folded passages that answer a new turn of the human.
 func (m *Manager) Prepare(ctx context.Context, params PrepareParams) (Context, error) {
@@ -149,9 +145,10 @@ func (t *task) unlearn(failure error) error {
 
 // serve hands out a snapshot's context, and notes which one it was.
 func (t *task) serve(s *archive.Snapshot, b *budget.Budget, pending int, made *report.Condensation) (Context, error) {
-	sent, condensedFrom := contextOf(s, b.Tokens()), 0
+	sent := Context{Messages: chat.Raws(s.WithinMarks(s.Context().Messages)), Tokens: b.Tokens(), Condensation: made, Untouched: s.Context().Untouched, of: s}
+	condensedFrom := 0
 	if made != nil {
-		sent.Condensation, condensedFrom = made, made.TokensBefore
+		condensedFrom = made.TokensBefore
 	}
 	next, isRepeat := b.NextRequest(s.Tip(), pending, condensedFrom)
 	t.lastRequest, t.isAnswered = next, t.isAnswered && isRepeat

@@ -45,14 +45,14 @@ type Request struct {
 // Turn is one request on its way, through all its attempts upstream. It is for one goroutine at a time.
 type Turn struct {
 	match.Match
-	// Context is nil unless a task gave one.
-	Context *Context
 	// Damage is set if the task's file was found damaged, and the task was stored anew from the request's history.
 	Damage error
 
 	m        *Manager
 	request  Request
 	refusals int
+	// given is nil unless a task gave a context.
+	given *Context
 }
 
 // Serve finds a request's task, brings that to the request's history, and prepares the context. The turn is valid beside an error too.
@@ -77,7 +77,7 @@ func (turn *Turn) overlayForCount() bool {
 	if taskID != "" && !r.Observes {
 		laid, due, err := turn.m.overlay(taskID, r.History)
 		if isDue = due; err == nil {
-			turn.Context = &laid
+			turn.given = &laid
 		}
 	}
 	return isDue && r.OffersTools && r.Model.ID != ""
@@ -99,7 +99,7 @@ func (turn *Turn) take(ctx context.Context, failure string) (err error) {
 	})
 	// An observer's condensed context is not sent, so the reply's usage would say nothing of it.
 	if err = cmp.Or(bug, err); err == nil && turn.TaskID != "" && (sent.Untouched || !turn.request.Observes) {
-		turn.Context = &sent
+		turn.given = &sent
 	}
 	return err
 }
@@ -137,10 +137,10 @@ func (turn *Turn) context(ctx context.Context, failure string) (Context, error) 
 
 // Messages returns the history to send in the place of the request's, or nil if that is to go up as it came.
 func (turn *Turn) Messages() []json.RawMessage {
-	if turn.Context == nil || turn.Context.Untouched {
+	if turn.given == nil || turn.given.Untouched {
 		return nil
 	}
-	return turn.Context.Messages
+	return turn.given.Messages
 }
 
 // WasCondensed reports whether this process has seen a condensation of the task. It reads no file.
@@ -183,7 +183,7 @@ func (turn *Turn) Mend(ctx context.Context, failure string) (isMended bool, err 
 // Answered takes in the provider's whole reply.
 func (turn *Turn) Answered(reply *wire.Reply) error {
 	isSummary := turn.Summarizes && turn.TaskID != ""
-	isCounted := turn.Context != nil && turn.Use == match.Turn && reply.Usage() != nil
+	isCounted := turn.given != nil && turn.Use == match.Turn && reply.Usage() != nil
 	if !isSummary && !isCounted {
 		return nil
 	}
@@ -197,7 +197,7 @@ func (turn *Turn) Answered(reply *wire.Reply) error {
 				c.Trail().Summary = phrases
 			}
 			if isCounted {
-				t.learnFromUsage(c, turn.Context.of.Context(), reply.Usage())
+				t.learnFromUsage(c, turn.given.of.Context(), reply.Usage())
 			}
 			return nil
 		})

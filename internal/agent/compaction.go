@@ -59,7 +59,7 @@ func CompactionAdvice(name string, launched bool) string {
 	if launched {
 		return "set thresholdTokens below that size"
 	}
-	if sender := findProfile(func(p *profile.Profile) bool { return p.Name == name }); sender != nil && sender.CompactionAdvice != "" {
+	if sender := profileNamed(name); sender != nil && sender.CompactionAdvice != "" {
 		return sender.CompactionAdvice
 	}
 	return "start it with `condenser run`, which reads its settings, or set thresholdTokens below that size"

@@ -23,7 +23,7 @@ func LimitOf(name string, settings profile.ModelSettings, request Request) Limit
 	if settings == nil {
 		return DefaultLimit(request)
 	}
-	return applyLimit(findProfile(func(p *profile.Profile) bool { return p.Name == name }), request, settings(request.Model))
+	return applyLimit(profileNamed(name), request, settings(request.Model))
 }
 
 func applyLimit(p *profile.Profile, request Request, set profile.Settings) Limit {

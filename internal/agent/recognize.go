@@ -26,6 +26,10 @@ func Recognize(header http.Header, system []byte) *profile.Profile {
 	return cmp.Or(prompted, named)
 }
 
+func profileNamed(name string) *profile.Profile {
+	return findProfile(func(p *profile.Profile) bool { return p.Name == name })
+}
+
 func findProfile(matches func(*profile.Profile) bool) *profile.Profile {
 	if at := slices.IndexFunc(profiles, matches); at >= 0 {
 		return profiles[at]
