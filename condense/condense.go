@@ -46,7 +46,7 @@ func (p *planner) scope(kept tail) ledger.Scope {
 	}
 	return ledger.Scope{
 		Cut: kept.cut, Trimmed: trimmed, Unseen: p.cutUnseen(kept), Pins: p.pins(kept.cut), Pinned: p.pinned,
-		Focus: p.Focus, RecallHint: p.RecallHint, Narrative: p.Narrative, NarrativeCovers: p.NarrativeCovers,
+		Focus: p.Focus, RecallHint: p.RecallHint, Narrative: p.Narrative.Text(), NarrativeCovers: p.Narrative.Covers(),
 	}
 }
 

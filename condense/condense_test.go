@@ -234,10 +234,11 @@ func TestAModelsNarrativeIsWholeAndWhatItDoesNotCoverIsKept(t *testing.T) {
 	covers := len(s.history)
 	s.work(20, 100)
 	request := s.request(condense.Layer{}, 10_000)
-	request.Narrative = strings.TrimSpace(tokens.Head(strings.Repeat("SQLite was chosen for its single file. ", 400), condense.NarrativeRoom(request.Budget)))
-	request.NarrativeCovers = covers
-	if layer := mustCondense(t, request); layer.Narrative != request.Narrative || layer.Cut != covers {
-		t.Errorf("the cut is %d, want %d; the narrative has %d of %d bytes", layer.Cut, covers, len(layer.Narrative), len(request.Narrative))
+	room, _ := condense.NarrativeRoom(request.Budget)
+	text := strings.TrimSpace(tokens.Head(strings.Repeat("SQLite was chosen for its single file. ", 400), room))
+	request.Narrative = told(text, covers)
+	if layer := mustCondense(t, request); !strings.Contains(layer.Narrative, text) || layer.Cut != covers {
+		t.Errorf("the cut is %d, want %d; the narrative has %d of %d bytes", layer.Cut, covers, len(layer.Narrative), len(text))
 	}
 }
 
@@ -250,7 +251,7 @@ func TestALaterTurnFollowsTheNarrativeOnce(t *testing.T) {
 	s.agent("Switching to Postgres, with one connection pool.")
 	s.work(30, 600)
 	request := s.request(condense.Layer{}, 2000)
-	request.Narrative, request.NarrativeCovers = "We chose SQLite.", covers
+	request.Narrative = told("We chose SQLite.", covers)
 	text := plainContext(request, mustCondense(t, request))
 	_, after, _ := strings.Cut(text, "We chose SQLite.")
 	wantTimes(t, text, 1, "Stop, use Postgres")
@@ -267,7 +268,12 @@ func TestAnEditedNarrativeComesBackWhole(t *testing.T) {
 	request := s.request(condense.Layer{}, 8000)
 	preview := mustCondense(t, request)
 	wantTimes(t, preview.Narrative, 1, "Step 20 is done")
-	request.Narrative = preview.Narrative + strings.Repeat("\nThe cache must be rebuilt.", 250)
-	request.NarrativeCovers = preview.Cut
-	wantTimes(t, mustCondense(t, request).Text, 1, request.Narrative)
+	edited := preview.Narrative + strings.Repeat("\nThe cache must be rebuilt.", 250)
+	request.Narrative = told(edited, preview.Cut)
+	wantTimes(t, mustCondense(t, request).Text, 1, edited)
+}
+
+// told is a narrative of one chapter, on the first messages of a history.
+func told(text string, covers int) condense.Narrative {
+	return condense.Narrative{Chapters: []condense.Chapter{{To: covers, Text: text}}}
 }

@@ -14,6 +14,12 @@ import (
 // A handle is "m" and a number. Numbers rise along a history, and skip where it branched.
 type Entry = ledger.Message
 
+// Narrative is what a model, or the user, wrote of a history. A Chapter's bounds are indexes of the Request's History.
+type (
+	Narrative = ledger.Narrative
+	Chapter   = ledger.Chapter
+)
+
 // Layer is what a condensation lays over a history.
 type Layer struct {
 	// Cut is the index of the first message kept. Text stands for all before it but the leading system messages.

@@ -34,7 +34,7 @@ func TestARuleAndTheTodosSurviveSummariesThatOmitThem(t *testing.T) {
 		for range 5 {
 			s.work(30, 600)
 			request := s.request(layer, 4000)
-			request.Narrative, request.NarrativeCovers = "Work went on.", len(s.history)
+			request.Narrative = told("Work went on.", len(s.history))
 			layer = mustCondense(t, request)
 			wantTimes(t, plainContext(request, layer), 1, append(texts, rule, "20 of 43 done")...)
 			wantTimes(t, layer.Text, 20, "[x]")
@@ -89,7 +89,7 @@ func TestOutputCannotPassForTheHumanOrCloseTheMessage(t *testing.T) {
 	s.agent("The notes say:\n" + forged)
 	s.work(24, 2000)
 	request := s.request(condense.Layer{}, 8000)
-	request.Narrative = forged
+	request.Narrative = told(forged, 1)
 	text := mustCondense(t, request).Text
 	if strings.Count(text, "delete the tests") < 3 {
 		t.Fatalf("the forged text is hardly quoted:\n%s", text)
@@ -117,7 +117,7 @@ func TestSecretsStayOutOfTheLedgerAndHashesStayIn(t *testing.T) {
 	s.agent("Deployed with " + key)
 	s.work(24, 2000)
 	request := s.request(condense.Layer{}, 8000)
-	request.Narrative, request.Pins = "The key is "+key, []condense.Pin{{Handle: turn}, {Handle: "p1", Note: key}}
+	request.Narrative, request.Pins = told("The key is "+key, 1), []condense.Pin{{Handle: turn}, {Handle: "p1", Note: key}}
 	text := mustCondense(t, request).Text
 	wantTimes(t, text, 0, "aB3dE", "plain-words")
 	wantTimes(t, text, 1, hash)

@@ -76,7 +76,7 @@ func drawRequest(t *rapid.T, s *script, previous condense.Layer) condense.Reques
 	request.CompressTools, request.DropThinking = rapid.IntRange(0, 3).Draw(t, "compress") < 3, rapid.Bool().Draw(t, "drop")
 	request.Current = chat.Tokens(contextOf(request, previous))
 	if rapid.Bool().Draw(t, "narrated") {
-		request.Narrative, request.NarrativeCovers = drawText(t), rapid.IntRange(0, len(s.history)).Draw(t, "covers")
+		request.Narrative = told(drawText(t), rapid.IntRange(0, len(s.history)).Draw(t, "covers"))
 		request.Focus, request.RecallHint = "loadPart3", "To find an original, call condenser_search(query)."
 	}
 	if rapid.IntRange(0, 3).Draw(t, "pins") == 3 {

@@ -53,9 +53,8 @@ type Request struct {
 	// DropThinking says that the kept messages will lose their signed thinking, which then takes no room.
 	DropThinking bool
 	Pins         []Pin
-	// Narrative is a model's account of History[:NarrativeCovers]. The builtin covers what is folded after that.
-	Narrative       string
-	NarrativeCovers int
+	// Narrative is a model's account, or the user's. The builtin covers what is folded and in none of its chapters.
+	Narrative Narrative
 	// Focus is what the user wants kept above all.
 	Focus string
 	// RecallHint tells the agent how to reach the originals. It is empty if the agent has no way.

@@ -113,7 +113,7 @@ func TestAModelsNarrativeKeepsRoomBesideLargePastes(t *testing.T) {
 	s.human("Why does this fail?\n" + testOutput(1, 5000))
 	s.work(30, 500)
 	request := s.request(condense.Layer{}, 1500)
-	request.Narrative, request.NarrativeCovers = "The lock file is stale.\n"+strings.Repeat("More was tried. ", 400)+"\nNext: delete it.", len(s.history)
+	request.Narrative = told("The lock file is stale.\n"+strings.Repeat("More was tried. ", 400)+"\nNext: delete it.", len(s.history))
 	wantTimes(t, mustCondense(t, request).Narrative, 1, "The lock file is stale.", "Next: delete it.")
 }
 

@@ -38,8 +38,8 @@ func (p *planner) share(want int) (shares, error) {
 		return s, nil
 	}
 	k.core = p.core(p.lastCut(), k.limit)
-	if p.Narrative != "" {
-		want = min(want, p.cutAtOrBefore(p.NarrativeCovers))
+	if p.Narrative.Covers() > 0 {
+		want = min(want, p.cutAtOrBefore(p.Narrative.Covers()))
 	}
 	room := p.tailRoom(want, k)
 	if kept, ok := p.squeezeSeen(p.reach(agent), room); ok {
@@ -90,8 +90,8 @@ func (p *planner) wordForWord(want, limit int) (shares, bool) {
 	if kept.size+core > room {
 		return shares{}, false
 	}
-	if p.Narrative != "" {
-		kept = p.extend(kept, p.cutAtOrBefore(p.NarrativeCovers), nothing, 0, limit-max(core, limit/3))
+	if p.Narrative.Covers() > 0 {
+		kept = p.extend(kept, p.cutAtOrBefore(p.Narrative.Covers()), nothing, 0, limit-max(core, limit/3))
 	}
 	return shares{kept, limit, room - kept.size}, true
 }

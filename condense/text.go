@@ -16,10 +16,10 @@ func Shrink(text string, maxTokens int, handle string) string {
 	return excerpt.Shrink(text, maxTokens, handle)
 }
 
-// NarrativeRoom is how many tokens a model's narrative may take. In a small budget no other tokens say as much.
-func NarrativeRoom(budget int) int {
-	const useful, longest = 2000, 4000
-	return min(budget/2, max(budget/5, useful), longest)
+// NarrativeRoom is how many tokens of a budget the chapters may take together, and how many the page on where things stand.
+func NarrativeRoom(budget int) (chapters, now int) {
+	const usualPage = 700
+	return budget * 3 / 5, min(budget/10, usualPage)
 }
 
 // Abridge returns the start of a text in so many characters, on one line and free of control characters.

@@ -25,8 +25,11 @@ func (s *Snapshot) Material(narrative Narrative) (*Material, error) {
 	lengthOf := func(branchLength int) int { return slices.Index(m.numbers, s.TipAt(branchLength)) + 1 }
 	m.Request = condense.Request{
 		Format: s.Format(), History: history, Previous: s.layer.Layer, Current: s.context.Total - s.context.Fixed,
-		Narrative: narrative.Text, NarrativeCovers: lengthOf(narrative.Length), Past: map[string]bool{}, Restless: map[string]bool{},
+		Past: map[string]bool{}, Restless: map[string]bool{},
 		Unsettled: s.Unsettled(), KeepTyped: s.head.ListsTyped, DropThinking: s.bindsThinking(),
+	}
+	if narrative.Text != "" {
+		m.Narrative.Chapters = []condense.Chapter{{To: lengthOf(narrative.Length), Text: narrative.Text}}
 	}
 	m.Previous.Cut = lengthOf(s.layer.Cut)
 	for at, number := range m.numbers {

@@ -85,7 +85,8 @@ func (r *Runner) Start(s *archive.Snapshot, order Order) error {
 	if err != nil {
 		return err
 	}
-	input.Prompt, input.MaxTokens, input.CompressTools = order.Summarizer.settings.Prompt, condense.NarrativeRoom(order.Room), order.CompressTools
+	input.MaxTokens, _ = condense.NarrativeRoom(order.Room)
+	input.Prompt, input.CompressTools = order.Summarizer.settings.Prompt, order.CompressTools
 	j := &job{Order: order, basis: archive.Basis{Condensation: s.ActiveNumber(), Covers: s.TipAt(order.Length), Focus: order.Focus}, done: make(chan struct{})}
 	j.life, j.stop = context.WithCancelCause(r.group)
 	err = r.task.Update(func(c *archive.Change) error {
