@@ -99,6 +99,8 @@ func (e Ending) NeverRan() bool { return e == Refused || e == Held }
 // Outcome is what a result says of its call.
 type Outcome struct {
 	Ending Ending
+	// Evidence is what the ending rests on.
+	Evidence Evidence
 	// Output is the result without the wrapping that the host put around it.
 	Output string
 	// Exit is the exit code, if the host reported one.

@@ -17,6 +17,9 @@ const (
 	Enclosure
 	// Command is a slash command that the human ran. Its text is the command's name.
 	Command
+	// Goal carries an objective that the human set, which the host repeats to keep the agent at work.
+	// Its text is the objective alone, so repeats of one objective have the same text.
+	Goal
 )
 
 // ModeKey is the key of all instructions that say whether the agent plans or acts.
