@@ -16,16 +16,23 @@ import (
 // summarizeAhead starts one if the budget wants it, and reports whether it did.
 // A failure to start is not the caller's: the condensation will try again, and report it.
 func (t *task) summarizeAhead(s *archive.Snapshot, b *budget.Budget, pending int) bool {
-	if !b.WantsSummary(pending) || t.isServedElsewhere(s) || summary.Settled(s) <= summary.Narrated(s) {
+	if !b.WantsSummary(pending) || t.isServedElsewhere(s) {
 		return false
 	}
-	err := t.summaries.Start(s, summary.Order{
-		Summarizer: t.summarizer(&b.Facts), Length: summary.Settled(s), Room: b.Unscale(b.Target - b.Fixed), CompressTools: b.Settings.CompressTools,
-	})
+	wanted := t.summaryOrder(b, summary.Settled(s), b.Target)
+	if !wanted.HasWork(s) {
+		return false
+	}
+	err := t.summaries.Start(s, wanted)
 	if err != nil {
 		slog.Debug("summary not started", "task", t.id, "error", err)
 	}
 	return t.summaries.IsRunning()
+}
+
+// summaryOrder asks for the narrative of the history's first messages, for a context of the target's size.
+func (t *task) summaryOrder(b *budget.Budget, length, target int) summary.Order {
+	return summary.Order{Summarizer: t.summarizer(&b.Facts), Length: length, Room: b.HistoryRoom(target), CompressTools: b.Settings.CompressTools}
 }
 
 // watchForPause has economy's summary written while the human is away. It ends with the process, whose agent will not be back.

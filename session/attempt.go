@@ -110,9 +110,14 @@ func (a *attempt) draftIn(s *archive.Snapshot) *archive.Draft {
 }
 
 func (a *attempt) modelCanImprove(p planner, builtin plan) bool {
-	cut := builtin.layer.Cut
-	hasWork := cut > summary.Narrated(p.snapshot) || (a.focus != "" && cut > p.snapshot.Leading())
-	return a.task.summaries.Lease(p.snapshot) != nil || (p.budget.Summary.UsesModel && p.budget.HasRoomForModel() && hasWork)
+	s, b := p.snapshot, p.budget
+	return a.task.summaries.Lease(s) != nil || (b.Summary.UsesModel && b.HasRoomForModel() && a.summaryOrder(b, builtin.layer.Cut).HasWork(s))
+}
+
+func (a *attempt) summaryOrder(b *budget.Budget, length int) summary.Order {
+	wanted := a.task.summaryOrder(b, length, a.Target)
+	wanted.Focus, wanted.Manual = a.focus, a.isManual()
+	return wanted
 }
 
 // startSummary has what a plan folds summarized, unless a job is under way.
@@ -121,15 +126,8 @@ func (a *attempt) startSummary(s *archive.Snapshot, builtin plan) error {
 	if t.summaries.State(s).UnderWay() || !b.Summary.UsesModel {
 		return nil
 	}
-	length := max(builtin.layer.Cut, summary.Narrated(s))
-	if !a.isManual() {
-		// The history grows while the model writes, and the cut with it.
-		length = max(length, summary.Settled(s))
-	}
-	return t.summaries.Start(s, summary.Order{
-		Summarizer: t.summarizer(&b.Facts), Length: length, Room: b.Unscale(a.Target-b.Estimate(b.Local.Fixed)) - builtin.layer.Instructions,
-		Focus: a.focus, CompressTools: b.Settings.CompressTools, Manual: a.isManual(),
-	})
+	// The cut may come to lie later than the builtin's: chapters take room, and the history grows while the model writes.
+	return t.summaries.Start(s, a.summaryOrder(b, max(builtin.layer.Cut, summary.Settled(s))))
 }
 
 // awaitSummary waits for a model for waitSeconds, or when asked by hand for as long as it may take.

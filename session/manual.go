@@ -27,7 +27,7 @@ type CondenseParams struct {
 }
 
 func manualOrder(s *archive.Snapshot, b *budget.Budget, params CondenseParams) (order, error) {
-	o := order{Goal: b.ManualGoal(), trigger: archive.TriggerManual, focus: strings.TrimSpace(params.Focus)}
+	o := order{Goal: b.ManualGoal(), trigger: archive.TriggerManual, focus: condense.Redact(strings.TrimSpace(params.Focus))}
 	if params.Narrative != nil {
 		o.edited = &archive.Narrative{Text: condense.Redact(*params.Narrative), Length: s.Length()}
 		if params.Covers != "" {
@@ -102,7 +102,7 @@ func (m *Manager) Preview(ctx context.Context, params CondenseParams) (Preview, 
 		after := s.ContextUnder(p.layer)
 		return Preview{
 			Changed: true, Reason: p.figures.Reason, Before: before, After: after.Text(), TokensBefore: b.Tokens(), TokensAfter: b.Estimate(after.Total),
-			Narrative: p.layer.Narrative, Covers: archive.Handle(s.TipAt(max(p.layer.Cut, p.layer.LastNarrative.Length, 1))),
+			Narrative: p.layer.Narrative, Covers: archive.Handle(s.TipAt(max(p.layer.Covers(), 1))),
 		}, nil
 	})
 }

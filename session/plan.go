@@ -1,12 +1,14 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 
 	"condenser/condense"
 	"condenser/session/archive"
 	"condenser/session/budget"
 	"condenser/session/recall"
+	"condenser/session/summary"
 )
 
 // order is one request for a smaller context.
@@ -80,9 +82,9 @@ func (m *Manager) planner(s *archive.Snapshot, b *budget.Budget) planner {
 	return planner{s, b, m.DataDir()}
 }
 
-// builtin plans with no new narrative from a model. If one was wanted, reason says why there is none.
+// builtin plans with the chapters that there are, and has the builtin fill the gaps. If more were wanted, reason says why they are missing.
 func (p planner) builtin(o order, reason string) (plan, error) {
-	made, err := p.around(o, p.snapshot.Layer().LastNarrative)
+	made, err := p.around(o, p.snapshot.Layer().Opening)
 	made.figures.Reason = reason
 	return made, err
 }
@@ -94,7 +96,7 @@ func (p planner) withDraft(o order, draft *archive.Draft) (plan, error) {
 	}
 	withModel := o
 	withModel.mayGrow = draft.Basis.Condensation != p.snapshot.ActiveNumber()
-	made, err := p.around(withModel, draft.Narrative)
+	made, err := p.around(withModel, cmp.Or(draft.Opening, p.snapshot.Layer().Opening))
 	if err != nil || made.outcome != gains {
 		return p.builtin(o, "the model's summary would not have made the context smaller")
 	}
@@ -103,12 +105,15 @@ func (p planner) withDraft(o order, draft *archive.Draft) (plan, error) {
 	return made, nil
 }
 
-// around plans with a narrative.
-func (p planner) around(o order, narrative archive.Narrative) (plan, error) {
+// around plans with an opening, and the stored chapters that follow it.
+func (p planner) around(o order, opening archive.Narrative) (plan, error) {
 	s, b := p.snapshot, p.budget
-	material, err := s.Material(narrative)
+	material, err := s.Material(opening)
 	if err != nil {
 		return plan{}, err
+	}
+	if !o.Truncate {
+		material.Narrative = material.Narration.Narrative(summary.Shown(material.Narration, b.HistoryRoom(o.Target), o.focus))
 	}
 	request := material.Request
 	if request.RecallHint, err = recall.Hint(s, request.History, p.searchIn); err != nil {
@@ -138,7 +143,7 @@ func (p planner) around(o order, narrative archive.Narrative) (plan, error) {
 	layer := material.Layer(built)
 	figures := archive.Figures{
 		Trigger: o.trigger, Method: method, Summarizer: summarizer, Length: s.Length(), Cut: layer.Cut, Unseen: layer.Unseen,
-		Focus: condense.Abridge(condense.Redact(o.focus), archive.TitleLength),
+		Focus: condense.Abridge(o.focus, archive.TitleLength),
 	}
 	return plan{layer: layer, figures: figures, previous: s.ActiveNumber(), tip: s.Tip()}, nil
 }

@@ -121,7 +121,7 @@ func (t *task) condenseFor(ctx context.Context, s *archive.Snapshot, b *budget.B
 
 // addHumanWords has what the human said follow the agent's own summary.
 func (t *task) addHumanWords(s *archive.Snapshot, b *budget.Budget) error {
-	words, err := recall.HumanWords(s, b.Unscale(b.Target-b.Fixed)/wordsShareOfRoom)
+	words, err := recall.HumanWords(s, b.HistoryRoom(b.Target)/wordsShareOfRoom)
 	if err != nil {
 		return err
 	}

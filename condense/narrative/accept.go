@@ -31,7 +31,7 @@ var (
 	// Some chat templates open the block themselves, so that only its end shows.
 	reasoning     = regexp.MustCompile(`(?is)^(?:<` + reasoningTag + `>.*?</` + reasoningTag + `>|\[think\].*?\[/think\]|<\|channel\|>analysis.*<\|channel\|>final<\|message\|>|.*?(?:^|[^` + "`" + `])</think>[ \t]*(?:\n|$))`)
 	openReasoning = regexp.MustCompile(`(?i)^(?:<` + reasoningTag + `>|\[think\]|<\|channel\|>analysis)`)
-	wrapper       = regexp.MustCompile("(?s)^(?:<(?:notes|earlier_notes|summary|narrative)>(.*)</(?:notes|earlier_notes|summary|narrative)>|```(?:markdown|md|text)?\n(.*)\n```)$")
+	wrapper       = regexp.MustCompile("(?s)^(?:<(?:notes|chapter|now|summary|narrative)>(.*)</(?:notes|chapter|now|summary|narrative)>|```(?:markdown|md|text)?\n(.*)\n```)$")
 	echo          = regexp.MustCompile(`(?m)^(?:<transcript>|<entry id=)`)
 	// Agents' call syntaxes: a known tag that starts a line, XML that ends the reply, bare JSON, a bare command.
 	toolCall = regexp.MustCompile(`(?m:^\s*(?:<(?:tool_call|tool_use|function_calls|invoke |function=)|\[TOOL_CALLS\]))` +

@@ -12,13 +12,12 @@ import (
 
 // How much of each bulky part a summary model reads, with compressTools.
 const (
-	resultTokens    = 400
-	failureTokens   = 600
-	callTokens      = 300
+	resultTokens    = 2500
+	callTokens      = 2000
 	reasoningTokens = 300
 	hostTokens      = 150
-	// The newest results say where the work stands, and another agent's report is already a summary.
-	newestMessages, tellingFactor = 6, 4
+	// Another agent's report is already a summary.
+	tellingFactor = 2
 	// A repeat shorter than this costs less than the note that would replace it.
 	minRepeatBytes = 120
 )
@@ -31,12 +30,17 @@ func Render(messages []condense.Entry, compress bool) Transcript {
 		if message.Expires {
 			continue // the notes would make a standing rule of it
 		}
+		first := len(r.entries)
+		r.at = at
 		for _, part := range message.Parts {
 			// A file can hold the tags in which some hosts wrap the human's answer.
 			if part.Inline && part.Author == chat.Human && !strings.Contains(ledger.Typed(messages, at), part.Text) {
 				part.Author = chat.Tool
 			}
-			r.add(message.Handle, part, at >= len(messages)-newestMessages)
+			r.add(message.Handle, part)
+		}
+		if len(r.entries) > first {
+			r.entries[first].weight = message.Tokens()
 		}
 	}
 	return Transcript{r.entries}
@@ -45,6 +49,8 @@ func Render(messages []condense.Entry, compress bool) Transcript {
 type renderer struct {
 	compress bool
 	entries  []entry
+	// at is the index of the message in hand.
+	at int
 	// calls and seen give the handle of each call's id, and of each bulky text.
 	calls, seen map[string]string
 	hostLines   map[string]bool
@@ -52,12 +58,12 @@ type renderer struct {
 	telling map[string]bool
 }
 
-func (r *renderer) add(handle string, part chat.Part, newest bool) {
+func (r *renderer) add(handle string, part chat.Part) {
 	from, text, budget := describe(part)
 	if part.Kind == chat.Call {
 		purpose := part.Action().Purpose
 		r.telling[part.ID] = purpose == chat.Delegating || purpose == chat.Asking
-	} else if part.Kind == chat.Result && (newest || r.telling[part.ID]) {
+	} else if part.Kind == chat.Result && r.telling[part.ID] {
 		budget *= tellingFactor
 	}
 	// Redacting comes first: a key that has been cut in two is no longer recognised.
@@ -76,7 +82,7 @@ func (r *renderer) add(handle string, part chat.Part, newest bool) {
 		text = cmp.Or(text, "[no output]")
 	}
 	if text != "" {
-		r.entries = append(r.entries, entry{handle: handle, from: from, text: text, bulk: budget > 0})
+		r.entries = append(r.entries, entry{handle: handle, from: from, text: text, bulk: budget > 0, at: r.at}.measured())
 	}
 }
 
@@ -123,7 +129,7 @@ func describe(part chat.Part) (from, text string, budget int) {
 	case part.Kind == chat.Call:
 		return from + ", calling a tool", part.Tool + "\n" + part.Text, callTokens
 	case part.Kind == chat.Result && part.Failed:
-		return "tool", "[failed]\n" + part.Text, failureTokens
+		return "tool", "[failed]\n" + part.Text, resultTokens
 	case part.Kind == chat.Result || part.Author == chat.Tool:
 		return "tool", part.Text, resultTokens
 	case part.Kind == chat.Other:

@@ -66,7 +66,7 @@ func (s *Snapshot) CondensedText(number int) (string, error) {
 // The caller completes the figures that it returns, and then calls done.
 func (c *Change) AddCondensation(figures Figures, layer Layer, tip int) (made *Figures, done func()) {
 	s, number := c.next, len(c.next.condensations)+1
-	added := Condensation{Figures: figures, Covers: s.TipAt(max(layer.Cut, layer.LastNarrative.Length)), Previous: s.head.Active, Tip: tip}
+	added := Condensation{Figures: figures, Covers: s.TipAt(layer.Covers()), Previous: s.head.Active, Tip: tip}
 	added.Handle = "c" + strconv.Itoa(number)
 	// The ledger also names what was trimmed from the kept messages.
 	for handle := range layer.Trims {

@@ -23,6 +23,7 @@ type Contents struct {
 	Condensations []Condensation `json:"records"`
 	Layers        []Layer        `json:"layers"`
 	Additions     []Addition     `json:"recalls,omitempty"`
+	Chapters      []Chapter      `json:"chapters,omitempty"`
 	// Spellings has the messages of the context that the client last sent otherwise, by node. One that it left out is empty.
 	Spellings map[int]string `json:"spellings,omitempty"`
 
@@ -34,7 +35,7 @@ type Contents struct {
 // Contents reads the whole file.
 func (s *Snapshot) Contents(ctx context.Context) (*Contents, error) {
 	all := &Contents{
-		Version: Version, Head: s.head, Nodes: s.nodes, Condensations: s.condensations, Additions: s.additions,
+		Version: Version, Head: s.head, Nodes: s.nodes, Condensations: s.condensations, Additions: s.additions, Chapters: s.chapters,
 		Layers: make([]Layer, len(s.condensations)), Spellings: map[int]string{}, Originals: map[int]json.RawMessage{},
 	}
 	all.Head.Lease = nil
@@ -95,13 +96,17 @@ func (all *Contents) verifyNumbers() error {
 	for at, n := range all.Nodes {
 		sound = sound && upTo(at, n.Parent, n.Continues, n.Revises)
 	}
+	sound = sound && h.ChapterCount == len(all.Chapters)
+	for _, chapter := range all.Chapters {
+		sound = sound && upTo(nodes, chapter.Last) && upTo(chapter.Last-1, chapter.First-1)
+	}
 	if !sound {
-		return errors.New("its messages or condensations are not all there")
+		return errors.New("its messages, chapters or condensations are not all there")
 	}
 	depths := depthsOf(all.Nodes)
 	for at, c := range all.Condensations {
 		sound = sound && upTo(at, c.Previous) && upTo(nodes, c.Covers, c.Tip) &&
-			upTo(depths[c.Covers], c.Cut, all.Layers[at].Cut, all.Layers[at].LastNarrative.Length)
+			upTo(depths[c.Covers], c.Cut, all.Layers[at].Cut, all.Layers[at].Opening.Length, all.Layers[at].Narrated)
 	}
 	// The head and each departure name a place as a checkpoint does.
 	places := append([]Checkpoint{{Tip: h.Tip, Condensation: h.Active, Rewritten: h.Rewritten}}, h.Checkpoints...)
@@ -157,6 +162,9 @@ func (t *Task) Restore(all *Contents) (*Snapshot, error) {
 		}
 		for at, addition := range all.Additions {
 			failures = append(failures, tx.Encode(store.Recalls, at+1, addition))
+		}
+		for at, chapter := range all.Chapters {
+			failures = append(failures, tx.Encode(store.Chapters, at+1, chapter))
 		}
 		return cmp.Or(failures...)
 	})

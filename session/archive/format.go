@@ -10,7 +10,7 @@ import (
 )
 
 // The format*.go files are the stored format. A new field must be optional. Changing what a field means needs a new
-// store.Version and a migration. Nodes and condensations are numbered from 1, never change and are never deleted; 0 means none.
+// store.Version and a migration. Nodes, condensations and chapters are numbered from 1, never change and are never deleted; 0 means none.
 
 const headKey = 1
 
@@ -54,6 +54,7 @@ type tree struct {
 	NodeCount         int `json:"nodes"`
 	CondensationCount int `json:"records"`
 	AdditionCount     int `json:"recalls,omitempty"`
+	ChapterCount      int `json:"chapters,omitempty"`
 	// Respelled counts the changes to how stored messages are shown, so that other processes know to read them again.
 	Respelled int `json:"respelled,omitempty"`
 	// Rewritten holds, by node, the messages that the client has changed in their place.
@@ -170,9 +171,11 @@ type Preamble struct {
 // Layer is what a condensation lays over the history, and what it was made with.
 type Layer struct {
 	condense.Layer
-	// LastNarrative is the last one that a model or the user wrote, which later condensations build on.
-	LastNarrative Narrative `json:"story,omitzero"`
-	Pins          []string  `json:"pins,omitempty"`
+	// Opening stands in the place of the first chapters, in later condensations too.
+	Opening Narrative `json:"story,omitzero"`
+	// Narrated is how many of the history's first messages the chapters reach over.
+	Narrated int      `json:"narrated,omitempty"`
+	Pins     []string `json:"pins,omitempty"`
 	// Rewritten and KeepsTyped are the task's Rewritten and ListsTyped at the time.
 	Rewritten  map[int]rewrite `json:"rewritten,omitempty"`
 	KeepsTyped bool            `json:"keepsTyped,omitempty"`
@@ -186,11 +189,38 @@ type carriedPlace struct {
 	Index int `json:"index"`
 }
 
-// Narrative is what a model or the user wrote of the history's first Length messages.
+// Covers is how many of the history's first messages the layer folds or tells of.
+func (l Layer) Covers() int { return max(l.Cut, l.Opening.Length, l.Narrated) }
+
+// Narrative is one text about the history's first Length messages: an edited preview, or a summary by a release that had no chapters.
 type Narrative struct {
 	Text   string `json:"text,omitempty"`
 	Length int    `json:"length,omitempty"`
 }
+
+// Chapter is what a model wrote of the nodes from First to Last. It applies wherever the task's past holds both.
+type Chapter struct {
+	First int         `json:"first"`
+	Last  int         `json:"last"`
+	Text  string      `json:"text"`
+	Kind  ChapterKind `json:"kind,omitempty"`
+	// Sources is a checksum of the unmerged chapters that it was written from. It applies only while they do.
+	Sources uint32 `json:"sources,omitempty"`
+	// Asked and Focus are the size in tokens and the focus that a merged chapter was written to.
+	Asked int    `json:"asked,omitempty"`
+	Focus string `json:"focus,omitempty"`
+}
+
+// ChapterKind says what a chapter was written from.
+type ChapterKind string
+
+const (
+	// Unmerged is written from the originals, and Merged from the oldest of those chapters.
+	Unmerged ChapterKind = ""
+	Merged   ChapterKind = "merged"
+	// NowPage is written from all of them, and says where the work stands.
+	NowPage ChapterKind = "now"
+)
 
 // Addition is text that we added to a message: what autoRecall found, or the human's words from before the agent's
 // own compaction. It is in every context of its condensation that holds its node.

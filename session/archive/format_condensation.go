@@ -140,9 +140,10 @@ type Job struct {
 
 // Draft is a summary job's outcome, waiting for its condensation.
 type Draft struct {
-	Narrative Narrative `json:"story"`
-	Basis     Basis     `json:"basis"`
-	// Failure is why there is no narrative. It keeps the same input from being tried again unasked.
+	// Opening is set only by a release that had no chapters.
+	Opening Narrative `json:"story,omitzero"`
+	Basis   Basis     `json:"basis"`
+	// Failure is why chapters are missing. It keeps the same input from being tried again unasked.
 	Failure    string `json:"failure,omitempty"`
 	Summarizer string `json:"summarizer"`
 	Duration   int64  `json:"duration"`

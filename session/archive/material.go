@@ -1,38 +1,30 @@
 package archive
 
-import (
-	"slices"
-
-	"condenser/condense"
-)
+import "condenser/condense"
 
 // Material is what a condensation is made from: the task's whole past, of which the history is a part.
 type Material struct {
-	// Request says what there is to condense. The caller adds the sizes and the settings.
+	// Request says what there is to condense. The caller adds the sizes, the settings and the chapters to show.
 	condense.Request
+	Narration Narration
 	snapshot  *Snapshot
-	numbers   []int
-	narrative Narrative
+	opening   Narrative
 }
 
-// Material reads the past, to be condensed around a narrative.
-func (s *Snapshot) Material(narrative Narrative) (*Material, error) {
-	m := &Material{snapshot: s, numbers: s.pastOnce(), narrative: narrative}
-	history, err := s.Entries(m.numbers)
+// Material reads the past, with what has been written about it.
+func (s *Snapshot) Material(opening Narrative) (*Material, error) {
+	m := &Material{Narration: s.Narration(opening), snapshot: s, opening: opening}
+	history, err := s.Entries(m.Narration.Past)
 	if err != nil {
 		return nil, err
 	}
-	lengthOf := func(branchLength int) int { return slices.Index(m.numbers, s.TipAt(branchLength)) + 1 }
 	m.Request = condense.Request{
 		Format: s.Format(), History: history, Previous: s.layer.Layer, Current: s.context.Total - s.context.Fixed,
 		Past: map[string]bool{}, Restless: map[string]bool{},
 		Unsettled: s.Unsettled(), KeepTyped: s.head.ListsTyped, DropThinking: s.bindsThinking(),
 	}
-	if narrative.Text != "" {
-		m.Narrative.Chapters = []condense.Chapter{{To: lengthOf(narrative.Length), Text: narrative.Text}}
-	}
-	m.Previous.Cut = lengthOf(s.layer.Cut)
-	for at, number := range m.numbers {
+	m.Previous.Cut = m.Narration.LengthTo(s.TipAt(s.layer.Cut))
+	for at, number := range m.Narration.Past {
 		if !s.Holds(number) {
 			m.Past[history[at].Handle] = true
 			m.Previous.Cut = max(m.Previous.Cut, at+1)
@@ -51,12 +43,19 @@ func (s *Snapshot) Material(narrative Narrative) (*Material, error) {
 
 // Layer takes what was made of the request, and counts its cut in the history's messages.
 func (m *Material) Layer(made condense.Layer) Layer {
-	folded := m.numbers[:made.Cut]
-	made.Cut = 0
-	for _, number := range folded {
+	made.Cut = m.onBranch(made.Cut)
+	return Layer{
+		Layer: made, Opening: m.opening, Narrated: m.onBranch(m.Narrative.Covers()),
+		Pins: m.snapshot.PinHandles(), Rewritten: m.snapshot.head.Rewritten, KeepsTyped: m.KeepTyped,
+	}
+}
+
+// onBranch is how many of the past's first messages are in the history.
+func (m *Material) onBranch(length int) (count int) {
+	for _, number := range m.Narration.Past[:length] {
 		if m.snapshot.Holds(number) {
-			made.Cut++
+			count++
 		}
 	}
-	return Layer{Layer: made, LastNarrative: m.narrative, Pins: m.snapshot.PinHandles(), Rewritten: m.snapshot.head.Rewritten, KeepsTyped: m.KeepTyped}
+	return count
 }

@@ -17,6 +17,7 @@ type Snapshot struct {
 	nodes         []Node
 	condensations []Condensation
 	additions     []Addition
+	chapters      []Chapter
 	// branch lists the current branch's nodes, which rise.
 	branch []int
 	source source

@@ -151,6 +151,7 @@ func (t *Task) load(tx *store.Tx) error {
 	next.nodes = loadRest(tx, store.Nodes, next.nodes, stored.NodeCount)
 	next.condensations = loadRest(tx, store.Records, next.condensations, stored.CondensationCount)
 	next.additions = loadRest(tx, store.Recalls, next.additions, stored.AdditionCount)
+	next.chapters = loadRest(tx, store.Chapters, next.chapters, stored.ChapterCount)
 	next.moveTo(stored.Tip)
 	if err := next.render(tx); err != nil {
 		return err
@@ -168,7 +169,7 @@ func loadRest[T any](tx *store.Tx, table store.Table, loaded []T, count int) []T
 	return loaded
 }
 
-// begin copies what a change may overwrite. The lists of nodes, condensations and additions only grow, and are shared.
+// begin copies what a change may overwrite. The lists of nodes, condensations, additions and chapters only grow, and are shared.
 func (t *Task) begin(tx *store.Tx) *Change {
 	next := *t.last
 	next.source, next.kept = source{tx: tx}, maps.Clone(next.kept)

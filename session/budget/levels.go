@@ -114,6 +114,9 @@ func (l *Levels) lowerTo(size int, cause archive.Cause) {
 	}
 }
 
+// HistoryRoom is what a target leaves for the history, by our own count.
+func (b *Budget) HistoryRoom(target int) int { return b.Unscale(target - b.Fixed) }
+
 // HasRoomForModel reports whether a condensed context has room for a narrative worth paying for.
 func (l *Levels) HasRoomForModel() bool { return l.Target-l.Fixed >= leastForModel }
 

@@ -61,7 +61,7 @@ func (s Summarizer) Name() string {
 // UsesModel is false for the builtin.
 func (s Summarizer) UsesModel() bool { return s.connect != nil }
 
-// Timeout bounds a job.
+// Timeout is how long a job may go without a usable reply.
 func (s Summarizer) Timeout() time.Duration { return seconds(s.settings.TimeoutSeconds) }
 
 // Patience is how long a request that doesn't fit waits for a job.
@@ -130,7 +130,7 @@ func (noEditor) Generate(context.Context, llm.Request) (llm.Reply, error) {
 func (s Summarizer) open() Model {
 	known := llm.Nearest(s.model.ID)
 	return Model{
-		Client: s.connect(), Name: s.Name(), Prices: s.Prices(),
+		Client: s.connect(), Name: s.Name(), Prices: s.Prices(), Timeout: s.Timeout(),
 		Window:    cmp.Or(s.settings.ContextWindow, s.model.ContextWindow, known.MaxInput, known.Window),
 		MaxOutput: cmp.Or(s.model.MaxOutputTokens, known.MaxOutput),
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 
+	"condenser/condense/narrative"
 	"condenser/internal/llm"
 )
 
@@ -51,14 +52,16 @@ func limitsOf(m Model) limits {
 func (l limits) ours(theirs int) int { return int(float64(theirs) / l.ratio) }
 func (l limits) theirs(ours int) int { return int(float64(ours) * l.ratio) }
 
-// divide shares out the window for a narrative of at most wanted tokens. It returns the cap to send, in the model's
-// tokens, and the narrative's size and the room for input, in ours.
-func (l limits) divide(wanted int) (output, size, input int) {
-	output = min(l.theirs(wanted)+reasoningRoom, l.maxOutput, l.window/4)
+// divide shares out the window. It returns the cap to send, in the model's tokens, and in ours the most to ask for
+// and the room for input. What is asked for leaves the model room to overshoot.
+func (l limits) divide() (output, most, input int) {
+	reply := l.theirs(narrative.ReplyTokens)
+	output = min(reply+reasoningRoom, l.maxOutput, l.window/4)
+	most = min(narrative.ReplyTokens, l.ours(output)*2/3)
 	if l.starved {
-		output = min(l.theirs(wanted)+2*reasoningRoom, l.maxOutput, l.window/2)
+		output = min(reply+2*reasoningRoom, l.maxOutput, l.window/2)
 	}
-	return output, min(wanted, l.ours(output)), l.ours(l.window - output)
+	return output, most, l.ours(l.window - output)
 }
 
 // starve makes all the room that it can for reasoning, after a reply that had too little.

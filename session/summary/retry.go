@@ -13,7 +13,7 @@ import (
 	"condenser/internal/llm"
 )
 
-// The bounds hold for each part of a history.
+// The bounds hold for each reply that is asked for.
 const (
 	maxFailures   = 3
 	maxBadReplies = 2
@@ -27,10 +27,10 @@ const (
 
 var outputCapComplaint = regexp.MustCompile(`(?i)max_?(completion_|output_?)?tokens`)
 
-// retries counts what has gone wrong with one part. Its methods return nil when another attempt is due.
+// retries counts what has gone wrong with one request. Its methods return nil when another attempt is due.
 type retries struct {
 	failures, badReplies, overflows int
-	// terser asks for a shorter narrative, after one that was too long.
+	// terser asks for a shorter reply, after one that was too long.
 	terser bool
 	// overflow is the latest such error.
 	overflow error
@@ -56,10 +56,12 @@ func (t *retries) explain(err error) error {
 }
 
 // afterError learns from a failed call, and returns how long to wait before the next.
-func (w *writer) afterError(ctx context.Context, t *retries, failed attempt, err error) (time.Duration, error) {
+func (w *writer) afterError(t *retries, failed attempt, err error) (time.Duration, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if overflow, ok := llm.OverflowOf(err); ok && t.overflows < maxOverflows {
 		t.overflows, t.overflow = t.overflows+1, err
-		w.overflowed(overflow, failed.sent, failed.MaxTokens)
+		w.limits.overflowed(overflow, failed.sent, failed.MaxTokens)
 		return 0, nil
 	}
 	var cause *llm.Error
@@ -67,13 +69,12 @@ func (w *writer) afterError(ctx context.Context, t *retries, failed attempt, err
 		return 0, err
 	}
 	if cause.Status == http.StatusBadRequest && failed.MaxTokens > safeMaxOutput && outputCapComplaint.MatchString(cause.Body) {
-		w.maxOutput, w.outputKnown = safeMaxOutput, true
+		w.limits.maxOutput, w.limits.outputKnown = safeMaxOutput, true
 		return 0, nil
 	}
 	t.failures++
 	backoff := firstBackoff << (t.failures - 1)
 	wait := max(cause.RetryAfter, backoff+rand.N(backoff/2))
-	deadline, limited := ctx.Deadline()
 	switch {
 	case !cause.Retryable:
 		return 0, err
@@ -81,7 +82,7 @@ func (w *writer) afterError(ctx context.Context, t *retries, failed attempt, err
 		return 0, fmt.Errorf("%w (tried %d times)", err, t.failures)
 	case wait > maxRetryAfter:
 		return 0, fmt.Errorf("%w (it asks for a wait of %s)", err, wait.Round(time.Second))
-	case limited && time.Until(deadline) < wait:
+	case time.Until(w.deadline) < wait:
 		return 0, err
 	}
 	return wait, nil

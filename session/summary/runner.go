@@ -1,14 +1,15 @@
-// Package summary has a model write a task's narrative in the background, and leaves it in the task's file as a draft.
+// Package summary has a model write a task's narrative in the background: chapters, merges of the oldest, and Now.
 //
 // [Choose] says which model that is. [Write] drives it: it fits the history to the model's limits, retries within bounds,
-// counts what every attempt cost, and never returns a bad narrative. A [Runner] does that as a job, under a lease
-// in the file, so that one process at a time pays for it.
+// counts what every attempt cost, and never keeps a bad reply. A [Runner] does that as a job, under a lease in the
+// task's file, so that one process at a time pays for it. It stores each chapter as it comes, and the job's outcome as a draft.
 //
 // A Runner reaches its task only through the [Task] interface, and the task's lock guards all its fields.
 // No lock is held while the model writes.
 package summary
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -58,18 +59,6 @@ func NewRunner(task Task, owner string, group *background.Group) *Runner {
 	return &Runner{task: task, owner: owner, group: group}
 }
 
-// Order asks for a narrative of the history's first Length messages.
-type Order struct {
-	Summarizer Summarizer
-	Length     int
-	// Room is the size of the context that it is for, less all that is fixed.
-	Room          int
-	Focus         string
-	CompressTools bool
-	// Manual says that the user asked for it.
-	Manual bool
-}
-
 type job struct {
 	Order
 	basis archive.Basis
@@ -81,15 +70,9 @@ type job struct {
 
 // Start begins a job on the history in a snapshot, unless another process got there first.
 func (r *Runner) Start(s *archive.Snapshot, order Order) error {
-	input, err := inputFor(s, order.Length, order.Focus)
-	if err != nil {
-		return err
-	}
-	input.MaxTokens, _ = condense.NarrativeRoom(order.Room)
-	input.Prompt, input.CompressTools = order.Summarizer.settings.Prompt, order.CompressTools
 	j := &job{Order: order, basis: archive.Basis{Condensation: s.ActiveNumber(), Covers: s.TipAt(order.Length), Focus: order.Focus}, done: make(chan struct{})}
 	j.life, j.stop = context.WithCancelCause(r.group)
-	err = r.task.Update(func(c *archive.Change) error {
+	err := r.task.Update(func(c *archive.Change) error {
 		now := c.Now()
 		draft := Draft(now)
 		isWritten := draft != nil && draft.Failure == "" && draft.Basis.Focus == order.Focus
@@ -103,9 +86,9 @@ func (r *Runner) Start(s *archive.Snapshot, order Order) error {
 		j.stop(nil)
 		return err
 	}
-	slog.Debug("summary started", "task", s.ID(), "messages", len(input.Messages), "manual", order.Manual)
+	slog.Debug("summary started", "task", s.ID(), "length", order.Length, "manual", order.Manual)
 	r.group.Go("a summary's lease", func() { r.keepLease(j) })
-	r.group.Go("a summary job", func() { r.run(j, input) })
+	r.group.Go("a summary job", func() { r.run(j, s) })
 	return nil
 }
 
@@ -115,18 +98,36 @@ func (r *Runner) leaseFor(j *job) *archive.Lease {
 
 func (r *Runner) owns(lease *archive.Lease) bool { return lease != nil && lease.Owner == r.owner }
 
-func (r *Runner) run(j *job, input Input) {
-	began, timeout := time.Now(), j.Summarizer.Timeout()
-	tooSlow := fmt.Errorf("%s did not answer within %s: raise summarizer.timeoutSeconds, or choose a faster model", j.Summarizer.Name(), timeout)
-	limited, stop := context.WithTimeoutCause(j.life, timeout, tooSlow)
-	defer stop()
+func (r *Runner) run(j *job, s *archive.Snapshot) {
+	began := time.Now()
+	var outcome Outcome
+	bug := background.Recovering("the summarizer", func() {
+		input := Input{Order: j.Order, Narration: s.Narration(s.Layer().Opening)}
+		input.Length = input.Narration.LengthTo(j.basis.Covers)
+		input.Keep = func(chapter archive.Chapter, spent archive.Calls) error { return r.keep(s, chapter, spent) }
+		if input.History, outcome.Failure = s.Entries(input.Narration.Past); outcome.Failure == nil {
+			outcome = Write(j.life, j.Summarizer.open(), input)
+		}
+	})
+	outcome.Failure = cmp.Or(bug, context.Cause(j.life), outcome.Failure)
+	r.finish(j, outcome, time.Since(began))
+}
 
-	draft := archive.Draft{Narrative: archive.Narrative{Length: j.Length}, Basis: j.basis, Summarizer: j.Summarizer.Name()}
-	var spent archive.Calls
-	var failure error
-	bug := background.Recovering("the summarizer", func() { draft.Narrative.Text, spent, failure = Write(limited, j.Summarizer.open(), input) })
-	draft.Duration = time.Since(began).Milliseconds()
-	r.finish(j, draft, spent, cmp.Or(bug, context.Cause(limited), failure))
+// keep stores a chapter of the task in a snapshot, and what has been spent since the last. It is true of its messages whatever becomes of the job.
+func (r *Runner) keep(of *archive.Snapshot, chapter archive.Chapter, spent archive.Calls) error {
+	r.task.Lock()
+	defer r.task.Unlock()
+	return r.task.Update(func(c *archive.Change) error {
+		// The task may have been deleted and begun again, or have lost what was held in memory.
+		now := c.Now()
+		if now.Progress().Instance != of.Progress().Instance || chapter.Last > now.NodeCount() ||
+			!bytes.Equal(now.Node(chapter.Last).Identity, of.Node(chapter.Last).Identity) {
+			return errVoid
+		}
+		c.AddChapter(chapter)
+		c.Job().Unbilled = c.Job().Unbilled.Plus(spent)
+		return nil
+	})
 }
 
 // keepLease renews the job's lease, and ends the job if another process has made it void.
@@ -157,16 +158,18 @@ func (r *Runner) renewLease(j *job) {
 }
 
 // finish records what the job spent whatever its end, and its outcome if that is still wanted.
-func (r *Runner) finish(j *job, draft archive.Draft, spent archive.Calls, failure error) {
+func (r *Runner) finish(j *job, outcome Outcome, took time.Duration) {
 	r.task.Lock()
 	defer r.task.Unlock()
 	defer close(j.done)
 	defer j.stop(nil)
 	r.job = nil
+	draft := archive.Draft{Basis: j.basis, Summarizer: j.Summarizer.Name(), Duration: took.Milliseconds()}
+	spent, failure := outcome.Spent, outcome.Failure
 	dropped := errors.Is(failure, errVoid) || (failure != nil && r.group.Err() != nil)
 	failed := failure != nil && !dropped && !errors.Is(failure, errCancelled)
 	if failure != nil {
-		draft.Narrative, draft.Failure = archive.Narrative{}, condense.Redact(failure.Error())
+		draft.Failure = condense.Redact(failure.Error())
 	}
 	err := r.task.Update(func(c *archive.Change) error {
 		stored := c.Job()
@@ -180,13 +183,15 @@ func (r *Runner) finish(j *job, draft archive.Draft, spent archive.Calls, failur
 				stored.Draft = &draft
 			}
 		}
-		slog.Debug("summary ended", "task", c.Now().ID(), "state", r.State(c.Now()), "dropped", dropped, "calls", spent.Count, "ms", draft.Duration)
+		slog.Debug("summary ended", "task", c.Now().ID(), "state", r.State(c.Now()), "dropped", dropped, "ms", draft.Duration)
 		return nil
 	})
 	if err != nil && !errors.Is(err, archive.ErrNotFound) {
 		r.task.Report(fmt.Sprintf("The summary could not be stored: %v.", err))
 	} else if failed {
 		r.task.Report(fmt.Sprintf("No model summary: %s. The builtin summarizer takes over.", draft.Failure))
+	} else if failure == nil && outcome.Flaw != nil {
+		r.task.Report(fmt.Sprintf("The summary is incomplete: %v. Its chapters are used as they are.", outcome.Flaw))
 	}
 }
 

@@ -34,6 +34,8 @@ const (
 	Frames Table = "frames"
 	// Recalls holds what autoRecall added to turns.
 	Recalls Table = "recalls"
+	// Chapters holds what a summary model wrote.
+	Chapters Table = "chapters"
 )
 
 const versionKey = 0
