@@ -62,5 +62,3 @@ func (b bench) open(taskID string, format wire.Format) error {
 	_, err := b.tasks.Open(session.OpenParams{TaskID: taskID, Format: format, Model: archive.Model{ID: "bench", ContextWindow: window}})
 	return err
 }
-
-func percent(part, whole int) int { return (100*part + whole/2) / max(whole, 1) }

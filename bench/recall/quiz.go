@@ -5,30 +5,20 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"runtime"
 	"slices"
 	"strconv"
 	"syscall"
 	"time"
 
+	"condenser/bench/quizfile"
 	"condenser/internal/wire"
 	"condenser/session"
 	"condenser/session/recall"
 	"condenser/session/report"
 )
 
-type quizCase struct {
-	Messages  []json.RawMessage
-	Questions []question
-}
-
-type question struct {
-	Question string
-	At       []int
-}
-
-func (q question) isAnsweredBy(handle string) bool {
+func answers(handle string, q quizfile.Question) bool {
 	return slices.ContainsFunc(q.At, func(at int) bool { return handle == "m"+strconv.Itoa(at) })
 }
 
@@ -41,16 +31,12 @@ type score struct {
 }
 
 func (b bench) quiz(path string) error {
-	text, err := os.ReadFile(path)
+	cases, err := quizfile.Read(path)
 	if err != nil {
 		return err
 	}
-	var cases []quizCase
-	if err := json.Unmarshal(text, &cases); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	if len(cases) == 0 || slices.ContainsFunc(cases, func(c quizCase) bool { return len(c.Messages) == 0 }) {
-		return fmt.Errorf("%s has no cases, or one without messages: docs/recall.md gives a quiz's shape", path)
+	if slices.ContainsFunc(cases, func(c quizfile.Case) bool { return len(c.Messages) == 0 }) {
+		return fmt.Errorf("%s has a case without messages: docs/quiz.md gives the format", path)
 	}
 	s := score{within: map[int]int{1: 0, 3: 0, 10: 0}}
 	for at, c := range cases {
@@ -59,13 +45,13 @@ func (b bench) quiz(path string) error {
 		}
 	}
 	fmt.Printf("search, %d questions: an answer is first for %d%%, among 3 hits for %d%%, among 10 for %d%%\n",
-		s.questions, percent(s.within[1], s.questions), percent(s.within[3], s.questions), percent(s.within[10], s.questions))
+		s.questions, quizfile.Percent(s.within[1], s.questions), quizfile.Percent(s.within[3], s.questions), quizfile.Percent(s.within[10], s.questions))
 	fmt.Printf("autoRecall, %d questions whose answers were all folded: it adds one for %d%%, and %d tokens on average\n",
-		s.folded, percent(s.recalled, s.folded), s.tokens/max(s.folded, 1))
+		s.folded, quizfile.Percent(s.recalled, s.folded), s.tokens/max(s.folded, 1))
 	return b.speed(cases)
 }
 
-func (b bench) ask(taskID string, c quizCase, s *score) error {
+func (b bench) ask(taskID string, c quizfile.Case, s *score) error {
 	if err := b.open(taskID, wire.Anthropic); err != nil {
 		return err
 	}
@@ -78,7 +64,7 @@ func (b bench) ask(taskID string, c quizCase, s *score) error {
 			return err
 		}
 		s.questions++
-		rank := slices.IndexFunc(found.Hits, func(hit recall.Hit) bool { return q.isAnsweredBy(hit.Handle) })
+		rank := slices.IndexFunc(found.Hits, func(hit recall.Hit) bool { return answers(hit.Handle, q) })
 		for most := range s.within {
 			if rank >= 0 && rank < most {
 				s.within[most]++
@@ -100,7 +86,7 @@ func (b bench) ask(taskID string, c quizCase, s *score) error {
 		}
 		s.folded++
 		s.tokens += recalled.Tokens
-		if slices.ContainsFunc(recalled.Passages, func(passage report.RecalledPassage) bool { return q.isAnsweredBy(passage.Handle) }) {
+		if slices.ContainsFunc(recalled.Passages, func(passage report.RecalledPassage) bool { return answers(passage.Handle, q) }) {
 			s.recalled++
 		}
 	}
@@ -127,7 +113,7 @@ func (b bench) recalledFor(taskID, question string, length int) (report.Recalled
 }
 
 // speed asks every question of one task that holds the quiz's conversations over and over.
-func (b bench) speed(cases []quizCase) error {
+func (b bench) speed(cases []quizfile.Case) error {
 	const taskID, tokens = "speed", 2_500_000
 	if err := b.open(taskID, wire.Anthropic); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"condenser/bench/quizfile"
 	"condenser/internal/agent/logs"
 	"condenser/internal/chat"
 	"condenser/session"
@@ -30,7 +31,7 @@ func (b bench) replay(paths []string) error {
 		gained += min(tokens, 1)
 	}
 	fmt.Printf("autoRecall, %d turns of the human after a condensation: %d%% get passages; a turn gains %d tokens on average, and at most %d\n",
-		len(added), percent(gained, len(added)), total/len(added), slices.Max(added))
+		len(added), quizfile.Percent(gained, len(added)), total/len(added), slices.Max(added))
 	return nil
 }
 
