@@ -4,11 +4,14 @@ package action
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"condenser/condense/action/old"
 	"condenser/condense/excerpt"
+	"condenser/condense/shell"
 	"condenser/internal/chat"
 )
 
@@ -17,25 +20,63 @@ type Action struct {
 	chat.Action
 	// Words is the values of all arguments.
 	Words string
+	// Edits are what the tool itself does to files. Those of a command line are in its steps.
+	Edits []Edit
+	Steps []Step
+	// StartsIn is the folder that the call gives for a command line, and EndsIn the one to which the line changes from there.
+	StartsIn, EndsIn string
+	// OnlyViews says that the call does nothing but print files, and Unparsed that its command line could not be read.
+	OnlyViews, Unparsed bool
 }
 
-// Of reads a call.
+// Of reads a call. It parses a command line once, so callers keep the result.
 func Of(call chat.Part) Action {
-	action := Action{call.Action(), strings.Join(appendValues(nil, gjson.Parse(call.Args)), "\n")}
+	args := gjson.Parse(call.Args)
+	action := Action{Action: call.Action(), Words: strings.Join(appendValues(nil, args), "\n")}
+	action.Edits, action.OnlyViews = editsOf(action.Changes, args), action.Purpose == chat.Reading
 	for i := range action.Changes {
 		action.Changes[i].Text = cmp.Or(action.Changes[i].Text, action.Words)
 	}
 	switch {
 	case action.Purpose.Speaks():
 	case action.Purpose == chat.Shell && action.Subject != "":
-		reads, changes := shellFiles(action.Subject)
-		action.Reads, action.Changes = reads, append(action.Changes, changes...)
-		action.Background = action.Background || detaches(action.Subject)
-		action.Folder = cmp.Or(folderOf(action.Subject), action.Folder)
+		action.StartsIn = action.Folder
+		patches := slices.Clone(action.Changes)
+		action.readLine()
+		action.Changes, action.Folder = old.Changes(patches, action.Subject), cmp.Or(old.FolderOf(action.Subject), action.Folder)
 	default:
 		action.Subject = strings.TrimSpace(action.Tool + " " + cmp.Or(action.Subject, action.Words))
 	}
 	return action
+}
+
+// OfReply reads the edits that a reply writes out, for its host to apply.
+func OfReply(reply *chat.Message) Action {
+	action := Action{Action: chat.Action{Purpose: chat.Editing}}
+	for _, part := range reply.Parts {
+		if part.Kind == chat.Text {
+			action.Edits = append(action.Edits, editsOf(part.Action().Changes, gjson.Result{})...)
+		}
+	}
+	return action
+}
+
+func (a *Action) readLine() {
+	script := shell.Parse(a.Subject, strings.Contains(strings.ToLower(a.Tool), "powershell"))
+	a.EndsIn, a.Unparsed, a.OnlyViews = script.Folder, script.Unread, !script.Unread && len(a.Changes) == 0
+	detaches := false
+	for _, command := range script.Commands {
+		step := stepOf(command)
+		a.Steps, a.Reads = append(a.Steps, step), append(a.Reads, step.reads()...)
+		a.OnlyViews = a.OnlyViews && len(step.Edits) == 0 && (step.Role == Views || step.Program == "cd")
+		detaches = (detaches || step.Detached) && step.Program != "wait" && step.Role != Signals
+		for _, edit := range step.Edits {
+			if edit.Writes() {
+				a.Changes = append(a.Changes, chat.Change{Path: edit.Path})
+			}
+		}
+	}
+	a.Background = a.Background || detaches
 }
 
 // appendValues leaves out the names of arguments, and so must redact the secrets that only those give away.

@@ -3,7 +3,6 @@ package action
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"condenser/internal/agent"
@@ -25,7 +24,7 @@ func TestFilesAreFoundInAnyAgentsCalls(t *testing.T) {
 		{"shell", `{"command":["bash","-lc","nl -ba a.go | sed -n '1,9p'"]}`, "[a.go] []"},
 		{"exec_command", `{"cmd":"sed -i '/import x/a from a.b' c.py && \\\n make 2>&1 >/dev/null"}`, "[] [c.py]"},
 		{"bash", `{"command":"cat <<'EOF' > fix.py\ncat other.py > lost.py\nEOF"}`, "[] [fix.py]"},
-		{"bash", `{"command":"cat > a.py <<EOF\nx\nEOF\ncd \"$tmp\" && echo x > b.py; cat ../c.py /d.py"}`, "[c.py /d.py] [a.py $tmp/b.py]"},
+		{"bash", `{"command":"cat > a.py <<EOF\nx\nEOF\ncd \"$tmp\" && echo x > b.py; cat ../c.py /d.py"}`, "[/d.py] [a.py $tmp/b.py]"},
 		{"apply_patch", `{"patch":"--- a/x.go\n+++ b/x.go\n@@ -1 +1 @@\n-a\n+b"}`, "[] [x.go]"},
 		{"read_file", `{"args":"<file><path>a.ts</path></file><file><path>b.ts</path></file>"}`, "[a.ts b.ts] []"},
 		{"replace_in_file", `{"path":"a.ts","diff":"x"}`, "[] [a.ts]"},
@@ -49,26 +48,5 @@ func TestProgramsLeaveOutLookups(t *testing.T) {
 	got := Programs(`cd web && CI=1 npm run check -- -x | grep "a|b"; git diff; go test -run X ./...`)
 	if !slices.Equal(got, []string{"npm run check", "go test"}) {
 		t.Errorf("got %q", got)
-	}
-}
-
-func FuzzShell(f *testing.F) {
-	f.Add("a=b sed -i '' \"x\" 2>&1 >> a.b <<E \\\n")
-	f.Fuzz(func(t *testing.T, line string) {
-		Programs(line)
-		reads, changes := shellFiles(line)
-		if slices.Contains(reads, "") || slices.ContainsFunc(changes, func(change chat.Change) bool { return change.Path == "" }) {
-			t.Error("a file has no name")
-		}
-	})
-}
-
-func TestAFolderIsFollowedOnlyWhileItsPathIsShort(t *testing.T) {
-	reads, _ := shellFiles(strings.Repeat("cd a && cat b.go && ", 1000))
-	if len(reads) != 1000 || reads[1] != "a/a/b.go" {
-		t.Fatalf("read %d files, the second of them %q", len(reads), reads[1])
-	}
-	if at := slices.IndexFunc(reads, func(file string) bool { return len(file) > longestPath+len("/b.go") }); at >= 0 {
-		t.Errorf("file %d has a path of %d bytes", at, len(reads[at]))
 	}
 }

@@ -6,123 +6,31 @@ import (
 	"strings"
 )
 
-// folderOf returns the folder that a command line starts by changing to, if it names it in full.
-func folderOf(line string) string {
-	if !strings.HasPrefix(line, "cd ") {
-		return ""
-	}
-	words := simpleCommands(line)[0]
-	if len(words) > 1 && (strings.ContainsAny(words[1][:1], "/~") || strings.Contains(words[1], ":")) {
-		return words[1]
-	}
-	return ""
-}
+var (
+	// lastingVerb is a subcommand or a script, as "deploy", "publish:preview" or "release.sh".
+	lastingVerb = regexp.MustCompile(`^(?:commit|push|create|new|publish|deploy|release|merge|send|upload|apply|comment|close|delete|destroy|migrate)(?:$|[:.])`)
+	lastingGit  = []string{"git commit", "git push", "git merge", "git cherry-pick", "git revert"}
+	webClients  = []string{"curl", "http", "gh api", "Invoke-RestMethod", "Invoke-WebRequest", "irm", "iwr"}
+	writeMethod = regexp.MustCompile(`^(?:-X|--request=|--method=)?(?i:POST|PUT|PATCH|DELETE)$`)
+	ownMachine  = regexp.MustCompile(`^(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])`)
+)
 
-// IsSingle reports whether a command line runs one command, so that its exit status is that command's.
-func IsSingle(line string) bool {
-	return len(slices.DeleteFunc(simpleCommands(line), func(words []string) bool { return words[0] == "cd" })) <= 1
-}
-
-// HidesStatus reports whether a command of the line could fail and the line still succeed, as before a pipe.
-func HidesStatus(line string) bool {
-	if strings.Contains(line, "pipefail") {
+// lasts reports whether running a command twice would do something twice.
+func (s *Step) lasts() bool {
+	verbs := s.verbs()
+	_, isKnown := roles[s.Program]
+	switch {
+	case isKnown, s.has("--help", "--abort"), slices.ContainsFunc(s.Args, func(arg string) bool { return strings.HasPrefix(arg, "--dry-run") }):
+		return false
+	case s.Name == "git tag":
+		return len(s.Targets) > 0 && !s.has("-l", "--list", "--contains", "--points-at", "--merged")
+	case s.Program == "git":
+		return slices.Contains(lastingGit, s.Name) || slices.Equal(verbs, []string{"worktree", "add"})
+	case slices.Contains(webClients, s.Program) || slices.Contains(webClients, s.Name):
+		posts := s.has("-d", "--data", "--data-raw", "--data-binary", "--json", "-F") && !s.has("-G", "GET", "graphql")
+		return (posts || slices.ContainsFunc(s.Args, writeMethod.MatchString)) && !slices.ContainsFunc(s.Args, ownMachine.MatchString)
+	case slices.ContainsFunc(verbs, lookingWord.MatchString), checkWord.MatchString(s.Name):
 		return false
 	}
-	if slices.ContainsFunc(simpleCommands(line), runsHidingScript) {
-		return true
-	}
-	if IsSingle(line) {
-		return false
-	}
-	// Without its &&, a line that has no other separator is one command.
-	return len(simpleCommands(strings.ReplaceAll(line, "&&", " "))) > 1
+	return slices.ContainsFunc(append(verbs, s.Program), lastingVerb.MatchString)
 }
-
-// runsHidingScript reports whether a command gives a shell a line that hides a status, as `sh -c "a | b"` may.
-func runsHidingScript(words []string) bool {
-	last := len(words) - 1
-	if last < 2 {
-		return false
-	}
-	givesScript := strings.HasSuffix(words[last-2], "sh") && (words[last-1] == "-c" || words[last-1] == "-lc")
-	return (givesScript || words[0] == "ssh") && HidesStatus(words[last])
-}
-
-// detached ends a command line that leaves a process running, and may print its id.
-var detached = regexp.MustCompile(`[^&]&\s*(?:disown\s*|echo [^\n;&|]*)?$`)
-
-func detaches(line string) bool {
-	const reach = 80
-	end := line[max(0, len(line)-reach):]
-	return strings.Contains(end, "&") && detached.MatchString(end)
-}
-
-// lastingVerbs are the subcommands that change something beyond the working tree.
-var lastingVerbs = []string{"commit", "push", "create", "publish", "deploy", "release", "merge", "send", "upload", "apply", "comment"}
-
-// HasLastingEffect reports whether running a command line twice would do something twice.
-func HasLastingEffect(line string) bool { return len(LastingCommands(line)) > 0 }
-
-// LastingCommands returns the first words of each command of a line that has such an effect, as "git push origin".
-func LastingCommands(line string) []string {
-	var found []string
-	isLocal := strings.Contains(line, "localhost")
-	for _, words := range simpleCommands(line) {
-		if lasts(words, isLocal) {
-			found = append(found, strings.Join(words[:min(len(words), verbReach)], " "))
-		}
-	}
-	return found
-}
-
-// verbReach is how many of a command's words say what it does.
-const verbReach = 3
-
-func lasts(words []string, isLocal bool) bool {
-	if onlyLooks(words[0]) || slices.Contains(words, "--dry-run") || slices.Contains(words, "--help") {
-		return false
-	}
-	verbs := words[1:min(len(words), verbReach)]
-	if slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(gitLookups, verb) || verb == "view" || verb == "list" }) {
-		return false
-	}
-	posts := words[0] == "curl" && (slices.Contains(words, "POST") || slices.Contains(words, "-XPOST")) && !isLocal
-	tags := words[0] == "git" && len(verbs) > 1 && verbs[0] == "tag" && (verbs[1][0] != '-' || verbs[1] == "-a" || verbs[1] == "-s")
-	return posts || tags || slices.Equal(verbs, []string{"worktree", "add"}) ||
-		slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(lastingVerbs, verb) })
-}
-
-// Kills returns the processes that a command line ends by their ids.
-func Kills(line string) []string {
-	var ids []string
-	for _, words := range simpleCommands(line) {
-		if words[0] == "kill" {
-			ids = append(ids, words[1:]...)
-		}
-	}
-	return ids
-}
-
-// EndsInSearch reports whether the last command of a line that can fail is one that exits with 1 when it finds nothing.
-func EndsInSearch(line string) bool {
-	for _, words := range slices.Backward(simpleCommands(line)) {
-		if words[0] != "echo" {
-			return slices.Contains(searchers, words[0])
-		}
-	}
-	return false
-}
-
-// LastViewed returns the arguments of a line's last command, if that prints files.
-func LastViewed(line string) []string {
-	commands := simpleCommands(line)
-	if len(commands) == 0 || !slices.Contains(viewers, commands[len(commands)-1][0]) {
-		return nil
-	}
-	return commands[len(commands)-1][1:]
-}
-
-var fileWrite = regexp.MustCompile(`open\([^)\n]*['"][wa]\+?b?['"]|write_text\(|writeFile(?:Sync)?\(`)
-
-// ScriptsAWrite reports whether a command line holds a script that writes files. Which ones, only a run could tell.
-func ScriptsAWrite(line string) bool { return fileWrite.MatchString(line) }

@@ -1,133 +1,185 @@
 package action
 
 import (
+	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
-	"condenser/internal/chat"
+	"condenser/condense/shell"
 )
 
-// shellFiles returns the files that a command line plainly prints, and what it plainly does to others, in order.
-func shellFiles(line string) (reads []string, changes []chat.Change) {
-	folder := ""
-	for _, words := range simpleCommands(line) {
-		if words[0] == "cd" {
-			folder = folderAfter(folder, words)
-			continue
-		}
-		printed, written := printsAndWrites(words)
-		for _, file := range printed {
-			reads = append(reads, within(folder, file))
-		}
-		for _, file := range written {
-			changes = append(changes, chat.Change{Path: within(folder, file), Text: line})
-		}
-		changes = append(changes, disposals(folder, words)...)
-	}
-	return reads, changes
-}
+// This file knows what commands do to files.
 
-// longestPath bounds the work on a folder, which is spelt out again for each file in it.
-const longestPath = 512
+var (
+	// scriptedWrite is how a script in Python, JavaScript or PowerShell changes files.
+	scriptedWrite = regexp.MustCompile(`open\([^)\n]*['"][wa]\+?b?['"]|write_text\(|writeFile(?:Sync)?\(|::WriteAll|\b(?:os\.(?:remove|rename)|shutil\.\w+|unlink(?:Sync)?)\(`)
+	substitution  = regexp.MustCompile(`^s/([^/\\^$*[&]+)/([^/\\&]*)/g?$`)
+)
 
-// folderAfter returns nothing where the folder is not known.
-func folderAfter(folder string, cd []string) string {
-	if len(cd) < 2 || cd[1] == "-" {
-		return ""
-	}
-	if folder = within(folder, cd[1]); len(folder) > longestPath {
-		return ""
-	}
-	return folder
-}
-
-// within spells a path from where the command line began.
-func within(folder, file string) string {
-	if folder == "" || strings.ContainsAny(file[:1], "/~$") || strings.Contains(file, ":") {
-		return file
-	}
-	return path.Join(folder, file)
-}
-
-func printsAndWrites(words []string) (printed, written []string) {
-	editsInPlace := words[0] == "sed" && slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-i") })
-	script := -1
-	if words[0] == "sed" {
-		script = slices.IndexFunc(words[1:], func(word string) bool { return word[0] != '-' })
-	}
-	for i, word := range words[1:] {
-		switch {
-		case i == script || !isFile(word):
-		case words[i] == ">" || words[0] == "tee" || editsInPlace:
-			if path.Ext(word) != ".log" {
-				written = append(written, word)
-			}
-		case slices.Contains(viewers, words[0]):
-			printed = append(printed, word)
-		}
-	}
-	return printed, written
-}
-
-// disposals returns the files that a command deletes, moves, or takes back from git.
-func disposals(folder string, words []string) []chat.Change {
-	isGit := words[0] == "git" && len(words) > 1
-	if isGit {
-		words = words[1:]
-	}
-	if end := slices.Index(words[1:], ">"); end >= 0 {
-		words = words[:end+1]
-	}
-	if slices.ContainsFunc(words, func(word string) bool { return slices.Contains(sparingFlags, word) }) {
+func (s *Step) edits() []Edit {
+	if s.Remote {
 		return nil
 	}
-	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return word[0] == '-' })
-	fate := ""
+	var edits []Edit
+	files := s.files()
 	switch {
-	case words[0] == "mv":
-		return moves(folder, operands)
-	case words[0] == "rm":
-		fate = chat.Deleted
-	case isGit && (words[0] == "checkout" || words[0] == "restore"):
-		fate = chat.Restored
-	default:
-		return nil
+	case s.Program == "tee":
+		edits = s.printedTo(files, s.hasLetter("a"))
+	case s.editsInPlace():
+		edits = each(Modify, files)
+		if parts := substitution.FindStringSubmatch(append(s.Targets, "")[0]); parts != nil && len(edits) == 1 {
+			edits[0].Hunks = []Hunk{{parts[1], parts[2]}}
+		}
+	case s.Program == "curl" || s.Program == "wget":
+		if at := slices.IndexFunc(s.Args, func(arg string) bool { return arg == "-o" || arg == "-O" && s.Program == "wget" }); at >= 0 && at+1 < len(s.Args) && s.Args[at+1] != "-" {
+			edits = s.printedTo([]string{shell.Join(s.Folder, s.Args[at+1])}, false)
+		}
+	case s.has("--cached", "--dry-run", "--check"):
+	case s.Name == "rm", s.Name == "git rm":
+		edits = each(Delete, files)
+	case s.Name == "mv", s.Name == "git mv", s.Name == "cp":
+		edits = s.transfers(files)
+	case s.Program == "git":
+		edits = s.gitEdits(files)
+	case s.Program == "patch", s.has("--write", "--fix", "-delete"), s.Program == "find" && s.has("-i", "rm"),
+		s.Role > Views && scriptedWrite.MatchString(s.Text+s.Input):
+		edits = []Edit{{Kind: Untold}}
 	}
-	var changes []chat.Change
-	for _, file := range operands {
-		if isFile(file) {
-			changes = append(changes, chat.Change{Path: within(folder, file), Fate: fate})
+	if s.Output != "" {
+		edits = append(edits, s.printedTo([]string{s.Output}, s.Appends)...)
+	}
+	for i, edit := range edits {
+		if edit.Kind < Untold && (strings.Contains(edit.Path+edit.To, "$") || edit.Kind != Delete && strings.ContainsAny(edit.Path, "*{")) {
+			edits[i] = Edit{Kind: Untold}
 		}
 	}
-	return changes
+	return edits
 }
 
-// sparingFlags leave the working file as it is, or may.
-var sparingFlags = []string{"--cached", "--staged", "--dry-run", "-n", "-p", "--patch"}
+func (s *Step) editsInPlace() bool {
+	return (s.Program == "sed" || s.Program == "perl") && (s.hasLetter("i") || s.has("--in-place"))
+}
 
-func moves(folder string, operands []string) []chat.Change {
-	if len(operands) < 2 || len(operands[len(operands)-1]) > longestPath {
-		return nil
+// files returns the operands as paths, without the script of sed or perl.
+func (s *Step) files() []string {
+	operands := shell.Operands(s.Args)
+	switch {
+	case s.Program == "git":
+		operands = s.Targets
+	case s.Program == "sed" && s.has("-e"):
+		operands = shell.Operands(s.Args, "-e")
+	case s.Program == "sed", s.Program == "perl":
+		operands = operands[min(1, len(operands)):]
 	}
-	var changes []chat.Change
-	target := operands[len(operands)-1]
-	for _, file := range operands[:len(operands)-1] {
+	var files []string
+	for _, operand := range operands {
+		files = append(files, shell.Join(s.Folder, operand))
+	}
+	return files
+}
+
+func each(kind Kind, files []string) []Edit {
+	var edits []Edit
+	for _, file := range files {
+		edits = append(edits, Edit{Kind: kind, Path: file})
+	}
+	return edits
+}
+
+// printedTo returns the edits of the files that take a command's output. Devices and logs are no part of the work.
+func (s *Step) printedTo(files []string, appends bool) []Edit {
+	edits := each(Write, slices.DeleteFunc(files, func(file string) bool {
+		return strings.HasPrefix(file, "/dev/") || path.Ext(file) == ".log" || slices.Contains([]string{"$null", "nul"}, strings.ToLower(path.Base(file)))
+	}))
+	text := ""
+	switch {
+	case s.Program == "echo":
+		text = strings.Join(s.Targets, " ")
+	case s.Program == "tee", s.Program == "cat" && len(s.Targets) == 0:
+		text = s.Input
+	}
+	for i := range edits {
+		if appends {
+			edits[i].Kind = Modify
+		}
+		if i == 0 && !strings.Contains(text, shell.Unknown) && (text != "" || appends) {
+			edits[i].Hunks = []Hunk{{New: text}}
+		}
+	}
+	return edits
+}
+
+// transfers reads mv and cp.
+func (s *Step) transfers(files []string) []Edit {
+	if len(files) < 2 || s.has("-t") {
+		return []Edit{{Kind: Untold}}
+	}
+	var edits []Edit
+	target := files[len(files)-1]
+	for _, file := range files[:len(files)-1] {
 		to := target
-		if !isFile(target) || strings.HasSuffix(target, "/") {
+		if len(files) > 2 || strings.HasSuffix(s.Args[len(s.Args)-1], "/") || isFile(file) && !isFile(target) {
 			to = path.Join(target, path.Base(file))
 		}
-		if isFile(file) && isFile(to) {
-			changes = append(changes, chat.Move(within(folder, file), within(folder, to))...)
+		if s.Name == "cp" {
+			edits = append(edits, Edit{Kind: Write, Path: to})
+		} else {
+			edits = append(edits, Edit{Kind: Move, Path: file, To: to})
 		}
 	}
-	return changes
+	return edits
 }
 
-func isFile(word string) bool {
-	if word == "" || word[0] == '-' || strings.ContainsAny(word, "*$<>(){},^|\n") || strings.HasPrefix(word, "/dev/") {
-		return false
+// gitEdits reads what git records or takes back. An edit without a path is of the whole repository.
+func (s *Step) gitEdits(files []string) []Edit {
+	first := append(s.Targets, "")[0]
+	orAll := func(kind Kind, files []string) []Edit {
+		if len(files) == 0 {
+			return []Edit{{Kind: kind}}
+		}
+		return each(kind, files)
 	}
-	base := path.Base(word)
-	return len(path.Ext(base)) > 1 || strings.HasSuffix(base, "file")
+	switch verb := strings.TrimPrefix(s.Name, "git "); {
+	case s.has("-p", "--patch", "-n", "--abort") && verb != "commit":
+	case verb == "add":
+		return orAll(Stage, files)
+	case verb == "commit" && (s.hasLetter("a") || s.has("--all") || s.has("--")):
+		return []Edit{{Kind: Stage}, {Kind: Commit}}
+	case verb == "commit":
+		return append(each(Stage, files), Edit{Kind: Commit})
+	case verb == "reset" && s.has("--hard") && cmp.Or(first, "HEAD") == "HEAD", verb == "checkout" && s.has("-f") && first == "":
+		return orAll(Reset, nil)
+	case verb == "reset" && s.has("--hard"):
+		return []Edit{{Kind: Reset}, {Kind: Rewind}}
+	case verb == "revert":
+		return orAll(Rewind, nil)
+	case verb == "restore" && (!s.has("--staged", "-S") || s.has("--worktree", "-W")):
+		return each(Restore, files)
+	case verb == "checkout" && !s.has("-b", "-B", "--ours", "--theirs"):
+		return s.checkouts(files)
+	case verb == "stash" && (first == "pop" || first == "apply"):
+		return orAll(Unstash, nil)
+	case verb == "stash" && first == "push":
+		return orAll(Stash, files[1:])
+	case verb == "stash" && (first == "" || first == "save" || s.has("--")):
+		return orAll(Stash, nil)
+	case verb == "clean":
+		return orAll(Clean, files)
+	case verb == "apply", verb == "am":
+		return orAll(Untold, nil)
+	}
+	return nil
+}
+
+// checkouts takes a lone operand for a path. If it is a branch, no file has that name, and nothing comes of it.
+func (s *Step) checkouts(files []string) []Edit {
+	switch at := slices.Index(s.Args, "--"); {
+	case len(files) < 2, at == 1, at < 0 && isFile(files[0]):
+		return each(Restore, files)
+	case s.Targets[0] == "HEAD":
+		return each(Reset, files[1:])
+	}
+	return append(each(Reset, files[1:]), each(Rewind, files[1:])...)
 }

@@ -1,6 +1,7 @@
 package excerpt
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -85,22 +86,29 @@ func firstWhere(output string, holds func(line string) bool) string {
 	return ""
 }
 
-var tally = regexp.MustCompile(`\b\d+ (?i:pass(?:ed|ing|es)?|tests?|issues?|problems?)\b`)
+var (
+	tally = regexp.MustCompile(`\b\d+ (?i:pass(?:ed|ing|es)?|tests?|issues?|problems?|errors?|warnings?)\b`)
+	// goodEnd is how a run's last line says that it went well.
+	goodEnd = regexp.MustCompile(`^\W*(?:ok\b|OK\b|PASS)|(?i)\b(?:passed|succe\w+|built|compiled|finished|no (?:issues|errors|problems))\b`)
+)
 
-// Result returns the line that best says how a run went: its last count of tests or issues, or else its last line.
-func Result(output string) string {
+// Tally returns the line that says how a run went: its last count of tests or issues, or else a last line that reports success.
+func Tally(output string) string {
 	const reach = 4000
-	lines := strings.Split(output[max(0, len(output)-reach):], "\n")
+	lines := strings.Split(strings.ToValidUTF8(output[max(0, len(output)-reach):], ""), "\n")
 	for _, line := range slices.Backward(lines) {
 		if strings.ContainsAny(line, "0123456789") && tally.MatchString(line) {
-			return strings.ToValidUTF8(line, "")
+			return line
 		}
 	}
-	return output[strings.LastIndexByte(output, '\n')+1:]
+	if last := lines[len(lines)-1]; goodEnd.MatchString(last) {
+		return last
+	}
+	return ""
 }
 
 // badEnd is how a run's last lines say that it went wrong: a count of faults, or a word that source code seldom has bare.
-var badEnd = regexp.MustCompile(`\b[1-9]\d* (?:(?i:errors?|failed|failing|failures?)\b|(?:problems?|issues?)(?:$|[:.]| \(| found))|\b(?:ERROR|FAILED|FAILURE|FATAL)\b|` +
+var badEnd = regexp.MustCompile(`\b[1-9]\d* (?:(?i:errors?|failed|failing|failures?)\b|problems?(?:$|[:.]| \(| found)|issues?:\s*$)|\b(?:ERROR|FAILED|FAILURE|FATAL)\b|` +
 	`(?:^|: )(?:error|Error|\w+Error|\w+Exception)[:\[]|\*\*\* .*(?:Error|Stop)|command not found|No such file|Permission denied|` +
 	`(?i:\b(?:build|compilation|tests?|task|command|check|lint|deploy\w*) failed\b|exit(?:ed with)? (?:status|code) [1-9])`)
 
@@ -127,4 +135,9 @@ func Verdict(output string, wary bool) string {
 		}
 	}
 	return ""
+}
+
+// Result is Tally, or else the last line.
+func Result(output string) string {
+	return cmp.Or(Tally(output), output[strings.LastIndexByte(output, '\n')+1:])
 }

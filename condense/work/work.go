@@ -4,7 +4,11 @@
 package work
 
 import (
+	"cmp"
+	"slices"
+
 	"condenser/condense/action"
+	"condenser/condense/excerpt"
 	"condenser/internal/chat"
 )
 
@@ -81,29 +85,111 @@ type Seen struct {
 }
 
 // Log takes a history's calls in order. Its zero value is empty.
-type Log struct{}
+type Log struct {
+	runs  []*run
+	tree  tree
+	state state
+	todos todos
+	// listed is the last reply whose edits the host applied by itself.
+	listed *run
+}
 
 // Add notes a call.
-func (l *Log) Add(call Call) {}
+func (l *Log) Add(call Call) {
+	r := newRun(call)
+	l.todos.add(r)
+	if r.Purpose == chat.Asking || r.Purpose == chat.Concluding || r.Purpose == chat.Planning {
+		return
+	}
+	if job := l.state.attend(r); job != nil {
+		l.resume(job, r)
+		return
+	}
+	r.judge()
+	l.tree.add(r)
+	l.state.add(r)
+	l.runs = append(l.runs, r)
+}
+
+// resume notes later news of a job.
+func (l *Log) resume(job, news *run) {
+	job.answered, job.Ending, job.Exit, job.Reason = news.answered, news.Ending, news.Exit, news.Reason
+	if job.Purpose == chat.Delegating {
+		job.Output, job.isReceipt = news.Output, false
+	} else if news.Output != "" {
+		job.Output = lastBytes(job.Output+"\n"+news.Output, longestJobOutput)
+	}
+	if news.Ending != chat.Running {
+		job.judge()
+	}
+}
 
 // AddNotice notes the host's news of a job, or its word on the edits that the reply before it wrote out.
 // It reports whether the log tells of that news, so that it needs no line of its own.
-func (l *Log) AddNotice(at Place, notice chat.Notice, reply *chat.Message) bool { return false }
+func (l *Log) AddNotice(at Place, notice chat.Notice, reply *chat.Message) bool {
+	if notice.OfEdits && reply != nil {
+		l.addListedEdits(at, notice.Outcome, reply)
+	}
+	if notice.Job == "" || notice.Outcome.Ending == chat.Running {
+		return false
+	}
+	news := newRun(Call{Outcome: &notice.Outcome, Made: at, Answered: at})
+	job := l.state.end(notice.Job)
+	switch {
+	case job != nil:
+		l.resume(job, news)
+	case news.Output != "":
+		news.Purpose, news.Subject, news.isByOther = chat.Delegating, excerpt.Redact(notice.Text), false
+		l.runs = append(l.runs, news)
+	}
+	return news.Output != ""
+}
+
+// addListedEdits takes the host's word on the edits that the agent wrote out in its reply.
+func (l *Log) addListedEdits(at Place, outcome chat.Outcome, reply *chat.Message) {
+	edits := action.OfReply(reply)
+	if len(edits.Edits) == 0 {
+		// A complaint may follow the first word, after the agent's "Ok."
+		if l.listed != nil && l.listed.answered.At == at.At-2 && outcome.Ending.WentWrong() {
+			l.listed.Outcome = newRun(Call{Outcome: &outcome}).Outcome
+			l.tree.withdraw(l.listed)
+		}
+		return
+	}
+	if len(edits.Edits) > 1 && outcome.Ending == chat.Succeeded {
+		outcome.Ending = chat.Returned // the human may have kept one of the files out
+	}
+	l.Add(Call{Part: chat.Part{Author: chat.Model}, Action: edits, Outcome: &outcome, Made: at, Answered: at})
+	l.listed = l.runs[len(l.runs)-1]
+}
+
+// AddRequest notes that the human asked for new work, so that a todo list from before can say so.
+func (l *Log) AddRequest(at int) { l.todos.requestAt = max(l.todos.requestAt, at) }
 
 // Lists says what is so at the end of the history, as far as it rests on messages for which isGone holds.
 // It is called several times for one log, and changes nothing.
-func (l *Log) Lists(isGone func(at int) bool) [Kinds]List { return [Kinds]List{} }
+func (l *Log) Lists(isGone func(at int) bool) [Kinds]List {
+	w := writer{root: l.Root(), isGone: isGone, edits: l.tree.edits}
+	lists := [Kinds]List{Changed: l.tree.list(w), State: l.state.list(w), Todo: l.todos.list(isGone)}
+	lists[Effect], lists[Refused], lists[Check] = w.effects(l.runs), w.refusals(l.runs), w.checks(l.runs)
+	return lists
+}
 
 // Seen returns, in order, the texts that still hold. It leaves out an edit that was undone, a run that a later one
 // outdates, a search that found nothing, a file that was only read, and the host's chores.
-func (l *Log) Seen() []Seen { return nil }
+func (l *Log) Seen() []Seen {
+	w := writer{root: l.Root(), edits: l.tree.edits}
+	seen := append(w.outputs(l.runs), l.tree.written(w)...)
+	slices.SortStableFunc(seen, func(a, b Seen) int { return cmp.Compare(a.At, b.At) })
+	return seen
+}
 
 // Brief writes the folder that most paths share as "…/", and Root returns that folder, or "" if none is worth it.
 // Wordings and leads are brief already.
-func (l *Log) Brief(text string) string { return text }
+func (l *Log) Brief(text string) string { return writer{root: l.Root()}.brief(text) }
 
 // Root is the folder for which "…/" stands.
-func (l *Log) Root() string { return "" }
+func (l *Log) Root() string { return l.tree.root }
 
 // ChangedUnder reports whether the agent changed a file under a folder.
-func (l *Log) ChangedUnder(folder string) bool { return false }
+func (l *Log) ChangedUnder(folder string) bool { return l.tree.changedUnder(folder) }

@@ -1,0 +1,161 @@
+package work
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"condenser/condense/action"
+	"condenser/condense/excerpt"
+	"condenser/internal/chat"
+)
+
+// list words each changed file once, the last one changed first. What was only scratch shares a line.
+func (t *tree) list(w writer) List {
+	list := List{Heading: "Files changed:"}
+	if t.hasUntold {
+		list.Heading = "Files changed (scripts or commands that could not be followed may have changed more):"
+	}
+	files := slices.DeleteFunc(slices.Clone(t.changed), func(f *file) bool {
+		return !w.shows(f.first) && !w.shows(f.last) || f.last == f.first && f.last.Purpose == chat.Editing && f.last.Ending.WentWrong() && f.last.Ending != chat.Interrupted
+	})
+	slices.Reverse(files)
+	slices.SortStableFunc(files, func(a, b *file) int { return cmp.Compare(b.last.made.At, a.last.made.At) })
+	hasWork := slices.ContainsFunc(t.changed, func(f *file) bool { return !t.isScratch(f) })
+	var scratch, dropped []*file
+	for _, f := range files {
+		switch {
+		case f.fate == moved && f.isSure:
+		case t.isScratch(f) && (hasWork || temporaryProject(f.path) == ""):
+			if !f.isGone() {
+				scratch = append(scratch, f)
+			}
+		case f.isNew && f.fate == chat.Deleted && f.isSure:
+			dropped = append(dropped, f)
+		default:
+			list.Lines = append(list.Lines, w.file(f))
+		}
+	}
+	if dropped != nil {
+		list.Lines = append(list.Lines, w.group("Written, and deleted again", dropped, false))
+	}
+	if scratch != nil {
+		list.Lines = append(list.Lines, w.group("Scratch, in a temporary folder", scratch, hasWork))
+	}
+	if list.Lines == nil && t.hasUntold {
+		list.Lines = []Line{{Wordings: []string{"- None that can be named."}}}
+	}
+	return list
+}
+
+func (w writer) path(file string) string { return w.quote(excerpt.Redact(file), medium) }
+
+func (w writer) group(label string, files []*file, isMinor bool) Line {
+	line := Line{At: files[0].last.made.At, Minor: isMinor}
+	for _, most := range []int{3, 3, 12} {
+		var names []string
+		for _, f := range files[:min(most, len(files))] {
+			names = append(names, w.path(f.path))
+		}
+		if len(files) > most {
+			names = append(names, fmt.Sprint("and ", len(files)-most, " more"))
+		}
+		line.Wordings = append(line.Wordings, "- "+label+": "+strings.Join(names, ", "))
+	}
+	return line
+}
+
+// file words a file by its path, then with the names that were added or changed there, then with its small edits.
+func (w writer) file(f *file) Line {
+	var notes []string
+	if f.from != "" && f.from != f.path {
+		notes = append(notes, "moved from "+w.path(f.from))
+	}
+	if f.fate != "" {
+		notes = append(notes, f.fate)
+	}
+	if !f.isSure {
+		notes = append(notes, "unconfirmed")
+	}
+	start := "- " + w.path(f.path)
+	bare, located := start, start+" ("+strings.Join(append([]string{f.last.made.Handle}, notes...), ", ")+")"
+	if notes != nil {
+		bare += " (" + strings.Join(notes, ", ") + ")"
+	}
+	if !f.isSure && f.fate == "" && f.last.Unread {
+		located += ": " + w.quote(f.last.Output, short)
+	}
+	remnants := f.remnants()
+	isCleanup := f.fate == chat.Deleted && f.first == f.last && !f.wasRead && path.Ext(f.path) == ""
+	return Line{At: f.last.made.At, Minor: isCleanup, Wordings: []string{
+		bare, located + w.details(f, remnants, 6, 1), located + w.details(f, remnants, 20, 3),
+	}}
+}
+
+// details says what was done to a file, in so many names of each kind and so many small edits.
+func (w writer) details(f *file, remnants []remnant, mostNames, mostEdits int) string {
+	var parts []string
+	added, changed := namesIn(remnants, path.Ext(f.path) == ".md")
+	verb := "added "
+	if len(remnants) > 0 && remnants[len(remnants)-1].Kind == action.Write {
+		verb = "written with "
+	}
+	for i, names := range [][]string{added, changed} {
+		if len(names) > mostNames {
+			names = append(names[:mostNames:mostNames], "…")
+		}
+		if names != nil {
+			parts = append(parts, []string{verb, "changed "}[i]+excerpt.Escape(strings.Join(names, ", ")))
+		}
+	}
+	if parts != nil {
+		mostEdits--
+	}
+	for _, r := range remnants {
+		if edit := w.smallEdit(r); edit != "" && mostEdits > 0 {
+			parts, mostEdits = append(parts, edit), mostEdits-1
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	if added == nil && changed == nil && len(parts) < max(len(remnants), len(f.changes)) {
+		return ": among other edits, " + strings.Join(parts, "; ")
+	}
+	return ": " + strings.Join(parts, "; ")
+}
+
+// smallEdit words a hunk that can be quoted whole.
+func (w writer) smallEdit(r remnant) string {
+	const longest = 160
+	before, after := strings.Join(r.removed, " ¶ "), strings.Join(r.added, " ¶ ")
+	switch {
+	case !r.isWhole || len(before) > longest || len(after) > longest || !strings.ContainsFunc(before+after, isWordy) || strings.Contains(before+after, "```"):
+		return ""
+	case before == "":
+		return "wrote `" + w.quote(after, medium) + "`"
+	case after == "":
+		return "removed `" + w.quote(before, medium) + "`"
+	}
+	return "`" + w.quote(before, medium) + "` → `" + w.quote(after, medium) + "`"
+}
+
+// written returns the lines of each edit that still stand.
+func (t *tree) written(w writer) []Seen {
+	var all []Seen
+	for _, f := range t.changed {
+		var last *run
+		for _, r := range slices.Backward(f.remnants()) {
+			switch text := strings.Join(r.added, "\n"); {
+			case text == "":
+			case r.by == last:
+				all[len(all)-1].Text += "\n" + text
+			default:
+				all, last = append(all, Seen{Kind: Written, At: r.by.made.At, Lead: r.by.made.Handle + " edit of " + w.path(path.Base(f.path)), Text: text}), r.by
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,139 @@
+package work
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"condenser/condense/action"
+	"condenser/condense/excerpt"
+	"condenser/internal/chat"
+)
+
+// A check is what a call shows of its work.
+type check struct {
+	*run
+	// steps are the commands that the verdict is about.
+	steps         []int
+	verdict, line string
+	isBad         bool
+	// since says what came after it.
+	since string
+}
+
+// checkOf judges the work of a call by the exit status, as far as that speaks for it, and by a failure that the output reports.
+func checkOf(r *run) check {
+	c := check{run: r, steps: r.stepsThat(working...), verdict: r.verdict()}
+	failed := slices.IndexFunc(r.results, func(one result) bool { return one.ending == chat.Failed })
+	isProven := !slices.ContainsFunc(c.steps, func(i int) bool { return r.results[i].ending != chat.Succeeded })
+	suspects := r.suspects()
+	switch {
+	case r.Ending == chat.Failed && (len(r.Steps) == 0 || slices.ContainsFunc(suspects, func(i int) bool { return r.Steps[i].Role >= action.Works })):
+		c.steps, c.isBad, c.line = suspects, true, cmp.Or(excerpt.Verdict(r.Output, false), excerpt.FirstError(r.Output), lastLines(r.Output))
+		if r.Output == "" && len(suspects) > 1 && r.Steps[suspects[len(suspects)-1]].Role == action.Looks {
+			c.verdict += ", which may only mean that the search found nothing"
+		}
+	case failed >= 0 && r.Steps[failed].Role >= action.Works:
+		c.steps, c.isBad, c.verdict, c.line = []int{failed}, true, "failed", r.results[failed].line
+	case len(c.steps) == 0 || !r.hasResult || r.Ending == chat.Running:
+	default:
+		c.readOutput(isProven)
+	}
+	return c
+}
+
+// readOutput looks for a failure that the status doesn't show. The surer the status, the plainer that must be.
+func (c *check) readOutput(isProven bool) {
+	checks := c.stepsThat(action.Checks)
+	switch {
+	case isProven && checks == nil:
+	case isProven && c.Exit != "":
+		c.line = excerpt.FailedCheck(c.Output)
+	case checks != nil || c.isOwnOutput(c.steps[0]):
+		c.line = excerpt.Verdict(c.Output, !isProven)
+	}
+	if checks != nil {
+		c.steps = checks
+		isProven = !slices.ContainsFunc(checks, func(i int) bool { return c.results[i].ending != chat.Succeeded })
+	}
+	switch c.isBad = c.line != ""; {
+	case c.isBad:
+		c.verdict = "printed errors"
+	case isProven:
+		c.verdict, c.line = "ok", excerpt.Tally(c.Output)
+	default:
+		c.verdict, c.line = "exit status not shown", excerpt.Tally(c.Output)
+	}
+}
+
+// lastLines is the end of a complaint that has no known mark.
+func lastLines(output string) string {
+	const size = 200
+	if len(output) <= size {
+		return output
+	}
+	return "… " + output[strings.LastIndexByte(output, '\n')+1:]
+}
+
+// standing yields the calls that no later one has outdated, the newest first.
+func (w writer) standing(runs []*run) iter.Seq[check] {
+	return func(yield func(check) bool) {
+		var later reruns
+		for _, r := range slices.Backward(runs) {
+			if r.Ending.NeverRan() {
+				continue
+			}
+			c := checkOf(r)
+			isCheck := r.stepsThat(action.Checks) != nil
+			isSettled := later.lines[r.subject()] || c.isBad && later.settle(r, c.steps) || isCheck && later.settle(r, c.steps[max(0, len(c.steps)-1):])
+			switch {
+			case (isCheck || c.isBad) && later.resemble(r, c.steps):
+				c.since = beforeLaterWork
+			case r.edits < w.edits && (isCheck || c.isBad && (r.Unparsed || r.stepsThat(action.Works) != nil)):
+				c.since = beforeLaterEdits
+			}
+			if later.add(r); !isSettled && !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+// checks lists the last run of each test, build and linter, and the other calls that failed and were not made again.
+func (w writer) checks(runs []*run) List {
+	list := List{Heading: "Last runs of checks, and calls that failed:"}
+	for c := range w.standing(runs) {
+		isCheck := slices.ContainsFunc(c.steps, func(i int) bool { return c.Steps[i].Role == action.Checks })
+		isOutdated := c.edits < w.edits && (c.since == beforeLaterWork || c.since != "" && !isCheck)
+		if !w.shows(c.run) || !isCheck && !c.isBad || isOutdated || c.onlyLooks() || c.Ending == chat.Running || c.Ending == chat.Interrupted {
+			continue
+		}
+		line := w.line(c.run, cmp.Or(c.textOf(c.steps), c.subject()), c.since+" → "+c.verdict, c.line)
+		if c.isBad && strings.Contains(c.Output, "\n") {
+			line.Wordings[2] = "- " + w.call(c.run, c.subject(), medium) + c.since + " → " + c.verdict + w.block(c.run)
+		}
+		line.Minor = !c.isBad && (c.since == beforeLaterWork || c.verdict != "ok" && c.line == "") || c.Purpose == chat.Editing && c.edits < w.edits
+		list.Lines = append(list.Lines, line)
+	}
+	return list
+}
+
+// block sets the head, the errors and the tail of an output under a line, each row behind a bar.
+func (w writer) block(r *run) string {
+	var out strings.Builder
+	for row := range strings.FieldsFuncSeq(excerpt.Escape(excerpt.Shrink(w.brief(r.Output), medium, r.answered.Handle)), func(c rune) bool { return c == '\n' || c == '\r' }) {
+		if row = strings.TrimSpace(row); row != "" {
+			out.WriteString("\n  | " + row)
+		}
+	}
+	return out.String()
+}
+
+// onlyLooks reports whether a call did no work, so that its failure is no fault of the work.
+func (r *run) onlyLooks() bool {
+	if r.Purpose == chat.Shell {
+		return !r.Unparsed && r.stepsThat(working...) == nil
+	}
+	return r.Purpose == chat.Reading || r.Purpose == chat.Unplaced && r.Looks
+}

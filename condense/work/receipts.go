@@ -1,0 +1,150 @@
+package work
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/condense/action"
+	"condenser/condense/excerpt"
+	"condenser/internal/chat"
+)
+
+// A signature is how one command says that it worked or failed, so that its words can be told from those of its neighbours.
+type signature struct{ success, failure *regexp.Regexp }
+
+func signed(success, failure string) signature {
+	return signature{regexp.MustCompile(`(?m)^ *(?:` + success + `).*`), regexp.MustCompile(`(?m)^ *(?:` + failure + `).*`)}
+}
+
+const commitReceipt = `\[\S+ (?:\S+ )?[0-9a-f]{7,}\]`
+
+var commitLine = regexp.MustCompile(`^` + commitReceipt)
+
+var signatures = map[string]signature{
+	"git commit":      signed(commitReceipt, `nothing to commit|nothing added to commit|no changes added to commit|Author identity unknown`),
+	"git push":        signed(`(?:\+ )?[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,} +\S+ -> \S|\* \[new \w+\]|- \[deleted\]|Everything up-to-date`, `! \[(?:remote )?rejected\]|error: failed to push`),
+	"git merge":       signed(`Merge made by|Fast-forward|Already up.to.date`, `CONFLICT \(|Automatic merge failed|merge: `),
+	"git cherry-pick": signed(commitReceipt, `CONFLICT \(|error: could not apply`),
+	"git revert":      signed(commitReceipt, `CONFLICT \(|error: could not revert`),
+	"git reset":       signed(`HEAD is now at `, `fatal: ambiguous argument`),
+	"git checkout":    signed(`Updated [1-9]\d* paths? from`, `error: pathspec`),
+	"git stash":       signed(`Saved working directory|Dropped refs/stash`, `No local changes to save|No stash entries`),
+	"gh pr create":    signed(`https://\S+/pull/\d+\S*\s*$`, `pull request create failed|a pull request for branch`),
+	"gh issue create": signed(`https://\S+/issues/\d+\S*\s*$`, `could not add label`),
+}
+
+// readReceipts finds what each command said of itself.
+func (r *run) readReceipts() {
+	steps := map[string][]int{}
+	for i, step := range r.Steps {
+		steps[step.Name] = append(steps[step.Name], i)
+	}
+	for name, same := range steps {
+		signature, isKnown := signatures[name]
+		if !isKnown {
+			continue
+		}
+		receipts := slices.DeleteFunc(signature.success.FindAllString(r.Output, -1), isOfFetch)
+		switch complaint := signature.failure.FindString(r.Output); {
+		case complaint != "" && len(same) == 1 && !(r.Steps[same[0]].Proven && r.Ending == chat.Succeeded) && !r.isStatusLine(name, receipts):
+			r.results[same[0]] = result{ending: chat.Failed, line: complaint}
+		case len(receipts) == len(same), len(receipts) > 0 && len(same) == 1 && name != "git commit":
+			for n, i := range same {
+				r.results[i] = result{ending: chat.Succeeded, line: receipts[n]}
+			}
+		}
+	}
+}
+
+// isOfFetch tells a fetch's line from a push's, which looks the same.
+func isOfFetch(line string) bool {
+	return strings.Contains(line, "-> origin/") || strings.Contains(line, "-> upstream/")
+}
+
+// isStatusLine reports whether "nothing to commit" may be what `git status` says after a commit that worked.
+func (r *run) isStatusLine(name string, receipts []string) bool {
+	return name == "git commit" && (receipts != nil || slices.ContainsFunc(r.Steps, func(step action.Step) bool { return step.Name == "git status" }))
+}
+
+// receipt returns what names the thing that a command made, if the output is known to be that command's.
+func (r *run) receipt(i int) string {
+	switch _, isKnown := signatures[r.Steps[i].Name]; {
+	case r.results[i].line != "":
+		return r.results[i].line
+	case r.isOwnOutput(i) && (!isKnown || r.Unread):
+		return receiptIn(r.Output)
+	case isReceipt(firstLine(r.Output)) && !slices.ContainsFunc(r.Steps[:i], func(step action.Step) bool { return step.Role != action.Chore }):
+		return firstLine(r.Output)
+	}
+	return ""
+}
+
+// acts reports whether a call of a tool, and not of a shell, is meant to have a lasting effect, or says that it had one.
+func (r *run) acts() bool {
+	const longestReceipt = 600
+	namesNewThing := r.Purpose == chat.Editing && len(r.Output) <= longestReceipt && !strings.Contains(r.Output, "\n") && newID.MatchString(r.Output)
+	return r.Purpose == chat.Acting && !r.Stops || namesNewThing || r.Purpose == chat.Unplaced && !r.Looks && isReceipt(r.Output)
+}
+
+var (
+	// receiptField is a field of a record that names what was made.
+	receiptField = regexp.MustCompile(`(?i:^(?:key|identifier|number|status|state|sha|ts|permalink|reference|confirmation\w*)$|(?:^|_)(?:id|url|link)$)|[a-z](?:Id|Url|Key)$`)
+	// receiptMark is the same in a line of text: an address, or a ticket's key or number.
+	receiptMark = regexp.MustCompile(`(?:^|[\s<]|: ?")https?://|\b[A-Z][A-Z0-9]+-\d+\b|#\d+|\b(?i:id|created)\b`)
+	// madeWord opens a result that reports a new thing.
+	madeWord = regexp.MustCompile(`(?i)^(?:\S+ ){0,3}(?:created|opened|filed|sent|posted|delivered|scheduled|booked|confirmed)\b`)
+	// newID is how a service names a file that it has stored. A local edit has nothing of the kind to tell.
+	newID = regexp.MustCompile(`(?i)(?:\b|_)(?:id|url|link|sha|hash)"?(?:: ?| )"?[\w:/.-]*\d`)
+)
+
+func isReceipt(output string) bool {
+	const longest = 300
+	return len(output) <= longest && strings.ContainsAny(output, "0123456789") && madeWord.MatchString(output)
+}
+
+// receiptIn picks what names the thing that a call made out of its output.
+func receiptIn(output string) string {
+	const shortRecord, reach = 120, 4000
+	if len(output) <= shortRecord {
+		return output
+	}
+	if strings.HasPrefix(output, "{") && chat.IsJSON(output) {
+		return receiptFields(gjson.Parse(output))
+	}
+	// What a diff holds is code, whatever its words.
+	output, _, _ = strings.Cut(output, "\ndiff --git ")
+	lines := strings.Split(lastBytes(output, reach), "\n")
+	if last := lines[len(lines)-1]; strings.HasPrefix(last, "http") {
+		return last
+	}
+	if at := slices.IndexFunc(lines, receiptMark.MatchString); at >= 0 {
+		return lines[at]
+	}
+	return ""
+}
+
+// receiptFields reads a record level by level, since the thing itself stands above its owner and its project.
+func receiptFields(record gjson.Result) string {
+	const mostFields, longestKey = 6, 15
+	var fields []string
+	for level := []gjson.Result{record}; len(level) > 0 && len(fields) < mostFields; level = level[1:] {
+		for name, value := range level[0].ForEach {
+			text := value.String()
+			// A key that names a thing is short, or a path. Others grant access.
+			mayGrantAccess := strings.HasSuffix(strings.ToLower(name.Str), "key") && len(text) > longestKey && !strings.Contains(text, "/")
+			if value.IsObject() && len(fields) < 2 {
+				level = append(level, value)
+			} else if value.Type != gjson.JSON && text != "" && receiptField.MatchString(name.Str) && !mayGrantAccess {
+				// An escape in the record may have hidden a secret until now.
+				fields = append(fields, excerpt.Redact(name.Str+": "+text))
+			}
+		}
+	}
+	// Keys and numbers are short, and come before the addresses that repeat them.
+	slices.SortStableFunc(fields, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+	return strings.Join(fields, ", ")
+}
