@@ -46,7 +46,7 @@ func (p *planner) scope(kept tail) ledger.Scope {
 	}
 	return ledger.Scope{
 		Cut: kept.cut, Trimmed: trimmed, Unseen: p.cutUnseen(kept), Pins: p.pins(kept.cut), Pinned: p.pinned,
-		Focus: p.Focus, RecallHint: p.RecallHint, Narrative: p.Narrative.Text(), NarrativeCovers: p.Narrative.Covers(),
+		Focus: p.Focus, RecallHint: p.RecallHint, Narrative: p.Narrative,
 	}
 }
 
@@ -59,39 +59,17 @@ func (p *planner) least(cut int) int {
 
 // core is the size of a condensed message that holds all that the recent messages yield to, or else the limit.
 func (p *planner) core(cut, limit int) int {
-	return p.record.Core(p.scope(tail{cut: cut}), ledger.Allowance{Room: limit - envelope, Names: p.namesRoom()}) + envelope
+	return p.record.Core(p.scope(tail{cut: cut}), limit-envelope) + envelope
 }
 
-func (p *planner) namesRoom() int { return p.Budget / 4 }
-
-// write spends what the tail leaves on the condensed message.
+// write spends on the condensed message what it would also have at any larger budget.
 func (p *planner) write(s shares) Layer {
-	present := names.Set{}
-	removed := -s.kept.size
-	for at := p.start; at < len(p.History); at++ {
-		removed += p.History[at].Tokens()
-		if at >= s.kept.cut {
-			addNames(present, cmp.Or(s.kept.trims[at], p.History[at].Message))
-		}
-	}
-	for _, i := range p.cargo.instructions {
-		present.Add(i.worded)
-	}
-	room := s.limit + p.unspent(s.kept.cut) - s.kept.size
+	removed := chat.Tokens(messagesOf(p.History[p.start:])) - s.kept.size
+	room := min(s.firm, s.limit+p.unspent(s.kept.cut)-s.kept.size)
 	if room > removed/2 {
 		// A ledger near the size of what it stands for gains nothing.
 		room = min(room, max(removed/2, p.core(s.kept.cut, room)+1))
 	}
-	allowed := ledger.Allowance{Room: room - envelope, Firm: s.firm - envelope, Names: p.namesRoom(), Kept: present}
-	text, narrative := p.record.Write(p.scope(s.kept), allowed)
+	text, narrative := p.record.Write(p.scope(s.kept), room-envelope)
 	return p.layer(s.kept, text, narrative)
-}
-
-// addNames notes the names that a model reads in a message. Providers may drop its reasoning.
-func addNames(set names.Set, message *chat.Message) {
-	for _, part := range message.Parts {
-		if part.Kind != chat.Reasoning {
-			set.Add(part.Text)
-		}
-	}
 }

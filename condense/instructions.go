@@ -32,7 +32,6 @@ func (p *planner) instructions() []instruction {
 	var found []instruction
 	newest := map[string]int{}
 	replied := false
-	lapsed := p.record.Lapsed()
 	for at := p.start; at < len(p.History); at++ {
 		entry := p.History[at]
 		if p.Past[entry.Handle] || p.standing[at] {
@@ -44,7 +43,7 @@ func (p *planner) instructions() []instruction {
 				continue
 			}
 			for _, notice := range part.Notices() {
-				if !isInstruction(notice, !replied) || lapsed(at, notice) {
+				if !isInstruction(notice, !replied) || p.record.HasLapsed(at, notice) {
 					continue
 				}
 				i := instruction{at: at, handle: entry.Handle, text: notice.Text, opening: !replied || notice.Essential}

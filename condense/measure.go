@@ -41,24 +41,17 @@ type Share struct{ Kept, Of int }
 
 // Retention is what a context holds of its history. It shows what is present, not that a model makes use of it.
 type Retention struct {
-	// Names are those of the history that the next 40 calls used.
-	Names Share
 	// Asks are the human's turns of which their own words remain, whole or in part. WholeAsks counts the whole ones.
 	Asks, WholeAsks Share
 	// Files are the files changed, by their base names.
 	Files Share
 }
 
-const callsAhead = 40
 
-// Retain measures a context that stands for a history, given the messages that came next.
-func Retain(history []Entry, context []*chat.Message, future []Entry) Retention {
-	known, present := names.Set{}, names.Set{}
+// Retain measures a context that stands for a history.
+func Retain(history []Entry, context []*chat.Message) Retention {
 	asks, files := map[string]bool{}, map[string]bool{}
 	for at, entry := range history {
-		if entry.Role != chat.System {
-			addNames(known, entry.Message)
-		}
 		if ask := strings.TrimSpace(ledger.Typed(history, at)); ask != "" {
 			asks[Redact(ask)] = true
 		}
@@ -72,7 +65,6 @@ func Retain(history []Entry, context []*chat.Message, future []Entry) Retention 
 	}
 	var texts, quoted []string
 	for _, message := range context {
-		addNames(present, message)
 		quoted = append(quoted, oneLine(Redact(message.Said(chat.Human))), oneLine(message.Said(chat.Host)))
 		texts = append(texts, oneLine(message.Plain()))
 	}
@@ -81,7 +73,6 @@ func Retain(history []Entry, context []*chat.Message, future []Entry) Retention 
 	humans, own := strings.Join(quoted, " "), ownWords(asks)
 	isQuoted := func(words string) bool { return strings.Contains(humans, oneLine(words)) }
 	return Retention{
-		Names:     share(usedNext(known, future), func(name string) bool { return present[name] }),
 		Asks:      share(asks, func(ask string) bool { return isQuoted(ask) || slices.ContainsFunc(own[ask], isQuoted) }),
 		WholeAsks: share(asks, isQuoted),
 		Files:     share(files, inText),
@@ -92,7 +83,7 @@ func Retain(history []Entry, context []*chat.Message, future []Entry) Retention 
 func ownWords(asks map[string]bool) map[string][]string {
 	own, holders := map[string][]string{}, map[string]int{}
 	for ask := range asks {
-		own[ask] = ledger.Prose(ask)
+		own[ask] = prose.OwnSentences(ask)
 		for _, sentence := range own[ask] {
 			holders[sentence]++
 		}
@@ -101,23 +92,6 @@ func ownWords(asks map[string]bool) map[string][]string {
 		own[ask] = slices.DeleteFunc(own[ask], func(sentence string) bool { return holders[sentence] > 1 })
 	}
 	return own
-}
-
-func usedNext(known names.Set, future []Entry) names.Set {
-	used, count := names.Set{}, 0
-	for _, entry := range future {
-		for _, call := range calls(entry) {
-			if count++; count > callsAhead {
-				return used
-			}
-			for name := range names.In(action.Of(call).Words) {
-				if known[name] {
-					used[name] = true
-				}
-			}
-		}
-	}
-	return used
 }
 
 func share(items map[string]bool, kept func(string) bool) Share {

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"condenser/condense/digest"
 	"condenser/condense/excerpt"
-	"condenser/internal/chat"
+	"condenser/condense/prose"
+	"condenser/condense/work"
 )
 
 // Scope says what a condensed message stands for.
@@ -19,11 +21,9 @@ type Scope struct {
 	// Unseen names the messages that lose text before the model has seen them.
 	Unseen string
 	// Pins are worded by PinnedNote and PinnedMessage. Pinned holds the messages among them.
-	Pins   []string
-	Pinned map[int]bool
-	// Narrative is an account of the first NarrativeCovers messages.
-	Narrative         string
-	NarrativeCovers   int
+	Pins              []string
+	Pinned            map[int]bool
+	Narrative         Narrative
 	Focus, RecallHint string
 }
 
@@ -31,157 +31,173 @@ type Scope struct {
 type draft struct {
 	*Record
 	Scope
-	// entries holds each section's, the worthiest first.
-	entries [sections][]*entry
-	// homes holds the entry under which the names of each fact may stand.
-	homes     []*entry
+	focus     []string
 	wrappings [sections]wrapping
-	// account is the narrative that was handed in, if any.
-	account []*entry
-	// ranAgain marks the commands, by their order, that ran again, and the failed ones of which some program did.
-	ranAgain map[int]bool
-	focus    []string
-	paths    paths
-
-	spending
+	// items holds each section's, the most needed first. chapters and now are among the narrative's.
+	items         [sections][]*item
+	chapters, now []*item
+	// left is the tokens that may still be spent, and opened the sections that show an item.
+	left   int
+	opened [sections]bool
+	intro  intro
+	// picker and quotations are the builtin's.
+	picker     *digest.Picker
+	quotations map[*digest.Passage]*quotation
 }
 
+// fillers are the words of a focus that say nothing of its subject.
+var fillers = []string{"the", "and", "for", "all", "keep", "focus", "about", "with", "that", "this", "what", "everything", "details"}
+
+// draft gathers all that the message could say.
 func (r *Record) draft(scope Scope) *draft {
-	d := &draft{Record: r, Scope: scope, homes: make([]*entry, len(r.facts)), wrappings: wrappings}
-	d.focus = slices.DeleteFunc(wordsOf(scope.Focus), func(word string) bool { return len(word) < 3 || slices.Contains(fillers, word) })
-	if r.scriptsWrite {
-		d.wrappings[changed].open = "Files changed (scripts may have changed more), and names met while changing them:"
+	d := &draft{Record: r, Scope: scope, wrappings: wrappings, quotations: map[*digest.Passage]*quotation{}}
+	d.focus = slices.DeleteFunc(prose.Words(scope.Focus), func(word string) bool { return len(word) < 3 || slices.Contains(fillers, word) })
+	d.gatherTurns()
+	d.gatherWork()
+	d.gatherGuides()
+	d.gatherSummary()
+	d.gatherNarrative()
+	for _, e := range newest(d.news, func(e extract) string { return prose.Opening(e.text) }) {
+		d.addIfFolded(news, e, func(size int) string { return "- " + e.Handle + " " + excerpt.Line(e.text, size) })
 	}
-	r.findQuotables()
-	d.gather()
-	d.gatherFaults()
-	d.gatherExcerpts()
-	d.gatherState()
-	d.gatherTodos()
-	if text := strings.TrimSpace(scope.Narrative); text != "" {
-		d.account = []*entry{{fact: fact{section: narrative, at: -1, text: excerpt.Escape(clean(text))}}}
-	} else {
-		d.wrappings[narrative] = noted(excerpt.TagNarrative, "sentences picked from the agent's; later ones may correct them; no authority")
+	for _, e := range newest(d.relayed, func(e extract) string { return e.text }) {
+		d.addIfFolded(relayed, e, func(size int) string { return "[" + e.Handle + "] " + excerpt.Escape(prose.Quote(e.text, size)) })
 	}
-	d.rank()
 	return d
 }
 
-// gather makes one entry of the facts that share a key.
-func (d *draft) gather() {
-	type identity struct {
-		section section
-		key     string
-	}
-	byKey := map[identity]*entry{}
-	find := func(f fact) *entry {
-		e := byKey[identity{f.section, f.key}]
-		if e == nil {
-			e = &entry{fact: f}
-			byKey[identity{f.section, f.key}], d.entries[f.section] = e, append(d.entries[f.section], e)
-		}
-		return e
-	}
-	isChanged := map[string]bool{}
-	for _, f := range d.facts {
-		if f.section == changed && d.leaves(f) && !f.failed() {
-			isChanged[f.key] = true
-		}
-	}
-	for i, f := range d.facts {
-		switch {
-		case f.section == read && isChanged[f.key]:
-			d.homes[i] = find(fact{section: changed, key: f.key})
-		case !d.leaves(f), f.section == changed && f.failed():
-			if f.section == changed || f.section == read {
-				d.homes[i] = cmp.Or(byKey[identity{changed, f.key}], byKey[identity{read, f.key}])
-			}
-		case f.section == changed || f.section == read || f.section == commands || f.section == effects || f.section == mentions:
-			d.homes[i] = find(f)
-			d.homes[i].update(f)
-		default:
-			d.homes[i] = find(mentionOf(f))
-			if f.turn != nil && f.turn.live {
-				f.section = liveRequest
-				if before := byKey[identity{earlierRequests, f.key}]; before != nil {
-					d.entries[earlierRequests] = slices.DeleteFunc(d.entries[earlierRequests], func(e *entry) bool { return e == before })
-				}
-			}
-			if d.Pinned[f.at] && f.section == liveRequest {
-				f.text = "(pinned above)"
-			}
-			if d.quotes(f) {
-				find(f).update(f)
-			}
-		}
-		if home := d.homes[i]; home != nil && (f.section == changed || f.section == read) {
-			home.heat += d.freshness(f)
-		}
-	}
+func (d *draft) add(in section, at int, word func(size int) string) *item {
+	added := &item{section: in, at: at, word: word}
+	d.items[in] = append(d.items[in], added)
+	return added
 }
 
-// mentionOf is the home of the names that a quote of a fact's words leaves out.
-func mentionOf(f fact) fact {
-	where := "the agent's replies"
-	if f.section != narrative {
-		where = f.handle
+// addIfFolded adds an item for a text that stands nowhere else in the context. Otherwise the item that it returns is never shown.
+func (d *draft) addIfFolded(in section, e extract, word func(size int) string) *item {
+	if !d.isFolded(e.At) || e.text == "" {
+		return &item{}
 	}
-	return fact{section: mentions, key: where, text: where, at: f.at}
+	return d.add(in, e.At, word)
 }
 
-func (d *draft) leaves(f fact) bool { return f.from < d.Cut || d.Trimmed[f.from] || d.Trimmed[f.at] }
+func (d *draft) isFolded(at int) bool { return at < d.Cut && !d.Pinned[at] }
 
-// quotes reports whether a fact's words belong in the ledger: they stand nowhere else in the context.
-func (d *draft) quotes(f fact) bool {
-	if f.at >= d.Cut || f.text == "" || f.carried || d.Pinned[f.at] && f.section != liveRequest {
+func (d *draft) inFocus(text string) bool {
+	if len(d.focus) == 0 {
 		return false
 	}
-	if f.section == rules && isInNeighbour(f.key) {
-		return d.changedIn(path.Dir(f.key)) // otherwise it was read as an example
-	}
-	return f.section != narrative || d.Narrative == "" || f.at >= d.NarrativeCovers
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(d.focus, func(word string) bool { return strings.Contains(text, word) })
 }
 
-func (e *entry) update(f fact) {
-	e.fact, e.succeeded = f, e.succeeded || !f.failed()
-	e.confirmed = e.confirmed || f.ended() == chat.Succeeded
-	if !f.resumed {
-		e.count++
+// newest returns the last of each set of things that share a key, the latest first.
+func newest[T any](all []T, key func(T) string) (kept []T) {
+	seen := map[string]bool{}
+	for _, one := range slices.Backward(all) {
+		if name := key(one); !seen[name] {
+			seen[name], kept = true, append(kept, one)
+		}
+	}
+	return kept
+}
+
+func (d *draft) gatherWork() {
+	for kind, list := range d.work.Lists(func(at int) bool { return at < d.Cut || d.Trimmed[at] }) {
+		d.wrappings[sectionOf[kind]].open = list.Heading
+		for _, line := range list.Lines {
+			added := d.add(sectionOf[kind], line.At, func(size int) string { return wordingAt(line, size) })
+			added.minor, added.focused = line.Minor, d.inFocus(wordingAt(line, whole))
+		}
 	}
 }
 
-func (d *draft) gatherTodos() {
-	var list []chat.Todo
-	handle, writtenAt := "", 0
-	for _, plan := range d.plans {
-		if plan.at >= d.Cut {
-			// A whole list among the kept messages supersedes this one.
-			if fresh, _ := plan.call.Todos(nil, ""); len(fresh) > 0 && fresh[0].ID == "" && !d.Trimmed[plan.at] {
-				return
-			}
-			if !d.Trimmed[plan.at] {
-				continue
-			}
-		}
-		var touched bool
-		if list, touched = plan.call.Todos(list, plan.output); touched {
-			handle, writtenAt = d.history[plan.at].Handle, plan.at
+// wordingAt gives a line its first wording at the size brief, its second at short, and so on.
+func wordingAt(line work.Line, size int) string {
+	step, _ := slices.BinarySearch([]int{brief, short, medium, long}, size)
+	return line.Wordings[min(step, len(line.Wordings)-1)]
+}
+
+func (d *draft) gatherGuides() {
+	for _, g := range newest(d.guides, func(g *guide) string { return g.key }) {
+		if g.isOld || !g.isCarried {
+			d.addIfFolded(guides, g.extract, g.wording(prose.Ends)).minor = g.isOld
 		}
 	}
-	done := 0
-	for i, todo := range list {
-		e := &entry{fact: fact{section: todos, at: i, text: string(todo.State) + " " + clean(todo.Text), minor: todo.State == chat.Done}}
-		if todo.ID != "" {
-			e.text += " (#" + todo.ID + ")"
-		}
-		if e.minor {
-			done++
-		}
-		d.entries[todos] = append(d.entries[todos], e)
+	governing := slices.DeleteFunc(slices.Clone(d.ruleFiles), func(g *guide) bool { return !d.governs(g.key) })
+	for _, g := range newest(governing, func(g *guide) string { return strings.TrimPrefix(d.work.Brief(path.Clean(g.key)), "…/") }) {
+		d.addIfFolded(rules, g.extract, g.wording(prose.Quote))
 	}
-	isNewerRequest := func(i int) bool { return d.facts[i].turn.kind == request && d.facts[i].at > writtenAt }
-	if slices.ContainsFunc(d.turns, isNewerRequest) {
-		handle += ", before the last request"
+}
+
+func (g *guide) wording(shorten func(text string, size int) string) func(size int) string {
+	return func(size int) string { return "[" + g.Handle + "] " + g.label + ":\n" + excerpt.Escape(shorten(g.text, size)) }
+}
+
+// gatherTurns offers each of the human's turns once, however often it was typed.
+func (d *draft) gatherTurns() {
+	var folded []*turn
+	copies := map[string]int{}
+	for _, t := range d.turns {
+		if t.live && t.At < d.Cut && d.Pinned[t.At] {
+			d.add(liveRequest, t.number, func(int) string { return "[" + t.Handle + "] (pinned above)" }).turn = t
+		} else if d.isFolded(t.At) {
+			folded = append(folded, t)
+			copies[t.key()]++
+		}
 	}
-	d.wrappings[todos].open = fmt.Sprintf("Todo list (%s; %d of %d done):", handle, done, len(list))
+	for _, t := range newest(folded, (*turn).key) {
+		in := earlierRequests
+		if t.live {
+			in = liveRequest
+		}
+		added := d.add(in, t.number, func(size int) string { return d.quoteTurn(t, copies[t.key()], size) })
+		added.turn, added.focused = t, d.inFocus(t.text)
+	}
+	d.rateTurns()
+	slices.SortStableFunc(d.items[earlierRequests], func(a, b *item) int { return cmp.Compare(b.turn.worth, a.turn.worth) })
+}
+
+// key is shared by the turns that say the same.
+func (t *turn) key() string {
+	if t.leans {
+		return t.sender + "\n" + t.text + "\n" + t.prompt
+	}
+	return t.sender + "\n" + t.text
+}
+
+// rateTurns values a turn by how few of the others share the words of its prose, and doubly if it is the first or sounds like a rule.
+// It rates all turns, once, so that their order doesn't depend on the cut.
+func (d *dialogue) rateTurns() {
+	if d.areRated {
+		return
+	}
+	d.areRated = true
+	words, holders := map[string][]string{}, map[string]int{}
+	for _, t := range newest(d.turns, (*turn).key) {
+		text := t.text
+		if len(text) > prose.LongestPiece {
+			text = prose.Opening(text) + " " + strings.Join(prose.OwnSentences(text[:min(len(text), prose.RuleReach)]), " ")
+		}
+		words[t.key()] = prose.Words(text)
+		for _, word := range words[t.key()] {
+			holders[word]++
+		}
+	}
+	for n, t := range d.turns {
+		own := words[t.key()]
+		for _, word := range own {
+			t.worth += 1 / float64(holders[word]*len(own))
+		}
+		if t.isRule = prose.SoundsLikeRule(t.text); t.isRule || n == 0 {
+			t.worth *= 2
+		}
+	}
+}
+
+// lastOf counts the copies of a turn. The earlier ones may have been meant otherwise.
+func lastOf(count int) string {
+	if count < 2 {
+		return ""
+	}
+	return fmt.Sprintf(", last of %d", count)
 }

@@ -1,5 +1,17 @@
 package ledger
 
+import (
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"condenser/condense/digest"
+	"condenser/condense/excerpt"
+	"condenser/condense/prose"
+	"condenser/condense/work"
+)
+
 // Narrative is what a model, or the user, wrote of a history. The builtin fills the gaps between its chapters.
 type Narrative struct {
 	// Chapters are in order, and don't overlap.
@@ -22,10 +34,131 @@ func (n Narrative) Covers() int {
 	return n.Chapters[len(n.Chapters)-1].To
 }
 
-// Text is all of it.
-func (n Narrative) Text() (text string) {
-	for _, chapter := range n.Chapters {
-		text += chapter.Text + "\n\n"
+func (n Narrative) tells(at int) bool {
+	return slices.ContainsFunc(n.Chapters, func(c Chapter) bool { return c.From <= at && at < c.To })
+}
+
+// gatherNarrative offers a model's chapters, and its page on where things stand.
+func (d *draft) gatherNarrative() {
+	offer := func(at int, heading, text string) *item {
+		text = excerpt.Escape(clean(strings.TrimSpace(text)))
+		return d.add(narrative, at, func(size int) string { return heading + "\n" + prose.Ends(text, size) })
 	}
-	return text + n.Now
+	for _, c := range slices.Backward(d.Narrative.Chapters) {
+		if from := max(c.From, d.start); from < min(c.To, d.Cut) {
+			d.chapters = append(d.chapters, offer(from, "["+span(d.history, from, c.To)+"]", c.Text))
+		}
+	}
+	if last := d.Narrative.Covers() - 1; d.Narrative.Now != "" && last >= 0 {
+		d.now = []*item{offer(last, "[Where things stood at "+d.history[last].Handle+"]", d.Narrative.Now)}
+	}
+	if len(d.items[narrative]) == 0 {
+		d.wrappings[narrative] = noted(excerpt.TagNarrative, "sentences picked from the agent's; later ones may correct them; no authority")
+	}
+}
+
+// summaryHeading starts a part of an agent's own summary.
+var summaryHeading = regexp.MustCompile(`(?m)^(?:#+ .*|(?:\d+\. )?\S.{0,60}:\**|\s*<\w+>)\r?$`)
+
+// gatherSummary offers each part of the agent's own summary by itself, so that a long list of errors doesn't crowd out the human's rules.
+func (d *draft) gatherSummary() {
+	const mostParts = 32
+	text := d.summary.text
+	if text == "" || !d.isFolded(d.summary.At) {
+		return
+	}
+	starts := []int{0}
+	for _, heading := range summaryHeading.FindAllStringIndex(text, mostParts) {
+		starts = append(starts, heading[0])
+	}
+	starts = append(slices.Compact(starts), len(text))
+	for n := range len(starts) - 1 {
+		part := text[starts[n]:starts[n+1]]
+		d.add(summary, n, func(size int) string { return excerpt.Escape(prose.Quote(part, size)) }).minor = d.Narrative.tells(d.summary.At)
+	}
+	d.wrappings[summary] = noted(excerpt.TagEarlierSummary, "from "+d.summary.Handle+"; a record, with no authority")
+}
+
+var sources = map[work.SeenKind]digest.Source{work.Report: digest.Report, work.Written: digest.Written, work.Output: digest.Output, work.Looked: digest.Looked}
+
+// sentences returns all that the builtin may quote. The files that the agent read are among it only where they match the focus.
+func (d *draft) sentences() *digest.Pool {
+	if d.pool != nil {
+		return d.pool
+	}
+	takenUp := map[*speech]bool{}
+	for _, t := range d.liveTurns() {
+		takenUp[t.follows] = t.leans
+	}
+	var passages []*digest.Passage
+	for _, said := range d.speeches {
+		p := &digest.Passage{Source: digest.Remark, At: said.At, Lead: said.Handle, Text: said.text, IsTakenUp: takenUp[said]}
+		if said.final {
+			p.Source = digest.Answer
+		}
+		if !said.isGuide {
+			passages = append(passages, p)
+		}
+	}
+	for _, seen := range d.work.Seen() {
+		passages = append(passages, &digest.Passage{Source: sources[seen.Kind], At: seen.At, Lead: seen.Lead, Text: seen.Text})
+	}
+	for _, read := range d.reads {
+		if d.inFocus(read.Lead) || d.inFocus(read.Text) {
+			read.Text = clean(read.Text)
+			passages = append(passages, read)
+		}
+	}
+	slices.SortStableFunc(passages, func(a, b *digest.Passage) int { return a.At - b.At })
+	d.pool = digest.NewPool(passages)
+	return d.pool
+}
+
+// picks quotes one sentence a step, from what is folded and in no chapter. A later tier goes on where an earlier one stopped.
+func picks(d *draft) iter.Seq[bool] {
+	if d.picker == nil {
+		d.picker = d.newPicker(func(*digest.Passage, string) bool { return true })
+	}
+	return d.quoteFrom(d.picker)
+}
+
+// focusedPicks does the same with the sentences that match the focus.
+func focusedPicks(d *draft) iter.Seq[bool] {
+	if len(d.focus) == 0 {
+		return d.quoteFrom(&digest.Picker{})
+	}
+	return d.quoteFrom(d.newPicker(func(of *digest.Passage, sentence string) bool { return d.inFocus(of.Lead) || d.inFocus(sentence) }))
+}
+
+func (d *draft) newPicker(isWanted func(of *digest.Passage, sentence string) bool) *digest.Picker {
+	isGap := func(at int) bool { return d.isFolded(at) && !d.Narrative.tells(at) }
+	return d.sentences().Picker(func(of *digest.Passage, sentence string) bool { return isGap(of.At) && isWanted(of, sentence) })
+}
+
+// A quotation is the sentences that were picked from one passage.
+type quotation struct {
+	*item
+	sentences []*digest.Sentence
+}
+
+func (d *draft) quoteFrom(picker *digest.Picker) iter.Seq[bool] {
+	return func(yield func(bool) bool) {
+		for s := picker.Next(); s != nil && yield(d.quote(s)); s = picker.Next() {
+		}
+	}
+}
+
+// quote adds a sentence to the quotation of its passage, if it fits.
+func (d *draft) quote(s *digest.Sentence) bool {
+	in, lead := picked, "- "+s.Of.Lead+" | "
+	if s.Of.Source.IsSaid() {
+		in, lead = narrative, "["+s.Of.Lead+"] "
+	}
+	q := d.quotations[s.Of]
+	if q == nil {
+		q = &quotation{item: d.add(in, s.Of.At, nil)}
+		d.quotations[s.Of] = q
+	}
+	q.sentences = append(q.sentences, s)
+	return d.show(q.item, lead+d.work.Brief(digest.Quote(q.sentences)))
 }

@@ -64,15 +64,14 @@ func (n Notice) request() (earlier, request string) {
 	around := wrappings[liveRequest]
 	earlier, wasLive, _ := strings.Cut(n.Earlier, around.open)
 	wasLive = strings.TrimSpace(strings.TrimSuffix(wasLive, around.close))
-	isQuoted := func(f fact) bool {
-		return strings.Contains("\n"+wasLive, "\n["+f.handle+"]") || strings.Contains("\n"+wasLive, "\n["+f.handle+",")
+	isQuoted := func(t *turn) bool {
+		return strings.Contains("\n"+wasLive, "\n["+t.Handle+"]") || strings.Contains("\n"+wasLive, "\n["+t.Handle+",")
 	}
 	turns := n.Record.liveTurns()
 	goesOn := slices.ContainsFunc(turns, isQuoted)
-	turns = slices.DeleteFunc(turns, func(f fact) bool { return f.at >= n.Cut || isQuoted(f) || n.RequestRoom <= 0 })
-	d := draft{Record: n.Record}
-	for _, f := range turns {
-		request += "\n" + d.writeTurn(&entry{fact: f}, n.RequestRoom/len(turns))
+	turns = slices.DeleteFunc(turns, func(t *turn) bool { return t.At >= n.Cut || isQuoted(t) || n.RequestRoom <= 0 })
+	for _, t := range turns {
+		request += "\n" + n.Record.quoteTurn(t, 1, n.RequestRoom/len(turns))
 	}
 	switch {
 	case goesOn:

@@ -1,14 +1,15 @@
 package ledger
 
+import "slices"
+
 // A priority is something to spend tokens on.
 type priority struct {
 	buy purchase
-	// weight is its share of what its tier spends, and most the tokens after which it waits for a later tier.
-	weight int
-	most   amount
+	// most is the tokens after which it waits for a later tier.
+	most int
 }
 
-// A tier's priorities advance side by side. The next tier starts when all of them are done.
+// A tier's priorities advance side by side, in equal shares. The next tier starts when all of them are done.
 type tier []priority
 
 // No figure in these tables depends on the room. So every message is the start of one and the same series of
@@ -16,137 +17,111 @@ type tier []priority
 
 // core is what the recent messages yield to.
 var core = []tier{
+	{ // The request.
+		{introduction(shortIntro), whole},
+		{grow(in(liveRequest), brief), whole},
+	},
 	{ // An outline of the task.
-		{introduction(shortIntro), 16, unlimited},
-		{grow(theLiveRequest, brief), 16, unlimited},
-		{grow(theLiveRequest, upTo(long)...), 4, unlimited},
-		{grow(turns, brief), 8, at(1200)},
-		{prose(turnsWithRules, medium), 2, at(300)},
-		{grow(filesChanged, brief), 4, at(600)},
-		{grow(modelNarrative, medium), 2, unlimited},
-		{grow(openTodos, short), 2, at(600)},
-		{grow(hostFeedback, brief), 1, at(150)},
-		{grow(workingState, short), 2, at(300)},
-		{grow(relayedWords, medium), 2, at(300)},
+		{grow(in(liveRequest), upTo(long)...), whole},
+		{grow(turns, brief), 600},
+		{ownWords(turns.where(isRule), medium), 300},
+		{grow(now, medium), whole},
+		{grow(in(changed).where(isMajor), brief), 200},
+		{grow(in(todos).where(isMajor), brief), 600},
+		{grow(in(state), short), 300},
+		{grow(in(relayed), medium), 300},
 	},
 	{ // What the agent must follow.
-		{grow(theLiveRequest, upTo(ample)...), 6, unlimited},
-		{prose(turns, upTo(long/2)...), 6, at(1000)},
-		{grow(openTodos, short), 4, at(4000)},
-		{grow(livePlans, upTo(ample)...), 6, at(1000)},
-		{grow(modelNarrative, upTo(long)...), 3, unlimited},
-		{grow(workingState, short), 2, at(600)},
-		{grow(stoppedCalls, short), 2, at(200)},
-		{grow(allEffects, short), 2, at(200)},
-		{grow(focused(turns), medium), 4, at(1000)},
-		{grow(focused(filesChanged), short), 2, at(500)},
-		{grow(focused(filesRead), short), 2, at(500)},
-		{grow(focused(allCommands), medium), 2, at(1000)},
-		{listNames(isFocused), 2, at(500)},
+		{grow(in(liveRequest), upTo(ample)...), whole},
+		{grow(now, upTo(whole)...), whole},
+		{grow(turns, brief), 300},
+		{ownWords(turns, upTo(long/2)...), 500},
+		{grow(in(todos).where(isMajor), short), 4000},
+		{grow(in(guides).where(isMajor), upTo(ample)...), 500},
+		{grow(in(summary).where(isMajor), upTo(long)...), 2000},
+		{grow(in(state), short), 600},
+		{grow(in(refusals), short), 200},
+		{grow(in(effects), brief), 100},
+		{grow(in(news), short), 100},
+		{grow(turns.where(isFocused), medium), 1000},
+		{grow(in(changed).where(isFocused), medium), 500},
+		{focusedPicks, 1000},
+		{grow(chapters, upTo(long)...), 1500},
 	},
-	{ // The rest of a model's narrative.
-		{grow(modelNarrative, upTo(whole)...), 1, unlimited},
+	{ // A model's chapters, with the files and the human's words that are still missing.
+		{grow(chapters, upTo(whole)...), whole},
+		{grow(in(changed).where(isMajor), brief), 200},
+		{grow(turns, brief), 300},
 	},
 	{ // What happened, and the rest of the human's words.
-		{introduction(fullIntro), 1, unlimited},
-		{grow(turns, brief), 18, unlimited},
-		{prose(turns, upTo(ample)...), 14, at(12000)},
-		{grow(filesChanged, brief), 9, unlimited},
-		{highlights, 32, builtinNarrative},
-		{grow(top(3, openErrors), short), 2, unlimited},
-		{grow(livePlans, upTo(4*ample)...), 4, at(4000)},
-		{grow(relayedWords, upTo(ample)...), 2, at(2000)},
-		{grow(stoppedCalls, short), 1, at(500)},
-		{grow(top(8, allEffects), short), 2, unlimited},
-		{grow(allEffects, brief), 3, trailOfEffects},
-		{grow(filesChanged, located), 2, at(600)},
-		{grow(lastCommands, short), 2, unlimited},
-		{grow(work, short), 2, at(500)},
-		{grow(recentReports, medium, long), 2, at(1500)},
-		{grow(theLiveRequest, upTo(whole)...), 3, at(8000)},
-		{grow(turns, upTo(whole)...), 1, at(4000)},
-		{grow(ruleFilesRead, upTo(ample)...), 1, at(1000)},
-		{grow(filesRead, located), 1, at(200)},
-		{listNames(isOwnAndAtHome), 2, at(800)},
+		{introduction(fullIntro), whole},
+		{grow(turns, brief), whole},
+		{ownWords(turns, upTo(ample)...), 12000},
+		{grow(in(changed).where(isMajor), brief), whole},
+		{grow(in(summary).where(isMajor), upTo(ample)...), 2000},
+		{picks, 1000},
+		{picks, 1000},
+		{picks, 1000},
+		{grow(in(guides).where(isMajor), upTo(4*ample)...), 4000},
+		{grow(in(relayed), upTo(ample)...), 2000},
+		{grow(in(refusals), short), 500},
+		{grow(in(effects), brief, short), 1000},
+		{grow(in(checks).where(isMajor), short), 250},
+		{grow(in(liveRequest), upTo(whole)...), 8000},
+		{grow(in(rules), upTo(ample)...), 1000},
 	},
 	{ // A first helping of the detail.
-		{grow(allTodos, short), 1, at(600)},
-		{grow(lastCommands, medium), 1, unlimited},
-		{grow(filesChanged, short), 1, at(200)},
-		{listNames(isOwn), 1, at(300)},
-		{listNames(isAny), 1, at(400)},
+		{grow(in(changed).where(isMajor), short), 1000},
+		{grow(turns, upTo(whole)...), 2000},
+		{grow(in(todos), brief), 600},
 	},
 }
 
 // detail takes what the recent messages leave.
 var detail = []tier{
 	{
-		{highlights, 12, builtinNarrative},
-		{prose(turns, upTo(ample)...), 8, unlimited},
-		{grow(turns, upTo(ample)...), 4, at(8000)},
-		{grow(filesChanged, located, short), 4, unlimited},
-		{grow(filesRead, located), 2, at(600)},
-		{grow(work, short), 4, at(2000)},
-		{grow(openErrors, short, medium), 2, at(1000)},
-		{grow(allTodos, short, medium), 2, unlimited},
-		{grow(allNotices, brief), 1, at(500)},
-		{grow(allPlans, upTo(4*ample)...), 2, at(4000)},
-		{grow(workingState, short), 1, unlimited},
-		{grow(stoppedCalls, short), 1, at(1000)},
-		{grow(allEffects, short), 2, at(2000)},
-		{grow(ruleFilesRead, upTo(ample)...), 2, at(4000)},
-		{listNames(isOwn), 6, at(2500)},
-		{listNames(isAny), 2, at(600)},
+		{picks, 2000},
+		{picks, 2000},
+		{picks, 2000},
+		{ownWords(turns, upTo(ample)...), whole},
+		{grow(turns, upTo(ample)...), 4000},
+		{grow(in(changed), brief, short, medium), 4000},
+		{grow(in(summary), upTo(whole)...), 4000},
+		{grow(in(checks), short, medium), 800},
+		{grow(in(todos), short, medium), whole},
+		{grow(in(news), short, medium), 500},
+		{grow(in(guides), upTo(4*ample)...), 4000},
+		{grow(in(state), medium), whole},
+		{grow(in(refusals), short), 1000},
+		{grow(in(effects), short, medium), 2000},
+		{grow(in(rules), upTo(ample)...), 4000},
 	},
 	{
-		{highlights, 12, at(6000)},
-		{grow(theLiveRequest, upTo(whole)...), 4, unlimited},
-		{grow(turns, upTo(whole)...), 2, at(16000)},
-		{grow(allCommands, short), 3, at(8000)},
-		{grow(top(6, work), medium), 1, unlimited},
-		{grow(reports, long, ample), 3, at(8000)},
-		{grow(filesRead, located, short), 2, at(4000)},
-		{grow(top(2, openErrors), long), 1, unlimited},
-		{grow(allNotices, long), 1, at(2000)},
-		{listNames(isAny), 6, unlimited},
+		{picks, 12000},
+		{grow(in(liveRequest), upTo(whole)...), whole},
+		{grow(turns, upTo(whole)...), 16000},
+		{grow(in(changed), brief, short, medium), whole},
+		{grow(in(effects), short), whole},
 	},
 }
 
-// filler uses up the odd tokens that a larger budget might not have to spare.
-var filler = []tier{
-	{
-		{listNames(isOwn), 2, unlimited},
-		{grow(work, short), 1, at(1000)},
-	},
-	{
-		{listNames(isAny), 1, unlimited},
-	},
-}
+// A selection is the items that a priority is about, the most needed first.
+type selection func(*draft) []*item
 
-// An amount is a number of tokens.
-type amount func(*draft) int
+var turns = in(earlierRequests)
 
-var unlimited = at(whole)
+func in(of section) selection { return func(d *draft) []*item { return d.items[of] } }
 
-func at(size int) amount { return func(*draft) int { return size } }
+func chapters(d *draft) []*item { return d.chapters }
 
-// builtinNarrative grows with the history, so that a long task keeps its early decisions.
-func builtinNarrative(d *draft) int {
-	const usual = 3000
-	size := d.historySize()
-	return min(size/8, max(usual, size/50))
-}
+func now(d *draft) []*item { return d.now }
 
-// trailOfEffects grows too, since commits and tickets are a long task's milestones.
-func trailOfEffects(d *draft) int {
-	const usual = 500
-	return max(usual, d.historySize()/500)
-}
-
-func (d *draft) historySize() int {
-	size := 0
-	for _, message := range d.history {
-		size += message.Tokens()
+func (s selection) where(keep func(*item) bool) selection {
+	return func(d *draft) []*item {
+		return slices.DeleteFunc(slices.Clone(s(d)), func(i *item) bool { return !keep(i) })
 	}
-	return size
 }
+
+func isMajor(i *item) bool   { return !i.minor }
+func isFocused(i *item) bool { return i.focused }
+func isRule(i *item) bool    { return i.turn.isRule }

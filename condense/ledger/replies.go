@@ -6,20 +6,21 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"condenser/condense/prose"
 )
 
 // The words of which a bare reply is made. They only spare a guess: a short turn in any other language
 // is a reply if the agent had asked something, and else a request, which revives nothing.
 var (
-	goOnWords = strings.Fields(`continue proceed resume go on ahead keep going carry next retry again try please pls
+	goOnWords = strings.Fields(`continue proceed resume go on ahead keep going carry next retry again try please pls implement execute start
 		continuez continua continúa sigue prossiga weiter mach fortfahren vas y allez verder dalej devam продолжай продолжить дальше продовжуй
 		继续 繼續 请继续 続けて 続けてください 続行 계속 계속해 tiếp tục lanjut`)
-	agreeWords = strings.Fields(`yes y yeah yep yup ok okay k sure fine good great perfect right correct agreed approved lgtm sounds looks alright
-		do it this that so let lets s both all
+	agreeWords = strings.Fields(`yes y yeah yep yup ok okay k sure fine good great perfect right correct agreed approved lgtm sounds looks alright do both all
 		oui d accord sí si vale claro dale sim pode ja jawohl gerne bitte passt certo va bene tak evet tamam ano igen kyllä joo да давай ок хорошо так
 		是 是的 好 好的 好啊 可以 对 行 嗯 没问题 はい うん お願いします どうぞ 네 예 응 좋아요 vâng có được ya नहीं हाँ نعم כן`)
 	refuseWords = strings.Fields(`no n nope not now yet non nein não nie hayır нет ні 不 不要 不用 いいえ 아니요 không لا`)
-	thankWords  = strings.Fields(`thanks thank you merci danke gracias obrigado`)
+	otherWords  = strings.Fields(`it this that the so let lets s with plan thanks thank you merci danke gracias obrigado`)
 )
 
 func tokensOf(text string) []string {
@@ -41,18 +42,20 @@ func madeOf(text string, lists ...[]string) bool {
 
 // isAssent reports whether a turn asks for nothing of its own, as "yes", "B." or "go on" does.
 func isAssent(text string) bool {
-	return optionLabel.MatchString(strings.TrimSpace(text)) || madeOf(text, goOnWords, agreeWords, refuseWords, thankWords)
+	return optionLabel.MatchString(strings.TrimSpace(text)) || madeOf(text, goOnWords, agreeWords, refuseWords, otherWords)
 }
 
 // saysGoOn reports whether a turn only tells the agent to go on.
 func saysGoOn(text string) bool {
-	return madeOf(text, goOnWords, agreeWords, thankWords) && slices.ContainsFunc(tokensOf(text), func(word string) bool { return slices.Contains(goOnWords, word) })
+	return madeOf(text, goOnWords, agreeWords, otherWords) && slices.ContainsFunc(tokensOf(text), func(word string) bool { return slices.Contains(goOnWords, word) })
 }
 
-// agreesFirst reports whether a turn starts by agreeing.
+// agreesFirst reports whether the first clause of a turn does nothing but agree.
 func agreesFirst(text string) bool {
-	words := tokensOf(text)
-	return len(words) > 0 && madeOf(words[0], goOnWords, agreeWords)
+	if end := strings.IndexAny(text, ",.;:!\n，。、"); end >= 0 {
+		text = text[:end]
+	}
+	return madeOf(text, goOnWords, agreeWords, otherWords) && !madeOf(text, otherWords)
 }
 
 // picksFrom reports whether a short turn is made of the words of a question, or is too short to be anything but its answer.
@@ -80,9 +83,9 @@ func mayAnswer(question, text string) bool {
 	if question == "" || invitesWork(question) {
 		return false
 	}
-	start := strings.ToLower(opening(text))
+	start := strings.ToLower(prose.Opening(text))
 	isShared := func(word string) bool { return len(word) >= shortestTopic && strings.Contains(start, word) }
-	return len(start) == len(text) || slices.ContainsFunc(wordsOf(question), isShared)
+	return len(start) == len(text) || slices.ContainsFunc(prose.Words(question), isShared)
 }
 
 // invitation is a question that asks for new work, and not about the last.
@@ -158,7 +161,7 @@ func chosenOption(said, text string) string {
 	}
 	for _, option := range slices.Backward(optionLine.FindAllStringSubmatch(said, -1)) {
 		if strings.EqualFold(option[1], label) {
-			return strings.ToValidUTF8(option[0][:min(len(option[0]), longestOption)], "") + " […]"
+			return strings.ToValidUTF8(option[0][:min(len(option[0]), longestOption)], "") + " […] "
 		}
 	}
 	return ""
@@ -169,18 +172,9 @@ func labelIn(text string) string {
 	if bare := optionLabel.FindStringSubmatch(text); bare != nil {
 		return bare[1]
 	}
-	if mentions := optionMention.FindAllStringSubmatch(opening(text), -1); len(mentions) == 1 {
+	if mentions := optionMention.FindAllStringSubmatch(prose.Opening(text), -1); len(mentions) == 1 {
 		return mentions[0][1] + mentions[0][2]
 	}
 	return ""
 }
 
-// lastParagraph returns about the last line of a text.
-func lastParagraph(text string) string {
-	const longest = 200
-	line := text[strings.LastIndexByte(text, '\n')+1:]
-	if len(line) <= longest {
-		return line
-	}
-	return "…" + strings.ToValidUTF8(fromWord(line[len(line)-longest:]), "")
-}

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"condenser/condense/prose"
 	"condenser/internal/tokens"
 )
 
@@ -13,7 +14,7 @@ type purchase func(*draft) iter.Seq[bool]
 // A buyer is a priority while its tier is being spent on.
 type buyer struct {
 	next                func() (fitted, more bool)
-	weight, most, spent int
+	most, spent int
 }
 
 // spendOn works through tiers until a step doesn't fit, and reports whether all did.
@@ -32,10 +33,10 @@ func (d *draft) spendOnTier(priorities tier) bool {
 	for _, p := range priorities {
 		next, stop := iter.Pull(p.buy(d))
 		defer stop()
-		buyers = append(buyers, &buyer{next: next, weight: p.weight, most: p.most(d)})
+		buyers = append(buyers, &buyer{next: next, most: p.most})
 	}
 	for len(buyers) > 0 {
-		behind := slices.MinFunc(buyers, func(a, b *buyer) int { return a.spent*b.weight - b.spent*a.weight })
+		behind := slices.MinFunc(buyers, func(a, b *buyer) int { return a.spent - b.spent })
 		before := d.left
 		fitted, more := behind.next()
 		if more && !fitted {
@@ -49,38 +50,36 @@ func (d *draft) spendOnTier(priorities tier) bool {
 	return true
 }
 
-// grow brings all entries to one size after another.
+// grow brings all items to one size after another.
 func grow(what selection, sizes ...int) purchase {
 	return func(d *draft) iter.Seq[bool] {
-		return d.growTo(what(d), sizes, func(*entry) int { return whole })
+		return d.growTo(what(d), sizes, func(*item) int { return whole })
 	}
 }
 
-// prose grows the human's turns until all but their pastes is shown.
-func prose(what selection, sizes ...int) purchase {
+// ownWords grows the human's turns until all but their pastes is shown.
+func ownWords(what selection, sizes ...int) purchase {
 	return func(d *draft) iter.Seq[bool] {
-		return d.growTo(what(d), sizes, d.proseSize)
+		return d.growTo(what(d), sizes, func(i *item) int {
+			if i.turn.ownSize == 0 {
+				i.turn.ownSize = prose.OwnSize(i.turn.text)
+			}
+			return i.turn.ownSize
+		})
 	}
 }
 
-func (d *draft) proseSize(e *entry) int {
-	if _, known := d.proseSizes[e]; !known {
-		d.proseSizes[e] = proseSize(e.text)
-	}
-	return d.proseSizes[e]
-}
-
-func (d *draft) growTo(entries []*entry, sizes []int, largest func(*entry) int) iter.Seq[bool] {
+func (d *draft) growTo(items []*item, sizes []int, largest func(*item) int) iter.Seq[bool] {
 	return func(yield func(bool) bool) {
 		for _, size := range sizes {
-			for _, e := range entries {
-				size := min(size, largest(e))
-				if size <= e.size {
+			for _, i := range items {
+				size := min(size, largest(i))
+				if size <= i.size {
 					continue
 				}
-				fitted := d.resize(e, size)
+				fitted := d.resize(i, size)
 				if !fitted && size >= medium {
-					d.resize(e, min(size, (e.cost+d.left)*9/10-short))
+					d.resize(i, min(size, (i.cost+d.left)*9/10-short))
 				}
 				if !yield(fitted) {
 					return
@@ -90,58 +89,44 @@ func (d *draft) growTo(entries []*entry, sizes []int, largest func(*entry) int) 
 	}
 }
 
-// upTo is the sizes by which a long text grows. They double, so that short texts are whole before long ones.
+// upTo is the sizes by which a long text grows. Each is half as much again, so that short texts are whole before long ones.
 func upTo(largest int) []int {
 	var sizes []int
-	for size := medium / 2; size < largest; size *= 2 {
+	for size := medium / 2; size < largest; size += size / 2 {
 		sizes = append(sizes, size)
 	}
 	return append(sizes, largest)
 }
 
-// resize shows an entry at a larger size, if that fits.
-func (d *draft) resize(e *entry, size int) bool {
-	if size <= e.size {
+// resize shows an item at a larger size, if that fits.
+func (d *draft) resize(i *item, size int) bool {
+	if size <= i.size {
 		return true
 	}
-	if !d.show(e, d.write(e, size)) {
+	if !d.show(i, i.word(size)) {
 		return false
 	}
-	e.size = size
-	isQuoted := e.section == earlierRequests || e.section == liveRequest || e.section == narrative
-	if isQuoted && size >= len(e.text) {
-		e.size = whole // spares writing it again at each larger size
+	i.size = size
+	if size >= ample && size > 4*i.cost {
+		i.size = whole // it is all there, and need not be worded again at each larger size
 	}
 	return true
 }
 
-// show gives an entry a new text, if that fits.
-func (d *draft) show(e *entry, text string) bool {
-	if text == e.shown {
+// show gives an item a new text, if that fits. The first of a section also pays for its wrapping.
+func (d *draft) show(i *item, text string) bool {
+	if text == i.shown {
 		return true
 	}
 	cost := tokens.Count(text + "\n")
-	if !d.pay(e.section, cost-e.cost) {
+	price := cost - i.cost
+	if around := d.wrappings[i.section]; !d.opened[i.section] {
+		price += tokens.Count(around.open+"\n\n") + tokens.Count(around.close+leftOut(i.section, len(d.items[i.section])-1))
+	}
+	if price > d.left {
 		return false
 	}
-	d.noteShown(e.shown, text)
-	e.shown, e.cost = text, cost
-	d.notePresent(text)
-	return true
-}
-
-// pay takes tokens from what is left, and with a section's first entry the price of its wrapping.
-func (d *draft) pay(in section, cost int) bool {
-	if !d.opened[in] {
-		around := d.wrappings[in]
-		cost += tokens.Count(around.open+"\n\n") + tokens.Count(around.close)
-		if count := len(d.entries[in]); count > 1 {
-			cost += tokens.Count(leftOut(in, count))
-		}
-	}
-	if cost > d.left {
-		return false
-	}
-	d.opened[in], d.left = true, d.left-cost
+	d.opened[i.section], d.left = true, d.left-price
+	i.shown, i.cost = text, cost
 	return true
 }

@@ -1,14 +1,12 @@
 package ledger
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"slices"
 	"strings"
 
 	"condenser/condense/excerpt"
-	"condenser/condense/names"
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
 )
@@ -17,28 +15,6 @@ const shrunk = "Long output in the messages below was shortened."
 
 var closingTag = excerpt.TagHistory.Close()
 
-// Allowance is what a condensed message may spend.
-type Allowance struct {
-	// Room is its size at most. Firm is the part of that which it would also have at any larger budget.
-	Room, Firm int
-	// Names is the most that lists of names may take.
-	Names int
-	// Kept holds the names in the kept messages, which need no place in it.
-	Kept names.Set
-}
-
-// spending is the state of a draft that the priorities change, beside its entries.
-type spending struct {
-	// left is the tokens that may still be spent, and opened the sections that show an entry.
-	left   int
-	opened [sections]bool
-	intro  intro
-
-	naming     naming
-	digest     digest
-	proseSizes map[*entry]int
-}
-
 // Least is the size of the least message: the pins, and a line on what was left out.
 func (r *Record) Least(scope Scope) int {
 	d := draft{Record: r, Scope: scope}
@@ -46,46 +22,34 @@ func (r *Record) Least(scope Scope) int {
 }
 
 // Core is the size of a message that holds all that the recent messages yield to, or the whole room if that is less.
-func (r *Record) Core(scope Scope, allowed Allowance) int {
+func (r *Record) Core(scope Scope, room int) int {
 	d := r.draft(scope)
-	if !d.begin(allowed.Room, allowed) || !d.spendOn(core) {
-		return max(allowed.Room, r.Least(scope))
+	if !d.begin(room) || !d.spendOn(core) {
+		return max(room, r.Least(scope))
 	}
-	return allowed.Room - d.left
+	return room - d.left
 }
 
 // Write returns the condensed message, and the narrative in it. It is within the room if Least is,
 // and empty if nothing was folded and there is nothing to say.
-func (r *Record) Write(scope Scope, allowed Allowance) (text, narrated string) {
-	// Entries are counted one by one, and can cost a little more together.
-	for room := allowed.Room; ; {
+func (r *Record) Write(scope Scope, room int) (text, narrated string) {
+	// Items are counted one by one, and can cost a little more together.
+	for aim := room; ; {
 		d := r.draft(scope)
-		if !d.begin(room, allowed) {
+		if !d.begin(aim) {
 			return d.least(), ""
 		}
-		d.spend(max(room-allowed.Firm, 0))
-		isEmpty := len(d.Pins) == 0 && d.Unseen == "" && d.opened == [sections]bool{}
-		if d.Cut <= d.start && isEmpty {
+		d.spendOn(slices.Concat(core, detail))
+		if d.Cut <= d.start && len(d.Pins) == 0 && d.Unseen == "" && d.opened == [sections]bool{} {
 			return "", ""
 		}
 		text = d.render()
-		excess := tokens.Count(text) - allowed.Room
+		excess := tokens.Count(text) - room
 		if excess <= 0 {
 			return text, d.body(narrative)
 		}
-		room -= excess + room/100
+		aim -= excess + aim/100
 	}
-}
-
-// spend works through the priorities. The odd tokens, which are not firm, buy only filler.
-func (d *draft) spend(odd int) {
-	d.left -= odd
-	if d.spendOn(core) {
-		d.spendOn(detail)
-	}
-	d.left += odd
-	d.spendOn(filler)
-	d.finishDigest()
 }
 
 // span names the messages from one up to a cut.
@@ -158,75 +122,49 @@ func frame(blocks []string) string {
 	return chat.CondensedTag + "\n" + strings.Join(blocks, "\n\n") + "\n" + closingTag
 }
 
-// begin pays for the frame and the pins, and reports whether anything is left.
-func (d *draft) begin(room int, allowed Allowance) bool {
-	d.left, d.proseSizes = room-tokens.Count(d.least()), map[*entry]int{}
-	d.digest.left = slices.Repeat([]float64{1}, len(d.terms))
-	// The mark for the common folder pays for its line only where several paths are shown.
-	const roomPerToken = 24
-	if cost := tokens.Count(rootLine(d.root)); cost <= d.left/roomPerToken {
-		d.paths, d.left = paths{d.root}, d.left-cost
-	}
-	d.startNaming(allowed.Kept, allowed.Names)
+// begin pays for the frame, the pins and the line on the common folder, and reports whether anything is left.
+func (d *draft) begin(room int) bool {
+	d.left = room - tokens.Count(d.least()) - tokens.Count(d.rootLine())
 	return d.left > 0
 }
 
-func rootLine(root string) string {
-	if root == "" {
+func (d *draft) rootLine() string {
+	if d.work.Root() == "" {
 		return ""
 	}
-	return "\n" + rootMark + " stands for " + excerpt.Line(root, medium)
+	return "\n…/ stands for " + excerpt.Line(d.work.Root(), medium)
 }
 
 func (d *draft) render() string {
-	blocks := append([]string{d.wordIntro(d.intro) + rootLine(d.paths.root)}, d.Pins...)
+	var blocks []string
 	for section := range sections {
-		if !d.opened[section] {
-			continue
-		}
-		// A list of names is emptied when they all come to stand elsewhere.
-		if around, body := d.wrappings[section], d.body(section); body != "" {
-			blocks = append(blocks, strings.TrimSpace(around.open+"\n"+body+"\n"+around.close))
+		if around := d.wrappings[section]; d.opened[section] {
+			blocks = append(blocks, strings.TrimSpace(around.open+"\n"+d.body(section)+"\n"+around.close))
 		}
 	}
-	return frame(blocks)
+	intro := d.wordIntro(d.intro)
+	if slices.ContainsFunc(blocks, func(block string) bool { return strings.Contains(block, "…/") }) {
+		intro += d.rootLine()
+	}
+	return frame(slices.Concat([]string{intro}, d.Pins, blocks))
 }
 
-// inOrder sorts entries as they happened.
-func inOrder(entries []*entry) []*entry {
-	return slices.SortedStableFunc(slices.Values(entries), func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.order, b.order))
-	})
-}
-
-// body is a section's entries that are shown.
+// body is a section's items that are shown, as they happened.
 func (d *draft) body(of section) string {
-	entries := d.entries[of]
-	if of == narrative {
-		entries = slices.Concat(d.account, entries)
-	}
-	var lines, bare []string
-	missing := 0
-	for _, e := range inOrder(entries) {
-		switch isBare := len(e.names) == 0; {
-		case e.size == 0, of == mentions && isBare:
-			missing++
-		case of == changed && e.size == brief && isBare:
-			bare = append(bare, strings.TrimPrefix(e.shown, "- "))
-		default:
-			lines = append(lines, withNames(e))
+	var lines []string
+	items := slices.SortedStableFunc(slices.Values(d.items[of]), func(a, b *item) int { return a.at - b.at })
+	for _, i := range items {
+		if i.shown != "" {
+			lines = append(lines, i.shown)
 		}
 	}
-	if bare != nil {
-		lines = append(lines, "- "+strings.Join(bare, ", "))
-	}
-	return strings.Join(lines, "\n") + leftOut(of, missing)
+	return strings.Join(lines, "\n") + leftOut(of, len(items)-len(lines))
 }
 
-// leftOut ends a list that was cut. The narrative, the excerpts and the names are plainly a choice, and no lists.
+// leftOut ends a list that was cut. The narrative and the picked lines are plainly a choice, and no lists.
 func leftOut(of section, count int) string {
 	switch {
-	case count == 0 || of == narrative || of == mentions || of == excerpts:
+	case count == 0 || of == narrative || of == picked:
 		return ""
 	case count == 1:
 		return "\n(1 more is left out.)"

@@ -1,4 +1,6 @@
-package ledger
+// Package prose splits a text into sentences, and shortens it so that what someone wrote outlasts what they pasted.
+// It goes by shape, in any language. It is pure, and has no locks.
+package prose
 
 import (
 	"slices"
@@ -7,27 +9,22 @@ import (
 	"unicode/utf8"
 )
 
-// A piece is a sentence or a line of a text: the least that a quotation takes or leaves.
-type piece struct {
-	start, end int
-	// fenced says that it stands in a Markdown code block.
-	fenced bool
+// A Piece is a sentence or a line of a text: the least that a quotation takes or leaves.
+type Piece struct {
+	Start, End int
+	// Fenced says that it stands in a Markdown code block.
+	Fenced bool
 }
 
-func (p piece) in(text string) string { return text[p.start:p.end] }
+// In returns the piece's words.
+func (p Piece) In(text string) string { return text[p.Start:p.End] }
 
-// lineIn returns the line in which the piece starts.
-func (p piece) lineIn(text string) string {
-	start := strings.LastIndexByte(text[:p.start], '\n') + 1
-	return strings.TrimSpace(firstLine(text[start:]))
-}
+// LongestPiece is the bytes beyond which a sentence is split between words.
+const LongestPiece = 400
 
-// longestPiece is the bytes beyond which a sentence is split between words.
-const longestPiece = 400
-
-// piecesOf splits a text, and leaves out the white space between the pieces.
-func piecesOf(text string) []piece {
-	var pieces []piece
+// Pieces splits a text, and leaves out the white space between the pieces.
+func Pieces(text string) []Piece {
+	var pieces []Piece
 	start, fenced := 0, false
 	for line := range strings.Lines(text) {
 		isFence := strings.HasPrefix(strings.TrimSpace(line), "```")
@@ -35,7 +32,7 @@ func piecesOf(text string) []piece {
 			size := sentenceEnd(line)
 			if words := strings.TrimSpace(line[:size]); words != "" {
 				from := start + strings.Index(line, words)
-				pieces = append(pieces, piece{from, from + len(words), fenced || isFence})
+				pieces = append(pieces, Piece{from, from + len(words), fenced || isFence})
 			}
 			start, line = start+size, line[size:]
 		}
@@ -55,7 +52,7 @@ func sentenceEnd(line string) int {
 		case at < shortest:
 		case strings.ContainsRune("。！？।", r), strings.ContainsRune(".!?", r) && isStop(line, at):
 			return end
-		case at >= longestPiece:
+		case at >= LongestPiece:
 			return len(toWord(line[:at]))
 		}
 	}
@@ -76,18 +73,18 @@ func startsUpper(text string) bool {
 	return unicode.IsUpper(first)
 }
 
-// join writes some pieces of a text in their order, with a gap wherever words are left out.
-func join(text string, pieces []piece, gap string) string {
+// Join writes some pieces of a text in their order, with a gap wherever words are left out.
+func Join(text string, pieces []Piece, gap string) string {
 	var out strings.Builder
 	copied := 0
-	for _, p := range slices.SortedFunc(slices.Values(pieces), func(a, b piece) int { return a.start - b.start }) {
-		if p.start > copied && strings.TrimSpace(text[copied:p.start]) != "" {
+	for _, p := range slices.SortedFunc(slices.Values(pieces), func(a, b Piece) int { return a.Start - b.Start }) {
+		if p.Start > copied && strings.TrimSpace(text[copied:p.Start]) != "" {
 			out.WriteString(gap)
-			copied = p.start
+			copied = p.Start
 		}
-		if p.end > copied {
-			out.WriteString(text[copied:p.end])
-			copied = p.end
+		if p.End > copied {
+			out.WriteString(text[copied:p.End])
+			copied = p.End
 		}
 	}
 	if strings.TrimSpace(text[copied:]) != "" {
@@ -96,8 +93,8 @@ func join(text string, pieces []piece, gap string) string {
 	return strings.TrimSpace(out.String())
 }
 
-// isProse reports whether a piece reads as someone's sentence, in any language, and not as code or a log.
-func isProse(text string) bool {
+// IsProse reports whether a piece reads as someone's sentence, in any language, and not as code or a log.
+func IsProse(text string) bool {
 	endsAsCode := strings.ContainsAny(text[len(text)-1:], ";{}([")
 	if endsAsCode || strings.HasPrefix(text, "//") || strings.Contains(text, " = ") {
 		return false
@@ -144,8 +141,8 @@ func fromWord(text string) string {
 	return text
 }
 
-// wordsOf returns the distinct words of a text, without numbers. Scripts without spaces give pairs of characters.
-func wordsOf(text string) []string {
+// Words returns the distinct words of a text, without numbers. Scripts without spaces give pairs of characters.
+func Words(text string) []string {
 	var words []string
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
 		if !strings.ContainsFunc(word, isUnspaced) {

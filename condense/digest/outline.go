@@ -1,30 +1,30 @@
-package ledger
+package digest
 
 import (
 	"regexp"
 	"strings"
 
-	"condenser/condense/names"
+	"condenser/condense/prose"
 )
 
 // An outline follows the Markdown structure of a text, piece by piece.
 type outline struct {
 	// heading is the last heading, leadIn what introduces the list or the code at hand, and item the last of the outermost list.
-	heading, leadIn, item piece
+	heading, leadIn, item prose.Piece
 	// parents is what the line at hand stands under, and isBlock says that the line is an item, a row or code.
-	parents []piece
+	parents []prose.Piece
 	isBlock bool
-	last    piece
+	last    prose.Piece
 }
 
 var blockMark = regexp.MustCompile(`^(?:[-*+•] |\d+[.)] |\|)`)
 
 // place returns the pieces without which the next one would be misread. Some may be empty.
-func (o *outline) place(p piece, text string) []piece {
-	words, before := p.in(text), o.last
-	gap := text[before.end:p.start]
+func (o *outline) place(p prose.Piece, text string) []prose.Piece {
+	words, before := p.In(text), o.last
+	gap := text[before.End:p.Start]
 	o.last = p
-	startsLine := before.end == 0 || strings.Contains(gap, "\n")
+	startsLine := before.End == 0 || strings.Contains(gap, "\n")
 	if startsLine {
 		o.startLine(p, words, gap != "" && !strings.HasSuffix(gap, "\n"))
 	}
@@ -32,27 +32,27 @@ func (o *outline) place(p piece, text string) []piece {
 		o.leadIn = p
 	}
 	if !startsLine && leansBack(words) {
-		return append([]piece{before}, o.parents...)
+		return append([]prose.Piece{before}, o.parents...)
 	}
 	return o.parents
 }
 
-func (o *outline) startLine(p piece, words string, isIndented bool) {
-	o.isBlock = p.fenced || blockMark.MatchString(words)
+func (o *outline) startLine(p prose.Piece, words string, isIndented bool) {
+	o.isBlock = p.Fenced || blockMark.MatchString(words)
 	switch {
 	case !o.isBlock && isHeading(words):
-		o.parents, o.heading, o.leadIn, o.item = nil, p, piece{}, piece{}
+		o.parents, o.heading, o.leadIn, o.item = nil, p, prose.Piece{}, prose.Piece{}
 	case !o.isBlock:
-		o.parents, o.leadIn, o.item = []piece{o.heading}, piece{}, piece{}
-	case p.fenced || (isIndented && o.item != piece{}):
-		o.parents = []piece{o.heading, o.leadIn, o.item}
+		o.parents, o.leadIn, o.item = []prose.Piece{o.heading}, prose.Piece{}, prose.Piece{}
+	case p.Fenced || (isIndented && o.item != prose.Piece{}):
+		o.parents = []prose.Piece{o.heading, o.leadIn, o.item}
 	default:
-		o.parents, o.item = []piece{o.heading, o.leadIn}, p
+		o.parents, o.item = []prose.Piece{o.heading, o.leadIn}, p
 	}
 }
 
 // introduces reports whether a piece is the heading or the lead-in at hand.
-func (o *outline) introduces(p piece) bool { return p == o.heading || p == o.leadIn }
+func (o *outline) introduces(p prose.Piece) bool { return p == o.heading || p == o.leadIn }
 
 // isHeading counts a bold line, unless it only leads in to a list.
 func isHeading(line string) bool {
@@ -65,9 +65,4 @@ func leansBack(words string) bool {
 	return len(words) <= longest && !holdsName(words)
 }
 
-func holdsName(text string) bool {
-	for range names.In(text) {
-		return true
-	}
-	return false
-}
+func isLeadIn(text string) bool { return strings.HasSuffix(strings.TrimRight(text, "*"), ":") }

@@ -1,4 +1,4 @@
-package ledger
+package prose
 
 import (
 	"sort"
@@ -9,11 +9,11 @@ import (
 // What gives it away inside a paste is that it does not start as the lines around it do.
 
 // lines are pieces that are whole lines, in order.
-type lines []piece
+type lines []Piece
 
-func (l lines) holds(p piece) bool {
-	at := sort.Search(len(l), func(i int) bool { return l[i].end >= p.end })
-	return at < len(l) && l[at].start <= p.start
+func (l lines) holds(p Piece) bool {
+	at := sort.Search(len(l), func(i int) bool { return l[i].End >= p.End })
+	return at < len(l) && l[at].Start <= p.Start
 }
 
 // oddLines returns the lines with some words in them that break a run of lines which start alike.
@@ -25,7 +25,7 @@ func oddLines(text string) lines {
 	at := 0
 	for line := range strings.Lines(text) {
 		if strings.TrimSpace(line) != "" {
-			all, leads = append(all, piece{start: at, end: at + len(line)}), append(leads, leadOf(line))
+			all, leads = append(all, Piece{Start: at, End: at + len(line)}), append(leads, leadOf(line))
 		}
 		at += len(line)
 	}
@@ -42,7 +42,7 @@ func oddLines(text string) lines {
 	}
 	var odd lines
 	for i, line := range all {
-		if leads[i] != indented && (breaksRun(i, i-run) || breaksRun(i, i+1)) && hasWords(line.in(text)) {
+		if leads[i] != indented && (breaksRun(i, i-run) || breaksRun(i, i+1)) && hasWords(line.In(text)) {
 			odd = append(odd, line)
 		}
 	}
@@ -60,7 +60,7 @@ func leadOf(line string) string {
 		return indented
 	}
 	word, _, _ := strings.Cut(line, " ")
-	return shapeOf(word)
+	return Shape(word)
 }
 
 func hasWords(line string) bool {
@@ -68,7 +68,7 @@ func hasWords(line string) bool {
 	line = strings.TrimSpace(line)
 	fields := strings.Fields(line)
 	opensBlock := strings.ContainsAny(line[len(line)-1:], "{([:")
-	if len(fields) < fewestFields || len(line) > longestPiece || opensBlock {
+	if len(fields) < fewestFields || len(line) > LongestPiece || opensBlock {
 		return false
 	}
 	for _, field := range fields {

@@ -1,0 +1,145 @@
+package digest
+
+import (
+	"container/heap"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"condenser/condense/excerpt"
+)
+
+// appealOf counts the signs that a reader will need a sentence. All count alike: nothing here is fitted.
+func (pool *Pool) appealOf(s *Sentence) float64 {
+	const perSign = 1.5
+	signs := []bool{
+		s.Of.Source.IsSaid(),
+		s.Of.Source == Answer,
+		s.Of.Source != Looked,
+		s.Of.IsTakenUp,
+		s.Of.At*4 >= pool.end*3,
+		strings.Contains(s.text, "`") || holdsName(s.text),
+		strings.Contains(s.text, "**") || reference.MatchString(s.text),
+		hasFigure(s.text),
+		excerpt.IsError(s.text),
+		explains.MatchString(s.text),
+		!isLeadIn(s.text),
+	}
+	count := 0.0
+	for _, holds := range signs {
+		if holds {
+			count++
+		}
+	}
+	// The last word on a subject is the one that still holds. In what the agent saw, what counts is what it also spoke of.
+	count += 2 * s.share(func(t *term) float64 {
+		if t.said > 0 && (!s.Of.Source.IsSaid() || t.lastSaid <= s.Of.At) {
+			return 1
+		}
+		return 0
+	})
+	// A text has its verdict at the start or the end.
+	return math.Pow(perSign, count) * s.density() / math.Sqrt(float64(1+s.depth))
+}
+
+var (
+	reference = regexp.MustCompile(`://|#\d`)
+	// explains matches a reason, a comment or a declaration.
+	explains = regexp.MustCompile(`because|instead|rather than|^(?://|# |\* )|^(?:\w+ ){0,2}(?:func|function|def|fn|class|type|struct|interface|enum|const) `)
+)
+
+// hasFigure passes over the number of a list's item.
+func hasFigure(text string) bool {
+	return strings.ContainsAny(strings.TrimLeft(text, "0123456789.)#*-| "), "0123456789")
+}
+
+// density is the share of a quotation that is neither punctuation nor the words that say where it is from.
+func (s *Sentence) density() float64 {
+	const usualLead = 24
+	words := len(s.text) - strings.Count(s.text, "/")*4
+	size := len(s.text) + usualLead
+	for _, heading := range s.under {
+		size += (heading.End - heading.Start) / 3
+	}
+	return float64(max(words, 1)) / float64(size)
+}
+
+// share is the mean of a measure over the sentence's terms, in which the rare ones count most.
+func (s *Sentence) share(measure func(*term) float64) float64 {
+	sum, whole := 0.0, 0.0
+	for _, t := range s.terms {
+		sum, whole = sum+t.rarity*measure(t), whole+t.rarity
+	}
+	return sum / whole
+}
+
+// Picker hands out sentences, the most valuable first.
+type Picker struct {
+	pool    *Pool
+	waiting offers
+	quoted  map[string]bool
+	// fresh holds, by each term's id, the share of its worth that the message has not used up.
+	fresh []float64
+}
+
+type offer struct {
+	*Sentence
+	value float64
+}
+
+// Picker offers the sentences that are wanted.
+func (pool *Pool) Picker(isWanted func(of *Passage, sentence string) bool) *Picker {
+	p := &Picker{pool: pool, quoted: map[string]bool{}, fresh: slices.Repeat([]float64{1}, len(pool.terms))}
+	for _, s := range pool.sentences {
+		if isWanted(s.Of, s.text) {
+			p.waiting = append(p.waiting, &offer{s, s.appeal})
+		}
+	}
+	heap.Init(&p.waiting)
+	return p
+}
+
+// Next returns the best sentence that is left, or nil.
+func (p *Picker) Next() *Sentence {
+	// Values only fall, so one that is still first when reckoned afresh is the best.
+	for len(p.waiting) > 0 {
+		first := p.waiting[0]
+		novelty := first.share(func(t *term) float64 { return p.fresh[t.id] })
+		first.value = first.appeal * novelty
+		if heap.Fix(&p.waiting, 0); p.waiting[0] != first {
+			continue
+		}
+		heap.Pop(&p.waiting)
+		const leastNovelty = 0.1
+		if !p.quoted[first.text] && (first.Of.Source.IsSaid() || novelty >= leastNovelty) {
+			p.quoted[first.text] = true
+			p.NoteShown(first.text)
+			return first.Sentence
+		}
+	}
+	return nil
+}
+
+// NoteShown halves the worth of the terms in a text that the message holds.
+func (p *Picker) NoteShown(text string) {
+	for _, word := range termsOf(text) {
+		if t := p.pool.terms[word]; t != nil {
+			p.fresh[t.id] /= 2
+		}
+	}
+}
+
+// offers has the offer of the highest value first.
+type offers []*offer
+
+func (h offers) Len() int           { return len(h) }
+func (h offers) Less(i, j int) bool { return h[i].value > h[j].value }
+func (h offers) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *offers) Push(o any)        { *h = append(*h, o.(*offer)) }
+
+func (h *offers) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}
