@@ -1,10 +1,7 @@
 package condense
 
 import (
-	"cmp"
-
 	"condenser/condense/ledger"
-	"condenser/condense/names"
 	"condenser/internal/chat"
 )
 

@@ -53,20 +53,20 @@ func (m *mean) add(share condense.Share) {
 
 func (m mean) percent() float64 { return 100 * m.sum / float64(max(1, m.cases)) }
 
-func TestRealConversationsKeepNamesAsksAndFiles(t *testing.T) {
+func TestRealConversationsKeepAsksAndFiles(t *testing.T) {
 	const cutEvery, longest = 30_000, 200_000
 	scripts := corpus(t)
 	for _, row := range []struct {
-		label              string
-		budget             func(size int) int
-		names, asks, files float64
+		label       string
+		budget      func(size int) int
+		asks, files float64
 	}{
-		{"a quarter", func(size int) int { return size / 4 }, 90, 98, 98},
-		{"4,000", func(int) int { return 4000 }, 50, 98, 98},
-		{"2,000", func(int) int { return 2000 }, 30, 95, 98},
-		{"1,000", func(int) int { return 1000 }, 15, 80, 95},
+		{"a quarter", func(size int) int { return size / 4 }, 98, 98},
+		{"4,000", func(int) int { return 4000 }, 98, 98},
+		{"2,000", func(int) int { return 2000 }, 95, 98},
+		{"1,000", func(int) int { return 1000 }, 80, 95},
 	} {
-		var names, asks, files mean
+		var asks, files mean
 		for _, s := range scripts {
 			messages, next := messagesOf(s.history), cutEvery
 			for _, cut := range chat.Cuts(messages) {
@@ -77,15 +77,14 @@ func TestRealConversationsKeepNamesAsksAndFiles(t *testing.T) {
 				next = size + cutEvery
 				request := (&script{format: s.format, history: s.history[:cut]}).request(condense.Layer{}, row.budget(size))
 				request.Ceiling = request.Budget
-				kept := condense.Retain(request.History, contextOf(request, mustCondense(t, request)), s.history[cut:])
-				names.add(kept.Names)
+				kept := condense.Retain(request.History, contextOf(request, mustCondense(t, request)))
 				asks.add(kept.Asks)
 				files.add(kept.Files)
 			}
 		}
-		t.Logf("budget %s, %d cuts: names %.1f%%, asks %.1f%%, files %.1f%%", row.label, names.cases, names.percent(), asks.percent(), files.percent())
-		if names.percent() < row.names || asks.percent() < row.asks || files.percent() < row.files {
-			t.Errorf("budget %s: want at least %v%%, %v%% and %v%%", row.label, row.names, row.asks, row.files)
+		t.Logf("budget %s, %d cuts: asks %.1f%%, files %.1f%%", row.label, asks.cases, asks.percent(), files.percent())
+		if asks.percent() < row.asks || files.percent() < row.files {
+			t.Errorf("budget %s: want at least %v%% and %v%%", row.label, row.asks, row.files)
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"condenser/condense"
-	"condenser/internal/tokens"
 )
 
 // ledgerOf buries a script under more work, and returns the condensed message.
@@ -162,30 +161,6 @@ func TestALongCommandEndsAsItsLastPollSays(t *testing.T) {
 	wantTimes(t, text, 0, "write_stdin", "left running")
 	if !strings.Contains(text, "`cargo test`, before later edits → exit 101: error: test failed") {
 		t.Errorf("the outcome is missing:\n%s", text)
-	}
-}
-
-func TestNamesStandWithTheirFileWithinAQuarterOfTheBudget(t *testing.T) {
-	const budget = 2000
-	s := newScript()
-	s.human("Survey the code.")
-	for file := range 60 {
-		s.run(readFile(fmt.Sprintf("pkg/file%d.go", file), source(file, 400)))
-	}
-	listed := 0
-	for line := range strings.Lines(mustCondense(t, s.request(condense.Layer{}, budget)).Text) {
-		for _, word := range strings.Fields(line) {
-			var number int
-			if _, err := fmt.Sscanf(word, "loadPart%d", &number); err != nil {
-				continue
-			}
-			if listed += tokens.Count(" " + word); !strings.Contains(line, fmt.Sprintf("file%d.go", number/7)) {
-				t.Fatalf("%s stands away from its file: %s", word, line)
-			}
-		}
-	}
-	if listed < budget/5 || listed > budget/4 {
-		t.Errorf("names take %d of %d tokens", listed, budget)
 	}
 }
 

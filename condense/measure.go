@@ -7,7 +7,7 @@ import (
 
 	"condenser/condense/action"
 	"condenser/condense/ledger"
-	"condenser/condense/names"
+	"condenser/condense/prose"
 	"condenser/internal/chat"
 )
 
@@ -46,7 +46,6 @@ type Retention struct {
 	// Files are the files changed, by their base names.
 	Files Share
 }
-
 
 // Retain measures a context that stands for a history.
 func Retain(history []Entry, context []*chat.Message) Retention {

@@ -27,11 +27,9 @@ func TestRetainCountsWhatIsPresent(t *testing.T) {
 	s.human("Fix the\nloader.")
 	s.run(editFile("src/loader.go", "loadAll(); parseOne(); unusedName()"), editFile("src/parser.go", "x"))
 	s.human("Be quick.")
-	cut := len(s.history)
-	s.run(bash("grep loadAll parseOne brandNew", ""))
 	context := []*chat.Message{s.format.UserText("Fix the loader. Changed loader.go: loadAll parseOneMore")}
 	half := condense.Share{Kept: 1, Of: 2}
-	if got := condense.Retain(s.history[:cut], context, s.history[cut:]); got != (condense.Retention{Names: half, Asks: half, WholeAsks: half, Files: half}) {
+	if got := condense.Retain(s.history, context); got != (condense.Retention{Asks: half, WholeAsks: half, Files: half}) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -117,18 +117,6 @@ func TestAModelsNarrativeKeepsRoomBesideLargePastes(t *testing.T) {
 	wantTimes(t, mustCondense(t, request).Narrative, 1, "The lock file is stale.", "Next: delete it.")
 }
 
-func TestTheProjectsNamesGoBeforeALibrarysAndLocals(t *testing.T) {
-	s := newScript()
-	s.human("Survey the code.")
-	for file := range 40 {
-		code := fmt.Sprintf("func settleInvoice%d() {\n\tfor _, tt := range cases {\n\t\trawLine := strings.TrimSpace(tt.name)\n\t}\n}\n", file)
-		s.run(readFile(fmt.Sprintf("billing/file%d.go", file), code+testOutput(0, 200)))
-	}
-	text := mustCondense(t, s.request(condense.Layer{}, 400)).Text
-	wantTimes(t, text, 1, "settleInvoice38")
-	wantTimes(t, text, 0, "TrimSpace", "tt.name", "rawLine")
-}
-
 func TestEveryListThatIsCutSaysSo(t *testing.T) {
 	s := newScript()
 	var todos []object
@@ -167,7 +155,7 @@ func TestATurnCountsAsKeptByItsOwnWords(t *testing.T) {
 	s.human(testOutput(1, 100) + "Why does the export hang?")
 	s.human(testOutput(2, 100) + "Which step is the slowest?")
 	context := []*chat.Message{s.format.UserText("Why does the export hang?\n" + testOutput(2, 100))}
-	got := condense.Retain(s.history, context, nil)
+	got := condense.Retain(s.history, context)
 	if got.Asks != (condense.Share{Kept: 1, Of: 2}) || got.WholeAsks.Kept != 0 {
 		t.Errorf("got %+v", got)
 	}

@@ -153,7 +153,7 @@ func (r *replay) playTurn(ctx context.Context, turn logs.Turn) error {
 	}
 	r.meter.show(sent.Tokens)
 	messages, err := r.log.Format.ParseAll(sent.Messages)
-	r.kept = append(r.kept, condense.Retain(r.history[:r.status.Length], messages, r.history[r.status.Length:]))
+	r.kept = append(r.kept, condense.Retain(r.history[:r.status.Length], messages))
 	return err
 }
 
@@ -168,15 +168,14 @@ func (r *replay) summarize(command *cobra.Command, keptIn string) error {
 		{"Context", fmt.Sprintf("%s tokens at most and %s at the end, in a window of %s", report.Short(r.peak), report.Short(r.status.Tokens), report.Short(r.status.Window))},
 	}
 	rows = append(rows, statsTable(r.stats)...)
-	var asks, whole, files, names condense.Share
+	var asks, whole, files condense.Share
 	for _, kept := range r.kept {
 		asks, whole = addShares(asks, kept.Asks), addShares(whole, kept.WholeAsks)
-		files, names = addShares(files, kept.Files), addShares(names, kept.Names)
+		files = addShares(files, kept.Files)
 	}
 	if len(r.kept) > 0 {
 		rows.add("Still present", describeShare(asks, "the human's turns")+fmt.Sprintf(", %d of them whole", whole.Kept))
 		rows.add("", describeShare(files, "the files changed"))
-		rows.add("", describeShare(names, "the names that the next 40 calls used"))
 		defer notice(command, "\nThat is what the condensed contexts held, not proof that a model would use it.")
 	} else {
 		defer notice(command, "\nThe context never reached %s tokens. To see it condensed, try --window %s.", report.Short(r.status.CondenseAt), report.Short(min(max(r.peak/2, 4000), 200_000)))

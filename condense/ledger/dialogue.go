@@ -78,7 +78,7 @@ type dialogue struct {
 	goal string
 	// severalSenders is false for a chat with one person, whose name would only take room at every turn.
 	severalSenders bool
-	areRated bool
+	areRated       bool
 }
 
 func (d *dialogue) lastTurn() *turn {

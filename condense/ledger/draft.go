@@ -130,7 +130,9 @@ func (d *draft) gatherGuides() {
 }
 
 func (g *guide) wording(shorten func(text string, size int) string) func(size int) string {
-	return func(size int) string { return "[" + g.Handle + "] " + g.label + ":\n" + excerpt.Escape(shorten(g.text, size)) }
+	return func(size int) string {
+		return "[" + g.Handle + "] " + g.label + ":\n" + excerpt.Escape(shorten(g.text, size))
+	}
 }
 
 // gatherTurns offers each of the human's turns once, however often it was typed.

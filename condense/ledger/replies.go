@@ -177,4 +177,3 @@ func labelIn(text string) string {
 	}
 	return ""
 }
-

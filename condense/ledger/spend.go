@@ -13,7 +13,7 @@ type purchase func(*draft) iter.Seq[bool]
 
 // A buyer is a priority while its tier is being spent on.
 type buyer struct {
-	next                func() (fitted, more bool)
+	next        func() (fitted, more bool)
 	most, spent int
 }
 
