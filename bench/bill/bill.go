@@ -26,7 +26,7 @@ type bill struct {
 	input, rereading, summaries llm.Usage
 	requests, cold, tooLarge    int
 	rebuilds, rereads           int
-	asks, files, names          condense.Share
+	asks, files                 condense.Share
 }
 
 // account is one task's part of a bill.
@@ -165,8 +165,8 @@ func (a *account) sample(n int, context []*chat.Message) {
 	for at, message := range a.task.history {
 		entries[at].Message = message
 	}
-	kept := condense.Retain(entries[:length], context, entries[length:])
-	for total, more := range map[*condense.Share]condense.Share{&a.asks: kept.Asks, &a.files: kept.Files, &a.names: kept.Names} {
+	kept := condense.Retain(entries[:length], context)
+	for total, more := range map[*condense.Share]condense.Share{&a.asks: kept.Asks, &a.files: kept.Files} {
 		total.Kept, total.Of = total.Kept+more.Kept, total.Of+more.Of
 	}
 }

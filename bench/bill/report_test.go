@@ -66,15 +66,15 @@ func TestBill(t *testing.T) {
 	fmt.Printf("%d logs, at %s's prices: $%g a million tokens written to the cache, $%g read\n", len(tasks), model, prices.CacheWrite, prices.CacheRead)
 	for _, window := range []int{200_000, 1_000_000} {
 		out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-		fmt.Fprintf(out, "\nwindow %s\tbill\tinput\tsummaries\treading again\trequests\tcold\ttoo large\trebuilds\tturns\tfiles\tnames\n", report.Short(window))
+		fmt.Fprintf(out, "\nwindow %s\tbill\tinput\tsummaries\treading again\trequests\tcold\ttoo large\trebuilds\tturns\tfiles\n", report.Short(window))
 		for _, r := range rowsFor(window) {
 			if !regexp.MustCompile(*rows).MatchString(report.Short(window) + " " + r.name) {
 				continue
 			}
 			b := r.replay(t, tasks, window)
 			input, summaries, rereading := prices.Dollars(b.input), prices.Dollars(b.summaries), prices.Dollars(b.rereading)
-			fmt.Fprintf(out, "%s\t$%.2f\t$%.2f\t$%.2f\t$%.2f (%d files)\t%d\t%d\t%d\t%d\t%s\t%s\t%s\n", r.name, input+summaries+rereading,
-				input, summaries, rereading, b.rereads, b.requests, b.cold, b.tooLarge, b.rebuilds, percent(b.asks), percent(b.files), percent(b.names))
+			fmt.Fprintf(out, "%s\t$%.2f\t$%.2f\t$%.2f\t$%.2f (%d files)\t%d\t%d\t%d\t%d\t%s\t%s\n", r.name, input+summaries+rereading,
+				input, summaries, rereading, b.rereads, b.requests, b.cold, b.tooLarge, b.rebuilds, percent(b.asks), percent(b.files))
 		}
 		out.Flush()
 	}
