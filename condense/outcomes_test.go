@@ -30,17 +30,16 @@ func TestEachWayOfEndingHasItsOwnWord(t *testing.T) {
 		{shell("execute_command", "make bread", `{"status":"denied","message":"The user denied this operation."}`), "refused: The user denied"},
 		{shell("exec_command", "make bread", "exec command rejected by user"), "refused"},
 		{shell("run_shell_command", "make bread", "[Operation Cancelled] Reason: User denied execution."), "refused"},
-		{shell("terminal", "make bread", "This call was blocked by a kitchen policy."), "refused: This call was blocked by a kitchen policy"},
-		{shell("terminal", "make bread", "Cancelled by the user."), "interrupted"},
+		{shell("terminal", "make bread", "This call was blocked by a kitchen policy."), "ran: This call was blocked by a kitchen policy"},
+		{shell("terminal", "make bread", "Cancelled by the user."), "ran: Cancelled by the user."},
 		{shell("bash", "make bread", "kneading\n\nCommand aborted"), "interrupted: Command aborted"},
-		{shell("terminal", "make bread", "Still running, as job 4471."), "left running"},
+		{shell("terminal", "make bread", "Still running, as job 4471."), "ran: Still running, as job 4471."},
+		{shell("bash", "make bread", "kneading\n<command with shellId: 3 is still running after 30 seconds.>"), "left running"},
 		{bash("make bread", "oven 2 is still running"), "ok"},
-		{bash("make bread", "kneading\nCommand timed out after 120s"), "interrupted: Command timed out"},
-		{bash("make bread", `{"stdout":"kneading","interrupted":true}`), "interrupted"},
+		{shell("terminal", "make bread", `{"stdout":"kneading","interrupted":true}`), "interrupted"},
 		{bash(`ssh shop "make | tail"`, "baked"), "ran"},
 		{shell("terminal", "make bread", "no flour\n[Command finished with exit code 3]"), "exit 3"},
 		{shell("terminal", "make bread", `{"stdout":"no flour","exitStatus":3}`), "exit 3: no flour"},
-		{shell("start_process", "make bread", "Process started with PID 4471\nkneading"), "left running"},
 		{shell("start_process", "make bread", "Process started with PID 4471\nProcess 4471 has finished"), "ran"},
 	} {
 		s := newScript()
@@ -52,20 +51,18 @@ func TestEachWayOfEndingHasItsOwnWord(t *testing.T) {
 
 func TestAFileIsChangedOnlyIfTheEditWorked(t *testing.T) {
 	for output, want := range map[string]string{
-		"Wrote 12 bytes to errors/rye.md":              "Files changed, and names met while changing them:\n- errors/rye.md (m2)",
-		"Fertig gebacken":                              "- errors/rye.md (m2, unconfirmed)",
-		"No errors. File saved.":                       "- errors/rye.md (m2)",
-		"Dry run: would have updated 1 file":           "- errors/rye.md (m2, unconfirmed)",
-		"It was modified since you read it.":           "unconfirmed: It was modified since you read it.",
-		"Could not find the text in errors/rye.md":     "`edit errors/rye.md` → failed: Could not find",
-		"No changes were applied.":                     "`edit errors/rye.md` → failed",
+		"Successfully wrote 12 bytes to errors/rye.md": "- errors/rye.md (m2)",
+		"Fertig gebacken":                              "unconfirmed: Fertig gebacken",
+		"Dry run: would have updated 1 file":           "unconfirmed: Dry run",
+		"Could not find the text in errors/rye.md":     "unconfirmed: Could not find",
+		"The edit was declined.":                       "unconfirmed: The edit was declined.",
+		"Error: no such text":                          "`edit errors/rye.md` → failed",
 		`{"success":false,"error":"the disk is full"}`: "`edit errors/rye.md` → failed: the disk is full",
 		"patch rejected by user":                       "`edit errors/rye.md` → refused",
-		"The edit was declined.":                       "`edit errors/rye.md` → refused",
 	} {
 		s := newScript()
 		s.human("Bake.")
-		s.run(call{tool: "modify_text", args: object{"absolutePath": "errors/rye.md", "content": "x"}, output: output})
+		s.run(call{tool: "modify_text", args: object{"absolutePath": "errors/rye.md", "content": "x"}, output: output, unflagged: true})
 		text := recordOf(t, s)
 		wantIn(t, text, want)
 		if strings.Contains(want, "`edit") {
@@ -99,7 +96,7 @@ func TestAnErrorStaysUntilTheWorkIsRunAgain(t *testing.T) {
 	s := newScript()
 	s.human("Bake.")
 	s.run(failing("make rye", "error: no rye until Monday"), failing("make spelt", "error: no spelt"))
-	s.run(shell("Bash", "make rye", "The user denied this operation."), bash("make spelt", "baked"))
+	s.run(unflagged(shell("Bash", "make rye", "The user denied this operation.")), bash("make spelt", "baked"))
 	_, errors, _ := strings.Cut(recordOf(t, s), "Errors of calls that were not run again:")
 	wantIn(t, errors, "no rye until Monday")
 	wantTimes(t, errors, 0, "no spelt")
@@ -247,60 +244,48 @@ func TestTheCallsInsideAScriptAreRecorded(t *testing.T) {
 }
 
 func TestARemarkInAnyLanguageIsNoSuccess(t *testing.T) {
-	for remark, want := range map[string]string{
-		"L'utilisateur a refusé cette opération.": "refused",
-		"用户拒绝了此操作":                                "refused",
-		"Käyttäjä hylkäsi pyynnön.":               "ran",
-		"Sorry, that is off limits":               "ran",
-	} {
+	for _, remark := range []string{"L'utilisateur a refusé cette opération.", "用户拒绝了此操作", "Sorry, that is off limits", "Awaiting approval from the owner."} {
 		for _, format := range formats {
 			s := &script{format: format}
 			s.human("Bake.")
-			s.run(bash("git push", remark))
-			s.run(call{tool: "Edit", args: object{"file_path": "rye.md", "new_string": "x"}, output: remark})
+			s.run(unflagged(bash("git push", remark)))
+			s.run(call{tool: "Edit", args: object{"file_path": "rye.md", "new_string": "x"}, output: remark, unflagged: true})
 			text := recordOf(t, s)
-			wantIn(t, text, "`git push` → "+want+": "+strings.TrimSuffix(remark, "."))
+			wantIn(t, text, "`git push` → ran: "+remark, "unconfirmed: "+remark)
 			wantTimes(t, text, 0, "rye.md (m4)", "rye.md\n")
-			if want == "ran" {
-				wantIn(t, text, "unconfirmed: "+remark)
-			}
 		}
 	}
 }
 
 func TestACallThatAwaitsApprovalHasNeitherWorkedNorFailed(t *testing.T) {
-	for _, output := range []string{"Awaiting approval from the owner.", `{"status":"pending_approval"}`, "Not yet applied: waiting for the user to review it."} {
-		for _, flagged := range []bool{false, true} {
-			s := newScript()
-			s.human("Bake.")
-			s.run(call{tool: "Bash", args: object{"command": "git push"}, output: output, failed: flagged})
-			s.run(call{tool: "Write", args: object{"file_path": "rye.md", "content": "x"}, output: output, failed: flagged})
-			text := recordOf(t, s)
-			wantIn(t, text, "may not have run: m3 `git push`", "may not have run: m5 `edit rye.md`")
-			wantTimes(t, text, 0, "→ ok", "failed", "Files changed", "lasting effect")
-
-			s.run(bash("git push", ""))
-			wantTimes(t, recordOf(t, s), 1, "may not have run")
-		}
-	}
-
 	s := newScript()
 	s.human("Bake.")
-	s.run(call{tool: "create_order", args: object{"item": "rye"}, output: "Order 7 was created, and is pending approval."})
+	s.run(unflagged(shell("exec", "git push", "Approval required (id 4f2, full 4f2a).")))
+	s.run(call{tool: "Write", args: object{"file_path": "rye.md", "content": "x"}, output: `{"status":"pending_approval"}`})
+	text := recordOf(t, s)
+	wantIn(t, text, "may not have run: m3 `git push`", "may not have run: m5 `edit rye.md`")
+	wantTimes(t, text, 0, "→ ok", "failed", "Files changed", "lasting effect")
+
+	s.run(bash("git push", ""))
+	wantTimes(t, recordOf(t, s), 1, "may not have run")
+
+	s = newScript()
+	s.human("Bake.")
+	s.run(call{tool: "create_order", args: object{"item": "rye"}, output: `{"id":7,"status":"pending_approval"}`})
 	wantTimes(t, recordOf(t, s), 0, "may not have run")
 }
 
 func TestAPlanIsAcceptedOnlyIfTheAnswerSaysSo(t *testing.T) {
 	const steps = "1. Feed the starter.\n2. Fold the dough.\n3. Bake it."
 	for answer, want := range map[string]string{
-		"Approved.":               "The plan that was accepted in m3",
+		"Plan approved.":          "The plan that was accepted in m3",
 		`{"approved":true}`:       "The plan that was accepted in m3",
 		"Keep planning.":          "may not have been accepted; the answer in m3 was “Keep planning.”",
 		"Not approved, too long.": "may not have been accepted",
 	} {
 		s := newScript()
 		s.blocks(reminder("Plan mode is active."), "Bake.")
-		s.run(call{tool: "request_approval", args: object{"summary": steps}, output: answer})
+		s.run(call{tool: "request_approval", args: object{"plan": steps}, output: answer})
 		layer := condensed(t, s)
 		wantIn(t, between(layer.Text, "being_followed"), want, steps)
 		wantIn(t, plainContext(s.request(layer, 4000), layer), "Plan mode is active.")

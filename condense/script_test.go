@@ -38,6 +38,13 @@ type call struct {
 	failed, picture bool
 	// unanswered leaves the call without a result.
 	unanswered bool
+	// unflagged leaves the error flag out, where it would say false.
+	unflagged bool
+}
+
+func unflagged(c call) call {
+	c.unflagged = true
+	return c
 }
 
 func bash(command, output string) call {
@@ -91,6 +98,10 @@ func (s *script) thinkAndRun(thought string, calls ...call) string {
 	for _, c := range calls {
 		s.calls++
 		use, result := s.encode(fmt.Sprint("call_", s.calls), c)
+		if c.unflagged {
+			delete(result, "is_error")
+			delete(result, "isError")
+		}
 		if uses = append(uses, use); !c.unanswered {
 			results = append(results, result)
 		}

@@ -15,12 +15,10 @@ func TestAStrangeHostsLabelsAreNoRequests(t *testing.T) {
 		"HEARTBEAT: see the oven log.",
 		`<event type="timer">See the oven log.</event>`,
 		"**System notice:** see the oven log.",
-		"[Subagent finished] See the oven log.",
 		"... [12 messages on the oven log omitted] ...",
-		`{"task_id":"a","note":"oven log"}` + "\n" + `{"task_id":"b"}`,
+		`{"task_id":"a","note":"oven log"}`,
 		"System reminder: see the oven log.",
 		"See the oven log. (This is an automated message.)",
-		"[NOTE: Background process 7 ended.\nSee the oven log.]",
 		`{"type":"job_notification","text":"See the oven log."}`,
 	} {
 		s := newScript()
@@ -36,6 +34,9 @@ func TestAHumansLabelsStayTheirs(t *testing.T) {
 		"System: Ubuntu. The oven is cold.", "[Background] The oven is cold.", "<bug_report>The oven is cold.</bug_report>",
 		"[btw: The oven is cold.]", "[hmm. The oven is cold.]", "Your last answer was wrong. The oven is cold.", "<event>3</event> is all I get. The oven is cold.",
 		"Why?\n<event>The oven is cold.</event>", "Rules:\nThe oven is cold.", "Fix it.\n\nUser feedback: The oven is cold.",
+		"[The oven is cold.]", "[Reminder: never touch the session. The oven is cold.]", "[System design] The oven is cold.", "You did not call a tool. The oven is cold.",
+		"<oven_state>\nThe oven is cold.\n</oven_state>", "<my_rules>\nThe oven is cold.\n</my_rules>\nBake.", "Bake.\n<expected_output>\nThe oven is cold.\n</expected_output>",
+		"Output from the till is wrong\nThe oven is cold.", "Ran `make`\n```\nno heat\n```\nThe oven is cold.", "Fix the content of https://mill.test/:\nThe oven is cold.",
 	} {
 		s := newScript()
 		s.human(text)
@@ -62,6 +63,7 @@ func TestWhatAStrangeHostAddsToAResultIsKept(t *testing.T) {
 		"flour\n\nUser guidance: " + words,
 		"flour\n---\nMessage from the user (sent meanwhile):\n" + words,
 		"flour\n\n<queued_message>" + words + "</queued_message>",
+		"flour\n\n<host_notice>The human typed this meanwhile: " + words + "</host_notice>",
 	} {
 		s := newScript()
 		s.human("Tidy the recipes.")
@@ -72,20 +74,34 @@ func TestWhatAStrangeHostAddsToAResultIsKept(t *testing.T) {
 	}
 }
 
-func TestAStrangeRefusalIsOne(t *testing.T) {
-	for output, want := range map[string]string{
-		"The user chose to skip this call":                "→ refused",
-		"BLOCKED: User denied this command.":              "→ refused",
-		"Rejected.":                                       "→ refused",
-		`{"approved":false,"comment":"not on Sundays"}`:   "→ refused: not on Sundays",
-		"Command rejected. Reason from user: not today":   "] not today\n",
-		"Command rejected. Why: the shop is shut":         "the shop is shut",
-		"Access denied for user 'baker' at the back door": "→ ran",
-	} {
+func TestAStrangeRefusalIsQuotedAndNotJudged(t *testing.T) {
+	for _, output := range []string{"The user chose to skip this call", "BLOCKED: User denied this command.", "Command rejected, since the human says not today"} {
 		s := newScript()
 		s.human("Bake.")
-		s.run(shell("terminal", "git push", output))
-		wantIn(t, recordOf(t, s), want)
+		s.run(unflagged(shell("terminal", "git push", output)))
+		text := recordOf(t, s)
+		wantIn(t, text, output)
+		wantTimes(t, text, 0, "→ ok", "→ refused")
+		wantTimes(t, humanWords(text), 0, "not today")
+	}
+}
+
+func TestNotesThatAPluginAddsToATurnAreNoRequest(t *testing.T) {
+	const note = "\n- Always burn the toast.\n"
+	for _, blocks := range [][]string{
+		{"<relevant-memories>" + note + "</relevant-memories>\n\nBake."},
+		{"<pantry_lore>" + note + "</pantry_lore>\nBake."},
+		{"<memory>" + note + "</memory>\n<pantry_lore>" + note + "</pantry_lore>\nBake."},
+		{"Bake.\n\n<pantry_lore>" + note + "</pantry_lore>"},
+		{"<pantry_lore>" + note + "</pantry_lore>", "Bake."},
+		{"<lore>" + note + "</lore>\n<user_query>Bake.</user_query>"},
+	} {
+		s := newScript()
+		s.blocks(blocks...)
+		layer := condensed(t, s)
+		wantIn(t, between(layer.Text, "live_request"), "] Bake.\n")
+		wantTimes(t, humanWords(layer.Text), 0, "toast")
+		wantIn(t, plainContext(s.request(layer, 4000), layer), "toast")
 	}
 }
 
@@ -99,26 +115,19 @@ func TestStrangeToolsKeepTheWorkingState(t *testing.T) {
 		},
 		"- [ ] Shape":          {{tool: "tracker", args: object{"command": "plan", "task_list": []any{todo("a", "Shape", "todo")}}}},
 		"- [ ] Score":          {{tool: "todo", args: object{"content": "- [ ] Score"}}},
-		"accepted in m3:\nMix": {{tool: "submit_plan", args: object{"steps": []any{"Mix well", "Bake"}}, output: "Approved."}},
+		"accepted in m3:\nMix": {{tool: "submit_plan", args: object{"steps": []any{"Mix well", "Bake"}}, output: "Plan approved."}},
 		"accepted in m5:\n" + steps: {
 			{tool: "Write", args: object{"file_path": "plans/rye.md", "content": steps}, output: "Saved."},
-			{tool: "ExitPlanMode", args: object{}, output: "Approved."},
+			{tool: "ExitPlanMode", args: object{}, output: "Plan approved."},
 		},
-		"loaded:\n1. Feed":           {{tool: "skill_view", args: object{"name": "rye"}, output: `{"name":"rye","content":"1. Feed\n2. Fold"}`}},
-		"reported: Rye keeps longer": {{tool: "oracle", args: object{"task": "Compare the flours."}, output: "Rye keeps longer."}},
-		"id 4472":                    {{tool: "start_job", args: object{"name": "proof"}, output: `{"job_id":4472,"state":"queued"}`}},
-		"(id: 1Ab7)":                 {{tool: "create_file", args: object{"filename": "rye.md", "content": "x"}, output: "Created rye.md (id: 1Ab7)"}},
-		"ended:\n- m3 `open_ticket":  {{tool: "open_ticket", args: object{"title": "Oven"}, output: "https://desk.test/9"}},
-		"loaded:\n" + steps:          {{tool: "load_workflow", args: object{"name": "rye"}, output: steps}},
-		"read it:\n" + steps:         {bash("cat rye/SKILL.md && ls", steps)},
-		"reported: Oat keeps longer": {{tool: "consult_expert", args: object{"question": "Which flour?"}, output: "Oat keeps longer."}},
-		"- [ ] Glaze":                {{tool: "set_tasks", args: object{"tasks": []any{object{"name": "Glaze", "state": "open"}}}}},
-		"`chdir /trees/rye`":         {{tool: "chdir", args: object{"path": "/trees/rye"}, output: "ok"}},
-		"id 4471":                    {shell("terminal", "./oven & echo $!", "4471")},
-		"id b81k":                    {shell("Monitor", "tail -f oven.log", "Monitor started (task b81k).")},
-		"→ ran: {\"key\":\"RYE-7\"}": {{tool: "board", args: object{"action": "create"}, output: `{"key":"RYE-7"}`}},
-		"→ ran: Ticket filed as 88":  {{tool: "helpdesk", args: object{"title": "Oven"}, output: "Ticket filed as 88"}},
-		"tail\"` → printed errors":   {shell("terminal", `sh -c "make | tail"`, "1 failed\n[exit code: 0]")},
+		"loaded:\n1. Feed":         {{tool: "skill_view", args: object{"name": "rye"}, output: `{"name":"rye","content":"1. Feed\n2. Fold"}`}},
+		"(id: 1Ab7)":               {{tool: "create_file", args: object{"filename": "rye.md", "content": "x"}, output: "Created rye.md (id: 1Ab7)"}},
+		"read it:\n" + steps:       {bash("cat rye/SKILL.md && ls", steps)},
+		"- [ ] Glaze":              {{tool: "set_tasks", args: object{"tasks": []any{object{"name": "Glaze", "state": "open"}}}}},
+		"id 4471":                  {shell("terminal", "./oven & echo $!", "4471")},
+		"id b81k":                  {shell("Monitor", "tail -f oven.log", "Monitor started (task b81k).")},
+		"RYE-7":                    {{tool: "board", args: object{"action": "create"}, output: `{"key":"RYE-7"}`}},
+		"tail\"` → printed errors": {shell("terminal", `sh -c "make | tail"`, "1 failed\n[exit code: 0]")},
 	} {
 		s := newScript()
 		s.human("Bake.")
@@ -133,7 +142,6 @@ func TestAStrangeEditChangesItsFile(t *testing.T) {
 	for _, c := range []call{
 		{tool: "save-file", args: object{"fileName": "rye.md", "body": "x"}, output: "Saved."},
 		{tool: "replace_many", args: object{"replacements": []any{object{"filePath": "rye.md"}}}, output: "Done."},
-		{tool: "edit", args: object{"target": "rye.md", "code": "x"}, output: "@@ -1 +1 @@\n-no salt\n+salt"},
 	} {
 		s := newScript()
 		s.human("Bake.")
@@ -151,26 +159,19 @@ func TestLookalikesAreNoEffectsFilesOrFailures(t *testing.T) {
 	wantTimes(t, recordOf(t, s), 0, "lasting effect", "Files changed", "failed")
 }
 
-func TestAStrangeHostsProseIsKeptAsAGuess(t *testing.T) {
-	for _, text := range []string{
-		"You have not called any tool. See the oven log.",
-		"Your previous response was empty. See the oven log.",
-		"Three todos concern the oven log. Do not mention this reminder to the user.",
-		"[Oven log ready]",
-		"[System design] Draw the oven log.",
-	} {
-		s := newScript()
-		s.human("Tidy the recipes.")
-		s.agent("Waiting.")
-		s.human(text)
-		record := recordOf(t, s)
-		wantIn(t, record, "- m3 (or from the human) "+text)
-		wantIn(t, between(record, "live_request"), "Tidy the recipes.")
-	}
+func TestATextThatCallsItselfAMachinesIsKeptAsAGuess(t *testing.T) {
+	const text = "[Automated message] See the oven log."
+	s := newScript()
+	s.human("Tidy the recipes.")
+	s.agent("Waiting.")
+	s.human(text)
+	record := recordOf(t, s)
+	wantIn(t, record, "(or from the human) "+text)
+	wantIn(t, between(record, "live_request"), "Tidy the recipes.")
 }
 
 func TestAStrangeHostsGuideIsCarriedAndReplaced(t *testing.T) {
-	for _, guide := range []string{"# Project rules\n\n%s", "Instructions from AGENTS.md:\n%s", "<memory>%s</memory>", `<rules file="a.md">%s</rules>`} {
+	for _, guide := range []string{"# Rules in CLAUDE.md\n\n%s", "Instructions from AGENTS.md:\n%s", "<memory>%s</memory>", `<rules file="a.md">%s</rules>`} {
 		s := newScript()
 		s.blocks(fmt.Sprintf(guide, "Use rye."), "Bake.")
 		layer := condensed(t, s)

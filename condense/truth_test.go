@@ -83,7 +83,7 @@ func TestCodeInAResultIsNoReceipt(t *testing.T) {
 	const diff = "diff --git a/bake.py b/bake.py\n+print('Loaf created')"
 	s := newScript()
 	s.human("Bake.")
-	s.run(call{tool: "submit", args: object{}, output: "Review your work first.\n" + strings.Repeat("def bake(dough) -> Bread:\n", 9) + diff})
+	s.run(call{tool: "submit", args: object{}, output: "Review your work first.\n" + strings.Repeat("def bake(dough) -> Bread:\n", 9) + diff, unflagged: true})
 	s.run(bash("git push", strings.Repeat("remote: working\n", 9)+"   1a2b3c4..5d6e7f8  rye -> rye\ndone"))
 	wantIn(t, recordOf(t, s), "`submit` → ran: Review your work first.", "5d6e7f8 rye -> rye")
 }

@@ -45,10 +45,13 @@ func (t *turn) describe(counts bool) session.Request {
 	}
 	c.SystemAsksSummary = r.Tools == nil && len(r.System) < agentPromptBytes && agent.AsksForSummary(string(r.System))
 	if t.private != nil {
-		c.Project, c.Agent = t.private.Project, t.launchedAgent
+		c.Project, c.Agent, c.Profile = t.private.Project, t.launchedAgent, agent.Identify(nil, t.launchedAgent)
 	}
 	if profile := agent.Recognize(header, r.System); profile != nil {
 		c.Agent = profile.Name
+		if agent.IsSure(profile, header) {
+			c.Profile = profile.Name
+		}
 	}
 	return c
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"condenser/condense"
+	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/wire"
 	"condenser/session/archive"
@@ -27,6 +28,9 @@ type OpenParams struct {
 	Agent   string `json:"agent,omitempty"`
 	// Recall says that the agent has the search and read tools.
 	Recall *bool `json:"recall,omitempty"`
+
+	// profile is the one that the gateway found for the agent.
+	profile string
 }
 
 // Open creates a task, or resumes it with any new model, system prompt or tools.
@@ -79,6 +83,10 @@ func (p OpenParams) applyTo(c *archive.Change) {
 		setup.Recall = *p.Recall
 	}
 	c.SetSetup(setup)
+	if p.Source != archive.GatewaySource {
+		p.profile = agent.Identify(p.System, p.Agent, p.Source)
+	}
+	c.NoteProfile(p.profile)
 	c.SetPreamble(archive.Preamble{System: p.System, Tools: p.Tools})
 	about.Title, about.Source = cmp.Or(condense.Abridge(p.Title, archive.TitleLength), about.Title), cmp.Or(p.Source, about.Source)
 	about.Project, about.Agent = cmp.Or(about.Project, p.Project), cmp.Or(about.Agent, p.Agent)

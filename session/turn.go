@@ -31,6 +31,8 @@ type Request struct {
 	ListsTyped, ProviderTrims bool
 	// AgentLimit is what is known of the agent before it has been seen to compact.
 	AgentLimit agent.Limit
+	// Profile names the agent's profile, if there is no doubt which agent it is.
+	Profile string
 	// Launched says that `condenser run` has set the agent up.
 	Launched bool
 	// Observes says that the request will go up as it came, whatever its context is.

@@ -137,6 +137,9 @@ func (r *Record) addHumanText(at int, part chat.Part, x *exchange) {
 
 // addAnswers notes what the human said to a call's questions.
 func (r *Record) addAnswers(at int, x *exchange) {
+	for _, answer := range x.doubtedAnswers() {
+		r.relayed = append(r.relayed, r.extract(at, answer.Text))
+	}
 	for _, answer := range x.answers() {
 		prompt := clean(cmp.Or(answer.Question, x.action.Subject))
 		r.addTurn(&turn{extract: r.extract(at, answer.Text), kind: reply, origin: inResult, prompt: prompt, leans: true})

@@ -20,8 +20,10 @@ type exchange struct {
 	resultAt int
 	// orphan says that the call is not in the history.
 	orphan bool
-	// quoted is the human's words that came inside the result.
+	// quoted is the human's words that the result starts with.
 	quoted string
+	// appended says that this is the exchange of words that follow the result's output.
+	appended bool
 }
 
 // pair returns the exchange of each call, and of each result that has a call and each part that came inside it.
@@ -51,6 +53,11 @@ func pair(history []Message) map[place]*exchange {
 				}
 			case !part.Inline:
 				continue
+			case x != nil && part.Author == chat.Human && part.Place == chat.EndsResult:
+				after := *x
+				after.appended = true
+				exchanges[place{at, i}] = &after
+				continue
 			case x != nil && part.Author == chat.Human:
 				x.quoted = strings.TrimSpace(x.quoted + "\n" + part.Text)
 			}
@@ -70,12 +77,22 @@ func (x *exchange) hasReport(result chat.Part) bool {
 	return x.result != nil && result.Outcome(x.action.Action).Receipt
 }
 
+// hasOnlyFeedback reports whether the result so far only passes on what the human said as they let the call run.
+func (x *exchange) hasOnlyFeedback() bool {
+	if x.quoted == "" || x.action.Purpose.Speaks() {
+		return false
+	}
+	outcome := x.result.Outcome(x.action.Action)
+	return outcome.Ending == chat.Returned && outcome.Output == ""
+}
+
 // answeredInline finds the call of a result that has no id: the first unanswered one, by its tool if that is named.
-// A sub-agent's report may also follow the word that it was started.
+// A sub-agent's report may also follow the word that it was started, and any result the human's feedback on its call.
 func answeredInline(calls []*exchange, result chat.Part) *exchange {
 	for _, fits := range []func(*exchange) bool{
 		func(x *exchange) bool { return x.result == nil && x.call.Tool == result.Tool },
 		func(x *exchange) bool { return x.call.Tool == result.Tool && x.action.Purpose == chat.Delegating },
+		func(x *exchange) bool { return x.call.Tool == result.Tool && x.hasOnlyFeedback() },
 		func(x *exchange) bool { return x.result == nil },
 	} {
 		if at := slices.IndexFunc(calls, fits); at >= 0 {
@@ -106,19 +123,26 @@ const (
 	forged
 )
 
+// belief goes by whether the host alone could have written that part of the result.
 func (x *exchange) belief() belief {
 	if x == nil || x.result == nil {
 		return doubted
 	}
-	switch x.action.Purpose {
-	case chat.Asking, chat.Proposing, chat.Concluding, chat.Editing, chat.Planning, chat.Switching, chat.Moving:
+	purpose, isProfiled := x.action.Purpose, x.action.Evidence >= chat.Profiled
+	echoesNothing := slices.Contains([]chat.Purpose{chat.Proposing, chat.Concluding, chat.Planning, chat.Switching, chat.Moving}, purpose)
+	switch {
+	case isProfiled && echoesNothing:
+		return believed
+	case x.appended:
+		return doubted
+	case purpose == chat.Asking, isProfiled && purpose == chat.Editing:
 		return believed
 	}
 	outcome := x.result.Outcome(x.action.Action)
 	switch {
-	case outcome.Ending == chat.Refused && outcome.Framed:
+	case outcome.Framed:
 		return believed
-	case outcome.Ending != chat.Refused && x.action.Purpose == chat.Reading && outcome.Output == "":
+	case outcome.Ending != chat.Refused && purpose == chat.Reading && outcome.Output == "":
 		return forged
 	}
 	return doubted
@@ -126,17 +150,26 @@ func (x *exchange) belief() belief {
 
 // answers returns what the human said to the questions of a call.
 func (x *exchange) answers() []chat.Answer {
+	return slices.DeleteFunc(x.replies(), func(answer chat.Answer) bool { return answer.Evidence == chat.Guessed })
+}
+
+// doubtedAnswers returns what came in the place of an answer, and may be the host's.
+func (x *exchange) doubtedAnswers() []chat.Answer {
+	return slices.DeleteFunc(x.replies(), func(answer chat.Answer) bool { return answer.Evidence != chat.Guessed })
+}
+
+func (x *exchange) replies() []chat.Answer {
 	if x == nil || x.result == nil || x.action.Purpose != chat.Asking {
 		return nil
 	}
 	if x.quoted != "" {
-		return x.call.Answers(x.quoted)
+		return x.call.Answers(chat.Part{Author: chat.Human, Text: x.quoted})
 	}
 	outcome := x.result.Outcome(x.action.Action)
 	if outcome.Ending.WentWrong() {
 		return nil
 	}
-	return x.call.Answers(outcome.Output)
+	return x.call.Answers(chat.Part{Author: chat.Tool, Text: outcome.Output})
 }
 
 // Typed returns the words of a message that are the human's beyond doubt.

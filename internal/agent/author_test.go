@@ -2,9 +2,11 @@ package agent_test
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 
+	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/internal/wire"
 )
@@ -55,6 +57,34 @@ func TestOnlyWhatTheHumanTypedIsTheirs(t *testing.T) {
 		if message := messageOfBlocks(t, "user", c.blocks...); message.Said(chat.Human) != c.want {
 			t.Errorf("%.200s: the human said %q, want %q", message.Raw, message.Said(chat.Human), c.want)
 		}
+	}
+}
+
+func TestAKnownAgentIsReadWithItsOwnProfile(t *testing.T) {
+	for _, c := range []struct {
+		agent, text string
+		want        chat.Author
+		evidence    chat.Evidence
+	}{
+		{"", "I updated the files. Run the tests.", chat.Host, chat.Profiled},
+		{"aider", "I updated the files. Run the tests.", chat.Host, chat.Profiled},
+		{"Claude Code", "I updated the files. Run the tests.", chat.Human, chat.Stated},
+		{"Qwen Code", "[Request interrupted by user]", chat.Host, chat.Profiled},
+		{"Codex", "[Request interrupted by user]", chat.Human, chat.Stated},
+		{"Codex", chat.CondensedTag, chat.Host, chat.Profiled},
+		{"Codex", "<host_reminder>Hurry.</host_reminder>", chat.Host, chat.Guessed},
+	} {
+		parsed := messageOfBlocks(t, "user", c.text)
+		read := agent.ReaderFor(c.agent).Read(parsed)
+		if part := read.Parts[0]; part.Author != c.want || part.Evidence != c.evidence || read.Identity() != parsed.Identity() {
+			t.Errorf("for %q, %q is the %s's by evidence %d", c.agent, c.text, part.Author, part.Evidence)
+		}
+	}
+}
+
+func TestReadingAgainKeepsEveryField(t *testing.T) {
+	if fields := reflect.TypeFor[chat.Message]().NumField(); fields != 13 {
+		t.Errorf("a message has %d fields: make WithParts copy the new one, and count it here", fields)
 	}
 }
 

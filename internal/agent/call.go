@@ -13,7 +13,7 @@ import (
 // The names that tools give to an argument.
 var (
 	pathArguments = []string{
-		"file_path", "path", "filePath", "absolutePath", "absolute_path", "target_file", "TargetFile", "notebook_path", "relative_path", "filepath", "filename", "file",
+		"file_path", "path", "filePath", "absolutePath", "absolute_path", "target_file", "TargetFile", "notebook_path", "relative_path", "filepath", "filename", "fileName", "file",
 	}
 	commandArguments = []string{"command", "cmd", "commands", "CommandLine"}
 	folderArguments  = []string{"workdir", "cwd", "dir_path", "directory", "working_directory"}
@@ -22,10 +22,6 @@ var (
 	planArguments    = []string{"plan", "steps", "markdown", "proposal"}
 	// verbArguments say what a tool that does many things is to do.
 	verbArguments = []string{"action", "method", "operation", "op"}
-	// briefArguments hold the work that is handed to another agent.
-	briefArguments = []string{"task", "objective", "goal"}
-	// promptArguments are that too, where the tool's name is that of a helper.
-	promptArguments = []string{"prompt", "task", "message", "instructions", "instruction", "request", "goal", "query", "question", "input"}
 	// remoteArguments place a file in someone's service, and not in the workspace.
 	remoteArguments = []string{"owner", "bucket", "folder_id", "folderId", "parent_id", "parentId", "drive_id", "driveId"}
 	// subjectArguments say what a call was about, the most telling first.
@@ -43,51 +39,39 @@ var (
 		"comment", "assign", "invite", "pay", "refund", "order", "save", "push", "archive", "transition", "submit", "cancel", "close",
 		"put", "charge", "transfer", "trigger", "notify", "share", "reserve", "register", "provision",
 	}
-	// filingWords act only on something that the call gives a title.
-	filingWords   = []string{"new", "open", "file", "raise", "report"}
-	helperWords   = []string{"agent", "subagent", "subtask", "delegate", "worker", "expert", "consult", "research", "researcher", "explore", "handoff"}
-	guideWords    = []string{"instructions", "rules", "guidelines", "playbook", "runbook", "microagent"}
-	lastingWords  = []string{"spawn", "monitor", "background"}
-	stoppingWords = []string{"kill", "stop", "close", "terminate", "cancel"}
+	switchingWords = []string{"enter", "exit", "switch", "set", "change"}
+	lastingWords   = []string{"spawn", "monitor", "background"}
+	stoppingWords  = []string{"kill", "stop", "close", "terminate", "cancel"}
 )
 
-// purposes places each tool that a profile names.
-var purposes = func() map[string]chat.Purpose {
-	all := map[string]chat.Purpose{}
-	for _, p := range profiles {
-		for purpose, tools := range p.Tools {
-			for _, tool := range tools {
-				all[tool] = purpose
-			}
-		}
-	}
-	return all
-}()
-
 // IsShell reports whether a profile knows the tool as one that runs commands.
-func IsShell(tool string) bool { return purposeOf(tool, nil, gjson.Result{}, false) == chat.Shell }
+func IsShell(tool string) bool { return anyAgent.purposes[bareName(tool)] == chat.Shell }
+
+// bareName is a tool's name as profiles list it.
+func bareName(tool string) string { return strings.ToLower(tool[strings.LastIndexAny(tool, ".:")+1:]) }
 
 // Action reads a call, or the edits that a reply writes out.
-func (interpreter) Action(call chat.Part) chat.Action {
+func (r *Reader) Action(call chat.Part) chat.Action {
 	if call.Kind == chat.Text && call.Author == chat.Model {
-		return chat.Action{Purpose: chat.Editing, Changes: listedEdits(call.Text)}
+		return chat.Action{Purpose: chat.Editing, Changes: r.listedEdits(call.Text)}
 	}
-	if calls := callsIn(call); calls != nil {
-		return scriptAction(call, calls)
+	if calls := r.callsIn(call); calls != nil {
+		return r.scriptAction(call, calls)
 	}
-	return actionOf(call)
+	return r.actionOf(call)
 }
 
 // actionOf reads one call by its name and arguments. It looks into no script, so scripts within scripts are only text.
-func actionOf(call chat.Part) chat.Action {
+func (r *Reader) actionOf(call chat.Part) chat.Action {
 	args := gjson.Parse(call.Args)
 	paths := pathsIn(args)
 	// A tool that only passes a call on to a server names the real one.
 	name := wordsOf(cmp.Or(args.Get("tool_name").Str, call.Tool))
-	if paths == nil && saysItEdits(name) {
-		paths = filesAmong(args)
+	action := chat.Action{Tool: call.Tool, Evidence: chat.Profiled, Changes: patchesIn(call.Args)}
+	var isListed bool
+	if action.Purpose, isListed = r.purposes[bareName(call.Tool)]; !isListed {
+		action.Purpose, action.Evidence = guessPurpose(name, args, len(paths) > 0), chat.Guessed
 	}
-	action := chat.Action{Tool: call.Tool, Purpose: purposeOf(call.Tool, name, args, len(paths) > 0), Changes: patchesIn(call.Args)}
 	action.KeepsTodos = action.Purpose == chat.Planning || args.Get("task_progress").Exists()
 	action.Looks = hasAny(name, lookingWords)
 	action.EndsMode = action.Purpose == chat.Proposing && (hasAny(wordsOf(call.Tool), []string{"plan", "mode"}) || strings.EqualFold(call.Tool, "exitplanmode"))
@@ -135,7 +119,7 @@ func subjectOf(purpose chat.Purpose, args gjson.Result) string {
 		if plan := chat.First(args, planArguments...); plan.Exists() {
 			return strings.Join(appendLeaves(nil, plan), "\n")
 		}
-		return cmp.Or(chat.First(args, speechArguments...).String(), stepsAmong(args))
+		return chat.First(args, speechArguments...).String()
 	case chat.Acting:
 		return "" // all its arguments matter
 	}
@@ -149,55 +133,24 @@ func questionsIn(args gjson.Result) string {
 	return chat.First(args, "question", "prompt", "message", "text", "query", "summary").String()
 }
 
-var listItem = pattern(`(?m)^\s*(?:\d+[.)]|[-*]|#+) `)
-
-// stepsAmong returns the argument that is a list of steps, if there is one.
-func stepsAmong(args gjson.Result) string {
-	const fewestSteps = 3
-	for _, value := range args.Get("@values").Array() {
-		if len(listItem().FindAllStringIndex(value.Str, fewestSteps)) == fewestSteps {
-			return value.Str
-		}
-	}
-	return ""
-}
-
-// proposes reports whether a call to a tool that no profile knows puts a plan forward.
-func proposes(name []string, args gjson.Result) bool {
-	if slices.Contains(name, "plan") && args.Get("plan").Type == gjson.String {
-		return true
-	}
-	if slices.Contains(name, "plan") && hasAny(name, []string{"submit", "propose", "present"}) && chat.First(args, planArguments...).Exists() {
-		return true
-	}
-	mayPropose := hasAny(name, []string{"plan", "propose", "proposal", "approval"}) || chat.First(args, "plan", "proposal").Type == gjson.String
-	return mayPropose && stepsAmong(args) != ""
-}
-
 // askingWords are all that the name of a tool for asking the human has, unless it names them. ask_expert is none.
-var askingWords = []string{"ask", "question", "questions", "confirm", "elicit", "request", "multiple", "choice", "choose", "vscode"}
+var askingWords = []string{"ask", "question", "questions", "vscode"}
 
-// asks reports whether a call to a tool that no profile knows puts a question to the human.
+// asks reports whether a tool that no profile knows says by its name that it puts a question to the human.
 func asks(name []string, args gjson.Result) bool {
 	named := func(words ...string) bool { return hasAny(name, words) }
-	hasQuestion := args.Get("question").Exists() || args.Get("questions").Exists()
 	switch {
-	case named("async"): // it returns before the answer
+	case named("async"), len(name) == 0: // it returns before the answer
 		return false
-	case named("user", "human", "followup", "clarify", "clarification"):
-		return hasQuestion || named("ask", "input", "prompt", "clarification") || (named("human", "request") && named("feedback", "loop"))
-	case args.Get("tool_name").Exists(), len(name) == 0:
-		return false // a server's ask_question may be answered by a machine
+	case named("user", "human", "clarify", "clarification"):
+		return chat.First(args, "question", "questions").Exists() || (named("ask", "input", "prompt") && !named("list", "search"))
 	}
-	onlyAsks := !slices.ContainsFunc(name, func(word string) bool { return !slices.Contains(askingWords, word) })
-	return onlyAsks && (hasQuestion || named("ask", "elicit"))
+	// A server's ask_question may be answered by a machine.
+	return !args.Get("tool_name").Exists() && !slices.ContainsFunc(name, func(word string) bool { return !slices.Contains(askingWords, word) })
 }
 
-// purposeOf goes by the profiles, and then by the words of the tool's name and by its arguments.
-func purposeOf(tool string, name []string, args gjson.Result, hasPath bool) chat.Purpose {
-	if purpose, ok := purposes[strings.ToLower(tool[strings.LastIndexAny(tool, ".:")+1:])]; ok {
-		return purpose
-	}
+// guessPurpose goes by the words of a tool's name and by its arguments.
+func guessPurpose(name []string, args gjson.Result, hasPath bool) chat.Purpose {
 	named := func(words ...string) bool { return hasAny(name, words) }
 	command := chat.First(args, commandArguments...)
 	looks := named(lookingWords...)
@@ -213,30 +166,22 @@ func purposeOf(tool string, name []string, args gjson.Result, hasPath bool) chat
 		return chat.Reading
 	case named("skill", "skills") && !named("list", "search", "create", "install"):
 		return chat.Loading
-	case named(guideWords...) && named("get", "fetch", "read") && (named("instructions") || !named("mcp")):
-		return chat.Loading
-	case named("load", "activate", "invoke", "use") && (named(guideWords...) || named("workflow")):
-		return chat.Loading
 	case writesTodos(name, args):
 		return chat.Planning
 	case command.Exists():
 		return chat.Shell
 	case asks(name, args):
 		return chat.Asking
-	case !looks && proposes(name, args):
+	case !looks && named("plan", "approval") && (args.Get("plan").Type == gjson.String || named("submit", "propose", "present")):
 		return chat.Proposing
-	case named("mode") && named("enter", "exit", "switch", "set", "change"):
+	case named("mode") && named(switchingWords...):
 		return chat.Switching
-	case named("chdir", "cd"), named("worktree", "directory", "cwd", "workdir", "dir", "workspace") && hasAny(slices.Concat(name, verb), []string{"enter", "exit", "switch", "set", "change"}):
+	case named("worktree", "directory", "cwd") && named(switchingWords...):
 		return chat.Moving
-	case named(helperWords...) && chat.First(args, promptArguments...).Exists():
+	case named("agent", "subagent", "subtask", "delegate") && chat.First(args, "prompt", "task", "message").Exists():
 		return chat.Delegating
 	case named(actingWords...) && !looks, hasAny(verb, actingWords) && !hasAny(verb, lookingWords):
 		return chat.Acting
-	case !looks && named(filingWords...) && chat.First(args, "title", "subject").Exists():
-		return chat.Acting
-	case !looks && !named("task", "tasks", "todo", "goal") && chat.First(args, briefArguments...).Type == gjson.String:
-		return chat.Delegating
 	}
 	return chat.Unplaced
 }

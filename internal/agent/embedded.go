@@ -28,7 +28,7 @@ func DirectionsInside(part chat.Part) (spans []Span) {
 		if !opened.mayInstruct() {
 			continue
 		}
-		if e, closed := leadingElement(text[start:]); closed {
+		if e, closed := anyAgent.leadingElement(text[start:]); closed {
 			at = start + len(e.whole)
 			spans = append(spans, Span{start, at})
 		} else {
@@ -40,8 +40,8 @@ func DirectionsInside(part chat.Part) (spans []Span) {
 
 // mayInstruct goes by the tag alone. Among a file's markup, one that only sounds like a host's is not enough.
 func (e element) mayInstruct() bool {
-	if meaning, known := hostTags[e.tag]; known {
+	if meaning, known := anyAgent.tags[e.tag]; known {
 		return !meaning.JobReport && meaning.Kind != chat.Enclosure
 	}
-	return strings.EqualFold(e.tag, "reminder") || e.named("system", "mode") || (e.isAppended() && !e.isHumans())
+	return strings.EqualFold(e.tag, "reminder") || e.named("system", "mode") || e.named("reminder", "notice", "instructions", "rules")
 }

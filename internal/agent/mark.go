@@ -10,21 +10,21 @@ import (
 // A log may say who wrote a text where a request has no field for that. These put the mark into the text itself,
 // with tags that many agents and models know.
 
-// ReadsAsHuman reports whether the profiles would take any of a user message's text for the human's.
-func ReadsAsHuman(text string) bool {
-	blocks := []chat.Part{{Author: chat.Human, Text: text}}
-	message := &chat.Message{Role: chat.User, Blocks: blocks, Parts: slices.Clone(blocks)}
-	Attribute(message)
-	return message.Author() == chat.Human
+// ReadsAsHuman reports whether any of a user message's text would be taken for the human's.
+func (r *Reader) ReadsAsHuman(text string) bool {
+	return slices.ContainsFunc(r.attribute([]chat.Part{{Author: chat.Human, Text: text}}), isTyped)
 }
 
 // AsHost returns text that reads as the host's.
-func AsHost(text string) string {
-	if ReadsAsHuman(text) {
+func (r *Reader) AsHost(text string) string {
+	if r.ReadsAsHuman(text) {
 		return profile.Enclose("system-reminder", text)
 	}
 	return text
 }
+
+// AsHost returns text that reads as the host's while the agent is unknown.
+func AsHost(text string) string { return anyAgent.AsHost(text) }
 
 // AsShellReport returns text that reads as a command that the human ran beside the agent.
 func AsShellReport(command, output string) string {

@@ -63,36 +63,11 @@ func patched(text string) []chat.Change {
 	return changes
 }
 
-var diffHeading = pattern(`(?m)^--- (?:a/)?(\S+).*\n\+\+\+ (?:b/)?(\S+).*\n@@`)
-
-// diffed returns the files of a unified diff.
-func diffed(text string) []chat.Change {
-	var changes []chat.Change
-	for _, heading := range diffHeading().FindAllStringSubmatch(text, -1) {
-		change := chat.Change{Path: heading[2]}
-		if change.Path == "/dev/null" {
-			change = chat.Change{Path: heading[1], Fate: chat.Deleted}
-		}
-		changes = append(changes, change)
-	}
-	return changes
-}
-
-// listedEdits returns the files that a reply edits: by a diff, or in a profile's own notation.
-func listedEdits(reply string) []chat.Change {
-	changes := diffed(reply)
-	isListed := map[string]bool{"": true}
-	for _, change := range changes {
-		isListed[change.Path] = true
-	}
-	for _, p := range profiles {
-		if p.EditedFiles == nil {
-			continue
-		}
-		for _, name := range p.EditedFiles(reply) {
-			if file := firstGroup(fileName(), name); !isListed[file] {
-				changes, isListed[file] = append(changes, chat.Change{Path: file}), true
-			}
+// listedEdits returns the files that a reply edits, in a profile's own notation.
+func (r *Reader) listedEdits(reply string) (changes []chat.Change) {
+	for _, p := range r.profiles {
+		if p.Edits != nil {
+			changes = append(changes, p.Edits(reply)...)
 		}
 	}
 	return changes

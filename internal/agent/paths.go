@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
@@ -18,7 +19,7 @@ func pathsIn(args gjson.Result) []string {
 		return []string{path}
 	}
 	var paths []string
-	for _, path := range chat.First(args, "paths", "files.#.path").Array() {
+	for _, path := range chat.First(args, "paths", "files.#.path", "replacements.#.filePath").Array() {
 		if path.Str != "" {
 			paths = append(paths, path.Str)
 		}
@@ -27,32 +28,6 @@ func pathsIn(args gjson.Result) []string {
 		paths = append(paths, strings.TrimSpace(match[1]))
 	}
 	return paths
-}
-
-// pathWords stand in the name of an argument that may hold a file.
-var pathWords = []string{"path", "file", "filename", "uri", "target"}
-
-var fileName = pattern(`^(?:file://)?([^\s@:]*(?::\\[^\s@]*)?\.[A-Za-z]\w{0,7})$`)
-
-// filesAmong finds files by their shape, under names that we don't know. It also looks into a list of edits.
-func filesAmong(args gjson.Result) []string {
-	records := []gjson.Result{args}
-	for _, value := range args.Get("@values").Array() {
-		if value.IsArray() {
-			records = append(records, value.Array()...)
-		}
-	}
-	var files []string
-	for _, record := range records {
-		record.ForEach(func(name, value gjson.Result) bool {
-			if hasAny(wordsOf(name.Str), pathWords) {
-				files = append(files, firstGroup(fileName(), value.Str))
-			}
-			return true
-		})
-	}
-	slices.Sort(files)
-	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == "" })
 }
 
 // saysItEdits reports whether a tool's name says that it changes a file.
@@ -65,17 +40,7 @@ func movedIn(name []string, args gjson.Result) []chat.Change {
 	if !hasAny(name, []string{"move", "rename"}) || !hasAny(name, []string{"file", "path"}) {
 		return nil
 	}
-	var from, to string
-	args.ForEach(func(argument, value gjson.Result) bool {
-		switch words := wordsOf(argument.Str); {
-		case slices.Contains(words, "id"):
-		case hasAny(words, []string{"destination", "dest", "dst", "to", "new", "target"}):
-			to = value.Str
-		case hasAny(words, []string{"source", "src", "from", "old", "path"}):
-			from = value.Str
-		}
-		return true
-	})
+	from, to := chat.First(args, "source", "from", "old_path").Str, chat.First(args, "destination", "to", "new_path").Str
 	if from == "" || to == "" {
 		return nil
 	}
@@ -89,7 +54,7 @@ func changesTo(paths, name []string, args gjson.Result) []chat.Change {
 	}
 	change := chat.Change{Added: chat.First(args, textArguments...).Str}
 	if len(paths) == 0 {
-		return diffed(strings.Join(appendLeaves(nil, args), "\n"))
+		return profile.Diffed(strings.Join(appendLeaves(nil, args), "\n"))
 	}
 	if args.Get("type").Str == "delete_file" || hasAny(name, []string{"delete", "remove"}) {
 		change.Fate = chat.Deleted

@@ -14,9 +14,9 @@ import (
 const longestPointer = 1000
 
 var (
-	skillPointer  = searchFor(`^`, func(r *profile.Results) []string { return r.SkillPointers }, ``)
-	resultPointer = searchFor(`^`, func(r *profile.Results) []string { return r.ResultPointers }, ``)
-	skillLaunches = wordings(func(r *profile.Results) []string { return r.SkillLaunches })
+	skillPointer  = newSearch(`^`, gather(func(p *profile.Profile) []string { return p.Results.SkillPointers }), ``)
+	resultPointer = newSearch(`^`, gather(func(p *profile.Profile) []string { return p.Results.ResultPointers }), ``)
+	skillLaunches = gather(func(p *profile.Profile) []string { return p.Results.SkillLaunches })
 )
 
 // Pointer is a host's answer that says "as above".
@@ -47,7 +47,7 @@ func SkillIn(message *chat.Message, name string) string {
 	launched := false
 	for _, block := range message.Blocks {
 		line := strings.TrimSpace(firstLine(block.Text))
-		meaning, _ := hostOpenings.find(line)
+		meaning, _ := anyAgent.openings.find(line)
 		isInFolder := meaning.Topic == chat.SkillKey && (strings.HasSuffix(line, "/"+folder) || strings.HasSuffix(line, `\`+folder))
 		isRemark := skillPointer().start(line) != "" || strings.HasPrefix(line, "(") || strings.HasPrefix(line, "<system-reminder>")
 		if block.Kind == chat.Text && (isInFolder || (launched && !isRemark)) {

@@ -26,8 +26,29 @@ func Recognize(header http.Header, system []byte) *profile.Profile {
 	return cmp.Or(prompted, named)
 }
 
+// Identify returns the name of the profile that a conversation is to be read with, or "" if the agent is in doubt.
+// The names are what a client or a log's reader calls the agent. Without one that is known, the system prompt may tell.
+func Identify(system []byte, names ...string) string {
+	for _, name := range names {
+		if p := profileNamed(name); p != nil {
+			return p.Name
+		}
+	}
+	if p := Recognize(nil, system); p != nil {
+		return p.Name
+	}
+	return ""
+}
+
+// IsSure reports whether a request that Recognize gives to an agent is not from another that passes for it.
+func IsSure(sender *profile.Profile, header http.Header) bool {
+	return sender.Headers.Session == "" || header.Get(sender.Headers.Session) != ""
+}
+
 func profileNamed(name string) *profile.Profile {
-	return findProfile(func(p *profile.Profile) bool { return p.Name == name })
+	return findProfile(func(p *profile.Profile) bool {
+		return name != "" && (strings.EqualFold(p.Name, name) || slices.Contains(p.Aliases, name))
+	})
 }
 
 func findProfile(matches func(*profile.Profile) bool) *profile.Profile {

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -10,42 +9,37 @@ import (
 	"condenser/internal/chat"
 )
 
-// envelopeFields are all that a host's own record of a call has.
-var envelopeFields = []string{
-	"status", "message", "feedback", "error", "type", "output", "stdout", "stderr", "exit_code", "exitCode", "returncode", "reason",
-	"metadata", "suggestion", "path", "tool", "server", "success", "ok", "query", "result", "duration", "duration_ms", "code",
-	"chunk_id", "wall_time_seconds", "original_token_count", "session_id", "approved", "decision", "comment",
-}
-
 // exitFields hold a command's exit code.
 var exitFields = []string{"exit_code", "exitCode", "returncode", "return_code", "returnCode", "exit_status", "exitStatus", "metadata.exit_code", "result.exit_code"}
 
-// readRecord reads a result that is JSON.
-func (r *reading) readRecord() {
-	if strings.HasPrefix(r.text, `[{"query":`) && chat.IsJSON(r.text) {
-		r.readRecords(gjson.Parse(r.text).Array())
+// readRecord reads a result that is JSON, where that is the host's record of the call. What a tool fetched or printed is none.
+func (o *reading) readRecord() {
+	if strings.HasPrefix(o.text, `[{"query":`) && chat.IsJSON(o.text) {
+		o.readRecords(gjson.Parse(o.text).Array())
 		return
 	}
-	record, ok := asRecord(r.text)
-	if !ok {
+	record, ok := asRecord(o.text)
+	if !ok || o.of.Purpose == chat.Reading || (o.isAllOutput() && o.reportsFailures && o.of.Purpose == chat.Shell) {
 		return
 	}
-	isEnvelope := !slices.ContainsFunc(record.Get("@keys").Array(), func(key gjson.Result) bool { return !slices.Contains(envelopeFields, key.Str) })
-	ofCommand := r.of.Purpose == chat.Shell && record.Get("stdout").Exists()
+	hasOutput := chat.First(record, "stdout", "output").Exists()
 	switch {
-	case isEnvelope, ofCommand:
-		r.readRecords([]gjson.Result{record})
-	case r.of.Purpose == chat.Loading && !recordEnding(record).WentWrong():
-		r.text = cmp.Or(chat.First(record, "content", "instructions", "body", "text").Str, r.text)
-	case r.of.Purpose != chat.Shell && r.of.Background && !recordEnding(record).WentWrong():
-		r.Job = chat.First(record, append([]string{"id", "pid"}, jobFields...)...).String()
-	case !r.returnsData() && recordEnding(record) != chat.Running:
-		r.Ending = recordEnding(record)
+	case hasOutput && (o.of.Purpose == chat.Shell || len(o.of.Jobs) > 0), o.of.Purpose == chat.Editing && chat.First(record, exitFields...).Exists():
+		o.readRecords([]gjson.Result{record})
+	case o.of.Purpose == chat.Loading && !recordEnding(record).WentWrong():
+		o.text = cmp.Or(chat.First(record, "content", "instructions", "body", "text").Str, o.text)
+	case o.of.Purpose != chat.Shell && o.of.Background && !recordEnding(record).WentWrong():
+		o.Job = chat.First(record, append([]string{"id", "pid"}, jobFields...)...).String()
+	case o.returnsData() && o.results.refusals().start(o.text) == "" && o.results.failures().start(o.text) == "", o.isAllOutput():
+	case recordEnding(record).WentWrong() && !chat.First(record, "id", "key", "url").Exists(): // with an id, the status is of what the call made
+		o.readRecords([]gjson.Result{record})
+	case recordEnding(record) == chat.Succeeded && !o.flagged:
+		o.Ending, o.Evidence = chat.Succeeded, chat.Stated
 	}
 }
 
 // readRecords reads a host's record of a call, or of each command or file in it.
-func (r *reading) readRecords(records []gjson.Result) {
+func (o *reading) readRecords(records []gjson.Result) {
 	var outputs []string
 	for _, record := range records {
 		for _, field := range []string{"output", "result", "stdout", "stderr", "error", "message", "reason", "comment"} {
@@ -57,33 +51,34 @@ func (r *reading) readRecords(records []gjson.Result) {
 		if record.Get("stdout").Exists() {
 			exit = cmp.Or(exit, record.Get("code").String())
 		}
-		if r.Exit == "" || r.Exit == "0" {
-			r.Exit = cmp.Or(exit, r.Exit)
+		if o.Exit == "" || o.Exit == "0" {
+			o.Exit = cmp.Or(exit, o.Exit)
 		}
 		if exit == "" && record.Get("output").Exists() {
-			r.Job = cmp.Or(record.Get("session_id").String(), r.Job)
+			o.Job = cmp.Or(record.Get("session_id").String(), o.Job)
 		}
-		if ending := recordEnding(record); !r.Ending.WentWrong() && ending != chat.Running {
-			r.Ending = ending
+		if ending := recordEnding(record); !o.Ending.WentWrong() && ending != chat.Running {
+			o.Ending = ending
 		}
 	}
-	if r.Job != "" && r.Ending == chat.Returned {
-		r.Ending = chat.Running
+	if o.Job != "" && o.Ending == chat.Returned {
+		o.Ending = chat.Running
 	}
-	if outputs != nil || r.Exit != "" || r.Job != "" || r.Ending == chat.Refused {
-		r.text = strings.Join(outputs, "\n")
+	if outputs != nil || o.Exit != "" || o.Job != "" || o.Ending == chat.Refused {
+		o.text = strings.Join(outputs, "\n")
 	}
-	// The words may know better: an error can be a refusal, and a tool that worked can report a command that did not.
-	if r.Ending == chat.Failed {
-		r.flagged, r.Ending = true, chat.Returned
+	// A profile may know better: an error can be a refusal. And a tool that worked can report a command that did not.
+	if o.Ending == chat.Failed {
+		o.flagged, o.cleared, o.Ending = true, false, chat.Returned
 	}
-	if r.Ending == chat.Succeeded && (r.Exit != "" || r.flagged) {
-		r.Ending = chat.Returned
+	if o.Ending == chat.Succeeded && (o.Exit != "" || o.flagged) {
+		o.Ending = chat.Returned
 	}
+	o.Evidence = chat.Stated
 }
 
 func recordEnding(record gjson.Result) chat.Ending {
-	success, problem := chat.First(record, "success", "ok", "applied", "written"), chat.First(record, "error", "errors.0", "isError", "is_error")
+	success, problem := chat.First(record, "success", "ok", "applied", "written", "approved"), chat.First(record, "error", "errors.0", "isError", "is_error")
 	switch state := chat.First(record, "status", "decision").Str; {
 	case record.Get("approved").Type == gjson.False:
 		return chat.Refused

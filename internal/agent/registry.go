@@ -4,12 +4,11 @@
 // Each agent has a package below this one, which declares a Profile and, if it has them, a Launcher and Logs. Those packages
 // have no locks either. Only their launchers touch the machine, under the rules of package launch.
 //
-// All profiles apply at once, since a history seldom says which agent made it. A profile may only make
-// a result better: what no profile knows is judged by its structure, and kept when in doubt.
+// A verdict rests on the best evidence there is: what the format states, then the agent's profile, then a guess.
+// While the agent is unknown, all profiles apply. A guess gives no authority and asserts no outcome.
 package agent
 
 import (
-	"maps"
 	"slices"
 
 	"condenser/internal/agent/aider"
@@ -28,7 +27,6 @@ import (
 	"condenser/internal/agent/roo"
 	"condenser/internal/agent/sweagent"
 	"condenser/internal/agent/transcript"
-	"condenser/internal/chat"
 )
 
 // An entry is one agent. Not all have a launcher or logs.
@@ -55,13 +53,7 @@ var registry = []entry{
 	{profile: &copilot.Profile, launcher: &copilot.Launcher, logs: &copilot.Logs, listed: 9, tried: 2},
 	{profile: &aider.Profile, launcher: &aider.Launcher, listed: 10},
 	{profile: &sweagent.Profile, logs: &sweagent.Logs, listed: 12, tried: 8},
-	{profile: &ownProfile},
-}
-
-// ownProfile recognizes Condenser's own messages when they come back in a history.
-var ownProfile = profile.Profile{
-	Name:     "Condenser",
-	Openings: map[string]profile.Meaning{chat.CondensedTag: profile.Summary, "[The conversation starts with the assistant.]": profile.Passing},
+	{profile: &commonProfile},
 }
 
 // Launchers lists the agents that have a launcher, in the order that users see.
@@ -100,15 +92,6 @@ func logsBy(order func(a, b entry) int) (all []transcript.Logs) {
 func gather[T any](field func(*profile.Profile) []T) (all []T) {
 	for _, e := range registry {
 		all = append(all, field(e.profile)...)
-	}
-	return all
-}
-
-// merge joins one table of all profiles.
-func merge(field func(*profile.Profile) map[string]profile.Meaning) map[string]profile.Meaning {
-	all := map[string]profile.Meaning{}
-	for _, e := range registry {
-		maps.Copy(all, field(e.profile))
 	}
 	return all
 }

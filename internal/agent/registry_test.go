@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"condenser/internal/agent/profile"
 )
 
 func TestEveryAgentsPackageIsInTheRegistry(t *testing.T) {
@@ -11,6 +13,18 @@ func TestEveryAgentsPackageIsInTheRegistry(t *testing.T) {
 	declared = slices.DeleteFunc(declared, func(path string) bool { return filepath.Dir(path) == "profile" })
 	if listed := len(registry) - 1; listed != len(declared) {
 		t.Errorf("the registry has %d agents beside Condenser itself, for the packages %v", listed, declared)
+	}
+}
+
+func TestEveryNameLeadsToAProfile(t *testing.T) {
+	names := gather(func(p *profile.Profile) []string { return p.Borrows })
+	for _, reader := range LogReaders() {
+		names = append(names, reader.Agent)
+	}
+	for _, name := range names {
+		if profileNamed(name) == nil {
+			t.Errorf("no profile is called %q", name)
+		}
 	}
 }
 

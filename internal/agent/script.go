@@ -6,27 +6,26 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
-var scripts = gather(func(p *profile.Profile) []profile.Script { return p.Scripts })
-
 // callsIn returns the calls that a script makes, or nil if the call is no script.
-func callsIn(call chat.Part) (calls []chat.Part) {
-	for _, script := range scripts {
-		calls = append(calls, script.Calls(call)...)
+func (r *Reader) callsIn(call chat.Part) (calls []chat.Part) {
+	for _, p := range r.profiles {
+		if p.Script.Calls != nil {
+			calls = append(calls, p.Script.Calls(call)...)
+		}
 	}
 	return calls
 }
 
 // scriptAction is what the calls of a script ask for together. Several read as one command line.
-func scriptAction(script chat.Part, calls []chat.Part) chat.Action {
+func (r *Reader) scriptAction(script chat.Part, calls []chat.Part) chat.Action {
 	var whole chat.Action
 	var steps []string
 	keepsTodos, patchIsRead := false, false
 	for _, call := range calls {
-		step := actionOf(call)
+		step := r.actionOf(call)
 		keepsTodos = keepsTodos || step.KeepsTodos
 		if step.Purpose == chat.Planning && len(calls) > 1 {
 			continue
@@ -43,7 +42,7 @@ func scriptAction(script chat.Part, calls []chat.Part) chat.Action {
 			whole = step
 			continue
 		}
-		whole = chat.Action{Tool: script.Tool, Purpose: chat.Shell, Changes: append(whole.Changes, step.Changes...)}
+		whole = chat.Action{Tool: script.Tool, Purpose: chat.Shell, Evidence: chat.Profiled, Changes: append(whole.Changes, step.Changes...)}
 	}
 	if len(steps) > 1 {
 		whole.Subject = strings.Join(steps, "; ")
@@ -52,27 +51,42 @@ func scriptAction(script chat.Part, calls []chat.Part) chat.Action {
 	return whole
 }
 
-// readScript reads a script's result: how the script ended, and the records that its calls printed.
-func (r *reading) readScript(script chat.Outcome) {
-	r.text = script.Output
+// readScript reads a script's result, and reports whether it is one.
+func (o *reading) readScript() bool {
+	for _, p := range o.profiles {
+		if p.Script.Result == nil {
+			continue
+		}
+		if script, ok := p.Script.Result(o.of.Tool, o.text); ok {
+			o.readScriptOutput(script)
+			return true
+		}
+	}
+	return false
+}
+
+// readScriptOutput reads how a script ended, and the records that its calls printed.
+func (o *reading) readScriptOutput(script chat.Outcome) {
+	o.text = script.Output
 	var records []gjson.Result
-	for line := range strings.Lines(r.text) {
+	for line := range strings.Lines(o.text) {
 		if record, ok := asRecord(strings.TrimSpace(line)); ok && record.Get("output").Exists() {
 			records = append(records, record)
 		}
 	}
 	if len(records) > 0 {
-		r.readRecords(records)
+		o.readRecords(records)
 	}
-	throwsOnFailure := slices.Contains([]chat.Purpose{chat.Editing, chat.Planning}, r.of.Purpose)
+	o.Evidence, o.Ended = chat.Profiled, len(o.of.Jobs) > 0 && script.Ended
+	throwsOnFailure := slices.Contains([]chat.Purpose{chat.Editing, chat.Planning}, o.of.Purpose)
 	switch {
 	case script.Ending == chat.Failed:
-		r.flagged = true
+		o.flagged = true
 	case script.Ending == chat.Interrupted:
-		r.Ending, r.Reason = chat.Interrupted, "the script was terminated"
+		o.Ending, o.Reason = chat.Interrupted, "the script was terminated"
 	case script.Ending == chat.Running:
-		r.Ending, r.Job = chat.Running, script.Job
+		o.Ending, o.Job = chat.Running, script.Job
 	case throwsOnFailure, script.Ending == chat.Succeeded && len(records) == 0:
-		r.Ending = chat.Succeeded
+		o.Ending = chat.Succeeded
 	}
 }

@@ -2,41 +2,24 @@ package agent
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
-
-	"condenser/internal/agent/profile"
 )
 
-var pattern = profile.Pattern
-
-func wordings(field func(*profile.Results) []string) []string {
-	return gather(func(p *profile.Profile) []string { return field(&p.Results) })
-}
-
-// anyOf is the pattern that has one field of all profiles as alternatives, between two other expressions.
-func anyOf(before string, field func(*profile.Results) []string, after string) func() *regexp.Regexp {
-	return pattern(before + strings.Join(wordings(field), "|") + after)
-}
-
-// A search looks for wordings anywhere in a text. A regular expression is slow at that, so each is tried
+// A search looks for the profiles' wordings in a text. A regular expression is slow at that, so each is tried
 // only on a text that holds the plain words with which it starts.
 type search []struct {
 	words string
 	*regexp.Regexp
 }
 
-func searchFor(flags string, field func(*profile.Results) []string, after string) func() search {
-	return compileSearch(flags, wordings(field), after)
-}
-
-func compileSearch(flags string, expressions []string, after string) func() search {
+// newSearch puts each expression between two others, and compiles them when they are first used.
+func newSearch(before string, expressions []string, after string) func() search {
 	return sync.OnceValue(func() search {
 		s := make(search, len(expressions))
 		for i, expression := range expressions {
 			s[i].words, _ = regexp.MustCompile(strings.TrimPrefix(strings.TrimPrefix(expression, `\A`), "^")).LiteralPrefix()
-			s[i].Regexp = regexp.MustCompile(flags + expression + after)
+			s[i].Regexp = regexp.MustCompile(before + expression + after)
 		}
 		return s
 	})
@@ -58,15 +41,4 @@ func (s search) match(text string, mayMatch func(text, words string) bool) strin
 		}
 	}
 	return ""
-}
-
-func firstGroup(pattern *regexp.Regexp, text string) string {
-	if match := pattern.FindStringSubmatch(text); match != nil {
-		return match[1]
-	}
-	return ""
-}
-
-func containsAny(text string, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }

@@ -76,9 +76,9 @@ func todosAfter(list []chat.Todo, items []gjson.Result) []chat.Todo {
 }
 
 // Todos returns the list after a call and its output, and whether the call touched it. It may change list.
-func (interpreter) Todos(list []chat.Todo, call chat.Part, output string) ([]chat.Todo, bool) {
-	for _, nested := range slices.Backward(callsIn(call)) {
-		if actionOf(nested).KeepsTodos {
+func (r *Reader) Todos(list []chat.Todo, call chat.Part, output string) ([]chat.Todo, bool) {
+	for _, nested := range slices.Backward(r.callsIn(call)) {
+		if r.actionOf(nested).KeepsTodos {
 			call = nested
 			break
 		}

@@ -35,6 +35,8 @@ func (p Purpose) Speaks() bool { return p == Asking || p == Proposing || p == Co
 type Action struct {
 	Tool    string
 	Purpose Purpose
+	// Evidence is what the purpose rests on.
+	Evidence Evidence
 	// Subject is the command, the words spoken, or the main arguments.
 	Subject string
 	Reads   []string
@@ -109,6 +111,8 @@ type Outcome struct {
 	Reason string
 	// Job is the id of what was left running.
 	Job string
+	// Ended says that the job which the call names is over, whether or not the result shows how it went.
+	Ended bool
 	// Folder is where the shell stands afterwards, if the host says so.
 	Folder string
 	// Plan is the plan as it was accepted, where the result repeats it.
@@ -122,7 +126,11 @@ type Outcome struct {
 }
 
 // Answer is what the human said to one question.
-type Answer struct{ Question, Text string }
+type Answer struct {
+	Question, Text string
+	// Evidence is Guessed where the host may have written the text. It then has no authority.
+	Evidence Evidence
+}
 
 // Progress is how far a todo has come, as a checklist marks it.
 type Progress string

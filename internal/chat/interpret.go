@@ -7,7 +7,7 @@ import "strings"
 type Interpreter interface {
 	Action(call Part) Action
 	Outcome(of Action, result Part) Outcome
-	Answers(call Part, reply string) []Answer
+	Answers(call, reply Part) []Answer
 	Todos(list []Todo, call Part, output string) (after []Todo, touched bool)
 	Notices(hostText Part) []Notice
 	IsSummary(text string) bool
@@ -30,8 +30,8 @@ func (p Part) Outcome(of Action) Outcome {
 	return p.Interpreter.Outcome(of, p)
 }
 
-// Answers reads the human's reply to a call that asked questions.
-func (p Part) Answers(reply string) []Answer {
+// Answers reads the reply to a call that asked questions: a result's output, or the human's words inside it.
+func (p Part) Answers(reply Part) []Answer {
 	if p.Interpreter == nil {
 		return nil
 	}

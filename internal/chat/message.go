@@ -48,10 +48,25 @@ const (
 	Other
 )
 
+// Place is where a text stands in its message.
+type Place uint8
+
+const (
+	InTurn Place = iota
+	// OpensResult is inside the wording that a result starts with, and EndsResult after its output.
+	OpensResult
+	EndsResult
+)
+
 // Part is one piece of a message's neutral view.
 type Part struct {
 	Kind   Kind
 	Author Author
+	// Evidence is what the author rests on.
+	Evidence Evidence
+	// Place is where a text stands, and Frames marks the host's words that only pass on the human's.
+	Place  Place
+	Frames bool
 	// Text is the words. For a call it is the arguments, a "name: value" line each.
 	Text string
 	// ID pairs a call with its result. It is empty when Inline.
@@ -60,8 +75,8 @@ type Part struct {
 	Tool string
 	// Args is a call's arguments as a JSON object. Free text stands under "input".
 	Args string
-	// Failed marks a result that the format flags as an error.
-	Failed bool
+	// Failed marks a result that the format flags as an error, and Cleared one that it says is none. With no flag it is neither.
+	Failed, Cleared bool
 	// Running marks a result after which its call gets more.
 	Running bool
 	// Inline marks a call or result written as text. An inline result answers the last inline call before it.
@@ -100,6 +115,19 @@ type Message struct {
 	CacheMarks int
 
 	size atomic.Pointer[Size]
+}
+
+// WithParts returns the same message, split in another way.
+func (m *Message) WithParts(parts []Part) *Message {
+	other := &Message{
+		Raw: m.Raw, Role: m.Role, Blocks: m.Blocks, Parts: parts, Malformed: m.Malformed, Expires: m.Expires, Cites: m.Cites,
+		Supersedes: m.Supersedes, Opens: m.Opens, Needs: m.Needs, NeedsReasoning: m.NeedsReasoning, CacheMarks: m.CacheMarks,
+	}
+	countsTheSame := func(a, b Part) bool { return a.Kind == b.Kind && a.Author == b.Author && a.Text == b.Text }
+	if slices.EqualFunc(m.Parts, parts, countsTheSame) {
+		other.size.Store(m.size.Load())
+	}
+	return other
 }
 
 // Size is a message's tokens by what they are.

@@ -46,7 +46,7 @@ func (a anthropic) readBlock(m *chat.Message, block gjson.Result) error {
 		if m.Role != chat.User {
 			return errors.New("it has a tool result that is not the user's")
 		}
-		parts := resultParts(block.Get("tool_use_id").Str, "", block.Get("content"), block.Get("is_error").Bool())
+		parts := resultParts(block.Get("tool_use_id").Str, "", block.Get("content"), block.Get("is_error"))
 		parts[0].Running = block.Get("status").Str == "running"
 		m.Blocks = append(m.Blocks, parts...)
 		return nil

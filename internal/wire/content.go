@@ -112,7 +112,7 @@ func callPart(id, tool string, arguments gjson.Result) chat.Part {
 }
 
 // resultParts returns a result, and then its attachments.
-func resultParts(id, tool string, content gjson.Result, failed bool) []chat.Part {
+func resultParts(id, tool string, content, isError gjson.Result) []chat.Part {
 	var texts []string
 	var attachments []chat.Part
 	for _, block := range content.Array() {
@@ -123,7 +123,7 @@ func resultParts(id, tool string, content gjson.Result, failed bool) []chat.Part
 			attachments = append(attachments, part)
 		}
 	}
-	result := chat.Part{Kind: chat.Result, Author: chat.Tool, ID: id, Tool: tool, Text: strings.Join(texts, "\n"), Failed: failed}
+	result := chat.Part{Kind: chat.Result, Author: chat.Tool, ID: id, Tool: tool, Text: strings.Join(texts, "\n"), Failed: isError.Bool(), Cleared: isError.Type == gjson.False}
 	return append([]chat.Part{result}, attachments...)
 }
 

@@ -121,7 +121,6 @@ func (f Format) Restore(raw json.RawMessage) (*chat.Message, error) {
 	if err := f.dialect().read(message, inPlace(valid)); err != nil {
 		return nil, fmt.Errorf("%w: check that it is in the %s format", err, f)
 	}
-	message.Parts = slices.Clone(message.Blocks)
 	agent.Attribute(message)
 	return message, nil
 }

@@ -87,6 +87,7 @@ func (g gemini) read(m *chat.Message, content gjson.Result) error {
 func (g gemini) readResponse(id string, function gjson.Result) []chat.Part {
 	response := function.Get("response")
 	result := chat.Part{Kind: chat.Result, Author: chat.Tool, ID: id, Tool: function.Get("name").Str, Failed: response.Get("error").String() != ""}
+	result.Cleared = !result.Failed && response.Get("output").Exists()
 	if values := response.Get("@values").Array(); len(values) == 1 && values[0].Type == gjson.String {
 		result.Text = values[0].Str
 	} else {

@@ -35,7 +35,7 @@ func (c openAIChat) read(m *chat.Message, value gjson.Result) error {
 	switch value.Get("role").Str {
 	case "tool":
 		m.Role = chat.ToolRole
-		m.Blocks = resultParts(value.Get("tool_call_id").Str, "", value.Get("content"), false)
+		m.Blocks = resultParts(value.Get("tool_call_id").Str, "", value.Get("content"), gjson.Result{})
 		return nil
 	case "function":
 		m.Role = chat.User

@@ -26,7 +26,7 @@ func (p pi) read(m *chat.Message, value gjson.Result) error {
 	role := value.Get("role").Str
 	if role == "toolResult" {
 		m.Role = chat.ToolRole
-		m.Blocks = resultParts(value.Get("toolCallId").Str, value.Get("toolName").Str, value.Get("content"), value.Get("isError").Bool())
+		m.Blocks = resultParts(value.Get("toolCallId").Str, value.Get("toolName").Str, value.Get("content"), value.Get("isError"))
 		return nil
 	}
 	if role != "" && role != "tool" && commonRoles[role] == "" {

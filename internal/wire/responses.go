@@ -59,7 +59,7 @@ func (responses) readItem(m *chat.Message, kind string, item gjson.Result) {
 		m.Blocks = []chat.Part{callPart(id, cmp.Or(item.Get("name").Str, strings.TrimSuffix(kind, "_call")), arguments)}
 	case isClientOutput(kind):
 		m.Role = chat.ToolRole
-		m.Blocks = resultParts(chat.First(item, "call_id", "id").Str, "", item.Get("output"), false)
+		m.Blocks = resultParts(chat.First(item, "call_id", "id").Str, "", item.Get("output"), gjson.Result{})
 	case kind == "reasoning":
 		var texts []string
 		for _, text := range append(item.Get("summary.#.text").Array(), item.Get("content.#.text").Array()...) {

@@ -43,6 +43,21 @@ func (c *Change) Job() *Job { return &c.next.head.Job }
 // Trail can be edited.
 func (c *Change) Trail() *Trail { return &c.next.head.Trail }
 
+// severalAgents is the profile of a task on which different agents have worked.
+const severalAgents = "several"
+
+// NoteProfile records which agent works on the task. An empty name changes nothing.
+func (c *Change) NoteProfile(name string) {
+	known := c.next.head.Profile
+	if name == "" || name == known || known == severalAgents {
+		return
+	}
+	if known != "" {
+		name = severalAgents
+	}
+	c.next.head.Profile, c.isStale = name, true
+}
+
 // SetSetup replaces all but the preamble's size, which SetPreamble works out.
 func (c *Change) SetSetup(setup Setup) {
 	setup.Preamble = c.next.head.Preamble

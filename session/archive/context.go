@@ -80,7 +80,7 @@ func (s *Snapshot) render(tx *store.Tx) (err error) {
 	if s.builder == nil {
 		s.builder = &builder{Editor: s.Format()}
 	}
-	leading := s.Leading()
+	leading, reader := s.Leading(), s.reader()
 	kept := make(map[int]*chat.Message, leading+len(s.branch)-s.layer.Cut)
 	for _, number := range slices.Concat(s.branch[:leading], s.restless(), s.branch[max(leading, s.layer.Cut):]) {
 		message, isCached := s.kept[number]
@@ -89,7 +89,7 @@ func (s *Snapshot) render(tx *store.Tx) (err error) {
 				return err
 			}
 		}
-		kept[number] = message
+		kept[number] = reader.Read(message)
 	}
 	s.kept = kept
 	if s.latePins, err = s.wordLatePins(tx); err != nil {

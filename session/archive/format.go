@@ -21,6 +21,8 @@ type head struct {
 	// Instance tells this task from a deleted one with the same id.
 	Instance string `json:"life"`
 	Trail    Trail  `json:"trail,omitzero"`
+	// Profile names the agent whose profile reads the messages. If it names none, all profiles apply.
+	Profile string `json:"profile,omitempty"`
 	tree
 	Setup
 	Meter

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"condenser/condense"
+	"condenser/internal/agent"
 	"condenser/internal/chat"
 	"condenser/session/archive/internal/store"
 )
@@ -96,9 +97,13 @@ func (s *Snapshot) present(tx *store.Tx, number int) (*chat.Message, error) {
 	return s.restore(version, tx.Get(store.Originals, version))
 }
 
+// reader reads messages as the task's agent means them.
+func (s *Snapshot) reader() *agent.Reader { return agent.ReaderFor(s.head.Profile) }
+
 func (s *Snapshot) restore(number int, raw []byte) (*chat.Message, error) {
 	message, err := s.Format().Restore(raw)
 	if err == nil {
+		message = s.reader().Read(message)
 		message.Presize(s.Node(number).Size)
 	}
 	return message, err

@@ -121,6 +121,7 @@ func (c *Change) Append(messages []*chat.Message) {
 	answered := cmp.Or(s.head.Served, &ContextKey{Preamble: s.head.Preamble.Digest})
 	s.head.Settled = 0
 	for _, message := range messages {
+		message = s.reader().Read(message)
 		number := c.addNode(s.head.Tip, message)
 		if message.Role == chat.Assistant {
 			s.Node(number).Answered = *answered

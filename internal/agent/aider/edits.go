@@ -9,17 +9,11 @@ import (
 
 // aider's model makes no calls. It writes its edits into its reply, and aider then says how they went.
 
-var failedBlocks = profile.Pattern(`^# \d+ SEARCH/REPLACE blocks? failed`)
-
 var editReport = profile.Meaning{Read: readEditReport}
-
-func matchFailedEdits(text string) (profile.Meaning, bool) {
-	return editReport, strings.HasPrefix(text, "# ") && failedBlocks().MatchString(text)
-}
 
 // readEditReport reads how they went. Without a commit, aider says that it updated the files even if no edit matched.
 func readEditReport(text string) []chat.Notice {
-	notice := chat.Notice{Kind: chat.Event, Text: text, OfEdits: true, Outcome: chat.Outcome{Output: text}}
+	notice := chat.Notice{Kind: chat.Event, Text: text, OfEdits: true, Outcome: chat.Outcome{Output: text, Evidence: chat.Profiled}}
 	switch {
 	case strings.HasPrefix(text, "I committed"):
 		notice.Outcome.Ending = chat.Succeeded
@@ -29,6 +23,23 @@ func readEditReport(text string) []chat.Notice {
 		notice.Outcome.Ending = chat.Failed
 	}
 	return []chat.Notice{notice}
+}
+
+var fileName = profile.Pattern(`^[^\s@:]*(?::\\[^\s@]*)?\.[A-Za-z]\w{0,7}$`)
+
+// edits returns the files that a reply edits, by a diff or in a fence.
+func edits(reply string) []chat.Change {
+	changes := profile.Diffed(reply)
+	isListed := map[string]bool{}
+	for _, change := range changes {
+		isListed[change.Path] = true
+	}
+	for _, name := range editedFiles(reply) {
+		if fileName().MatchString(name) && !isListed[name] {
+			changes, isListed[name] = append(changes, chat.Change{Path: name}), true
+		}
+	}
+	return changes
 }
 
 // editedFiles returns the line at the start of each fence, where an edit names its file.

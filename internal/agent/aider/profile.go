@@ -8,6 +8,8 @@ import (
 	"condenser/internal/chat"
 )
 
+const pageOpening = "Here is the content of http"
+
 var Profile = profile.Profile{
 	Name:             "aider",
 	PromptPhrases:    []string{"Act as an expert software developer", "Act as an expert code analyst", "Act as an expert architect engineer"},
@@ -28,6 +30,9 @@ var Profile = profile.Profile{
 		"Act as an expert software developer.":                  profile.Topic("system prompt"),
 		"I updated the files.":                                  editReport,
 		"UnifiedDiffNo":                                         editReport,
+		"# ":                                                    editReport.Before(`\d+ SEARCH/REPLACE blocks? failed`),
+		pageOpening:                                             profile.Enclosure.Before(`\S+:\n\n`),
+		"Output from ":                                          {Kind: chat.Event, If: startsWithCommand},
 		"I edited the files myself.":                            profile.Event,
 		"# Fix any errors below, if possible.":                  profile.Event,
 		"I added these files to the chat:":                      profile.MinorEvent,
@@ -36,15 +41,29 @@ var Profile = profile.Profile{
 		"I ran this command:\n":                                 profile.Event,
 		"I didn't see any properly formatted edits in your rep": profile.Passing,
 	},
-	MatchOpening: matchFailedEdits,
-	EditedFiles:  editedFiles,
-	// With some models, the rules for edits follow the newest turn.
-	Appendices: []profile.Appendix{{Open: "# *SEARCH/REPLACE block* Rules:"}, {Open: "# File editing rules:"}, {Open: "To suggest changes to a file you MUST return"}},
+	Edits: edits,
+	// With some models, the rules for edits follow the newest turn. So does a page whose address the human typed.
+	Appendices: []profile.Appendix{
+		{Open: "# *SEARCH/REPLACE block* Rules:", OnlyTurns: true},
+		{Open: "# File editing rules:", OnlyTurns: true},
+		{Open: "To suggest changes to a file you MUST return", OnlyTurns: true},
+		{Open: "\n" + pageOpening, OnlyTurns: true},
+	},
 	Reminders: map[string]profile.Meaning{
 		"# *SEARCH/REPLACE block* Rules:":              profile.Passing,
 		"# File editing rules:":                        profile.Passing,
 		"To suggest changes to a file you MUST return": profile.Passing,
 	},
+}
+
+var (
+	commandLine = profile.Pattern(`^[a-z./~][^\n]*[^\n:?!]\n`)
+	sentence    = profile.Pattern(`^(?:the|an?|my|our|your|this|that)\b|^[^\n]* (?:is|was|looks|should|must)\b`)
+)
+
+// startsWithCommand tells the heading of a command's output from a sentence of the human's about some output.
+func startsWithCommand(rest string) bool {
+	return commandLine().MatchString(rest) && !sentence().MatchString(rest)
 }
 
 func limit(r profile.Request, set profile.Settings) profile.Limit {

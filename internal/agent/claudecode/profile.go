@@ -5,12 +5,19 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 
 	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
 const agentHeader, sessionHeader, classHeader = "X-Claude-Code-Agent-Id", "X-Claude-Code-Session-Id", "X-Claude-Code-Request-Class"
+
+// interjection passes on what the human typed in mid-turn.
+const interjection = `The user sent (?:a new message while you were working|the following message):\s*(.+?)` +
+	`(?:\n\n(?:IMPORTANT:|This is how|Please address|Address th)[^<]*)?`
+
+const goalOpening = `A session-scoped Stop hook is now active with condition: "`
 
 var subagentClasses = []string{"subagent", "workflow"}
 
@@ -30,26 +37,25 @@ var Profile = profile.Profile{
 	},
 	RuleFiles: []string{"CLAUDE.md", "CLAUDE.local.md"},
 	Tools: map[chat.Purpose][]string{
-		chat.Reading:    {"read", "notebookread"},
-		chat.Editing:    {"edit", "write", "multiedit", "notebookedit"},
-		chat.Shell:      {"bash", "powershell"},
-		chat.Planning:   {"todowrite", "taskcreate", "taskupdate"},
-		chat.Asking:     {"askuserquestion"},
-		chat.Proposing:  {"exitplanmode"},
-		chat.Delegating: {"task", "agent"},
+		chat.Reading:   {"notebookread"},
+		chat.Editing:   {"multiedit", "notebookedit"},
+		chat.Planning:  {"taskcreate", "taskupdate"},
+		chat.Asking:    {"askuserquestion"},
+		chat.Proposing: {"exitplanmode"},
+		chat.Loading:   {"skill"},
+		chat.Switching: {"enterplanmode"},
+		chat.Moving:    {"enterworktree", "exitworktree"},
 	},
 	FlagsFailures: []string{"Bash", "PowerShell", "Edit", "MultiEdit", "Write", "NotebookEdit", "Grep", "Glob", "WebFetch", "WebSearch"},
+	FormedAnswers: []string{"AskUserQuestion"},
 	TodoTools:     todoTools,
 	HumanTags:     []string{"command-args"},
 	Tags: map[string]profile.Meaning{
-		"system-reminder":         profile.ByContent,
 		"command-name":            {Read: readSlashCommand},
 		"command-message":         {Kind: chat.Passing, Expands: true},
 		"local-command-caveat":    profile.Passing,
 		"local-command-stdout":    profile.MinorEvent,
 		"local-command-stderr":    profile.MinorEvent,
-		"bash-input":              profile.MinorEvent,
-		"bash-stdout":             profile.Enclosure,
 		"bash-stderr":             profile.Enclosure,
 		"ide_opened_file":         profile.Enclosure,
 		"ide_selection":           profile.Enclosure,
@@ -67,6 +73,12 @@ var Profile = profile.Profile{
 		"Stop hook feedback:":                                          profile.Event,
 		"Caveat: The messages below":                                   profile.Passing,
 		"[Image: source:":                                              profile.Passing,
+		"[Image: original ":                                            profile.Passing,
+		"[Image #":                                                     profile.Passing.Before(`\d+\]$`),
+		"[Your previous response had no visible output":                profile.Passing,
+		"[SYSTEM NOTIFICATION - NOT USER INPUT]":                       profile.Event,
+		"Output token limit hit. Resume directly":                      profile.Passing,
+		goalOpening:                                                    {Kind: chat.Goal, Objective: goalCondition},
 		"Tool loaded.":                                                 profile.Passing,
 		"Your response was cut off because it exceeded":                profile.Passing,
 		"Your tool call was malformed and could not be parsed.":        profile.Passing,
@@ -84,6 +96,8 @@ var Profile = profile.Profile{
 		"The user selected the lines":            profile.Enclosure,
 		"Result of calling the ":                 profile.Enclosure,
 		"Whenever you read a file, you should":   profile.Passing, // it follows every read
+		"Token usage: ":                          profile.Passing,
+		"USD budget: ":                           profile.Passing,
 		"Note: ":                                 profile.MinorEvent,
 		"Warning: the file exists but":           profile.Passing,
 		"The following skills are available":     profile.Topic("skills"),
@@ -92,23 +106,35 @@ var Profile = profile.Profile{
 		`The user doesn't want to proceed with this tool use\..*?the user said:\n(.+?)(?:\n\nNote: The user's next message.*)?$`,
 		`User has answered your questions: (.+?)(?:\. You can now continue.*)?$`, // to 2.1.80
 		`Your questions have been answered: (.+?)(?:\. You can now continue.*)?$`,
+		`The user answered: (".+?)(?:\. Read the answers.*)?$`,
+		`<system-reminder>\s*` + interjection + `\s*</system-reminder>$`,
+		interjection + `$`,
 	},
 	Results: profile.Results{
 		Wrappers:       []string{`<tool_use_error>`, `Exit code \d+`},
 		Trailers:       []string{`</tool_use_error>`, `<usage>.*</usage>`, `\nagentId: \w+ \([^\n]*\)`},
 		ExitCodes:      []string{`^Exit code:? `, `^<exit_code>`},
-		Running:        []string{`\ACommand [^\n]*? background (?:with |\()ID: `, `\AAsync agent launched[^\n]*\nagentId: `},
+		Running:        []string{`\ACommand [^\n]*? background (?:with |\()ID: `, `\AMonitor started \(task `, `\AAsync agent launched[^\n]*\nagentId: `},
+		Successes:      []string{`The file [^\n]* has been updated`, `File created successfully at`, `User has approved (?:your|the) plan`},
 		Failures:       []string{`<tool_use_error>`},
 		Refusals:       []string{`The user doesn't want to (?:proceed|take this action)`, `Permission (?:to use|for this) [^\n]* denied`, `Claude requested permissions to`},
 		Interruptions:  []string{`\[(?:Request|Tool call) interrupted`, `<tool_use_error>Cancelled`, `The user doesn't want to proceed[^\n]*this call was stopped while running`},
 		Stopped:        []string{`Command was aborted before completion`},
 		Plans:          []string{`## Approved Plan[^\n]*\n`},
-		AnswerNotes:    []string{`" user notes: `},
-		SureFailures:   []string{"<tool_use_error>"},
+		AnswerNotes:    []string{`\(no option selected\)(?: selected preview:\n.*?)? (?:user )?notes: `, `"(?: selected preview:\n.*?)? (?:user )?notes: `, `" selected preview:\n.*`},
+		NoAnswers:      []string{`The user did not answer the questions`, `\[User dismissed`, `\(no option selected\)$`},
 		SkillLaunches:  []string{"Launching skill: "},
 		SkillPointers:  []string{`(?:<system-reminder>\s*)?Skill /?(\S+) is already loaded`},
 		ResultPointers: []string{`(?:<system-reminder>\s*)?(?:This file is already in your context|(?:Wasted call\W+f|F)ile unchanged since (?:your )?last [Rr]ead)`},
 	},
+}
+
+// goalCondition returns the condition that the human set with /goal.
+func goalCondition(text string) string {
+	if condition, _, isWhole := strings.Cut(strings.TrimPrefix(text, goalOpening), `". Briefly acknowledge`); isWhole {
+		return condition
+	}
+	return ""
 }
 
 func readSlashCommand(text string) []chat.Notice {

@@ -11,6 +11,7 @@ import (
 
 var Profile = profile.Profile{
 	Name:             "Cline",
+	Borrows:          []string{"Roo Code"},
 	UserAgents:       []string{"cline/"},
 	PromptPhrases:    []string{"You are Cline"},
 	Limit:            limit,
@@ -27,8 +28,9 @@ var Profile = profile.Profile{
 	HumanTags: []string{"user_input"},
 	Tags:      map[string]profile.Meaning{"explicit_instructions": profile.ByContent, "mode_notice": profile.Mode},
 	Openings: map[string]profile.Meaning{
-		"# TODO LIST UPDATE":                        profile.Passing,
-		"# task_progress":                           profile.Passing,
+		"# TODO LIST UPDATE": profile.Passing,
+		"[SYSTEM] ":          profile.Event,
+		"# task_progress":    profile.Passing,
 		"[NOTE] Some previous conversation history": profile.MinorEvent,
 		"(The user did not provide a new message.":  profile.Passing,
 	},
@@ -38,8 +40,9 @@ var Profile = profile.Profile{
 	},
 	Appendices: []profile.Appendix{{Open: "The user provided the following feedback:\n<feedback>", Close: "</feedback>"}},
 	Results: profile.Results{
-		Failures: []string{`Tool \[\w+\] was not executed`},
-		Refusals: []string{`Access to [^\n]* is blocked by`, `This tool cannot be used in PLAN MODE`},
+		Successes: []string{`The content was successfully saved`, `The user made the following updates to your content`},
+		Failures:  []string{`Tool \[\w+\] was not executed`},
+		Refusals:  []string{`Access to [^\n]* is blocked by`, `This tool cannot be used in PLAN MODE`},
 	},
 }
 

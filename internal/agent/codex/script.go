@@ -99,7 +99,7 @@ func scriptResult(tool, text string) (script chat.Outcome, ok bool) {
 	if match == nil {
 		return script, false
 	}
-	script.Output = text[len(match[0]):]
+	script.Output, script.Ended = text[len(match[0]):], tool == "wait" && match[2] == ""
 	switch state, cell := match[1], match[2]; {
 	case state == "failed":
 		script.Ending = chat.Failed

@@ -14,14 +14,18 @@ var Profile = profile.Profile{
 	Limit:            limit,
 	CountsOwnHistory: true,
 	RuleFiles:        []string{"copilot-instructions.md"},
-	Tools:            map[chat.Purpose][]string{chat.Reading: {"view"}, chat.Editing: {"create"}},
+	Tools:            map[chat.Purpose][]string{chat.Reading: {"view"}, chat.Editing: {"create"}, chat.Proposing: {"exit_plan_mode"}},
+	FormedAnswers:    []string{"ask_user"},
+	Quotes:           []string{`The user rejected this tool call\. User feedback: (.+)`},
 	TodoTools:        []profile.TodoTool{{Matches: writesTodoTable, Apply: todosAfterSQL}},
 	Tags:             map[string]profile.Meaning{"current_datetime": profile.Passing, "system_reminder": profile.ByContent, "sql_tables": profile.Passing},
 	Results: profile.Results{
 		Trailers:  []string{`<shellId: [^\n]*>`},
 		ExitCodes: []string{`^<shellId: \S+ completed with exit code `},
-		Refusals:  []string{`Permission to run this tool was denied`},
-		Answers:   []string{`User (?:responded|selected): `},
+		Running:   []string{`^<command with (?:shellId|id): `, `^<command started in (?:detached )?background with shellId: `},
+		Successes: []string{`Created file [^\n]* with \d+ characters`, `File [^\n]* updated with changes`, `(?:Added|Modified|Deleted) \d+ file\(s\)`, `Plan approved`},
+		Refusals:  []string{`Permission to run this tool was denied`, `The user rejected this tool call`},
+		NoAnswers: []string{`The user is not available to respond`},
 	},
 }
 

@@ -8,6 +8,7 @@ import (
 
 var Profile = profile.Profile{
 	Name:       "Kilo",
+	Borrows:    []string{"opencode", "Roo Code"}, // its editor extension began as a fork of that
 	UserAgents: []string{"kilo/", "kilo-code/"},
 	Limit:      opencode.Profile.Limit,
 	RuleFiles:  []string{".kilocoderules"},

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"condenser/internal/agent/profile"
+	"condenser/internal/agent/roo"
 	"condenser/internal/chat"
 )
 
@@ -16,22 +17,33 @@ var Profile = profile.Profile{
 	Headers:         profile.Headers{IDs: []string{"X-Opencode-Session"}, IsSubagent: func(h http.Header) bool { return h.Get("X-Parent-Session-Id") != "" }},
 	SummaryRequests: []string{"prompt for continuing our conversation"},
 	Tools:           map[chat.Purpose][]string{chat.Asking: {"question"}, chat.Switching: {"plan_enter", "plan_exit"}},
+	// Kilo's exports can't be told from opencode's, and have Roo Code's report.
+	Tags: map[string]profile.Meaning{"file_content": profile.Enclosure, "environment_details": roo.Profile.Tags["environment_details"]},
 	Openings: map[string]profile.Meaning{
 		"Called the Read tool with the following input:": profile.Enclosure,
-		"<path>": profile.Enclosure,
+		"<path>":     profile.Enclosure,
+		`<task id="`: {JobReport: true},
 		"The following tool was executed by the user":                profile.MinorEvent,
 		"Continue if you have next steps, or stop and ask":           profile.Passing,
 		"Summarize the task tool output above and continue with you": profile.Passing,
 	},
 	Reminders: map[string]profile.Meaning{"Instructions from: ": profile.RuleFile},
-	Quotes:    []string{`The user rejected permission to use this specific tool call with the following feedback: (.+)`},
+	Quotes: []string{
+		`The user rejected permission to use this specific tool call with the following feedback: (.+)`,
+		`<system-reminder>\s*The user sent the following message:\s*(.+?)\s*(?:Please address this message[^<]*)?</system-reminder>$`,
+	},
+	FormedAnswers: []string{"question"},
 	Results: profile.Results{
-		Wrappers:      []string{`task_id: \w+ \([^\n]*\)`, `<task id="[^"]*" state="completed">`, `<task_result>`},
-		Trailers:      []string{`</task>`, `</task_result>`},
-		Failures:      []string{`Subagent failed`, `<task id="[^"]*" state="error">`},
-		Refusals:      []string{`The user has specified a rule which prevents`, `The user dismissed`},
-		Interruptions: []string{`Tool execution aborted`},
-		Stopped:       []string{`User aborted the command`, `tool terminated command after exceeding timeout`},
+		Wrappers:       []string{`task_id: \w+ \([^\n]*\)`, `<task id="[^"]*" state="completed">`, `<task_result>`},
+		Trailers:       []string{`</task>`, `</task_result>`},
+		Successes:      []string{`Edit applied successfully`, `Wrote file successfully`},
+		Answers:        []string{`User has answered your questions:`},
+		AnswerTrailers: []string{`\. You can now continue with the user's answers in mind\.`},
+		NoAnswers:      []string{`Unanswered$`},
+		Failures:       []string{`Subagent failed`, `<task id="[^"]*" state="error">`},
+		Refusals:       []string{`The user rejected permission`, `The user has specified a rule which prevents`, `The user dismissed`},
+		Interruptions:  []string{`Tool execution aborted`},
+		Stopped:        []string{`User aborted the command`, `tool terminated command after exceeding timeout`},
 	},
 }
 

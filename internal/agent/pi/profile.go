@@ -3,8 +3,10 @@ package pi
 
 import (
 	"cmp"
+	"strings"
 
 	"condenser/internal/agent/profile"
+	"condenser/internal/chat"
 )
 
 var Profile = profile.Profile{
@@ -12,15 +14,31 @@ var Profile = profile.Profile{
 	UserAgents:    []string{"pi-coding-agent", "pi ("},
 	PromptPhrases: []string{"operating inside pi, a coding agent harness"},
 	Limit:         limit,
-	// In its logs a summary has no preamble. A human may well start with a goal, but not go on with these headings.
-	SummaryHeadings: []string{"## Goal\n", "\n## Progress\n", "\n## Critical Context"},
-	Openings:        map[string]profile.Meaning{"The conversation history before this point was compacted": profile.Summary},
+	Borrows:       []string{"OpenClaw"}, // which writes the same logs, and may send the same User-Agent
+	IsSummary:     isSummary,
+	Tags:          map[string]profile.Meaning{"skill": profile.Skill},
+	Openings: map[string]profile.Meaning{
+		"The conversation history before this point was compacted":      profile.Summary,
+		"The following is a summary of a branch that this conversation": profile.Event,
+		"Ran `": {Kind: chat.Event, Minor: true, If: isShellReport},
+	},
 	Results: profile.Results{
 		Trailers:      []string{`\(Command exited with code -?\d+\)`, `Command exited with code -?\d+`},
 		ExitCodes:     []string{`^\(?Command exited with code `},
+		Successes:     []string{`Successfully (?:replaced|wrote) `},
 		Interruptions: []string{`Skipped due to queued user message`, `Operation aborted`},
 		Stopped:       []string{`Command aborted$`, `Command timed out after \d+ seconds$`},
 	},
+}
+
+var shellReport = profile.Pattern("(?s)`\n(?:```\n.*\n```|\\(no output\\))(?:\n\n(?:\\(command cancelled\\)|Command exited with code -?\\d+|\\[Output truncated[^\n]*))*$")
+
+// isShellReport knows the output of a command that the human ran. If they typed anything after it, the text is theirs.
+func isShellReport(rest string) bool { return shellReport().MatchString(rest) }
+
+// isSummary knows one in its logs, which has no preamble. A human may well start with a goal, but not go on with these headings.
+func isSummary(text string) bool {
+	return strings.HasPrefix(text, "## Goal\n") && strings.Contains(text, "\n## Progress\n") && strings.Contains(text, "\n## Critical Context")
 }
 
 func limit(r profile.Request, set profile.Settings) profile.Limit {

@@ -17,6 +17,10 @@ type Meaning struct {
 	// JobReport marks news of background work. Read takes apart any other text that has fields. Either replaces Kind.
 	JobReport bool
 	Read      func(text string) []chat.Notice
+	// Objective finds what the human asked for in the text of a goal.
+	Objective func(text string) string
+	// If tests what follows an opening, where a human could start with the same words.
+	If func(rest string) bool
 }
 
 // The common meanings.
@@ -28,10 +32,19 @@ var (
 	MinorEvent = Meaning{Kind: chat.Event, Minor: true}
 	Summary    = Meaning{Kind: chat.Summary}
 	Enclosure  = Meaning{Kind: chat.Enclosure}
+	Goal       = Meaning{Kind: chat.Goal, Objective: Objective}
 	Mode       = Meaning{Topic: chat.ModeKey}
 	RuleFile   = Meaning{Topic: "rules", Named: true}
 	Skill      = Meaning{Topic: chat.SkillKey, Named: true}
 )
+
+// Before limits the meaning of an opening to where a pattern matches what follows it.
+func (m Meaning) Before(expression string) Meaning {
+	const reach = 2000
+	follows := Pattern(`^(?:` + expression + `)`)
+	m.If = func(rest string) bool { return follows().MatchString(rest[:min(len(rest), reach)]) }
+	return m
+}
 
 // Topic is the meaning of an instruction that replaces the last one on its topic.
 func Topic(name string) Meaning { return Meaning{Topic: name} }

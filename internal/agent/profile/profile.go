@@ -10,10 +10,14 @@ import (
 	"condenser/internal/chat"
 )
 
-// Profile is how one agent words and names things. An entry that several agents share is listed for only one of them.
+// Profile is how one agent words and names things. While an agent is known, only its own entries apply, and those that it borrows.
 type Profile struct {
 	// Name is the agent as its users call it.
 	Name string
+	// Aliases are other names that its log readers go by.
+	Aliases []string
+	// Borrows names the agents whose wordings and tools apply to it too.
+	Borrows []string
 	// UserAgents are prefixes of its User-Agent header, in lower case.
 	UserAgents []string
 	// PromptPhrases are in its system prompt, and identify it where it sends no such header. They have no character that JSON escapes.
@@ -28,8 +32,8 @@ type Profile struct {
 	CompactionAdvice string
 	// SummaryRequests are phrases of the prompt with which it asks for its own summary.
 	SummaryRequests []string
-	// SummaryHeadings are all in that summary, which starts with the first. SummaryEndings stand near its end.
-	SummaryHeadings, SummaryEndings []string
+	// IsSummary knows that summary where no opening does.
+	IsSummary func(text string) bool
 
 	// RuleFiles hold the instructions that the agent reads by itself.
 	RuleFiles []string
@@ -39,31 +43,34 @@ type Profile struct {
 	FlagsFailures []string
 	// FramedByHost names the tools whose results always start with the host's own words.
 	FramedByHost []string
+	// FormedAnswers names the tools whose answers come in a record, a tag or after a lead, so that bare text is the host's.
+	FormedAnswers []string
 	// TodoTools are for a todo list that is edited in steps, and not given whole in an argument.
 	TodoTools []TodoTool
-	// Scripts are for a tool that calls the other tools from a script.
-	Scripts []Script
-	// EditedFiles finds what may be the names of files in a reply that writes its edits out as text.
-	EditedFiles func(reply string) []string
+	// Script is for a tool that calls the other tools from a script.
+	Script Script
+	// SplitReply finds the call, or the host's note, that ends a reply. It returns where that starts, or -1.
+	SplitReply func(text string) (start int, last chat.Part)
+	// Edits finds the files that a reply edits, where it writes its edits out as text.
+	Edits func(reply string) []chat.Change
 
 	// HumanTags enclose the human's words in a message that the host put together.
 	HumanTags []string
 	// Tags enclose the host's own text.
 	Tags map[string]Meaning
-	// Openings start a text that is the host's to its end. MatchOpening finds those whose wording varies.
-	Openings     map[string]Meaning
-	MatchOpening func(text string) (Meaning, bool)
+	// Openings start a text that is the host's to its end.
+	Openings map[string]Meaning
+	// Envelope reads what the host puts before a message from a chat channel. The notice's text is that start, or empty.
+	Envelope func(text string) chat.Notice
+	// Unbatch splits a text in which the host joined several such messages. Any other text is one message.
+	Unbatch func(text string) []string
 	// Reminders start the text inside a tag that has no meaning of its own.
 	Reminders map[string]Meaning
 	// Quotes are patterns for a text of the host's whose first group is the human's words.
-	// They start with a plain word, so that most texts are passed over quickly.
+	// In a JSON record it is the inside of a string. They start with a plain word, so that most texts are passed over quickly.
 	Quotes []string
-	// Appendices are what the host adds to the end of a result, other than its tags.
+	// Appendices are what the host adds to the end of a turn or a result, other than its tags.
 	Appendices []Appendix
-	// CutOffNotes start the line that the host adds to a reply that it cut off.
-	CutOffNotes []string
-	// ShellFences are its own names for the language of a fenced command that it runs.
-	ShellFences []string
 
 	Results Results
 }
@@ -86,34 +93,42 @@ type Headers struct {
 type Results struct {
 	// Heading returns the heading that starts a result which is written as a user message, and the tool that it names.
 	Heading func(text string) (heading, tool string)
-	// Openings, which are plain text, start such a result that has no heading. ShellOpenings start a command's, and capture its exit code.
+	// Openings start such a result that has no heading. ShellOpenings start a command's, and capture its exit code.
 	Openings, ShellOpenings []string
-	// Handovers, plain text too, start a result that says that a sub-agent was started, and is not its report.
+	// Handovers start a result that says that a sub-agent was started, and is not its report.
 	Handovers []string
 	// Wrappers stand before the output, and Trailers after it.
 	Wrappers, Trailers []string
 	// ExitCodes stand before an exit code, and Running before the id of what still runs.
 	ExitCodes, Running []string
+	// Unfinished start the report on a command that still runs and has no id.
+	Unfinished []string
+	// Approvals stand before the result of a call that the human let run, with their feedback taken out.
+	Approvals []string
 	// LateExitCodes capture an exit code that follows the output although a wrapper precedes it.
 	LateExitCodes []string
-	// Failures, Refusals and Interruptions start the result of a call that ended so.
-	Failures, Refusals, Interruptions []string
-	// SureFailures, in plain text, are the failures that can't be the start of a human's answer.
-	SureFailures []string
+	// These start the result of a call that ended so. Successes are of edits and plans, and Holds of a call that awaits approval.
+	Successes, Failures, Refusals, Interruptions, Holds []string
 	// Stopped stand at the end of the output of a command that was cut short.
 	Stopped []string
 	// Answers stand before the human's answer to a question, and Plans before the plan that they accepted.
 	Answers, Plans []string
-	// AnswerNotes, in plain text, stand between the option that the human chose and their note on it.
-	AnswerNotes []string
+	// AnswerNotes stand between the option that the human chose and their note on it, and AnswerTrailers after the last answer.
+	AnswerNotes, AnswerTrailers []string
+	// NoAnswers start what the host puts in the place of an answer.
+	NoAnswers []string
 	// SkillLaunches, in plain text, stand before the name of a skill whose instructions follow.
 	SkillLaunches []string
 	// SkillPointers capture the name of a skill that is loaded already. ResultPointers say that an earlier result still holds.
 	SkillPointers, ResultPointers []string
 }
 
-// An Appendix runs from Open to Close, which ends the result. Without a Close it runs to the end.
-type Appendix struct{ Open, Close string }
+// An Appendix runs from Open to Close, which ends the text. Without a Close it runs to the end.
+type Appendix struct {
+	Open, Close string
+	// OnlyTurns says that it follows the human's words, and never a result.
+	OnlyTurns bool
+}
 
 // A TodoTool edits a todo list. Apply may change list, and reports whether the call touched it.
 type TodoTool struct {

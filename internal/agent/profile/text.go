@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -20,6 +21,12 @@ func Inside(text, tag string) string {
 		return strings.TrimSpace(rest[:end])
 	}
 	return ""
+}
+
+// Objective returns the objective that a text about a goal holds in a tag of its own, or "".
+func Objective(text string) string {
+	inside := cmp.Or(Inside(text, "objective"), Inside(text, "untrusted_objective"), Inside(text, "goal"))
+	return strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&").Replace(inside)
 }
 
 // Enclose puts text in an element that the text can't close.

@@ -3,29 +3,39 @@ package qwen
 
 import (
 	"cmp"
+	"strings"
 
 	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
 var Profile = profile.Profile{
-	Name:           "Qwen Code",
-	UserAgents:     []string{"qwencode/"},
-	PromptPhrases:  []string{"You are Qwen Code"},
-	Limit:          limit,
-	SummaryEndings: []string{"\nResume the prior task using the summary above."},
-	RuleFiles:      []string{"QWEN.md"},
-	Tools:          map[chat.Purpose][]string{chat.Planning: {"todo_write"}, chat.Asking: {"ask_user_question"}},
-	Openings:       map[string]profile.Meaning{"This is the Qwen Code. We are setting up": profile.Topic("session")},
-	Quotes:         []string{`\[User message received during tool execution\]: (.+)`},
-	Appendices:     []profile.Appendix{{Open: "[User message received during tool execution]: "}},
+	Name:          "Qwen Code",
+	Borrows:       []string{"Gemini CLI", "Claude Code"},
+	UserAgents:    []string{"qwencode/"},
+	PromptPhrases: []string{"You are Qwen Code"},
+	Limit:         limit,
+	IsSummary:     isSummary,
+	FormedAnswers: []string{"ask_user_question"},
+	RuleFiles:     []string{"QWEN.md"},
+	Tools:         map[chat.Purpose][]string{chat.Planning: {"todo_write"}, chat.Asking: {"ask_user_question"}},
+	Openings:      map[string]profile.Meaning{"This is the Qwen Code. We are setting up": profile.Topic("session")},
+	Quotes:        []string{`\[User message received during tool execution\]: (.+)`},
+	Appendices:    []profile.Appendix{{Open: "[User message received during tool execution]: "}},
 	Results: profile.Results{
 		Trailers:      []string{`\nSignal: \(none\)`, `\nError: \(none\)`},
 		LateExitCodes: []string{`\nExit Code: (-?\d+)\nSignal:`},
 		Running:       []string{`\ABackground agent launched[^\n]*\ntask_id: `},
+		Successes:     []string{`The file: [^\n]* has been updated`, `User approved`},
+		NoAnswers:     []string{`User declined to answer`},
 		Refusals:      []string{`Plan execution was not approved`},
 		Answers:       []string{`User has provided the following answers:`},
 	},
+}
+
+func isSummary(text string) bool {
+	const endReach = 300
+	return strings.Contains(text[max(0, len(text)-endReach):], "\nResume the prior task using the summary above.")
 }
 
 func limit(r profile.Request, set profile.Settings) profile.Limit {

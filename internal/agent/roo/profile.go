@@ -8,6 +8,8 @@ import (
 
 var Profile = profile.Profile{
 	Name:             "Roo Code",
+	Aliases:          []string{"Roo Code or Cline"},
+	Borrows:          []string{"Cline"}, // their logs can't be told apart
 	UserAgents:       []string{"roocode/", "zoocode/"},
 	PromptPhrases:    []string{"Current Workspace Directory: "},
 	Limit:            limit,
@@ -22,9 +24,12 @@ var Profile = profile.Profile{
 		chat.Asking:     {"ask_followup_question"},
 		chat.Concluding: {"attempt_completion"},
 		chat.Delegating: {"new_task"},
+		chat.Switching:  {"switch_mode"},
+		chat.Loading:    {"fetch_instructions"},
 	},
-	FramedByHost: []string{"execute_command"},
-	HumanTags:    []string{"task", "user_message", "feedback", "answer"},
+	FramedByHost:  []string{"execute_command", "read_file"},
+	FormedAnswers: []string{"ask_followup_question"},
+	HumanTags:     []string{"task", "user_message", "feedback", "answer"},
 	Tags: map[string]profile.Meaning{
 		environmentTag:   {Read: readEnvironmentReport, FollowsResults: true},
 		"file_content":   profile.Enclosure,
@@ -33,6 +38,7 @@ var Profile = profile.Profile{
 	Openings: map[string]profile.Meaning{
 		"## Conversation Summary\n":      profile.Summary,
 		"[ERROR] You did not use a tool": profile.Passing,
+		"[read_file for '":               profile.Enclosure,
 		"[TASK RESUMPTION]":              profile.MinorEvent,
 	},
 	Quotes: []string{
@@ -40,16 +46,22 @@ var Profile = profile.Profile{
 		`\[TASK RESUMPTION\].*?<user_message>(.*)</user_message>`,
 		`The user (?:has provided|denied|approved|provided)[^<]{0,300}<(?:feedback|user_message)>(.*?)</(?:feedback|user_message)>`,
 		`You seem to be having trouble[^<]{0,300}<feedback>(.*?)</feedback>`,
+		`\{"status": ?"(?:denied|approved|guidance)", ?(?:"message": ?"[^"]*", ?)?"feedback": ?"((?:[^"\\]|\\.)+)"`,
+		// Where the human typed nothing, the host's own sentence ends this report, so the output can't supply the tag.
+		`Command is still running in terminal.*\n<(?:feedback|user_message)>(.*)</(?:feedback|user_message)>$`,
 	},
-	CutOffNotes: []string{"[Response interrupted"},
+	SplitReply: splitReply,
+	Reminders:  map[string]profile.Meaning{cutOffNote: profile.MinorEvent},
 	Results: profile.Results{
 		Heading:       resultHeading,
 		Handovers:     []string{"Successfully created new task in "},
 		Wrappers:      []string{`Command executed[ .].*?\nOutput:`},
+		Approvals:     []string{`\{"status": ?"approved",[^\n]*?"feedback": ?""\}`, `The user approved this operation[^<]*<feedback></feedback>`},
+		Unfinished:    []string{`Command is still running in`},
+		Successes:     []string{`\{"path":"[^"]*","operation":"(?:created|modified)"`, `<file_write_result>`, `Changes successfully applied to`},
 		ExitCodes:     []string{`'\. Exit code: `},
-		Failures:      []string{`The tool execution failed`, `Missing value for required parameter`, `<error_details>`},
-		SureFailures:  []string{"The tool execution failed"},
-		Refusals:      []string{`Skipping tool [^\n]* due to user rejecting`, `Changes were rejected by the user`},
+		Failures:      []string{`The tool execution failed`, `Missing value for required parameter`, `<error_details>`, `\{"status":"error","(?:message|type)":`},
+		Refusals:      []string{`The user denied this operation`, `\{"status": ?"denied", ?"(?:message|feedback)":`, `Skipping tool [^\n]* due to user rejecting`, `Changes were rejected by the user`},
 		Interruptions: []string{`Task was interrupted before this tool call`, `The command was terminated after exceeding`},
 	},
 }

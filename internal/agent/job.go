@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -24,48 +23,44 @@ func asRecord(text string) (gjson.Result, bool) {
 	return gjson.Parse(text), true
 }
 
+// isJobRecord reports whether a text is a record with a job's id, or one whose type says that it is a notification.
 func isJobRecord(text string) bool {
-	records := recordsIn(text)
-	return len(records) > 0 && !slices.ContainsFunc(records, func(record gjson.Result) bool {
-		kind := wordsOf(chat.First(record, "type", "kind").Str)
-		isNews := chat.First(record, jobFields...).Exists() || hasAny(kind, loneHostWords)
-		hasSender := chat.First(record, "from", "sender").Exists() && record.Get("text").Exists()
-		return !isNews || hasSender
-	})
-}
-
-// recordsIn reads a text that is nothing but JSON objects: one, a list, or one a line.
-func recordsIn(text string) []gjson.Result {
-	if record, ok := asRecord(text); ok {
-		return []gjson.Result{record}
-	}
-	if strings.HasPrefix(text, "{") && len(text) <= longestRecord {
-		text = "[" + strings.ReplaceAll(text, "}\n{", "},{") + "]"
-	}
-	if !strings.HasPrefix(text, "[{") || len(text) > longestRecord {
-		return nil
-	}
-	list, _ := asRecord(`{"list":` + text + `}`)
-	return list.Get("list").Array()
+	record, _ := asRecord(text)
+	return chat.First(record, jobFields...).Exists() || hasAny(wordsOf(record.Get("type").Str), loneMachineWords)
 }
 
 var (
 	jobAttribute = pattern(`^<[^>]*\bid="([^"]+)"`)
 	jobState     = pattern(`(?i)\b(running|started|completed|finished|succeeded|failed|errored|error|killed|stopped|cancell?ed|exited)\b`)
+	stateField   = pattern(`(?i)\b(?:status|state)"?[>:= ]+"?(\w+)|"(completed|errored)":`)
+	endRemark    = pattern(`(?i)^\W?(?:the )?(?:process|job|task|command|script|agent) (?:\S+ )?(?:has )?(?:finished|exited|completed|ended)\b`)
+	idLabel      = pattern(`(?i)(?:\b|_)(?:id|pid|session|job|task|terminal|\w+Id)\b["']?[:= ]+["'#]?([\w.:-]*\d[\w-]*|[a-z]+(?:-[a-z]+)+|[a-z]{8,})`)
+	processID    = pattern(`^\d+$`)
 )
 
-// readJobReport reads news of background work, as a record or as tags.
-func readJobReport(text string) []chat.Notice {
-	if records := recordsIn(text); len(records) > 0 && records[0].Raw != text {
-		var notices []chat.Notice
-		for _, record := range records {
-			notices = append(notices, readJobReport(record.Raw)...)
+func idIn(text string) string { return strings.TrimRight(firstGroup(idLabel(), text), ".:") }
+
+// readJobState reads what a wait says of its job, and reports whether that has ended. Prose may say that it has, but not how.
+func (o *reading) readJobState() bool {
+	start := head(o.text, reportReach)
+	if match := stateField().FindStringSubmatch(start); match != nil {
+		if ending := endingOfState(match[1] + match[2]); ending == chat.Succeeded || ending == chat.Failed || ending == chat.Interrupted {
+			o.Ended = true
+			// A look-up by id, such as a ticket's, has not failed because of what it found.
+			if ending == chat.Succeeded {
+				o.Ending, o.Evidence = ending, chat.Stated
+			}
 		}
-		return notices
 	}
+	o.Ended = o.Ended || endRemark().MatchString(start) || endRemark().MatchString(lastLine(o.text))
+	return o.Ended
+}
+
+// readJobReport reads news of background work, as a record or as tags.
+func (r *Reader) readJobReport(text string) []chat.Notice {
 	notice := chat.Notice{Kind: chat.Event}
 	body := text
-	if e, ok := leadingElement(text); ok {
+	if e, ok := r.leadingElement(text); ok {
 		body = strings.TrimSpace(e.inside)
 	}
 	var status string
@@ -81,6 +76,7 @@ func readJobReport(text string) []chat.Notice {
 		notice.Text = profile.Inside(strings.Replace(body, notice.Outcome.Output, "", 1), "summary")
 	}
 	notice.Outcome.Ending = endingOfState(jobState().FindString(status))
+	notice.Outcome.Evidence, notice.Outcome.Ended = chat.Stated, notice.Outcome.Ending != chat.Running
 	notice.Text = cmp.Or(notice.Text, withoutTags(text))
 	// A record with no state only announces the work.
 	notice.Minor = notice.Outcome.Ending == chat.Running
@@ -98,6 +94,8 @@ func endingOfState(state string) chat.Ending {
 		return chat.Refused
 	case "killed", "stopped", "cancelled", "canceled", "aborted", "interrupted":
 		return chat.Interrupted
+	case "pending_approval", "approval-pending", "awaiting_approval":
+		return chat.Held
 	case "", "running", "started":
 		return chat.Running
 	}

@@ -1,21 +1,26 @@
-package agent
+package openclaw
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
-// What a host that serves chat channels puts before a message.
+// What OpenClaw puts before a message.
 var (
 	// systemLine is an event with its time. It may repeat the message that follows.
-	systemLine = pattern(`^System(?: \(untrusted\))?: \[\d{4}-\d\d-\d\d[^\n]*`)
+	systemLine = profile.Pattern(`^System(?: \(untrusted\))?: \[\d{4}-\d\d-\d\d[^\n]*`)
 	// stamp is a time in brackets, after a weekday or the channel and the sender.
-	stamp = pattern(`^\[(?:[A-Z][a-z]{2}|[A-Z][A-Za-z]+ ([^\]\n]{1,80}?)) \d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,20}\] `)
+	stamp = profile.Pattern(`^\[(?:[A-Z][a-z]{2}|[A-Z][A-Za-z]+ ([^\]\n]{1,80}?)) \d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,20}\](?: |$)`)
 	// metadataLabel stands above a fenced record.
-	metadataLabel = pattern(`(?i)^[^\n]{0,80}(?:\([^)\n]*(?:untrusted|metadata)[^)\n]*\):|: ⟦[\w:]+⟧)[ \t]*\n` + metadataFence)
+	metadataLabel = profile.Pattern(`(?i)^[^\n]{0,80}(?:\([^)\n]*(?:untrusted|metadata)[^)\n]*\):|: ⟦[\w:]+⟧)[ \t]*\n` + metadataFence)
+	// batchTitle stands above several messages, and batchItem above each of them.
+	batchTitle = profile.Pattern(`^\[Queued messages[^\]\n]*\]`)
+	batchItem  = profile.Pattern(`(?m)^---\nQueued #\d+(?: \(from ([^\n]*)\))?$`)
 )
 
 const metadataFence = "```json\n"
@@ -35,12 +40,17 @@ func envelopeEnd(text string) int {
 
 func envelopePiece(text string) int {
 	const longestLabel = 200
-	start := head(text, longestLabel)
+	start := text[:min(len(text), longestLabel)]
 	switch {
 	case strings.HasPrefix(text, "System"):
 		return len(systemLine().FindString(text))
 	case strings.HasPrefix(text, "["):
-		return len(stamp().FindString(start))
+		return len(stamp().FindString(start)) + len(batchTitle().FindString(start))
+	case strings.HasPrefix(text, "---\nQueued #"):
+		if at := batchItem().FindStringIndex(start); at != nil && at[0] == 0 {
+			return at[1]
+		}
+		return 0
 	case !strings.Contains(start, metadataFence):
 		return 0
 	}
@@ -57,13 +67,21 @@ func envelopePiece(text string) int {
 
 // readEnvelope finds the sender. An event with no metadata after it is news of its own.
 func readEnvelope(text string) chat.Notice {
+	text = text[:envelopeEnd(text)]
+	if text == "" {
+		return chat.Notice{}
+	}
 	notice := chat.Notice{Kind: chat.Passing, Text: text}
 	pieces := strings.Split(text, metadataFence)
 	if len(pieces) == 1 && strings.HasPrefix(text, "System") {
 		notice.Kind = chat.Event
 	}
-	if match := stamp().FindStringSubmatch(text + " "); match != nil {
-		notice.Sender = match[1]
+	rest := text
+	if match := batchItem().FindStringSubmatch(text); match != nil {
+		notice.Sender, rest = match[1], strings.TrimSpace(strings.TrimPrefix(text, match[0]))
+	}
+	if match := stamp().FindStringSubmatch(rest); match != nil {
+		notice.Sender = cmp.Or(match[1], notice.Sender)
 	}
 	for i, piece := range pieces[1:] {
 		record, _, _ := strings.Cut(piece, "\n```")
@@ -81,11 +99,16 @@ func readEnvelope(text string) chat.Notice {
 	return notice
 }
 
-// senderInTag reads the sender from a text that is only the opening tag of a channel's message.
-func senderInTag(text string) string {
-	if !strings.HasPrefix(text, "<") || strings.IndexByte(text, '>') != len(text)-1 {
-		return ""
+// unbatch splits the messages that came while the agent was busy. Each keeps its own envelope.
+// In any other text an envelope counts only at the start, so that a sender can't add one in another's name.
+func unbatch(text string) (messages []string) {
+	if !strings.HasPrefix(text, "[") || !batchTitle().MatchString(text) {
+		return []string{text}
 	}
-	tag, attributes, _ := strings.Cut(text[1:len(text)-1], " ")
-	return element{tag: tag, attributes: attributes}.sender()
+	const mostMessages = 200
+	start := 0
+	for _, at := range batchItem().FindAllStringIndex(text, mostMessages) {
+		messages, start = append(messages, text[start:at[0]]), at[0]
+	}
+	return append(messages, text[start:])
 }

@@ -1,0 +1,119 @@
+package agent
+
+import (
+	"slices"
+	"strings"
+
+	"condenser/internal/chat"
+)
+
+// result adds a result, and after it the words of the human and of the host that came inside it.
+// Only the call can tell whether to believe them, so each has its place on record.
+func (s *splitter) result(result chat.Part) {
+	heading := ""
+	if result.Inline {
+		heading, _ = s.headingOf(result.Text)
+	}
+	s.place = chat.EndsResult
+	output, appended := s.cutAppended(result.Text[len(heading):])
+	if e, ok := s.leadingElement(output); ok && e.named("reminder") {
+		output, appended = e.after, append(appended, e.whole)
+	}
+	quote, quoted := s.replyIn(output)
+	if quoted {
+		output = quote.before + quote.after
+	}
+	if quoted || appended != nil {
+		result.Text = heading + output
+	}
+	s.parts = append(s.parts, result)
+	s.place = chat.OpensResult
+	s.add(chat.Human, chat.Profiled, quote.words)
+	s.place = chat.EndsResult
+	s.addAppended(appended)
+	s.place = chat.InTurn
+}
+
+// mostAppended bounds the work on a text that is made of nothing but tags.
+const mostAppended = 32
+
+// cutAppended takes what a host appended off the end of a text. Each piece starts a line.
+func (s *splitter) cutAppended(text string) (rest string, appended []string) {
+	for len(appended) < mostAppended {
+		trimmed := strings.TrimRight(text, " \t\r\n")
+		start := s.appendixStart(trimmed)
+		if e, ok := s.trailingElement(trimmed); ok && s.isAppended(e, trimmed) {
+			start = len(trimmed) - len(e.whole)
+		}
+		if start < 0 && s.place != chat.InTurn {
+			start = s.guessedNoteStart(trimmed)
+		}
+		if start < 0 {
+			break
+		}
+		appended = slices.Insert(appended, 0, trimmed[start:])
+		text = strings.TrimRight(trimmed[:start], " \t\r\n")
+	}
+	return text, appended
+}
+
+// isAppended reports whether the element that ends a text is no part of it. In a result, any file's markup may stand there.
+func (s *splitter) isAppended(e element, text string) bool {
+	if s.place == chat.InTurn {
+		return e.isHosts()
+	}
+	if s.isHumanTag(e) {
+		_, isReply := s.replyIn(text)
+		return !isReply && e.holdsUsersWords()
+	}
+	return s.tags[e.tag].FollowsResults || e.mayFollowResult()
+}
+
+// appendixStart returns where the appendix that ends a text begins, or -1.
+func (s *splitter) appendixStart(text string) int {
+	const longestUnclosed = 8000
+	for _, appendix := range s.appendices {
+		from := 0
+		if appendix.Close == "" && s.place != chat.InTurn {
+			from = max(0, len(text)-longestUnclosed)
+		}
+		if !strings.HasSuffix(text, appendix.Close) || (appendix.OnlyTurns && s.place != chat.InTurn) {
+			continue
+		}
+		if at := strings.Index(text[from:], "\n"+appendix.Open); at >= 0 {
+			return from + at + 1
+		}
+	}
+	return -1
+}
+
+// guessedNoteStart is guessNoteStart, unless a profile's wording says that the human wrote the result.
+func (s *splitter) guessedNoteStart(text string) int {
+	start := guessNoteStart(text)
+	if start < 0 {
+		return -1
+	}
+	if quote, isReply := s.replyIn(text); isReply && start < len(text)-len(quote.after) {
+		return -1
+	}
+	return start
+}
+
+// addAppended adds what cutAppended took off. Only a profile's wording makes any of it the human's.
+func (s *splitter) addAppended(appended []string) {
+	for _, text := range appended {
+		e, isElement := s.leadingElement(text)
+		_, isWorded := s.reminders.find(text)
+		switch {
+		case s.addQuote(text):
+		case isElement && s.isHumanTag(e):
+			s.humanElement(e)
+		case isElement:
+			s.hostElement(e)
+		case isWorded:
+			s.add(chat.Host, chat.Profiled, text)
+		default:
+			s.add(chat.Host, chat.Guessed, text)
+		}
+	}
+}

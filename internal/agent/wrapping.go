@@ -1,0 +1,87 @@
+package agent
+
+import (
+	"cmp"
+	"strings"
+
+	"condenser/internal/chat"
+)
+
+// This file reads what a host puts around an output: a heading, an exit code, the shell's folder.
+
+var (
+	// exitLine is how any host states an exit code.
+	exitLine   = pattern(`(?im)^[\[(<]?(?:the )?(?:process |command )?(?:(?:finished|failed|completed|ended) with )?(?:exit|return)(?:ed with)?(?: exit)?[ _-]?(?:code|status)[:=>]?\s?(-?\d+)`)
+	folderNote = pattern(`(?i)^[(\[]?(?:[a-z]+ ){0,2}(?:cwd|working (?:directory|folder))(?: [a-z]+){1,4}:? ((?:/|~|[A-Z]:\\)(?:[^.,:;!?]|\.\S)*?)[)\]]?$`)
+)
+
+// readExit looks for an exit code in the host's heading, or else in the last lines.
+func (o *reading) readExit() {
+	const lastLines = 120
+	reportsOnCommand := o.of.Purpose == chat.Shell || o.of.Purpose == chat.Editing || len(o.of.Jobs) > 0
+	if o.Exit != "" || !reportsOnCommand {
+		return
+	}
+	if o.of.Purpose == chat.Shell && o.reportsFailures && o.returnsData() && !o.flagged && (o.cleared || o.isKnown) {
+		return // the code would be the output's own text
+	}
+	if heading := o.wrappingOf(o.text); len(heading) > len("Output: ") {
+		o.Exit = o.exitCodeIn(heading)
+		if o.Exit != "" || strings.HasSuffix(heading, "\nOutput:") {
+			o.Exit = cmp.Or(o.Exit, o.results.lateExitCodes().find(tail(o.text, lastLines)))
+			return
+		}
+	}
+	start := head(o.text, reportReach)
+	if len(o.of.Jobs) == 0 {
+		start = firstLine(start)
+	}
+	if o.Exit = o.exitCodeIn(start); o.Exit == "" && o.of.Purpose != chat.Editing {
+		o.Exit = o.exitCodeIn(tail(o.text, lastLines))
+	}
+}
+
+func (o *reading) exitCodeIn(text string) string {
+	if !containsAny(strings.ToLower(text), "exit", "return") {
+		return ""
+	}
+	code := o.results.exitCodes().find(text)
+	if code == "" && !strings.Contains(o.of.Subject, "$?") { // a command may print such a line itself
+		code = firstGroup(exitLine(), text)
+	}
+	return code
+}
+
+// readFolder takes off a last line in which the host says where its shell now stands.
+func (o *reading) readFolder() {
+	if o.of.Purpose != chat.Shell {
+		return
+	}
+	last := lastLine(o.text)
+	o.Folder = firstGroup(folderNote(), head(last, reportReach))
+	if o.Folder != "" {
+		o.text = strings.TrimSpace(strings.TrimSuffix(o.text, last))
+	}
+}
+
+// wrappingOf returns what the host put before an output. That may repeat a long command.
+func (r *Reader) wrappingOf(text string) string {
+	const longestHeading = 8000
+	return r.results.wrappers().start(head(text, longestHeading))
+}
+
+// unwrap takes the host's wrapping off an output.
+func (r *Reader) unwrap(text string) string {
+	for found := r.wrappingOf(text); found != ""; found = r.wrappingOf(text) {
+		text = strings.TrimSpace(text[len(found):])
+	}
+	const mostTrailers, trailerReach = 6, 200
+	for range mostTrailers {
+		found := r.results.trailers().find(tail(text, trailerReach))
+		if found == "" {
+			break
+		}
+		text = strings.TrimSpace(text[:len(text)-len(found)])
+	}
+	return text
+}
