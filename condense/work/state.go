@@ -106,7 +106,7 @@ func (s *state) attend(r *run) *run {
 		return nil
 	}
 	// A message to a job that was delivered says nothing of its end.
-	hasEnded := r.Exit != "" || r.Purpose != chat.Acting && (r.Ending == chat.Succeeded || r.Ending == chat.Failed)
+	hasEnded := r.Ended || r.Exit != "" || r.Purpose != chat.Acting && (r.Ending == chat.Succeeded || r.Ending == chat.Failed)
 	for _, id := range r.Jobs {
 		job := s.jobs[id]
 		switch {
