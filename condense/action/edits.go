@@ -79,20 +79,21 @@ var (
 // hunksIn reads the edit of one file, given the text that the call has for it.
 func hunksIn(text string, args gjson.Result) (Kind, []Hunk) {
 	hunks := appendPairs(nil, args)
+	isWhole := chat.First(args, "content", "contents", "file_text").Exists() && !chat.First(args, "line", "append").Exists()
 	if hunks == nil && strings.Contains(text, " SEARCH") {
 		for _, block := range searchBlock.FindAllStringSubmatch(text, -1) {
 			hunks = append(hunks, Hunk{block[1], block[2]})
 		}
 	}
 	switch {
-	case hunks != nil, text == "":
+	case hunks != nil, text == "" && !isWhole:
 		return Modify, hunks
-	case strings.HasPrefix(text, "@@") || strings.Contains(text, "\n@@ -") && !args.Get("content").Exists():
+	case isWhole:
+		return Write, []Hunk{{New: text}}
+	case strings.Contains("\n"+text, "\n@@"):
 		return Modify, patchHunks(text)
-	case !chat.First(args, "content", "contents", "file_text").Exists(), chat.First(args, "line", "append").Exists():
-		return Modify, []Hunk{{New: text}}
 	}
-	return Write, []Hunk{{New: text}}
+	return Modify, []Hunk{{New: text}}
 }
 
 // appendPairs finds an old text beside a new one, in the arguments or in a list of edits among them.

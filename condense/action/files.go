@@ -44,7 +44,7 @@ func (s *Step) edits() []Edit {
 	case s.Program == "git":
 		edits = s.gitEdits(files)
 	case s.Program == "patch", s.has("--write", "--fix", "-delete"), s.Program == "find" && s.has("-i", "rm"),
-		s.Role > Views && scriptedWrite.MatchString(s.Text+s.Input):
+		(s.Role == Works || strings.HasPrefix(s.Text, "[")) && scriptedWrite.MatchString(s.Text+s.Input):
 		edits = []Edit{{Kind: Untold}}
 	}
 	if s.Output != "" {

@@ -60,7 +60,7 @@ var roles = func() map[string]Role {
 var (
 	// valueFlags take a value that could pass for a subcommand or a target.
 	valueFlags = []string{"-C", "-R", "-H", "-n", "-p", "-j", "--repo", "--git-dir", "--work-tree", "--prefix", "--cwd", "--dir", "--context", "--namespace", "--profile", "--filter"}
-	// launchers stand between a tool and what it runs, as in `npm run lint`, `uv run pytest` and `python -m pytest`.
+	// launchers stand between a tool and what it runs, as in `npm run lint`.
 	launchers = []string{"run", "exec", "compose"}
 	plainWord = regexp.MustCompile(`^[A-Za-z][\w:-]*$`)
 	checkWord = regexp.MustCompile(`(?i)(?:^|[ :_-])(?:\w*tests?|\w*lint|\w*check|\w*build|vet|verify|compile|ci|tsc|tsgo|jest|mocha|rspec|tox|mypy|pyright|ruff|flake8|clippy|rubocop|make$|mvn|gradlew?)(?:\b|_)`)
@@ -130,7 +130,7 @@ func (s *Step) readSubcommand() {
 	}
 }
 
-var interpreter = regexp.MustCompile(`^(?:python[\d.]*|node|bun|deno|tsx|ruby|perl|php|sh|bash|pwsh|uv)$`)
+var interpreter = regexp.MustCompile(`^(?:python[\d.]*|node|bun|deno|tsx|ruby|perl|php|sh|bash|pwsh)$`)
 
 // verbs returns the subcommands, as "pr" and "create".
 func (s *Step) verbs() []string {

@@ -30,7 +30,7 @@ type Command struct {
 	Program string
 	// Args are unquoted. What only a run could expand starts with "$".
 	Args []string
-	// Text is the command as it was written, without assignments and redirections.
+	// Text is the command as it was written, without assignments and redirections. For a remote one it is all of ssh's.
 	Text string
 	// Folder is where it runs, from where the line began. It is empty before any cd.
 	Folder string

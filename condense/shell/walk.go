@@ -187,7 +187,9 @@ func (w *walker) call(call *syntax.CallExpr, in scope) {
 	for _, word := range call.Args {
 		words = append(words, w.word(word, in.unproven()))
 	}
-	in.Text = w.source(call.Args[0].Pos(), call.End())
+	if !in.Remote {
+		in.Text = w.source(call.Args[0].Pos(), call.End())
+	}
 	w.add(words, in)
 }
 

@@ -76,6 +76,7 @@ func (w *walker) source(start, end syntax.Pos) string {
 var wrappers = map[string][]string{
 	"sudo": {"-u", "-g"}, "env": {"-u"}, "timeout": {"-s", "-k"}, "nice": {"-n"}, "sshpass": {"-p", "-f"}, "xargs": {"-I", "-n", "-P", "-d"},
 	"nohup": nil, "setsid": nil, "stdbuf": nil, "time": nil, "exec": nil, "npx": {"-p"}, "bunx": nil, "uvx": {"--from", "--with"},
+	"uv run": {"--with"}, "poetry run": nil, "pipenv run": nil, "bundle exec": nil, "pnpm exec": nil, "python -m": nil, "python3 -m": nil,
 }
 
 // unwrap returns the program that some words run in the end, and its arguments.
@@ -83,8 +84,14 @@ func unwrap(words []string) (program string, args []string) {
 	isFed := false
 	for len(words) > 0 {
 		program = strings.TrimSuffix(words[0][strings.LastIndexAny(words[0], `/\`)+1:], ".exe")
+		words = words[1:]
 		valueFlags, wraps := wrappers[program]
-		if words = words[1:]; !wraps {
+		if !wraps && len(words) > 1 {
+			if valueFlags, wraps = wrappers[program+" "+words[0]]; wraps {
+				words = words[1:]
+			}
+		}
+		if !wraps {
 			break
 		}
 		isFed = isFed || program == "xargs"

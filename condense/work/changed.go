@@ -132,8 +132,10 @@ func (w writer) smallEdit(r remnant) string {
 	const longest = 160
 	before, after := strings.Join(r.removed, " ¶ "), strings.Join(r.added, " ¶ ")
 	switch {
-	case !r.isWhole || len(before) > longest || len(after) > longest || !strings.ContainsFunc(before+after, isWordy) || strings.Contains(before+after, "```"):
+	case !r.isWhole || len(before) > longest || len(after) > longest || strings.Contains(before+after, "```"):
 		return ""
+	case !strings.ContainsFunc(before+after, isWordy) || before != "" && !strings.ContainsAny(before+after, " =:(/"):
+		return "" // a bracket says nothing, and a lone word may be a password
 	case before == "":
 		return "wrote `" + w.quote(after, medium) + "`"
 	case after == "":

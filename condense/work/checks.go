@@ -30,7 +30,10 @@ func checkOf(r *run) check {
 	suspects := r.suspects()
 	switch {
 	case r.Ending == chat.Failed && (len(r.Steps) == 0 || slices.ContainsFunc(suspects, func(i int) bool { return r.Steps[i].Role >= action.Works })):
-		c.steps, c.isBad, c.line = suspects, true, cmp.Or(excerpt.Verdict(r.Output, false), excerpt.FirstError(r.Output), lastLines(r.Output))
+		if c.steps, c.isBad = suspects, true; failed >= 0 && r.Steps[failed].Role >= action.Works {
+			c.line = r.results[failed].line
+		}
+		c.line = cmp.Or(c.line, excerpt.Verdict(r.Output, false), excerpt.FirstError(r.Output), lastLines(r.Output))
 		if r.Output == "" && len(suspects) > 1 && r.Steps[suspects[len(suspects)-1]].Role == action.Looks {
 			c.verdict += ", which may only mean that the search found nothing"
 		}

@@ -6,6 +6,7 @@ import (
 
 	"condenser/condense/action"
 	"condenser/condense/shell"
+	"condenser/internal/chat"
 )
 
 // applyGit follows a command of git's that records changes or takes them back. It runs in folder, if that is named.
@@ -19,16 +20,14 @@ func (t *tree) applyGit(c change, folder string) {
 	}
 	for _, f := range t.recent() {
 		c := c
-		switch isFull := shell.IsAbsolute(f.path); {
-		case t.isScratch(f):
+		switch isInside := folder != "" && t.isAt(folder, t.lastFolder, f.path); {
+		case t.isScratch(f), !isInside && isTemporary(folder+"/"):
 			continue
-		case shell.IsAbsolute(folder) && isFull && !holds(folder, f.path), c.Path != "" && folder != "" && !holds(folder, f.path) && !shell.IsAbsolute(folder):
-			// Git may run in a subfolder of the repository that holds the file, but only a commit is assumed to.
-			if c.Kind != action.Stage && c.Kind != action.Commit || isTemporary(folder+"/") {
-				continue
-			}
-		case strings.Contains(c.Path+folder, "$"), isTemporary(folder+"/") && !isFull, folder == "" && shell.IsAbsolute(t.lastFolder) && isFull && !holds(t.lastFolder, f.path):
-			c.isSure = false
+		case isInside, c.Kind == action.Stage, c.Kind == action.Commit:
+		case shell.IsAbsolute(folder) && shell.IsAbsolute(f.path):
+			continue
+		case folder != "" && !shell.IsAbsolute(folder), shell.IsAbsolute(t.lastFolder) && shell.IsAbsolute(f.path) && !holds(t.lastFolder, f.path):
+			c.isSure = false // it may have run in another repository
 		}
 		t.applyGitTo(f, c)
 	}
@@ -51,14 +50,14 @@ func (t *tree) applyGitTo(f *file, c change) {
 		if f.committed > 0 && !f.isGone() {
 			c.isSure = false
 			f.changes, f.staged, f.committed = f.changes[f.committed:], 0, 0
-			t.touch(f, c, "may have been undone by git")
+			t.touch(f, c, "perhaps undone by git")
 			t.edits++
 		}
 	case action.Clean:
 		if isUntracked && !f.isGone() {
 			c.isSure = c.isSure && f.isCreated
 			f.changes = nil
-			t.touch(f, c, "deleted")
+			t.touch(f, c, chat.Deleted)
 		}
 	default:
 		// Git leaves alone a file that it doesn't track. Whether one that was written unseen is such a file is unknown.

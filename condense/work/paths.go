@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"condenser/condense/excerpt"
@@ -57,15 +58,22 @@ func (p *paths) metAsRelative(name string) *file {
 
 // mayEndIn doubts a bare name, such as README.md, where the file lies below others, and so not in the working folder.
 func (p *paths) mayEndIn(file, ending string) bool {
-	if strings.Contains(ending, "/") {
+	return strings.Contains(ending, "/") || shell.IsAbsolute(file) && p.isTop(path.Dir(file))
+}
+
+// isTop reports whether no known file lies above a folder.
+func (p *paths) isTop(folder string) bool {
+	return !slices.ContainsFunc(folderEnds(folder), func(end int) bool { return p.directlyIn[folder[:end]] && !isTemporary(folder[:end]) })
+}
+
+// isAt reports whether a file is at a place or below it. A relative place starts in the last folder that was named, or in a top one.
+func (p *paths) isAt(place, lastFolder, file string) bool {
+	if holds(place, file) || holds(shell.Join(lastFolder, place), file) {
 		return true
 	}
-	for _, end := range folderEnds(path.Dir(file)) {
-		if p.directlyIn[file[:end]] && !isTemporary(file[:end]) {
-			return false
-		}
-	}
-	return shell.IsAbsolute(file)
+	return !shell.IsAbsolute(place) && shell.IsAbsolute(file) && slices.ContainsFunc(folderEnds(file), func(end int) bool {
+		return (p.directlyIn[file[:end]] || !strings.Contains(place, "*")) && holds(place, file[end:]) && p.isTop(file[:end-1])
+	})
 }
 
 // place returns the file that a path stands for, and learns its full path if that is new.
@@ -111,19 +119,15 @@ func folderEnds(file string) []int {
 	return ends
 }
 
-// holds reports whether a file is at a path or below it. The path may be a pattern, and either may be relative.
+// holds reports whether a file is at a path or below it. The path may be a pattern.
 func holds(place, file string) bool {
 	place, file = keyOf(place), keyOf(file)
-	for _, end := range append(folderEnds(file), 0) {
-		rest := file[end:]
-		if end > 0 && (shell.IsAbsolute(place) || !shell.IsAbsolute(file)) {
-			continue
-		}
-		if matches, _ := path.Match(place, rest); matches || rest == place || strings.HasPrefix(rest, place+"/") {
-			return true
-		}
+	if strings.Contains(place, "*") {
+		matches, _ := path.Match(place, file)
+		return matches
 	}
-	return false
+	rest, starts := strings.CutPrefix(file, place)
+	return starts && (rest == "" || rest[0] == '/')
 }
 
 var temporaryFolder = regexp.MustCompile(`(?i)^(?:/private)?/(?:var/)?tmp/|^(?:/private)?/var/folders/|^.*/AppData/Local/Temp/`)

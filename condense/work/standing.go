@@ -70,10 +70,15 @@ func remnantOf(hunk action.Hunk) remnant {
 	return r
 }
 
+// isLoneValue reports whether a line may be a secret whose name stands outside the edit.
+func isLoneValue(line string) bool {
+	return !strings.ContainsAny(line, " (") && excerpt.IsSecret("token", strings.Trim(line, `"',;`))
+}
+
 func linesOf(text string) []string {
 	var lines []string
 	for line := range strings.Lines(excerpt.Redact(text)) {
-		if line = strings.TrimSpace(line); line != "" {
+		if line = strings.TrimSpace(line); line != "" && !isLoneValue(line) {
 			lines = append(lines, line)
 		}
 	}

@@ -72,8 +72,10 @@ func (t *tree) add(r *run) {
 	}
 	for i, step := range r.Steps {
 		for _, edit := range step.Edits {
-			if result := r.results[i]; result.ending != chat.Failed && !result.isSkipped {
-				t.apply(change{Edit: edit, by: r, command: step.Text, isSure: result.ending == chat.Succeeded}, step.Folder)
+			// A program that fails has written what it printed, and a script perhaps more.
+			outlivesFailure := step.Role > action.Views && (edit.Kind == action.Untold || edit.Writes() && edit.Path == step.Output)
+			if result := r.results[i]; !result.isSkipped && (result.ending != chat.Failed || outlivesFailure) {
+				t.apply(change{Edit: edit, by: r, command: step.Text, isSure: result.ending != chat.Returned}, step.Folder)
 			}
 		}
 	}
@@ -203,7 +205,7 @@ func (t *tree) within(place string) []*file {
 	}
 	var files []*file
 	for _, f := range t.recent() {
-		if !f.isGone() && holds(place, f.path) {
+		if !f.isGone() && t.isAt(place, t.lastFolder, f.path) {
 			files = append(files, f)
 		}
 	}
@@ -244,6 +246,6 @@ func (t *tree) isScratch(f *file) bool {
 func (t *tree) changedUnder(folder string) bool {
 	folder = shell.Join("", folder)
 	return slices.ContainsFunc(t.changed, func(f *file) bool {
-		return holds(folder, f.path) || shell.IsAbsolute(f.path) && holds(strings.TrimLeft(folder, "./"), f.path)
+		return holds(folder, f.path) || shell.IsAbsolute(f.path) && strings.Contains(f.path, "/"+strings.TrimLeft(folder, "./")+"/")
 	})
 }
