@@ -4,12 +4,10 @@ package action
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"condenser/condense/action/old"
 	"condenser/condense/excerpt"
 	"condenser/condense/shell"
 	"condenser/internal/chat"
@@ -23,8 +21,8 @@ type Action struct {
 	// Edits are what the tool itself does to files. Those of a command line are in its steps.
 	Edits []Edit
 	Steps []Step
-	// StartsIn is the folder that the call gives for a command line, and EndsIn the one to which the line changes from there.
-	StartsIn, EndsIn string
+	// EndsIn is the folder to which a command line changes, from where it began.
+	EndsIn string
 	// OnlyViews says that the call does nothing but print files, and Unparsed that its command line could not be read.
 	OnlyViews, Unparsed bool
 }
@@ -34,16 +32,10 @@ func Of(call chat.Part) Action {
 	args := gjson.Parse(call.Args)
 	action := Action{Action: call.Action(), Words: strings.Join(appendValues(nil, args), "\n")}
 	action.Edits, action.OnlyViews = editsOf(action.Changes, args), action.Purpose == chat.Reading
-	for i := range action.Changes {
-		action.Changes[i].Text = cmp.Or(action.Changes[i].Text, action.Words)
-	}
 	switch {
 	case action.Purpose.Speaks():
 	case action.Purpose == chat.Shell && action.Subject != "":
-		action.StartsIn = action.Folder
-		patches := slices.Clone(action.Changes)
 		action.readLine()
-		action.Changes, action.Folder = old.Changes(patches, action.Subject), cmp.Or(old.FolderOf(action.Subject), action.Folder)
 	default:
 		action.Subject = strings.TrimSpace(action.Tool + " " + cmp.Or(action.Subject, action.Words))
 	}
@@ -72,7 +64,7 @@ func (a *Action) readLine() {
 		detaches = (detaches || step.Detached) && step.Program != "wait" && step.Role != Signals
 		for _, edit := range step.Edits {
 			if edit.Writes() {
-				a.Changes = append(a.Changes, chat.Change{Path: edit.Path})
+				a.Changes = append(a.Changes, chat.Change{Path: edit.Path, Added: step.Input})
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package action
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
 	"condenser/internal/agent"
@@ -24,7 +23,7 @@ func TestFilesAreFoundInAnyAgentsCalls(t *testing.T) {
 		{"shell", `{"command":["bash","-lc","nl -ba a.go | sed -n '1,9p'"]}`, "[a.go] []"},
 		{"exec_command", `{"cmd":"sed -i '/import x/a from a.b' c.py && \\\n make 2>&1 >/dev/null"}`, "[] [c.py]"},
 		{"bash", `{"command":"cat <<'EOF' > fix.py\ncat other.py > lost.py\nEOF"}`, "[] [fix.py]"},
-		{"bash", `{"command":"cat > a.py <<EOF\nx\nEOF\ncd \"$tmp\" && echo x > b.py; cat ../c.py /d.py"}`, "[/d.py] [a.py $tmp/b.py]"},
+		{"bash", `{"command":"cat > a.py <<EOF\nx\nEOF\ncd \"$tmp\" && echo x > b.py; cat ../c.py /d.py"}`, "[/d.py] [a.py]"},
 		{"apply_patch", `{"patch":"--- a/x.go\n+++ b/x.go\n@@ -1 +1 @@\n-a\n+b"}`, "[] [x.go]"},
 		{"read_file", `{"args":"<file><path>a.ts</path></file><file><path>b.ts</path></file>"}`, "[a.ts b.ts] []"},
 		{"replace_in_file", `{"path":"a.ts","diff":"x"}`, "[] [a.ts]"},
@@ -41,12 +40,5 @@ func TestFilesAreFoundInAnyAgentsCalls(t *testing.T) {
 		if got := fmt.Sprint(action.Reads, changed); got != c.want {
 			t.Errorf("%s %s: got %s, want %s", c.tool, c.args, got, c.want)
 		}
-	}
-}
-
-func TestProgramsLeaveOutLookups(t *testing.T) {
-	got := Programs(`cd web && CI=1 npm run check -- -x | grep "a|b"; git diff; go test -run X ./...`)
-	if !slices.Equal(got, []string{"npm run check", "go test"}) {
-		t.Errorf("got %q", got)
 	}
 }

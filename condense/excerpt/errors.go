@@ -1,7 +1,6 @@
 package excerpt
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -135,9 +134,4 @@ func Verdict(output string, wary bool) string {
 		}
 	}
 	return ""
-}
-
-// Result is Tally, or else the last line.
-func Result(output string) string {
-	return cmp.Or(Tally(output), output[strings.LastIndexByte(output, '\n')+1:])
 }

@@ -31,7 +31,7 @@ func FuzzExcerpts(f *testing.F) {
 		if escaped := Escape(text); strings.Contains(escaped, TagHistory.Close()) {
 			t.Errorf("a tag is left in %.200q", escaped)
 		}
-		for _, line := range []string{Verdict(text, true), Result(text), FirstError(text)} {
+		for _, line := range []string{Verdict(text, true), Tally(text), FirstError(text)} {
 			if got := Line(line, limit); strings.Contains(got, "\n") {
 				t.Errorf("%q is several lines", got)
 			}

@@ -22,6 +22,8 @@ type Script struct {
 	Unread bool
 	// hasCmdlet says that a line which was read as Bash holds PowerShell.
 	hasCmdlet bool
+	// expanded counts the bytes that variables stood for.
+	expanded int
 }
 
 // Command is one run of a program.

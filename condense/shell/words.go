@@ -50,7 +50,11 @@ func (w *walker) variable(use *syntax.ParamExp) string {
 	if use.Param == nil || use.Exp != nil || use.Repl != nil || use.Slice != nil || use.Index != nil {
 		return Unknown
 	}
-	return cmp.Or(w.variables[use.Param.Value], "$"+use.Param.Value)
+	value := w.variables[use.Param.Value]
+	if w.expanded += len(value); w.expanded > longestLine {
+		return Unknown
+	}
+	return cmp.Or(value, "$"+use.Param.Value)
 }
 
 func (w *walker) substitute(statements []*syntax.Stmt, in scope) string {

@@ -52,7 +52,7 @@ func (s *state) add(r *run) {
 
 // followFolder forgets the folder once a command has left it for one that is not known.
 func (s *state) followFolder(r *run) {
-	folder := cmp.Or(r.Outcome.Folder, shell.Join(r.StartsIn, r.EndsIn))
+	folder := cmp.Or(r.Outcome.Folder, shell.Join(r.Action.Folder, r.EndsIn))
 	isInDoubt := r.Outcome.Folder == "" && slices.ContainsFunc(r.stepsThat(action.Chore), func(i int) bool {
 		return r.Steps[i].Program == "cd" && r.results[i].line != ""
 	})

@@ -54,14 +54,14 @@ type change struct {
 }
 
 func (t *tree) add(r *run) {
-	r.folder = cmp.Or(r.StartsIn, t.lastFolder)
+	r.folder = cmp.Or(r.Action.Folder, t.lastFolder)
 	defer func() { r.edits = t.edits }()
 	if r.Ending.NeverRan() {
 		return
 	}
 	for _, name := range r.Reads {
 		if !r.Ending.WentWrong() {
-			t.place(shell.Join(r.StartsIn, name), t.lastFolder).wasRead = true
+			t.place(shell.Join(r.Action.Folder, name), t.lastFolder).wasRead = true
 		}
 	}
 	for _, edit := range r.Edits {
@@ -84,7 +84,7 @@ func (t *tree) add(r *run) {
 }
 
 func (t *tree) followFolder(r *run) {
-	if stated := cmp.Or(r.Outcome.Folder, r.StartsIn); stated != "" {
+	if stated := cmp.Or(r.Outcome.Folder, r.Action.Folder); stated != "" {
 		t.markWork(shell.Join("", stated) + "/")
 	}
 	switch {
@@ -93,13 +93,13 @@ func (t *tree) followFolder(r *run) {
 	case r.Outcome.Folder != "":
 		t.lastFolder = shell.Join("", r.Outcome.Folder)
 	case r.EndsIn != "":
-		t.lastFolder = shell.Join(r.StartsIn, r.EndsIn)
+		t.lastFolder = shell.Join(r.Action.Folder, r.EndsIn)
 	}
 }
 
 func (t *tree) apply(c change, stepFolder string) {
 	if c.Path != "" {
-		c.Path = shell.Join(c.by.StartsIn, c.Path)
+		c.Path = shell.Join(c.by.Action.Folder, c.Path)
 	}
 	switch c.Kind {
 	case action.Write, action.Modify:
@@ -109,7 +109,7 @@ func (t *tree) apply(c change, stepFolder string) {
 	case action.Untold:
 		t.hasUntold, t.edits = true, t.edits+1
 	default:
-		t.applyGit(c, shell.Join(c.by.StartsIn, stepFolder))
+		t.applyGit(c, shell.Join(c.by.Action.Folder, stepFolder))
 	}
 }
 
@@ -167,12 +167,12 @@ func (t *tree) remove(c change) {
 		f.changes, f.staged, f.committed = nil, 0, 0
 	}
 	if files == nil && c.Kind == action.Move {
-		t.write(t.place(shell.Join(c.by.StartsIn, c.To), t.lastFolder), change{by: c.by, command: c.command, isSure: c.isSure})
+		t.write(t.place(shell.Join(c.by.Action.Folder, c.To), t.lastFolder), change{by: c.by, command: c.command, isSure: c.isSure})
 	}
 }
 
 func (t *tree) move(f *file, c change) {
-	to := shell.Join(c.by.StartsIn, c.To)
+	to := shell.Join(c.by.Action.Folder, c.To)
 	if _, below, isInFolder := strings.Cut("/"+f.path, "/"+strings.TrimPrefix(c.Path, "/")+"/"); isInFolder {
 		to = shell.Join(to, below)
 	} else if folder, isLonger := strings.CutSuffix(f.path, c.Path); isLonger {
