@@ -146,7 +146,7 @@ func TestAStrangeEditChangesItsFile(t *testing.T) {
 		s := newScript()
 		s.human("Bake.")
 		s.run(c)
-		wantIn(t, recordOf(t, s), "Files changed, and names met while changing them:\n- rye.md (m2)")
+		wantIn(t, recordOf(t, s), "Files changed:\n- rye.md (m2)")
 	}
 }
 

@@ -164,6 +164,9 @@ func (r *Record) addNotice(at int, notice chat.Notice, inResult bool) {
 			// The host may have stopped the agent, and then the next turn is no remark in passing.
 			r.working, r.command = r.working && inResult, nil
 		}
+		if notice.Guessed && r.history[at].Role == chat.User {
+			notice.Text = "(or from the human) " + notice.Text
+		}
 		if !isOfWork && !notice.Minor {
 			r.news = append(r.news, r.extract(at, notice.Text))
 		}

@@ -90,6 +90,8 @@ var (
 		`(?:previous |earlier |prior )?(?:conversation|context) (?:summary|compaction))[^\n.?!]{0,40}[:\]\n]`)
 )
 
+var guessedEvent = profile.Meaning{Kind: chat.Event, Guessed: true}
+
 // guessHostsText reports whether a whole text says that it is not the human's, and what it is for.
 func guessHostsText(text string) (profile.Meaning, bool) {
 	start := head(text, longestTag)
@@ -101,7 +103,7 @@ func guessHostsText(text string) (profile.Meaning, bool) {
 	case isJobRecord(text):
 		return profile.Meaning{JobReport: true}, true
 	case machineLabel().MatchString(start), strings.HasSuffix(text, ")") && disclaimer().MatchString(tail(text, longestTag)):
-		return profile.Meaning{Kind: chat.Event, Guessed: true}, true
+		return guessedEvent, true
 	}
 	return profile.Meaning{}, false
 }

@@ -49,7 +49,7 @@ func (r *Reader) Notices(part chat.Part) []chat.Notice {
 	case part.Frames && !isWorded:
 		meaning = profile.Passing
 	case part.Evidence == chat.Guessed && strings.HasPrefix(text, "```"):
-		meaning = profile.Event
+		meaning = guessedEvent
 	}
 	switch {
 	case meaning.Kind == chat.Goal && (part.Inline || meaning.Objective(body) == ""):
