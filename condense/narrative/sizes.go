@@ -5,7 +5,7 @@ const (
 	// StretchTokens is about how much transcript one chapter is written from.
 	StretchTokens = 20_000
 	// A chapter gets leastWords for each StretchTokens of history, and up to mostWords while all chapters have room at that length.
-	leastWords, mostWords = 500, 850
+	leastWords, mostWords = 500, 1000
 	// shortestWords is for a stretch of only a few messages.
 	shortestWords = 80
 
