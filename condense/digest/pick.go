@@ -16,7 +16,6 @@ func (pool *Pool) appealOf(s *Sentence) float64 {
 	signs := []bool{
 		s.Of.Source.IsSaid(),
 		s.Of.Source == Answer,
-		s.Of.Source != Looked,
 		s.Of.IsTakenUp,
 		s.Of.At*4 >= pool.end*3,
 		strings.Contains(s.text, "`") || holdsName(s.text),
@@ -32,13 +31,10 @@ func (pool *Pool) appealOf(s *Sentence) float64 {
 			count++
 		}
 	}
-	// The last word on a subject is the one that still holds. In what the agent saw, what counts is what it also spoke of.
-	count += 2 * s.share(func(t *term) float64 {
-		if t.said > 0 && (!s.Of.Source.IsSaid() || t.lastSaid <= s.Of.At) {
-			return 1
-		}
-		return 0
-	})
+	// Most of what a search finds is only where to look next.
+	if s.Of.Source == Looked {
+		count -= 3
+	}
 	// A text has its verdict at the start or the end.
 	return math.Pow(perSign, count) * s.density() / math.Sqrt(float64(1+s.depth))
 }
@@ -65,21 +61,11 @@ func (s *Sentence) density() float64 {
 	return float64(max(words, 1)) / float64(size)
 }
 
-// share is the mean of a measure over the sentence's terms, in which the rare ones count most.
-func (s *Sentence) share(measure func(*term) float64) float64 {
-	sum, whole := 0.0, 0.0
-	for _, t := range s.terms {
-		sum, whole = sum+t.rarity*measure(t), whole+t.rarity
-	}
-	return sum / whole
-}
-
 // Picker hands out sentences, the most valuable first.
 type Picker struct {
-	pool    *Pool
 	waiting offers
 	quoted  map[string]bool
-	// fresh holds, by each term's id, the share of its worth that the message has not used up.
+	// fresh holds, by each term's id, the share of its worth that the sentences so far have not used up. Each halves it.
 	fresh []float64
 }
 
@@ -90,7 +76,7 @@ type offer struct {
 
 // Picker offers the sentences that are wanted.
 func (pool *Pool) Picker(isWanted func(of *Passage, sentence string) bool) *Picker {
-	p := &Picker{pool: pool, quoted: map[string]bool{}, fresh: slices.Repeat([]float64{1}, len(pool.terms))}
+	p := &Picker{quoted: map[string]bool{}, fresh: slices.Repeat([]float64{1}, len(pool.terms))}
 	for _, s := range pool.sentences {
 		if isWanted(s.Of, s.text) {
 			p.waiting = append(p.waiting, &offer{s, s.appeal})
@@ -105,7 +91,7 @@ func (p *Picker) Next() *Sentence {
 	// Values only fall, so one that is still first when reckoned afresh is the best.
 	for len(p.waiting) > 0 {
 		first := p.waiting[0]
-		novelty := first.share(func(t *term) float64 { return p.fresh[t.id] })
+		novelty := p.novelty(first.Sentence)
 		first.value = first.appeal * novelty
 		if heap.Fix(&p.waiting, 0); p.waiting[0] != first {
 			continue
@@ -114,20 +100,22 @@ func (p *Picker) Next() *Sentence {
 		const leastNovelty = 0.1
 		if !p.quoted[first.text] && (first.Of.Source.IsSaid() || novelty >= leastNovelty) {
 			p.quoted[first.text] = true
-			p.NoteShown(first.text)
+			for _, t := range first.terms {
+				p.fresh[t.id] /= 2
+			}
 			return first.Sentence
 		}
 	}
 	return nil
 }
 
-// NoteShown halves the worth of the terms in a text that the message holds.
-func (p *Picker) NoteShown(text string) {
-	for _, word := range termsOf(text) {
-		if t := p.pool.terms[word]; t != nil {
-			p.fresh[t.id] /= 2
-		}
+// novelty is how fresh a sentence's terms are on average, where the rare ones count most.
+func (p *Picker) novelty(s *Sentence) float64 {
+	fresh, all := 0.0, 0.0
+	for _, t := range s.terms {
+		fresh, all = fresh+t.rarity*p.fresh[t.id], all+t.rarity
 	}
+	return fresh / all
 }
 
 // offers has the offer of the highest value first.

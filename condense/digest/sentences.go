@@ -61,9 +61,9 @@ type Sentence struct {
 // A term is a word, name or figure.
 type term struct {
 	id int
-	// uses counts the sentences that hold it, and said those that are the agent's. lastSaid is the message of the last of them.
-	uses, said, lastSaid int
-	rarity               float64
+	// uses counts the sentences that hold it.
+	uses   int
+	rarity float64
 }
 
 // Pool holds the sentences of a history.
@@ -114,9 +114,6 @@ func (pool *Pool) add(p *Passage) {
 				pool.terms[word] = t
 			}
 			t.uses++
-			if p.Source.IsSaid() {
-				t.said, t.lastSaid = t.said+1, max(t.lastSaid, p.At)
-			}
 			s.terms = append(s.terms, t)
 		}
 		pool.sentences = append(pool.sentences, s)

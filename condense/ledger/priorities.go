@@ -59,9 +59,7 @@ var core = []tier{
 		{ownWords(turns, upTo(ample)...), 12000},
 		{grow(in(changed).where(isMajor), brief), whole},
 		{grow(in(summary).where(isMajor), upTo(ample)...), 2000},
-		{picks, 1000},
-		{picks, 1000},
-		{picks, 1000},
+		{picks, 2500}, {picks, 2500}, {picks, 2500}, // three shares
 		{grow(in(guides).where(isMajor), upTo(4*ample)...), 4000},
 		{grow(in(relayed), upTo(ample)...), 2000},
 		{grow(in(refusals), short), 500},
@@ -80,9 +78,7 @@ var core = []tier{
 // detail takes what the recent messages leave.
 var detail = []tier{
 	{
-		{picks, 2000},
-		{picks, 2000},
-		{picks, 2000},
+		{picks, 2500},
 		{ownWords(turns, upTo(ample)...), whole},
 		{grow(turns, upTo(ample)...), 4000},
 		{grow(in(changed), brief, short, medium), 4000},
