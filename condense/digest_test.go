@@ -24,7 +24,7 @@ func TestWhatStoodOnlyInAnEditOrInOutputIsKept(t *testing.T) {
 	s.run(editFile("oven.go", "// The stone cracks above 280 degrees.\nconst hottest = 275"))
 	s.run(bash("make weigh", testOutput(1, 400)+"Rye flour left: 14 kg\n"+testOutput(2, 400)+"Finished"))
 	lines := pickedLinesOf(t, s)
-	wantIn(t, lines, "edit of oven.go: // The stone cracks above 280 degrees. ¶ const hottest = 275", "Rye flour left: 14 kg")
+	wantIn(t, lines, "edit of oven.go | // The stone cracks above 280 degrees. ¶ const hottest = 275", "Rye flour left: 14 kg")
 	wantTimes(t, lines, 0, "=== RUN")
 }
 
@@ -117,12 +117,14 @@ func TestAnOperatorEndsNoSentence(t *testing.T) {
 	wantIn(t, pickedLinesOf(t, s), "const hottest = settings.stone ?? 275;")
 }
 
-func TestAQuotedErrorSaysThatItsCommandRanAgain(t *testing.T) {
+func TestAnErrorThatALaterRunMendedIsNotQuoted(t *testing.T) {
 	s := newScript()
 	s.human("Bake.")
 	s.run(failing("make rye", "error: the sourdough starter is 3 days too young"))
-	s.run(bash("make rye", "baked"))
-	wantIn(t, pickedLinesOf(t, s), "`make rye`, before later work → exit 1 | error: the sourdough starter")
+	s.run(bash("make rye", "baked 12 loaves"))
+	record := recordOf(t, s)
+	wantIn(t, record, "baked 12 loaves")
+	wantTimes(t, record, 0, "too young")
 }
 
 func TestAWrappedCommentIsQuotedAsOneSentence(t *testing.T) {

@@ -40,7 +40,8 @@ type draft struct {
 	left   int
 	opened [sections]bool
 	intro  intro
-	// picker and quotations are the builtin's.
+	// picker and quotations are the builtin's, and quoted is the tokens that those take.
+	quoted     int
 	picker     *digest.Picker
 	quotations map[*digest.Passage]*quotation
 }

@@ -122,7 +122,22 @@ func picks(d *draft) iter.Seq[bool] {
 	return d.quoteFrom(d.picker)
 }
 
-// focusedPicks does the same with the sentences that match the focus.
+// firstPicks stops at an eighth of the history's size, so that a short one isn't simply repeated.
+func firstPicks(d *draft) iter.Seq[bool] {
+	size := 0
+	for _, message := range d.history {
+		size += message.Tokens()
+	}
+	return func(yield func(bool) bool) {
+		for fitted := range picks(d) {
+			if !yield(fitted) || d.quoted > size/8 {
+				return
+			}
+		}
+	}
+}
+
+// focusedPicks quotes the sentences that match the focus.
 func focusedPicks(d *draft) iter.Seq[bool] {
 	if len(d.focus) == 0 {
 		return d.quoteFrom(&digest.Picker{})
@@ -132,7 +147,13 @@ func focusedPicks(d *draft) iter.Seq[bool] {
 
 func (d *draft) newPicker(isWanted func(of *digest.Passage, sentence string) bool) *digest.Picker {
 	isGap := func(at int) bool { return d.isFolded(at) && !d.Narrative.tells(at) }
-	return d.sentences().Picker(func(of *digest.Passage, sentence string) bool { return isGap(of.At) && isWanted(of, sentence) })
+	listed := map[int]string{}
+	for _, i := range slices.Concat(d.items[effects], d.items[checks]) {
+		listed[i.at] += i.word(short)
+	}
+	return d.sentences().Picker(func(of *digest.Passage, sentence string) bool {
+		return isGap(of.At) && isWanted(of, sentence) && !strings.Contains(listed[of.At], sentence)
+	})
 }
 
 // A quotation is the sentences that were picked from one passage.
@@ -160,5 +181,8 @@ func (d *draft) quote(s *digest.Sentence) bool {
 		d.quotations[s.Of] = q
 	}
 	q.sentences = append(q.sentences, s)
-	return d.show(q.item, lead+d.work.Brief(digest.Quote(q.sentences)))
+	before := d.left
+	fitted := d.show(q.item, lead+d.work.Brief(digest.Quote(q.sentences)))
+	d.quoted += before - d.left
+	return fitted
 }

@@ -59,7 +59,7 @@ var core = []tier{
 		{ownWords(turns, upTo(ample)...), 12000},
 		{grow(in(changed).where(isMajor), brief), whole},
 		{grow(in(summary).where(isMajor), upTo(ample)...), 2000},
-		{picks, 2500}, {picks, 2500}, {picks, 2500}, // three shares
+		{firstPicks, 2500}, {firstPicks, 2500}, {firstPicks, 2500}, // three shares
 		{grow(in(guides).where(isMajor), upTo(4*ample)...), 4000},
 		{grow(in(relayed), upTo(ample)...), 2000},
 		{grow(in(refusals), short), 500},
