@@ -21,8 +21,8 @@ func TestDeeplyNestedTextIsOnlyText(t *testing.T) {
 	}
 	s := newScript()
 	s.human("Bake.")
-	s.run(bash("./dump", `[{"query":`+strings.Repeat("[", 50_000)))
-	wantIn(t, recordOf(t, s), "`./dump` → ok", `[{"query":[[[`)
+	s.run(failing("./dump", `[{"query":`+strings.Repeat("[", 50_000)))
+	wantIn(t, recordOf(t, s), "`./dump` → exit 1", `[{"query":[[[`)
 }
 
 func TestEachOfManyFilesInOneCommandIsListed(t *testing.T) {

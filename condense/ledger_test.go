@@ -147,7 +147,7 @@ func TestOnlyErrorsWithNoLaterSuccessAreOpen(t *testing.T) {
 	s.run(bash("cd /repo && go build ./cmd", ""))
 	s.run(failing("grep -r loadAll .", ""))
 	s.run(bash("go test ./... | tail", "--- FAIL: TestRetry"))
-	_, open, _ := strings.Cut(ledgerOf(t, s, 2000), "Errors of calls that were not run again:")
+	_, open, _ := strings.Cut(ledgerOf(t, s, 2000), "Last runs of checks")
 	wantTimes(t, open, 1, "--- FAIL: TestRetry")
 	wantTimes(t, open, 0, "loadAll")
 }

@@ -17,45 +17,44 @@ func TestEachWayOfEndingHasItsOwnWord(t *testing.T) {
 		call
 		want string
 	}{
-		{bash("make bread", "baked"), "ok"},
-		{shell("terminal", "make bread", "baked\n[exit code: 0]"), "ok"},
-		{shell("terminal", "make bread", "baked"), "ran"},
-		{bash("make bread | tail -1", "baked"), "ran"},
-		{bash("make bread | tail -1", "2 errors in the dough"), "printed errors"},
-		{bash("make bread; echo end", "make: *** [bread] Error 2\nend"), "printed errors"},
-		{shell("terminal", "make bread", `{"stdout":"","stderr":"no flour","exit_code":3}`), "exit 3: no flour"},
-		{shell("run_shell_command", "make bread", "Output: no flour\nExit Code: 2\nProcess Group PGID: 7"), "exit 2: no flour"},
-		{shell("run_shell_command", "make bread", "Command: make bread\nDirectory: (root)\nOutput: no flour\nError: (none)\nExit Code: 2\nSignal: (none)\nProcess Group PGID: 7"), "exit 2: no flour"},
-		{shell("bash", "make bread", "no flour\n<shellId: 3 completed with exit code 1>"), "exit 1: no flour"},
-		{shell("execute_command", "make bread", `{"status":"denied","message":"The user denied this operation."}`), "refused: The user denied"},
-		{shell("exec_command", "make bread", "exec command rejected by user"), "refused"},
-		{shell("run_shell_command", "make bread", "[Operation Cancelled] Reason: User denied execution."), "refused"},
-		{shell("terminal", "make bread", "This call was blocked by a kitchen policy."), "ran: This call was blocked by a kitchen policy"},
-		{shell("terminal", "make bread", "Cancelled by the user."), "ran: Cancelled by the user."},
-		{shell("bash", "make bread", "kneading\n\nCommand aborted"), "interrupted: Command aborted"},
-		{shell("terminal", "make bread", "Still running, as job 4471."), "ran: Still running, as job 4471."},
-		{shell("bash", "make bread", "kneading\n<command with shellId: 3 is still running after 30 seconds.>"), "left running"},
-		{bash("make bread", "oven 2 is still running"), "ok"},
-		{shell("terminal", "make bread", `{"stdout":"kneading","interrupted":true}`), "interrupted"},
-		{bash(`ssh shop "make | tail"`, "baked"), "ran"},
-		{shell("terminal", "make bread", "no flour\n[Command finished with exit code 3]"), "exit 3"},
-		{shell("terminal", "make bread", `{"stdout":"no flour","exitStatus":3}`), "exit 3: no flour"},
-		{shell("start_process", "make bread", "Process started with PID 4471\nProcess 4471 has finished"), "ran"},
+		{bash("make test", "baked"), "ok"},
+		{shell("terminal", "make test", "baked\n[exit code: 0]"), "ok"},
+		{shell("terminal", "make test", "baked"), "exit status not shown"},
+		{bash("make test | tail -1", "baked"), "exit status not shown"},
+		{bash("make test | tail -1", "2 errors in the dough"), "printed errors"},
+		{bash("make test; echo end", "make: *** [bread] Error 2\nend"), "printed errors"},
+		{shell("terminal", "make test", `{"stdout":"","stderr":"no flour","exit_code":3}`), "exit 3: no flour"},
+		{shell("run_shell_command", "make test", "Output: no flour\nExit Code: 2\nProcess Group PGID: 7"), "exit 2: no flour"},
+		{shell("run_shell_command", "make test", "Command: make test\nDirectory: (root)\nOutput: no flour\nError: (none)\nExit Code: 2\nSignal: (none)\nProcess Group PGID: 7"), "exit 2: no flour"},
+		{shell("bash", "make test", "no flour\n<shellId: 3 completed with exit code 1>"), "exit 1: no flour"},
+		{shell("execute_command", "make test", `{"status":"denied","message":"The user denied this operation."}`), "refused: The user denied"},
+		{shell("exec_command", "make test", "exec command rejected by user"), "refused"},
+		{shell("run_shell_command", "make test", "[Operation Cancelled] Reason: User denied execution."), "refused"},
+		{shell("terminal", "make test", "This call was blocked by a kitchen policy."), "outcome unknown: This call was blocked by a kitchen policy"},
+		{shell("terminal", "make test", "Cancelled by the user."), "outcome unknown: Cancelled by the user."},
+		{shell("bash", "make test", "kneading\n\nCommand aborted"), "interrupted: Command aborted"},
+		{shell("terminal", "make test", "Still running, as job 4471."), "outcome unknown: Still running, as job 4471."},
+		{bash("make test", "oven 2 is still running"), "ok"},
+		{shell("terminal", "make test", `{"stdout":"kneading","interrupted":true}`), "interrupted"},
+		{bash(`ssh shop "make | tail"`, "baked"), "exit status not shown"},
+		{shell("terminal", "make test", "no flour\n[Command finished with exit code 3]"), "exit 3"},
+		{shell("terminal", "make test", `{"stdout":"no flour","exitStatus":3}`), "exit 3: no flour"},
+		{shell("start_process", "make test", "Process started with PID 4471\nProcess 4471 has finished"), "exit status not shown"},
 	} {
 		s := newScript()
 		s.human("Bake.")
 		s.run(c.call)
-		wantIn(t, recordOf(t, s), fmt.Sprintf("`%s` → %s", c.args["command"], c.want))
+		wantIn(t, recordOf(t, s), "` → "+c.want)
 	}
 }
 
 func TestAFileIsChangedOnlyIfTheEditWorked(t *testing.T) {
 	for output, want := range map[string]string{
 		"Successfully wrote 12 bytes to errors/rye.md": "- errors/rye.md (m2)",
-		"Fertig gebacken":                              "unconfirmed: Fertig gebacken",
-		"Dry run: would have updated 1 file":           "unconfirmed: Dry run",
-		"Could not find the text in errors/rye.md":     "unconfirmed: Could not find",
-		"The edit was declined.":                       "unconfirmed: The edit was declined.",
+		"Fertig gebacken":                              "unconfirmed): Fertig gebacken",
+		"Dry run: would have updated 1 file":           "unconfirmed): Dry run",
+		"Could not find the text in errors/rye.md":     "unconfirmed): Could not find",
+		"The edit was declined.":                       "unconfirmed): The edit was declined.",
 		"Error: no such text":                          "`edit errors/rye.md` → failed",
 		`{"success":false,"error":"the disk is full"}`: "`edit errors/rye.md` → failed: the disk is full",
 		"patch rejected by user":                       "`edit errors/rye.md` → refused",
@@ -78,18 +77,18 @@ func TestAShellChangesAFileOnlyIfItRan(t *testing.T) {
 	s.run(bash("echo x > draft.md", ""))
 	s.run(bash("rm draft.md", ""))
 	text := recordOf(t, s)
-	wantIn(t, text, "Files changed, and names met while changing them:\n- draft.md (m6, 2 times, deleted)\n\n", "`echo x > rye.md` → refused")
+	wantIn(t, text, "Files changed:\n- Written, and deleted again: draft.md\n\n", "`echo x > rye.md` → refused")
 }
 
 func TestNativeCallsMayBeAnsweredWithText(t *testing.T) {
 	s := newScript()
 	s.human("<task>Bake.</task>")
 	s.run(
-		call{tool: "execute_command", args: object{"command": "make bread"}, unanswered: true},
+		call{tool: "execute_command", args: object{"command": "make test"}, unanswered: true},
 		call{tool: "write_to_file", args: object{"absolutePath": "/shop/rye.md", "content": "x"}, unanswered: true},
 	)
-	s.blocks("[write_to_file for '/shop/rye.md'] Result:\nThe content was successfully saved.", "[execute_command for 'make bread'] Result:", "The user denied this operation.")
-	wantIn(t, recordOf(t, s), "- /shop/rye.md (m2)", "`make bread` → refused")
+	s.blocks("[write_to_file for '/shop/rye.md'] Result:\nThe content was successfully saved.", "[execute_command for 'make test'] Result:", "The user denied this operation.")
+	wantIn(t, recordOf(t, s), "- /shop/rye.md (m2)", "`make test` → refused")
 }
 
 func TestAnErrorStaysUntilTheWorkIsRunAgain(t *testing.T) {
@@ -97,7 +96,7 @@ func TestAnErrorStaysUntilTheWorkIsRunAgain(t *testing.T) {
 	s.human("Bake.")
 	s.run(failing("make rye", "error: no rye until Monday"), failing("make spelt", "error: no spelt"))
 	s.run(unflagged(shell("Bash", "make rye", "The user denied this operation.")), bash("make spelt", "baked"))
-	_, errors, _ := strings.Cut(recordOf(t, s), "Errors of calls that were not run again:")
+	errors := checksOf(t, s)
 	wantIn(t, errors, "no rye until Monday")
 	wantTimes(t, errors, 0, "no spelt")
 }
@@ -145,7 +144,7 @@ func TestASubAgentsLateReportIsKept(t *testing.T) {
 	s.human("Bake.")
 	s.run(call{tool: "Agent", args: object{"description": "Compare mills", "run_in_background": true}, output: "Async agent launched successfully.\nagentId: a77 (internal)"})
 	s.human("<task-notification>\n<task-id>a77</task-id>\n<status>completed</status>\n<result>The north mill is closed.\nUse the south one.</result>\n</task-notification>")
-	wantIn(t, recordOf(t, s), "`Agent Compare mills` → reported", "The north mill is closed.")
+	wantIn(t, recordOf(t, s), "`Agent Compare mills`", "The north mill is closed.")
 }
 
 func TestWhatACallMadeIsKept(t *testing.T) {
@@ -233,13 +232,13 @@ func TestTheCallsInsideAScriptAreRecorded(t *testing.T) {
 	s.run(script("const p = "+patch("oat.md")+"; await tools.apply_patch(p);", "completed", ""))
 	s.run(script("await tools.apply_patch("+patch("spelt.md")+");", "failed", "Script error:\napply_patch verification failed: no room"))
 	s.run(script(`await tools.exec_command({cmd: 'rm \'a b\'',});`, "failed", `Script error:`+"\n"+`exec_command failed: CreateProcess { message: "Rejected(policy)" }`))
-	s.run(script("text(await tools.exec_command({cmd: `make bread`, yield_time_ms: 10}));", "completed", `{"chunk_id":"1","exit_code":2,"output":"no flour"}`))
+	s.run(script("text(await tools.exec_command({cmd: `make test`, yield_time_ms: 10}));", "completed", `{"chunk_id":"1","exit_code":2,"output":"no flour"}`))
 	s.run(script(`text(await tools.exec_command({"cmd":"make proof"}));`, "completed", `{"chunk_id":"2","session_id":471,"output":""}`))
 	s.run(script(`await tools.update_plan({plan: [{step: "Glaze", status: "pending"}]}); await tools.exec_command({cmd: "make a"}); await tools.exec_command({cmd: "make b"})`,
 		"completed", `{"exit_code":1,"output":"no a"}`+"\n"+`{"exit_code":0,"output":"b"}`))
 	text := recordOf(t, s)
-	wantIn(t, text, "- rye.md (m2)", "- oat.md (m4)", "`edit spelt.md` → failed: apply_patch", "`rm 'a b'` → refused", "`make bread` → exit 2: no flour",
-		"`make proof`, id 471", "`make a; make b` → exit 1", "[ ] Glaze")
+	wantIn(t, text, "- rye.md (m2)", "- oat.md (m4)", "`edit spelt.md` → failed: apply_patch", "`rm 'a b'` → refused", "`make test` → exit 2: no flour",
+		"`make proof`, id 471", "make b` → exit 1", "[ ] Glaze")
 	wantTimes(t, text, 0, "chunk_id", "tools.")
 }
 
@@ -251,7 +250,7 @@ func TestARemarkInAnyLanguageIsNoSuccess(t *testing.T) {
 			s.run(unflagged(bash("git push", remark)))
 			s.run(call{tool: "Edit", args: object{"file_path": "rye.md", "new_string": "x"}, output: remark, unflagged: true})
 			text := recordOf(t, s)
-			wantIn(t, text, "`git push` → ran: "+remark, "unconfirmed: "+remark)
+			wantIn(t, text, "`git push` → outcome unknown: "+remark, "unconfirmed): "+remark)
 			wantTimes(t, text, 0, "rye.md (m4)", "rye.md\n")
 		}
 	}
@@ -293,7 +292,7 @@ func TestAPlanIsAcceptedOnlyIfTheAnswerSaysSo(t *testing.T) {
 }
 
 func TestAFileThatWasMovedOrRestoredSaysSo(t *testing.T) {
-	const moved = "- shop/rye.md (m4, 2 times, moved to shop/oat.md)\n- shop/oat.md (m4)"
+	const moved = "Files changed:\n- shop/oat.md (m4, moved from shop/rye.md)"
 	for _, c := range []struct {
 		call
 		want string
@@ -301,9 +300,9 @@ func TestAFileThatWasMovedOrRestoredSaysSo(t *testing.T) {
 		{call{tool: "move_file", args: object{"source": "shop/rye.md", "destination": "shop/oat.md"}, output: "Moved."}, moved},
 		{call{tool: "apply_patch", args: object{"input": "*** Update File: shop/rye.md\n*** Move to: shop/oat.md\n+x"}, output: "Success."}, moved},
 		{bash("cd shop && git mv rye.md oat.md", ""), moved},
-		{bash("git checkout -- shop/rye.md", ""), "- shop/rye.md (m4, 2 times, then restored by git)"},
+		{bash("git checkout -- shop/rye.md", ""), "- shop/rye.md (m4, taken back by git)"},
 		{bash("git restore --staged shop/rye.md", ""), "- shop/rye.md (m2)"},
-		{bash("rm shop/rye.md; echo x > shop/rye.md", ""), "- shop/rye.md (m4, 3 times)"},
+		{bash("rm shop/rye.md; echo x > shop/rye.md", ""), "- shop/rye.md (m4)"},
 		{bash("cd /tmp && rm shop/rye.md", ""), "- shop/rye.md (m2)"},
 	} {
 		s := newScript()
@@ -323,7 +322,9 @@ func TestWordThatASubAgentStartedIsNoReport(t *testing.T) {
 	s.human(started)
 	s.agent("<new_task>\n<message>Compare ovens</message>\n</new_task>")
 	s.human(started)
-	wantIn(t, recordOf(t, s), "mills` → reported: Use the south mill.", "ovens` → ran")
+	text := recordOf(t, s)
+	wantIn(t, text, "mills` | Use the south mill.")
+	wantTimes(t, text, 0, "Successfully created")
 }
 
 func TestAnAddressInAStackOrAFileIsNoReceiptAndAPanicIsAnError(t *testing.T) {
@@ -333,6 +334,6 @@ func TestAnAddressInAStackOrAFileIsNoReceiptAndAPanicIsAnError(t *testing.T) {
 	s.run(bash("git commit -m rye | tail", noise+"source = \"git+https://oven.test/a\"\nat bake (https://oven.test/b)\n"+noise))
 	s.run(bash("git push | tail", noise+"thread 'main' panicked at oven.rs:4\n"+noise))
 	record := recordOf(t, s)
-	wantTimes(t, record, 0, "ran: source", "ran: at bake")
+	wantTimes(t, record, 0, ": source", ": at bake")
 	wantIn(t, record, "`git push | tail` → printed errors")
 }

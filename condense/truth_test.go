@@ -11,8 +11,8 @@ import (
 
 // Each of these lines would be exact, and still leave a reader with a wrong belief.
 
-func openErrorsOf(t *testing.T, s *script) string {
-	return listUnder(recordOf(t, s), "Errors of calls that were not run again:")
+func checksOf(t *testing.T, s *script) string {
+	return listUnder(recordOf(t, s), "Last runs of checks")
 }
 
 func TestAWiderRunSettlesTheErrorOfANarrowOne(t *testing.T) {
@@ -24,7 +24,7 @@ func TestAWiderRunSettlesTheErrorOfANarrowOne(t *testing.T) {
 		s.human("Bake.")
 		s.run(failing(narrow, "error: too cold"), failing("pytest testsuite/a.py", "error: no flour"))
 		s.run(bash(wide, "all passed"))
-		errors := openErrorsOf(t, s)
+		errors := checksOf(t, s)
 		wantTimes(t, errors, 0, "too cold")
 		wantIn(t, errors, "no flour")
 	}
@@ -33,23 +33,22 @@ func TestAWiderRunSettlesTheErrorOfANarrowOne(t *testing.T) {
 func TestAnErrorSaysThatFilesChangedAfterIt(t *testing.T) {
 	s := newScript()
 	s.human("Bake.")
-	s.run(failing("make rye", "error: no rye"))
+	s.run(failing("make test-rye", "error: no rye"))
 	s.run(editFile("rye.mk", "rye:"))
 	s.run(failing("make spelt", "error: no spelt"))
 	for range 24 {
 		s.run(readFile("recipes.md", source(1, 300)))
 	}
 	record := mustCondense(t, s.request(condense.Layer{}, 2000)).Text
-	wantIn(t, record, "`make rye`, before later edits → exit 1")
+	wantIn(t, record, "`make test-rye`, before later edits → exit 1")
 	wantTimes(t, record, 0, "spelt`, before later edits")
-	wantTimes(t, record, 2, "before later edits") // among the commands, and among the errors
 }
 
 func TestASearchThatFindsNothingIsNotTakenForAFailure(t *testing.T) {
 	s := newScript()
 	s.human("Bake.")
-	s.run(failing("make rye | grep burnt && echo found", ""), failing("make spelt && grep x log", "error: no spelt"))
-	wantIn(t, recordOf(t, s), "found` → exit 1, which may only mean that the search found nothing", "log` → exit 1: error: no spelt")
+	s.run(failing("make lint | grep burnt", ""), failing("make rye && grep burnt log", ""), failing("make spelt && grep x log", "error: no spelt"))
+	wantIn(t, recordOf(t, s), "`make lint` → exit status not shown", "burnt log` → exit 1, which may only mean that the search found nothing", "log` → exit 1: error: no spelt")
 }
 
 func TestTheHostsWordOnItsShellOutweighsACommandsFolder(t *testing.T) {
@@ -58,7 +57,7 @@ func TestTheHostsWordOnItsShellOutweighsACommandsFolder(t *testing.T) {
 		s.human("Bake.")
 		s.run(bash("cd /tmp/trial && make", "baked\n"+note))
 		record := recordOf(t, s)
-		wantIn(t, record, "the shell is in /shop/front (", "make` → ok: baked")
+		wantIn(t, record, "the shell is in /shop/front (", "`make` → ok")
 		wantTimes(t, record, 0, "ran in /tmp/trial")
 	}
 }
@@ -85,7 +84,7 @@ func TestCodeInAResultIsNoReceipt(t *testing.T) {
 	s.human("Bake.")
 	s.run(call{tool: "submit", args: object{}, output: "Review your work first.\n" + strings.Repeat("def bake(dough) -> Bread:\n", 9) + diff, unflagged: true})
 	s.run(bash("git push", strings.Repeat("remote: working\n", 9)+"   1a2b3c4..5d6e7f8  rye -> rye\ndone"))
-	wantIn(t, recordOf(t, s), "`submit` → ran: Review your work first.", "5d6e7f8 rye -> rye")
+	wantIn(t, recordOf(t, s), "`submit` → ran\n", "5d6e7f8 rye -> rye")
 }
 
 func TestNewWorkDoesNotStandAsTheAnswerToAnEarlierQuestion(t *testing.T) {
@@ -104,15 +103,6 @@ func TestAHostsNoteInAReplyIsNotTheAgents(t *testing.T) {
 	narrative := between(recordOf(t, s), "narrative")
 	wantIn(t, narrative, "too cold for rye")
 	wantTimes(t, narrative, 0, "interrupted")
-}
-
-func TestANameFromAFailedRunDoesNotStandWithALaterOne(t *testing.T) {
-	s := newScript()
-	s.human("Bake.")
-	s.run(failing("make check", testOutput(1, 300)+"at CrustAssertion\n"+testOutput(2, 300)), bash("make check", "checking\n36 passing"))
-	record := recordOf(t, s)
-	wantIn(t, record, "36 passing")
-	wantTimes(t, record, 0, "names: CrustAssertion")
 }
 
 func TestATodoListSaysThatItIsOlderThanTheRequest(t *testing.T) {
@@ -164,32 +154,23 @@ func TestARunIsToldByItsTallyAndDatedByLaterEdits(t *testing.T) {
 	for range 7 {
 		s.run(bash(fmt.Sprint("make rye", s.calls), "baked"))
 	}
-	wantIn(t, ledgerOf(t, s, 900), "`make check`, before later edits → ok: … 37 passing")
-}
-
-func TestAFileThatIsNotThereWasNotRead(t *testing.T) {
-	s := newScript()
-	s.human("Bake.")
-	s.run(failing("sed -n 1,200p rye.go && sed -n 1,200p spelt.go", source(1, 900)+"sed: can't read spelt.go: No such file or directory"))
-	s.run(call{tool: "Read", args: object{"file_path": "oat.go"}, unanswered: true}, readFile("wheat.go", "package wheat"))
-	s.run(failing("ls; cat millet.go 2>/dev/null", "rye.go"))
-	wantIn(t, recordOf(t, s), "spelt.go (m3, failed)", "oat.go (m4, not read)", "rye.go (m3)", "millet.go (m7, failed)")
+	wantIn(t, ledgerOf(t, s, 900), "`make check`, before later edits → ok: 37 passing")
 }
 
 func TestTheHumansOwnCommandIsNotTheAgents(t *testing.T) {
 	s := &script{format: wire.Pi}
 	s.human("Bake.")
-	s.add(object{"role": "bashExecution", "command": "make rye", "output": "baked", "exitCode": 0})
+	s.add(object{"role": "bashExecution", "command": "make test", "output": "baked", "exitCode": 0})
 	s.add(object{"role": "bashExecution", "command": "git commit -m rye", "output": "[main 1a2b3c4] rye", "exitCode": 0})
-	wantIn(t, recordOf(t, s), "`make rye`, not run by the agent", "`git commit -m…`, not run by the agent")
+	wantIn(t, recordOf(t, s), "`make test`, not run by the agent", "`git commit`, not run by the agent")
 }
 
 func TestClearingAScratchFileAwayOutdatesNoRun(t *testing.T) {
 	s := newScript()
 	s.human("Bake.")
-	s.run(editFile("trial.py", "print(1)"), bash("python trial.py", "1"))
+	s.run(call{tool: "Write", args: object{"file_path": "trial.py", "content": "print(1)"}, output: "Written."}, bash("make test", ""))
 	s.run(bash("rm trial.py", ""))
-	wantIn(t, recordOf(t, s), "`python trial.py` → ok")
+	wantIn(t, recordOf(t, s), "`make test` → ok")
 }
 
 func TestTheFilesChangedSayThatAScriptMayHaveChangedMore(t *testing.T) {
@@ -197,6 +178,6 @@ func TestTheFilesChangedSayThatAScriptMayHaveChangedMore(t *testing.T) {
 		s := newScript()
 		s.human("Bake.")
 		s.run(editFile("rye.go", "package rye"), bash("python3 - <<EOF\nf = open(name, '"+mode+"')\nEOF", ""))
-		wantTimes(t, recordOf(t, s), want, "scripts may have changed more")
+		wantTimes(t, recordOf(t, s), want, "may have changed more")
 	}
 }

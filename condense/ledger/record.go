@@ -64,6 +64,11 @@ func Read(history []Message, start int) *Record {
 		}
 	}
 	r.findLiveRequest()
+	for _, t := range r.turns {
+		if t.kind == request {
+			r.work.AddRequest(t.At)
+		}
+	}
 	r.findSpokenPlans()
 	r.ageGuides()
 	return r
@@ -144,9 +149,9 @@ func (r *Record) addNotice(at int, notice chat.Notice, inResult bool) {
 	if notice.EndsExamples && at <= r.start+longestExamples && !inResult {
 		*r = *newRecord(r.history, r.start)
 	}
-	var reply *chat.Message
+	var reply work.Reply
 	if at > r.start && r.history[at-1].Role == chat.Assistant && !inResult {
-		reply = r.history[at-1].Message
+		reply = work.Reply{Message: r.history[at-1].Message, Place: r.place(at - 1)}
 	}
 	isOfWork := r.work.AddNotice(r.place(at), notice, reply)
 	switch {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 func (t *tree) list(w writer) List {
 	list := List{Heading: "Files changed:"}
 	if t.hasUntold {
-		list.Heading = "Files changed (scripts or commands that could not be followed may have changed more):"
+		list.Heading = "Files changed (scripts, and commands that could not be followed, may have changed more):"
 	}
 	files := slices.DeleteFunc(slices.Clone(t.changed), func(f *file) bool {
 		return !w.shows(f.first) && !w.shows(f.last) || f.last == f.first && f.last.Purpose == chat.Editing && f.last.Ending.WentWrong() && f.last.Ending != chat.Interrupted
@@ -84,10 +85,10 @@ func (w writer) file(f *file) Line {
 	if notes != nil {
 		bare += " (" + strings.Join(notes, ", ") + ")"
 	}
-	if !f.isSure && f.fate == "" && f.last.Unread {
-		located += ": " + w.quote(f.last.Output, short)
+	if !f.isSure && f.fate == "" && f.last.Output != "" && (f.last.Unread || f.last.Purpose == chat.Editing) {
+		located += ": " + w.quote(firstLine(f.last.Output), short)
 	}
-	remnants := f.remnants()
+	remnants := slices.DeleteFunc(f.remnants(), func(r remnant) bool { return !r.isSure })
 	isCleanup := f.fate == chat.Deleted && f.first == f.last && !f.wasRead && path.Ext(f.path) == ""
 	return Line{At: f.last.made.At, Minor: isCleanup, Wordings: []string{
 		bare, located + w.details(f, remnants, 6, 1), located + w.details(f, remnants, 20, 3),
@@ -97,7 +98,7 @@ func (w writer) file(f *file) Line {
 // details says what was done to a file, in so many names of each kind and so many small edits.
 func (w writer) details(f *file, remnants []remnant, mostNames, mostEdits int) string {
 	var parts []string
-	added, changed := namesIn(remnants, path.Ext(f.path) == ".md")
+	added, changed := namesIn(remnants, f.isPage())
 	verb := "added "
 	if len(remnants) > 0 && remnants[len(remnants)-1].Kind == action.Write {
 		verb = "written with "
@@ -127,6 +128,8 @@ func (w writer) details(f *file, remnants []remnant, mostNames, mostEdits int) s
 	return ": " + strings.Join(parts, "; ")
 }
 
+var secretName = regexp.MustCompile(`(?i)pass|secret|token|key`)
+
 // smallEdit words a hunk that can be quoted whole.
 func (w writer) smallEdit(r remnant) string {
 	const longest = 160
@@ -136,6 +139,8 @@ func (w writer) smallEdit(r remnant) string {
 		return ""
 	case !strings.ContainsFunc(before+after, isWordy) || before != "" && !strings.ContainsAny(before+after, " =:(/"):
 		return "" // a bracket says nothing, and a lone word may be a password
+	case secretName.MatchString(before+after) && slices.ContainsFunc(strings.Fields(before+" "+after), isLoneValue):
+		return ""
 	case before == "":
 		return "wrote `" + w.quote(after, medium) + "`"
 	case after == "":
@@ -155,7 +160,11 @@ func (t *tree) written(w writer) []Seen {
 			case r.by == last:
 				all[len(all)-1].Text += "\n" + text
 			default:
-				all, last = append(all, Seen{Kind: Written, At: r.by.made.At, Lead: r.by.made.Handle + " edit of " + w.path(path.Base(f.path)), Text: text}), r.by
+				lead := r.by.made.Handle + " edit of " + w.path(path.Base(f.path))
+				if !r.isSure {
+					lead += ", unconfirmed"
+				}
+				all, last = append(all, Seen{Kind: Written, At: r.by.made.At, Lead: lead, Text: text}), r.by
 			}
 		}
 	}

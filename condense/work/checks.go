@@ -18,8 +18,11 @@ type check struct {
 	steps         []int
 	verdict, line string
 	isBad         bool
-	// since says what came after it.
-	since string
+	// since says what came after it, and isSettled that its work ran again.
+	since     string
+	isSettled bool
+	// isListed says that it has a line among the checks.
+	isListed bool
 }
 
 // checkOf judges the work of a call by the exit status, as far as that speaks for it, and by a failure that the output reports.
@@ -63,6 +66,8 @@ func (c *check) readOutput(isProven bool) {
 	switch c.isBad = c.line != ""; {
 	case c.isBad:
 		c.verdict = "printed errors"
+	case c.Unread:
+		c.line = c.Output
 	case isProven:
 		c.verdict, c.line = "ok", excerpt.Tally(c.Output)
 	default:
@@ -79,8 +84,8 @@ func lastLines(output string) string {
 	return "… " + output[strings.LastIndexByte(output, '\n')+1:]
 }
 
-// standing yields the calls that no later one has outdated, the newest first.
-func (w writer) standing(runs []*run) iter.Seq[check] {
+// judged yields each call that ran, in the light of those after it, the newest first.
+func (w writer) judged(runs []*run) iter.Seq[check] {
 	return func(yield func(check) bool) {
 		var later reruns
 		for _, r := range slices.Backward(runs) {
@@ -88,15 +93,17 @@ func (w writer) standing(runs []*run) iter.Seq[check] {
 				continue
 			}
 			c := checkOf(r)
-			isCheck := r.stepsThat(action.Checks) != nil
-			isSettled := later.lines[r.subject()] || c.isBad && later.settle(r, c.steps) || isCheck && later.settle(r, c.steps[max(0, len(c.steps)-1):])
+			isCheck := slices.ContainsFunc(c.steps, func(i int) bool { return r.Steps[i].Role == action.Checks })
+			c.isSettled = later.lines[r.subject()] || c.isBad && later.settle(r, c.steps) || isCheck && later.settle(r, c.steps[max(0, len(c.steps)-1):])
 			switch {
-			case (isCheck || c.isBad) && later.resemble(r, c.steps):
+			case c.isSettled, (isCheck || c.isBad) && later.resemble(r, c.steps):
 				c.since = beforeLaterWork
 			case r.edits < w.edits && (isCheck || c.isBad && (r.Unparsed || r.stepsThat(action.Works) != nil)):
 				c.since = beforeLaterEdits
 			}
-			if later.add(r); !isSettled && !yield(c) {
+			isOutdated := c.isSettled || r.edits < w.edits && (c.since == beforeLaterWork || c.since != "" && !isCheck)
+			c.isListed = (isCheck || c.isBad) && !isOutdated && !r.onlyLooks() && r.Ending != chat.Running && r.Ending != chat.Interrupted
+			if later.add(r); !yield(c) {
 				return
 			}
 		}
@@ -106,10 +113,8 @@ func (w writer) standing(runs []*run) iter.Seq[check] {
 // checks lists the last run of each test, build and linter, and the other calls that failed and were not made again.
 func (w writer) checks(runs []*run) List {
 	list := List{Heading: "Last runs of checks, and calls that failed:"}
-	for c := range w.standing(runs) {
-		isCheck := slices.ContainsFunc(c.steps, func(i int) bool { return c.Steps[i].Role == action.Checks })
-		isOutdated := c.edits < w.edits && (c.since == beforeLaterWork || c.since != "" && !isCheck)
-		if !w.shows(c.run) || !isCheck && !c.isBad || isOutdated || c.onlyLooks() || c.Ending == chat.Running || c.Ending == chat.Interrupted {
+	for c := range w.judged(runs) {
+		if !c.isListed || !w.shows(c.run) {
 			continue
 		}
 		line := w.line(c.run, cmp.Or(c.textOf(c.steps), c.subject()), c.since+" → "+c.verdict, c.line)

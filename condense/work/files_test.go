@@ -25,8 +25,8 @@ func TestAFileSaysWhatWasAddedOrChangedThere(t *testing.T) {
 	patch := "*** Begin Patch\n*** Update File: a.go\n@@ func Bake() {\n-\theat(1)\n+\theat(2)\n@@\n+func Cool() {}\n*** End Patch"
 	blocks := "<<<<<<< SEARCH\n:start_line:3\n-------\nsalt = 1\n=======\nsalt = 2\n>>>>>>> REPLACE"
 	checkStories(t, work.Changed, []story{
-		{after(call{tool: "apply_patch", args: object{"input": patch}, output: "Success."}), "a.go (m1): added Cool; changed Bake"},
-		{after(call{tool: "apply_diff", args: object{"path": "a.py", "diff": blocks}, output: "Applied."}), "a.py (m1): `salt = 1` → `salt = 2`"},
+		{after(call{tool: "apply_patch", args: object{"input": patch}, output: "Success. Updated the following files:\nM a.go"}), "a.go (m1): added Cool; changed Bake"},
+		{after(call{tool: "apply_diff", args: object{"path": "a.py", "diff": blocks}, output: `{"success":true}`}), "a.py (m1): `salt = 1` → `salt = 2`"},
 		{after(write("a.py", "def rye():\n  pass\nclass Oven:"), edit("a.py", "def rye():", "def spelt():")), "a.py (m2): written with Oven, spelt"},
 		{after(write("a.py", "def rye():"), write("a.py", "def oat():")), "a.py (m2): written with oat"},
 		{after(bash("cat > a.md <<E\n# Bread\ntext\nE", "")), "a.md (m1): written with “Bread”"},

@@ -18,6 +18,8 @@ type paths struct {
 	// under counts the files at any depth of a folder, and directlyIn marks the folders that hold one themselves.
 	under      map[string]int
 	directlyIn map[string]bool
+	// hasLasting says that a file is known to lie outside the temporary folders.
+	hasLasting bool
 	// root is the folder that saves most by being left out, with its last slash.
 	root string
 }
@@ -56,8 +58,12 @@ func (p *paths) metAsRelative(name string) *file {
 	return nil
 }
 
-// mayEndIn doubts a bare name, such as README.md, where the file lies below others, and so not in the working folder.
+// mayEndIn reports whether an ending is likely to be a file's path from the working folder. That is no temporary folder
+// where there are others, and a bare name such as README.md is not that of a file which lies below others.
 func (p *paths) mayEndIn(file, ending string) bool {
+	if folder := strings.TrimSuffix(file, ending); isTemporary(folder) && (p.hasLasting || temporaryProject(folder) == "" || holds(shell.Temp, file)) {
+		return false
+	}
 	return strings.Contains(ending, "/") || shell.IsAbsolute(file) && p.isTop(path.Dir(file))
 }
 
@@ -86,6 +92,7 @@ func (p *paths) place(name, lastFolder string) *file {
 		return f
 	}
 	delete(p.byKey, f.path)
+	p.hasLasting = p.hasLasting || shell.IsAbsolute(name) && !isTemporary(name)
 	f.path, p.byKey[keyOf(name)], p.directlyIn[path.Dir(name)+"/"] = name, f, true
 	for _, end := range folderEnds(name) {
 		if other, isTaken := p.byEnding[name[end:]]; isTaken && other != f {
@@ -133,3 +140,12 @@ func holds(place, file string) bool {
 var temporaryFolder = regexp.MustCompile(`(?i)^(?:/private)?/(?:var/)?tmp/|^(?:/private)?/var/folders/|^.*/AppData/Local/Temp/`)
 
 func isTemporary(file string) bool { return temporaryFolder.MatchString(file) }
+
+// temporaryProject returns the folder directly in a temporary one that holds a file, or "".
+func temporaryProject(file string) string {
+	start := len(temporaryFolder.FindString(file))
+	if end := strings.IndexByte(file[start:], '/'); start > 0 && end > 0 {
+		return file[:start+end]
+	}
+	return ""
+}

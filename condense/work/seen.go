@@ -15,10 +15,10 @@ var nothingFound = regexp.MustCompile(`(?i)^\W*(?:no (?:match|file|result|output
 // outputs returns what the calls printed that still holds.
 func (w writer) outputs(runs []*run) []Seen {
 	var all []Seen
-	for c := range w.standing(runs) {
-		seen := Seen{Kind: Output, At: c.answered.At, Lead: w.call(c.run, c.subject(), brief), Text: c.Output}
+	for c := range w.judged(runs) {
+		seen := Seen{Kind: Output, At: c.answered.At, Lead: w.call(c.run, c.subject(), brief), Text: c.unlisted()}
 		switch {
-		case c.Output == "", nothingFound.MatchString(c.Output[:min(len(c.Output), 200)]), c.isChore():
+		case seen.Text == "", c.isSettled && !c.isBad, nothingFound.MatchString(c.Output[:min(len(c.Output), 200)]), c.isChore():
 			continue
 		case c.Purpose == chat.Delegating && !c.isBad:
 			seen.Kind = Report
@@ -28,9 +28,6 @@ func (w writer) outputs(runs []*run) []Seen {
 			seen.Lead += c.since + " → " + c.verdict
 		default:
 			seen.Lead += c.since
-		}
-		if c.verdict == "ok" && seen.Kind == Output && c.stepsThat(action.Checks) != nil {
-			seen.Text = withoutErrors(seen.Text)
 		}
 		all = append(all, seen)
 	}
@@ -42,7 +39,10 @@ func (w writer) outputs(runs []*run) []Seen {
 func (r *run) isChore() bool {
 	switch r.Purpose {
 	case chat.Shell:
-		return !r.Unparsed && r.stepsThat(append(working, action.Looks)...) == nil
+		// What git says of a commit or a switch of branches is no finding.
+		return !r.Unparsed && r.stepsThat(action.Looks) == nil && !slices.ContainsFunc(r.stepsThat(working...), func(i int) bool {
+			return r.Steps[i].Program != "git" || r.results[i].ending != chat.Succeeded
+		})
 	case chat.Delegating:
 		return r.isReceipt
 	case chat.Unplaced, chat.Acting:
@@ -51,7 +51,22 @@ func (r *run) isChore() bool {
 	return true
 }
 
-// withoutErrors takes the error lines out of a run that passed, where they would read as its verdict.
-func withoutErrors(output string) string {
-	return strings.Join(slices.DeleteFunc(strings.Split(output, "\n"), excerpt.IsError), "\n")
+// unlisted returns an output without the lines that a list quotes. It also takes the error lines out of a check that passed,
+// where they would read as its verdict.
+func (c check) unlisted() string {
+	isListed := map[string]bool{}
+	if c.isListed {
+		isListed[strings.TrimSpace(c.line)] = true
+	}
+	if c.acts() {
+		isListed[receiptIn(c.Output)] = !c.isBad
+	}
+	for _, i := range c.stepsThat(action.Lasts) {
+		isListed[strings.TrimSpace(c.receipt(i))] = c.results[i].ending != chat.Failed || c.isListed
+	}
+	passed := c.verdict == "ok" && c.stepsThat(action.Checks) != nil
+	lines := slices.DeleteFunc(strings.Split(c.Output, "\n"), func(line string) bool {
+		return isListed[strings.TrimSpace(line)] || passed && excerpt.IsError(line)
+	})
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

@@ -26,17 +26,20 @@ func (f *file) remnants() []remnant {
 	gone := map[string]bool{}
 	// fragments are replaced texts that may have been only a part of a line.
 	var fragments []string
-	isGone := func(line string) bool {
-		return gone[line] || slices.ContainsFunc(fragments, func(part string) bool { return strings.Contains(line, part) })
-	}
 	for _, c := range slices.Backward(f.changes) {
 		for _, hunk := range slices.Backward(c.Hunks) {
 			r := remnantOf(hunk)
 			count := len(r.added)
-			r.added = slices.DeleteFunc(r.added, isGone)
-			if r.change, r.isWhole = c, count == len(r.added); c.isSure {
-				all = append(all, r)
-			}
+			isHeadingGone := false
+			r.added = slices.DeleteFunc(r.added, func(line string) bool {
+				isGone := gone[line] || slices.ContainsFunc(fragments, func(part string) bool { return strings.Contains(line, part) })
+				if f.isPage() && heading.MatchString(line) {
+					isHeadingGone = isGone // which may turn the sense of all that is under it
+				}
+				return isGone || isHeadingGone
+			})
+			r.change, r.isWhole = c, count == len(r.added)
+			all = append(all, r)
 			for i, line := range r.removed {
 				if gone[line] = true; (i == 0 || i == len(r.removed)-1) && !strings.HasSuffix(hunk.Old, "\n") && strings.ContainsFunc(line, isWordy) {
 					fragments = append(fragments, line)
@@ -48,6 +51,10 @@ func (f *file) remnants() []remnant {
 		}
 	}
 	return all
+}
+
+func (f *file) isPage() bool {
+	return strings.HasSuffix(f.path, ".md") || strings.HasSuffix(f.path, ".mdx")
 }
 
 func isWordy(c rune) bool { return !strings.ContainsRune("{}()[];, \t", c) }

@@ -229,15 +229,6 @@ func (t *tree) markWork(file string) {
 	t.workFolders[temporaryProject(file)] = true
 }
 
-// temporaryProject returns the folder directly in a temporary one that holds a file, or "".
-func temporaryProject(file string) string {
-	start := len(temporaryFolder.FindString(file))
-	if end := strings.IndexByte(file[start:], '/'); start > 0 && end > 0 {
-		return file[:start+end]
-	}
-	return ""
-}
-
 func (t *tree) isScratch(f *file) bool {
 	project := temporaryProject(f.path)
 	return isTemporary(f.path) && f.from == "" && (project == "" || !t.workFolders[project])

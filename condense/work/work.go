@@ -27,6 +27,12 @@ type Call struct {
 	Made, Answered Place
 }
 
+// Reply is a message of the agent's. Its zero value is none.
+type Reply struct {
+	*chat.Message
+	Place
+}
+
 // Kind is the list in which a line stands.
 type Kind uint8
 
@@ -126,8 +132,8 @@ func (l *Log) resume(job, news *run) {
 
 // AddNotice notes the host's news of a job, or its word on the edits that the reply before it wrote out.
 // It reports whether the log tells of that news, so that it needs no line of its own.
-func (l *Log) AddNotice(at Place, notice chat.Notice, reply *chat.Message) bool {
-	if notice.OfEdits && reply != nil {
+func (l *Log) AddNotice(at Place, notice chat.Notice, reply Reply) bool {
+	if notice.OfEdits && reply.Message != nil {
 		l.addListedEdits(at, notice.Outcome, reply)
 	}
 	if notice.Job == "" || notice.Outcome.Ending == chat.Running {
@@ -146,8 +152,8 @@ func (l *Log) AddNotice(at Place, notice chat.Notice, reply *chat.Message) bool 
 }
 
 // addListedEdits takes the host's word on the edits that the agent wrote out in its reply.
-func (l *Log) addListedEdits(at Place, outcome chat.Outcome, reply *chat.Message) {
-	edits := action.OfReply(reply)
+func (l *Log) addListedEdits(at Place, outcome chat.Outcome, reply Reply) {
+	edits := action.OfReply(reply.Message)
 	if len(edits.Edits) == 0 {
 		// A complaint may follow the first word, after the agent's "Ok."
 		if l.listed != nil && l.listed.answered.At == at.At-2 && outcome.Ending.WentWrong() {
@@ -159,7 +165,7 @@ func (l *Log) addListedEdits(at Place, outcome chat.Outcome, reply *chat.Message
 	if len(edits.Edits) > 1 && outcome.Ending == chat.Succeeded {
 		outcome.Ending = chat.Returned // the human may have kept one of the files out
 	}
-	l.Add(Call{Part: chat.Part{Author: chat.Model}, Action: edits, Outcome: &outcome, Made: at, Answered: at})
+	l.Add(Call{Part: chat.Part{Author: chat.Model}, Action: edits, Outcome: &outcome, Made: reply.Place, Answered: at})
 	l.listed = l.runs[len(l.runs)-1]
 }
 
@@ -176,7 +182,8 @@ func (l *Log) Lists(isGone func(at int) bool) [Kinds]List {
 }
 
 // Seen returns, in order, the texts that still hold. It leaves out an edit that was undone, a run that a later one
-// outdates, a search that found nothing, a file that was only read, and the host's chores.
+// outdates, a search that found nothing, a file that was only read, what a list quotes, and the host's chores.
+// A failure stays after its work has run again, and its lead says so.
 func (l *Log) Seen() []Seen {
 	w := writer{root: l.Root(), edits: l.tree.edits}
 	seen := append(w.outputs(l.runs), l.tree.written(w)...)
