@@ -16,7 +16,7 @@ var nothingFound = regexp.MustCompile(`(?i)^\W*(?:no (?:match|file|result|output
 func (w writer) outputs(runs []*run) []Seen {
 	var all []Seen
 	for c := range w.judged(runs) {
-		seen := Seen{Kind: Output, At: c.answered.At, Lead: w.call(c.run, c.subject(), brief), Text: c.unlisted()}
+		seen := Seen{Kind: Output, At: c.answered.At, Lead: w.call(c.run, c.subject(), brief), Text: c.quotable()}
 		switch {
 		case seen.Text == "", c.isSettled && !c.isBad, nothingFound.MatchString(c.Output[:min(len(c.Output), 200)]), c.isChore():
 			continue
@@ -51,22 +51,10 @@ func (r *run) isChore() bool {
 	return true
 }
 
-// unlisted returns an output without the lines that a list quotes. It also takes the error lines out of a check that passed,
-// where they would read as its verdict.
-func (c check) unlisted() string {
-	isListed := map[string]bool{}
-	if c.isListed {
-		isListed[strings.TrimSpace(c.line)] = true
+// quotable takes the error lines out of a check that passed, where they would read as its verdict.
+func (c check) quotable() string {
+	if c.verdict != "ok" || c.stepsThat(action.Checks) == nil {
+		return c.Output
 	}
-	if c.acts() {
-		isListed[receiptIn(c.Output)] = !c.isBad
-	}
-	for _, i := range c.stepsThat(action.Lasts) {
-		isListed[strings.TrimSpace(c.receipt(i))] = c.results[i].ending != chat.Failed || c.isListed
-	}
-	passed := c.verdict == "ok" && c.stepsThat(action.Checks) != nil
-	lines := slices.DeleteFunc(strings.Split(c.Output, "\n"), func(line string) bool {
-		return isListed[strings.TrimSpace(line)] || passed && excerpt.IsError(line)
-	})
-	return strings.TrimSpace(strings.Join(lines, "\n"))
+	return strings.Join(slices.DeleteFunc(strings.Split(c.Output, "\n"), excerpt.IsError), "\n")
 }

@@ -105,11 +105,11 @@ func TestOnlyWhatStillHoldsIsSeen(t *testing.T) {
 	log := logOf(
 		edit("oven.py", "heat = 1", "heat = 2\nfan = True"), edit("oven.py", "heat = 2", "heat = 3"),
 		write("trial.py", "print(1)"), bash("rm trial.py", ""),
-		failing("make check", "error: too cold"), bash("make check", "ERROR: expected\n21 loaves\n4 passed"),
+		failing("make check", "error: too cold"), bash("make check", "ERROR: expected\n4 passed"),
 		bash("cat oven.py", "heat = 3"), call{tool: "Grep", args: object{"pattern": "flour"}, output: "No matches found"}, bash("grep -n fan oven.py", "2:fan = True"),
 		call{tool: "Agent", args: object{"description": "Compare mills"}, output: "Take the south one.\nIt is open."},
 	)
-	want := "m1 edit of oven.py: fan = True\nm2 edit of oven.py: heat = 3\nm5 `make check`, before later work → exit 1: error: too cold\nm6 `make check` → ok: 21 loaves\n" +
+	want := "m1 edit of oven.py: fan = True\nm2 edit of oven.py: heat = 3\nm5 `make check`, before later work → exit 1: error: too cold\nm6 `make check` → ok: 4 passed\n" +
 		"m9 `grep -n fan oven.py`: 2:fan = True\nm10 `Agent Compare mills`: Take the south one.\nIt is open."
 	if got := seenIn(log); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
