@@ -94,15 +94,18 @@ func TestAiderEditsAndMovesOn(t *testing.T) {
 
 // checkCostOfEditing measures against the conversation as it would be stored once: each reply, and each turn's map and open file.
 func (m *machine) checkCostOfEditing(turns, summaries []llmtest.Request) {
-	chat, read := 0, 0
+	chat, read, chapters := 0, 0, 0
 	for _, turn := range turns {
 		chat += tokens.Count(edit(turn).Text)
 	}
 	for _, summary := range summaries {
-		read += summary.Tokens
+		// Now goes with each job, and reads the newest messages again.
+		if piece, _ := llmtest.SummaryAsked(summary.Text); piece == llmtest.Chapter {
+			read, chapters = read+summary.Tokens, chapters+1
+		}
 	}
-	if len(summaries) > editTurns/2 || read > 4*chat {
-		m.t.Errorf("%d summary calls read %d tokens, for a chat of %d", len(summaries), read, chat)
+	if chapters > editTurns/2 || read > 4*chat {
+		m.t.Errorf("%d chapters read %d tokens, for a chat of %d", chapters, read, chat)
 	}
 	sent, stored := 0, 0
 	for _, turn := range turns {
@@ -114,7 +117,7 @@ func (m *machine) checkCostOfEditing(turns, summaries []llmtest.Request) {
 			stored += int(info.Size())
 		}
 	}
-	m.t.Logf("the summary calls read %d tokens of a chat of %d; %d bytes were sent, and %d are stored", read, chat, sent, stored)
+	m.t.Logf("the chapters read %d tokens of a chat of %d; %d bytes were sent, and %d are stored", read, chat, sent, stored)
 	if stored == 0 || stored > sent {
 		m.t.Errorf("the task takes %d bytes, where all its requests together have %d", stored, sent)
 	}

@@ -33,9 +33,9 @@ func TestMessagesThatAnAgentKeepsRewritingGoUpWholeAndVoidNoSummary(t *testing.T
 	}
 
 	read := map[int]int{}
-	for _, request := range r.provider.Requests() {
+	for _, request := range r.provider.Asking(llmtest.Chapter) {
 		for n := range turns {
-			if len(request.Tools) == 0 && strings.Contains(request.Text, fmt.Sprintf("line 0 of reply %d ", n)) {
+			if strings.Contains(request.Text, fmt.Sprintf("line 0 of reply %d ", n)) {
 				read[n]++
 			}
 		}

@@ -15,11 +15,11 @@ func TestAFocusTakesEffectStraightAfterACondensation(t *testing.T) {
 	a.grow(20_000, 400)
 	a.condense()
 	model.Script(llmtest.Reply{Text: llmtest.DefaultText + " The second step printed a report."})
-	focused := ask[report.Condensation](a, "context/condense", object{"focus": "the second step"})
+	focused := ask[report.Condensation](a, "context/condense", object{"focus": "the output of step2"})
 	equal(t, "method", focused.Method, archive.MethodModel)
-	contains(t, model.Wait(2).Text, "the second step", "output of step2.")
+	contains(t, model.Wait(3).Text, "the output of step2", "output of step2.")
 	contains(t, joined(a.prepare().Messages), "The second step printed a report.")
-	contains(t, focused.Sentence(), "Its focus is “the second step”")
+	contains(t, focused.Sentence(), "Its focus is “the output of step2”")
 }
 
 func TestWithNoModelTheNoticeSaysHowFarAFocusGoes(t *testing.T) {

@@ -84,7 +84,7 @@ func TestUsageFromBeforeACondensationIsVoid(t *testing.T) {
 		within(t, "tokens", a.prepare().Tokens, condensed, condensed+300)
 	}
 	equal(t, "condensations", len(a.condensations()), 1)
-	within(t, "summary calls", len(model.Requests()), 0, 1)
+	within(t, "chapters", len(model.Asking(llmtest.Chapter)), 0, 1)
 }
 
 func TestTheUsersWindowWinsThenALearnedOneThenTheCatalogues(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"condenser/internal/llm/llmtest"
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session/recall"
@@ -45,5 +46,22 @@ func TestAFormat1TaskStaysInForceAfterASyncEvenIfItsMigrationIsKilled(t *testing
 		contains(t, joined(next.prepare().Messages), "Stored narrative.", "Keep the old flags.", "output of step0", "Thought after the condensation.")
 		contains(t, ask[recall.Page](next, "task/read", object{"handle": "m2"}).Text, "1234567890123456789")
 		next.Stop()
+	}
+}
+
+// The release before chapters wrote the last fixture. It holds a summary that was still waiting for its condensation.
+func TestANarrativeOfAnEarlierReleaseIsTheFirstChapter(t *testing.T) {
+	for _, fixture := range []string{"store-v1.db.gz", "store-v2.db.gz", "draft-v2.db.gz"} {
+		model := llmtest.New(t, llmtest.Config{Respond: briefly})
+		a := &agent{Sidecar: start(t, modelSettings(model, nil)), dialect: dialect(wire.Anthropic), t: t, id: "task anthropic", turns: 12}
+		a.restore(fixture)
+		a.do("task/open", object{"model": object{"id": "test-model", "contextWindow": 200_000}})
+		if a.status().SummaryReady {
+			contains(t, a.condenseTo(5000), "Stored narrative.")
+		}
+		a.grow(20_000, 500)
+		contains(t, a.condenseTo(8000), "Stored narrative.", titleOf(model.Wait(1)))
+		lacks(t, model.Wait(1).Text, "output of step1.")
+		contains(t, model.Wait(1).Text, "output of step13.")
 	}
 }

@@ -51,7 +51,7 @@ func TestTheSummaryIsWrittenAheadSurvivesARestartAndIsSwappedIn(t *testing.T) {
 	a = a.moved(rpctest.Options{Settings: modelSettings(model, nil)})
 	swapped := a.prepare()
 	equal(t, "method", swapped.Condensation.Method, archive.MethodModel)
-	equal(t, "calls", len(model.Requests()), 1)
+	equal(t, "chapters", len(model.Asking(llmtest.Chapter)), 1)
 	before, after, _ := strings.Cut(joined(swapped.Messages), "We ruled out SQLite.")
 	equal(t, "the interruption, before and after the summary", fmt.Sprint(strings.Count(before, "use Postgres"), strings.Count(after, "use Postgres")), "0 1")
 }
@@ -87,7 +87,7 @@ func TestALateSummaryGivesWayToTheBuiltinAndIsThenSwappedIn(t *testing.T) {
 	swapped := a.prepare()
 	contains(t, joined(swapped.Messages), "We ruled out SQLite.")
 	within(t, "tokens", swapped.Tokens, 1, a.status().Target)
-	equal(t, "late, and its calls", fmt.Sprint(swapped.Condensation.Late, swapped.Condensation.Cost.Count, len(model.Requests())), "true 1 1")
+	equal(t, "late, and its calls", fmt.Sprint(swapped.Condensation.Late, swapped.Condensation.Cost.Count, len(model.Requests())), "true 2 2")
 	contains(t, a.condensations()[2].Message, "replaces the builtin's")
 	equal(t, "swapped again", a.prepare().Condensation, nil)
 }
@@ -105,7 +105,7 @@ func TestASummaryOutlivesTheRequestThatWaitedForIt(t *testing.T) {
 	rpctest.Eventually(t, "the request to end", func() bool { return len(rpctest.Events[any](a.Sidecar, "context/didFail")) == 1 })
 	close(release)
 	contains(t, joined(a.prepare().Messages), "We ruled out SQLite.")
-	equal(t, "calls", len(model.Requests()), 1)
+	equal(t, "chapters", len(model.Asking(llmtest.Chapter)), 1)
 }
 
 func TestACancelledRequestDoesNotTakeTheTaskBackToItsHistory(t *testing.T) {
@@ -150,7 +150,7 @@ func TestThreeClicksShareOneJobAndCancelEndsItsCall(t *testing.T) {
 	contains(t, fmt.Sprint(<-click), "cancel")
 	rpctest.Eventually(t, "all three to end", func() bool { return len(rpctest.Events[any](a.Sidecar, "window/logMessage")) == 3 })
 	equal(t, "announcements", fmt.Sprint(len(rpctest.Events[any](a.Sidecar, "context/willCondense")), len(rpctest.Events[any](a.Sidecar, "context/didFail"))), "1 1")
-	equal(t, "calls", len(model.Requests()), 1)
+	equal(t, "chapters", len(model.Asking(llmtest.Chapter)), 1)
 	equal(t, "condensations", a.status().Condensations, 0)
 	equal(t, "the next click", a.condense().Method, archive.MethodModel)
 	lacks(t, joined(a.prepare().Messages), "too late")
@@ -181,7 +181,7 @@ func TestTwoSidecarsPayForOneSummaryAndBothHearOfTheCondensation(t *testing.T) {
 	close(release)
 	b.awaitSummary()
 	equal(t, "method", b.prepare().Condensation.Method, archive.MethodModel)
-	equal(t, "calls", len(model.Requests()), 1)
+	equal(t, "chapters", len(model.Asking(llmtest.Chapter)), 1)
 	rpctest.Eventually(t, "the other window to hear", func() bool { return len(a.condensations()) == 1 && a.condensations()[0].Remote })
 	ask[any](b, "task/delete", nil)
 	rpctest.Eventually(t, "the deletion", func() bool { return len(rpctest.Events[any](a.Sidecar, "task/didDelete")) == 1 })
@@ -261,7 +261,7 @@ func TestCostsAndSavingsAddUp(t *testing.T) {
 	a.grow(20_000, 400)
 	made := a.condense()
 	sent := model.Requests()
-	equal(t, "input of both attempts", made.Cost.InputTokens, sent[0].Tokens+sent[1].Tokens)
+	equal(t, "input of both attempts, and of Now", made.Cost.InputTokens, sent[0].Tokens+sent[1].Tokens+sent[2].Tokens)
 	micro := func(dollars *float64) int { return int(*dollars*1e6 + 0.5) }
 	equal(t, "dollars", micro(made.Cost.Dollars), made.Cost.InputTokens)
 	saved := made.TokensBefore - made.TokensAfter
@@ -269,7 +269,7 @@ func TestCostsAndSavingsAddUp(t *testing.T) {
 	within(t, "rebuild at $3.75 less $0.30", micro(made.Cost.CacheRebuildDollars), made.TokensAfter*345/100, made.TokensAfter*345/100+1)
 	a.add(append(a.exchange(10), a.exchange(10)...)...)
 	stats := ask[report.Stats](a, "store/stats", object{"taskId": ""})
-	equal(t, "totals", fmt.Sprint(stats.SavedTokens, stats.Cost.Count, stats.ByTrigger, stats.ByMethod), fmt.Sprint(2*saved, " 2 map[manual:1] map[model:1]"))
+	equal(t, "totals", fmt.Sprint(stats.SavedTokens, stats.Cost.Count, stats.ByTrigger, stats.ByMethod), fmt.Sprint(2*saved, " 3 map[manual:1] map[model:1]"))
 }
 
 func TestWithTheFlagOffNoModelIsCalledUnasked(t *testing.T) {
@@ -285,7 +285,7 @@ func TestWithTheFlagOffNoModelIsCalledUnasked(t *testing.T) {
 
 func TestAutoUsesTheHostsModelAndNoSecretReachesIt(t *testing.T) {
 	const key, hash = "sk-ant-api03-Zx81kQpLm02nVb73TyUi94OpAs15DfGh", "3f2a9c1d8e7b6a5f4c3d2e1f0a9b8c7d6e5f4a3b"
-	prompts := make(chan string, 1)
+	prompts := make(chan string, 2)
 	s := rpctest.Start(t, rpctest.Options{Init: object{"hostModel": object{"id": "editor-model"}}, Generate: func(_ context.Context, params json.RawMessage) (any, error) {
 		prompts <- string(params)
 		return object{"text": "Goal: written by the editor's model."}, nil
@@ -294,7 +294,7 @@ func TestAutoUsesTheHostsModelAndNoSecretReachesIt(t *testing.T) {
 	a.add(append(append([]raw{a.user("Deploy with " + key)}, a.call("env")...), a.results("KEY="+key+" at "+hash, "env")...)...)
 	a.grow(20_000, 400)
 	equal(t, "summarizer", ask[report.Condensation](a, "context/condense", object{"focus": "the deploy key"}).Summarizer, "editor-model")
-	prompt := <-prompts
+	prompt := <-prompts + <-prompts
 	contains(t, prompt, hash, "the deploy key")
 	contains(t, joined(a.prepare().Messages), "written by the editor's model")
 	lacks(t, prompt+joined(a.prepare().Messages)+fmt.Sprint(rpctest.Events[any](s, "window/logMessage")), key)
@@ -310,7 +310,7 @@ func TestAClientThatRewordsItsLastMessagePaysForOneSummary(t *testing.T) {
 		a.awaitSummary()
 		a.prepare()
 	}
-	equal(t, "calls", len(model.Requests()), 1)
+	equal(t, "chapters", len(model.Asking(llmtest.Chapter)), 1)
 }
 
 func TestPendingTokensStartTheSummaryAndADeadProcessHoldsNoLease(t *testing.T) {

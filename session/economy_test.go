@@ -53,7 +53,7 @@ func (s *spender) check(err error) {
 
 func (s *spender) Generate(context.Context, llm.Request) (llm.Reply, error) {
 	s.summaries.Add(1)
-	time.Sleep(45 * time.Second)
+	time.Sleep(20 * time.Second)
 	return llm.Reply{Text: "The early reports are read."}, nil
 }
 
@@ -154,7 +154,7 @@ func TestTheSummaryIsWrittenDuringAPauseAndOnlyIfItWouldBeUsed(t *testing.T) {
 		}
 		made := s.speakAfter(5*time.Minute + time.Second)
 		s.want("after the pause", made, archive.CauseColdCache)
-		if made.Method != archive.MethodModel || s.summaries.Load() != 1 {
+		if made.Method != archive.MethodModel || s.summaries.Load() != 5 {
 			s.t.Errorf("%d summaries for %+v", s.summaries.Load(), made)
 		}
 	})

@@ -18,25 +18,32 @@ import (
 	"condenser/internal/agent/logs"
 	"condenser/internal/chat"
 	"condenser/internal/llm"
+	"condenser/internal/llm/llmtest"
 	"condenser/internal/sample"
+	"condenser/internal/tokens"
 	"condenser/session/archive"
 	"condenser/session/summary"
 )
 
 const (
-	summaryTime = 45 * time.Second
+	// The model writes 2,000 tokens in 45 s.
+	tokenTime = 45 * time.Second / 2000
 	// unrecordedPace is a turn's time in a log without timestamps.
 	unrecordedPace = 4 * time.Second
 )
 
-// slowModel numbers its summaries.
-type slowModel struct{ calls atomic.Int64 }
+// slowModel writes as much as is asked for, and counts the chapters.
+type slowModel struct{ chapters atomic.Int64 }
 
-func (m *slowModel) Generate(ctx context.Context, _ llm.Request) (llm.Reply, error) {
-	number := m.calls.Add(1)
+func (m *slowModel) Generate(ctx context.Context, request llm.Request) (llm.Reply, error) {
+	piece, words := llmtest.SummaryAsked(request.Prompt)
+	text := llmtest.Filler(words)
 	select {
-	case <-time.After(summaryTime):
-		return llm.Reply{Text: fmt.Sprintf("Goal: as in summary %d.", number)}, nil
+	case <-time.After(time.Duration(tokens.Count(text)) * tokenTime):
+		if piece == llmtest.Chapter {
+			m.chapters.Add(1)
+		}
+		return llm.Reply{Text: text}, nil
 	case <-ctx.Done():
 		return llm.Reply{}, ctx.Err()
 	}
@@ -162,20 +169,19 @@ func replayAtPace(t *testing.T, text []byte, window int) {
 			}
 			if made.Method == archive.MethodModel {
 				used++
-				if !strings.Contains(fmt.Sprintf("%s", sent.Messages), fmt.Sprintf("as in summary %d.", used)) {
-					t.Errorf("the context for message %d lacks summary %d", at, used)
+				if !strings.Contains(fmt.Sprintf("%s", sent.Messages), "uneventfully") {
+					t.Errorf("the context for message %d lacks the summary", at)
 				}
 			}
 		}
 
-		// The log may end while a summary is on its way.
-		status, _ := m.Status("a")
-		if status.Summarizing || status.SummaryReady {
-			synctest.Wait()
-			model.calls.Add(-1)
+		synctest.Wait()
+		s, err := m.folder.Task("a").Read()
+		if err != nil {
+			t.Fatal(err)
 		}
-		if paid := int(model.calls.Load()); paid != used {
-			t.Errorf("%d summaries were paid for, and %d used", paid, used)
+		if paid, kept := int(model.chapters.Load()), len(s.Narration(archive.Narrative{}).Unmerged); paid != kept {
+			t.Errorf("%d chapters were paid for, and %d are in use", paid, kept)
 		}
 		t.Logf("window %d: %d condensations, %d waited, %d summaries used, %d of them late", window, condensations, waits, used, late)
 	})

@@ -89,7 +89,7 @@ func (p planner) builtin(o order, reason string) (plan, error) {
 	return made, err
 }
 
-// withDraft plans around a model's summary, and falls back on the builtin if that failed or gains nothing.
+// withDraft plans around a model's summary, and falls back on the builtin for what a failure has left out.
 func (p planner) withDraft(o order, draft *archive.Draft) (plan, error) {
 	if draft.Failure != "" {
 		return p.builtin(o, draft.Failure)
@@ -97,12 +97,9 @@ func (p planner) withDraft(o order, draft *archive.Draft) (plan, error) {
 	withModel := o
 	withModel.mayGrow = draft.Basis.Condensation != p.snapshot.ActiveNumber()
 	made, err := p.around(withModel, cmp.Or(draft.Opening, p.snapshot.Layer().Opening))
-	if err != nil || made.outcome != gains {
-		return p.builtin(o, "the model's summary would not have made the context smaller")
-	}
 	figures := &made.figures
 	figures.Method, figures.Summarizer, figures.Late, figures.Duration = archive.MethodModel, draft.Summarizer, withModel.mayGrow, draft.Duration
-	return made, nil
+	return made, err
 }
 
 // around plans with an opening, and the stored chapters that follow it.
@@ -112,12 +109,16 @@ func (p planner) around(o order, opening archive.Narrative) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
+	shown := summary.Shown(material.Narration, b.HistoryRoom(o.Target), o.focus)
 	if !o.Truncate {
-		material.Narrative = material.Narration.Narrative(summary.Shown(material.Narration, b.HistoryRoom(o.Target), o.focus))
+		material.Narrative = material.Narration.Narrative(shown)
 	}
 	request := material.Request
 	if request.RecallHint, err = recall.Hint(s, request.History, p.searchIn); err != nil {
 		return plan{}, err
+	}
+	if request.RecallHint != "" && len(material.Narrative.Chapters) > 0 && shown[0].Kind == archive.Merged {
+		request.RecallHint += recall.ChaptersHint
 	}
 	roomUnder := func(size int) int { return b.Unscale(size - b.Estimate(b.Local.Fixed) - 1) }
 	request.Budget, request.Ceiling, request.Focus = roomUnder(o.Target), roomUnder(o.Ceiling), o.focus

@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"condenser/experiments"
 	"condenser/internal/chat"
 	"condenser/internal/llm"
+	"condenser/internal/llm/llmtest"
 	"condenser/internal/tokens"
 	"condenser/internal/wire"
 	"condenser/session"
@@ -22,8 +23,8 @@ const (
 	// model names the prices and the cache's lifetime.
 	model = "claude-sonnet-4-5"
 
-	summaryDelay  = 45 * time.Second
-	summaryTokens = 2000
+	// A summary model writes 2,000 tokens in 45 s.
+	tokenTime = 45 * time.Second / 2000
 )
 
 // A policy sends each of a task's requests to an account.
@@ -68,7 +69,7 @@ func condensing(economy, withModel bool) policy {
 		manager := session.New(session.Options{DataDir: dir, Settings: settings})
 		defer manager.Close()
 		if withModel {
-			manager.SetAccess(summary.Access{HostModel: &archive.Model{ID: model}, Host: func(string) llm.Client { return summaryModel{a.bill} }})
+			manager.SetAccess(summary.Access{HostModel: &archive.Model{ID: model}, Host: func(string) llm.Client { return &summaryModel{bill: a.bill} }})
 		}
 		const taskID = "bill"
 		log, parser, length := a.task.log, newParser(a.task), 0
@@ -101,15 +102,23 @@ func condensing(economy, withModel bool) policy {
 }
 
 // summaryModel takes its time and is paid for, but its words hold nothing, so that they add nothing to what survives.
-type summaryModel struct{ *bill }
+type summaryModel struct {
+	// mu guards the bill's summaries, as several are written at once.
+	mu sync.Mutex
+	*bill
+}
 
-func (m summaryModel) Generate(ctx context.Context, r llm.Request) (llm.Reply, error) {
-	usage := llm.Usage{Input: tokens.Count(r.System) + tokens.Count(r.Prompt), Output: summaryTokens}
+func (m *summaryModel) Generate(ctx context.Context, r llm.Request) (llm.Reply, error) {
+	_, words := llmtest.SummaryAsked(r.Prompt)
+	text := llmtest.Filler(words)
+	usage := llm.Usage{Input: tokens.Count(r.System) + tokens.Count(r.Prompt), Output: tokens.Count(text)}
+	m.mu.Lock()
 	m.summaries.Input += usage.Input
 	m.summaries.Output += usage.Output
+	m.mu.Unlock()
 	select {
-	case <-time.After(summaryDelay):
-		return llm.Reply{Text: strings.Repeat("The work went on. ", summaryTokens/5), Usage: usage}, nil
+	case <-time.After(time.Duration(usage.Output) * tokenTime):
+		return llm.Reply{Text: text, Usage: usage}, nil
 	case <-ctx.Done():
 		return llm.Reply{}, ctx.Err()
 	}

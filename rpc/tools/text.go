@@ -28,6 +28,9 @@ func HitsText(hits []recall.Hit) string {
 
 func origin(hit recall.Hit) string {
 	words := strings.Join(strings.Fields(string(hit.Author)+" "+hit.Tool), " ")
+	if hit.Chapter != "" {
+		words = "a model's chapter on " + hit.Chapter
+	}
 	if hit.Abandoned {
 		words += ", on an abandoned branch"
 	}

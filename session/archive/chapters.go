@@ -19,6 +19,9 @@ func (s *Snapshot) Chapters() []Chapter { return s.chapters }
 // ChapterHandle names the chapter with a number.
 func ChapterHandle(number int) string { return ChapterPrefix + strconv.Itoa(number) }
 
+// Range names the messages that a chapter tells of, as "m3-m90".
+func (c Chapter) Range() string { return Handle(c.First) + "-" + Handle(c.Last) }
+
 // AddChapter stores a chapter. The context stays as it is until the next condensation.
 func (c *Change) AddChapter(chapter Chapter) {
 	s := c.next
@@ -75,6 +78,7 @@ func (n Narration) With(added ...Chapter) Narration {
 	slices.SortStableFunc(byKind[Unmerged], func(a, b Placed) int { return cmp.Or(a.From-b.From, b.To-a.To) })
 	for _, chapter := range slices.Concat([]Placed{n.opening}, byKind[Unmerged]) {
 		if chapter.From >= n.Covers() && chapter.To > chapter.From {
+			chapter.First, chapter.Last = n.Past[chapter.From], n.Past[chapter.To-1]
 			n.Unmerged = append(n.Unmerged, chapter)
 		}
 	}
@@ -109,7 +113,7 @@ func (n Narration) CountBefore(length int) int {
 // Over returns a chapter, still without its text, that is to be written from the oldest count of the unmerged ones.
 func (n Narration) Over(count int, kind ChapterKind) Chapter {
 	sources := n.Unmerged[:count]
-	return Chapter{First: n.Past[sources[0].From], Last: n.Past[sources[count-1].To-1], Kind: kind, Sources: checksum(sources)}
+	return Chapter{First: sources[0].First, Last: sources[count-1].Last, Kind: kind, Sources: checksum(sources)}
 }
 
 func checksum(chapters []Placed) (sum uint32) {

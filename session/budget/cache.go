@@ -55,7 +55,8 @@ func (f *Facts) CacheIsCold() bool {
 
 // UntilLongPause is the time left until the cache is about to expire, which is when a summary must start to be ready for that.
 func (f *Facts) UntilLongPause() time.Duration {
-	const summaryTime = time.Minute
+	// A round of chapters, and then Now.
+	const summaryTime = 90 * time.Second
 	lifetime, _ := f.CacheLifetime()
 	return f.cacheUsedAt().Add(lifetime - min(summaryTime, lifetime/2)).Sub(f.Now)
 }

@@ -21,7 +21,7 @@ const (
 	leastShown = 200
 )
 
-// ReadParams asks for a page of what a handle names: a message (m12), a range (m3-m9), a note (p1) or a condensed message (c2).
+// ReadParams asks for a page of what a handle names: a message (m12), a range (m3-m9), a note (p1), a chapter (ch4) or a condensed message (c2).
 type ReadParams struct {
 	// TaskID may be empty if the handle names the task.
 	TaskID string `json:"taskId"`
@@ -111,6 +111,12 @@ func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams) (text 
 		text, err = s.CondensedText(number)
 		return text, abandoned, err
 	}
+	if number := archive.HandleNumber(params.Handle, archive.ChapterPrefix); number > 0 && number <= len(s.Chapters()) {
+		chapter := s.Chapters()[number-1]
+		if abandoned = !inPast(chapter.Last); !abandoned || params.Abandoned {
+			return chapter.Text, abandoned, nil
+		}
+	}
 
 	first, last, ok := parseRange(params.Handle)
 	abandoned = !inPast(last)
@@ -131,7 +137,8 @@ func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams) (text 
 	if params.Handle == archive.Handle(first) {
 		return entries[0].text, abandoned, nil
 	}
-	return rangeText(entries, params.Limit), abandoned, nil
+	chapters := chapterList(s, first, last)
+	return chapters + rangeText(entries, params.Limit-len(chapters)), abandoned, nil
 }
 
 type rangeEntry struct {

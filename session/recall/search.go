@@ -39,6 +39,8 @@ type Hit struct {
 	Author  chat.Author `json:"author"`
 	Tool    string      `json:"tool,omitempty"`
 	Excerpt string      `json:"excerpt"`
+	// Chapter is set for a hit in a chapter, and is the range of messages that it tells of.
+	Chapter string `json:"chapter,omitempty"`
 	// The excerpt runs from Offset to End.
 	Offset      int `json:"offset"`
 	End         int `json:"end"`
@@ -74,13 +76,13 @@ func (p SearchParams) Check() error {
 
 func (p SearchParams) limit() int { return min(cmp.Or(max(p.Limit, 0), defaultHits), mostHits) }
 
-// Best keeps the best of several tasks' hits.
+// Best keeps the best of the hits of several searches.
 func (p SearchParams) Best(hits []Hit) []Hit {
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.score, a.score) })
 	return hits[:min(len(hits), p.limit())]
 }
 
-// Search ranks the passages of a task's originals.
+// Search ranks the passages of a task's originals and chapters.
 func (r *Searcher) Search(ctx context.Context, s *archive.Snapshot, params SearchParams) ([]Hit, error) {
 	first, last := 1, s.NodeCount()
 	if params.Range != "" {
@@ -102,15 +104,20 @@ func (r *Searcher) Search(ctx context.Context, s *archive.Snapshot, params Searc
 	hits := []Hit{}
 	err := r.withIndex(ctx, s, func(index *search.Index) {
 		for _, found := range index.Search(query) {
-			hit := Hit{
-				TaskID: s.ID(), Handle: archive.Handle(found.Number), Author: found.Author, Tool: found.Tool,
-				// The copy lets go of the index.
-				Excerpt: strings.Clone(found.Excerpt), Offset: found.Offset, End: found.End, Total: found.Total,
-				Match: found.Match, MatchLength: found.MatchLength, Abandoned: !inPast(found.Number), score: found.Score,
-			}
-			hit.Copies = archive.Handles(found.Copies)
+			hit := hitOf(s, found)
+			hit.Handle, hit.Copies, hit.Abandoned = archive.Handle(found.Number), archive.Handles(found.Copies), !inPast(found.Number)
 			hits = append(hits, hit)
 		}
 	})
-	return hits, err
+	return params.Best(append(hits, searchChapters(s, query)...)), err
+}
+
+// hitOf is a hit without its handle.
+func hitOf(s *archive.Snapshot, found search.Hit) Hit {
+	return Hit{
+		TaskID: s.ID(), Author: found.Author, Tool: found.Tool,
+		// The copy lets go of the index.
+		Excerpt: strings.Clone(found.Excerpt), Offset: found.Offset, End: found.End, Total: found.Total,
+		Match: found.Match, MatchLength: found.MatchLength, score: found.Score,
+	}
 }

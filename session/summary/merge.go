@@ -88,7 +88,7 @@ func sourcesOf(n archive.Narration, count, limit int) (sources narrative.Transcr
 		}
 	}
 	for _, chapter := range chosen {
-		sources = sources.With(archive.Handle(n.Past[chapter.From])+"-"+archive.Handle(n.Past[chapter.To-1]), "chapter", chapter.Text)
+		sources = sources.With(chapter.Range(), "chapter", chapter.Text)
 	}
 	return sources
 }

@@ -12,14 +12,12 @@ import (
 	"condenser/session/summary"
 )
 
-var earlierNotes = summary.Input{Previous: strings.Repeat("The parser was mended, and its tests pass. ", 100), MaxTokens: 1000}
-
 func TestReasoningThatUsedUpTheCapGetsALargerOne(t *testing.T) {
 	server := llmtest.New(t, llmtest.Config{Respond: func(llmtest.Request) llmtest.Reply {
 		return llmtest.Reply{Thinking: strings.Repeat("so ", 12_000), Text: llmtest.DefaultText}
 	}})
-	text, spent, err := summary.Write(t.Context(), summary.Model{Client: llm.NewClient(server.Endpoint(llm.OpenAIChat))}, earlierNotes)
-	if err != nil || text != llmtest.DefaultText || spent.Count != 2 {
+	text, spent, err := write(t.Context(), summary.Model{Client: llm.NewClient(server.Endpoint(llm.OpenAIChat))}, steps(t, 4))
+	if err != nil || !strings.HasPrefix(text, llmtest.DefaultText) || spent.Count != 3 {
 		t.Errorf("after %d calls: %q, %v", spent.Count, text, err)
 	}
 }
@@ -34,7 +32,7 @@ func TestAReasoningModelIsAskedForLittleOfItUnlessItsServerObjects(t *testing.T)
 		server.Script(llmtest.Reply{Status: http.StatusBadRequest, Body: "Unknown parameter: " + c.field})
 		endpoint := server.Endpoint(c.api)
 		endpoint.Model = c.model
-		_, _, err := summary.Write(t.Context(), summary.Model{Client: llm.NewClient(endpoint)}, earlierNotes)
+		_, _, err := write(t.Context(), summary.Model{Client: llm.NewClient(endpoint)}, steps(t, 4))
 		if err != nil || gjson.GetBytes(server.Wait(1).Body, c.field).Str != "low" || gjson.GetBytes(server.Wait(2).Body, c.field).Exists() {
 			t.Errorf("%s: %v, after %s", c.api, err, server.Wait(1).Body)
 		}

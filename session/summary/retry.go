@@ -25,6 +25,9 @@ const (
 	maxRetryAfter = 30 * time.Second
 )
 
+// errBadReply starts the sentence that says what was wrong with one.
+var errBadReply = errors.New("its reply")
+
 var outputCapComplaint = regexp.MustCompile(`(?i)max_?(completion_|output_?)?tokens`)
 
 // retries counts what has gone wrong with one request. Its methods return nil when another attempt is due.
@@ -42,7 +45,7 @@ func (t *retries) afterBadReply(bad error) error {
 	// The same input would be refused again, or be as little worth summarizing.
 	hopeless := errors.Is(bad, narrative.ErrRefusal) || errors.Is(bad, narrative.ErrNoGain)
 	if hopeless || t.badReplies >= maxBadReplies {
-		return fmt.Errorf("its reply %w", bad)
+		return fmt.Errorf("%w %w", errBadReply, bad)
 	}
 	return nil
 }

@@ -191,7 +191,7 @@ func (r *Runner) finish(j *job, outcome Outcome, took time.Duration) {
 	} else if failed {
 		r.task.Report(fmt.Sprintf("No model summary: %s. The builtin summarizer takes over.", draft.Failure))
 	} else if failure == nil && outcome.Flaw != nil {
-		r.task.Report(fmt.Sprintf("The summary is incomplete: %v. Its chapters are used as they are.", outcome.Flaw))
+		r.task.Report(fmt.Sprintf("The summary is incomplete: %v. The rest of it is used.", outcome.Flaw))
 	}
 }
 

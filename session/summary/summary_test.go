@@ -1,6 +1,7 @@
 package summary_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,11 +9,14 @@ import (
 	"math"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"condenser/condense"
+	"condenser/condense/narrative"
+	"condenser/experiments"
 	"condenser/internal/llm"
 	"condenser/internal/llm/llmtest"
 	"condenser/internal/tokens"
@@ -29,14 +33,15 @@ var (
 // jobOf makes a job of messages, given as a role and a text each.
 func jobOf(t *testing.T, rolesAndTexts ...string) summary.Input {
 	t.Helper()
-	job := summary.Input{MaxTokens: 1000, CompressTools: true}
+	job := summary.Input{Order: summary.Order{Length: len(rolesAndTexts) / 2, Room: 20_000, CompressTools: true}}
+	job.Narration.Past = archive.NumbersBetween(1, job.Length)
 	for i := 0; i < len(rolesAndTexts); i += 2 {
 		raw, _ := json.Marshal(map[string]string{"role": rolesAndTexts[i], "content": rolesAndTexts[i+1], "tool_call_id": "a"})
 		message, err := wire.OpenAIChat.Parse(raw)
 		if err != nil {
 			t.Fatal(err)
 		}
-		job.Messages = append(job.Messages, condense.Entry{Message: message, Handle: fmt.Sprint("m", i/2+1)})
+		job.History = append(job.History, condense.Entry{Message: message, Handle: fmt.Sprint("m", i/2+1)})
 	}
 	return job
 }
@@ -50,6 +55,17 @@ func steps(t *testing.T, n int) summary.Input {
 	return jobOf(t, messages...)
 }
 
+// write runs a job, and returns the text of all that it kept.
+func write(ctx context.Context, model summary.Model, job summary.Input) (text string, spent archive.Calls, err error) {
+	model.Timeout = cmp.Or(model.Timeout, time.Hour)
+	job.Keep = func(chapter archive.Chapter, calls archive.Calls) error {
+		text, spent = text+chapter.Text+"\n", spent.Plus(calls)
+		return nil
+	}
+	outcome := summary.Write(ctx, model, job)
+	return text, spent.Plus(outcome.Spent), cmp.Or(outcome.Failure, outcome.Flaw)
+}
+
 func modelAt(server *llmtest.Server, api string, window int) summary.Model {
 	return summary.Model{Client: llm.NewClient(server.Endpoint(api)), Name: "test-model", Window: window, Prices: prices}
 }
@@ -58,34 +74,27 @@ func numberedNotes(r llmtest.Request) llmtest.Reply {
 	return llmtest.Reply{Text: fmt.Sprintf("Notes number %d.", r.Number)}
 }
 
-// checkCovers checks that the accepted requests read each step once and each rolled the notes of the one before forward.
+// checkCovers checks that the chapters read each step once, and that all of them were kept.
 func checkCovers(t *testing.T, server *llmtest.Server, n int, text string) {
 	t.Helper()
-	var read, notes string
-	for _, request := range server.Requests() {
-		if request.Rejected != "" {
-			continue
+	var read string
+	for _, request := range server.Asking(llmtest.Chapter) {
+		if read += request.Text; !strings.Contains(text, numberedNotes(request).Text) {
+			t.Errorf("the reply to request %d is lost", request.Number)
 		}
-		if !strings.Contains(request.Text, notes) {
-			t.Errorf("request %d lacks %q", request.Number, notes)
-		}
-		read, notes = read+request.Text, numberedNotes(request).Text
 	}
 	for i := range n {
 		if got := strings.Count(read, fmt.Sprintf("(step %d)", i)); got != 1 {
 			t.Fatalf("step %d was read %d times", i, got)
 		}
 	}
-	if text != notes {
-		t.Errorf("the narrative is %q, want %q", text, notes)
-	}
 }
 
 func TestAHistoryLargerThanTheModelIsReadInParts(t *testing.T) {
 	for _, api := range apis {
 		server := llmtest.New(t, llmtest.Config{Window: 8000, Ratio: 1.2, Respond: numberedNotes})
-		text, spent, err := summary.Write(t.Context(), modelAt(server, api, 8000), steps(t, 100))
-		if err != nil || len(server.Rejections()) > 0 || spent.Count > 16 {
+		text, spent, err := write(t.Context(), modelAt(server, api, 8000), steps(t, 100))
+		if err != nil || len(server.Rejections()) > 0 || spent.Count > 20 {
 			t.Fatalf("%s: %v after %d calls; rejected: %q", api, err, spent.Count, server.Rejections())
 		}
 		checkCovers(t, server, 100, text)
@@ -96,7 +105,7 @@ func TestEveryOverflowErrorLeadsToSmallerParts(t *testing.T) {
 	for _, known := range llmtest.Overflows {
 		t.Run(known.Name, func(t *testing.T) {
 			server := llmtest.New(t, llmtest.Config{Window: 8000, Ratio: 1.6, Overflow: known.Reply, Respond: numberedNotes})
-			text, _, err := summary.Write(t.Context(), modelAt(server, llm.OpenAIChat, 0), steps(t, 40))
+			text, _, err := write(t.Context(), modelAt(server, llm.OpenAIChat, 0), steps(t, 40))
 			rejected := len(server.Rejections())
 			if err != nil || rejected == 0 || known.StatesLimit && rejected > 1 {
 				t.Fatalf("%v after %d overflows", err, rejected)
@@ -110,7 +119,7 @@ func TestAnOverflowThatStatesAWrongLimitStillShrinksTheParts(t *testing.T) {
 	for _, stated := range []int{3, 1_000_000} {
 		wrong := func(_, tokens int) llmtest.Reply { return llmtest.Overflows[0].Reply(stated, tokens) }
 		server := llmtest.New(t, llmtest.Config{Window: 8000, Overflow: wrong, Respond: numberedNotes})
-		text, _, err := summary.Write(t.Context(), modelAt(server, llm.Anthropic, 0), steps(t, 40))
+		text, _, err := write(t.Context(), modelAt(server, llm.Anthropic, 0), steps(t, 40))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -120,7 +129,7 @@ func TestAnOverflowThatStatesAWrongLimitStillShrinksTheParts(t *testing.T) {
 
 func TestAWindowTooSmallForAnythingEndsWithTheServersError(t *testing.T) {
 	server := llmtest.New(t, llmtest.Config{Window: 100})
-	_, spent, err := summary.Write(t.Context(), modelAt(server, llm.Responses, 0), steps(t, 40))
+	_, spent, err := write(t.Context(), modelAt(server, llm.Responses, 0), steps(t, 40))
 	if err == nil || !strings.Contains(err.Error(), "exceeds the context window") || spent.Count > 11 || spent.InputTokens != 0 {
 		t.Errorf("got %v after %+v", err, spent)
 	}
@@ -133,40 +142,97 @@ func TestAServerThatTruncatesSilentlyGetsSmallerParts(t *testing.T) {
 		}
 		return numberedNotes(r)
 	}})
-	text, _, err := summary.Write(t.Context(), modelAt(server, llm.OpenAIChat, 0), steps(t, 20))
+	text, _, err := write(t.Context(), modelAt(server, llm.OpenAIChat, 0), steps(t, 20))
 	if second := server.Wait(2); err != nil || !strings.HasPrefix(text, "Notes number") || !strings.Contains(second.Text, "(step 0)") {
 		t.Errorf("got %q and %v", text, err)
 	}
 }
 
-func TestAPreviousNarrativeTooLargeForTheModelIsReadInParts(t *testing.T) {
-	server := llmtest.New(t, llmtest.Config{Window: 4000, Respond: numberedNotes})
-	job := steps(t, 2)
-	job.Previous = "(step 2)" + strings.Repeat(" old", 6000) + " (step 3)"
-	text, _, err := summary.Write(t.Context(), modelAt(server, llm.OpenAIChat, 4000), job)
+func TestAMessageLargerThanTheModelIsReadInParts(t *testing.T) {
+	server := llmtest.New(t, llmtest.Config{Window: 2048, Respond: numberedNotes})
+	job := jobOf(t, "assistant", "(step 0)"+strings.Repeat(" old", 3000)+" (step 1)"+strings.Repeat(" new", 3000)+" (step 2)")
+	text, _, err := write(t.Context(), modelAt(server, llm.OpenAIChat, 2048), job)
 	if err != nil || len(server.Rejections()) > 0 {
 		t.Fatal(err, server.Rejections())
 	}
-	checkCovers(t, server, 4, text)
+	checkCovers(t, server, 3, text)
 }
 
-func TestTheRequestCarriesTheHumansLanguageTheFocusAndThePreviousNarrative(t *testing.T) {
-	server := llmtest.New(t, llmtest.Config{})
-	job := jobOf(t, "tool", strings.Repeat("The build failed in parseConfig. ", 30))
-	job.Human = []string{"Corrija a função parseConfig, por favor.", "ok"}
-	job.Focus, job.Previous = "a base de dados", "Objetivo: migrar."
-	if _, _, err := summary.Write(t.Context(), modelAt(server, llm.Anthropic, 0), job); err != nil {
-		t.Fatal(err)
+// withChapters makes a job whose messages each have a chapter of 850 tokens already.
+func withChapters(t *testing.T, n, room int) summary.Input {
+	job := steps(t, n)
+	job.Room = room
+	for number := 1; number <= n; number++ {
+		job.Narration = job.Narration.With(archive.Chapter{First: number, Last: number, Text: fmt.Sprintf("(chapter %d) ", number) + llmtest.Filler(500)})
 	}
-	request := server.Wait(1)
-	for _, want := range []string{
-		"<human_words>\nCorrija a função parseConfig, por favor.\n</human_words>", "in the language of human_words",
-		"<focus>\na base de dados\n</focus>", "<earlier_notes>\nObjetivo: migrar.\n</earlier_notes>", "exactly as written",
-	} {
-		if !strings.Contains(request.System+request.Text, want) {
-			t.Errorf("the request lacks %q:\n%s", want, request.Text)
+	return job
+}
+
+func TestAMergeTakesFewChaptersAndFillsTheRoomWhateverTheModelsLimits(t *testing.T) {
+	const chapters, historyRoom = 16, 20_000
+	room, _ := condense.NarrativeRoom(historyRoom)
+	for _, c := range []struct{ window, maxOutput int }{{200_000, 0}, {200_000, 1000}, {4000, 0}} {
+		server := llmtest.New(t, llmtest.Config{Window: c.window, Respond: func(r llmtest.Request) llmtest.Reply {
+			_, words := llmtest.SummaryAsked(r.Text)
+			return llmtest.Reply{Text: llmtest.Filler(words)}
+		}})
+		model, job := modelAt(server, llm.OpenAIChat, c.window), withChapters(t, chapters, historyRoom)
+		model.MaxOutput, model.Timeout = c.maxOutput, time.Hour
+		job.Keep = func(chapter archive.Chapter, _ archive.Calls) error {
+			job.Narration = job.Narration.With(chapter)
+			return nil
+		}
+		if outcome := summary.Write(t.Context(), model, job); outcome.Failure != nil || outcome.Flaw != nil || len(server.Rejections()) > 0 {
+			t.Fatalf("%+v: %+v, %q", c, outcome, server.Rejections())
+		}
+		shown, size := summary.Shown(job.Narration, historyRoom, ""), 0
+		for _, chapter := range shown {
+			size += tokens.Count(chapter.Text)
+		}
+		if shown[0].Kind != archive.Merged || len(shown) < 2 || size < room*9/10 || size > room*11/10 {
+			t.Errorf("%+v: %d chapters have %d tokens of %d", c, len(shown), size, room)
 		}
 	}
+}
+
+func TestAnEarlierMergeIsReadOnlyWhereTheUnmergedAreTooMany(t *testing.T) {
+	for chapters, want := range map[int]bool{60: false, 90: true} {
+		server := llmtest.New(t, llmtest.Config{})
+		job := withChapters(t, chapters, 5000)
+		earlier := job.Narration.Over(50, archive.Merged)
+		earlier.Text, earlier.Asked = "(earlier merge)", 3000
+		job.Narration = job.Narration.With(earlier)
+		if _, _, err := write(t.Context(), modelAt(server, llm.OpenAIChat, 0), job); err != nil {
+			t.Fatal(err)
+		}
+		if read := server.Asking(llmtest.Merge)[0].Text; strings.Contains(read, earlier.Text) != want || strings.Contains(read, "(chapter 1)") == want {
+			t.Errorf("of %d chapters: want the earlier merge read to be %v", chapters, want)
+		}
+	}
+}
+
+func TestEveryRequestCarriesTheHumansWordsTheFocusAndTheUsersPrompt(t *testing.T) {
+	server := llmtest.New(t, llmtest.Config{})
+	job := jobOf(t, "user", "Corrija a função parseConfig, por favor.", "user", "ok", "tool", "The build failed in parseConfig.")
+	job.Narration = job.Narration.With(archive.Chapter{First: 1, Last: 2, Text: llmtest.Filler(1000)})
+	job.Focus, job.Room, job.Summarizer = "a base de dados", 2000, withPrompt("Write one haiku.")
+	if _, spent, err := write(t.Context(), modelAt(server, llm.Anthropic, 0), job); err != nil || spent.Count != 3 {
+		t.Fatal(err, spent)
+	}
+	for _, request := range server.Requests() {
+		for _, want := range []string{
+			"<human_words>\nCorrija a função parseConfig, por favor.\n</human_words>", "in the human's language",
+			"<focus>\na base de dados\n</focus>", "Write one haiku.", "exactly as written",
+		} {
+			if !strings.Contains(request.System+request.Text, want) {
+				t.Errorf("the request lacks %q:\n%s", want, request.Text)
+			}
+		}
+	}
+}
+
+func withPrompt(prompt string) summary.Summarizer {
+	return summary.Choose(experiments.Summarizer{Prompt: prompt}, &summary.Access{}, summary.Own{})
 }
 
 func TestASecretNeitherReachesTheModelNorComesBack(t *testing.T) {
@@ -174,16 +240,16 @@ func TestASecretNeitherReachesTheModelNorComesBack(t *testing.T) {
 	secret := "sk-ant-api03-" + strings.Repeat("Zx9Qw", 10)
 	line := "Commit " + hash + " sets the key to " + secret + "\n"
 	job := jobOf(t, "user", line, "assistant", line, "tool", line+strings.Repeat("filler line\n", 2000)+line)
-	job.Human, job.Focus, job.Prompt, job.Previous = []string{secret + " is the key to use"}, line, line, line
+	job.Focus, job.Summarizer = line, withPrompt(line)
 
 	server := llmtest.New(t, llmtest.Config{})
-	server.Script(llmtest.Reply{Text: line}, llmtest.Reply{Status: 400, Body: "Bad prompt: " + line})
-	text, _, err := summary.Write(t.Context(), modelAt(server, llm.OpenAIChat, 0), job)
+	server.Script(llmtest.Reply{Text: line}, llmtest.Reply{Text: line}, llmtest.Reply{Status: 400, Body: "Bad prompt: " + line})
+	text, _, err := write(t.Context(), modelAt(server, llm.OpenAIChat, 0), job)
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, _, err = summary.Write(t.Context(), modelAt(server, llm.OpenAIChat, 0), job)
-	for what, got := range map[string]string{"request": string(server.Wait(1).Body), "narrative": text, "error": fmt.Sprint(err)} {
+	_, _, err = write(t.Context(), modelAt(server, llm.OpenAIChat, 0), job)
+	for what, got := range map[string]string{"request": string(server.Wait(1).Body) + string(server.Wait(2).Body), "narrative": text, "error": fmt.Sprint(err)} {
 		if strings.Contains(got, "Zx9Qw") || !strings.Contains(got, hash) {
 			t.Errorf("the %s has the key or lacks the hash: %s", what, got)
 		}
@@ -216,7 +282,7 @@ func TestABadReplyIsNeverReturned(t *testing.T) {
 			t.Parallel()
 			for _, api := range apis {
 				server := llmtest.New(t, llmtest.Config{Respond: func(llmtest.Request) llmtest.Reply { return c.reply }})
-				text, spent, err := summary.Write(t.Context(), modelAt(server, api, 0), steps(t, 4))
+				text, spent, err := write(t.Context(), modelAt(server, api, 0), steps(t, 4))
 				if text != "" || err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), "test-model") {
 					t.Errorf("%s: got %q and %v", api, text, err)
 				}
@@ -228,16 +294,15 @@ func TestABadReplyIsNeverReturned(t *testing.T) {
 	}
 }
 
-func TestANarrativeOverItsCapIsAskedForAgainShorter(t *testing.T) {
+func TestAReplyFarOverItsLengthIsAskedForAgainShorter(t *testing.T) {
 	server := llmtest.New(t, llmtest.Config{})
-	server.Script(llmtest.Reply{Text: strings.Repeat("word ", 1100)})
-	text, _, err := summary.Write(t.Context(), modelAt(server, llm.Anthropic, 0), steps(t, 10))
+	server.Script(llmtest.Reply{Text: strings.Repeat("word ", 2000)})
+	text, _, err := write(t.Context(), modelAt(server, llm.Anthropic, 0), steps(t, 10))
 	asked := func(n int) (words int) {
-		_, rest, _ := strings.Cut(server.Wait(n).Text, "at most ")
-		_, _ = fmt.Sscan(rest, &words)
+		_, words = llmtest.SummaryAsked(server.Wait(n).Text)
 		return words
 	}
-	if err != nil || text != llmtest.DefaultText || asked(2) >= asked(1) {
+	if err != nil || strings.Contains(text, "word") || asked(2) >= asked(1) {
 		t.Errorf("got %q and %v, asking for %d and then %d words", text, err, asked(1), asked(2))
 	}
 }
@@ -249,7 +314,7 @@ func TestAnOutputCapThatTheModelRefusesIsLowered(t *testing.T) {
 		}
 		return numberedNotes(r)
 	}})
-	if _, spent, err := summary.Write(t.Context(), modelAt(server, llm.OpenAIChat, 0), steps(t, 4)); err != nil || spent.Count != 2 {
+	if _, spent, err := write(t.Context(), modelAt(server, llm.OpenAIChat, 0), steps(t, 4)); err != nil || spent.Count != 3 {
 		t.Errorf("got %v after %+v", err, spent)
 	}
 }
@@ -260,9 +325,9 @@ func TestEveryAttemptIsInTheCost(t *testing.T) {
 		server := llmtest.New(t, llmtest.Config{Respond: func(r llmtest.Request) llmtest.Reply {
 			return llmtest.Reply{Text: "Notes.", CutOff: r.Number == 2, Usage: usage}
 		}})
-		_, spent, err := summary.Write(t.Context(), modelAt(server, api, 8000), steps(t, 16))
-		if err != nil || spent.Count != 4 || spent.InputTokens != 12_000 || spent.OutputTokens != 400 || math.Abs(*spent.Dollars-0.028) > 1e-9 {
-			t.Errorf("%s: three parts and one bad reply cost %+v (%v)", api, spent, err)
+		_, spent, err := write(t.Context(), modelAt(server, api, 0), steps(t, 120))
+		if err != nil || spent.Count != 5 || spent.InputTokens != 15_000 || spent.OutputTokens != 500 || math.Abs(*spent.Dollars-0.035) > 1e-9 {
+			t.Errorf("%s: three chapters, Now and one bad reply cost %+v (%v)", api, spent, err)
 		}
 	}
 }
@@ -271,8 +336,8 @@ func TestUnreportedUsageIsEstimatedAndAnUnknownPriceStaysUnknown(t *testing.T) {
 	server := llmtest.New(t, llmtest.Config{NoUsage: true})
 	model := modelAt(server, llm.OpenAIChat, 0)
 	model.Prices = nil
-	_, spent, err := summary.Write(t.Context(), model, steps(t, 4))
-	if err != nil || spent.Dollars != nil || spent.InputTokens < 2000 || spent.OutputTokens != tokens.Count(llmtest.DefaultText) {
+	_, spent, err := write(t.Context(), model, steps(t, 4))
+	if err != nil || spent.Dollars != nil || spent.InputTokens < 2000 || spent.OutputTokens != 2*tokens.Count(llmtest.DefaultText) {
 		t.Errorf("spent %+v (%v)", spent, err)
 	}
 }
@@ -299,7 +364,7 @@ func TestACancelledCallIsEndedAndBilled(t *testing.T) {
 	job, done := steps(t, 4), make(chan struct{})
 	go func() {
 		defer close(done)
-		text, spent, err := summary.Write(ctx, modelAt(server, llm.Anthropic, 0), job)
+		text, spent, err := write(ctx, modelAt(server, llm.Anthropic, 0), job)
 		if text != "" || !errors.Is(err, context.Canceled) || spent.Count != 1 || spent.InputTokens < 2000 {
 			t.Errorf("got %q and %v after %+v", text, err, spent)
 		}
@@ -325,15 +390,77 @@ func TestRetryAfterIsHonouredUnlessItPassesTheDeadline(t *testing.T) {
 	tokens.Count("The vocabulary loads outside the bubble.")
 	synctest.Test(t, func(t *testing.T) {
 		model := summary.Model{Client: limited{time.Now().Add(20 * time.Second)}}
-		hurried, cancel := context.WithTimeout(t.Context(), 10*time.Second)
-		defer cancel()
-		if _, _, err := summary.Write(hurried, model, job); err == nil || !strings.Contains(err.Error(), "rate limited") {
+		hurried := model
+		hurried.Timeout = 10 * time.Second
+		if _, _, err := write(t.Context(), hurried, job); err == nil || !strings.Contains(err.Error(), "rate limited") {
 			t.Errorf("with too little time: %v", err)
 		}
-		if _, spent, err := summary.Write(t.Context(), model, job); err != nil || spent.Count != 2 {
+		if _, spent, err := write(t.Context(), model, job); err != nil || spent.Count != 3 {
 			t.Errorf("got %v after %+v", err, spent)
 		}
 	})
+}
+
+// paced is a model whose every call takes ten seconds. It refuses the prompts that hold a text.
+type paced struct {
+	refused string
+
+	mu           sync.Mutex
+	out, mostOut int
+}
+
+func (p *paced) Generate(ctx context.Context, request llm.Request) (llm.Reply, error) {
+	count := func(change int) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.out += change
+		p.mostOut = max(p.mostOut, p.out)
+	}
+	count(1)
+	defer count(-1)
+	select {
+	case <-time.After(10 * time.Second):
+	case <-ctx.Done():
+	}
+	if strings.Contains(request.Prompt, p.refused) {
+		return llm.Reply{Stop: llm.Refused}, nil
+	}
+	return llm.Reply{Text: "Notes."}, nil
+}
+
+func TestABacklogIsWrittenFourAtATimeAndTimesOutOnlyWithoutProgress(t *testing.T) {
+	job := steps(t, 390)
+	tokens.Count("The vocabulary loads outside the bubble.")
+	synctest.Test(t, func(t *testing.T) {
+		client := &paced{refused: "nothing"}
+		text, _, err := write(t.Context(), summary.Model{Client: client, Timeout: 15 * time.Second}, job)
+		if err != nil || strings.Count(text, "Notes.") != 11 || client.mostOut != 4 {
+			t.Errorf("got %q and %v, with %d calls at once", text, err, client.mostOut)
+		}
+		if _, spent, err := write(t.Context(), summary.Model{Client: client, Timeout: 5 * time.Second}, job); !strings.Contains(fmt.Sprint(err), "timeoutSeconds") || spent.Count != 4 {
+			t.Errorf("got %v after %+v", err, spent)
+		}
+		text, _, err = write(t.Context(), summary.Model{Client: &paced{refused: "(step 1)"}}, job)
+		if !errors.Is(err, narrative.ErrRefusal) || strings.Count(text, "Notes.") != 10 {
+			t.Errorf("one refused stretch left %q and %v", text, err)
+		}
+	})
+}
+
+func TestAnEndpointThatIsDownIsTriedForOneChapter(t *testing.T) {
+	job := steps(t, 200)
+	tokens.Count("The vocabulary loads outside the bubble.")
+	synctest.Test(t, func(t *testing.T) {
+		if _, spent, err := write(t.Context(), summary.Model{Client: down{}}, job); err == nil || spent.Count != 3 {
+			t.Errorf("got %v after %+v", err, spent)
+		}
+	})
+}
+
+type down struct{}
+
+func (down) Generate(context.Context, llm.Request) (llm.Reply, error) {
+	return llm.Reply{}, &llm.Error{Message: "no connection", Retryable: true}
 }
 
 func TestTestMakesOneTinyCall(t *testing.T) {

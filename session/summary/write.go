@@ -27,7 +27,7 @@ type Input struct {
 
 // Outcome is how a job ended.
 type Outcome struct {
-	// Failure is why chapters are missing. Flaw is why Now or a merge is, though the chapters are all there.
+	// Failure is why the job did not get through its chapters. Flaw is why Now, a merge or a single chapter is missing, though it did.
 	Failure, Flaw error
 	// Spent is what Keep has not been told of.
 	Spent archive.Calls
@@ -38,8 +38,9 @@ func Write(ctx context.Context, model Model, input Input) (o Outcome) {
 	w, ctx, stop := newWriter(ctx, model)
 	defer stop()
 	a := &author{Input: input, writer: w}
-	if o.Failure = a.writeChapters(ctx); o.Failure == nil {
-		o.Flaw = a.writeNowAndMerge(ctx)
+	o.Failure = a.writeChapters(ctx)
+	if o.Flaw = a.skipped; o.Failure == nil && (a.kept > 0 || a.skipped == nil) {
+		o.Flaw = cmp.Or(a.writeNowAndMerge(ctx), a.skipped)
 	}
 	if a.kept == 0 {
 		o.Failure, o.Flaw = cmp.Or(o.Failure, o.Flaw), nil
@@ -53,9 +54,23 @@ type author struct {
 	Input
 	writer *writer
 
-	// mu guards the Narration and kept while pieces are under way.
+	// mu guards the Narration, kept and skipped while pieces are under way.
 	mu   sync.Mutex
 	kept int
+	// skipped is why one stretch was left to the builtin.
+	skipped error
+}
+
+// skip passes over the first stretch that gets no usable reply, which would else block all later ones in every job.
+// It returns any other failure.
+func (a *author) skip(failure error) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.skipped != nil || !errors.Is(failure, errBadReply) {
+		return failure
+	}
+	a.skipped = failure
+	return nil
 }
 
 func (a *author) keep(chapter archive.Chapter) error {
@@ -100,10 +115,10 @@ func (a *author) writeChapters(ctx context.Context) error {
 			if left.Empty() {
 				to = gap.to
 			}
-			chapter := archive.Chapter{First: n.Past[from], Last: n.Past[to-1]}
+			chapter, size := archive.Chapter{First: n.Past[from], Last: n.Past[to-1]}, narrative.ChapterSize(stretch.Weight(), backlog, room)
 			crew.start(func(isSlow func()) (err error) {
-				if chapter.Text, err = a.writer.tell(ctx, brief, stretch, narrative.ChapterSize(stretch.Weight(), backlog, room), isSlow); err != nil {
-					return err
+				if chapter.Text, err = a.writer.tell(ctx, brief, stretch, size, isSlow); err != nil {
+					return a.skip(err)
 				}
 				return a.keep(chapter)
 			})

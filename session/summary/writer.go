@@ -46,7 +46,7 @@ func Test(ctx context.Context, model Model) (string, archive.Calls, error) {
 	}
 	text, err := accept(reply, request.MaxTokens, request.MaxTokens)
 	if err != nil {
-		return "", w.spent, model.failed(fmt.Errorf("its reply %w", err))
+		return "", w.spent, model.failed(fmt.Errorf("%w %w", errBadReply, err))
 	}
 	return tokens.Head(text, 40), w.spent, nil
 }

@@ -347,6 +347,8 @@ export interface Hit {
   handle: string;
   author: string;
   tool?: string;
+  /** For a hit in a model's chapter, the range of messages that it tells of. */
+  chapter?: string;
   /** Whole sentences or lines, from `offset` to `end`. */
   excerpt: string;
   offset: number;

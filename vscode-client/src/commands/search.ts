@@ -24,11 +24,11 @@ export function search({ sidecar, tasks }: Services, target?: Target): void {
     const isPinned = (hit: Hit) => statuses.some(({ taskId, pins }) => taskId === hit.taskId && pins.some((pin) => pin.handle === hit.handle));
     picker.items = hits.map((hit) => ({
       hit,
-      label: withoutIcons(format.joined(format.authorNames[hit.author] ?? "Pin", hit.tool)),
+      label: withoutIcons(hit.chapter ? `Chapter on ${hit.chapter}` : format.joined(format.authorNames[hit.author] ?? "Pin", hit.tool)),
       description: withoutIcons(format.joined(hit.handle, isPinned(hit) && "pinned", hit.abandoned && "abandoned branch", !target && tasks.nameOf(hit.taskId))),
       detail: withoutIcons(format.aroundMatch(hit)),
       alwaysShow: true,
-      buttons: hit.abandoned ? [] : [isPinned(hit) ? unpinButton : pinButton],
+      buttons: hit.abandoned || hit.chapter ? [] : [isPinned(hit) ? unpinButton : pinButton],
     }));
   };
   const attempt = async (work: () => Promise<void>) => {
