@@ -45,7 +45,7 @@ type Summarizer struct {
 	// InputPrice and OutputPrice are dollars per million tokens, or nil when the user gave none.
 	InputPrice  *float64 `json:"inputPrice,omitempty"`
 	OutputPrice *float64 `json:"outputPrice,omitempty"`
-	// TimeoutSeconds bounds a whole summary job.
+	// TimeoutSeconds is how long a summary job may go without a usable reply.
 	TimeoutSeconds float64 `json:"timeoutSeconds"`
 	// WaitSeconds bounds how long a request waits for a summary.
 	WaitSeconds float64 `json:"waitSeconds"`

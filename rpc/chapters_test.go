@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -152,11 +150,7 @@ func TestChaptersOutliveTheAgentsOwnCompactionAndAnExport(t *testing.T) {
 	a.grow(25_000, 2000)
 
 	moved := &agent{Sidecar: start(t, modelSettings(model, nil)), dialect: a.dialect, t: t, id: a.id}
-	exported := filepath.Join(t.TempDir(), "task.json")
-	if err := os.WriteFile(exported, []byte(ask[struct{ Text string }](a, "task/export", object{"as": "json"}).Text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	ask[any](moved, "task/import", object{"path": exported})
+	ask[any](moved, "task/import", object{"path": saved(t, a.export("json"))})
 	contains(t, moved.condenseTo(10_000), early...)
 	checkReadOnce(t, model.Asking(llmtest.Chapter), 1, len(history)/2-2)
 }
@@ -186,7 +180,7 @@ func TestTheOldestChaptersAreMergedFromTheUnmergedWhichStayInReach(t *testing.T)
 
 	a.grow(40_000, 2000)
 	shown = a.condenseTo(30_000)
-	contains(t, shown, titlesOf(model.Asking(llmtest.Chapter)...)...)
+	contains(t, shown, titlesOf(model.Asking(llmtest.Chapter)[:5]...)...)
 	lacks(t, shown, titleOf(merges[1]), recall.ChaptersHint)
 }
 

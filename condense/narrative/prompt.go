@@ -111,14 +111,24 @@ func (b Brief) Prompt(source Transcript, size int) string {
 	return prompt.String()
 }
 
-// HumanTurns picks the start of the human's last turns in a history, within a room. "ok" says nothing, and shows no language.
-func HumanTurns(history []condense.Entry, room int) (turns []string) {
+// Within returns the brief for a model's window, of which the human's turns take only a small part.
+func (b Brief) Within(window int) Brief {
+	const humanShare = 10
+	b.Human = slices.Clone(b.Human)
+	for i, turn := range b.Human {
+		b.Human[i] = tokens.Head(turn, window/humanShare/humanTurns)
+	}
+	return b
+}
+
+// HumanTurns picks the start of the human's last turns in a history. "ok" says nothing, and shows no language.
+func HumanTurns(history []condense.Entry) (turns []string) {
 	for _, message := range slices.Backward(history) {
 		if len(turns) == humanTurns {
 			break
 		}
 		if said := message.Said(chat.Human); said != "" && !message.Has(chat.Result) {
-			turn := tokens.Head(strings.Join(strings.Fields(clean(said)), " "), min(humanTurnTokens, room/humanTurns))
+			turn := tokens.Head(strings.Join(strings.Fields(clean(said)), " "), humanTurnTokens)
 			if tokens.Count(turn) > 3 {
 				turns = slices.Insert(turns, 0, turn)
 			}

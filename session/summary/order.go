@@ -35,13 +35,17 @@ func Settled(s *archive.Snapshot) int {
 func (o Order) HasWork(s *archive.Snapshot) bool {
 	opening := s.Layer().Opening
 	n := s.Narration(opening)
-	length := n.LengthTo(s.TipAt(o.Length))
+	// What the agent's own compaction has taken out is always folded.
+	length := max(n.LengthTo(s.TipAt(o.Length)), n.Leading)
+	for length < len(n.Past) && !s.Holds(n.Past[length]) {
+		length++
+	}
 	switch {
-	case length <= n.Leading:
+	case length == n.Leading:
 		return false
 	case o.Focus != "":
 		return true
-	case o.Length <= opening.Length:
+	case length <= n.LengthTo(s.TipAt(opening.Length)):
 		return false
 	}
 	_, needsMerge := planMerge(n, o.Room, "")

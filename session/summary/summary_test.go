@@ -79,7 +79,8 @@ func checkCovers(t *testing.T, server *llmtest.Server, n int, text string) {
 	t.Helper()
 	var read string
 	for _, request := range server.Asking(llmtest.Chapter) {
-		if read += request.Text; !strings.Contains(text, numberedNotes(request).Text) {
+		_, transcript, _ := strings.Cut(request.Text, "<transcript>")
+		if read += transcript; !strings.Contains(text, numberedNotes(request).Text) {
 			t.Errorf("the reply to request %d is lost", request.Number)
 		}
 	}

@@ -85,9 +85,7 @@ func (a *author) keep(chapter archive.Chapter) error {
 
 // brief has the human's last turns among the history's first messages.
 func (a *author) brief(piece narrative.Piece, length int) narrative.Brief {
-	const humanShare = 10
-	human := narrative.HumanTurns(a.History[:length], a.writer.window()/humanShare)
-	return narrative.Brief{Piece: piece, Human: human, Focus: a.Focus, Custom: a.Summarizer.settings.Prompt}
+	return narrative.Brief{Piece: piece, Human: narrative.HumanTurns(a.History[:length]), Focus: a.Focus, Custom: a.Summarizer.settings.Prompt}
 }
 
 func (a *author) writeChapters(ctx context.Context) error {

@@ -84,8 +84,6 @@ func (w *writer) known() limits {
 	return w.limits
 }
 
-func (w *writer) window() int { return w.known().window }
-
 // width is how many calls may be out at once. A local server shares one window among them.
 func (w *writer) width() int {
 	l := w.known()
@@ -99,7 +97,7 @@ func (w *writer) room(brief narrative.Brief) int {
 
 func roomUnder(l limits, brief narrative.Brief) int {
 	_, _, input := l.divide()
-	return input - tokens.Count(brief.System()) - tokens.Count(brief.Prompt(narrative.Transcript{}, input)) - joinSlack
+	return input - tokens.Count(brief.System()) - tokens.Count(brief.Within(l.window).Prompt(narrative.Transcript{}, input)) - joinSlack
 }
 
 // takeSpent returns what has been spent since it was last called.
@@ -188,7 +186,7 @@ func (w *writer) plan(brief narrative.Brief, fit fitter, terser bool) (attempt, 
 	if room < minPartTokens {
 		return attempt{}, fmt.Errorf("its window of %d tokens leaves no room for the history beside the instructions", l.window)
 	}
-	q := fit(brief, room, most)
+	q := fit(brief.Within(l.window), room, most)
 	asked := q.size
 	if terser {
 		asked /= 2
