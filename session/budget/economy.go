@@ -26,9 +26,10 @@ const (
 	horizon = 25
 	// reread is the files that an agent is taken to read again after a condensation.
 	reread = 6000
-	// A summary's call reads about transcriptShare of what is folded, as tool output is cut short, and writes summaryOutput.
-	transcriptShare = 0.5
-	summaryOutput   = 2500
+	// The chapters read about transcriptShare of what is folded, as tool output is cut short, and write chapterShare.
+	transcriptShare, chapterShare = 0.75, 0.06
+	// Now reads the chapters and the newest messages.
+	nowInput, nowOutput = 15_000, 700
 	// comesBack is the assumed chance that a pause ends.
 	comesBack = 0.75
 )
@@ -92,7 +93,8 @@ func (m moment) Rebuild() float64 {
 
 // Outlay is all that a condensation costs: the rebuild, the summary and reading files again.
 func (m moment) Outlay() float64 {
-	summary := llm.Usage{Input: int(float64(m.Tokens-m.After) * transcriptShare), Output: summaryOutput}
+	removed := float64(m.Tokens - m.After)
+	summary := llm.Usage{Input: int(removed*transcriptShare) + nowInput, Output: int(removed*chapterShare) + nowOutput}
 	return m.Rebuild() + m.SummaryPrices.Dollars(summary) + dollars(reread, m.Prices.CacheWrite)
 }
 
