@@ -29,7 +29,7 @@ const (
 func ChapterSize(history, backlog, room int) int {
 	words := float64(room) / tokensPerWord * StretchTokens / float64(max(backlog, 1))
 	words = min(max(words, leastWords), mostWords) * float64(history) / StretchTokens
-	return int(max(words, shortestWords) * tokensPerWord)
+	return min(int(max(words, shortestWords)*tokensPerWord), ReplyTokens)
 }
 
 // Tolerated is the longest reply that is taken where size was asked for. The ledger trims what has no room.
