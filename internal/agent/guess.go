@@ -26,8 +26,8 @@ var (
 
 	sourceAttribute = pattern(`\b(?:path|file|url|href|source)=|\bname="[^"]*/`)
 	senderAttribute = pattern(`\b(?:from|sender|user|author)(?:_name)?=["']([^"]+?)["'](?:\s|$)`)
-	usersTag        = pattern(`^(?:user|human)[_-]?(?i:message|query|input|request|prompt)$`)
-	laterUsersTag   = pattern(`^\s*(?s:<.*\n)?<(?:user|human)[_-]?(?i:message|query|input|request|prompt)>`)
+
+	usersTags = []string{"<user_query>", "<user_message>", "<user_request>", "<user_input>", "<user_prompt>", "<human_message>"}
 )
 
 // isHosts reports whether an element beside the human's words is not theirs.
@@ -59,11 +59,11 @@ func (e element) holdsGoal() bool {
 }
 
 // holdsUsersWords reports whether the tag says so, as <user_query> does. What precedes such an element is the host's.
-func (e element) holdsUsersWords() bool { return usersTag().MatchString(e.tag) }
+func (e element) holdsUsersWords() bool { return slices.Contains(usersTags, "<"+e.tag+">") }
 
 func (e element) precedesUsersWords() bool {
-	const reach = 16 << 10
-	return strings.HasPrefix(strings.TrimSpace(e.after), "<") && laterUsersTag().MatchString(head(e.after, reach))
+	const reach = 8 << 10
+	return strings.HasPrefix(strings.TrimSpace(e.after), "<") && containsAny(head(e.after, reach), usersTags...)
 }
 
 // mayFollowResult is stricter than isHosts, for the end of a result.
