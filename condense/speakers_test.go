@@ -285,7 +285,7 @@ func TestAiderHasEditsAndItsExamplesAreNobodysWork(t *testing.T) {
 		t.Errorf("%q would be a title", typed)
 	}
 	text := recordOf(t, s)
-	wantIn(t, text, "- rye.md (m7)", "- m13 # 1 SEARCH/REPLACE block failed", "- spelt.md (m17, unconfirmed)", "<live_request>\n[m15] Write up spelt.\n<")
+	wantIn(t, text, "- rye.md (m6)", "- m13 # 1 SEARCH/REPLACE block failed", "- spelt.md (m16, unconfirmed)", "<live_request>\n[m15] Write up spelt.\n<")
 	wantTimes(t, text, 0, "factorial", "mathweb", "must match", "- oat.md")
 }
 
