@@ -18,6 +18,9 @@ var (
 	substitution  = regexp.MustCompile(`^s/([^/\\^$*[&]+)/([^/\\&]*)/g?$`)
 )
 
+// WritesFiles reports whether a script's source changes files. Which ones, only a run could tell.
+func WritesFiles(source string) bool { return scriptedWrite.MatchString(source) }
+
 func (s *Step) edits() []Edit {
 	if s.Remote {
 		return nil
@@ -44,7 +47,7 @@ func (s *Step) edits() []Edit {
 	case s.Program == "git":
 		edits = s.gitEdits(files)
 	case s.Program == "patch", s.has("--write", "--fix", "-delete"), s.Program == "find" && s.has("-i", "rm"),
-		(s.Role == Works || strings.HasPrefix(s.Text, "[")) && scriptedWrite.MatchString(s.Text+s.Input):
+		(s.Role == Works || strings.HasPrefix(s.Text, "[")) && WritesFiles(s.Text+s.Input):
 		edits = []Edit{{Kind: Untold}}
 	}
 	if s.Output != "" {

@@ -63,7 +63,7 @@ var (
 	// launchers stand between a tool and what it runs, as in `npm run lint`.
 	launchers = []string{"run", "exec", "compose"}
 	plainWord = regexp.MustCompile(`^[A-Za-z][\w:-]*$`)
-	checkWord = regexp.MustCompile(`(?i)(?:^|[ :_-])(?:\w*tests?|\w*lint|\w*check|\w*build|vet|verify|compile|ci|tsc|tsgo|jest|mocha|rspec|tox|mypy|pyright|ruff|flake8|clippy|rubocop|make$|mvn|gradlew?)(?:\b|_)`)
+	checkWord = regexp.MustCompile(`(?i)(?:^|[ :_-])(?:\w*tests?|\w*lint|\w*check|\w*build|vet|verify|compile|ci|tsc|tsgo|jest|mocha|rspec|tox|mypy|pyright|ruff|flake8|clippy|rubocop|make$|mvn|gradlew?)\b|\btest_`)
 	// lookingWord is a subcommand or a cmdlet's verb that changes nothing.
 	lookingWord = regexp.MustCompile(`^(?:view|list|ls|show|status|get|describe|logs?|diff|checks|search|help|version|download)$|^(?:Get|Test|Select|Where|ForEach|Measure|Sort|Format|Out|Resolve|Join|Convert\w+)-`)
 )

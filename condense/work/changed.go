@@ -97,6 +97,7 @@ func (w writer) file(f *file) Line {
 
 // details says what was done to a file, in so many names of each kind and so many small edits.
 func (w writer) details(f *file, remnants []remnant, mostNames, mostEdits int) string {
+	const bytesPerEdit = 160
 	var parts []string
 	added, changed := namesIn(remnants, f.isPage())
 	verb := "added "
@@ -111,11 +112,15 @@ func (w writer) details(f *file, remnants []remnant, mostNames, mostEdits int) s
 			parts = append(parts, []string{verb, "changed "}[i]+excerpt.Escape(strings.Join(names, ", ")))
 		}
 	}
+	longest := bytesPerEdit * mostEdits
 	if parts != nil {
 		mostEdits--
 	}
 	for _, r := range remnants {
-		if edit := w.smallEdit(r); edit != "" && mostEdits > 0 {
+		if mostEdits == 0 {
+			break
+		}
+		if edit := w.smallEdit(r, longest); edit != "" && !slices.Contains(parts, edit) {
 			parts, mostEdits = append(parts, edit), mostEdits-1
 		}
 	}
@@ -131,8 +136,7 @@ func (w writer) details(f *file, remnants []remnant, mostNames, mostEdits int) s
 var secretName = regexp.MustCompile(`(?i)pass|secret|token|key`)
 
 // smallEdit words a hunk that can be quoted whole.
-func (w writer) smallEdit(r remnant) string {
-	const longest = 160
+func (w writer) smallEdit(r remnant, longest int) string {
 	before, after := strings.Join(r.removed, " ¶ "), strings.Join(r.added, " ¶ ")
 	switch {
 	case !r.isWhole || len(before) > longest || len(after) > longest || strings.Contains(before+after, "```"):
@@ -142,11 +146,11 @@ func (w writer) smallEdit(r remnant) string {
 	case secretName.MatchString(before+after) && slices.ContainsFunc(strings.Fields(before+" "+after), isLoneValue):
 		return ""
 	case before == "":
-		return "wrote `" + w.quote(after, medium) + "`"
+		return "wrote `" + w.quote(after, longest) + "`"
 	case after == "":
-		return "removed `" + w.quote(before, medium) + "`"
+		return "removed `" + w.quote(before, longest) + "`"
 	}
-	return "`" + w.quote(before, medium) + "` → `" + w.quote(after, medium) + "`"
+	return "`" + w.quote(before, longest) + "` → `" + w.quote(after, longest) + "`"
 }
 
 // written returns the lines of each edit that still stand.

@@ -87,7 +87,9 @@ func lastLines(output string) string {
 // judged yields each call that ran, in the light of those after it, the newest first.
 func (w writer) judged(runs []*run) iter.Seq[check] {
 	return func(yield func(check) bool) {
+		const manyEdits = 20
 		var later reruns
+		wasChecked := false
 		for _, r := range slices.Backward(runs) {
 			if r.Ending.NeverRan() {
 				continue
@@ -98,10 +100,13 @@ func (w writer) judged(runs []*run) iter.Seq[check] {
 			switch {
 			case c.isSettled, (isCheck || c.isBad) && later.resemble(r, c.steps):
 				c.since = beforeLaterWork
-			case r.edits < w.edits && (isCheck || c.isBad && (r.Unparsed || r.stepsThat(action.Works) != nil)):
+			case r.edits < w.edits && (isCheck || c.isBad && (r.Unparsed || r.Purpose == chat.Editing || r.stepsThat(action.Works) != nil)):
 				c.since = beforeLaterEdits
 			}
-			isOutdated := c.isSettled || r.edits < w.edits && (c.since == beforeLaterWork || c.since != "" && !isCheck)
+			// After edits, only a check's own last run is worth telling, and after many only the very last check.
+			isOutdated := c.isSettled || r.edits < w.edits && (c.since == beforeLaterWork || c.since != "" && !isCheck && r.Purpose != chat.Editing)
+			isOutdated = isOutdated || c.since != "" && w.edits-r.edits > manyEdits && (wasChecked || !isCheck)
+			wasChecked = wasChecked || isCheck
 			c.isListed = (isCheck || c.isBad) && !isOutdated && !r.onlyLooks() && r.Ending != chat.Running && r.Ending != chat.Interrupted
 			if later.add(r); !yield(c) {
 				return

@@ -65,7 +65,7 @@ func (w writer) refusals(runs []*run) List {
 			later.add(r)
 			continue
 		}
-		isOpen := !later.lines[r.subject()]
+		isOpen := !later.repeat(r)
 		if r.Ending == chat.Interrupted {
 			isOpen = isOpen && !r.isStoppedByAgent() && !r.onlyLooks() && !later.settle(r, r.stepsThat(working...))
 		}

@@ -98,7 +98,8 @@ func TestPowerShellChangesFilesToo(t *testing.T) {
 func TestTheListSaysWhenItCannotTell(t *testing.T) {
 	for line, cannotTell := range map[string]bool{
 		"python3 - <<E\nopen(name, 'w')\nE": true, "rm $(cat list)": true, "sed -i s/a/b/ *.go": true, "rm 'a": true, "git apply fix.diff": true,
-		`[IO.File]::WriteAllText("a", "b")`: true, "python3 - <<E\nopen(name)\nE": false, `git commit -m "use write_text()"`: false, `grep -r "writeFile(" .`: false,
+		`[IO.File]::WriteAllText("a", "b")`: true, "cat > mend.py <<E\nopen(name, 'w')\nE\npython3 mend.py": true,
+		"cat > mend.py <<E\nopen(name, 'w')\nE": false, "python3 - <<E\nopen(name)\nE": false, `git commit -m "use write_text()"`: false, `grep -r "writeFile(" .`: false,
 	} {
 		if heading := logOf(heat, bash(line, "")).Lists(allGone)[work.Changed].Heading; strings.Contains(heading, "may have changed more") != cannotTell {
 			t.Errorf("after %s the heading is %q", line, heading)

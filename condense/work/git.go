@@ -37,9 +37,9 @@ func (t *tree) applyGitTo(f *file, c change) {
 	isUntracked := f.isNew && f.staged == 0
 	switch c.Kind {
 	case action.Stage:
-		f.staged, f.isNew = len(f.changes), f.isNew && f.isGone()
+		f.staged = len(f.changes)
 	case action.Commit:
-		f.committed, f.isFateCommitted = f.staged, f.isGone()
+		f.committed, f.isFateCommitted, f.isNew = f.staged, f.isGone(), f.isNew && f.staged == 0
 	case action.Unstash:
 		if f.stashed != nil {
 			f.changes, f.stashed = append(f.changes, f.stashed...), nil
@@ -84,7 +84,9 @@ func (t *tree) takeBack(f *file, c change) {
 	if c.Kind == action.Stash {
 		f.stashed, fate = slices.Clone(f.changes[kept:]), "stashed"
 	}
-	if kept > 0 {
+	if f.isGone() {
+		fate = "removed, and then restored by git"
+	} else if kept > 0 {
 		fate = "its last changes were " + fate
 	}
 	f.changes, f.staged = f.changes[:kept], kept

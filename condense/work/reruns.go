@@ -14,9 +14,9 @@ var working = []action.Role{action.Works, action.Checks, action.Lasts}
 
 // reruns is what ran after the call at hand, in a walk from the newest call to the oldest. Its zero value is empty.
 type reruns struct {
-	// lines holds whole calls, and names the work in them, whatever its targets.
-	lines, names map[string]bool
-	targets      map[target]bool
+	// lines holds whole calls, commands each of their commands, and names the work in those, whatever its targets.
+	lines, commands, names map[string]bool
+	targets                map[target]bool
 }
 
 // A target is what some work ran on. An empty path is all that is in the folder.
@@ -27,7 +27,7 @@ const anyFolder = "*"
 
 func (l *reruns) add(r *run) {
 	if l.lines == nil {
-		l.lines, l.names, l.targets = map[string]bool{}, map[string]bool{}, map[target]bool{}
+		l.lines, l.commands, l.names, l.targets = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[target]bool{}
 	}
 	if !r.hasResult || r.Ending.NeverRan() || r.Ending == chat.Interrupted || r.Ending == chat.Running {
 		return
@@ -35,6 +35,9 @@ func (l *reruns) add(r *run) {
 	l.lines[r.subject()], l.names[r.Tool] = true, true
 	for _, edit := range r.Edits {
 		l.lines["edit "+edit.Path] = true
+	}
+	for i, step := range r.Steps {
+		l.commands[step.Text] = l.commands[step.Text] || !r.results[i].isSkipped
 	}
 	for _, i := range r.stepsThat(working...) {
 		step := r.Steps[i]
@@ -85,14 +88,20 @@ func (l *reruns) settle(r *run, steps []int) bool {
 }
 
 func (l *reruns) cover(name string, folders []string, path string) bool {
-	const longestPath = 512
-	for end := min(len(path), longestPath); end >= 0; end-- {
-		isWhole := end == 0 || end == len(path) || strings.IndexByte("/.:", path[end]) >= 0
+	const longestFolder = 512
+	for end := range len(path) + 1 {
+		isWhole := end == 0 || end == len(path) || end < longestFolder && strings.IndexByte("/.:", path[end]) >= 0
 		if isWhole && slices.ContainsFunc(folders, func(folder string) bool { return l.targets[target{name, folder, path[:end]}] }) {
 			return true
 		}
 	}
-	return l.targets[target{name, anyFolder, path}] && len(path) > longestPath
+	return false
+}
+
+// repeat reports whether a call was made again, or each of its commands.
+func (l *reruns) repeat(r *run) bool {
+	isMissing := func(step action.Step) bool { return !l.commands[step.Text] }
+	return l.lines[r.subject()] || len(r.Steps) > 0 && !slices.ContainsFunc(r.Steps, isMissing)
 }
 
 // resemble reports whether the program of one of some commands ran again, on whatever targets.

@@ -17,7 +17,7 @@ type run struct {
 	made, answered Place
 	// results has one for each step.
 	results []result
-	// folder is where the call began, if that is known, and edits counts the changes of files up to its end.
+	// folder is where the call began, if that is known, and edits counts the changes of files up to the end of its work.
 	folder string
 	edits  int
 	// isReceipt marks a result that only says that a sub-agent was started.

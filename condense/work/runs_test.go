@@ -12,7 +12,7 @@ func TestAnEffectIsNamedByTheCommandThatHasIt(t *testing.T) {
 	const address = "https://git.test/shop/issues/9"
 	checkStories(t, work.Effect, []story{
 		{after(bash("git -C /srv/shop -c a=b push origin main", pushed)), "m1 `git -C /srv/shop -c a=b push origin main` → ok: 1a2b3c4..5d6e7f8 main -> main"},
-		{after(bash("git commit -qm \"$(cat <<'E'\na \"b && c create d\nE\n)\"; echo done", "done")), "m1 `git commit -qm \"$(cat <<'E' a \"b && c create d E )\"` → outcome unknown"},
+		{after(bash("git commit -qm \"$(cat <<'E'\na \"b && c create d\nE\n)\"; echo done", "done")), "m1 `git commit -qm \"$(cat <<'E' ¶ a \"b && c create d ¶ E ¶ )\"` → outcome unknown"},
 		{after(bash(`url=$(gh issue create -t Oven) && echo "$url"`, address)), "m1 `gh issue create -t Oven` → ok: " + address},
 		{after(powerShell(`$url = gh issue create -t Oven; $url`, address)), "m1 `gh issue create -t Oven` → ok: " + address},
 		{after(bash("sudo env A=1 timeout 60 kubectl -n shop apply -f a.yml", "pod/oven created")), "m1 `sudo env A=1 timeout 60 kubectl -n shop apply -f a.yml` → ok: pod/oven created"},
@@ -48,6 +48,7 @@ func TestACheckSaysHowItLastEnded(t *testing.T) {
 		{after(cold, bash("go vet ./...", "")), "m2 `go vet ./...` → ok\n" + stillCold},
 		{after(cold, bash("go test ./oven -run Fan", "")), "m2 `go test ./oven -run Fan` → ok\nm1 `go test ./oven`, before later work → exit 1: --- FAIL: TestHeat"},
 		{after(cold, heat), "m1 `go test ./oven`, before later edits → exit 1: --- FAIL: TestHeat"},
+		{after(heat, bash("git stash && go test; git stash pop", "FAIL")), "m2 `go test`, before later edits → printed errors: FAIL"},
 		{after(cold, write("/tmp/a.py", "")), stillCold},
 		{after(failing("npm run test", "1 failed"), bash("npm test", "")), "m2 `npm test` → ok"},
 		{after(failing("npx tsc", "error TS1"), bash("tsc --noEmit", "")), "m2 `tsc --noEmit` → ok"},
@@ -107,6 +108,6 @@ func TestARefusalStandsUntilTheCallIsMade(t *testing.T) {
 	refused := call{tool: "Bash", args: object{"command": "git push"}, output: "The user doesn't want to proceed with this tool use.", failed: true}
 	checkStories(t, work.Refused, []story{
 		{after(refused, bash("git push other", "")), "m1 `git push` → refused: The user doesn't want to proceed with this tool use."},
-		{after(refused, bash("cd /shop && git push", "")), ""},
+		{after(refused, bash("make test && git push | tail", "")), ""},
 	})
 }

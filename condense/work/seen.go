@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ var nothingFound = regexp.MustCompile(`(?i)^\W*(?:no (?:match|file|result|output
 func (w writer) outputs(runs []*run) []Seen {
 	var all []Seen
 	for c := range w.judged(runs) {
-		seen := Seen{Kind: Output, At: c.answered.At, Lead: w.call(c.run, c.subject(), brief), Text: c.quotable()}
+		seen := Seen{Kind: Output, At: c.answered.At, Lead: w.call(c.run, cmp.Or(c.textOf(c.printers()), c.subject()), brief), Text: c.quotable()}
 		switch {
 		case seen.Text == "", c.isSettled && !c.isBad, nothingFound.MatchString(c.Output[:min(len(c.Output), 200)]), c.isChore():
 			continue
@@ -35,10 +36,18 @@ func (w writer) outputs(runs []*run) []Seen {
 	return all
 }
 
+// printers returns the commands from which a line's output may come.
+func (r *run) printers() []int {
+	return slices.DeleteFunc(r.stepsThat(append(working, action.Views, action.Looks)...), func(i int) bool { return r.Steps[i].Piped && r.Steps[i].Role == action.Views })
+}
+
 // isChore reports whether a call's output tells nothing of the work, or only what a file holds.
 func (r *run) isChore() bool {
 	switch r.Purpose {
 	case chat.Shell:
+		if r.onlyLooks() && r.Ending == chat.Failed && !strings.Contains(r.Output, "\n") {
+			return true
+		}
 		// What git says of a commit or a switch of branches is no finding.
 		return !r.Unparsed && r.stepsThat(action.Looks) == nil && !slices.ContainsFunc(r.stepsThat(working...), func(i int) bool {
 			return r.Steps[i].Program != "git" || r.results[i].ending != chat.Succeeded

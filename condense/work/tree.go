@@ -22,6 +22,8 @@ type tree struct {
 	lastFolder string
 	// workFolders are those that the host or an edit shows to be no scratch, though they may be temporary.
 	workFolders map[string]bool
+	// writingScripts holds the base names of the agent's own scripts that change files.
+	writingScripts map[string]bool
 	// hasUntold says that files were changed which no list can name.
 	hasUntold bool
 }
@@ -54,8 +56,10 @@ type change struct {
 }
 
 func (t *tree) add(r *run) {
+	if t.workFolders == nil {
+		t.writingScripts, t.workFolders = map[string]bool{}, map[string]bool{}
+	}
 	r.folder = cmp.Or(r.Action.Folder, t.lastFolder)
-	defer func() { r.edits = t.edits }()
 	if r.Ending.NeverRan() {
 		return
 	}
@@ -70,13 +74,20 @@ func (t *tree) add(r *run) {
 			t.apply(change{Edit: edit, by: r, isSure: r.Ending == chat.Succeeded}, "")
 		}
 	}
+	r.edits = t.edits
 	for i, step := range r.Steps {
+		if step.Role == action.Works && t.writingScripts[step.Name[strings.LastIndexByte(step.Name, ' ')+1:]] {
+			t.apply(change{Edit: action.Edit{Kind: action.Untold}, by: r}, "")
+		}
 		for _, edit := range step.Edits {
 			// A program that fails has written what it printed, and a script perhaps more.
 			outlivesFailure := step.Role > action.Views && (edit.Kind == action.Untold || edit.Writes() && edit.Path == step.Output)
 			if result := r.results[i]; !result.isSkipped && (result.ending != chat.Failed || outlivesFailure) {
 				t.apply(change{Edit: edit, by: r, command: step.Text, isSure: result.ending != chat.Returned}, step.Folder)
 			}
+		}
+		if step.Role == action.Checks || step.Role == action.Works && step.Program != "git" {
+			r.edits = t.edits
 		}
 	}
 	t.hasUntold = t.hasUntold || r.Unparsed
@@ -113,7 +124,11 @@ func (t *tree) apply(c change, stepFolder string) {
 	}
 }
 
-var creation = regexp.MustCompile(`(?im)^(?:file created|created file|A \S)`)
+var (
+	// creation is a host's word that a file was not there before.
+	creation    = regexp.MustCompile(`(?m)^(?:File created|Created file|A \S+$)`)
+	scriptKinds = []string{".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".ps1"}
+)
 
 func (t *tree) write(f *file, c change) {
 	if f.last == nil {
@@ -124,6 +139,9 @@ func (t *tree) write(f *file, c change) {
 		}
 	}
 	t.touch(f, c, "")
+	if c.Kind == action.Write && c.Hunks != nil && slices.Contains(scriptKinds, path.Ext(f.path)) {
+		t.writingScripts[path.Base(f.path)] = action.WritesFiles(c.Hunks[0].New)
+	}
 	if last := len(f.changes) - 1; last >= f.staged && c.isSure && c.reverses(f.changes[last]) {
 		if f.changes = f.changes[:last]; last == 0 {
 			f.fate = "changed, and then changed back"
@@ -222,12 +240,7 @@ func (t *tree) withdraw(r *run) {
 }
 
 // markWork notes that the temporary folder around a path holds a project.
-func (t *tree) markWork(file string) {
-	if t.workFolders == nil {
-		t.workFolders = map[string]bool{}
-	}
-	t.workFolders[temporaryProject(file)] = true
-}
+func (t *tree) markWork(file string) { t.workFolders[temporaryProject(file)] = true }
 
 func (t *tree) isScratch(f *file) bool {
 	project := temporaryProject(f.path)

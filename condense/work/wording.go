@@ -41,9 +41,11 @@ func (w writer) quote(text string, size int) string {
 
 func (w writer) shows(r *run) bool { return w.isGone(r.made.At) || w.isGone(r.answered.At) }
 
+var lineBreaks = strings.NewReplacer("\\\n", " ", "\n\n", " ¶ ", "\n", " ¶ ")
+
 // call words a call, or some of its commands, with its handle.
 func (w writer) call(r *run, text string, size int) string {
-	words := r.answered.Handle + " `" + w.quote(excerpt.Redact(text), size) + "`"
+	words := r.answered.Handle + " `" + w.quote(lineBreaks.Replace(excerpt.Redact(text)), size) + "`"
 	if r.isByOther {
 		words += ", not run by the agent"
 	}
