@@ -8,12 +8,17 @@ import (
 
 var (
 	// lastingVerb is a subcommand or a script, as "deploy", "publish:preview" or "release.sh".
-	lastingVerb = regexp.MustCompile(`^(?:commit|push|create|new|publish|deploy|release|merge|send|upload|apply|comment|close|delete|destroy|migrate)(?:$|[:.])`)
+	lastingVerb = regexp.MustCompile(`^(?:commit|push|create|new|publish|deploy|release|merge|send|upload|apply|comment|close|delete|destroy|migrate|put)(?:$|[:.-])`)
 	lastingGit  = []string{"git commit", "git push", "git merge", "git cherry-pick", "git revert"}
 	webClients  = []string{"curl", "http", "gh api", "Invoke-RestMethod", "Invoke-WebRequest", "irm", "iwr"}
 	writeMethod = regexp.MustCompile(`^(?:-X|--request=|--method=)?(?i:POST|PUT|PATCH|DELETE)$`)
 	ownMachine  = regexp.MustCompile(`^(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])`)
 )
+
+// MayLast guesses by its words whether a line that could not be parsed has a lasting effect.
+func MayLast(line string) bool {
+	return slices.ContainsFunc(strings.Fields(line), lastingVerb.MatchString)
+}
 
 // lasts reports whether running a command twice would do something twice.
 func (s *Step) lasts() bool {

@@ -89,6 +89,7 @@ func TestEverydayPowerShellReadsAsPosix(t *testing.T) {
 		"Write-Host \"a `\"; rm b\"":                          `echo,a "; rm b!`,
 		`if (Test-Path a) { Remove-Item a }`:                  "Test-Path,a rm,a? $_,$_!",
 		`gci | Where-Object { $_.x } | Remove-Item`:           "gci $_.x? Where-Object,$_ rm,$_!",
+		`pwsh -c Remove-Item 'a b'`:                           "rm,a b!",
 		`pwsh -NoProfile -Command "del a; & make"`:            "rm,a make!",
 	})
 }

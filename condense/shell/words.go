@@ -128,7 +128,7 @@ func scriptOf(command Command) (script string, isPowerShell bool) {
 		}
 	case "powershell", "pwsh", "cmd":
 		if at := slices.IndexFunc(args, scriptFlag.MatchString); at >= 0 {
-			return strings.Join(args[at+1:], " "), true
+			return lineOf(args[at+1:]), true
 		}
 	case "ssh":
 		if operands := Operands(args, "-i", "-p", "-o", "-l", "-J", "-F", "-L", "-R"); operands != nil {
@@ -136,6 +136,17 @@ func scriptOf(command Command) (script string, isPowerShell bool) {
 		}
 	}
 	return "", false
+}
+
+// lineOf takes one word for a whole line, and several for its words.
+func lineOf(words []string) string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if len(words) > 1 && strings.ContainsAny(word, " \n") {
+			words[i] = "'" + strings.ReplaceAll(word, "'", "''") + "'"
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 var scriptFlag = regexp.MustCompile(`^(?:-[a-z]{0,3}c|(?i:-command|/c))$`)

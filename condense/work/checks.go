@@ -56,8 +56,10 @@ func (c *check) readOutput(isProven bool) {
 	case isProven && checks == nil:
 	case isProven && c.Exit != "":
 		c.line = excerpt.FailedCheck(c.Output)
-	case checks != nil || c.isOwnOutput(c.steps[0]):
+	case checks != nil:
 		c.line = excerpt.Verdict(c.Output, !isProven)
+	default:
+		c.line = c.complaintOf(c.steps[0])
 	}
 	if checks != nil {
 		c.steps = checks

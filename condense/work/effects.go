@@ -19,13 +19,14 @@ func (w writer) effects(runs []*run) List {
 		if r.acts() && !r.Ending.WentWrong() {
 			list.Lines = append(list.Lines, w.effect(r, r.Subject, r.Ending, receiptIn(r.Output)))
 		}
-		var lines []Line
+		if r.Unparsed && r.Ending != chat.Failed && action.MayLast(r.Subject) {
+			list.Lines = append(list.Lines, w.line(r, r.Subject, " → ran, and could not be parsed, so its effects are unknown", ""))
+		}
 		for _, i := range r.stepsThat(action.Lasts) {
 			if ending := r.results[i].ending; ending == chat.Succeeded || ending == chat.Returned && r.complaintOf(i) == "" {
-				lines = append(lines, w.effect(r, r.Steps[i].Text, ending, r.receipt(i)))
+				list.Lines = append(list.Lines, w.effect(r, r.Steps[i].Text, ending, r.receipt(i)))
 			}
 		}
-		list.Lines = append(list.Lines, lines...)
 	}
 	return list
 }
@@ -37,6 +38,8 @@ func (w writer) effect(r *run, text string, ending chat.Ending, receipt string) 
 		verdict = " → no result"
 	case ending == chat.Returned && r.Ending.WentWrong():
 		verdict += ", in a line that ended: " + r.verdict()
+	case ending == chat.Returned && receipt == "" && r.Purpose == chat.Shell && excerpt.Verdict(r.Output, false) != "":
+		verdict, receipt = verdict+", in a line that printed", excerpt.Verdict(r.Output, false)
 	case ending == chat.Returned && !r.Unread && (receipt != "" || r.Purpose != chat.Shell):
 		verdict = " → ran"
 	}
@@ -48,7 +51,7 @@ func (w writer) effect(r *run, text string, ending chat.Ending, receipt string) 
 
 // complaintOf returns the line by which a command with a hidden status says that it failed, if the output is its own.
 func (r *run) complaintOf(i int) string {
-	if !r.isOwnOutput(i) {
+	if !r.isOwnOutput(i) || r.Steps[i].Role == action.Lasts && isReceipt(firstLine(r.Output)) {
 		return ""
 	}
 	return excerpt.Verdict(r.Output, true)

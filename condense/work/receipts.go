@@ -30,6 +30,8 @@ var signatures = map[string]signature{
 	"git merge":       signed(`Merge made by|Fast-forward|Already up.to.date`, `CONFLICT \(|Automatic merge failed|merge: `),
 	"git cherry-pick": signed(commitReceipt, `CONFLICT \(|error: could not apply`),
 	"git revert":      signed(commitReceipt, `CONFLICT \(|error: could not revert`),
+	"git rebase":      signed(`Successfully rebased`, `CONFLICT \(|error: cannot rebase`),
+	"git pull":        signed(`Already up.to.date`, `CONFLICT \(`),
 	"git reset":       signed(`HEAD is now at `, `fatal: ambiguous argument`),
 	"git checkout":    signed(`Updated [1-9]\d* paths? from`, `error: pathspec`),
 	"git stash":       signed(`Saved working directory|Dropped refs/stash`, `No local changes to save|No stash entries`),
@@ -49,10 +51,13 @@ func (r *run) readReceipts() {
 			continue
 		}
 		receipts := slices.DeleteFunc(signature.success.FindAllString(r.Output, -1), isOfFetch)
+		hasWorked := r.Steps[same[0]].Proven && r.Ending == chat.Succeeded
 		switch complaint := signature.failure.FindString(r.Output); {
-		case complaint != "" && len(same) == 1 && !(r.Steps[same[0]].Proven && r.Ending == chat.Succeeded) && !r.isStatusLine(name, receipts):
+		case complaint != "" && len(same) == 1 && !hasWorked && !r.isStatusLine(name, receipts):
 			r.results[same[0]] = result{ending: chat.Failed, line: complaint}
-		case len(receipts) == len(same), len(receipts) > 0 && len(same) == 1 && name != "git commit":
+		case len(receipts) > 0 && len(same) == 1 && (name != "git commit" || r.Steps[same[0]].Optional):
+			r.results[same[0]] = result{ending: chat.Succeeded, line: strings.Join(receipts, ", ")}
+		case len(receipts) == len(same):
 			for n, i := range same {
 				r.results[i] = result{ending: chat.Succeeded, line: receipts[n]}
 			}
@@ -73,7 +78,7 @@ func (r *run) isStatusLine(name string, receipts []string) bool {
 // receipt returns what names the thing that a command made, if the output is known to be that command's.
 func (r *run) receipt(i int) string {
 	switch _, isKnown := signatures[r.Steps[i].Name]; {
-	case r.results[i].line != "":
+	case r.results[i].line != "" && r.results[i].ending == chat.Succeeded:
 		return r.results[i].line
 	case r.isOwnOutput(i) && (!isKnown || r.Unread):
 		return receiptIn(r.Output)
@@ -96,7 +101,7 @@ var (
 	// receiptMark is the same in a line of text: an address, or a ticket's key or number.
 	receiptMark = regexp.MustCompile(`(?:^|[\s<]|: ?")https?://|\b[A-Z][A-Z0-9]+-\d+\b|#\d+|\b(?i:id|created)\b`)
 	// madeWord opens a result that reports a new thing.
-	madeWord = regexp.MustCompile(`(?i)^(?:\S+ ){0,3}(?:created|opened|filed|sent|posted|delivered|scheduled|booked|confirmed)\b`)
+	madeWord = regexp.MustCompile(`(?i)^(?:\S+ ){0,3}(?:created|opened|filed|sent|posted|delivered|scheduled|booked|confirmed|closed|merged|published|deployed)\b`)
 	// newID is how a service names a file that it has stored. A local edit has nothing of the kind to tell.
 	newID = regexp.MustCompile(`(?i)(?:\b|_)(?:id|url|link|sha|hash)"?(?:: ?| )"?[\w:/.-]*\d`)
 )

@@ -20,6 +20,8 @@ type run struct {
 	// folder is where the call began, if that is known, and edits counts the changes of files up to the end of its work.
 	folder string
 	edits  int
+	// shellFolder is where the host says that the shell stands afterwards.
+	shellFolder string
 	// isReceipt marks a result that only says that a sub-agent was started.
 	hasResult, isReceipt, isByOther bool
 }
@@ -41,7 +43,7 @@ func newRun(call Call) *run {
 	if call.Outcome == nil {
 		return r
 	}
-	r.Outcome, r.hasResult = *call.Outcome, true
+	r.Outcome, r.shellFolder, r.hasResult = *call.Outcome, call.Outcome.Folder, true
 	r.isReceipt = r.Receipt || r.Background
 	if r.OnlyViews && !r.Ending.WentWrong() {
 		r.Output = "" // no list quotes a file that was read
@@ -80,7 +82,9 @@ func (r *run) judgeChores() {
 	// A line that was stopped, or still runs, may not have got past its first slow command.
 	isReached, mayBeStuck := !r.Unread, r.Ending == chat.Running || r.Ending == chat.Interrupted
 	for i, step := range r.Steps {
-		isReached = isReached && !(mayBeStuck && (step.Role > action.Looks || step.Program == "sleep")) && step.Program != "exit"
+		if isSlow := step.Role > action.Looks || step.Program == "sleep"; mayBeStuck && isSlow || step.Program == "exit" {
+			isReached = false
+		}
 		if step.Role > action.Views && step.Program != "git" || r.results[i].ending != chat.Returned {
 			continue
 		}
@@ -91,7 +95,8 @@ func (r *run) judgeChores() {
 			if len(step.Edits) <= 1 && step.Program != "git" && r.isOnly(i) {
 				r.results[i].ending = chat.Failed
 			}
-		case ran && !step.Muted && step.Role < action.Checks && !(step.Proven && r.Ending == chat.Failed && i == len(r.Steps)-1):
+		case step.Proven && r.Ending == chat.Failed && i == len(r.Steps)-1:
+		case ran && !step.Muted && step.Role < action.Checks:
 			r.results[i].ending = chat.Succeeded
 		}
 	}
@@ -154,7 +159,8 @@ func (c complaints) of(step action.Step) string {
 // isOwnOutput reports whether all that the line printed is one command's.
 func (r *run) isOwnOutput(i int) bool {
 	for other, step := range r.Steps {
-		if other != i && step.Role != action.Chore && step.Output == "" && !(step.Piped && step.Role <= action.Looks) {
+		isFilter := step.Piped && step.Role <= action.Looks
+		if other != i && step.Role != action.Chore && step.Output == "" && !isFilter {
 			return false
 		}
 	}

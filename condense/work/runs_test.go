@@ -18,6 +18,7 @@ func TestAnEffectIsNamedByTheCommandThatHasIt(t *testing.T) {
 		{after(bash("sudo env A=1 timeout 60 kubectl -n shop apply -f a.yml", "pod/oven created")), "m1 `sudo env A=1 timeout 60 kubectl -n shop apply -f a.yml` → ok: pod/oven created"},
 		{after(bash("ssh mill 'cd /srv && ./deploy.sh'", "")), "m1 `ssh mill 'cd /srv && ./deploy.sh'` → ok"},
 		{after(bash("board new Oven && board list", "Created OVEN-8\nOVEN-8 open\n1 issues")), "m1 `board new Oven` → ok: Created OVEN-8"},
+		{after(bash("repeat 2 { git push }}; (", "")), "m1 `repeat 2 { git push }}; (` → ran, and could not be parsed, so its effects are unknown"},
 		{after(bash("git push --dry-run; git stash push; git tag -l; echo git push; gh release view 1; curl -d a localhost:80; mkdir release; go test ./deploy", "")), ""},
 	})
 }
@@ -29,6 +30,8 @@ func TestAnEffectHasNoReceiptButItsOwn(t *testing.T) {
 		{after(merge), ""},
 		{after(rejected), "m1 `git commit` → ok: [main 1a2b3c4] rye"},
 		{after(bash("git fetch; git push -q; git log -1", " 1a2b3c4..5d6e7f8 main -> origin/main\n5d6e7f8 Bake (#4)")), "m1 `git push -q` → outcome unknown"},
+		{after(bash("git push; git log -1", "fatal: no access\n5d6e7f8 Bake")), "m1 `git push` → outcome unknown, in a line that printed: fatal: no access"},
+		{after(bash("board create Oven | tail", "Created OVEN-9: Build failed")), "m1 `board create Oven` → ran: Created OVEN-9: Build failed"},
 		{after(bash("make deploy && cat notes", "see https://mill.test/7")), "m1 `make deploy` → ok"},
 		{after(failing("make test && git push", "FAIL oven")), "m1 `git push` → outcome unknown, in a line that ended: exit 1"},
 	})
@@ -64,6 +67,7 @@ func TestACheckSaysHowItLastEnded(t *testing.T) {
 func TestLookingAroundIsNoCheckAndNoError(t *testing.T) {
 	checkStories(t, work.Check, []story{
 		{after(call{tool: "bash", args: object{"command": "board new Oven && board list"}, output: "Created OVEN-8\n\nTotal: 3 issues (3 open)"}), ""},
+		{after(bash("board create Oven | tail", "Created OVEN-9: Build failed")), ""},
 		{after(bash("gh issue list | head", "7 Build failed\n2 issues.")), ""},
 		{after(bash("git pull | tail; git log -2", "1a2b3c4 Mend 3 errors")), ""},
 		{after(bash("echo tests FAIL", "tests FAIL"), failing("grep -r burnt .", ""), failing("ls no", "ls: no: No such file or directory")), ""},

@@ -52,8 +52,8 @@ func (s *state) add(r *run) {
 
 // followFolder forgets the folder once a command has left it for one that is not known.
 func (s *state) followFolder(r *run) {
-	folder := cmp.Or(r.Outcome.Folder, shell.Join(r.Action.Folder, r.EndsIn))
-	isInDoubt := r.Outcome.Folder == "" && slices.ContainsFunc(r.stepsThat(action.Chore), func(i int) bool {
+	folder := cmp.Or(r.shellFolder, shell.Join(r.Action.Folder, r.EndsIn))
+	isInDoubt := r.shellFolder == "" && slices.ContainsFunc(r.stepsThat(action.Chore), func(i int) bool {
 		return r.Steps[i].Program == "cd" && r.results[i].line != ""
 	})
 	switch {
@@ -155,7 +155,7 @@ func (s *state) list(w writer) List {
 	}
 	if r := s.namedIn; r != nil && w.shows(r) {
 		label := "- The last command that named a folder ran in "
-		if r.Outcome.Folder != "" {
+		if r.shellFolder != "" {
 			label = "- A result last said that the shell is in "
 		}
 		wording := label + excerpt.Line(excerpt.Redact(s.folder), medium) + " (" + r.answered.Handle + ")"

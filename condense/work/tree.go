@@ -95,14 +95,14 @@ func (t *tree) add(r *run) {
 }
 
 func (t *tree) followFolder(r *run) {
-	if stated := cmp.Or(r.Outcome.Folder, r.Action.Folder); stated != "" {
+	if stated := cmp.Or(r.shellFolder, r.Action.Folder); stated != "" {
 		t.markWork(shell.Join("", stated) + "/")
 	}
 	switch {
 	case r.Purpose == chat.Moving:
 		t.lastFolder = ""
-	case r.Outcome.Folder != "":
-		t.lastFolder = shell.Join("", r.Outcome.Folder)
+	case r.shellFolder != "":
+		t.lastFolder = shell.Join("", r.shellFolder)
 	case r.EndsIn != "":
 		t.lastFolder = shell.Join(r.Action.Folder, r.EndsIn)
 	}
