@@ -100,7 +100,7 @@ func (w writer) judged(runs []*run) iter.Seq[check] {
 			isCheck := slices.ContainsFunc(c.steps, func(i int) bool { return r.Steps[i].Role == action.Checks })
 			c.isSettled = later.lines[r.subject()] || c.isBad && later.settle(r, c.steps) || isCheck && later.settle(r, c.steps[max(0, len(c.steps)-1):])
 			switch {
-			case c.isSettled, (isCheck || c.isBad) && later.resemble(r, c.steps):
+			case (isCheck || c.isBad) && later.resemble(r, c.steps):
 				c.since = beforeLaterWork
 			case r.edits < w.edits && (isCheck || c.isBad && (r.Unparsed || r.Purpose == chat.Editing || r.stepsThat(action.Works) != nil)):
 				c.since = beforeLaterEdits

@@ -37,7 +37,7 @@ func (l *reruns) add(r *run) {
 		l.lines["edit "+edit.Path] = true
 	}
 	for i, step := range r.Steps {
-		l.commands[step.Text] = l.commands[step.Text] || !r.results[i].isSkipped
+		l.commands[step.Text+step.Output] = l.commands[step.Text+step.Output] || !r.results[i].isSkipped
 	}
 	for _, i := range r.stepsThat(working...) {
 		step := r.Steps[i]
@@ -100,7 +100,7 @@ func (l *reruns) cover(name string, folders []string, path string) bool {
 
 // repeat reports whether a call was made again, or each of its commands.
 func (l *reruns) repeat(r *run) bool {
-	isMissing := func(step action.Step) bool { return !l.commands[step.Text] }
+	isMissing := func(step action.Step) bool { return !l.commands[step.Text+step.Output] }
 	return l.lines[r.subject()] || len(r.Steps) > 0 && !slices.ContainsFunc(r.Steps, isMissing)
 }
 

@@ -19,7 +19,7 @@ func (w writer) outputs(runs []*run) []Seen {
 	for c := range w.judged(runs) {
 		seen := Seen{Kind: Output, At: c.answered.At, Lead: w.call(c.run, cmp.Or(c.textOf(c.printers()), c.subject()), brief), Text: c.quotable()}
 		switch {
-		case seen.Text == "", c.isSettled && !c.isBad, nothingFound.MatchString(c.Output[:min(len(c.Output), 200)]), c.isChore():
+		case seen.Text == "", c.isSettled, nothingFound.MatchString(c.Output[:min(len(c.Output), 200)]), c.isChore():
 			continue
 		case c.Purpose == chat.Delegating && !c.isBad:
 			seen.Kind = Report

@@ -45,7 +45,10 @@ var lineBreaks = strings.NewReplacer("\\\n", " ", "\n\n", " ¶ ", "\n", " ¶ ")
 
 // call words a call, or some of its commands, with its handle.
 func (w writer) call(r *run, text string, size int) string {
-	words := r.answered.Handle + " `" + w.quote(lineBreaks.Replace(excerpt.Redact(text)), size) + "`"
+	if text = excerpt.Redact(text); r.Purpose == chat.Shell {
+		text = lineBreaks.Replace(text)
+	}
+	words := r.answered.Handle + " `" + w.quote(text, size) + "`"
 	if r.isByOther {
 		words += ", not run by the agent"
 	}

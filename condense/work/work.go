@@ -183,7 +183,6 @@ func (l *Log) Lists(isGone func(at int) bool) [Kinds]List {
 
 // Seen returns, in order, the texts that still hold. It leaves out an edit that was undone, a run that a later one
 // outdates, a search that found nothing, a file that was only read, and the host's chores.
-// A failure stays after its work has run again, and its lead says so.
 func (l *Log) Seen() []Seen {
 	w := writer{root: l.Root(), edits: l.tree.edits}
 	seen := append(w.outputs(l.runs), l.tree.written(w)...)

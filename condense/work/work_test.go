@@ -109,7 +109,7 @@ func TestOnlyWhatStillHoldsIsSeen(t *testing.T) {
 		bash("cat oven.py", "heat = 3"), call{tool: "Grep", args: object{"pattern": "flour"}, output: "No matches found"}, bash("grep -n fan oven.py", "2:fan = True"),
 		call{tool: "Agent", args: object{"description": "Compare mills"}, output: "Take the south one.\nIt is open."},
 	)
-	want := "m1 edit of oven.py: fan = True\nm2 edit of oven.py: heat = 3\nm5 `make check`, before later work → exit 1: error: too cold\nm6 `make check` → ok: 4 passed\n" +
+	want := "m1 edit of oven.py: fan = True\nm2 edit of oven.py: heat = 3\nm6 `make check` → ok: 4 passed\n" +
 		"m9 `grep -n fan oven.py`: 2:fan = True\nm10 `Agent Compare mills`: Take the south one.\nIt is open."
 	if got := seenIn(log); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
