@@ -50,14 +50,14 @@ func titlesOf(requests ...llmtest.Request) (titles []string) {
 	return titles
 }
 
-// checkReadOnce checks the steps from first to last.
-func checkReadOnce(t *testing.T, requests []llmtest.Request, first, last int) {
+// checkReadOnce checks the steps up to the last.
+func checkReadOnce(t *testing.T, requests []llmtest.Request, last int) {
 	t.Helper()
 	var read strings.Builder
 	for _, request := range requests {
 		read.WriteString(request.Text)
 	}
-	for step := first; step <= last; step++ {
+	for step := 1; step <= last; step++ {
 		equal(t, fmt.Sprint("readings of step ", step), strings.Count(read.String(), fmt.Sprintf("output of step%d.", step)), 1)
 	}
 }
@@ -70,7 +70,7 @@ func TestTheTenthCondensationHoldsEveryChapterAndTheNewestNow(t *testing.T) {
 		shown = a.condenseTo(8000)
 	}
 	chapters, pages := model.Asking(llmtest.Chapter), model.Asking(llmtest.Now)
-	checkReadOnce(t, chapters, 1, a.turns-1)
+	checkReadOnce(t, chapters, a.turns-1)
 	equal(t, "chapters and pages", fmt.Sprint(len(chapters), len(pages)), "10 10")
 	contains(t, shown, titlesOf(append(chapters, pages[9])...)...)
 	lacks(t, shown, titlesOf(pages[:9]...)...)
@@ -115,7 +115,7 @@ func TestWhatEndsAJobLosesOnlyTheChaptersInHand(t *testing.T) {
 			a = a.moved(rpctest.Options{Settings: settings})
 			a.grow(a.status().Tokens+20_000, 2000)
 			contains(t, a.condenseTo(20_000), "The first is kept.", "The second is kept.", titleOf(model.Wait(4)))
-			checkReadOnce(t, slices.Delete(model.Asking(llmtest.Chapter), 2, 3), 1, a.turns-1)
+			checkReadOnce(t, slices.Delete(model.Asking(llmtest.Chapter), 2, 3), a.turns-1)
 		})
 	}
 }
@@ -152,7 +152,7 @@ func TestChaptersOutliveTheAgentsOwnCompactionAndAnExport(t *testing.T) {
 	moved := &agent{Sidecar: start(t, modelSettings(model, nil)), dialect: a.dialect, t: t, id: a.id}
 	ask[any](moved, "task/import", object{"path": saved(t, a.export("json"))})
 	contains(t, moved.condenseTo(10_000), early...)
-	checkReadOnce(t, model.Asking(llmtest.Chapter), 1, len(history)/2-2)
+	checkReadOnce(t, model.Asking(llmtest.Chapter), len(history)/2-2)
 }
 
 func TestTheOldestChaptersAreMergedFromTheUnmergedWhichStayInReach(t *testing.T) {
@@ -215,5 +215,5 @@ func TestAnEditedPreviewStandsForItsChaptersUntilItIsUndone(t *testing.T) {
 	shown = a.condenseTo(10_000)
 	contains(t, shown, titlesOf(chapters...)...)
 	lacks(t, shown, "refunds team")
-	checkReadOnce(t, model.Asking(llmtest.Chapter), 1, a.turns-1)
+	checkReadOnce(t, model.Asking(llmtest.Chapter), a.turns-1)
 }

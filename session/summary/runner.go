@@ -186,11 +186,12 @@ func (r *Runner) finish(j *job, outcome Outcome, took time.Duration) {
 		slog.Debug("summary ended", "task", c.Now().ID(), "state", r.State(c.Now()), "dropped", dropped, "ms", draft.Duration)
 		return nil
 	})
-	if err != nil && !errors.Is(err, archive.ErrNotFound) {
+	switch {
+	case err != nil && !errors.Is(err, archive.ErrNotFound):
 		r.task.Report(fmt.Sprintf("The summary could not be stored: %v.", err))
-	} else if failed {
+	case failed:
 		r.task.Report(fmt.Sprintf("No model summary: %s. The builtin summarizer takes over.", draft.Failure))
-	} else if failure == nil && outcome.Flaw != nil {
+	case failure == nil && outcome.Flaw != nil:
 		r.task.Report(fmt.Sprintf("The summary is incomplete: %v. The rest of it is used.", outcome.Flaw))
 	}
 }
