@@ -83,7 +83,7 @@ func (n Narration) With(added ...Chapter) Narration {
 		}
 	}
 	for _, merged := range byKind[Merged] {
-		if merged.Sources == checksum(n.Unmerged[:n.CountBefore(merged.To)]) {
+		if count := n.CountBefore(merged.To); count > 0 && n.Unmerged[count-1].To == merged.To && merged.Sources == checksum(n.Unmerged[:count]) {
 			n.Merged = append(n.Merged, merged)
 		}
 	}
