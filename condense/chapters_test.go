@@ -55,7 +55,7 @@ func TestAtASmallBudgetTheNarrativeGetsMostOfTheRoom(t *testing.T) {
 		s.work(10, 500)
 		s.agent("Done.")
 	}
-	room, _ := condense.NarrativeRoom(budget)
+	room, _ := condense.NarrativeRoom(budget, nil)
 	request := s.request(condense.Layer{}, budget)
 	request.Narrative = told(strings.Repeat("The report was slow, and an index mended it.\n", room/4), len(s.history))
 	if size := tokens.Count(mustCondense(t, request).Narrative); size < budget/2 {

@@ -234,7 +234,7 @@ func TestAModelsNarrativeIsWholeAndWhatItDoesNotCoverIsKept(t *testing.T) {
 	covers := len(s.history)
 	s.work(20, 100)
 	request := s.request(condense.Layer{}, 10_000)
-	room, _ := condense.NarrativeRoom(request.Budget)
+	room, _ := condense.NarrativeRoom(request.Budget, nil)
 	text := strings.TrimSpace(tokens.Head(strings.Repeat("SQLite was chosen for its single file. ", 400), room))
 	request.Narrative = told(text, covers)
 	if layer := mustCondense(t, request); !strings.Contains(layer.Narrative, text) || layer.Cut != covers {

@@ -17,9 +17,16 @@ func Shrink(text string, maxTokens int, handle string) string {
 }
 
 // NarrativeRoom is how many tokens of a budget the chapters may take together, and how many the page on where things stand.
-func NarrativeRoom(budget int) (chapters, now int) {
-	const usualPage = 700
-	return budget * 3 / 5, min(budget/10, usualPage)
+// The chapters get what goes before them leaves: the human's turns, whose sizes are given, the last exchange, and the first lines of the lists.
+func NarrativeRoom(budget int, humanTurns []int) (chapters, now int) {
+	const usualPage, ofATurn, ofAllTurns, lastExchangeAndLists = 700, 200, 1400, 800
+	now = min(budget/10, usualPage)
+	human := 0
+	for _, size := range humanTurns {
+		human += min(size, ofATurn)
+	}
+	left := budget - now - min(human, ofAllTurns) - lastExchangeAndLists
+	return min(max(left, budget*2/5), budget*2/3), now
 }
 
 // Abridge returns the start of a text in so many characters, on one line and free of control characters.

@@ -48,9 +48,8 @@ var core = []tier{
 		{focusedPicks, 1000},
 		{grow(chapters, upTo(long)...), 1500},
 	},
-	{ // A model's chapters, with the files and the human's words that are still missing.
+	{ // A model's chapters, with the human's turns that are still missing.
 		{grow(chapters, upTo(whole)...), whole},
-		{grow(in(changed).where(isMajor), brief), 200},
 		{grow(turns, brief), 300},
 	},
 	{ // What happened, and the rest of the human's words.

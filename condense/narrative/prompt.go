@@ -96,7 +96,7 @@ func (b Brief) Prompt(source Transcript, size int) string {
 	section("focus", focus)
 
 	words := max(int(float64(size)/tokensPerWord+5)/10*10, 20)
-	fmt.Fprintf(&prompt, "Now write %s, in about %d words (%d characters in Chinese or Japanese); fewer only if there is less to say.",
+	fmt.Fprintf(&prompt, "Now write %s, in about %d words (%d characters in Chinese or Japanese). Use that room: come close to the length unless the material has no more facts.",
 		b.name, words, int(float64(words)*charactersPerWord))
 	prompt.WriteString(" Write it, headings too, in the human's language.")
 	if len(b.Human) > 0 {

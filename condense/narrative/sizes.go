@@ -22,7 +22,7 @@ const (
 
 	// Chapters are dense with paths and names, so a word takes more tokens than usual.
 	tokensPerWord     = 1.7
-	charactersPerWord = 1.7
+	charactersPerWord = 2.6
 )
 
 // ChapterSize is the size to ask of a chapter for some tokens of history, where the chapters for a backlog of it have the room.

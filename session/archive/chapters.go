@@ -35,6 +35,8 @@ type Narration struct {
 	// Past lists the nodes that a condensation is made from. The first Leading are system messages, which no chapter tells of.
 	Past    []int
 	Leading int
+	// HumanTurns holds the size of the human's words in each message that has any.
+	HumanTurns []int
 	// Unmerged holds the chapters that were written from the originals, in order. They don't overlap, and may leave gaps.
 	Unmerged []Placed
 	// Merged holds the chapters that can each stand for the oldest of those, in the order in which they were written.
@@ -57,6 +59,11 @@ type Placed struct {
 func (s *Snapshot) Narration(opening Narrative) Narration {
 	n := Narration{Past: s.pastOnce(), Leading: s.Leading()}
 	n.opening = Placed{Chapter{Text: opening.Text}, n.Leading, n.LengthTo(s.TipAt(opening.Length))}
+	for _, number := range n.Past {
+		if size := s.Node(number).Size.Human; size > 0 {
+			n.HumanTurns = append(n.HumanTurns, size)
+		}
+	}
 	inPast := s.InPast()
 	return n.With(slices.DeleteFunc(slices.Clone(s.chapters), func(c Chapter) bool { return !inPast(c.First) || !inPast(c.Last) })...)
 }

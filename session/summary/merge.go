@@ -25,7 +25,7 @@ func (l layout) fits(room int) bool { return l.size <= room+room/20 }
 
 // Shown picks the chapters for a context that leaves the history some room.
 func Shown(n archive.Narration, historyRoom int, focus string) []archive.Placed {
-	room, _ := condense.NarrativeRoom(historyRoom)
+	room, _ := condense.NarrativeRoom(historyRoom, n.HumanTurns)
 	return bestLayout(n, sizesOf(n.Unmerged), room, focus).chapters
 }
 
@@ -58,7 +58,7 @@ type merge struct{ count, size int }
 // planMerge takes as few chapters as leave the merged one half their size, or else all.
 // No merge is needed while the chapters fit, or while an earlier one does and makes good use of the room.
 func planMerge(n archive.Narration, historyRoom int, focus string) (m merge, isNeeded bool) {
-	room, _ := condense.NarrativeRoom(historyRoom)
+	room, _ := condense.NarrativeRoom(historyRoom, n.HumanTurns)
 	sizes := sizesOf(n.Unmerged)
 	best := bestLayout(n, sizes, room, focus)
 	if len(sizes) == 0 || (layout{size: sum(sizes)}).fits(room) || (best.fits(room) && best.size >= room*3/4 && (focus == "" || best.focus == focus)) {

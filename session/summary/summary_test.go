@@ -171,7 +171,7 @@ func withChapters(t *testing.T, n, room int) summary.Input {
 
 func TestAMergeTakesFewChaptersAndFillsTheRoomWhateverTheModelsLimits(t *testing.T) {
 	const chapters, historyRoom = 16, 20_000
-	room, _ := condense.NarrativeRoom(historyRoom)
+	room, _ := condense.NarrativeRoom(historyRoom, nil)
 	for _, c := range []struct{ window, maxOutput int }{{200_000, 0}, {200_000, 1000}, {4000, 0}} {
 		server := llmtest.New(t, llmtest.Config{Window: c.window, Respond: func(r llmtest.Request) llmtest.Reply {
 			_, words := llmtest.SummaryAsked(r.Text)

@@ -99,7 +99,7 @@ func (a *author) writeChapters(ctx context.Context) error {
 	if backlog == 0 && len(n.Unmerged) == 0 {
 		return errors.New("there is nothing to summarize")
 	}
-	room, _ := condense.NarrativeRoom(a.Room)
+	room, _ := condense.NarrativeRoom(a.Room, n.HumanTurns)
 	room -= sum(sizesOf(n.Unmerged))
 
 	crew := newCrew(a.writer.width)
@@ -176,7 +176,7 @@ func (a *author) writeNow(ctx context.Context, n archive.Narration, isSlow func(
 	const newestMessages = 100
 	history := a.History[n.Leading:n.Covers()]
 	recent := narrative.Render(history[max(len(history)-newestMessages, 0):], a.CompressTools)
-	_, size := condense.NarrativeRoom(a.Room)
+	_, size := condense.NarrativeRoom(a.Room, n.HumanTurns)
 	var passages narrative.Transcript
 	if a.Focus != "" {
 		size, passages = size*narrative.FocusFactor, passagesOn(a.Focus, history)
