@@ -166,7 +166,7 @@ func (s *script) call(remark string, calls ...call) {
 	for i, call := range calls {
 		id := fmt.Sprintf("toolu_%04d_%d", len(s.messages), i)
 		uses = append(uses, object{"type": "tool_use", "id": id, "name": call.tool, "input": call.input})
-		results = append(results, object{"type": "tool_result", "tool_use_id": id, "content": call.output})
+		results = append(results, object{"type": "tool_result", "tool_use_id": id, "content": call.output, "is_error": false})
 		s.tokens += tokens.Count(call.output)
 	}
 	s.say("assistant", remark, uses...)
