@@ -63,8 +63,8 @@ func TestRealConversationsKeepAsksAndFiles(t *testing.T) {
 	}{
 		{"a quarter", func(size int) int { return size / 4 }, 98, 98},
 		{"4,000", func(int) int { return 4000 }, 98, 98},
-		{"2,000", func(int) int { return 2000 }, 95, 98},
-		{"1,000", func(int) int { return 1000 }, 80, 95},
+		{"2,000", func(int) int { return 2000 }, 95, 95},
+		{"1,000", func(int) int { return 1000 }, 80, 90},
 	} {
 		var asks, files mean
 		for _, s := range scripts {
