@@ -4,6 +4,7 @@ package action
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -16,8 +17,6 @@ import (
 // Action is a call, understood. Its subject is the command, the words spoken, or the tool and its main arguments.
 type Action struct {
 	chat.Action
-	// Words is the values of all arguments.
-	Words string
 	// Edits are what the tool itself does to files. Those of a command line are in its steps.
 	Edits []Edit
 	Steps []Step
@@ -30,14 +29,14 @@ type Action struct {
 // Of reads a call. It parses a command line once, so callers keep the result.
 func Of(call chat.Part) Action {
 	args := gjson.Parse(call.Args)
-	action := Action{Action: call.Action(), Words: strings.Join(appendValues(nil, args), "\n")}
+	action := Action{Action: call.Action()}
 	action.Edits, action.OnlyViews = editsOf(action.Changes, args), action.Purpose == chat.Reading
 	switch {
 	case action.Purpose.Speaks():
 	case action.Purpose == chat.Shell && action.Subject != "":
 		action.readLine()
 	default:
-		action.Subject = strings.TrimSpace(action.Tool + " " + cmp.Or(action.Subject, action.Words))
+		action.Subject = strings.TrimSpace(action.Tool + " " + cmp.Or(action.Subject, strings.Join(appendValues(nil, args), "\n")))
 	}
 	return action
 }
@@ -55,20 +54,24 @@ func OfReply(reply *chat.Message) Action {
 
 func (a *Action) readLine() {
 	script := shell.Parse(a.Subject, strings.Contains(strings.ToLower(a.Tool), "powershell"))
-	a.EndsIn, a.Unparsed, a.OnlyViews = script.Folder, script.Unread, !script.Unread && len(a.Changes) == 0
+	a.EndsIn, a.Unparsed = script.Folder, script.Unread
 	detaches := false
 	for _, command := range script.Commands {
 		step := stepOf(command)
 		a.Steps, a.Reads = append(a.Steps, step), append(a.Reads, step.reads()...)
-		a.OnlyViews = a.OnlyViews && len(step.Edits) == 0 && (step.Role == Views || step.Program == "cd")
-		detaches = (detaches || step.Detached) && step.Program != "wait" && step.Role != Signals
+		detaches = detaches || step.Detached
+		if step.Program == "wait" || step.Kills() {
+			detaches = false
+		}
 		for _, edit := range step.Edits {
-			if edit.Writes() {
+			if edit.Kind == Write || edit.Kind == Modify {
 				a.Changes = append(a.Changes, chat.Change{Path: edit.Path, Added: step.Input})
 			}
 		}
 	}
 	a.Background = a.Background || detaches
+	doesMore := func(step Step) bool { return step.Role != Views && step.Program != "cd" }
+	a.OnlyViews = !a.Unparsed && len(a.Changes) == 0 && !slices.ContainsFunc(a.Steps, doesMore)
 }
 
 // appendValues leaves out the names of arguments, and so must redact the secrets that only those give away.

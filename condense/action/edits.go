@@ -12,7 +12,7 @@ import (
 // Edit is what a call would do to a file, or to all the files in a folder.
 type Edit struct {
 	Kind Kind
-	// Path is spelt from where the call began, and so is To, the new path after a move.
+	// Path is spelt from where the call began, and so is To, the new path after a move. Without a path, git acts on all files.
 	Path, To string
 	Hunks    []Hunk
 }
@@ -28,20 +28,15 @@ const (
 	Move
 	// Untold changes files that only a run could name.
 	Untold
-	// These are git's. Restore goes back to what is staged, and Reset to what is committed.
-	// Rewind may undo what was committed too, and Clean removes what is untracked.
+	// The rest are git's. Discard drops uncommitted changes, Rewind may undo committed ones, and Clean removes untracked files.
 	Stage
 	Commit
-	Restore
-	Reset
+	Discard
 	Rewind
 	Clean
 	Stash
 	Unstash
 )
-
-// Writes reports whether the edit puts text in its file.
-func (e Edit) Writes() bool { return e.Kind == Write || e.Kind == Modify }
 
 // Hunk is a text and what replaced it. Both may hold lines that stayed.
 type Hunk struct{ Old, New string }
@@ -86,10 +81,12 @@ func hunksIn(text string, args gjson.Result) (Kind, []Hunk) {
 		}
 	}
 	switch {
-	case hunks != nil, text == "" && !isWhole:
+	case hunks != nil:
 		return Modify, hunks
 	case isWhole:
 		return Write, []Hunk{{New: text}}
+	case text == "":
+		return Modify, nil
 	case strings.Contains("\n"+text, "\n@@"):
 		return Modify, patchHunks(text)
 	}

@@ -1,13 +1,13 @@
 package shell
 
 import (
+	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 )
 
 // powerShellMark is a cmdlet or an assignment.
-const powerShellMark = `(?:(?:Get|Set|Add|New|Remove|Move|Copy|Rename|Out|Test|Select|Write|Invoke|Push|Stop|Start)-[A-Z]|\$[\w:]+ *=)`
+const powerShellMark = `(?:(?:Get|Set|Add|New|Remove|Move|Copy|Rename|Out|Test|Select|Write|Invoke|Push|Pop|Stop|Start)-[A-Z]|\$[\w:]+ *=)`
 
 var (
 	powerShellSign     = regexp.MustCompile(powerShellMark)
@@ -65,48 +65,32 @@ func inBash(token, rest string) string {
 
 // counterparts holds the POSIX program for each everyday cmdlet and alias.
 var counterparts = map[string]string{
-	"set-location": "cd", "sl": "cd", "chdir": "cd", "push-location": "cd", "pop-location": "popd",
-	"remove-item": "rm", "ri": "rm", "del": "rm", "erase": "rm", "rd": "rm",
-	"move-item": "mv", "mi": "mv", "move": "mv", "rename-item": "mv", "ren": "mv", "rni": "mv",
-	"copy-item": "cp", "cpi": "cp", "copy": "cp", "new-item": "tee", "ni": "tee",
-	"set-content": "tee", "out-file": "tee", "tee-object": "tee", "add-content": "tee", "ac": "tee",
-	"get-content": "cat", "gc": "cat", "select-string": "grep", "sls": "grep", "dir": "ls", "stop-process": "kill",
-	"write-host": "echo", "write-output": "echo",
+	"set-location": "cd", "cd": "cd", "sl": "cd", "chdir": "cd", "push-location": "cd", "pop-location": "popd",
+	"remove-item": "rm", "rm": "rm", "ri": "rm", "del": "rm", "erase": "rm", "rd": "rm",
+	"move-item": "mv", "mv": "mv", "mi": "mv", "move": "mv", "rename-item": "mv", "ren": "mv",
+	"copy-item": "cp", "cp": "cp", "copy": "cp", "new-item": "tee", "ni": "tee",
+	"set-content": "tee", "out-file": "tee", "tee-object": "tee", "add-content": "tee",
+	"get-content": "cat", "cat": "cat", "type": "cat", "gc": "cat", "select-string": "grep", "sls": "grep", "dir": "ls",
+	"stop-process": "kill", "write-host": "echo", "write-output": "echo",
 }
 
-// switches are the parameters of those cmdlets that take no value.
-var switches = []string{"-force", "-recurse", "-raw", "-append", "-nonewline", "-passthru", "-noclobber", "-verbose", "-whatif", "-r", "-f", "-rf", "-fo"}
-
 // asPosix rewrites an everyday cmdlet as its counterpart.
-func asPosix(command *Command, isPowerShell bool) {
-	name := strings.ToLower(command.Program)
-	program, known := counterparts[name]
-	switch {
-	case isPowerShell && name == "type":
-		program = "cat"
-	case isPowerShell && slices.Contains([]string{"rm", "mv", "cp", "cat", "cd"}, name):
-		program = name
-	case !known:
+func asPosix(command *Command) {
+	cmdlet := strings.ToLower(command.Program)
+	program, isKnown := counterparts[cmdlet]
+	if !isKnown {
 		return
 	}
 	named, positional := parameters(command.Args)
-	take := func(names ...string) string {
-		for _, name := range names {
-			if value := named[name]; value != "" {
-				return value
-			}
-		}
-		if len(positional) == 0 {
-			return ""
-		}
-		first := positional[0]
-		positional = positional[1:]
-		return first
+	first := named["-path"] + named["-literalpath"] + named["-filepath"] + named["-id"]
+	if first == "" && len(positional) > 0 {
+		first, positional = positional[0], positional[1:]
 	}
-	args := strings.Split(take("-path", "-literalpath", "-filepath", "-id"), ",")
-	if args[0] == "" && command.Piped {
-		args[0] = Unknown
+	if first == "" && command.Piped {
+		first = Unknown
 	}
+	second := cmp.Or(named["-destination"], named["-newname"], named["-value"], strings.Join(positional, " "))
+	args := strings.Split(first, ",")
 	switch {
 	case named["-whatif"] != "":
 		program = ":"
@@ -114,43 +98,37 @@ func asPosix(command *Command, isPowerShell bool) {
 		program = "mkdir"
 	case named["-name"] != "":
 		args[0] = Join(args[0], named["-name"])
-	case strings.HasPrefix(name, "r") && program == "mv":
-		args = append(args, Join(Join(args[0], ".."), take("-newname")))
+	case cmdlet == "rename-item" || cmdlet == "ren":
+		args = append(args, Join(Join(args[0], ".."), second))
 	case program == "mv" || program == "cp":
-		args = append(args, take("-destination"))
+		args = append(args, second)
 	case program == "tee":
-		command.Input = take("-value", "-inputobject")
+		command.Input = second
 	}
-	if name == "add-content" || name == "ac" || named["-append"] != "" {
+	if cmdlet == "add-content" || named["-append"] != "" {
 		args = append(args, "-a")
 	}
 	command.Program, command.Args = program, args
 	command.Muted = command.Muted || named["-erroraction"]+named["-ea"] != ""
 }
 
+// bareSwitch is a parameter that takes no value, or has it attached.
+var bareSwitch = regexp.MustCompile(`^(?:-(?:force|recurse|raw|append|nonewline|passthru|noclobber|verbose|whatif|r|f|rf|fo|\w+:.*)|/\w)$`)
+
 // parameters sorts a cmdlet's arguments. A list such as `a, b` becomes one.
 func parameters(args []string) (named map[string]string, positional []string) {
 	named = map[string]string{}
-	for len(args) > 0 {
-		name := strings.ToLower(args[0])
-		if slices.Contains(switches, name) || strings.HasPrefix(name, "-") && strings.Contains(name, ":") || len(name) == 2 && name[0] == '/' {
-			named[name], args = "true", args[1:]
-			continue
+	args = strings.Split(strings.ReplaceAll(strings.Join(args, "\x00"), ",\x00", ","), "\x00")
+	for i := 0; i < len(args); i++ {
+		switch name := strings.ToLower(args[i]); {
+		case bareSwitch.MatchString(name):
+			named[name] = "true"
+		case strings.HasPrefix(name, "-") && i+1 < len(args):
+			i++
+			named[name] = args[i]
+		default:
+			positional = append(positional, args[i])
 		}
-		isNamed := strings.HasPrefix(name, "-") && len(args) > 1
-		if isNamed {
-			args = args[1:]
-		}
-		end := 1
-		for end < len(args) && strings.HasSuffix(args[end-1], ",") {
-			end++
-		}
-		if value := strings.Join(args[:end], ""); isNamed {
-			named[name] = value
-		} else {
-			positional = append(positional, value)
-		}
-		args = args[end:]
 	}
 	return named, positional
 }

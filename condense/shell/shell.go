@@ -21,9 +21,8 @@ type Script struct {
 	// Unread says that some or all of the line could not be parsed.
 	Unread bool
 	// hasCmdlet says that a line which was read as Bash holds PowerShell.
-	hasCmdlet bool
-	// expanded counts the bytes that variables stood for.
-	expanded int
+	hasCmdlet  bool
+	statements int
 }
 
 // Command is one run of a program.
@@ -40,25 +39,21 @@ type Command struct {
 	Input, Output string
 	// Appends says that Output keeps what it held, and Muted that the command's errors are not shown.
 	Appends, Muted bool
-	// Needs is the command that must succeed for this one to run, or None.
-	Needs int
 	// Proven says that the line can't succeed unless this command does.
 	Proven bool
-	// Optional marks a command in a branch or a loop, Piped one that reads another's output,
-	// Detached one that the line doesn't wait for, and Remote one on another machine.
-	Optional, Piped, Detached, Remote bool
+	// Optional marks a command in a branch or a loop, and Chained one that runs only if the one before it succeeds.
+	Optional, Chained bool
+	// Piped marks a command that reads another's output, Detached one that the line doesn't wait for, and Remote one on another machine.
+	Piped, Detached, Remote bool
 }
 
-// None is the place of no command.
-const None = -1
-
-// Unknown stands for a value that only a run could tell, and Temp for a folder that mktemp made.
-const Unknown, Temp = "$_", "/tmp/(mktemp)"
+// Unknown stands for a value that only a run could tell, such as a variable's.
+const Unknown = "$_"
 
 const (
-	longestLine  = 256 << 10
-	longestPath  = 512
-	mostCommands = 400
+	longestLine    = 256 << 10
+	longestPath    = 512
+	mostStatements = 400
 	// deepestScript counts shells within shells, and deepestStack the parser's frames.
 	deepestScript, deepestStack = 4, 1000
 )
@@ -66,10 +61,10 @@ const (
 // Parse reads a line as Bash. It reads it as PowerShell if told to, or if only that makes sense of it.
 func Parse(line string, isPowerShell bool) Script {
 	var script Script
-	start := scope{Command: Command{Needs: None, Proven: true}}
+	start := scope{Command: Command{Proven: true}}
 	if !isPowerShell {
 		script.Folder = script.read(line, false, start)
-		isPowerShell = script.hasCmdlet || script.Unread && powerShellSign.MatchString(line)
+		isPowerShell = script.hasCmdlet || (script.Unread && powerShellSign.MatchString(line))
 	}
 	if isPowerShell {
 		script = Script{}
@@ -80,11 +75,12 @@ func Parse(line string, isPowerShell bool) Script {
 
 // read adds the commands of a line, and returns the folder in which it ends.
 func (s *Script) read(line string, isPowerShell bool, in scope) string {
-	if in.depth++; len(line) > longestLine || in.depth > deepestScript {
+	in.depth++
+	if len(line) > longestLine || in.depth > deepestScript {
 		s.Unread = true
 		return Unknown
 	}
-	w := walker{Script: s, line: line, folder: in.Folder, variables: map[string]string{}}
+	w := walker{Script: s, line: line, folder: in.Folder}
 	if isPowerShell {
 		line, w.origins = respell(line)
 	}
@@ -125,14 +121,20 @@ func Join(folder, file string) string {
 
 // IsAbsolute reports whether a path starts at a root, a drive or the home folder.
 func IsAbsolute(file string) bool {
-	return strings.HasPrefix(file, "/") || strings.HasPrefix(file, "~") || len(file) > 1 && file[1] == ':'
+	return strings.HasPrefix(file, "/") || strings.HasPrefix(file, "~") || HasDrive(file)
+}
+
+// HasDrive reports whether a path starts as "C:" does.
+func HasDrive(file string) bool {
+	return len(file) > 1 && file[1] == ':'
 }
 
 // Operands returns the arguments that are neither flags nor the values of the given flags.
 func Operands(args []string, valueFlags ...string) []string {
 	var operands []string
 	for i, arg := range args {
-		if arg != "" && arg[0] != '-' && (i == 0 || !slices.Contains(valueFlags, args[i-1])) {
+		isValue := i > 0 && slices.Contains(valueFlags, args[i-1])
+		if arg != "" && arg[0] != '-' && !isValue {
 			operands = append(operands, arg)
 		}
 	}

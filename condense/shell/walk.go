@@ -1,8 +1,6 @@
 package shell
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -13,9 +11,8 @@ type walker struct {
 	*Script
 	line string
 	// origins holds, for PowerShell, the place in line of each byte that was parsed.
-	origins   []int
-	folder    string
-	variables map[string]string
+	origins []int
+	folder  string
 	// stopsOnError and failsPipes are the shell's options -e and pipefail.
 	stopsOnError, failsPipes bool
 }
@@ -36,20 +33,15 @@ func (s scope) optional() scope {
 	return s
 }
 
-func (w *walker) last() int { return len(w.Commands) - 1 }
-
-// list walks statements that follow each other. The status is that of the last one.
+// list walks statements that follow each other. The status is that of the last one, or of one that set -e stops at.
 func (w *walker) list(statements []*syntax.Stmt, in scope) {
 	for i, statement := range statements {
 		chain, isChain := statement.Cmd.(*syntax.BinaryCmd)
-		stops := w.stopsOnError && (!isChain || isPipe(chain))
-		if stops || i == len(statements)-1 {
+		isExempt := isChain && (chain.Op == syntax.AndStmt || chain.Op == syntax.OrStmt)
+		if i == len(statements)-1 || (w.stopsOnError && !isExempt) {
 			w.statement(statement, in)
 		} else {
 			w.statement(statement, in.unproven())
-		}
-		if stops {
-			in.Needs = w.last()
 		}
 	}
 }
@@ -62,7 +54,8 @@ func (w *walker) subshell(statements []*syntax.Stmt, in scope) {
 }
 
 func (w *walker) statement(statement *syntax.Stmt, in scope) {
-	if len(w.Commands) >= mostCommands {
+	w.statements++
+	if w.statements > mostStatements {
 		w.Unread = true
 		return
 	}
@@ -77,7 +70,7 @@ func (w *walker) statement(statement *syntax.Stmt, in scope) {
 	case *syntax.CallExpr:
 		w.call(command, in)
 	case *syntax.DeclClause:
-		w.assign(command.Args, true, in.unproven())
+		w.assign(command.Args, in.unproven())
 	case *syntax.BinaryCmd:
 		w.chain(command, in)
 	case *syntax.Block:
@@ -88,101 +81,81 @@ func (w *walker) statement(statement *syntax.Stmt, in scope) {
 		if command.Stmt != nil {
 			w.statement(command.Stmt, in)
 		}
-	case *syntax.IfClause:
-		for branch := command; branch != nil; branch = branch.Else {
-			w.list(branch.Cond, in.unproven())
-			in = in.optional()
-			w.list(branch.Then, in)
-		}
-	case *syntax.WhileClause:
-		w.list(slices.Concat(command.Cond, command.Do), in.optional())
-	case *syntax.ForClause:
-		w.list(command.Do, in.optional())
-	case *syntax.CaseClause:
-		for _, item := range command.Items {
-			w.list(item.Stmts, in.optional())
-		}
-	case *syntax.FuncDecl:
-		w.subshell([]*syntax.Stmt{command.Body}, in.optional())
 	default:
+		w.branches(command, in.optional())
 		w.add([]string{"test"}, in)
 	}
 }
 
-func isPipe(chain *syntax.BinaryCmd) bool {
-	return chain.Op == syntax.Pipe || chain.Op == syntax.PipeAll
+// branches walks the statements of a condition, a loop or a function, any of which may not run.
+func (w *walker) branches(command syntax.Command, in scope) {
+	syntax.Walk(command, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Stmt:
+			w.statement(node, in)
+		case *syntax.IfClause, *syntax.WhileClause, *syntax.ForClause, *syntax.CaseClause, *syntax.CaseItem, *syntax.FuncDecl:
+			return w.statements <= mostStatements
+		}
+		return false
+	})
 }
 
-// chain walks statements joined by &&, || or |. Its tree leans left, and is as deep as it is long.
+// chain walks two statements joined by &&, || or |.
 func (w *walker) chain(chain *syntax.BinaryCmd, in scope) {
-	var links []*syntax.BinaryCmd
-	var scopes []scope
-	for ok := true; ok; chain, ok = chain.X.Cmd.(*syntax.BinaryCmd) {
-		links, scopes = append(links, chain), append(scopes, in)
-		if chain.Op == syntax.OrStmt || isPipe(chain) && !w.failsPipes {
-			in = in.unproven()
-		}
-		if chain.X.Negated {
-			break
-		}
-	}
-	w.statement(links[len(links)-1].X, in)
-	for i, link := range slices.Backward(links) {
-		in := scopes[i]
-		switch {
-		case isPipe(link):
-			in.Piped = true
-			if w.last() != None {
-				in.Needs = w.Commands[w.last()].Needs
-			}
-		case link.Op == syntax.OrStmt || link.X.Negated:
-			in = in.optional()
-		default:
-			in.Needs = w.last()
-		}
-		w.statement(link.Y, in)
+	switch chain.Op {
+	case syntax.AndStmt:
+		w.statement(chain.X, in)
+		in.Chained, in.Optional = true, in.Optional || chain.X.Negated
+		w.statement(chain.Y, in)
+	case syntax.OrStmt:
+		w.statement(chain.X, in.unproven())
+		w.statement(chain.Y, in.optional())
+	default:
+		first := in
+		first.Proven = in.Proven && w.failsPipes
+		w.statement(chain.X, first)
+		in.Piped = true
+		w.statement(chain.Y, in)
 	}
 }
 
 func (w *walker) redirect(redirect *syntax.Redirect, in *scope) {
 	target := w.word(redirect.Word, in.unproven())
-	isErrors := redirect.N != nil && redirect.N.Value != "1"
+	isOfErrors := redirect.N != nil && redirect.N.Value != "1"
 	switch redirect.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
 		if redirect.Hdoc != nil {
 			in.Input = w.parts(redirect.Hdoc.Parts, nil, in.unproven())
 		}
 	case syntax.DplOut:
-		in.Muted = in.Muted || isErrors && in.Output != ""
-	case syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll:
-		in.Muted = in.Muted || isErrors || redirect.Op == syntax.RdrAll || redirect.Op == syntax.AppAll
-		if !isErrors {
-			in.Output, in.Appends = Join(w.folder, target), redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll
+		in.Muted = in.Muted || (isOfErrors && in.Output != "")
+	case syntax.RdrAll, syntax.AppAll:
+		in.Output, in.Appends, in.Muted = Join(w.folder, target), redirect.Op == syntax.AppAll, true
+	case syntax.RdrOut, syntax.AppOut, syntax.RdrClob:
+		if isOfErrors {
+			in.Muted = true
+		} else {
+			in.Output, in.Appends = Join(w.folder, target), redirect.Op == syntax.AppOut
 		}
 	}
 }
 
-// assign notes the variables that keep a known value.
-func (w *walker) assign(assignments []*syntax.Assign, lasts bool, in scope) {
+// assign adds the commands whose output is assigned to variables.
+func (w *walker) assign(assignments []*syntax.Assign, in scope) {
 	for _, assignment := range assignments {
-		if assignment.Name == nil || assignment.Value == nil {
-			continue
+		if assignment.Value != nil {
+			w.word(assignment.Value, in)
 		}
-		value := w.word(assignment.Value, in)
-		if !lasts || in.Optional || assignment.Append || len(value) > longestPath {
-			value = Unknown
-		}
-		w.variables[assignment.Name.Value] = value
 	}
 }
 
 func (w *walker) call(call *syntax.CallExpr, in scope) {
 	if len(call.Args) == 0 {
 		in.Proven = in.Proven && len(call.Assigns) == 1
-		w.assign(call.Assigns, true, in)
+		w.assign(call.Assigns, in)
 		return
 	}
-	w.assign(call.Assigns, false, in.unproven())
+	w.assign(call.Assigns, in.unproven())
 	var words []string
 	for _, word := range call.Args {
 		words = append(words, w.word(word, in.unproven()))
@@ -195,10 +168,14 @@ func (w *walker) call(call *syntax.CallExpr, in scope) {
 
 // add notes a command, or the commands that it has another shell run.
 func (w *walker) add(words []string, in scope) {
-	w.hasCmdlet = w.hasCmdlet || w.origins == nil && in.depth == 1 && startsAsPowerShell.MatchString(in.Text)
+	if in.depth == 1 && startsAsPowerShell.MatchString(in.Text) {
+		w.hasCmdlet = true
+	}
 	in.Folder = w.folder
 	in.Program, in.Args = unwrap(words)
-	asPosix(&in.Command, w.origins != nil)
+	if w.origins != nil {
+		asPosix(&in.Command)
+	}
 	if script, isPowerShell := scriptOf(in.Command); script != "" {
 		in.Remote, in.Input = in.Remote || in.Program == "ssh", ""
 		w.read(script, isPowerShell, in)
@@ -212,23 +189,11 @@ func (w *walker) add(words []string, in scope) {
 		}
 		w.folder = Join(w.folder, target)
 	case "set":
-		w.set(in.Args)
+		options := " " + strings.Join(in.Args, " ")
+		w.stopsOnError = (w.stopsOnError || strings.Contains(options, " -e")) && !strings.Contains(options, " +e")
+		w.failsPipes = (w.failsPipes || strings.Contains(options, "pipefail")) && !strings.Contains(options, "+o pipefail")
+	case "":
+		in.Program = ":"
 	}
-	in.Program = cmp.Or(in.Program, ":")
 	w.Commands = append(w.Commands, in.Command)
-}
-
-// set follows the options that decide what a status proves.
-func (w *walker) set(args []string) {
-	isOn := false
-	for _, arg := range args {
-		switch {
-		case arg == "pipefail":
-			w.failsPipes = isOn
-		case strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+"):
-			if isOn = arg[0] == '-'; strings.Contains(arg, "e") {
-				w.stopsOnError = isOn
-			}
-		}
-	}
 }

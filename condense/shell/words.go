@@ -34,36 +34,18 @@ func (w *walker) parts(parts []syntax.WordPart, escape *regexp.Regexp, in scope)
 		case *syntax.DblQuoted:
 			value.WriteString(w.parts(part.Parts, quotedEscape, in))
 		case *syntax.ParamExp:
-			value.WriteString(w.variable(part))
+			value.WriteString(w.source(part.Pos(), part.End()))
 		case *syntax.CmdSubst:
-			value.WriteString(w.substitute(part.Stmts, in))
+			w.subshell(part.Stmts, in)
+			value.WriteString(Unknown)
 		case *syntax.ProcSubst:
-			value.WriteString(w.substitute(part.Stmts, in.optional()))
+			w.subshell(part.Stmts, in.optional())
+			value.WriteString(Unknown)
 		default:
 			value.WriteString(Unknown)
 		}
 	}
 	return value.String()
-}
-
-func (w *walker) variable(use *syntax.ParamExp) string {
-	if use.Param == nil || use.Exp != nil || use.Repl != nil || use.Slice != nil || use.Index != nil {
-		return Unknown
-	}
-	value := w.variables[use.Param.Value]
-	if w.expanded += len(value); w.expanded > longestLine {
-		return Unknown
-	}
-	return cmp.Or(value, "$"+use.Param.Value)
-}
-
-func (w *walker) substitute(statements []*syntax.Stmt, in scope) string {
-	before := w.last()
-	w.subshell(statements, in)
-	if w.last() > before && w.Commands[w.last()].Program == "mktemp" {
-		return Temp
-	}
-	return Unknown
 }
 
 // source returns a span of the line as it was written.
@@ -79,35 +61,29 @@ func (w *walker) source(start, end syntax.Pos) string {
 // wrappers run the command that follows them. Each has its flags that take a value.
 var wrappers = map[string][]string{
 	"sudo": {"-u", "-g"}, "env": {"-u"}, "timeout": {"-s", "-k"}, "nice": {"-n"}, "sshpass": {"-p", "-f"}, "xargs": {"-I", "-n", "-P", "-d"},
-	"nohup": nil, "setsid": nil, "stdbuf": nil, "time": nil, "exec": nil, "npx": {"-p"}, "bunx": nil, "uvx": {"--from", "--with"},
-	"uv run": {"--with"}, "poetry run": nil, "pipenv run": nil, "bundle exec": nil, "pnpm exec": nil, "python -m": nil, "python3 -m": nil,
+	"nohup": {}, "setsid": {}, "stdbuf": {}, "time": {}, "exec": {}, "npx": {"-p"}, "bunx": {}, "uvx": {"--from", "--with"},
+	"uv run": {"--with"}, "poetry run": {}, "pipenv run": {}, "bundle exec": {}, "pnpm exec": {}, "python -m": {}, "python3 -m": {},
 }
 
 // unwrap returns the program that some words run in the end, and its arguments.
 func unwrap(words []string) (program string, args []string) {
-	isFed := false
 	for len(words) > 0 {
-		program = strings.TrimSuffix(words[0][strings.LastIndexAny(words[0], `/\`)+1:], ".exe")
-		words = words[1:]
-		valueFlags, wraps := wrappers[program]
-		if !wraps && len(words) > 1 {
-			if valueFlags, wraps = wrappers[program+" "+words[0]]; wraps {
-				words = words[1:]
-			}
+		program, words = strings.TrimSuffix(words[0][strings.LastIndexAny(words[0], `/\`)+1:], ".exe"), words[1:]
+		if len(words) > 1 && wrappers[program+" "+words[0]] != nil {
+			program, words = program+" "+words[0], words[1:]
 		}
-		if !wraps {
+		if wrappers[program] == nil {
 			break
 		}
-		isFed = isFed || program == "xargs"
-		for len(words) > 0 && wrapperArgument.MatchString(words[0]) {
-			if slices.Contains(valueFlags, words[0]) && len(words) > 1 {
+		if program == "xargs" {
+			words = append(words, Unknown)
+		}
+		for len(words) > 1 && wrapperArgument.MatchString(words[0]) {
+			if slices.Contains(wrappers[program], words[0]) {
 				words = words[1:]
 			}
 			words = words[1:]
 		}
-	}
-	if isFed {
-		words = append(words, Unknown)
 	}
 	return program, words
 }

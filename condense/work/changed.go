@@ -19,17 +19,16 @@ func (t *tree) list(w writer) List {
 	if t.hasUntold {
 		list.Heading = "Files changed (scripts, and commands that could not be followed, may have changed more):"
 	}
-	files := slices.DeleteFunc(slices.Clone(t.changed), func(f *file) bool {
-		return !w.shows(f.first) && !w.shows(f.last) || f.last == f.first && f.last.Purpose == chat.Editing && f.last.Ending.WentWrong() && f.last.Ending != chat.Interrupted
-	})
+	files := slices.Clone(t.changed)
 	slices.Reverse(files)
 	slices.SortStableFunc(files, func(a, b *file) int { return cmp.Compare(b.last.made.At, a.last.made.At) })
-	hasWork := slices.ContainsFunc(t.changed, func(f *file) bool { return !t.isScratch(f) })
+	hasWork := slices.ContainsFunc(files, func(f *file) bool { return !t.isScratch(f.path) })
 	var scratch, dropped []*file
 	for _, f := range files {
+		mayBeProject := !hasWork && temporaryProject(f.path) != ""
 		switch {
-		case f.fate == moved && f.isSure:
-		case t.isScratch(f) && (hasWork || temporaryProject(f.path) == ""):
+		case !w.shows(f.first) && !w.shows(f.last), f.first == f.last && f.last.isFailedEdit(), f.fate == moved && f.isSure:
+		case t.isScratch(f.path) && !mayBeProject && f.from == "":
 			if !f.isGone() {
 				scratch = append(scratch, f)
 			}
@@ -85,8 +84,8 @@ func (w writer) file(f *file) Line {
 	if notes != nil {
 		bare += " (" + strings.Join(notes, ", ") + ")"
 	}
-	if !f.isSure && f.fate == "" && f.last.Output != "" && (f.last.Unread || f.last.Purpose == chat.Editing) {
-		located += ": " + w.quote(firstLine(f.last.Output), short)
+	if !f.isSure && f.doubt != "" {
+		located += ": " + w.quote(f.doubt, short)
 	}
 	remnants := slices.DeleteFunc(f.remnants(), func(r remnant) bool { return !r.isSure })
 	isCleanup := f.fate == chat.Deleted && f.first == f.last && !f.wasRead && path.Ext(f.path) == ""
@@ -95,42 +94,45 @@ func (w writer) file(f *file) Line {
 	}}
 }
 
-// details says what was done to a file, in so many names of each kind and so many small edits.
+// details says what was done to a file, in so many names of each kind and so many small edits. The names count as one edit.
 func (w writer) details(f *file, remnants []remnant, mostNames, mostEdits int) string {
 	const bytesPerEdit = 160
-	var parts []string
-	added, changed := namesIn(remnants, f.isPage())
-	verb := "added "
+	nameOf, verb := declared, "added "
+	if f.isPage() {
+		nameOf = title
+	}
 	if len(remnants) > 0 && remnants[len(remnants)-1].Kind == action.Write {
 		verb = "written with "
 	}
-	for i, names := range [][]string{added, changed} {
-		if len(names) > mostNames {
-			names = append(names[:mostNames:mostNames], "…")
-		}
-		if names != nil {
-			parts = append(parts, []string{verb, "changed "}[i]+excerpt.Escape(strings.Join(names, ", ")))
-		}
-	}
-	longest := bytesPerEdit * mostEdits
-	if parts != nil {
-		mostEdits--
-	}
+	added, changed := namesIn(remnants, nameOf)
+	parts := slices.Concat(listed(verb, added, mostNames), listed("changed ", changed, mostNames))
+	hasNames, mostParts := len(parts) > 0, max(len(parts)-1, 0)+mostEdits
 	for _, r := range remnants {
-		if mostEdits == 0 {
+		if len(parts) == mostParts {
 			break
 		}
-		if edit := w.smallEdit(r, longest); edit != "" && !slices.Contains(parts, edit) {
-			parts, mostEdits = append(parts, edit), mostEdits-1
+		if edit := w.smallEdit(r, bytesPerEdit*mostEdits); edit != "" && !slices.Contains(parts, edit) {
+			parts = append(parts, edit)
 		}
 	}
-	if parts == nil {
+	switch {
+	case len(parts) == 0:
 		return ""
-	}
-	if added == nil && changed == nil && len(parts) < max(len(remnants), len(f.changes)) {
+	case !hasNames && len(parts) < max(len(remnants), len(f.changes)):
 		return ": among other edits, " + strings.Join(parts, "; ")
 	}
 	return ": " + strings.Join(parts, "; ")
+}
+
+// listed words the first names after a verb, if there are any.
+func listed(verb string, names []string, most int) []string {
+	if names == nil {
+		return nil
+	}
+	if len(names) > most {
+		names = append(names[:most:most], "…")
+	}
+	return []string{verb + excerpt.Escape(strings.Join(names, ", "))}
 }
 
 var secretName = regexp.MustCompile(`(?i)pass|secret|token|key`)
@@ -138,12 +140,13 @@ var secretName = regexp.MustCompile(`(?i)pass|secret|token|key`)
 // smallEdit words a hunk that can be quoted whole.
 func (w writer) smallEdit(r remnant, longest int) string {
 	before, after := strings.Join(r.removed, " ¶ "), strings.Join(r.added, " ¶ ")
+	both := before + after
 	switch {
-	case !r.isWhole || len(before) > longest || len(after) > longest || strings.Contains(before+after, "```"):
+	case !r.isWhole, max(len(before), len(after)) > longest, strings.Contains(both, "```"), !isWordy(both):
 		return ""
-	case !strings.ContainsFunc(before+after, isWordy) || before != "" && !strings.ContainsAny(before+after, " =:(/"):
-		return "" // a bracket says nothing, and a lone word may be a password
-	case secretName.MatchString(before+after) && slices.ContainsFunc(strings.Fields(before+" "+after), isLoneValue):
+	case before != "" && !strings.ContainsAny(both, " =:(/"):
+		return "" // a lone word may be a password
+	case secretName.MatchString(both) && slices.ContainsFunc(strings.Fields(before+" "+after), isLoneValue):
 		return ""
 	case before == "":
 		return "wrote `" + w.quote(after, longest) + "`"

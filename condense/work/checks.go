@@ -2,7 +2,6 @@ package work
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
@@ -14,121 +13,134 @@ import (
 // A check is what a call shows of its work.
 type check struct {
 	*run
-	// steps are the commands that the verdict is about.
+	// steps are the commands that the verdict is about, and line is the output that shows it.
 	steps         []int
 	verdict, line string
 	isBad         bool
 	// since says what came after it, and isSettled that its work ran again.
 	since     string
 	isSettled bool
-	// isListed says that it has a line among the checks.
-	isListed bool
 }
 
 // checkOf judges the work of a call by the exit status, as far as that speaks for it, and by a failure that the output reports.
 func checkOf(r *run) check {
-	c := check{run: r, steps: r.stepsThat(working...), verdict: r.verdict()}
-	failed := slices.IndexFunc(r.results, func(one result) bool { return one.ending == chat.Failed })
-	isProven := !slices.ContainsFunc(c.steps, func(i int) bool { return r.results[i].ending != chat.Succeeded })
+	c := check{run: r, steps: r.stepsThat(action.Step.DoesWork), verdict: r.verdict()}
+	failed := slices.IndexFunc(c.steps, func(i int) bool { return r.results[i].ending == chat.Failed })
 	suspects := r.suspects()
 	switch {
-	case r.Ending == chat.Failed && (len(r.Steps) == 0 || slices.ContainsFunc(suspects, func(i int) bool { return r.Steps[i].Role >= action.Works })):
-		if c.steps, c.isBad = suspects, true; failed >= 0 && r.Steps[failed].Role >= action.Works {
-			c.line = r.results[failed].line
+	case failed >= 0:
+		c.steps, c.isBad = c.steps[failed:failed+1], true
+		c.line = cmp.Or(r.results[c.steps[0]].line, errorIn(r.Output))
+		if !slices.Contains(suspects, c.steps[0]) {
+			c.verdict = "failed"
 		}
-		c.line = cmp.Or(c.line, excerpt.Verdict(r.Output, false), excerpt.FirstError(r.Output), lastLines(r.Output))
-		if r.Output == "" && len(suspects) > 1 && r.Steps[suspects[len(suspects)-1]].Role == action.Looks {
+	case r.Ending == chat.Failed && (len(r.Steps) == 0 || r.anyOf(suspects, action.Step.DoesWork)):
+		c.steps, c.isBad, c.line = suspects, true, errorIn(r.Output)
+		if r.Output == "" && r.anyOf(suspects, is(action.Looks)) {
 			c.verdict += ", which may only mean that the search found nothing"
 		}
-	case failed >= 0 && r.Steps[failed].Role >= action.Works:
-		c.steps, c.isBad, c.verdict, c.line = []int{failed}, true, "failed", r.results[failed].line
-	case len(c.steps) == 0 || !r.hasResult || r.Ending == chat.Running:
-	default:
-		c.readOutput(isProven)
+	case c.steps != nil && r.hasResult && r.Ending != chat.Running:
+		c.readOutput()
 	}
 	return c
 }
 
 // readOutput looks for a failure that the status doesn't show. The surer the status, the plainer that must be.
-func (c *check) readOutput(isProven bool) {
-	checks := c.stepsThat(action.Checks)
+func (c *check) readOutput() {
+	isProven, checks := c.allSucceeded(c.steps), c.stepsThat(is(action.Checks))
 	switch {
-	case isProven && checks == nil:
-	case isProven && c.Exit != "":
-		c.line = excerpt.FailedCheck(c.Output)
-	case checks != nil:
-		c.line = excerpt.Verdict(c.Output, !isProven)
-	default:
+	case checks == nil && isProven:
+	case checks == nil:
 		c.line = c.complaintOf(c.steps[0])
+	case isProven && c.Exit != "":
+		c.steps, c.line = checks, excerpt.FailedCheck(c.Output)
+	default:
+		c.steps, c.line = checks, excerpt.Verdict(c.Output, !isProven)
 	}
-	if checks != nil {
-		c.steps = checks
-		isProven = !slices.ContainsFunc(checks, func(i int) bool { return c.results[i].ending != chat.Succeeded })
-	}
-	switch c.isBad = c.line != ""; {
-	case c.isBad:
-		c.verdict = "printed errors"
+	switch {
+	case c.line != "":
+		c.verdict, c.isBad = "printed errors", true
 	case c.Unread:
 		c.line = c.Output
-	case isProven:
+	case c.allSucceeded(c.steps):
 		c.verdict, c.line = "ok", excerpt.Tally(c.Output)
 	default:
 		c.verdict, c.line = "exit status not shown", excerpt.Tally(c.Output)
 	}
 }
 
-// lastLines is the end of a complaint that has no known mark.
-func lastLines(output string) string {
-	const size = 200
-	if len(output) <= size {
-		return output
+func (c *check) isCheck() bool { return c.anyOf(c.steps, is(action.Checks)) }
+
+// errorIn returns the line that best tells why a call failed, or else the end of its output.
+func errorIn(output string) string {
+	const longest = 200
+	end := output
+	if len(output) > longest {
+		end = "… " + output[strings.LastIndexByte(output, '\n')+1:]
 	}
-	return "… " + output[strings.LastIndexByte(output, '\n')+1:]
+	return cmp.Or(excerpt.Verdict(output, false), excerpt.FirstError(output), end)
 }
 
-// judged yields each call that ran, in the light of those after it, the newest first.
-func (w writer) judged(runs []*run) iter.Seq[check] {
-	return func(yield func(check) bool) {
-		const manyEdits = 20
-		var later reruns
-		wasChecked := false
-		for _, r := range slices.Backward(runs) {
-			if r.Ending.NeverRan() {
-				continue
-			}
-			c := checkOf(r)
-			isCheck := slices.ContainsFunc(c.steps, func(i int) bool { return r.Steps[i].Role == action.Checks })
-			c.isSettled = later.lines[r.subject()] || c.isBad && later.settle(r, c.steps) || isCheck && later.settle(r, c.steps[max(0, len(c.steps)-1):])
-			switch {
-			case (isCheck || c.isBad) && later.resemble(r, c.steps):
+// judged returns each call that ran, in the light of those after it, the newest first.
+func (w writer) judged(runs []*run) []check {
+	var all []check
+	later := newReruns()
+	for _, r := range slices.Backward(runs) {
+		if r.Ending.NeverRan() {
+			continue
+		}
+		c := checkOf(r)
+		c.isSettled = later.texts[r.subject()]
+		if c.isBad || c.isCheck() {
+			c.isSettled = c.isSettled || later.cover(r, c.steps)
+			editsMayMend := c.isCheck() || r.Unparsed || r.Purpose == chat.Editing || r.stepsThat(is(action.Works)) != nil
+			if later.resemble(r, c.steps) {
 				c.since = beforeLaterWork
-			case r.edits < w.edits && (isCheck || c.isBad && (r.Unparsed || r.Purpose == chat.Editing || r.stepsThat(action.Works) != nil)):
+			} else if r.edits < w.edits && editsMayMend {
 				c.since = beforeLaterEdits
 			}
-			// After edits, only a check's own last run is worth telling, and after many only the very last check.
-			isOutdated := c.isSettled || r.edits < w.edits && (c.since == beforeLaterWork || c.since != "" && !isCheck && r.Purpose != chat.Editing)
-			isOutdated = isOutdated || c.since != "" && w.edits-r.edits > manyEdits && (wasChecked || !isCheck)
-			wasChecked = wasChecked || isCheck
-			c.isListed = (isCheck || c.isBad) && !isOutdated && !r.onlyLooks() && r.Ending != chat.Running && r.Ending != chat.Interrupted
-			if later.add(r); !yield(c) {
-				return
-			}
 		}
+		later.add(r)
+		all = append(all, c)
 	}
+	return all
+}
+
+// isOutdated reports whether edits have left a call not worth telling.
+// After any, only a check's own last run and a failed edit are. After many, only the very last check is.
+func (w writer) isOutdated(c check, isLastCheck bool) bool {
+	const manyEdits = 20
+	switch {
+	case c.since == "" || c.edits == w.edits:
+		return false
+	case c.since == beforeLaterWork:
+		return true
+	case w.edits-c.edits > manyEdits:
+		return !isLastCheck
+	}
+	return !c.isCheck() && c.Purpose != chat.Editing
 }
 
 // checks lists the last run of each test, build and linter, and the other calls that failed and were not made again.
 func (w writer) checks(runs []*run) List {
 	list := List{Heading: "Last runs of checks, and calls that failed:"}
-	for c := range w.judged(runs) {
-		if !c.isListed || !w.shows(c.run) {
+	all := w.judged(runs)
+	lastCheck := slices.IndexFunc(all, func(c check) bool { return c.isCheck() })
+	for i, c := range all {
+		isFault := c.isBad && !c.onlyLooks()
+		isUnfinished := c.Ending == chat.Running || c.Ending == chat.Interrupted
+		if (!c.isCheck() && !isFault) || isUnfinished || c.isSettled || w.isOutdated(c, i == lastCheck) || !w.shows(c.run) {
 			continue
 		}
 		line := w.line(c.run, cmp.Or(c.textOf(c.steps), c.subject()), c.since+" → "+c.verdict, c.line)
 		if c.isBad && strings.Contains(c.Output, "\n") {
 			line.Wordings[2] = "- " + w.call(c.run, c.subject(), medium) + c.since + " → " + c.verdict + w.block(c.run)
 		}
-		line.Minor = !c.isBad && (c.since == beforeLaterWork || c.verdict != "ok" && c.line == "") || c.Purpose == chat.Editing && c.edits < w.edits
+		if c.isBad {
+			line.Minor = c.Purpose == chat.Editing && c.edits < w.edits
+		} else {
+			line.Minor = c.since == beforeLaterWork || (c.verdict != "ok" && c.line == "")
+		}
 		list.Lines = append(list.Lines, line)
 	}
 	return list
@@ -137,18 +149,11 @@ func (w writer) checks(runs []*run) List {
 // block sets the head, the errors and the tail of an output under a line, each row behind a bar.
 func (w writer) block(r *run) string {
 	var out strings.Builder
-	for row := range strings.FieldsFuncSeq(excerpt.Escape(excerpt.Shrink(w.brief(r.Output), medium, r.answered.Handle)), func(c rune) bool { return c == '\n' || c == '\r' }) {
-		if row = strings.TrimSpace(row); row != "" {
-			out.WriteString("\n  | " + row)
+	shrunk := excerpt.Escape(excerpt.Shrink(w.brief(r.Output), medium, r.answered.Handle))
+	for row := range strings.Lines(strings.ReplaceAll(shrunk, "\r", "\n")) {
+		if strings.TrimSpace(row) != "" {
+			out.WriteString("\n  | " + strings.TrimSpace(row))
 		}
 	}
 	return out.String()
-}
-
-// onlyLooks reports whether a call did no work, so that its failure is no fault of the work.
-func (r *run) onlyLooks() bool {
-	if r.Purpose == chat.Shell {
-		return !r.Unparsed && r.stepsThat(working...) == nil
-	}
-	return r.Purpose == chat.Reading || r.Purpose == chat.Unplaced && r.Looks
 }

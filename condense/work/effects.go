@@ -22,8 +22,9 @@ func (w writer) effects(runs []*run) List {
 		if r.Unparsed && r.Ending != chat.Failed && action.MayLast(r.Subject) {
 			list.Lines = append(list.Lines, w.line(r, r.Subject, " → ran, and could not be parsed, so its effects are unknown", ""))
 		}
-		for _, i := range r.stepsThat(action.Lasts) {
-			if ending := r.results[i].ending; ending == chat.Succeeded || ending == chat.Returned && r.complaintOf(i) == "" {
+		for _, i := range r.stepsThat(is(action.Lasts)) {
+			ending := r.results[i].ending
+			if ending == chat.Succeeded || (ending == chat.Returned && r.complaintOf(i) == "") {
 				list.Lines = append(list.Lines, w.effect(r, r.Steps[i].Text, ending, r.receipt(i)))
 			}
 		}
@@ -36,11 +37,15 @@ func (w writer) effect(r *run, text string, ending chat.Ending, receipt string) 
 	switch {
 	case !r.hasResult:
 		verdict = " → no result"
-	case ending == chat.Returned && r.Ending.WentWrong():
+	case ending != chat.Returned:
+	case r.Ending.WentWrong():
 		verdict += ", in a line that ended: " + r.verdict()
-	case ending == chat.Returned && receipt == "" && r.Purpose == chat.Shell && excerpt.Verdict(r.Output, false) != "":
-		verdict, receipt = verdict+", in a line that printed", excerpt.Verdict(r.Output, false)
-	case ending == chat.Returned && !r.Unread && (receipt != "" || r.Purpose != chat.Shell):
+	case receipt == "" && r.Purpose == chat.Shell:
+		receipt = excerpt.Verdict(r.Output, false)
+		if receipt != "" {
+			verdict += ", in a line that printed"
+		}
+	case !r.Unread:
 		verdict = " → ran"
 	}
 	if commitLine.MatchString(receipt) {
@@ -51,7 +56,7 @@ func (w writer) effect(r *run, text string, ending chat.Ending, receipt string) 
 
 // complaintOf returns the line by which a command with a hidden status says that it failed, if the output is its own.
 func (r *run) complaintOf(i int) string {
-	if !r.isOwnOutput(i) || r.Steps[i].Role == action.Lasts && isReceipt(firstLine(r.Output)) {
+	if !r.isOwnOutput(i) || isReceipt(firstLine(r.Output)) {
 		return ""
 	}
 	return excerpt.Verdict(r.Output, true)
@@ -60,22 +65,17 @@ func (r *run) complaintOf(i int) string {
 // refusals lists the calls that were refused or interrupted, and not made since.
 func (w writer) refusals(runs []*run) List {
 	list := List{Heading: "Calls that were refused or interrupted, and not made since:"}
-	var later reruns
-	listed := map[string]bool{}
+	later, listed := newReruns(), map[string]bool{}
 	for _, r := range slices.Backward(runs) {
-		isStopped := r.Ending == chat.Refused || r.Ending == chat.Interrupted
-		if !isStopped {
-			later.add(r)
-			continue
-		}
-		isOpen := !later.repeat(r)
+		isOpen := r.Ending == chat.Refused
 		if r.Ending == chat.Interrupted {
-			isOpen = isOpen && !r.isStoppedByAgent() && !r.onlyLooks() && !later.settle(r, r.stepsThat(working...))
+			isOpen = r.Reason != stoppedByAgent && !r.onlyLooks() && !later.cover(r, r.stepsThat(action.Step.DoesWork))
 		}
-		if isOpen && w.shows(r) && !listed[r.subject()] {
+		if isOpen && !later.repeat(r) && w.shows(r) && !listed[r.subject()] {
 			list.Lines = append(list.Lines, w.line(r, r.subject(), " → "+r.verdict(), cmp.Or(r.Reason, firstLine(r.Output))))
+			listed[r.subject()] = true
 		}
-		listed[r.subject()] = true
+		later.add(r)
 	}
 	return list
 }

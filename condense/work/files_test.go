@@ -16,6 +16,7 @@ func TestAFileHasOneLineHoweverItIsSpelt(t *testing.T) {
 		{after(write("/shop/src/a.txt", ""), bash("echo x >> ./src/a.txt", ""), bash("cd src && rm a.txt", "")), "Written, and deleted again: /shop/src/a.txt"},
 		{after(bash("sed -i 1d src/a.txt", ""), edit("/shop/src/a.txt", "a = 1", "a = 2")), "/shop/src/a.txt (m2): among other edits, `a = 1` → `a = 2`"},
 		{after(edit(`D:\shop\a.cs`, "a", "b"), bash("rm /d/shop/a.cs", "")), "D:/shop/a.cs (m2, deleted)"},
+		{after(bash("cat ../mill/ci/lint.yml", "a"), write("ci/lint.yml", "")), "ci/lint.yml (m2)"},
 		{after(heat, bash("cd /shop", ""), bash("rm oven.py", "")), "/shop/oven.py (m3, deleted)"},
 		{after(heat, write("/shop/docs/notes.txt", ""), bash("rm notes.txt", "")), "notes.txt (m3, deleted)\n/shop/docs/notes.txt (m2)\n" + heatStands},
 	})
@@ -48,9 +49,9 @@ func TestAnEditThatWasTakenBackDoesNotStand(t *testing.T) {
 		{after(heat, bash("git stash", ""), bash("git stash pop", "")), strings.Replace(heatStands, "m1", "m3", 1)},
 		{after(heat, bash("git stash -q && make test; git stash pop -q", "")), strings.Replace(heatStands, "m1", "m2", 1)},
 		{after(heat, bash("git stash", "")), "/shop/oven.py (m2, stashed)"},
-		{after(heat, edit("/shop/oven.py", "heat = 9", "heat = 5")), "/shop/oven.py (m2, changed, and then changed back)"},
+		{after(heat, edit("/shop/oven.py", "heat = 9", "heat = 5")), "/shop/oven.py (m2): among other edits, `heat = 9` → `heat = 5`"},
 		{after(heat, commit, bash("git reset --hard", "")), heatStands},
-		{after(heat, bash("git add .", ""), bash("git restore .", "")), heatStands},
+		{after(heat, bash("git add .", ""), bash("git restore .", "")), "/shop/oven.py (m3, taken back by git, unconfirmed)"},
 		{after(heat, bash("git add mill.py && git commit -m mill", ""), bash("git reset --hard", "")), "/shop/oven.py (m3, taken back by git)"},
 		{after(heat, commit, bash("git reset --hard HEAD~1", "")), "/shop/oven.py (m3, perhaps undone by git, unconfirmed)"},
 		{after(heat, commit, edit("/shop/oven.py", "fan = 1", "fan = 2"), bash("git checkout .", "")), "/shop/oven.py (m4, its last changes were taken back by git): `heat = 5` → `heat = 9`"},
@@ -59,6 +60,7 @@ func TestAnEditThatWasTakenBackDoesNotStand(t *testing.T) {
 		{after(heat, bash("git mv /shop/oven.py /shop/kiln.py", "")), "/shop/kiln.py (m2, moved from /shop/oven.py): `heat = 5` → `heat = 9`"},
 		{after(heat, write("/shop/docs/a.py", ""), bash("rm *.py", "")), "/shop/oven.py (m3, deleted)\n/shop/docs/a.py (m2)"},
 		{after(heat, bash("cd web && git reset --hard", "")), "/shop/oven.py (m2, taken back by git, unconfirmed)"},
+		{after(heat, bash("rm /shop/oven.py", ""), bash("git stash", ""), bash("git stash pop", "")), "/shop/oven.py (m4, deleted)"},
 		{after(heat, bash("rm -r /shop", "")), "/shop/oven.py (m2, deleted)"},
 	}
 	for _, line := range []string{"git reset --hard HEAD", "git checkout .", "git checkout -- oven.py", "git -C /shop restore .", "cd /shop && git checkout HEAD -- oven.py"} {
@@ -79,6 +81,7 @@ func TestACommandChangesAFileOnlyOnEvidence(t *testing.T) {
 		{after(failing("cd no && rm a.txt", "bash: cd: no: No such file or directory")), ""},
 		{after(bash("make || rm a.txt", "")), "a.txt (m1, deleted, unconfirmed)"},
 		{after(bash("rm a.txt 2>/dev/null; ls", "")), "a.txt (m1, deleted, unconfirmed)"},
+		{after(bash("make || rm a.txt", "rm: permission denied")), "a.txt (m1, deleted, unconfirmed): rm: permission denied"},
 		{after(failing("make > report.txt", "")), "report.txt (m1)"},
 		{after(bash("make > make.log 2>&1 < /dev/null", "")), ""},
 	})
@@ -97,7 +100,7 @@ func TestPowerShellChangesFilesToo(t *testing.T) {
 
 func TestTheListSaysWhenItCannotTell(t *testing.T) {
 	for line, cannotTell := range map[string]bool{
-		"python3 - <<E\nopen(name, 'w')\nE": true, "rm $(cat list)": true, "sed -i s/a/b/ *.go": true, "rm 'a": true, "git apply fix.diff": true,
+		"python3 - <<E\nopen(name, 'w')\nE": true, "rm $(cat list)": true, "cd $(mktemp -d) && echo x > b.py": true, "sed -i s/a/b/ *.go": true, "rm 'a": true, "git apply fix.diff": true,
 		`[IO.File]::WriteAllText("a", "b")`: true, "cat > mend.py <<E\nopen(name, 'w')\nE\npython3 mend.py": true,
 		"cat > mend.py <<E\nopen(name, 'w')\nE": false, "python3 - <<E\nopen(name)\nE": false, `git commit -m "use write_text()"`: false, `grep -r "writeFile(" .`: false,
 	} {
@@ -109,7 +112,7 @@ func TestTheListSaysWhenItCannotTell(t *testing.T) {
 
 func TestScratchDoesNotPassForTheWork(t *testing.T) {
 	checkStories(t, work.Changed, []story{
-		{after(heat, write("/tmp/a.py", ""), bash("cd $(mktemp -d) && echo x > b.py", "")), heatStands + "\nScratch, in a temporary folder: /tmp/(mktemp)/b.py, /tmp/a.py"},
+		{after(heat, write("/tmp/a.py", ""), bash("cd /tmp/trial && echo x > b.py", "")), heatStands + "\nScratch, in a temporary folder: /tmp/trial/b.py, /tmp/a.py"},
 		{after(heat, edit("/tmp/mill/a.py", "a", "b")), "/tmp/mill/a.py (m2)\n" + heatStands},
 		{after(write("/tmp/mill/a.py", "")), "/tmp/mill/a.py (m1)"},
 	})

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,87 +10,79 @@ import (
 	"condenser/internal/chat"
 )
 
-// applyGit follows a command of git's that records changes or takes them back. It runs in folder, if that is named.
-func (t *tree) applyGit(c change, folder string) {
-	isWhole := c.Path == "" || c.Path == "." || c.Path == folder || strings.Contains(c.Path, "$")
-	if !isWhole {
+// applyGit follows a command of git's that records changes or takes them back.
+func (t *tree) applyGit(c change) {
+	folder := shell.Join(c.by.Action.Folder, c.step.Folder)
+	isUnknown := strings.Contains(c.Path, "$")
+	if !isUnknown && !slices.Contains([]string{"", ".", folder, shell.Join("", c.by.Action.Folder)}, c.Path) {
 		for _, f := range t.within(c.Path) {
-			t.applyGitTo(f, c)
+			t.applyGitTo(f, c, f.isNew && t.find(c.Path) != f)
 		}
 		return
 	}
-	for _, f := range t.recent() {
-		c := c
-		switch isInside := folder != "" && t.isAt(folder, t.lastFolder, f.path); {
-		case t.isScratch(f), !isInside && isTemporary(folder+"/"):
+	for _, f := range newest(t.changed, mostSwept) {
+		repository, c := cmp.Or(folder, t.lastFolder), c
+		c.isSure = c.isSure && !isUnknown
+		switch {
+		case t.isScratch(f.path):
 			continue
-		case isInside, c.Kind == action.Stage, c.Kind == action.Commit:
-		case shell.IsAbsolute(folder) && shell.IsAbsolute(f.path):
+		case repository == "", t.isAt(f.path, repository):
+		case t.isScratch(folder + "/"), shell.IsAbsolute(folder) && shell.IsAbsolute(f.path):
 			continue
-		case folder != "" && !shell.IsAbsolute(folder), shell.IsAbsolute(t.lastFolder) && shell.IsAbsolute(f.path) && !holds(t.lastFolder, f.path):
+		case !shell.IsAbsolute(repository) || shell.IsAbsolute(f.path):
 			c.isSure = false // it may have run in another repository
 		}
-		t.applyGitTo(f, c)
+		t.applyGitTo(f, c, f.isNew && !f.isStaged)
 	}
 }
 
-func (t *tree) applyGitTo(f *file, c change) {
-	isUntracked := f.isNew && f.staged == 0
+// removals holds the fate of a file whose last change took it away.
+var removals = map[action.Kind]string{action.Delete: chat.Deleted, action.Move: moved}
+
+func (t *tree) applyGitTo(f *file, c change, seemsUntracked bool) {
 	switch c.Kind {
 	case action.Stage:
-		f.staged = len(f.changes)
+		f.isStaged = true
 	case action.Commit:
-		f.committed, f.isFateCommitted, f.isNew = f.staged, f.isGone(), f.isNew && f.staged == 0
+		if f.isStaged {
+			f.committed, f.isStaged, f.isNew = len(f.changes), false, f.isNew && f.isGone()
+		}
 	case action.Unstash:
 		if f.stashed != nil {
 			f.changes, f.stashed = append(f.changes, f.stashed...), nil
-			t.touch(f, c, "")
-			t.edits++
+			t.touch(f, c, removals[f.changes[len(f.changes)-1].Kind])
 		}
 	case action.Rewind:
 		if f.committed > 0 && !f.isGone() {
-			c.isSure = false
-			f.changes, f.staged, f.committed = f.changes[f.committed:], 0, 0
+			c.isSure, f.changes, f.committed = false, f.changes[f.committed:], 0
 			t.touch(f, c, "perhaps undone by git")
-			t.edits++
 		}
 	case action.Clean:
-		if isUntracked && !f.isGone() {
-			c.isSure = c.isSure && f.isCreated
-			f.changes = nil
+		if seemsUntracked && !f.isGone() {
+			c.isSure, f.changes, f.committed = c.isSure && f.isCreated, nil, 0
 			t.touch(f, c, chat.Deleted)
 		}
 	default:
-		// Git leaves alone a file that it doesn't track. Whether one that was written unseen is such a file is unknown.
-		takesUntracked := strings.Contains(c.command, " -u") || strings.Contains(c.command, "untracked")
-		if isUntracked && !takesUntracked && t.find(c.Path, t.lastFolder) != f {
-			if f.isCreated {
-				return
-			}
-			c.isSure = false
-		}
-		t.takeBack(f, c)
+		t.takeBack(f, c, seemsUntracked && !c.step.Has("-u", "--include-untracked"))
 	}
 }
 
-// takeBack drops the changes that git did not hold.
-func (t *tree) takeBack(f *file, c change) {
-	kept, fate := f.committed, "taken back by git"
-	if c.Kind == action.Restore {
-		kept = f.staged
-	}
-	if kept == len(f.changes) && (!f.isGone() || f.isNew || f.isFateCommitted) {
+// takeBack drops a file's uncommitted changes. Git spares an untracked file, and some commands spare what is staged.
+func (t *tree) takeBack(f *file, c change, seemsUntracked bool) {
+	if f.committed == len(f.changes) || (seemsUntracked && f.isCreated) || (f.isNew && f.isGone()) {
 		return
 	}
+	maySpareStaged := f.isStaged && c.Kind == action.Discard && c.step.Name != "git reset"
+	c.isSure = c.isSure && !seemsUntracked && !maySpareStaged
+	fate := "taken back by git"
 	if c.Kind == action.Stash {
-		f.stashed, fate = slices.Clone(f.changes[kept:]), "stashed"
+		f.stashed, fate = slices.Clone(f.changes[f.committed:]), "stashed"
 	}
 	if f.isGone() {
 		fate = "removed, and then restored by git"
-	} else if kept > 0 {
+	} else if f.committed > 0 {
 		fate = "its last changes were " + fate
 	}
-	f.changes, f.staged = f.changes[:kept], kept
+	f.changes = f.changes[:f.committed]
 	t.touch(f, c, fate)
-	t.edits++
 }

@@ -11,107 +11,97 @@ import (
 	"condenser/condense/shell"
 )
 
-// paths gives each file one entry, however its path is spelt. Its zero value is empty.
+// paths gives each file one entry, however its path is spelt.
 type paths struct {
-	// byKey holds the files that were read or changed. byEnding holds nil for an ending that several share.
-	byKey, byEnding map[string]*file
+	// byPath and byName hold the files that were read or changed.
+	byPath map[string]*file
+	byName map[string][]*file
 	// under counts the files at any depth of a folder, and directlyIn marks the folders that hold one themselves.
 	under      map[string]int
 	directlyIn map[string]bool
-	// hasLasting says that a file is known to lie outside the temporary folders.
-	hasLasting bool
+	// projects are the temporary folders that the host or an edit shows to hold work.
+	projects map[string]bool
 	// root is the folder that saves most by being left out, with its last slash.
 	root string
+	// lastFolder is the last one that was named. Not every agent's shell stays there.
+	lastFolder string
 }
 
-// keyOf spells a drive as Git Bash does.
-func keyOf(file string) string {
-	if len(file) > 1 && file[1] == ':' {
-		return "/" + strings.ToLower(file[:1]) + file[2:]
-	}
-	return file
+func newPaths() paths {
+	return paths{byPath: map[string]*file{}, byName: map[string][]*file{}, under: map[string]int{}, directlyIn: map[string]bool{}, projects: map[string]bool{}}
 }
 
-// find returns the file that a path stands for, if it is known. The shell may or may not still stand in lastFolder.
-func (p *paths) find(name, lastFolder string) *file {
-	if shell.IsAbsolute(name) {
-		return cmp.Or(p.byKey[keyOf(name)], p.metAsRelative(name))
+// isAt reports whether a file is at a place or below it. A relative place starts in the last folder that was named,
+// or in any folder of the file's path that may be the working one.
+func (p *paths) isAt(file, place string) bool {
+	if holds(place, file) || holds(shell.Join(p.lastFolder, place), file) {
+		return true
 	}
-	inFolder := keyOf(shell.Join(lastFolder, name))
-	if known := cmp.Or(p.byKey[inFolder], p.byKey[name]); known != nil {
-		return known
-	}
-	for _, ending := range []string{inFolder, name} {
-		if known := p.byEnding[ending]; known != nil && p.mayEndIn(known.path, ending) {
-			return known
-		}
-	}
-	return nil
-}
-
-func (p *paths) metAsRelative(name string) *file {
-	for _, end := range folderEnds(name) {
-		if known := p.byKey[name[end:]]; known != nil && !shell.IsAbsolute(known.path) && p.mayEndIn(name, name[end:]) {
-			return known
-		}
-	}
-	return nil
-}
-
-// mayEndIn reports whether an ending is likely to be a file's path from the working folder. That is no temporary folder
-// where there are others, and a bare name such as README.md is not that of a file which lies below others.
-func (p *paths) mayEndIn(file, ending string) bool {
-	if folder := strings.TrimSuffix(file, ending); isTemporary(folder) && (p.hasLasting || temporaryProject(folder) == "" || holds(shell.Temp, file)) {
-		return false
-	}
-	return strings.Contains(ending, "/") || shell.IsAbsolute(file) && p.isTop(path.Dir(file))
+	return shell.IsAbsolute(file) && slices.ContainsFunc(folderEnds(file), func(end int) bool {
+		// A bare name such as README.md is too common to be looked for below the top.
+		folder := file[:end]
+		return holds(place, file[end:]) && !p.isScratch(folder) && (strings.Contains(place, "/") || p.isTop(folder))
+	})
 }
 
 // isTop reports whether no known file lies above a folder.
 func (p *paths) isTop(folder string) bool {
-	return !slices.ContainsFunc(folderEnds(folder), func(end int) bool { return p.directlyIn[folder[:end]] && !isTemporary(folder[:end]) })
+	return !slices.ContainsFunc(folderEnds(path.Clean(folder)), func(end int) bool { return p.directlyIn[folder[:end]] && !isTemporary(folder[:end]) })
 }
 
-// isAt reports whether a file is at a place or below it. A relative place starts in the last folder that was named, or in a top one.
-func (p *paths) isAt(place, lastFolder, file string) bool {
-	if holds(place, file) || holds(shell.Join(lastFolder, place), file) {
-		return true
+// find returns the one known file that a path stands for, if there is one.
+func (p *paths) find(name string) *file {
+	const mostNamesakes = 50
+	if known := cmp.Or(p.byPath[keyOf(shell.Join(p.lastFolder, name))], p.byPath[keyOf(name)]); known != nil {
+		return known
 	}
-	return !shell.IsAbsolute(place) && shell.IsAbsolute(file) && slices.ContainsFunc(folderEnds(file), func(end int) bool {
-		return (p.directlyIn[file[:end]] || !strings.Contains(place, "*")) && holds(place, file[end:]) && p.isTop(file[:end-1])
-	})
+	var found []*file
+	for _, f := range newest(p.byName[path.Base(name)], mostNamesakes) {
+		if p.isAt(f.path, name) || p.isAt(name, f.path) {
+			found = append(found, f)
+		}
+	}
+	if len(found) != 1 {
+		return nil
+	}
+	return found[0]
 }
 
 // place returns the file that a path stands for, and learns its full path if that is new.
-func (p *paths) place(name, lastFolder string) *file {
-	if p.byKey == nil {
-		p.byKey, p.byEnding, p.under, p.directlyIn = map[string]*file{}, map[string]*file{}, map[string]int{}, map[string]bool{}
-	}
-	f := cmp.Or(p.find(name, lastFolder), &file{})
-	if f.path != "" && (shell.IsAbsolute(f.path) || !shell.IsAbsolute(name)) {
+func (p *paths) place(name string) *file {
+	f := p.find(name)
+	if f == nil {
+		f = &file{}
+		p.byName[path.Base(name)] = append(p.byName[path.Base(name)], f)
+	} else if shell.IsAbsolute(f.path) || !shell.IsAbsolute(name) {
 		return f
 	}
-	delete(p.byKey, f.path)
-	p.hasLasting = p.hasLasting || shell.IsAbsolute(name) && !isTemporary(name)
-	f.path, p.byKey[keyOf(name)], p.directlyIn[path.Dir(name)+"/"] = name, f, true
+	delete(p.byPath, f.path)
+	f.path, p.byPath[keyOf(name)], p.directlyIn[path.Dir(name)+"/"] = name, f, true
 	for _, end := range folderEnds(name) {
-		if other, isTaken := p.byEnding[name[end:]]; isTaken && other != f {
-			p.byEnding[name[end:]] = nil
-		} else {
-			p.byEnding[name[end:]] = f
-		}
 		p.count(name[:end])
 	}
 	return f
 }
 
 func (p *paths) count(folder string) {
-	const shortestRoot, fewestInRoot = 20, 2
+	const shortestRoot = 20
 	p.under[folder]++
+	isWorthIt := shell.IsAbsolute(folder) && len(folder) >= shortestRoot && p.under[folder] > 1
 	savesMore := len(folder)*p.under[folder] > len(p.root)*p.under[p.root]
-	if savesMore && shell.IsAbsolute(folder) && len(folder) >= shortestRoot && p.under[folder] >= fewestInRoot && excerpt.Redact(folder) == folder {
+	if isWorthIt && savesMore && excerpt.Redact(folder) == folder {
 		p.root = folder
 	}
+}
+
+func newest[T any](items []T, most int) []T { return items[max(0, len(items)-most):] }
+
+// keyOf spells a drive as Git Bash does.
+func keyOf(file string) string {
+	if shell.HasDrive(file) {
+		return "/" + strings.ToLower(file[:1]) + file[2:]
+	}
+	return file
 }
 
 // folderEnds lists where each folder of a path ends, after its slash.
@@ -137,15 +127,19 @@ func holds(place, file string) bool {
 	return starts && (rest == "" || rest[0] == '/')
 }
 
-var temporaryFolder = regexp.MustCompile(`(?i)^(?:/private)?/(?:var/)?tmp/|^(?:/private)?/var/folders/|^.*/AppData/Local/Temp/`)
+var temporaryPath = regexp.MustCompile(`(?i)^(?:(?:/private)?/(?:tmp|var/tmp|var/folders)|.*/AppData/Local/Temp)/([^/]+/)?`)
 
-func isTemporary(file string) bool { return temporaryFolder.MatchString(file) }
+func isTemporary(file string) bool { return temporaryPath.MatchString(file) }
 
 // temporaryProject returns the folder directly in a temporary one that holds a file, or "".
 func temporaryProject(file string) string {
-	start := len(temporaryFolder.FindString(file))
-	if end := strings.IndexByte(file[start:], '/'); start > 0 && end > 0 {
-		return file[:start+end]
+	if match := temporaryPath.FindStringSubmatch(file); match != nil && match[1] != "" {
+		return match[0]
 	}
 	return ""
+}
+
+func (p *paths) isScratch(file string) bool {
+	project := temporaryProject(file)
+	return isTemporary(file) && (project == "" || !p.projects[project])
 }

@@ -22,7 +22,11 @@ func signed(success, failure string) signature {
 
 const commitReceipt = `\[\S+ (?:\S+ )?[0-9a-f]{7,}\]`
 
-var commitLine = regexp.MustCompile(`^` + commitReceipt)
+var (
+	commitLine = regexp.MustCompile(`^` + commitReceipt)
+	// fetchLine looks like a push's receipt.
+	fetchLine = regexp.MustCompile(`-> (?:origin|upstream)/`)
+)
 
 var signatures = map[string]signature{
 	"git commit":      signed(commitReceipt, `nothing to commit|nothing added to commit|no changes added to commit|Author identity unknown`),
@@ -39,7 +43,7 @@ var signatures = map[string]signature{
 	"gh issue create": signed(`https://\S+/issues/\d+\S*\s*$`, `could not add label`),
 }
 
-// readReceipts finds what each command said of itself.
+// readReceipts finds what each command said of itself. Commands of one name need a receipt each.
 func (r *run) readReceipts() {
 	steps := map[string][]int{}
 	for i, step := range r.Steps {
@@ -50,14 +54,17 @@ func (r *run) readReceipts() {
 		if !isKnown {
 			continue
 		}
-		receipts := slices.DeleteFunc(signature.success.FindAllString(r.Output, -1), isOfFetch)
-		hasWorked := r.Steps[same[0]].Proven && r.Ending == chat.Succeeded
-		switch complaint := signature.failure.FindString(r.Output); {
-		case complaint != "" && len(same) == 1 && !hasWorked && !r.isStatusLine(name, receipts):
+		receipts := slices.DeleteFunc(signature.success.FindAllString(r.Output, -1), fetchLine.MatchString)
+		complaint := signature.failure.FindString(r.Output)
+		if name == "git commit" && (len(receipts) > 0 || steps["git status"] != nil) {
+			complaint = "" // git status says "nothing to commit" too
+		}
+		switch {
+		case len(same) == 1 && complaint != "":
 			r.results[same[0]] = result{ending: chat.Failed, line: complaint}
-		case len(receipts) > 0 && len(same) == 1 && (name != "git commit" || r.Steps[same[0]].Optional):
+		case len(same) == 1 && len(receipts) > 0:
 			r.results[same[0]] = result{ending: chat.Succeeded, line: strings.Join(receipts, ", ")}
-		case len(receipts) == len(same):
+		case len(same) == len(receipts):
 			for n, i := range same {
 				r.results[i] = result{ending: chat.Succeeded, line: receipts[n]}
 			}
@@ -65,24 +72,16 @@ func (r *run) readReceipts() {
 	}
 }
 
-// isOfFetch tells a fetch's line from a push's, which looks the same.
-func isOfFetch(line string) bool {
-	return strings.Contains(line, "-> origin/") || strings.Contains(line, "-> upstream/")
-}
-
-// isStatusLine reports whether "nothing to commit" may be what `git status` says after a commit that worked.
-func (r *run) isStatusLine(name string, receipts []string) bool {
-	return name == "git commit" && (receipts != nil || slices.ContainsFunc(r.Steps, func(step action.Step) bool { return step.Name == "git status" }))
-}
-
 // receipt returns what names the thing that a command made, if the output is known to be that command's.
 func (r *run) receipt(i int) string {
-	switch _, isKnown := signatures[r.Steps[i].Name]; {
-	case r.results[i].line != "" && r.results[i].ending == chat.Succeeded:
+	_, hasSignature := signatures[r.Steps[i].Name]
+	printsFirst := !slices.ContainsFunc(r.Steps[:i], func(step action.Step) bool { return step.Role != action.Chore })
+	switch {
+	case r.results[i].line != "":
 		return r.results[i].line
-	case r.isOwnOutput(i) && (!isKnown || r.Unread):
+	case r.isOwnOutput(i) && (!hasSignature || r.Unread):
 		return receiptIn(r.Output)
-	case isReceipt(firstLine(r.Output)) && !slices.ContainsFunc(r.Steps[:i], func(step action.Step) bool { return step.Role != action.Chore }):
+	case printsFirst && isReceipt(firstLine(r.Output)):
 		return firstLine(r.Output)
 	}
 	return ""
@@ -90,9 +89,14 @@ func (r *run) receipt(i int) string {
 
 // acts reports whether a call of a tool, and not of a shell, is meant to have a lasting effect, or says that it had one.
 func (r *run) acts() bool {
-	const longestReceipt = 600
-	namesNewThing := r.Purpose == chat.Editing && len(r.Output) <= longestReceipt && !strings.Contains(r.Output, "\n") && newID.MatchString(r.Output)
-	return r.Purpose == chat.Acting && !r.Stops || namesNewThing || r.Purpose == chat.Unplaced && !r.Looks && isReceipt(r.Output)
+	if r.Purpose == chat.Editing {
+		const longest = 600
+		return len(r.Output) <= longest && !strings.Contains(r.Output, "\n") && newID.MatchString(r.Output)
+	}
+	if r.Purpose == chat.Unplaced {
+		return !r.Looks && isReceipt(r.Output)
+	}
+	return r.Purpose == chat.Acting && !r.Stops
 }
 
 var (

@@ -1,6 +1,8 @@
 package work
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -22,7 +24,7 @@ type run struct {
 	edits  int
 	// shellFolder is where the host says that the shell stands afterwards.
 	shellFolder string
-	// isReceipt marks a result that only says that a sub-agent was started.
+	// isReceipt marks a result that only says that a job or a sub-agent was started.
 	hasResult, isReceipt, isByOther bool
 }
 
@@ -31,7 +33,7 @@ type result struct {
 	ending chat.Ending
 	// line is the output that shows it: a receipt or a complaint.
 	line string
-	// isSkipped marks a command that is known not to have run.
+	// isSkipped marks a command that is chained to one that failed.
 	isSkipped bool
 }
 
@@ -44,7 +46,8 @@ func newRun(call Call) *run {
 		return r
 	}
 	r.Outcome, r.shellFolder, r.hasResult = *call.Outcome, call.Outcome.Folder, true
-	r.isReceipt = r.Receipt || r.Background
+	onlyNamesJob := r.Job != "" && strings.Contains(r.Output, r.Job) && !strings.Contains(r.Output, "\n")
+	r.isReceipt = r.Receipt || r.Background || onlyNamesJob
 	if r.OnlyViews && !r.Ending.WentWrong() {
 		r.Output = "" // no list quotes a file that was read
 	}
@@ -52,71 +55,47 @@ func newRun(call Call) *run {
 	return r
 }
 
-// judge works out how each command ended: by the exit status where that speaks for it, and else by its own words.
+// judge works out how each command ended: by its receipt, by the exit status where that speaks for it, or by its silence.
 func (r *run) judge() {
 	r.results = make([]result, len(r.Steps))
 	if !r.hasResult || r.Ending.NeverRan() {
 		return
 	}
 	r.readReceipts()
-	for i, step := range slices.Backward(r.Steps) {
-		if r.results[i].ending == chat.Returned && step.Proven && r.Ending == chat.Succeeded {
-			r.results[i].ending = chat.Succeeded
+	complaints := complaintsIn(r.Output)
+	// A line may not get past a slow command: one that still runs, was interrupted, or gave the status of failure.
+	isUnfinished, mayHaveStopped := r.Ending == chat.Running || r.Ending == chat.Interrupted, false
+	for i, step := range r.Steps {
+		result := &r.results[i]
+		isReached := !mayHaveStopped && !step.Optional && (!step.Chained || (i > 0 && r.results[i-1].ending == chat.Succeeded))
+		gaveStatus := r.Ending == chat.Failed && i == len(r.Steps)-1
+		switch {
+		case step.Proven && r.Ending == chat.Succeeded:
+			result.ending = chat.Succeeded
+		case result.ending != chat.Returned:
+		case !step.SaysIfItFails():
+			mayHaveStopped = mayHaveStopped || isUnfinished || (r.Ending == chat.Failed && step.Proven)
+		case complaints.of(step) != "":
+			result.line = complaints.of(step)
+		case isReached && !gaveStatus && !step.Muted && !r.Unread:
+			result.ending = chat.Succeeded
 		}
-		if r.results[i].ending != chat.Returned && step.Needs >= 0 {
-			r.results[step.Needs].ending = chat.Succeeded
-		}
+		mayHaveStopped = mayHaveStopped || step.Program == "exit"
 	}
-	r.judgeChores()
 	if suspects := r.suspects(); len(suspects) == 1 && r.Steps[suspects[0]].Role != action.Looks {
 		r.results[suspects[0]].ending = chat.Failed
 	}
-	for i, step := range r.Steps {
-		r.results[i].isSkipped = step.Needs >= 0 && (r.results[step.Needs].ending == chat.Failed || r.results[step.Needs].isSkipped)
+	for i := 1; i < len(r.Steps); i++ {
+		r.results[i].isSkipped = r.Steps[i].Chained && (r.results[i-1].ending == chat.Failed || r.results[i-1].isSkipped)
 	}
 }
 
-// judgeChores goes by the silence of those commands that say so when they fail, such as rm and sed.
-func (r *run) judgeChores() {
-	complaints := complaintsIn(r.Output)
-	// A line that was stopped, or still runs, may not have got past its first slow command.
-	isReached, mayBeStuck := !r.Unread, r.Ending == chat.Running || r.Ending == chat.Interrupted
-	for i, step := range r.Steps {
-		if isSlow := step.Role > action.Looks || step.Program == "sleep"; mayBeStuck && isSlow || step.Program == "exit" {
-			isReached = false
-		}
-		if step.Role > action.Views && step.Program != "git" || r.results[i].ending != chat.Returned {
-			continue
-		}
-		ran := isReached && !step.Optional && (step.Needs < 0 || r.results[step.Needs].ending == chat.Succeeded)
-		switch complaint := complaints.of(step); {
-		case complaint != "":
-			r.results[i].line = complaint
-			if len(step.Edits) <= 1 && step.Program != "git" && r.isOnly(i) {
-				r.results[i].ending = chat.Failed
-			}
-		case step.Proven && r.Ending == chat.Failed && i == len(r.Steps)-1:
-		case ran && !step.Muted && step.Role < action.Checks:
-			r.results[i].ending = chat.Succeeded
-		}
-	}
-}
-
-// isOnly reports whether no other command of the line has the same program.
-func (r *run) isOnly(i int) bool {
-	isSame := func(step action.Step) bool { return step.Program == r.Steps[i].Program }
-	return !slices.ContainsFunc(r.Steps[:i], isSame) && !slices.ContainsFunc(r.Steps[i+1:], isSame)
-}
-
-// suspects returns the commands that may have made the line fail.
+// suspects returns the commands that may have made the line fail. A utility would have complained.
 func (r *run) suspects() []int {
 	var suspects []int
 	for i, step := range r.Steps {
-		switch {
-		case r.Ending != chat.Failed || !step.Proven:
-		case r.results[i].ending == chat.Failed:
-			return []int{i}
-		case r.results[i].ending == chat.Returned && (step.Role > action.Views || suspects == nil || r.results[i].line != ""):
+		isQuiet := step.IsUtility() && r.results[i].line == "" && len(r.Steps) > 1
+		if r.Ending == chat.Failed && step.Proven && r.results[i].ending != chat.Succeeded && !isQuiet {
 			suspects = append(suspects, i)
 		}
 	}
@@ -134,10 +113,8 @@ func complaintsIn(output string) complaints {
 	found := complaints{}
 	for line := range strings.Lines(output) {
 		name, _, complains := strings.Cut(line[:min(len(line), longestName)], ":")
-		name = strings.TrimSpace(name[strings.LastIndexByte(name, '/')+1:])
-		if program, ok := complainers[name]; ok {
-			name = program
-		}
+		name = path.Base(strings.TrimSpace(name))
+		name = cmp.Or(complainers[name], name)
 		if complains && found[name] == "" {
 			found[name] = strings.TrimSpace(line)
 		}
@@ -146,25 +123,55 @@ func complaintsIn(output string) complaints {
 }
 
 func (c complaints) of(step action.Step) string {
-	written, _, _ := strings.Cut(step.Text, " ")
-	switch {
-	case c[step.Program] != "":
-		return c[step.Program]
-	case step.Output != "" && step.Output != "/dev/null" || step.Program == "cd":
-		return c["sh"] + c[written]
+	cmdlet, _, _ := strings.Cut(step.Text, " ")
+	if step.Program == "cd" || (step.Output != "" && step.Output != "/dev/null") {
+		return cmp.Or(c[step.Program], c[cmdlet], c["sh"])
 	}
-	return c[written]
+	return cmp.Or(c[step.Program], c[cmdlet])
+}
+
+// stepsThat returns the places of the commands that pass a test, and may have run.
+func (r *run) stepsThat(test func(action.Step) bool) []int {
+	var steps []int
+	for i, step := range r.Steps {
+		if test(step) && !r.results[i].isSkipped {
+			steps = append(steps, i)
+		}
+	}
+	return steps
+}
+
+func is(role action.Role) func(action.Step) bool {
+	return func(step action.Step) bool { return step.Role == role }
+}
+
+// anyOf reports whether one of some commands passes a test.
+func (r *run) anyOf(steps []int, test func(action.Step) bool) bool {
+	return slices.ContainsFunc(steps, func(i int) bool { return test(r.Steps[i]) })
+}
+
+func (r *run) allSucceeded(steps []int) bool {
+	return !slices.ContainsFunc(steps, func(i int) bool { return r.results[i].ending != chat.Succeeded })
 }
 
 // isOwnOutput reports whether all that the line printed is one command's.
 func (r *run) isOwnOutput(i int) bool {
 	for other, step := range r.Steps {
-		isFilter := step.Piped && step.Role <= action.Looks
-		if other != i && step.Role != action.Chore && step.Output == "" && !isFilter {
+		isFilter := step.Piped && !step.DoesWork()
+		isSilent := step.Role == action.Chore || step.Output != ""
+		if other != i && !isSilent && !isFilter {
 			return false
 		}
 	}
 	return true
+}
+
+// onlyLooks reports whether a call did no work, so that its failure is no fault of the work.
+func (r *run) onlyLooks() bool {
+	if r.Purpose == chat.Shell {
+		return !r.Unparsed && r.stepsThat(action.Step.DoesWork) == nil
+	}
+	return r.Purpose == chat.Reading || (r.Purpose == chat.Unplaced && r.Looks)
 }
 
 func lastBytes(text string, size int) string {

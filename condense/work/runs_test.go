@@ -1,6 +1,7 @@
 package work_test
 
 import (
+	"strings"
 	"testing"
 
 	"condenser/condense/work"
@@ -21,6 +22,16 @@ func TestAnEffectIsNamedByTheCommandThatHasIt(t *testing.T) {
 		{after(bash("repeat 2 { git push }}; (", "")), "m1 `repeat 2 { git push }}; (` → ran, and could not be parsed, so its effects are unknown"},
 		{after(bash("git push --dry-run; git stash push; git tag -l; echo git push; gh release view 1; curl -d a localhost:80; mkdir release; go test ./deploy", "")), ""},
 	})
+}
+
+func TestDeployingIsALastingEffect(t *testing.T) {
+	for _, line := range []string{
+		"aws s3 cp a s3://b", "aws --region eu s3 sync . s3://b", "aws s3 rm s3://b/a", "helm install oven .", "helm -n shop upgrade oven .",
+		"terraform apply", "kubectl delete pod oven", "docker push oven",
+	} {
+		checkStories(t, work.Effect, []story{{after(bash(line, "")), "m1 `" + line + "` → ok"}})
+	}
+	checkStories(t, work.Effect, []story{{after(bash("aws s3 ls; aws s3 rm s3://b --dryrun; helm list; terraform plan", "")), ""}})
 }
 
 func TestAnEffectHasNoReceiptButItsOwn(t *testing.T) {
@@ -94,6 +105,18 @@ func TestAJobRunsUntilSomethingEndsIt(t *testing.T) {
 	checkStories(t, work.Check, []story{
 		{after(session, poll("Process exited with code 0\nOutput:\n2 failed")), "m2 `make test` → printed errors: 2 failed"},
 	})
+}
+
+func TestWordThatAJobStartedGoesWhenItEnds(t *testing.T) {
+	start := bash("make test", "Command running in background with ID: b7. Output is being written to a file.")
+	for _, end := range []call{
+		{tool: "TaskOutput", args: object{"task_id": "b7"}, output: "<status>failed</status>\n<exit_code>1</exit_code>"},
+		{tool: "TaskStop", args: object{"task_id": "b7"}, output: "Stopped."},
+	} {
+		if text := allOf(logOf(start, end)); strings.Contains(text, "running") {
+			t.Errorf("after %s there stands\n%s", end.tool, text)
+		}
+	}
 }
 
 func TestAFolderIsGivenOnlyWhileItHolds(t *testing.T) {

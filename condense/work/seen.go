@@ -16,8 +16,8 @@ var nothingFound = regexp.MustCompile(`(?i)^\W*(?:no (?:match|file|result|output
 // outputs returns what the calls printed that still holds.
 func (w writer) outputs(runs []*run) []Seen {
 	var all []Seen
-	for c := range w.judged(runs) {
-		seen := Seen{Kind: Output, At: c.answered.At, Lead: w.call(c.run, cmp.Or(c.textOf(c.printers()), c.subject()), brief), Text: c.quotable()}
+	for _, c := range w.judged(runs) {
+		seen := Seen{Kind: Output, At: c.answered.At, Lead: w.call(c.run, cmp.Or(c.textOf(c.stepsThat(prints)), c.subject()), brief), Text: c.quotable()}
 		switch {
 		case seen.Text == "", c.isSettled, nothingFound.MatchString(c.Output[:min(len(c.Output), 200)]), c.isChore():
 			continue
@@ -36,9 +36,9 @@ func (w writer) outputs(runs []*run) []Seen {
 	return all
 }
 
-// printers returns the commands from which a line's output may come.
-func (r *run) printers() []int {
-	return slices.DeleteFunc(r.stepsThat(append(working, action.Views, action.Looks)...), func(i int) bool { return r.Steps[i].Piped && r.Steps[i].Role == action.Views })
+// prints reports whether a line's output may come from a command.
+func prints(step action.Step) bool {
+	return !step.IsUtility() || (step.Role == action.Views && !step.Piped)
 }
 
 // isChore reports whether a call's output tells nothing of the work, or only what a file holds.
@@ -48,21 +48,26 @@ func (r *run) isChore() bool {
 		if r.onlyLooks() && r.Ending == chat.Failed && !strings.Contains(r.Output, "\n") {
 			return true
 		}
+		if r.isReceipt && r.Job != "" && r.Ending != chat.Running {
+			return true
+		}
 		// What git says of a commit or a switch of branches is no finding.
-		return !r.Unparsed && r.stepsThat(action.Looks) == nil && !slices.ContainsFunc(r.stepsThat(working...), func(i int) bool {
-			return r.Steps[i].Program != "git" || r.results[i].ending != chat.Succeeded
+		findings := r.stepsThat(func(step action.Step) bool {
+			return step.Role == action.Looks || (step.DoesWork() && step.Program != "git")
 		})
+		return !r.Unparsed && findings == nil && r.allSucceeded(r.stepsThat(action.Step.DoesWork))
 	case chat.Delegating:
 		return r.isReceipt
 	case chat.Unplaced, chat.Acting:
-		return r.onlyLooks() && r.Ending.WentWrong() || r.Stops || strings.Contains(strings.ToLower(r.Tool), "tool") && r.Looks
+		looksForTools := r.Looks && strings.Contains(strings.ToLower(r.Tool), "tool")
+		return r.Stops || looksForTools || (r.onlyLooks() && r.Ending.WentWrong())
 	}
 	return true
 }
 
 // quotable takes the error lines out of a check that passed, where they would read as its verdict.
 func (c check) quotable() string {
-	if c.verdict != "ok" || c.stepsThat(action.Checks) == nil {
+	if c.verdict != "ok" || !c.isCheck() {
 		return c.Output
 	}
 	return strings.Join(slices.DeleteFunc(strings.Split(c.Output, "\n"), excerpt.IsError), "\n")

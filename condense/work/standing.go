@@ -1,6 +1,7 @@
 package work
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,41 +24,46 @@ type remnant struct {
 func (f *file) remnants() []remnant {
 	const mostFragments = 100
 	var all []remnant
-	gone := map[string]bool{}
-	// fragments are replaced texts that may have been only a part of a line.
-	var fragments []string
+	// gone holds the lines that later hunks replaced, and fragments those of them that may have been only a part of a line.
+	gone, fragments := map[string]bool{}, []string(nil)
+	isGone := func(line string) bool {
+		return gone[line] || slices.ContainsFunc(fragments, func(part string) bool { return strings.Contains(line, part) })
+	}
 	for _, c := range slices.Backward(f.changes) {
+		if c.by.isFailedEdit() {
+			continue
+		}
 		for _, hunk := range slices.Backward(c.Hunks) {
 			r := remnantOf(hunk)
-			count := len(r.added)
-			isHeadingGone := false
-			r.added = slices.DeleteFunc(r.added, func(line string) bool {
-				isGone := gone[line] || slices.ContainsFunc(fragments, func(part string) bool { return strings.Contains(line, part) })
-				if f.isPage() && heading.MatchString(line) {
-					isHeadingGone = isGone // which may turn the sense of all that is under it
-				}
-				return isGone || isHeadingGone
-			})
-			r.change, r.isWhole = c, count == len(r.added)
+			r.change, r.isWhole = c, !slices.ContainsFunc(r.added, isGone)
+			// A new heading may turn the sense of all that is under it.
+			if at := slices.IndexFunc(r.added, func(line string) bool { return f.isPage() && title(line) != "" && isGone(line) }); at >= 0 {
+				r.added = r.added[:at]
+			}
+			r.added = slices.DeleteFunc(r.added, isGone)
 			all = append(all, r)
 			for i, line := range r.removed {
-				if gone[line] = true; (i == 0 || i == len(r.removed)-1) && !strings.HasSuffix(hunk.Old, "\n") && strings.ContainsFunc(line, isWordy) {
+				gone[line] = true
+				isAtEdge := i == 0 || i == len(r.removed)-1
+				if isAtEdge && isWordy(line) && !strings.HasSuffix(hunk.Old, "\n") {
 					fragments = append(fragments, line)
 				}
 			}
+			if len(fragments) > mostFragments {
+				return all
+			}
 		}
-		if c.Kind == action.Write || c.Hunks == nil || len(fragments) > mostFragments {
+		if c.Kind == action.Write || c.Hunks == nil {
 			break
 		}
 	}
 	return all
 }
 
-func (f *file) isPage() bool {
-	return strings.HasSuffix(f.path, ".md") || strings.HasSuffix(f.path, ".mdx")
-}
+func (f *file) isPage() bool { return strings.HasPrefix(path.Ext(f.path), ".md") }
 
-func isWordy(c rune) bool { return !strings.ContainsRune("{}()[];, \t", c) }
+// isWordy reports whether a text is more than brackets.
+func isWordy(text string) bool { return strings.Trim(text, "{}()[];, \t¶") != "" }
 
 func remnantOf(hunk action.Hunk) remnant {
 	var r remnant
@@ -67,10 +73,11 @@ func remnantOf(hunk action.Hunk) remnant {
 		count[line]++
 	}
 	for _, line := range after {
-		if count[line]--; count[line] < 0 {
+		count[line]--
+		if count[line] < 0 {
 			r.added = append(r.added, line)
 		} else if r.added == nil && declared(line) != "" {
-			r.around = declared(line)
+			r.around = line
 		}
 	}
 	r.removed = slices.DeleteFunc(before, func(line string) bool { return count[line] <= 0 })
@@ -107,21 +114,20 @@ func declared(line string) string {
 	return ""
 }
 
-// namesIn returns the declarations that some changes added and those that they changed, or a page's headings.
-func namesIn(remnants []remnant, isPage bool) (added, changed []string) {
-	const most = 40
-	nameOf := declared
-	if isPage {
-		nameOf = func(line string) string {
-			if match := heading.FindStringSubmatch(line); match != nil {
-				return "“" + excerpt.Clip(match[1], brief) + "”"
-			}
-			return ""
-		}
+// title returns the heading that a line of Markdown is, if it is one.
+func title(line string) string {
+	if match := heading.FindStringSubmatch(line); match != nil {
+		return "“" + excerpt.Clip(match[1], brief) + "”"
 	}
+	return ""
+}
+
+// namesIn returns the names that some changes added, and those that they changed.
+func namesIn(remnants []remnant, nameOf func(line string) string) (added, changed []string) {
+	isNoted := map[string]bool{"": true}
 	note := func(names *[]string, name string) {
-		if name != "" && len(*names) < most && !slices.Contains(added, name) && !slices.Contains(changed, name) {
-			*names = append(*names, name)
+		if !isNoted[name] {
+			*names, isNoted[name] = append(*names, name), true
 		}
 	}
 	for _, r := range slices.Backward(remnants) {
@@ -129,8 +135,8 @@ func namesIn(remnants []remnant, isPage bool) (added, changed []string) {
 		for _, line := range r.removed {
 			wasThere[nameOf(line)] = true
 		}
-		if len(r.added) > 0 && !isPage && !slices.ContainsFunc(r.added, func(line string) bool { return declared(line) != "" }) {
-			note(&changed, r.around)
+		if len(r.added) > 0 && !slices.ContainsFunc(r.added, func(line string) bool { return nameOf(line) != "" }) {
+			note(&changed, nameOf(r.around))
 		}
 		for _, line := range r.added {
 			if name := nameOf(line); wasThere[name] {

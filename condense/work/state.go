@@ -24,8 +24,6 @@ type state struct {
 
 const stoppedByAgent = "the agent stopped it"
 
-func (r *run) isStoppedByAgent() bool { return r.Reason == stoppedByAgent }
-
 func (s *state) add(r *run) {
 	if s.jobs == nil {
 		s.jobs, s.held = map[string]*run{}, map[string]*run{}
@@ -53,9 +51,8 @@ func (s *state) add(r *run) {
 // followFolder forgets the folder once a command has left it for one that is not known.
 func (s *state) followFolder(r *run) {
 	folder := cmp.Or(r.shellFolder, shell.Join(r.Action.Folder, r.EndsIn))
-	isInDoubt := r.shellFolder == "" && slices.ContainsFunc(r.stepsThat(action.Chore), func(i int) bool {
-		return r.Steps[i].Program == "cd" && r.results[i].line != ""
-	})
+	complained := func(i int) bool { return r.Steps[i].Program == "cd" && r.results[i].line != "" }
+	isInDoubt := r.shellFolder == "" && slices.ContainsFunc(r.stepsThat(is(action.Chore)), complained)
 	switch {
 	case folder == "":
 	case shell.IsAbsolute(folder) && !strings.Contains(folder, "$") && !isInDoubt:
@@ -68,20 +65,16 @@ func (s *state) followFolder(r *run) {
 // followKills ends the jobs that a command names by id, or by a part of their command line.
 func (s *state) followKills(r *run) {
 	const mostSearched = 100
-	for _, i := range r.stepsThat(action.Signals) {
+	for _, i := range r.stepsThat(action.Step.Kills) {
 		step := r.Steps[i]
-		if r.results[i].ending == chat.Failed || slices.Contains(step.Args, "-0") {
+		if r.results[i].ending == chat.Failed || len(s.jobs) > mostSearched {
 			continue
 		}
-		for _, name := range step.Targets {
-			s.stop(name)
-			if step.Program == "kill" || len(s.jobs) > mostSearched {
-				continue
-			}
-			for id, job := range s.jobs {
-				if job != r && job.Purpose == chat.Shell && strings.Contains(job.Subject, name) {
-					s.stop(id)
-				}
+		for id, job := range s.jobs {
+			searchesLines := step.Program != "kill" && job.Purpose == chat.Shell
+			isNamed := func(name string) bool { return name == id || (searchesLines && strings.Contains(job.Subject, name)) }
+			if job != r && slices.ContainsFunc(step.Targets, isNamed) {
+				s.stop(id)
 			}
 		}
 	}
@@ -106,7 +99,8 @@ func (s *state) attend(r *run) *run {
 		return nil
 	}
 	// A message to a job that was delivered says nothing of its end.
-	hasEnded := r.Ended || r.Exit != "" || r.Purpose != chat.Acting && (r.Ending == chat.Succeeded || r.Ending == chat.Failed)
+	hasVerdict := r.Purpose != chat.Acting && (r.Ending == chat.Succeeded || r.Ending == chat.Failed)
+	hasEnded := r.Ended || r.Exit != "" || hasVerdict
 	for _, id := range r.Jobs {
 		job := s.jobs[id]
 		switch {
@@ -135,13 +129,11 @@ func (s *state) list(w writer) List {
 			list.Lines = append(list.Lines, Line{At: r.answered.At, Wordings: []string{word(brief), word(short), word(medium)}, Minor: isSlowSearch})
 		}
 	}
-	for _, last := range []struct {
-		of string
-		*run
-	}{{"mode", s.mode}, {"working folder", s.move}} {
-		if last.run != nil {
-			add(last.run, "The last change of "+last.of, " → "+excerpt.Line(firstLine(last.Output), 2*short))
-		}
+	if s.mode != nil {
+		add(s.mode, "The last change of mode", " → "+excerpt.Line(firstLine(s.mode.Output), 2*short))
+	}
+	if s.move != nil {
+		add(s.move, "The last change of working folder", " → "+excerpt.Line(firstLine(s.move.Output), 2*short))
 	}
 	for _, job := range newestFirst(s.jobs) {
 		id := ""

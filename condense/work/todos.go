@@ -16,7 +16,8 @@ type todos struct {
 
 func (t *todos) add(r *run) {
 	// A call that does other work too has changed the list before that work fails.
-	if r.KeepsTodos && (!r.Ending.WentWrong() || r.Purpose != chat.Planning && r.Ending == chat.Failed) {
+	failedLater := r.Purpose != chat.Planning && r.Ending == chat.Failed
+	if r.KeepsTodos && (!r.Ending.WentWrong() || failedLater) {
 		t.calls = append(t.calls, r)
 	}
 }
@@ -33,7 +34,8 @@ func (t *todos) list(isGone func(at int) bool) List {
 			continue
 		}
 		var touched bool
-		if items, touched = r.part.Todos(items, r.Output); touched {
+		items, touched = r.part.Todos(items, r.Output)
+		if touched {
 			last = r.made
 		}
 	}
@@ -48,7 +50,8 @@ func (t *todos) list(isGone func(at int) bool) List {
 			}
 			line.Wordings = append(line.Wordings, wording)
 		}
-		if list.Lines = append(list.Lines, line); line.Minor {
+		list.Lines = append(list.Lines, line)
+		if line.Minor {
 			done++
 		}
 	}

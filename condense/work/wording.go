@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"condenser/condense/action"
 	"condenser/condense/excerpt"
 	"condenser/internal/chat"
 )
@@ -45,7 +44,8 @@ var lineBreaks = strings.NewReplacer("\\\n", " ", "\n\n", " ¶ ", "\n", " ¶ ")
 
 // call words a call, or some of its commands, with its handle.
 func (w writer) call(r *run, text string, size int) string {
-	if text = excerpt.Redact(text); r.Purpose == chat.Shell {
+	text = excerpt.Redact(text)
+	if r.Purpose == chat.Shell {
 		text = lineBreaks.Replace(text)
 	}
 	words := r.answered.Handle + " `" + w.quote(text, size) + "`"
@@ -60,7 +60,7 @@ func (w writer) line(r *run, text, verdict, output string) Line {
 	line := Line{At: r.answered.At}
 	for _, size := range []int{brief, short, medium} {
 		wording := "- " + w.call(r, text, size) + verdict
-		if output = strings.TrimSpace(output); output != "" {
+		if strings.TrimSpace(output) != "" {
 			wording += ": " + w.quote(output, 2*size)
 		}
 		line.Wordings = append(line.Wordings, wording)
@@ -88,17 +88,6 @@ func (r *run) textOf(steps []int) string {
 		texts = append(texts, r.Steps[i].Text)
 	}
 	return strings.Join(slices.Compact(texts), " … ")
-}
-
-// stepsThat returns the places of the commands that have one of some roles, and may have run.
-func (r *run) stepsThat(roles ...action.Role) []int {
-	var steps []int
-	for i, step := range r.Steps {
-		if slices.Contains(roles, step.Role) && !r.results[i].isSkipped {
-			steps = append(steps, i)
-		}
-	}
-	return steps
 }
 
 // verdict says how a whole call ended.

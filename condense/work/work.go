@@ -120,9 +120,9 @@ func (l *Log) Add(call Call) {
 // resume notes later news of a job.
 func (l *Log) resume(job, news *run) {
 	job.answered, job.Ending, job.Exit, job.Reason = news.answered, news.Ending, news.Exit, news.Reason
-	if job.Purpose == chat.Delegating {
+	if job.isReceipt || job.Purpose == chat.Delegating {
 		job.Output, job.isReceipt = news.Output, false
-	} else if news.Output != "" {
+	} else {
 		job.Output = lastBytes(job.Output+"\n"+news.Output, longestJobOutput)
 	}
 	if news.Ending != chat.Running {
@@ -158,7 +158,6 @@ func (l *Log) addListedEdits(at Place, outcome chat.Outcome, reply Reply) {
 		// A complaint may follow the first word, after the agent's "Ok."
 		if l.listed != nil && l.listed.answered.At == at.At-2 && outcome.Ending.WentWrong() {
 			l.listed.Outcome = newRun(Call{Outcome: &outcome}).Outcome
-			l.tree.withdraw(l.listed)
 		}
 		return
 	}
