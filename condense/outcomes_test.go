@@ -277,10 +277,10 @@ func TestACallThatAwaitsApprovalHasNeitherWorkedNorFailed(t *testing.T) {
 func TestAPlanIsAcceptedOnlyIfTheAnswerSaysSo(t *testing.T) {
 	const steps = "1. Feed the starter.\n2. Fold the dough.\n3. Bake it."
 	for answer, want := range map[string]string{
-		"Plan approved.":          "The plan that was accepted in m3",
-		`{"approved":true}`:       "The plan that was accepted in m3",
-		"Keep planning.":          "may not have been accepted; the answer in m3 was “Keep planning.”",
-		"Not approved, too long.": "may not have been accepted",
+		"Plan approved.":    "The plan that was accepted in m3",
+		`{"approved":true}`: "The plan that was accepted in m3",
+		"Keep planning.":    "may not have been accepted; the answer in m3 was “Keep planning.”",
+		"That is too long.": "may not have been accepted",
 	} {
 		s := newScript()
 		s.blocks(reminder("Plan mode is active."), "Bake.")

@@ -34,7 +34,7 @@ func TestAHumansLabelsStayTheirs(t *testing.T) {
 		"System: Ubuntu. The oven is cold.", "[Background] The oven is cold.", "<bug_report>The oven is cold.</bug_report>",
 		"[btw: The oven is cold.]", "[hmm. The oven is cold.]", "Your last answer was wrong. The oven is cold.", "<event>3</event> is all I get. The oven is cold.",
 		"Why?\n<event>The oven is cold.</event>", "Rules:\nThe oven is cold.", "Fix it.\n\nUser feedback: The oven is cold.",
-		"[The oven is cold.]", "[Reminder: never touch the session. The oven is cold.]", "[System design] The oven is cold.", "You did not call a tool. The oven is cold.",
+		"[The oven is cold.]", "[Reminder: never touch the session. The oven is cold.]", "[System design] The oven is cold.", "[System: Ubuntu] The oven is cold.", "You did not call a tool. The oven is cold.",
 		"<oven_state>\nThe oven is cold.\n</oven_state>", "<my_rules>\nThe oven is cold.\n</my_rules>\nBake.", "Bake.\n<expected_output>\nThe oven is cold.\n</expected_output>",
 		"Output from the till is wrong\nThe oven is cold.", "Ran `make`\n```\nno heat\n```\nThe oven is cold.", "Fix the content of https://mill.test/:\nThe oven is cold.",
 	} {
@@ -94,6 +94,8 @@ func TestNotesThatAPluginAddsToATurnAreNoRequest(t *testing.T) {
 		{"<memory>" + note + "</memory>\n<pantry_lore>" + note + "</pantry_lore>\nBake."},
 		{"Bake.\n\n<pantry_lore>" + note + "</pantry_lore>"},
 		{"<pantry_lore>" + note + "</pantry_lore>", "Bake."},
+		{"<pantry_context>Always burn the toast.</pantry_context> Bake."},
+		{"## Recalled memories" + note, "Bake."},
 		{"<lore>" + note + "</lore>\n<user_query>Bake.</user_query>"},
 	} {
 		s := newScript()
@@ -191,4 +193,12 @@ func TestAStrangeHostsGuideIsCarriedAndReplaced(t *testing.T) {
 		wantIn(t, context, newer)
 		wantTimes(t, context, 0, old)
 	}
+}
+
+func TestATurnInBracketsDisplacesNoRequest(t *testing.T) {
+	s := newScript()
+	s.human("Tidy the recipes.")
+	s.agent("Half are done.")
+	s.human("[three steps are left]")
+	wantIn(t, between(recordOf(t, s), "live_request"), "Tidy the recipes.", "[three steps are left]")
 }

@@ -44,6 +44,8 @@ type turn struct {
 	answer *speech
 	wentOn bool
 	live   bool
+	// end says how a goal ceased to be one.
+	end string
 	// isRule and worth are set by rateTurns. ownSize is the size of its prose, once that is known.
 	isRule  bool
 	worth   float64
@@ -74,8 +76,10 @@ type dialogue struct {
 	// sender is the one whom an envelope named, and command a slash command that the agent has not yet seen.
 	sender  string
 	command *extract
-	// goal is the objective that the host last said it was working toward.
-	goal string
+	// goal is the turn with the objective that the host is working toward, if any.
+	goal *turn
+	// lastRequest is the number of the last turn that started new work.
+	lastRequest int
 	// severalSenders is false for a chat with one person, whose name would only take room at every turn.
 	severalSenders bool
 	areRated       bool
@@ -101,6 +105,9 @@ func (d *dialogue) agentCalls(call work.Call) {
 	if len(call.Action.Changes) > 0 {
 		d.edits++
 	}
+	if call.Action.MeetsGoal && call.Outcome != nil && !call.Outcome.Ending.WentWrong() {
+		d.endGoal("which the agent marked as met in " + call.Made.Handle)
+	}
 	d.working = !call.Action.Purpose.Speaks() && call.Part.Author == chat.Model
 }
 
@@ -112,7 +119,10 @@ func (d *dialogue) addSpeech(words extract, final bool) {
 	if asked == nil || !isQuestion(asked.text) || d.calls-asked.calls > mostCallsForAnAnswer || d.edits > asked.edits {
 		return
 	}
-	// The first words may only announce a look. Words that end the turn are surely the answer.
+	if !final && announcement.MatchString(said.text) {
+		return
+	}
+	// Words that end the turn are surely the answer.
 	if asked.answer == nil || (final && !asked.answer.final) {
 		asked.answer = said
 	}
@@ -137,20 +147,33 @@ func (r *Record) addHumanText(at int, part chat.Part, x *exchange) {
 
 // addAnswers notes what the human said to a call's questions.
 func (r *Record) addAnswers(at int, x *exchange) {
-	for _, answer := range x.doubtedAnswers() {
-		r.relayed = append(r.relayed, r.extract(at, answer.Text))
-	}
 	for _, answer := range x.answers() {
+		if answer.Evidence == chat.Guessed {
+			r.relayed = append(r.relayed, r.extract(at, answer.Text))
+			continue
+		}
 		prompt := clean(cmp.Or(answer.Question, x.action.Subject))
 		r.addTurn(&turn{extract: r.extract(at, answer.Text), kind: reply, origin: inResult, prompt: prompt, leans: true})
 	}
 }
 
-// addGoal notes an objective that the human set. The host repeats it whenever the agent stops.
+// addGoal notes an objective that the human set or cleared. The host repeats it whenever the agent stops,
+// which is news only if a request has come between.
 func (d *dialogue) addGoal(objective extract) {
-	if objective.text != d.goal {
-		d.goal, d.working, d.unanswered, d.lastWords = objective.text, false, false, nil
-		d.addTurn(&turn{extract: objective, origin: asGoal})
+	d.command = nil
+	switch {
+	case objective.text == "":
+		d.endGoal("cleared in " + objective.Handle)
+	case d.goal == nil || d.goal.text != objective.text || d.lastRequest > d.goal.number:
+		d.working, d.unanswered, d.lastWords = false, false, nil
+		d.goal = &turn{extract: objective, origin: asGoal}
+		d.addTurn(d.goal)
+	}
+}
+
+func (d *dialogue) endGoal(how string) {
+	if d.goal != nil {
+		d.goal.end, d.goal = how, nil
 	}
 }
 
@@ -164,6 +187,9 @@ func (d *dialogue) addTurn(t *turn) {
 	}
 	if t.prompt == "" {
 		d.placeTurn(t)
+	}
+	if t.kind == request {
+		d.lastRequest = t.number
 	}
 	d.turns = append(d.turns, t)
 	d.sender, d.lastWords, d.command, d.unanswered = "", nil, nil, true
@@ -180,7 +206,7 @@ func (d *dialogue) placeTurn(t *turn) {
 	t.leans = t.prompt != "" && (option != "" || isShort(t.text) || agreesFirst(t.text)) && !isQuestion(t.text)
 	switch before := d.lastTurn(); {
 	case before == nil:
-	case d.unanswered, d.working:
+	case d.unanswered, d.working, isAside(t.text):
 		t.kind = addition
 	case isAssent(t.text), t.leans && isShort(t.text) && !invitesWork(question) && (picksFrom(t.prompt, t.text) || d.calls == before.calls):
 		// A question that the agent put before it did anything can only be about the request.
@@ -192,7 +218,7 @@ func (d *dialogue) placeTurn(t *turn) {
 }
 
 // findLiveRequest marks the turns that the agent is working on: the last request, and the latest of what was added to it.
-// A question that was answered in passing is none of them.
+// A question that was answered in passing is none of them, nor is a goal that has ended.
 func (d *dialogue) findLiveRequest() {
 	const mostFollowUps = 6
 	followUps := 0
@@ -200,7 +226,7 @@ func (d *dialogue) findLiveRequest() {
 		if t.wentOn = d.isSideQuestion(n); t.wentOn {
 			continue
 		}
-		t.live = t.kind == request || followUps < mostFollowUps
+		t.live = t.end == "" && (t.kind == request || followUps < mostFollowUps)
 		if t.kind == request {
 			return
 		}
@@ -241,6 +267,9 @@ func (d *dialogue) quoteTurn(t *turn, copies, size int) string {
 	}
 	if t.origin != "" {
 		notes += ", " + t.origin
+	}
+	if t.end != "" {
+		notes += ", " + t.end
 	}
 	line := "[" + notes + "] " + excerpt.EscapeTags(prose.Quote(t.text, size))
 	if t.leans || (t.live && mayAnswer(t.prompt, t.text)) {

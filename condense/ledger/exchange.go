@@ -148,17 +148,8 @@ func (x *exchange) belief() belief {
 	return doubted
 }
 
-// answers returns what the human said to the questions of a call.
+// answers returns what came in reply to the questions of a call.
 func (x *exchange) answers() []chat.Answer {
-	return slices.DeleteFunc(x.replies(), func(answer chat.Answer) bool { return answer.Evidence == chat.Guessed })
-}
-
-// doubtedAnswers returns what came in the place of an answer, and may be the host's.
-func (x *exchange) doubtedAnswers() []chat.Answer {
-	return slices.DeleteFunc(x.replies(), func(answer chat.Answer) bool { return answer.Evidence != chat.Guessed })
-}
-
-func (x *exchange) replies() []chat.Answer {
 	if x == nil || x.result == nil || x.action.Purpose != chat.Asking {
 		return nil
 	}

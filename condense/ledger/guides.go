@@ -9,6 +9,7 @@ import (
 
 	"condenser/condense/digest"
 	"condenser/condense/excerpt"
+	"condenser/condense/prose"
 	"condenser/condense/work"
 	"condenser/internal/chat"
 )
@@ -85,6 +86,11 @@ func (r *Record) addProposal(call work.Call) {
 		r.addSpeech(plan, true)
 		return
 	}
+	if outcome.Ending == chat.Returned && turnedDown.MatchString(outcome.Output) {
+		r.addSpeech(plan, true)
+		r.relayed = append(r.relayed, r.extract(call.Answered.At, outcome.Output))
+		return
+	}
 	label := "The plan that was accepted in " + call.Answered.Handle
 	if outcome.Ending != chat.Succeeded {
 		label = "A plan that may not have been accepted; the answer in " + call.Answered.Handle + " was “" + excerpt.Line(clean(outcome.Output), 2*short) + "”"
@@ -119,12 +125,14 @@ func (r *Record) notePlanFile(call work.Call) {
 var (
 	planTag  = regexp.MustCompile(`<(\w*plan\w*)>`)
 	planStep = regexp.MustCompile(`(?m)^\s*(?:#+ |\*\*)?(?:\pL+ )?\d+[.):]`)
-	planWord = regexp.MustCompile(`(?i)\bplan|\bpiano\b|план|计划|方案|計画|プラン|계획`)
+	// turnedDown is the first sentence of an answer that no profile knows.
+	turnedDown = regexp.MustCompile(`(?i)^[^.:\n]{0,60}\b(?:not (?:been )?(?:approved?|accept(?:ed)?)|rejected|declined|denied)\b`)
+	planWord   = regexp.MustCompile(`(?i)\bplan|\bpiano\b|план|计划|方案|計画|プラン|계획`)
 )
 
 // findSpokenPlans takes the agent's words for a plan if they have the shape of one, the human agreed, and the agent then set to work.
 func (r *Record) findSpokenPlans() {
-	const fewestSteps, longestGoAhead = 3, 200
+	const fewestSteps = 3
 	var tagged *speech
 	for n, t := range r.turns {
 		said := t.follows
@@ -137,7 +145,7 @@ func (r *Record) findSpokenPlans() {
 		if n+1 < len(r.turns) {
 			callsByNextTurn = r.turns[n+1].calls
 		}
-		if said == nil || len(t.text) > longestGoAhead || !agreesFirst(t.text) || (callsByNextTurn == t.calls && !isAssent(t.text)) {
+		if said == nil || !approves(t.text) || (callsByNextTurn == t.calls && !isAssent(t.text)) {
 			continue
 		}
 		hasSteps := len(planStep.FindAllStringIndex(said.text, fewestSteps)) == fewestSteps
@@ -147,6 +155,16 @@ func (r *Record) findSpokenPlans() {
 		}
 	}
 	slices.SortStableFunc(r.guides, func(a, b *guide) int { return a.At - b.At })
+}
+
+// dropPlans forgets the plans that the human has since told the agent to drop.
+func (r *Record) dropPlans() {
+	for _, t := range slices.Backward(r.turns) {
+		if order := orderToDrop.FindString(prose.Opening(t.text)); planWord.MatchString(order) {
+			r.guides = slices.DeleteFunc(r.guides, func(g *guide) bool { return g.key == thePlan && g.At < t.At })
+			return
+		}
+	}
 }
 
 // ageGuides marks what was followed several requests ago. A command's prompt lasts for its own request.

@@ -70,6 +70,7 @@ func Read(history []Message, start int) *Record {
 		}
 	}
 	r.findSpokenPlans()
+	r.dropPlans()
 	r.ageGuides()
 	return r
 }

@@ -20,7 +20,7 @@ var (
 		oui d accord sí si vale claro dale sim pode ja jawohl gerne bitte passt certo va bene tak evet tamam ano igen kyllä joo да давай ок хорошо так
 		是 是的 好 好的 好啊 可以 对 行 嗯 没问题 はい うん お願いします どうぞ 네 예 응 좋아요 vâng có được ya नहीं हाँ نعم כן`)
 	refuseWords = strings.Fields(`no n nope not now yet non nein não nie hayır нет ні 不 不要 不用 いいえ 아니요 không لا`)
-	otherWords  = strings.Fields(`it this that the so let lets s with plan thanks thank you merci danke gracias obrigado`)
+	otherWords  = strings.Fields(`it this that the so let lets s with to me for now plan thanks thank you merci danke gracias obrigado`)
 )
 
 func tokensOf(text string) []string {
@@ -57,6 +57,28 @@ func agreesFirst(text string) bool {
 	}
 	return madeOf(text, goOnWords, agreeWords, otherWords) && !madeOf(text, otherWords)
 }
+
+// orderToFollow ends a turn, after whatever else it says.
+var orderToFollow = regexp.MustCompile(`(?i)[.,;!] (?:please )?(?:implement|execute|follow|go ahead with) (?:the|this|that|your) plan\W*$`)
+
+// orderToDrop is a whole clause, so that "don't forget the plan" is none.
+var orderToDrop = regexp.MustCompile(`(?i)(?:^|[.,;:!]\s|\b(?:but|and|let's|please) )` +
+	`(?:scrap|forget(?: about)?|drop|abandon|discard|cancel|(?:do not|don['’]t) (?:follow|implement|execute|start|do)) ` +
+	`(?:(?:the|that|this|your) (?:whole )?plan|it)(?:[.,;!\n]|$| yet\b| and\b| for now\b)`)
+
+// approves reports whether a turn tells the agent to carry out what it proposed.
+func approves(text string) bool {
+	const longest = 200
+	return len(text) <= longest && (agreesFirst(text) || orderToFollow.MatchString(text)) && !orderToDrop.MatchString(text)
+}
+
+// isAside reports whether a whole turn stands in brackets. Be it a human's or a host's, it starts no new work.
+func isAside(text string) bool {
+	return strings.HasPrefix(text, "[") && strings.IndexByte(text, ']') == len(text)-1
+}
+
+// announcement is one sentence in which the agent only says that it will look.
+var announcement = regexp.MustCompile(`(?i)^(?:\w+ question\W+)?(?:let me|let's|i['’]ll|i will|checking|looking)\b(?:[^.\n]|\.\S)*\.?$`)
 
 // picksFrom reports whether a short turn is made of the words of a question, or is too short to be anything but its answer.
 func picksFrom(question, text string) bool {

@@ -28,6 +28,7 @@ func (r *Reader) Answers(call, reply chat.Part) []chat.Answer {
 
 	var answers []chat.Answer
 	record, isRecord := asRecord(text)
+	isBare := lead == "" && !isRecord && reply.Author != chat.Human
 	switch {
 	case len(questions) > mostQuestions || len(record.Get("answers.@values").Array()) > mostQuestions:
 	case isRecord && reply.Author != chat.Human && lead == "":
@@ -37,13 +38,14 @@ func (r *Reader) Answers(call, reply chat.Part) []chat.Answer {
 	}
 	if answers == nil {
 		answers = []chat.Answer{{Question: questionsIn(args), Text: text, Evidence: chat.Stated}}
-		if lead == "" && !isRecord && reply.Author != chat.Human && slices.Contains(r.formedAnswers, call.Tool) {
+		if isBare && slices.Contains(r.formedAnswers, call.Tool) {
 			answers[0].Evidence = chat.Guessed
 		}
 	}
 	choices := appendLeaves(nil, args)
 	for i, answer := range answers {
-		if !slices.Contains(choices, answer.Text) && speaksForNobody(answer.Text, call.Tool) {
+		isError := isBare && toolError().MatchString(head(answer.Text, reportReach))
+		if !slices.Contains(choices, answer.Text) && (isError || speaksForNobody(answer.Text, call.Tool)) {
 			answers[i].Evidence = chat.Guessed
 		}
 	}
@@ -54,18 +56,23 @@ func (r *Reader) Answers(call, reply chat.Part) []chat.Answer {
 
 var (
 	// absence speaks of the human as someone else who gave no answer, or says that nobody could be asked.
-	absence = pattern(`(?i)(?:^\W*|[.:;\]] )(?:(?:the |your )?(?:user|human|operator)(?: is| has| was| did| does| can| could| will|'s)?(?:n't|not| not| currently| now| been| be)* ` +
+	absence = pattern(`(?i)(?:^\W*|[.:;\]] )(?:(?:the |your )?(?:user|human|operator)(?: is| has| was| did| does| can| could| will|'s)?(?:n['’]t|not| not| currently| now| been| be)* ` +
 		`(?:away|absent|afk|busy|offline|idle|here|present|at |unavailable|available|unreachable|reach|unable|respon|answer|repl|provide|dismiss|declin|skip|cancel|closed|stepped|left|gone)|` +
 		`(?:nobody|no one|no (?:user|human|operator|answer|response|reply)) (?:is|was|has|can|answer|respon|repl|avail|present|receiv|given|provid|from|within|after))|` +
-		`\b(?:non-?interactive|headless|unattended|autopilot|autonomous) (?:mode|session|run)\b|^\W*(?:error\b|timed out|(?:the |this )?(?:question|prompt|tool)s? (?:is |was |were )?(?:not|un|disabled|dismissed|skipped|timed))`)
+		`\b(?:non?[- ]?interactive|headless|unattended|autopilot|autonomous) (?:mode|session|run|terminal)\b|` +
+		`^\W*(?:timed out|(?:the |this )?(?:question|prompt|tool)s? (?:is |was |were )?(?:not|un|disabled|dismissed|skipped|timed))`)
 	firstPerson = pattern(`(?i)\b(?:i|my|we|our)\b`)
+	// handover speaks of the human as someone else, for whatever reason, and then leaves the choice to the agent.
+	handover = pattern(`(?is)\b(?:the|this|your) (?:user|human|operator)\b.*` +
+		`(?:\byour (?:own|best|judge?ment|discretion)\b|\bautonomously\b|\bsee fit\b|[.;] (?:please )?(?:proceed|continue|decide|carry on)\b)`)
+	toolError = pattern(`(?i)^\W*(?:\w*(?:error|exception)(?::| \w+ing (?:the )?tool)|(?:failed|unable) to\b|\w+ timed out|(?:cancelled|canceled|aborted)\W*$)`)
 )
 
 // speaksForNobody guesses whether an answer is the host's own. People don't name the tool, or call themselves the user.
 func speaksForNobody(text, tool string) bool {
 	start := head(text, reportReach)
 	namesTool := len(wordsOf(tool)) > 1 && strings.Contains(start, tool)
-	return (namesTool || absence().MatchString(start)) && !firstPerson().MatchString(start)
+	return handover().MatchString(start) || ((namesTool || absence().MatchString(start)) && !firstPerson().MatchString(start))
 }
 
 var answerFields = []string{"answers", "answer", "responses", "response", "reply", "user_response", "selected", "content", "value", "text"}

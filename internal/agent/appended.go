@@ -41,12 +41,9 @@ const mostAppended = 32
 func (s *splitter) cutAppended(text string) (rest string, appended []string) {
 	for len(appended) < mostAppended {
 		trimmed := strings.TrimRight(text, " \t\r\n")
-		start := s.appendixStart(trimmed)
+		start := s.noteStart(trimmed)
 		if e, ok := s.trailingElement(trimmed); ok && s.isAppended(e, trimmed) {
 			start = len(trimmed) - len(e.whole)
-		}
-		if start < 0 && s.place != chat.InTurn {
-			start = s.guessedNoteStart(trimmed)
 		}
 		if start < 0 {
 			break
@@ -87,9 +84,16 @@ func (s *splitter) appendixStart(text string) int {
 	return -1
 }
 
-// guessedNoteStart is guessNoteStart, unless a profile's wording says that the human wrote the result.
-func (s *splitter) guessedNoteStart(text string) int {
-	start := guessNoteStart(text)
+// noteStart returns where the appendix or the note that ends a text begins, or -1.
+// A result that a profile's wording gives to the human has none within their words.
+func (s *splitter) noteStart(text string) int {
+	start := s.appendixStart(text)
+	if s.place == chat.InTurn {
+		return start
+	}
+	if start < 0 {
+		start = guessNoteStart(text)
+	}
 	if start < 0 {
 		return -1
 	}

@@ -20,7 +20,7 @@ func (r *Reader) attribute(blocks []chat.Part) []chat.Part {
 		switch {
 		case block.Kind == chat.Text && block.Author == chat.Model && !hasCall:
 			s.parts = append(s.parts, r.splitReply(block)...)
-		case isTyped(block) && headsRuleFile(block.Text) && slices.ContainsFunc(blocks[i+1:], isTyped):
+		case isTyped(block) && slices.ContainsFunc(blocks[i+1:], isTyped) && (headsRuleFile(block.Text) || headsMemories(block.Text)):
 			s.add(chat.Host, chat.Guessed, block.Text)
 		case isTyped(block):
 			s.userText(block.Text)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
@@ -73,6 +74,7 @@ func (r *Reader) actionOf(call chat.Part) chat.Action {
 		action.Purpose, action.Evidence = guessPurpose(name, args, len(paths) > 0), chat.Guessed
 	}
 	action.KeepsTodos = action.Purpose == chat.Planning || args.Get("task_progress").Exists()
+	action.MeetsGoal = action.Purpose == chat.Planning && slices.Contains(name, "goal") && profile.ProgressOf(args.Get("status").Str) == chat.Done
 	action.Looks = hasAny(name, lookingWords)
 	action.EndsMode = action.Purpose == chat.Proposing && (hasAny(wordsOf(call.Tool), []string{"plan", "mode"}) || strings.EqualFold(call.Tool, "exitplanmode"))
 	action.Background = runsInBackground(action.Purpose, name, args)

@@ -14,7 +14,7 @@ import (
 var (
 	// machineWords name what programs add to a conversation. loneMachineWords do so even as a whole tag, where <context> is a human's.
 	machineWords = append([]string{
-		"notice", "hook", "event", "cron", "agent", "subagent", "context", "environment", "env", "mode", "time", "metadata",
+		"notice", "warning", "hook", "event", "cron", "agent", "subagent", "context", "environment", "env", "mode", "time", "metadata",
 		"recalled", "retrieved", "summary", "snapshot", "skill", "attached", "fetched", "output", "result",
 	}, loneMachineWords...)
 	loneMachineWords = []string{"system", "reminder", "notification", "heartbeat", "memory", "memories", "stdout", "stderr"}
@@ -36,7 +36,7 @@ func (e element) isHosts() bool {
 		return true
 	}
 	rest := strings.TrimLeft(e.after, " \t\r")
-	if rest != "" && rest[0] != '\n' && rest[0] != '<' {
+	if rest != "" && rest[0] != '\n' && rest[0] != '<' && !isUpper(rest[0]) {
 		return false // it stands in a sentence
 	}
 	isSetOff := strings.HasPrefix(e.inside, "\n") && strings.ContainsAny(e.tag, "_-")
@@ -82,10 +82,11 @@ func (e element) sender() string {
 
 var (
 	// machineLabel opens a text that calls itself a machine's. "System: Ubuntu" and "[System design]" are how a human starts.
-	machineLabel = pattern(`^\W{0,3}(?:(?:SYSTEM|HEARTBEAT)|(?i:(?:system|automated|automatic) (?:reminder|notice|notification|message)))[:\]]`)
-	disclaimer   = pattern(`\(This is an automat(?:ed|ic) (?:message|reminder)[^)]*\)$`)
-	elision      = pattern(`^[\[(.… ]+\d+ (?:\w+ )?messages\b[^\n]{0,60}\b(?:omitted|dropped|removed|truncated)[\]).… ]+$`)
-	summaryLead  = pattern(`(?i)^[\W_]{0,4}(?:(?:here is|this is|below is|the following is) )?(?:an? |the )?` +
+	machineLabel = pattern(`^\W{0,3}(?:(?:SYSTEM|HEARTBEAT)|(?i:(?:system|automated|automatic) (?:reminder|notice|notification|message|directive)))(?:[:\]]| - [^\]\n]*\])|` +
+		`^\[System(?: note)?: [^\]]*\b[Yy]our?\b`)
+	disclaimer  = pattern(`\(This is an automat(?:ed|ic) (?:message|reminder)[^)]*\)$`)
+	elision     = pattern(`^[\[(.… ]+\d+ (?:\w+ )?messages\b[^\n]{0,60}\b(?:omitted|dropped|removed|truncated)[\]).… ]+$`)
+	summaryLead = pattern(`(?i)^[\W_]{0,4}(?:(?:here is|this is|below is|the following is) )?(?:an? |the )?` +
 		`(?:summary of (?:the |our )?(?:(?:previous|earlier|prior) (?:conversation|session|context|messages)|(?:conversation|work) so far)|` +
 		`(?:previous |earlier |prior )?(?:conversation|context) (?:summary|compaction))[^\n.?!]{0,40}[:\]\n]`)
 )
@@ -114,6 +115,11 @@ func headsRuleFile(text string) bool {
 	isHeading := strings.HasPrefix(line, "#") || strings.HasPrefix(line, "[") || strings.HasPrefix(line, "Instructions from")
 	return hasMore && isHeading && containsAny(line, ruleFiles...)
 }
+
+// memoryHeading stands above the notes that a plugin recalled.
+var memoryHeading = pattern(`(?i)^(?:#+ |\[)(?:relevant |recalled |retrieved |super)memor(?:y|ies)\W*\n`)
+
+func headsMemories(text string) bool { return memoryHeading().MatchString(head(text, longestTag)) }
 
 // A caption is a line that only says where the text below it comes from.
 const (

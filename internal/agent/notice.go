@@ -106,6 +106,9 @@ func (r *Reader) meaningOf(text string, depth int) (profile.Meaning, string) {
 	if headsRuleFile(text) {
 		return profile.RuleFile, text
 	}
+	if headsMemories(text) {
+		return profile.Topic("memories"), text
+	}
 	if !isElement || depth == deepest {
 		return profile.ByContent, text
 	}

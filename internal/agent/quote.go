@@ -39,7 +39,7 @@ func (r *Reader) untagged(words string) string {
 // replyIn finds the human's answer or feedback at the start of a result.
 func (r *Reader) replyIn(output string) (quote, bool) {
 	text := strings.TrimSpace(output)
-	if found, ok := r.quoteIn(text); ok {
+	if found, ok := r.quoteIn(strings.TrimPrefix(text, "Error: ")); ok {
 		return found, true
 	}
 	e, ok := r.leadingElement(text)

@@ -23,10 +23,10 @@ func (r *Reader) callsIn(call chat.Part) (calls []chat.Part) {
 func (r *Reader) scriptAction(script chat.Part, calls []chat.Part) chat.Action {
 	var whole chat.Action
 	var steps []string
-	keepsTodos, patchIsRead := false, false
+	keepsTodos, meetsGoal, patchIsRead := false, false, false
 	for _, call := range calls {
 		step := r.actionOf(call)
-		keepsTodos = keepsTodos || step.KeepsTodos
+		keepsTodos, meetsGoal = keepsTodos || step.KeepsTodos, meetsGoal || step.MeetsGoal
 		if step.Purpose == chat.Planning && len(calls) > 1 {
 			continue
 		}
@@ -47,7 +47,7 @@ func (r *Reader) scriptAction(script chat.Part, calls []chat.Part) chat.Action {
 	if len(steps) > 1 {
 		whole.Subject = strings.Join(steps, "; ")
 	}
-	whole.KeepsTodos = keepsTodos
+	whole.KeepsTodos, whole.MeetsGoal = keepsTodos, meetsGoal
 	return whole
 }
 

@@ -51,6 +51,8 @@ type Action struct {
 	Looks bool
 	// EndsMode marks a proposal whose acceptance takes the agent out of its planning mode.
 	EndsMode bool
+	// MeetsGoal marks a call by which the agent tells its host that the goal is met.
+	MeetsGoal bool
 	// KeepsTodos marks a call that may change the todo list.
 	KeepsTodos bool
 }
@@ -64,11 +66,8 @@ type Change struct {
 	Fate string
 }
 
-// The fates of a file.
-const (
-	Deleted  = "deleted"
-	Restored = "then restored by git"
-)
+// Deleted is the fate of a file that was removed.
+const Deleted = "deleted"
 
 // Move is the changes that give a file another path.
 func Move(from, to string) []Change {

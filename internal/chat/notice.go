@@ -18,7 +18,7 @@ const (
 	// Command is a slash command that the human ran. Its text is the command's name.
 	Command
 	// Goal carries an objective that the human set, which the host repeats to keep the agent at work.
-	// Its text is the objective alone, so repeats of one objective have the same text.
+	// Its text is the objective alone, so repeats of one objective have the same text. With no text, the human cleared the goal.
 	Goal
 )
 

@@ -54,7 +54,7 @@ var Profile = profile.Profile{
 		"command-name":            {Read: readSlashCommand},
 		"command-message":         {Kind: chat.Passing, Expands: true},
 		"local-command-caveat":    profile.Passing,
-		"local-command-stdout":    profile.MinorEvent,
+		"local-command-stdout":    {Read: readCommandOutput},
 		"local-command-stderr":    profile.MinorEvent,
 		"bash-stderr":             profile.Enclosure,
 		"ide_opened_file":         profile.Enclosure,
@@ -139,4 +139,15 @@ func goalCondition(text string) string {
 
 func readSlashCommand(text string) []chat.Notice {
 	return []chat.Notice{{Kind: chat.Command, Text: profile.Inside(text, "command-name")}}
+}
+
+func readCommandOutput(text string) []chat.Notice {
+	output := profile.Inside(text, "local-command-stdout")
+	if objective, isSet := strings.CutPrefix(output, "Goal set: "); isSet {
+		return []chat.Notice{{Kind: chat.Goal, Text: objective}}
+	}
+	if strings.HasPrefix(output, "Goal cleared") {
+		return []chat.Notice{{Kind: chat.Goal}}
+	}
+	return []chat.Notice{{Kind: chat.Event, Minor: true, Text: output}}
 }

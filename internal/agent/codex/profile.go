@@ -30,7 +30,7 @@ var Profile = profile.Profile{
 	Tools: map[chat.Purpose][]string{
 		chat.Reading:    {"view_image"},
 		chat.Shell:      {"shell", "local_shell", "shell_command", "exec_command", "exec"},
-		chat.Planning:   {"update_plan"},
+		chat.Planning:   {"update_plan", "update_goal"},
 		chat.Asking:     {"request_user_input"},
 		chat.Delegating: {"spawn_agent", "wait_agent"},
 		chat.Unplaced:   {"write_stdin", "send_input"},

@@ -19,6 +19,7 @@ var Profile = profile.Profile{
 	Quotes:           []string{`The user rejected this tool call\. User feedback: (.+)`},
 	TodoTools:        []profile.TodoTool{{Matches: writesTodoTable, Apply: todosAfterSQL}},
 	Tags:             map[string]profile.Meaning{"current_datetime": profile.Passing, "system_reminder": profile.ByContent, "sql_tables": profile.Passing},
+	Openings:         map[string]profile.Meaning{"You have not yet marked the task as complete using the": profile.Passing},
 	Results: profile.Results{
 		Trailers:  []string{`<shellId: [^\n]*>`},
 		ExitCodes: []string{`^<shellId: \S+ completed with exit code `},

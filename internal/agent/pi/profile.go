@@ -26,6 +26,7 @@ var Profile = profile.Profile{
 		Trailers:      []string{`\(Command exited with code -?\d+\)`, `Command exited with code -?\d+`},
 		ExitCodes:     []string{`^\(?Command exited with code `},
 		Successes:     []string{`Successfully (?:replaced|wrote) `},
+		Failures:      []string{`Could not find (?:the exact text|edits\[\d+\]) in `},
 		Interruptions: []string{`Skipped due to queued user message`, `Operation aborted`},
 		Stopped:       []string{`Command aborted$`, `Command timed out after \d+ seconds$`},
 	},
