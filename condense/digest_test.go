@@ -141,6 +141,13 @@ func TestQuotingDropsMarkupAndKeepsPatterns(t *testing.T) {
 	wantIn(t, between(recordOf(t, s), "narrative"), "is a cold stone in heatOven, so I ran `make all` on ", "**/*.go", "src/**/*.ts and lib/**/*.js")
 }
 
+func TestALinkToAFileIsQuotedByItsLabel(t *testing.T) {
+	s := newScript()
+	s.human("Bake.")
+	s.agent("The limit is in [oven.go](/srv/bakery/oven.go#L12), as [the maker](https://example.org/ovens) says.")
+	wantIn(t, between(recordOf(t, s), "narrative"), "is in oven.go, as [the maker](https://example.org/ovens) says.")
+}
+
 func TestAChoiceStandsWithItsOption(t *testing.T) {
 	for options, reply := range map[string]string{
 		"| option | flour |\n|---|---|\n| A | rye by dawn |\n| B | spelt by noon |": "B",

@@ -1,11 +1,14 @@
 package digest
 
 import (
+	"cmp"
 	"container/heap"
 	"math"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"condenser/condense/excerpt"
 )
@@ -50,15 +53,20 @@ func hasFigure(text string) bool {
 	return strings.ContainsAny(strings.TrimLeft(text, "0123456789.)#*-| "), "0123456789")
 }
 
-// density is the share of a quotation that is neither punctuation nor the words that say where it is from.
+// density is the share of a quotation that is words and figures, and not punctuation, headings or its source.
 func (s *Sentence) density() float64 {
 	const usualLead = 24
-	words := len(s.text) - strings.Count(s.text, "/")*4
+	words := 0
+	for _, r := range s.text {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			words += utf8.RuneLen(r)
+		}
+	}
 	size := len(s.text) + usualLead
 	for _, heading := range s.under {
 		size += (heading.End - heading.Start) / 3
 	}
-	return float64(max(words, 1)) / float64(size)
+	return float64(words) / float64(size)
 }
 
 // Picker hands out sentences, the most valuable first.
@@ -118,13 +126,16 @@ func (p *Picker) novelty(s *Sentence) float64 {
 	return fresh / all
 }
 
-// offers has the offer of the highest value first.
+// offers has the offer of the highest value first, and of two equal ones the later.
 type offers []*offer
 
-func (h offers) Len() int           { return len(h) }
-func (h offers) Less(i, j int) bool { return h[i].value > h[j].value }
-func (h offers) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *offers) Push(o any)        { *h = append(*h, o.(*offer)) }
+func (h offers) Len() int      { return len(h) }
+func (h offers) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *offers) Push(o any)   { *h = append(*h, o.(*offer)) }
+
+func (h offers) Less(i, j int) bool {
+	return cmp.Or(cmp.Compare(h[i].value, h[j].value), h[i].Of.At-h[j].Of.At) > 0
+}
 
 func (h *offers) Pop() any {
 	last := (*h)[len(*h)-1]

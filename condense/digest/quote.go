@@ -34,9 +34,12 @@ func Quote(sentences []*Sentence) string {
 // markup matches a span of code, or else bold text. Stars inside code are part of it.
 var markup = regexp.MustCompile("`[^`\n]+`|\\*\\*[^\\s*/.,)][^*\n]*\\*\\*")
 
-// Unmarked drops Markdown's bold, and the backticks around what is plainly a name. They take a tenth of the tokens.
+// fileLink is a link to a local file, whose label says as much as its target.
+var fileLink = regexp.MustCompile(`\[([^\[\]\n]+\.\w+)\]\(/[^()\s]+\)`)
+
+// Unmarked drops Markdown's bold, the targets of links to files, and the backticks around what is plainly a name.
 func Unmarked(text string) string {
-	return markup.ReplaceAllStringFunc(text, func(span string) string {
+	return markup.ReplaceAllStringFunc(fileLink.ReplaceAllString(text, "$1"), func(span string) string {
 		if span[0] == '*' {
 			return Unmarked(strings.Trim(span, "*"))
 		}

@@ -146,7 +146,8 @@ func sentencesOf(p *Passage) (sentences []*Sentence) {
 		}
 		isScrap := len(pieces) > 1 && (len(s.text) < shortest || (outline.introduces(piece) && len(s.text) < shortestHeading))
 		isUnfit := !p.Source.isProse() && (copies[prose.Shape(s.text)] >= prose.FewestOfALog || maybeSecret.MatchString(s.text))
-		if !isScrap && !isUnfit && saysSomething(s.text, p.Text[piece.End:]) {
+		announcesCall := p.Source == Remark && place == len(pieces)-1 && isLeadIn(s.text)
+		if !isScrap && !isUnfit && !announcesCall && saysSomething(s.text, p.Text[piece.End:]) {
 			sentences = append(sentences, s)
 		}
 	}

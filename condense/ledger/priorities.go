@@ -57,6 +57,7 @@ var core = []tier{
 		{grow(turns, brief), whole},
 		{ownWords(turns, upTo(ample)...), 12000},
 		{grow(in(changed).where(isMajor), brief), whole},
+		{grow(in(changed).where(isMajor), short), 300},
 		{grow(in(summary).where(isMajor), upTo(ample)...), 2000},
 		{firstPicks, 2500}, {firstPicks, 2500}, {firstPicks, 2500}, // three shares
 		{grow(in(guides).where(isMajor), upTo(4*ample)...), 4000},
