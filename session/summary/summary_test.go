@@ -271,7 +271,6 @@ func TestABadReplyIsNeverReturned(t *testing.T) {
 		{llmtest.Reply{Text: "Not this.", Refusal: true}, "refusal", 1},
 		{llmtest.Reply{Text: "I'm sorry, I can't help with that."}, "refusal", 1},
 		{llmtest.Reply{Text: "Looking.", Calls: []llmtest.Call{{Name: "read"}}}, "tool call", 2},
-		{llmtest.Reply{Text: strings.Repeat("word ", 1500)}, "too long", 2},
 		{llmtest.Reply{Text: strings.Repeat("word ", 3000)}, "longer than what it summarizes", 1},
 		{llmtest.Reply{Status: 401}, "401 Unauthorized", 1},
 		{llmtest.Reply{Status: 429, Header: atOnce}, "429 Too Many Requests", 3},
@@ -305,6 +304,33 @@ func TestAReplyFarOverItsLengthIsAskedForAgainShorter(t *testing.T) {
 	}
 	if err != nil || strings.Contains(text, "word") || asked(2) >= asked(1) {
 		t.Errorf("got %q and %v, asking for %d and then %d words", text, err, asked(1), asked(2))
+	}
+}
+
+func TestAReplyThatStaysTooLongIsCutToItsEnds(t *testing.T) {
+	server := llmtest.New(t, llmtest.Config{})
+	long := llmtest.Reply{Text: "First" + strings.Repeat(" word", 3000) + " last."}
+	server.Script(long, long)
+	text, _, err := write(t.Context(), modelAt(server, llm.Anthropic, 0), steps(t, 10))
+	if size := tokens.Count(text); err != nil || !strings.HasPrefix(text, "First") || !strings.Contains(text, "last.") || size > 2500 {
+		t.Errorf("got %d tokens and %v", size, err)
+	}
+}
+
+func TestRefusedStretchesDoNotBlockTheLaterOnesForGood(t *testing.T) {
+	server := llmtest.New(t, llmtest.Config{Respond: func(r llmtest.Request) llmtest.Reply {
+		_, transcript, _ := strings.Cut(r.Text, "<transcript>")
+		return llmtest.Reply{Text: "Notes.", Refusal: strings.Contains(transcript, "(step 1)") || strings.Contains(transcript, "(step 100)")}
+	}})
+	job, model := steps(t, 200), modelAt(server, llm.Anthropic, 40_000)
+	model.Timeout = time.Hour
+	job.Keep = func(chapter archive.Chapter, _ archive.Calls) error {
+		job.Narration = job.Narration.With(chapter)
+		return nil
+	}
+	summary.Write(t.Context(), model, job)
+	if outcome := summary.Write(t.Context(), model, job); outcome.Failure != nil || job.Narration.Covers() != 200 {
+		t.Errorf("the second job reached %d of 200 messages: %v", job.Narration.Covers(), outcome.Failure)
 	}
 }
 

@@ -54,22 +54,23 @@ type author struct {
 	Input
 	writer *writer
 
-	// mu guards the Narration, kept and skipped while pieces are under way.
+	// mu guards the Narration and what follows while pieces are under way.
 	mu   sync.Mutex
 	kept int
-	// skipped is why one stretch was left to the builtin.
-	skipped error
+	// skipped is why a stretch was left to the builtin, and skippedIn holds the gaps that have one.
+	skipped   error
+	skippedIn []span
 }
 
-// skip passes over the first stretch that gets no usable reply, which would else block all later ones in every job.
+// skip passes over the first stretch of a gap that gets no usable reply, which would else block all later ones in every job.
 // It returns any other failure.
-func (a *author) skip(failure error) error {
+func (a *author) skip(gap span, failure error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.skipped != nil || !errors.Is(failure, errBadReply) {
+	if slices.Contains(a.skippedIn, gap) || !errors.Is(failure, errBadReply) {
 		return failure
 	}
-	a.skipped = failure
+	a.skipped, a.skippedIn = failure, append(a.skippedIn, gap)
 	return nil
 }
 
@@ -116,7 +117,7 @@ func (a *author) writeChapters(ctx context.Context) error {
 			chapter, size := archive.Chapter{First: n.Past[from], Last: n.Past[to-1]}, narrative.ChapterSize(stretch.Weight(), backlog, room)
 			crew.start(func(isSlow func()) (err error) {
 				if chapter.Text, err = a.writer.tell(ctx, brief, stretch, size, isSlow); err != nil {
-					return a.skip(err)
+					return a.skip(gap, err)
 				}
 				return a.keep(chapter)
 			})

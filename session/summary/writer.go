@@ -11,6 +11,7 @@ import (
 
 	"condenser/condense"
 	"condenser/condense/narrative"
+	"condenser/condense/prose"
 	"condenser/internal/llm"
 	"condenser/internal/tokens"
 	"condenser/session/archive"
@@ -143,13 +144,15 @@ type attempt struct {
 	sent, size int
 	// source is the size of all that the reply stands for.
 	source int
+	// isLast says that a bad reply will not be asked for again.
+	isLast bool
 }
 
 // ask returns one usable reply. It calls isSlow when a call has been out for a while.
 func (w *writer) ask(ctx context.Context, brief narrative.Brief, isSlow func(), fit fitter) (string, error) {
 	var tries retries
 	for {
-		next, err := w.plan(brief, fit, tries.terser)
+		next, err := w.plan(brief, fit, tries)
 		if err != nil {
 			return "", w.failed(tries.explain(err))
 		}
@@ -179,7 +182,7 @@ func (w *writer) ask(ctx context.Context, brief narrative.Brief, isSlow func(), 
 	}
 }
 
-func (w *writer) plan(brief narrative.Brief, fit fitter, terser bool) (attempt, error) {
+func (w *writer) plan(brief narrative.Brief, fit fitter, tries retries) (attempt, error) {
 	l := w.known()
 	output, most, _ := l.divide()
 	room := roomUnder(l, brief)
@@ -188,18 +191,24 @@ func (w *writer) plan(brief narrative.Brief, fit fitter, terser bool) (attempt, 
 	}
 	q := fit(brief.Within(l.window), room, most)
 	asked := q.size
-	if terser {
+	if tries.terser {
 		asked /= 2
 	}
 	request := llm.Request{System: q.brief.System(), Prompt: q.brief.Prompt(q.text, asked), MaxTokens: output}
 	sent := tokens.Count(request.System) + tokens.Count(request.Prompt)
-	return attempt{Request: request, sent: sent, size: q.size, source: q.text.Tokens() + q.brief.Chapters.Tokens()}, nil
+	return attempt{Request: request, sent: sent, size: q.size, source: q.text.Tokens() + q.brief.Chapters.Tokens(), isLast: tries.badReplies == maxBadReplies-1}, nil
 }
 
 // judge returns the text of a reply, or why it is of no use.
 func (w *writer) judge(reply llm.Reply, asked attempt) (string, error) {
 	tolerated := narrative.Tolerated(asked.size)
-	text, bad := accept(reply, tolerated, max(asked.source, tolerated))
+	source := max(asked.source, tolerated)
+	text, bad := accept(reply, tolerated, source)
+	if asked.isLast && errors.Is(bad, narrative.ErrTooLong) {
+		// It is paid for, and its two ends say more than the builtin would.
+		text, bad = accept(reply, source, source)
+		text = prose.Ends(text, tolerated)
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if bad == nil {
