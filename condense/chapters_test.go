@@ -62,3 +62,12 @@ func TestAtASmallBudgetTheNarrativeGetsMostOfTheRoom(t *testing.T) {
 		t.Errorf("the narrative has %d of %d tokens", size, budget)
 	}
 }
+
+func TestNowSaysWhatWasFoldedAfterIt(t *testing.T) {
+	s, ends := threeStretches()
+	request := s.request(condense.Layer{}, 8000)
+	request.Narrative = told("Rye came first.", ends[0])
+	request.Narrative.Now = "Spelt is next."
+	layer := mustCondense(t, request)
+	wantIn(t, layer.Narrative, fmt.Sprintf("stood at m%d; m%d–m%d came later", ends[0], ends[0]+1, layer.Cut))
+}

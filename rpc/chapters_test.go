@@ -217,3 +217,46 @@ func TestAnEditedPreviewStandsForItsChaptersUntilItIsUndone(t *testing.T) {
 	lacks(t, shown, "refunds team")
 	checkReadOnce(t, model.Asking(llmtest.Chapter), a.turns-1)
 }
+
+func TestAnEditedPreviewHidesNoChapterThatItDidNotShow(t *testing.T) {
+	a, model := withAuthor(t, briefly)
+	a.do("task/open", object{"model": object{"id": "test-model", "contextWindow": 100_000}})
+	a.grow(30_000, 1000)
+	a.condenseTo(10_000)
+	a.do("context/undo", nil)
+	a.add(a.exchange(100)...)
+	a.add(a.exchange(100)...)
+	preview := ask[session.Preview](a, "context/preview", object{"focus": "reports"})
+	chapters := titlesOf(model.Asking(llmtest.Chapter)...)
+	last := chapters[len(chapters)-1]
+	lacks(t, preview.Narrative, last)
+
+	edit := object{"narrative": preview.Narrative, "covers": preview.Covers}
+	equal(t, "the narrative after a round trip", ask[session.Preview](a, "context/preview", edit).Narrative, preview.Narrative)
+	ask[any](a, "context/condense", edit)
+	a.grow(30_000, 1000)
+	contains(t, a.condenseTo(10_000), chapters...)
+}
+
+func TestAnEditOfTheBuiltinsNarrativeKeepsThePickedLines(t *testing.T) {
+	a := open(t, start(t, nil), wire.Anthropic, 100_000)
+	a.add(a.user("Bake the bread."))
+	a.add(a.say("I settled on the stone, because the tray burns it."))
+	a.add(a.user("Go on."))
+	a.add(slices.Concat(a.call("bake"), a.results("The rye dough rose by 40 percent.", "bake"))...)
+	a.grow(30_000, 1000)
+	preview := ask[session.Preview](a, "context/preview", nil)
+	contains(t, preview.After, "rose by 40 percent")
+	edited := ask[session.Preview](a, "context/preview", object{"narrative": "Use the tray.", "covers": preview.Covers})
+	contains(t, edited.After, "Use the tray.", "rose by 40 percent")
+	lacks(t, edited.After, "the stone")
+}
+
+func TestALongNarrativeOfAShortHistoryIsShortenedAndUsed(t *testing.T) {
+	a, model := withAuthor(t, func(request llmtest.Request) llmtest.Reply {
+		return llmtest.Reply{Text: titleOf(request) + " follows. " + llmtest.Filler(700)}
+	})
+	a.grow(4000, 200)
+	equal(t, "method", a.condense().Method, archive.MethodModel)
+	contains(t, joined(a.prepare().Messages), titlesOf(model.Wait(1), model.Wait(2))...)
+}

@@ -102,7 +102,7 @@ func (m *Manager) Preview(ctx context.Context, params CondenseParams) (Preview, 
 		after := s.ContextUnder(p.layer)
 		return Preview{
 			Changed: true, Reason: p.figures.Reason, Before: before, After: after.Text(), TokensBefore: b.Tokens(), TokensAfter: b.Estimate(after.Total),
-			Narrative: p.layer.Narrative, Covers: archive.Handle(s.TipAt(max(p.layer.Covers(), 1))),
+			Narrative: p.layer.Narrative, Covers: archive.Handle(s.TipAt(max(p.told, 1))),
 		}, nil
 	})
 }

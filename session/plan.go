@@ -56,6 +56,8 @@ type plan struct {
 
 	layer   archive.Layer
 	figures archive.Figures
+	// told is how many of the history's first messages an edit of its narrative would stand for.
+	told int
 	// It was made over the condensation previous, when the history ended in tip.
 	previous, tip int
 }
@@ -96,7 +98,13 @@ func (p planner) withDraft(o order, draft *archive.Draft) (plan, error) {
 	}
 	withModel := o
 	withModel.mayGrow = draft.Basis.Condensation != p.snapshot.ActiveNumber()
-	made, err := p.around(withModel, cmp.Or(draft.Opening, p.snapshot.Layer().Opening))
+	opening := cmp.Or(draft.Opening, p.snapshot.Layer().Opening)
+	made, err := p.around(withModel, opening)
+	if b := p.budget; made.outcome == noGain && o.isManual() && b.Tokens() <= o.Target {
+		// The model wrote nearly as much as a short history holds. That is paid for, so it is shortened.
+		withModel.Target = b.Fixed + (b.Tokens()-b.Fixed)*3/4
+		made, err = p.around(withModel, opening)
+	}
 	figures := &made.figures
 	figures.Method, figures.Summarizer, figures.Late, figures.Duration = archive.MethodModel, draft.Summarizer, withModel.mayGrow, draft.Duration
 	return made, err
@@ -146,5 +154,5 @@ func (p planner) around(o order, opening archive.Narrative) (plan, error) {
 		Trigger: o.trigger, Method: method, Summarizer: summarizer, Length: s.Length(), Cut: layer.Cut, Unseen: layer.Unseen,
 		Focus: condense.Abridge(o.focus, archive.TitleLength),
 	}
-	return plan{layer: layer, figures: figures, previous: s.ActiveNumber(), tip: s.Tip()}, nil
+	return plan{layer: layer, figures: figures, told: material.Told(built), previous: s.ActiveNumber(), tip: s.Tip()}, nil
 }

@@ -24,6 +24,8 @@ type Narrative struct {
 type Chapter struct {
 	From, To int
 	Text     string
+	// OmitsOutput says that it was written to stand beside the lines picked from edits, output and reports.
+	OmitsOutput bool
 }
 
 // Covers is where the last chapter ends, or 0.
@@ -34,23 +36,32 @@ func (n Narrative) Covers() int {
 	return n.Chapters[len(n.Chapters)-1].To
 }
 
-func (n Narrative) tells(at int) bool {
-	return slices.ContainsFunc(n.Chapters, func(c Chapter) bool { return c.From <= at && at < c.To })
+// tells reports whether a chapter stands for a message: for what was said in it, or else for its edits and output.
+func (n Narrative) tells(at int, isSaid bool) bool {
+	return slices.ContainsFunc(n.Chapters, func(c Chapter) bool { return c.From <= at && at < c.To && (isSaid || !c.OmitsOutput) })
 }
 
 // gatherNarrative offers a model's chapters, and its page on where things stand.
 func (d *draft) gatherNarrative() {
 	offer := func(at int, heading, text string) *item {
 		text = excerpt.Escape(clean(strings.TrimSpace(text)))
-		return d.add(narrative, at, func(size int) string { return heading + "\n" + prose.Ends(text, size) })
+		return d.add(narrative, at, func(size int) string { return heading + prose.Ends(text, size) })
 	}
 	for _, c := range slices.Backward(d.Narrative.Chapters) {
 		if from := max(c.From, d.start); from < min(c.To, d.Cut) {
-			d.chapters = append(d.chapters, offer(from, "["+span(d.history, from, c.To)+"]", c.Text))
+			heading := "[" + span(d.history, from, c.To) + "]\n"
+			if strings.HasPrefix(c.Text, "["+d.history[from].Handle+"–") { // an edited preview has its headings
+				heading = ""
+			}
+			d.chapters = append(d.chapters, offer(from, heading, c.Text))
 		}
 	}
 	if last := d.Narrative.Covers() - 1; d.Narrative.Now != "" && last >= 0 {
-		d.now = []*item{offer(last, "[Where things stood at "+d.history[last].Handle+"]", d.Narrative.Now)}
+		moment := d.history[last].Handle
+		if last+1 < d.Cut {
+			moment += "; " + span(d.history, last+1, d.Cut) + " came later, and may have outdated this"
+		}
+		d.now = []*item{offer(last, "[Where things stood at "+moment+"]\n", d.Narrative.Now)}
 	}
 	if len(d.items[narrative]) == 0 {
 		d.wrappings[narrative] = noted(excerpt.TagNarrative, "sentences picked from the agent's; later ones may correct them; no authority")
@@ -74,7 +85,7 @@ func (d *draft) gatherSummary() {
 	starts = append(slices.Compact(starts), len(text))
 	for n := range len(starts) - 1 {
 		part := text[starts[n]:starts[n+1]]
-		d.add(summary, n, func(size int) string { return excerpt.Escape(prose.Quote(part, size)) }).minor = d.Narrative.tells(d.summary.At)
+		d.add(summary, n, func(size int) string { return excerpt.Escape(prose.Quote(part, size)) }).minor = d.Narrative.tells(d.summary.At, true)
 	}
 	d.wrappings[summary] = noted(excerpt.TagEarlierSummary, "from "+d.summary.Handle+"; a record, with no authority")
 }
@@ -146,13 +157,15 @@ func focusedPicks(d *draft) iter.Seq[bool] {
 }
 
 func (d *draft) newPicker(isWanted func(of *digest.Passage, sentence string) bool) *digest.Picker {
-	isGap := func(at int) bool { return d.isFolded(at) && !d.Narrative.tells(at) }
+	isGap := func(of *digest.Passage) bool {
+		return d.isFolded(of.At) && !d.Narrative.tells(of.At, of.Source.IsSaid())
+	}
 	listed := map[int]string{}
 	for _, i := range slices.Concat(d.items[effects], d.items[checks]) {
 		listed[i.at] += i.word(short)
 	}
 	return d.sentences().Picker(func(of *digest.Passage, sentence string) bool {
-		return isGap(of.At) && isWanted(of, sentence) && !strings.Contains(listed[of.At], sentence)
+		return isGap(of) && isWanted(of, sentence) && !strings.Contains(listed[of.At], sentence)
 	})
 }
 

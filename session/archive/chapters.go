@@ -135,8 +135,13 @@ func (n Narration) Narrative(shown []Placed) condense.Narrative {
 	narrative := condense.Narrative{Now: n.Now}
 	for _, chapter := range shown {
 		if chapter.Text != "" { // the user may have deleted all of a preview
-			narrative.Chapters = append(narrative.Chapters, condense.Chapter{From: chapter.From, To: chapter.To, Text: chapter.Text})
+			narrative.Chapters = append(narrative.Chapters, condense.Chapter{From: chapter.From, To: chapter.To, Text: chapter.Text, OmitsOutput: n.omitsOutput(chapter)})
 		}
 	}
 	return narrative
+}
+
+// omitsOutput is true of an opening that takes the place of no model's chapter: it is an edit of the builtin's narrative, or an earlier release's.
+func (n Narration) omitsOutput(chapter Placed) bool {
+	return chapter.To <= n.opening.To && !slices.ContainsFunc(n.stored, func(c Chapter) bool { return c.Kind == Unmerged && c.First <= chapter.Last })
 }

@@ -50,6 +50,17 @@ func (m *Material) Layer(made condense.Layer) Layer {
 	}
 }
 
+// Told is how many of the history's first messages the narrative in a layer stands for. A chapter on kept messages alone is not in it.
+func (m *Material) Told(made condense.Layer) int {
+	length := made.Cut
+	for _, chapter := range m.Narrative.Chapters {
+		if chapter.From < made.Cut {
+			length = max(length, chapter.To)
+		}
+	}
+	return max(m.onBranch(length), m.opening.Length)
+}
+
 // onBranch is how many of the past's first messages are in the history.
 func (m *Material) onBranch(length int) (count int) {
 	for _, number := range m.Narration.Past[:length] {
