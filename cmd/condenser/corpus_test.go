@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"condenser/internal/agent"
 	"condenser/internal/agent/logs"
 	"condenser/internal/chat"
 	"condenser/internal/llm/llmtest"
@@ -149,8 +150,8 @@ func TestEveryHandleInACondensedContextResolvesToItsOriginal(t *testing.T) {
 				continue
 			}
 			page := rpctest.Call[recall.Page](sidecar, "task/read", rpctest.Object{"handle": "task/" + handle, "limit": wire.MaxMessageBytes})
-			if page.Text != originals[number-1].Plain() {
-				t.Errorf("%s reads %.80q, and the original is %.80q", handle, page.Text, originals[number-1].Plain())
+			if want := agent.ReaderFor(log.Agent).Read(originals[number-1]).Plain(); page.Text != want {
+				t.Errorf("%s reads %.80q, and the original is %.80q", handle, page.Text, want)
 			}
 		}
 	})
