@@ -102,19 +102,8 @@ func newest[T any](all []T, key func(T) string) (kept []T) {
 	return kept
 }
 
-func (d *draft) workLists() [work.Kinds]work.List {
-	if d.lists == nil {
-		d.lists = map[string][work.Kinds]work.List{}
-	}
-	gone := fmt.Sprint(d.Cut, d.Trimmed)
-	if _, isKnown := d.lists[gone]; !isKnown {
-		d.lists[gone] = d.work.Lists(func(at int) bool { return at < d.Cut || d.Trimmed[at] })
-	}
-	return d.lists[gone]
-}
-
 func (d *draft) gatherWork() {
-	for kind, list := range d.workLists() {
+	for kind, list := range d.work.Lists(func(at int) bool { return at < d.Cut || d.Trimmed[at] }) {
 		d.wrappings[sectionOf[kind]].open = list.Heading
 		for _, line := range list.Lines {
 			added := d.add(sectionOf[kind], line.At, func(size int) string { return wordingAt(line, size) })

@@ -30,8 +30,6 @@ type Record struct {
 	// start is the first message that can be folded.
 	start int
 	work  work.Log
-	// lists holds the work's lists for each scope so far, as a scope is drafted several times.
-	lists map[string][work.Kinds]work.List
 	dialogue
 	// guides are the plans and skills that the agent took up, and ruleFiles the rules that it read by itself.
 	guides    []*guide

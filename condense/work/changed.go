@@ -35,7 +35,10 @@ func (t *tree) list(w writer) List {
 		case f.isNew && f.fate == chat.Deleted && f.isSure:
 			dropped = append(dropped, f)
 		default:
-			list.Lines = append(list.Lines, w.file(f))
+			if f.line == nil {
+				f.line = new(w.file(f))
+			}
+			list.Lines = append(list.Lines, *f.line)
 		}
 	}
 	if dropped != nil {
@@ -89,13 +92,12 @@ func (w writer) file(f *file) Line {
 	}
 	remnants := slices.DeleteFunc(f.remnants(), func(r remnant) bool { return !r.isSure })
 	isCleanup := f.fate == chat.Deleted && f.first == f.last && !f.wasRead && path.Ext(f.path) == ""
-	return Line{At: f.last.made.At, Minor: isCleanup, Wordings: []string{
-		bare, located + w.details(f, remnants, 6, 1), located + w.details(f, remnants, 20, 3),
-	}}
+	details := w.details(f, remnants)
+	return Line{At: f.last.made.At, Minor: isCleanup, Wordings: []string{bare, located + details(6, 1), located + details(20, 3)}}
 }
 
 // details says what was done to a file, in so many names of each kind and so many small edits. The names count as one edit.
-func (w writer) details(f *file, remnants []remnant, mostNames, mostEdits int) string {
+func (w writer) details(f *file, remnants []remnant) func(mostNames, mostEdits int) string {
 	const bytesPerEdit = 160
 	nameOf, verb := declared, "added "
 	if f.isPage() {
@@ -105,23 +107,25 @@ func (w writer) details(f *file, remnants []remnant, mostNames, mostEdits int) s
 		verb = "written with "
 	}
 	added, changed := namesIn(remnants, nameOf)
-	parts := slices.Concat(listed(verb, added, mostNames), listed("changed ", changed, mostNames))
-	hasNames, mostParts := len(parts) > 0, max(len(parts)-1, 0)+mostEdits
-	for _, r := range remnants {
-		if len(parts) == mostParts {
-			break
+	return func(mostNames, mostEdits int) string {
+		parts := slices.Concat(listed(verb, added, mostNames), listed("changed ", changed, mostNames))
+		hasNames, mostParts := len(parts) > 0, max(len(parts)-1, 0)+mostEdits
+		for _, r := range remnants {
+			if len(parts) == mostParts {
+				break
+			}
+			if edit := w.smallEdit(r, bytesPerEdit*mostEdits); edit != "" && !slices.Contains(parts, edit) {
+				parts = append(parts, edit)
+			}
 		}
-		if edit := w.smallEdit(r, bytesPerEdit*mostEdits); edit != "" && !slices.Contains(parts, edit) {
-			parts = append(parts, edit)
+		switch {
+		case len(parts) == 0:
+			return ""
+		case !hasNames && len(parts) < max(len(remnants), len(f.changes)):
+			return ": among other edits, " + strings.Join(parts, "; ")
 		}
+		return ": " + strings.Join(parts, "; ")
 	}
-	switch {
-	case len(parts) == 0:
-		return ""
-	case !hasNames && len(parts) < max(len(remnants), len(f.changes)):
-		return ": among other edits, " + strings.Join(parts, "; ")
-	}
-	return ": " + strings.Join(parts, "; ")
 }
 
 // listed words the first names after a verb, if there are any.

@@ -122,9 +122,8 @@ func (w writer) isOutdated(c check, isLastCheck bool) bool {
 }
 
 // checks lists the last run of each test, build and linter, and the other calls that failed and were not made again.
-func (w writer) checks(runs []*run) List {
+func (w writer) checks(all []check) List {
 	list := List{Heading: "Last runs of checks, and calls that failed:"}
-	all := w.judged(runs)
 	lastCheck := slices.IndexFunc(all, func(c check) bool { return c.isCheck() })
 	for i, c := range all {
 		isFault := c.isBad && !c.onlyLooks()

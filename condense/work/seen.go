@@ -14,9 +14,9 @@ import (
 var nothingFound = regexp.MustCompile(`(?i)^\W*(?:no (?:match|file|result|output|content)|found 0|\w+ completed with no output)[^\n]*$`)
 
 // outputs returns what the calls printed that still holds.
-func (w writer) outputs(runs []*run) []Seen {
+func (w writer) outputs(checks []check) []Seen {
 	var all []Seen
-	for _, c := range w.judged(runs) {
+	for _, c := range checks {
 		seen := Seen{Kind: Output, At: c.answered.At, Lead: w.call(c.run, cmp.Or(c.textOf(c.stepsThat(prints)), c.subject()), brief), Text: c.quotable()}
 		switch {
 		case seen.Text == "", c.isSettled, nothingFound.MatchString(c.Output[:min(len(c.Output), 200)]), c.isChore():

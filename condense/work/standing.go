@@ -135,15 +135,18 @@ func namesIn(remnants []remnant, nameOf func(line string) string) (added, change
 		for _, line := range r.removed {
 			wasThere[nameOf(line)] = true
 		}
-		if len(r.added) > 0 && !slices.ContainsFunc(r.added, func(line string) bool { return nameOf(line) != "" }) {
-			note(&changed, nameOf(r.around))
-		}
+		hasName := false
 		for _, line := range r.added {
-			if name := nameOf(line); wasThere[name] {
+			name := nameOf(line)
+			hasName = hasName || name != ""
+			if wasThere[name] {
 				note(&changed, name)
 			} else {
 				note(&added, name)
 			}
+		}
+		if len(r.added) > 0 && !hasName {
+			note(&changed, nameOf(r.around))
 		}
 	}
 	return added, changed

@@ -26,6 +26,8 @@ type tree struct {
 
 // A file is what was done to one path.
 type file struct {
+	// line is how it is listed at the end, once that has been worked out.
+	line *Line
 	// from is the path that it had before a move.
 	path, from string
 	// changes are those that were not taken back, and committed counts the oldest of them that git holds.

@@ -90,7 +90,7 @@ type Seen struct {
 	Text string
 }
 
-// Log takes a history's calls in order. Its zero value is empty.
+// Log takes a history's calls in order. Its zero value is empty. Once it has been asked for lists or texts, it takes no more.
 type Log struct {
 	runs  []*run
 	tree  tree
@@ -98,6 +98,8 @@ type Log struct {
 	todos todos
 	// listed is the last reply whose edits the host applied by itself.
 	listed *run
+	// checks holds the runs as they are judged at the end, once that has been asked for.
+	checks []check
 }
 
 // Add notes a call.
@@ -172,19 +174,26 @@ func (l *Log) addListedEdits(at Place, outcome chat.Outcome, reply Reply) {
 func (l *Log) AddRequest(at int) { l.todos.requestAt = max(l.todos.requestAt, at) }
 
 // Lists says what is so at the end of the history, as far as it rests on messages for which isGone holds.
-// It is called several times for one log, and changes nothing.
+// It is called several times for one log.
 func (l *Log) Lists(isGone func(at int) bool) [Kinds]List {
 	w := writer{root: l.Root(), isGone: isGone, edits: l.tree.edits}
 	lists := [Kinds]List{Changed: l.tree.list(w), State: l.state.list(w), Todo: l.todos.list(isGone)}
-	lists[Effect], lists[Refused], lists[Check] = w.effects(l.runs), w.refusals(l.runs), w.checks(l.runs)
+	lists[Effect], lists[Refused], lists[Check] = w.effects(l.runs), w.refusals(l.runs), w.checks(l.judged(w))
 	return lists
+}
+
+func (l *Log) judged(w writer) []check {
+	if l.checks == nil {
+		l.checks = w.judged(l.runs)
+	}
+	return l.checks
 }
 
 // Seen returns, in order, the texts that still hold. It leaves out an edit that was undone, a run that a later one
 // outdates, a search that found nothing, a file that was only read, and the host's chores.
 func (l *Log) Seen() []Seen {
 	w := writer{root: l.Root(), edits: l.tree.edits}
-	seen := append(w.outputs(l.runs), l.tree.written(w)...)
+	seen := append(w.outputs(l.judged(w)), l.tree.written(w)...)
 	slices.SortStableFunc(seen, func(a, b Seen) int { return cmp.Compare(a.At, b.At) })
 	return seen
 }
