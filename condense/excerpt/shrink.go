@@ -29,15 +29,6 @@ func Fits(text string, limit int) bool {
 // Shrink brings tool output within maxTokens. It collapses repeated lines, then keeps the head,
 // the error lines and the tail, and names the handle of the whole. Text that fits is returned as it is.
 func Shrink(text string, maxTokens int, handle string) string {
-	return shrink(text, maxTokens, handle, true)
-}
-
-// Ends is Shrink without the error lines.
-func Ends(text string, maxTokens int, handle string) string {
-	return shrink(text, maxTokens, handle, false)
-}
-
-func shrink(text string, maxTokens int, handle string, withErrors bool) string {
 	text = strings.ToValidUTF8(text, "\uFFFD")
 	if Fits(text, maxTokens) {
 		return text
@@ -52,7 +43,7 @@ func shrink(text string, maxTokens int, handle string, withErrors bool) string {
 	}
 	// Pieces can cost more together than apart.
 	for room := maxTokens - tokens.Count(where) - 14; room > 0; room -= max(2, room/16) {
-		if short := headErrorsTail(text, room, where, withErrors); tokens.Count(short) <= maxTokens {
+		if short := headErrorsTail(text, room, where); tokens.Count(short) <= maxTokens {
 			return short
 		}
 	}
@@ -87,11 +78,11 @@ func collapse(text string) string {
 	return strings.TrimRight(out.String(), " \r\n")
 }
 
-func headErrorsTail(text string, room int, where string, withErrors bool) string {
+func headErrorsTail(text string, room int, where string) string {
 	head := wholeLinesHead(text, room*3/10)
 	tail := wholeLinesTail(text[len(head):], room*7/20)
 	var errors []string
-	if withErrors && room >= shortestLayout {
+	if room >= shortestLayout {
 		errors = errorLines(text[len(head):len(text)-len(tail)], room*7/20)
 	}
 	quoted := strings.Join(errors, "\n")

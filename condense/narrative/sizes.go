@@ -17,6 +17,9 @@ const (
 	// Now reads RecentTokens of the newest messages. With a focus it also reads PassageTokens of the originals, and is FocusFactor times as long.
 	RecentTokens, PassageTokens, FocusFactor = 5000, 5000, 2
 
+	// For chapters that are still being written, Now reads SaidTokens of what the human and the agent said there.
+	SaidTokens = 8000
+
 	// Each request shows the start of the human's last turns.
 	humanTurns, humanTurnTokens = 3, 300
 

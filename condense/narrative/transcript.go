@@ -38,6 +38,23 @@ func (t Transcript) With(handle, from, text string) Transcript {
 	return Transcript{append(slices.Clip(t.entries), added.measured())}
 }
 
+// Then returns the transcript with another after it.
+func (t Transcript) Then(next Transcript) Transcript {
+	return Transcript{slices.Concat(t.entries, next.entries)}
+}
+
+// Spoken returns only the words that someone chose, without calls and output.
+func (t Transcript) Spoken() Transcript {
+	return Transcript{slices.DeleteFunc(slices.Clone(t.entries), func(e entry) bool { return e.bulk })}
+}
+
+// Without leaves out the messages of which another transcript has something.
+func (t Transcript) Without(other Transcript) Transcript {
+	return Transcript{slices.DeleteFunc(slices.Clone(t.entries), func(e entry) bool {
+		return slices.ContainsFunc(other.entries, func(o entry) bool { return o.handle == e.handle })
+	})}
+}
+
 // Empty reports whether all has been taken.
 func (t Transcript) Empty() bool { return len(t.entries) == 0 }
 

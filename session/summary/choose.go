@@ -129,8 +129,9 @@ func (noEditor) Generate(context.Context, llm.Request) (llm.Reply, error) {
 
 func (s Summarizer) open() Model {
 	known := llm.Nearest(s.model.ID)
+	_, isListed := llm.Lookup(s.model.ID)
 	return Model{
-		Client: s.connect(), Name: s.Name(), Prices: s.Prices(), Timeout: s.Timeout(),
+		Client: s.connect(), Name: s.Name(), Prices: s.Prices(), Timeout: s.Timeout(), IsHosted: isListed && s.settings.ContextWindow == 0,
 		Window:    cmp.Or(s.settings.ContextWindow, s.model.ContextWindow, known.MaxInput, known.Window),
 		MaxOutput: cmp.Or(s.model.MaxOutputTokens, known.MaxOutput),
 	}

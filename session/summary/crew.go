@@ -10,8 +10,8 @@ import (
 const (
 	mostInFlight = 4
 	// stagger is how long a call is out before the next piece starts beside it.
-	// An endpoint that is dead or refuses says so sooner, and so is tried for one piece only.
-	stagger = 500 * time.Millisecond
+	// An endpoint that is dead or refuses often says so sooner, and is then tried for one piece only.
+	stagger = 150 * time.Millisecond
 )
 
 // crew writes a few pieces at a time, started in order. One goroutine drives it.

@@ -434,6 +434,7 @@ type paced struct {
 
 	mu           sync.Mutex
 	out, mostOut int
+	last         string
 }
 
 func (p *paced) Generate(ctx context.Context, request llm.Request) (llm.Reply, error) {
@@ -441,6 +442,9 @@ func (p *paced) Generate(ctx context.Context, request llm.Request) (llm.Reply, e
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.out += change
+		if change > 0 {
+			p.last = request.Prompt
+		}
 		p.mostOut = max(p.mostOut, p.out)
 	}
 	count(1)
@@ -470,6 +474,21 @@ func TestABacklogIsWrittenFourAtATimeAndTimesOutOnlyWithoutProgress(t *testing.T
 		text, _, err = write(t.Context(), summary.Model{Client: &paced{refused: "(step 1)"}}, job)
 		if !errors.Is(err, narrative.ErrRefusal) || strings.Count(text, "Notes.") != 10 {
 			t.Errorf("one refused stretch left %q and %v", text, err)
+		}
+	})
+}
+
+func TestAShortBacklogTakesAsLongAsOneCall(t *testing.T) {
+	job := steps(t, 110)
+	tokens.Count("The vocabulary loads outside the bubble.")
+	synctest.Test(t, func(t *testing.T) {
+		client, began := &paced{refused: "nothing"}, time.Now()
+		text, _, err := write(t.Context(), summary.Model{Client: client, Window: 64_000, IsHosted: true}, job)
+		if took := time.Since(began); err != nil || strings.Count(text, "Notes.") != 4 || took > 11*time.Second {
+			t.Errorf("got %q and %v after %s on the simulated clock", text, err, took)
+		}
+		if !strings.Contains(client.last, "write the page") || !strings.Contains(client.last, "(step 90)") {
+			t.Errorf("Now read only the newest messages:\n%.1000s", client.last)
 		}
 	})
 }

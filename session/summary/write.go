@@ -12,7 +12,6 @@ import (
 	"condenser/condense/narrative"
 	"condenser/internal/chat"
 	"condenser/session/archive"
-	"condenser/session/recall/search"
 )
 
 // Input is what a job works from. Its Length counts the messages of the History.
@@ -33,15 +32,33 @@ type Outcome struct {
 	Spent archive.Calls
 }
 
-// Write has the model write the chapters that are missing, then Now, and a merge if the chapters have outgrown their room.
+// Write has the model write the chapters that are missing, Now, and a merge if the chapters have outgrown their room.
+// Now starts beside the last chapters, so that a short backlog takes as long as one call.
 func Write(ctx context.Context, model Model, input Input) (o Outcome) {
 	w, ctx, stop := newWriter(ctx, model)
 	defer stop()
 	a := &author{Input: input, writer: w}
-	o.Failure = a.writeChapters(ctx)
-	if o.Flaw = a.skipped; o.Failure == nil && (a.kept > 0 || a.skipped == nil) {
-		o.Flaw = cmp.Or(a.writeNowAndMerge(ctx), a.skipped)
+	chapters, others := newCrew(w.width), newCrew(w.width)
+	var now string
+	var nowFailure, mergeFailure error
+	o.Failure = a.startChapters(ctx, chapters)
+	if o.Failure == nil && chapters.isReady() && !a.hasOnlySkipped() {
+		others.start(func(isSlow func()) error {
+			now, nowFailure = a.writeNow(ctx, isSlow)
+			return nil
+		})
 	}
+	o.Failure = cmp.Or(o.Failure, chapters.wait())
+	isTold := o.Failure == nil && !a.hasOnlySkipped()
+	if isTold {
+		mergeFailure = a.writeMerge(ctx, others)
+	}
+	if nowFailure = cmp.Or(others.wait(), nowFailure); isTold && now != "" {
+		page := a.Narration.Over(len(a.Narration.Unmerged), archive.NowPage)
+		page.Text = now
+		nowFailure = a.keep(page)
+	}
+	o.Flaw = cmp.Or(mergeFailure, nowFailure, a.skipped)
 	if a.kept == 0 {
 		o.Failure, o.Flaw = cmp.Or(o.Failure, o.Flaw), nil
 	}
@@ -74,6 +91,23 @@ func (a *author) skip(gap span, failure error) error {
 	return nil
 }
 
+func (a *author) hasOnlySkipped() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.kept == 0 && a.skipped != nil
+}
+
+// soFar is the narration with the chapters that have been kept.
+func (a *author) soFar() archive.Narration {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.Narration
+}
+
+func (a *author) gaps(n archive.Narration) []span {
+	return gapsIn(n, a.Length, func(at int) int { return a.History[at].Tokens() })
+}
+
 func (a *author) keep(chapter archive.Chapter) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -89,9 +123,10 @@ func (a *author) brief(piece narrative.Piece, length int) narrative.Brief {
 	return narrative.Brief{Piece: piece, Human: narrative.HumanTurns(a.History[:length]), Focus: a.Focus, Custom: a.Summarizer.settings.Prompt}
 }
 
-func (a *author) writeChapters(ctx context.Context) error {
+// startChapters returns when the last one is under way, or one has failed.
+func (a *author) startChapters(ctx context.Context, crew *crew) error {
 	n := a.Narration
-	gaps := gapsIn(n, a.Length, func(at int) int { return a.History[at].Tokens() })
+	gaps := a.gaps(n)
 	transcripts, backlog := make([]narrative.Transcript, len(gaps)), 0
 	for i, gap := range gaps {
 		transcripts[i] = narrative.Render(a.History[gap.from:gap.to], a.CompressTools)
@@ -103,7 +138,6 @@ func (a *author) writeChapters(ctx context.Context) error {
 	room, _ := condense.NarrativeRoom(a.Room, n.HumanTurns)
 	room -= sum(sizesOf(n.Unmerged))
 
-	crew := newCrew(a.writer.width)
 	for i, gap := range gaps {
 		startsExchange := exchangeStarts(a.History[gap.from:gap.to])
 		// Each stretch is cut when its turn comes, to what is by then known of the model's window.
@@ -124,7 +158,7 @@ func (a *author) writeChapters(ctx context.Context) error {
 			from, rest = to, left
 		}
 	}
-	return crew.wait()
+	return nil
 }
 
 func exchangeStarts(history []condense.Entry) func(at int) bool {
@@ -139,17 +173,11 @@ func exchangeStarts(history []condense.Entry) func(at int) bool {
 	}
 }
 
-// writeNowAndMerge writes the two side by side. Neither is lost for the other's failure.
-func (a *author) writeNowAndMerge(ctx context.Context) error {
-	n, crew := a.Narration, newCrew(a.writer.width)
-	var nowFailure error
-	crew.start(func(isSlow func()) error {
-		nowFailure = a.writeNow(ctx, n, isSlow)
-		return nil
-	})
+func (a *author) writeMerge(ctx context.Context, crew *crew) error {
+	n := a.Narration
 	m, isNeeded := planMerge(n, a.Room, a.Focus)
 	if !isNeeded {
-		return cmp.Or(crew.wait(), nowFailure)
+		return nil
 	}
 	// A long merge is written in sections, each from its own chapters.
 	sources := sourcesOf(n, m.count, narrative.MergeSourceTokens)
@@ -169,43 +197,5 @@ func (a *author) writeNowAndMerge(ctx context.Context) error {
 	}
 	merged := n.Over(m.count, archive.Merged)
 	merged.Text, merged.Asked, merged.Focus = strings.TrimSpace(strings.Join(sections, "\n\n")), m.size, a.Focus
-	return cmp.Or(a.keep(merged), nowFailure)
-}
-
-func (a *author) writeNow(ctx context.Context, n archive.Narration, isSlow func()) (err error) {
-	// Only so many messages are rendered, which is more than its share of the transcript holds.
-	const newestMessages = 100
-	history := a.History[n.Leading:n.Covers()]
-	recent := narrative.Render(history[max(len(history)-newestMessages, 0):], a.CompressTools)
-	_, size := condense.NarrativeRoom(a.Room, n.HumanTurns)
-	var passages narrative.Transcript
-	if a.Focus != "" {
-		size, passages = size*narrative.FocusFactor, passagesOn(a.Focus, history)
-	}
-	page := n.Over(len(n.Unmerged), archive.NowPage)
-	page.Text, err = a.writer.ask(ctx, a.brief(narrative.Now, n.Covers()), isSlow, func(brief narrative.Brief, room, most int) question {
-		newest := recent.Last(min(narrative.RecentTokens, room/3))
-		brief.Passages = passages.Last(min(narrative.PassageTokens, room/3))
-		room -= newest.Tokens() + brief.Passages.Tokens()
-		brief.Chapters = sourcesOf(n, len(n.Unmerged), min(room, narrative.MergeSourceTokens)).Last(room)
-		return question{brief, newest, min(size, most)}
-	})
-	if err != nil {
-		return err
-	}
-	return a.keep(page)
-}
-
-// passagesOn finds the originals that match a focus, the best last. The chapters may have dropped just that.
-func passagesOn(focus string, history []condense.Entry) (passages narrative.Transcript) {
-	const mostPassages = 30
-	index := search.NewIndex()
-	for at, entry := range history {
-		// Redacting comes first: a key that has been cut in two is no longer recognised.
-		index.Add(at+1, &chat.Message{Parts: []chat.Part{{Text: condense.Redact(entry.Plain())}}})
-	}
-	for _, hit := range slices.Backward(index.Search(search.Query{Text: focus, Limit: mostPassages})) {
-		passages = passages.With(history[hit.Number-1].Handle, "passage", hit.Excerpt)
-	}
-	return passages
+	return a.keep(merged)
 }

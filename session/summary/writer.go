@@ -32,6 +32,8 @@ type Model struct {
 	// Window and MaxOutput are 0 when unknown, and Prices nil.
 	Window, MaxOutput int
 	Prices            *llm.Prices
+	// IsHosted says that a provider serves it, where each call has a window of its own.
+	IsHosted bool
 	// Timeout is how long it may go without a usable reply. Each one starts the time anew, so a long backlog needs no more.
 	Timeout time.Duration
 }
@@ -87,6 +89,9 @@ func (w *writer) known() limits {
 
 // width is how many calls may be out at once. A local server shares one window among them.
 func (w *writer) width() int {
+	if w.IsHosted {
+		return mostInFlight
+	}
 	l := w.known()
 	return min(max(l.ours(l.window)/narrative.StretchTokens, 1), mostInFlight)
 }
