@@ -22,10 +22,10 @@ func (pool *Pool) appealOf(s *Sentence) float64 {
 		s.Of.IsTakenUp,
 		s.Of.At*4 >= pool.end*3,
 		strings.Contains(s.text, "`") || holdsName(s.text),
-		strings.Contains(s.text, "**") || reference.MatchString(s.text),
+		containsAny(s.text, "**", "://", " #"),
 		hasFigure(s.text),
 		excerpt.IsError(s.text),
-		explains.MatchString(s.text),
+		containsAny(s.text, "because", "instead", "rather than") || commentOrDeclaration.MatchString(s.text),
 		!isLeadIn(s.text),
 	}
 	count := 0.0
@@ -42,11 +42,11 @@ func (pool *Pool) appealOf(s *Sentence) float64 {
 	return math.Pow(perSign, count) * s.density() / math.Sqrt(float64(1+s.depth))
 }
 
-var (
-	reference = regexp.MustCompile(`://|#\d`)
-	// explains matches a reason, a comment or a declaration.
-	explains = regexp.MustCompile(`because|instead|rather than|^(?://|# |\* )|^(?:\w+ ){0,2}(?:func|function|def|fn|class|type|struct|interface|enum|const) `)
-)
+var commentOrDeclaration = regexp.MustCompile(`^(?://|# |\* |(?:\w+ ){0,2}(?:func|function|def|fn|class|type|struct|interface|enum|const) )`)
+
+func containsAny(text string, marks ...string) bool {
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) })
+}
 
 // hasFigure passes over the number of a list's item.
 func hasFigure(text string) bool {

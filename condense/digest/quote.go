@@ -50,6 +50,16 @@ func Unmarked(text string) string {
 	})
 }
 
-var nameInCode = regexp.MustCompile(`[a-z][A-Z]|\w[_./]\w`)
-
-func holdsName(text string) bool { return nameInCode.MatchString(text) }
+// holdsName reports whether a text has a name such as loadAll, load_all or load.go.
+func holdsName(text string) bool {
+	isLower := func(c byte) bool { return c >= 'a' && c <= 'z' }
+	isUpper := func(c byte) bool { return c >= 'A' && c <= 'Z' }
+	isInWord := func(c byte) bool { return isLower(c) || isUpper(c) || (c >= '0' && c <= '9') }
+	for at := 1; at < len(text); at++ {
+		isJoint := strings.IndexByte("_./", text[at]) >= 0 && at+1 < len(text) && isInWord(text[at-1]) && isInWord(text[at+1])
+		if isJoint || (isLower(text[at-1]) && isUpper(text[at])) {
+			return true
+		}
+	}
+	return false
+}

@@ -145,7 +145,7 @@ func sentencesOf(p *Passage) (sentences []*Sentence) {
 			s.under = outline.place(piece, p.Text)
 		}
 		isScrap := len(pieces) > 1 && (len(s.text) < shortest || (outline.introduces(piece) && len(s.text) < shortestHeading))
-		isUnfit := !p.Source.isProse() && (copies[prose.Shape(s.text)] >= prose.FewestOfALog || maybeSecret.MatchString(s.text))
+		isUnfit := !p.Source.isProse() && (copies[prose.Shape(s.text)] >= prose.FewestOfALog || mayBeSecret(s.text))
 		announcesCall := p.Source == Remark && place == len(pieces)-1 && isLeadIn(s.text)
 		if !isScrap && !isUnfit && !announcesCall && saysSomething(s.text, p.Text[piece.End:]) {
 			sentences = append(sentences, s)
@@ -154,8 +154,15 @@ func sentencesOf(p *Passage) (sentences []*Sentence) {
 	return sentences
 }
 
-// maybeSecret is a value that redaction has too little to go on for: one on its own, or a plain word under a secret's name.
-var maybeSecret = regexp.MustCompile(`^\W?[\w+@!$%-]+\W?$|(?i:password|passwd|secret|token|key)\W{0,3}[:=]\W{0,4}[[:alnum:]+/-]{8,}\W{0,3}$`)
+var (
+	loneValue  = regexp.MustCompile(`^\W?[\w+@!$%-]+\W?$`)
+	namedValue = regexp.MustCompile(`(?i:password|passwd|secret|token|key)\W{0,3}[:=]\W{0,4}[[:alnum:]+/-]{8,}\W{0,3}$`)
+)
+
+// mayBeSecret reports a value that redaction has too little to go on for: one on its own, or a plain word under a secret's name.
+func mayBeSecret(text string) bool {
+	return loneValue.MatchString(text) || (containsAny(strings.ToLower(text), "passw", "secret", "token", "key") && namedValue.MatchString(text))
+}
 
 // saysSomething is false for mere punctuation, a code fence, a tag on its own, and the head of a table.
 func saysSomething(text, following string) bool {

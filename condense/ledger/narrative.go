@@ -92,7 +92,8 @@ func (d *draft) gatherSummary() {
 
 var sources = map[work.SeenKind]digest.Source{work.Report: digest.Report, work.Written: digest.Written, work.Output: digest.Output, work.Looked: digest.Looked}
 
-// sentences returns all that the builtin may quote. The files that the agent read are among it only where they match the focus.
+// sentences returns what the builtin may quote, which is what no chapter tells.
+// The files that the agent read are among it only where they match the focus.
 func (d *draft) sentences() *digest.Pool {
 	if d.pool != nil {
 		return d.pool
@@ -120,6 +121,7 @@ func (d *draft) sentences() *digest.Pool {
 			passages = append(passages, read)
 		}
 	}
+	passages = slices.DeleteFunc(passages, func(p *digest.Passage) bool { return d.Narrative.tells(p.At, p.Source.IsSaid()) })
 	slices.SortStableFunc(passages, func(a, b *digest.Passage) int { return a.At - b.At })
 	d.pool = digest.NewPool(passages)
 	return d.pool
@@ -157,15 +159,12 @@ func focusedPicks(d *draft) iter.Seq[bool] {
 }
 
 func (d *draft) newPicker(isWanted func(of *digest.Passage, sentence string) bool) *digest.Picker {
-	isGap := func(of *digest.Passage) bool {
-		return d.isFolded(of.At) && !d.Narrative.tells(of.At, of.Source.IsSaid())
-	}
 	listed := map[int]string{}
 	for _, i := range slices.Concat(d.items[effects], d.items[checks]) {
 		listed[i.at] += i.word(short)
 	}
 	return d.sentences().Picker(func(of *digest.Passage, sentence string) bool {
-		return isGap(of) && isWanted(of, sentence) && !strings.Contains(listed[of.At], sentence)
+		return d.isFolded(of.At) && isWanted(of, sentence) && !strings.Contains(listed[of.At], sentence)
 	})
 }
 
