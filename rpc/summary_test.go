@@ -241,7 +241,8 @@ func TestASummaryLongerThanItsHistoryIsRefusedAndNotTriedAgain(t *testing.T) {
 
 func TestAFailedSummaryIsShownTriedOnceAndTheBuiltinTakesOver(t *testing.T) {
 	model := llmtest.New(t, llmtest.Config{Key: "right"})
-	s := rpctest.Start(t, rpctest.Options{Settings: modelSettings(model, nil), Env: []string{"OPENAI_API_KEY=right"}})
+	oneCallAtATime := object{"contextWindow": 30_000}
+	s := rpctest.Start(t, rpctest.Options{Settings: modelSettings(model, oneCallAtATime), Env: []string{"OPENAI_API_KEY=right"}})
 	a := open(t, s, wire.Anthropic, 40_000)
 	for len(a.condensations()) == 0 {
 		a.add(a.exchange(800)...)

@@ -118,7 +118,8 @@ func TestA30MBRequestOfPicturesIsTaken(t *testing.T) {
 
 func TestClosingStdinEndsAStalledSummaryAndLeaksNoGoroutine(t *testing.T) {
 	model := llmtest.New(t, llmtest.Config{})
-	model.Script(llmtest.Reply{Stall: make(chan struct{})})
+	stalled := llmtest.Reply{Stall: make(chan struct{})}
+	model.Script(stalled, stalled) // the chapter, and Now
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	a := &agent{dialect: dialect(wire.Anthropic)}
 	var messages []raw

@@ -282,7 +282,7 @@ func TestABadReplyIsNeverReturned(t *testing.T) {
 			t.Parallel()
 			for _, api := range apis {
 				server := llmtest.New(t, llmtest.Config{Respond: func(llmtest.Request) llmtest.Reply { return c.reply }})
-				text, spent, err := write(t.Context(), modelAt(server, api, 0), steps(t, 4))
+				text, spent, err := write(t.Context(), modelAt(server, api, 30_000), steps(t, 4))
 				if text != "" || err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), "test-model") {
 					t.Errorf("%s: got %q and %v", api, text, err)
 				}
@@ -391,7 +391,7 @@ func TestACancelledCallIsEndedAndBilled(t *testing.T) {
 	job, done := steps(t, 4), make(chan struct{})
 	go func() {
 		defer close(done)
-		text, spent, err := write(ctx, modelAt(server, llm.Anthropic, 0), job)
+		text, spent, err := write(ctx, modelAt(server, llm.Anthropic, 30_000), job)
 		if text != "" || !errors.Is(err, context.Canceled) || spent.Count != 1 || spent.InputTokens < 2000 {
 			t.Errorf("got %q and %v after %+v", text, err, spent)
 		}
