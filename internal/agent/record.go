@@ -30,12 +30,17 @@ func (o *reading) readRecord() {
 		o.text = cmp.Or(chat.First(record, "content", "instructions", "body", "text").Str, o.text)
 	case o.of.Purpose != chat.Shell && o.of.Background && !recordEnding(record).WentWrong():
 		o.Job = chat.First(record, append([]string{"id", "pid"}, jobFields...)...).String()
-	case o.returnsData() && o.results.refusals().start(o.text) == "" && o.results.failures().start(o.text) == "", o.isAllOutput():
+	case o.returnsData() && !o.isWordedByHost(record), o.isAllOutput():
 	case recordEnding(record).WentWrong() && !chat.First(record, "id", "key", "url").Exists(): // with an id, the status is of what the call made
 		o.readRecords([]gjson.Result{record})
 	case recordEnding(record) == chat.Succeeded && !o.flagged:
 		o.Ending, o.Evidence = chat.Succeeded, chat.Stated
 	}
+}
+
+// isWordedByHost reports whether a profile knows a record, or the error in it, for the host's report.
+func (o *reading) isWordedByHost(record gjson.Result) bool {
+	return cmp.Or(o.results.refusals().start(o.text), o.results.failures().start(o.text), o.results.refusals().start(record.Get("error").Str)) != ""
 }
 
 // readRecords reads a host's record of a call, or of each command or file in it.

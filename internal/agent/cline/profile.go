@@ -42,7 +42,10 @@ var Profile = profile.Profile{
 	Results: profile.Results{
 		Successes: []string{`The content was successfully saved`, `The user made the following updates to your content`},
 		Failures:  []string{`Tool \[\w+\] was not executed`},
-		Refusals:  []string{`Access to [^\n]* is blocked by`, `This tool cannot be used in PLAN MODE`},
+		Refusals: []string{
+			`Access to [^\n]* is blocked by`, `This tool cannot be used in PLAN MODE`,
+			`Tool \S+ (?:was blocked by a runtime hook|is disabled by policy)`, `Tool execution was denied`,
+		},
 	},
 }
 

@@ -47,7 +47,7 @@ var Profile = profile.Profile{
 		Running:       []string{`\ACommand moved to background \(PID: `},
 		Successes:     []string{`Successfully (?:modified|created|overwrote)`, `Created new file: `, `Plan approved`},
 		NoAnswers:     []string{`User dismissed`},
-		Refusals:      []string{`Plan rejected\.`, `\[Operation Cancelled\] (?:Reason: )?User d(?:enied|id not allow)`},
+		Refusals:      []string{`Plan rejected\.`, `Tool execution (?:denied by policy|blocked:)`, `\[Operation Cancelled\] (?:Reason: )?User d(?:enied|id not allow)`},
 		Interruptions: []string{`\[Operation Cancelled\]`, `Command was (?:automatically )?cancelled`},
 	},
 }

@@ -27,6 +27,7 @@ var Profile = profile.Profile{
 		ExitCodes:     []string{`^\(?Command exited with code `},
 		Successes:     []string{`Successfully (?:replaced|wrote) `},
 		Failures:      []string{`Could not find (?:the exact text|edits\[\d+\]) in `},
+		Refusals:      []string{`Tool execution was blocked`},
 		Interruptions: []string{`Skipped due to queued user message`, `Operation aborted`},
 		Stopped:       []string{`Command aborted$`, `Command timed out after \d+ seconds$`},
 	},
