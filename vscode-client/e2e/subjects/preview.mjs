@@ -38,9 +38,12 @@ export default () => {
     await code.offerModel({ answer: narrative });
     await code.command("Condenser: Preview Condensation");
     await code.page.getByText("Apply with this narrative").waitFor();
+    const calls = async () => (await code.probe("model")).prompts.length;
+    const forThePreview = await calls();
     await code.command("Condenser: Apply Previewed Condensation");
     await code.saw(/^notification: Context condensed.*probe-1 summary/);
     await closed();
-    assert.equal((await code.probe("model")).prompts.length, 1);
+    assert.ok(forThePreview > 0);
+    assert.equal(await calls(), forThePreview);
   });
 };
