@@ -1,4 +1,4 @@
-// The sidecar's protocol, as docs/protocol.md describes it. Types only: the OpenClaw plugin shares this file.
+// The sidecar's protocol, as docs/protocol.md describes it. Types only: the plugins share this file.
 
 export type Format = "anthropic" | "openai-chat" | "responses" | "gemini" | "pi";
 
@@ -126,7 +126,7 @@ export interface Cost extends Spend {
 }
 
 export type Trigger = "auto" | "manual" | "overflow";
-export type Method = "model" | "builtin" | "edited" | "truncation";
+export type Method = "model" | "builtin" | "edited" | "truncation" | "agent";
 
 export interface Condensation extends TaskRef {
   /** False when there was nothing to gain; then only the token counts and `reason` mean anything. */
@@ -202,7 +202,8 @@ export interface TaskSummary extends TaskRef {
 }
 
 export type Cause =
-  | "threshold" | "thresholdTokens" | "limit" | "agent" | "coldCache" | "saving" | "overflow" | "attachments" | "manual" | "lateSummary" | "outdated";
+  | "threshold" | "thresholdTokens" | "limit" | "agent" | "coldCache" | "saving" | "overflow" | "attachments" | "manual" | "lateSummary" | "outdated"
+  | "idle" | "byAgent";
 
 export interface Economy {
   enabled: boolean;
@@ -251,6 +252,8 @@ export interface Status extends TaskSummary {
   /** How often the agent compacted by itself, and the size at which it is expected to again. */
   agentCompactions?: number;
   agentLimit?: number;
+  /** Set where a plugin follows the task inside its agent. */
+  hosted?: Hosted;
   /** The size of the host's instructions, such as rule files. They are part of `breakdown.host`, and are never condensed. */
   instructions?: number;
 }
@@ -477,6 +480,53 @@ export interface Gateway {
 }
 
 /** Each request's params and result. */
+export interface Hosted {
+  /** The status in one line. */
+  meter: string;
+  /** The agent should compact before its next request, or at once if it is idle. */
+  due?: "next" | "now";
+  /** What to do in the place of context/undo. */
+  undo: string;
+}
+
+/** What a plugin knows of a conversation whose history the agent keeps. */
+export interface Conversation extends TaskRef {
+  agent: string;
+  project?: string;
+  model?: Model;
+  /** The path of the agent's log, which is read up to the record with the id `newest`. */
+  log?: string;
+  newest?: string;
+  /** In the place of `log`, what the agent would export. With `isTail`, it has only the messages from some earlier reply on. */
+  document?: object;
+  isTail?: boolean;
+  /** The size at which the agent compacts by itself. */
+  compactsAt?: number;
+  /** The agent's compaction can't be replaced. */
+  addsOnly?: boolean;
+  /** A request with this history is going up. */
+  isAsking?: boolean;
+}
+
+export interface CompactParams extends Conversation {
+  /** "due" if the plugin brought it about, and else who did. */
+  by: "user" | "agent" | "due";
+  focus?: string;
+  /** Where the agent picks the messages that it keeps: the id of the first, or "" for none. */
+  keepsFrom?: string;
+}
+
+/** With neither `summary` nor `skip`, the agent compacts as it would alone. */
+export interface Compaction {
+  summary?: string;
+  /** The ids of the messages that are to follow the summary, in order. */
+  keep?: string[];
+  /** Their signed thinking would be refused. */
+  dropThinking?: boolean;
+  /** Why there is to be no compaction. */
+  skip?: string;
+}
+
 export interface Requests {
   "task/open": [OpenParams, Status];
   "task/append": [TaskRef & { messages: Message[]; usage?: object; expectLength?: number }, Status];
@@ -509,6 +559,13 @@ export interface Requests {
   "context/undo": [TaskRef, Status];
   "context/status": [TaskRef, Status];
   "context/overflow": [TaskRef & { error: string }, Context];
+  /** Brings the task up to the agent's log, and creates it if need be. It is null while the log holds no message. */
+  "plugin/follow": [Conversation, Status | null];
+  "plugin/compact": [CompactParams, Compaction];
+  /** What the model should get beside the human's new turn: pins that it lacks, and what autoRecall finds. */
+  "plugin/prompt": [TaskRef & { prompt: string }, { text: string; hosted?: Hosted }];
+  /** Carries out what the user typed after /condenser. With `compact`, the agent should compact, with that focus. */
+  "plugin/command": [TaskRef & { line: string }, { text: string; compact?: string }];
   "store/stats": [Partial<TaskRef>, Stats];
   "store/prune": [{ olderThanDays: number; dryRun?: boolean; taskIds?: string[] }, { tasks: TaskSummary[] }];
   "logs/find": [object, { logs: FoundLog[] }];
@@ -559,9 +616,12 @@ export interface GenerateParams extends TaskRef {
   system: string;
   prompt: string;
   maxTokens: number;
+  /** Asks the same, for less, of a model that still has the task's last request in its prompt cache. It goes after that request. */
+  followUp?: string;
 }
 
 export interface GenerateResult {
   text: string;
-  usage?: { inputTokens: number; outputTokens: number };
+  /** These two counts, or the provider's own usage object. */
+  usage?: { inputTokens: number; outputTokens: number } | object;
 }

@@ -1,0 +1,136 @@
+// What a plugin does in any agent that lets Condenser be its compaction. No method that serves a turn throws:
+// where the sidecar fails, the user is told once and the agent carries on as it would alone.
+import type { Compaction, CompactParams, Conversation, Hosted, Notice } from "../../vscode-client/src/protocol.ts";
+import { messageOf } from "./connection.ts";
+import type { Handlers } from "./connection.ts";
+import { condenser } from "./installed.ts";
+import { Sidecar } from "./sidecar.ts";
+import type { Runtime } from "./sidecar.ts";
+
+export const COMMAND = {
+  name: "condenser",
+  description: "Condenser: show the status, condense now, pause, pin or search",
+  argumentHint: "[now FOCUS | pause | resume | pin NOTE | unpin HANDLE | search WORDS | undo]",
+};
+
+export interface Host {
+  runtime: Runtime;
+  generate: Handlers["generate"];
+  /** Tells the user, and never the model. */
+  show(message: string, level: "info" | "warning", taskId?: string): void;
+  /** A task that the plugin follows has changed. Without a status, Condenser is not working. */
+  changed(taskId: string, hosted: Hosted | undefined): void;
+}
+
+/** A task's calls go one at a time, as each takes it to a point in the log. */
+interface Line {
+  last: Promise<unknown>;
+  /** The newest point to follow to. It outdates any that is still waiting. */
+  next?: Conversation;
+}
+
+export class Plugin {
+  readonly sidecar: Sidecar;
+  private readonly host: Host;
+  private readonly lines = new Map<string, Line>();
+  private readonly told = new Set<string>();
+
+  constructor(host: Host) {
+    this.host = host;
+    const notice = (level: "info" | "warning") => ({ taskId, message, notify }: Notice) => {
+      if (notify && this.lines.has(taskId)) host.show(message, level, taskId);
+    };
+    this.sidecar = new Sidecar({
+      runtime: host.runtime,
+      argv: [...condenser, "serve"],
+      generate: host.generate,
+      onLost: (cause) => { this.fail(cause); },
+      on: {
+        "context/didChange": ({ taskId, hosted }) => { if (this.lines.has(taskId)) host.changed(taskId, hosted); },
+        "context/didWarn": notice("info"),
+        "context/didCondense": notice("info"),
+        "context/didFail": notice("warning"),
+        "window/showMessage": ({ message }) => { this.tellOnce(message, message); },
+      },
+    });
+  }
+
+  /** Has the task catch up with the log. A turn need not wait for that. */
+  async follow(conversation: Conversation): Promise<void> {
+    const line = this.lineOf(conversation.taskId);
+    line.next = conversation;
+    await this.orAlone(() => this.inTurn(line, async () => {
+      const { next } = line;
+      line.next = undefined;
+      const status = next && (await this.sidecar.request("plugin/follow", next));
+      if (status) this.host.changed(status.taskId, status.hosted);
+    }));
+  }
+
+  /** It throws only if the user calls it off. */
+  async compact(params: CompactParams, signal?: AbortSignal): Promise<Compaction> {
+    const line = this.lineOf(params.taskId);
+    line.next = undefined;
+    return (await this.orAlone(() => this.inTurn(line, () => this.sidecar.request("plugin/compact", params, signal)), signal)) ?? {};
+  }
+
+  /** What the model should get beside the human's new turn, or "". */
+  async prompt(taskId: string, prompt: string): Promise<string> {
+    const answer = await this.orAlone(() => this.sidecar.request("plugin/prompt", { taskId, prompt }));
+    if (answer?.hosted) this.host.changed(taskId, answer.hosted);
+    return answer?.text ?? "";
+  }
+
+  async command(conversation: Conversation, line: string): Promise<{ text: string; compact?: string }> {
+    await this.follow(conversation);
+    try {
+      return await this.sidecar.request("plugin/command", { taskId: conversation.taskId, line });
+    } catch (error) {
+      return { text: `That did not work: ${messageOf(error)}` };
+    }
+  }
+
+  /** Runs the model's call of a recall tool. What it throws is for the model. */
+  async callTool(taskId: string, name: string, input: object): Promise<string> {
+    await this.lineOf(taskId).last;
+    return (await this.sidecar.request("task/callTool", { taskId, name, arguments: input })).text;
+  }
+
+  /** Waits until all that was followed is stored. */
+  async settle(): Promise<void> {
+    await Promise.all([...this.lines.values()].map((line) => line.last));
+  }
+
+  /** Says, once, that the agent is on its own. */
+  fail(cause: string): void {
+    for (const taskId of this.lines.keys()) this.host.changed(taskId, undefined);
+    this.tellOnce("failure", `Condenser failed: ${cause}. Until it works again, the agent compacts as it would alone. 'condenser doctor' says more.`);
+  }
+
+  private tellOnce(topic: string, message: string): void {
+    if (!this.told.has(topic)) this.host.show(message, "warning");
+    this.told.add(topic);
+  }
+
+  private lineOf(taskId: string): Line {
+    const line = this.lines.get(taskId) ?? { last: Promise.resolve() };
+    this.lines.set(taskId, line);
+    return line;
+  }
+
+  private inTurn<Result>(line: Line, call: () => Promise<Result>): Promise<Result> {
+    const result = line.last.then(call);
+    line.last = result.catch(() => undefined);
+    return result;
+  }
+
+  private async orAlone<Result>(call: () => Promise<Result>, signal?: AbortSignal): Promise<Result | undefined> {
+    try {
+      return await call();
+    } catch (error) {
+      signal?.throwIfAborted();
+      this.fail(messageOf(error));
+      return undefined;
+    }
+  }
+}
