@@ -9,3 +9,10 @@ $(PLUGIN_DEPS): plugins/dev/package-lock.json
 
 lint-plugins: $(PLUGIN_DEPS)
 	cd plugins && dev/node_modules/.bin/tsc -p dev && dev/node_modules/.bin/eslint -c dev/eslint.config.mjs .
+
+.PHONY: test-client
+
+test: test-client
+
+test-client: build $(PLUGIN_DEPS)
+	plugins/dev/test.sh client

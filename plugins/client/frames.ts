@@ -20,7 +20,9 @@ export class FrameReader {
     this.append(encoder.encode(piece));
     const messages: unknown[] = [];
     for (;;) {
-      const header = HEADER.exec(decoder.decode(this.bytes.subarray(0, Math.min(this.length, LONGEST_HEADER))));
+      const start = decoder.decode(this.bytes.subarray(0, Math.min(this.length, LONGEST_HEADER)));
+      const header = HEADER.exec(start);
+      if (!header && this.length >= LONGEST_HEADER) throw new Error(`the sidecar printed ${JSON.stringify(start.split("\n")[0])}, which is not its protocol`);
       const end = header ? header[0].length + Number(header[1]) : Infinity;
       if (!header || end > this.length) return messages;
       messages.push(JSON.parse(decoder.decode(this.bytes.subarray(header[0].length, end))));

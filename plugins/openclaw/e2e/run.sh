@@ -4,7 +4,7 @@ set -eu
 
 version=2026.9.6
 e2e=$(cd "$(dirname "$0")" && pwd)
-prefix=${CONDENSER_HOSTS:-$e2e/../../.cache/hosts}/openclaw
+prefix=${CONDENSER_HOSTS:-$e2e/../../../.cache/hosts}/openclaw
 mkdir -p "$prefix"
 prefix=$(cd "$prefix" && pwd)
 PATH=$prefix/node/bin:$PATH

@@ -1,10 +1,11 @@
 // The chat commands.
-import type { Commands, Status } from "../../vscode-client/src/protocol";
-import type { Chat } from "./chat";
-import { condenserFor, messageOf } from "./condenser";
-import type { CommandContext, PluginApi } from "./host";
-import { offerSummarizer } from "./models";
-import { condensationReport, statusReport, switchReport } from "./report";
+import type { Commands, Status } from "../../../vscode-client/src/protocol.ts";
+import { messageOf } from "../../client/connection.ts";
+import type { Chat } from "./chat.ts";
+import { condenserFor } from "./condenser.ts";
+import type { CommandContext, PluginApi } from "./host.ts";
+import { offerSummarizer } from "./models.ts";
+import { condensationReport, statusReport, switchReport } from "./report.ts";
 
 const DESCRIPTIONS: Record<keyof Commands, string> = {
   "compress-now": "Compress this chat's context now; words after the command say what to focus on",

@@ -1,12 +1,12 @@
 // The agent's way back to what left its context. The sidecar defines the tools and runs them.
-import definitions from "../../rpc/tools/tools.json";
-import { condenserFor } from "./condenser";
-import type { PluginApi } from "./host";
+import { tools } from "../../client/tools.ts";
+import { condenserFor } from "./condenser.ts";
+import type { PluginApi } from "./host.ts";
 
-export const TOOL_NAMES = definitions.map(({ name }) => name);
+export const TOOL_NAMES = tools.map(({ name }) => name);
 
 export function registerTools(api: PluginApi): void {
-  for (const { name, title, description, inputSchema } of definitions) {
+  for (const { name, title, description, inputSchema } of tools) {
     api.registerTool(
       (session) => ({
         name,

@@ -2,17 +2,17 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import type { GenerateParams, GenerateResult } from "../../vscode-client/src/protocol";
-import { Chat } from "./chat";
-import type { Logger, PluginApi, SessionRef } from "./host";
-import { Notices } from "./notices";
-import { Sidecar } from "./sidecar";
+import type { GenerateParams, GenerateResult, Notice } from "../../../vscode-client/src/protocol.ts";
+import { messageOf } from "../../client/connection.ts";
+import { Chat } from "./chat.ts";
+import type { Logger, PluginApi, SessionRef } from "./host.ts";
+import { installation } from "./installation.ts";
+import { Notices } from "./notices.ts";
+import { ReloadingSidecar } from "./reloading.ts";
 
 /** Chats held in memory. One that drops out is read back from its task. */
 const MAX_CHATS = 100;
 const INCOGNITO = /:incognito-[^:]+$/i;
-
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 function recent<Value>(cache: Map<string, Value>, key: string, create: () => Value): Value {
   const value = cache.get(key) ?? create();
@@ -23,7 +23,7 @@ function recent<Value>(cache: Map<string, Value>, key: string, create: () => Val
 }
 
 export class Condenser {
-  readonly sidecar: Sidecar;
+  readonly sidecar: ReloadingSidecar;
   private readonly logger: Logger;
   private readonly chats = new Map<string, Chat>();
   private readonly notices = new Map<string, Notices>();
@@ -34,24 +34,20 @@ export class Condenser {
   constructor(api: PluginApi) {
     const folder = api.pluginConfig?.folder ?? join(api.runtime.state.resolveStateDir(), "condenser");
     this.logger = api.logger;
-    this.sidecar = new Sidecar({
+    this.sidecar = new ReloadingSidecar({
       program: join(folder, process.platform === "win32" ? "condenser.exe" : "condenser"),
       configFile: join(folder, "config.json"),
       dataDir: api.pluginConfig?.dataDir,
       generate: (params, signal) => this.outsideTurns(() => this.generate(params, signal)),
-      onLog: (message) => { this.logger.info(message); },
-      onProblem: (message) => {
-        this.logger.warn(message);
-        if (!this.problems.includes(message)) this.problems.push(message);
-      },
-      onNotice: (name, { taskId, message, notify, remote, trigger }) => {
-        const chat = this.chats.get(taskId);
-        if (!chat || remote) return;
-        this.logger.info(`${chat.sessionKey}: ${message}`);
-        const notices = this.noticesFor(chat.sessionKey);
+      onLost: (cause) => { this.noteProblem(`${cause} and starts again by itself. The archive is intact.`); },
+      on: {
+        "window/logMessage": ({ message }) => { this.logger.info(message); },
+        "window/showMessage": ({ message }) => { this.noteProblem(message); },
+        "context/didWarn": (notice) => { this.announce(notice); },
+        "context/didFail": (notice) => { this.announce(notice); },
         // A command's reply is its confirmation, and the notice of its start would be stale after that.
-        const needless = trigger === "manual" && (name === "context/didCondense" || !notices.hasRoute);
-        if (notify && !needless) notices.show(`🗜️ ${message}`);
+        "context/willCondense": (notice) => { this.announce(notice, (notices) => notice.trigger !== "manual" || notices.hasRoute); },
+        "context/didCondense": (notice) => { this.announce(notice, () => notice.trigger !== "manual"); },
       },
     });
   }
@@ -93,6 +89,19 @@ export class Condenser {
     chat.failure = undefined;
   }
 
+  private noteProblem(message: string): void {
+    this.logger.warn(message);
+    if (!this.problems.includes(message)) this.problems.push(message);
+  }
+
+  private announce({ taskId, message, notify, remote }: Notice, isNeeded: (notices: Notices) => boolean = () => true): void {
+    const chat = this.chats.get(taskId);
+    if (!chat || remote) return;
+    this.logger.info(`${chat.sessionKey}: ${message}`);
+    const notices = this.noticesFor(chat.sessionKey);
+    if (notify && isNeeded(notices)) notices.show(`🗜️ ${message}`);
+  }
+
   private async deliver(delivery: () => unknown): Promise<void> {
     try {
       await this.outsideTurns(delivery);
@@ -111,8 +120,7 @@ export class Condenser {
   }
 }
 
-declare const BUILD_ID: string;
-const SHARED = Symbol.for(`condenser.openclaw.${BUILD_ID}`);
+const SHARED = Symbol.for(`condenser.openclaw.${installation}`);
 const shared = globalThis as { [SHARED]?: Condenser };
 
 /** OpenClaw loads this module several times in one process, and gives each copy some of the calls. */

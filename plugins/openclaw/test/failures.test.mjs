@@ -9,7 +9,7 @@ test("without the sidecar the chat carries on, is told once, and catches up late
   await host.turns(3);
   assert.deepEqual(await host.assemble(), host.view());
   assert.equal(host.shown.length, 1);
-  assert.match(host.shown[0], /not working: .*condenser can't be started \(ENOENT\); run install\.sh again/);
+  assert.match(host.shown[0], /not working: .*condenser can't be started \(ENOENT\); run 'condenser enable' again/);
   assert.match(await host.command("compress-now"), /failed: .*can't be started/);
 
   host.installSidecar();
@@ -24,7 +24,7 @@ test("a sidecar that exits at its start doesn't stop the chat", async (t) => {
   await host.turns(2);
   assert.deepEqual(await host.assemble(), host.view());
   assert.equal(host.shown.length, 1);
-  assert.match(host.shown[0], /not working: the sidecar ended \(status 3\)/);
+  assert.match(host.shown[0], /not working: .*the sidecar ended \(status 3\)/);
 });
 
 test("a killed sidecar is reported and started again, with the condensation intact", async (t) => {

@@ -1,7 +1,7 @@
 // What OpenClaw knows of a chat's models, in the protocol's terms.
-import type { Model } from "../../vscode-client/src/protocol";
-import type { Chat } from "./chat";
-import type { Llm, PluginApi } from "./host";
+import type { Model } from "../../../vscode-client/src/protocol.ts";
+import type { Chat } from "./chat.ts";
+import type { Llm, PluginApi } from "./host.ts";
 
 export function describeModel(api: PluginApi, provider: string | null | undefined, id: string, window?: number): Model {
   const configured = api.config.models?.providers?.[provider ?? ""]?.models?.find((model) => model.id === id);

@@ -1,5 +1,5 @@
 // Shows notices to the person in a chat, by ways that never lead into the model's context.
-import type { DispatchEvent, Dispatcher, PluginApi, SessionRef } from "./host";
+import type { DispatchEvent, Dispatcher, PluginApi, SessionRef } from "./host.ts";
 
 const MAX_WAITING = 6;
 
@@ -39,9 +39,12 @@ export class Notices {
   private route: Route | undefined;
   private waiting: string[] = [];
   private sending: Promise<unknown> = Promise.resolve();
+  /** Carries out a delivery, and never rejects. */
+  private readonly run: (delivery: () => unknown) => Promise<void>;
 
-  /** `run` carries out a delivery, and never rejects. */
-  constructor(private readonly run: (delivery: () => unknown) => Promise<void>) {}
+  constructor(run: Notices["run"]) {
+    this.run = run;
+  }
 
   get hasRoute(): boolean {
     return this.route !== undefined;

@@ -1,14 +1,16 @@
 // One OpenClaw chat, as a task of the sidecar.
-import { ResponseError } from "vscode-jsonrpc/node";
-import type { Condensation, Context, Model, OpenParams, Status } from "../../vscode-client/src/protocol";
-import { History, toolOutputIn, type Update } from "./history";
-import type { HostMessage, Llm, ToolSchema } from "./host";
-import type { Sidecar } from "./sidecar";
+import type { Condensation, Context, Model, OpenParams, Status } from "../../../vscode-client/src/protocol.ts";
+import { Refusal } from "../../client/connection.ts";
+import { History, toolOutputIn, type Update } from "./history.ts";
+import type { HostMessage, Llm, ToolSchema } from "./host.ts";
+import type { ReloadingSidecar } from "./reloading.ts";
 
 /** OpenClaw blanks a request's tool output beyond this many characters for each token of the window. */
 const TOOL_OUTPUT_ALLOWANCE = 2;
 
 export class Chat {
+  readonly taskId: string;
+  readonly sessionKey: string;
   /** What OpenClaw has told us so far. Each part arrives through another hook. */
   readonly setup: Partial<Pick<OpenParams, "model" | "system" | "tools" | "recall">> = {};
   /** Including those behind OpenClaw's tool search, which are not sent. */
@@ -19,16 +21,17 @@ export class Chat {
   /** The failure that the person was last told of, until a context is made again. */
   failure: string | undefined;
 
+  private readonly sidecar: ReloadingSidecar;
   private readonly history = new History();
   /** The history reaches up to the running turn, so adding that turn leaves no gap. */
   private upToDate = false;
   private toolOutputSent = 0;
 
-  constructor(
-    readonly taskId: string,
-    readonly sessionKey: string,
-    private readonly sidecar: Sidecar,
-  ) {}
+  constructor(taskId: string, sessionKey: string, sidecar: ReloadingSidecar) {
+    this.taskId = taskId;
+    this.sessionKey = sessionKey;
+    this.sidecar = sidecar;
+  }
 
   async open(): Promise<Status> {
     const { taskId, setup, sidecar } = this;
@@ -38,7 +41,7 @@ export class Chat {
       try {
         return await sidecar.request("context/status", { taskId });
       } catch (error) {
-        if (!(error instanceof ResponseError)) throw error;
+        if (!(error instanceof Refusal)) throw error;
       }
     }
     const model = setup.model ?? { id: "unknown" };

@@ -1,11 +1,12 @@
 // The entry point that OpenClaw loads.
-import { registerCommands } from "./commands";
-import { condenserFor, messageOf, release } from "./condenser";
-import { createEngine } from "./engine";
-import type { PluginApi } from "./host";
-import { routeFor } from "./notices";
-import { statusLine } from "./report";
-import { registerTools } from "./tools";
+import { messageOf } from "../../client/connection.ts";
+import { registerCommands } from "./commands.ts";
+import { condenserFor, release } from "./condenser.ts";
+import { createEngine } from "./engine.ts";
+import type { PluginApi } from "./host.ts";
+import { routeFor } from "./notices.ts";
+import { statusLine } from "./report.ts";
+import { registerTools } from "./tools.ts";
 
 function registerHooks(api: PluginApi): void {
   // The engine is never shown the system prompt and tools, though they fill the same window.

@@ -3,7 +3,7 @@
 // The view is no copy of the history. It holds only the transcript's newest part, it is respelt for the
 // provider (tool call ids, thinking, pictures), and during a turn it is our own last answer handed back.
 // So messages are matched by role and time: the history keeps the form first seen, and the model gets the host's.
-import type { Block, HostMessage } from "./host";
+import type { Block, HostMessage } from "./host.ts";
 
 /** Marks the messages that the sidecar wrote, to know them when they come back. */
 const OURS = "condenser";

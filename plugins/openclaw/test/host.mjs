@@ -1,13 +1,13 @@
-// Calls the built plugin as OpenClaw does, with the real sidecar behind it. e2e/ checks these habits against OpenClaw itself.
+// Calls the plugin as OpenClaw does, with the real sidecar behind it. e2e/ checks these habits against OpenClaw itself.
 import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import plugin from "../out/index.js";
+import plugin from "../src/index.ts";
 
 export const WINDOW = 20_000;
 export const NARRATIVE = "The logs were read in order, and the slow shard was traced to the billing queue.";
-const BINARY = new URL("../../bin/condenser", import.meta.url).pathname;
+const BINARY = new URL("../../../bin/condenser", import.meta.url).pathname;
 
 export const textOf = (messages) => JSON.stringify(messages.map((message) => message.content));
 const respell = (message) => JSON.parse(JSON.stringify(message).replaceAll('"call_', '"call'));
@@ -114,7 +114,7 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
   plugin.register(api);
   t.after(async () => {
     await registered.dispose();
-    rmSync(folder, { recursive: true });
+    rmSync(folder, { recursive: true, maxRetries: 5 });
   });
 
   return Object.assign(host, {

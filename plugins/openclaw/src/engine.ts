@@ -1,11 +1,12 @@
 // OpenClaw's context engine slot. No method throws: OpenClaw would switch the engine off until its next start.
-import type { Condensation } from "../../vscode-client/src/protocol";
-import type { Chat } from "./chat";
-import { condenserFor, messageOf } from "./condenser";
-import type { AssembleParams, CompactParams, CompactResult, ContextEngine, EngineParams, PluginApi } from "./host";
-import { describeModel, offerSummarizer } from "./models";
-import { writeToTranscript } from "./notices";
-import { TOOL_NAMES } from "./tools";
+import type { Condensation } from "../../../vscode-client/src/protocol.ts";
+import { messageOf } from "../../client/connection.ts";
+import type { Chat } from "./chat.ts";
+import { condenserFor } from "./condenser.ts";
+import type { AssembleParams, CompactParams, CompactResult, ContextEngine, EngineParams, PluginApi } from "./host.ts";
+import { describeModel, offerSummarizer } from "./models.ts";
+import { writeToTranscript } from "./notices.ts";
+import { TOOL_NAMES } from "./tools.ts";
 
 const info = {
   id: "condenser",

@@ -1,8 +1,10 @@
 // A stand-in for an OpenAI-compatible provider. It refuses what a provider would, and records every request.
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createRequire } from "node:module";
 import { json } from "node:stream/consumers";
-import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+
+const { countTokens } = createRequire(new URL("../../dev/", import.meta.url))("gpt-tokenizer/encoding/o200k_base");
 
 export const NARRATIVE = "The logs were read in order, and the slow shard was traced to the billing queue.";
 

@@ -1,5 +1,5 @@
 // The sidecar's figures as chat text.
-import type { Condensation, Spend, Status } from "../../vscode-client/src/protocol";
+import type { Condensation, Spend, Status } from "../../../vscode-client/src/protocol.ts";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const tokens = (count: number) => compact.format(count).replace("K", "k");

@@ -1,0 +1,85 @@
+// Whatever becomes of the sidecar, a turn goes on and the user is told once.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
+import { node } from "../node.ts";
+import { Plugin } from "../plugin.ts";
+import { createClock, createProgram } from "./program.mjs";
+
+const CONVERSATION = { taskId: "logs", agent: "pi", log: "/no/such/log.jsonl" };
+
+function start(t, script) {
+  t.after(() => plugin.sidecar.stop());
+  const program = createProgram(t, script);
+  const clock = createClock();
+  const shown = [];
+  const meters = new Map();
+  const plugin = new Plugin({
+    runtime: { spawn: ([, ...args]) => node.spawn([program.path, ...args]), ticker: clock.ticker },
+    generate: assert.fail,
+    show: (message, level) => shown.push(`${level}: ${message}`),
+    changed: (taskId, hosted) => meters.set(taskId, hosted),
+  });
+  return { plugin, program, clock, shown, meters };
+}
+
+async function assertCarriesOn({ plugin, shown, meters }, cause) {
+  for (let turn = 0; turn < 3; turn++) {
+    await plugin.follow(CONVERSATION);
+    assert.equal(await plugin.prompt(CONVERSATION.taskId, "Go on."), "");
+    assert.deepEqual(await plugin.compact({ ...CONVERSATION, by: "agent" }), {});
+  }
+  await plugin.settle();
+  assert.equal(shown.length, 1, shown.join("\n"));
+  assert.match(shown[0], /^warning: Condenser failed: .*the agent compacts as it would alone/);
+  assert.match(shown[0], cause);
+  assert.deepEqual([...meters], [[CONVERSATION.taskId, undefined]]);
+}
+
+test("with the program missing", async (t) => {
+  const host = start(t);
+  host.program.remove();
+  await assertCarriesOn(host, /can't be started \(ENOENT\)/);
+  assert.match((await host.plugin.command(CONVERSATION, "now")).text, /did not work: .*can't be started/);
+  await assert.rejects(host.plugin.callTool(CONVERSATION.taskId, "condenser_read", { handle: "m1" }), /can't be started/);
+  assert.equal(host.shown.length, 1);
+});
+
+test("with a program that exits at once", async (t) => {
+  await assertCarriesOn(start(t, "exit 3"), /status 3/);
+});
+
+test("with a sidecar that is killed, and whose successor can't do better", async (t) => {
+  const host = start(t);
+  await host.plugin.sidecar.request("task/list", {});
+  host.program.remove();
+  host.program.signal("SIGKILL");
+  await assertCarriesOn(host, /SIGKILL/);
+});
+
+test("with a sidecar that hangs", async (t) => {
+  const host = start(t);
+  await host.plugin.sidecar.request("task/list", {});
+  host.program.signal("SIGSTOP");
+  const compaction = host.plugin.compact({ ...CONVERSATION, by: "agent" });
+  await setImmediate();
+  host.clock.pass(11);
+  assert.deepEqual(await compaction, {});
+  host.program.signal("SIGCONT");
+  await assertCarriesOn(host, /stopped answering/);
+});
+
+test("with a sidecar that refuses the calls", async (t) => {
+  const { plugin, shown } = start(t);
+  const conversation = { ...CONVERSATION, taskId: "" };
+  await plugin.follow(conversation);
+  assert.deepEqual(await plugin.compact({ ...conversation, by: "agent" }), {});
+  assert.equal(shown.length, 1);
+});
+
+test("a compaction that the user calls off is no failure", async (t) => {
+  const { plugin, shown } = start(t);
+  await assert.rejects(plugin.compact({ ...CONVERSATION, by: "user" }, AbortSignal.abort()), { name: "AbortError" });
+  await plugin.settle();
+  assert.deepEqual(shown, []);
+});
