@@ -87,6 +87,11 @@ var methods = map[string]method{
 	"context/undo":     typed((*server).undo),
 	"context/status":   typed((*server).status),
 
+	"plugin/follow":  typed((*server).follow),
+	"plugin/compact": typed((*server).compact),
+	"plugin/prompt":  typed((*server).prompt),
+	"plugin/command": typed((*server).slashCommand),
+
 	"store/stats":       typed((*server).stats),
 	"store/prune":       typed((*server).prune),
 	"logs/find":         typed((*server).findLogs),

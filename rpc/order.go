@@ -29,7 +29,7 @@ func taskOf(method string, params []byte) (taskID string, usesTasks bool) {
 	if method == protocol.MethodWorkspaceExecuteCommand {
 		return gjson.GetBytes(params, "arguments.0").Str, true
 	}
-	if area, _, _ := strings.Cut(method, "/"); area != "task" && area != "context" && area != "store" {
+	if area, _, _ := strings.Cut(method, "/"); !slices.Contains([]string{"task", "context", "store", "plugin"}, area) {
 		return "", false
 	}
 	return gjson.GetBytes(params, "taskId").Str, true

@@ -16,9 +16,10 @@ import (
 // summarizeAhead starts one if the budget wants it, and reports whether it did.
 // A failure to start is not the caller's: the condensation will try again, and report it.
 func (t *task) summarizeAhead(s *archive.Snapshot, b *budget.Budget, pending int) bool {
-	if !b.WantsSummary(pending) || t.isServedElsewhere(s) {
-		return false
-	}
+	return b.WantsSummary(pending) && !t.isServedElsewhere(s) && t.startSummary(s, b)
+}
+
+func (t *task) startSummary(s *archive.Snapshot, b *budget.Budget) bool {
 	wanted := t.summaryOrder(b, summary.Settled(s), b.Target)
 	if !wanted.HasWork(s) {
 		return false
@@ -37,7 +38,7 @@ func (t *task) summaryOrder(b *budget.Budget, length, target int) summary.Order 
 
 // watchForPause has economy's summary written while the human is away. It ends with the process, whose agent will not be back.
 func (t *task) watchForPause(b *budget.Budget) {
-	if !b.Auto() || !b.Settings.Economy || !b.Summary.UsesModel || t.watchesPause {
+	if !b.Auto() || !b.Settings.Economy || (!b.Summary.UsesModel && !b.Hosting.IsHosted) || t.watchesPause {
 		return
 	}
 	t.watchesPause = true
@@ -60,7 +61,9 @@ func (m *Manager) checkPause(taskID string) (wait time.Duration) {
 	defer t.Unlock()
 	if s, err := t.file.Read(); err == nil {
 		b := t.budget(s)
-		if wait = b.UntilLongPause(); wait <= 0 {
+		if wait = b.UntilLongPause(); wait <= 0 && s.IsHosted() {
+			m.listen(Changed{t.hostedStatus(s)})
+		} else if wait <= 0 {
 			t.summarizeAhead(s, b, 0)
 		}
 	}

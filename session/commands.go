@@ -53,6 +53,8 @@ type RewindParams struct {
 func (m *Manager) Rewind(params RewindParams) (report.Status, error) {
 	return m.change(params.TaskID, func(_ *task, c *archive.Change) error {
 		switch {
+		case c.Now().IsHosted():
+			return errors.New(report.RewindAdvice(c.Now().Summary().Agent))
 		case params.Handle != "":
 			return c.RewindToHandle(params.Handle)
 		case params.Checkpoint != "":
@@ -67,6 +69,9 @@ func (m *Manager) Rewind(params RewindParams) (report.Status, error) {
 // Undo lifts the condensation in force and keeps all later work. It is refused if the request would then not fit.
 func (m *Manager) Undo(taskID string) (report.Status, error) {
 	return m.change(taskID, func(t *task, c *archive.Change) error {
+		if s := c.Now(); s.IsHosted() && s.Active() != nil && !s.IsPending() {
+			return errors.New(report.UndoAdvice(s.Summary().Agent))
+		}
 		if err := c.Undo(); err != nil {
 			return err
 		}

@@ -68,6 +68,7 @@ func (m *Manager) cool() (cooled int) {
 			crowded := rank >= leastWarm && (rank >= mostWarm || bytes > warmBytes)
 			if (crowded || idle > warmFor) && !t.inUse() {
 				t.file.Forget()
+				t.log.forget()
 				t.warm, t.dropped = false, surplus
 				cooled++
 			}

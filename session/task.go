@@ -13,7 +13,7 @@ import (
 	"condenser/session/summary"
 )
 
-// task is one process's hold on a task. Its methods need its lock, which guards all but usedAt and warm.
+// task is one process's hold on a task. Its methods need its lock, which guards all but usedAt, warm and log.
 type task struct {
 	sync.Mutex
 	m         *Manager
@@ -27,11 +27,15 @@ type task struct {
 	isAnswered  bool
 	// upstream is where the task's requests go, if they pass a gateway. It holds a key, and so is never stored.
 	upstream *llm.Endpoint
+	// plugin is set if this process follows the task for one.
+	plugin *pluginState
 	// waiters counts the callers who wait for a summary, and watchesPause says that one will be started after a long pause.
 	waiters      int
 	watchesPause bool
 	// dropped marks a task that the Manager no longer knows. Whoever locks it must ask again.
 	dropped bool
+
+	log logFollower
 
 	usedAt time.Time
 	warm   bool
@@ -125,7 +129,10 @@ func (t *task) budget(s *archive.Snapshot) *budget.Budget {
 
 // summarizer is who would write the task's next narrative in this process.
 func (t *task) summarizer(facts *budget.Facts) summary.Summarizer {
-	own := summary.Own{TaskID: t.id, Model: facts.Model, Upstream: t.upstream}
+	own := summary.Own{TaskID: t.id, Model: facts.Model, Upstream: t.upstream, HasPlugin: t.plugin != nil}
+	if facts.Hosting.AddsOnly {
+		return summary.Summarizer{} // the agent writes its own
+	}
 	if window := facts.KnownWindow(); window.Source != budget.WindowDefault {
 		own.Model.ContextWindow = cmp.Or(window.Input, window.Size)
 	}

@@ -23,8 +23,13 @@ unless there is just one that it can be. With --task or --run it can reach no ot
 	caller := caller{asAgent: true}
 	command.Flags().StringVar(&caller.task, "task", "", "serve only this `TASK`")
 	caller.addRunFlag(command)
+	inPlugin := command.Flags().Bool("plugin", false, "offer no tools under 'condenser run', which brings its own")
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, _ []string) error {
-		return mcp.Serve(command.Context(), func() (tools.Agent, error) { return caller.agent(manager) }, version)
+		offered := tools.Definitions()
+		if *inPlugin && caller.run != "" {
+			offered = nil
+		}
+		return mcp.Serve(command.Context(), offered, func() (tools.Agent, error) { return caller.agent(manager) }, version)
 	})
 	return command
 }

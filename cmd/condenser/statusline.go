@@ -10,13 +10,10 @@ import (
 
 	"condenser/gateway/runs"
 	"condenser/session"
-	"condenser/session/archive"
 	"condenser/session/report"
 )
 
 func init() { register(newStatuslineCommand) }
-
-const statuslineCells = 10
 
 func newStatuslineCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
@@ -54,27 +51,15 @@ func statuslineTarget(manager *session.Manager, runID string, args []string) (ta
 }
 
 func statusline(status report.Status, run runs.Record, now time.Time) string {
-	full := min(statuslineCells, (status.Tokens*statuslineCells+status.Window/2)/status.Window)
-	bar := strings.Repeat("█", full) + strings.Repeat("░", statuslineCells-full)
-	parts := []string{fmt.Sprintf("Condenser %s %s %s/%s", bar, percent(status.Tokens, status.Window), report.Short(status.Tokens), report.Short(status.Window))}
+	parts := []string{"Condenser " + status.Gauge()}
 	if c := status.Condensation; c != nil {
-		verb := "condensed"
-		if c.Method == archive.MethodTruncation {
-			verb = "truncated"
-		}
-		parts = append(parts, fmt.Sprintf("%s %s → %s %s", verb, report.Short(c.TokensBefore), report.Short(c.TokensAfter), ago(now.Sub(c.CreatedAt))))
+		parts = append(parts, c.Change()+" "+ago(now.Sub(c.CreatedAt)))
 	}
 	switch {
 	case run.Observing:
 		parts = append(parts, "observing: as it would be")
-	case status.Paused:
-		parts = append(parts, "paused")
-	case !status.AutoCondenseContext:
-		parts = append(parts, "off")
-	case status.Held:
-		parts = append(parts, "held after an undo")
-	case status.Summarizing:
-		parts = append(parts, "summarizing")
+	case status.State() != "":
+		parts = append(parts, status.State())
 	case status.Condensation == nil:
 		parts = append(parts, "condenses at "+report.Short(status.CondenseAt))
 	}

@@ -23,6 +23,7 @@ var (
 	TagEarlierRequests = declare("earlier_requests")
 	TagLiveRequest     = declare("live_request")
 	TagLeftOut         = declare("left_out")
+	TagQuoted          = declare("quoted_message")
 )
 
 // Open returns the opening tag.

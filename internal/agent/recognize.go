@@ -45,6 +45,14 @@ func IsSure(sender *profile.Profile, header http.Header) bool {
 	return sender.Headers.Session == "" || header.Get(sender.Headers.Session) != ""
 }
 
+// RewindCommand is that of the agent with a name, or empty.
+func RewindCommand(name string) string {
+	if p := profileNamed(name); p != nil {
+		return p.RewindCommand
+	}
+	return ""
+}
+
 func profileNamed(name string) *profile.Profile {
 	return findProfile(func(p *profile.Profile) bool {
 		return name != "" && (strings.EqualFold(p.Name, name) || slices.Contains(p.Aliases, name))

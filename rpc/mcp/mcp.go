@@ -12,8 +12,8 @@ import (
 	"condenser/rpc/tools"
 )
 
-// Serve answers on stdio until stdin closes or ctx ends. It calls caller for every tool call, because the agent's task may change.
-func Serve(ctx context.Context, caller func() (tools.Agent, error), version string) error {
+// Serve offers tools on stdio until stdin closes or ctx ends. It calls caller for every tool call, because the agent's task may change.
+func Serve(ctx context.Context, offered []tools.Tool, caller func() (tools.Agent, error), version string) error {
 	call := func(ctx context.Context, name string, arguments json.RawMessage) (tools.Result, error) {
 		agent, err := caller()
 		if err != nil {
@@ -31,7 +31,7 @@ func Serve(ctx context.Context, caller func() (tools.Agent, error), version stri
 
 	readOnly := &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
 	server := sdk.NewServer(&sdk.Implementation{Name: "condenser", Title: "Condenser", Version: version}, nil)
-	for _, tool := range tools.Definitions() {
+	for _, tool := range offered {
 		server.AddTool(&sdk.Tool{
 			Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: tool.InputSchema, Annotations: readOnly,
 		}, handle)

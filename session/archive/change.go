@@ -61,7 +61,7 @@ func (c *Change) NoteProfile(name string) {
 // SetSetup replaces all but the preamble's size, which SetPreamble works out.
 func (c *Change) SetSetup(setup Setup) {
 	setup.Preamble = c.next.head.Preamble
-	c.isStale = c.isStale || setup.Model.ID != c.next.head.Model.ID
+	c.isStale = c.isStale || setup.Model.ID != c.next.head.Model.ID || setup.Hosting.Hidden != c.next.head.Hosting.Hidden
 	c.next.head.Setup = setup
 }
 

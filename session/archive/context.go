@@ -153,7 +153,7 @@ func (s *Snapshot) show(layer condense.Layer, key ContextKey, length int) *Conte
 			c.Instructions += message.Tokens()
 		}
 	}
-	c.Fixed = s.head.Preamble.System + s.head.Preamble.Tools + chat.Tokens(c.Messages) + s.head.Preamble.loadedBy(rest)
+	c.Fixed = s.head.Preamble.System + s.head.Preamble.Tools + s.head.Hosting.Hidden + chat.Tokens(c.Messages) + s.head.Preamble.loadedBy(rest)
 	c.Messages, c.Total = append(c.Messages, rest...), c.Fixed+chat.Tokens(chat.Read(rest))
 	c.Untouched = s.head.Active == 0 && s.latePins == "" && !s.showsAddition() && (!isStripped || len(s.condensations) == 0)
 	return c

@@ -15,6 +15,20 @@ type Setup struct {
 	// KnownLimit is where the agent's profile or its user's settings say that it compacts.
 	KnownLimit AgentLimit `json:"knownLimit,omitzero"`
 	Serving    Serving    `json:"serving,omitzero"`
+	Hosting    Hosting    `json:"hosting,omitzero"`
+}
+
+// Hosting is set for a task whose agent keeps its own context, and has a plugin. A condensation counts once the agent has taken it.
+type Hosting struct {
+	IsHosted bool `json:"isHosted"`
+	// AddsOnly says that the agent's compaction can't be replaced.
+	AddsOnly bool `json:"addsOnly,omitempty"`
+	// Hidden is the size of the system prompt and tools that the agent's log lacks.
+	Hidden int `json:"hidden,omitempty"`
+	// Summaries holds the number of the condensation that each of the agent's summaries stands for, by its digest.
+	Summaries map[string]int `json:"summaries,omitempty"`
+	// Given is the last condensation that the agent was given, or made itself.
+	Given int `json:"given,omitempty"`
 }
 
 // Model is the model that a task's requests go to. Zero figures come from the catalogue.

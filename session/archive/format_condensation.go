@@ -42,8 +42,13 @@ type Figures struct {
 	CreatedAt time.Time `json:"createdAt"`
 }
 
-// Saved is how much smaller it made the context.
-func (f Figures) Saved() int { return f.TokensBefore - f.TokensAfter }
+// Saved is how much smaller Condenser made the context.
+func (f Figures) Saved() int {
+	if f.Method == MethodAgent {
+		return 0
+	}
+	return f.TokensBefore - f.TokensAfter
+}
 
 // Trigger is what set a condensation off.
 type Trigger string
@@ -69,6 +74,8 @@ const (
 	CauseManual          Cause = "manual"
 	CauseLateSummary     Cause = "lateSummary"
 	CauseOutdated        Cause = "outdated"
+	CauseIdle            Cause = "idle"
+	CauseByAgent         Cause = "byAgent"
 )
 
 // UsualCause is the cause where nothing more exact is known, as for the condensations that were stored without one.
@@ -92,6 +99,8 @@ const (
 	MethodBuiltin    Method = "builtin"
 	MethodEdited     Method = "edited"
 	MethodTruncation Method = "truncation"
+	// MethodAgent is an agent's own compaction, as a plugin saw it.
+	MethodAgent Method = "agent"
 )
 
 // Cost is what a condensation cost and saves. A nil figure is unknown.

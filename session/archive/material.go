@@ -21,7 +21,7 @@ func (s *Snapshot) Material(opening Narrative) (*Material, error) {
 	m.Request = condense.Request{
 		Format: s.Format(), History: history, Previous: s.layer.Layer, Current: s.context.Total - s.context.Fixed,
 		Past: map[string]bool{}, Restless: map[string]bool{},
-		Unsettled: s.Unsettled(), KeepTyped: s.head.ListsTyped, DropThinking: s.bindsThinking(),
+		Unsettled: s.Unsettled(), KeepTyped: s.head.ListsTyped, DropThinking: s.BindsThinking(),
 	}
 	m.Previous.Cut = m.Narration.LengthTo(s.TipAt(s.layer.Cut))
 	for at, number := range m.Narration.Past {
@@ -44,10 +44,12 @@ func (s *Snapshot) Material(opening Narrative) (*Material, error) {
 // Layer takes what was made of the request, and counts its cut in the history's messages.
 func (m *Material) Layer(made condense.Layer) Layer {
 	made.Cut = m.onBranch(made.Cut)
-	return Layer{
-		Layer: made, Opening: m.opening, Narrated: m.onBranch(m.Narrative.Covers()),
-		Pins: m.snapshot.PinHandles(), Rewritten: m.snapshot.head.Rewritten, KeepsTyped: m.KeepTyped,
+	layer := Layer{Layer: made, Opening: m.opening, Pins: m.snapshot.PinHandles(), Rewritten: m.snapshot.head.Rewritten, KeepsTyped: m.KeepTyped}
+	// An agent that holds the condensed message keeps it through a rewind among the later messages.
+	if !m.snapshot.IsHosted() {
+		layer.Narrated = m.onBranch(m.Narrative.Covers())
 	}
+	return layer
 }
 
 // Told is how many of the history's first messages the narrative in a layer stands for. A chapter on kept messages alone is not in it.

@@ -32,6 +32,9 @@ func (s *Snapshot) IsPinned(number int) bool {
 	return slices.ContainsFunc(s.head.Pins, func(pin Pin) bool { return pin.Node == number })
 }
 
+// LatePins words those that the condensation in force lacks.
+func (s *Snapshot) LatePins() string { return s.latePins }
+
 func handlesOf(pins []Pin) (handles []string) {
 	for _, pin := range pins {
 		handles = append(handles, pin.Handle)

@@ -82,8 +82,12 @@ func (c *Change) Sync(history *History, isCompacted bool) (Synced, error) {
 		}
 	}
 	oldTip, synced := s.head.Tip, Synced{Fresh: w.fresh}
-	continued := cmp.Or(c.resumedCompaction(w), s.rewordedCompaction(w))
-	if continued == 0 && s.isCompaction(w, isCompacted) {
+	// A log has the whole past, so a history from one leaves the branch only at a rewind.
+	continued, mayBeShortened := 0, !s.IsHosted()
+	if mayBeShortened {
+		continued = cmp.Or(c.resumedCompaction(w), s.rewordedCompaction(w))
+	}
+	if mayBeShortened && continued == 0 && s.isCompaction(w, isCompacted) {
 		continued, synced.AgentCompacted = oldTip, true
 	}
 	hasLeft := w.tip() != oldTip
@@ -99,7 +103,7 @@ func (c *Change) Sync(history *History, isCompacted bool) (Synced, error) {
 		}
 		if continued != 0 {
 			s.Node(firstFresh).Continues, s.Node(firstFresh).Copies = continued, s.copiesOf(continued, firstFresh)
-		} else if hasLeft && isRewrittenEnd(w.fresh) {
+		} else if mayBeShortened && hasLeft && isRewrittenEnd(w.fresh) {
 			s.head.Settled = w.tip()
 		}
 	}

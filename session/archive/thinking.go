@@ -9,14 +9,15 @@ import (
 // Some models take signed thinking only after the context that it was written in. It is stale under any other,
 // and is stripped there. Other models need it back, so this goes by evidence: the model's name, or its refusal.
 
-func (s *Snapshot) bindsThinking() bool {
+// BindsThinking reports whether the task's model is such a one.
+func (s *Snapshot) BindsThinking() bool {
 	model := s.head.Model.ID
 	return llm.BindsThinking(model) || (s.head.Binding.Model != "" && s.head.Binding.Model == model)
 }
 
 // hasStaleThinking reports whether a node's signed thinking must go from the context with a key.
 func (s *Snapshot) hasStaleThinking(number int, key ContextKey) bool {
-	return number <= s.head.Binding.Through || (s.bindsThinking() && s.Node(number).Answered != key)
+	return number <= s.head.Binding.Through || (s.BindsThinking() && s.Node(number).Answered != key)
 }
 
 // StripThinking learns from a provider's refusal of signed thinking, so that the context lacks what may be stale.
@@ -26,7 +27,7 @@ func (c *Change) StripThinking() error {
 	switch {
 	case !wasEverChanged || learned.Through == len(s.nodes):
 		return errors.New("the provider refuses signed thinking in a history that Condenser has not changed, or has already stripped")
-	case !s.bindsThinking() && s.hasThinkingFromAnotherContext():
+	case !s.BindsThinking() && s.hasThinkingFromAnotherContext():
 		learned.Model = s.head.Model.ID
 	default:
 		learned.Through = len(s.nodes)

@@ -29,6 +29,8 @@ func (b *Budget) moment() moment {
 
 func (b *Budget) economyCause() archive.Cause {
 	switch now := b.moment(); {
+	case b.idlePays():
+		return archive.CauseIdle
 	case !now.Pays():
 		return ""
 	case now.Cold:

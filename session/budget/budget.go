@@ -31,6 +31,8 @@ type Facts struct {
 	Anchored bool
 	// Outdated is archive.Snapshot.IsOutdated.
 	Outdated bool
+	// Pending is archive.Snapshot.IsPending.
+	Pending bool
 	// HourMarks says that the client asks for its prompt to be cached for an hour.
 	HourMarks bool
 	Summary   Summary

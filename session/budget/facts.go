@@ -21,7 +21,7 @@ const (
 func FactsOf(s *archive.Snapshot, settings experiments.Settings, now time.Time) Facts {
 	context := s.Context()
 	f := Facts{
-		Settings: settings, Now: now, Setup: s.Setup(), Meter: s.Meter(), Pace: paceOf(s), Outdated: s.IsOutdated(),
+		Settings: settings, Now: now, Setup: s.Setup(), Meter: s.Meter(), Pace: paceOf(s), Outdated: s.IsOutdated(), Pending: s.IsPending(),
 		Paused: s.Summary().Paused, ThroughGateway: s.Summary().Source == archive.GatewaySource,
 		Local: Local{Fixed: context.Fixed, Instructions: context.Instructions, Total: context.Total},
 	}

@@ -23,6 +23,8 @@ var reasons = map[archive.Cause]string{
 	archive.CauseManual:          "you asked for it",
 	archive.CauseLateSummary:     "a model's summary came after the builtin had stood in",
 	archive.CauseOutdated:        "the agent changed what the record was made from",
+	archive.CauseIdle:            "the prompt cache was about to expire",
+	archive.CauseByAgent:         "the agent compacted by itself",
 }
 
 // Why words a cause, to follow "because".
@@ -32,6 +34,8 @@ func Why(cause archive.Cause) string { return reasons[cause] }
 func Warning(b *budget.Budget, tokens int) string {
 	var next string
 	switch {
+	case b.Hosting.IsHosted && (b.Hosting.AddsOnly || !b.Auto()):
+		next = "The agent will compact it by itself."
 	case tokens >= b.CondenseAt && b.Auto() && !b.Held:
 		next = "It is due to be condensed."
 	case tokens > b.Limit:
@@ -73,6 +77,8 @@ func (c Condensation) Sentence() string {
 	switch {
 	case !c.Changed:
 		return "Nothing was condensed: " + c.Reason + "."
+	case c.Method == archive.MethodAgent:
+		return fmt.Sprintf("The agent compacted the context by itself: %s tokens. The originals stay in the archive.", sizes)
 	case c.Late:
 		return fmt.Sprintf("The %s summary has arrived, and replaces the builtin's: %s tokens (cost %s).", c.Summarizer, sizes, Dollars(c.Cost.Dollars))
 	case c.Attachments > 0:
@@ -83,7 +89,7 @@ func (c Condensation) Sentence() string {
 	}
 	sentence := fmt.Sprintf("Context condensed: %s tokens (%s summary, cost %s).", sizes, c.Summarizer, Dollars(c.Cost.Dollars))
 	sentence += c.focusSentence()
-	if c.Cause == archive.CauseColdCache || c.Cause == archive.CauseSaving {
+	if c.Cause == archive.CauseColdCache || c.Cause == archive.CauseSaving || c.Cause == archive.CauseIdle {
 		sentence += " It pays now, because " + c.Why + "."
 	}
 	if c.Reason != "" {

@@ -45,6 +45,8 @@ type Status struct {
 	// AgentCompactions counts the times that the agent compacted by itself, and AgentLimit is where it is expected to again.
 	AgentCompactions int `json:"agentCompactions,omitempty"`
 	AgentLimit       int `json:"agentLimit,omitempty"`
+	// Hosted is set where a plugin follows the task inside its agent.
+	Hosted *Hosted `json:"hosted,omitempty"`
 }
 
 // Economy is what a status says of the prompt cache, and of condensing for money's sake.
@@ -121,6 +123,9 @@ func (t Task) Status() Status {
 	}
 	for _, pin := range t.Pins() {
 		s.Pins = append(s.Pins, Pin{pin.Handle, pin.Preview, pin.Tokens})
+	}
+	if t.IsHosted() {
+		s.CanUndo, s.Hosted = t.IsPending(), t.hosted(s)
 	}
 	return s
 }

@@ -75,6 +75,8 @@ type Own struct {
 	TaskID   string
 	Model    archive.Model
 	Upstream *llm.Endpoint
+	// HasPlugin says that the client is inside the task's agent, and can call the task's own model.
+	HasPlugin bool
 }
 
 // Choose follows the settings, as far as the access allows.
@@ -98,6 +100,9 @@ func Choose(settings experiments.Summarizer, access *Access, own Own) Summarizer
 		useEndpoint(llm.Endpoint{API: llm.OpenAIChat, BaseURL: s.settings.BaseURL, Key: s.key(access, "OPENAI_API_KEY")})
 	case provider == experiments.ProviderAuto && own.Upstream != nil:
 		useEndpoint(*own.Upstream)
+	case provider == experiments.ProviderAuto && own.HasPlugin && access.Host != nil:
+		s.model = own.Model
+		s.connect = func() llm.Client { return access.Host(own.TaskID) }
 	case access.Host != nil && (provider == experiments.ProviderEditor || provider == experiments.ProviderAuto && access.HostModel != nil):
 		if access.HostModel != nil {
 			s.model = *access.HostModel

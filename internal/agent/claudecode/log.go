@@ -12,7 +12,9 @@ import (
 var Logs = transcript.Logs{
 	Name:    Profile.Name,
 	Folders: []transcript.Folder{{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", Patterns: []string{"projects/*/*.jsonl"}}},
-	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "anthropic", Matches: isMessageRecord, Records: readLog}},
+	Readers: []transcript.Reader{{
+		Agent: Profile.Name, Format: "anthropic", Matches: isMessageRecord, Records: readLog, IDField: "uuid", ParentField: "parentUuid",
+	}},
 }
 
 func isMessageRecord(record gjson.Result) bool {
@@ -25,7 +27,11 @@ func isMessageRecord(record gjson.Result) bool {
 type logTurn struct {
 	role, id        string
 	blocks, results []string
-	usage           string
+	// records and resultRecords are the ids of the lines that those come from.
+	records, resultRecords []string
+	usage                  string
+	// isCompacted says that the reply came after the first compaction.
+	isCompacted bool
 }
 
 type branchReader struct {
@@ -34,6 +40,8 @@ type branchReader struct {
 	lastReply *logTurn
 	callers   map[string]*logTurn
 	queue     []gjson.Result
+	// record is the id of the line in hand.
+	record string
 }
 
 func readLog(t *transcript.Transcript, records []gjson.Result) {
@@ -45,11 +53,13 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 	}
 	attachesQueued := slices.ContainsFunc(records, isQueuedCommand)
 	t.ReadTree(tree.records, tree.parents, func(t *transcript.Transcript, branch []gjson.Result) { readBranch(t, branch, attachesQueued) })
+	tree.compactions.describe(t, tree.places)
 }
 
 func readBranch(t *transcript.Transcript, records []gjson.Result, attachesQueued bool) {
 	reader := branchReader{Transcript: t, callers: map[string]*logTurn{}}
 	for _, record := range records {
+		reader.record = record.Get("uuid").Str
 		switch kind := record.Get("type").Str; {
 		case kind == "assistant":
 			reader.reply(record.Get("message"))
@@ -66,13 +76,13 @@ func readBranch(t *transcript.Transcript, records []gjson.Result, attachesQueued
 			t.Warn("a message of the unknown type %.40q was left out", kind)
 		}
 	}
-	t.Compacted = false // each turn's usage was settled as it was read
 	for _, turn := range reader.turns {
-		if t.Add(transcript.Message(turn.role, turn.blocks)) {
+		if t.Compacted = turn.isCompacted; t.Add(transcript.Message(turn.role, turn.blocks)) {
 			t.NoteUsage(len(t.Messages)-1, turn.usage)
+			t.NoteIDs(turn.records...)
 		}
-		if len(turn.results) > 0 {
-			t.Add(transcript.Message("user", turn.results))
+		if len(turn.results) > 0 && t.Add(transcript.Message("user", turn.results)) {
+			t.NoteIDs(turn.resultRecords...)
 		}
 	}
 }
@@ -83,7 +93,7 @@ func isQueuedCommand(record gjson.Result) bool {
 
 func isFromHost(record gjson.Result) bool {
 	origin := record.Get("origin.kind").Str
-	return record.Get("isMeta").Bool() || record.Get("isCompactSummary").Bool() || origin != "" && origin != "human"
+	return record.Get("isMeta").Bool() || isSummary(record) || origin != "" && origin != "human"
 }
 
 func (r *branchReader) reply(reply gjson.Result) {
@@ -92,7 +102,7 @@ func (r *branchReader) reply(reply gjson.Result) {
 		return
 	}
 	if r.lastReply == nil || id == "" || id != r.lastReply.id {
-		r.lastReply = &logTurn{role: "assistant", id: id}
+		r.lastReply = &logTurn{role: "assistant", id: id, isCompacted: r.Compacted}
 		r.turns = append(r.turns, r.lastReply)
 	}
 	for _, block := range transcript.BlocksOf(reply.Get("content")) {
@@ -101,13 +111,12 @@ func (r *branchReader) reply(reply gjson.Result) {
 			r.callers[block.Get("id").Str] = r.lastReply
 		}
 	}
-	if r.Model = model; !r.Compacted {
-		r.lastReply.usage = reply.Get("usage").Raw
-	}
+	r.Model, r.lastReply.usage = model, reply.Get("usage").Raw
+	r.lastReply.records = append(r.lastReply.records, r.record)
 }
 
 func (r *branchReader) user(record gjson.Result) {
-	if record.Get("isCompactSummary").Bool() {
+	if isSummary(record) {
 		if r.Compacted = true; r.lastReply != nil {
 			return
 		}
@@ -121,7 +130,7 @@ func (r *branchReader) say(content gjson.Result, byHost bool) {
 		id := block.Get("tool_use_id").Str
 		switch caller := r.callers[id]; {
 		case caller != nil && id != "":
-			caller.results = append(caller.results, block.Raw)
+			caller.results, caller.resultRecords = append(caller.results, block.Raw), append(caller.resultRecords, r.record)
 			delete(r.callers, id)
 		case byHost && block.Get("type").Str == "text":
 			blocks = append(blocks, transcript.TextBlock(r.AsHost(block.Get("text").Str)))
@@ -130,7 +139,7 @@ func (r *branchReader) say(content gjson.Result, byHost bool) {
 		}
 	}
 	if len(blocks) > 0 {
-		r.turns = append(r.turns, &logTurn{role: "user", blocks: blocks})
+		r.turns = append(r.turns, &logTurn{role: "user", blocks: blocks, records: []string{r.record}})
 	}
 }
 

@@ -22,9 +22,10 @@ const goalOpening = `A session-scoped Stop hook is now active with condition: "`
 var subagentClasses = []string{"subagent", "workflow"}
 
 var Profile = profile.Profile{
-	Name:       "Claude Code",
-	UserAgents: []string{"claude-cli/"},
-	Limit:      limit,
+	Name:          "Claude Code",
+	RewindCommand: "/rewind",
+	UserAgents:    []string{"claude-cli/"},
+	Limit:         limit,
 	Headers: profile.Headers{
 		IDs: []string{agentHeader, sessionHeader}, Session: sessionHeader, Prefixes: []string{"X-Claude-Code-"},
 		IsSubagent: func(h http.Header) bool {

@@ -24,12 +24,13 @@ type recordTree struct {
 	// repeated is the id of the line before, if that was written for the second time.
 	repeated string
 	// linked says that some record has named a parent, so this log does have links.
-	linked  bool
-	session string
+	linked      bool
+	session     string
+	compactions compactions
 }
 
 func newRecordTree(records []gjson.Result) *recordTree {
-	tree := &recordTree{prompts: map[int]int{transcript.NoParent: transcript.NoParent}, places: map[string]int{}}
+	tree := &recordTree{prompts: map[int]int{transcript.NoParent: transcript.NoParent}, places: map[string]int{}, compactions: newCompactions()}
 	// A subagent's own file is all side chain.
 	hasMainChain := slices.ContainsFunc(records, func(r gjson.Result) bool { return isMessageRecord(r) && !r.Get("isSidechain").Bool() })
 	for _, record := range records {
@@ -44,6 +45,10 @@ func (t *recordTree) add(record gjson.Result) {
 	id, at := record.Get("uuid").Str, len(t.records)
 	if _, seen := t.places[id]; seen {
 		t.repeated = id
+		return
+	}
+	if t.compactions.note(record) {
+		t.places[id] = t.places[record.Get("copyOf").Str]
 		return
 	}
 	parent, link := at-1, t.linkOf(record)
@@ -102,5 +107,5 @@ func startsTurn(record gjson.Result) bool {
 	if record.Get("type").Str != "user" {
 		return isCompactBoundary(record)
 	}
-	return !record.Get("isCompactSummary").Bool() && !record.Get(`message.content.#(type=="tool_result")`).Exists()
+	return !isSummary(record) && !record.Get(`message.content.#(type=="tool_result")`).Exists()
 }

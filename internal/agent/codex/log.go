@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -42,6 +43,7 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 			t.Window = int(window)
 		}
 		switch kind := record.Get("type").Str; {
+		case kind == "response_item" && isOurAddition(payload):
 		case kind == "response_item":
 			addItem(payload)
 		case kind == "session_meta" && t.System == nil:
@@ -53,6 +55,8 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 				for _, item := range payload.Get("replacement_history").Array() {
 					addItem(item)
 				}
+			} else {
+				t.Compaction = &transcript.Compaction{Summary: payload.Get("message").Str, Cut: len(t.Messages), Length: len(t.Messages)}
 			}
 		case payload.Get("type").Str == "token_count" && t.Usage[lastReply] == nil:
 			t.NoteUsage(lastReply, payload.Get("info.last_token_usage").Raw)
@@ -61,6 +65,11 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 			lastReply = -1
 		}
 	}
+}
+
+// isOurAddition spots the ledger that our hook put after a compaction. It is made from the history, and is no part of it.
+func isOurAddition(item gjson.Result) bool {
+	return item.Get("role").Str == "developer" && strings.HasPrefix(item.Get("content.0.text").Str, chat.CondensedTag)
 }
 
 // rollBack abandons the human's last turns and all that followed them.
@@ -72,5 +81,9 @@ func rollBack(t *transcript.Transcript, turns int) {
 			t.Messages, turns = slices.Clip(t.Messages[:at]), turns-1
 		}
 	}
+	if c := t.Compaction; c != nil && c.Cut > len(t.Messages) {
+		c.Cut, c.Length = len(t.Messages), len(t.Messages)
+	}
+	t.LastUsage = nil
 	maps.DeleteFunc(t.Usage, func(at int, _ json.RawMessage) bool { return at >= len(t.Messages) })
 }

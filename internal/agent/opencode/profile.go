@@ -12,6 +12,7 @@ import (
 
 var Profile = profile.Profile{
 	Name:            "opencode",
+	RewindCommand:   "/undo",
 	UserAgents:      []string{"opencode/"},
 	Limit:           limit,
 	Headers:         profile.Headers{IDs: []string{"X-Opencode-Session"}, IsSubagent: func(h http.Header) bool { return h.Get("X-Parent-Session-Id") != "" }},

@@ -2,6 +2,7 @@ package pi
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -15,7 +16,7 @@ var Logs = transcript.Logs{
 		{Variable: "PI_CODING_AGENT_DIR", Usual: ".pi/agent", Patterns: []string{"sessions/*/*.jsonl"}},
 		{Variable: "PI_CODING_AGENT_SESSION_DIR", Patterns: []string{"*.jsonl"}},
 	},
-	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "pi", Matches: isLogRecord, Records: readLog}},
+	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "pi", Matches: isLogRecord, Records: readLog, IDField: "id", ParentField: "parentId"}},
 }
 
 func isLogRecord(record gjson.Result) bool {
@@ -27,24 +28,40 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 }
 
 func readBranch(t *transcript.Transcript, records []gjson.Result) {
-	for _, record := range records {
-		switch message := record.Get("message"); record.Get("type").Str {
-		case "message":
-			if !message.Get("excludeFromContext").Bool() && t.Add(message.Raw) && message.Get("role").Str == "assistant" {
-				t.Model = cmp.Or(message.Get("model").Str, t.Model)
-				t.NoteUsage(len(t.Messages)-1, message.Get("usage").Raw)
+	// lengths holds how many messages stood before each record.
+	lengths := make([]int, len(records))
+	for at, record := range records {
+		lengths[at] = len(t.Messages)
+		if record.Get("type").Str == "compaction" && len(t.Messages) > 0 {
+			t.Compacted, t.Compaction = true, &transcript.Compaction{Summary: record.Get("summary").Str, Cut: lengths[at], Length: lengths[at]}
+			firstKept := record.Get("firstKeptEntryId").Str
+			if kept := slices.IndexFunc(records[:at], func(r gjson.Result) bool { return r.Get("id").Str == firstKept }); kept >= 0 {
+				t.Compaction.Cut = lengths[kept]
 			}
-		case "compaction":
-			if t.Compacted = true; len(t.Messages) == 0 {
-				t.Add(`{"role":"compactionSummary","summary":` + chat.Quote(record.Get("summary").Str) + `,"timestamp":0}`)
-			}
-		case "branch_summary":
-			t.Add(`{"role":"branchSummary","summary":` + chat.Quote(record.Get("summary").Str) + `,"timestamp":0}`)
-		case "custom_message":
-			t.Add(`{"role":"custom","timestamp":0,"content":` + cmp.Or(record.Get("content").Raw, `""`) + `}`)
-		case "session_info":
-			t.Title = record.Get("name").Str
+			continue
 		}
+		if readRecord(t, record); len(t.Messages) > lengths[at] {
+			t.NoteIDs(record.Get("id").Str)
+		}
+	}
+}
+
+func readRecord(t *transcript.Transcript, record gjson.Result) {
+	switch message := record.Get("message"); record.Get("type").Str {
+	case "message":
+		if !message.Get("excludeFromContext").Bool() && t.Add(message.Raw) && message.Get("role").Str == "assistant" {
+			t.Model = cmp.Or(message.Get("model").Str, t.Model)
+			t.NoteUsage(len(t.Messages)-1, message.Get("usage").Raw)
+		}
+	case "compaction":
+		t.Compacted = true
+		t.Add(`{"role":"compactionSummary","summary":` + chat.Quote(record.Get("summary").Str) + `,"timestamp":0}`)
+	case "branch_summary":
+		t.Add(`{"role":"branchSummary","summary":` + chat.Quote(record.Get("summary").Str) + `,"timestamp":0}`)
+	case "custom_message":
+		t.Add(`{"role":"custom","timestamp":0,"content":` + cmp.Or(record.Get("content").Raw, `""`) + `}`)
+	case "session_info":
+		t.Title = record.Get("name").Str
 	}
 }
 

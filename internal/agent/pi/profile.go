@@ -11,6 +11,7 @@ import (
 
 var Profile = profile.Profile{
 	Name:          "pi",
+	RewindCommand: "/tree",
 	UserAgents:    []string{"pi-coding-agent", "pi ("},
 	PromptPhrases: []string{"operating inside pi, a coding agent harness"},
 	Limit:         limit,

@@ -35,6 +35,9 @@ type Profile struct {
 	// IsSummary knows that summary where no opening does.
 	IsSummary func(text string) bool
 
+	// RewindCommand is what its user types to go back to an earlier turn.
+	RewindCommand string
+
 	// RuleFiles hold the instructions that the agent reads by itself.
 	RuleFiles []string
 	// Tools are in lower case. Others are classified by their names and arguments.

@@ -50,6 +50,8 @@ type Reader struct {
 	NeedsHistory bool
 	// IsFiller spots the records that the agent writes between the messages of a bare list.
 	IsFiller func(gjson.Result) bool
+	// IDField and ParentField name the fields by which records are linked, if they are.
+	IDField, ParentField string
 }
 
 // Transcript is the conversation that a reader collects.
@@ -68,6 +70,14 @@ type Transcript struct {
 	// Compacted says that the reader has passed the agent's first compaction.
 	Compacted bool
 
+	// These three are for following a log while it is written.
+	// IDs holds, by a message's index, the agent's ids for the records that make it up, and for any copies of those.
+	IDs map[int][]string
+	// Compaction is the one that the agent works from at the log's end, if any.
+	Compaction *Compaction
+	// LastUsage is that of the last reply, whatever context that answered.
+	LastUsage json.RawMessage
+
 	// Parse reads a message in the reader's format. ReadsAsHuman reports whether the profiles take a user's text for the human's.
 	Parse        func(json.RawMessage) (*chat.Message, error)
 	ReadsAsHuman func(text string) bool
@@ -76,6 +86,12 @@ type Transcript struct {
 
 	// abandoned has a reader for the history before each rewind. Only an import needs those.
 	abandoned []func(*Transcript)
+}
+
+// Compaction is a summary that the agent has put in the place of the first Cut messages. It did so when there were Length.
+type Compaction struct {
+	Summary     string
+	Cut, Length int
 }
 
 // Add appends a message of a log. One that can't be read costs a warning, and not the whole log.
@@ -97,7 +113,27 @@ func (t *Transcript) Warn(format string, args ...any) {
 
 // NoteUsage keeps the usage of the reply at an index, unless the agent has compacted.
 func (t *Transcript) NoteUsage(at int, usage string) {
-	if !t.Compacted && at >= 0 && strings.HasPrefix(usage, "{") {
-		t.Usage[at] = []byte(usage)
+	if at < 0 || !strings.HasPrefix(usage, "{") {
+		return
 	}
+	if t.LastUsage = []byte(usage); !t.Compacted {
+		t.Usage[at] = t.LastUsage
+	}
+}
+
+// NoteIDs names the records of the message that was added last.
+func (t *Transcript) NoteIDs(ids ...string) {
+	if t.IDs == nil {
+		t.IDs = map[int][]string{}
+	}
+	t.IDs[len(t.Messages)-1] = ids
+}
+
+// IndexOf finds the message that a record is part of, or gives -1.
+func (t *Transcript) IndexOf(id string) int {
+	at := len(t.Messages) - 1
+	for at >= 0 && !slices.Contains(t.IDs[at], id) {
+		at--
+	}
+	return at
 }

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"condenser/experiments"
+	"condenser/gateway/runs"
+	"condenser/session"
+)
+
+func init() { register(newHookCommand) }
+
+// Claude Code's plugin sets these to a session's id while it follows that session, and while it writes its compaction.
+const followedVariable, replacedVariable = "CONDENSER_FOLLOWS", "CONDENSER_COMPACTS"
+
+// hookHosts are the agents whose command hooks run us, with how many characters each lets a hook add.
+var hookHosts = map[string]struct {
+	agent      string
+	characters int
+}{
+	"claude": {"Claude Code", 10_000},
+	"codex":  {"Codex", 40_000},
+}
+
+// hookEvent is what such an agent puts on stdin.
+type hookEvent struct {
+	Name     string `json:"hook_event_name"`
+	Source   string `json:"source"`
+	Session  string `json:"session_id"`
+	Log      string `json:"transcript_path"`
+	Folder   string `json:"cwd"`
+	Subagent string `json:"agent_id"`
+	// SubagentLog is given only when a sub-agent stops. In its other events, Log may be its parent's.
+	SubagentLog string `json:"agent_transcript_path"`
+}
+
+func newHookCommand(app *app) *cobra.Command {
+	return &cobra.Command{
+		Use:    "hook AGENT",
+		Short:  "Archive a session for an agent's command hook, and add the ledger after its compaction",
+		Hidden: true,
+		Args:   arguments(1, 1),
+		RunE: func(command *cobra.Command, args []string) error {
+			var event hookEvent
+			if _, isKnown := hookHosts[args[0]]; !isKnown {
+				return fmt.Errorf("there is no hook for %q: give claude or codex", args[0])
+			} else if err := json.NewDecoder(command.InOrStdin()).Decode(&event); err != nil {
+				return fmt.Errorf("stdin holds no hook event (%w): this command is for the plugin that 'condenser enable' installs", err)
+			}
+			text, err := answerHook(command.Context(), app, args[0], event)
+			if text == "" {
+				return err
+			}
+			return printJSON(command, map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": event.Name, "additionalContext": text}})
+		},
+	}
+}
+
+// answerHook returns what is to be added to the context.
+func answerHook(ctx context.Context, app *app, name string, event hookEvent) (string, error) {
+	conversation := session.Conversation{
+		TaskID: name + "-" + event.Session, Agent: hookHosts[name].agent, Project: event.Folder, Log: event.Log, AddsOnly: true,
+	}
+	if event.Subagent != "" {
+		conversation.TaskID, conversation.Log = conversation.TaskID+"-"+event.Subagent, event.SubagentLog
+	}
+	hasCompacted, doneByPlugin := event.Name == "SessionStart" && event.Source == "compact", followedVariable
+	if hasCompacted {
+		doneByPlugin = replacedVariable
+	}
+	if conversation.Log == "" || os.Getenv(doneByPlugin) == event.Session || os.Getenv(runs.Variable) != "" {
+		return "", nil
+	}
+	manager, err := hookManager(app)
+	if err != nil {
+		return "", err
+	}
+	defer manager.Close()
+	if hasCompacted {
+		return manager.Supplement(ctx, conversation, hookHosts[name].characters)
+	}
+	_, err = manager.Follow(ctx, conversation)
+	return "", err
+}
+
+// hookManager has the settings that a plugin's sidecar would: the flag is on unless config.json turns it off, and a bad setting is passed over.
+func hookManager(app *app) (*session.Manager, error) {
+	dir, err := app.dataDir()
+	file := experiments.File{}.Reread(app.configPath(), true)
+	resolved := experiments.Resolve(experiments.Layer{Settings: []byte(`{"autoCondenseContext": true}`)}, experiments.Layer{Settings: []byte(file.Text)})
+	return session.New(session.Options{DataDir: dir, Settings: resolved.Settings}), err
+}

@@ -1,0 +1,26 @@
+package rpc
+
+import (
+	"context"
+
+	"condenser/session"
+)
+
+// This file has the plugin/* methods, for an agent that keeps its own context. slash.go has plugin/command.
+
+func (s *server) follow(ctx context.Context, p session.Conversation) (any, error) {
+	return s.tasks.Follow(ctx, p)
+}
+
+func (s *server) compact(ctx context.Context, p session.CompactParams) (any, error) {
+	return s.tasks.Compact(ctx, p)
+}
+
+type promptParams struct {
+	taskParams
+	Prompt string `json:"prompt"`
+}
+
+func (s *server) prompt(ctx context.Context, p promptParams) (any, error) {
+	return s.tasks.Prompt(ctx, p.TaskID, p.Prompt)
+}

@@ -1,0 +1,99 @@
+package rpc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"condenser/condense/excerpt"
+	"condenser/rpc/tools"
+	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/recall"
+	"condenser/session/report"
+)
+
+// This file carries out /condenser, the command that plugins give their agents.
+
+const slashUsage = "Usage: /condenser [status | now FOCUS | pause | resume | pin NOTE or HANDLE | unpin HANDLE | search WORDS | show HANDLE | undo]"
+
+type slashParams struct {
+	taskParams
+	Line string `json:"line"`
+}
+
+type slashResult struct {
+	Text string `json:"text"`
+	// Compact is set if the agent is to compact, and holds the focus.
+	Compact *string `json:"compact,omitempty"`
+}
+
+func (s *server) slashCommand(ctx context.Context, p slashParams) (any, error) {
+	verb, rest := strings.TrimSpace(p.Line), ""
+	if end := strings.IndexFunc(verb, unicode.IsSpace); end >= 0 {
+		verb, rest = verb[:end], strings.TrimSpace(verb[end:])
+	}
+	if verb == "now" {
+		return slashResult{Text: "Condensing…", Compact: &rest}, nil
+	}
+	text, err := answerSlash(ctx, s.tasks, p.TaskID, verb, rest)
+	if errors.Is(err, archive.ErrNotFound) {
+		text, err = "This conversation has no messages yet. Condenser starts with the first.", nil
+	}
+	return slashResult{Text: strings.Map(withoutControls, excerpt.Plain(text))}, err
+}
+
+// withoutControls keeps a conversation's text from steering the terminal.
+func withoutControls(r rune) rune {
+	if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		return -1
+	}
+	return r
+}
+
+func answerSlash(ctx context.Context, tasks *session.Manager, taskID, verb, rest string) (string, error) {
+	agent := tools.InTask(tasks, taskID)
+	switch verb {
+	case "", "status":
+		return orError(report.Status.Text)(tasks.Status(taskID))
+	case "pause":
+		_, err := tasks.SetPaused(taskID, true)
+		return "Paused: the agent compacts this conversation as it would alone. Every message is still archived.", err
+	case "resume":
+		return orError(report.Status.Text)(tasks.SetPaused(taskID, false))
+	case "pin":
+		_, handle := recall.SplitHandle(taskID, rest)
+		if archive.HandleNumber(handle, "m") != 0 {
+			return orError(pinned)(tasks.Pin(taskID, handle, ""))
+		}
+		return orError(pinned)(tasks.Pin(taskID, "", rest))
+	case "unpin":
+		_, err := tasks.Unpin(taskID, rest)
+		return "Unpinned " + rest + ".", err
+	case "search":
+		found, err := agent.Search(ctx, tools.Arguments{Query: rest})
+		return strings.ReplaceAll(found.Text, taskID+"/", ""), err
+	case "show":
+		page, err := agent.Read(ctx, tools.Arguments{Handle: rest})
+		return page.Text, err
+	case "undo":
+		return orError(report.Status.Text)(tasks.Undo(taskID))
+	}
+	return slashUsage, nil
+}
+
+// orError words a status, unless there is an error in its place.
+func orError(word func(report.Status) string) func(report.Status, error) (string, error) {
+	return func(status report.Status, err error) (string, error) {
+		if err != nil {
+			return "", err
+		}
+		return word(status), nil
+	}
+}
+
+func pinned(status report.Status) string {
+	return fmt.Sprintf("Pinned. It survives every condensation word for word.\n%s", status.PinList())
+}

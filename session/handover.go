@@ -1,0 +1,160 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"condenser/condense"
+	"condenser/internal/agent/logs"
+	"condenser/session/archive"
+	"condenser/session/budget"
+	"condenser/session/recall"
+	"condenser/session/report"
+)
+
+// This file gives an agent that keeps its own context what its plugin puts there.
+
+// Asker is who has set an agent's compaction off.
+type Asker string
+
+const (
+	ByUser  Asker = "user"
+	ByAgent Asker = "agent"
+	// ByDue is the plugin, because a status said that one was due.
+	ByDue Asker = "due"
+)
+
+// CompactParams asks for what is to take the place of an agent's own compaction.
+type CompactParams struct {
+	Conversation
+	By    Asker  `json:"by"`
+	Focus string `json:"focus,omitempty"`
+	// KeepsFrom is set where the agent picks the messages that it keeps: the id of the first, or empty for none.
+	KeepsFrom *string `json:"keepsFrom,omitempty"`
+}
+
+// Compaction is a condensation as an agent takes it. With neither a Summary nor a Skip, the agent compacts as it would alone.
+type Compaction struct {
+	Summary string `json:"summary,omitempty"`
+	// Keep has the agent's ids for the messages that follow the summary. DropThinking says that their signed thinking would be refused.
+	Keep         []string `json:"keep,omitempty"`
+	DropThinking bool     `json:"dropThinking,omitempty"`
+	// Skip is why there is to be none.
+	Skip string `json:"skip,omitempty"`
+}
+
+// Compact condenses a task for its agent.
+func (m *Manager) Compact(ctx context.Context, p CompactParams) (Compaction, error) {
+	return following(ctx, m, p.Conversation, func(t *task, s *archive.Snapshot, log *logs.Log) (Compaction, error) {
+		b, unneeded := t.budget(s), Compaction{}
+		if p.By == ByDue && !b.CompactsByItself() {
+			unneeded.Skip = "Condenser has nothing to condense yet"
+		}
+		isWanted := p.By == ByUser || s.IsPending() || b.Due() != budget.NotDue || (b.Auto() && unneeded.Skip == "")
+		if !isWanted {
+			return unneeded, nil
+		}
+		if !s.IsPending() || p.Focus != "" {
+			if _, err := t.condense(ctx, s, p.order(b)); err != nil {
+				return Compaction{}, err
+			}
+		}
+		if s = t.file.Cached(); !s.IsPending() || s.Length() != len(log.Messages) {
+			return unneeded, nil
+		}
+		made, err := compactionOf(s, log, p.KeepsFrom)
+		if err != nil {
+			return Compaction{}, err
+		}
+		return made, t.Update(func(c *archive.Change) error {
+			c.NoteGiven(made.Summary)
+			return nil
+		})
+	})
+}
+
+func (p CompactParams) order(b *budget.Budget) order {
+	o := order{Goal: b.HostedGoal(), trigger: archive.TriggerAuto, need: b.Need(0), focus: condense.Redact(strings.TrimSpace(p.Focus))}
+	switch {
+	case p.By == ByUser:
+		o.trigger, o.need = archive.TriggerManual, budget.Need{}
+	case o.need.Timing != budget.WithWhatThereIs && o.need.Hurry != archive.CauseThresholdTokens:
+		o.need.Timing = budget.ToFit // the agent can't be kept waiting for long, nor be put off
+	}
+	return o
+}
+
+// compactionOf words the condensation in force. The kept messages that the agent can't keep as they are go into the summary.
+func compactionOf(s *archive.Snapshot, log *logs.Log, keepsFrom *string) (Compaction, error) {
+	layer := s.Layer()
+	from := layer.Cut
+	if len(layer.Trims) > 0 || keepsFrom != nil {
+		from = s.Length()
+	}
+	if keepsFrom != nil && log.IndexOf(*keepsFrom) >= 0 {
+		from = max(log.IndexOf(*keepsFrom), layer.Cut)
+	}
+	quoted, err := s.Entries(s.Branch()[layer.Cut:from])
+	made := Compaction{Summary: layer.AsText(s.Format(), quoted), DropThinking: s.BindsThinking()}
+	for at := from; at < s.Length(); at++ {
+		made.Keep = append(made.Keep, log.IDs[at]...)
+	}
+	return made, err
+}
+
+// Supplement returns what is to follow an agent's own summary, in at most so many characters: the human's words, the pins and the ledger.
+// It is empty while the flag is off.
+func (m *Manager) Supplement(ctx context.Context, c Conversation, characters int) (string, error) {
+	return following(ctx, m, c, func(t *task, s *archive.Snapshot, _ *logs.Log) (string, error) {
+		b := t.budget(s)
+		if !b.Settings.AutoCondenseContext {
+			return "", nil
+		}
+		material, err := s.Material(archive.Narrative{})
+		if err != nil {
+			return "", err
+		}
+		if material.RecallHint, err = recall.Hint(s, material.History, m.DataDir()); err != nil {
+			return "", err
+		}
+		material.Budget = b.HistoryRoom(b.Target) / wordsShareOfRoom
+		return condense.Supplement(material.Request, characters), nil
+	})
+}
+
+// Prompted is what a plugin needs when the human has spoken.
+type Prompted struct {
+	// Text is for the model: the pins that it lacks, and what autoRecall finds.
+	Text   string         `json:"text"`
+	Hosted *report.Hosted `json:"hosted,omitempty"`
+}
+
+// Prompt takes the human's new turn, before the agent's log has it.
+func (m *Manager) Prompt(ctx context.Context, taskID, prompt string) (Prompted, error) {
+	var pins string
+	view, err := with(m, taskID, func(t *task) (view report.Task, err error) {
+		if !t.file.Exists() {
+			return view, nil
+		}
+		s, err := t.file.Read()
+		if err != nil {
+			return view, err
+		}
+		if t.plugin = cmp.Or(t.plugin, &pluginState{}); t.plugin.pins != s.LatePins() && !s.IsPending() {
+			pins, t.plugin.pins = s.LatePins(), s.LatePins()
+		}
+		return t.view(s), nil
+	})
+	if err != nil || view.Snapshot == nil {
+		return Prompted{}, err
+	}
+	view.Budget.Pace.HumanTurn = true
+	texts := []string{strings.TrimSpace(pins)}
+	sent, err := m.withRecall(ctx, Context{of: view.Snapshot}, prompt, 0)
+	if s := sent.of; err == nil && s != view.Snapshot {
+		texts = append(texts, s.AdditionAt(s.Tip(), s.ActiveNumber(), true).Text)
+	}
+	return Prompted{strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n"), view.Status().Hosted}, err
+}

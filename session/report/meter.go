@@ -1,0 +1,111 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"condenser/internal/agent"
+	"condenser/session/archive"
+	"condenser/session/budget"
+)
+
+// This file words what is shown inside an agent.
+
+const meterCells = 10
+
+// Hosted is what a plugin acts on.
+type Hosted struct {
+	Meter string     `json:"meter"`
+	Due   budget.Due `json:"due,omitempty"`
+	// Undo says what to do in the place of an undo.
+	Undo string `json:"undo"`
+}
+
+// Gauge shows how full the window is.
+func (s Status) Gauge() string {
+	full := min(meterCells, (s.Tokens*meterCells+s.Window/2)/s.Window)
+	bar := strings.Repeat("█", full) + strings.Repeat("░", meterCells-full)
+	return fmt.Sprintf("%s %d%% %s/%s", bar, s.Tokens*100/s.Window, Short(s.Tokens), Short(s.Window))
+}
+
+// State says in a word or two what keeps the task from being condensed as usual, or is under way. It may be empty.
+func (s Status) State() string {
+	switch {
+	case s.Paused:
+		return "paused"
+	case !s.AutoCondenseContext:
+		return "off"
+	case s.Held:
+		return "held after an undo"
+	case s.Summarizing:
+		return "summarizing"
+	}
+	return ""
+}
+
+// Change says what the condensation did to the size.
+func (c Condensation) Change() string {
+	verb := "condensed"
+	switch c.Method {
+	case archive.MethodTruncation:
+		verb = "truncated"
+	case archive.MethodAgent:
+		verb = "compacted"
+	}
+	return fmt.Sprintf("%s %s → %s", verb, Short(c.TokensBefore), Short(c.TokensAfter))
+}
+
+func (t Task) hosted(s Status) *Hosted {
+	parts := []string{s.Gauge()}
+	if s.Condensation != nil {
+		parts = append(parts, s.Condensation.Change())
+	}
+	switch {
+	case s.State() != "":
+		parts = append(parts, s.State())
+	case t.Budget.Hosting.AddsOnly:
+		parts = append(parts, "adds to the agent's compaction")
+	default:
+		parts = append(parts, "condenses at "+Short(s.CondenseAt))
+	}
+	return &Hosted{Meter: strings.Join(parts, " · "), Due: t.Budget.Due(), Undo: UndoAdvice(s.Agent)}
+}
+
+// UndoAdvice says what works in the place of an undo, in an agent that holds the condensed context itself.
+func UndoAdvice(name string) string {
+	advice := name + " holds the condensed context itself, so Condenser can't undo it. To get a message back, search for it and pin it."
+	if command := agent.RewindCommand(name); command != "" {
+		advice += " To get all of them back, go back to before the condensation with " + command + "."
+	}
+	return advice
+}
+
+// RewindAdvice is UndoAdvice for a rewind.
+func RewindAdvice(name string) string {
+	return name + " keeps this task's history itself: go back there, and the task will follow"
+}
+
+// Text is the status in a few lines.
+func (s Status) Text() string {
+	lines := []string{s.Gauge()}
+	if s.Hosted != nil {
+		lines[0] = s.Hosted.Meter
+	}
+	if c := s.Condensation; c != nil {
+		lines = append(lines, c.Sentence())
+	}
+	lines = append(lines,
+		fmt.Sprintf("Warns at %s, condenses at %s, down to %s.", Short(s.WarnAt), Short(s.CondenseAt), Short(s.Target)),
+		fmt.Sprintf("Summarizer: %s. Calls so far: %d, cost %s.", s.Summarizer, s.Cost.Count, Dollars(s.Cost.Dollars)),
+		fmt.Sprintf("Archive: %d messages in task %s.", s.Length, s.TaskID))
+	return strings.TrimSpace(strings.Join(lines, "\n") + "\n" + s.PinList())
+}
+
+// PinList has a line for each pin.
+func (s Status) PinList() string {
+	var lines []string
+	for _, pin := range s.Pins {
+		lines = append(lines, "Pin "+pin.Handle+": "+pin.Preview)
+	}
+	return strings.Join(lines, "\n")
+}
