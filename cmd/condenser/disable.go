@@ -1,0 +1,37 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"condenser/plugins/install"
+)
+
+func init() { register(newDisableCommand) }
+
+func newDisableCommand(app *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "disable AGENT",
+		Short: "Remove Condenser's plugin from an agent",
+		Long: `Remove Condenser's plugin from an agent. Your tasks and settings stay.
+AGENT is one of: ` + strings.Join(install.Commands(), ", ") + ".",
+		Args:      arguments(1, 1),
+		ValidArgs: install.Commands(),
+		RunE: func(command *cobra.Command, args []string) error {
+			job, err := app.pluginJob(command, args[0])
+			if err != nil {
+				return err
+			}
+			switch wasThere, err := job.Disable(); {
+			case err != nil:
+				return err
+			case wasThere:
+				job.Say("Disabled. Restart any session of %s that is open. Your tasks stay in %s", job.Name, job.DataDir)
+			default:
+				job.Say("Condenser is not enabled in %s. Nothing was changed.", job.Name)
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,104 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/tailscale/hujson"
+
+	"condenser/internal/agent/launch"
+	"condenser/internal/textfile"
+)
+
+// commandTimeout leaves an agent time to fetch packages of its own.
+const commandTimeout = 5 * time.Minute
+
+// Job is the work on one agent's plugin.
+type Job struct {
+	Host
+	Context context.Context
+	// DataDir is absolute.
+	DataDir string
+	// Flags are given to Condenser wherever the plugin starts it.
+	Flags []string
+	// Say tells the user of one change.
+	Say func(format string, args ...any)
+}
+
+func (j *Job) pluginsFolder() string { return filepath.Join(j.DataDir, "plugins") }
+
+// Folder holds this agent's files.
+func (j *Job) Folder() string { return filepath.Join(j.pluginsFolder(), j.Command) }
+
+// Source is the folder that the agent is told of.
+func (j *Job) Source() string { return filepath.Join(j.Folder(), j.Root) }
+
+// Program is the copy of Condenser that the plugins start.
+func (j *Job) Program() string {
+	program := filepath.Join(j.pluginsFolder(), "bin", name)
+	if runtime.GOOS == "windows" {
+		program += ".exe"
+	}
+	return program
+}
+
+// Run runs a command of the agent's that changes something, and says so.
+func (j *Job) Run(args ...string) error {
+	_, err := j.Ask(args...)
+	if err == nil {
+		j.Say("Ran: %s", j.commandLine(args))
+	}
+	return err
+}
+
+var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;?]*[a-zA-Z]`)
+
+// Ask runs a command of the agent's, and returns its standard output.
+func (j *Job) Ask(args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(j.Context, commandTimeout)
+	defer cancel()
+	var stdout, stderr strings.Builder
+	command := exec.CommandContext(ctx, j.Command, args...)
+	command.Stdout, command.Stderr, command.WaitDelay = &stdout, &stderr, time.Second
+	if err := command.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		said := strings.TrimSpace(terminalCodes.ReplaceAllString(stdout.String()+stderr.String(), ""))
+		return "", fmt.Errorf("%s failed (%w):\n%s", j.commandLine(args), cmp.Or(ctx.Err(), err), cmp.Or(said, "It printed nothing."))
+	}
+	return stdout.String(), nil
+}
+
+func (j *Job) commandLine(args []string) string {
+	return launch.ShellLine(append([]string{j.Command}, args...)...)
+}
+
+// settingsFolder is the folder that a variable names, or else one in the user's home.
+func settingsFolder(variable, inHome string) string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv(variable), filepath.Join(home, inHome))
+}
+
+// readSettings returns a file that may have comments as plain JSON. A missing or empty file gives nothing.
+func readSettings(path ...string) (string, error) {
+	data, err := os.ReadFile(filepath.Join(path...))
+	if errors.Is(err, fs.ErrNotExist) || err == nil && strings.TrimSpace(string(data)) == "" {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	// The parser's error is not passed on, as it may quote a key.
+	if data, err = hujson.Standardize(append(textfile.Decode(data), '\n')); err != nil {
+		return "", fmt.Errorf("%s is not valid JSON: mend it", filepath.Join(path...))
+	}
+	return string(data), nil
+}
