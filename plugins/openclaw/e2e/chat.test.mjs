@@ -9,13 +9,12 @@ import { createOpenClaw, until } from "./openclaw.mjs";
 const WINDOW = 60_000;
 const INSTRUCTION = "Investigate the slow shard, and never restart the billing service.";
 const FACT = "the replica in the cellar rack lags by 47 seconds";
-const INSTALLER = join(import.meta.dirname, "../install.sh");
-const BINARY = join(import.meta.dirname, "../../bin/condenser");
+const BINARY = join(import.meta.dirname, "../../../bin/condenser");
 
 const model = await startModelServer(WINDOW);
 const host = await createOpenClaw(model);
 const folder = join(host.state, "condenser");
-const install = (...args) => host.run(INSTALLER, args, { CONDENSER_BIN: BINARY });
+const condenser = (command) => host.run(BINARY, [command, "openclaw"]);
 const chatRequests = () => model.requests.filter((request) => request.kind === "chat");
 const summaryRequests = () => model.requests.filter((request) => request.kind === "summary");
 const lastRequest = () => chatRequests().at(-1);
@@ -58,21 +57,21 @@ function editConfig(edit) {
 }
 
 const steps = {
-  async "install.sh selects the engine and keeps the rest of the configuration"() {
+  async "enable selects the engine and keeps the rest of the configuration"() {
     const before = host.config();
-    await install();
+    await condenser("enable");
     const after = host.config();
     assert.equal(after.plugins.slots.contextEngine, "condenser");
     assert.deepEqual(after.plugins.allow, [...before.plugins.allow, "condenser"]);
     for (const key of Object.keys(before).filter((name) => name !== "plugins")) assert.partialDeepStrictEqual(after[key], before[key]);
   },
 
-  async "a second install, into a running gateway, keeps the user's settings"() {
+  async "a second enable, into a running gateway, keeps the user's settings"() {
     editConfig((text) => text.replace('"provider": "auto"', '"provider": "auto", /* ours */ "inputPrice": 3, "outputPrice": 15,'));
     const before = host.config().plugins;
     gateway = await host.startGateway();
     await turn(INSTRUCTION, [readLog()]);
-    await install();
+    await condenser("enable");
     assert.deepEqual(host.config().plugins, before);
     assert.match(readFileSync(join(folder, "config.json"), "utf8"), /ours/);
   },
@@ -184,7 +183,7 @@ const steps = {
     const program = join(folder, "condenser");
     renameSync(program, `${program}.real`);
     editConfig((text) => `${text}\n`);
-    assert.match(await work(1), /Condenser is not working: .*run install\.sh again/);
+    assert.match(await work(1), /Condenser is not working: .*run 'condenser enable' again/);
     assert.ok(lastRequest().text.includes("TOPAZ"));
     assert.match(await gateway.say("/compact"), /Compacted/, "OpenClaw's own compaction stands in");
 
@@ -195,8 +194,8 @@ const steps = {
     assert.ok(lastRequest().text.includes("TOPAZ"));
   },
 
-  async "install.sh --uninstall gives the slot back and keeps the settings"() {
-    await install("--uninstall");
+  async "disable gives the slot back and keeps the settings"() {
+    await condenser("disable");
     const { plugins } = host.config();
     assert.equal(plugins.slots.contextEngine ?? "legacy", "legacy");
     assert.deepEqual(plugins.allow, ["device-pair"]);

@@ -73,7 +73,7 @@ export async function createOpenClaw(model) {
   return {
     ...host,
     config: () => JSON.parse(readFileSync(configFile, "utf8")),
-    run: (program, args, extraEnv) => promisify(execFile)(program, args, { env: { ...env, ...extraEnv }, cwd: home }),
+    run: (program, args) => promisify(execFile)(program, args, { env, cwd: home }),
     async startGateway() {
       const log = openSync(join(home, "gateway.log"), "a");
       const child = spawn("openclaw", ["gateway", "run"], { env, cwd: home, detached: true, stdio: ["ignore", log, log] });

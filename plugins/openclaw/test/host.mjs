@@ -3,7 +3,7 @@ import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import plugin from "../src/index.ts";
+import plugin from "../index.js";
 
 export const WINDOW = 20_000;
 export const NARRATIVE = "The logs were read in order, and the slow shard was traced to the billing queue.";
