@@ -27,7 +27,7 @@ AGENT is one of: ` + strings.Join(install.Commands(), ", ") + ".",
 			case err != nil:
 				return err
 			case wasThere:
-				job.Say("Disabled. Restart any session of %s that is open. Your tasks stay in %s", job.Name, job.DataDir)
+				job.Say("Disabled.%s Your tasks stay in %s", job.RestartAdvice(), job.DataDir)
 			default:
 				job.Say("Condenser is not enabled in %s. Nothing was changed.", job.Name)
 			}

@@ -37,7 +37,7 @@ AGENT is one of: ` + strings.Join(install.Commands(), ", ") + `. For any other, 
 			if err := job.Enable(); err != nil {
 				return err
 			}
-			job.Say("Enabled. Start %s as always. A session that is open now needs a restart.", job.Name)
+			job.Say("Enabled. Start %s as always.%s", job.Name, job.RestartAdvice())
 			if !job.OnlyAdds {
 				job.Say("The agent's own model writes the chapters in the background, which uses your plan or key.")
 			}

@@ -32,6 +32,8 @@ type Host struct {
 	Since string
 	// OnlyAdds is set where no plugin can replace the agent's compaction.
 	OnlyAdds bool
+	// NeedsNoRestart is set where an agent that is running takes up a change of its plugins.
+	NeedsNoRestart bool
 	// Complete, if set, changes the files before they are written.
 	Complete func(Files) error
 
@@ -55,6 +57,7 @@ type Entry struct {
 var Hosts = []Host{
 	claude,
 	codex,
+	openclaw,
 	opencode,
 	pi,
 }
@@ -77,6 +80,14 @@ func HostNamed(command string) (Host, error) {
 		return Host{}, fmt.Errorf("there is no plugin for %s: start it with 'condenser run -- %s'. These have one: %s", known.Name, known.Command, choices)
 	}
 	return Host{}, fmt.Errorf("there is no plugin for %q: name one of %s, or start another agent with 'condenser run -- COMMAND'", command, choices)
+}
+
+// RestartAdvice is a sentence, after a space, on what a change of the plugin asks of the user, or nothing.
+func (h Host) RestartAdvice() string {
+	if h.NeedsNoRestart {
+		return ""
+	}
+	return " A session that is open now needs a restart."
 }
 
 func (h Host) launcher() launch.Agent { return launch.For(h.Command, agent.Launchers()) }

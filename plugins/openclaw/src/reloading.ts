@@ -1,5 +1,6 @@
 // The sidecar, started afresh when its config file or its program changes: a gateway runs for weeks.
 import { existsSync, statSync } from "node:fs";
+import { condenser } from "../../client/installed.ts";
 import { node } from "../../client/node.ts";
 import { Sidecar } from "../../client/sidecar.ts";
 import type { Methods, SidecarOptions } from "../../client/sidecar.ts";
@@ -40,6 +41,7 @@ export class ReloadingSidecar {
 
   private argv(): string[] {
     const { program, configFile, dataDir } = this.options;
-    return [program, "serve", ...(existsSync(configFile) ? ["--config", configFile] : []), ...(dataDir ? ["--data-dir", dataDir] : [])];
+    // The flags that `condenser enable` was given come first, so that the plugin's own settings overrule them.
+    return [program, ...condenser.slice(1), "serve", ...(existsSync(configFile) ? ["--config", configFile] : []), ...(dataDir ? ["--data-dir", dataDir] : [])];
   }
 }
