@@ -27,6 +27,7 @@ var setters = map[string]setter{
 	"compressTools":             field(boolean, func(s *Settings) *bool { return &s.CompressTools }),
 	"notifyUser":                field(boolean, func(s *Settings) *bool { return &s.NotifyUser }),
 	"autoRecall":                field(boolean, func(s *Settings) *bool { return &s.AutoRecall }),
+	"keepDays":                  field(days, func(s *Settings) *int { return &s.KeepDays }),
 	"summarizer.provider":       field(provider, func(s *Settings) *string { return &s.Summarizer.Provider }),
 	"summarizer.baseUrl":        field(baseURL, func(s *Settings) *string { return &s.Summarizer.BaseURL }),
 	"summarizer.model":          field(text, func(s *Settings) *string { return &s.Summarizer.Model }),
@@ -92,6 +93,14 @@ func tokenCount(example int) func(any) (int, error) {
 		}
 		return n, err
 	}
+}
+
+// days refuses zero, which could mean "keep nothing" as well as "keep everything".
+func days(value any) (int, error) {
+	if n, err := whole("days", 90)(value); err == nil && n > 0 {
+		return n, nil
+	}
+	return 0, mustBe(value, "a whole number of days above 0, such as 90, or null to keep every task")
 }
 
 func price(value any) (*float64, error) {

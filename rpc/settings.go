@@ -72,6 +72,7 @@ func (s *server) startSettings(defaults, settings json.RawMessage) {
 	first := experiments.File{}.Reread(path, optional)
 	s.changeLayers(func(l *layers) { l.defaults, l.file = defaults, first })
 	s.changeSettings(settingsChange{Settings: settings})
+	s.tasks.KeepExpiring()
 	go first.Watch(s.life, path, optional, func(file experiments.File) {
 		s.changeLayers(func(l *layers) { l.file = file })
 	})

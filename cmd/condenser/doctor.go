@@ -19,7 +19,7 @@ func newDoctorCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the set-up, and report what has gone wrong",
-		Long: `Check the data folder, the settings, the summarizer and the agents on PATH, and report what went wrong in the last 7 days.
+		Long: `Check the data folder, the settings, the summarizer, the agents on PATH and their plugins, and report what went wrong in the last 7 days.
 A summarizer that you have configured gets one tiny call. The status is 1 if something keeps Condenser from working.`,
 		Args: arguments(0, 0),
 	}

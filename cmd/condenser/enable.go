@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"condenser/gateway/doctor"
 	"condenser/plugins/install"
 )
 
@@ -37,12 +38,29 @@ AGENT is one of: ` + strings.Join(install.Commands(), ", ") + `. For any other, 
 			if err := job.Enable(); err != nil {
 				return err
 			}
-			job.Say("Enabled. Start %s as always.%s", job.Name, job.RestartAdvice())
-			if !job.OnlyAdds {
-				job.Say("The agent's own model writes the chapters in the background, which uses your plan or key.")
-			}
+			sayVerdict(job)
 			return nil
 		},
+	}
+}
+
+func sayVerdict(job *install.Job) {
+	job.Say("")
+	for _, finding := range doctor.Plugin(job) {
+		job.Say("%s", finding.Message)
+		if finding.Remedy != "" {
+			job.Say("→ %s", finding.Remedy)
+		}
+	}
+	if !job.OnlyAdds {
+		job.Say("Where Condenser is the compaction, the agent's own model writes the chapters in the background, which uses your plan or key.")
+	}
+	job.Say("Every session is archived in %s. Start %s as always.%s", job.DataDir, job.Name, job.RestartAdvice())
+	for _, host := range install.Hosts {
+		other := install.Job{Host: host, Context: job.Context, DataDir: job.DataDir}
+		if host.Command != job.Command && other.IsOutdated() {
+			job.Say("The plugin in %s is outdated: run 'condenser enable %s' too.", host.Name, host.Command)
+		}
 	}
 }
 

@@ -50,6 +50,7 @@ The first line printed is the URL to give your agent. It stays the same from run
 			options.Notice = say
 			tasks := session.New(session.Options{DataDir: options.DataDir, Settings: settings, Listen: narrateTasks(say)})
 			defer tasks.Close()
+			tasks.KeepExpiring()
 			running, err := gateway.Start(tasks, options)
 			if err != nil {
 				return err

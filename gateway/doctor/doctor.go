@@ -1,7 +1,7 @@
 // Package doctor checks a user's set-up and lists recent problems, each with its remedy.
 //
 // It reads tasks, runs and gateway health, and creates only temporary files that it removes again. Its one network call
-// is the optional trial of the configured summarizer. However, an installed agent may be started to report its
+// is the optional trial of the configured summarizer. However, an installed agent may be started to report its version or its
 // organization's policy, and then contacts its own vendor. The package has no shared state and no locks.
 package doctor
 
@@ -60,6 +60,7 @@ func Examine(ctx context.Context, options Options) []Finding {
 	tasks := e.checkDataFolder()
 	e.checkSettings()
 	e.checkSummarizer(ctx)
+	e.checkPlugins(ctx)
 	e.checkAgents()
 	e.checkPast(tasks)
 	return e.findings
@@ -90,11 +91,28 @@ func (e *examination) checkDataFolder() []archive.Listed {
 	for _, task := range listing.Tasks {
 		bytes += task.Bytes
 	}
-	e.add(OK, "", "%s is writable. Tasks: %d, in %.1f MB.", dir, len(listing.Tasks), float64(bytes)/1e6)
+	e.add(OK, "", "%s is writable, and takes %.1f MB. Tasks: %d, in %.1f MB.", dir, float64(sizeOf(dir))/1e6, len(listing.Tasks), float64(bytes)/1e6)
+	if days := e.Tasks.Settings().KeepDays; days > 0 {
+		e.add(Info, "", "keepDays is %d: tasks unchanged for longer are deleted, unless they have a pin or a checkpoint.", days)
+	} else if len(listing.Tasks) > 0 {
+		e.add(Info, "To delete old ones, set keepDays, or run 'condenser prune'.", "Tasks are kept for ever.")
+	}
 	for _, problem := range listing.Problems {
 		e.add(Warning, "Other tasks are not affected. 'condenser import' can bring this one back from its agent's log.", "%s.", problem)
 	}
 	return listing.Tasks
+}
+
+// sizeOf leaves out what can't be read.
+func sizeOf(dir string) (bytes int64) {
+	folder := os.DirFS(dir)
+	_ = fs.WalkDir(folder, ".", func(path string, _ fs.DirEntry, _ error) error {
+		if info, err := fs.Lstat(folder, path); err == nil && info.Mode().IsRegular() {
+			bytes += info.Size()
+		}
+		return nil
+	})
+	return bytes
 }
 
 func tryWriting(dir string) error {
@@ -119,7 +137,7 @@ func (e *examination) checkSettings() {
 		e.add(OK, "", "They are valid, and automatic condensing is on.")
 	default:
 		e.add(Info, fmt.Sprintf(`To turn it on everywhere, set "autoCondenseContext": true in %s.`, e.SettingsFile),
-			"They are valid. Automatic condensing is on under 'condenser run', and off elsewhere.")
+			"They are valid. Automatic condensing is on under 'condenser run' and in the plugins for coding agents, and off elsewhere.")
 	}
 }
 

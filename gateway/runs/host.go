@@ -67,6 +67,7 @@ func Start(options Options) (*Host, error) {
 		settings.Summarizer.Provider = experiments.ProviderBuiltin
 	}
 	h.Manager = session.New(session.Options{DataDir: tasksDir, Settings: settings, Listen: h.listen})
+	h.KeepExpiring()
 	h.SetAccess(summary.Access{Transport: &h.transport})
 	if err := h.prepare(); err != nil {
 		h.Close()

@@ -2,8 +2,6 @@ package install
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -12,7 +10,7 @@ import (
 )
 
 var claude = Host{
-	Command: "claude", Name: "Claude Code", Folders: []string{".claude-plugin", "claude", "client"}, Root: ".",
+	Command: "claude", Name: "Claude Code", Folders: []string{".claude-plugin", "claude", "client"}, Root: ".", ReplacesSince: "2.1.345",
 	Complete: completeClaude, Find: findInClaude, Add: addToClaude, Remove: removeFromClaude,
 }
 
@@ -23,8 +21,7 @@ func completeClaude(files Files) (err error) {
 	files[".claude-plugin/marketplace.json"] = launch.Encode(launch.Object{
 		"name": name, "owner": launch.Object{"name": "Condenser"}, "plugins": []launch.Object{{"name": name, "source": "./"}},
 	})
-	sum := sha256.Sum256([]byte(launch.Encode(files)))
-	version := fmt.Sprintf("%s-%x", cmp.Or(gjson.Get(files[manifest], "version").Str, "0.0.0"), sum[:6])
+	version := cmp.Or(gjson.Get(files[manifest], "version").Str, "0.0.0") + "-" + checksum(launch.Encode(files))[:12]
 	files[manifest], err = sjson.Set(cmp.Or(files[manifest], `{"name":"condenser"}`), "version", version)
 	return err
 }

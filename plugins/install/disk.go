@@ -1,7 +1,6 @@
 package install
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -35,21 +34,6 @@ func writeFiles(folder string, files Files) error {
 		}
 		return os.Remove(filepath.Join(folder, file))
 	})
-}
-
-// holdsFiles reports whether a folder has each of these files as it is.
-func holdsFiles(folder string, files Files) bool {
-	for file, text := range files {
-		if !holds(filepath.Join(folder, file), []byte(text)) {
-			return false
-		}
-	}
-	return true
-}
-
-func holds(path string, data []byte) bool {
-	found, err := os.ReadFile(path)
-	return err == nil && bytes.Equal(found, data)
 }
 
 func readOwnProgram() ([]byte, error) {

@@ -45,6 +45,7 @@ func (j *Job) write() error {
 	if err != nil {
 		return err
 	}
+	files[receiptFile] = launch.Encode(receiptFor(j.Flags, files))
 	if err := copyOwnProgram(j.Program()); err != nil {
 		return j.unwritable(err)
 	}

@@ -20,12 +20,9 @@ import (
 // Files are a plugin's contents, by their paths with slashes.
 type Files map[string]string
 
-// flagsFile records Job.Flags, so that the files can be checked later.
-const flagsFile = "flags.json"
-
 // files returns the plugin as it is to be installed, for a Condenser that is started with these flags.
 func (j *Job) files(flags []string) (Files, error) {
-	files := Files{flagsFile: launch.Encode(flags)}
+	files := Files{}
 	command := append([]string{j.Program()}, flags...)
 	err := fs.WalkDir(plugins.Files, ".", func(file string, entry fs.DirEntry, err error) error {
 		folder, _, _ := strings.Cut(file, "/")

@@ -28,8 +28,8 @@ type Host struct {
 	// Folders are those of the repository's plugins folder that it needs. Root is the one that it is told of, or "." for all.
 	Folders []string
 	Root    string
-	// Since is the oldest version that the plugin is known to work in.
-	Since string
+	// Since is the oldest version that the plugin is known to work in. Before ReplacesSince, it only adds to the agent's compaction.
+	Since, ReplacesSince string
 	// OnlyAdds is set where no plugin can replace the agent's compaction.
 	OnlyAdds bool
 	// NeedsNoRestart is set where an agent that is running takes up a change of its plugins.

@@ -28,6 +28,7 @@ export interface Settings {
   modelWindows?: Record<string, number>;
   economy?: boolean;
   cacheSeconds?: number | null;
+  keepDays?: number | null;
   warningThreshold?: number;
   target?: number;
   preserveRecent?: number;

@@ -37,8 +37,8 @@ test("every setting of the protocol is in the Settings editor, and is sent", () 
   for (const key of [...generalKeys, ...summarizerKeys.map((name) => `summarizer.${name}`)]) assert.ok(declared[`condenser.${key}`], key);
 });
 
-test("a workspace can't choose the binary, the data folder, an endpoint or a key's variable", () => {
-  for (const key of ["path", "dataDirectory", "gateway.upstream", "gateway.upstreams", "summarizer.provider", "summarizer.baseUrl", "summarizer.apiKeyEnv"]) {
+test("a workspace can't choose the binary, the data folder, what is deleted, an endpoint or a key's variable", () => {
+  for (const key of ["path", "dataDirectory", "keepDays", "gateway.upstream", "gateway.upstreams", "summarizer.provider", "summarizer.baseUrl", "summarizer.apiKeyEnv"]) {
     assert.equal(declared[`condenser.${key}`].scope, "machine", key);
   }
 });

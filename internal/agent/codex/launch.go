@@ -17,7 +17,10 @@ import (
 	"condenser/internal/network"
 )
 
-var Launcher = launch.Agent{Command: "codex", Name: Profile.Name, Install: "npm install -g @openai/codex", Resume: "resume --last", Configure: configure}
+var Launcher = launch.Agent{
+	Command: "codex", Name: Profile.Name, Install: "npm install -g @openai/codex", Resume: "resume --last",
+	Configure: configure, PluginLimit: pluginLimit,
+}
 
 const chatGPTURL = "https://chatgpt.com/backend-api"
 

@@ -3,6 +3,7 @@ package codex
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"io"
 	"os/exec"
 	"path/filepath"
@@ -17,16 +18,16 @@ func systemFolder(b *launch.Builder) string {
 	return filepath.Join(cmp.Or(b.SystemRoot, "/etc"), "codex")
 }
 
-// accountQuestion is what an editor sends to Codex's app server to learn of the account. The answer has the id 2.
-const accountQuestion = `{"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "condenser", "version": "1"}}}
+// question is what an editor sends to Codex's app server to call a method. The answer has the id 2.
+const question = `{"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "condenser", "version": "1"}}}
 {"method": "initialized"}
-{"id": 2, "method": "account/read", "params": {}}
+{"id": 2, "method": %q, "params": {}}
 `
 
 // refuseDataResidency stops the launch if the ChatGPT workspace is tied to a region. Codex honours the region only at its own base URL.
 func refuseDataResidency(b *launch.Builder, backend string) {
 	var answer gjson.Result
-	timedOut := b.Ask(func(command *exec.Cmd) { answer = askForAccount(command) }, "app-server", "-c", "chatgpt_base_url="+launch.Encode(backend))
+	timedOut := b.Ask(func(command *exec.Cmd) { answer = askAppServer(command, "account/read") }, "app-server", "-c", "chatgpt_base_url="+launch.Encode(backend))
 	routing := answer.Get("result.workspaceRouting")
 	origin := cmp.Or(routing.Get("backendOrigin").Str, backend)
 	isRegional := launch.HostOf(origin) != launch.HostOf(backend) || cmp.Or(routing.Get("accountRoutingOverride").Str, "NO_CONSTRAINT") != "NO_CONSTRAINT"
@@ -39,8 +40,8 @@ func refuseDataResidency(b *launch.Builder, backend string) {
 	}
 }
 
-// askForAccount gets no answer from a version without an app server, which knows no regions either.
-func askForAccount(command *exec.Cmd) (answer gjson.Result) {
+// askAppServer gets no answer from a version without an app server, which knows no regions or hooks either.
+func askAppServer(command *exec.Cmd, method string) (answer gjson.Result) {
 	// The server exits as soon as its input closes, so that stays open until the answer has come.
 	input, _ := command.StdinPipe()
 	output, written := io.Pipe()
@@ -49,8 +50,10 @@ func askForAccount(command *exec.Cmd) (answer gjson.Result) {
 		return answer
 	}
 	go func() { written.CloseWithError(command.Wait()) }()
-	_, _ = io.WriteString(input, accountQuestion)
-	for lines := bufio.NewScanner(output); lines.Scan(); {
+	_, _ = fmt.Fprintf(input, question, method)
+	lines := bufio.NewScanner(output)
+	lines.Buffer(nil, 16<<20)
+	for lines.Scan() {
 		if line := gjson.Parse(lines.Text()); line.Get("id").Int() == 2 && !line.Get("method").Exists() {
 			answer = line
 			input.Close()

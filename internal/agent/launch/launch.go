@@ -43,6 +43,8 @@ type Agent struct {
 	Configure func(*Builder) `json:"-"`
 	// AllowsWrapping is asked before an unknown command, which may be a script that starts this agent, gets a gateway to Anthropic.
 	AllowsWrapping func(*Builder) bool `json:"-"`
+	// PluginLimit is set for an agent whose settings or policy can hold a plugin back.
+	PluginLimit func(b *Builder, isEnabled bool) PluginLimit `json:"-"`
 }
 
 // For returns the agent that a command starts. One that is not among the known gets the usual base URL variables.
