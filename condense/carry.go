@@ -86,7 +86,7 @@ func OpeningInstructions(history []Entry) int {
 // attachmentsOf returns a turn of the human with nothing but its pictures and documents, or nil if it has none.
 func (p *planner) attachmentsOf(at int) *chat.Message {
 	entry := p.History[at]
-	if entry.Has(chat.Result) || !slices.ContainsFunc(entry.Parts, isAttachment) {
+	if p.TextOnly || entry.Has(chat.Result) || !slices.ContainsFunc(entry.Parts, isAttachment) {
 		return nil
 	}
 	label := "[attached to the request " + entry.Handle + "]"
@@ -113,7 +113,7 @@ func (p *planner) cargoSize(cut int) int {
 
 // carried returns the messages that go before the condensed message.
 func (p *planner) carried(cut int) []*chat.Message {
-	if _, known := p.cargo.state[cut]; !known {
+	if _, known := p.cargo.state[cut]; !known && !p.TextOnly {
 		folded := slices.DeleteFunc(slices.Clone(p.History[p.start:cut]), func(entry Entry) bool { return p.Past[entry.Handle] })
 		p.cargo.state[cut] = p.Format.State(messagesOf(folded))
 	}

@@ -34,7 +34,7 @@ func (p *planner) instructions() []instruction {
 	replied := false
 	for at := p.start; at < len(p.History); at++ {
 		entry := p.History[at]
-		if p.Past[entry.Handle] || p.standing[at] {
+		if p.HostRestores || p.Past[entry.Handle] || p.standing[at] {
 			continue
 		}
 		replied = replied || entry.Role == chat.Assistant

@@ -33,7 +33,7 @@ type planner struct {
 func newPlanner(request Request) *planner {
 	messages := messagesOf(request.History)
 	p := &planner{Request: request, start: chat.LeadingSystem(messages), sent: map[int]*chat.Message{}, bulks: map[int][]bulk{}}
-	p.Ceiling = max(p.Ceiling, p.Budget)
+	p.Ceiling, p.CompressTools = max(p.Ceiling, p.Budget), p.CompressTools && !p.TextOnly
 	p.awaited, p.Limit = p.Limit > 0, max(p.Limit, p.Ceiling)
 	floor := min(max(p.start, p.Previous.Cut), len(messages))
 	settled := max(len(messages)-p.Unsettled, floor)

@@ -37,6 +37,9 @@ type Request struct {
 	Unsettled int
 	// KeepTyped says that the host knows the human's turns and its rule files by their blocks, which then go on unmerged.
 	KeepTyped bool
+	// TextOnly says that the host keeps its own context, and takes only text and whole messages from us.
+	// HostRestores says that it gives its instructions again by itself.
+	TextOnly, HostRestores bool
 	// Previous is the layer in force, or the zero Layer. The new cut is never before its cut.
 	Previous Layer
 	// Current is the size of the context under Previous.

@@ -48,7 +48,7 @@ func compare(t *testing.T, a agent, play func(*machine) []llmtest.Request) {
 }
 
 // converse starts the agent, and types each prompt when the turn before has ended. One that takes no typing gets a single prompt as an argument.
-// It returns the stderr, which Condenser shares.
+// It returns the stderr, which Condenser shares, and leaves the lines of stdout that name Condenser in m.printed.
 func (m *machine) converse(agentCommand []string, prompts ...string) string {
 	m.t.Helper()
 	command := m.runCommand(agentCommand)
@@ -68,7 +68,10 @@ func (m *machine) converse(agentCommand []string, prompts ...string) string {
 	lines := bufio.NewScanner(stdout)
 	lines.Buffer(nil, 1<<30)
 	for lines.Scan() {
-		if lastLine = lines.Text(); !endsTurn(lastLine) {
+		if lastLine = lines.Text(); strings.Contains(lastLine, "Condenser") {
+			m.printed += lastLine + "\n"
+		}
+		if !endsTurn(lastLine) {
 			continue
 		}
 		if len(prompts) == 1 {

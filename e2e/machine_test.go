@@ -29,8 +29,10 @@ type machine struct {
 	model               *model
 	provider            *llmtest.Server
 	upstream            string
-	// alone says that the agent is started without Condenser.
-	alone bool
+	// alone says that the agent is started without Condenser, and enabled that it is started as always, and has the plugin.
+	alone, enabled bool
+
+	printed string
 
 	// mu guards stdin, which the model types into.
 	mu    sync.Mutex
@@ -151,7 +153,7 @@ func (m *machine) condenser(args ...string) string {
 }
 
 func (m *machine) runCommand(agentCommand []string) *exec.Cmd {
-	if m.alone {
+	if m.alone || m.enabled {
 		return m.program(agentCommand[0], agentCommand[1:]...)
 	}
 	args := []string{"run", "--"}

@@ -17,8 +17,14 @@ import (
 // ownSummary leaves out all that the human said, as a real one may. Each agent looks for one of its tags.
 const ownSummary = "<summary><state_snapshot>Some of the reports have been read. Go on with the others.</state_snapshot></summary>"
 
-// asksForSummary has the words with which agents end a request for their own summary, when it also offers tools.
-var asksForSummary = regexp.MustCompile(`(?i)create a detailed summary of the conversation|summary of the conversation so far`)
+// asksForSummary has the words that end a request for a summary, the agent's or ours, when it also offers tools.
+var asksForSummary = regexp.MustCompile(`(?i)create a detailed summary of the conversation|summary of the conversation so far|Now write the chapter`)
+
+// wantsSummary reports whether a request is no turn of the work.
+func wantsSummary(request llmtest.Request) bool {
+	const promptLength = 12_000
+	return !isTurn(request) || request.Compacts || asksForSummary.MatchString(request.Text[max(len(request.Text)-promptLength, 0):])
+}
 
 // reader is a model that reads reports, and writes a summary for whoever asks. An agent's compaction doesn't put it off.
 type reader struct {
@@ -48,8 +54,7 @@ func (r *reader) respond(request llmtest.Request) llmtest.Reply {
 	if gjson.GetBytes(request.Body, "generationConfig.responseJsonSchema").Exists() {
 		return llmtest.Reply{Text: geminiVerdict}
 	}
-	const promptLength = 12_000
-	if !isTurn(request) || request.Compacts || asksForSummary.MatchString(request.Text[max(len(request.Text)-promptLength, 0):]) {
+	if wantsSummary(request) {
 		return llmtest.Reply{Text: ownSummary, Delay: r.summaryDelay}
 	}
 	if r.onTurn != nil {

@@ -56,12 +56,18 @@ func reportsFor(window int) int { return 3*window/tokens.Count(report(1)) + 1 }
 type step struct {
 	call  func(llmtest.Request) llmtest.Call
 	shows string
+	// beside are more calls in the same reply.
+	beside []llmtest.Call
+}
+
+func fixedStep(call llmtest.Call, shows string) step {
+	return step{call: func(llmtest.Request) llmtest.Call { return call }, shows: shows}
 }
 
 func (a agent) steps(project string) []step {
 	var steps []step
 	add := func(call llmtest.Call, shows string) {
-		steps = append(steps, step{func(llmtest.Request) llmtest.Call { return call }, shows})
+		steps = append(steps, fixedStep(call, shows))
 	}
 	if a.tools.read == nil {
 		return nil
@@ -78,7 +84,7 @@ func (a agent) steps(project string) []step {
 	for number := 1; number <= reportsFor(a.window); number++ {
 		add(a.tools.read(filepath.Join(project, reportName(number))), endOf(number))
 	}
-	return append(steps, step{a.tools.recall, fact})
+	return append(steps, step{call: a.tools.recall, shows: fact})
 }
 
 // model plays the steps, one a turn, and then says that it has finished.
@@ -105,6 +111,9 @@ func (m *model) respond(request llmtest.Request) llmtest.Reply {
 	if !isTurn(request) {
 		return llmtest.Reply{Text: llmtest.DefaultText}
 	}
+	if wantsSummary(request) {
+		return llmtest.Reply{Text: ownSummary}
+	}
 	m.mu.Lock()
 	next := len(m.turns)
 	m.turns = append(m.turns, request)
@@ -116,7 +125,7 @@ func (m *model) respond(request llmtest.Request) llmtest.Reply {
 		m.beforeEnding()
 		return llmtest.Reply{Text: finished}
 	}
-	reply := llmtest.Reply{Calls: []llmtest.Call{m.steps[next].call(request)}}
+	reply := llmtest.Reply{Calls: append([]llmtest.Call{m.steps[next].call(request)}, m.steps[next].beside...)}
 	if !m.bareCalls {
 		reply.Thinking, reply.Text = "On to the next.", fmt.Sprintf("Taking step %d.", next+1)
 	}

@@ -131,8 +131,6 @@ func (p planner) around(o order, opening archive.Narrative) (plan, error) {
 	roomUnder := func(size int) int { return b.Unscale(size - b.Estimate(b.Local.Fixed) - 1) }
 	request.Budget, request.Ceiling, request.Focus = roomUnder(o.Target), roomUnder(o.Ceiling), o.focus
 	request.PreserveRecent, request.CompressTools = b.Settings.PreserveRecent, b.Settings.CompressTools
-	// An agent that keeps its own context can keep a message only whole.
-	request.CompressTools = request.CompressTools && !s.IsHosted()
 	if o.Limit > 0 {
 		request.Limit = max(roomUnder(o.Limit-o.pending), 1)
 	}

@@ -53,6 +53,12 @@ func RewindCommand(name string) string {
 	return ""
 }
 
+// RestoresInstructions is as in the profile of the agent with a name.
+func RestoresInstructions(name string) bool {
+	p := profileNamed(name)
+	return p != nil && p.RestoresInstructions
+}
+
 func profileNamed(name string) *profile.Profile {
 	return findProfile(func(p *profile.Profile) bool {
 		return name != "" && (strings.EqualFold(p.Name, name) || slices.Contains(p.Aliases, name))

@@ -30,10 +30,11 @@ interface Line {
 }
 
 export class Plugin {
-  readonly sidecar: Sidecar;
+  private readonly sidecar: Sidecar;
   private readonly host: Host;
   private readonly lines = new Map<string, Line>();
   private readonly told = new Set<string>();
+  private isStopped = false;
 
   constructor(host: Host) {
     this.host = host;
@@ -101,13 +102,20 @@ export class Plugin {
     await Promise.all([...this.lines.values()].map((line) => line.last));
   }
 
+  /** Ends the sidecar as the agent exits, with no word of a failure. */
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    await this.sidecar.stop();
+  }
+
   /** Says, once, that the agent is on its own. */
   fail(cause: string): void {
+    if (this.isStopped) return;
     for (const taskId of this.lines.keys()) this.host.changed(taskId, undefined);
     this.tellOnce("failure", `Condenser failed: ${cause}. Until it works again, the agent compacts as it would alone. 'condenser doctor' says more.`);
   }
 
-  private tellOnce(topic: string, message: string): void {
+  tellOnce(topic: string, message: string): void {
     if (!this.told.has(topic)) this.host.show(message, "warning");
     this.told.add(topic);
   }

@@ -1,6 +1,9 @@
 package archive
 
-import "condenser/condense"
+import (
+	"condenser/condense"
+	"condenser/internal/agent"
+)
 
 // Material is what a condensation is made from: the task's whole past, of which the history is a part.
 type Material struct {
@@ -22,6 +25,7 @@ func (s *Snapshot) Material(opening Narrative) (*Material, error) {
 		Format: s.Format(), History: history, Previous: s.layer.Layer, Current: s.context.Total - s.context.Fixed,
 		Past: map[string]bool{}, Restless: map[string]bool{},
 		Unsettled: s.Unsettled(), KeepTyped: s.head.ListsTyped, DropThinking: s.BindsThinking(),
+		TextOnly: s.IsHosted(), HostRestores: s.IsHosted() && agent.RestoresInstructions(s.head.Summary.Agent),
 	}
 	m.Previous.Cut = m.Narration.LengthTo(s.TipAt(s.layer.Cut))
 	for at, number := range m.Narration.Past {

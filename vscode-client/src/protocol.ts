@@ -486,6 +486,7 @@ export interface Hosted {
   meter: string;
   /** The agent should compact before its next request, or at once if it is idle. */
   due?: "next" | "now";
+  addsOnly?: boolean;
   /** What to do in the place of context/undo. */
   undo: string;
 }

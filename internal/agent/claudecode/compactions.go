@@ -3,12 +3,10 @@ package claudecode
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/agent/transcript"
-	"condenser/internal/chat"
 )
 
 // Claude Code's own compaction names the records that it keeps. After a plugin's, it writes them again under new ids.
@@ -19,8 +17,11 @@ type summary struct{ id, text, firstKept string }
 // compactions follows a log line by line, to know which summary the agent works from.
 type compactions struct {
 	inForce *summary
-	// firstKept is what the last boundary named.
+	// firstKept is what the last boundary named, and isOpen says that no new reply has come since that.
 	firstKept string
+	isOpen    bool
+	// isSummary holds the ids of the records that compactions wrote.
+	isSummary map[string]bool
 	// order lists the ids so far, and under holds the summary that was in force at each.
 	order []string
 	under map[string]*summary
@@ -29,13 +30,11 @@ type compactions struct {
 }
 
 func newCompactions() compactions {
-	return compactions{under: map[string]*summary{}, originals: map[string]string{}}
+	return compactions{isSummary: map[string]bool{}, under: map[string]*summary{}, originals: map[string]string{}}
 }
 
-// isSummary knows Claude Code's own, and our plugin's.
-func isSummary(record gjson.Result) bool {
-	return record.Get("isCompactSummary").Bool() ||
-		(record.Get("rowSource").Str == "hook" && strings.HasPrefix(record.Get("message.content").Str, chat.CondensedTag))
+func isFromPlugin(record gjson.Result) bool {
+	return record.Get("type").Str == "user" && record.Get("rowSource").Str == "hook"
 }
 
 // note takes the next line, and reports whether it is a copy of an earlier one.
@@ -52,9 +51,12 @@ func (c *compactions) note(record gjson.Result) (isCopy bool) {
 			c.inForce.firstKept = cmp.Or(c.inForce.firstKept, c.originals[id])
 		}
 	case isCompactBoundary(record):
-		c.firstKept = record.Get("compactMetadata.preservedSegment.headUuid").Str
-	case isSummary(record):
+		c.firstKept, c.isOpen = record.Get("compactMetadata.preservedSegment.headUuid").Str, true
+	case record.Get("isCompactSummary").Bool(), c.isOpen && isFromPlugin(record):
+		c.isSummary[id] = true
 		c.begin(record)
+	case record.Get("type").Str == "assistant":
+		c.isOpen = false
 	case startsTurn(record):
 		// A rewind may go back past a compaction.
 		if earlier, isKnown := c.under[record.Get("parentUuid").Str]; isKnown || record.Get("parentUuid").Raw == "null" {

@@ -52,11 +52,13 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 		}
 	}
 	attachesQueued := slices.ContainsFunc(records, isQueuedCommand)
-	t.ReadTree(tree.records, tree.parents, func(t *transcript.Transcript, branch []gjson.Result) { readBranch(t, branch, attachesQueued) })
+	t.ReadTree(tree.records, tree.parents, func(t *transcript.Transcript, branch []gjson.Result) {
+		readBranch(t, branch, attachesQueued, tree.compactions.isSummary)
+	})
 	tree.compactions.describe(t, tree.places)
 }
 
-func readBranch(t *transcript.Transcript, records []gjson.Result, attachesQueued bool) {
+func readBranch(t *transcript.Transcript, records []gjson.Result, attachesQueued bool, isSummary map[string]bool) {
 	reader := branchReader{Transcript: t, callers: map[string]*logTurn{}}
 	for _, record := range records {
 		reader.record = record.Get("uuid").Str
@@ -64,7 +66,7 @@ func readBranch(t *transcript.Transcript, records []gjson.Result, attachesQueued
 		case kind == "assistant":
 			reader.reply(record.Get("message"))
 		case kind == "user":
-			reader.user(record)
+			reader.user(record, isSummary[reader.record] || record.Get("isCompactSummary").Bool())
 		case isQueuedCommand(record):
 			reader.say(record.Get("attachment.prompt"), isFromHost(record.Get("attachment")))
 		case kind == "queue-operation" && !attachesQueued:
@@ -93,7 +95,7 @@ func isQueuedCommand(record gjson.Result) bool {
 
 func isFromHost(record gjson.Result) bool {
 	origin := record.Get("origin.kind").Str
-	return record.Get("isMeta").Bool() || isSummary(record) || origin != "" && origin != "human"
+	return record.Get("isMeta").Bool() || record.Get("isCompactSummary").Bool() || isFromPlugin(record) || origin != "" && origin != "human"
 }
 
 func (r *branchReader) reply(reply gjson.Result) {
@@ -115,8 +117,8 @@ func (r *branchReader) reply(reply gjson.Result) {
 	r.lastReply.records = append(r.lastReply.records, r.record)
 }
 
-func (r *branchReader) user(record gjson.Result) {
-	if isSummary(record) {
+func (r *branchReader) user(record gjson.Result, isSummary bool) {
+	if isSummary {
 		if r.Compacted = true; r.lastReply != nil {
 			return
 		}

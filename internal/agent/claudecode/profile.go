@@ -23,9 +23,9 @@ var subagentClasses = []string{"subagent", "workflow"}
 
 var Profile = profile.Profile{
 	Name:          "Claude Code",
-	RewindCommand: "/rewind",
-	UserAgents:    []string{"claude-cli/"},
-	Limit:         limit,
+	RewindCommand: "/rewind", RestoresInstructions: true,
+	UserAgents: []string{"claude-cli/"},
+	Limit:      limit,
 	Headers: profile.Headers{
 		IDs: []string{agentHeader, sessionHeader}, Session: sessionHeader, Prefixes: []string{"X-Claude-Code-"},
 		IsSubagent: func(h http.Header) bool {

@@ -107,5 +107,5 @@ func startsTurn(record gjson.Result) bool {
 	if record.Get("type").Str != "user" {
 		return isCompactBoundary(record)
 	}
-	return !isSummary(record) && !record.Get(`message.content.#(type=="tool_result")`).Exists()
+	return !record.Get("isCompactSummary").Bool() && !isFromPlugin(record) && !record.Get(`message.content.#(type=="tool_result")`).Exists()
 }

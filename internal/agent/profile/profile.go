@@ -37,6 +37,8 @@ type Profile struct {
 
 	// RewindCommand is what its user types to go back to an earlier turn.
 	RewindCommand string
+	// RestoresInstructions says that it gives its rule files, skills and modes again after a compaction.
+	RestoresInstructions bool
 
 	// RuleFiles hold the instructions that the agent reads by itself.
 	RuleFiles []string

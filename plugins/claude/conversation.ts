@@ -1,0 +1,48 @@
+// What Claude Code knows of the main conversation, or of a sub-agent's.
+import type { Conversation } from "../../vscode-client/src/protocol.ts";
+import type { Engine } from "./api.ts";
+import { isLowered } from "./threshold.ts";
+
+/** Whose conversation each task is, and the model that it last asked. */
+export const loops = new Map<string, { agentId?: string; model: string }>();
+
+interface Limits {
+  window: number;
+  compactsAt?: number;
+  compactsByItself: boolean;
+}
+
+const limitsByModel = new Map<string, Limits>();
+
+export async function taskIdOf($: Engine, agentId?: string): Promise<string> {
+  return ["claude", await $.session.id(), agentId].filter(Boolean).join("-");
+}
+
+/** Claude Code tells the limits of the session's model alone. */
+export async function limitsOf($: Engine, model: string): Promise<Limits | undefined> {
+  if (!limitsByModel.has(model) && !isLowered() && model === (await $.session.model())) {
+    const { window, breakdown } = (await $.session.usage({ breakdown: "summary" })).context;
+    limitsByModel.set(model, { window, compactsAt: breakdown?.autoCompactThreshold, compactsByItself: breakdown?.isAutoCompactEnabled ?? true });
+  }
+  return limitsByModel.get(model);
+}
+
+/** It is undefined for a loop that has no log, such as one of Claude Code's own side questions. */
+export async function conversationOf($: Engine, agentId?: string, asked?: string): Promise<Conversation | undefined> {
+  const [rows, taskId, { transcriptPath }, project] = await Promise.all([
+    $.session.messages({ last: 1, agentId }), taskIdOf($, agentId), $.session.info(), $.session.root(),
+  ]);
+  if (!Array.isArray(rows) || !transcriptPath) return undefined;
+  const model = asked ?? (agentId && loops.get(taskId)?.model) ?? (await $.session.model());
+  loops.set(taskId, { agentId, model });
+  const limits = await limitsOf($, model);
+  return {
+    taskId,
+    agent: "Claude Code",
+    project,
+    model: { id: model.replace(/\[1m]$/, ""), loggedWindow: limits?.window },
+    compactsAt: limits?.compactsAt,
+    log: agentId ? transcriptPath.replace(/\.jsonl$/, () => `/subagents/agent-${agentId}.jsonl`) : transcriptPath,
+    newest: rows[0]?.uuid,
+  };
+}
