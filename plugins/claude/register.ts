@@ -169,7 +169,7 @@ export function register(on: On): void {
   });
   on("command.run", { command: "condenser" }, async ($, event) => ({ text: await command($, event.args), isTextDisplayOnly: true }));
   // The MCP server can't tell which conversation calls it.
-  on("tool.call", { tool: /^mcp__plugin_condenser_recall__/ }, async ($, event, next) => {
+  on("tool.call", { tool: /^mcp__plugin_condenser_condenser__/ }, async ($, event, next) => {
     const text = await recall($, event).catch(() => undefined);
     return text === undefined ? next(event) : { result: text };
   });
