@@ -2,11 +2,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { node } from "../node.ts";
 import { Plugin } from "../plugin.ts";
 import { createClock, createProgram } from "./program.mjs";
 
-const CONVERSATION = { taskId: "logs", agent: "pi", log: "/no/such/log.jsonl" };
+const LOG = fileURLToPath(new URL("../../../internal/agent/pi/testdata/pi.jsonl", import.meta.url));
+const CONVERSATION = { taskId: "logs", agent: "pi", log: LOG, model: { id: "gpt-5" } };
 
 function start(t, script) {
   t.after(() => plugin.sidecar.stop());
@@ -49,7 +51,23 @@ test("with a program that exits at once", async (t) => {
   await assertCarriesOn(start(t, "exit 3"), /status 3/);
 });
 
-test("with a sidecar that is killed, and whose successor can't do better", async (t) => {
+test("with a sidecar that is killed twice, and starts again each time", async (t) => {
+  const { plugin, program, shown, meters } = start(t);
+  await plugin.follow(CONVERSATION);
+  const working = meters.get(CONVERSATION.taskId);
+  assert.ok(working.meter);
+  for (let kills = 0; kills < 2; kills++) {
+    program.signal("SIGKILL");
+    await plugin.follow(CONVERSATION);
+    assert.equal(meters.get(CONVERSATION.taskId), undefined);
+    await plugin.follow(CONVERSATION);
+    assert.deepEqual(meters.get(CONVERSATION.taskId), working);
+  }
+  assert.equal(shown.length, 1);
+  assert.match(await plugin.callTool(CONVERSATION.taskId, "condenser_read", { handle: "m1" }), /Fix the parser/);
+});
+
+test("with a sidecar that is killed, and can't be started again", async (t) => {
   const host = start(t);
   await host.plugin.sidecar.request("task/list", {});
   host.program.remove();
