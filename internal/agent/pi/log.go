@@ -3,12 +3,16 @@ package pi
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/agent/transcript"
 	"condenser/internal/chat"
 )
+
+// pluginsType marks the pins and recalled passages that our plugin gives the model. They are no part of the history.
+const pluginsType = "condenser"
 
 var Logs = transcript.Logs{
 	Name: Profile.Name,
@@ -47,22 +51,54 @@ func readBranch(t *transcript.Transcript, records []gjson.Result) {
 }
 
 func readRecord(t *transcript.Transcript, record gjson.Result) {
-	switch message := record.Get("message"); record.Get("type").Str {
+	switch record.Get("type").Str {
 	case "message":
-		if !message.Get("excludeFromContext").Bool() && t.Add(message.Raw) && message.Get("role").Str == "assistant" {
-			t.Model = cmp.Or(message.Get("model").Str, t.Model)
-			t.NoteUsage(len(t.Messages)-1, message.Get("usage").Raw)
-		}
+		readMessage(t, record.Get("message"))
 	case "compaction":
 		t.Compacted = true
 		t.Add(`{"role":"compactionSummary","summary":` + chat.Quote(record.Get("summary").Str) + `,"timestamp":0}`)
 	case "branch_summary":
 		t.Add(`{"role":"branchSummary","summary":` + chat.Quote(record.Get("summary").Str) + `,"timestamp":0}`)
 	case "custom_message":
-		t.Add(`{"role":"custom","timestamp":0,"content":` + cmp.Or(record.Get("content").Raw, `""`) + `}`)
+		if record.Get("customType").Str != pluginsType {
+			addAsHost(t, record.Get("content"))
+		}
 	case "session_info":
 		t.Title = record.Get("name").Str
 	}
+}
+
+func readMessage(t *transcript.Transcript, message gjson.Result) {
+	switch role := message.Get("role").Str; {
+	case role == "system":
+		if t.System == nil {
+			t.System = []byte(chat.Quote(promptIn(message)))
+		}
+	case message.Get("excludeFromContext").Bool(), isFailedRequest(message):
+	case message.Get("sentBy").Str == "extension": // the plugin's mark
+		addAsHost(t, message.Get("content"))
+	case t.Add(message.Raw) && role == "assistant":
+		t.Model = cmp.Or(message.Get("model").Str, t.Model)
+		t.NoteUsage(len(t.Messages)-1, message.Get("usage").Raw)
+	}
+}
+
+// promptIn reads the first system message. Later ones amend it, and none is a part of the history.
+func promptIn(message gjson.Result) string {
+	parts := []string{message.Get("content").Str}
+	for _, section := range message.Get("sections.@values").Array() {
+		parts = append(parts, section.Str)
+	}
+	return strings.TrimSpace(strings.Join(parts, "\n\n"))
+}
+
+// isFailedRequest knows the empty reply in which pi notes an error, such as an overflow. It is never sent.
+func isFailedRequest(message gjson.Result) bool {
+	return message.Get("stopReason").Str == "error" && !message.Get("content.0").Exists()
+}
+
+func addAsHost(t *transcript.Transcript, content gjson.Result) {
+	t.Add(`{"role":"custom","timestamp":0,"content":` + cmp.Or(content.Raw, `""`) + `}`)
 }
 
 // parentsOf finds the entry that each follows. Where a parent is unknown, the line before stands in,

@@ -1,4 +1,4 @@
-// Package pi describes pi, as of 0.73.1.
+// Package pi describes pi, as of 1.11.0, and the logs of earlier releases.
 package pi
 
 import (
