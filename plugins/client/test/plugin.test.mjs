@@ -11,7 +11,7 @@ const LOG = fileURLToPath(new URL("../../../internal/agent/pi/testdata/pi.jsonl"
 const CONVERSATION = { taskId: "logs", agent: "pi", log: LOG, model: { id: "gpt-5" } };
 
 function start(t, script) {
-  t.after(() => plugin.sidecar.stop());
+  t.after(() => plugin.stop());
   const program = createProgram(t, script);
   const clock = createClock();
   const shown = [];
@@ -69,7 +69,7 @@ test("with a sidecar that is killed twice, and starts again each time", async (t
 
 test("with a sidecar that is killed, and can't be started again", async (t) => {
   const host = start(t);
-  await host.plugin.sidecar.request("task/list", {});
+  await host.plugin.follow(CONVERSATION);
   host.program.remove();
   host.program.signal("SIGKILL");
   await assertCarriesOn(host, /SIGKILL/);
@@ -77,8 +77,8 @@ test("with a sidecar that is killed, and can't be started again", async (t) => {
 
 test("with a sidecar that hangs", async (t) => {
   const host = start(t);
-  await host.plugin.sidecar.request("task/list", {});
-  host.program.signal("SIGSTOP");
+  await host.plugin.follow(CONVERSATION);
+  host.program.hang();
   const compaction = host.plugin.compact({ ...CONVERSATION, by: "agent" });
   await setImmediate();
   host.clock.pass(11);

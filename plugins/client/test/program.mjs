@@ -1,5 +1,7 @@
 // The built binary behind a script that a test can change, and a clock that a test moves.
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -15,9 +17,16 @@ export function createProgram(t, last = 'exec "$condenser" "$@"') {
     writeFileSync(path, script.join("\n"), { mode: 0o755 });
   };
   const pids = () => (existsSync(`${path}.pids`) ? readFileSync(`${path}.pids`, "utf8").trim().split("\n").map(Number) : []);
+  const signal = (name) => process.kill(pids().at(-1), name);
+  // The signal takes hold a moment after it is sent, and the sidecar could answer in that moment.
+  const hang = () => {
+    do signal("SIGSTOP");
+    while (!execFileSync("ps", ["-o", "stat=", "-p", pids().at(-1)]).includes("T"));
+  };
   install();
-  t.after(() => rmSync(folder, { recursive: true, maxRetries: 5 }));
-  return { folder, path, install, remove: () => rmSync(path), pids, signal: (name) => process.kill(pids().at(-1), name) };
+  // A sidecar that is ending may still write there. Unlike rmSync, rm lists the folder anew when it tries again.
+  t.after(() => rm(folder, { recursive: true, maxRetries: 5 }));
+  return { folder, path, install, remove: () => rmSync(path), pids, signal, hang };
 }
 
 /** Stands in for a runtime's ticker. Like a real timer, it keeps Node running while it is in use. */

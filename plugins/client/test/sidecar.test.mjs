@@ -117,7 +117,7 @@ test("a hung sidecar is given up after ten silent seconds, and replaced after a 
   t.mock.timers.enable({ apis: ["Date"] });
   const { sidecar, program, clock, lost } = start(t);
   await sidecar.request("task/list", {});
-  program.signal("SIGSTOP");
+  program.hang();
   const call = assert.rejects(sidecar.request("task/list", {}), Hang);
   await setImmediate();
   clock.pass(10);

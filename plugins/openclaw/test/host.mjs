@@ -1,5 +1,6 @@
 // Calls the plugin as OpenClaw does, with the real sidecar behind it. e2e/ checks these habits against OpenClaw itself.
-import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
@@ -114,7 +115,7 @@ export function startHost(t, { config, sessionKey = "agent:main:main" } = {}) {
   plugin.register(api);
   t.after(async () => {
     await registered.dispose();
-    rmSync(folder, { recursive: true, maxRetries: 5 });
+    await rm(folder, { recursive: true, maxRetries: 5 });
   });
 
   return Object.assign(host, {
