@@ -163,7 +163,8 @@ func (r Request) parameterFaults() []string {
 func (r Request) sign(thinking string, at int, bound bool) string {
 	sealed := reading{lines: []string{thinking}}
 	if bound {
-		sealed.lines = append(append(sealed.lines, r.System), r.Tools...)
+		sealed.add(gjson.GetBytes(r.Body, "system")) // r.System also has the system messages that come later
+		sealed.lines = append(sealed.lines, r.Tools...)
 		for _, message := range history(r.API, gjson.ParseBytes(r.Body))[:at] {
 			for _, block := range message.Get("content").Array() {
 				if !isThinking(block) {
