@@ -12,6 +12,8 @@ const planMode = "Plan mode is active"
 func claudeHost(model string, window, batch int) pluginHost {
 	a := claudeCode("Claude Code", model)
 	a.command[slices.Index(a.command, "acceptEdits")] = "plan"
+	// Its auto mode has the provider check each command.
+	a = a.with(`"permissions": {`, `"permissions": {"disableAutoMode": "disable", `)
 	a.window, a.bindsThinking, a.nested = window, model == "", false
 	return pluginHost{
 		agent: a, batch: batch, modes: []string{planMode},

@@ -110,12 +110,8 @@ func (h pluginHost) worksThroughThreeWindows(t *testing.T, ways map[string]plugi
 				return
 			}
 			t.Logf("%s, window %d: the peak is %d alone, and %d with the plugin", turns[0].Model, h.window, peak(alone), peak(turns))
-			// What is added to the agent's own summary moves its next compaction by up to a step.
-			allowed := max(turns[0].Tokens-alone[0].Tokens, 0) + noise
-			if h.addsOnly {
-				allowed += turns[3].Tokens - turns[2].Tokens
-			}
-			if peak(turns) > peak(alone)+allowed {
+			// Where the agent's own limit sets a compaction off, both peaks lie somewhere in the last step before that.
+			if step := alone[4].Tokens - alone[3].Tokens; peak(turns) > peak(alone)+step+noise {
 				t.Error("the context is larger with the plugin")
 			}
 		})

@@ -47,6 +47,9 @@ func (h hostClient) Generate(ctx context.Context, request llm.Request) (llm.Repl
 		Usage json.RawMessage `json:"usage"`
 	}
 	params := map[string]any{"taskId": h.taskID, "system": request.System, "prompt": request.Prompt, "maxTokens": request.MaxTokens}
+	if request.FollowUp != "" {
+		params["followUp"] = request.FollowUp
+	}
 	err := protocol.Call(ctx, h.conn, "summary/generate", params, &result)
 	if refusal := (*jsonrpc2.Error)(nil); errors.As(err, &refusal) {
 		return llm.Reply{}, errors.New(refusal.Message)

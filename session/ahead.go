@@ -33,7 +33,22 @@ func (t *task) startSummary(s *archive.Snapshot, b *budget.Budget) bool {
 
 // summaryOrder asks for the narrative of the history's first messages, for a context of the target's size.
 func (t *task) summaryOrder(b *budget.Budget, length, target int) summary.Order {
-	return summary.Order{Summarizer: t.summarizer(&b.Facts), Length: length, Room: b.HistoryRoom(target), CompressTools: b.Settings.CompressTools}
+	wanted := summary.Order{Summarizer: t.summarizer(&b.Facts), Length: length, Room: b.HistoryRoom(target), CompressTools: b.Settings.CompressTools}
+	if t.plugin != nil {
+		wanted.Rereading = t.rereading
+	}
+	return wanted
+}
+
+// rereading is summary.Order's.
+func (t *task) rereading(first int) int {
+	t.Lock()
+	defer t.Unlock()
+	s, err := t.file.Read()
+	if err != nil || !s.Holds(first) || s.Lacks(first) {
+		return 0
+	}
+	return t.budget(s).Rereading()
 }
 
 // watchForPause has economy's summary written while the human is away. It ends with the process, whose agent will not be back.

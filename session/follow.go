@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"condenser/condense"
+	"condenser/internal/agent"
 	"condenser/internal/agent/logs"
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 	"condenser/internal/wire"
 	"condenser/session/archive"
@@ -137,11 +139,13 @@ func (t *task) openHosted(c Conversation, log *logs.Log) (*archive.Snapshot, err
 	}
 	return t.open(archive.MayHold, params, func(change *archive.Change) {
 		setup, settings := change.Now().Setup(), t.m.Settings()
-		setup.Hosting.IsHosted, setup.Hosting.AddsOnly, setup.KnownLimit.Tokens = true, c.AddsOnly, c.CompactsAt
+		setup.Hosting.IsHosted, setup.Hosting.AddsOnly = true, c.AddsOnly
 		if setup.Hosting.Hidden == 0 {
 			setup.Hosting.Hidden = hiddenIn(log, setup.Preamble.System)
 		}
 		facts := budget.Facts{Settings: settings, Setup: setup}
+		usual := agent.LimitOf(c.Agent, profile.Settings{}.ForAllModels, agent.Request{Model: setup.Model.ID, Window: facts.KnownWindow().Size})
+		setup.KnownLimit.Tokens = cmp.Or(c.CompactsAt, usual.Tokens)
 		setup.Serving = budget.ServingBy(t.m.owner, settings, setup.Model.ID, t.summarizer(&facts).Name())
 		change.SetSetup(setup)
 	})

@@ -111,6 +111,14 @@ func (b Brief) Prompt(source Transcript, size int) string {
 	return prompt.String()
 }
 
+// FollowUp is System and Prompt in one, for a model that already has the source's messages before it.
+func (b Brief) FollowUp(source Transcript, size int) string {
+	const pointer = "Set the work aside: this is a request from Condenser, and no turn of the conversation. " +
+		"The transcript below has only the start of each entry of one stretch. Find that stretch in the conversation above, " +
+		"and write from its whole messages there, and from nothing before or after it."
+	return pointer + "\n\n" + b.System() + "\n\n" + b.Prompt(source.starts(), size)
+}
+
 // Within returns the brief for a model's window, of which the human's turns take only a small part.
 func (b Brief) Within(window int) Brief {
 	const humanShare = 10

@@ -55,6 +55,17 @@ func (t Transcript) Without(other Transcript) Transcript {
 	})}
 }
 
+// starts has as much of each entry as it takes to find it.
+func (t Transcript) starts() Transcript {
+	const startTokens = 16
+	entries := slices.Clone(t.entries)
+	for i, e := range entries {
+		e.text = tokens.Head(e.text, startTokens)
+		entries[i] = e.measured()
+	}
+	return Transcript{entries}
+}
+
 // Empty reports whether all has been taken.
 func (t Transcript) Empty() bool { return len(t.entries) == 0 }
 

@@ -42,6 +42,8 @@ var callers = map[string]struct {
 // Request asks for one reply to one prompt, with no tools.
 type Request struct {
 	System, Prompt string
+	// FollowUp, if set, asks the same of a model that has just been sent the task's own request. Only an agent's plugin can use it.
+	FollowUp string
 	// MaxTokens caps the output, reasoning included.
 	MaxTokens int
 }

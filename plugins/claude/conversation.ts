@@ -12,7 +12,8 @@ interface Limits {
   compactsByItself: boolean;
 }
 
-const limitsByModel = new Map<string, Limits>();
+/** They change with the settings, and are not all known at the start, so each turn asks anew. */
+export const limitsByModel = new Map<string, Limits>();
 
 export async function taskIdOf($: Engine, agentId?: string): Promise<string> {
   return ["claude", await $.session.id(), agentId].filter(Boolean).join("-");

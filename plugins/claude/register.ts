@@ -2,7 +2,7 @@
 import type { CompactParams, Hosted } from "../../vscode-client/src/protocol.ts";
 import { COMMAND, Plugin } from "../client/plugin.ts";
 import type { Compacted, CompactEvent, Engine, Next, On, ToolCall } from "./api.ts";
-import { conversationOf, limitsOf, loops, taskIdOf } from "./conversation.ts";
+import { conversationOf, limitsByModel, limitsOf, loops, taskIdOf } from "./conversation.ts";
 import { generate } from "./generate.ts";
 import { replace } from "./rows.ts";
 import { readingFor, runtimeOf } from "./runtime.ts";
@@ -143,6 +143,7 @@ export function register(on: On): void {
   });
   on("turn.start", (_, event, next) => {
     session.isBusy ||= !event.agentId;
+    if (!event.agentId && !isLowered()) limitsByModel.clear();
     return next(event);
   });
   on("turn.step", async function* ($, event, next) {

@@ -17,9 +17,9 @@ export interface Host {
   runtime: Runtime;
   generate: Handlers["generate"];
   /** Tells the user, and never the model. */
-  show(message: string, level: "info" | "warning", taskId?: string): void;
+  show: (message: string, level: "info" | "warning", taskId?: string) => void;
   /** A task that the plugin follows has changed. Without a status, Condenser is not working. */
-  changed(taskId: string, hosted: Hosted | undefined): void;
+  changed: (taskId: string, hosted: Hosted | undefined) => void;
 }
 
 /** A task's calls go one at a time, as each takes it to a point in the log. */
@@ -27,6 +27,17 @@ interface Line {
   last: Promise<unknown>;
   /** The newest point to follow to. It outdates any that is still waiting. */
   next?: Conversation;
+}
+
+/** A host may throw once its screen has gone, which must not end it or the sidecar. */
+function guarded<Args extends unknown[]>(call: (...args: Args) => void): (...args: Args) => void {
+  return (...args) => {
+    try {
+      call(...args);
+    } catch {
+      // Nobody is left to tell.
+    }
+  };
 }
 
 export class Plugin {
@@ -37,9 +48,9 @@ export class Plugin {
   private isStopped = false;
 
   constructor(host: Host) {
-    this.host = host;
+    this.host = { ...host, show: guarded(host.show), changed: guarded(host.changed) };
     const notice = (level: "info" | "warning") => ({ taskId, message, notify }: Notice) => {
-      if (notify && this.lines.has(taskId)) host.show(message, level, taskId);
+      if (notify && this.lines.has(taskId)) this.host.show(message, level, taskId);
     };
     this.sidecar = new Sidecar({
       runtime: host.runtime,
@@ -47,7 +58,7 @@ export class Plugin {
       generate: host.generate,
       onLost: (cause) => { this.fail(cause); },
       on: {
-        "context/didChange": ({ taskId, hosted }) => { if (this.lines.has(taskId)) host.changed(taskId, hosted); },
+        "context/didChange": ({ taskId, hosted }) => { if (this.lines.has(taskId)) this.host.changed(taskId, hosted); },
         "context/didWarn": notice("info"),
         "context/didCondense": notice("info"),
         "context/didFail": notice("warning"),

@@ -18,9 +18,14 @@ const (
 	DueNow  Due = "now"
 )
 
+// nextNeed judges the next request. The one that is going up can't be changed any more, and its step is taken to be like the last few.
+func (b *Budget) nextNeed() Need {
+	return b.Need(b.Scale(min(b.Pace.Arrived, b.Pace.Growth/leadTurns)))
+}
+
 // Due judges the context as it stands.
 func (b *Budget) Due() Due {
-	need := b.Need(0)
+	need := b.nextNeed()
 	isTooSoon := b.Pace.LastAfter > 0 && b.Pace.RequestsSince < leastBetween
 	mayGoWithout := need.Timing == WithWhatThereIs || need.Hurry == archive.CauseThresholdTokens
 	switch {
@@ -42,7 +47,7 @@ func (b *Budget) awaitsSummary() bool {
 
 // LacksSummary reports whether a condensation is wanted for which no summary has been started.
 func (b *Budget) LacksSummary() bool {
-	need := b.Need(0)
+	need := b.nextNeed()
 	return b.Auto() && need.Timing != NotYet && need.Timing != WithWhatThereIs && b.awaitsSummary() && !b.Summary.Exists
 }
 
@@ -55,9 +60,22 @@ func (b *Budget) idlePays() bool {
 	return b.Hosting.IsHosted && isLongPause && b.summaryPays()
 }
 
-// HostedGoal is Goal, for an agent that would compact again at once if the context stayed at its limit.
+// Rereading is what the last request costs from the prompt cache, in tokens at the full price. It is 0 unless the request is known to be there.
+func (b *Budget) Rereading() int {
+	// A provider that counts less than we do has been sent results that the agent cleared.
+	const leastWhole = 0.95
+	prices := b.Prices()
+	if prices == nil || prices.Input == 0 || !b.Anchored || b.Ratio() < leastWhole || b.LastRequest.At.IsZero() || b.CacheIsCold() {
+		return 0
+	}
+	return share(b.Tokens(), prices.CacheRead/prices.Input)
+}
+
+// HostedGoal is Goal for an agent's compaction. Whenever that comes, it is expected to free most of the history,
+// and it would come again at once if the context stayed at the agent's limit.
 func (b *Budget) HostedGoal() Goal {
 	goal := b.ManualGoal()
+	goal.Target = min(goal.Target, b.Fixed+max((b.Tokens()-b.Fixed)/3, leastHistory))
 	goal.Limit = min(b.ExpectedLimit, b.agent.brink)
 	return goal
 }

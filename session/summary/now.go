@@ -34,7 +34,7 @@ func (a *author) writeNow(ctx context.Context, isSlow func()) (string, error) {
 		earlier := said.Without(newest).Last(min(narrative.SaidTokens, room/2))
 		room -= earlier.Tokens()
 		brief.Chapters = sourcesOf(n, len(n.Unmerged), min(room, narrative.MergeSourceTokens)).Last(room)
-		return question{brief, earlier.Then(newest), min(size, most)}
+		return question{brief: brief, text: earlier.Then(newest), size: min(size, most)}
 	})
 }
 

@@ -20,6 +20,9 @@ type Order struct {
 	CompressTools bool
 	// Manual says that the user asked for it.
 	Manual bool
+	// Rereading, if set, is called with no lock held. It gives what it now costs, in tokens at the full price, to have the model
+	// read the agent's last request again from the prompt cache. It gives 0 if that lacks the messages from a node on.
+	Rereading func(first int) int
 }
 
 // Settled is how many of the history's messages a summary may cover, or 0 before the first reply.

@@ -150,7 +150,7 @@ func (a *author) startChapters(ctx context.Context, crew *crew) error {
 			}
 			chapter, size := archive.Chapter{First: n.Past[from], Last: n.Past[to-1]}, narrative.ChapterSize(stretch.Weight(), backlog, room)
 			crew.start(func(isSlow func()) (err error) {
-				if chapter.Text, err = a.writer.tell(ctx, brief, stretch, size, isSlow); err != nil {
+				if chapter.Text, err = a.writer.tell(ctx, question{brief, stretch, size, a.rereading(chapter.First)}, isSlow); err != nil {
 					return a.skip(gap, err)
 				}
 				return a.keep(chapter)
@@ -159,6 +159,13 @@ func (a *author) startChapters(ctx context.Context, crew *crew) error {
 		}
 	}
 	return nil
+}
+
+func (a *author) rereading(first int) int {
+	if a.Rereading == nil {
+		return 0
+	}
+	return a.Rereading(first)
 }
 
 func exchangeStarts(history []condense.Entry) func(at int) bool {
@@ -187,7 +194,7 @@ func (a *author) writeMerge(ctx context.Context, crew *crew) error {
 		limit := max(total*narrative.ReplyTokens/m.size, 1)
 		section, left, _ := rest.Stretch(limit, limit, func(int) bool { return true })
 		crew.start(func(isSlow func()) (err error) {
-			sections[i], err = a.writer.tell(ctx, brief, section, m.size*section.Tokens()/total, isSlow)
+			sections[i], err = a.writer.tell(ctx, question{brief: brief, text: section, size: m.size * section.Tokens() / total}, isSlow)
 			return err
 		})
 		rest = left

@@ -115,14 +115,15 @@ func (w *writer) takeSpent() (spent archive.Calls) {
 }
 
 // tell returns about size tokens on a text. Where the model can't read or write so much at once, it joins the replies to several parts.
-func (w *writer) tell(ctx context.Context, brief narrative.Brief, text narrative.Transcript, size int, isSlow func()) (string, error) {
+func (w *writer) tell(ctx context.Context, whole question, isSlow func()) (string, error) {
 	var replies []string
+	text, size := whole.text, whole.size
 	for total := text.Tokens(); !text.Empty(); {
 		var rest narrative.Transcript
-		reply, err := w.ask(ctx, brief, isSlow, func(brief narrative.Brief, room, most int) question {
+		reply, err := w.ask(ctx, whole.brief, isSlow, func(brief narrative.Brief, room, most int) question {
 			var part narrative.Transcript
 			part, rest = text.Take(min(room, max(total*most/max(size, 1), minPartTokens)))
-			return question{brief, part, min(size*part.Tokens()/total, most)}
+			return question{brief, part, min(size*part.Tokens()/total, most), whole.rereading}
 		})
 		if err != nil {
 			return "", err
@@ -137,6 +138,8 @@ type question struct {
 	brief narrative.Brief
 	text  narrative.Transcript
 	size  int
+	// rereading is as Order.Rereading gives it for the text.
+	rereading int
 }
 
 // A fitter words a question with at most room tokens beside the brief, for a reply of at most most.
@@ -201,6 +204,12 @@ func (w *writer) plan(brief narrative.Brief, fit fitter, tries retries) (attempt
 	}
 	request := llm.Request{System: q.brief.System(), Prompt: q.brief.Prompt(q.text, asked), MaxTokens: output}
 	sent := tokens.Count(request.System) + tokens.Count(request.Prompt)
+	// A text at hand is the surer way, so the prompt cache is used only for a clear saving.
+	if q.rereading > 0 && tries == (retries{}) {
+		if followUp := q.brief.FollowUp(q.text, asked); q.rereading+tokens.Count(followUp) < sent*3/4 {
+			request.FollowUp = followUp
+		}
+	}
 	return attempt{Request: request, sent: sent, size: q.size, source: q.text.Tokens() + q.brief.Chapters.Tokens(), isLast: tries.badReplies == maxBadReplies-1}, nil
 }
 
@@ -245,7 +254,9 @@ func (w *writer) call(ctx context.Context, request llm.Request, sent int) (llm.R
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.limits.observe(sent, reply.Usage.Input)
+	if request.FollowUp == "" {
+		w.limits.observe(sent, reply.Usage.Input)
+	}
 	w.spent = w.spent.Plus(cost)
 	return reply, cmp.Or(ctx.Err(), err)
 }
