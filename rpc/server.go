@@ -126,6 +126,9 @@ func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (result 
 // codeTaskNotFound lets a client tell a deleted task from other failures.
 const codeTaskNotFound jsonrpc2.Code = 1001
 
+// codeNotATail tells a plugin to send the whole document.
+const codeNotATail jsonrpc2.Code = 1002
+
 func wireError(err error) error {
 	var wire *jsonrpc2.Error
 	switch {
@@ -135,6 +138,8 @@ func wireError(err error) error {
 		return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled), "the request was cancelled")
 	case errors.Is(err, archive.ErrNotFound):
 		return jsonrpc2.NewError(codeTaskNotFound, err.Error())
+	case errors.Is(err, session.ErrNotATail):
+		return jsonrpc2.NewError(codeNotATail, err.Error())
 	case errors.As(err, &wire):
 		return wire
 	}

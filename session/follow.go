@@ -25,6 +25,9 @@ import (
 // pluginSource is the Source of such a task.
 const pluginSource = "plugin"
 
+// ErrNotATail is returned for a Conversation whose Document must be sent whole.
+var ErrNotATail = logs.ErrNotATail
+
 // Conversation is what a plugin knows of one of its agent's.
 type Conversation struct {
 	TaskID  string        `json:"taskId"`

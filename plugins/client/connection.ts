@@ -23,7 +23,14 @@ export interface Handlers {
 }
 
 /** The sidecar's own answer to a call that it could not carry out. Any other error means that it is gone. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  readonly code: number;
+
+  constructor({ code, message }: { code: number; message: string }) {
+    super(message);
+    this.code = code;
+  }
+}
 
 export class Hang extends Error {}
 
@@ -34,7 +41,7 @@ interface Incoming {
   method?: string;
   params?: unknown;
   result?: unknown;
-  error?: { message: string };
+  error?: { code: number; message: string };
 }
 
 export class Connection {
@@ -118,7 +125,7 @@ export class Connection {
     if (method === "summary/generate") void this.answer(id, params as GenerateParams);
     else if (method === "$/cancelRequest") this.generating.get((params as Incoming).id)?.abort();
     else if (method) this.handlers.notified(method, params);
-    else if (error) this.calls.get(id)?.reject(new Refusal(error.message));
+    else if (error) this.calls.get(id)?.reject(new Refusal(error));
     else this.calls.get(id)?.resolve(result);
   }
 

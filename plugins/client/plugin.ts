@@ -1,7 +1,7 @@
 // What a plugin does in any agent that lets Condenser be its compaction. No method that serves a turn throws:
 // where the sidecar fails, the user is told once and the agent carries on as it would alone.
 import type { Compaction, CompactParams, Conversation, Hosted, Notice } from "../../vscode-client/src/protocol.ts";
-import { messageOf } from "./connection.ts";
+import { messageOf, Refusal } from "./connection.ts";
 import type { Handlers } from "./connection.ts";
 import { condenser } from "./installed.ts";
 import { Sidecar } from "./sidecar.ts";
@@ -12,6 +12,9 @@ export const COMMAND = {
   description: "Condenser: show the status, condense now, pause, pin or search",
   argumentHint: "[now FOCUS | pause | resume | pin NOTE | unpin HANDLE | search WORDS | undo]",
 };
+
+/** The sidecar's code for a tail that doesn't join what it has. */
+const NOT_A_TAIL = 1002;
 
 export interface Host {
   runtime: Runtime;
@@ -67,14 +70,14 @@ export class Plugin {
     });
   }
 
-  /** Has the task catch up with the log. A turn need not wait for that. */
-  async follow(conversation: Conversation): Promise<void> {
+  /** Has the task catch up with the log. A turn need not wait for that. `whole` gives the document, should its tail not do. */
+  async follow(conversation: Conversation, whole?: () => Promise<object>): Promise<void> {
     const line = this.lineOf(conversation.taskId);
     line.next = conversation;
     await this.orAlone(() => this.inTurn(line, async () => {
       const { next } = line;
       line.next = undefined;
-      const status = next && (await this.sidecar.request("plugin/follow", next));
+      const status = next && (await this.send(next, whole));
       if (status) this.host.changed(status.taskId, status.hosted);
     }));
   }
@@ -129,6 +132,15 @@ export class Plugin {
   tellOnce(topic: string, message: string): void {
     if (!this.told.has(topic)) this.host.show(message, "warning");
     this.told.add(topic);
+  }
+
+  private async send(conversation: Conversation, whole?: () => Promise<object>) {
+    try {
+      return await this.sidecar.request("plugin/follow", conversation);
+    } catch (error) {
+      if (!whole || !(error instanceof Refusal) || error.code !== NOT_A_TAIL) throw error;
+      return this.sidecar.request("plugin/follow", { ...conversation, document: await whole(), isTail: false });
+    }
   }
 
   private lineOf(taskId: string): Line {

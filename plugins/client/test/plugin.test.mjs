@@ -101,3 +101,17 @@ test("a compaction that the user calls off is no failure", async (t) => {
   await plugin.settle();
   assert.deepEqual(shown, []);
 });
+
+test("a tail that doesn't join is followed by the whole, and is no failure", async (t) => {
+  const { plugin, shown, meters } = start(t);
+  const said = (role, text) => ({ info: { id: `msg_${role}`, role }, parts: [{ type: "text", text }] });
+  const whole = { info: { id: "ses_1" }, messages: [said("user", "Mend the osprey valve."), said("assistant", "Done.")] };
+  const tail = { ...whole, messages: whole.messages.slice(1) };
+  let wholesSent = 0;
+  for (let turn = 0; turn < 2; turn++) {
+    await plugin.follow({ taskId: "tails", agent: "opencode", model: { id: "gpt-5" }, document: tail, isTail: true }, async () => (wholesSent++, whole));
+  }
+  assert.deepEqual([shown, wholesSent], [[], 1]);
+  assert.ok(meters.get("tails").meter);
+  assert.match(await plugin.callTool("tails", "condenser_read", { handle: "m1" }), /osprey valve/);
+});
