@@ -67,7 +67,9 @@ func playSlowSummary(m *machine) []llmtest.Request {
 	return turns
 }
 
-func isCondensed(turn llmtest.Request) bool { return strings.Contains(turn.Text, condensedTag) }
+func isCondensed(turn llmtest.Request) bool {
+	return strings.Contains(turn.Text+turn.System, condensedTag)
+}
 
 // steer gives a command from another terminal, once, at the first turn that suits.
 func (r *reader) steer(command string, suits func(llmtest.Request) bool) {

@@ -119,6 +119,12 @@ func (h pluginHost) worksThroughThreeWindows(t *testing.T, ways map[string]plugi
 }
 
 func (h pluginHost) check(m *machine, turns []llmtest.Request) {
+	for i := range m.model.steps[1:] {
+		// The agent's own compaction may fold the results that have just arrived.
+		if h.addsOnly && condensedIn(turns[i+1]) != condensedIn(turns[i]) {
+			m.model.steps[i].shows = ""
+		}
+	}
 	m.checkResults(turns)
 	condensations := 0
 	for i, turn := range turns[1:] {

@@ -133,8 +133,9 @@ func between(text, start, end string) string {
 
 const condensedTag = "<condensed_history"
 
+// condensedIn also looks among the instructions, since Codex gives what a hook adds the developer's role.
 func condensedIn(request llmtest.Request) string {
-	return between(request.Text, condensedTag, "</condensed_history>")
+	return between(request.Text+request.System, condensedTag, "</condensed_history>")
 }
 
 func (m *machine) checkPrefixes(turns []llmtest.Request, announced int) {

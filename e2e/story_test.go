@@ -100,6 +100,10 @@ type model struct {
 }
 
 func isTurn(request llmtest.Request) bool {
+	// Codex's screen asks for a title beside the first turn, and offers tools for that too.
+	if gjson.GetBytes(request.Body, "text.format.schema.properties.title").Exists() {
+		return false
+	}
 	return len(request.Tools) > 0 || gjson.GetBytes(request.Body, `input.#(type=="additional_tools").tools.0`).Exists() ||
 		strings.Contains(request.System, aiderPrompt)
 }

@@ -120,6 +120,10 @@ func (m *Manager) Supplement(ctx context.Context, c Conversation, characters int
 			return "", err
 		}
 		material.Budget = b.HistoryRoom(b.Target) / wordsShareOfRoom
+		// The agent may compact far below its window, and what we add must not bring on its next compaction.
+		if own := s.Active(); own != nil && own.Method == archive.MethodAgent && own.Length == s.Length() {
+			material.Budget = min(material.Budget, own.TokensBefore/10)
+		}
 		return condense.Supplement(material.Request, characters), nil
 	})
 }

@@ -84,7 +84,9 @@ func answerHook(ctx context.Context, app *app, name string, event hookEvent) (st
 	if hasCompacted {
 		return manager.Supplement(ctx, conversation, hookHosts[name].characters)
 	}
-	_, err = manager.Follow(ctx, conversation)
+	if _, err = manager.Follow(ctx, conversation); err == nil && event.Name == "Stop" {
+		manager.Expire(ctx)
+	}
 	return "", err
 }
 

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -56,7 +57,7 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 					addItem(item)
 				}
 			} else {
-				t.Compaction = &transcript.Compaction{Summary: payload.Get("message").Str, Cut: len(t.Messages), Length: len(t.Messages)}
+				t.Compaction = &transcript.Compaction{Summary: summaryIn(record), Cut: len(t.Messages), Length: len(t.Messages)}
 			}
 		case payload.Get("type").Str == "token_count" && t.Usage[lastReply] == nil:
 			t.NoteUsage(lastReply, payload.Get("info.last_token_usage").Raw)
@@ -65,6 +66,11 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 			lastReply = -1
 		}
 	}
+}
+
+// summaryIn gives each compaction a text of its own. One that OpenAI's server made has none that can be read.
+func summaryIn(compacted gjson.Result) string {
+	return cmp.Or(compacted.Get("payload.message").Str, "Codex's own summary of "+compacted.Get("timestamp").Str+" is encrypted.")
 }
 
 // isOurAddition spots the ledger that our hook put after a compaction. It is made from the history, and is no part of it.

@@ -118,6 +118,9 @@ func (a *answer) response() object {
 		items = append(items, object{
 			"type": "function_call", "id": id, "call_id": call.ID, "name": call.Name, "arguments": call.Arguments, "status": "completed",
 		})
+		if call.Namespace != "" {
+			items[len(items)-1]["namespace"] = call.Namespace
+		}
 	}
 	response := object{
 		"id": a.id("resp_"), "object": "response", "created_at": createdAt, "model": a.request.Model, "status": "completed",

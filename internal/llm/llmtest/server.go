@@ -74,6 +74,8 @@ type Call struct {
 	ID, Name, Arguments string
 	// Input makes it a custom tool's call in Responses, which takes any text.
 	Input string
+	// Namespace is that of a function in Responses.
+	Namespace string
 }
 
 // Server is a running stand-in. It is closed when the test ends.
