@@ -61,13 +61,20 @@ func newHookCommand(app *app) *cobra.Command {
 	}
 }
 
+func hookTaskID(agent, session, subagent string) string {
+	if subagent != "" {
+		return agent + "-" + session + "-" + subagent
+	}
+	return agent + "-" + session
+}
+
 // answerHook returns what is to be added to the context.
 func answerHook(ctx context.Context, app *app, name string, event hookEvent) (string, error) {
 	conversation := session.Conversation{
-		TaskID: name + "-" + event.Session, Agent: hookHosts[name].agent, Project: event.Folder, Log: event.Log, AddsOnly: true,
+		TaskID: hookTaskID(name, event.Session, event.Subagent), Agent: hookHosts[name].agent, Project: event.Folder, Log: event.Log, AddsOnly: true,
 	}
 	if event.Subagent != "" {
-		conversation.TaskID, conversation.Log = conversation.TaskID+"-"+event.Subagent, event.SubagentLog
+		conversation.Log = event.SubagentLog
 	}
 	hasCompacted, doneByPlugin := event.Name == "SessionStart" && event.Source == "compact", followedVariable
 	if hasCompacted {

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"condenser/internal/agent/launch"
 	"condenser/rpc/mcp"
 	"condenser/rpc/tools"
 	"condenser/session"
@@ -29,7 +30,26 @@ unless there is just one that it can be. With --task or --run it can reach no ot
 		if *inPlugin && caller.run != "" {
 			offered = nil
 		}
-		return mcp.Serve(command.Context(), offered, func() (tools.Agent, error) { return caller.agent(manager) }, version)
+		return mcp.Serve(command.Context(), offered, func(meta map[string]any) (tools.Agent, error) {
+			agent, err := caller.agent(manager)
+			if *inPlugin && agent.Own == "" {
+				agent.Own = codexTaskIn(meta)
+			}
+			return agent, err
+		}, version)
 	})
 	return command
+}
+
+// codexTaskIn names the task of the thread that made a call, or is empty if the caller isn't Codex.
+func codexTaskIn(meta map[string]any) string {
+	turn := launch.ObjectAt(meta, "x-codex-turn-metadata")
+	session, thread := launch.TextAt(turn, "session_id"), launch.TextAt(turn, "thread_id")
+	switch session {
+	case "":
+		return ""
+	case thread:
+		return hookTaskID("codex", session, "")
+	}
+	return hookTaskID("codex", session, thread)
 }

@@ -22,7 +22,7 @@ func completeClaude(files Files) (err error) {
 		"name": name, "owner": launch.Object{"name": "Condenser"}, "plugins": []launch.Object{{"name": name, "source": "./"}},
 	})
 	version := cmp.Or(gjson.Get(files[manifest], "version").Str, "0.0.0") + "-" + checksum(launch.Encode(files))[:12]
-	files[manifest], err = sjson.Set(cmp.Or(files[manifest], `{"name":"condenser"}`), "version", version)
+	files[manifest], err = sjson.Set(files[manifest], "version", version)
 	return err
 }
 

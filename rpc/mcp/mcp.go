@@ -5,24 +5,24 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"condenser/rpc/tools"
 )
 
-// Serve offers tools on stdio until stdin closes or ctx ends. It calls caller for every tool call, because the agent's task may change.
-func Serve(ctx context.Context, offered []tools.Tool, caller func() (tools.Agent, error), version string) error {
-	call := func(ctx context.Context, name string, arguments json.RawMessage) (tools.Result, error) {
-		agent, err := caller()
+// Serve offers tools on stdio until stdin closes or ctx ends. It calls caller for every tool call, because the agent's task may change,
+// and gives it the call's _meta.
+func Serve(ctx context.Context, offered []tools.Tool, caller func(meta map[string]any) (tools.Agent, error), version string) error {
+	call := func(ctx context.Context, params *sdk.CallToolParamsRaw) (tools.Result, error) {
+		agent, err := caller(params.Meta)
 		if err != nil {
 			return tools.Result{}, err
 		}
-		return agent.Call(ctx, name, arguments)
+		return agent.Call(ctx, params.Name, params.Arguments)
 	}
 	handle := func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		result, err := call(ctx, request.Params.Name, request.Params.Arguments)
+		result, err := call(ctx, request.Params)
 		if err != nil {
 			result.Text = err.Error()
 		}

@@ -163,11 +163,7 @@ func (r Request) parameterFaults() []string {
 func (r Request) sign(thinking string, at int, bound bool) string {
 	sealed := reading{lines: []string{thinking}}
 	if bound {
-<<<<<<< HEAD
 		sealed.add(gjson.GetBytes(r.Body, "system")) // r.System also has the system messages that come later
-=======
-		sealed.add(gjson.GetBytes(r.Body, "system"))
->>>>>>> 5c78177 (Reuse the agent's prompt cache for chapters, and follow its limit in every turn)
 		sealed.lines = append(sealed.lines, r.Tools...)
 		for _, message := range history(r.API, gjson.ParseBytes(r.Body))[:at] {
 			for _, block := range message.Get("content").Array() {
