@@ -59,6 +59,8 @@ func TestEnableAndDisableCanBeRepeated(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			needs(t, c.agent)
 			m, name := newAwkwardMachine(t, c.agent), c.command[0]
+			// With no network, opencode would retry for minutes to fetch a package of its own.
+			m.env = append(m.env, "npm_config_fetch_retries=0")
 			// The second replaces a plugin from another data folder, and the third upgrades.
 			other := filepath.Join(m.temp, "other")
 			for _, dir := range []string{other, m.dataDir(), m.dataDir()} {

@@ -55,7 +55,7 @@ func sayVerdict(job *install.Job) {
 	if !job.OnlyAdds {
 		job.Say("Where Condenser is the compaction, the agent's own model writes the chapters in the background, which uses your plan or key.")
 	}
-	job.Say("Every session is archived in %s. Start %s as always.%s", job.DataDir, job.Name, job.RestartAdvice())
+	job.Say("The plugin keeps its archive in %s. Start %s as always.%s", job.DataDir, job.Name, job.RestartAdvice())
 	for _, host := range install.Hosts {
 		other := install.Job{Host: host, Context: job.Context, DataDir: job.DataDir}
 		if host.Command != job.Command && other.IsOutdated() {
