@@ -1,9 +1,15 @@
 package e2e
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/llm/llmtest"
 )
 
 const planMode = "Plan mode is active"
@@ -44,6 +50,8 @@ func TestClaudeCodeWithThePlugin(t *testing.T) {
 	h := haikuHost()
 	for name, test := range map[string]func(*testing.T){
 		"disable": h.leavesNoTrace, "under run": h.condensesOnceUnderRun,
+		"its commands": h.takesCommands, "a sub-agent": h.condensesASubagent, "an overflow": h.mendsAnOverflow,
+		"an earlier session": h.takesUpASession, "under a policy": h.addsUnderAPolicy,
 		"a killed sidecar": func(t *testing.T) {
 			if m := h.outlivesItsSidecar(t); strings.Count(m.printed, failureNotice) != 1 {
 				t.Errorf("the user was told:\n%s", m.printed)
@@ -54,5 +62,104 @@ func TestClaudeCodeWithThePlugin(t *testing.T) {
 			needs(t, h.agent)
 			test(t)
 		})
+	}
+}
+
+// takesCommands has a summary take longer than Claude Code lets a hook work.
+func (h pluginHost) takesCommands(t *testing.T) {
+	const before, note, focus = 10, "Never touch the lock file.", "the boilers"
+	m := h.newMachine(t, true)
+	r := m.newReader(append(oneByOne(before), 0, 1))
+	r.onTurn = func(llmtest.Request) { r.summaryDelay = map[bool]time.Duration{true: 12 * time.Second}[len(r.taken()) == before] }
+	h.enable(m)
+	m.converse(h.command, firstRequest, "/condenser pin "+note, "/condenser search "+factQuery, "/compact "+focus, "Read one more.", "/clear", nextRequest)
+	turns := r.taken()
+	if len(turns) != before+4 {
+		t.Fatalf("there were %d turns, so a command cost one", len(turns))
+	}
+	record := condensedIn(turns[before+1])
+	m.expect("the record after /compact", record, note)
+	m.expect("its live request", between(record, "<live_request", "</live_request>"), firstRequest)
+	if strings.Contains(turns[before+1].Text, fact) || strings.Contains(record, factQuery) || strings.Contains(turns[before+3].Text, note) {
+		t.Errorf("a command has reached the model, or the pin has outlived /clear. The record is:\n%s", record)
+	}
+	if !slices.ContainsFunc(m.provider.Requests(), func(r llmtest.Request) bool { return strings.Contains(r.Text, "<focus>\n"+focus) }) {
+		t.Error("no summary was asked for with the focus")
+	}
+	stats := gjson.Parse(m.condenser("stats", "--json"))
+	if stats.Get("tasks").Int() != 2 || stats.Get("byMethod.model").Int() != 1 || stats.Get("condensations").Int() != 1 {
+		t.Errorf("the stats are %s", stats.Get("@ugly"))
+	}
+}
+
+func (h pluginHost) condensesASubagent(t *testing.T) {
+	const errand = "Go through the reports for me."
+	m := h.newMachine(t, true)
+	sub := &reader{machine: m, batches: slices.Repeat([]int{3}, 12)}
+	var parent []llmtest.Request
+	m.startProvider(func(request llmtest.Request) llmtest.Reply {
+		if wantsSummary(request) || !strings.Contains(request.Text, firstRequest) {
+			return sub.respond(request)
+		}
+		if parent = append(parent, request); len(parent) > 1 {
+			return finish(request)
+		}
+		arguments := object{"description": "Read reports", "prompt": errand, "subagent_type": "general-purpose", "run_in_background": false}
+		return llmtest.Reply{Calls: []llmtest.Call{call("Agent", arguments)}}
+	})
+	m.writeReports(sum(sub.batches))
+	h.enable(m)
+	turns := sub.checkFinished(m.converse(h.command, firstRequest))
+	m.expect("the sub-agent's record", condensedIn(turns[len(turns)-1]), errand)
+	if slices.ContainsFunc(parent, isCondensed) || gjson.Get(m.condenser("stats", "--json"), "tasks").Int() != 2 {
+		t.Error("the sub-agent is not a task of its own")
+	}
+}
+
+// mendsAnOverflow has the provider take less than Claude Code and we expect.
+func (h pluginHost) mendsAnOverflow(t *testing.T) {
+	h.window = 130_000
+	m := h.newMachine(t, true)
+	r := m.newReader(slices.Repeat([]int{3}, 7))
+	h.enable(m)
+	turns := r.readAll()
+	m.expect("the last record", condensedIn(turns[len(turns)-1]), firstRequest)
+	if len(m.provider.Rejections()) == 0 {
+		t.Error("no request was refused")
+	}
+}
+
+// takesUpASession begins before `enable`, with a compaction of Claude Code's own that forgets the request.
+func (h pluginHost) takesUpASession(t *testing.T) {
+	m := h.newMachine(t, false)
+	r := m.newReader([]int{3, 3, 0, 3, 0, 3, 3, 0})
+	m.converse(h.command, firstRequest, "/compact", "Read on.")
+	if turns := r.taken(); strings.Contains(turns[len(turns)-1].Text, firstRequest) {
+		t.Fatal("the agent keeps the request by itself, so Condenser is not put to the test")
+	}
+	m.alone, m.enabled = false, true
+	h.enable(m)
+	m.converse(append(h.command, "--continue"), "Go on with the others.", "/compact", nextRequest)
+	m.expect("the last record", condensedIn(r.taken()[len(r.taken())-1]), firstRequest, "Read on.")
+	m.checkOneTask()
+}
+
+// addsUnderAPolicy gives Claude Code managed settings, in a view of /etc that no other process has.
+func (h pluginHost) addsUnderAPolicy(t *testing.T) {
+	m := h.newMachine(t, true)
+	r := m.newReader(slices.Repeat([]int{3}, 12))
+	h.enable(m)
+	overlay := filepath.Join(m.temp, "etc")
+	m.write(overlay, "claude-code/managed-settings.json", `{"cleanupPeriodDays": 30}`)
+	mounting := []string{"unshare", "-rm", "sh", "-c", `mount -t overlay overlay -o "lowerdir=$0:/etc" /etc && exec "$@"`, overlay}
+	if output, err := m.program(mounting[0], append(mounting[1:], "true")...).CombinedOutput(); err != nil {
+		t.Skipf("this system gives no private mounts: %s", output)
+	}
+	turns := r.checkFinished(m.converse(append(mounting, h.command...), firstRequest))
+	last := turns[len(turns)-1]
+	m.expect("the last request", last.System+last.Text, "Some of the reports have been read.", condensedTag, firstRequest)
+	m.expect("what the user was told", m.printed, "policy")
+	if stats := gjson.Parse(m.condenser("stats", "--json")); peak(turns) < 170_000 || stats.Get("cost.calls").Int() > 0 {
+		t.Errorf("it compacted at %d tokens, and the stats are %s", peak(turns), stats.Get("@ugly"))
 	}
 }
