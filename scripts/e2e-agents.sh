@@ -10,7 +10,7 @@ hosts=$(cd "$hosts" && pwd)
 
 agents="claude codex opencode pi gemini cline aider"
 aider=aider-chat==0.86.2
-packages="@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5 @mariozechner/pi-coding-agent@0.73.1
+packages="@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 opencode-ai@1.19.5 @earendil-works/pi-coding-agent@1.11.0
 @google/gemini-cli@0.72.0 cline@3.0.76"
 prefix=$hosts/$(echo "$packages" | cksum | cut -d' ' -f1)
 if [ "${1:-}" = newest ]; then
@@ -20,8 +20,7 @@ if [ "${1:-}" = newest ]; then
 	# Kilo's wrapper and its program are not always published together.
 	kilo=$(for part in cli cli-linux-x64; do npm view "@kilocode/$part" versions --json; done |
 		tr -d '", ' | grep -E '^[0-9.]+$' | sort -V | uniq -d | tail -n 1)
-	# pi has moved to another scope since the version above.
-	packages="$(echo "$packages" | sed -E 's/@[0-9.]+//g; s/@mariozechner/@earendil-works/') @kilocode/cli@$kilo @qwen-code/qwen-code @github/copilot"
+	packages="$(echo "$packages" | sed -E 's/@[0-9.]+//g') @kilocode/cli@$kilo @qwen-code/qwen-code @github/copilot"
 	prefix=$hosts/newest-$(date +%F)
 fi
 

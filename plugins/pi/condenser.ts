@@ -1,4 +1,5 @@
 // pi's events. pi loads this anew for each session: at its start, and after /new, /resume, /fork and /reload.
+// pi lists an extension by the name of its file, or of its folder if that is index.ts.
 import { COMMAND } from "../client/plugin.ts";
 import { tools } from "../client/tools.ts";
 import type { Pi } from "./api.ts";
