@@ -27,6 +27,7 @@ func TestRecognize(t *testing.T) {
 		{claudeCLI, "one", rooPrompt, &claudecode.Profile},
 		{claudeCLI, "", "You are Claude Code.", &claudecode.Profile},
 		{claudeCLI, "", "You are an expert coding assistant operating inside pi, a coding agent harness.", &pi.Profile},
+		{claudeCLI, "", "You are a coding assistant running inside pi, a coding agent harness.", &pi.Profile},
 		{claudeCLI, "", "You are Qwen Code, an interactive CLI agent", &qwen.Profile},
 		{"codex_exec/0.177.3 (Debian 12.0.0; x86_64)", "", "", &codex.Profile},
 		{"opencode/1.19.5 ai-sdk/provider-utils/4.0.46", "", rooPrompt, &opencode.Profile},

@@ -13,7 +13,7 @@ var Profile = profile.Profile{
 	Name:          "pi",
 	RewindCommand: "/tree",
 	UserAgents:    []string{"pi-coding-agent", "pi ("},
-	PromptPhrases: []string{"operating inside pi, a coding agent harness"},
+	PromptPhrases: []string{"inside pi, a coding agent harness"},
 	Limit:         limit,
 	Borrows:       []string{"OpenClaw"}, // which writes the same logs, and may send the same User-Agent
 	IsSummary:     isSummary,
