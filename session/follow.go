@@ -128,6 +128,9 @@ func (t *task) catchUp(c Conversation, log *logs.Log) (*archive.Snapshot, error)
 			return err
 		})
 	}
+	if err == nil && before.Length() > 0 && (!s.Holds(before.Tip()) || s.ActiveNumber() != before.ActiveNumber()) {
+		t.plugin.pins = "" // the message that gave them may have gone
+	}
 	if err == nil && len(s.Condensations()) > len(before.Condensations()) && before.Length() > 0 {
 		t.announcer.condensed(report.Describe(t.id, s.Active()), false)
 	}

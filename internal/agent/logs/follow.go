@@ -66,7 +66,7 @@ func (f *Follower) readFile(ctx context.Context, source Source) (*Log, error) {
 	if at < 0 {
 		return nil, fmt.Errorf("no log of the agent %q can be followed: see docs/protocol.md for those that can", source.Agent)
 	}
-	if f.path == source.Path && f.offset > 0 {
+	if f.path == source.Path && f.offset > 0 && !f.last.isBeforeLastReply(source.Newest) {
 		if log, err := f.readFrom(ctx, f.offset, readers[at], source); err == nil {
 			return log, nil
 		}
@@ -153,6 +153,12 @@ func (l *Log) lastReplyID() string {
 		}
 	}
 	return ""
+}
+
+// isBeforeLastReply knows the record that a rewind has gone back to, which it would be vain to await at the file's end.
+func (l *Log) isBeforeLastReply(id string) bool {
+	at := l.IndexOf(id)
+	return at >= 0 && at < l.IndexOf(l.lastReplyID())
 }
 
 // joinedTo returns the log with a tail in the place of its end, or nil if the tail doesn't begin in it or holds a compaction.
