@@ -42,33 +42,22 @@ const (
 	piFocus = "the pressure of the boilers"
 	piPin   = "Invoices go to the Curlew office."
 	piNudge = "A timer says: go on with the reports."
-	// piExtension is another of the user's. /back does what /tree does, to the end of the first run.
+	// piExtension is another of the user's. "/back N" does what /tree does, to the end of a run: 0 is the first, and -1 the last.
 	piExtension = `export default (pi) => {
 		pi.registerCommand("nudge", { handler: async () => pi.sendUserMessage("` + piNudge + `") });
-		pi.registerCommand("back", { handler: async (_, ctx) => {
-			await ctx.navigateTree(ctx.sessionManager.getBranch().find(({ message }) => message?.stopReason === "stop").id);
+		pi.registerCommand("back", { handler: async (run, ctx) => {
+			await ctx.navigateTree(ctx.sessionManager.getBranch().filter(({ message }) => message?.stopReason === "stop").at(Number(run)).id);
 		} });
 	};`
 )
 
-// piOnScreen is a user at pi's own screen, with a model that binds its thinking.
-type piOnScreen struct {
+// piRun has a batch of reports for each turn of a run.
+var piRun = []int{3, 3, 1, 0}
+
+// piUser sits at pi's own screen, with a model that binds its thinking.
+type piUser struct {
 	*terminal
-	model *reader
-}
-
-// ask returns the last request of the run that a line starts.
-func (s piOnScreen) ask(line string, turns int) llmtest.Request {
-	turns += len(s.model.taken())
-	s.enter(line)
-	s.waitUntil("the reply to "+line, func() bool { return len(s.model.taken()) == turns && !strings.Contains(s.shown(), "Working") })
-	return s.model.taken()[turns-1]
-}
-
-func (s piOnScreen) waitForCondensations(count int64) {
-	s.waitUntil("a condensation", func() bool {
-		return gjson.Get(s.condenser("stats", "--json"), "byMethod.model").Int() == count && !strings.Contains(s.shown(), "ompacting")
-	})
+	reader *reader
 }
 
 func TestPiOnItsScreen(t *testing.T) {
@@ -78,59 +67,92 @@ func TestPiOnItsScreen(t *testing.T) {
 	h.typed, h.screen, h.bindsThinking = nil, &screen{quit: "/quit"}, true
 	h.files[".pi/agent/extensions/other.js"] = piExtension
 	m := h.newMachine(t, true)
-	run := []int{3, 3, 1, 0}
-	r := m.newReader(slices.Concat(run, run, []int{0}, run))
+	m.write(m.dataDir(), "config.json", `{"autoRecall": true}`)
+	r := m.newReader(slices.Concat(piRun, piRun, []int{0}, piRun))
 	m.converse(append(h.command, "-p"), firstRequest)
 	h.enable(m)
-	m.converse(append(h.command, "--no-session", "-p"), "/condenser")
 
-	s := piOnScreen{m.openTerminal(append(h.command, "--continue")), r}
-	s.waitFor("condenses at")
-	s.enter("/condenser pin " + piPin)
-	s.waitFor("Pinned.")
-	s.enter("/compact " + piFocus)
-	s.waitFor("Condensed ")
-	t.Log(s.tmux("capture-pane", "-p"))
-	if requests := m.provider.Requests(); len(r.taken()) != len(run) || !strings.Contains(requests[len(requests)-1].Text, piFocus) {
-		t.Errorf("the commands took %d turns, or the focus was lost", len(r.taken())-len(run))
-	}
-	compacted := s.ask("/nudge", len(run))
-	m.expect("after /compact", condensedIn(compacted), firstRequest, piPin)
-
-	m.provider.Script(llmtest.Overflows[0].Reply(compacted.Tokens, compacted.Tokens+1))
-	if retried := s.ask(correction, 1); retried.Tokens >= compacted.Tokens || strings.Contains(retried.Text, "condenses at") {
-		t.Errorf("after an overflow at %d tokens, the request has %d:\n%s", compacted.Tokens, retried.Tokens, condensedIn(retried))
-	}
-	s.ask("Go on.", len(run))
+	u := resumePi(r)
+	u.compactsByHand()
+	u.overflows()
+	u.ask("Go on.", len(piRun))
 	m.condenser("now", m.onlyTask())
-	s.waitUntil("the idle compaction", func() bool { return len(m.piCompactions()) == 3 })
-	s.quit()
-	m.expect("the file lists", m.piCompactions()[2].Get("details.readFiles").Raw, reportName(1), reportName(8))
+	u.waitUntil("a compaction while it is idle", func() bool { return len(m.piCompactions()) == 3 })
+	u.quit()
+	m.expect("pi's list of files", m.piCompactions()[2].Get("details.readFiles").Raw, reportName(1), reportName(8))
 
-	m.converse(append(h.command, "--continue", "-p"), nextRequest)
-	m.expect("after a resume", r.taken()[len(r.taken())-1].Text, condensedTag, correction, piPin)
-	m.expect("the archive", m.condenser("search", "--author", "human", "once more"), nextRequest)
-	if found := m.condenser("search", "--author", "human", "timer"); strings.Contains(found, piNudge) {
-		t.Errorf("an extension's message is taken for the human's: %s", found)
+	m.converse(append(h.command, "--continue", "-p"), "Where is the "+factQuery+" kept?")
+	m.expect("after a resume", r.lastTurn().Text, condensedTag, correction, fact)
+	archive := m.condenser("export", m.onlyTask())
+	if !strings.Contains(archive[strings.LastIndex(archive, factQuery+" kept?"):], finished) || strings.Contains(archive, "<recalled_history") {
+		t.Errorf("the archive ends with:\n%s", tail(archive))
 	}
+	resumePi(r).goesBackAndStartsAnew()
 
-	s = piOnScreen{m.openTerminal(append(h.command, "--continue")), r}
-	s.waitFor("condenses at")
-	s.enter("/back")
-	s.waitFor("Navigated")
-	back := s.ask("Try another way.", 1)
-	m.expect("after /tree", back.Text, fact, piPin)
-	m.checkOneTask()
-	s.enter("/clone")
-	s.waitFor("Cloned")
-	s.ask("And in a copy.", 1)
-	s.enter("/new")
-	s.waitFor("New session")
-	s.ask("Something else.", 1)
-	s.quit()
-	if tasks := gjson.Get(m.condenser("tasks", "--json"), "tasks.#").Int(); tasks != 3 || isCondensed(back) {
-		t.Errorf("there are %d tasks, and the request after /tree has %q", tasks, condensedIn(back))
+	m.converse(append(h.command, "--no-session", "-p"), nextRequest)
+	if tasks := gjson.Get(m.condenser("tasks", "--json"), "tasks.#").Int(); tasks != 3 || strings.Contains(string(r.lastTurn().Body), "condenser_search") {
+		t.Errorf("there are %d tasks, and without a session the tools are %q", tasks, r.lastTurn().Tools)
 	}
+}
+
+func resumePi(r *reader) piUser {
+	u := piUser{r.openTerminal(append(r.agent.command, "--continue")), r}
+	u.waitFor("condenses at")
+	return u
+}
+
+func (r *reader) lastTurn() llmtest.Request { return r.taken()[len(r.taken())-1] }
+
+func (u piUser) do(command, answer string) {
+	u.enter(command)
+	u.waitFor(answer)
+}
+
+// ask returns the last request of the run that a line starts.
+func (u piUser) ask(line string, turns int) llmtest.Request {
+	turns += len(u.reader.taken())
+	u.enter(line)
+	u.waitUntil("the reply to "+line, func() bool { return len(u.reader.taken()) == turns && !strings.Contains(u.shown(), "Working") })
+	return u.reader.lastTurn()
+}
+
+func (u piUser) compactsByHand() {
+	u.do("/condenser pin Keep the totals short.", "Pinned.")
+	u.do("/compact "+piFocus, "Context condensed")
+	if len(u.reader.taken()) != len(piRun) || len(u.provider.Asking(piFocus)) == 0 {
+		u.t.Errorf("the commands took %d turns, or the focus was lost", len(u.reader.taken())-len(piRun))
+	}
+	turn := u.ask("/nudge", len(piRun))
+	u.expect("after /compact", condensedIn(turn), firstRequest, "Keep the totals short.")
+	if strings.Contains(turn.Text, "Pinned.") || strings.Contains(turn.Text, "condenses at") {
+		u.t.Error("what was for the user has reached the model")
+	}
+	u.expect("the host's messages", u.condenser("search", u.onlyTask(), "--author", "host", "timer"), piNudge)
+}
+
+func (u piUser) overflows() {
+	before := u.reader.lastTurn()
+	u.provider.Script(llmtest.Overflows[0].Reply(before.Tokens, before.Tokens+1))
+	if retried := u.ask(correction, 1); retried.Tokens >= before.Tokens || !isCondensed(retried) {
+		u.t.Errorf("after an overflow at %d tokens, the request has %d, with %q", before.Tokens, retried.Tokens, condensedIn(retried))
+	}
+}
+
+func (u piUser) goesBackAndStartsAnew() {
+	u.do("/condenser pin "+piPin, "Pinned.")
+	u.expect("after a pin", u.ask("Try one way.", 1).Text, piPin)
+	u.do("/back -2", "Navigated")
+	u.expect("after /tree", u.ask("Try another way.", 1).Text, condensedTag, piPin)
+	u.enter("/back 0")
+	if turn := u.ask("Start over.", 1); isCondensed(turn) || !strings.Contains(turn.Text, endOf(1)) {
+		u.t.Errorf("before the first condensation, the request has %q", condensedIn(turn))
+	}
+	u.checkOneTask()
+	u.do("/clone", "Cloned")
+	u.ask("And in a copy.", 1)
+	u.do("/new", "New session")
+	u.ask("Something else.", 1)
+	u.quit()
 }
 
 // piCompactions are the entries in the log of its only session.
