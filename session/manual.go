@@ -28,6 +28,9 @@ type CondenseParams struct {
 
 func manualOrder(s *archive.Snapshot, b *budget.Budget, params CondenseParams) (order, error) {
 	o := order{Goal: b.ManualGoal(), trigger: archive.TriggerManual, focus: condense.Redact(strings.TrimSpace(params.Focus))}
+	if s.IsHosted() {
+		o.Goal = b.HostedGoal()
+	}
 	if params.Narrative != nil {
 		o.edited = &archive.Narrative{Text: condense.Redact(*params.Narrative), Length: s.Length()}
 		if params.Covers != "" {
