@@ -187,7 +187,7 @@ func (m *machine) run(agentCommand []string, request string, isTyped bool) strin
 
 func (m *machine) checkEnding(isClean bool, ending, stderr string) {
 	m.t.Helper()
-	m.write(m.t.ArtifactDir(), fmt.Sprintf("stderr-%d.txt", len(m.model.taken())), stderr)
+	m.write(m.t.ArtifactDir(), fmt.Sprintf("stderr-%d.txt", len(m.provider.Requests())), stderr)
 	if rejections := m.provider.Rejections(); !isClean || len(rejections) > 0 {
 		m.t.Fatalf("it ended with %s, after the rejections %q:\n%s", ending, rejections, tail(stderr))
 	}

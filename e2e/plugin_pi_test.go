@@ -25,6 +25,7 @@ func TestPiWithThePlugin(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"three windows": func(t *testing.T) { h.worksThroughThreeWindows(t, map[string]pluginHost{"headless": h}) },
 		"disable":       h.leavesNoTrace, "under run": h.condensesOnceUnderRun,
+		"its compaction off": piStaysWholeWithItsCompactionOff, "before a prompt": piCondensesBeforeAPrompt,
 		"a killed sidecar": func(t *testing.T) {
 			if m := h.outlivesItsSidecar(t); strings.Count(m.printed, failureNotice) != 1 {
 				t.Errorf("the user was told:\n%s", m.printed)
@@ -35,6 +36,34 @@ func TestPiWithThePlugin(t *testing.T) {
 			needs(t, h.agent)
 			test(t)
 		})
+	}
+}
+
+// piWithLowThreshold is past the threshold once it has read the batches.
+func piWithLowThreshold(t *testing.T, settings string, batches ...int) *reader {
+	h := piHost()
+	h.files[".pi/agent/settings.json"] = settings
+	r := h.newMachine(t, true).newReader(batches)
+	r.write(r.dataDir(), "config.json", `{"thresholdTokens": 30000}`)
+	h.enable(r.machine)
+	return r
+}
+
+func piStaysWholeWithItsCompactionOff(t *testing.T) {
+	r := piWithLowThreshold(t, `{"compaction": {"enabled": false}}`, oneByOne(10)...)
+	r.converse(r.agent.command, firstRequest, nextRequest)
+	if wasShortened(r.taken()) || strings.Count(r.printed, "auto-compact is off") != 1 {
+		t.Errorf("the last request has %d tokens, and the user was told:\n%s", r.lastTurn().Tokens, r.printed)
+	}
+}
+
+// piCondensesBeforeAPrompt has one long step end a run, so that there is no turn in which to condense.
+func piCondensesBeforeAPrompt(t *testing.T) {
+	r := piWithLowThreshold(t, `{}`, 1, 1, 4)
+	r.converse(r.agent.command, firstRequest)
+	r.converse(append(r.agent.command, "--continue"), nextRequest)
+	if turns := r.taken(); isCondensed(turns[len(turns)-2]) || !isCondensed(r.lastTurn()) {
+		t.Errorf("the last two requests have %d and %d tokens", turns[len(turns)-2].Tokens, r.lastTurn().Tokens)
 	}
 }
 
@@ -83,9 +112,9 @@ func TestPiOnItsScreen(t *testing.T) {
 
 	m.converse(append(h.command, "--continue", "-p"), "Where is the "+factQuery+" kept?")
 	m.expect("after a resume", r.lastTurn().Text, condensedTag, correction, fact)
-	archive := m.condenser("export", m.onlyTask())
-	if !strings.Contains(archive[strings.LastIndex(archive, factQuery+" kept?"):], finished) || strings.Contains(archive, "<recalled_history") {
-		t.Errorf("the archive ends with:\n%s", tail(archive))
+	history := gjson.Get(m.condenser("export", m.onlyTask()), "messages.@reverse").Array()
+	if !strings.Contains(history[0].Raw, finished) || !strings.Contains(history[1].Raw, "Where is the") {
+		t.Errorf("the history ends with %s and %s", history[1].Raw, history[0].Raw)
 	}
 	resumePi(r).goesBackAndStartsAnew()
 
@@ -119,7 +148,8 @@ func (u piUser) ask(line string, turns int) llmtest.Request {
 func (u piUser) compactsByHand() {
 	u.do("/condenser pin Keep the totals short.", "Pinned.")
 	u.do("/compact "+piFocus, "Context condensed")
-	if len(u.reader.taken()) != len(piRun) || len(u.provider.Asking(piFocus)) == 0 {
+	hasFocus := slices.ContainsFunc(u.provider.Requests(), func(request llmtest.Request) bool { return strings.Contains(request.Text, piFocus) })
+	if len(u.reader.taken()) != len(piRun) || !hasFocus {
 		u.t.Errorf("the commands took %d turns, or the focus was lost", len(u.reader.taken())-len(piRun))
 	}
 	turn := u.ask("/nudge", len(piRun))

@@ -1,4 +1,5 @@
 // One session of pi's, from its start to its shutdown, with a sidecar of its own.
+import { setTimeout } from "node:timers/promises";
 import type { CompactParams, Hosted } from "../../vscode-client/src/protocol.ts";
 import { node } from "../client/node.ts";
 import { Plugin } from "../client/plugin.ts";
@@ -6,6 +7,9 @@ import type { BeforeCompact, CompactAnswer, CompactionDraft, Context, Input, Pi,
 import { compactsByItself, conversationOf, taskIdOf } from "./conversation.ts";
 import { entryOf } from "./entry.ts";
 import { generate } from "./generate.ts";
+
+/** How long the end of a session waits for its last messages to be archived. */
+const EXIT_PATIENCE_MS = 3000;
 
 type Level = "info" | "warning";
 
@@ -22,8 +26,8 @@ export class Session {
   private due: Hosted["due"];
   /** The compaction that we have asked pi for because one was due. */
   private asked: Promise<unknown> | undefined;
-  /** The last one that we asked for failed, so we ask for no other until the model has been asked again. */
-  private wasRefused = false;
+  /** After one that failed, we ask for no other until the model has been asked again. */
+  private mayAsk = true;
   /** pi redraws its screen after a compaction, so what the user is told meanwhile waits here. */
   private held: [string, Level][] | undefined;
   private hasEnded = false;
@@ -50,7 +54,7 @@ export class Session {
   }
 
   asking(): void {
-    this.wasRefused = false;
+    this.mayAsk = true;
     this.follow(true);
     if (!compactsByItself(this.pi)) this.plugin.tellOnce("off", "pi's auto-compact is off, so Condenser condenses only on /compact. Turn it on in /settings.");
   }
@@ -86,9 +90,10 @@ export class Session {
   }
 
   async end(): Promise<void> {
-    this.wasRefused = true;
+    this.mayAsk = false;
     this.follow();
-    await this.plugin.settle();
+    const isLate = await Promise.race([this.plugin.settle(), setTimeout(EXIT_PATIENCE_MS, true, { ref: false })]);
+    if (isLate) this.plugin.fail("the last messages were not archived in time, and will be when the session is resumed");
     this.changed(undefined);
     this.hasEnded = true;
     await this.plugin.stop();
@@ -108,10 +113,10 @@ export class Session {
   }
 
   private async compactIdly(): Promise<void> {
-    if (this.due && !this.wasRefused && this.ctx.isIdle()) {
+    if (this.due && this.mayAsk && this.ctx.isIdle()) {
       this.asked ??= this.runCompact().then((error) => {
         this.asked = undefined;
-        this.wasRefused ||= error !== undefined;
+        this.mayAsk &&= error === undefined;
       });
     }
     await this.asked;
