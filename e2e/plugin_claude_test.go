@@ -51,7 +51,7 @@ func TestClaudeCodeWithThePlugin(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"disable": h.leavesNoTrace, "under run": h.condensesOnceUnderRun,
 		"its commands": h.takesCommands, "a sub-agent": h.condensesASubagent, "an overflow": h.mendsAnOverflow,
-		"an earlier session": h.takesUpASession, "under a policy": h.addsUnderAPolicy,
+		"an earlier session": h.takesUpASession, "under a policy": h.addsUnderAPolicy, "a sub-agent under a policy": h.addsToASubagent,
 		"a killed sidecar": func(t *testing.T) {
 			if m := h.outlivesItsSidecar(t); strings.Count(m.printed, failureNotice) != 1 {
 				t.Errorf("the user was told:\n%s", m.printed)
@@ -70,7 +70,9 @@ func (h pluginHost) takesCommands(t *testing.T) {
 	const before, note, focus = 10, "Never touch the lock file.", "the boilers"
 	m := h.newMachine(t, true)
 	r := m.newReader(append(oneByOne(before), 0, 1))
-	r.onTurn = func(llmtest.Request) { r.summaryDelay = map[bool]time.Duration{true: 12 * time.Second}[len(r.taken()) == before] }
+	r.onTurn = func(llmtest.Request) {
+		r.summaryDelay = map[bool]time.Duration{true: 12 * time.Second}[len(r.taken()) == before]
+	}
 	h.enable(m)
 	m.converse(h.command, firstRequest, "/condenser pin "+note, "/condenser search "+factQuery, "/compact "+focus, "Read one more.", "/clear", nextRequest)
 	turns := r.taken()
@@ -92,13 +94,14 @@ func (h pluginHost) takesCommands(t *testing.T) {
 	}
 }
 
-func (h pluginHost) condensesASubagent(t *testing.T) {
-	const errand = "Go through the reports for me."
-	m := h.newMachine(t, true)
+const errand = "Go through the reports for me."
+
+// delegate has a sub-agent read more than a window, and returns its last turn.
+func (h pluginHost) delegate(m *machine, command []string) llmtest.Request {
 	sub := &reader{machine: m, batches: slices.Repeat([]int{3}, 12)}
 	var parent []llmtest.Request
 	m.startProvider(func(request llmtest.Request) llmtest.Reply {
-		if wantsSummary(request) || !strings.Contains(request.Text, firstRequest) {
+		if wantsSummary(request) || strings.Contains(request.System, "cc_is_subagent") {
 			return sub.respond(request)
 		}
 		if parent = append(parent, request); len(parent) > 1 {
@@ -109,11 +112,20 @@ func (h pluginHost) condensesASubagent(t *testing.T) {
 	})
 	m.writeReports(sum(sub.batches))
 	h.enable(m)
-	turns := sub.checkFinished(m.converse(h.command, firstRequest))
-	m.expect("the sub-agent's record", condensedIn(turns[len(turns)-1]), errand)
-	if slices.ContainsFunc(parent, isCondensed) || gjson.Get(m.condenser("stats", "--json"), "tasks").Int() != 2 {
-		t.Error("the sub-agent is not a task of its own")
+	turns := sub.checkFinished(m.converse(command, firstRequest))
+	last := turns[len(turns)-1]
+	if !wasShortened(turns) || slices.ContainsFunc(parent, isCondensed) || strings.Contains(last.System+last.Text, firstRequest) {
+		m.t.Error("the sub-agent was not compacted, or it and its parent have each other's record")
 	}
+	if tasks := gjson.Get(m.condenser("stats", "--json"), "tasks").Int(); tasks != 2 {
+		m.t.Errorf("there are %d tasks", tasks)
+	}
+	return last
+}
+
+func (h pluginHost) condensesASubagent(t *testing.T) {
+	m := h.newMachine(t, true)
+	m.expect("the sub-agent's record", condensedIn(h.delegate(m, h.command)), errand)
 }
 
 // mendsAnOverflow has the provider take less than Claude Code and we expect.
@@ -144,18 +156,28 @@ func (h pluginHost) takesUpASession(t *testing.T) {
 	m.checkOneTask()
 }
 
-// addsUnderAPolicy gives Claude Code managed settings, in a view of /etc that no other process has.
-func (h pluginHost) addsUnderAPolicy(t *testing.T) {
-	m := h.newMachine(t, true)
-	r := m.newReader(slices.Repeat([]int{3}, 12))
-	h.enable(m)
+// underAPolicy is the command with managed settings, in a view of /etc that no other process has.
+func (h pluginHost) underAPolicy(m *machine) []string {
 	overlay := filepath.Join(m.temp, "etc")
 	m.write(overlay, "claude-code/managed-settings.json", `{"cleanupPeriodDays": 30}`)
 	mounting := []string{"unshare", "-rm", "sh", "-c", `mount -t overlay overlay -o "lowerdir=$0:/etc" /etc && exec "$@"`, overlay}
 	if output, err := m.program(mounting[0], append(mounting[1:], "true")...).CombinedOutput(); err != nil {
-		t.Skipf("this system gives no private mounts: %s", output)
+		m.t.Skipf("this system gives no private mounts: %s", output)
 	}
-	turns := r.checkFinished(m.converse(append(mounting, h.command...), firstRequest))
+	return append(mounting, h.command...)
+}
+
+func (h pluginHost) addsToASubagent(t *testing.T) {
+	m := h.newMachine(t, true)
+	last := h.delegate(m, h.underAPolicy(m))
+	m.expect("the sub-agent's last request", last.System+last.Text, condensedTag, errand)
+}
+
+func (h pluginHost) addsUnderAPolicy(t *testing.T) {
+	m := h.newMachine(t, true)
+	r := m.newReader(slices.Repeat([]int{3}, 12))
+	h.enable(m)
+	turns := r.checkFinished(m.converse(h.underAPolicy(m), firstRequest))
 	last := turns[len(turns)-1]
 	m.expect("the last request", last.System+last.Text, "Some of the reports have been read.", condensedTag, firstRequest)
 	m.expect("what the user was told", m.printed, "policy")

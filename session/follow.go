@@ -22,9 +22,6 @@ import (
 // This file keeps a task in step with an agent that has a plugin. The agent's own log is the history,
 // and says which compaction the agent works from.
 
-// pluginSource is the Source of such a task.
-const pluginSource = "plugin"
-
 // ErrNotATail is returned for a Conversation whose Document must be sent whole.
 var ErrNotATail = logs.ErrNotATail
 
@@ -141,7 +138,7 @@ func (t *task) openHosted(c Conversation, log *logs.Log) (*archive.Snapshot, err
 	c.Model.ID, c.Model.LoggedWindow = cmp.Or(c.Model.ID, log.Model), cmp.Or(c.Model.LoggedWindow, log.Window)
 	params := OpenParams{
 		Format: log.Format, Model: c.Model, System: log.System, Title: condense.Redact(log.Title),
-		Source: pluginSource, Project: c.Project, Agent: c.Agent, Recall: new(true),
+		Source: archive.PluginSource, Project: c.Project, Agent: c.Agent, Recall: new(true),
 	}
 	return t.open(archive.MayHold, params, func(change *archive.Change) {
 		setup, settings := change.Now().Setup(), t.m.Settings()

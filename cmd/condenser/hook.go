@@ -5,11 +5,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
 	"condenser/experiments"
 	"condenser/gateway/runs"
+	"condenser/internal/agent/logs"
 	"condenser/session"
 )
 
@@ -76,11 +82,18 @@ func answerHook(ctx context.Context, app *app, name string, event hookEvent) (st
 	if event.Subagent != "" {
 		conversation.Log = event.SubagentLog
 	}
+	if name == "claude" && event.Subagent != "" {
+		conversation.Log = claudeSubagentLog(event.Log, event.Subagent)
+	}
 	hasCompacted, doneByPlugin := event.Name == "SessionStart" && event.Source == "compact", followedVariable
 	if hasCompacted {
 		doneByPlugin = replacedVariable
 	}
 	if conversation.Log == "" || os.Getenv(doneByPlugin) == event.Session || os.Getenv(runs.Variable) != "" {
+		return "", nil
+	}
+	// Versions of Claude Code that are too old for the plugin's module don't say when it is a sub-agent that has compacted.
+	if hasCompacted && name == "claude" && event.Subagent == "" && os.Getenv(followedVariable) != event.Session && hasSubagentAtWork(event.Log) {
 		return "", nil
 	}
 	manager, err := hookManager(app)
@@ -95,6 +108,24 @@ func answerHook(ctx context.Context, app *app, name string, event hookEvent) (st
 		manager.Expire(ctx)
 	}
 	return "", err
+}
+
+func claudeSubagentLog(parentLog, id string) string {
+	return filepath.Join(strings.TrimSuffix(parentLog, ".jsonl"), "subagents", "agent-"+id+".jsonl")
+}
+
+// hasSubagentAtWork reports whether one of a Claude Code session's has lately been given something that it has yet to answer.
+func hasSubagentAtWork(parentLog string) bool {
+	const longestCompaction = 10 * time.Minute
+	folder := filepath.Dir(claudeSubagentLog(parentLog, ""))
+	entries, _ := os.ReadDir(folder)
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) > longestCompaction {
+			return false
+		}
+		log, err := logs.ReadFile(filepath.Join(folder, entry.Name()))
+		return err == nil && gjson.GetBytes(log.Messages[len(log.Messages)-1], "role").Str != "assistant"
+	})
 }
 
 // hookManager has the settings that a plugin's sidecar would: the flag is on unless config.json turns it off, and a bad setting is passed over.

@@ -33,7 +33,7 @@ unless there is just one that it can be. With --task or --run it can reach no ot
 		return mcp.Serve(command.Context(), offered, func(meta map[string]any) (tools.Agent, error) {
 			agent, err := caller.agent(manager)
 			if *inPlugin && agent.Own == "" {
-				agent.Own = codexTaskIn(meta)
+				agent.Own, agent.NoTickets = codexTaskIn(meta), true
 			}
 			return agent, err
 		}, version)

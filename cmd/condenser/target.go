@@ -7,6 +7,8 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -48,10 +50,31 @@ func findTarget(manager *session.Manager, args []string) (target, error) {
 	}
 	folder, err := os.Getwd()
 	record, found := runs.LastIn(dataDir, folder)
+	if hosted, ok := lastHostedIn(manager, folder); ok && (!found || (!record.Live() && hosted.UpdatedAt.After(updateOf(manager, record.Main)))) {
+		return target{taskID: hosted.TaskID, manager: manager}, nil
+	}
 	if !found {
 		return target{}, cmp.Or(err, errNoRunHere)
 	}
 	return target{record.Main, manager, record}, nil
+}
+
+// lastHostedIn is the task that a plugin followed last in a folder, sub-agents' aside.
+func lastHostedIn(manager *session.Manager, folder string) (archive.Listed, bool) {
+	listing, _ := manager.List()
+	for _, task := range listing.Tasks {
+		isParent := func(other archive.Listed) bool { return strings.HasPrefix(task.TaskID, other.TaskID+"-") }
+		if task.Source == archive.PluginSource && task.Project == folder && !slices.ContainsFunc(listing.Tasks, isParent) {
+			return task, true
+		}
+	}
+	return archive.Listed{}, false
+}
+
+// updateOf is when a task last changed, or zero if it is gone.
+func updateOf(manager *session.Manager, taskID string) time.Time {
+	status, _ := manager.Status(taskID)
+	return status.UpdatedAt
 }
 
 // runTarget is a run's main task. While it has none, no other stands in.

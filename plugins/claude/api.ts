@@ -70,10 +70,12 @@ export interface Engine {
     messages(request: { last: number; agentId?: string }): Promise<Row[] | { deny: string }>;
     model(): Promise<string>;
     root(): Promise<string>;
+    surfaces(): Promise<readonly string[]>;
     usage(request: { breakdown: "summary" }): Promise<Usage>;
     version(): Promise<{ version: string }>;
   };
   ui: {
+    invalidate(event: "ui.render"): void;
     log(text: string): void;
     status(text: string | undefined): void;
   };
@@ -95,6 +97,11 @@ export interface ToolCall {
   agentId?: string;
 }
 
+/** The footer has modes, and a user's message has text. */
+export interface Drawing {
+  props: { modes?: readonly string[]; text?: string; isExpanded?: boolean };
+}
+
 type StepHook = ($: Engine, event: Step, next: (event: Step) => AsyncGenerator) => AsyncGenerator;
 
 interface Hooks {
@@ -108,6 +115,7 @@ interface Hooks {
   "turn.step": StepHook;
   "turn.complete": Hook<{ agentId?: string }>;
   "classic.PostToolBatch": Hook<{ agent_id?: string }>;
+  "ui.render": Hook<Drawing>;
   "command.run": Hook<{ args: string }>;
   "tool.call": Hook<ToolCall>;
 }

@@ -6,6 +6,7 @@ import { conversationOf, limitsByModel, limitsOf, loops, taskIdOf } from "./conv
 import { generate } from "./generate.ts";
 import { replace } from "./rows.ts";
 import { readingFor, runtimeOf } from "./runtime.ts";
+import { holdingNotices, showMeter, tell, withMeter, withRecordFolded } from "./screen.ts";
 import { isLowered, lowerThreshold, restoreThreshold } from "./threshold.ts";
 
 /** The first version whose plugins can keep a process open. */
@@ -25,6 +26,8 @@ const session = {
   wasRefused: false,
   /** The /compact that is on its way is ours. */
   askedIdly: false,
+  /** How many compactions are being replaced. The command hook must add nothing to those. */
+  replacing: 0,
 };
 
 async function start($: Engine): Promise<void> {
@@ -33,7 +36,7 @@ async function start($: Engine): Promise<void> {
   plugin = new Plugin({
     runtime: runtimeOf($, () => void plugin?.stop()),
     generate: (params, signal) => generate($, params, signal),
-    show: (message, _level, taskId = "") => { $.ui.log(loops.get(taskId)?.agentId ? `In a sub-agent: ${message}` : message); },
+    show: (message, _level, taskId = "") => { tell($, loops.get(taskId)?.agentId ? `In a sub-agent: ${message}` : message); },
     changed: (taskId, hosted) => void changed($, taskId, hosted),
   });
   await $.command.register({ ...COMMAND, immediate: true });
@@ -44,7 +47,7 @@ async function changed($: Engine, taskId: string, hosted: Hosted | undefined): P
   if (hosted?.due && session.hooksRun && !session.wasRefused) due.add(taskId);
   else due.delete(taskId);
   if (taskId !== (await taskIdOf($))) return;
-  $.ui.status(hosted?.meter);
+  await showMeter($, hosted?.meter);
   await $.env.set("CONDENSER_FOLLOWS", hosted && (await $.session.id()));
   if (hosted?.due === "now" && due.has(taskId) && session.isInteractive && !session.isBusy && !session.askedIdly) {
     session.askedIdly = true;
@@ -84,6 +87,7 @@ async function compact($: Engine, event: CompactEvent, next: Next<CompactEvent, 
   const compaction = await readingFor($, plugin.compact({ ...conversation, by, focus: event.instructions }, next.signal));
   if (compaction.skip) return { skip: compaction.skip };
   if (!compaction.summary) return next(event);
+  session.replacing++;
   await $.env.set("CONDENSER_COMPACTS", await $.session.id());
   try {
     const compacted = await replace(event, compaction, next);
@@ -93,7 +97,7 @@ async function compact($: Engine, event: CompactEvent, next: Next<CompactEvent, 
     session.wasRefused ||= !next.signal.aborted;
     throw error;
   } finally {
-    await $.env.set("CONDENSER_COMPACTS", undefined);
+    if (--session.replacing === 0) await $.env.set("CONDENSER_COMPACTS", undefined);
   }
 }
 
@@ -123,12 +127,12 @@ export function register(on: On): void {
   });
   on("session.load", async ($, event, next) => {
     const loaded = await next(event);
-    $.ui.status(undefined);
+    await showMeter($, undefined);
     await follow($);
     return loaded;
   });
   on("session.end", async ($, event, next) => {
-    $.ui.status(undefined);
+    await showMeter($, undefined);
     return next(event);
   });
   on("prompt.context", (_, event, next) => {
@@ -166,8 +170,10 @@ export function register(on: On): void {
   });
   on("session.compact", ($, event, next) => {
     if (event.trigger === "precompute") return plugin ? Promise.resolve({ skip: "Condenser writes its chapters ahead" }) : next(event);
-    return compact($, event, next);
+    return holdingNotices($, compact($, event, next));
   });
+  on("ui.render", { component: "SessionMode" }, (_, event, next) => next(withMeter(event)));
+  on("ui.render", { component: "UserMessage" }, (_, event, next) => next(withRecordFolded(event)));
   on("command.run", { command: "condenser" }, async ($, event) => ({ text: await command($, event.args), isTextDisplayOnly: true }));
   // The MCP server can't tell which conversation calls it.
   on("tool.call", { tool: /^mcp__plugin_condenser_condenser__/ }, async ($, event, next) => {

@@ -70,6 +70,8 @@ type Agent struct {
 	Own string
 	// Within lists the only tasks that the caller may access. Empty allows all.
 	Within []string
+	// NoTickets says that its history is archived only after each turn, which is too late for a ticket.
+	NoTickets bool
 }
 
 // Call runs a tool by its name.
@@ -98,6 +100,8 @@ func InTask(tasks *session.Manager, taskID string) Agent {
 // resolveTask returns the task for a call's taskId argument, which may be empty or a ticket.
 func (a Agent) resolveTask(ctx context.Context, named string) (string, error) {
 	switch {
+	case named == "" && a.Own == "" && a.NoTickets:
+		return "", errors.New("no task is named: call again with the taskId in <condensed_history>. If you have no such message, nothing has been condensed")
 	case named == "" && a.Own == "":
 		return "", newTicketError()
 	case named == "":

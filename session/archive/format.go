@@ -48,8 +48,8 @@ type Summary struct {
 	UpdatedAt     time.Time   `json:"updatedAt"`
 }
 
-// GatewaySource is the Source of a task whose requests pass a gateway.
-const GatewaySource = "gateway"
+// GatewaySource is the Source of a task whose requests pass a gateway, and PluginSource of one that a plugin follows.
+const GatewaySource, PluginSource = "gateway", "plugin"
 
 // tree says where the task stands among its messages and condensations. Only this package changes it.
 type tree struct {

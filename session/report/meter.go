@@ -65,7 +65,7 @@ func (t Task) hosted(s Status) *Hosted {
 	switch {
 	case s.State() != "":
 		parts = append(parts, s.State())
-	case !t.Budget.Hosting.AddsOnly:
+	case s.Condensation == nil && !t.Budget.Hosting.AddsOnly:
 		parts = append(parts, "condenses at "+Short(s.CondenseAt))
 	}
 	return &Hosted{Meter: strings.Join(parts, " · "), Due: t.Budget.Due(), AddsOnly: t.Budget.Hosting.AddsOnly, Undo: UndoAdvice(s.Agent)}
