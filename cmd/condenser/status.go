@@ -162,6 +162,8 @@ func describePolicy(s report.Status) string {
 		return "off in the gateway that serves it (autoCondenseContext); 'condenser run' turns it on"
 	case !s.AutoCondenseContext:
 		return "off in config.json (autoCondenseContext); an editor has its own settings"
+	case s.Hosted != nil && s.Hosted.AddsOnly:
+		return "by the agent itself; Condenser adds your words, the pins and the ledger"
 	case s.Held:
 		return "held after an undo, until the request would not fit"
 	}

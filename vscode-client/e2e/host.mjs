@@ -114,9 +114,13 @@ export class Host {
   }
 
   /** Runs the installed binary, with no folder named. */
-  async commandLine(...args) {
+  get program() {
     const folder = readdirSync(join(this.home, "extensions")).find((name) => name.startsWith("condenser.condenser-"));
-    return (await run(join(this.home, "extensions", folder, "bin/condenser"), args, { env: this.env })).stdout;
+    return join(this.home, "extensions", folder, "bin/condenser");
+  }
+
+  async commandLine(...args) {
+    return (await run(this.program, args, { env: this.env })).stdout;
   }
 
   async stop() {

@@ -67,6 +67,11 @@ export function isFromGateway(task: { source: string }): boolean {
   return task.source.startsWith("gateway");
 }
 
+/** Its agent runs outside the editor's API, behind a gateway or with a plugin. */
+export function isFromOutside(task: { source: string }): boolean {
+  return isFromGateway(task) || task.source === "plugin";
+}
+
 /** Never the whole URL, whose query may hold a key. */
 export function hostOf(url: string): string {
   return URL.canParse(url) ? new URL(url).host : "an address that is no URL";
@@ -94,6 +99,7 @@ export const methodNames: Record<Method, string> = {
   builtin: "builtin summary",
   edited: "edited summary",
   truncation: "truncation",
+  agent: "the agent's own summary",
 };
 
 export const authorNames: Partial<Record<string, string>> = { human: "You", model: "Assistant", tool: "Tool", host: "Host" };
@@ -129,6 +135,8 @@ export const windowSources: Record<Status["windowSource"], string> = {
 
 /** What will happen next to this task, as a sentence. */
 export function outlook(status: Status): string {
+  if (status.hosted?.addsOnly) return "The agent compacts by itself, and Condenser adds your words, the pins and the ledger.";
+  if (status.hosted && (status.paused || !status.autoCondenseContext)) return `Auto-condensing is ${status.paused ? "paused" : "off"}: the agent compacts by itself.`;
   const limit = tokens(status.limit);
   const when = status.windowGuessed ? "once the provider refuses a request" : `past ${limit}`;
   if (!status.autoCondenseContext) return `Auto-condensing is off: ${when}, the oldest messages are left out.`;

@@ -108,6 +108,7 @@ function tooltip(status: Status, activity: Activity | undefined): MarkdownString
     format.outlook(status),
     format.loweredTarget(status),
     condensation && `${format.headline(condensation)} tokens after message ${condensation.length}.`,
+    condensation && status.hosted && (status.canUndo ? "The agent takes it at its next pause or request." : status.hosted.undo),
     `Summary cost: ${format.spend(status.cost)}`,
   ].filter((fact) => typeof fact === "string");
   const markdown = new MarkdownString(

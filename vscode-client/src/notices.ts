@@ -74,7 +74,7 @@ export class Notices {
   private offerEditorModel(taskId: string): void {
     const model = this.editorModel.passedOver();
     const task = this.tasks.get(taskId);
-    if (!model || !task || format.isFromGateway(task)) return;
+    if (!model || !task || format.isFromOutside(task)) return;
     const offer = `${model.name} can write the summaries, which then count against your plan for it. Until you choose it, the builtin writes them.`;
     this.offerOnce(`offered ${model.vendor}/${model.id}`, "info", offer, { "Choose Summarizer": run("chooseSummarizer") });
   }

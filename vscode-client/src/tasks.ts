@@ -93,8 +93,8 @@ export class Tasks {
     const before = this.known.get(status.taskId);
     if (before && before.revision > status.revision) return;
     this.known.set(status.taskId, status);
-    // Any window may be the one that a gateway agent works in; other agents say so through the API.
-    if (format.isFromGateway(status)) {
+    // Any window may be the one that such an agent works in; other agents say so through the API.
+    if (format.isFromOutside(status)) {
       if (!before) this.activate(status.taskId);
       else if (status.length !== before.length) this.follow(status.taskId);
     }

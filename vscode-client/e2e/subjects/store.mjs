@@ -1,6 +1,7 @@
 // Bringing tasks in, taking them out, and deleting them.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { backdate } from "../backdate.mjs";
 import { writeJson } from "../host.mjs";
@@ -42,6 +43,22 @@ export default () => {
     await code.page.keyboard.press("Enter");
     await code.saw(/Exported to/);
     assert.match(readFileSync(join(host.workspace, "exported.md"), "utf8"), /Message number 100\./);
+  });
+
+  step("a task that an agent's plugin follows shows live, and says what stands in for an undo", async () => {
+    const log = join(host.home, "session.jsonl");
+    const writeAndHook = (...records) => {
+      appendFileSync(log, records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+      execFileSync(host.program, ["hook", "claude"], { env: host.env, input: JSON.stringify({ hook_event_name: "Stop", session_id: "live", transcript_path: log }) });
+    };
+    const reply = (uuid, content) => ({ type: "assistant", uuid, message: { id: uuid, model: "claude-haiku-4-5", content } });
+    writeAndHook({ type: "user", uuid: "1", message: { content: "Count the boilers." } }, reply("2", "There are three. ".repeat(5000)));
+    await code.tooltip("The agent compacts by itself");
+    writeAndHook({ type: "system", subtype: "compact_boundary", uuid: "3" }, { type: "user", uuid: "4", isCompactSummary: true, message: { content: "Three." } });
+    await code.saw(/The agent compacted the context by itself/);
+    await code.clear();
+    await code.tooltip("/rewind");
+    await look("plugin-task");
   });
 
   step("an imported message full of HTML and command links shows as text everywhere", async () => {

@@ -13,6 +13,7 @@ function position(status: Status): string {
 }
 
 function confirm(status: Status, question: string, detail: string, button: string): Promise<unknown> {
+  if (status.hosted) throw new Error(`${status.agent ?? "The agent"} keeps this task's history itself. Go back there, and the task will follow.`);
   return dialog("warning", question, format.isFromGateway(status) ? `${resendWarning}\n\n${detail}` : detail, button);
 }
 
