@@ -157,6 +157,7 @@ func TestWhereTheAgentWritesItsOwnSummaryNothingIsPaidFor(t *testing.T) {
 	h.extra = object{"addsOnly": true}
 	equal(t, "due", h.worksUntil(reaches(160_000)).Hosted.Due, budget.NotDue)
 	equal(t, "calls", len(h.summaryCalls()), 0)
+	h.refused("context/condense", nil, "type /compact there")
 	contains(t, rpctest.Events[session.Warned](h.Sidecar, "context/didWarn")[0].Message, "The agent will compact it by itself")
 }
 

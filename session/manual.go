@@ -52,6 +52,9 @@ func manualOrder(s *archive.Snapshot, b *budget.Budget, params CondenseParams) (
 // Condense condenses a task now. With nothing to gain it succeeds, with Changed false.
 func (m *Manager) Condense(ctx context.Context, params CondenseParams) (report.Condensation, error) {
 	return reading(m, params.TaskID, func(t *task, s *archive.Snapshot) (report.Condensation, error) {
+		if s.Setup().Hosting.AddsOnly {
+			return report.Condensation{}, fmt.Errorf("%s lets no plugin replace its compaction here: type /compact there, and Condenser adds to that", s.Summary().Agent)
+		}
 		o, err := manualOrder(s, t.budget(s), params)
 		for isFirstTry := true; err == nil; isFirstTry = false {
 			var r result

@@ -58,6 +58,7 @@ export class Plugin {
     this.sidecar = new Sidecar({
       runtime: host.runtime,
       argv: [...condenser, "serve"],
+      defaults: { autoRecall: true },
       generate: host.generate,
       onLost: (cause) => { this.fail(cause); },
       on: {

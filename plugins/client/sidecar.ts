@@ -1,5 +1,5 @@
 // The sidecar's life: started on first use, and again after it dies.
-import type { Commands, InitializationOptions, Notifications, Requests } from "../../vscode-client/src/protocol.ts";
+import type { Commands, InitializationOptions, Notifications, Requests, Settings } from "../../vscode-client/src/protocol.ts";
 import { Connection, Hang, messageOf } from "./connection.ts";
 import type { Child, Handlers, Ticker } from "./connection.ts";
 
@@ -22,6 +22,8 @@ export interface SidecarOptions {
   runtime: Runtime;
   /** The program, and its arguments. */
   argv: string[];
+  /** More settings for config.json to lie over. */
+  defaults?: Settings;
   on: { [Name in keyof AllNotifications]?: (params: AllNotifications[Name]) => void };
   generate: Handlers["generate"];
   /** It died or hung after it had started well. */
@@ -59,7 +61,7 @@ export class Sidecar {
     let connection: Connection | undefined;
     try {
       connection = new Connection(await runtime.spawn(argv), runtime.ticker, { generate, notified: (method, params) => listeners[method]?.(params) });
-      const initializationOptions: InitializationOptions = { defaults: { autoCondenseContext: true } };
+      const initializationOptions: InitializationOptions = { defaults: { autoCondenseContext: true, ...this.options.defaults } };
       await connection.request("initialize", { capabilities: {}, initializationOptions });
     } catch (cause) {
       connection?.end(new Stopped());

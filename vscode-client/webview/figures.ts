@@ -32,6 +32,8 @@ const causeNames: Record<Cause, string> = {
   manual: "on request",
   lateSummary: "for a summary that came late",
   outdated: "after a change by the agent",
+  idle: "before the cache expired",
+  byAgent: "by the agent itself",
 };
 
 function tally(counts: Partial<Record<string, number>>, names: Partial<Record<string, string>> = {}): string {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -37,6 +38,8 @@ type Request struct {
 	// Number counts from 1.
 	Number    int
 	API, Path string
+	// At is when its body had arrived.
+	At        time.Time
 	Header    http.Header
 	Body      []byte
 	Model     string
@@ -66,7 +69,7 @@ type Request struct {
 func readRequest(api string, r *http.Request, body []byte, ratio float64) Request {
 	root := gjson.ParseBytes(body)
 	request := Request{
-		API: api, Path: r.URL.RequestURI(), Header: r.Header.Clone(), Body: body,
+		At: time.Now(), API: api, Path: r.URL.RequestURI(), Header: r.Header.Clone(), Body: body,
 		Model: root.Get("model").Str, Stream: root.Get("stream").Bool(),
 		MaxTokens: int(max(root.Get("max_tokens").Int(), root.Get("max_completion_tokens").Int(), root.Get("max_output_tokens").Int())),
 	}
