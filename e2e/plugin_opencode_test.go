@@ -67,10 +67,11 @@ const (
 	opencodePin    = "The heron valve stays shut."
 	opencodeUndone = "Forget the reports, and write a poem."
 	opencodeErrand = "Read the next reports, and say when you have."
+	opencodeHalf   = "This chapter breaks off in the"
 )
 
 // playOpencodeSession begins a session before `enable`, steers it on the screen, and resumes it where the provider's window is too small.
-// Its model's thinking holds only after the prefix that it was made under.
+// One reply to opencode's compaction has no text, and the later chapters are cut off. Its model's thinking holds only after the prefix that it was made under.
 func playOpencodeSession(t *testing.T) {
 	h := opencodeOnScreen()
 	h.agent = h.with("claude-haiku-4-5", "claude-opus-5-5")
@@ -82,9 +83,14 @@ func playOpencodeSession(t *testing.T) {
 	r := &reader{machine: m, batches: slices.Concat([]int{1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 1}, overflowing, []int{0}, overflowing)}
 	m.writeReports(sum(r.batches))
 	m.startProvider(func(request llmtest.Request) llmtest.Reply {
-		reply := r.respond(request)
-		if isTurn(request) && len(r.taken()) == errandTurn+1 {
+		reply, isOnScreen := r.respond(request), len(r.taken()) < errandTurn
+		switch {
+		case isTurn(request) && len(r.taken()) == errandTurn+1:
 			return llmtest.Reply{Calls: []llmtest.Call{call("task", object{"description": "Read on", "prompt": opencodeErrand, "subagent_type": "general"})}}
+		case isOnScreen && strings.Contains(request.Text, "Reply with the one word"):
+			return llmtest.Reply{Thinking: "There is nothing to say."}
+		case !isOnScreen && !isTurn(request) && strings.Contains(request.Text, "chapter"):
+			return llmtest.Reply{Text: opencodeHalf, CutOff: true}
 		}
 		return reply
 	})
@@ -103,8 +109,13 @@ func playOpencodeSession(t *testing.T) {
 	m.expect("the resumed request", condensedIn(resumed), firstRequest)
 	m.expect("the sub-agent's last request", condensedIn(subAgents), opencodeErrand)
 	m.expect("the last request", condensedIn(last), firstRequest, opencodePin)
-	if strings.Contains(last.Text, opencodeUndone) || strings.Contains(last.Text, "/condenser") || strings.Count(last.Text, condensedTag) != 1 {
-		t.Errorf("the last request has what was undone, a command, or an old summary:\n%s", condensedIn(last))
+	if strings.Count(last.Text, condensedTag) != 1 {
+		t.Error("the last request has an old summary too")
+	}
+	for _, unwanted := range []string{opencodeUndone, opencodeHalf, "/condenser"} {
+		if strings.Contains(last.Text, unwanted) {
+			t.Errorf("the last request has %q", unwanted)
+		}
 	}
 	checkOpencodeTasks(m)
 }
