@@ -22,7 +22,7 @@ func opencodeHost() pluginHost {
 	a.files[".config/opencode/node_modules/empty"] = ""
 	a.files[".config/opencode/package-lock.json"] = `{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`
 	return pluginHost{
-		agent: a, batch: 3, modes: []string{"Plan mode ACTIVE"},
+		agent: a, batch: 2, modes: []string{"Plan mode ACTIVE"},
 		skillFile: ".agents/skills/tally/SKILL.md", loadSkill: new(call("skill", object{"name": "tally"})),
 	}
 }
