@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,12 +60,13 @@ func findTarget(manager *session.Manager, args []string) (target, error) {
 	return target{record.Main, manager, record}, nil
 }
 
-// lastHostedIn is the task that a plugin followed last in a folder, sub-agents' aside.
+// lastHostedIn is the task that a plugin followed last in a folder or above it, sub-agents' aside.
 func lastHostedIn(manager *session.Manager, folder string) (archive.Listed, bool) {
 	listing, _ := manager.List()
 	for _, task := range listing.Tasks {
 		isParent := func(other archive.Listed) bool { return strings.HasPrefix(task.TaskID, other.TaskID+"-") }
-		if task.Source == archive.PluginSource && task.Project == folder && !slices.ContainsFunc(listing.Tasks, isParent) {
+		below, err := filepath.Rel(task.Project, folder)
+		if task.Source == archive.PluginSource && err == nil && filepath.IsLocal(below) && !slices.ContainsFunc(listing.Tasks, isParent) {
 			return task, true
 		}
 	}
