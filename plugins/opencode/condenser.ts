@@ -20,6 +20,8 @@ export class Condenser {
   private readonly client: Client;
   private readonly project: string;
   private readonly sessions = new Map<string, Session>();
+  /** Each session's meter, as the screen last got it. */
+  private readonly meters = new Map<string, string>();
   /** The work that events have set off. opencode waits for none of it. */
   private readonly running = new Set<Promise<void>>();
   private isClosing = false;
@@ -100,11 +102,20 @@ export class Condenser {
   private async changed(sessionID: string, hosted: Hosted | undefined): Promise<void> {
     if (this.isClosing) return;
     const due = this.config.compaction?.auto === false ? undefined : hosted?.due;
-    await Promise.all([this.sessions.get(sessionID)?.setDue(due), this.send({ kind: "meter", sessionID, text: hosted?.meter ?? "" })]);
+    await Promise.all([this.sessions.get(sessionID)?.setDue(due), this.showMeter(sessionID, hosted?.meter ?? "")]);
+  }
+
+  private async showMeter(sessionID: string, text: string): Promise<void> {
+    if (this.meters.get(sessionID) === text) return;
+    this.meters.set(sessionID, text);
+    await this.send({ kind: "meter", sessionID, text });
   }
 
   private async answer(note: Note | undefined): Promise<void> {
-    if (note?.kind === "open") await this.sessionOf(note.sessionID)?.follower.follow();
+    if (note?.kind === "open") {
+      this.meters.delete(note.sessionID);
+      await this.sessionOf(note.sessionID)?.follower.follow();
+    }
     if (note?.kind !== "command") return;
     const session = this.sessionOf(note.sessionID);
     if (!session) return;
