@@ -89,7 +89,7 @@ func TestSpeedOfThePlugins(t *testing.T) {
 	const to150k = 23
 	isAt150k := func(_ []llmtest.Request, at int) bool { return at > to150k }
 	isCompacted := func(turns []llmtest.Request, at int) bool { return wasShortened(turns[at-1 : at+1]) }
-	for _, h := range []pluginHost{haikuHost(), piHost()} {
+	for _, h := range []pluginHost{haikuHost(), piHost(), opencodeHost()} {
 		t.Run(h.name, func(t *testing.T) {
 			for _, isEnabled := range []bool{false, true} {
 				t.Logf("with the plugin %t: start %s, a step at 150k %s, a step with a compaction %s", isEnabled, h.timeStart(t, isEnabled),

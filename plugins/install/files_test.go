@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -30,7 +31,8 @@ func TestAnInstalledPluginNeedsNeitherTheRepositoryNorPath(t *testing.T) {
 			switch path.Base(file) {
 			case "hooks.json":
 				for _, found := range hooks.FindAllStringSubmatch(text, -1) {
-					if words, _ := shell.Fields(gjson.Parse(found[1]).Str, nil); !slices.Equal(words, slices.Concat(command, []string{"hook", host.Command})) {
+					line := strings.TrimSuffix(gjson.Parse(found[1]).Str, " || true")
+					if words, _ := shell.Fields(line, nil); !slices.Equal(words, slices.Concat(command, []string{"hook", host.Command})) {
 						t.Errorf("%s runs %q", file, words)
 					}
 				}
