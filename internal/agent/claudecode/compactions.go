@@ -67,9 +67,13 @@ func (c *compactions) note(record gjson.Result) (isCopy bool) {
 	return isCopy
 }
 
-func (c *compactions) begin(record gjson.Result) {
+func summaryText(record gjson.Result) string {
 	content := record.Get("message.content")
-	c.inForce = &summary{record.Get("uuid").Str, cmp.Or(content.Str, content.Get("0.text").Str), cmp.Or(c.originals[c.firstKept], c.firstKept)}
+	return cmp.Or(content.Str, content.Get("0.text").Str)
+}
+
+func (c *compactions) begin(record gjson.Result) {
+	c.inForce = &summary{record.Get("uuid").Str, summaryText(record), cmp.Or(c.originals[c.firstKept], c.firstKept)}
 	if from := slices.Index(c.order, c.firstKept); from >= 0 {
 		for _, kept := range c.order[from:] {
 			c.under[kept] = c.inForce

@@ -13,7 +13,8 @@ var Logs = transcript.Logs{
 	Name:    Profile.Name,
 	Folders: []transcript.Folder{{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", Patterns: []string{"projects/*/*.jsonl"}}},
 	Readers: []transcript.Reader{{
-		Agent: Profile.Name, Format: "anthropic", Matches: isMessageRecord, Records: readLog, IDField: "uuid", ParentField: "parentUuid",
+		Agent: Profile.Name, Format: "anthropic", Matches: isMessageRecord, Records: readLog,
+		IDField: "uuid", ParentField: "parentUuid", Origins: origins,
 	}},
 }
 
@@ -154,7 +155,8 @@ func (r *branchReader) queued(record gjson.Result) {
 	case operation == "popAll":
 		r.queue = nil
 	case len(r.queue) > 0:
-		if operation == "remove" {
+		// Versions that give a reason write the attachment next, if the text went to the model at all.
+		if operation == "remove" && !record.Get("reason").Exists() {
 			r.say(r.queue[0], false)
 		}
 		r.queue = r.queue[1:]

@@ -44,6 +44,8 @@ type Follower struct {
 	path string
 	// offset is where the line of last's last reply begins in the file, or 0.
 	offset int64
+	// isMissing says that the file was awaited in vain, as where the agent was told to keep none.
+	isMissing bool
 }
 
 // Read returns the whole conversation. It gives ErrEmpty while there is none.
@@ -66,12 +68,21 @@ func (f *Follower) readFile(ctx context.Context, source Source) (*Log, error) {
 	if at < 0 {
 		return nil, fmt.Errorf("no log of the agent %q can be followed: see docs/protocol.md for those that can", source.Agent)
 	}
+	if f.isMissing && isMissing(source.Path) {
+		return nil, ErrEmpty
+	}
+	defer func() { f.isMissing = source.Newest != "" && isMissing(source.Path) }()
 	if f.path == source.Path && f.offset > 0 && !f.last.isBeforeLastReply(source.Newest) {
 		if log, err := f.readFrom(ctx, f.offset, readers[at], source); err == nil {
 			return log, nil
 		}
 	}
 	return f.readFrom(ctx, 0, readers[at], source)
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func (f *Follower) readFrom(ctx context.Context, offset int64, reader transcript.Reader, source Source) (*Log, error) {
@@ -89,6 +100,9 @@ func (f *Follower) readFrom(ctx context.Context, offset int64, reader transcript
 	if newest >= 0 && source.Newest != "" {
 		records = records[:newest+1]
 	}
+	if offset == 0 {
+		records = withPast(records, reader, source.Path)
+	}
 	log := &Log{Transcript: transcript.Transcript{Usage: map[int]json.RawMessage{}}}
 	if reader.Records(log.transcriptFor(reader), records); len(log.Messages) == 0 {
 		return nil, ErrEmpty
@@ -99,6 +113,7 @@ func (f *Follower) readFrom(ctx context.Context, offset int64, reader transcript
 			return nil, ErrNotATail
 		}
 	}
+	log.IsBehind = newest < 0 && source.Newest != ""
 	f.path, f.offset = source.Path, 0
 	if at := bytes.Index(data, []byte(chat.Quote(reply))); at >= 0 && reply != "" {
 		f.offset = offset + int64(bytes.LastIndexByte(data[:at], '\n')+1)

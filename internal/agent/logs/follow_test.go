@@ -1,6 +1,8 @@
 package logs
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -65,5 +67,34 @@ func TestFollowingALogGivesWhatReadingItDoes(t *testing.T) {
 		if readsOfTheEnd < 5 {
 			t.Errorf("seed %d: only %d reads were spared the whole file", seed, readsOfTheEnd)
 		}
+	}
+}
+
+func TestALogThatNeverCameIsAwaitedOnce(t *testing.T) {
+	var follower Follower
+	source := Source{Agent: "Claude Code", Path: filepath.Join(t.TempDir(), "log.jsonl"), Newest: "first"}
+	// A wait would end in this context's error.
+	ended, end := context.WithCancel(t.Context())
+	end()
+	for _, ctx := range []context.Context{t.Context(), ended} {
+		if _, err := follower.Read(ctx, source); !errors.Is(err, ErrEmpty) {
+			t.Fatal(err)
+		}
+	}
+	if err := os.WriteFile(source.Path, []byte(`{"uuid":"first","type":"user","message":{"content":"Hello."}}`+"\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := follower.Read(t.Context(), source); err != nil {
+		t.Errorf("once it is there: %v", err)
+	}
+}
+
+func TestTextThatLeftTheQueueIsNoMessageBeforeItsAttachment(t *testing.T) {
+	log, err := Read([]byte(`{"uuid":"first","type":"user","message":{"content":"Hello."}}
+{"type":"queue-operation","operation":"enqueue","content":"A job has ended."}
+{"type":"queue-operation","operation":"remove","reason":"absorbed_mid_turn"}
+`))
+	if err != nil || len(log.Messages) != 1 {
+		t.Errorf("the log is %+v, with the error %v", log, err)
 	}
 }

@@ -52,6 +52,8 @@ type Reader struct {
 	IsFiller func(gjson.Result) bool
 	// IDField and ParentField name the fields by which records are linked, if they are.
 	IDField, ParentField string
+	// Origins is for an agent whose forks lack their past. It gives the first record's id, and the logs in the same folder that may hold what came before.
+	Origins func([]gjson.Result) (first string, names []string)
 }
 
 // Transcript is the conversation that a reader collects.
