@@ -39,7 +39,7 @@ func newPlanner(request Request) *planner {
 	settled := max(len(messages)-p.Unsettled, floor)
 	// A pair whose start is folded already holds nothing together.
 	for _, cut := range chat.Cuts(messages[floor:]) {
-		if floor+cut < len(messages) && floor+cut <= settled {
+		if floor+cut < len(messages) && floor+cut <= settled && (cut == 0 || !p.partsArrivals(floor+cut)) {
 			p.cuts = append(p.cuts, floor+cut)
 		}
 	}
@@ -48,6 +48,12 @@ func newPlanner(request Request) *planner {
 	p.fresh = min(freshFrom(p.History, p.lastCut()), settled)
 	p.chooseStanding()
 	return p
+}
+
+// partsArrivals reports whether a cut lies among what has come since the model's last reply, in a history from a log.
+// That has as several messages what the host sends as one: a result, say, and what the human typed meanwhile.
+func (p *planner) partsArrivals(cut int) bool {
+	return p.TextOnly && cut > freshFrom(p.History, 0)
 }
 
 // lastCut is where the last exchange begins.

@@ -42,6 +42,8 @@ type Conversation struct {
 	AddsOnly bool `json:"addsOnly,omitempty"`
 	// IsAsking says that a request with this history is going up.
 	IsAsking bool `json:"isAsking,omitempty"`
+	// Declined says that the agent has not taken the compaction that it was last given.
+	Declined bool `json:"declined,omitempty"`
 }
 
 // logFollower is a task's. Its lock is taken before the task's, and held until what it has read is stored.
@@ -119,7 +121,7 @@ func (t *task) catchUp(c Conversation, log *logs.Log) (*archive.Snapshot, error)
 		s, err = t.update(archive.MayHold, func(change *archive.Change) error {
 			synced, err := change.Sync(stages[i], false)
 			if err == nil && i == len(stages)-1 {
-				t.followCompaction(change, log, before)
+				t.followCompaction(change, log, before, c.Declined)
 				t.learnFromLog(change, log, synced.Fresh)
 			}
 			return err
@@ -170,12 +172,12 @@ func hiddenIn(log *logs.Log, system int) int {
 }
 
 // followCompaction puts in force what the agent works from. before is the task as it was until this history came.
-func (t *task) followCompaction(c *archive.Change, log *logs.Log, before *archive.Snapshot) {
+func (t *task) followCompaction(c *archive.Change, log *logs.Log, before *archive.Snapshot, wasDeclined bool) {
 	s := c.Now()
 	if last := before.Active(); last != nil && s.Holds(last.Tip) {
 		// One that was just handed over may not be in the log yet.
 		asked, _ := s.BeforeLastReply()
-		isOnItsWay := before.IsPending() || (asked < last.Length && last.Method != archive.MethodAgent)
+		isOnItsWay := before.IsPending() || (!wasDeclined && asked < last.Length && last.Method != archive.MethodAgent)
 		if isOnItsWay && (log.Compaction == nil || s.CondensationOf(log.Compaction.Summary) != 0) {
 			c.PutInForce(before.ActiveNumber())
 			return

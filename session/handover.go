@@ -8,6 +8,7 @@ import (
 
 	"condenser/condense"
 	"condenser/internal/agent/logs"
+	"condenser/internal/chat"
 	"condenser/session/archive"
 	"condenser/session/budget"
 	"condenser/session/recall"
@@ -33,6 +34,8 @@ type CompactParams struct {
 	Focus string `json:"focus,omitempty"`
 	// KeepsFrom is set where the agent picks the messages that it keeps: the id of the first, or empty for none.
 	KeepsFrom *string `json:"keepsFrom,omitempty"`
+	// Starts is set where the kept messages can't begin just anywhere: the ids of those with which they can.
+	Starts []string `json:"starts,omitempty"`
 }
 
 // Compaction is a condensation as an agent takes it. With neither a Summary nor a Skip, the agent compacts as it would alone.
@@ -64,8 +67,9 @@ func (m *Manager) Compact(ctx context.Context, p CompactParams) (Compaction, err
 		if s = t.file.Cached(); !s.IsPending() || s.Length() != len(log.Messages) {
 			return unneeded, nil
 		}
-		made, err := compactionOf(s, log, p.KeepsFrom)
-		if err != nil {
+		made, err := p.compactionOf(s, log)
+		// What the log has yet to show survives only behind a kept message.
+		if err != nil || (log.IsBehind && len(made.Keep) == 0) {
 			return Compaction{}, err
 		}
 		return made, t.Update(func(c *archive.Change) error {
@@ -86,22 +90,42 @@ func (p CompactParams) order(b *budget.Budget) order {
 	return o
 }
 
+// firstUnquoted finds among a layer's kept messages the first from which the agent can keep its own.
+func (p CompactParams) firstUnquoted(layer condense.Layer, kept []condense.Entry, log *logs.Log) int {
+	if p.KeepsFrom != nil {
+		if at := log.IndexOf(*p.KeepsFrom); at >= 0 {
+			return max(at-layer.Cut, 0)
+		}
+		return len(kept)
+	}
+	messages, whole := make([]*chat.Message, len(kept)), 0
+	for at, entry := range kept {
+		if messages[at] = entry.Message; layer.Trims[entry.Handle] != nil {
+			whole = at + 1
+		}
+	}
+	isStart := func(id string) bool { return p.Starts == nil || slices.Contains(p.Starts, id) }
+	for _, cut := range chat.Cuts(messages) {
+		if cut >= whole && slices.ContainsFunc(log.IDs[layer.Cut+cut], isStart) {
+			return cut
+		}
+	}
+	return len(kept)
+}
+
 // compactionOf words the condensation in force. The kept messages that the agent can't keep as they are go into the summary.
-func compactionOf(s *archive.Snapshot, log *logs.Log, keepsFrom *string) (Compaction, error) {
+func (p CompactParams) compactionOf(s *archive.Snapshot, log *logs.Log) (Compaction, error) {
 	layer := s.Layer()
-	from := layer.Cut
-	if len(layer.Trims) > 0 || keepsFrom != nil {
-		from = s.Length()
+	kept, err := s.Entries(s.Branch()[layer.Cut:])
+	if err != nil {
+		return Compaction{}, err
 	}
-	if keepsFrom != nil && log.IndexOf(*keepsFrom) >= 0 {
-		from = max(log.IndexOf(*keepsFrom), layer.Cut)
-	}
-	quoted, err := s.Entries(s.Branch()[layer.Cut:from])
+	quoted := kept[:p.firstUnquoted(layer.Layer, kept, log)]
 	made := Compaction{Summary: layer.AsText(s.Format(), quoted), DropThinking: s.BindsThinking()}
-	for at := from; at < s.Length(); at++ {
+	for at := layer.Cut + len(quoted); at < s.Length(); at++ {
 		made.Keep = append(made.Keep, log.IDs[at]...)
 	}
-	return made, err
+	return made, nil
 }
 
 // Supplement returns what is to follow an agent's own summary, in at most so many characters: the human's words, the pins and the ledger.

@@ -508,6 +508,8 @@ export interface Conversation extends TaskRef {
   addsOnly?: boolean;
   /** A request with this history is going up. */
   isAsking?: boolean;
+  /** The agent has not taken the compaction that it was last given. */
+  declined?: boolean;
 }
 
 export interface CompactParams extends Conversation {
@@ -516,6 +518,8 @@ export interface CompactParams extends Conversation {
   focus?: string;
   /** Where the agent picks the messages that it keeps: the id of the first, or "" for none. */
   keepsFrom?: string;
+  /** Where the kept messages can't begin just anywhere: the ids of those with which they can. */
+  starts?: string[];
 }
 
 /** With neither `summary` nor `skip`, the agent compacts as it would alone. */
