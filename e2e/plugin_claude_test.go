@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -52,6 +53,7 @@ func TestClaudeCodeWithThePlugin(t *testing.T) {
 		"disable": h.leavesNoTrace, "under run": h.condensesOnceUnderRun,
 		"its commands": h.takesCommands, "a sub-agent": h.condensesASubagent, "an overflow": h.mendsAnOverflow,
 		"an earlier session": h.takesUpASession, "under a policy": h.addsUnderAPolicy, "a sub-agent under a policy": h.addsToASubagent,
+		"Esc during /compact": h.onScreen().outlivesEsc, "a message beside a burst": h.keepsWhatIsTypedBesideABurst, "a fork": h.followsAFork,
 		"a killed sidecar": func(t *testing.T) {
 			if m := h.outlivesItsSidecar(t); strings.Count(m.printed, failureNotice) != 1 {
 				t.Errorf("the user was told:\n%s", m.printed)
@@ -70,8 +72,8 @@ func (h pluginHost) takesCommands(t *testing.T) {
 	const before, note, focus = 10, "Never touch the lock file.", "the boilers"
 	m := h.newMachine(t, true)
 	r := m.newReader(append(oneByOne(before), 0, 1))
-	r.onTurn = func(llmtest.Request) {
-		r.summaryDelay = map[bool]time.Duration{true: 12 * time.Second}[len(r.taken()) == before]
+	r.slowOnce = func(request llmtest.Request) time.Duration {
+		return map[bool]time.Duration{true: 43 * time.Second}[strings.Contains(request.Text, "<focus>")]
 	}
 	h.enable(m)
 	m.converse(h.command, firstRequest, "/condenser pin "+note, "/condenser search "+factQuery, "/compact "+focus, "Read one more.", "/clear", nextRequest)
@@ -92,6 +94,54 @@ func (h pluginHost) takesCommands(t *testing.T) {
 	if stats.Get("tasks").Int() != 2 || stats.Get("byMethod.model").Int() != 1 || stats.Get("condensations").Int() != 1 {
 		t.Errorf("the stats are %s", stats.Get("@ugly"))
 	}
+}
+
+// outlivesEsc calls a compaction off after Claude Code has been given it.
+func (h pluginHost) outlivesEsc(t *testing.T) {
+	m := h.newMachine(t, true)
+	r := m.newReader(oneByOne(8))
+	var isTaking atomic.Bool
+	r.slowOnce = func(request llmtest.Request) time.Duration {
+		isTaking.Store(strings.Contains(request.Text, "written elsewhere"))
+		return map[bool]time.Duration{true: 10 * time.Second}[isTaking.Load()]
+	}
+	h.enable(m)
+	screen := m.openTerminal(append(h.command, firstRequest))
+	screen.waitFor(finished)
+	screen.enter("/compact")
+	screen.waitUntil("Claude Code's part of the compaction", isTaking.Load)
+	screen.tmux("send-keys", "Escape")
+	screen.waitFor("the conversation is as it was")
+	screen.waitFor("condenses at")
+	screen.tmux("send-keys", "Enter") // Esc has put the command back
+	screen.waitFor("Compacted")
+	screen.quit()
+	if stats := gjson.Parse(m.condenser("stats", "--json")); stats.Get("byMethod.model").Int() != 1 || stats.Get("condensations").Int() != 1 {
+		t.Errorf("the stats are %s", stats.Get("@ugly"))
+	}
+}
+
+// keepsWhatIsTypedBesideABurst has results arrive that are larger than the window, so that none of Claude Code's messages is kept.
+func (h pluginHost) keepsWhatIsTypedBesideABurst(t *testing.T) {
+	m := h.newMachine(t, true)
+	r := m.newReader([]int{1, 32})
+	r.onTurn = func(llmtest.Request) {
+		if len(r.taken()) == 1 {
+			m.enter(correction, true)
+		}
+	}
+	h.enable(m)
+	m.converse(h.command, firstRequest)
+	m.expect("the request after the burst", r.taken()[2].Text, condensedTag, correction, "<quoted_message")
+}
+
+func (h pluginHost) followsAFork(t *testing.T) {
+	m := h.newMachine(t, true)
+	r := m.newReader([]int{3, 3, 1, 0, 3, 3, 1, 0})
+	h.enable(m)
+	m.converse(h.command, firstRequest, "/compact")
+	m.converse(append(h.command, "--continue", "--fork-session"), "Go on with the others.", "/compact", nextRequest)
+	m.expect("the fork's record", condensedIn(r.taken()[len(r.taken())-1]), "[m1] "+firstRequest)
 }
 
 const errand = "Go through the reports for me."

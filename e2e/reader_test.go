@@ -32,6 +32,8 @@ type reader struct {
 	// batches has how many reports it reads in each turn. At a zero, and after the last, it says that it has finished.
 	batches      []int
 	summaryDelay time.Duration
+	// slowOnce gives each summary a further delay, until one has had any.
+	slowOnce func(summary llmtest.Request) time.Duration
 	// onTurn is called while the agent waits for a reply.
 	onTurn func(turn llmtest.Request)
 
@@ -55,7 +57,7 @@ func (r *reader) respond(request llmtest.Request) llmtest.Reply {
 		return llmtest.Reply{Text: geminiVerdict}
 	}
 	if wantsSummary(request) {
-		return llmtest.Reply{Text: ownSummary, Delay: r.summaryDelay}
+		return llmtest.Reply{Text: ownSummary, Delay: r.summaryDelay + r.delayOf(request)}
 	}
 	if r.onTurn != nil {
 		r.onTurn(request)
@@ -76,6 +78,17 @@ func (r *reader) respond(request llmtest.Request) llmtest.Reply {
 		reply.Calls = append(reply.Calls, r.tools.read(filepath.Join(r.project, reportName(r.read))))
 	}
 	return reply
+}
+
+func (r *reader) delayOf(summary llmtest.Request) (delay time.Duration) {
+	r.guard.Lock()
+	defer r.guard.Unlock()
+	if r.slowOnce != nil {
+		if delay = r.slowOnce(summary); delay > 0 {
+			r.slowOnce = nil
+		}
+	}
+	return delay
 }
 
 // finish also calls the tool without which Cline doesn't end.

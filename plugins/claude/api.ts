@@ -108,6 +108,7 @@ interface Hooks {
   "session.start": Hook<{ isInteractive: boolean }>;
   "session.end": Hook<object>;
   "session.load": Hook<object>;
+  "session.append": Hook<{ uuid: string; agentId?: string }>;
   "session.compact": Hook<CompactEvent, Compacted>;
   "prompt.context": Hook<object>;
   "prompt.submit": Hook<{ text: string; context?: readonly string[]; origin: { kind: string }; command?: object }>;

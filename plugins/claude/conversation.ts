@@ -15,6 +15,14 @@ interface Limits {
 /** They change with the settings, and are not all known at the start, so each turn asks anew. */
 export const limitsByModel = new Map<string, Limits>();
 
+/** A message that arrives in mid-turn is no row, but hangs on the one before it. This has the last one's id, by that row's. */
+export const delivered = new Map<string | undefined, string>();
+
+export async function noteDelivery($: Engine, uuid: string, agentId?: string): Promise<void> {
+  const rows = await $.session.messages({ last: 1, agentId });
+  if (Array.isArray(rows)) delivered.set(rows[0]?.uuid, uuid);
+}
+
 export async function taskIdOf($: Engine, agentId?: string): Promise<string> {
   return ["claude", await $.session.id(), agentId].filter(Boolean).join("-");
 }
@@ -44,6 +52,6 @@ export async function conversationOf($: Engine, agentId?: string, asked?: string
     model: { id: model.replace(/\[1m]$/, ""), loggedWindow: limits?.window },
     compactsAt: limits?.compactsAt,
     log: agentId ? transcriptPath.replace(/\.jsonl$/, () => `/subagents/agent-${agentId}.jsonl`) : transcriptPath,
-    newest: rows[0]?.uuid,
+    newest: delivered.get(rows[0]?.uuid) ?? rows[0]?.uuid,
   };
 }

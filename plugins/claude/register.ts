@@ -2,7 +2,8 @@
 import type { CompactParams, Hosted } from "../../vscode-client/src/protocol.ts";
 import { COMMAND, Plugin } from "../client/plugin.ts";
 import type { Compacted, CompactEvent, Engine, Next, On, ToolCall } from "./api.ts";
-import { conversationOf, limitsByModel, limitsOf, loops, taskIdOf } from "./conversation.ts";
+import { callerOfThisHook } from "./caller.ts";
+import { conversationOf, delivered, limitsByModel, limitsOf, loops, noteDelivery, taskIdOf } from "./conversation.ts";
 import { generate } from "./generate.ts";
 import { replace } from "./rows.ts";
 import { readingFor, runtimeOf } from "./runtime.ts";
@@ -24,6 +25,8 @@ const session = {
   hooksRun: false,
   /** Another hook has vetoed a compaction, or it failed, so we ask for no more. */
   wasRefused: false,
+  /** A compaction has been tried since the last turn ended. If the user called it off, we must not start it again. */
+  hasTried: false,
   /** The /compact that is on its way is ours. */
   askedIdly: false,
   /** How many compactions are being replaced. The command hook must add nothing to those. */
@@ -33,11 +36,13 @@ const session = {
 async function start($: Engine): Promise<void> {
   const [{ version }, run] = await Promise.all([$.session.version(), $.env.get("CONDENSER_RUN")]);
   if (run || version.localeCompare(OLDEST, "en", { numeric: true }) < 0) return;
+  // The sidecar serves every hook, so no Esc may cut its calls.
+  const inSession = callerOfThisHook();
   plugin = new Plugin({
-    runtime: runtimeOf($, () => void plugin?.stop()),
-    generate: (params, signal) => generate($, params, signal),
+    runtime: runtimeOf($, inSession, () => void plugin?.stop()),
+    generate: (params, signal) => inSession(() => generate($, params, signal)),
     show: (message, _level, taskId = "") => { tell($, loops.get(taskId)?.agentId ? `In a sub-agent: ${message}` : message); },
-    changed: (taskId, hosted) => void changed($, taskId, hosted),
+    changed: (taskId, hosted) => void inSession(() => changed($, taskId, hosted)),
   });
   await $.command.register({ ...COMMAND, immediate: true });
   void follow($);
@@ -49,7 +54,7 @@ async function changed($: Engine, taskId: string, hosted: Hosted | undefined): P
   if (taskId !== (await taskIdOf($))) return;
   await showMeter($, hosted?.meter);
   await $.env.set("CONDENSER_FOLLOWS", hosted && (await $.session.id()));
-  if (hosted?.due === "now" && due.has(taskId) && session.isInteractive && !session.isBusy && !session.askedIdly) {
+  if (hosted?.due === "now" && due.has(taskId) && session.isInteractive && !session.isBusy && !session.hasTried && !session.askedIdly) {
     session.askedIdly = true;
     await runCompact($, "");
     session.askedIdly = false;
@@ -80,23 +85,27 @@ async function compact($: Engine, event: CompactEvent, next: Next<CompactEvent, 
   const isOurs = event.trigger === "auto" ? isLowered() : session.askedIdly;
   const by: CompactParams["by"] = isOurs ? "due" : event.trigger === "auto" ? "agent" : "user";
   session.hooksRun = true;
+  session.hasTried ||= !event.agentId;
   await restoreThreshold($);
   const conversation = plugin && (await conversationOf($, event.agentId));
   if (!plugin || !conversation) return isOurs ? { skip: "Condenser has nothing to condense" } : next(event);
   due.delete(conversation.taskId);
-  const compaction = await readingFor($, plugin.compact({ ...conversation, by, focus: event.instructions }, next.signal));
+  const starts = event.messages.flatMap(({ handle }) => handle ?? []);
+  const compaction = await readingFor($, plugin.compact({ ...conversation, by, focus: event.instructions, starts }, next.signal));
   if (compaction.skip) return { skip: compaction.skip };
   if (!compaction.summary) return next(event);
   session.replacing++;
   await $.env.set("CONDENSER_COMPACTS", await $.session.id());
+  let compacted: Compacted | undefined;
   try {
-    const compacted = await replace(event, compaction, next);
-    session.wasRefused ||= !compacted.messages;
+    compacted = await replace(event, compaction, next);
     return compacted;
-  } catch (error) {
-    session.wasRefused ||= !next.signal.aborted;
-    throw error;
   } finally {
+    if (!compacted?.messages) {
+      session.wasRefused ||= !next.signal.aborted;
+      tell($, "Claude Code did not take the condensation, so the conversation is as it was.");
+      void plugin.follow({ ...conversation, declined: true });
+    }
     if (--session.replacing === 0) await $.env.set("CONDENSER_COMPACTS", undefined);
   }
 }
@@ -127,6 +136,7 @@ export function register(on: On): void {
   });
   on("session.load", async ($, event, next) => {
     const loaded = await next(event);
+    delivered.clear();
     await showMeter($, undefined);
     await follow($);
     return loaded;
@@ -134,6 +144,11 @@ export function register(on: On): void {
   on("session.end", async ($, event, next) => {
     await showMeter($, undefined);
     return next(event);
+  });
+  on("session.append", { message: { name: "queued_command" } }, async ($, event, next) => {
+    const appended = await next(event);
+    if (plugin) await noteDelivery($, event.uuid, event.agentId);
+    return appended;
   });
   on("prompt.context", (_, event, next) => {
     session.hooksRun = true;
@@ -162,7 +177,7 @@ export function register(on: On): void {
     return result;
   });
   on("turn.complete", async ($, event, next) => {
-    session.isBusy &&= event.agentId !== undefined;
+    if (!event.agentId) session.isBusy = session.hasTried = false;
     await Promise.all([restoreThreshold($), follow($, event.agentId)]);
     // A headless run may end right after this, and the sidecar with it.
     if (!session.isInteractive) await plugin?.settle();

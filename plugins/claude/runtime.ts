@@ -2,13 +2,16 @@
 import type { Child } from "../client/connection.ts";
 import type { Runtime } from "../client/sidecar.ts";
 import type { Engine, Piece } from "./api.ts";
+import { callerOfThisHook } from "./caller.ts";
+import type { Caller } from "./caller.ts";
 
-/** The reader of a hook that is waiting for the sidecar. Only a hook's own reads don't count against its ten seconds. */
+/** The reader of a hook that is waiting for the sidecar. Only a hook's own reads don't count against its time limit. */
 let waiting: ((token: unknown) => Promise<Piece>) | undefined;
 
 /** Lets a hook wait for the sidecar for as long as a summary takes. */
 export async function readingFor<Result>($: Engine, answer: Promise<Result>): Promise<Result> {
-  const read = (waiting = (token: unknown) => $.process.read({ token }));
+  const inHook = callerOfThisHook();
+  const read = (waiting = (token: unknown) => inHook(() => $.process.read({ token })));
   try {
     return await answer;
   } finally {
@@ -16,10 +19,10 @@ export async function readingFor<Result>($: Engine, answer: Promise<Result>): Pr
   }
 }
 
-async function* outputOf($: Engine, token: unknown, onClosed: () => void): AsyncIterable<string> {
+async function* outputOf($: Engine, inSession: Caller, token: unknown, onClosed: () => void): AsyncIterable<string> {
   for (;;) {
     // A hook's read is cut short when the hook ends, and then has taken nothing.
-    const piece = (await waiting?.(token).catch(() => undefined)) ?? (await $.process.read({ token }).catch(() => undefined));
+    const piece = (await waiting?.(token).catch(() => undefined)) ?? (await inSession(() => $.process.read({ token })).catch(() => undefined));
     if (!piece) {
       onClosed();
       return;
@@ -30,17 +33,17 @@ async function* outputOf($: Engine, token: unknown, onClosed: () => void): Async
 }
 
 /** onClosed is called when Claude Code itself takes the sidecar away, as it does before it exits. */
-export function runtimeOf($: Engine, onClosed: () => void): Runtime {
+export function runtimeOf($: Engine, inSession: Caller, onClosed: () => void): Runtime {
   return {
     async spawn(argv): Promise<Child> {
-      const { token } = await $.process.open({ argv });
+      const { token } = await inSession(() => $.process.open({ argv }));
       let isKilled = false;
       return {
-        output: outputOf($, token, () => { if (!isKilled) onClosed(); }),
-        send: (text) => $.process.send({ token, text }),
+        output: outputOf($, inSession, token, () => { if (!isKilled) onClosed(); }),
+        send: (text) => inSession(() => $.process.send({ token, text })),
         kill() {
           isKilled = true;
-          void $.process.close({ token }).catch(() => undefined);
+          void inSession(() => $.process.close({ token })).catch(() => undefined);
         },
       };
     },
