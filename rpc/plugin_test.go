@@ -224,6 +224,12 @@ func TestTheSlashCommand(t *testing.T) {
 	h.refused("plugin/command", object{"line": "pin"}, "handle", "note")
 }
 
+func TestAPauseFromOutsideSaysWhoCompactsMeanwhile(t *testing.T) {
+	h := newHosted(t, on)
+	h.follow()
+	contains(t, string(must(rpctest.Command(t, "pause", h.id, "--data-dir", h.DataDir).Output())), "The agent compacts as it would alone.")
+}
+
 func TestALogThatCannotBeFollowed(t *testing.T) {
 	h := newHosted(t, on)
 	h.refused("plugin/follow", h.conversation(object{"agent": "Clod"}), `"Clod"`, "docs/protocol.md")

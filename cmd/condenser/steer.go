@@ -66,7 +66,11 @@ func newPauseCommand(app *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printText(command, label(status)+": Paused until 'condenser resume'. A request that would not fit loses its oldest messages.")
+		meanwhile := "A request that would not fit loses its oldest messages."
+		if status.Hosted != nil {
+			meanwhile = "The agent compacts as it would alone."
+		}
+		return printText(command, label(status)+": Paused until 'condenser resume'. "+meanwhile)
 	})
 }
 
