@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"condenser/session/archive"
+	"condenser/session/report"
 )
 
 // These tests look for what may fall between an agent's log, our summary and the messages that it keeps.
@@ -60,6 +61,18 @@ func TestWhatFollowsAResultThatIsCutSurvives(t *testing.T) {
 	made := h.askToCompact(object{"by": "agent", "starts": h.rows()})
 	contains(t, made.Summary, "output of step1.", "Use spaces.")
 	equal(t, "kept", strings.Join(made.Keep, " "), h.newest().(string))
+}
+
+func TestResultsThatAreStillComingInStartNoBranch(t *testing.T) {
+	h := newHosted(t, on)
+	h.runs(100)
+	h.follow()
+	h.replies(object{"type": "tool_use", "id": "a", "name": "Read", "input": object{}}, object{"type": "tool_use", "id": "b", "name": "Read", "input": object{}})
+	for id, length := range []int{3, 5} {
+		h.write(object{"type": "user", "message": object{"content": []object{{"type": "tool_result", "tool_use_id": "ab"[id : id+1], "content": "Read."}}}})
+		equal(t, "messages", h.follow().Length, length)
+	}
+	equal(t, "branches", len(ask[struct{ Branches []report.Branch }](h.agent, "task/branches", nil).Branches), 0)
 }
 
 func TestTheAgentCompactsWhereOursWouldDropWhatItsLogLacks(t *testing.T) {

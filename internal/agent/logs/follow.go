@@ -107,13 +107,14 @@ func (f *Follower) readFrom(ctx context.Context, offset int64, reader transcript
 	if reader.Records(log.transcriptFor(reader), records); len(log.Messages) == 0 {
 		return nil, ErrEmpty
 	}
+	isHalfDone := source.Newest != "" && log.dropHalfAnsweredReply()
 	reply := log.lastReplyID()
 	if offset > 0 {
 		if log = f.last.joinedTo(log); log == nil || newest < 0 || linksOutside(records, reader) {
 			return nil, ErrNotATail
 		}
 	}
-	log.IsBehind = newest < 0 && source.Newest != ""
+	log.IsBehind = isHalfDone || (newest < 0 && source.Newest != "")
 	f.path, f.offset = source.Path, 0
 	if at := bytes.Index(data, []byte(chat.Quote(reply))); at >= 0 && reply != "" {
 		f.offset = offset + int64(bytes.LastIndexByte(data[:at], '\n')+1)
@@ -158,6 +159,32 @@ func linksOutside(records []gjson.Result, reader transcript.Reader) bool {
 		}
 	}
 	return false
+}
+
+// dropHalfAnsweredReply leaves out a last reply whose results are still coming in, and reports whether there was one.
+// Those make up one message, which would else be stored once in part and once whole.
+func (l *Log) dropHalfAnsweredReply() bool {
+	at := len(l.Messages) - 2
+	if at < 1 || (l.Compaction != nil && at < l.Compaction.Length) {
+		return false
+	}
+	if results := l.countParts(at+1, chat.Result); results == 0 || results >= l.countParts(at, chat.Call) {
+		return false
+	}
+	l.Messages, l.LastUsage = l.Messages[:at], nil
+	maps.DeleteFunc(l.IDs, func(index int, _ []string) bool { return index >= at })
+	return true
+}
+
+func (l *Log) countParts(at int, kind chat.Kind) (count int) {
+	if message, err := l.Parse(l.Messages[at]); err == nil {
+		for _, block := range message.Blocks {
+			if block.Kind == kind {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // lastReplyID is that of the first record of the last reply, if that came after the compaction in force.

@@ -56,7 +56,7 @@ type Log struct {
 	Tools           json.RawMessage
 	// Export is the file, if it is Condenser's export of a whole task.
 	Export json.RawMessage
-	// IsBehind says that a Follower did not find the newest record.
+	// IsBehind says that a Follower has stopped short of the newest record.
 	IsBehind bool
 
 	request []byte // the body that was read, if it was one
