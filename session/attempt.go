@@ -185,6 +185,12 @@ func (a *attempt) store(p plan) (result, error) {
 		durability = archive.MustStore
 	}
 	s, err := t.update(durability, func(c *archive.Change) error {
+		// Returning and storing are one transaction, or two callers could take the task from each other for ever.
+		if a.history != nil {
+			if _, err := c.Sync(a.history, false); err != nil {
+				return err
+			}
+		}
 		if !p.appliesTo(c.Now()) {
 			p = overtakenPlan
 			return nil

@@ -24,6 +24,8 @@ type order struct {
 	mayGrow bool
 	// pending is what the caller will add to the context.
 	pending int
+	// history is what the caller came with, if anything. The condensation is for that, wherever others take the task meanwhile.
+	history *archive.History
 	// isContested says that another request keeps moving the task, which would void a summary that is waited for.
 	isContested bool
 }

@@ -95,7 +95,10 @@ func (p preparation) run(ctx context.Context, t *task) (Context, error) {
 			err = t.unlearn(cmp.Or(failure, errors.New(tried.reason)))
 			tried, failure = result{}, nil
 		default:
-			o := order{Goal: b.Goal(pending), trigger: archive.TriggerAuto, need: need, pending: pending, isContested: wasAway && round > 0}
+			o := order{
+				Goal: b.Goal(pending), trigger: archive.TriggerAuto, need: need, pending: pending,
+				history: p.history, isContested: wasAway && round > 0,
+			}
 			tried, failure = t.condenseFor(ctx, s, b, o)
 			p.made = cmp.Or(tried.made, p.made)
 		}
