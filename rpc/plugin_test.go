@@ -141,7 +141,7 @@ func TestWhoCompacts(t *testing.T) {
 func TestWhatTheAgentCannotKeepIsQuoted(t *testing.T) {
 	h := newHosted(t, on)
 	h.worksUntil(reaches(100_000))
-	made := h.askToCompact(object{"by": "user", "keepsFrom": ""})
+	made := h.askToCompact(object{"by": "user", "starts": []string{"no such record"}})
 	contains(t, made.Summary, "<quoted_message", "output of step"+gjson.ParseBytes(encode(h.turns)).Raw+".")
 	equal(t, "kept", len(made.Keep), 0)
 

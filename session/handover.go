@@ -32,8 +32,6 @@ type CompactParams struct {
 	Conversation
 	By    Asker  `json:"by"`
 	Focus string `json:"focus,omitempty"`
-	// KeepsFrom is set where the agent picks the messages that it keeps: the id of the first, or empty for none.
-	KeepsFrom *string `json:"keepsFrom,omitempty"`
 	// Starts is set where the kept messages can't begin just anywhere: the ids of those with which they can.
 	Starts []string `json:"starts,omitempty"`
 }
@@ -92,12 +90,6 @@ func (p CompactParams) order(b *budget.Budget) order {
 
 // firstUnquoted finds among a layer's kept messages the first from which the agent can keep its own.
 func (p CompactParams) firstUnquoted(layer condense.Layer, kept []condense.Entry, log *logs.Log) int {
-	if p.KeepsFrom != nil {
-		if at := log.IndexOf(*p.KeepsFrom); at >= 0 {
-			return max(at-layer.Cut, 0)
-		}
-		return len(kept)
-	}
 	messages, whole := make([]*chat.Message, len(kept)), 0
 	for at, entry := range kept {
 		if messages[at] = entry.Message; layer.Trims[entry.Handle] != nil {

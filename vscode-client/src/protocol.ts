@@ -516,8 +516,6 @@ export interface CompactParams extends Conversation {
   /** "due" if the plugin brought it about, and else who did. */
   by: "user" | "agent" | "due";
   focus?: string;
-  /** Where the agent picks the messages that it keeps: the id of the first, or "" for none. */
-  keepsFrom?: string;
   /** Where the kept messages can't begin just anywhere: the ids of those with which they can. */
   starts?: string[];
 }
