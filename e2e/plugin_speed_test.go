@@ -40,20 +40,26 @@ func median(times []time.Duration) time.Duration {
 	return slices.Sorted(slices.Values(times))[len(times)/2].Round(time.Millisecond)
 }
 
-// timeStart is from the command to its first request.
-func (h pluginHost) timeStart(t *testing.T, isEnabled bool) time.Duration {
-	m := h.newMachine(t, isEnabled)
-	_, watch := m.newTimedReader(nil)
-	if isEnabled {
-		h.enable(m)
+// timeStarts is from the command to its first request. The two take turns, so that a slow minute slows both.
+func (h pluginHost) timeStarts(t *testing.T) (alone, enabled time.Duration) {
+	starter := func(isEnabled bool) func() time.Duration {
+		m := h.newMachine(t, isEnabled)
+		_, watch := m.newTimedReader(nil)
+		if isEnabled {
+			h.enable(m)
+		}
+		return func() time.Duration {
+			began := time.Now()
+			m.converse(h.command, nextRequest)
+			return watch.asked[len(watch.asked)-1].Sub(began)
+		}
 	}
-	var times []time.Duration
-	for range 11 {
-		began := time.Now()
-		m.converse(h.command, nextRequest)
-		times = append(times, watch.asked[len(watch.asked)-1].Sub(began))
+	startAlone, startEnabled := starter(false), starter(true)
+	var without, with []time.Duration
+	for range 15 {
+		without, with = append(without, startAlone()), append(with, startEnabled())
 	}
-	return median(times)
+	return median(without), median(with)
 }
 
 // timeSteps is from a reply to the next request, in the steps that count.
@@ -91,8 +97,10 @@ func TestSpeedOfThePlugins(t *testing.T) {
 	isCompacted := func(turns []llmtest.Request, at int) bool { return wasShortened(turns[at-1 : at+1]) }
 	for _, h := range []pluginHost{haikuHost(), piHost(), opencodeHost()} {
 		t.Run(h.name, func(t *testing.T) {
+			alone, enabled := h.timeStarts(t)
+			t.Logf("start: alone %s, with the plugin %s", alone, enabled)
 			for _, isEnabled := range []bool{false, true} {
-				t.Logf("with the plugin %t: start %s, a step at 150k %s, a step with a compaction %s", isEnabled, h.timeStart(t, isEnabled),
+				t.Logf("with the plugin %t: a step at 150k %s, a step with a compaction %s", isEnabled,
 					h.withLongWindow().timeSteps(t, isEnabled, to150k, 31, isAt150k), h.timeSteps(t, isEnabled, 80, 0, isCompacted))
 			}
 		})
