@@ -23,6 +23,11 @@ export async function noteDelivery($: Engine, uuid: string, agentId?: string): P
   if (Array.isArray(rows)) delivered.set(rows[0]?.uuid, uuid);
 }
 
+export async function hasBegun($: Engine): Promise<boolean> {
+  const rows = await $.session.messages({ last: 1 });
+  return Array.isArray(rows) && rows.length > 0;
+}
+
 export async function taskIdOf($: Engine, agentId?: string): Promise<string> {
   return ["claude", await $.session.id(), agentId].filter(Boolean).join("-");
 }
