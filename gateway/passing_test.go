@@ -12,9 +12,11 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/andybalholm/brotli"
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/klauspost/compress/zstd"
 
 	"condenser/internal/llm"
@@ -43,7 +45,7 @@ func TestRequestAndReplyPassAsIfThereWereNoGateway(t *testing.T) {
 			if want, got := c.send(t, direct.URL+"/v1"), c.send(t, r.url); got.body != want.body {
 				t.Errorf("the reply changed:\n%s\n%s", want.body, got.body)
 			}
-			if diff := cmp.Diff(direct.Wait(i+1), r.last(), cmp.AllowUnexported(llmtest.Request{})); diff != "" {
+			if diff := cmp.Diff(direct.Wait(i+1), r.last(), cmp.AllowUnexported(llmtest.Request{}), cmpopts.IgnoreTypes(time.Time{})); diff != "" {
 				t.Errorf("the request changed: %s", diff)
 			}
 		}
