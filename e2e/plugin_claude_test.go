@@ -25,6 +25,8 @@ func claudeHost(model string, window, batch int) pluginHost {
 	return pluginHost{
 		agent: a, batch: batch, modes: []string{planMode},
 		skillFile: ".claude/skills/tally/SKILL.md", loadSkill: new(call("Skill", object{"skill": "tally"})),
+		// Claude Code lists them by name alone if the first request goes up before their server has connected.
+		loadRecall: new(call("ToolSearch", object{"query": "condenser_search", "max_results": 2})),
 	}
 }
 

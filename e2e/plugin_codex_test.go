@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"condenser/internal/llm/llmtest"
 )
@@ -37,8 +38,12 @@ func trustCodexHooks(m *machine) {
 	user := &machine{agent: m.agent, t: m.t, home: m.home, project: m.project, temp: m.temp, provider: m.provider, upstream: m.upstream, alone: true}
 	t := user.openTerminal([]string{"codex"})
 	t.waitFor("2. Trust all and continue")
-	t.tmux("send-keys", "2")
-	t.waitFor("› 2. Trust all")
+	// Codex throws away keys that come just as the screen appears.
+	t.waitUntil("the choice to trust them", func() bool {
+		t.tmux("send-keys", "2")
+		time.Sleep(glance)
+		return strings.Contains(t.shown(), "› 2. Trust all")
+	})
 	t.tmux("send-keys", "Enter")
 	t.waitFor("Ask Codex")
 	t.enter(codex.screen.quit)

@@ -126,7 +126,7 @@ func TestPiOnItsScreen(t *testing.T) {
 
 func resumePi(r *reader) piUser {
 	u := piUser{r.openTerminal(append(r.agent.command, "--continue")), r}
-	u.waitFor("condenses at")
+	u.waitFor("/1M · condense")
 	return u
 }
 

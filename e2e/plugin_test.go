@@ -31,6 +31,8 @@ type pluginHost struct {
 	// skillFile is in the project. loadSkill has the model take it up, and is nil where that is done by reading it.
 	skillFile string
 	loadSkill *llmtest.Call
+	// loadRecall has the model load the recall tools, where the agent may list them by name alone.
+	loadRecall *llmtest.Call
 	// batch is how many reports the model reads at once, so that a large window fills in good time.
 	batch int
 	// modes are the host's words for its modes, such as plan mode, which every request after a condensation must have.
@@ -71,6 +73,9 @@ func (h pluginHost) threeWindows(m *machine) []step {
 		steps = append(steps, read)
 	}
 	m.writeReports(count)
+	if m.enabled && h.loadRecall != nil {
+		steps = append(steps, fixedStep(*h.loadRecall, ""))
+	}
 	if m.enabled {
 		steps = append(steps, step{call: h.tools.recall, shows: fact})
 	}
