@@ -162,12 +162,16 @@ func (r Request) parameterFaults() []string {
 	return found
 }
 
-// sign seals thinking, and with bound also everything before its message, earlier thinking aside.
+// sign seals thinking, and with bound also everything before its message, earlier thinking and deferred tools aside.
 func (r Request) sign(thinking string, at int, bound bool) string {
 	sealed := reading{lines: []string{thinking}}
 	if bound {
 		sealed.add(gjson.GetBytes(r.Body, "system")) // r.System also has the system messages that come later
-		sealed.lines = append(sealed.lines, r.Tools...)
+		for _, tool := range gjson.GetBytes(r.Body, "tools").Array() {
+			if !tool.Get("defer_loading").Bool() {
+				sealed.lines = append(sealed.lines, tool.Get("name").Str)
+			}
+		}
 		for _, message := range history(r.API, gjson.ParseBytes(r.Body))[:at] {
 			for _, block := range message.Get("content").Array() {
 				if !isThinking(block) {

@@ -135,6 +135,19 @@ func TestSignedThinkingHoldsOnlyUneditedAndUnderItsPrefix(t *testing.T) {
 	}
 }
 
+func TestOnlyADeferredToolCanBeAddedUnderSignedThinking(t *testing.T) {
+	server := llmtest.New(t, llmtest.Config{BindThinking: true})
+	server.Script(llmtest.Reply{Thinking: "Plan A.", Text: "Done."})
+	_, text := post(t, server, body(llm.Anthropic, user))
+	next := body(llm.Anthropic, user, gjson.Get(text, "{role,content}").Raw, user)
+	for isDeferred, want := range map[string]int{"true": 200, "false": 400} {
+		tools := `{"tools":[{"name":"search","input_schema":{"type":"object"},"defer_loading":` + isDeferred + `}],`
+		if status, text := post(t, server, strings.Replace(next, "{", tools, 1)); status != want {
+			t.Errorf("deferred %s: got %d %s", isDeferred, status, text)
+		}
+	}
+}
+
 func TestAnthropicsOwnSDKRebuildsTheStreamedMessage(t *testing.T) {
 	server := llmtest.New(t, llmtest.Config{})
 	server.Script(llmtest.Reply{Thinking: "Hmm.", Text: "Looking.", Calls: []llmtest.Call{{Name: "read", Arguments: `{"path":"a"}`}}})
