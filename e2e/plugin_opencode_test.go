@@ -49,6 +49,15 @@ func TestOpencodeWithThePlugin(t *testing.T) {
 		},
 		"commands, a sub-agent and overflows": playOpencodeSession,
 		"disable":                             h.leavesNoTrace, "under run": h.condensesOnceUnderRun,
+		"a summary's session that outlives its job": func(t *testing.T) {
+			m := h.newMachine(t, true)
+			m.newReader(nil)
+			h.enable(m)
+			m.converse([]string{"opencode", "run", "--title", "Condenser is writing a summary"}, nextRequest)
+			if tasks := m.condenser("tasks", "--json"); gjson.Get(tasks, "tasks.#").Int() > 0 {
+				t.Errorf("it was archived: %s", tasks)
+			}
+		},
 		"a killed sidecar": func(t *testing.T) {
 			h.outlivesItsSidecar(t)
 			if said, _ := os.ReadFile(filepath.Join(t.ArtifactDir(), "stderr.txt")); strings.Count(string(said), failureNotice) != 1 {

@@ -4,6 +4,7 @@ import type { Plugin } from "../client/plugin.ts";
 import type { Config, Message, Model, UserInfo } from "./api.ts";
 import { isSummary } from "./store.ts";
 import type { Export, Store } from "./store.ts";
+import { WRITER_TITLE } from "./writer.ts";
 
 export const TASK_PREFIX = "opencode-";
 
@@ -40,7 +41,10 @@ export class Follower {
   /** Sends what is new. Calls go one at a time, so that an older reading never follows a newer. */
   follow(isAsking = false): Promise<void> {
     const sent = this.last.then(async () => {
-      await this.plugin.follow({ ...(await this.readNew()), isAsking }, () => this.store.export());
+      const latest = await this.store.export(TAIL_LENGTH);
+      // A summary's session may go on after its job has been called off, and is then known by its title alone.
+      if (latest.info.title === WRITER_TITLE) return;
+      await this.plugin.follow({ ...(await this.newIn(latest)), isAsking }, () => this.store.export());
     });
     this.last = sent.catch(() => undefined);
     return sent;
@@ -58,8 +62,7 @@ export class Follower {
     return { taskId: this.taskId, agent: "opencode", project: this.project, ...this.limits, document, isTail };
   }
 
-  private async readNew(): Promise<Conversation> {
-    const { info, messages } = await this.store.export(TAIL_LENGTH);
+  private async newIn({ info, messages }: Export): Promise<Conversation> {
     if (messages.length < TAIL_LENGTH) return this.conversationOf({ info, messages });
     const from = messages.findIndex((message) => message.info.id === this.lastReplyId);
     if (from < 0 || info.revert || messages.slice(from).some(isSummary)) return this.conversationOf(await this.store.export());
