@@ -51,22 +51,13 @@ func TestClaudeCodeWithThePlugin(t *testing.T) {
 		})
 	}
 	h := haikuHost()
-	for name, test := range map[string]func(*testing.T){
+	h.playEach(t, map[string]func(*testing.T){
 		"disable": h.leavesNoTrace, "under run": h.condensesOnceUnderRun,
 		"its commands": h.takesCommands, "a sub-agent": h.condensesASubagent, "an overflow": h.mendsAnOverflow,
 		"an earlier session": h.takesUpASession, "under a policy": h.addsUnderAPolicy, "a sub-agent under a policy": h.addsToASubagent,
 		"Esc during /compact": h.onScreen().outlivesEsc, "a message beside a burst": h.keepsWhatIsTypedBesideABurst, "a fork": h.followsAFork,
-		"a killed sidecar": func(t *testing.T) {
-			if m := h.outlivesItsSidecar(t); strings.Count(m.printed, failureNotice) != 1 {
-				t.Errorf("the user was told:\n%s", m.printed)
-			}
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			needs(t, h.agent)
-			test(t)
-		})
-	}
+		"a killed sidecar": h.printsOnceThatItsSidecarFailed,
+	})
 }
 
 // takesCommands has a summary take longer than Claude Code lets a hook work.

@@ -54,7 +54,7 @@ func TestCodexWithThePlugin(t *testing.T) {
 	t.Parallel()
 	h, onScreen := codexHost(), codexHost()
 	onScreen.command, onScreen.screen = codex.command, codex.screen
-	for name, test := range map[string]func(*testing.T){
+	h.playEach(t, map[string]func(*testing.T){
 		"three windows":    func(t *testing.T) { h.worksThroughThreeWindows(t, map[string]pluginHost{"on its screen": onScreen}) },
 		"trust":            h.tellsWhenTrustIsNeeded,
 		"a sub-agent":      h.compactingAt(lowLimit).keepsTheLedgerFromASubagent,
@@ -62,12 +62,7 @@ func TestCodexWithThePlugin(t *testing.T) {
 		"disable":          h.leavesNoTrace,
 		"under run":        h.condensesOnceUnderRun,
 		"a missing binary": func(t *testing.T) { h.outlivesItsSidecar(t) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			needs(t, h.agent)
-			test(t)
-		})
-	}
+	})
 }
 
 func (h pluginHost) tellsWhenTrustIsNeeded(t *testing.T) {

@@ -43,7 +43,7 @@ func opencodeOnScreen() pluginHost {
 func TestOpencodeWithThePlugin(t *testing.T) {
 	t.Parallel()
 	h := opencodeHost()
-	for name, test := range map[string]func(*testing.T){
+	h.playEach(t, map[string]func(*testing.T){
 		"three windows": func(t *testing.T) {
 			h.worksThroughThreeWindows(t, map[string]pluginHost{"headless": h, "on its screen": opencodeOnScreen()})
 		},
@@ -64,12 +64,7 @@ func TestOpencodeWithThePlugin(t *testing.T) {
 				t.Errorf("the user was told:\n%s", said)
 			}
 		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			needs(t, h.agent)
-			test(t)
-		})
-	}
+	})
 }
 
 const (

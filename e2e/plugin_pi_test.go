@@ -22,21 +22,12 @@ func piHost() pluginHost {
 func TestPiWithThePlugin(t *testing.T) {
 	t.Parallel()
 	h := piHost()
-	for name, test := range map[string]func(*testing.T){
+	h.playEach(t, map[string]func(*testing.T){
 		"three windows": func(t *testing.T) { h.worksThroughThreeWindows(t, map[string]pluginHost{"headless": h}) },
 		"disable":       h.leavesNoTrace, "under run": h.condensesOnceUnderRun,
 		"its compaction off": piStaysWholeWithItsCompactionOff, "before a prompt": piCondensesBeforeAPrompt,
-		"a killed sidecar": func(t *testing.T) {
-			if m := h.outlivesItsSidecar(t); strings.Count(m.printed, failureNotice) != 1 {
-				t.Errorf("the user was told:\n%s", m.printed)
-			}
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			needs(t, h.agent)
-			test(t)
-		})
-	}
+		"a killed sidecar": h.printsOnceThatItsSidecarFailed,
+	})
 }
 
 // piWithLowThreshold is past the threshold once it has read the batches.

@@ -50,6 +50,16 @@ func (h pluginHost) newMachine(t *testing.T, isEnabled bool) *machine {
 	return m
 }
 
+// playEach makes a subtest of each story, which is skipped where the agent is not installed.
+func (h pluginHost) playEach(t *testing.T, stories map[string]func(*testing.T)) {
+	for name, story := range stories {
+		t.Run(name, func(t *testing.T) {
+			needs(t, h.agent)
+			story(t)
+		})
+	}
+}
+
 // enable needs the provider to have been started, which writes the agent's configuration.
 func (h pluginHost) enable(m *machine) {
 	m.condenser("enable", h.command[0])
@@ -182,6 +192,12 @@ func (h pluginHost) outlivesItsSidecar(t *testing.T) *machine {
 		t.Errorf("%d sidecars were killed, and the last request has:\n%s", killed, condensedIn(turns[len(turns)-1]))
 	}
 	return m
+}
+
+func (h pluginHost) printsOnceThatItsSidecarFailed(t *testing.T) {
+	if m := h.outlivesItsSidecar(t); strings.Count(m.printed, failureNotice) != 1 {
+		t.Errorf("the user was told:\n%s", m.printed)
+	}
 }
 
 // installedPrograms finds the copy of Condenser that the plugins start.
