@@ -29,6 +29,7 @@ type Settings struct {
 	CompressTools       bool               `json:"compressTools"`
 	NotifyUser          bool               `json:"notifyUser"`
 	AutoRecall          bool               `json:"autoRecall"`
+	ProjectMemory       bool               `json:"projectMemory"`
 	KeepDays            int                `json:"keepDays,omitempty"`
 	Summarizer          Summarizer         `json:"summarizer"`
 }

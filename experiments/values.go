@@ -27,6 +27,7 @@ var setters = map[string]setter{
 	"compressTools":             field(boolean, func(s *Settings) *bool { return &s.CompressTools }),
 	"notifyUser":                field(boolean, func(s *Settings) *bool { return &s.NotifyUser }),
 	"autoRecall":                field(boolean, func(s *Settings) *bool { return &s.AutoRecall }),
+	"projectMemory":             field(boolean, func(s *Settings) *bool { return &s.ProjectMemory }),
 	"keepDays":                  field(days, func(s *Settings) *int { return &s.KeepDays }),
 	"summarizer.provider":       field(provider, func(s *Settings) *string { return &s.Summarizer.Provider }),
 	"summarizer.baseUrl":        field(baseURL, func(s *Settings) *string { return &s.Summarizer.BaseURL }),

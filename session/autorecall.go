@@ -57,3 +57,6 @@ func (m *Manager) addRecall(ctx context.Context, sent Context, turn recall.Turn,
 		return t.serve(now, t.budget(now), b.Scale(pending), sent.Condensation)
 	})
 }
+
+// recallAtStart words what a project's other tasks hold on the first prompt of a task that is yet to be stored.
+func (m *Manager) recallAtStart(_ context.Context, _, _, _ string) string { return "" }

@@ -115,7 +115,10 @@ func (m *Manager) Delete(taskID string) error {
 		}
 		return nil, err
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return m.unindex(taskID)
 }
 
 // Prune deletes the tasks that have not changed for the given time, or with dryRun only lists them.

@@ -30,6 +30,7 @@ type Conversation struct {
 	TaskID  string        `json:"taskId"`
 	Agent   string        `json:"agent"`
 	Project string        `json:"project,omitempty"`
+	Parent  string        `json:"parent,omitempty"`
 	Model   archive.Model `json:"model"`
 	// These four are as in logs.Source.
 	Log      string          `json:"log,omitempty"`
@@ -140,7 +141,7 @@ func (t *task) openHosted(c Conversation, log *logs.Log) (*archive.Snapshot, err
 	c.Model.ID, c.Model.LoggedWindow = cmp.Or(c.Model.ID, log.Model), cmp.Or(c.Model.LoggedWindow, log.Window)
 	params := OpenParams{
 		Format: log.Format, Model: c.Model, System: log.System, Title: condense.Redact(log.Title),
-		Source: archive.PluginSource, Project: c.Project, Agent: c.Agent, Recall: new(true),
+		Source: archive.PluginSource, Project: c.Project, Agent: c.Agent, Parent: c.Parent, Recall: new(true),
 	}
 	return t.open(archive.MayHold, params, func(change *archive.Change) {
 		setup, settings := change.Now().Setup(), t.m.Settings()

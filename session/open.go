@@ -9,6 +9,7 @@ import (
 	"condenser/condense"
 	"condenser/internal/agent"
 	"condenser/internal/chat"
+	"condenser/internal/repository"
 	"condenser/internal/wire"
 	"condenser/session/archive"
 	"condenser/session/report"
@@ -23,9 +24,10 @@ type OpenParams struct {
 	Tools  json.RawMessage `json:"tools,omitempty"`
 	Title  string          `json:"title,omitempty"`
 	Source string          `json:"source,omitempty"`
-	// Project and Agent are as in archive.Summary. The first that is given stays.
+	// Project is the folder that the agent works in. Agent and Parent are as in archive.Summary. The first of each that is given stays.
 	Project string `json:"project,omitempty"`
 	Agent   string `json:"agent,omitempty"`
+	Parent  string `json:"parent,omitempty"`
 	// Recall says that the agent has the search and read tools.
 	Recall *bool `json:"recall,omitempty"`
 
@@ -89,5 +91,8 @@ func (p OpenParams) applyTo(c *archive.Change) {
 	c.NoteProfile(p.profile)
 	c.SetPreamble(archive.Preamble{System: p.System, Tools: p.Tools})
 	about.Title, about.Source = cmp.Or(condense.Abridge(p.Title, archive.TitleLength), about.Title), cmp.Or(p.Source, about.Source)
-	about.Project, about.Agent = cmp.Or(about.Project, p.Project), cmp.Or(about.Agent, p.Agent)
+	about.Agent, about.Parent = cmp.Or(about.Agent, p.Agent), cmp.Or(about.Parent, p.Parent)
+	if about.Folder == "" && p.Project != "" {
+		about.Folder, about.Project = p.Project, repository.Root(p.Project)
+	}
 }

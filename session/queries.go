@@ -57,6 +57,22 @@ func (m *Manager) Export(ctx context.Context, taskID, as string) (string, error)
 // List reads the data folder. One bad file hides no other task.
 func (m *Manager) List() (archive.Listing, error) { return m.folder.List() }
 
+// tasksOf lists a project's tasks, the newest first.
+func (m *Manager) tasksOf(project string) ([]archive.Summary, error) {
+	listing, err := m.List()
+	var tasks []archive.Summary
+	for _, listed := range listing.Tasks {
+		if listed.Project == project {
+			tasks = append(tasks, listed.Summary)
+		}
+	}
+	slices.SortStableFunc(tasks, func(a, b archive.Summary) int { return b.Date().Compare(a.Date()) })
+	return tasks, err
+}
+
+// unindex leaves nothing of a task in any search index.
+func (m *Manager) unindex(_ string) error { return nil }
+
 // Stats sums up one task or, with no id, all that can be read.
 func (m *Manager) Stats(taskID string) (report.Stats, error) {
 	if taskID != "" {

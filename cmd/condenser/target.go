@@ -65,7 +65,7 @@ func lastHostedIn(manager *session.Manager, folder string) (archive.Listed, bool
 	listing, _ := manager.List()
 	for _, task := range listing.Tasks {
 		isParent := func(other archive.Listed) bool { return strings.HasPrefix(task.TaskID, other.TaskID+"-") }
-		below, err := filepath.Rel(task.Project, folder)
+		below, err := filepath.Rel(task.Folder, folder)
 		if task.Source == archive.PluginSource && err == nil && filepath.IsLocal(below) && !slices.ContainsFunc(listing.Tasks, isParent) {
 			return task, true
 		}

@@ -91,6 +91,9 @@ func (c *Change) finish(changed bool) error {
 	summary := &s.head.Summary
 	summary.Model, summary.Length, summary.Condensations = s.head.Model.ID, len(s.branch), len(s.InForce())
 	summary.Revision, summary.UpdatedAt = summary.Revision+1, time.Now().UTC()
+	if s.head.Tip != 0 {
+		summary.ActiveAt = s.Node(s.head.Tip).At
+	}
 	c.encode(store.Meta, headKey, s.head)
 	return c.err
 }

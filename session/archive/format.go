@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"encoding/json"
 	"time"
 
@@ -34,9 +35,15 @@ type Summary struct {
 	TaskID string `json:"taskId"`
 	Title  string `json:"title"`
 	Source string `json:"source"`
-	// Project is the folder in which the task was begun, and Agent the program that works on it, where they are known.
-	Project       string      `json:"project,omitempty"`
-	Agent         string      `json:"agent,omitempty"`
+	// Folder is where the task was begun, Project that folder's repository or else itself, and Agent the program that works on it.
+	// What is not known is empty.
+	Folder  string `json:"folder,omitempty"`
+	Project string `json:"project,omitempty"`
+	Agent   string `json:"agent,omitempty"`
+	// Parent is the task whose sub-agent this is.
+	Parent string `json:"parent,omitempty"`
+	// Private says that the user keeps the task out of its project's memory.
+	Private       bool        `json:"private,omitempty"`
 	Format        wire.Format `json:"format"`
 	Model         string      `json:"model"`
 	Length        int         `json:"length"`
@@ -46,7 +53,12 @@ type Summary struct {
 	Paused        bool        `json:"paused"`
 	Revision      int         `json:"revision"`
 	UpdatedAt     time.Time   `json:"updatedAt"`
+	// ActiveAt is when the history's last message was written, if that is known.
+	ActiveAt time.Time `json:"activeAt,omitzero"`
 }
+
+// Date is when the task was last worked on, as well as that is known.
+func (s Summary) Date() time.Time { return cmp.Or(s.ActiveAt, s.UpdatedAt) }
 
 // GatewaySource is the Source of a task whose requests pass a gateway, and PluginSource of one that a plugin follows.
 const GatewaySource, PluginSource = "gateway", "plugin"
@@ -59,6 +71,8 @@ type tree struct {
 	ChapterCount      int `json:"chapters,omitempty"`
 	// Respelled counts the changes to how stored messages are shown, so that other processes know to read them again.
 	Respelled int `json:"respelled,omitempty"`
+	// Withdrawals counts the times that the user has dropped or erased something, so that an index knows that it is outdated.
+	Withdrawals int `json:"withdrawals,omitempty"`
 	// Rewritten holds, by node, the messages that the client has changed in their place.
 	Rewritten map[int]rewrite `json:"rewritten,omitempty"`
 	// Settled is the last node before those that the client is expected to write anew, if there are any.
@@ -162,6 +176,8 @@ type Node struct {
 	Answered ContextKey `json:"answered,omitzero"`
 	// Level is the context's size once the message had arrived.
 	Level int `json:"level"`
+	// At is when the message was written, if that is known.
+	At time.Time `json:"at,omitzero"`
 }
 
 // Preamble is what a request holds besides its messages.

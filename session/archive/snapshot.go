@@ -1,9 +1,11 @@
 package archive
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"condenser/internal/chat"
 	"condenser/internal/wire"
@@ -100,6 +102,14 @@ func (s *Snapshot) NodeCount() int { return len(s.nodes) }
 
 // Node takes a number from 1 to NodeCount.
 func (s *Snapshot) Node(number int) *Node { return &s.nodes[number-1] }
+
+// DateOf is when a node's message was written, as well as that is known.
+func (s *Snapshot) DateOf(number int) time.Time {
+	return cmp.Or(s.Node(number).At, s.head.Summary.Date())
+}
+
+// Withdrawals rises each time that the user drops or erases something.
+func (s *Snapshot) Withdrawals() int { return s.head.Withdrawals }
 
 // Branch lists the nodes of the history, which rise.
 func (s *Snapshot) Branch() []int { return s.branch }

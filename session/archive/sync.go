@@ -6,6 +6,7 @@ import (
 	"hash/maphash"
 	"log/slog"
 	"slices"
+	"time"
 
 	"condenser/condense"
 	"condenser/internal/chat"
@@ -140,7 +141,7 @@ func (c *Change) Append(messages []*chat.Message) {
 
 func (c *Change) addNode(parent int, message *chat.Message) (number int) {
 	n := NodeOf(message)
-	n.Parent, n.Size = parent, message.Size()
+	n.Parent, n.Size, n.At = parent, message.Size(), time.Now().UTC().Truncate(time.Second)
 	c.next.nodes = append(c.next.nodes, n)
 	c.next.head.NodeCount++
 	c.tx.Put(store.Originals, len(c.next.nodes), message.Raw)

@@ -69,7 +69,7 @@ func (m *Matcher) unknownFiles(scope string) []archive.File {
 func isIn(scope, taskID string) bool { return taskID[:strings.LastIndex(taskID, "-")+1] == scope }
 
 func knownFrom(stored *archive.Skeleton) *knownTask {
-	task := newKnownTask(stored.Summary.TaskID, stored.Summary.Format, Origin{stored.Summary.Project, stored.Summary.Agent})
+	task := newKnownTask(stored.Summary.TaskID, stored.Summary.Format, Origin{stored.Summary.Folder, stored.Summary.Agent})
 	links := make([]link, len(stored.Nodes))
 	for number := 1; number < len(stored.Nodes); number++ {
 		n := stored.Nodes[number]

@@ -35,6 +35,7 @@ export interface Settings {
   compressTools?: boolean;
   notifyUser?: boolean;
   autoRecall?: boolean;
+  projectMemory?: boolean;
   summarizer?: SummarizerSettings;
 }
 
@@ -106,9 +107,10 @@ export interface OpenParams extends TaskRef {
   title?: string;
   /** Who feeds the task, for display. */
   source?: string;
-  /** As in a TaskSummary. The first that is given stays. */
+  /** The folder that the agent works in, the agent's name, and the task whose sub-agent this is. The first of each that is given stays. */
   project?: string;
   agent?: string;
+  parent?: string;
   /** The agent has condenser_search and condenser_read. It is also detected in `tools`. */
   recall?: boolean;
 }
@@ -186,9 +188,16 @@ export interface Pin {
 export interface TaskSummary extends TaskRef {
   title: string;
   source: string;
-  /** The folder in which the task was begun, and the program that works on it, where they are known. */
+  /** The folder in which the task was begun, that folder's repository or else itself, and the program that works on it, where they are known. */
+  folder?: string;
   project?: string;
   agent?: string;
+  /** The task whose sub-agent this is. */
+  parent?: string;
+  /** The user keeps it out of its project's memory. */
+  private?: boolean;
+  /** When its last message was written. */
+  activeAt?: string;
   format: Format;
   model: string;
   length: number;
@@ -495,6 +504,7 @@ export interface Hosted {
 export interface Conversation extends TaskRef {
   agent: string;
   project?: string;
+  parent?: string;
   model?: Model;
   /** The path of the agent's log, which is read up to the record with the id `newest`. */
   log?: string;

@@ -5,7 +5,7 @@ type Configuration = Pick<WorkspaceConfiguration, "get" | "inspect">;
 
 export const generalKeys: (keyof Settings)[] = [
   "autoCondenseContext", "threshold", "modelThresholds", "thresholdTokens", "modelWindows", "economy", "cacheSeconds",
-  "warningThreshold", "target", "preserveRecent", "compressTools", "notifyUser", "autoRecall", "keepDays",
+  "warningThreshold", "target", "preserveRecent", "compressTools", "notifyUser", "autoRecall", "projectMemory", "keepDays",
 ];
 export const summarizerKeys: (keyof SummarizerSettings)[] = [
   "provider", "baseUrl", "model", "apiKeyEnv", "prompt", "contextWindow", "inputPrice", "outputPrice", "timeoutSeconds", "waitSeconds",
