@@ -17,6 +17,8 @@ type Private struct {
 	Observe bool
 	// Project is the folder in which the agent was started.
 	Project string
+	// Main returns the task of the agent that the user talks to.
+	Main func() string
 	// AgentWindow returns the context window that the agent assumes for a model, or zero if that is unknown.
 	AgentWindow func(model string) int
 	// AgentLimit is where the agent would have compacted, with its user's settings.

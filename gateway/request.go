@@ -46,6 +46,9 @@ func (t *turn) describe(counts bool) session.Request {
 	c.SystemAsksSummary = r.Tools == nil && len(r.System) < agentPromptBytes && agent.AsksForSummary(string(r.System))
 	if t.private != nil {
 		c.Project, c.Agent, c.Profile = t.private.Project, t.launchedAgent, agent.Identify(nil, t.launchedAgent)
+		if agent.IsSubagent(header) {
+			c.Parent = t.private.Main()
+		}
 	}
 	if profile := agent.Recognize(header, r.System); profile != nil {
 		c.Agent = profile.Name

@@ -75,6 +75,11 @@ var methods = map[string]method{
 	"task/import":     typed((*server).importLog),
 	"task/list":       typed((*server).list),
 	"task/delete":     typed((*server).delete),
+	"task/setPrivate": typed((*server).setPrivate),
+
+	"project/get":   typed((*server).project),
+	"project/pin":   typed((*server).pinToProject),
+	"project/unpin": typed((*server).unpinFromProject),
 
 	"context/prepare":  typed((*server).prepare),
 	"context/overflow": typed((*server).overflow),

@@ -16,11 +16,6 @@ func (s *server) compact(ctx context.Context, p session.CompactParams) (any, err
 	return s.tasks.Compact(ctx, p)
 }
 
-type promptParams struct {
-	taskParams
-	Prompt string `json:"prompt"`
-}
-
-func (s *server) prompt(ctx context.Context, p promptParams) (any, error) {
-	return s.tasks.Prompt(ctx, p.TaskID, p.Prompt)
+func (s *server) prompt(ctx context.Context, p session.PromptParams) (any, error) {
+	return s.tasks.Prompt(ctx, p)
 }

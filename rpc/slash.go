@@ -17,10 +17,10 @@ import (
 
 // This file carries out /condenser, the command that plugins give their agents.
 
-const slashUsage = "Usage: /condenser [status | now FOCUS | pause | resume | pin NOTE or HANDLE | unpin HANDLE | search WORDS | show HANDLE | undo]"
+const slashUsage = "Usage: /condenser [status | now FOCUS | pause | resume | pin NOTE or HANDLE | unpin HANDLE | search WORDS | show HANDLE | project | undo]"
 
 type slashParams struct {
-	taskParams
+	session.ProjectParams
 	Line string `json:"line"`
 }
 
@@ -31,18 +31,23 @@ type slashResult struct {
 }
 
 func (s *server) slashCommand(ctx context.Context, p slashParams) (any, error) {
-	verb, rest := strings.TrimSpace(p.Line), ""
-	if end := strings.IndexFunc(verb, unicode.IsSpace); end >= 0 {
-		verb, rest = verb[:end], strings.TrimSpace(verb[end:])
-	}
+	verb, rest := firstWord(p.Line)
 	if verb == "now" {
 		return slashResult{Text: "Condensing…", Compact: &rest}, nil
 	}
-	text, err := answerSlash(ctx, s.tasks, p.TaskID, verb, rest)
+	text, err := answerSlash(ctx, s.tasks, p.ProjectParams, verb, rest)
 	if errors.Is(err, archive.ErrNotFound) {
 		text, err = "This conversation has no messages yet. Condenser starts with the first.", nil
 	}
 	return slashResult{Text: strings.Map(withoutControls, excerpt.Plain(text))}, err
+}
+
+func firstWord(line string) (word, rest string) {
+	line = strings.TrimSpace(line)
+	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
+		return line[:end], strings.TrimSpace(line[end:])
+	}
+	return line, ""
 }
 
 // withoutControls keeps a conversation's text from steering the terminal.
@@ -53,7 +58,8 @@ func withoutControls(r rune) rune {
 	return r
 }
 
-func answerSlash(ctx context.Context, tasks *session.Manager, taskID, verb, rest string) (string, error) {
+func answerSlash(ctx context.Context, tasks *session.Manager, where session.ProjectParams, verb, rest string) (string, error) {
+	taskID := where.TaskID
 	agent := tools.InTask(tasks, taskID)
 	switch verb {
 	case "", "status":
@@ -78,6 +84,8 @@ func answerSlash(ctx context.Context, tasks *session.Manager, taskID, verb, rest
 	case "show":
 		page, err := agent.Read(ctx, tools.Arguments{Handle: rest})
 		return page.Text, err
+	case "project":
+		return answerProject(ctx, tasks, where, rest)
 	case "undo":
 		return orError(report.Status.Text)(tasks.Undo(taskID))
 	}

@@ -60,8 +60,12 @@ func (f *logFollower) forget() {
 	}
 }
 
-// pluginState is what this process has told a task's plugin.
-type pluginState struct{ pins string }
+// pluginState is what has passed between this process and a task's plugin.
+type pluginState struct {
+	pins string
+	// startsPrivate says that the user has kept the task out of its project's memory before it began.
+	startsPrivate bool
+}
 
 // Follow brings a task up to its agent's log, and creates it if need be. The status is nil while the log holds no message.
 func (m *Manager) Follow(ctx context.Context, c Conversation) (*report.Status, error) {
@@ -154,6 +158,9 @@ func (t *task) openHosted(c Conversation, log *logs.Log) (*archive.Snapshot, err
 		setup.KnownLimit.Tokens = cmp.Or(c.CompactsAt, usual.Tokens)
 		setup.Serving = budget.ServingBy(t.m.owner, settings, setup.Model.ID, t.summarizer(&facts).Name())
 		change.SetSetup(setup)
+		if t.plugin.startsPrivate && change.Now().NodeCount() == 0 {
+			change.Summary().Private = true
+		}
 	})
 }
 

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"condenser/session/archive"
 	"condenser/session/budget"
 	"condenser/session/recall"
-	"condenser/session/report"
 )
 
 // This file gives an agent that keeps its own context what its plugin puts there.
@@ -135,6 +133,7 @@ func (m *Manager) Supplement(ctx context.Context, c Conversation, characters int
 		if material.RecallHint, err = recall.Hint(s, material.History, m.DataDir()); err != nil {
 			return "", err
 		}
+		material.Pins = append(m.projectPins(s), material.Pins...)
 		material.Budget = b.HistoryRoom(b.Target) / wordsShareOfRoom
 		// The agent may compact far below its window, and what we add must not bring on its next compaction.
 		if own := s.Active(); own != nil && own.Method == archive.MethodAgent && own.Length == s.Length() {
@@ -142,39 +141,4 @@ func (m *Manager) Supplement(ctx context.Context, c Conversation, characters int
 		}
 		return condense.Supplement(material.Request, characters), nil
 	})
-}
-
-// Prompted is what a plugin needs when the human has spoken.
-type Prompted struct {
-	// Text is for the model: the pins that it lacks, and what autoRecall finds.
-	Text   string         `json:"text"`
-	Hosted *report.Hosted `json:"hosted,omitempty"`
-}
-
-// Prompt takes the human's new turn, before the agent's log has it.
-func (m *Manager) Prompt(ctx context.Context, taskID, prompt string) (Prompted, error) {
-	var pins string
-	view, err := with(m, taskID, func(t *task) (view report.Task, err error) {
-		if !t.file.Exists() {
-			return view, nil
-		}
-		s, err := t.file.Read()
-		if err != nil {
-			return view, err
-		}
-		if t.plugin = cmp.Or(t.plugin, &pluginState{}); t.plugin.pins != s.LatePins() && !s.IsPending() {
-			pins, t.plugin.pins = s.LatePins(), s.LatePins()
-		}
-		return t.view(s), nil
-	})
-	if err != nil || view.Snapshot == nil {
-		return Prompted{}, err
-	}
-	view.Budget.Pace.HumanTurn = true
-	texts := []string{strings.TrimSpace(pins)}
-	sent, err := m.withRecall(ctx, Context{of: view.Snapshot}, prompt, 0)
-	if s := sent.of; err == nil && s != view.Snapshot {
-		texts = append(texts, s.AdditionAt(s.Tip(), s.ActiveNumber(), true).Text)
-	}
-	return Prompted{strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n"), view.Status().Hosted}, err
 }

@@ -54,7 +54,9 @@ func (t *task) open(durability archive.Durability, params OpenParams, more func(
 	if err := cmp.Or(chat.CheckNesting(params.System), chat.CheckNesting(params.Tools)); err != nil {
 		return nil, fmt.Errorf("system or tools: %w", err)
 	}
+	inheritsPrivacy := false
 	if !t.file.Exists() {
+		inheritsPrivacy = params.Parent != "" && t.m.isPrivate(params.Parent)
 		if err := t.file.Create(durability, params.Format); err != nil {
 			return nil, err
 		}
@@ -64,6 +66,7 @@ func (t *task) open(durability archive.Durability, params OpenParams, more func(
 			return fmt.Errorf("task %q holds %s messages, not %s: open it in that format, or use another taskId", t.id, format, params.Format)
 		}
 		params.applyTo(c)
+		c.Summary().Private = c.Summary().Private || inheritsPrivacy
 		more(c)
 		if c.Now().Setup().Model != c.Before().Setup().Model {
 			c.Meter().Retries = 0

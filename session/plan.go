@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"condenser/condense"
 	"condenser/session/archive"
@@ -76,14 +77,16 @@ type planner struct {
 	snapshot *archive.Snapshot
 	budget   *budget.Budget
 	// searchIn is the data folder, if an agent's shell will find it.
-	searchIn string
+	searchIn    string
+	projectPins []condense.Pin
 }
 
 func (m *Manager) planner(s *archive.Snapshot, b *budget.Budget) planner {
-	if m.scratch {
-		return planner{s, b, ""}
+	p := planner{snapshot: s, budget: b, projectPins: m.projectPins(s)}
+	if !m.scratch {
+		p.searchIn = m.DataDir()
 	}
-	return planner{s, b, m.DataDir()}
+	return p
 }
 
 // builtin plans with the chapters that there are, and has the builtin fill the gaps. If more were wanted, reason says why they are missing.
@@ -124,6 +127,7 @@ func (p planner) around(o order, opening archive.Narrative) (plan, error) {
 		material.Narrative = material.Narration.Narrative(shown)
 	}
 	request := material.Request
+	request.Pins = slices.Concat(p.projectPins, request.Pins)
 	if request.RecallHint, err = recall.Hint(s, request.History, p.searchIn); err != nil {
 		return plan{}, err
 	}

@@ -80,6 +80,9 @@ func (p preparation) run(ctx context.Context, t *task) (Context, error) {
 			return Context{}, err
 		}
 		s, wasAway, err := p.returnTo(t)
+		if err == nil && round == 0 && (p.request == nil || !p.request.Observes) {
+			s, err = t.brief(s)
+		}
 		if err != nil {
 			return Context{}, err
 		}

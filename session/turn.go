@@ -33,6 +33,8 @@ type Request struct {
 	AgentLimit agent.Limit
 	// Profile names the agent's profile, if there is no doubt which agent it is.
 	Profile string
+	// Parent is the task whose sub-agent is asking, if that is known.
+	Parent string
 	// Launched says that `condenser run` has set the agent up.
 	Launched bool
 	// Observes says that the request will go up as it came, whatever its context is.

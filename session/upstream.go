@@ -27,7 +27,7 @@ func (t *task) openFor(r *Request) error {
 	r.Model.ID, t.upstream = strings.Clone(r.Model.ID), &upstream
 	params := OpenParams{
 		Format: r.Format, Model: r.Model, System: orNull(r.System), Tools: orNull(r.Tools),
-		Source: archive.GatewaySource, Project: r.Project, Agent: r.Agent, profile: r.Profile,
+		Source: archive.GatewaySource, Project: r.Project, Agent: r.Agent, Parent: r.Parent, profile: r.Profile,
 	}
 	var window budget.Window
 	// Nobody could act on a full disk's error, and the agent must go on.

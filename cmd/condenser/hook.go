@@ -41,6 +41,7 @@ type hookEvent struct {
 	Log      string `json:"transcript_path"`
 	Folder   string `json:"cwd"`
 	Subagent string `json:"agent_id"`
+	Prompt   string `json:"prompt"`
 	// SubagentLog is given only when a sub-agent stops. In its other events, Log may be its parent's.
 	SubagentLog string `json:"agent_transcript_path"`
 }
@@ -48,7 +49,7 @@ type hookEvent struct {
 func newHookCommand(app *app) *cobra.Command {
 	return &cobra.Command{
 		Use:    "hook AGENT",
-		Short:  "Archive a session for an agent's command hook, and add the ledger after its compaction",
+		Short:  "Archive a session for an agent's command hook, and add the ledger and the project's memory",
 		Hidden: true,
 		Args:   arguments(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -80,7 +81,7 @@ func answerHook(ctx context.Context, app *app, name string, event hookEvent) (st
 		TaskID: hookTaskID(name, event.Session, event.Subagent), Agent: hookHosts[name].agent, Project: event.Folder, Log: event.Log, AddsOnly: true,
 	}
 	if event.Subagent != "" {
-		conversation.Log = event.SubagentLog
+		conversation.Log, conversation.Parent = event.SubagentLog, hookTaskID(name, event.Session, "")
 	}
 	if name == "claude" && event.Subagent != "" {
 		conversation.Log = claudeSubagentLog(event.Log, event.Subagent)
@@ -101,6 +102,9 @@ func answerHook(ctx context.Context, app *app, name string, event hookEvent) (st
 		return "", err
 	}
 	defer manager.Close()
+	if event.Name == "UserPromptSubmit" {
+		return answerPrompt(ctx, manager, conversation, event.Prompt)
+	}
 	if hasCompacted {
 		return manager.Supplement(ctx, conversation, hookHosts[name].characters)
 	}
@@ -108,6 +112,15 @@ func answerHook(ctx context.Context, app *app, name string, event hookEvent) (st
 		manager.Expire(ctx)
 	}
 	return "", err
+}
+
+// answerPrompt keeps the turn waiting, and so does nothing unless the user has asked for projectMemory.
+func answerPrompt(ctx context.Context, manager *session.Manager, c session.Conversation, prompt string) (string, error) {
+	if !manager.Settings().ProjectMemory {
+		return "", nil
+	}
+	prompted, err := manager.Prompt(ctx, session.PromptParams{TaskID: c.TaskID, Prompt: prompt, Project: c.Project, ByHook: true})
+	return prompted.Text, err
 }
 
 func claudeSubagentLog(parentLog, id string) string {
@@ -128,10 +141,10 @@ func hasSubagentAtWork(parentLog string) bool {
 	})
 }
 
-// hookManager has the settings that a plugin's sidecar would: the flag is on unless config.json turns it off, and a bad setting is passed over.
+// hookManager has the settings that a plugin's sidecar would: the flag and autoRecall are on unless config.json turns them off, and a bad setting is passed over.
 func hookManager(app *app) (*session.Manager, error) {
 	dir, err := app.dataDir()
 	file := experiments.File{}.Reread(app.configPath(), true)
-	resolved := experiments.Resolve(experiments.Layer{Settings: []byte(`{"autoCondenseContext": true}`)}, experiments.Layer{Settings: []byte(file.Text)})
+	resolved := experiments.Resolve(experiments.Layer{Settings: []byte(`{"autoCondenseContext": true, "autoRecall": true}`)}, experiments.Layer{Settings: []byte(file.Text)})
 	return session.New(session.Options{DataDir: dir, Settings: resolved.Settings}), err
 }

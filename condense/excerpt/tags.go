@@ -26,6 +26,9 @@ var (
 	TagQuoted          = declare("quoted_message")
 )
 
+// TagMemory encloses what a new task is told of its project.
+var TagMemory = declare("project_memory")
+
 // Open returns the opening tag.
 func (t Tag) Open() string { return "<" + string(t) + ">" }
 

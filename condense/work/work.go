@@ -60,6 +60,8 @@ type Line struct {
 	Wordings []string
 	// Minor marks what is shown only with room to spare, such as a todo that is done.
 	Minor bool
+	// Failed marks a check that went wrong.
+	Failed bool
 }
 
 // List is the lines of one kind, the most needed first, under their heading.

@@ -157,6 +157,7 @@ func (h *Host) open(upstream string) (string, error) {
 		Private: &gateway.Private{
 			Observe:     h.options.Observe,
 			Project:     h.Record().Folder,
+			Main:        func() string { return h.Record().Main },
 			AgentWindow: func(model string) int { return h.Plan.Windows[model] },
 			AgentLimit: func(request agent.Request) agent.Limit {
 				return agent.LimitOf(h.Agent.Name, h.Plan.Compaction, request)

@@ -17,7 +17,7 @@ var commonProfile = profile.Profile{
 		chat.Delegating: {"task", "agent"},
 	},
 	Tags:     map[string]profile.Meaning{"system-reminder": profile.ByContent, "bash-input": profile.MinorEvent, "bash-stdout": profile.Enclosure},
-	Openings: map[string]profile.Meaning{chat.CondensedTag: profile.Summary, chat.HistoryStart: profile.Passing},
+	Openings: map[string]profile.Meaning{chat.CondensedTag: profile.Summary, chat.HistoryStart: profile.Passing, chat.MemoryTag: profile.Passing},
 	Results: profile.Results{
 		Successes: []string{`Success\. Updated the following files`},
 		Failures:  []string{`Error: `, `MCP error`, `apply_patch verification failed`},

@@ -8,6 +8,9 @@ import (
 // CondensedTag opens a condensed message. One that comes back in a history is not the human's.
 const CondensedTag = "<condensed_history>"
 
+// MemoryTag opens what a new task is told of its project, and RecallTag the passages that are added to a turn.
+const MemoryTag, RecallTag = "<project_memory>", "<recalled_history>"
+
 // HistoryStart is the user message that is put before a history that lacks one.
 const HistoryStart = "[The conversation starts with the assistant.]"
 

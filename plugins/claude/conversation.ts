@@ -23,11 +23,6 @@ export async function noteDelivery($: Engine, uuid: string, agentId?: string): P
   if (Array.isArray(rows)) delivered.set(rows[0]?.uuid, uuid);
 }
 
-export async function hasBegun($: Engine): Promise<boolean> {
-  const rows = await $.session.messages({ last: 1 });
-  return Array.isArray(rows) && rows.length > 0;
-}
-
 export async function taskIdOf($: Engine, agentId?: string): Promise<string> {
   return ["claude", await $.session.id(), agentId].filter(Boolean).join("-");
 }
@@ -54,6 +49,7 @@ export async function conversationOf($: Engine, agentId?: string, asked?: string
     taskId,
     agent: "Claude Code",
     project,
+    parent: agentId && (await taskIdOf($)),
     model: { id: model.replace(/\[1m]$/, ""), loggedWindow: limits?.window },
     compactsAt: limits?.compactsAt,
     log: agentId ? transcriptPath.replace(/\.jsonl$/, () => `/subagents/agent-${agentId}.jsonl`) : transcriptPath,

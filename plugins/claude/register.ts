@@ -3,7 +3,7 @@ import type { CompactParams, Hosted } from "../../vscode-client/src/protocol.ts"
 import { COMMAND, Plugin } from "../client/plugin.ts";
 import type { Compacted, CompactEvent, Engine, Next, On, ToolCall } from "./api.ts";
 import { callerOfThisHook } from "./caller.ts";
-import { conversationOf, delivered, hasBegun, limitsByModel, limitsOf, loops, noteDelivery, taskIdOf } from "./conversation.ts";
+import { conversationOf, delivered, limitsByModel, limitsOf, loops, noteDelivery, taskIdOf } from "./conversation.ts";
 import { generate } from "./generate.ts";
 import { replace } from "./rows.ts";
 import { readingFor, runtimeOf } from "./runtime.ts";
@@ -45,8 +45,7 @@ async function start($: Engine): Promise<void> {
     changed: (taskId, hosted) => void inSession(() => changed($, taskId, hosted)),
   });
   await $.command.register({ ...COMMAND, immediate: true });
-  // With no screen and no history, the sidecar can start while the model answers.
-  if (session.isInteractive || (await hasBegun($))) void follow($);
+  void follow($);
 }
 
 async function changed($: Engine, taskId: string, hosted: Hosted | undefined): Promise<void> {
@@ -157,7 +156,7 @@ export function register(on: On): void {
   });
   on("prompt.submit", async ($, event, next) => {
     const isHuman = HUMAN_ORIGINS.includes(event.origin.kind) && !event.command;
-    const text = plugin && (await hasBegun($)) && (await plugin.prompt(await taskIdOf($), isHuman ? event.text : ""));
+    const text = await plugin?.prompt({ taskId: await taskIdOf($), project: await $.session.root() }, isHuman ? event.text : "");
     await compactIfDue($);
     return next(text ? { ...event, context: [...(event.context ?? []), text] } : event);
   });

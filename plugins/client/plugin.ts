@@ -10,7 +10,7 @@ import type { Runtime } from "./sidecar.ts";
 export const COMMAND = {
   name: "condenser",
   description: "Condenser: show the status, condense now, pause, pin or search",
-  argumentHint: "[now FOCUS | pause | resume | pin NOTE | unpin HANDLE | search WORDS | undo]",
+  argumentHint: "[now FOCUS | pause | resume | pin NOTE | unpin HANDLE | search WORDS | project | undo]",
 };
 
 /** The sidecar's code for a tail that doesn't join what it has. */
@@ -91,8 +91,8 @@ export class Plugin {
   }
 
   /** What the model should get beside the human's new turn, or "". */
-  async prompt(taskId: string, prompt: string): Promise<string> {
-    const answer = await this.orAlone(() => this.sidecar.request("plugin/prompt", { taskId, prompt }));
+  async prompt({ taskId, project, parent }: Pick<Conversation, "taskId" | "project" | "parent">, prompt: string): Promise<string> {
+    const answer = await this.orAlone(() => this.sidecar.request("plugin/prompt", { taskId, project, parent, prompt }));
     if (answer?.hosted) this.host.changed(taskId, answer.hosted);
     return answer?.text ?? "";
   }
@@ -100,7 +100,7 @@ export class Plugin {
   async command(conversation: Conversation, line: string): Promise<{ text: string; compact?: string }> {
     await this.follow(conversation);
     try {
-      return await this.sidecar.request("plugin/command", { taskId: conversation.taskId, line });
+      return await this.sidecar.request("plugin/command", { taskId: conversation.taskId, project: conversation.project, line });
     } catch (error) {
       return { text: `That did not work: ${messageOf(error)}` };
     }

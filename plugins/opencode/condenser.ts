@@ -63,7 +63,7 @@ export class Condenser {
     switch (event.type) {
       case "session.created":
       case "session.updated":
-        return this.update(event.properties.info, event.type === "session.created");
+        return this.update(event.properties.info);
       case "session.deleted":
         this.sessions.delete(event.properties.info.id);
         return;
@@ -84,12 +84,11 @@ export class Condenser {
     await this.writer.settle();
   }
 
-  private async update(info: SessionInfo, isNew: boolean): Promise<void> {
+  private async update(info: SessionInfo): Promise<void> {
     const session = info.title === WRITER_TITLE ? undefined : this.sessionOf(info.id);
     if (!session) return;
     const isUndoOrRedo = session.info?.revert?.messageID !== info.revert?.messageID;
     session.info = info;
-    session.isNew ||= isNew;
     if (isUndoOrRedo) await session.follower.follow();
   }
 

@@ -1,7 +1,7 @@
 // Keeps a task in step with a session. opencode has no log file, so the sidecar is sent the messages.
 import type { Conversation } from "../../vscode-client/src/protocol.ts";
 import type { Plugin } from "../client/plugin.ts";
-import type { Config, Message, Model, UserInfo } from "./api.ts";
+import type { Config, Message, Model, SessionInfo, UserInfo } from "./api.ts";
 import { isSummary } from "./store.ts";
 import type { Export, Store } from "./store.ts";
 import { WRITER_TITLE } from "./writer.ts";
@@ -55,11 +55,15 @@ export class Follower {
     await this.last;
   }
 
+  originOf(info: SessionInfo | undefined): Pick<Conversation, "taskId" | "project" | "parent"> {
+    return { taskId: this.taskId, project: this.project, parent: info?.parentID && TASK_PREFIX + info.parentID };
+  }
+
   conversationOf(document: Export, isTail = false): Conversation {
     const newest = document.messages.findLast(({ info }) => info.role === "user")?.info;
     this.prompt ??= newest?.role === "user" ? newest : undefined;
     this.lastReplyId = document.messages.findLast(isFinishedReply)?.info.id;
-    return { taskId: this.taskId, agent: "opencode", project: this.project, ...this.limits, document, isTail };
+    return { ...this.originOf(document.info), agent: "opencode", ...this.limits, document, isTail };
   }
 
   private async newIn({ info, messages }: Export): Promise<Conversation> {

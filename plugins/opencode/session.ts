@@ -11,8 +11,6 @@ export class Session {
   readonly follower: Follower;
   /** As opencode's events last gave it. */
   info: SessionInfo | undefined;
-  /** It has no message yet. */
-  isNew = false;
   isBusy = false;
   private readonly plugin: Plugin;
   private readonly store: Store;
@@ -63,9 +61,8 @@ export class Session {
     this.isBusy = true;
     this.follower.prompt = message;
     const last = parts.at(-1);
-    const text = this.isNew ? "" : await this.plugin.prompt(this.follower.taskId, this.info?.parentID ? "" : textOf(parts));
+    const text = await this.plugin.prompt(this.follower.originOf(this.info), this.info?.parentID ? "" : textOf(parts));
     if (text && last) parts.push({ ...textAfter(last, text), synthetic: true });
-    this.isNew = false;
     // opencode compacts properly only if the marker is the last of the user's messages.
     const overtaken = this.withdraw();
     if (overtaken) await this.store.removePart(overtaken);

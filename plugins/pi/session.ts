@@ -60,10 +60,7 @@ export class Session {
   }
 
   async input({ text, source }: Input): Promise<void> {
-    const { taskId, log } = conversationOf(this.pi, this.ctx);
-    // The first prompt has nothing to recall, and so doesn't wait for the sidecar to start.
-    if (!log) return;
-    const content = await this.plugin.prompt(taskId, source === "extension" ? "" : text);
+    const content = await this.plugin.prompt(conversationOf(this.pi, this.ctx), source === "extension" ? "" : text);
     await this.compactIdly();
     if (content) this.pi.sendMessage({ customType: "condenser", content, display: false }, this.ctx.isIdle() ? { deliverAs: "nextTurn" } : { triggerTurn: false });
   }

@@ -103,10 +103,10 @@ func (s *Snapshot) render(tx *store.Tx) (err error) {
 	return nil
 }
 
-// shownLayer is the layer in force, with the pins made since and its restless messages as they are now.
+// shownLayer is the layer in force, with the briefing, the pins made since and its restless messages as they are now.
 func (s *Snapshot) shownLayer() condense.Layer {
 	shown := s.layer.Layer
-	shown.Text += s.latePins
+	shown.Text = s.Briefing() + shown.Text + s.latePins
 	shown.Carried = slices.Clone(shown.Carried)
 	for handle, place := range shown.Standing {
 		if message := s.kept[HandleNumber(handle, "m")]; message != nil && place < len(shown.Carried) {
@@ -155,6 +155,6 @@ func (s *Snapshot) show(layer condense.Layer, key ContextKey, length int) *Conte
 	}
 	c.Fixed = s.head.Preamble.System + s.head.Preamble.Tools + s.head.Hosting.Hidden + chat.Tokens(c.Messages) + s.head.Preamble.loadedBy(rest)
 	c.Messages, c.Total = append(c.Messages, rest...), c.Fixed+chat.Tokens(chat.Read(rest))
-	c.Untouched = s.head.Active == 0 && s.latePins == "" && !s.showsAddition() && (!isStripped || len(s.condensations) == 0)
+	c.Untouched = s.head.Active == 0 && s.Briefing()+s.latePins == "" && !s.showsAddition() && (!isStripped || len(s.condensations) == 0)
 	return c
 }

@@ -90,6 +90,9 @@ type tree struct {
 	Pins        []Pin        `json:"pins,omitempty"`
 	NoteCount   int          `json:"notes,omitempty"`
 
+	// Briefing is what the task was told of its project when it began.
+	Briefing string `json:"briefing,omitempty"`
+
 	Binding thinkingBinding `json:"binding,omitzero"`
 	// Served is the context last handed out, which the next reply answers.
 	Served *ContextKey `json:"served,omitempty"`

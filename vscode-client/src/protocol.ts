@@ -541,6 +541,27 @@ export interface Compaction {
   skip?: string;
 }
 
+/** Names a project by a folder in it, or by one of its tasks. */
+export interface ProjectParams {
+  project?: string;
+  taskId?: string;
+}
+
+export interface ProjectPin {
+  handle: string;
+  note: string;
+  /** The message or pin whose words it has, as "task/m12". */
+  from?: string;
+}
+
+export interface Project {
+  root: string;
+  pins: ProjectPin[];
+  /** Exactly what a new task is told while `projectMemory` is on. */
+  briefing: string;
+  projectMemory: boolean;
+}
+
 export interface Requests {
   "task/open": [OpenParams, Status];
   "task/append": [TaskRef & { messages: Message[]; usage?: object; expectLength?: number }, Status];
@@ -560,6 +581,12 @@ export interface Requests {
   "task/unpin": [TaskRef & { handle: string }, Status];
   "task/export": [TaskRef & { as: "json" | "markdown" }, { text: string }];
   "task/import": [Partial<TaskRef> & { path: string }, Status & { warnings: string[] }];
+  /** Keeps the task and its sub-agents' tasks out of their project's memory, or lets them in. */
+  "task/setPrivate": [TaskRef & { private: boolean }, Status];
+  "project/get": [ProjectParams, Project];
+  /** With a handle, the note is the words of that message or pin of the task. */
+  "project/pin": [ProjectParams & { note?: string; handle?: string }, Project];
+  "project/unpin": [ProjectParams & { handle: string }, Project];
   /** `pending` is tokens that the caller will add to the context; they count towards the thresholds. `prompt` is the human's turn among them, for autoRecall. */
   "context/prepare": [TaskRef & { pending?: number; prompt?: string; messages?: Message[] }, Context];
   "context/condense": [TaskRef & { focus?: string; target?: number; narrative?: string; covers?: string; inRun?: boolean }, Condensation];
@@ -576,10 +603,10 @@ export interface Requests {
   /** Brings the task up to the agent's log, and creates it if need be. It is null while the log holds no message. */
   "plugin/follow": [Conversation, Status | null];
   "plugin/compact": [CompactParams, Compaction];
-  /** What the model should get beside the human's new turn: pins that it lacks, and what autoRecall finds. */
-  "plugin/prompt": [TaskRef & { prompt: string }, { text: string; hosted?: Hosted }];
+  /** What the model should get beside the human's new turn: a new task's briefing, pins that it lacks, and what autoRecall finds. */
+  "plugin/prompt": [TaskRef & { prompt: string; project?: string; parent?: string }, { text: string; hosted?: Hosted }];
   /** Carries out what the user typed after /condenser. With `compact`, the agent should compact, with that focus. */
-  "plugin/command": [TaskRef & { line: string }, { text: string; compact?: string }];
+  "plugin/command": [TaskRef & { line: string; project?: string }, { text: string; compact?: string }];
   "store/stats": [Partial<TaskRef>, Stats];
   "store/prune": [{ olderThanDays: number; dryRun?: boolean; taskIds?: string[] }, { tasks: TaskSummary[] }];
   "logs/find": [object, { logs: FoundLog[] }];

@@ -73,9 +73,10 @@ func summaryIn(compacted gjson.Result) string {
 	return cmp.Or(compacted.Get("payload.message").Str, "Codex's own summary of "+compacted.Get("timestamp").Str+" is encrypted.")
 }
 
-// isOurAddition spots the ledger that our hook put after a compaction. It is made from the history, and is no part of it.
+// isOurAddition spots what our hooks put after a compaction or a prompt. It is made from the archive, and is no part of the history.
 func isOurAddition(item gjson.Result) bool {
-	return item.Get("role").Str == "developer" && strings.HasPrefix(item.Get("content.0.text").Str, chat.CondensedTag)
+	opens := func(tag string) bool { return strings.HasPrefix(item.Get("content.0.text").Str, tag) }
+	return item.Get("role").Str == "developer" && (opens(chat.CondensedTag) || opens(chat.MemoryTag) || opens(chat.RecallTag))
 }
 
 // rollBack abandons the human's last turns and all that followed them.

@@ -28,7 +28,7 @@ function start(t, script) {
 async function assertCarriesOn({ plugin, shown, meters }, cause) {
   for (let turn = 0; turn < 3; turn++) {
     await plugin.follow(CONVERSATION);
-    assert.equal(await plugin.prompt(CONVERSATION.taskId, "Go on."), "");
+    assert.equal(await plugin.prompt(CONVERSATION, "Go on."), "");
     assert.deepEqual(await plugin.compact({ ...CONVERSATION, by: "agent" }), {});
   }
   await plugin.settle();

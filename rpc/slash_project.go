@@ -1,0 +1,33 @@
+package rpc
+
+import (
+	"context"
+
+	"condenser/session"
+	"condenser/session/archive"
+	"condenser/session/report"
+)
+
+const projectUsage = "Usage: /condenser project [pin NOTE or HANDLE | unpin HANDLE | private | share]"
+
+// answerProject carries out /condenser project, which works before the conversation has begun.
+func answerProject(ctx context.Context, tasks *session.Manager, where session.ProjectParams, line string) (string, error) {
+	switch verb, rest := firstWord(line); verb {
+	case "":
+		project, err := tasks.Project(ctx, where)
+		return project.Heading() + "\n" + project.Briefing, err
+	case "pin":
+		pin := session.ProjectPinParams{ProjectParams: where, Note: rest}
+		if archive.HandleNumber(rest, "m")+archive.HandleNumber(rest, "p") != 0 {
+			pin.Handle = rest
+		}
+		project, err := tasks.PinToProject(ctx, pin)
+		return project.PinList(), err
+	case "unpin":
+		project, err := tasks.UnpinFromProject(ctx, where, rest)
+		return project.PinList(), err
+	case "private", "share":
+		return report.Privacy(where.TaskID, verb == "private"), tasks.SetPrivateInAgent(where.TaskID, verb == "private")
+	}
+	return projectUsage, nil
+}

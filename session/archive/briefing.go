@@ -1,0 +1,23 @@
+package archive
+
+import "slices"
+
+// A briefing is what a new task was told of its project. It opens the context until the first condensation.
+
+// IsNew reports whether a task is still before its first request. Some agents open with made-up exchanges, but none of those uses a tool.
+func (s *Snapshot) IsNew() bool {
+	const longestOpening = 20
+	isResult := func(number int) bool { return s.Node(number).Results != nil }
+	return s.head.Served == nil && s.head.Active == 0 && s.Length() <= longestOpening && !slices.ContainsFunc(s.branch, isResult)
+}
+
+// Briefing is empty unless the context has one.
+func (s *Snapshot) Briefing() string {
+	if s.head.Active != 0 {
+		return ""
+	}
+	return s.head.Briefing
+}
+
+// Brief gives a task its briefing.
+func (c *Change) Brief(text string) { c.next.head.Briefing, c.isStale = text, true }

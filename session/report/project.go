@@ -1,0 +1,54 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"condenser/internal/tokens"
+	"condenser/session/archive"
+)
+
+const turnMemoryOn = `projectMemory is off, so no task is told this. To turn it on, set "projectMemory": true in config.json.`
+
+// Project is a project's memory as it stands.
+type Project struct {
+	Root string               `json:"root"`
+	Pins []archive.ProjectPin `json:"pins"`
+	// Briefing is exactly what a new task is told while ProjectMemory is on.
+	Briefing      string `json:"briefing"`
+	ProjectMemory bool   `json:"projectMemory"`
+}
+
+// Heading goes before the briefing.
+func (p Project) Heading() string {
+	switch {
+	case p.Briefing == "":
+		return p.Root + " has no pins, and no task to tell of."
+	case !p.ProjectMemory:
+		return "A new task in " + p.Root + " would be told the following. " + turnMemoryOn
+	}
+	return fmt.Sprintf("A new task in %s is told the following (%d tokens).", p.Root, tokens.Count(p.Briefing))
+}
+
+// PinList says which pins there are, and who gets them.
+func (p Project) PinList() string {
+	if len(p.Pins) == 0 {
+		return p.Root + " has no pins."
+	}
+	lines := []string{"Pinned to " + p.Root + ":"}
+	for _, pin := range p.Pins {
+		lines = append(lines, pin.Handle+": "+pin.Note)
+	}
+	if !p.ProjectMemory {
+		return strings.Join(append(lines, turnMemoryOn), "\n")
+	}
+	return strings.Join(append(lines, "A new task starts with these, and one that is under way gets them at its next condensation."), "\n")
+}
+
+// Privacy says that a task has been kept out of its project's memory, or let in.
+func Privacy(taskID string, isPrivate bool) string {
+	if isPrivate {
+		return "Task " + taskID + " is private: no other task is told of it, or can recall it. It is still archived."
+	}
+	return "Task " + taskID + " is shared with its project."
+}
