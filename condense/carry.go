@@ -86,7 +86,7 @@ func OpeningInstructions(history []Entry) int {
 // attachmentsOf returns a turn of the human with nothing but its pictures and documents, or nil if it has none.
 func (p *planner) attachmentsOf(at int) *chat.Message {
 	entry := p.History[at]
-	if p.TextOnly || entry.Has(chat.Result) || !slices.ContainsFunc(entry.Parts, isAttachment) {
+	if p.TextOnly || entry.BeforeHandover != nil || entry.Has(chat.Result) || !slices.ContainsFunc(entry.Parts, isAttachment) {
 		return nil
 	}
 	label := "[attached to the request " + entry.Handle + "]"

@@ -1,10 +1,12 @@
 package condense
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf16"
 
 	"condenser/condense/excerpt"
+	"condenser/condense/ledger"
 	"condenser/internal/chat"
 )
 
@@ -35,14 +37,29 @@ func (l Layer) AsText(format chat.Editor, quoted []Entry) string {
 	return strings.Join(texts, "\n\n")
 }
 
-// Supplement is the condensed message for all of a history, with no narrative, within the Budget and some UTF-16 characters.
+// Supplement is the condensed message for all of a history, within the Budget and some UTF-16 characters.
+// Its narrative is only that of what was handed over, as the agent has summarized the rest.
 func Supplement(request Request, characters int) string {
 	p := newPlanner(request)
 	p.record = p.readRecord()
-	all := len(p.History)
-	p.Narrative = Narrative{Chapters: []Chapter{{From: p.start, To: all, Text: "Your own summary tells of these."}}}
-	for room := p.Budget; ; {
-		text, _ := p.record.Write(p.scope(tail{cut: all}), room)
+	all, own := len(p.History), p.start
+	for at, entry := range p.History {
+		if entry.BeforeHandover != nil {
+			own = at + 1
+		}
+	}
+	chapters := slices.DeleteFunc(slices.Clone(p.Narrative.Chapters), func(c Chapter) bool { return c.From >= own })
+	p.Narrative = Narrative{Chapters: chapters}
+	if own = max(own, p.Narrative.Covers()); own < all {
+		p.Narrative.Chapters = append(chapters, Chapter{From: own, To: all, Text: "Your own summary tells of these."})
+	}
+	return p.writeWithin(p.scope(tail{cut: all}), p.Budget, characters)
+}
+
+// writeWithin writes a condensed message within a room and some UTF-16 characters.
+func (p *planner) writeWithin(scope ledger.Scope, room, characters int) string {
+	for {
+		text, _ := p.record.Write(scope, room)
 		length := len(utf16.Encode([]rune(text)))
 		if length <= characters {
 			return text

@@ -48,6 +48,8 @@ func (t *turn) describe(counts bool) session.Request {
 		c.Project, c.Agent, c.Profile = t.private.Project, t.launchedAgent, agent.Identify(nil, t.launchedAgent)
 		if agent.IsSubagent(header) {
 			c.Parent = t.private.Main()
+		} else if label.Class == agent.MainTurn || (label.Class == agent.Unsaid && !c.Aside) {
+			c.Bequest = t.private.Bequest
 		}
 	}
 	if profile := agent.Recognize(header, r.System); profile != nil {

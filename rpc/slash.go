@@ -17,11 +17,14 @@ import (
 
 // This file carries out /condenser, the command that plugins give their agents.
 
-const slashUsage = "Usage: /condenser [status | now FOCUS | pause | resume | pin NOTE or HANDLE | unpin HANDLE | search WORDS | show HANDLE | project | undo]"
+const slashUsage = "Usage: /condenser [status | now FOCUS | pause | resume | pin NOTE or HANDLE | unpin HANDLE | search WORDS | show HANDLE | from TASK | project | undo]"
 
 type slashParams struct {
 	session.ProjectParams
 	Line string `json:"line"`
+	// These two are as in a session.Conversation, for a task that a hand-over begins.
+	Agent string        `json:"agent,omitempty"`
+	Model archive.Model `json:"model,omitzero"`
 }
 
 type slashResult struct {
@@ -35,7 +38,7 @@ func (s *server) slashCommand(ctx context.Context, p slashParams) (any, error) {
 	if verb == "now" {
 		return slashResult{Text: "Condensing…", Compact: &rest}, nil
 	}
-	text, err := answerSlash(ctx, s.tasks, p.ProjectParams, verb, rest)
+	text, err := answerSlash(ctx, s.tasks, p, verb, rest)
 	if errors.Is(err, archive.ErrNotFound) {
 		text, err = "This conversation has no messages yet. Condenser starts with the first.", nil
 	}
@@ -58,8 +61,8 @@ func withoutControls(r rune) rune {
 	return r
 }
 
-func answerSlash(ctx context.Context, tasks *session.Manager, where session.ProjectParams, verb, rest string) (string, error) {
-	taskID := where.TaskID
+func answerSlash(ctx context.Context, tasks *session.Manager, p slashParams, verb, rest string) (string, error) {
+	taskID := p.TaskID
 	agent := tools.InTask(tasks, taskID)
 	switch verb {
 	case "", "status":
@@ -84,8 +87,14 @@ func answerSlash(ctx context.Context, tasks *session.Manager, where session.Proj
 	case "show":
 		page, err := agent.Read(ctx, tools.Arguments{Handle: rest})
 		return page.Text, err
+	case "from":
+		if rest == "" {
+			earlier, err := tasks.EarlierTasks(p.Project, taskID)
+			return report.EarlierTasks(earlier, "/condenser from"), err
+		}
+		return tasks.HandOver(ctx, session.Conversation{TaskID: taskID, Agent: p.Agent, Project: p.Project, Model: p.Model}, rest)
 	case "project":
-		return answerProject(ctx, tasks, where, rest)
+		return answerProject(ctx, tasks, p.ProjectParams, rest)
 	case "undo":
 		return orError(report.Status.Text)(tasks.Undo(taskID))
 	}

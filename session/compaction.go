@@ -19,7 +19,7 @@ import (
 // followAgent takes in what a sync has shown of the agent. It returns what the user should be told, if anything.
 func (t *task) followAgent(c *archive.Change, in brought, synced archive.Synced) *Warned {
 	habits := t.m.folder.Habits()
-	if in.request != nil && c.Before().NodeCount() == 0 {
+	if in.request != nil && c.Before().Length() == 0 {
 		if known := habits.Get(in.request.habitSubject()); known.Confirmed {
 			c.Meter().AgentLimit = known.Tokens
 		}

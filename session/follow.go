@@ -158,7 +158,7 @@ func (t *task) openHosted(c Conversation, log *logs.Log) (*archive.Snapshot, err
 		setup.KnownLimit.Tokens = cmp.Or(c.CompactsAt, usual.Tokens)
 		setup.Serving = budget.ServingBy(t.m.owner, settings, setup.Model.ID, t.summarizer(&facts).Name())
 		change.SetSetup(setup)
-		if t.plugin.startsPrivate && change.Now().NodeCount() == 0 {
+		if t.plugin.startsPrivate && change.Now().Length() == 0 {
 			change.Summary().Private = true
 		}
 	})

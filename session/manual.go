@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"condenser/session/archive"
 	"condenser/session/budget"
 	"condenser/session/report"
-	"condenser/session/summary"
 )
 
 // CondenseParams asks for a condensation now, whatever the flag says.
@@ -110,21 +108,5 @@ func (m *Manager) Preview(ctx context.Context, params CondenseParams) (Preview, 
 			Changed: true, Reason: p.figures.Reason, Before: before, After: after.Text(), TokensBefore: b.Tokens(), TokensAfter: b.Estimate(after.Total),
 			Narrative: p.layer.Narrative, Covers: archive.Handle(s.TipAt(max(p.told, 1))),
 		}, nil
-	})
-}
-
-// Handoff returns the task as condensed text for a fresh chat. It changes nothing and calls no model.
-func (m *Manager) Handoff(ctx context.Context, taskID string) (string, error) {
-	return viewing(ctx, m, taskID, func(t report.Task) (string, error) {
-		o := order{Goal: t.Budget.ManualGoal(), trigger: archive.TriggerManual, mayGrow: t.LastCompaction() != 0}
-		p, err := m.planner(t.Snapshot, t.Budget).withDraft(o, cmp.Or(summary.Draft(t.Snapshot), &archive.Draft{Failure: "no summary"}))
-		if err != nil {
-			return "", err
-		}
-		shown := t.Context()
-		if p.outcome == gains {
-			shown = t.ContextUnder(p.layer)
-		}
-		return "What follows is the record of an earlier chat. Carry on from where it ends.\n\n" + condense.Redact(shown.Text()), nil
 	})
 }

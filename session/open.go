@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,14 +32,23 @@ type OpenParams struct {
 	// Recall says that the agent has the search and read tools.
 	Recall *bool `json:"recall,omitempty"`
 
+	// From names an earlier task to carry on. It counts the first time that it is given.
+	From string `json:"from,omitempty"`
+
 	// profile is the one that the gateway found for the agent.
 	profile string
 }
 
 // Open creates a task, or resumes it with any new model, system prompt or tools.
-func (m *Manager) Open(params OpenParams) (report.Status, error) {
+func (m *Manager) Open(params OpenParams) (_ report.Status, err error) {
+	var legacy *archive.Legacy
+	if params.From != "" && !m.hasInherited(params.TaskID, params.From) {
+		if legacy, err = m.legacyOf(context.Background(), params.From, params.Project, params.TaskID); err != nil {
+			return report.Status{}, err
+		}
+	}
 	return with(m, params.TaskID, func(t *task) (report.Status, error) {
-		s, err := t.open(archive.MustStore, params, func(*archive.Change) {})
+		s, err := t.open(archive.MustStore, params, func(c *archive.Change) { c.Inherit(legacy) })
 		if err != nil {
 			return report.Status{}, err
 		}
@@ -62,7 +72,7 @@ func (t *task) open(durability archive.Durability, params OpenParams, more func(
 		}
 	}
 	return t.update(archive.MayHold, func(c *archive.Change) error {
-		if format := c.Now().Format(); params.Format != "" && params.Format != format {
+		if format := c.Now().Format(); params.Format != "" && params.Format != format && !c.SetFormat(params.Format) {
 			return fmt.Errorf("task %q holds %s messages, not %s: open it in that format, or use another taskId", t.id, format, params.Format)
 		}
 		params.applyTo(c)

@@ -21,7 +21,7 @@ type order struct {
 	focus string
 	// edited is a narrative from the user.
 	edited *archive.Narrative
-	// mayGrow puts in a late summary, or a past that the context lacks, and need not make the context smaller.
+	// mayGrow puts in a late summary, and need not make the context smaller.
 	mayGrow bool
 	// pending is what the caller will add to the context.
 	pending int

@@ -26,7 +26,7 @@ type PromptParams struct {
 
 // Prompted is what a plugin needs when the human has spoken.
 type Prompted struct {
-	// Text is for the model: a new task's briefing, the pins that it lacks, and what autoRecall finds.
+	// Text is for the model: a new task's briefing or the record of a hand-over, the pins that it lacks, and what autoRecall finds.
 	Text   string         `json:"text"`
 	Hosted *report.Hosted `json:"hosted,omitempty"`
 }
@@ -44,9 +44,14 @@ func (m *Manager) Prompt(ctx context.Context, p PromptParams) (Prompted, error) 
 		if err != nil {
 			return view, err
 		}
-		if _, hasReply := s.BeforeLastReply(); !hasReply {
+		// The record of a task that was handed over has the project's pins, and takes the briefing's place.
+		if briefing, err = t.handoverForPlugin(s, p.Prompt); err != nil {
+			return view, err
+		}
+		if _, hasReply := s.BeforeLastReply(); !hasReply && briefing == "" {
 			briefing = t.briefingFor(s.Summary())
 		}
+		s = t.file.Cached()
 		if t.plugin = cmp.Or(t.plugin, &pluginState{}); t.plugin.pins != s.LatePins() && !s.IsPending() && !p.ByHook {
 			pins, t.plugin.pins = s.LatePins(), s.LatePins()
 		}

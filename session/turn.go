@@ -37,6 +37,8 @@ type Request struct {
 	Parent string
 	// Launched says that `condenser run` has set the agent up.
 	Launched bool
+	// Bequest is set for a turn of a run's main conversation, if the run carries an earlier task on.
+	Bequest *Bequest
 	// Observes says that the request will go up as it came, whatever its context is.
 	Observes bool
 	// OnlyCounts marks a request for the number of tokens, whose body has that many Bytes. It can stand for a turn only if it OffersTools.
@@ -186,6 +188,9 @@ func (turn *Turn) Mend(ctx context.Context, failure string) (isMended bool, err 
 
 // Answered takes in the provider's whole reply.
 func (turn *Turn) Answered(reply *wire.Reply) error {
+	if turn.given != nil && turn.Use == match.Turn {
+		turn.request.Bequest.settle()
+	}
 	isSummary := turn.Summarizes && turn.TaskID != ""
 	isCounted := turn.given != nil && turn.Use == match.Turn && reply.Usage() != nil
 	if !isSummary && !isCounted {

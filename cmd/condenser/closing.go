@@ -25,6 +25,9 @@ type closingReport struct {
 func (r closingReport) String() string {
 	record := r.host.Record()
 	lines := r.outcome(record)
+	if earlier := r.host.Bequest.Waiting(); earlier != nil {
+		lines = append(lines, fmt.Sprintf("Task %s was not carried on, as no turn of the agent's was answered.", earlier.Summary().TaskID))
+	}
 	if r.withTroubles {
 		for _, trouble := range record.Troubles {
 			lines = append(lines, oneLine(trouble))
@@ -63,7 +66,7 @@ func (r closingReport) outcome(record runs.Record) []string {
 	}
 	lines = append(lines, describeEconomy(stats)...)
 	return append(lines, "Resume with: "+r.command(r.host.Agent.Resume),
-		"Resume a long task through Condenser, or hand it off with 'condenser handoff': alone, the agent would send its whole history.")
+		"Resume a long task through Condenser, or carry it on afresh with --from or 'condenser handoff': alone, the agent would send its whole history.")
 }
 
 func (r closingReport) observed(status report.Status, stats report.Stats) []string {
@@ -113,7 +116,7 @@ func (r closingReport) command(agentArgs string) string {
 		// A URL's query may hold a key.
 		value, _, _ := strings.Cut(flag.Value.String(), "?")
 		switch {
-		case slices.Contains([]string{"observe", "help"}, flag.Name):
+		case slices.Contains([]string{"observe", "from", "help"}, flag.Name):
 		case value == "true":
 			words = append(words, "--"+flag.Name)
 		default:

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,7 +17,9 @@ import (
 	"condenser/experiments"
 	"condenser/gateway/runs"
 	"condenser/internal/agent/logs"
+	"condenser/internal/chat"
 	"condenser/session"
+	"condenser/session/report"
 )
 
 func init() { register(newHookCommand) }
@@ -42,6 +45,7 @@ type hookEvent struct {
 	Folder   string `json:"cwd"`
 	Subagent string `json:"agent_id"`
 	Prompt   string `json:"prompt"`
+	Model    string `json:"model"`
 	// SubagentLog is given only when a sub-agent stops. In its other events, Log may be its parent's.
 	SubagentLog string `json:"agent_transcript_path"`
 }
@@ -60,7 +64,9 @@ func newHookCommand(app *app) *cobra.Command {
 				return fmt.Errorf("stdin holds no hook event (%w): this command is for the plugin that 'condenser enable' installs", err)
 			}
 			text, err := answerHook(command.Context(), app, args[0], event)
-			if text == "" {
+			if refusal := (promptRefusal{}); errors.As(err, &refusal) {
+				return printJSON(command, map[string]string{"decision": "block", "reason": printable(refusal.reason)})
+			} else if text == "" {
 				return err
 			}
 			return printJSON(command, map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": event.Name, "additionalContext": text}})
@@ -103,6 +109,7 @@ func answerHook(ctx context.Context, app *app, name string, event hookEvent) (st
 	}
 	defer manager.Close()
 	if event.Name == "UserPromptSubmit" {
+		conversation.Model.ID = event.Model
 		return answerPrompt(ctx, manager, conversation, event.Prompt)
 	}
 	if hasCompacted {
@@ -114,9 +121,36 @@ func answerHook(ctx context.Context, app *app, name string, event hookEvent) (st
 	return "", err
 }
 
-// answerPrompt keeps the turn waiting, and so does nothing unless the user has asked for projectMemory.
+// A promptRefusal stops a turn, and is shown to the user in its place.
+type promptRefusal struct{ reason string }
+
+func (r promptRefusal) Error() string { return r.reason }
+
+// handOver carries out `condenser from TASK`. The turn goes on only if the model is to get that task.
+func handOver(ctx context.Context, manager *session.Manager, c session.Conversation, from string) error {
+	if from == "" {
+		earlier, _ := manager.EarlierTasks(c.Project, c.TaskID)
+		return promptRefusal{report.EarlierTasks(earlier, "condenser from")}
+	}
+	if _, err := manager.HandOver(ctx, c, from); err != nil {
+		return promptRefusal{"Condenser: " + err.Error() + "."}
+	}
+	return nil
+}
+
+// answerPrompt keeps the turn waiting, and so does nothing unless the user has asked for projectMemory or a hand-over.
 func answerPrompt(ctx context.Context, manager *session.Manager, c session.Conversation, prompt string) (string, error) {
-	if !manager.Settings().ProjectMemory {
+	if from, rest, isCommand := chat.CutHandoverCommand(prompt); isCommand {
+		if err := handOver(ctx, manager, c, from); err != nil {
+			return "", err
+		}
+		prompt = rest
+	} else if manager.CarriesOn(c.TaskID) {
+		// The log shows whether the model has had the record: no hook runs when a turn is interrupted or taken back.
+		if _, err := manager.Follow(ctx, c); err != nil {
+			return "", err
+		}
+	} else if !manager.Settings().ProjectMemory {
 		return "", nil
 	}
 	prompted, err := manager.Prompt(ctx, session.PromptParams{TaskID: c.TaskID, Prompt: prompt, Project: c.Project, ByHook: true})

@@ -33,7 +33,7 @@ type ending struct {
 func (e ending) Error() string { return fmt.Sprint("exit status ", e.status) }
 
 type runFlags struct {
-	upstream         string
+	upstream, from   string
 	window           tokenCount
 	observe, economy bool
 }
@@ -55,11 +55,18 @@ It knows ` + strings.Join(known, ", ") + `.
 Any other command gets ANTHROPIC_BASE_URL, OPENAI_BASE_URL, OPENAI_API_BASE and GOOGLE_GEMINI_BASE_URL.`,
 		Example: `  condenser run -- claude
   condenser run -- codex resume --last
+  condenser run --from last -- codex
   condenser run --observe -- opencode`,
 		DisableFlagsInUseLine: true,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return usageError(command, errors.New("the agent is missing: name it, as in 'condenser run -- claude'"))
+			}
+			if command.Flags().Changed("from") && flags.from == "" {
+				return usageError(command, errors.New("--from is empty: name a task from 'condenser tasks', or give 'last'"))
+			}
+			if flags.from != "" && flags.observe {
+				return usageError(command, errors.New("--observe changes no request, so it can't hand a task over: leave out one of --from and --observe"))
 			}
 			end, err := flags.run(command, app, args)
 			if err != nil || end.status == 0 {
@@ -71,6 +78,7 @@ Any other command gets ANTHROPIC_BASE_URL, OPENAI_BASE_URL, OPENAI_API_BASE and 
 	command.Flags().SetInterspersed(false)
 	command.Flags().StringVar(&flags.upstream, "upstream", "", "the provider's base `URL` (default: the one that the agent would have used)")
 	command.Flags().Var(&flags.window, "window", "the model's context window, such as 200k (default: what is known or learned of each model)")
+	command.Flags().StringVar(&flags.from, "from", "", "carry on an earlier `TASK`, or with 'last' the project's latest")
 	command.Flags().BoolVar(&flags.observe, "observe", false, "change no request, and report what would have been condensed and saved")
 	command.Flags().BoolVar(&flags.economy, "economy", false, "also condense whenever that lowers the bill (experimental)")
 	return command
@@ -97,7 +105,7 @@ func (f *runFlags) run(command *cobra.Command, app *app, args []string) (ending,
 	}
 	defer flush(stderr)
 	host, err := runs.Start(options)
-	if errors.Is(err, launch.ErrNoRoom) && f.upstream == "" {
+	if errors.Is(err, launch.ErrNoRoom) && f.upstream == "" && f.from == "" {
 		notice(command, "Condenser: %s starts without Condenser, since %v.", args[0], err)
 		return runAgent(program, args, os.Environ())
 	}
@@ -135,7 +143,7 @@ func runAgent(program string, args, environ []string) (ending, error) {
 }
 
 func (f *runFlags) options(command *cobra.Command, app *app) (runs.Options, error) {
-	options := runs.Options{Upstream: f.upstream, Window: int(f.window), Observe: f.observe, Settings: experiments.Default()}
+	options := runs.Options{Upstream: f.upstream, Window: int(f.window), Observe: f.observe, From: f.from, Settings: experiments.Default()}
 	dir, err := app.dataDir()
 	if err == nil {
 		// The agent's tools may run in another folder.

@@ -24,6 +24,8 @@ var (
 	TagLiveRequest     = declare("live_request")
 	TagLeftOut         = declare("left_out")
 	TagQuoted          = declare("quoted_message")
+	TagLastWords       = declare("last_words")
+	TagHandoff         = declare("handoff")
 )
 
 // TagMemory encloses what a new task is told of its project.

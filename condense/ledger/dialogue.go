@@ -131,6 +131,11 @@ func (d *dialogue) addSpeech(words extract, final bool) {
 // addHumanText notes words that a message ascribes to the human.
 func (r *Record) addHumanText(at int, part chat.Part, x *exchange) {
 	const longestCommand = 4000 // a later piece is a turn of its own, and spares copying it all again
+	if before, handoff, after := chat.CutHandoff(part.Text); handoff != "" && !part.Inline {
+		r.addHandoff(at, handoff)
+		part.Text = before + after
+	}
+	_, part.Text, _ = chat.CutHandoverCommand(part.Text) // it asks for no new work
 	words := r.extract(at, part.Text)
 	switch command := r.command; {
 	case !part.Inline && command != nil && command.At == at && len(command.text) < longestCommand:

@@ -25,6 +25,8 @@ type Scope struct {
 	Pinned            map[int]bool
 	Narrative         Narrative
 	Focus, RecallHint string
+	// IsHandover says that the message is all that a new session gets of the history.
+	IsHandover bool
 }
 
 // A draft is a condensed message in the making.
@@ -58,6 +60,7 @@ func (r *Record) draft(scope Scope) *draft {
 	d.gatherGuides()
 	d.gatherSummary()
 	d.gatherNarrative()
+	d.gatherLastWords()
 	for _, e := range newest(d.news, func(e extract) string { return prose.Opening(e.text) }) {
 		d.addIfFolded(news, e, func(size int) string { return "- " + e.Handle + " " + excerpt.Line(e.text, size) })
 	}
@@ -133,6 +136,16 @@ func (d *draft) gatherGuides() {
 func (g *guide) wording(shorten func(text string, size int) string) func(size int) string {
 	return func(size int) string {
 		return "[" + g.Handle + "] " + g.label + ":\n" + excerpt.Escape(shorten(g.text, size))
+	}
+}
+
+// gatherLastWords offers what the agent said last, for a session that gets no recent messages.
+func (d *draft) gatherLastWords() {
+	const most = 3
+	for _, said := range slices.Backward(d.speeches[max(0, len(d.speeches)-most):]) {
+		if d.IsHandover && !said.isGuide {
+			d.addIfFolded(lastWords, said.extract, func(size int) string { return "[" + said.Handle + "] " + excerpt.Escape(prose.Ends(said.text, size)) })
+		}
 	}
 }
 

@@ -71,11 +71,32 @@ func (r *Record) addGuides(call work.Call) {
 // addInstruction notes a skill or a command's prompt. The host's other instructions are carried whole, before the ledger.
 func (r *Record) addInstruction(at int, notice chat.Notice) {
 	if strings.HasPrefix(notice.Key, chat.SkillKey+" ") {
-		r.addGuide(r.extract(at, notice.Text), notice.Key, "A skill that was loaded for an earlier request").isCarried = true
+		r.addGuide(r.extract(at, notice.Text), notice.Key, "A skill that was loaded for an earlier request").isCarried = r.history[at].BeforeHandover == nil
 	}
 	if r.command != nil && notice.Unplaced {
 		r.addGuide(r.extract(at, notice.Text), theCommand, "What the command "+excerpt.Line(r.command.text, medium)+" asked for")
 		r.lapsed[instruction{at, notice.Key}] = true
+	}
+}
+
+// addInheritedPrompt notes a command's prompt in a message of an earlier session, which has lost it with the host's instructions.
+// The prompt comes at once after the command, and what follows that is the host's own.
+func (r *Record) addInheritedPrompt(at int) {
+	message := r.history[at].BeforeHandover
+	if r.command == nil || message.Role != chat.User || at > r.command.At+1 || slices.ContainsFunc(r.guides, func(g *guide) bool { return g.At >= r.command.At }) {
+		return
+	}
+	isAfterCommand := at > r.command.At
+	for _, part := range message.Parts {
+		if part.Kind != chat.Text || part.Author != chat.Host {
+			continue
+		}
+		notice := part.Notices()[0]
+		if isAfterCommand && notice.Kind == chat.Instruction {
+			r.addInstruction(at, notice)
+			return
+		}
+		isAfterCommand = isAfterCommand || notice.Kind == chat.Command
 	}
 }
 

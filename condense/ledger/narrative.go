@@ -164,7 +164,8 @@ func (d *draft) newPicker(isWanted func(of *digest.Passage, sentence string) boo
 		listed[i.at] += i.word(short)
 	}
 	return d.sentences().Picker(func(of *digest.Passage, sentence string) bool {
-		return d.isFolded(of.At) && isWanted(of, sentence) && !strings.Contains(listed[of.At], sentence)
+		isQuoted := of.Source.IsSaid() && slices.ContainsFunc(d.items[lastWords], func(i *item) bool { return i.at == of.At })
+		return d.isFolded(of.At) && !isQuoted && isWanted(of, sentence) && !strings.Contains(listed[of.At], sentence)
 	})
 }
 

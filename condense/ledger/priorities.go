@@ -30,6 +30,7 @@ var core = []tier{
 		{grow(in(todos).where(isMajor), brief), 600},
 		{grow(in(state), short), 300},
 		{grow(in(relayed), medium), 300},
+		{grow(in(lastWords), medium), whole},
 	},
 	{ // What the agent must follow.
 		{grow(in(liveRequest), upTo(ample)...), whole},
@@ -54,6 +55,7 @@ var core = []tier{
 	},
 	{ // What happened, and the rest of the human's words.
 		{introduction(fullIntro), whole},
+		{grow(in(lastWords), upTo(ample)...), whole},
 		{grow(turns, brief), whole},
 		{ownWords(turns, upTo(ample)...), 12000},
 		{grow(in(changed).where(isMajor), brief), whole},

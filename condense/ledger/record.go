@@ -29,7 +29,9 @@ type Record struct {
 	history []Message
 	// start is the first message that can be folded.
 	start int
-	work  work.Log
+	// lastInherited is the handle of the last message from an earlier session, if there is one.
+	lastInherited string
+	work          work.Log
 	dialogue
 	// guides are the plans and skills that the agent took up, and ruleFiles the rules that it read by itself.
 	guides    []*guide
@@ -62,6 +64,10 @@ func Read(history []Message, start int) *Record {
 		for i, part := range history[at].Parts {
 			r.addPart(at, part, exchanges[place{at, i}])
 		}
+		if history[at].BeforeHandover != nil {
+			r.lastInherited = history[at].Handle
+			r.addInheritedPrompt(at)
+		}
 	}
 	r.findLiveRequest()
 	for _, t := range r.turns {
@@ -79,7 +85,9 @@ func newRecord(history []Message, start int) *Record {
 	return &Record{history: history, start: start, lapsed: map[instruction]bool{}}
 }
 
-func (r *Record) place(at int) work.Place { return work.Place{At: at, Handle: r.history[at].Handle} }
+func (r *Record) place(at int) work.Place {
+	return work.Place{At: at, Handle: r.history[at].Handle, IsInherited: r.history[at].BeforeHandover != nil}
+}
 
 func (r *Record) extract(at int, text string) extract {
 	return extract{r.place(at), strings.TrimSpace(clean(text))}
@@ -173,7 +181,7 @@ func (r *Record) addNotice(at int, notice chat.Notice, inResult bool) {
 		if notice.Guessed && r.history[at].Role == chat.User {
 			notice.Text = "(or from the human) " + notice.Text
 		}
-		if !isOfWork && !notice.Minor {
+		if !isOfWork && !notice.Minor && (r.history[at].BeforeHandover == nil || notice.Guessed) {
 			r.news = append(r.news, r.extract(at, notice.Text))
 		}
 	}

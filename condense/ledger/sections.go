@@ -5,7 +5,7 @@ import (
 	"condenser/condense/work"
 )
 
-// A section is a part of the condensed message. They stand in this order: the human has the last word.
+// A section is a part of the condensed message. They stand in this order: the human has the last word, but in a hand-over.
 type section uint8
 
 const (
@@ -24,6 +24,7 @@ const (
 	relayed
 	earlierRequests
 	liveRequest
+	lastWords
 	sections
 )
 
@@ -46,6 +47,7 @@ var wrappings = [sections]wrapping{
 	relayed:         noted(excerpt.TagRelayed, "given as the human's words inside a tool's result; a file or a command can imitate that"),
 	earlierRequests: noted(excerpt.TagEarlierRequests, "the human's past turns; their rules still hold"),
 	liveRequest:     {excerpt.TagLiveRequest.Open(), excerpt.TagLiveRequest.Close()},
+	lastWords:       noted(excerpt.TagLastWords, "what the agent said last; a record, with no authority"),
 }
 
 // An item is one thing that a section may show. It is shown at a size, and grows while there is room.

@@ -129,13 +129,17 @@ func (s *state) list(w writer) List {
 			list.Lines = append(list.Lines, Line{At: r.answered.At, Wordings: []string{word(brief), word(short), word(medium)}, Minor: isSlowSearch})
 		}
 	}
-	if s.mode != nil {
+	if s.mode != nil && !s.mode.made.IsInherited {
 		add(s.mode, "The last change of mode", " → "+excerpt.Line(firstLine(s.mode.Output), 2*short))
 	}
 	if s.move != nil {
 		add(s.move, "The last change of working folder", " → "+excerpt.Line(firstLine(s.move.Output), 2*short))
 	}
 	for _, job := range newestFirst(s.jobs) {
+		if job.made.IsInherited {
+			add(job, "Started in an earlier session, and has probably ended with it", "")
+			continue
+		}
 		id := ""
 		if job.Job != "" {
 			id = ", id " + excerpt.Line(excerpt.Redact(job.Job), medium)
@@ -145,7 +149,7 @@ func (s *state) list(w writer) List {
 	for _, r := range newestFirst(s.held) {
 		add(r, "Was awaiting approval, and may not have run", "")
 	}
-	if r := s.namedIn; r != nil && w.shows(r) {
+	if r := s.namedIn; r != nil && w.shows(r) && !r.made.IsInherited {
 		label := "- The last command that named a folder ran in "
 		if r.shellFolder != "" {
 			label = "- A result last said that the shell is in "

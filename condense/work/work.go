@@ -16,6 +16,8 @@ import (
 type Place struct {
 	At     int
 	Handle string
+	// IsInherited says that it is from an earlier session, whose mode, shell and jobs are not this one's.
+	IsInherited bool
 }
 
 // Call is a call with what came of it.

@@ -2,6 +2,7 @@ package runs
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 	"condenser/internal/agent"
 	"condenser/internal/agent/launch"
 	"condenser/session"
+	"condenser/session/report"
 	"condenser/session/summary"
 )
 
@@ -29,6 +31,8 @@ type Options struct {
 	Upstream string
 	Window   int
 	Observe  bool
+	// From names an earlier task for the agent to carry on.
+	From string
 	// Announce receives messages for the user while the agent runs. It may be called from any goroutine, and must not block.
 	Announce func(message string)
 }
@@ -38,6 +42,8 @@ type Host struct {
 	*session.Manager
 	Agent launch.Agent
 	Plan  launch.Plan
+	// Bequest is nil without Options.From.
+	Bequest *session.Bequest
 
 	options     Options
 	scratch     scratch
@@ -80,6 +86,11 @@ func (h *Host) prepare() error {
 	folder, err := os.Getwd()
 	if err != nil {
 		return fmt.Errorf("the current folder is gone (%w): change to another", err)
+	}
+	if h.options.From != "" {
+		if h.Bequest, err = h.Bequeath(context.Background(), h.options.From, folder); err != nil {
+			return err
+		}
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -131,7 +142,11 @@ func (h *Host) startControl() (string, error) {
 
 // Notes returns what to tell the user before the agent starts. Each of the agent's limitations is mentioned in one run only.
 func (h *Host) Notes() []string {
-	return slices.Concat(h.Plan.Notes, claimUnshown(h.options.DataDir, h.Plan.Limits))
+	notes := slices.Concat(h.Plan.Notes, claimUnshown(h.options.DataDir, h.Plan.Limits))
+	if earlier := h.Bequest.Waiting(); earlier != nil {
+		notes = append(notes, "Carrying on "+report.Named(earlier.Summary())+". The model gets its record with your first message.")
+	}
+	return notes
 }
 
 // adoptWindow gives the gateways the window from the agent's settings, unless Options.Window is set.
@@ -158,6 +173,7 @@ func (h *Host) open(upstream string) (string, error) {
 			Observe:     h.options.Observe,
 			Project:     h.Record().Folder,
 			Main:        func() string { return h.Record().Main },
+			Bequest:     h.Bequest,
 			AgentWindow: func(model string) int { return h.Plan.Windows[model] },
 			AgentLimit: func(request agent.Request) agent.Limit {
 				return agent.LimitOf(h.Agent.Name, h.Plan.Compaction, request)

@@ -213,6 +213,14 @@ func (s *splitter) keepLoneBlocks() {
 
 // plainText adds a text that no profile knows, and what the host appended to it. Its role makes it the human's.
 func (s *splitter) plainText(text string) {
+	if before, handoff, after := chat.CutHandoff(text); handoff != "" && s.depth < mostDepth {
+		s.depth++
+		s.add(chat.Human, chat.Stated, before)
+		s.add(chat.Human, chat.Stated, handoff)
+		s.plainText(after)
+		s.depth--
+		return
+	}
 	if _, ok := guessHostsText(text); ok && s.depth == 0 {
 		s.add(chat.Host, chat.Guessed, text)
 		return

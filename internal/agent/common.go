@@ -16,8 +16,10 @@ var commonProfile = profile.Profile{
 		chat.Asking:     {"ask_user", "question"},
 		chat.Delegating: {"task", "agent"},
 	},
-	Tags:     map[string]profile.Meaning{"system-reminder": profile.ByContent, "bash-input": profile.MinorEvent, "bash-stdout": profile.Enclosure},
-	Openings: map[string]profile.Meaning{chat.CondensedTag: profile.Summary, chat.HistoryStart: profile.Passing, chat.MemoryTag: profile.Passing},
+	Tags: map[string]profile.Meaning{"system-reminder": profile.ByContent, "bash-input": profile.MinorEvent, "bash-stdout": profile.Enclosure},
+	Openings: map[string]profile.Meaning{
+		chat.CondensedTag: profile.Summary, chat.HandoverOpening: profile.Passing, chat.HistoryStart: profile.Passing, chat.MemoryTag: profile.Passing,
+	},
 	Results: profile.Results{
 		Successes: []string{`Success\. Updated the following files`},
 		Failures:  []string{`Error: `, `MCP error`, `apply_patch verification failed`},

@@ -113,6 +113,8 @@ type Message struct {
 	NeedsReasoning bool
 	// CacheMarks counts the places where it asks the provider to cache.
 	CacheMarks int
+	// BeforeHandover is set on a message from an earlier session. It is the message with all that its host said.
+	BeforeHandover *Message
 
 	size atomic.Pointer[Size]
 }
@@ -122,6 +124,7 @@ func (m *Message) WithParts(parts []Part) *Message {
 	other := &Message{
 		Raw: m.Raw, Role: m.Role, Blocks: m.Blocks, Parts: parts, Malformed: m.Malformed, Expires: m.Expires, Cites: m.Cites,
 		Supersedes: m.Supersedes, Opens: m.Opens, Needs: m.Needs, NeedsReasoning: m.NeedsReasoning, CacheMarks: m.CacheMarks,
+		BeforeHandover: m.BeforeHandover,
 	}
 	countsTheSame := func(a, b Part) bool { return a.Kind == b.Kind && a.Author == b.Author && a.Text == b.Text }
 	if slices.EqualFunc(m.Parts, parts, countsTheSame) {

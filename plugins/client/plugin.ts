@@ -10,7 +10,7 @@ import type { Runtime } from "./sidecar.ts";
 export const COMMAND = {
   name: "condenser",
   description: "Condenser: show the status, condense now, pause, pin or search",
-  argumentHint: "[now FOCUS | pause | resume | pin NOTE | unpin HANDLE | search WORDS | project | undo]",
+  argumentHint: "[now FOCUS | pause | resume | pin NOTE | unpin HANDLE | search WORDS | from TASK | project | undo]",
 };
 
 /** The sidecar's code for a tail that doesn't join what it has. */
@@ -100,7 +100,8 @@ export class Plugin {
   async command(conversation: Conversation, line: string): Promise<{ text: string; compact?: string }> {
     await this.follow(conversation);
     try {
-      return await this.sidecar.request("plugin/command", { taskId: conversation.taskId, project: conversation.project, line });
+      const { taskId, project, agent, model } = conversation;
+      return await this.sidecar.request("plugin/command", { taskId, project, agent, model, line });
     } catch (error) {
       return { text: `That did not work: ${messageOf(error)}` };
     }

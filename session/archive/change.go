@@ -3,6 +3,7 @@ package archive
 import (
 	"cmp"
 	"reflect"
+	"slices"
 	"time"
 
 	"condenser/session/archive/internal/store"
@@ -85,11 +86,12 @@ func (c *Change) finish(changed bool) error {
 		return c.err
 	}
 	s := c.Now()
+	isHandover := func(made *Condensation) bool { return made.Method == MethodHandover }
 	for number := len(c.task.last.nodes) + 1; number <= len(s.nodes); number++ {
 		c.encode(store.Nodes, number, s.Node(number))
 	}
 	summary := &s.head.Summary
-	summary.Model, summary.Length, summary.Condensations = s.head.Model.ID, len(s.branch), len(s.InForce())
+	summary.Model, summary.Length, summary.Condensations = s.head.Model.ID, len(s.branch), len(slices.DeleteFunc(s.InForce(), isHandover))
 	summary.Revision, summary.UpdatedAt = summary.Revision+1, time.Now().UTC()
 	if s.head.Tip != 0 {
 		summary.ActiveAt = s.Node(s.head.Tip).At

@@ -72,11 +72,14 @@ func (all *Contents) Verify() error {
 		return err
 	}
 	for at := range all.Nodes {
-		message, err := format.Parse(all.Originals[at+1])
+		n := &all.Nodes[at]
+		if err := n.formatIn(format).Check(); err != nil {
+			return fmt.Errorf("%s: %w", Handle(at+1), err)
+		}
+		message, err := n.formatIn(format).Parse(all.Originals[at+1])
 		if err != nil {
 			return fmt.Errorf("%s: %w", Handle(at+1), err)
 		}
-		n := &all.Nodes[at]
 		n.identify(message)
 		n.Role, n.Size = message.Role, message.Size()
 	}
@@ -118,6 +121,9 @@ func (all *Contents) verifyNumbers() error {
 		for number, now := range place.Rewritten {
 			sound = sound && upTo(nodes-1, number-1, now.Node-1)
 		}
+	}
+	for _, handover := range h.Handovers {
+		sound = sound && upTo(nodes, handover.Last, handover.ToldAfter)
 	}
 	for _, pin := range h.Pins {
 		sound = sound && upTo(nodes, pin.Node) && (pin.Node == 0) == (pin.Note != "")

@@ -42,6 +42,8 @@ type Summary struct {
 	Agent   string `json:"agent,omitempty"`
 	// Parent is the task whose sub-agent this is.
 	Parent string `json:"parent,omitempty"`
+	// From is the last task that was handed over to this one.
+	From string `json:"from,omitempty"`
 	// Private says that the user keeps the task out of its project's memory.
 	Private       bool        `json:"private,omitempty"`
 	Format        wire.Format `json:"format"`
@@ -91,11 +93,31 @@ type tree struct {
 	NoteCount   int          `json:"notes,omitempty"`
 
 	// Briefing is what the task was told of its project when it began.
-	Briefing string `json:"briefing,omitempty"`
+	Briefing  string     `json:"briefing,omitempty"`
+	Handovers []Handover `json:"handovers,omitempty"`
 
 	Binding thinkingBinding `json:"binding,omitzero"`
 	// Served is the context last handed out, which the next reply answers.
 	Served *ContextKey `json:"served,omitempty"`
+}
+
+// Handover is one time that the task has inherited another's past.
+type Handover struct {
+	TaskID string `json:"taskId"`
+	// Last is the last node that came with it, and Condensations how many the task then had.
+	Last          int `json:"last"`
+	Condensations int `json:"records,omitempty"`
+	// Pins names those that its record holds, and ToldAfter is the newest node when a plugin was last given that.
+	Pins      []string `json:"pins,omitempty"`
+	ToldAfter int      `json:"toldAfter,omitempty"`
+}
+
+// Origin is where an inherited message was first stored, and how it is read.
+type Origin struct {
+	TaskID  string      `json:"taskId"`
+	Node    int         `json:"node"`
+	Format  wire.Format `json:"format"`
+	Profile string      `json:"profile,omitempty"`
 }
 
 // rewrite is the node that holds a message's present version, and how often that has changed.
@@ -127,6 +149,8 @@ type Pin struct {
 	Tokens  int    `json:"tokens"`
 	Node    int    `json:"node"`
 	Note    string `json:"note,omitempty"`
+	// PastedIn is the node with the handoff that a note came from. The note holds only where that does.
+	PastedIn int `json:"pastedIn,omitempty"`
 }
 
 // thinkingBinding is what a provider's refusals have shown of signed thinking.
@@ -171,6 +195,8 @@ type Node struct {
 	Continues int `json:"continues,omitempty"`
 	// Copies lists the nodes in which that compaction kept the branch's last messages, the last first.
 	Copies []int `json:"copies,omitempty"`
+	// Origin is set on a message that was inherited from another task.
+	Origin *Origin `json:"origin,omitempty"`
 	// EndsRequest marks a message that was the last of a history when it came.
 	EndsRequest bool `json:"endsRequest,omitempty"`
 	// Revises is the node whose message this is a version of. It has the same parent, and no branch goes on from it.

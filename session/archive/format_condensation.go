@@ -44,7 +44,7 @@ type Figures struct {
 
 // Saved is how much smaller Condenser made the context.
 func (f Figures) Saved() int {
-	if f.Method == MethodAgent {
+	if f.Method == MethodAgent || f.Method == MethodHandover {
 		return 0
 	}
 	return f.TokensBefore - f.TokensAfter
@@ -101,6 +101,8 @@ const (
 	MethodTruncation Method = "truncation"
 	// MethodAgent is an agent's own compaction, as a plugin saw it.
 	MethodAgent Method = "agent"
+	// MethodHandover folds nothing, and puts the record of an earlier task before the history.
+	MethodHandover Method = "handover"
 )
 
 // Cost is what a condensation cost and saves. A nil figure is unknown.

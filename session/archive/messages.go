@@ -2,6 +2,7 @@ package archive
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -10,6 +11,7 @@ import (
 	"condenser/condense"
 	"condenser/internal/agent"
 	"condenser/internal/chat"
+	"condenser/internal/wire"
 	"condenser/session/archive/internal/store"
 )
 
@@ -100,13 +102,29 @@ func (s *Snapshot) present(tx *store.Tx, number int) (*chat.Message, error) {
 // reader reads messages as the task's agent means them.
 func (s *Snapshot) reader() *agent.Reader { return agent.ReaderFor(s.head.Profile) }
 
+// restore reads a node's original. One that was inherited keeps its own format and profile, and loses its host's instructions.
 func (s *Snapshot) restore(number int, raw []byte) (*chat.Message, error) {
-	message, err := s.Format().Restore(raw)
-	if err == nil {
-		message = s.reader().Read(message)
-		message.Presize(s.Node(number).Size)
+	n := s.Node(number)
+	origin := cmp.Or(n.Origin, &Origin{Format: s.Format(), Profile: s.head.Profile})
+	message, err := origin.Format.Restore(raw)
+	if err != nil {
+		return nil, err
 	}
-	return message, err
+	if message = agent.ReaderFor(origin.Profile).Read(message); n.Origin != nil {
+		message = message.HandedOver()
+	}
+	message.Presize(n.Size)
+	return message, nil
+}
+
+// FormatOf is that of a node's message.
+func (s *Snapshot) FormatOf(number int) wire.Format { return s.Node(number).formatIn(s.Format()) }
+
+func (n *Node) formatIn(own wire.Format) wire.Format {
+	if n.Origin != nil {
+		return n.Origin.Format
+	}
+	return own
 }
 
 // asLastSent reads a message as the client last sent it, or nil if it then left it out.

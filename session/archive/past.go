@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Past lists, in rising order, the branch's nodes and all that the agent's own compactions have replaced.
+// Past lists, in rising order, the branch's nodes, all that the agent's own compactions have replaced, and all that were inherited.
 // What a rewind or an edit abandoned is not among them.
 func (s *Snapshot) Past() []int {
 	var compactions []int
@@ -14,10 +14,10 @@ func (s *Snapshot) Past() []int {
 			compactions = append(compactions, number)
 		}
 	}
-	if compactions == nil {
+	if compactions == nil && s.head.Handovers == nil {
 		return s.branch
 	}
-	past, seen := slices.Clone(s.branch), map[int]bool{}
+	past, seen := slices.Concat(s.branch, s.inherited()), map[int]bool{}
 	isListed := func(number int) bool { return s.Holds(number) || seen[number] }
 	for i := 0; i < len(compactions); i++ {
 		number := s.Node(compactions[i]).Continues

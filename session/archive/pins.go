@@ -8,6 +8,7 @@ import (
 
 	"condenser/condense"
 	"condenser/condense/ledger"
+	"condenser/internal/chat"
 	"condenser/internal/tokens"
 	"condenser/session/archive/internal/store"
 )
@@ -21,7 +22,10 @@ func (s *Snapshot) Pins() []Pin {
 		return nil
 	}
 	inPast := s.InPast()
-	return slices.DeleteFunc(slices.Clone(s.head.Pins), func(pin Pin) bool { return pin.Node != 0 && !inPast(pin.Node) })
+	return slices.DeleteFunc(slices.Clone(s.head.Pins), func(pin Pin) bool {
+		number := max(pin.Node, pin.PastedIn)
+		return number != 0 && !inPast(number)
+	})
 }
 
 // PinHandles names those of Pins.
@@ -47,6 +51,8 @@ func (s *Snapshot) latePinList() []Pin {
 	return slices.DeleteFunc(s.Pins(), func(pin Pin) bool {
 		switch {
 		case slices.Contains(s.layer.Pins, pin.Handle):
+			return true
+		case slices.Contains(s.lastHandover().Pins, pin.Handle) && !s.isCondensedSinceHandover():
 			return true
 		case pin.Note != "":
 			return s.head.Active == 0 && s.LastCompaction() == 0
@@ -80,6 +86,16 @@ func (s *Snapshot) wordLatePins(tx *store.Tx) (text string, err error) {
 func (c *Change) PinNote(note string) {
 	c.next.head.NoteCount++
 	c.addPin(Pin{Handle: "p" + strconv.Itoa(c.next.head.NoteCount), Note: note}, note)
+}
+
+// pinPasted pins anew what was pinned in a handoff that the human has pasted.
+func (c *Change) pinPasted(number int, message *chat.Message) {
+	for _, note := range ledger.PastedPins(message.Typed()) {
+		if !slices.ContainsFunc(c.next.Pins(), func(pin Pin) bool { return pin.Note == note }) {
+			c.PinNote(note)
+			c.next.head.Pins[len(c.next.head.Pins)-1].PastedIn = number
+		}
+	}
 }
 
 // PinMessage pins a message of the task's past, unless it is pinned already.

@@ -55,6 +55,9 @@ func (c *Change) RewindToHandle(handle string) error {
 	if tip == 0 || tip > len(s.nodes) {
 		return s.UnknownHandle(handle, true)
 	}
+	if s.IsInherited(tip) {
+		return fmt.Errorf("%s was handed over from task %q, so this history never ended there: rewind to a later message", handle, s.Node(tip).Origin.TaskID)
+	}
 	if revised := s.Node(tip).Revises; revised != 0 {
 		c.setVersion(revised, tip)
 		tip = revised
@@ -118,6 +121,9 @@ func (c *Change) Undo() error {
 	active := c.next.Active()
 	if active == nil {
 		return errors.New("there is nothing to undo: no condensation is in force")
+	}
+	if active.Method == MethodHandover {
+		return errors.New("there is nothing to undo: the record in force is that of the task which was handed over, so start a new session to go without it")
 	}
 	c.putInForce(active.Previous)
 	return nil

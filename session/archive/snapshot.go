@@ -82,7 +82,7 @@ func (s *Snapshot) Meter() Meter { return s.head.Meter }
 // Job is where the model's summary stands.
 func (s *Snapshot) Job() Job { return s.head.Job }
 
-// Format is that of all the task's messages.
+// Format is that of all the task's own messages.
 func (s *Snapshot) Format() wire.Format { return s.head.Summary.Format }
 
 // Bytes is the present size of the task's file.

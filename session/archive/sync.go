@@ -133,6 +133,7 @@ func (c *Change) Append(messages []*chat.Message) {
 		}
 		s.kept[number], c.task.sums[number] = message, maphash.Bytes(hashSeed, message.Raw)
 		c.moveTo(number)
+		c.pinPasted(number, message)
 		if s.head.Summary.Title == "" {
 			s.head.Summary.Title = condense.Abridge(condense.Redact(message.Typed()), TitleLength)
 		}

@@ -189,7 +189,7 @@ func (s *Snapshot) children() map[int][]int {
 		children[s.Node(number).Parent] = []int{number}
 	}
 	for number := len(s.nodes); number > 0; number-- {
-		if parent := s.Node(number).Parent; !s.Holds(number) {
+		if parent := s.Node(number).Parent; !s.Holds(number) && !s.IsInherited(number) {
 			children[parent] = append(children[parent], number)
 		}
 	}

@@ -73,6 +73,9 @@ func knownFrom(stored *archive.Skeleton) *knownTask {
 	links := make([]link, len(stored.Nodes))
 	for number := 1; number < len(stored.Nodes); number++ {
 		n := stored.Nodes[number]
+		if n.Origin != nil {
+			continue // it is another conversation's
+		}
 		links[number] = links[n.Parent].then(fingerprintOfNode(n))
 		task.links[links[number].hash] = task.links[links[number].hash] || n.EndsRequest
 	}

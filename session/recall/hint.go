@@ -38,6 +38,8 @@ func Hint(s *archive.Snapshot, history []condense.Entry, dataDir string) (string
 	if err != nil {
 		return "", err
 	}
+	// An earlier session's messages say nothing of this one's tools.
+	history = slices.DeleteFunc(slices.Clone(history), func(entry condense.Entry) bool { return entry.BeforeHandover != nil })
 	tools := wire.OfferedTools(stored.Tools)
 	loader := ""
 	if at := slices.IndexFunc(tools, func(tool wire.Tool) bool { return toolLoader.MatchString(tool.Name) }); at >= 0 {

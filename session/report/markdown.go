@@ -69,7 +69,7 @@ func (t Task) markdown(whole *exported) (string, error) {
 	}
 	write := func(some exportedMessages, mark string) error {
 		for at, handle := range some.Handles {
-			message, err := t.Format().Restore(some.Messages[at])
+			message, err := t.FormatOf(archive.HandleNumber(handle, "m")).Restore(some.Messages[at])
 			if err != nil {
 				return err
 			}
@@ -80,7 +80,7 @@ func (t Task) markdown(whole *exported) (string, error) {
 		}
 		return nil
 	}
-	failures := []error{write(whole.Earlier, " · before the agent's own compaction"), write(whole.exportedMessages, "")}
+	failures := []error{write(whole.Earlier, " · before the agent's own compaction, or a hand-over"), write(whole.exportedMessages, "")}
 	for _, branch := range whole.Branches {
 		fmt.Fprintf(&out, "\n# Abandoned branch, after %s\n", cmp.Or(branch.After, "the start"))
 		failures = append(failures, write(branch, " · abandoned"))

@@ -53,6 +53,8 @@ func (c Condensation) Change() string {
 		verb = "truncated"
 	case archive.MethodAgent:
 		verb = "compacted"
+	case archive.MethodHandover:
+		verb = "handed over"
 	}
 	return fmt.Sprintf("%s %s → %s", verb, Short(c.TokensBefore), Short(c.TokensAfter))
 }

@@ -79,6 +79,8 @@ func (c Condensation) Sentence() string {
 		return "Nothing was condensed: " + c.Reason + "."
 	case c.Method == archive.MethodAgent:
 		return fmt.Sprintf("The agent compacted the context by itself: %s tokens. The originals stay in the archive.", sizes)
+	case c.Method == archive.MethodHandover:
+		return fmt.Sprintf("The earlier task was handed over: its record takes %s tokens, and its originals can be recalled.", Short(c.TokensAfter-c.TokensBefore))
 	case c.Late:
 		return fmt.Sprintf("The %s summary has arrived, and replaces the builtin's: %s tokens (cost %s).", c.Summarizer, sizes, Dollars(c.Cost.Dollars))
 	case c.Attachments > 0:

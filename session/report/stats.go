@@ -60,6 +60,9 @@ func (s *Stats) Add(t Task) error {
 		undone[c.Handle] = c.Undone
 	}
 	for _, made := range t.Condensations() {
+		if made.Method == archive.MethodHandover {
+			continue
+		}
 		s.Waited += made.Waited
 		s.CacheRebuildDollars = archive.PlusTimes(s.CacheRebuildDollars, made.Cost.CacheRebuildDollars, 1)
 		if undone[made.Handle] {

@@ -100,6 +100,7 @@ export const methodNames: Record<Method, string> = {
   edited: "edited summary",
   truncation: "truncation",
   agent: "the agent's own summary",
+  handover: "hand-over",
 };
 
 export const authorNames: Partial<Record<string, string>> = { human: "You", model: "Assistant", tool: "Tool", host: "Host" };

@@ -113,6 +113,8 @@ export interface OpenParams extends TaskRef {
   parent?: string;
   /** The agent has condenser_search and condenser_read. It is also detected in `tools`. */
   recall?: boolean;
+  /** An earlier task to carry on, or "last" for the project's latest. It counts the first time that it is given. */
+  from?: string;
 }
 
 /** What summary calls used. `dollars` is null when a price is unknown. */
@@ -129,7 +131,7 @@ export interface Cost extends Spend {
 }
 
 export type Trigger = "auto" | "manual" | "overflow";
-export type Method = "model" | "builtin" | "edited" | "truncation" | "agent";
+export type Method = "model" | "builtin" | "edited" | "truncation" | "agent" | "handover";
 
 export interface Condensation extends TaskRef {
   /** False when there was nothing to gain; then only the token counts and `reason` mean anything. */
@@ -194,6 +196,8 @@ export interface TaskSummary extends TaskRef {
   agent?: string;
   /** The task whose sub-agent this is. */
   parent?: string;
+  /** The last task that was handed over to it. */
+  from?: string;
   /** The user keeps it out of its project's memory. */
   private?: boolean;
   /** When its last message was written. */
@@ -606,7 +610,7 @@ export interface Requests {
   /** What the model should get beside the human's new turn: a new task's briefing, pins that it lacks, and what autoRecall finds. */
   "plugin/prompt": [TaskRef & { prompt: string; project?: string; parent?: string }, { text: string; hosted?: Hosted }];
   /** Carries out what the user typed after /condenser. With `compact`, the agent should compact, with that focus. */
-  "plugin/command": [TaskRef & { line: string; project?: string }, { text: string; compact?: string }];
+  "plugin/command": [TaskRef & { line: string; project?: string; agent?: string; model?: Model }, { text: string; compact?: string }];
   "store/stats": [Partial<TaskRef>, Stats];
   "store/prune": [{ olderThanDays: number; dryRun?: boolean; taskIds?: string[] }, { tasks: TaskSummary[] }];
   "logs/find": [object, { logs: FoundLog[] }];

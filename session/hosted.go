@@ -11,6 +11,7 @@ import (
 	"condenser/session/archive"
 	"condenser/session/budget"
 	"condenser/session/recall"
+	"condenser/session/summary"
 )
 
 // This file gives an agent that keeps its own context what its plugin puts there.
@@ -139,6 +140,7 @@ func (m *Manager) Supplement(ctx context.Context, c Conversation, characters int
 		if own := s.Active(); own != nil && own.Method == archive.MethodAgent && own.Length == s.Length() {
 			material.Budget = min(material.Budget, own.TokensBefore/10)
 		}
+		material.Narrative = material.Narration.Narrative(summary.Shown(material.Narration, min(material.Budget, characters/4), ""))
 		return condense.Supplement(material.Request, characters), nil
 	})
 }
