@@ -83,7 +83,7 @@ func TestAKnownAgentIsReadWithItsOwnProfile(t *testing.T) {
 }
 
 func TestReadingAgainKeepsEveryField(t *testing.T) {
-	if fields := reflect.TypeFor[chat.Message]().NumField(); fields != 13 {
+	if fields := reflect.TypeFor[chat.Message]().NumField(); fields != 14 {
 		t.Errorf("a message has %d fields: make WithParts copy the new one, and count it here", fields)
 	}
 }
