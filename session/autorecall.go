@@ -11,15 +11,11 @@ import (
 // withRecall adds to a context what answers a new turn of the human, if autoRecall is on. A failure leaves the context as it is.
 func (m *Manager) withRecall(ctx context.Context, sent Context, prompt string, pending int) (Context, error) {
 	s := sent.of
-	if !m.Settings().AutoRecall || !recall.HasFolded(s) {
+	if !m.Settings().AutoRecall || (!recall.HasFolded(s) && m.memoryOf(s) == "") {
 		return sent, nil
 	}
 	turn := recall.NewTurn(s, prompt)
 	if turn.Words == "" {
-		if sent.Condensation != nil {
-			// The index is built while the agent works, so that the human's next turn finds it ready.
-			m.background.Go("building a search index", func() { m.searcher.Prepare(m.background, s) })
-		}
 		return sent, nil
 	}
 	Slow(ctx)
@@ -31,13 +27,24 @@ func (m *Manager) withRecall(ctx context.Context, sent Context, prompt string, p
 	return richer, nil
 }
 
+// memoryOf is the project whose other tasks a task recalls, or is empty.
+func (m *Manager) memoryOf(s *archive.Snapshot) string {
+	if !m.Settings().ProjectMemory {
+		return ""
+	}
+	return s.Summary().Project
+}
+
 // addRecall searches with no lock held, and then stores what it found unless the task has moved.
 func (m *Manager) addRecall(ctx context.Context, sent Context, turn recall.Turn, pending int) (Context, error) {
 	s := sent.of
 	t := m.lock(s.ID())
 	b := t.budget(s)
 	t.Unlock()
-	found, isWanted, err := m.searcher.ForTurn(ctx, s, turn, b.RoomForRecall(recall.MostTokens, pending))
+	found, isWanted, err := m.indexes.ForTurn(ctx, s, turn, m.memoryOf(s), b.RoomForRecall(recall.MostTokens, pending))
+	if found.IsBehind {
+		m.catchUpLater(m.memoryOf(s))
+	}
 	if !isWanted {
 		return sent, err
 	}
@@ -47,7 +54,7 @@ func (m *Manager) addRecall(ctx context.Context, sent Context, turn recall.Turn,
 	return with(m, s.ID(), func(t *task) (Context, error) {
 		now, err := t.update(archive.MayHold, func(c *archive.Change) error {
 			if isUnmoved(c.Now()) && len(c.Now().Additions()) == len(s.Additions()) {
-				c.Add(found)
+				c.Add(found.Addition)
 			}
 			return nil
 		})
@@ -59,4 +66,16 @@ func (m *Manager) addRecall(ctx context.Context, sent Context, turn recall.Turn,
 }
 
 // recallAtStart words what a project's other tasks hold on the first prompt of a task that is yet to be stored.
-func (m *Manager) recallAtStart(_ context.Context, _, _, _ string) string { return "" }
+func (m *Manager) recallAtStart(ctx context.Context, project, taskID, prompt string) string {
+	if settings := m.Settings(); !settings.AutoRecall || !settings.ProjectMemory || project == "" || prompt == "" {
+		return ""
+	}
+	found, err := m.indexes.ForFirstTurn(ctx, taskID, prompt, project)
+	if err != nil {
+		slog.Debug("the turn goes without autoRecall", "task", taskID, "cause", err)
+	}
+	if found.IsBehind {
+		m.catchUpLater(project)
+	}
+	return found.Text
+}

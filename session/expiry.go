@@ -38,6 +38,8 @@ func (m *Manager) KeepExpiring() {
 // It spares those that this process is using, and those with a pin or a checkpoint. What fails is tried again the next day.
 func (m *Manager) Expire(ctx context.Context) {
 	days, stamp := m.Settings().KeepDays, filepath.Join(m.DataDir(), expiryFile)
+	// Their indexes go too, and those of the tasks whose files were removed by hand.
+	defer m.indexes.Sweep() //nolint:errcheck // a list of the tasks will meet the same error
 	if days == 0 {
 		return
 	}

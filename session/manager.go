@@ -41,7 +41,7 @@ type Manager struct {
 	access     atomic.Pointer[summary.Access]
 	throttle   throttle
 	matcher    *match.Matcher
-	searcher   recall.Searcher
+	indexes    indexer
 	background *background.Group
 
 	// mu guards tasks, cooling, and each task's usedAt and warm.
@@ -59,15 +59,17 @@ func New(options Options) *Manager {
 	if m.listen == nil {
 		m.listen = func(Event) {}
 	}
+	m.indexes.Indexes = recall.Indexes{Folder: m.folder}
 	m.matcher = match.New(m.folder, m)
 	m.SetSettings(options.Settings)
 	m.SetAccess(summary.Access{})
 	return m
 }
 
-// Close ends summary jobs and the watcher, and waits until what they spent is recorded.
+// Close ends summary jobs and the watcher, and waits until what they spent is recorded and all changes are indexed.
 func (m *Manager) Close() {
 	m.background.Close()
+	m.indexes.flush()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.cooling != nil {

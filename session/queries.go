@@ -57,22 +57,6 @@ func (m *Manager) Export(ctx context.Context, taskID, as string) (string, error)
 // List reads the data folder. One bad file hides no other task.
 func (m *Manager) List() (archive.Listing, error) { return m.folder.List() }
 
-// tasksOf lists a project's tasks, the newest first.
-func (m *Manager) tasksOf(project string) ([]archive.Summary, error) {
-	listing, err := m.List()
-	var tasks []archive.Summary
-	for _, listed := range listing.Tasks {
-		if listed.Project == project {
-			tasks = append(tasks, listed.Summary)
-		}
-	}
-	slices.SortStableFunc(tasks, func(a, b archive.Summary) int { return b.Date().Compare(a.Date()) })
-	return tasks, err
-}
-
-// unindex leaves nothing of a task in any search index.
-func (m *Manager) unindex(_ string) error { return nil }
-
 // Stats sums up one task or, with no id, all that can be read.
 func (m *Manager) Stats(taskID string) (report.Stats, error) {
 	if taskID != "" {
@@ -105,32 +89,6 @@ func (m *Manager) Read(ctx context.Context, params recall.ReadParams) (recall.Pa
 	}
 	params.Handle = handle
 	return viewing(ctx, m, taskID, func(t report.Task) (recall.Page, error) { return recall.Read(ctx, t.Snapshot, params) })
-}
-
-// Search ranks the passages of a task's originals, or of all tasks'.
-func (m *Manager) Search(ctx context.Context, params recall.SearchParams) (recall.Found, error) {
-	if err := params.Check(); err != nil {
-		return recall.Found{}, err
-	}
-	search := func(t report.Task) ([]recall.Hit, error) { return m.searcher.Search(ctx, t.Snapshot, params) }
-	if !params.AllTasks {
-		hits, err := viewing(ctx, m, params.TaskID, search)
-		return recall.Found{Hits: hits}, err
-	}
-	Slow(ctx)
-	listing, err := m.List()
-	found := recall.Found{Hits: []recall.Hit{}, Problems: listing.Problems}
-	for _, listed := range listing.Tasks {
-		hits, err := viewing(ctx, m, listed.TaskID, search)
-		if ctx.Err() != nil {
-			return recall.Found{}, ctx.Err()
-		}
-		if err != nil && !errors.Is(err, archive.ErrNotFound) {
-			found.Problems = append(found.Problems, err.Error())
-		}
-		found.Hits = params.Best(append(found.Hits, hits...))
-	}
-	return found, err
 }
 
 // activeTasks is how many of the tasks that changed last may have an agent at work.

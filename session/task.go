@@ -68,6 +68,9 @@ func (t *task) update(durability archive.Durability, edit func(*archive.Change) 
 		return t.file.Cached(), err
 	}
 	s := t.file.Cached()
+	if !t.m.scratch {
+		t.m.indexes.noteChange(before, s)
+	}
 	t.summaries.DropIfVoid(s)
 	now := t.view(s)
 	t.announcer.changed(before, now)

@@ -39,6 +39,7 @@ func (w watcher) Deleted(taskID string) bool {
 	defer t.Unlock()
 	if !w.m.folder.File(taskID).Exists() && !t.announcer.isDeleted {
 		t.forgetDeleted()
+		_ = w.m.unindex(taskID) // the next sweep tries again
 	}
 	return true
 }

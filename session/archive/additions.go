@@ -11,6 +11,14 @@ import (
 // Additions lists all that were ever made, the oldest first.
 func (s *Snapshot) Additions() []Addition { return s.additions }
 
+// Handle names the passage's message, with its task if that is another.
+func (p Passage) Handle() string {
+	if p.Task != "" {
+		return p.Task + "/" + Handle(p.Node)
+	}
+	return Handle(p.Node)
+}
+
 // Add stores an addition, which takes the place of any that was there.
 func (c *Change) Add(addition Addition) {
 	s := c.next

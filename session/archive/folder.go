@@ -63,13 +63,19 @@ func (f File) IDStart() string {
 
 // Progress is how far a task has come.
 type Progress struct {
-	Instance                string
+	Edition
 	Revision, Condensations int
 	Warned                  bool
 }
 
+// Edition stays the same for as long as each of a task's messages reads the same.
+type Edition struct {
+	Instance, Profile string
+	Withdrawals       int
+}
+
 func (h *head) progress() Progress {
-	return Progress{h.Instance, h.Summary.Revision, h.CondensationCount, h.Warned}
+	return Progress{Edition{h.Instance, h.Profile, h.Withdrawals}, h.Summary.Revision, h.CondensationCount, h.Warned}
 }
 
 // Peek reads a task's summary. It waits for the file's lock only as long as told, and leaves a damaged file for whoever uses the task.

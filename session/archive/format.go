@@ -290,6 +290,8 @@ type Place struct {
 
 // Passage is an excerpt as the model got it, and where it starts in its message.
 type Passage struct {
+	// Task is set if the message is another task's.
+	Task    string `json:"task,omitempty"`
 	Node    int    `json:"node"`
 	Offset  int    `json:"offset"`
 	Excerpt string `json:"excerpt"`

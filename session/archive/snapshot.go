@@ -41,6 +41,8 @@ type Snapshot struct {
 type source struct {
 	tx   *store.Tx
 	file *store.Handle
+	// patience is set for an onlooker, as in File.Peek.
+	patience time.Duration
 }
 
 func (s *Snapshot) detached(file *store.Handle) *Snapshot {
@@ -54,14 +56,20 @@ func (s *Snapshot) read(fn func(*store.Tx)) error {
 		fn(s.source.tx)
 		return nil
 	}
-	return s.source.file.View(func(tx *store.Tx) error {
+	same := func(tx *store.Tx) error {
 		var stored head
 		if tx.Decode(store.Meta, headKey, &stored); stored.Instance != s.head.Instance {
 			return ErrNotFound
 		}
 		fn(tx)
 		return nil
-	})
+	}
+	if s.source.patience == 0 {
+		return s.source.file.View(same)
+	}
+	var err error
+	peekErr := s.source.file.Peek(s.source.patience, func(tx *store.Tx) { err = same(tx) })
+	return cmp.Or(peekErr, err)
 }
 
 // ID is the task's.

@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"condenser/internal/chat"
 	"condenser/session/archive"
-	"condenser/session/recall/search"
 )
 
 // This file gives the unmerged chapters back, after a merge has taken them out of the context.
@@ -40,19 +38,10 @@ func chapterList(s *archive.Snapshot, first, last int) string {
 	return "[A model's chapters on these messages can be read by their handles: " + strings.Join(listed, ", ") + "]\n"
 }
 
-// searchChapters runs a query for messages on the chapters that lie within its reach. They are few, so no index is kept.
-func searchChapters(s *archive.Snapshot, query search.Query) (hits []Hit) {
-	// Chapters retell the originals, which are to keep most of the places.
-	const placesPerChapter = 3
-	index, inPast := search.NewIndex(), s.InPast()
-	for _, number := range chaptersIn(s, func(c archive.Chapter) bool { return query.Within(c.First) && query.Within(c.Last) }) {
-		index.Add(number, &chat.Message{Parts: []chat.Part{{Author: chat.Model, Text: s.Chapters()[number-1].Text}}})
+// searchedText is empty for a chapter that was written from others.
+func searchedText(chapter archive.Chapter) string {
+	if chapter.Kind != archive.Unmerged {
+		return ""
 	}
-	query.Within, query.Superseded, query.Limit = nil, nil, query.Limit/placesPerChapter
-	for _, found := range index.Search(query) {
-		hit, chapter := hitOf(s, found), s.Chapters()[found.Number-1]
-		hit.Handle, hit.Chapter, hit.Abandoned = archive.ChapterHandle(found.Number), chapter.Range(), !inPast(chapter.Last)
-		hits = append(hits, hit)
-	}
-	return hits
+	return chapter.Text
 }

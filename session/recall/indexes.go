@@ -3,103 +3,189 @@ package recall
 import (
 	"bytes"
 	"context"
+	"errors"
+	"fmt"
+	"log/slog"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"condenser/condense"
+	"condenser/internal/chat"
 	"condenser/session/archive"
 	"condenser/session/recall/search"
 )
 
+// How long another task's locked file is waited for.
 const (
-	// indexBytes bounds a process's search indexes, but for the one in use. One that goes is built again when it is needed.
-	indexBytes = 96 << 20
-	indexIdle  = time.Hour
+	briefly   = 60 * time.Millisecond
+	patiently = 10 * time.Second
 )
 
-// Searcher keeps the search indexes of the tasks that were searched last. Its zero value is ready, and it is safe for concurrent use.
-type Searcher struct {
-	// mu guards kept, which has the most recently used last, and each one's idle.
-	mu   sync.Mutex
-	kept []*taskIndex
-}
+// Indexes are the search indexes of a data folder's tasks. They are only a cache: each is checked against its task's file
+// before it is used, and what it lacks is added then. Any number of goroutines and processes may use them at once.
+type Indexes struct{ Folder archive.Folder }
 
-// taskIndex holds a task's first nodes, of every branch. Nodes never change, so it only grows.
-type taskIndex struct {
-	instance string
-	idle     *time.Timer
-	bytes    atomic.Int64
-	// turn holds a token while index is in use. Unlike a mutex, the wait for it can be cancelled.
-	turn  chan struct{}
-	index *search.Index
-	// identity is that of the last node indexed.
-	identity []byte
-}
-
-func (r *Searcher) of(instance string) *taskIndex {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	var one *taskIndex
-	if at := slices.IndexFunc(r.kept, func(kept *taskIndex) bool { return kept.instance == instance }); at >= 0 {
-		one = r.kept[at]
-		r.kept = slices.Delete(r.kept, at, at+1)
-		one.idle.Reset(indexIdle)
-	} else {
-		one = &taskIndex{instance: instance, turn: make(chan struct{}, 1), index: search.NewIndex()}
-		one.idle = time.AfterFunc(indexIdle, func() { r.drop(instance) })
-	}
-	r.kept = append(r.kept, one)
-	return one
-}
-
-func (r *Searcher) drop(instance string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.kept = slices.DeleteFunc(r.kept, func(kept *taskIndex) bool { return kept.instance == instance })
-}
-
-// trim drops the least recently used until the rest are within indexBytes.
-func (r *Searcher) trim() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	var total int64
-	for _, kept := range r.kept {
-		total += kept.bytes.Load()
-	}
-	for total > indexBytes && len(r.kept) > 1 {
-		total -= r.kept[0].bytes.Load()
-		r.kept[0].idle.Stop()
-		r.kept = slices.Delete(r.kept, 0, 1)
+// Update brings a task's index up to a snapshot, ahead of its next search.
+func (x Indexes) Update(ctx context.Context, s *archive.Snapshot) {
+	file := x.Folder.File(s.ID())
+	// Whoever has changed the task since will do it. And damage is left for whoever uses the task, so that they hear of it.
+	if stampOf(file, s) != "" {
+		_, _ = x.update(ctx, file, x.read(file, new([]byte)), s) // a search will meet the same error, and report it
 	}
 }
 
-// withIndex runs fn on an index that has all of a snapshot's nodes, and perhaps later ones.
-func (r *Searcher) withIndex(ctx context.Context, s *archive.Snapshot, fn func(*search.Index)) error {
-	one := r.of(s.Progress().Instance)
-	select {
-	case one.turn <- struct{}{}:
-	case <-ctx.Done():
-		return ctx.Err()
+// stampOf is a file's stamp, if it holds just what a snapshot does.
+func stampOf(file archive.File, s *archive.Snapshot) string {
+	stamp := file.Stamp()
+	if _, progress, err := file.Peek(briefly); err != nil || progress != s.Progress() {
+		return ""
 	}
-	defer func() {
-		one.bytes.Store(int64(one.index.Bytes()))
-		<-one.turn
-		r.trim()
-	}()
-	// A file that was put back from a backup has the same instance, and may have gone on in another way.
-	if last := one.index.Len(); last > 0 && last <= s.NodeCount() && !bytes.Equal(s.Node(last).Identity, one.identity) {
-		one.index = search.NewIndex()
+	return stamp
+}
+
+// update returns an index that has all of a snapshot's nodes, and perhaps later ones. If it is cancelled, it keeps what it has done.
+func (x Indexes) update(ctx context.Context, file archive.File, stored *taskIndex, s *archive.Snapshot) (*taskIndex, error) {
+	stamp := stampOf(file, s)
+	if stamp != "" && stamp == stored.Stamp {
+		return stored, nil
 	}
-	missing := archive.NumbersBetween(one.index.Len()+1, s.NodeCount())
-	err := s.Scan(ctx, missing, func(entry condense.Entry) {
-		number := one.index.Len() + 1
-		one.index.Add(number, entry.Message)
-		one.identity = s.Node(number).Identity
-	})
+	// A file that was put back from a backup has the same edition, and may have gone on in another way.
+	last := stored.messages.Len()
+	isAhead := last > s.NodeCount() || stored.chapters.Len() > len(s.Chapters())
+	if stored.Edition != s.Progress().Edition || isAhead || (last > 0 && !bytes.Equal(s.Node(last).Identity, stored.Last)) {
+		stored = emptyIndex()
+	}
+	index, err := stored.extended(ctx, s)
 	if err == nil {
-		fn(one.index)
+		index.Stamp = stamp
 	}
-	return err
+	if stamp != "" && (err == nil || ctx.Err() != nil) {
+		x.keep(file, index, stamp)
+	}
+	return index, err
+}
+
+// keep stores an index that was made while its task's file had a stamp. A search doesn't need that to succeed.
+func (x Indexes) keep(file archive.File, index *taskIndex, stamp string) {
+	if err := x.write(file, index); err != nil {
+		slog.Debug("the search index is not stored", "task", index.Summary.TaskID, "cause", err)
+	}
+	if file.Stamp() == stamp {
+		return
+	}
+	// Whoever has deleted the task or erased a message meanwhile may have removed the index before it was written.
+	if _, progress, err := file.Peek(briefly); err != nil || progress.Edition != index.Edition {
+		_ = x.Remove(index.Summary.TaskID) // it has just been written there
+	}
+}
+
+// extended adds what an index lacks of a snapshot. After an error it returns as much as it could add.
+func (index *taskIndex) extended(ctx context.Context, s *archive.Snapshot) (*taskIndex, error) {
+	next := &taskIndex{header{Version: search.Version, Summary: s.Summary(), Edition: s.Progress().Edition}, index.messages, index.chapters}
+	var err error
+	if missing := archive.NumbersBetween(index.messages.Len()+1, s.NodeCount()); missing != nil {
+		builder := index.messages.Extend()
+		err = s.Scan(ctx, missing, func(entry condense.Entry) {
+			// One message is added in any case, so that short turns of work come to an end.
+			if ctx.Err() == nil || entry.Handle == archive.Handle(missing[0]) {
+				builder.Add(entry.Message)
+			}
+		})
+		next.messages = builder.Index()
+	}
+	if last := next.messages.Len(); last > 0 {
+		next.Last = s.Node(last).Identity
+	}
+	builder := index.chapters.Extend()
+	for at, chapter := range s.Chapters() {
+		next.Covers = append(next.Covers, [2]int{chapter.First, chapter.Last})
+		if at >= index.chapters.Len() {
+			builder.Add(&chat.Message{Parts: []chat.Part{{Author: chat.Model, Text: searchedText(chapter)}}})
+		}
+	}
+	next.chapters = builder.Index()
+	first := 1
+	for _, number := range append(slices.Clip(s.Past()), s.NodeCount()+1) {
+		if number > first {
+			next.Abandoned = append(next.Abandoned, [2]int{first, number - 1})
+		}
+		first = number + 1
+	}
+	return next, err
+}
+
+// listed is a task as it is now. stamp is its file's, and isIndexed says that its index has all of it.
+type listed struct {
+	archive.Summary
+	file      archive.File
+	stamp     string
+	isIndexed bool
+}
+
+// list finds the tasks that are wanted, the newest first. It opens only those that have changed since they were indexed.
+func (x Indexes) list(isWanted func(archive.Summary) bool, patience time.Duration) (tasks []listed, problems []string, err error) {
+	files, err := x.Sweep()
+	var buffer []byte
+	for _, file := range files {
+		stored, stamp := x.readHeader(file, &buffer), file.Stamp()
+		task := listed{stored.Summary, file, stamp, stamp != "" && stamp == stored.Stamp}
+		var failure error
+		if !task.isIndexed {
+			task.Summary, _, failure = file.Peek(patience)
+		}
+		if problems = withProblem(problems, file, failure); failure == nil && isWanted(task.Summary) {
+			tasks = append(tasks, task)
+		}
+	}
+	slices.SortStableFunc(tasks, func(a, b listed) int { return b.Date().Compare(a.Date()) })
+	return tasks, problems, err
+}
+
+func withProblem(problems []string, file archive.File, err error) []string {
+	switch {
+	case err == nil || errors.Is(err, archive.ErrNotFound):
+		return problems
+	case errors.Is(err, archive.ErrDamaged):
+		err = fmt.Errorf("%s is %w: `condenser tasks` sets it aside", file.Path(), err)
+	}
+	return append(problems, err.Error())
+}
+
+// Tasks lists the tasks that are wanted, the newest first. It leaves out any that can't be read at once.
+func (x Indexes) Tasks(isWanted func(archive.Summary) bool) (tasks []archive.Summary, err error) {
+	found, _, err := x.list(isWanted, briefly)
+	for _, task := range found {
+		tasks = append(tasks, task.Summary)
+	}
+	return tasks, err
+}
+
+// current returns the whole index of a listed task. It points into the buffer.
+func (x Indexes) current(ctx context.Context, task listed, patience time.Duration, buffer *[]byte) (*taskIndex, error) {
+	stored := x.read(task.file, buffer)
+	if stored.Stamp != "" && stored.Stamp == task.stamp {
+		return stored, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	s, err := task.file.Look(patience)
+	if err != nil {
+		return nil, err
+	}
+	return x.update(ctx, task.file, stored, s)
+}
+
+// CatchUp indexes the wanted tasks that lack it, such as those of an earlier release. It gives up on a disk that takes no index.
+func (x Indexes) CatchUp(ctx context.Context, isWanted func(archive.Summary) bool) {
+	tasks, _, _ := x.list(isWanted, briefly)
+	var buffer []byte
+	for _, task := range tasks {
+		if task.isIndexed {
+			continue
+		}
+		if _, err := x.current(ctx, task, briefly, &buffer); ctx.Err() != nil || (err == nil && x.readHeader(task.file, &buffer).Version == 0) {
+			return
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"condenser/condense"
+	"condenser/condense/excerpt"
 	"condenser/internal/chat"
 	"condenser/session/archive"
 	"condenser/session/recall/search"
@@ -32,6 +33,8 @@ type ReadParams struct {
 	Query string `json:"query,omitempty"`
 	// Abandoned lets the handle be on any branch. It is for the user, and never for an agent.
 	Abandoned bool `json:"abandoned,omitempty"`
+
+	isShared bool
 }
 
 // Page is part of an original. Offsets count characters.
@@ -62,10 +65,23 @@ func parseRange(handle string) (first, last int, ok bool) {
 
 // Read returns a page of an original. The handle must be a bare one.
 func Read(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, error) {
+	return read(ctx, s, params)
+}
+
+// ReadShared is Read for the agent of another task.
+func ReadShared(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, error) {
+	params.isShared, params.Abandoned = true, false
+	return read(ctx, s, params)
+}
+
+func read(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, error) {
 	params.Limit = cmp.Or(max(params.Limit, 0), defaultPage)
 	text, abandoned, err := resolve(ctx, s, params)
 	if err != nil {
 		return Page{}, err
+	}
+	if params.isShared {
+		text = excerpt.Redact(text)
 	}
 	runes, offset := []rune(text), params.Offset
 	if offset == 0 {
@@ -87,9 +103,7 @@ func startOfMatch(text, query string, length int) int {
 	if strings.TrimSpace(query) == "" {
 		return 0
 	}
-	index := search.NewIndex()
-	index.Add(1, &chat.Message{Parts: []chat.Part{{Text: text}}})
-	for _, hit := range index.Search(search.Query{Text: query, Limit: 1}) {
+	for _, hit := range search.In([]*chat.Message{{Parts: []chat.Part{{Text: text}}}}, search.Query{Text: query, Limit: 1}) {
 		return max(hit.Offset, hit.Match-length/2)
 	}
 	return 0
@@ -127,9 +141,15 @@ func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams) (text 
 		s = s.EndingIn(last)
 	}
 	numbers := slices.DeleteFunc(slices.Clone(s.Past()), func(number int) bool { return number < first || number > last })
+	textOf := (*chat.Message).Plain
+	if params.isShared {
+		if textOf, err = sharedText(ctx, s, first); err != nil {
+			return "", false, err
+		}
+	}
 	var entries []rangeEntry
 	err = s.Scan(ctx, numbers, func(entry condense.Entry) {
-		entries = append(entries, rangeEntry{entry.Handle, entry.Author(), entry.Plain()})
+		entries = append(entries, rangeEntry{entry.Handle, entry.Author(), textOf(entry.Message)})
 	})
 	if err != nil {
 		return "", false, err

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
+	"condenser/condense/excerpt"
 	"condenser/internal/chat"
 	"condenser/session/archive"
 	"condenser/session/recall/search"
@@ -27,9 +30,10 @@ type SearchParams struct {
 	Author chat.Author `json:"author,omitempty"`
 	Tool   string      `json:"tool,omitempty"`
 	Range  string      `json:"range,omitempty"`
-	// Abandoned and AllTasks widen it. They are for the user, and never for an agent.
-	Abandoned bool `json:"abandoned,omitempty"`
-	AllTasks  bool `json:"allTasks,omitempty"`
+	// These widen it, and are for the user alone. Project is any folder in one. It and AllTasks take the place of TaskID.
+	Abandoned bool   `json:"abandoned,omitempty"`
+	Project   string `json:"project,omitempty"`
+	AllTasks  bool   `json:"allTasks,omitempty"`
 }
 
 // Hit is a passage that a search found. Its positions count characters in the text that Read gives.
@@ -39,6 +43,13 @@ type Hit struct {
 	Author  chat.Author `json:"author"`
 	Tool    string      `json:"tool,omitempty"`
 	Excerpt string      `json:"excerpt"`
+	// Date is when the message was written. Project, Agent and Title are its task's.
+	Date    time.Time `json:"date,omitzero"`
+	Project string    `json:"project,omitempty"`
+	Agent   string    `json:"agent,omitempty"`
+	Title   string    `json:"title,omitempty"`
+	// Shared marks a hit that an agent has from another task. It is redacted.
+	Shared bool `json:"shared,omitempty"`
 	// Chapter is set for a hit in a chapter, and is the range of messages that it tells of.
 	Chapter string `json:"chapter,omitempty"`
 	// The excerpt runs from Offset to End.
@@ -47,11 +58,9 @@ type Hit struct {
 	Total       int `json:"total"`
 	Match       int `json:"match"`
 	MatchLength int `json:"matchLength"`
-	// Copies are the handles of messages that say nearly the same.
+	// Copies are the handles of messages that say nearly the same. One in another task names that, as in "task/m12".
 	Copies    []string `json:"copies,omitempty"`
 	Abandoned bool     `json:"abandoned,omitempty"`
-
-	score float64
 }
 
 // Found is a search's hits, best first, and why any task could not be searched.
@@ -60,64 +69,61 @@ type Found struct {
 	Problems []string `json:"problems,omitempty"`
 }
 
-// Check refuses what no task could be searched for.
-func (p SearchParams) Check() error {
+// check refuses what no task could be searched for.
+func (p SearchParams) check() error {
 	authors := []chat.Author{"", chat.Human, chat.Model, chat.Tool, chat.Host}
 	switch {
 	case strings.TrimSpace(p.Query) == "":
 		return errors.New("the query is empty: give a question, words, a path or an identifier")
 	case !slices.Contains(authors, p.Author):
 		return fmt.Errorf("there is no author %q: choose human, model, tool or host", p.Author)
-	case p.AllTasks && p.Range != "":
+	case (p.AllTasks || p.Project != "") && p.Range != "":
 		return errors.New("a range belongs to one task: name the task, or leave the range out")
 	}
 	return nil
 }
 
-func (p SearchParams) limit() int { return min(cmp.Or(max(p.Limit, 0), defaultHits), mostHits) }
-
-// Best keeps the best of the hits of several searches.
-func (p SearchParams) Best(hits []Hit) []Hit {
-	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.score, a.score) })
-	return hits[:min(len(hits), p.limit())]
+// Search ranks the passages of the originals and chapters in a scope.
+func (x Indexes) Search(ctx context.Context, scope Scope, params SearchParams) (Found, error) {
+	if err := params.check(); err != nil {
+		return Found{}, err
+	}
+	first, last, ok := parseRange(params.Range)
+	if params.Range == "" {
+		first, last = 1, math.MaxInt
+	} else if !ok {
+		return Found{}, fmt.Errorf("%q is no range of messages: write one as m10-m80", params.Range)
+	}
+	w := sweep{
+		Scope: scope, abandoned: params.Abandoned, within: func(_ *swept, number int) bool { return first <= number && number <= last },
+		query: search.Query{Text: params.Query, Limit: min(cmp.Or(max(params.Limit, 0), defaultHits), mostHits), Author: params.Author, Tool: params.Tool},
+	}
+	hits, err := w.run(ctx, x)
+	found := Found{Hits: []Hit{}, Problems: w.problems}
+	for _, hit := range hits {
+		found.Hits = append(found.Hits, w.describe(hit))
+	}
+	return found, err
 }
 
-// Search ranks the passages of a task's originals and chapters.
-func (r *Searcher) Search(ctx context.Context, s *archive.Snapshot, params SearchParams) ([]Hit, error) {
-	first, last := 1, s.NodeCount()
-	if params.Range != "" {
-		from, to, ok := parseRange(params.Range)
-		if !ok {
-			return nil, fmt.Errorf("%q is no range of messages: write one as m10-m80", params.Range)
-		}
-		first, last = from, min(to, last)
+func (w *sweep) describe(found search.Hit) Hit {
+	task := w.tasks[found.History]
+	title := task.Summary.Title
+	if task.isShared {
+		found, title = asShared(found), excerpt.Redact(title)
 	}
-	inPast := s.InPast()
-	query := search.Query{
-		Text: params.Query, Limit: params.limit(), Author: params.Author, Tool: params.Tool,
-		Within: func(number int) bool {
-			return first <= number && number <= last && (params.Abandoned || inPast(number))
-		},
-		// The copy that still counts stands for the others.
-		Superseded: func(number int) bool { return !inPast(number) },
+	hit := Hit{
+		TaskID: task.Summary.TaskID, Handle: w.handleOf(found.Place, task), Author: found.Author, Tool: found.Tool, Excerpt: found.Excerpt,
+		Date: found.Date, Project: task.Summary.Project, Agent: task.Summary.Agent, Title: title, Shared: task.isShared,
+		Offset: found.Offset, End: found.End, Total: found.Total, Match: found.Match, MatchLength: found.MatchLength,
+		Abandoned: task.isAbandoned(found.Number),
 	}
-	hits := []Hit{}
-	err := r.withIndex(ctx, s, func(index *search.Index) {
-		for _, found := range index.Search(query) {
-			hit := hitOf(s, found)
-			hit.Handle, hit.Copies, hit.Abandoned = archive.Handle(found.Number), archive.Handles(found.Copies), !inPast(found.Number)
-			hits = append(hits, hit)
-		}
-	})
-	return params.Best(append(hits, searchChapters(s, query)...)), err
-}
-
-// hitOf is a hit without its handle.
-func hitOf(s *archive.Snapshot, found search.Hit) Hit {
-	return Hit{
-		TaskID: s.ID(), Author: found.Author, Tool: found.Tool,
-		// The copy lets go of the index.
-		Excerpt: strings.Clone(found.Excerpt), Offset: found.Offset, End: found.End, Total: found.Total,
-		Match: found.Match, MatchLength: found.MatchLength, score: found.Score,
+	if found.IsChapter {
+		covers := task.Covers[found.Number-1]
+		hit.Chapter, hit.Abandoned = archive.Chapter{First: covers[0], Last: covers[1]}.Range(), task.isAbandoned(covers[1])
 	}
+	for _, copied := range found.Copies {
+		hit.Copies = append(hit.Copies, w.handleOf(copied, task))
+	}
+	return hit
 }

@@ -7,9 +7,8 @@ import (
 	"slices"
 
 	"condenser/internal/chat"
-	"condenser/internal/tokens"
+	"condenser/internal/wire"
 	"condenser/session/archive"
-	"condenser/session/recall/search"
 )
 
 // Turn is a turn of the human that has had no reply, and no recall.
@@ -59,23 +58,27 @@ func isRetry(s *archive.Snapshot) bool {
 	return false
 }
 
-// ForTurn finds the folded passages that answer a turn, within a room. isWanted is false if there is nothing to store.
-func (r *Searcher) ForTurn(ctx context.Context, s *archive.Snapshot, turn Turn, room int) (found archive.Addition, isWanted bool, err error) {
-	inPast := s.InPast()
-	wanted := request{
-		turn: turn.Words, context: s.Context().Messages, room: room,
-		isPast:   func(number int) bool { return inPast(number) && (number != turn.Node || turn.Prompt != "") },
-		isFolded: func(number int) bool { return !s.Holds(number) || s.Lacks(number) },
+// ForTurn finds the passages that answer a turn, within a room: those that its task has folded, and those in a project's memory
+// if it is given one. isWanted is false if there is nothing to store.
+func (x Indexes) ForTurn(ctx context.Context, s *archive.Snapshot, turn Turn, project string, room int) (found Recalled, isWanted bool, err error) {
+	scope := Scope{Own: s, IsShared: true}
+	if project != "" {
+		scope.Others = SharedWith(project)
 	}
+	found, err = x.choose(ctx, scope, request{
+		turn: turn.Words, context: s.Context().Messages, room: room,
+		isPast:   func(number int) bool { return number != turn.Node || turn.Prompt != "" },
+		isFolded: func(number int) bool { return !s.Holds(number) || s.Lacks(number) },
+	})
 	found.Place = turn.Place
-	err = r.withIndex(ctx, s, func(index *search.Index) { found.Text, found.Passages = choose(index, wanted) })
-	found.Tokens = tokens.Count(found.Text)
 	// An empty recall takes the place of one that was made for another prompt.
 	supersedes := turn.Prompt != "" && s.AdditionAt(turn.Node, turn.Condensation, true) != nil
 	return found, err == nil && (found.Text != "" || supersedes), err
 }
 
-// Prepare builds a task's index ahead of its next search.
-func (r *Searcher) Prepare(ctx context.Context, s *archive.Snapshot) {
-	_ = r.withIndex(ctx, s, func(*search.Index) {}) // a search will meet the same error, and report it
+// ForFirstTurn is ForTurn for a task that holds nothing yet.
+func (x Indexes) ForFirstTurn(ctx context.Context, taskID, prompt, project string) (Recalled, error) {
+	isShared := SharedWith(project)
+	scope := Scope{IsShared: true, Others: func(task archive.Summary) bool { return task.TaskID != taskID && isShared(task) }}
+	return x.choose(ctx, scope, request{turn: wire.Anthropic.UserText(prompt).Said(chat.Human), room: MostTokens})
 }

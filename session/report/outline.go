@@ -88,7 +88,7 @@ func (t Task) recalledFor(number int) *Recalled {
 		}
 		recalled := &Recalled{Tokens: t.Budget.Scale(added.Tokens), InContext: added.Condensation == t.ActiveNumber() && t.Holds(number)}
 		for _, passage := range added.Passages {
-			recalled.Passages = append(recalled.Passages, RecalledPassage{archive.Handle(passage.Node), passage.Offset, passage.Excerpt})
+			recalled.Passages = append(recalled.Passages, RecalledPassage{passage.Handle(), passage.Offset, passage.Excerpt})
 		}
 		return recalled
 	}

@@ -41,12 +41,12 @@ func (a *author) writeNow(ctx context.Context, isSlow func()) (string, error) {
 // passagesOn finds the originals that match a focus, the best last. The chapters may have dropped just that.
 func passagesOn(focus string, history []condense.Entry) (passages narrative.Transcript) {
 	const mostPassages = 30
-	index := search.NewIndex()
+	messages := make([]*chat.Message, len(history))
 	for at, entry := range history {
 		// Redacting comes first: a key that has been cut in two is no longer recognised.
-		index.Add(at+1, &chat.Message{Parts: []chat.Part{{Text: condense.Redact(entry.Plain())}}})
+		messages[at] = &chat.Message{Parts: []chat.Part{{Text: condense.Redact(entry.Plain())}}}
 	}
-	for _, hit := range slices.Backward(index.Search(search.Query{Text: focus, Limit: mostPassages})) {
+	for _, hit := range slices.Backward(search.In(messages, search.Query{Text: focus, Limit: mostPassages})) {
 		passages = passages.With(history[hit.Number-1].Handle, "passage", hit.Excerpt)
 	}
 	return passages

@@ -10,7 +10,7 @@ import (
 // This file weighs a passage by its place in a conversation, which BM25 knows nothing of.
 
 // What a passage gains from the text around it. An answer often leaves its subject to the question or the call before it.
-const (
+var (
 	// messageWeight and neighbourWeight are for the terms that it lacks, but its message has, or the one before or after.
 	messageWeight   = 0.15
 	neighbourWeight = 0.25
@@ -19,18 +19,19 @@ const (
 	// replyWeight is for the best passage beside a turn of the human, when the question asks for their words.
 	replyWeight = 0.3
 	// outermostTurn is about a rare word's worth. The human's first or last turn gets it when asked for, the next one half.
-	outermostTurn = 5
+	outermostTurn = 5.0
+	// chapterWeight is for the terms that it lacks, but the chapter on its stretch has.
+	chapterWeight = 0.15
 )
 
 // What multiplies a passage's score.
-const (
+var (
 	// What was said comes before what was dumped.
 	humanWeight      = 1.2
 	conclusionWeight = 1.2
-	remarkWeight     = 1
+	remarkWeight     = 1.0
 	callWeight       = 0.7
 	outputWeight     = 0.6
-	echoWeight       = 0.05
 	// A dump counts as a remark if it holds this much more of the query than anything that was said.
 	outdoes = 1.2
 	// askedWeight is for the author that the question asks for.
@@ -61,63 +62,80 @@ func whatItAsks(question string) asks {
 	return asks{human: human, early: early && !late, late: late && !early, conversation: human || asksForAgent.MatchString(question)}
 }
 
-func (s *search) weighInConversation(candidates []candidate) {
-	first, second := make([]float64, len(s.visible)), make([]float64, len(s.visible))
-	bestSaid := 0.0
+// weighInConversation takes the candidates among one history's messages, and among its chapters.
+func (s *Search) weighInConversation(h *searched, candidates, chapters []candidate) {
+	first, second := make([]float64, len(h.visible)), make([]float64, len(h.visible))
+	told, bestSaid := h.toldInChapters(), 0.0
 	for i := range candidates {
 		c := &candidates[i]
-		c.score += s.termsAround(c)
-		score := c.score * s.sourceWeight(c)
+		c.score += s.termsAround(c, told)
+		score := c.score * c.sourceWeight()
 		second[c.place] = max(second[c.place], min(score, first[c.place]))
 		first[c.place] = max(first[c.place], score)
-		if s.sourceWeight(c) >= remarkWeight {
+		if c.sourceWeight() >= remarkWeight {
 			bestSaid = max(bestSaid, s.worthOfSet(c.slots))
 		}
 	}
-	outermost := s.outermostTurns()
+	outermost := s.outermostTurns(h)
 	for i := range candidates {
 		c := &candidates[i]
 		c.score += runnerUpWeight * second[c.place]
-		if s.asks.human && s.sourceAt(c).author == chat.Human {
+		if s.asks.human && c.source().author == chat.Human {
 			beside := max(valueAt(first, c.place-1), valueAt(first, c.place+1))
 			c.score = (c.score + replyWeight*beside + outermost[c.place]) * askedWeight
 		}
-		weight := s.sourceWeight(c)
-		if weight > echoWeight && !s.asks.conversation && s.worthOfSet(c.slots) > outdoes*bestSaid {
+		weight := c.sourceWeight()
+		if !s.asks.conversation && s.worthOfSet(c.slots) > outdoes*bestSaid {
 			weight = max(weight, remarkWeight)
 		}
 		c.score *= weight * s.timeWeight(c)
-		if s.Superseded != nil && s.Superseded(s.messages[s.visible[c.place]].number) {
+		if h.Superseded != nil && h.Superseded(c.number()) {
 			c.score *= supersededWeight
 		}
+	}
+	for i := range chapters {
+		chapters[i].score *= s.timeWeight(&chapters[i])
 	}
 }
 
 // valueAt is zero beyond the list's ends.
-func valueAt[T any](list []T, place int) (value T) {
-	if place >= 0 && place < len(list) {
+func valueAt[T any](list []T, place int32) (value T) {
+	if place >= 0 && int(place) < len(list) {
 		value = list[place]
 	}
 	return value
 }
 
-func (s *search) sourceAt(c *candidate) source { return s.sources[s.passages[c.passage].source] }
-
-func (s *search) termsAround(c *candidate) float64 {
-	own := s.held[c.place]
-	beside := valueAt(s.held, c.place-1) | valueAt(s.held, c.place+1)
-	return messageWeight*s.worthOfSet(own&^c.slots) + neighbourWeight*s.worthOfSet(beside&^own)
+// toldInChapters gives each visible message the slots of the chapter that tells of it. A chapter often has the words that a later question uses.
+func (h *searched) toldInChapters() []slotSet {
+	if h.chapters == nil {
+		return nil
+	}
+	told := make([]slotSet, len(h.visible))
+	for at, chapter := range h.chapters.visible {
+		first, last := h.Covers[chapter][0], h.Covers[chapter][1]
+		place, _ := slices.BinarySearch(h.visible, int32(first-1))
+		for ; place < len(told) && int(h.visible[place]) < last; place++ {
+			told[place] |= h.chapters.held[at]
+		}
+	}
+	return told
 }
 
-func (s *search) sourceWeight(c *candidate) float64 {
-	from := s.sourceAt(c)
+func (s *Search) termsAround(c *candidate, told []slotSet) float64 {
+	own := c.in.held[c.place]
+	beside := valueAt(c.in.held, c.place-1) | valueAt(c.in.held, c.place+1)
+	return messageWeight*s.worthOfSet(own&^c.slots) + neighbourWeight*s.worthOfSet(beside&^own) +
+		chapterWeight*s.worthOfSet(valueAt(told, c.place)&^own&^beside)
+}
+
+func (c *candidate) sourceWeight() float64 {
+	from := c.source()
 	remark := from.author == chat.Model && from.kind == chat.Text
 	switch {
-	case from.echo:
-		return echoWeight
 	case from.author == chat.Human:
 		return humanWeight
-	case remark && s.messages[s.visible[c.place]].concludes:
+	case remark && c.in.messages[c.span().message].marks.has(concludes):
 		return conclusionWeight
 	case remark:
 		return remarkWeight
@@ -127,8 +145,8 @@ func (s *search) sourceWeight(c *candidate) float64 {
 	return outputWeight
 }
 
-func (s *search) timeWeight(c *candidate) float64 {
-	lateness := float64(c.place) / float64(len(s.visible))
+func (s *Search) timeWeight(c *candidate) float64 {
+	lateness := float64(c.place) / float64(len(c.in.visible))
 	switch {
 	case s.asks.early:
 		return 1 + timeWeight*(1-lateness)
@@ -139,18 +157,18 @@ func (s *search) timeWeight(c *candidate) float64 {
 }
 
 // outermostTurns answers "what did I last ask for", which shares no word with its answer.
-func (s *search) outermostTurns() map[int]float64 {
+func (s *Search) outermostTurns(h *searched) map[int32]float64 {
 	const few = 6
-	turns := slices.All(s.visible)
+	turns := slices.All(h.visible)
 	if s.asks.late {
-		turns = slices.Backward(s.visible)
+		turns = slices.Backward(h.visible)
 	} else if !s.asks.early {
 		return nil
 	}
-	worths, worth := map[int]float64{}, float64(outermostTurn)
+	worths, worth := map[int32]float64{}, float64(outermostTurn)
 	for place, message := range turns {
-		if s.messages[message].author == chat.Human && len(worths) < few {
-			worths[place], worth = worth, worth/2
+		if h.messages[message].marks.has(byHuman) && len(worths) < few {
+			worths[int32(place)], worth = worth, worth/2
 		}
 	}
 	return worths

@@ -3,6 +3,7 @@ package search
 import (
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -15,9 +16,16 @@ const (
 	mostCopies = 8
 )
 
+// Place names a message, or a chapter, of the history that was given as the History'th, counting from 0.
+type Place struct {
+	History, Number int
+	IsChapter       bool
+}
+
 // Hit is a passage that answers a query.
 type Hit struct {
-	Number int
+	Place
+	Date   time.Time
 	Author chat.Author
 	Tool   string
 	// Message is the whole text, of which Excerpt is whole sentences or lines.
@@ -25,9 +33,8 @@ type Hit struct {
 	// Offset and End are the excerpt's place in the message, and Match the best match's. They count characters, as Total does.
 	Offset, End, Match, MatchLength, Total int
 	// Copies lists other messages that say nearly the same.
-	Copies []int
-	// Score is in units of the query's own weight, so it also compares hits from different indexes.
-	Score float64
+	Copies []Place
+	Score  float64
 	// Share is how much of the query's weight the passage holds, from 0 to 1.
 	Share float64
 	// Words is how many of the query's plain words it holds.
@@ -39,66 +46,97 @@ type Hit struct {
 // chosen is a hit, and what tells whether a later one repeats it.
 type chosen struct {
 	Hit
+	group        string
 	slots        slotSet
-	terms        []term
+	terms        []string
 	shown, match span
 	// refused hits still swallow their copies.
 	refused bool
 }
 
-func (s *search) hits(candidates []candidate) []Hit {
-	// A message's second passage counts half, its third a third, so that the hits cover more messages.
-	repeats := map[int]float64{}
-	for i := range candidates {
-		c := &candidates[i]
-		c.score /= 1 + repeats[c.place]
-		repeats[c.place]++
-	}
-	// Looking on past the last hit finds its copies.
-	const lookAhead, mostRefused = 40, 60
+func (s *Search) hits(candidates []candidate) []Hit {
+	// Looking on past the last hit finds its copies. The other bounds keep a history of repeats from being read whole.
+	const lookAhead, mostRefused, mostRepeats = 30, 60, 200
 	var all []*chosen
-	accepted, beyond := 0, 0
-	for _, c := range best(candidates, len(candidates)) {
+	accepted, chapters, beyond, opened := 0, 0, 0, map[*searched]bool{}
+	for looked, c := range spread(candidates) {
 		if accepted >= s.Limit {
 			beyond++
 		}
-		if beyond > lookAhead || len(all)-accepted > mostRefused {
+		if beyond > lookAhead || len(all)-accepted > mostRefused || looked > s.Limit+mostRepeats {
 			break
 		}
-		next := s.choose(c)
-		if next.foldInto(all) || accepted >= s.Limit || slices.ContainsFunc(all, next.overlaps) {
+		// Chapters retell the originals, which are to keep most of the places.
+		const placesPerChapter = 3
+		if (c.in.isChapters && (s.Unasked || chapters >= s.Limit/placesPerChapter)) || (len(opened) >= s.Limit+mostOpened && !opened[c.in]) {
+			continue
+		}
+		opened[c.in] = true
+		next := s.choose(&c)
+		if next == nil || next.foldInto(all) || accepted >= s.Limit || slices.ContainsFunc(all, next.overlaps) {
 			continue
 		}
 		next.countCharacters()
 		next.refused = s.Accept != nil && !s.Accept(next.Hit)
-		if !next.refused {
+		if all = append(all, next); !next.refused {
 			accepted++
 		}
-		all = append(all, next)
+		if next.IsChapter {
+			chapters++
+		}
 	}
 	var hits []Hit
-	for _, one := range all {
-		if !one.refused {
-			hits = append(hits, one.Hit)
-		}
+	for _, one := range s.newerFirst(slices.DeleteFunc(all, func(one *chosen) bool { return one.refused })) {
+		hits = append(hits, one.Hit)
 	}
 	return hits
 }
 
+// spread has a message's second passage count half, and its third a third, so that the hits cover more messages.
+func spread(candidates []candidate) []candidate {
+	repeats := map[Place]float64{}
+	for i := range candidates {
+		c := &candidates[i]
+		c.score /= 1 + repeats[c.where()]
+		repeats[c.where()]++
+	}
+	return best(candidates, len(candidates))
+}
+
+func (c *candidate) where() Place { return Place{c.in.order, c.number(), c.in.isChapters} }
+
+// newerFirst puts a hit before those of older tasks that say no more of the query. If the two disagree, the newer holds.
+func (s *Search) newerFirst(hits []*chosen) (sorted []*chosen) {
+	for _, hit := range hits {
+		at := slices.IndexFunc(sorted, func(earlier *chosen) bool {
+			isAsGood := s.worthOfSet(hit.slots&earlier.slots) >= rivalShare*s.worthOfSet(earlier.slots) && hit.Score >= rivalScore*earlier.Score
+			return hit.History != earlier.History && hit.Date.After(earlier.Date) && isAsGood
+		})
+		if at < 0 {
+			at = len(sorted)
+		}
+		sorted = slices.Insert(sorted, at, hit)
+	}
+	return sorted
+}
+
+var rivalShare, rivalScore = 0.9, 0.5
+
 func (c *chosen) overlaps(other *chosen) bool {
 	shared := min(c.shown.end, other.shown.end) - max(c.shown.start, other.shown.start)
-	return c.Number == other.Number && 2*shared > c.shown.end-c.shown.start
+	return c.Place == other.Place && 2*shared > c.shown.end-c.shown.start
 }
 
 // foldInto notes a hit on the earlier one that it repeats, if any.
 func (c *chosen) foldInto(all []*chosen) bool {
-	number := c.Number
 	for _, earlier := range all {
-		if c.slots&^earlier.slots != 0 || !nearlySame(c.terms, earlier.terms) {
+		// In another task, one changed word may be a change of mind.
+		isSame := slices.Equal(c.terms, earlier.terms) || (c.History == earlier.History && nearlySame(c.terms, earlier.terms))
+		if c.group != earlier.group || c.IsChapter != earlier.IsChapter || c.slots&^earlier.slots != 0 || !isSame {
 			continue
 		}
-		if number != earlier.Number && !slices.Contains(earlier.Copies, number) && len(earlier.Copies) < mostCopies {
-			earlier.Copies = append(earlier.Copies, number)
+		if c.Place != earlier.Place && !slices.Contains(earlier.Copies, c.Place) && len(earlier.Copies) < mostCopies {
+			earlier.Copies = append(earlier.Copies, c.Place)
 		}
 		return true
 	}
@@ -106,7 +144,7 @@ func (c *chosen) foldInto(all []*chosen) bool {
 }
 
 // nearlySame compares two sorted sets. Short ones must be equal, as one word in a sentence can be its point.
-func nearlySame(a, b []term) bool {
+func nearlySame(a, b []string) bool {
 	const short = 30
 	shared := 0
 	for i, j := 0, 0; i < len(a) && j < len(b); {
@@ -123,14 +161,17 @@ func nearlySame(a, b []term) bool {
 	return shared == either || (either > short && float64(shared) >= sameShare*float64(either))
 }
 
-func (s *search) choose(c candidate) *chosen {
-	p := s.passages[c.passage]
-	from, text := s.sources[p.source], s.messages[p.message].text
-	shown, match := s.excerpt(c.passage)
+// choose returns nil if the message can't be read.
+func (s *Search) choose(c *candidate) *chosen {
+	text, date, ok := c.read()
+	if !ok {
+		return nil
+	}
+	shown, match := s.excerpt(c, text)
 	shown.end = shown.start + len(strings.TrimRightFunc(text[shown.start:shown.end], unicode.IsSpace))
 	shown.start = shown.end - len(strings.TrimLeft(text[shown.start:shown.end], "\r\n"))
 
-	hit := Hit{Number: s.messages[p.message].number, Author: from.author, Tool: from.tool, Message: text}
+	hit := Hit{Place: c.where(), Date: date, Author: c.source().author, Tool: c.source().tool, Message: text}
 	hit.Excerpt = text[shown.start:shown.end]
 	hit.Score, hit.Share = c.score, 1
 	hit.Words, hit.Evidence = s.plainWords(c.slots), s.worthOfSet(c.slots)/s.loneWorth
@@ -138,12 +179,12 @@ func (s *search) choose(c candidate) *chosen {
 		hit.Score, hit.Share = c.score/asked, min(1, s.worthOfSet(c.slots)/asked)
 	}
 	// Two copies of a text are cut into other passages, but their excerpts lie around the same match.
-	var terms []term
+	var terms []string
 	for word := range words(hit.Excerpt) {
-		terms = append(terms, s.vocabulary.words[word]...)
+		terms = append(terms, s.stemsOf(word)...)
 	}
 	slices.Sort(terms)
-	return &chosen{Hit: hit, slots: c.slots, terms: slices.Compact(terms), shown: shown, match: match}
+	return &chosen{Hit: hit, group: c.in.Group, slots: c.slots, terms: slices.Compact(terms), shown: shown, match: match}
 }
 
 func (c *chosen) countCharacters() {
@@ -155,7 +196,7 @@ func (c *chosen) countCharacters() {
 }
 
 // worthAsked includes the words that the history lacks.
-func (s *search) worthAsked() (worth float64) {
+func (s *Search) worthAsked() (worth float64) {
 	for _, asked := range s.slots {
 		if !asked.partial {
 			worth += asked.worth
@@ -164,7 +205,7 @@ func (s *search) worthAsked() (worth float64) {
 	return worth
 }
 
-func (s *search) plainWords(held slotSet) (count int) {
+func (s *Search) plainWords(held slotSet) (count int) {
 	for at, asked := range s.slots {
 		if held.has(at) && asked.weight == 1 {
 			count++

@@ -1,36 +1,41 @@
-// Package search ranks the passages of a history against a query, with no model.
+// Package search ranks the passages of one or many histories against a query, with no model.
 //
-// An Index keeps each passage's terms in order, as numbers, and a search reads them all once. That takes a few
-// milliseconds for millions of tokens, lets the index grow by appending, and counts only what the query may see.
-// An Index is not safe for concurrent use.
+// An Index is one history's stems and where each stands, as bytes that are used as they lie on disk. It holds no text:
+// a Search ranks on indexes alone, and then asks for the few messages that it looks at closely.
+// Nothing here does I/O, or is safe for concurrent use.
 package search
 
 import (
-	"strings"
+	"bytes"
+	"encoding/binary"
+	"iter"
+	"sort"
 
-	"condenser/internal/agent"
 	"condenser/internal/chat"
 )
 
-// Index holds messages in the order in which they were added.
+// Version rises whenever the same messages would give another index.
+const Version = 1
+
+// Index is a history's messages, which are numbered from 1. Its zero value is empty.
 type Index struct {
-	messages   []message
-	passages   []passage
-	terms      []term
-	vocabulary vocabulary
-	// calls finds what a result takes from its call by the call's id. An inline call stands under "".
-	calls     map[string]source
-	sources   []source
-	sourceIDs map[source]int32
-	textBytes int
+	layout
+	dictionary dictionary
+}
+
+// layout is how the messages divide into passages.
+type layout struct {
+	messages []message
+	passages []passage
+	sources  []source
+	// calls has what a result takes from its call, by the call's id, until it has come. An inline call stands under "".
+	calls map[string]source
 }
 
 type message struct {
-	number int
-	author chat.Author
-	text   string
-	// concludes marks a reply without a call, with which the agent ends its turn.
-	concludes bool
+	// length is that of its plain text, in bytes.
+	length int32
+	marks  marks
 }
 
 // source is who wrote a passage, and how.
@@ -38,108 +43,105 @@ type source struct {
 	author chat.Author
 	kind   chat.Kind
 	tool   string
-	// echo marks a recall, whose call repeats a query and whose result repeats other messages.
-	echo bool
-	// direction marks what the host told its model to do.
-	direction bool
+	marks  marks
 }
 
-// passage is messages[message].text[start:end], and has the terms from firstTerm to endTerm.
-// Its part of the message runs from partStart to partEnd.
+// passage is the bytes from start to end of a message's plain text. Terms are counted through the whole history, and its own end at endTerm.
 type passage struct {
-	message, source    int32
-	start, end         int32
-	partStart, partEnd int32
-	firstTerm, endTerm int32
+	message, source int32
+	start, end      int32
+	endTerm         int32
+	marks           marks
 }
 
-// NewIndex returns an empty index.
-func NewIndex() *Index {
-	return &Index{vocabulary: newVocabulary(), calls: map[string]source{}, sourceIDs: map[source]int32{}}
+type marks uint8
+
+func (m marks) has(some marks) bool { return m&some != 0 }
+
+func markIf(holds bool, mark marks) marks {
+	if holds {
+		return mark
+	}
+	return 0
 }
 
-// Len is how many messages have been added.
+const (
+	// A message may be a turn of the human, or the reply without a call with which the agent ends its turn.
+	byHuman marks = 1 << iota
+	concludes
+	// A passage may be the first or the last of its part of the message.
+	opensPart
+	closesPart
+	// A source may be what the host told its model to do, a condensed message, or what was recalled from elsewhere.
+	direction
+	condensed
+	echo
+)
+
+// Len is the number of messages.
 func (x *Index) Len() int { return len(x.messages) }
 
-// Bytes is about how much memory the index holds.
-func (x *Index) Bytes() int {
-	const perTerm, perPassage, perMessage, perEntry = 4, 32, 40, 96
-	entries := len(x.vocabulary.words) + len(x.vocabulary.stems) + len(x.calls)
-	return x.textBytes + perTerm*cap(x.terms) + perPassage*cap(x.passages) + perMessage*cap(x.messages) + perEntry*entries
+// firstTerm is the position of a passage's first term, and of the next to come after the last passage.
+func (l *layout) firstTerm(passage int) int32 {
+	if passage == 0 {
+		return 0
+	}
+	return l.passages[passage-1].endTerm
 }
 
-// Add indexes a message's plain text under its number. A call comes before its result.
-func (x *Index) Add(number int, added *chat.Message) {
-	// The copy lets go of the message's JSON, which may hold pictures.
-	text := strings.Clone(added.Plain())
-	concludes := added.Role == chat.Assistant && !added.Has(chat.Call)
-	x.messages = append(x.messages, message{number, added.Author(), text, concludes})
-	x.textBytes += len(text)
-	searched := 0
-	for _, part := range added.Parts {
-		from := x.sourceOf(part)
-		from.direction = from.direction || added.Expires
-		at := strings.Index(text[searched:], part.Text)
-		if at < 0 || part.Text == "" {
-			continue
+// dictionary lists stems in order, each with its postings: the gaps between its positions, as varints.
+type dictionary struct {
+	// ends has two numbers of 4 bytes for each stem: where it ends in stems, and where its postings end.
+	ends, stems, postings []byte
+}
+
+const endsSize = 8
+
+func (d dictionary) len() int { return len(d.ends) / endsSize }
+
+func (d dictionary) cut(from []byte, at, field int) []byte {
+	start := uint32(0)
+	if at > 0 {
+		start = binary.LittleEndian.Uint32(d.ends[(at-1)*endsSize+field:])
+	}
+	return from[start:binary.LittleEndian.Uint32(d.ends[at*endsSize+field:])]
+}
+
+func (d dictionary) stem(at int) []byte       { return d.cut(d.stems, at, 0) }
+func (d dictionary) postingsOf(at int) []byte { return d.cut(d.postings, at, endsSize/2) }
+
+func (d *dictionary) add(stem, postings []byte) {
+	d.stems, d.postings = append(d.stems, stem...), append(d.postings, postings...)
+	d.ends = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(d.ends, uint32(len(d.stems))), uint32(len(d.postings)))
+}
+
+// find returns a stem's place, or else that of the next in order.
+func (d dictionary) find(stem []byte) (at int, found bool) {
+	return sort.Find(d.len(), func(at int) int { return bytes.Compare(stem, d.stem(at)) })
+}
+
+// longer yields the places of the stems that start with a shorter one, or that hold it anywhere.
+func (d dictionary) longer(short []byte, anywhere bool) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		at, holds := 0, bytes.Contains
+		if !anywhere {
+			at, _ = d.find(short)
+			holds = bytes.HasPrefix
 		}
-		start := searched + at
-		searched = start + len(part.Text)
-		if part.Kind == chat.Call && !part.Inline {
-			// The line above the arguments names the tool.
-			start = strings.LastIndexByte(text[:max(start-1, 0)], '\n') + 1
+		for ; at < d.len() && (anywhere || holds(d.stem(at), short)); at++ {
+			if stem := d.stem(at); len(stem) > len(short) && holds(stem, short) && !yield(at) {
+				return
+			}
 		}
-		// Directions inside other text are parts of their own, so that no passage or excerpt runs into them.
-		within, directed := start, from
-		directed.direction = true
-		for _, inner := range agent.DirectionsInside(part) {
-			x.addPart(text, start, within+inner.Start, from)
-			x.addPart(text, within+inner.Start, within+inner.End, directed)
-			start = within + inner.End
-		}
-		x.addPart(text, start, searched, from)
 	}
 }
 
-func (x *Index) addPart(text string, partStart, partEnd int, from source) {
-	id := x.idOf(from)
-	for start := partStart; start < partEnd; {
-		end := start + passageLength(text[start:partEnd])
-		firstTerm := len(x.terms)
-		for word := range words(text[start:end]) {
-			x.terms = x.vocabulary.appendTerms(x.terms, word)
-		}
-		x.passages = append(x.passages, passage{
-			message: int32(len(x.messages) - 1), source: id, start: int32(start), end: int32(end),
-			partStart: int32(partStart), partEnd: int32(partEnd), firstTerm: int32(firstTerm), endTerm: int32(len(x.terms)),
-		})
-		start = end
-	}
-}
-
-func (x *Index) sourceOf(part chat.Part) source {
-	from := source{author: part.Author, kind: part.Kind, tool: strings.Clone(part.Tool), direction: isDirection(part)}
-	switch part.Kind {
-	case chat.Call:
-		from.echo = isRecall(part)
-		x.calls[strings.Clone(part.ID)] = source{tool: from.tool, echo: from.echo, direction: asksForDirections(part)}
-	case chat.Result:
-		if call, known := x.calls[part.ID]; known {
-			from.tool, from.echo, from.direction = call.tool, call.echo, call.direction
+func positions(postings []byte) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for r, position := (reader{postings}), int32(0); len(r.rest) > 0; {
+			if position += r.number(); !yield(position) {
+				return
+			}
 		}
 	}
-	return from
 }
-
-func (x *Index) idOf(from source) int32 {
-	id, known := x.sourceIDs[from]
-	if !known {
-		id = int32(len(x.sources))
-		x.sources, x.sourceIDs[from] = append(x.sources, from), id
-	}
-	return id
-}
-
-func (x *Index) textOf(p passage) string { return x.messages[p.message].text[p.start:p.end] }
-
-func (x *Index) termsOf(p passage) []term { return x.terms[p.firstTerm:p.endTerm] }

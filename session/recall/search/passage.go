@@ -73,16 +73,15 @@ func firstSentence(text string) int {
 }
 
 // excerpt chooses the whole sentences or lines around a passage's best match, and returns that match too.
-func (s *search) excerpt(at int) (shown, match span) {
-	p := s.passages[at]
-	text := s.messages[p.message].text
+func (s *Search) excerpt(c *candidate, text string) (shown, match span) {
+	p := c.span()
 	// A match at the passage's edge is shown with what lies beyond it.
 	around := span{int(p.start), int(p.end)}
-	if p.start > p.partStart {
-		around.start = int(s.passages[at-1].start)
+	if !p.marks.has(opensPart) {
+		around.start = int(c.in.passages[c.passage-1].start)
 	}
-	if p.end < p.partEnd {
-		around.end = int(s.passages[at+1].end)
+	if !p.marks.has(closesPart) {
+		around.end = int(c.in.passages[c.passage+1].end)
 	}
 	units := sentences(text, around)
 	// A unit of the passage is worth at least 1, so that the best is never one of its neighbours'.
@@ -122,13 +121,13 @@ func grow(units []span, worths []float64, best int) span {
 }
 
 // worthOf is the weight of the query's terms in a short text, and the weightiest match.
-func (s *search) worthOf(text string) (worth float64, match span) {
+func (s *Search) worthOf(text string) (worth float64, match span) {
 	var seen slotSet
 	weightiest := 0.0
 	for word, at := range words(text) {
-		for _, id := range s.vocabulary.words[word] {
-			slot := int(s.slotOf[id]) - 1
-			if slot < 0 || seen.has(slot) {
+		for _, stem := range s.stemsOf(word) {
+			slot, isAsked := s.slotOf[stem]
+			if !isAsked || seen.has(slot) {
 				continue
 			}
 			seen.add(slot)

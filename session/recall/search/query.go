@@ -1,11 +1,11 @@
 package search
 
 import (
+	"math/bits"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/kljensen/snowball/english"
 
@@ -14,17 +14,13 @@ import (
 
 // Query asks for passages. Its zero filters let everything through.
 type Query struct {
-	Text  string
-	Limit int
-	// Within says which messages may be seen. The others have no bearing on the result.
-	Within func(number int) bool
-	// Superseded says which of those count for less, and so never stand for a copy that still holds.
-	Superseded func(number int) bool
-	Author     chat.Author
+	Text   string
+	Limit  int
+	Author chat.Author
 	// Tool is part of a tool's name, in any case. It keeps that tool's calls and results.
 	Tool string
 	// Unasked marks a turn of a conversation, in which even a few words are no keywords: "go on" asks for nothing.
-	// It finds none of the host's directions, nor an earlier search that may quote them.
+	// It finds none of the host's directions, and no condensed message.
 	Unasked bool
 	// Accept may turn down a hit, which then leaves its place to the next.
 	Accept func(Hit) bool
@@ -49,6 +45,13 @@ type slotSet uint64
 
 func (s slotSet) has(slot int) bool { return s&(1<<slot) != 0 }
 func (s *slotSet) add(slot int)     { *s |= 1 << slot }
+
+// all yields the slots in rising order.
+func (s slotSet) all(yield func(int) bool) {
+	for s != 0 && yield(bits.TrailingZeros64(uint64(s))) {
+		s &= s - 1
+	}
+}
 
 // slot is one thing that a query asks for: a stem, or with partial any longer stem that holds it.
 type slot struct {
@@ -89,7 +92,7 @@ func stemSet(list string) map[string]bool {
 }
 
 // parse fills in the slots and the literals.
-func (s *search) parse() {
+func (s *Search) parse() {
 	text := strings.TrimSpace(s.Text)
 	if len(text) > longestQuery {
 		text = text[:longestQuery/2] + "\n" + text[len(text)-longestQuery/2:]
@@ -103,7 +106,6 @@ func (s *search) parse() {
 	if len(s.slots) == 0 && !s.Unasked {
 		s.addWords(text, true)
 	}
-	s.addPartials()
 
 	s.addLiteral(strings.Trim(strings.Join(fields, " "), `"`), true)
 	for _, groups := range quoted.FindAllStringSubmatch(text, mostLiterals) {
@@ -119,7 +121,7 @@ func (s *search) parse() {
 }
 
 // addPathEndings lets a path match where it was written from another folder.
-func (s *search) addPathEndings(path string) {
+func (s *Search) addPathEndings(path string) {
 	const mostEndings = 3
 	at := len(path)
 	for range mostEndings {
@@ -133,7 +135,7 @@ func (s *search) addPathEndings(path string) {
 	}
 }
 
-func (s *search) addWords(text string, stopWords bool) {
+func (s *Search) addWords(text string, stopWords bool) {
 	previous := -1
 	for word := range words(text) {
 		stems := stemsOf(word)
@@ -162,7 +164,7 @@ func isParticle(stem string) bool {
 }
 
 // addSlot returns the slot's place, or -1 when there is no room.
-func (s *search) addSlot(added slot) int {
+func (s *Search) addSlot(added slot) int {
 	at := slices.IndexFunc(s.slots, func(known slot) bool { return known.stem == added.stem && known.partial == added.partial })
 	switch {
 	case at >= 0:
@@ -172,34 +174,13 @@ func (s *search) addSlot(added slot) int {
 		return -1
 	}
 	s.slots = append(s.slots, added)
-	if id, known := s.vocabulary.ids[added.stem]; known && !added.partial {
-		s.slotOf[id] = uint8(len(s.slots))
+	if !added.partial {
+		s.slotOf[added.stem] = len(s.slots) - 1
 	}
 	return len(s.slots) - 1
 }
 
-// addPartials lets a keyword, or a word that the history lacks, match inside longer words, such as a short hash in a long one.
-func (s *search) addPartials() {
-	const shortest, mostPartials = 3, 6
-	added := 0
-	for _, whole := range s.slots {
-		_, known := s.vocabulary.ids[whole.stem]
-		first, _ := utf8.DecodeRuneInString(whole.stem)
-		isPair := classOf(first) == unspaced && utf8.RuneCountInString(whole.stem) > 1
-		if (known && !s.keywords) || isPair || len(whole.stem) < shortest || whole.weight < 1 || added == mostPartials {
-			continue
-		}
-		at := s.addSlot(slot{stem: whole.stem, partial: true, weight: partialWeight})
-		added++
-		for id, stem := range s.vocabulary.stems {
-			if len(stem) > len(whole.stem) && s.slotOf[id] == 0 && strings.Contains(stem, whole.stem) {
-				s.slotOf[id] = uint8(at + 1)
-			}
-		}
-	}
-}
-
-func (s *search) addLiteral(text string, whole bool) {
+func (s *Search) addLiteral(text string, whole bool) {
 	added := literal{text: strings.ToLower(text), whole: whole}
 	known := slices.ContainsFunc(s.literals, func(other literal) bool { return other.text == added.text })
 	if known || text == "" || len(text) > passageBytes || len(s.literals) == mostLiterals {
@@ -207,20 +188,10 @@ func (s *search) addLiteral(text string, whole bool) {
 	}
 	for word := range words(text) {
 		for _, stem := range stemsOf(word) {
-			if id, found := s.vocabulary.ids[stem]; found && s.slotOf[id] > 0 {
-				added.slots.add(int(s.slotOf[id]) - 1)
+			if slot, found := s.slotOf[stem]; found {
+				added.slots.add(slot)
 			}
 		}
 	}
 	s.literals = append(s.literals, added)
 }
-
-// isRecall reports whether a call searches or reads this archive, through a tool or a shell.
-func isRecall(call chat.Part) bool {
-	return recallTool.MatchString(call.Tool) || (strings.Contains(call.Text, "condenser") && recallCommand.MatchString(call.Text))
-}
-
-var (
-	recallTool    = regexp.MustCompile(`condenser_(?:search|read)$`)
-	recallCommand = regexp.MustCompile(`^[^\n]{0,300}condenser(?:\.exe)?['"]? (?:search|show) `)
-)

@@ -12,40 +12,6 @@ import (
 // longestWord is where a run of letters is cut, as in base64.
 const longestWord = 80
 
-// term numbers a stem.
-type term uint32
-
-// vocabulary turns words into terms, and stems each spelling only once.
-type vocabulary struct {
-	words map[string][]term
-	ids   map[string]term
-	stems []string
-}
-
-func newVocabulary() vocabulary {
-	return vocabulary{words: map[string][]term{}, ids: map[string]term{}}
-}
-
-func (v *vocabulary) appendTerms(terms []term, word string) []term {
-	known, found := v.words[word]
-	if !found {
-		for _, stem := range stemsOf(word) {
-			known = append(known, v.number(stem))
-		}
-		v.words[word] = known
-	}
-	return append(terms, known...)
-}
-
-func (v *vocabulary) number(stem string) term {
-	id, found := v.ids[stem]
-	if !found {
-		id = term(len(v.stems))
-		v.ids[stem], v.stems = id, append(v.stems, stem)
-	}
-	return id
-}
-
 // stemsOf gives a word's stem. An identifier gives its pieces' stems and then that of the whole.
 func stemsOf(word string) []string {
 	var stems []string

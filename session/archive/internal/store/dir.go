@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -79,6 +80,26 @@ func (f File) Stat() (int64, time.Time) {
 		return 0, time.Time{}
 	}
 	return info.Size(), info.ModTime()
+}
+
+// Stamp differs after any write, however coarse the file system's clock: each commit changes one of bbolt's first two pages.
+// It is empty if the file can't be read.
+func (f File) Stamp() string {
+	opened, err := os.Open(string(f))
+	if err != nil {
+		return ""
+	}
+	defer opened.Close()
+	const metaSize = 128
+	var metas [2 * metaSize]byte
+	info, err := opened.Stat()
+	for page := 0; page < 2 && err == nil; page++ {
+		_, err = opened.ReadAt(metas[page*metaSize:][:metaSize], int64(page*os.Getpagesize()))
+	}
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%d-%d-%x", info.Size(), info.ModTime().UnixNano(), crc32.ChecksumIEEE(metas[:]))
 }
 
 // Create makes the file whole under another name first, so that a kill leaves no half-made task.
