@@ -64,6 +64,7 @@ func withoutControls(r rune) rune {
 func answerSlash(ctx context.Context, tasks *session.Manager, p slashParams, verb, rest string) (string, error) {
 	taskID := p.TaskID
 	agent := tools.InTask(tasks, taskID)
+	agent.Folder = p.Project
 	switch verb {
 	case "", "status":
 		return orError(report.Status.Text)(tasks.Status(taskID))

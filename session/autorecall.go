@@ -29,7 +29,7 @@ func (m *Manager) withRecall(ctx context.Context, sent Context, prompt string, p
 
 // memoryOf is the project whose other tasks a task recalls, or is empty.
 func (m *Manager) memoryOf(s *archive.Snapshot) string {
-	if !m.Settings().ProjectMemory {
+	if !m.remembers(s.Summary()) {
 		return ""
 	}
 	return s.Summary().Project

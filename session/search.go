@@ -35,8 +35,10 @@ type Reach struct {
 	Project, Other string
 }
 
-// ErrNotShared is returned for a task that is outside a project's memory. It is the same for one that doesn't exist.
-var ErrNotShared = errors.New("is not in this project's memory")
+// NotInProject is the error for a task that an agent may not reach. It is the same for one that doesn't exist.
+func NotInProject(taskID string) error {
+	return fmt.Errorf("task %q is not one that this project shares: a search gives the handles that can be read", taskID)
+}
 
 // SearchWithin is Search for an agent.
 func (m *Manager) SearchWithin(ctx context.Context, params recall.SearchParams, reach Reach) (recall.Found, error) {
@@ -76,7 +78,7 @@ func (m *Manager) ReadShared(ctx context.Context, params recall.ReadParams, reac
 func (m *Manager) shared(ctx context.Context, reach Reach) (*archive.Snapshot, error) {
 	view, err := m.View(ctx, reach.Other)
 	if errors.Is(err, archive.ErrNotFound) || (err == nil && !recall.SharedWith(reach.Project)(view.Snapshot.Summary())) {
-		return nil, fmt.Errorf("task %q %w: a search gives the handles that can be read", reach.Other, ErrNotShared)
+		return nil, NotInProject(reach.Other)
 	}
 	return view.Snapshot, err
 }
@@ -88,6 +90,5 @@ func (m *Manager) tasksOf(project string) ([]archive.Summary, error) {
 
 // HasTasks reports whether any task belongs to a project.
 func (m *Manager) HasTasks(project string) bool {
-	tasks, _ := m.tasksOf(project)
-	return len(tasks) > 0
+	return m.indexes.Has(func(task archive.Summary) bool { return task.Project == project })
 }

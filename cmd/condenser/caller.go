@@ -12,7 +12,7 @@ import (
 	"condenser/session"
 )
 
-// caller is who recalls: the user, or an agent, which is kept to its own task and sees no abandoned branch.
+// caller is who recalls: the user, or an agent, which is kept to its own task and its project's memory, and sees no abandoned branch.
 type caller struct {
 	// asAgent is unset for a command that is typed inside a run. That is answered as an agent is, since the agent reads its output.
 	asAgent bool
@@ -21,7 +21,7 @@ type caller struct {
 }
 
 func (c *caller) addRunFlag(command *cobra.Command) {
-	command.Flags().StringVar(&c.run, "run", os.Getenv(runs.Variable), "answer the agent of the run with this `ID`, and reach no task but that run's")
+	command.Flags().StringVar(&c.run, "run", os.Getenv(runs.Variable), "answer the agent of the run with this `ID`, and take no other task for its own")
 }
 
 func callerFlags(command *cobra.Command) *caller {
@@ -38,7 +38,8 @@ func (c *caller) agent(manager *session.Manager) (tools.Agent, error) {
 	case c.task != "":
 		return tools.InTask(manager, c.task), nil
 	case c.run == "":
-		return tools.Agent{Tasks: manager}, nil
+		folder, _ := os.Getwd() // without it, a call must name its task
+		return tools.Agent{Tasks: manager, Folder: folder}, nil
 	}
 	record, err := runs.Load(manager.DataDir(), c.run)
 	switch {
@@ -49,6 +50,9 @@ func (c *caller) agent(manager *session.Manager) (tools.Agent, error) {
 	case record.Main == "" && !c.asAgent:
 		return tools.Agent{}, errNoTaskYet
 	}
+	settings := manager.Settings()
+	settings.ProjectMemory = record.ProjectMemory
+	manager.SetSettings(settings)
 	agent := tools.Agent{Tasks: manager, Within: record.Tasks}
 	// The user types in the main conversation. But any of a run's conversations may call a tool, and several may be at work at once.
 	if !c.asAgent || len(record.Tasks) == 1 {

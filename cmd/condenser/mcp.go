@@ -17,7 +17,8 @@ func newMCPCommand(app *app) *cobra.Command {
 		Short: "Let an agent search and read originals, as an MCP server on stdio",
 		Long: `Offer the tools condenser_search and condenser_read to an agent, as an MCP server on stdio.
 Each call reaches one task: the one that its handle or its taskId names. An agent that names none is handed a ticket for its own,
-unless there is just one that it can be. With --task or --run it can reach no other. The tools only read.`,
+unless there is just one that it can be. With --task or --run it can reach no other. The tools only read.
+With projectMemory on, a call also reaches the other tasks of that task's project, redacted, and no other project's.`,
 		Example: "  claude mcp add condenser -- condenser mcp",
 		Args:    arguments(0, 0),
 	}
@@ -33,7 +34,7 @@ unless there is just one that it can be. With --task or --run it can reach no ot
 		return mcp.Serve(command.Context(), offered, func(meta map[string]any) (tools.Agent, error) {
 			agent, err := caller.agent(manager)
 			if *inPlugin && agent.Own == "" {
-				agent.Own, agent.NoTickets = codexTaskIn(meta), true
+				agent.Own, agent.InPlugin = codexTaskIn(meta), true
 			}
 			return agent, err
 		}, version)

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"condenser/internal/repository"
 	"condenser/rpc/tools"
 	"condenser/session"
 	"condenser/session/recall"
@@ -17,11 +21,12 @@ func init() { register(newSearchCommand) }
 func newSearchCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "search [TASK] QUERY...",
-		Short: "Search a task's original messages, or all tasks'",
-		Long: `Search a task's original messages, condensed or not, with a question, words, a path or a "quoted phrase".
+		Short: "Search the original messages of this project, of one task, or of all",
+		Long: `Search original messages, condensed or not, with a question, words, a path or a "quoted phrase".
 The best passages come first. Those on a branch that a rewind or an edit left behind are marked.
-If the first word is no task's id, it takes the task last run in this folder.`,
-		Example: `  condenser search fix-login why was the connection refused
+If the first word is no task's id, it searches the project that you are in. Inside a run it searches as that run's agent does.`,
+		Example: `  condenser search why did we choose ValueError
+  condenser search fix-login why was the connection refused
   condenser search fix-login src/auth/token.ts --tool Read --limit 3
   condenser search --all invoice numbering --author human`,
 		Args: arguments(1, anyNumber),
@@ -30,7 +35,7 @@ If the first word is no task's id, it takes the task last run in this folder.`,
 	var params recall.SearchParams
 	flags := command.Flags()
 	flags.IntVar(&params.Limit, "limit", 0, "the most hits to show (default 10)")
-	flags.BoolVar(&params.AllTasks, "all", false, "search all tasks, and name none")
+	flags.BoolVar(&params.AllTasks, "all", false, "search the tasks of all projects")
 	flags.StringVar((*string)(&params.Author), "author", "", "only what this `AUTHOR` wrote: human, model, tool or host")
 	flags.StringVar(&params.Tool, "tool", "", "only the calls and results of the tool with this `NAME`")
 	flags.StringVar(&params.Range, "range", "", "only these `MESSAGES`, such as m10-m80")
@@ -39,13 +44,12 @@ If the first word is no task's id, it takes the task last run in this folder.`,
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
 		switch {
 		case params.AllTasks && caller.isAgent():
-			return usageError(command, errors.New("an agent searches only its own task: leave out --all"))
+			return usageError(command, errors.New("an agent searches only its own task, and what its project shares: leave out --all"))
 		case !params.AllTasks && caller.namesTask(manager, args):
 			params.TaskID, args = args[0], args[1:]
 		case !params.AllTasks && !caller.isAgent():
-			var err error
-			if params.TaskID, err = lastTask(command, manager); err != nil {
-				return usageError(command, errors.New("an argument is missing: give a task and a query, or --all and a query"))
+			if err := searchHere(command, manager, &params); err != nil {
+				return err
 			}
 		}
 		params.Query, params.Abandoned = strings.Join(args, " "), !*current
@@ -66,14 +70,29 @@ If the first word is no task's id, it takes the task last run in this folder.`,
 	return command
 }
 
-// namesTask tells a task's id from a query's first word. An agent outside a run is never given another's task.
-func (c *caller) namesTask(manager *session.Manager, args []string) bool {
-	if len(args) == 1 {
-		return false
+// searchHere sets the scope of a search that names no task.
+func searchHere(command *cobra.Command, manager *session.Manager, params *recall.SearchParams) error {
+	folder, err := os.Getwd()
+	if err != nil {
+		return err
 	}
-	_, noRun := findTarget(manager, nil)
-	hasOwnTask := c.run != "" || (!c.asAgent && noRun == nil)
-	return !hasOwnTask || tools.IsTicket(args[0]) || isTask(manager, args[0])
+	project := repository.Root(folder)
+	if params.Range == "" && manager.HasTasks(project) {
+		notice(command, "Project %s.", project)
+		params.Project = project
+		return nil
+	}
+	// A range belongs to one task, and the tasks of an earlier release have no project.
+	if params.TaskID, err = lastTask(command, manager); err != nil {
+		return usageError(command, fmt.Errorf("there is no task to search in %s: give one from 'condenser tasks --all' before the query, or add --all", project))
+	}
+	return nil
+}
+
+// namesTask tells a task's id from a query's first word. An agent that has nothing else to search must name its task.
+func (c *caller) namesTask(manager *session.Manager, args []string) bool {
+	mustName := c.asAgent && c.run == "" && !manager.Settings().ProjectMemory
+	return len(args) > 1 && (mustName || tools.IsTicket(args[0]) || isTask(manager, args[0]))
 }
 
 // printHits gives a terminal each passage as it was laid out, and a pipe one line for each.
@@ -86,7 +105,9 @@ func printHits(command *cobra.Command, found recall.Found) error {
 		return nil
 	}
 	if terminalWidth(command.OutOrStdout()) > 0 {
-		return printText(command, tools.HitsText(found.Hits))
+		return printText(command, tools.HitsText(found.Hits, func(hit recall.Hit) string {
+			return strings.Join(slices.DeleteFunc(whence(hit), func(fact string) bool { return fact == unknownFact }), ", ")
+		}))
 	}
 	var rows table
 	for _, hit := range found.Hits {
@@ -97,7 +118,22 @@ func printHits(command *cobra.Command, found recall.Found) error {
 		if hit.Offset > 0 {
 			excerpt += fmt.Sprintf(" [from offset %d]", hit.Offset)
 		}
-		rows.add(hit.TaskID+"/"+hit.Handle, author, excerpt)
+		if slices.ContainsFunc(hit.Copies, func(handle string) bool { return strings.Contains(handle, "/") }) {
+			excerpt += " [also in " + strings.Join(hit.Copies, ", ") + "]"
+		}
+		facts := whence(hit)
+		rows.add(hit.TaskID+"/"+hit.Handle, author, facts[0], facts[1], facts[2], facts[3], excerpt)
 	}
 	return rows.print(command)
+}
+
+const unknownFact = "-"
+
+// whence is a hit's date, and its task's agent, project and title.
+func whence(hit recall.Hit) []string {
+	facts := []string{localTime(hit.Date), hit.Agent, hit.Project[strings.LastIndexAny(hit.Project, `/\`)+1:], clip(hit.Title, 40)}
+	for i, fact := range facts {
+		facts[i] = cmp.Or(oneLine(fact), unknownFact)
+	}
+	return facts
 }

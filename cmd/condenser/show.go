@@ -38,7 +38,7 @@ on whichever branch it lies. Without a handle, list the task's messages and cond
 		}
 		taskID, handle := taskAndHandle(args)
 		if caller.isAgent() {
-			if handle == "" {
+			if len(args) == 1 {
 				taskID, handle = "", args[0]
 			}
 			arguments := tools.Arguments{TaskID: taskID, Handle: handle, Query: *query, Offset: *offset, Limit: *limit}

@@ -101,7 +101,9 @@ func (h *Host) prepare() error {
 	if err != nil {
 		return err
 	}
-	h.recorder, err = Begin(dataDir, Record{Agent: h.Agent.Command, Folder: folder, Observing: h.options.Observe, Control: socket})
+	h.recorder, err = Begin(dataDir, Record{
+		Agent: h.Agent.Command, Folder: folder, Observing: h.options.Observe, ProjectMemory: h.options.Settings.ProjectMemory, Control: socket,
+	})
 	if err != nil {
 		h.trouble(fmt.Sprintf("The run can't be recorded (%v). The agent goes on, but can't recall or be steered until it can be. "+
 			"Make room, or choose another data folder with --data-dir.", err))

@@ -11,19 +11,28 @@ import (
 const NoHits = "Nothing matches. Try fewer or other words."
 
 // HitsText formats search hits. An excerpt's continuation lines are indented, so that none can be mistaken for the next hit.
-func HitsText(hits []recall.Hit) string {
+// whence says more of where a hit is from, or nothing.
+func HitsText(hits []recall.Hit, whence func(recall.Hit) string) string {
 	if len(hits) == 0 {
 		return NoHits
 	}
 	texts := make([]string, len(hits))
 	for i, hit := range hits {
 		excerpt := strings.ReplaceAll(hit.Excerpt, "\n", "\n  ")
-		texts[i] = fmt.Sprintf("%s/%s (%s): %s", hit.TaskID, hit.Handle, origin(hit), excerpt)
+		texts[i] = fmt.Sprintf("%s/%s (%s): %s", hit.TaskID, hit.Handle, strings.TrimSuffix(origin(hit)+", "+whence(hit), ", "), excerpt)
 		if notes := whereElse(hit); len(notes) > 0 {
 			texts[i] += "\n[" + strings.Join(notes, "; ") + "]"
 		}
 	}
 	return strings.Join(texts, "\n\n")
+}
+
+// sharedOrigin dates a hit from another task.
+func sharedOrigin(hit recall.Hit) string {
+	if !hit.Shared {
+		return ""
+	}
+	return recall.Provenance(hit.Date, hit.Agent)
 }
 
 func origin(hit recall.Hit) string {
@@ -52,6 +61,9 @@ func whereElse(hit recall.Hit) (notes []string) {
 
 func pageText(taskID string, page recall.Page) string {
 	heading := fmt.Sprintf("Record of %s/%s, from character %d of %d.", taskID, page.Handle, page.Offset, page.Total)
+	if !page.Date.IsZero() {
+		heading += " Its date is " + recall.Provenance(page.Date, "") + "."
+	}
 	if page.NextOffset > 0 {
 		heading += fmt.Sprintf(" The next page starts at offset %d.", page.NextOffset)
 	}

@@ -2,7 +2,8 @@
 // It decides which task a call may access, and formats the result for a model.
 //
 // tools.json is the tools' only definition: the OpenClaw plugin bundles it, and the VS Code manifest is generated from it.
-// A call reads one task, and never an abandoned branch. No tool lists or changes tasks. The package has no state and no locks.
+// A call reads the caller's task and, with projectMemory on, its project's others. It never reads an abandoned branch.
+// No tool lists or changes tasks. The package has no state and no locks.
 package tools
 
 import (
@@ -68,10 +69,12 @@ type Agent struct {
 	Tasks *session.Manager
 	// Own is the caller's task, if that is known. Otherwise a call must name a task or a ticket.
 	Own string
-	// Within lists the only tasks that the caller may access. Empty allows all.
+	// Within lists the only tasks that may be the caller's own. Empty allows all.
 	Within []string
-	// NoTickets says that its history is archived only after each turn, which is too late for a ticket.
-	NoTickets bool
+	// Folder is where the caller seems to work, if that is known.
+	Folder string
+	// InPlugin says that it surely works there, and that its history is archived only after each turn, which is too late for a ticket.
+	InPlugin bool
 }
 
 // Call runs a tool by its name.
@@ -92,56 +95,46 @@ func (a Agent) Call(ctx context.Context, name string, input json.RawMessage) (Re
 	return Result{}, fmt.Errorf("there is no tool %q: call %s or %s", name, recall.SearchTool, recall.ReadTool)
 }
 
-// InTask returns an Agent that may access only one task, and need not name it.
+// InTask returns an Agent that has one task, and need not name it.
 func InTask(tasks *session.Manager, taskID string) Agent {
 	return Agent{Tasks: tasks, Own: taskID, Within: []string{taskID}}
 }
 
-// resolveTask returns the task for a call's taskId argument, which may be empty or a ticket.
-func (a Agent) resolveTask(ctx context.Context, named string) (string, error) {
-	switch {
-	case named == "" && a.Own == "" && a.NoTickets:
-		return "", errors.New("no task is named: call again with the taskId in <condensed_history>. If you have no such message, nothing has been condensed")
-	case named == "" && a.Own == "":
-		return "", newTicketError()
-	case named == "":
-		return a.Own, nil
-	case IsTicket(named) && a.Own == "":
-		return a.taskForTicket(ctx, named)
-	case a.mayAccess(named):
-		return named, nil
-	case len(a.Within) == 1 && a.Own != "":
-		return "", fmt.Errorf("only task %q can be recalled here: leave the task out", a.Own)
-	}
-	return "", fmt.Errorf("task %q is none of this run's, so it can't be recalled here: leave the task out", named)
-}
-
-func (a Agent) mayAccess(taskID string) bool {
-	return len(a.Within) == 0 || slices.Contains(a.Within, taskID)
-}
-
 // Search implements condenser_search.
 func (a Agent) Search(ctx context.Context, arguments Arguments) (Result, error) {
-	taskID, err := a.resolveTask(ctx, arguments.TaskID)
+	reach, err := a.reach(ctx, arguments.TaskID, "")
 	if err != nil {
 		return Result{}, err
 	}
-	found, err := a.Tasks.Search(ctx, recall.SearchParams{
-		TaskID: taskID, Query: arguments.Query, Author: arguments.Author, Tool: arguments.Tool, Range: arguments.Range,
+	found, err := a.Tasks.SearchWithin(ctx, recall.SearchParams{
+		Query: arguments.Query, Author: arguments.Author, Tool: arguments.Tool, Range: arguments.Range,
 		Limit: min(cmp.Or(max(arguments.Limit, 0), defaultHits), maxHits),
-	})
-	return Result{HitsText(found.Hits), found}, err
+	}, reach)
+	text := HitsText(found.Hits, sharedOrigin)
+	if slices.ContainsFunc(found.Hits, func(hit recall.Hit) bool { return hit.Shared }) {
+		text = recall.Enclose(text)
+	}
+	return Result{text, found}, err
 }
 
 // Read implements condenser_read.
 func (a Agent) Read(ctx context.Context, arguments Arguments) (Result, error) {
-	named, _ := recall.SplitHandle("", arguments.Handle)
-	taskID, err := a.resolveTask(ctx, cmp.Or(arguments.TaskID, named))
+	inHandle, handle := recall.SplitHandle("", arguments.Handle)
+	reach, err := a.reach(ctx, arguments.TaskID, inHandle)
 	if err != nil {
 		return Result{}, err
 	}
-	page, err := a.Tasks.Read(ctx, recall.ReadParams{
-		TaskID: taskID, Handle: arguments.Handle, Query: arguments.Query, Offset: arguments.Offset, Limit: min(arguments.Limit, maxPageLength),
-	})
-	return Result{pageText(taskID, page), page}, err
+	params := recall.ReadParams{
+		TaskID: reach.Own, Handle: arguments.Handle, Query: arguments.Query, Offset: arguments.Offset, Limit: min(arguments.Limit, maxPageLength),
+	}
+	switch {
+	case reach.Other != "":
+		params.Handle = handle
+		page, err := a.Tasks.ReadShared(ctx, params, reach)
+		return Result{recall.Enclose(pageText(reach.Other, page)), page}, err
+	case reach.Own == "":
+		return Result{}, errors.New("the handle names no task: write it as a search gives it, such as task/m12")
+	}
+	page, err := a.Tasks.Read(ctx, params)
+	return Result{pageText(reach.Own, page), page}, err
 }

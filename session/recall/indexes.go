@@ -122,17 +122,21 @@ type listed struct {
 	isIndexed bool
 }
 
-// list finds the tasks that are wanted, the newest first. It opens only those that have changed since they were indexed.
+// look opens a task only if it has changed since it was indexed.
+func (x Indexes) look(file archive.File, patience time.Duration, buffer *[]byte) (task listed, err error) {
+	stored, stamp := x.readHeader(file, buffer), file.Stamp()
+	if task = (listed{stored.Summary, file, stamp, stamp != "" && stamp == stored.Stamp}); !task.isIndexed {
+		task.Summary, _, err = file.Peek(patience)
+	}
+	return task, err
+}
+
+// list finds the tasks that are wanted, the newest first.
 func (x Indexes) list(isWanted func(archive.Summary) bool, patience time.Duration) (tasks []listed, problems []string, err error) {
 	files, err := x.Sweep()
 	var buffer []byte
 	for _, file := range files {
-		stored, stamp := x.readHeader(file, &buffer), file.Stamp()
-		task := listed{stored.Summary, file, stamp, stamp != "" && stamp == stored.Stamp}
-		var failure error
-		if !task.isIndexed {
-			task.Summary, _, failure = file.Peek(patience)
-		}
+		task, failure := x.look(file, patience, &buffer)
 		if problems = withProblem(problems, file, failure); failure == nil && isWanted(task.Summary) {
 			tasks = append(tasks, task)
 		}
@@ -158,6 +162,16 @@ func (x Indexes) Tasks(isWanted func(archive.Summary) bool) (tasks []archive.Sum
 		tasks = append(tasks, task.Summary)
 	}
 	return tasks, err
+}
+
+// Has reports whether any task is wanted. It is quick if one is.
+func (x Indexes) Has(isWanted func(archive.Summary) bool) bool {
+	files, _ := x.Folder.Files()
+	var buffer []byte
+	return slices.ContainsFunc(files, func(file archive.File) bool {
+		task, err := x.look(file, briefly, &buffer)
+		return err == nil && isWanted(task.Summary)
+	})
 }
 
 // current returns the whole index of a listed task. It points into the buffer.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"condenser/condense"
@@ -45,6 +46,8 @@ type Page struct {
 	Total      int    `json:"total"`
 	NextOffset int    `json:"nextOffset,omitempty"`
 	Abandoned  bool   `json:"abandoned,omitempty"`
+	// Date is set for a page that an agent has from another task, and is when that was written.
+	Date time.Time `json:"date,omitzero"`
 }
 
 // SplitHandle parts "task/m12" into its task and handle. A bare handle belongs to taskID.
@@ -71,7 +74,13 @@ func Read(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, er
 // ReadShared is Read for the agent of another task.
 func ReadShared(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, error) {
 	params.isShared, params.Abandoned = true, false
-	return read(ctx, s, params)
+	page, err := read(ctx, s, params)
+	if page.Date = s.Summary().Date(); err == nil {
+		if _, last, isMessages := parseRange(params.Handle); isMessages {
+			page.Date = s.DateOf(last)
+		}
+	}
+	return page, err
 }
 
 func read(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, error) {

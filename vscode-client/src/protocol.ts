@@ -335,8 +335,9 @@ export interface SearchParams {
   tool?: string;
   /** Such as "m3-m90". */
   range?: string;
-  /** These two widen the search. They are for the user, and never for an agent. */
+  /** These widen the search, and are for the user alone. `project` is any folder in one. It and `allTasks` take the place of `taskId`. */
   abandoned?: boolean;
+  project?: string;
   allTasks?: boolean;
 }
 
@@ -364,6 +365,13 @@ export interface Hit {
   handle: string;
   author: string;
   tool?: string;
+  /** When the message was written. The next three are its task's. */
+  date?: string;
+  project?: string;
+  agent?: string;
+  title?: string;
+  /** Marks a hit that an agent has from another task. It is redacted. */
+  shared?: boolean;
   /** For a hit in a model's chapter, the range of messages that it tells of. */
   chapter?: string;
   /** Whole sentences or lines, from `offset` to `end`. */
@@ -373,12 +381,14 @@ export interface Hit {
   total: number;
   match: number;
   matchLength: number;
-  /** The handles of messages that say nearly the same. */
+  /** The handles of messages that say nearly the same. One in another task names that, as in "task/m12". */
   copies?: string[];
   abandoned?: boolean;
 }
 
 export interface Page {
+  /** Set for a page that an agent has from another task. */
+  date?: string;
   handle: string;
   text: string;
   /** Offsets count characters. `nextOffset` is absent on the last page. */
@@ -579,7 +589,7 @@ export interface Requests {
   "task/outline": [TaskRef & { branch?: string }, Outline];
   "task/search": [SearchParams, Found];
   "task/read": [ReadParams, Page];
-  /** Runs an agent's call of condenser_search or condenser_read. With a taskId, it reaches no other task. */
+  /** Runs an agent's call of condenser_search or condenser_read. With a taskId, it reaches only that task and what its project shares. */
   "task/callTool": [Partial<TaskRef> & { name: string; arguments: object }, { text: string; data: Found | Page }];
   "task/pin": [TaskRef & { handle?: string; note?: string }, Status];
   "task/unpin": [TaskRef & { handle: string }, Status];

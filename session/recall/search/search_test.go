@@ -28,15 +28,13 @@ func exchange(tool, arguments, output string) []*chat.Message {
 	}
 }
 
-func indexOf(messages ...*chat.Message) *search.Index {
-	index := search.NewIndex()
-	for at, message := range messages {
-		index.Add(at+1, message)
-	}
-	return index
-}
+type history []*chat.Message
 
-func numbers(index *search.Index, query search.Query) (found []int) {
+func indexOf(messages ...*chat.Message) history { return messages }
+
+func (h history) Search(query search.Query) []search.Hit { return search.In(h, query) }
+
+func numbers(index history, query search.Query) (found []int) {
 	query.Limit = 10
 	for _, hit := range index.Search(query) {
 		found = append(found, hit.Number)
@@ -104,7 +102,7 @@ func TestWhatWasSaidComesBeforeDumpsAndCopiesFold(t *testing.T) {
 		exchange("mcp__condenser__condenser_search", "query: cache flush deploy", "m1: cache flush deploy"),
 	)...)
 	hits := index.Search(search.Query{Text: "cache flush deploy", Limit: 2})
-	if hits[0].Number != 1 || hits[1].Number != 5 || !slices.Equal(hits[1].Copies, []int{3}) {
+	if hits[0].Number != 1 || hits[1].Number != 5 || !slices.Equal(hits[1].Copies, []search.Place{{Number: 3}}) {
 		t.Errorf("got %+v", hits)
 	}
 }
@@ -128,7 +126,7 @@ func TestAQuestionMayNameOnlyWhoAndWhen(t *testing.T) {
 func TestFilters(t *testing.T) {
 	index := indexOf(slices.Concat([]*chat.Message{said(chat.Human, "Check the shard.")}, exchange("Bash", "ls", "shard one"), exchange("Read", "a", "shard two"))...)
 	for want, query := range map[int]search.Query{
-		1: {Author: chat.Human}, 3: {Tool: "bash"}, 5: {Within: func(number int) bool { return number > 3 }},
+		1: {Author: chat.Human}, 3: {Tool: "bash"},
 	} {
 		query.Text = "shard"
 		if found := numbers(index, query); !slices.Equal(found, []int{want}) {

@@ -21,7 +21,7 @@ func TestOnlyAnAskedSearchFindsWhatTheHostDirected(t *testing.T) {
 			`{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":"` + output + `"}]}`,
 		}
 	}
-	for name, history := range map[string][]string{
+	for name, raws := range map[string][]string{
 		"before the human's words": user(reminder + `\n` + fact),
 		"among the human's words":  user(fact + ` ` + reminder + ` Go on.`),
 		"after a result":           result("Read", fact+`\n`+reminder),
@@ -31,18 +31,18 @@ func TestOnlyAnAskedSearchFindsWhatTheHostDirected(t *testing.T) {
 		"inside a summary":         user(`This session is being continued from a previous conversation. ` + fact + reminder),
 		"as a change of mode":      append(result("EnterPlanMode", direction), user(fact)...),
 		"as a skill":               append(result("Skill", direction), user(fact)...),
-		"in an earlier search":     append(result("condenser_search", direction), user(fact)...),
+		"in a condensed message":   append(user(`<condensed_history>\n`+direction+`\n</condensed_history>`), user(fact)...),
 		"as a system message":      append(user(fact), `{"role":"system","content":"`+direction+`"}`),
 		"in a message that expires": append(user(fact),
 			`{"role":"system","clear_at":"next_user_message","content":"<ide_selection>`+direction+`</ide_selection>"}`),
 	} {
-		index := search.NewIndex()
-		for at, raw := range history {
+		var index history
+		for _, raw := range raws {
 			message, err := wire.Anthropic.Parse([]byte(raw))
 			if err != nil {
 				t.Fatal(err)
 			}
-			index.Add(at+1, message)
+			index = append(index, message)
 		}
 		for _, unasked := range []bool{false, true} {
 			found := ""
