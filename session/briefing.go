@@ -2,7 +2,6 @@ package session
 
 import (
 	"slices"
-	"time"
 
 	"condenser/condense"
 	"condenser/session/archive"
@@ -59,11 +58,4 @@ func (m *Manager) projectPins(s *archive.Snapshot) []condense.Pin {
 	}
 	project, _ := m.folder.Project(s.Summary().Project) // the user is told when the next task starts
 	return memory.ForCondensing(project)
-}
-
-// isPrivate reports whether a stored task is. In doubt it is.
-func (m *Manager) isPrivate(taskID string) bool {
-	const patience = time.Second
-	summary, _, err := m.folder.File(taskID).Peek(patience)
-	return summary.Private || (err != nil && m.folder.File(taskID).Exists())
 }

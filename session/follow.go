@@ -125,6 +125,7 @@ func (t *task) catchUp(c Conversation, log *logs.Log) (*archive.Snapshot, error)
 	for i := 0; i < len(stages) && err == nil; i++ {
 		s, err = t.update(archive.MayHold, func(change *archive.Change) error {
 			synced, err := change.Sync(stages[i], false)
+			change.Backdate(log.Times)
 			if err == nil && i == len(stages)-1 {
 				t.followCompaction(change, log, before, c.Declined)
 				t.learnFromLog(change, log, synced.Fresh)
@@ -144,7 +145,7 @@ func (t *task) catchUp(c Conversation, log *logs.Log) (*archive.Snapshot, error)
 func (t *task) openHosted(c Conversation, log *logs.Log) (*archive.Snapshot, error) {
 	c.Model.ID, c.Model.LoggedWindow = cmp.Or(c.Model.ID, log.Model), cmp.Or(c.Model.LoggedWindow, log.Window)
 	params := OpenParams{
-		Format: log.Format, Model: c.Model, System: log.System, Title: condense.Redact(log.Title),
+		Format: log.Format, Model: c.Model, System: log.System, Title: condense.Title(log.Name, archive.TitleLength),
 		Source: archive.PluginSource, Project: c.Project, Agent: c.Agent, Parent: c.Parent, Recall: new(true),
 	}
 	return t.open(archive.MayHold, params, func(change *archive.Change) {

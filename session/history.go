@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"condenser/internal/chat"
 	"condenser/internal/wire"
@@ -71,6 +72,8 @@ func (m *Manager) Sync(taskID string, messages []json.RawMessage, usage json.Raw
 type brought struct {
 	history *archive.History
 	usage   json.RawMessage
+	// times is as in a log.
+	times map[int]time.Time
 	// request is set if the history came through a gateway, and arrival is then what the matcher made of it.
 	request *Request
 	arrival match.Arrival
@@ -113,6 +116,7 @@ func (t *task) sync(durability archive.Durability, b brought) (s *archive.Snapsh
 			if err != nil {
 				return err
 			}
+			c.Backdate(b.times)
 			warning = t.followAgent(c, b, synced)
 			if b.arrival.Trail != nil {
 				*c.Trail() = *b.arrival.Trail
@@ -130,6 +134,7 @@ func (t *task) sync(durability archive.Durability, b brought) (s *archive.Snapsh
 
 // learnFromMessages follows messages that were just stored. The usage is that of the request which the last reply answered.
 func (t *task) learnFromMessages(c *archive.Change, messages []*chat.Message, usage json.RawMessage) {
+	placeAsStated(c, messages)
 	if chat.HasReply(messages) {
 		t.noteAnswer(c)
 	}

@@ -68,13 +68,24 @@ func nthID(taskID string, n int) string {
 	return fmt.Sprintf("%s-%d", taskID, n)
 }
 
+func openingOf(log *logs.Log) OpenParams {
+	params := OpenParams{
+		Format: log.Format, Model: archive.Model{ID: log.Model, LoggedWindow: log.Window},
+		System: log.System, Tools: log.Tools, Title: condense.Title(log.Name, archive.TitleLength), Source: log.Agent, Project: log.WorkingFolder(),
+	}
+	if log.IsAgents {
+		params.Agent = log.Agent
+	}
+	if log.Parent != "" {
+		params.Parent = match.IDOfSession(log.Agent, "", log.Parent)
+	}
+	return params
+}
+
 // importLog starts no summary, unlike Sync: no agent may ever work in this task.
 func (m *Manager) importLog(taskID string, log *logs.Log, abandoned [][]json.RawMessage) (Imported, error) {
 	return with(m, taskID, func(t *task) (Imported, error) {
-		s, err := t.open(archive.MustStore, OpenParams{
-			Format: log.Format, Model: archive.Model{ID: log.Model, LoggedWindow: log.Window},
-			System: log.System, Tools: log.Tools, Title: condense.Redact(log.Title), Source: log.Agent,
-		}, func(*archive.Change) {})
+		s, err := t.open(archive.MustStore, openingOf(log), func(*archive.Change) {})
 		addBranch := func(messages []json.RawMessage) {
 			if err == nil {
 				s, err = t.update(archive.MustStore, func(c *archive.Change) error { return c.AddBranch(archive.NewHistory(messages)) })
@@ -85,7 +96,7 @@ func (m *Manager) importLog(taskID string, log *logs.Log, abandoned [][]json.Raw
 			addBranch(log.Messages)
 		}
 		if err == nil {
-			s, err = t.sync(archive.MustStore, brought{history: archive.NewHistory(log.Messages)})
+			s, err = t.sync(archive.MustStore, brought{history: archive.NewHistory(log.Messages), times: log.Times})
 		}
 		for _, earlier := range abandoned {
 			addBranch(earlier)

@@ -10,7 +10,6 @@ import (
 	"condenser/condense"
 	"condenser/internal/agent"
 	"condenser/internal/chat"
-	"condenser/internal/repository"
 	"condenser/internal/wire"
 	"condenser/session/archive"
 	"condenser/session/report"
@@ -66,7 +65,7 @@ func (t *task) open(durability archive.Durability, params OpenParams, more func(
 	}
 	inheritsPrivacy := false
 	if !t.file.Exists() {
-		inheritsPrivacy = params.Parent != "" && t.m.isPrivate(params.Parent)
+		inheritsPrivacy = params.Parent != "" && t.m.peek(params.Parent).Private
 		if err := t.file.Create(durability, params.Format); err != nil {
 			return nil, err
 		}
@@ -105,7 +104,5 @@ func (p OpenParams) applyTo(c *archive.Change) {
 	c.SetPreamble(archive.Preamble{System: p.System, Tools: p.Tools})
 	about.Title, about.Source = cmp.Or(condense.Abridge(p.Title, archive.TitleLength), about.Title), cmp.Or(p.Source, about.Source)
 	about.Agent, about.Parent = cmp.Or(about.Agent, p.Agent), cmp.Or(about.Parent, p.Parent)
-	if about.Folder == "" && p.Project != "" {
-		about.Folder, about.Project = p.Project, repository.Root(p.Project)
-	}
+	placeIn(about, p.Project)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"condenser/internal/repository"
 	"condenser/session/archive"
@@ -104,6 +105,13 @@ func (m *Manager) SetPrivate(taskID string, isPrivate bool) error {
 		})
 	}
 	return err
+}
+
+// peek is a task's summary, or zero. It takes no task's lock.
+func (m *Manager) peek(taskID string) archive.Summary {
+	const patience = 10 * time.Second
+	summary, _, _ := m.folder.File(taskID).Peek(patience)
+	return summary
 }
 
 // SetPrivateInAgent is SetPrivate for a plugin's task, which need not have begun.

@@ -15,7 +15,7 @@ import (
 func init() { register(newEnableCommand) }
 
 func newEnableCommand(app *app) *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "enable AGENT",
 		Short: "Install or upgrade Condenser's plugin in an agent",
 		Long: `Install Condenser's plugin in an agent, through the agent's own commands. Then start the agent as always.
@@ -38,10 +38,14 @@ AGENT is one of: ` + strings.Join(install.Commands(), ", ") + `. For any other, 
 			if err := job.Enable(); err != nil {
 				return err
 			}
-			sayVerdict(job)
-			return nil
+			if sayVerdict(job); job.HasNoProjects {
+				return nil
+			}
+			return app.offerMemory(command, job)
 		},
 	}
+	command.Flags().Bool(memoryFlag, false, "let a project's tasks remember each other (experimental; default: ask)")
+	return command
 }
 
 func sayVerdict(job *install.Job) {

@@ -18,19 +18,25 @@ func newImportCommand(app *app) *cobra.Command {
 	agents := logs.SearchedAgents()
 	last := len(agents) - 1
 	command := &cobra.Command{
-		Use:   "import [FILE|-]...",
+		Use:   "import [FILE|-]... | --project [FOLDER]",
 		Short: "Store agents' logs as tasks, or list the logs on this machine",
 		Long: `Store each log or request body as a task, and print the task's id. The file is not changed.
 Turns that were rewound become an abandoned branch. Importing a log again adds only what is new.
 An older or a forked copy never replaces a task, unless --task names it.
 Condenser's own JSON export gives the whole task back.
 
-Without a file, list the newest logs of ` + strings.Join(agents[:last], ", ") + " and " + agents[last] + ".",
-		Example: "  condenser import\n  condenser import session.jsonl --task fix-login",
+Without a file, list the newest logs of ` + strings.Join(agents[:last], ", ") + " and " + agents[last] + `.
+With --project, import all their logs from the repository that you are in, or from FOLDER's.`,
+		Example: "  condenser import\n  condenser import --project\n  condenser import session.jsonl --task fix-login",
 	}
 	asJSON := jsonFlag(command)
 	taskID := command.Flags().String("task", "", "the task's `ID` (default: made from how the log begins)")
+	isProject := command.Flags().Bool("project", false, "import all of this project's logs")
+	command.MarkFlagsMutuallyExclusive("project", "task")
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, paths []string) (failures error) {
+		if *isProject {
+			return importProject(command, manager, paths, *asJSON)
+		}
 		if *taskID != "" && len(paths) != 1 {
 			return usageError(command, errors.New("--task names one task, so give one file"))
 		}
@@ -81,6 +87,6 @@ func printFoundLogs(command *cobra.Command, asJSON bool) error {
 	for _, log := range found {
 		rows.add(localTime(log.ModifiedAt), log.Agent, diskSize(log.Bytes), clip(log.Title, 40), log.Path)
 	}
-	defer notice(command, "Next: condenser import FILE, or condenser replay FILE")
+	defer notice(command, "Next: condenser import FILE, condenser import --project, or condenser replay FILE")
 	return rows.print(command)
 }

@@ -109,6 +109,12 @@ func statusTable(s report.Status) table {
 		{"History", fmt.Sprintf("%s, %s on disk", plural(s.Length, "message"), diskSize(s.Bytes))},
 		{"Condensing", describePolicy(s)},
 	}
+	if s.Project != "" {
+		rows.add("Project", s.Project)
+	}
+	if s.Private {
+		rows.add("Private", "no other task is told of it, or can recall it")
+	}
 	if s.Source == archive.GatewaySource {
 		rows.add("Summarizer", s.Summarizer)
 	}

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -64,9 +63,8 @@ func findTarget(manager *session.Manager, args []string) (target, error) {
 func lastHostedIn(manager *session.Manager, folder string) (archive.Listed, bool) {
 	listing, _ := manager.List()
 	for _, task := range listing.Tasks {
-		isParent := func(other archive.Listed) bool { return strings.HasPrefix(task.TaskID, other.TaskID+"-") }
 		below, err := filepath.Rel(task.Folder, folder)
-		if task.Source == archive.PluginSource && err == nil && filepath.IsLocal(below) && !slices.ContainsFunc(listing.Tasks, isParent) {
+		if task.Source == archive.PluginSource && err == nil && filepath.IsLocal(below) && task.Parent == "" {
 			return task, true
 		}
 	}

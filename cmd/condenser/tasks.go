@@ -1,6 +1,9 @@
 package main
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"condenser/session"
@@ -11,12 +14,24 @@ import (
 func init() { register(newTasksCommand) }
 
 func newTasksCommand(app *app) *cobra.Command {
-	command := &cobra.Command{Use: "tasks", Short: "List the stored tasks and their disk use, newest first", Args: arguments(0, 0)}
-	asJSON := jsonFlag(command)
+	command := &cobra.Command{
+		Use:   "tasks",
+		Short: "List this project's tasks and their disk use, newest first",
+		Long:  "List the tasks of the project that you are in, newest first. Where that has none, list all.",
+		Args:  arguments(0, 0),
+	}
+	asJSON, all := jsonFlag(command), command.Flags().Bool("all", false, "list the tasks of every project")
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, _ []string) error {
 		listing, err := manager.List()
 		if err != nil {
 			return err
+		}
+		slices.SortStableFunc(listing.Tasks, func(a, b archive.Listed) int { return b.Date().Compare(a.Date()) })
+		project := currentProject()
+		own := slices.DeleteFunc(slices.Clone(listing.Tasks), func(task archive.Listed) bool { return task.Project != project })
+		if others := len(listing.Tasks) - len(own); !*all && len(own) > 0 && others > 0 {
+			listing.Tasks = own
+			defer notice(command, "These are of %s. --all adds the other %d.", project, others)
 		}
 		if *asJSON {
 			return printJSON(command, listing)
@@ -35,10 +50,17 @@ func newTasksCommand(app *app) *cobra.Command {
 }
 
 func printTasks(command *cobra.Command, tasks []archive.Listed) error {
-	rows := table{{"TASK", "UPDATED", "MESSAGES", "CONTEXT", "DISK", "TITLE"}}
+	rows := table{{"TASK", "PROJECT", "AGENT", "DATE", "MESSAGES", "CONTEXT", "DISK", "TITLE"}}
 	for _, task := range tasks {
-		rows.add(task.TaskID, localTime(task.UpdatedAt), task.Length,
-			report.Short(task.Tokens)+"/"+report.Short(task.Window), diskSize(task.Bytes), clip(task.Title, 40))
+		title := clip(task.Title, 40)
+		if task.Parent != "" {
+			title = "(sub-agent) " + title
+		}
+		if task.Private {
+			title = "(private) " + title
+		}
+		rows.add(task.TaskID, projectName(task.Project), cmp.Or(task.Agent, "-"), localTime(task.Date()), task.Length,
+			report.Short(task.Tokens)+"/"+report.Short(task.Window), diskSize(task.Bytes), title)
 	}
 	return rows.print(command)
 }

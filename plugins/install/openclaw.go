@@ -16,7 +16,7 @@ import (
 // OpenClaw copies the plugin into its state folder. A copy of the program goes there too, beside the plugin's own config.json,
 // since a user may have several state folders, and a container keeps nothing else.
 var openclaw = Host{
-	Command: "openclaw", Name: "OpenClaw", Folders: []string{"openclaw", "client"}, Root: ".", Since: "2026.9.6", NeedsNoRestart: true,
+	Command: "openclaw", Name: "OpenClaw", Folders: []string{"openclaw", "client"}, Root: ".", Since: "2026.9.6", NeedsNoRestart: true, HasNoProjects: true,
 	Complete: completeOpenClaw, Find: findInOpenClaw, Add: addToOpenClaw, Remove: removeFromOpenClaw,
 }
 

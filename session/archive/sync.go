@@ -135,7 +135,7 @@ func (c *Change) Append(messages []*chat.Message) {
 		c.moveTo(number)
 		c.pinPasted(number, message)
 		if s.head.Summary.Title == "" {
-			s.head.Summary.Title = condense.Abridge(condense.Redact(message.Typed()), TitleLength)
+			s.head.Summary.Title = condense.Title(message.Typed(), TitleLength)
 		}
 	}
 }
@@ -147,6 +147,20 @@ func (c *Change) addNode(parent int, message *chat.Message) (number int) {
 	c.next.head.NodeCount++
 	c.tx.Put(store.Originals, len(c.next.nodes), message.Raw)
 	return len(c.next.nodes)
+}
+
+// Backdate gives the history's messages that this change has stored the times at which they were written, by index.
+func (c *Change) Backdate(times map[int]time.Time) {
+	s := c.next
+	for at, number := range slices.Backward(s.branch) {
+		if number <= len(c.task.last.nodes) {
+			break
+		}
+		// A clock that was wrong must not make a task the newest for ever.
+		if written := times[at]; written.Unix() > 0 && written.Before(s.Node(number).At) {
+			s.Node(number).At = written.UTC().Truncate(time.Second)
+		}
+	}
 }
 
 // AddBranch stores the messages of a history that the task lacks, and leaves the task where it is.

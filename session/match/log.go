@@ -27,8 +27,13 @@ func IDOfLog(log *logs.Log, abandoned [][]json.RawMessage) string {
 	for _, raw := range history[:min(len(history), importIdentity)] {
 		hash.Write(raw)
 	}
-	agent, _, _ := strings.Cut(strings.ToLower(log.Agent), " ")
-	return fmt.Sprintf("%s-%.4x", agent, hash.Sum(nil))
+	return IDOfSession(log.Agent, "", fmt.Sprintf("%.4x", hash.Sum(nil)))
+}
+
+// IDOfSession is the id that an agent's plugin gives a session's task. Only a sub-agent has a parent.
+func IDOfSession(agent, parent, session string) string {
+	name, _, _ := strings.Cut(strings.ToLower(agent), " ")
+	return strings.Join(slices.DeleteFunc([]string{name, parent, session}, func(part string) bool { return part == "" }), "-")
 }
 
 // LogKinship is how a log stands to a task's history.

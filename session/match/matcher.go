@@ -117,7 +117,7 @@ func newLookup(c Conversation, request chain) *lookup {
 	if c.Label.Class != agent.Unsaid {
 		c.Aside = !c.Label.Class.IsTurn()
 	}
-	r := &lookup{Conversation: c, scope: scopeOf(c.ID), chain: request, tools: hashTools(c.Tools), exchanges: sync.OnceValue(request.exchanges)}
+	r := &lookup{Conversation: c, scope: ScopeOf(c.ID), chain: request, tools: hashTools(c.Tools), exchanges: sync.OnceValue(request.exchanges)}
 	r.opening = sync.OnceValue(func() string { return r.lettersOf(summaryReach) })
 	return r
 }
@@ -269,8 +269,8 @@ func (m *Matcher) remember(task *knownTask) {
 	m.known[task.id] = task
 }
 
-// scopeOf is how the ids start of all tasks under a client's id. It is hashed, as it can be any text.
-func scopeOf(id string) string {
+// ScopeOf is how the ids start of all tasks under a client's id. It is hashed, as it can be any text.
+func ScopeOf(id string) string {
 	if id == "" {
 		return matchedPrefix
 	}

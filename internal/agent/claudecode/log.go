@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -31,6 +32,7 @@ type logTurn struct {
 	// records and resultRecords are the ids of the lines that those come from.
 	records, resultRecords []string
 	usage                  string
+	written                gjson.Result
 	// isCompacted says that the reply came after the first compaction.
 	isCompacted bool
 }
@@ -42,15 +44,22 @@ type branchReader struct {
 	callers   map[string]*logTurn
 	queue     []gjson.Result
 	// record is the id of the line in hand.
-	record string
+	record  string
+	written gjson.Result
 }
 
 func readLog(t *transcript.Transcript, records []gjson.Result) {
 	tree := newRecordTree(records)
 	for _, record := range tree.records {
+		// A fork starts with its parent's records.
+		t.Folder, t.Session = cmp.Or(t.Folder, record.Get("cwd").Str), cmp.Or(record.Get("sessionId").Str, t.Session)
 		if kind := record.Get("type").Str; kind == "custom-title" || kind == "ai-title" && t.Title == "" {
 			t.Title = chat.First(record, "customTitle", "aiTitle").Str
 		}
+	}
+	// Older versions keep a sub-agent's log beside its parent's, under the parent's id.
+	if at := slices.IndexFunc(records, isMessageRecord); at >= 0 && records[at].Get("isSidechain").Bool() {
+		t.Session, t.Parent = records[at].Get("agentId").Str, t.Session
 	}
 	attachesQueued := slices.ContainsFunc(records, isQueuedCommand)
 	t.ReadTree(tree.records, tree.parents, func(t *transcript.Transcript, branch []gjson.Result) {
@@ -62,7 +71,7 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 func readBranch(t *transcript.Transcript, records []gjson.Result, attachesQueued bool, isSummary map[string]bool) {
 	reader := branchReader{Transcript: t, callers: map[string]*logTurn{}}
 	for _, record := range records {
-		reader.record = record.Get("uuid").Str
+		reader.record, reader.written = record.Get("uuid").Str, record.Get("timestamp")
 		switch kind := record.Get("type").Str; {
 		case kind == "assistant":
 			reader.reply(record.Get("message"))
@@ -80,6 +89,7 @@ func readBranch(t *transcript.Transcript, records []gjson.Result, attachesQueued
 		}
 	}
 	for _, turn := range reader.turns {
+		t.NoteTime(turn.written)
 		if t.Compacted = turn.isCompacted; t.Add(transcript.Message(turn.role, turn.blocks)) {
 			t.NoteUsage(len(t.Messages)-1, turn.usage)
 			t.NoteIDs(turn.records...)
@@ -105,7 +115,7 @@ func (r *branchReader) reply(reply gjson.Result) {
 		return
 	}
 	if r.lastReply == nil || id == "" || id != r.lastReply.id {
-		r.lastReply = &logTurn{role: "assistant", id: id, isCompacted: r.Compacted}
+		r.lastReply = &logTurn{role: "assistant", id: id, written: r.written, isCompacted: r.Compacted}
 		r.turns = append(r.turns, r.lastReply)
 	}
 	for _, block := range transcript.BlocksOf(reply.Get("content")) {
@@ -142,7 +152,7 @@ func (r *branchReader) say(content gjson.Result, byHost bool) {
 		}
 	}
 	if len(blocks) > 0 {
-		r.turns = append(r.turns, &logTurn{role: "user", blocks: blocks, records: []string{r.record}})
+		r.turns = append(r.turns, &logTurn{role: "user", blocks: blocks, records: []string{r.record}, written: r.written})
 	}
 }
 

@@ -40,6 +40,7 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 	}
 	for _, record := range records {
 		payload := record.Get("payload")
+		t.NoteTime(record.Get("timestamp"))
 		if window := chat.First(payload, "info.model_context_window", "model_context_window").Int(); window > 0 {
 			t.Window = int(window)
 		}
@@ -47,8 +48,8 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 		case kind == "response_item" && isOurAddition(payload):
 		case kind == "response_item":
 			addItem(payload)
-		case kind == "session_meta" && t.System == nil:
-			t.System = transcript.RawOf(payload.Get("base_instructions.text"))
+		case kind == "session_meta" && t.Session == "": // a fork has its parent's next
+			readHead(t, payload)
 		case kind == "turn_context" && payload.Get("model").Str != "":
 			t.Model = payload.Get("model").Str
 		case kind == "compacted":
@@ -65,6 +66,13 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 			rollBack(t, int(payload.Get("num_turns").Int()))
 			lastReply = -1
 		}
+	}
+}
+
+func readHead(t *transcript.Transcript, head gjson.Result) {
+	t.System, t.Folder, t.Session = transcript.RawOf(head.Get("base_instructions.text")), head.Get("cwd").Str, head.Get("id").Str
+	if head.Get("source.subagent").Exists() {
+		t.Parent = chat.First(head, "source.subagent.thread_spawn.parent_thread_id", "session_id").Str
 	}
 }
 

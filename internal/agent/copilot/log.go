@@ -34,7 +34,10 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 		if data.Get("parentToolCallId").Str != "" || record.Get("agentId").Str != "" {
 			continue
 		}
+		t.NoteTime(record.Get("timestamp"))
 		switch record.Get("type").Str {
+		case "session.start":
+			t.Folder = data.Get("context.cwd").Str
 		case "system.message":
 			t.System = transcript.RawOf(data.Get("content"))
 		case "user.message":

@@ -13,7 +13,7 @@ import (
 
 var Logs = transcript.Logs{
 	Name:    Profile.Name,
-	Folders: []transcript.Folder{{Variable: "GEMINI_CLI_HOME", Usual: ".", Patterns: []string{".gemini/tmp/*/chats/session-*.json*"}}},
+	Folders: []transcript.Folder{{Variable: "GEMINI_CLI_HOME", Usual: ".", Patterns: []string{".gemini/tmp/*/chats/session-*.json*"}, FolderFile: "../.project_root"}},
 	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "gemini", Matches: isLogHead, Records: readLog, Document: readOldLog}},
 }
 
@@ -45,6 +45,7 @@ func readEntries(t *transcript.Transcript, entries []gjson.Result) {
 		}
 	}
 	for _, entry := range entries {
+		t.NoteTime(entry.Get("timestamp"))
 		switch entry.Get("type").Str {
 		case "user":
 			addUser(partsOf(entry.Get("content")))

@@ -65,7 +65,7 @@ func (l *Log) readDocument(document gjson.Result) error {
 
 // transcriptFor sets the log up to be filled by a reader.
 func (l *Log) transcriptFor(reader transcript.Reader) *transcript.Transcript {
-	l.Agent, l.Format = reader.Agent, wire.Format(reader.Format)
+	l.Agent, l.IsAgents, l.Format = reader.Agent, true, wire.Format(reader.Format)
 	own := agent.ReaderFor(reader.Agent)
 	l.Parse, l.ReadsAsHuman, l.AsHost = l.Format.Parse, own.ReadsAsHuman, own.AsHost
 	return &l.Transcript

@@ -30,10 +30,13 @@ type Found struct {
 	Title      string    `json:"title"`
 	Bytes      int64     `json:"bytes"`
 	ModifiedAt time.Time `json:"modifiedAt"`
+
+	// folderFile is as in transcript.Folder.
+	folderFile string
 }
 
 // place is where an agent keeps logs. Only pattern has wildcards, since a folder's name may hold brackets.
-type place struct{ agent, folder, pattern string }
+type place struct{ agent, folder, pattern, folderFile string }
 
 func places() []place {
 	var all []place
@@ -43,7 +46,7 @@ func places() []place {
 				continue
 			}
 			for _, pattern := range own.Patterns {
-				all = append(all, place{logs.Name, folder(own.Variable, own.Usual), pattern})
+				all = append(all, place{logs.Name, folder(own.Variable, own.Usual), pattern, own.FolderFile})
 			}
 		}
 		for _, id := range slices.Sorted(maps.Keys(logs.Extensions)) {
@@ -75,17 +78,27 @@ func extensionPlaces(name, id string) []place {
 	config, _ := os.UserConfigDir()
 	storage := "User/globalStorage/" + id + "/" + transcript.TaskHistories
 	return []place{
-		{name, config, "*/" + storage},             // VS Code and its forks
-		{name, home, ".*-server*/data/" + storage}, // their remote hosts
-		{name, home, ".vscode-remote/data/" + storage},
-		{name, home, ".var/app/*/config/*/" + storage}, // Flatpak
-		{name, folder("XDG_DATA_HOME", ".local/share"), "code-server/" + storage},
-		{name, os.Getenv("LOCALAPPDATA"), "code-server/Data/" + storage},
+		{agent: name, folder: config, pattern: "*/" + storage},             // VS Code and its forks
+		{agent: name, folder: home, pattern: ".*-server*/data/" + storage}, // their remote hosts
+		{agent: name, folder: home, pattern: ".vscode-remote/data/" + storage},
+		{agent: name, folder: home, pattern: ".var/app/*/config/*/" + storage}, // Flatpak
+		{agent: name, folder: folder("XDG_DATA_HOME", ".local/share"), pattern: "code-server/" + storage},
+		{agent: name, folder: os.Getenv("LOCALAPPDATA"), pattern: "code-server/Data/" + storage},
 	}
 }
 
-// Find lists the newest logs in the agents' usual folders, newest first. It only reads.
+// Find lists the newest of FindAll, with their titles.
 func Find() []Found {
+	found := FindAll()
+	found = found[:min(len(found), maxFound)]
+	for i := range found {
+		found[i].Title = titleOf(found[i].Path)
+	}
+	return found
+}
+
+// FindAll lists the logs in the agents' usual folders, newest first. It opens none.
+func FindAll() []Found {
 	found := []Found{}
 	for _, place := range places() {
 		if !filepath.IsAbs(place.folder) {
@@ -95,17 +108,12 @@ func Find() []Found {
 		for _, name := range names {
 			path := filepath.Join(place.folder, name)
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
-				found = append(found, Found{Path: path, Agent: place.agent, Bytes: info.Size(), ModifiedAt: info.ModTime()})
+				found = append(found, Found{Path: path, Agent: place.agent, Bytes: info.Size(), ModifiedAt: info.ModTime(), folderFile: place.folderFile})
 			}
 		}
 	}
 	slices.SortFunc(found, func(a, b Found) int { return cmp.Or(b.ModifiedAt.Compare(a.ModifiedAt), cmp.Compare(a.Path, b.Path)) })
-	found = slices.CompactFunc(found, func(a, b Found) bool { return a.Path == b.Path })
-	found = found[:min(len(found), maxFound)]
-	for i := range found {
-		found[i].Title = titleOf(found[i].Path)
-	}
-	return found
+	return slices.CompactFunc(found, func(a, b Found) bool { return a.Path == b.Path })
 }
 
 // titleOf reads only the start of a log, and more of it if the human has not spoken by then.

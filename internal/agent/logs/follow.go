@@ -217,6 +217,7 @@ func (l *Log) joinedTo(tail *Log) *Log {
 	for index, ids := range tail.IDs {
 		joined.IDs[at+index] = ids
 	}
+	joined.Times = nil // the tail has only just been written
 	joined.Title, joined.Model, joined.LastUsage = cmp.Or(tail.Title, l.Title), cmp.Or(tail.Model, l.Model), tail.LastUsage
 	return &joined
 }

@@ -49,7 +49,11 @@ func describeKnownLogs() string {
 type Log struct {
 	transcript.Transcript
 	// Agent is who wrote the file, such as an agent's name or "request body".
-	Agent  string
+	Agent string
+	// IsAgents says that it is an agent's name.
+	IsAgents bool
+	// Name is the Title, unless that is only the start of the human's words.
+	Name   string
 	Format wire.Format
 	// MaxOutputTokens is what a request asks for, or 0.
 	MaxOutputTokens int
@@ -119,7 +123,7 @@ func Read(data []byte) (*Log, error) {
 	if len(log.Messages) == 0 && log.Export == nil {
 		return nil, ErrEmpty
 	}
-	if log.Title == "" {
+	if log.Name = log.Title; log.Title == "" {
 		log.Title = firstHumanWords(log.Format, log.Messages)
 	}
 	log.Title = title(log.Title)

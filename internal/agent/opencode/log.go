@@ -41,6 +41,7 @@ func readExport(t *transcript.Transcript, document gjson.Result) {
 	if title := document.Get("info.title").Str; !placeholderTitle.MatchString(title) {
 		t.Title = title
 	}
+	t.Folder, t.Session, t.Parent = document.Get("info.directory").Str, document.Get("info.id").Str, document.Get("info.parentID").Str
 	var all []message
 	for _, entry := range document.Get("messages").Array() {
 		info := entry.Get("info")
@@ -84,6 +85,7 @@ func beforeRevert(messages []message, revert gjson.Result) (kept []message, isRe
 func readMessages(t *transcript.Transcript, messages []message) {
 	ids, made := transcript.CallIDs{}, newCompactions()
 	for _, m := range messages {
+		t.NoteTime(m.info.Get("time.created"))
 		switch {
 		case made.note(t, m):
 		case m.isReply():

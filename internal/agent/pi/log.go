@@ -28,6 +28,9 @@ func isLogRecord(record gjson.Result) bool {
 }
 
 func readLog(t *transcript.Transcript, records []gjson.Result) {
+	if len(records) > 0 && records[0].Get("type").Str == "session" {
+		t.Folder, t.Session = records[0].Get("cwd").Str, records[0].Get("id").Str
+	}
 	t.ReadTree(records, parentsOf(records), readBranch)
 }
 
@@ -36,6 +39,7 @@ func readBranch(t *transcript.Transcript, records []gjson.Result) {
 	lengths := make([]int, len(records))
 	for at, record := range records {
 		lengths[at] = len(t.Messages)
+		t.NoteTime(record.Get("timestamp"))
 		if record.Get("type").Str == "compaction" && len(t.Messages) > 0 {
 			t.Compacted, t.Compaction = true, &transcript.Compaction{Summary: record.Get("summary").Str, Cut: lengths[at], Length: lengths[at]}
 			firstKept := record.Get("firstKeptEntryId").Str

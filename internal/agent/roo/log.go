@@ -40,6 +40,7 @@ func ReadMessages(t *transcript.Transcript, records []gjson.Result) {
 		}
 	}
 	for _, record := range records {
+		t.NoteTime(record.Get("ts"))
 		role, isSummary := record.Get("role").Str, record.Get("isSummary").Bool()
 		switch {
 		case record.Get("isTruncationMarker").Bool(), isSummary && stillHere[record.Get("condenseId").Str]:

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -33,6 +34,8 @@ type Folder struct {
 	Patterns        []string
 	// Overridden is a variable that, when set, names the logs' folder some other way.
 	Overridden string
+	// FolderFile names the working folder where a log doesn't. Its path starts beside the log.
+	FolderFile string
 }
 
 // TaskHistories matches the logs in an editor extension's storage folder.
@@ -60,6 +63,11 @@ type Reader struct {
 type Transcript struct {
 	// Model is the last one named, if any.
 	Title, Model string
+	// Folder is where the agent began to work, Session its id for the conversation, and Parent the session whose sub-agent that is.
+	// What the log doesn't say is empty.
+	Folder, Session, Parent string
+	// Times holds when the message at an index was written.
+	Times map[int]time.Time
 	// Window is the last one that the agent stated, or 0.
 	Window int
 	System json.RawMessage
@@ -86,6 +94,8 @@ type Transcript struct {
 	// AsHost returns text that reads as the host's.
 	AsHost func(text string) string
 
+	// written is the time of the record in hand.
+	written time.Time
 	// abandoned has a reader for the history before each rewind. Only an import needs those.
 	abandoned []func(*Transcript)
 }
@@ -102,8 +112,21 @@ func (t *Transcript) Add(raw string) bool {
 		t.Warn("a message was left out: %v", err)
 		return false
 	}
+	if t.Times == nil {
+		t.Times = map[int]time.Time{}
+	}
+	t.Times[len(t.Messages)] = t.written
 	t.Messages = append(t.Messages, []byte(raw))
 	return true
+}
+
+// NoteTime dates the messages that are added from now on, by a time in RFC 3339 or in milliseconds.
+func (t *Transcript) NoteTime(stamp gjson.Result) {
+	if stamp.Type == gjson.Number {
+		t.written = time.UnixMilli(stamp.Int())
+	} else if !stamp.Time().IsZero() {
+		t.written = stamp.Time()
+	}
 }
 
 // Warn says each thing once.
