@@ -26,13 +26,17 @@ func TestRealAgents(t *testing.T) {
 
 // needs runs a test beside the others if CONDENSER_AGENTS lists the agent's command, and else skips it.
 func needs(t *testing.T, a agent) {
-	if !slices.Contains(words(os.Getenv("CONDENSER_AGENTS")), a.command[0]) {
+	if !isListed(a) {
 		t.Skip("run it with make e2e-agents, or make e2e-agents-newest")
 	}
 	if _, err := exec.LookPath(a.command[0]); err != nil {
 		t.Fatal(err)
 	}
 	t.Parallel()
+}
+
+func isListed(a agent) bool {
+	return slices.Contains(words(os.Getenv("CONDENSER_AGENTS")), a.command[0])
 }
 
 func (m *machine) start() (stderr string) {

@@ -8,7 +8,7 @@ import (
 	"condenser/session/archive"
 )
 
-const turnMemoryOn = `projectMemory is off, so no task is told this. To turn it on, set "projectMemory": true in config.json.`
+const turnMemoryOn = `projectMemory is off: set "projectMemory": true in config.json to turn it on.`
 
 // Project is a project's memory as it stands.
 type Project struct {
@@ -25,7 +25,7 @@ func (p Project) Heading() string {
 	case p.Briefing == "":
 		return p.Root + " has no pins, and no task to tell of."
 	case !p.ProjectMemory:
-		return "A new task in " + p.Root + " would be told the following. " + turnMemoryOn
+		return "This is what a new task in " + p.Root + " would be told. " + turnMemoryOn
 	}
 	return fmt.Sprintf("A new task in %s is told the following (%d tokens).", p.Root, tokens.Count(p.Briefing))
 }

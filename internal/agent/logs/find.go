@@ -30,9 +30,8 @@ type Found struct {
 	Title      string    `json:"title"`
 	Bytes      int64     `json:"bytes"`
 	ModifiedAt time.Time `json:"modifiedAt"`
-
-	// folderFile is as in transcript.Folder.
-	folderFile string
+	// FolderFile is as in transcript.Folder.
+	FolderFile string `json:"-"`
 }
 
 // place is where an agent keeps logs. Only pattern has wildcards, since a folder's name may hold brackets.
@@ -108,7 +107,7 @@ func FindAll() []Found {
 		for _, name := range names {
 			path := filepath.Join(place.folder, name)
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
-				found = append(found, Found{Path: path, Agent: place.agent, Bytes: info.Size(), ModifiedAt: info.ModTime(), folderFile: place.folderFile})
+				found = append(found, Found{Path: path, Agent: place.agent, Bytes: info.Size(), ModifiedAt: info.ModTime(), FolderFile: place.folderFile})
 			}
 		}
 	}

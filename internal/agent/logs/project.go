@@ -23,8 +23,8 @@ func (l *Log) WorkingFolder() string {
 // WorkingFolder is where the log's agent worked, or empty. It reads all of the log only if its start doesn't say.
 func (f Found) WorkingFolder() string {
 	const start = 256 << 10
-	if f.folderFile != "" {
-		text, _ := os.ReadFile(filepath.Join(filepath.Dir(f.Path), f.folderFile))
+	if f.FolderFile != "" {
+		text, _ := os.ReadFile(filepath.Join(filepath.Dir(f.Path), f.FolderFile))
 		return strings.TrimSpace(string(text))
 	}
 	file, err := os.Open(f.Path)
@@ -50,7 +50,7 @@ func (f Found) Read() (*Log, error) {
 		return nil, err
 	}
 	log, err := Read(data)
-	if err == nil && f.folderFile != "" {
+	if err == nil && f.FolderFile != "" {
 		log.Folder = f.WorkingFolder()
 	}
 	return log, err
