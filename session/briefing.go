@@ -6,6 +6,7 @@ import (
 	"condenser/condense"
 	"condenser/session/archive"
 	"condenser/session/memory"
+	"condenser/session/recall"
 )
 
 // This file gives a task what its project remembers, while projectMemory is on.
@@ -36,7 +37,7 @@ func (t *task) briefingFor(about archive.Summary) string {
 
 // brief opens a new task's context with its briefing, unless the window is too small for that.
 func (t *task) brief(s *archive.Snapshot) (*archive.Snapshot, error) {
-	if !s.IsNew() || s.Briefing() != "" || s.IsHosted() || t.budget(s).RoomForRecall(memory.MostTokens, 0) < memory.MostTokens {
+	if !s.IsNew() || s.Briefing() != "" || s.IsHosted() || t.budget(s).RoomForRecall(recall.MostTokens, 0) < memory.MostTokens {
 		return s, nil
 	}
 	text := t.briefingFor(s.Summary())

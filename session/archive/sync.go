@@ -142,7 +142,7 @@ func (c *Change) Append(messages []*chat.Message) {
 
 func (c *Change) addNode(parent int, message *chat.Message) (number int) {
 	n := NodeOf(message)
-	n.Parent, n.Size, n.At = parent, message.Size(), time.Now().UTC().Truncate(time.Second)
+	n.Parent, n.Size, n.At = parent, message.Size(), time.Now().UTC().Truncate(time.Millisecond)
 	c.next.nodes = append(c.next.nodes, n)
 	c.next.head.NodeCount++
 	c.tx.Put(store.Originals, len(c.next.nodes), message.Raw)
@@ -158,7 +158,7 @@ func (c *Change) Backdate(times map[int]time.Time) {
 		}
 		// A clock that was wrong must not make a task the newest for ever.
 		if written := times[at]; written.Unix() > 0 && written.Before(s.Node(number).At) {
-			s.Node(number).At = written.UTC().Truncate(time.Second)
+			s.Node(number).At = written.UTC().Truncate(time.Millisecond)
 		}
 	}
 }
