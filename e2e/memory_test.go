@@ -79,6 +79,10 @@ func TestADecisionInClaudeCodeComesBackInEveryAgentOfItsProject(t *testing.T) {
 		told := strings.TrimSpace(r.condenser("project"))
 		r.expect(h.name+"'s first request", r.asksWhy(h.command), memoryTag, projectNote, told, decisionReason)
 	}
+	m.enabled = false
+	m.converse(claude.command, whyQuestion)
+	m.expect("the first request under condenser run", last.Load().Text, memoryTag, projectNote, decisionReason)
+
 	var archived string
 	for _, taskID := range gjson.Get(m.condenser("tasks", "--all", "--json"), "tasks.#.taskId").Array() {
 		archived += m.condenser("export", taskID.Str, "--format", "markdown")

@@ -36,7 +36,7 @@ func (r *Record) LeftOpen(room int, withFirstRequest bool) (lines []string) {
 			return lists[work.Todo].Heading + " " + excerpt.Clip(strings.Join(items, "; "), size)
 		})
 	}
-	if at := slices.IndexFunc(lists[work.Check].Lines, func(line work.Line) bool { return line.Failed && !line.Minor }); at >= 0 {
+	if at := slices.IndexFunc(lists[work.Check].Lines, func(line work.Line) bool { return line.Failed }); at >= 0 {
 		offered = append(offered, func(int) string {
 			return "Failed: " + strings.TrimPrefix(lists[work.Check].Lines[at].Wordings[0], "- ")
 		})
@@ -51,8 +51,9 @@ func (r *Record) LeftOpen(room int, withFirstRequest bool) (lines []string) {
 	}
 	for i, word := range offered {
 		line := strings.Join(strings.Fields(word(max(room/(len(offered)-i)-tokens.Count(word(1)), leastLine))), " ")
-		if size := tokens.Count(line); size <= room {
-			lines, room = append(lines, line), room-size
+		if room >= leastLine {
+			line = excerpt.Clip(line, room)
+			lines, room = append(lines, line), room-tokens.Count(line)
 		}
 	}
 	return lines

@@ -136,7 +136,7 @@ func (w writer) checks(all []check) List {
 			line.Wordings[2] = "- " + w.call(c.run, c.subject(), medium) + c.since + " → " + c.verdict + w.block(c.run)
 		}
 		if c.isBad {
-			line.Failed, line.Minor = true, c.Purpose == chat.Editing && c.edits < w.edits
+			line.Failed, line.Minor = c.isCheck() && c.since == "", c.Purpose == chat.Editing && c.edits < w.edits
 		} else {
 			line.Minor = c.since == beforeLaterWork || (c.verdict != "ok" && c.line == "")
 		}

@@ -62,7 +62,7 @@ type Line struct {
 	Wordings []string
 	// Minor marks what is shown only with room to spare, such as a todo that is done.
 	Minor bool
-	// Failed marks a check that went wrong.
+	// Failed marks a test, build or linter that went wrong, and that nothing has followed which could have mended it.
 	Failed bool
 }
 
