@@ -47,6 +47,8 @@ func (s *server) forward(event session.Event) {
 		s.notify("context/didCondense", e)
 		s.log(protocol.MessageTypeInfo, e.TaskID+": "+e.Message)
 		s.report(e.TaskID, &protocol.WorkDoneProgressEnd{Kind: "end", Message: &e.Message})
+	case session.Withdrawn:
+		s.notify("context/didWithdraw", e)
 	case session.Failed:
 		s.notify("context/didFail", e)
 		s.log(protocol.MessageTypeWarning, e.TaskID+": "+e.Message)

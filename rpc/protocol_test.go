@@ -93,7 +93,7 @@ func TestTheTypeScriptTypesHaveEveryFieldOfTheProtocol(t *testing.T) {
 	// Of the stored types, only these are sent.
 	stored := map[string]shape{}
 	goShapes(t, stored, "../session/archive", false)
-	for _, name := range []string{"Summary", "Listed", "Listing", "Model", "Figures", "Cost", "Calls"} {
+	for _, name := range []string{"Summary", "Listed", "Listing", "Model", "Figures", "Cost", "Calls", "Marks"} {
 		served[name] = stored[name]
 	}
 	goShapes(t, served, ".", true)

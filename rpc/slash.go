@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -17,7 +18,7 @@ import (
 
 // This file carries out /condenser, the command that plugins give their agents.
 
-const slashUsage = "Usage: /condenser [status | now FOCUS | pause | resume | pin NOTE or HANDLE | unpin HANDLE | search WORDS | show HANDLE | from TASK | project | undo]"
+const slashUsage = "Usage: /condenser [status | now FOCUS | pause | resume | pin NOTE or HANDLE | unpin HANDLE | drop HANDLE [WORDS] | undrop HANDLE | erase HANDLE | search WORDS | show HANDLE | from TASK | project | undo]"
 
 type slashParams struct {
 	session.ProjectParams
@@ -96,10 +97,28 @@ func answerSlash(ctx context.Context, tasks *session.Manager, p slashParams, ver
 		return tasks.HandOver(ctx, session.Conversation{TaskID: taskID, Agent: p.Agent, Project: p.Project, Model: p.Model}, rest)
 	case "project":
 		return answerProject(ctx, tasks, p.ProjectParams, rest)
+	case "drop":
+		done, err := tasks.Drop(ctx, dropParams(taskID, rest))
+		return done.Message, err
+	case "undrop":
+		done, err := tasks.Undrop(ctx, taskID, strings.TrimPrefix(rest, taskID+"/"))
+		return done.Message, err
+	case "erase":
+		done, err := tasks.Erase(ctx, taskID, strings.TrimPrefix(rest, taskID+"/"))
+		return done.Message, err
 	case "undo":
 		return orError(report.Status.Text)(tasks.Undo(taskID))
 	}
 	return slashUsage, nil
+}
+
+var leadingHandle = regexp.MustCompile(`^(?:[mcp]|ch)\d+(?:\s+|$)`)
+
+// dropParams reads a handle, words from a line, or a handle and then such words.
+func dropParams(taskID, typed string) session.DropParams {
+	typed = strings.TrimPrefix(typed, taskID+"/")
+	handle := leadingHandle.FindString(typed)
+	return session.DropParams{TaskID: taskID, Handle: strings.TrimSpace(handle), Line: strings.Trim(typed[len(handle):], `"`)}
 }
 
 // orError words a status, unless there is an error in its place.

@@ -102,13 +102,25 @@ func (s *server) pin(_ context.Context, p pinParams) (any, error) {
 	return s.tasks.Pin(p.TaskID, p.Handle, p.Note)
 }
 
-type unpinParams struct {
+type handleParams struct {
 	taskParams
 	Handle string `json:"handle"`
 }
 
-func (s *server) unpin(_ context.Context, p unpinParams) (any, error) {
+func (s *server) unpin(_ context.Context, p handleParams) (any, error) {
 	return s.tasks.Unpin(p.TaskID, p.Handle)
+}
+
+func (s *server) drop(ctx context.Context, p session.DropParams) (any, error) {
+	return s.tasks.Drop(ctx, p)
+}
+
+func (s *server) undrop(ctx context.Context, p handleParams) (any, error) {
+	return s.tasks.Undrop(ctx, p.TaskID, p.Handle)
+}
+
+func (s *server) erase(ctx context.Context, p handleParams) (any, error) {
+	return s.tasks.Erase(ctx, p.TaskID, p.Handle)
 }
 
 type exportParams struct {

@@ -45,7 +45,8 @@ func (t *task) rereading(first int) int {
 	t.Lock()
 	defer t.Unlock()
 	s, err := t.file.Read()
-	if err != nil || !s.Holds(first) || s.Lacks(first) {
+	// The agent's last request may still hold what the user has taken out.
+	if err != nil || !s.Holds(first) || s.Lacks(first) || s.Withdrawals() > 0 {
 		return 0
 	}
 	return t.budget(s).Rereading()

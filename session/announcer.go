@@ -36,7 +36,9 @@ func (a *announcer) changed(before *archive.Snapshot, now report.Task) {
 	a.listen(Changed{now.Status()})
 	if a.heard != (archive.Progress{}) {
 		a.condensedElsewhere(before, time.Time{})
+		a.withdrawn(before.Withdrawals() != a.heard.Withdrawals, true)
 	}
+	a.withdrawn(now.Withdrawals() != before.Withdrawals() && before.Length() > 0, false)
 	a.heard, a.isDeleted = now.Progress(), false
 }
 
@@ -46,6 +48,7 @@ func (a *announcer) changedElsewhere(now report.Task, since time.Time) {
 	if b := now.Budget; b.Warned && !a.heard.Warned && !b.Held {
 		a.warn(b, b.Tokens(), true)
 	}
+	a.withdrawn(a.heard != (archive.Progress{}) && now.Withdrawals() != a.heard.Withdrawals, true)
 	a.condensedElsewhere(now.Snapshot, since)
 	a.heard, a.isDeleted = now.Progress(), false
 }
@@ -55,6 +58,14 @@ func (a *announcer) condensedElsewhere(s *archive.Snapshot, since time.Time) {
 		if made := s.Condensation(number); made.CreatedAt.After(since) {
 			a.condensed(report.Describe(a.taskID, made), true)
 		}
+	}
+}
+
+func (a *announcer) withdrawn(isSo, remote bool) {
+	if isSo {
+		notice := a.notice("Something was dropped or erased, or a drop was taken back, so the provider may rebuild its prompt cache.")
+		notice.Remote = remote
+		a.listen(Withdrawn{notice})
 	}
 }
 

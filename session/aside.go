@@ -94,7 +94,7 @@ func (m *Manager) retell(ctx context.Context, taskID string, format wire.Format,
 				return nil
 			})
 		}
-		if err != nil || s.Active() == nil || s.Tip() != tip {
+		if err != nil || (s.Active() == nil && s.Withdrawals() == 0) || s.Tip() != tip {
 			return Context{Untouched: true}, err
 		}
 		// Some chat templates refuse two user messages in a row.

@@ -196,10 +196,19 @@ func (a *attempt) store(p plan) (result, error) {
 			return nil
 		}
 		before := t.budget(c.Now())
+		saved := 0
+		if s := c.Now(); s.NeedsRemaking() && p.figures.Cause == archive.CauseWithdrawn && (!s.IsHosted() || s.IsPending()) {
+			// It takes the other's place, so that an undo goes back past both.
+			saved = s.Active().Saved()
+			c.PutInForce(s.Active().Previous)
+		}
 		made, done := c.AddCondensation(p.figures, p.layer, p.tip)
 		defer done()
 		after := t.budget(c.Now())
 		made.TokensBefore, made.TokensAfter = before.Tokens()+a.pending, after.Tokens()+a.pending
+		if saved > 0 {
+			made.TokensBefore = made.TokensAfter + saved
+		}
 		made.CreatedAt, made.Cause, made.Waited = time.Now().UTC(), causeOf(*made, before), time.Since(a.began).Milliseconds()
 		made.Duration, made.Cost = max(made.Duration, made.Waited), after.Cost(c.Job().Unbilled, made.TokensBefore, made.TokensAfter)
 		c.Meter().Held, c.Meter().Warned, c.Job().Unbilled = false, made.TokensAfter >= after.WarnAt, archive.Calls{}
@@ -220,6 +229,8 @@ func (a *attempt) store(p plan) (result, error) {
 // causeOf is the cause of a condensation of the context whose budget b is.
 func causeOf(made archive.Figures, b *budget.Budget) archive.Cause {
 	switch cause := b.Cause(made.TokensBefore); {
+	case made.Cause != "":
+		return made.Cause
 	case made.Attachments > 0:
 		return archive.CauseAttachments
 	case made.Late:

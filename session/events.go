@@ -5,7 +5,7 @@ import (
 	"condenser/session/report"
 )
 
-// Event is something that a front end may show: Changed, Deleted, Warned, Condensing, Condensed or Failed.
+// Event is something that a front end may show: Changed, Deleted, Warned, Condensing, Condensed, Withdrawn or Failed.
 type Event any
 
 // Notice is the part of an event that is for the user.
@@ -51,6 +51,9 @@ type Condensed struct {
 	Notify  bool   `json:"notify"`
 	Remote  bool   `json:"remote,omitempty"`
 }
+
+// Withdrawn announces that the context has changed, as the user has dropped or erased something, or taken a drop back.
+type Withdrawn struct{ Notice }
 
 // Failed announces a failure. Unless it is Final, the builtin takes over.
 type Failed struct {

@@ -56,7 +56,7 @@ func (m *Manager) Compact(ctx context.Context, p CompactParams) (Compaction, err
 		if !isWanted {
 			return unneeded, nil
 		}
-		if !s.IsPending() || p.Focus != "" {
+		if !s.IsPending() || p.Focus != "" || s.NeedsRemaking() {
 			if _, err := t.condense(ctx, s, p.order(b)); err != nil {
 				return Compaction{}, err
 			}
@@ -88,10 +88,11 @@ func (p CompactParams) order(b *budget.Budget) order {
 }
 
 // firstUnquoted finds among a layer's kept messages the first from which the agent can keep its own.
-func (p CompactParams) firstUnquoted(layer condense.Layer, kept []condense.Entry, log *logs.Log) int {
+func (p CompactParams) firstUnquoted(s *archive.Snapshot, kept []condense.Entry, log *logs.Log) int {
+	layer := s.Layer()
 	messages, whole := make([]*chat.Message, len(kept)), 0
 	for at, entry := range kept {
-		if messages[at] = entry.Message; layer.Trims[entry.Handle] != nil {
+		if messages[at] = entry.Message; layer.Trims[entry.Handle] != nil || s.IsAltered(s.Branch()[layer.Cut+at]) {
 			whole = at + 1
 		}
 	}
@@ -111,7 +112,7 @@ func (p CompactParams) compactionOf(s *archive.Snapshot, log *logs.Log) (Compact
 	if err != nil {
 		return Compaction{}, err
 	}
-	quoted := kept[:p.firstUnquoted(layer.Layer, kept, log)]
+	quoted := kept[:p.firstUnquoted(s, kept, log)]
 	made := Compaction{Summary: layer.AsText(s.Format(), quoted), DropThinking: s.BindsThinking()}
 	for at := layer.Cut + len(quoted); at < s.Length(); at++ {
 		made.Keep = append(made.Keep, log.IDs[at]...)

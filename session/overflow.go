@@ -47,7 +47,7 @@ func (t *task) shrink(ctx context.Context, s *archive.Snapshot, overflow llm.Ove
 		t.m.listen(Condensing{t.announcer.notice("Leaving out attachments that the provider has no room for…"), archive.TriggerOverflow, b.Tokens(), b.Tokens()})
 		t.announcer.isCondensing = true
 		a := &attempt{order: order{trigger: archive.TriggerOverflow}, task: t, began: time.Now(), isAnnounced: true}
-		r, err := a.store(plan{layer: lighter, figures: figures, previous: s.ActiveNumber(), tip: s.Tip()})
+		r, err := a.store(plan{layer: lighter, figures: figures, previous: s.ActiveNumber(), tip: s.Tip(), withdrawals: s.Withdrawals()})
 		a.announceEnd(r, err)
 		return r.made, err
 	}

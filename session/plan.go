@@ -23,6 +23,8 @@ type order struct {
 	edited *archive.Narrative
 	// mayGrow puts in a late summary, and need not make the context smaller.
 	mayGrow bool
+	// keeps, unless it is zero, takes the place of the setting preserveRecent.
+	keeps int
 	// pending is what the caller will add to the context.
 	pending int
 	// history is what the caller came with, if anything. The condensation is for that, wherever others take the task meanwhile.
@@ -61,15 +63,15 @@ type plan struct {
 	figures archive.Figures
 	// told is how many of the history's first messages an edit of its narrative would stand for.
 	told int
-	// It was made over the condensation previous, when the history ended in tip.
-	previous, tip int
+	// It was made over the condensation previous, when the history ended in tip and the task had had so many withdrawals.
+	previous, tip, withdrawals int
 }
 
 var overtakenPlan = plan{outcome: overtaken, reason: "the task was condensed or rewound meanwhile"}
 
 // appliesTo reports whether the plan can still be stored on a task.
 func (p plan) appliesTo(s *archive.Snapshot) bool {
-	return s.ActiveNumber() == p.previous && s.Holds(p.tip)
+	return s.ActiveNumber() == p.previous && s.Holds(p.tip) && s.Withdrawals() == p.withdrawals
 }
 
 // planner works out plans on one snapshot. It changes nothing and needs no lock.
@@ -136,7 +138,7 @@ func (p planner) around(o order, opening archive.Narrative) (plan, error) {
 	}
 	roomUnder := func(size int) int { return b.Unscale(size - b.Estimate(b.Local.Fixed) - 1) }
 	request.Budget, request.Ceiling, request.Focus = roomUnder(o.Target), roomUnder(o.Ceiling), o.focus
-	request.PreserveRecent, request.CompressTools = b.Settings.PreserveRecent, b.Settings.CompressTools
+	request.PreserveRecent, request.CompressTools = cmp.Or(o.keeps, b.Settings.PreserveRecent), b.Settings.CompressTools
 	if o.Limit > 0 {
 		request.Limit = max(roomUnder(o.Limit-o.pending), 1)
 	}
@@ -160,5 +162,5 @@ func (p planner) around(o order, opening archive.Narrative) (plan, error) {
 		Trigger: o.trigger, Method: method, Summarizer: summarizer, Length: s.Length(), Cut: layer.Cut, Unseen: layer.Unseen,
 		Focus: condense.Abridge(o.focus, archive.TitleLength),
 	}
-	return plan{layer: layer, figures: figures, told: material.Told(built), previous: s.ActiveNumber(), tip: s.Tip()}, nil
+	return plan{layer: layer, figures: figures, told: material.Told(built), previous: s.ActiveNumber(), tip: s.Tip(), withdrawals: s.Withdrawals()}, nil
 }

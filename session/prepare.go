@@ -74,6 +74,7 @@ func (p preparation) run(ctx context.Context, t *task) (Context, error) {
 	// The last attempt to condense ended in these.
 	var tried result
 	var failure error
+	hasRemade := false
 	for round := range mostRounds {
 		// A caller who has gone must not take the task back to its history.
 		if err := ctx.Err(); err != nil {
@@ -92,9 +93,13 @@ func (p preparation) run(ctx context.Context, t *task) (Context, error) {
 		switch {
 		case s.LacksHandover() && !s.IsHosted():
 			p.made, err = t.openWithHandover(s, b, pending)
+		case s.NeedsRemaking() && !s.IsHosted() && !hasRemade:
+			// If this fails, the condensation is outdated, and is made again as any other.
+			p.made, _ = t.remake(ctx, s)
+			hasRemade = true
 		case b.Settings.AutoCondenseContext && recall.LacksWords(s):
 			err = t.addHumanWords(s, b)
-		case need.Timing == budget.NotYet, b.Tokens() <= b.Limit && (isAsSmallAsItGets || p.made != nil):
+		case need.Timing == budget.NotYet, b.Tokens() <= b.Limit && (isAsSmallAsItGets || (p.made != nil && p.made.Cause != archive.CauseWithdrawn)):
 			return t.serve(s, b, pending, p.made)
 		case isAsSmallAsItGets:
 			err = t.unlearn(cmp.Or(failure, errors.New(tried.reason)))
@@ -134,7 +139,7 @@ func (t *task) addHumanWords(s *archive.Snapshot, b *budget.Budget) error {
 		return err
 	}
 	return t.Update(func(c *archive.Change) error {
-		if now := c.Now(); recall.LacksWords(now) && now.LastCompaction() == words.WordsFor && now.ActiveNumber() == words.Condensation {
+		if now := c.Now(); recall.LacksWords(now) && now.LastCompaction() == words.WordsFor && now.Context().Key == s.Context().Key {
 			c.Add(words)
 		}
 		return nil

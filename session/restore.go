@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"condenser/session/archive"
 	"condenser/session/report"
@@ -26,20 +27,19 @@ func (m *Manager) importExport(ctx context.Context, taskID string, document []by
 			if id != wanted {
 				imported.warn("Task %q differs from the export and was left as it is, so the export became task %q.", wanted, id)
 			}
-			imported.Status, err = m.restore(id, whole)
-			return imported, err
+			return m.restoreWithoutErased(ctx, id, whole, imported)
 		case err != nil:
 			return imported, err
 		case there.IsCopyOf(whole):
 			imported.Status, err = m.Status(id)
 			return imported, err
 		case taskID != "":
-			return m.replace(taskID, there, whole)
+			return m.replace(ctx, taskID, there, whole)
 		}
 	}
 }
 
-func (m *Manager) replace(taskID string, old, whole *archive.Contents) (imported Imported, err error) {
+func (m *Manager) replace(ctx context.Context, taskID string, old, whole *archive.Contents) (imported Imported, err error) {
 	if len(old.Nodes) > 0 {
 		aside := taskID + "-replaced"
 		for n := 2; m.folder.File(aside).Exists(); n++ {
@@ -53,7 +53,18 @@ func (m *Manager) replace(taskID string, old, whole *archive.Contents) (imported
 	if err := m.Delete(taskID); err != nil {
 		return imported, err
 	}
-	imported.Status, err = m.restore(taskID, whole)
+	return m.restoreWithoutErased(ctx, taskID, whole, imported)
+}
+
+func (m *Manager) restoreWithoutErased(ctx context.Context, taskID string, whole *archive.Contents, imported Imported) (_ Imported, err error) {
+	if imported.Status, err = m.restore(taskID, whole); err != nil {
+		return imported, err
+	}
+	erased, err := m.eraseMarked(ctx, taskID)
+	if erased != nil && err == nil {
+		imported.warn("The export still holds %s, which you have erased. The task is restored without that.", strings.Join(erased, ", "))
+		imported.Status, err = m.Status(taskID)
+	}
 	return imported, err
 }
 

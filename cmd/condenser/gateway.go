@@ -97,6 +97,8 @@ func narrateTasks(say func(string)) func(session.Event) {
 			say(event.TaskID + ": " + event.Message)
 		case session.Condensed:
 			say(event.TaskID + ": " + event.Message)
+		case session.Withdrawn:
+			say(event.TaskID + ": " + event.Message)
 		case session.Failed:
 			say(event.TaskID + ": " + event.Message)
 		}

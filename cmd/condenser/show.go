@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"math"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +21,8 @@ func newShowCommand(app *app) *cobra.Command {
 		Use:   "show [TASK][/HANDLE]",
 		Short: "Print an original message, or list a task's messages",
 		Long: `Print what a handle names: a message (m12), a range (m3-m9), a pinned note (p1) or a condensed message (c2),
-on whichever branch it lies. Without a handle, list the task's messages and condensations.`,
+on whichever branch it lies. Without a handle, list the task's messages, condensations and drops.
+A message is marked if it is folded into a condensation, cut, pinned, dropped or erased.`,
 		Example: "  condenser show fix-login\n  condenser show fix-login/m12\n  condenser show fix-login c1",
 		Args:    arguments(0, 2),
 	}
@@ -60,7 +62,7 @@ on whichever branch it lies. Without a handle, list the task's messages and cond
 			*limit = math.MaxInt
 		}
 		page, err := manager.Read(command.Context(), recall.ReadParams{
-			TaskID: taskID, Handle: handle, Query: *query, Offset: *offset, Limit: *limit, Abandoned: true,
+			TaskID: taskID, Handle: handle, Query: *query, Offset: *offset, Limit: *limit, Abandoned: true, Dropped: true,
 		})
 		if err != nil {
 			return err
@@ -70,6 +72,12 @@ on whichever branch it lies. Without a handle, list the task's messages and cond
 		}
 		if page.Abandoned {
 			notice(command, "%s is on an abandoned branch, which the agent doesn't see.", page.Handle)
+		}
+		if marks := page.Words(); marks != nil {
+			notice(command, "%s (%s)", page.Handle, strings.Join(marks, ", "))
+		}
+		for _, line := range page.DroppedLines {
+			notice(command, "Dropped: %s", line)
 		}
 		if page.NextOffset > 0 {
 			defer notice(command, "There is more, of %d characters in all: go on with --offset %d.", page.Total, page.NextOffset)
@@ -93,8 +101,12 @@ func taskAndHandle(args []string) (taskID, handle string) {
 func outlineTable(outline report.Outline) table {
 	rows := table{{"HANDLE", "AUTHOR", "TOKENS", "TEXT"}}
 	add := func(entry report.OutlineEntry) {
+		marks := entry.Words()
 		if entry.Pinned {
-			entry.Handle += " (pinned)"
+			marks = append(marks, "pinned")
+		}
+		if marks != nil {
+			entry.Handle += " (" + strings.Join(marks, ", ") + ")"
 		}
 		rows.add(entry.Handle, entry.Author, entry.Tokens, clip(entry.Preview, 70))
 	}
@@ -111,6 +123,9 @@ func outlineTable(outline report.Outline) table {
 				rows.add(made.Handle, "", "", made.Sentence())
 			}
 		}
+	}
+	for _, drop := range outline.Drops {
+		rows.add(drop.Handle, "", "", "Dropped "+clip(drop.Subject(), 100))
 	}
 	return rows
 }

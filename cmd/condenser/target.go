@@ -91,7 +91,7 @@ var (
 	errNoTaskYet = errors.New("this run has no task yet: send its agent a message first, or name a task from 'condenser tasks'")
 )
 
-var bareHandle = regexp.MustCompile(`^[mpc]\d+(-m\d+)?$`)
+var bareHandle = regexp.MustCompile(`^([mpcd]|ch)\d+(-m\d+)?$`)
 
 // withLastTask puts the task last run here before arguments that are none, or a handle alone.
 func withLastTask(command *cobra.Command, manager *session.Manager, args []string) ([]string, error) {

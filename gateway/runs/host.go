@@ -199,6 +199,10 @@ func (h *Host) listen(event session.Event) {
 		if event.Notify {
 			h.options.Announce(event.Message)
 		}
+	case session.Withdrawn:
+		if event.Notify {
+			h.options.Announce(event.Message)
+		}
 	case session.Warned:
 		if event.ByAgent {
 			h.trouble(event.Message)

@@ -50,6 +50,8 @@ type dialect interface {
 	withText(message, text string) string
 	// rewrite passes each string of words and each attachment through the editor.
 	rewrite(message string, e editor) string
+	// standIn writes a message with m's role, calls and results, and a note for all that they say.
+	standIn(m *chat.Message, value gjson.Result, note string) string
 	// unbind removes what is valid only after the context that the message answered.
 	unbind(message string, what Binding) string
 

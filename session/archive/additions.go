@@ -9,7 +9,7 @@ import (
 )
 
 // Additions lists all that were ever made, the oldest first.
-func (s *Snapshot) Additions() []Addition { return s.additions }
+func (s *Snapshot) Additions() []Addition { return s.shownAdditions }
 
 // Handle names the passage's message, with its task if that is another.
 func (p Passage) Handle() string {
@@ -29,8 +29,8 @@ func (c *Change) Add(addition Addition) {
 
 // AdditionAt is the newest addition in a message under a condensation, or the newest ahead of the turn that follows it.
 func (s *Snapshot) AdditionAt(node, condensation int, ahead bool) *Addition {
-	for i := range slices.Backward(s.additions) {
-		if a := &s.additions[i]; a.Node == node && a.Condensation == condensation && (a.Prompt != "") == ahead {
+	for i := range slices.Backward(s.shownAdditions) {
+		if a := &s.shownAdditions[i]; a.Node == node && a.Condensation == condensation && (a.Prompt != "") == ahead {
 			return a
 		}
 	}
@@ -39,7 +39,7 @@ func (s *Snapshot) AdditionAt(node, condensation int, ahead bool) *Addition {
 
 // WordsFor is the node after the agent's compaction for which the context has the human's earlier words, or 0.
 func (s *Snapshot) WordsFor() int {
-	for _, a := range slices.Backward(s.additions) {
+	for _, a := range slices.Backward(s.shownAdditions) {
 		if a.WordsFor != 0 && a.Condensation == s.head.Active && s.Holds(a.WordsFor) {
 			return a.WordsFor
 		}
@@ -48,7 +48,7 @@ func (s *Snapshot) WordsFor() int {
 }
 
 func (s *Snapshot) showsAddition() bool {
-	return slices.ContainsFunc(s.additions, func(a Addition) bool { return a.Condensation == s.head.Active && a.Text != "" && s.Holds(a.Node) })
+	return slices.ContainsFunc(s.shownAdditions, func(a Addition) bool { return a.Condensation == s.head.Active && a.Text != "" && s.Holds(a.Node) })
 }
 
 // withAdditions returns a kept message, with what was added to it or ahead of the turn after it.

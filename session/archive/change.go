@@ -17,7 +17,9 @@ type Change struct {
 	// next is the snapshot in the making. isStale says that its context must be built again.
 	next    *Snapshot
 	isStale bool
-	err     error
+	// marks is the folder's, once it has been read.
+	marks []string
+	err   error
 }
 
 // Now is the task with the changes so far. Unlike other snapshots, it moves on with the next.

@@ -13,9 +13,6 @@ import (
 // ChapterPrefix starts the handle of a chapter, as in "ch3".
 const ChapterPrefix = "ch"
 
-// Chapters lists all that were ever written, on any branch. Number n is at index n-1.
-func (s *Snapshot) Chapters() []Chapter { return s.chapters }
-
 // ChapterHandle names the chapter with a number.
 func ChapterHandle(number int) string { return ChapterPrefix + strconv.Itoa(number) }
 
@@ -65,7 +62,7 @@ func (s *Snapshot) Narration(opening Narrative) Narration {
 		}
 	}
 	inPast := s.InPast()
-	return n.With(slices.DeleteFunc(slices.Clone(s.chapters), func(c Chapter) bool { return !inPast(c.First) || !inPast(c.Last) })...)
+	return n.With(slices.DeleteFunc(slices.Clone(s.Chapters()), func(c Chapter) bool { return !inPast(c.First) || !inPast(c.Last) })...)
 }
 
 // LengthTo is the length of the Past up to and including a node of the branch, or 0 for node 0.

@@ -59,7 +59,7 @@ func (s *Snapshot) Lacks(number int) bool {
 func (s *Snapshot) CondensedText(number int) (string, error) {
 	var stored Layer
 	err := s.read(func(tx *store.Tx) { tx.Decode(store.Layers, number, &stored) })
-	return stored.Text, err
+	return s.visibleLayer(number, stored).Text, err
 }
 
 // AddCondensation stores a layer that was made when the branch ended in tip, and puts it in force.
@@ -72,10 +72,14 @@ func (c *Change) AddCondensation(figures Figures, layer Layer, tip int) (made *F
 	for handle := range layer.Trims {
 		added.Covers = max(added.Covers, HandleNumber(handle, "m"))
 	}
+	// An agent's own summary is written from a context that still has what the user took out.
+	if figures.Method == MethodAgent && s.head.Erasures != nil {
+		layer = layer.withdrawn()
+	}
 	layer.borrowFrom(s.layer, s.layerOf)
 	c.encode(store.Layers, number, layer.withoutBorrowed())
 	s.condensations, s.head.CondensationCount = append(s.condensations, added), number
-	s.layer, s.layerOf, s.builder, s.head.Active, c.isStale = layer, number, nil, number, true
+	s.layer, s.layerOf, s.builder, s.head.Active, c.isStale = s.visibleLayer(number, layer), number, nil, number, true
 	return &s.Active().Figures, func() { c.encode(store.Records, number, s.Active()) }
 }
 

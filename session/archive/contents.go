@@ -46,7 +46,7 @@ func (s *Snapshot) Contents(ctx context.Context) (*Contents, error) {
 		}
 	})
 	if err == nil {
-		err = s.Scan(ctx, NumbersBetween(1, len(s.nodes)), func(entry condense.Entry) { all.Originals[len(all.Originals)+1] = entry.Raw })
+		err = s.WithDropped().Scan(ctx, NumbersBetween(1, len(s.nodes)), func(entry condense.Entry) { all.Originals[len(all.Originals)+1] = entry.Raw })
 	}
 	for number, sent := range s.kept {
 		if number = s.head.version(number); sent == nil {
@@ -65,7 +65,7 @@ func (all *Contents) IsCopyOf(other *Contents) bool {
 		slices.EqualFunc(all.Nodes, other.Nodes, sameNode)
 }
 
-// Verify believes nothing that can be worked out again, as an export may have been edited, such as to take out a secret.
+// Verify believes nothing that can be worked out again, as an export may have been edited.
 func (all *Contents) Verify() error {
 	format := all.Head.Summary.Format
 	if err := format.Check(); err != nil {
@@ -80,7 +80,9 @@ func (all *Contents) Verify() error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", Handle(at+1), err)
 		}
-		n.identify(message)
+		if n.Erased == "" {
+			n.identify(message)
+		}
 		n.Role, n.Size = message.Role, message.Size()
 	}
 	for number, spelling := range all.Spellings {
@@ -128,8 +130,14 @@ func (all *Contents) verifyNumbers() error {
 	for _, pin := range h.Pins {
 		sound = sound && upTo(nodes, pin.Node) && (pin.Node == 0) == (pin.Note != "")
 	}
+	for _, drop := range h.Drops {
+		sound = sound && upTo(len(all.Chapters), drop.Chapters) && upTo(len(all.Additions), drop.Additions) && (len(drop.Nodes) > 0 || (!drop.isOfMessage() && drop.Line != ""))
+		for _, number := range drop.Nodes {
+			sound = sound && upTo(nodes-1, number-1)
+		}
+	}
 	if !sound {
-		return errors.New("a condensation, checkpoint or pin names what it doesn't hold")
+		return errors.New("a condensation, checkpoint, drop or pin names what it doesn't hold")
 	}
 	return nil
 }

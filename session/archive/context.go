@@ -74,8 +74,9 @@ func (c *Context) Text() string {
 
 // render reads what the context needs, drops what it no longer does, and builds it.
 func (s *Snapshot) render(tx *store.Tx) (err error) {
+	s.findDropped()
 	if s.layerOf != s.head.Active {
-		s.layer, s.layerOf, s.builder = loadLayer(tx, s.head.Active), s.head.Active, nil
+		s.layer, s.layerOf, s.builder = s.visibleLayer(s.head.Active, loadLayer(tx, s.head.Active)), s.head.Active, nil
 	}
 	if s.builder == nil {
 		s.builder = &builder{Editor: s.Format()}
@@ -92,13 +93,14 @@ func (s *Snapshot) render(tx *store.Tx) (err error) {
 		kept[number] = reader.Read(message)
 	}
 	s.kept = kept
+	s.shown, s.shownFrom, s.shownAdditions = s.showKept(), kept, s.visibleAdditions()
 	if s.latePins, err = s.wordLatePins(tx); err != nil {
 		return err
 	}
 	if err := s.findReferents(tx); err != nil {
 		return err
 	}
-	key := ContextKey{s.head.Active, s.head.Preamble.Digest, strings.Join(handlesOf(s.latePinList()), " "), s.WordsFor()}
+	key := ContextKey{s.head.Active, s.head.Preamble.Digest, strings.Join(handlesOf(s.latePinList()), " "), s.WordsFor(), s.head.Withdrawals}
 	s.context = s.show(s.shownLayer(), key, len(s.branch))
 	return nil
 }
@@ -109,7 +111,7 @@ func (s *Snapshot) shownLayer() condense.Layer {
 	shown.Text = s.Briefing() + shown.Text + s.latePins
 	shown.Carried = slices.Clone(shown.Carried)
 	for handle, place := range shown.Standing {
-		if message := s.kept[HandleNumber(handle, "m")]; message != nil && place < len(shown.Carried) {
+		if message := s.shown[HandleNumber(handle, "m")]; message != nil && place < len(shown.Carried) {
 			shown.Carried[place] = message.Raw
 		}
 	}
@@ -120,13 +122,13 @@ func (s *Snapshot) shownLayer() condense.Layer {
 func (s *Snapshot) show(layer condense.Layer, key ContextKey, length int) *Context {
 	c := &Context{Key: key, Tip: s.TipAt(length), Leading: min(s.Leading(), length), Instructions: layer.Instructions}
 	for _, number := range s.branch[:c.Leading] {
-		c.Messages = append(c.Messages, s.kept[number])
+		c.Messages = append(c.Messages, s.shown[number])
 	}
 	var entries []condense.Entry
 	var stale []bool
 	lacks, isStripped := s.lackingUnder(layer), false
 	for _, number := range s.branch[min(max(c.Leading, layer.Cut), length):length] {
-		message := s.kept[number]
+		message := s.shown[number]
 		if message == nil {
 			continue
 		}
@@ -135,7 +137,7 @@ func (s *Snapshot) show(layer condense.Layer, key ContextKey, length int) *Conte
 			message = s.Format().WithoutCitations(message)
 		}
 		isStale := message.HasSignedThinking() && s.hasStaleThinking(number, key)
-		isStripped = isStripped || isStale || message != s.kept[number]
+		isStripped = isStripped || isStale || message != s.shown[number]
 		_, isCut := layer.Trims[Handle(number)]
 		if !isCut {
 			message = s.withReferents(number, message, lacks)
@@ -149,12 +151,12 @@ func (s *Snapshot) show(layer condense.Layer, key ContextKey, length int) *Conte
 		c.Instructions = condense.OpeningInstructions(entries)
 	}
 	for _, number := range s.restless() {
-		if message := s.kept[number]; message != nil && number > s.TipAt(c.Leading) {
+		if message := s.shown[number]; message != nil && number > s.TipAt(c.Leading) {
 			c.Instructions += message.Tokens()
 		}
 	}
 	c.Fixed = s.head.Preamble.System + s.head.Preamble.Tools + s.head.Hosting.Hidden + chat.Tokens(c.Messages) + s.head.Preamble.loadedBy(rest)
 	c.Messages, c.Total = append(c.Messages, rest...), c.Fixed+chat.Tokens(chat.Read(rest))
-	c.Untouched = s.head.Active == 0 && s.Briefing()+s.latePins == "" && !s.showsAddition() && (!isStripped || len(s.condensations) == 0)
+	c.Untouched = s.head.Active == 0 && s.head.Withdrawals == 0 && s.Briefing()+s.latePins == "" && !s.showsAddition() && (!isStripped || len(s.condensations) == 0)
 	return c
 }

@@ -12,6 +12,7 @@ import (
 
 // The format*.go files are the stored format. A new field must be optional. Changing what a field means needs a new
 // store.Version and a migration. Nodes, condensations and chapters are numbered from 1, never change and are never deleted; 0 means none.
+// Only an erasure writes over them.
 
 const headKey = 1
 
@@ -74,7 +75,13 @@ type tree struct {
 	// Respelled counts the changes to how stored messages are shown, so that other processes know to read them again.
 	Respelled int `json:"respelled,omitempty"`
 	// Withdrawals counts the times that the user has dropped or erased something, so that an index knows that it is outdated.
-	Withdrawals int `json:"withdrawals,omitempty"`
+	Withdrawals int    `json:"withdrawals,omitempty"`
+	Drops       []Drop `json:"drops,omitempty"`
+	DropCount   int    `json:"dropCount,omitempty"`
+	// Erasures holds the digests of erased texts, by which they are known when a client sends them again.
+	Erasures []string `json:"erasures,omitempty"`
+	// WithdrawnTitles holds the digests of the titles that were made from what is dropped or erased.
+	WithdrawnTitles []string `json:"withdrawnTitles,omitempty"`
 	// Rewritten holds, by node, the messages that the client has changed in their place.
 	Rewritten map[int]rewrite `json:"rewritten,omitempty"`
 	// Settled is the last node before those that the client is expected to write anew, if there are any.
@@ -153,6 +160,32 @@ type Pin struct {
 	PastedIn int `json:"pastedIn,omitempty"`
 }
 
+// Drop is a message or a line that the user has taken out of the context and out of recall.
+type Drop struct {
+	Handle string `json:"handle"`
+	// From is the handle of the message, the condensed message or the chapter. Line is empty for a whole message.
+	From string `json:"from"`
+	Line string `json:"line,omitempty"`
+	// Phrases is what goes from the messages of the Nodes, and from their copies. Digests names the texts of a whole message.
+	Nodes   []int    `json:"nodes,omitempty"`
+	Phrases []string `json:"phrases,omitempty"`
+	Digests []string `json:"digests,omitempty"`
+	// IsHumans says that the words are the human's.
+	IsHumans bool `json:"isHumans,omitempty"`
+	// Chapters and Additions count those that were made before it.
+	Chapters  int `json:"chapters,omitempty"`
+	Additions int `json:"recalls,omitempty"`
+}
+
+// Erasure is how much of a message has left the archive.
+type Erasure string
+
+const (
+	ErasedWhole Erasure = "whole"
+	// ErasedInPart is for a message in which a client has joined an erased text to others.
+	ErasedInPart Erasure = "part"
+)
+
 // thinkingBinding is what a provider's refusals have shown of signed thinking.
 type thinkingBinding struct {
 	// Model binds thinking to its context, though its name doesn't say so.
@@ -178,7 +211,8 @@ type ContextKey struct {
 	// Pins names those that stand beside the condensation, having been made after it.
 	Pins string `json:"pins,omitempty"`
 	// WordsFor is as in Addition.
-	WordsFor int `json:"wordsFor,omitempty"`
+	WordsFor    int `json:"wordsFor,omitempty"`
+	Withdrawals int `json:"withdrawals,omitempty"`
 }
 
 // Node is a message's place in the tree.
@@ -203,6 +237,8 @@ type Node struct {
 	Revises int `json:"revises,omitempty"`
 	// Answered is the context that a reply answered, and to which its signed thinking is bound.
 	Answered ContextKey `json:"answered,omitzero"`
+	// Erased marks a node that holds a stand-in. It keeps the Identity of the message, to know that again.
+	Erased Erasure `json:"erased,omitempty"`
 	// Level is the context's size once the message had arrived.
 	Level int `json:"level"`
 	// At is when the message was written, if that is known.
@@ -226,6 +262,9 @@ type Layer struct {
 	// Rewritten and KeepsTyped are the task's Rewritten and ListsTyped at the time.
 	Rewritten  map[int]rewrite `json:"rewritten,omitempty"`
 	KeepsTyped bool            `json:"keepsTyped,omitempty"`
+	// Drops names those that it was made without. IsWithdrawn says that its words are gone, and that it must be made again.
+	Drops       []string `json:"drops,omitempty"`
+	IsWithdrawn bool     `json:"isWithdrawn,omitempty"`
 	// Borrowed says where the carried messages are stored that an earlier layer has too, by their index.
 	Borrowed map[int]carriedPlace `json:"borrowed,omitempty"`
 }
@@ -267,6 +306,8 @@ const (
 	Merged   ChapterKind = "merged"
 	// NowPage is written from all of them, and says where the work stands.
 	NowPage ChapterKind = "now"
+	// Withdrawn was written from something that is dropped or erased, and has lost its text.
+	Withdrawn ChapterKind = "withdrawn"
 )
 
 // Addition is text that we added to a message: what autoRecall found, or the human's words from before the agent's

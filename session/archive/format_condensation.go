@@ -74,6 +74,7 @@ const (
 	CauseManual          Cause = "manual"
 	CauseLateSummary     Cause = "lateSummary"
 	CauseOutdated        Cause = "outdated"
+	CauseWithdrawn       Cause = "withdrawn"
 	CauseIdle            Cause = "idle"
 	CauseByAgent         Cause = "byAgent"
 )

@@ -42,6 +42,9 @@ func (s *Snapshot) Legacy(ctx context.Context) (*Legacy, error) {
 		stored := s.Node(number)
 		origin := cmp.Or(stored.Origin, &Origin{TaskID: s.ID(), Node: number, Format: s.Format(), Profile: s.head.Profile})
 		n := Node{Identity: stored.Identity, Role: entry.Role, Size: entry.HandedOver().Size(), At: s.DateOf(number), Origin: origin}
+		if s.IsWithdrawn(number) {
+			n.Erased = ErasedWhole
+		}
 		l.nodes = append(l.nodes, legacyNode{n, number, entry.Raw})
 	})
 }
@@ -112,10 +115,14 @@ type place struct {
 func (s *Snapshot) nodesByOrigin() map[place]int {
 	nodes := map[place]int{}
 	for _, number := range s.Past() {
-		origin := cmp.Or(s.Node(number).Origin, &Origin{TaskID: s.ID(), Node: number})
-		nodes[place{origin.TaskID, origin.Node}] = number
+		nodes[s.originOf(number)] = number
 	}
 	return nodes
+}
+
+func (s *Snapshot) originOf(number int) place {
+	origin := cmp.Or(s.Node(number).Origin, &Origin{TaskID: s.ID(), Node: number})
+	return place{origin.TaskID, origin.Node}
 }
 
 // handleInText matches a handle, and what would make it a name such as m5.large.

@@ -2,7 +2,6 @@ package archive
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -24,7 +23,7 @@ const (
 	scanMessages = 500
 )
 
-// Scan gives fn the originals of some nodes. It parses them while the file is closed.
+// Scan gives fn the originals of some nodes, without what is dropped. It parses them while the file is closed.
 func (s *Snapshot) Scan(ctx context.Context, numbers []int, fn func(condense.Entry)) error {
 	for len(numbers) > 0 {
 		var raws [][]byte
@@ -56,8 +55,8 @@ func (s *Snapshot) Entries(numbers []int) ([]condense.Entry, error) {
 	entries := make([]condense.Entry, len(numbers))
 	var unread, places []int
 	for i, number := range numbers {
-		entries[i] = condense.Entry{Message: s.kept[number], Handle: Handle(number)}
-		if s.kept[number] == nil {
+		entries[i] = condense.Entry{Message: s.shown[number], Handle: Handle(number)}
+		if s.shown[number] == nil {
 			unread, places = append(unread, s.head.version(number)), append(places, i)
 		}
 	}
@@ -75,16 +74,16 @@ func (s *Snapshot) Originals() ([]json.RawMessage, error) {
 	})
 }
 
-// Kept returns a stored message that the context shows, as the client last sent it. It is nil for any other.
-func (s *Snapshot) Kept(number int) *chat.Message { return s.kept[number] }
+// Kept returns a stored message that the context shows, as the client last sent it, less what is dropped. It is nil for any other.
+func (s *Snapshot) Kept(number int) *chat.Message { return s.shown[number] }
 
 // Shown is Kept, but shortened if the condensation in force has done that, which isCut reports.
 func (s *Snapshot) Shown(number int) (message *chat.Message, isCut bool) {
-	if trim, isCut := s.layer.Trims[Handle(number)]; isCut && s.kept[number] != nil {
+	if trim, isCut := s.layer.Trims[Handle(number)]; isCut && s.shown[number] != nil {
 		message, _ = s.builder.Restore(trim) // we wrote it
 		return message, true
 	}
-	return s.kept[number], false
+	return s.shown[number], false
 }
 
 // Matches reports whether a node holds a message, however that is spelled.
@@ -93,7 +92,7 @@ func (s *Snapshot) Matches(number int, message *chat.Message) bool {
 	return bytes.Equal(s.Node(number).Identity, identity[:])
 }
 
-// present reads the original of a node's present version.
+// present reads the original of a node's present version, without what is dropped.
 func (s *Snapshot) present(tx *store.Tx, number int) (*chat.Message, error) {
 	version := s.head.version(number)
 	return s.restore(version, tx.Get(store.Originals, version))
@@ -105,16 +104,28 @@ func (s *Snapshot) reader() *agent.Reader { return agent.ReaderFor(s.head.Profil
 // restore reads a node's original. One that was inherited keeps its own format and profile, and loses its host's instructions.
 func (s *Snapshot) restore(number int, raw []byte) (*chat.Message, error) {
 	n := s.Node(number)
-	origin := cmp.Or(n.Origin, &Origin{Format: s.Format(), Profile: s.head.Profile})
-	message, err := origin.Format.Restore(raw)
+	message, err := s.FormatOf(number).Restore(raw)
 	if err != nil {
 		return nil, err
 	}
-	if message = agent.ReaderFor(origin.Profile).Read(message); n.Origin != nil {
-		message = message.HandedOver()
+	message = s.readerOf(n).Read(message)
+	shown := s.visible(number, message)
+	isAsStored := shown == message
+	if n.Origin != nil {
+		shown = shown.HandedOver()
 	}
-	message.Presize(n.Size)
-	return message, nil
+	if isAsStored {
+		shown.Presize(n.Size)
+	}
+	return shown, nil
+}
+
+// readerOf reads a node's message as the agent that wrote it means it.
+func (s *Snapshot) readerOf(n *Node) *agent.Reader {
+	if n.Origin != nil {
+		return agent.ReaderFor(n.Origin.Profile)
+	}
+	return s.reader()
 }
 
 // FormatOf is that of a node's message.
@@ -131,7 +142,7 @@ func (n *Node) formatIn(own wire.Format) wire.Format {
 func (s *Snapshot) asLastSent(tx *store.Tx, number int) (*chat.Message, error) {
 	version := s.head.version(number)
 	if tx.Lookup(store.Spellings, version) == nil {
-		return s.present(tx, number)
+		return s.WithDropped().present(tx, number)
 	}
 	if raw := lastSent(tx, version); len(raw) > 0 {
 		return s.Format().Restore(raw)
@@ -170,6 +181,9 @@ func (c *Change) storeSpelling(at step) {
 	}
 	c.task.sums[at.node] = at.sum
 	version := c.next.head.version(at.node)
+	if c.next.Node(version).Erased != "" {
+		return
+	}
 	original, stored := c.tx.Get(store.Originals, version), c.tx.Lookup(store.Spellings, version)
 	encoded := difference(original, spelling)
 	if (stored == nil && bytes.Equal(original, spelling)) || bytes.Equal(stored, encoded) {

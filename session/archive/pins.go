@@ -85,7 +85,7 @@ func (s *Snapshot) wordLatePins(tx *store.Tx) (text string, err error) {
 // PinNote pins a text that is no message.
 func (c *Change) PinNote(note string) {
 	c.next.head.NoteCount++
-	c.addPin(Pin{Handle: "p" + strconv.Itoa(c.next.head.NoteCount), Note: note}, note)
+	c.addPin(Pin{Handle: "p" + strconv.Itoa(c.next.head.NoteCount), Note: note, Preview: pinPreview(note), Tokens: tokens.Count(note)})
 }
 
 // pinPasted pins anew what was pinned in a handoff that the human has pasted.
@@ -104,15 +104,24 @@ func (c *Change) PinMessage(handle string) error {
 	if !s.InPast()(number) {
 		return s.UnknownHandle(handle, false)
 	}
+	if s.IsWithdrawn(number) {
+		return fmt.Errorf("%s is dropped or erased, so it can't be pinned: a drop can be taken back", handle)
+	}
 	message, err := s.present(c.tx, number)
 	if err == nil && !s.IsPinned(number) {
-		c.addPin(Pin{Handle: handle, Node: number}, message.Plain())
+		c.addPin(s.pinOf(handle, message))
 	}
 	return err
 }
 
-func (c *Change) addPin(pin Pin, text string) {
-	pin.Preview, pin.Tokens = condense.Abridge(condense.Redact(text), PreviewLength), tokens.Count(text)
+func (s *Snapshot) pinOf(handle string, message *chat.Message) Pin {
+	text := message.Plain()
+	return Pin{Handle: handle, Node: HandleNumber(handle, "m"), Preview: pinPreview(text), Tokens: tokens.Count(text)}
+}
+
+func pinPreview(text string) string { return condense.Abridge(condense.Redact(text), PreviewLength) }
+
+func (c *Change) addPin(pin Pin) {
 	c.next.head.Pins, c.isStale = append(c.next.head.Pins, pin), true
 }
 

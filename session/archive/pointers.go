@@ -31,10 +31,10 @@ func (s *Snapshot) findReferents(tx *store.Tx) error {
 			s.referents[number] = found
 			continue
 		}
-		if s.kept[number] == nil {
+		if s.shown[number] == nil {
 			continue
 		}
-		for _, pointer := range agent.PointersIn(s.kept[number]) {
+		for _, pointer := range agent.PointersIn(s.shown[number]) {
 			found, err := s.findReferent(tx, at, pointer)
 			if err != nil {
 				return err
@@ -50,7 +50,7 @@ func (s *Snapshot) findReferent(tx *store.Tx, at int, pointer agent.Pointer) (re
 	var repeated *chat.Part
 	answers := map[string]referent{}
 	for _, number := range slices.Backward(s.branch[:at]) {
-		message := s.kept[number]
+		message := s.shown[number]
 		if message == nil {
 			var err error
 			if message, err = s.present(tx, number); err != nil {

@@ -30,6 +30,11 @@ type Snapshot struct {
 	builder *builder
 	// kept holds the stored messages that the context shows, as the client last sent them. Nil is one that it left out.
 	kept map[int]*chat.Message
+	// shown and shownAdditions are kept and additions without what is dropped, and hidden says what that is, on any branch.
+	// shownFrom holds the messages from which shown was made.
+	shown, shownFrom map[int]*chat.Message
+	shownAdditions   []Addition
+	hidden           map[int]hiding
 	// latePins words the pins that the layer lacks.
 	latePins string
 	// referents holds what the pointers in the kept messages stand for, by the pointer's node.

@@ -40,6 +40,7 @@ func (t *Task) IsAt(history *History) (bool, error) {
 	w, err := s.walk(history, t.sums)
 	isOtherwise := func(at step) bool {
 		kept, inContext := s.kept[at.node]
+		inContext = inContext && s.Node(s.head.version(at.node)).Erased == ""
 		return at.message != nil && (at.version != s.head.version(at.node) || (inContext && (kept == nil || !bytes.Equal(kept.Raw, at.message.Raw))))
 	}
 	return w.fresh == nil && w.tip() == s.head.Tip && !slices.ContainsFunc(w.path, isOtherwise), err
@@ -125,28 +126,31 @@ func (c *Change) Append(messages []*chat.Message) {
 	// A client that has never asked for a context has sent its history as it is.
 	answered := cmp.Or(s.head.Served, &ContextKey{Preamble: s.head.Preamble.Digest})
 	s.head.Settled = 0
-	for _, message := range messages {
+	for at, message := range messages {
 		message = s.reader().Read(message)
-		number := c.addNode(s.head.Tip, message)
+		number, stored := c.addNode(s.head.Tip, 0, message, at == len(messages)-1)
 		if message.Role == chat.Assistant {
 			s.Node(number).Answered = *answered
 		}
-		s.kept[number], c.task.sums[number] = message, maphash.Bytes(hashSeed, message.Raw)
+		s.kept[number], c.task.sums[number] = stored, maphash.Bytes(hashSeed, message.Raw)
 		c.moveTo(number)
-		c.pinPasted(number, message)
-		if s.head.Summary.Title == "" {
+		c.pinPasted(number, stored)
+		if s.head.Summary.Title == "" && stored == message {
 			s.head.Summary.Title = condense.Title(message.Typed(), TitleLength)
 		}
 	}
 }
 
-func (c *Change) addNode(parent int, message *chat.Message) (number int) {
+// addNode stores a message, or what is left of it if it has been erased before. isLast says that it ends what the client has sent.
+func (c *Change) addNode(parent, revises int, message *chat.Message, isLast bool) (number int, stored *chat.Message) {
 	n := NodeOf(message)
-	n.Parent, n.Size, n.At = parent, message.Size(), time.Now().UTC().Truncate(time.Millisecond)
+	n.Parent, n.Revises = parent, revises
+	stored = c.withoutErased(&n, message, isLast)
+	n.Size, n.At = stored.Size(), time.Now().UTC().Truncate(time.Millisecond)
 	c.next.nodes = append(c.next.nodes, n)
 	c.next.head.NodeCount++
-	c.tx.Put(store.Originals, len(c.next.nodes), message.Raw)
-	return len(c.next.nodes)
+	c.tx.Put(store.Originals, len(c.next.nodes), stored.Raw)
+	return len(c.next.nodes), stored
 }
 
 // Backdate gives the history's messages that this change has stored the times at which they were written, by index.

@@ -25,9 +25,10 @@ const (
 
 // Task is one process's hold on a task. It caches the last snapshot, and checks that against the file's revision.
 type Task struct {
-	id   string
-	file *store.Handle
-	last *Snapshot
+	id     string
+	file   *store.Handle
+	folder Folder
+	last   *Snapshot
 	// sums hashes the bytes in which a client last sent each node, so that the same bytes are not parsed again.
 	sums map[int]uint64
 	// preamble does the same for the system prompt and tools.
@@ -38,7 +39,7 @@ type Task struct {
 
 // Task touches no file.
 func (f Folder) Task(taskID string) *Task {
-	return &Task{id: taskID, file: f.tasks().File(taskID).Open(migrations)}
+	return &Task{id: taskID, folder: f, file: f.tasks().File(taskID).Open(migrations)}
 }
 
 // Cached is the snapshot of the last read or write, or nil.
@@ -103,6 +104,7 @@ func (t *Task) Update(durability Durability, edit func(*Change) error) (changed 
 		if err := edit(change); err != nil {
 			return err
 		}
+		change.refuseWithdrawnTitle()
 		changed = change.IsChanged()
 		return change.finish(changed)
 	})
@@ -134,7 +136,7 @@ func (t *Task) transact(kind func(*store.Handle, func(*store.Tx) error) error, f
 func (t *Task) load(tx *store.Tx) error {
 	var stored head
 	tx.Decode(store.Meta, headKey, &stored)
-	if last := t.last; last != nil && (stored.Instance != last.head.Instance || stored.Summary.Revision < last.head.Summary.Revision) {
+	if last := t.last; last != nil && (stored.Instance != last.head.Instance || stored.Summary.Revision < last.head.Summary.Revision || stored.Withdrawals != last.head.Withdrawals) {
 		t.Forget()
 	}
 	next := &Snapshot{}

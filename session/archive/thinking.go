@@ -23,7 +23,7 @@ func (s *Snapshot) hasStaleThinking(number int, key ContextKey) bool {
 // StripThinking learns from a provider's refusal of signed thinking, so that the context lacks what may be stale.
 func (c *Change) StripThinking() error {
 	s, learned := c.Now(), &c.next.head.Binding
-	wasEverChanged := len(s.condensations) > 0 || s.showsAddition()
+	wasEverChanged := len(s.condensations) > 0 || s.showsAddition() || s.head.Withdrawals > 0
 	switch {
 	case !wasEverChanged || learned.Through == len(s.nodes):
 		return errors.New("the provider refuses signed thinking in a history that Condenser has not changed, or has already stripped")

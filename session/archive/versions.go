@@ -45,8 +45,7 @@ func (s *Snapshot) isRewrite(place int, history *History, i int) (bool, error) {
 // takeVersion makes a step's message the version of its node that counts, and stores it if it is new.
 func (c *Change) takeVersion(at step) {
 	if at.isNewVersion() {
-		at.version = c.addNode(c.next.Node(at.node).Parent, at.message)
-		c.next.Node(at.version).Revises = at.node
+		at.version, _ = c.addNode(c.next.Node(at.node).Parent, at.node, at.message, false)
 	}
 	c.setVersion(at.node, at.version)
 	c.storeSpelling(at)
@@ -96,7 +95,7 @@ func (s *Snapshot) IsOutdated() bool {
 			return true
 		}
 	}
-	return s.head.ListsTyped && !s.layer.KeepsTyped
+	return s.NeedsRemaking() || (s.head.ListsTyped && !s.layer.KeepsTyped)
 }
 
 // isRewrittenEnd judges the messages with which a history goes on after dropping its last ones. If they are words alone with a reply

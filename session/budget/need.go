@@ -123,6 +123,17 @@ func (b *Budget) Goal(pending int) Goal {
 	return goal
 }
 
+// RemakingGoal is for writing the condensation in force again, with room for all that it kept and all that has come since.
+func (b *Budget) RemakingGoal(s *archive.Snapshot) Goal {
+	goal, size := b.ManualGoal(), s.Active().TokensAfter
+	for _, number := range s.Branch()[min(s.Active().Length, s.Length()):] {
+		size += b.Scale(s.Node(number).Size.Total())
+	}
+	goal.Target = max(goal.Target, min(size+size/20, b.Limit))
+	goal.Ceiling, goal.Truncate = max(goal.Ceiling, goal.Target), s.Active().Method == archive.MethodTruncation
+	return goal
+}
+
 // Request is a context that this process has handed out.
 type Request struct {
 	At time.Time

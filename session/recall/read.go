@@ -34,6 +34,8 @@ type ReadParams struct {
 	Query string `json:"query,omitempty"`
 	// Abandoned lets the handle be on any branch. It is for the user, and never for an agent.
 	Abandoned bool `json:"abandoned,omitempty"`
+	// Dropped reads what the user has dropped too, and is likewise only for them.
+	Dropped bool `json:"dropped,omitempty"`
 
 	isShared bool
 }
@@ -48,6 +50,8 @@ type Page struct {
 	Abandoned  bool   `json:"abandoned,omitempty"`
 	// Date is set for a page that an agent has from another task, and is when that was written.
 	Date time.Time `json:"date,omitzero"`
+	// Marks is set for one message that is read with what was dropped.
+	archive.Marks
 }
 
 // SplitHandle parts "task/m12" into its task and handle. A bare handle belongs to taskID.
@@ -73,7 +77,7 @@ func Read(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, er
 
 // ReadShared is Read for the agent of another task.
 func ReadShared(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, error) {
-	params.isShared, params.Abandoned = true, false
+	params.isShared, params.Abandoned, params.Dropped = true, false, false
 	page, err := read(ctx, s, params)
 	if page.Date = s.Summary().Date(); err == nil {
 		if _, last, isMessages := parseRange(params.Handle); isMessages {
@@ -85,7 +89,11 @@ func ReadShared(ctx context.Context, s *archive.Snapshot, params ReadParams) (Pa
 
 func read(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, error) {
 	params.Limit = cmp.Or(max(params.Limit, 0), defaultPage)
-	text, abandoned, err := resolve(ctx, s, params)
+	marksOf := func(int) archive.Marks { return archive.Marks{} }
+	if params.Dropped {
+		s, marksOf = s.WithDropped(), s.Marks()
+	}
+	text, abandoned, err := resolve(ctx, s, params, marksOf)
 	if err != nil {
 		return Page{}, err
 	}
@@ -101,6 +109,9 @@ func read(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, er
 	}
 	end := offset + min(params.Limit, len(runes)-offset)
 	page := Page{Handle: params.Handle, Text: string(runes[offset:end]), Offset: offset, Total: len(runes), Abandoned: abandoned}
+	if number := archive.HandleNumber(params.Handle, "m"); number > 0 {
+		page.Marks = marksOf(number)
+	}
 	if end < len(runes) {
 		page.NextOffset = end
 	}
@@ -118,7 +129,7 @@ func startOfMatch(text, query string, length int) int {
 	return 0
 }
 
-func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams) (text string, abandoned bool, err error) {
+func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams, marksOf func(int) archive.Marks) (text string, abandoned bool, err error) {
 	for _, pinned := range s.AllPins() {
 		if pinned.Handle == params.Handle && pinned.Note != "" {
 			return pinned.Note, false, nil
@@ -158,7 +169,8 @@ func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams) (text 
 	}
 	var entries []rangeEntry
 	err = s.Scan(ctx, numbers, func(entry condense.Entry) {
-		entries = append(entries, rangeEntry{entry.Handle, entry.Author(), textOf(entry.Message)})
+		marks := marksOf(archive.HandleNumber(entry.Handle, "m")).Words()
+		entries = append(entries, rangeEntry{entry.Handle, append([]string{string(entry.Author())}, marks...), textOf(entry.Message)})
 	})
 	if err != nil {
 		return "", false, err
@@ -172,8 +184,9 @@ func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams) (text 
 
 type rangeEntry struct {
 	handle string
-	author chat.Author
-	text   string
+	// about has the author, and any marks.
+	about []string
+	text  string
 }
 
 // rangeText shares a page among messages, so that one long result doesn't hide all that follow it.
@@ -187,7 +200,7 @@ func rangeText(entries []rangeEntry, page int) string {
 	share := max(leastShown, fairShare(lengths, page-(heading+rereadNote)*len(entries)))
 	var lines []string
 	for i, entry := range entries {
-		lines = append(lines, fmt.Sprintf("── %s, %s ──", entry.handle, entry.author))
+		lines = append(lines, fmt.Sprintf("── %s, %s ──", entry.handle, strings.Join(entry.about, ", ")))
 		if lengths[i] <= share+rereadNote {
 			lines = append(lines, entry.text)
 			continue

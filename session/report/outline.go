@@ -16,6 +16,7 @@ type Outline struct {
 	Condensations []Condensation `json:"condensations"`
 	// Earlier is what came before the agent's own compaction, and is not in its history any more.
 	Earlier []OutlineEntry `json:"earlier,omitempty"`
+	Drops   []Drop         `json:"drops,omitempty"`
 }
 
 // OutlineEntry is one message, in short.
@@ -29,6 +30,7 @@ type OutlineEntry struct {
 	// Abandoned marks a message that is no part of the current branch's past.
 	Abandoned bool      `json:"abandoned,omitempty"`
 	Recalled  *Recalled `json:"recalled,omitempty"`
+	archive.Marks
 }
 
 // Recalled is what autoRecall added to a turn.
@@ -48,7 +50,7 @@ type RecalledPassage struct {
 
 // Outline lists the messages and condensations of the current branch, or of the one that ends in a handle.
 func (t Task) Outline(ctx context.Context, branch string) (Outline, error) {
-	inPast := t.InPast()
+	inPast, marksOf := t.InPast(), t.Marks()
 	if branch != "" {
 		tip := archive.HandleNumber(branch, "m")
 		if tip == 0 || tip > t.NodeCount() {
@@ -57,11 +59,15 @@ func (t Task) Outline(ctx context.Context, branch string) (Outline, error) {
 		t.Snapshot = t.EndingIn(tip)
 	}
 	outline := Outline{Entries: []OutlineEntry{}, Condensations: condensationsOn(t.Snapshot)}
-	err := t.Scan(ctx, t.Past(), func(entry condense.Entry) {
+	for _, drop := range t.Drops() {
+		outline.Drops = append(outline.Drops, DescribeDrop(drop))
+	}
+	err := t.WithDropped().Scan(ctx, t.Past(), func(entry condense.Entry) {
 		number := archive.HandleNumber(entry.Handle, "m")
 		short := OutlineEntry{
 			Handle: entry.Handle, Author: entry.Author(), Preview: preview(entry), Tokens: entry.Tokens(),
 			ContextTokens: t.Node(number).Level, Pinned: t.IsPinned(number), Abandoned: !inPast(number), Recalled: t.recalledFor(number),
+			Marks: marksOf(number),
 		}
 		if t.Holds(number) {
 			outline.Entries = append(outline.Entries, short)

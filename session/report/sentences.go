@@ -23,6 +23,7 @@ var reasons = map[archive.Cause]string{
 	archive.CauseManual:          "you asked for it",
 	archive.CauseLateSummary:     "a model's summary came after the builtin had stood in",
 	archive.CauseOutdated:        "the agent changed what the record was made from",
+	archive.CauseWithdrawn:       "you dropped or erased something, or took a drop back",
 	archive.CauseIdle:            "the prompt cache was about to expire",
 	archive.CauseByAgent:         "the agent compacted by itself",
 }
@@ -81,6 +82,8 @@ func (c Condensation) Sentence() string {
 		return fmt.Sprintf("The agent compacted the context by itself: %s tokens. The originals stay in the archive.", sizes)
 	case c.Method == archive.MethodHandover:
 		return fmt.Sprintf("The earlier task was handed over: its record takes %s tokens, and its originals can be recalled.", Short(c.TokensAfter-c.TokensBefore))
+	case c.Cause == archive.CauseWithdrawn:
+		return fmt.Sprintf("The condensed message was written again, because %s. The context has %s tokens.", c.Why, Short(c.TokensAfter))
 	case c.Late:
 		return fmt.Sprintf("The %s summary has arrived, and replaces the builtin's: %s tokens (cost %s).", c.Summarizer, sizes, Dollars(c.Cost.Dollars))
 	case c.Attachments > 0:

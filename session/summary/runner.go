@@ -118,9 +118,9 @@ func (r *Runner) keep(of *archive.Snapshot, chapter archive.Chapter, spent archi
 	r.task.Lock()
 	defer r.task.Unlock()
 	return r.task.Update(func(c *archive.Change) error {
-		// The task may have been deleted and begun again, or have lost what was held in memory.
+		// The task may have been deleted and begun again, or have lost what was held in memory, or what the user has taken out.
 		now := c.Now()
-		if now.Progress().Instance != of.Progress().Instance || chapter.Last > now.NodeCount() ||
+		if now.Progress().Instance != of.Progress().Instance || now.Withdrawals() != of.Withdrawals() || chapter.Last > now.NodeCount() ||
 			!bytes.Equal(now.Node(chapter.Last).Identity, of.Node(chapter.Last).Identity) {
 			return errVoid
 		}

@@ -216,7 +216,7 @@ export interface TaskSummary extends TaskRef {
 }
 
 export type Cause =
-  | "threshold" | "thresholdTokens" | "limit" | "agent" | "coldCache" | "saving" | "overflow" | "attachments" | "manual" | "lateSummary" | "outdated"
+  | "threshold" | "thresholdTokens" | "limit" | "agent" | "coldCache" | "saving" | "overflow" | "attachments" | "manual" | "lateSummary" | "outdated" | "withdrawn"
   | "idle" | "byAgent";
 
 export interface Economy {
@@ -279,7 +279,47 @@ export interface Context {
   condensation?: Condensation;
 }
 
-export interface OutlineEntry {
+/** What has become of a message. */
+export interface Marks {
+  /** A condensation or the agent's own compaction stands for it. */
+  folded?: boolean;
+  /** The context has it shortened. */
+  cut?: boolean;
+  dropped?: boolean;
+  /** The lines that are dropped from a message that is not dropped whole. */
+  droppedLines?: string[];
+  erased?: boolean;
+}
+
+/** A message or a line that the user has taken out of the context and out of recall. */
+export interface Drop {
+  handle: string;
+  /** The handle of the message, the condensed message or the chapter. */
+  from: string;
+  /** Absent for a whole message. */
+  line?: string;
+}
+
+export interface DropParams {
+  taskId: string;
+  /** With a `line` it may be left out, for the condensed message in force. */
+  handle?: string;
+  /** Words from the one line or sentence that is to go. */
+  line?: string;
+}
+
+export interface Withdrawal {
+  /** For the user: what was done, when it takes effect, and what is beyond reach. */
+  message: string;
+  /** Those that were made or taken back. */
+  drops?: Drop[];
+  /** The message and its copies, and what still holds a secret of it, each as "task/handle". */
+  erased?: string[];
+  quotedIn?: string[];
+  status: Status;
+}
+
+export interface OutlineEntry extends Marks {
   handle: string;
   author: "human" | "host" | "model" | "tool";
   preview: string;
@@ -312,6 +352,7 @@ export interface Outline {
   condensations: Condensation[];
   /** What came before the agent's own compaction, and is not in its history any more. */
   earlier?: OutlineEntry[];
+  drops?: Drop[];
 }
 
 /** A run of messages that a rewind or an edit left behind. */
@@ -357,6 +398,8 @@ export interface ReadParams {
   query?: string;
   /** Lets the handle be on any branch. It is for the user, and never for an agent. */
   abandoned?: boolean;
+  /** Reads what the user has dropped too, and gives a message's marks. It is likewise only for them. */
+  dropped?: boolean;
 }
 
 /** Positions count characters (code points) in the text that task/read gives. */
@@ -386,7 +429,7 @@ export interface Hit {
   abandoned?: boolean;
 }
 
-export interface Page {
+export interface Page extends Marks {
   /** Set for a page that an agent has from another task. */
   date?: string;
   handle: string;
@@ -593,6 +636,10 @@ export interface Requests {
   "task/callTool": [Partial<TaskRef> & { name: string; arguments: object }, { text: string; data: Found | Page }];
   "task/pin": [TaskRef & { handle?: string; note?: string }, Status];
   "task/unpin": [TaskRef & { handle: string }, Status];
+  "task/drop": [DropParams, Withdrawal];
+  /** Takes a drop's handle, or a message's for all its drops. */
+  "task/undrop": [TaskRef & { handle: string }, Withdrawal];
+  "task/erase": [TaskRef & { handle: string }, Withdrawal];
   "task/export": [TaskRef & { as: "json" | "markdown" }, { text: string }];
   "task/import": [Partial<TaskRef> & { path: string }, Status & { warnings: string[] }];
   /** Keeps the task and its sub-agents' tasks out of their project's memory, or lets them in. */
@@ -655,6 +702,7 @@ export interface Notice extends TaskRef {
 
 export interface Notifications {
   "context/didChange": Status;
+  "context/didWithdraw": Notice;
   "context/didWarn": Notice & { tokens: number; window: number; autoCondenseContext: boolean; byAgent?: boolean };
   /** context/didCondense or a final context/didFail always follows. */
   "context/willCondense": Notice & { trigger: Trigger; tokensBefore: number; target: number };

@@ -170,7 +170,12 @@ func (f File) Update(fn func(*Tx) error) error { return f.use(true, lockTimeout,
 
 // Delete removes the file.
 func (f File) Delete() error {
-	// A kill during Create can leave a file's first name behind, which would keep its space.
+	f.removeLeftovers()
+	return f.explain(os.Remove(string(f)))
+}
+
+// removeLeftovers removes the first names that a kill during Create has left behind, which would keep a file's space and content.
+func (f File) removeLeftovers() {
 	leftovers, _ := fs.Glob(os.DirFS(filepath.Dir(string(f))), temporaryName)
 	for _, name := range leftovers {
 		leftover := filepath.Join(filepath.Dir(string(f)), name)
@@ -178,7 +183,6 @@ func (f File) Delete() error {
 			os.Remove(leftover)
 		}
 	}
-	return f.explain(os.Remove(string(f)))
 }
 
 // damage is the panic by which a failed read leaves a transaction.
@@ -238,10 +242,17 @@ func (f File) use(write bool, patience time.Duration, damaged func(fs.FileInfo, 
 	if err := fn(wrapped); err != nil || !write || len(wrapped.held)+len(wrapped.written) == 0 {
 		return err
 	}
+	isWipeDue := wrapped.isWipeDue()
 	if err := wrapped.save(); err != nil {
 		return f.explain(err)
 	}
 	f.signalChange()
+	if isWipeDue {
+		f.removeLeftovers()
+		if err := wipe(db, handle); err != nil {
+			return fmt.Errorf("%s still has erased bytes in its unused pages (%w): erase the message again", f, err)
+		}
+	}
 	return nil
 }
 

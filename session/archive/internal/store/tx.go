@@ -20,7 +20,7 @@ const Version = 2
 type Table string
 
 const (
-	// Meta holds the format version under 0 and the task's head under 1.
+	// Meta holds the format version under 0, the task's head under 1, and whether a wipe is due under 2.
 	Meta Table = "meta"
 	// Nodes holds each message's place in the chain, and Originals the message as it came.
 	Nodes     Table = "nodes"

@@ -1,0 +1,157 @@
+package archive
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+
+	"condenser/condense"
+	"condenser/internal/chat"
+	"condenser/session/archive/internal/store"
+)
+
+// This file takes a message out of a task's file, with all that was written from it, and keeps it from being stored again.
+
+// Erase puts a stand-in in the place of each copy that was found, or that has come since. It returns them all.
+func (c *Change) Erase(trace Trace, found Holders) (Holders, error) {
+	s := c.next
+	found, err := s.FindTrace(context.Background(), trace, found)
+	if err != nil || found.Copies == nil {
+		return found, err
+	}
+	s.head.Erasures = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.head.Erasures, trace.digests))))
+	c.withdrawTitle(s.WithDropped(), found.Copies, "")
+	// Earlier snapshots share the lists.
+	s.nodes, s.chapters, s.additions = slices.Clone(s.nodes), slices.Clone(s.chapters), slices.Clone(s.additions)
+	c.eraseChapters(trace, found.Copies)
+	c.eraseLayers(trace, found.Copies)
+	for at, a := range s.additions {
+		if trace.isQuotedIn(a.Text) || a.isMadeFrom(func(number int) bool { return slices.Contains(found.Copies, number) }) {
+			s.additions[at] = Addition{Place: a.Place}
+			c.encode(store.Recalls, at+1, s.additions[at])
+		}
+	}
+	s.head.Drops = slices.DeleteFunc(slices.Clone(s.head.Drops), func(drop Drop) bool { return trace.isQuotedIn(drop.Line) || drop.quotes(found.Copies) })
+	s.head.Pins = slices.DeleteFunc(s.head.Pins, func(pin Pin) bool { return slices.Contains(found.Copies, pin.PastedIn) })
+	if err := s.scanNumbered(context.Background(), found.Copies, func(number int, message *chat.Message) {
+		c.eraseNode(number, message, s.isTraced(number, trace))
+	}); err != nil {
+		return found, err
+	}
+	c.noteWithdrawal()
+	c.tx.Wipe()
+	return found, nil
+}
+
+func (c *Change) eraseNode(number int, message *chat.Message, isWhole bool) {
+	s, n := c.next, c.next.Node(number)
+	isGone := func(p fingerprint) bool { return isWhole || p.isIn(s.head.Erasures) }
+	left := s.lessErased(n, message, isGone)
+	n.Size = left.Size()
+	c.tx.Put(store.Originals, number, left.Raw)
+	c.tx.Put(store.Spellings, number, difference(left.Raw, left.Raw))
+	c.encode(store.Nodes, number, n)
+	delete(s.kept, number)
+	delete(s.kept, n.Revises)
+}
+
+// lessErased returns what is left of a message without the fingerprints that are gone, and notes in its node how much that is.
+func (s *Snapshot) lessErased(n *Node, message *chat.Message, isGone func(fingerprint) bool) *chat.Message {
+	prints, format := s.fingerprintsOf(n, message), n.formatIn(s.Format())
+	var gone []string
+	for _, print := range prints[1:] {
+		if isGone(print) {
+			gone = append(gone, print.text)
+		}
+	}
+	if !isGone(prints[0]) && gone == nil {
+		return message
+	}
+	if !isGone(prints[0]) && len(gone) < len(prints)-1 {
+		if left := withoutTexts(format, message, gone, erasedNote); !holdsAny(left.Plain(), gone) {
+			n.Erased = ErasedInPart
+			return s.readerOf(n).Read(left)
+		}
+	}
+	n.Erased = ErasedWhole
+	return s.readerOf(n).Read(format.StandIn(message, erasedNote))
+}
+
+// withoutErased returns what may be stored of a message that has come for a new node.
+func (c *Change) withoutErased(n *Node, message *chat.Message, isLast bool) *chat.Message {
+	s := c.next
+	if c.marks == nil {
+		marks, err := c.task.folder.marks()
+		c.fail(err)
+		c.marks = append([]string{}, marks...)
+	}
+	if len(c.marks) == 0 && s.head.Erasures == nil {
+		return message
+	}
+	// Whoever opens a new task with the same words means them to be read.
+	_, hasReply := s.BeforeLastReply()
+	isOpening := isLast && !hasReply && n.Role == chat.User
+	isVersion := n.Revises != 0 && s.Node(n.Revises).Erased == ErasedWhole
+	left := s.lessErased(n, s.reader().Read(message), func(p fingerprint) bool {
+		return isVersion || p.isIn(s.head.Erasures) || (!isOpening && slices.Contains(c.marks, p.inPlace))
+	})
+	if n.Erased == "" {
+		return message
+	}
+	if s.head.Erasures == nil {
+		s.head.Erasures = []string{s.fingerprintsOf(n, message)[0].inPlace}
+		s.head.Withdrawals++
+	}
+	// A client may have given the title before the message.
+	if title := s.head.Summary.Title; title != "" {
+		if c.withdrawTitleOf(message.Plain()); s.head.Summary.Title == "" {
+			c.tx.Wipe()
+		}
+	}
+	return left
+}
+
+func (c *Change) eraseChapters(trace Trace, erased []int) {
+	s := c.next
+	for at, chapter := range s.chapters {
+		tellsOf := func(number int) bool { return chapter.tellsOf(number, s.Node(number).Size.Human > 0) }
+		if trace.isQuotedIn(chapter.Text) || slices.ContainsFunc(erased, tellsOf) {
+			s.chapters[at] = chapter.withdrawn()
+			c.encode(store.Chapters, at+1, s.chapters[at])
+		}
+	}
+}
+
+// eraseLayers withdraws those from the first that was made with an erased node in the past. A ledger quotes in too many ways to be edited.
+func (c *Change) eraseLayers(trace Trace, erased []int) {
+	s := c.next
+	from := slices.IndexFunc(s.condensations, func(made Condensation) bool {
+		return made.Tip >= erased[0] || slices.ContainsFunc(erased, s.IsInherited)
+	})
+	for number := from + 1; from >= 0 && number <= len(s.condensations); number++ {
+		var layer Layer
+		c.tx.Decode(store.Layers, number, &layer)
+		isTold := func(number int) bool { return s.isToldBy(layer.Opening, number) }
+		if slices.ContainsFunc(erased, isTold) || trace.isQuotedIn(layer.Opening.Text) {
+			layer.Opening = Narrative{}
+		}
+		c.encode(store.Layers, number, layer.withdrawn())
+	}
+}
+
+var handleInLine = regexp.MustCompile(`\bm\d+\b`)
+
+// quotes reports whether a drop holds the words of none but some nodes, or names one of them.
+func (d Drop) quotes(numbers []int) bool {
+	isOther := func(number int) bool { return !slices.Contains(numbers, number) }
+	isNamed := func(handle string) bool { return !isOther(HandleNumber(handle, "m")) }
+	return (d.Nodes != nil && !slices.ContainsFunc(d.Nodes, isOther)) || (!d.isOfMessage() && slices.ContainsFunc(handleInLine.FindAllString(d.Line, -1), isNamed))
+}
+
+// scanNumbered is Scan with all that is stored of each message, and with its node's number.
+func (s *Snapshot) scanNumbered(ctx context.Context, numbers []int, fn func(int, *chat.Message)) error {
+	return s.WithDropped().Scan(ctx, numbers, func(entry condense.Entry) {
+		fn(HandleNumber(entry.Handle, "m"), cmp.Or(entry.BeforeHandover, entry.Message))
+	})
+}

@@ -1,0 +1,187 @@
+package archive
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"condenser/condense/excerpt"
+	"condenser/internal/chat"
+	"condenser/session/archive/internal/store"
+)
+
+// An erased message is known again by digests: of its identity, and of each of its texts, as a client may join those to others.
+// A task keeps the digests of what was erased from it. The data folder keeps marks, which also name the message before,
+// so that a fork or an import doesn't bring it into another task.
+
+// Trace is what a message that is to be erased can be found by.
+type Trace struct {
+	// Secrets lists its words that look like keys or passwords.
+	Secrets []string
+
+	taskID   string
+	node     int
+	identity []byte
+	// origin is where the message was first stored.
+	origin         place
+	digests, marks []string
+	// needle is a word that the bytes of every copy hold. It may be empty.
+	needle string
+}
+
+// A fingerprint names a whole message, or one text of it.
+type fingerprint struct {
+	// text is empty for the whole message.
+	text string
+	// anywhere is the digest of it alone, and inPlace that of it after its parent.
+	anywhere, inPlace string
+	// isTelling says that it is unlikely to be said again by chance.
+	isTelling bool
+}
+
+func (s *Snapshot) fingerprintsOf(n *Node, message *chat.Message) []fingerprint {
+	of := func(text, content string, isTelling bool) fingerprint {
+		return fingerprint{text, digestOf(content), digestOf(fmt.Sprintf("%x %s", s.identityOf(n.Parent), digestOf(content))), isTelling}
+	}
+	hasData := slices.ContainsFunc(message.Blocks, func(block chat.Part) bool { return block.Digest != "" })
+	prints := []fingerprint{of("", fmt.Sprintf("%x", n.Identity), hasData || message.OnlyReasoning())}
+	for _, part := range ownTexts(message) {
+		prints = append(prints, of(part.Text, part.Text, excerpt.IsTelling(part.Text)))
+		prints[0].isTelling = prints[0].isTelling || excerpt.IsTelling(part.Text)
+	}
+	return prints
+}
+
+// ownTexts returns the parts of whoever wrote a message. What the host adds to it is in many others too.
+func ownTexts(message *chat.Message) []chat.Part {
+	author := message.Author()
+	return slices.DeleteFunc(slices.Clone(message.Parts), func(part chat.Part) bool {
+		return part.Author != author || part.Kind == chat.Reasoning || strings.TrimSpace(part.Text) == "" || part.Text == erasedNote
+	})
+}
+
+// TraceOf reads the message that a handle names, on any branch. One that is erased already has left no trace but its place.
+func (s *Snapshot) TraceOf(handle string) (Trace, error) {
+	trace := Trace{taskID: s.ID(), node: HandleNumber(handle, "m")}
+	if trace.node == 0 {
+		return trace, fmt.Errorf("%q is not one message: give a handle such as m12. Its erasure takes along what was written from it", handle)
+	} else if trace.node > len(s.nodes) {
+		return trace, s.UnknownHandle(handle, true)
+	}
+	first := cmp.Or(s.Node(trace.node).Revises, trace.node)
+	trace.identity, trace.origin = s.Node(first).Identity, s.originOf(first)
+	var versions []int
+	for number := range s.nodes {
+		if s.isVersion(number+1, trace.node) && s.nodes[number].Erased != ErasedWhole {
+			versions = append(versions, number+1)
+		}
+	}
+	return trace, s.scanNumbered(context.Background(), versions, func(number int, message *chat.Message) {
+		for _, print := range s.fingerprintsOf(s.Node(number), message) {
+			if trace.digests = append(trace.digests, print.inPlace); print.isTelling {
+				trace.digests, trace.marks = append(trace.digests, print.anywhere), append(trace.marks, print.inPlace)
+			}
+			if trace.needle == "" {
+				trace.needle = excerpt.LongestWord(print.text)
+			}
+		}
+		trace.Secrets = append(trace.Secrets, excerpt.Secrets(message.Plain())...)
+	})
+}
+
+// Holders is where a task holds a traced message.
+type Holders struct {
+	// Copies hold the message itself. Quotes are other messages with one of its secrets, or in another task one of its texts.
+	Copies, Quotes []int
+	// searched is how many nodes the task had.
+	searched int
+}
+
+// FindTrace searches every branch. It parses only the messages whose bytes hold a word of the trace.
+func (s *Snapshot) FindTrace(ctx context.Context, trace Trace, among Holders) (Holders, error) {
+	found := Holders{Copies: slices.Clone(among.Copies), Quotes: among.Quotes, searched: len(s.nodes)}
+	var candidates []int
+	err := s.read(func(tx *store.Tx) {
+		for number := among.searched + 1; number <= len(s.nodes); number++ {
+			raw := tx.Get(store.Originals, number)
+			holds := func(word string) bool { return word != "" && bytes.Contains(raw, []byte(word)) }
+			isAlike := bytes.Equal(s.Node(number).Identity, trace.identity) || s.isTraced(number, trace)
+			if s.ID() == trace.taskID || isAlike || holds(trace.needle) || slices.ContainsFunc(trace.Secrets, holds) {
+				candidates = append(candidates, number)
+			}
+		}
+	})
+	return found, errors.Join(err, s.scanNumbered(ctx, candidates, func(number int, message *chat.Message) {
+		prints := s.fingerprintsOf(s.Node(number), message)
+		isSame := slices.ContainsFunc(prints, func(p fingerprint) bool { return p.isIn(trace.digests) })
+		isQuoted := trace.isQuotedIn(string(message.Raw))
+		switch {
+		case s.isTraced(number, trace), isSame && s.ID() == trace.taskID,
+			slices.ContainsFunc(prints, func(p fingerprint) bool { return slices.Contains(trace.marks, p.inPlace) }), isSame && isQuoted:
+			found.Copies = append(found.Copies, number)
+		case isQuoted || slices.ContainsFunc(prints, func(p fingerprint) bool { return slices.Contains(trace.digests, p.anywhere) }):
+			found.Quotes = append(found.Quotes, number)
+		}
+	}))
+}
+
+// isTraced reports whether a node holds the message by its place: in its own task, or in one that it was handed to or came from.
+func (s *Snapshot) isTraced(number int, trace Trace) bool {
+	// A deleted task's id may have been used again.
+	first := cmp.Or(s.Node(number).Revises, number)
+	isHanded := s.originOf(first) == trace.origin && bytes.Equal(s.Node(first).Identity, trace.identity)
+	return isHanded || (s.ID() == trace.taskID && s.isCopy(number, trace.node))
+}
+
+func (p fingerprint) isIn(digests []string) bool {
+	return slices.Contains(digests, p.anywhere) || slices.Contains(digests, p.inPlace)
+}
+
+func (t Trace) isQuotedIn(text string) bool { return holdsAny(text, t.Secrets) }
+
+// NotesQuoting lists the handles of the pinned notes that hold one of a trace's secrets.
+func (s *Snapshot) NotesQuoting(trace Trace) []string {
+	return handlesOf(slices.DeleteFunc(slices.Clone(s.head.Pins), func(pin Pin) bool { return !trace.isQuotedIn(pin.Note) }))
+}
+
+func (f Folder) marksPath() string { return filepath.Join(string(f), "erased") }
+
+// Mark keeps a traced message out of the folder's tasks from now on.
+func (f Folder) Mark(trace Trace) error {
+	file, err := os.OpenFile(f.marksPath(), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString("\n" + strings.Join(trace.marks, "\n"))
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+func (f Folder) marks() ([]string, error) {
+	text, err := os.ReadFile(f.marksPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return strings.Fields(string(text)), err
+}
+
+// Marked lists the nodes that hold a message which has been erased from another task, as those of an older export may.
+func (f Folder) Marked(ctx context.Context, s *Snapshot) (numbers []int, err error) {
+	marks, err := f.marks()
+	if err != nil || len(marks) == 0 {
+		return nil, err
+	}
+	err = s.scanNumbered(ctx, NumbersBetween(1, len(s.nodes)), func(number int, message *chat.Message) {
+		isMarked := func(p fingerprint) bool { return slices.Contains(marks, p.inPlace) }
+		if s.Node(number).Erased == "" && slices.ContainsFunc(s.fingerprintsOf(s.Node(number), message), isMarked) {
+			numbers = append(numbers, number)
+		}
+	})
+	return numbers, err
+}
