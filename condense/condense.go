@@ -43,7 +43,7 @@ func (p *planner) scope(kept tail) ledger.Scope {
 	}
 	return ledger.Scope{
 		Cut: kept.cut, Trimmed: trimmed, Unseen: p.cutUnseen(kept), Pins: p.pins(kept.cut), Pinned: p.pinned,
-		Focus: p.Focus, RecallHint: p.RecallHint, Narrative: p.Narrative,
+		Focus: p.Focus, RecallHint: p.RecallHint, Narrative: p.Narrative, Dropped: p.Dropped,
 	}
 }
 

@@ -58,6 +58,8 @@ type Request struct {
 	Pins         []Pin
 	// Narrative is a model's account, or the user's. The builtin covers what is folded and in none of its chapters.
 	Narrative Narrative
+	// Dropped holds the lines that the user has dropped from earlier condensed messages.
+	Dropped []string
 	// Focus is what the user wants kept above all.
 	Focus string
 	// RecallHint tells the agent how to reach the originals. It is empty if the agent has no way.

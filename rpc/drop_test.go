@@ -161,13 +161,14 @@ func TestChaptersDoNotBringBackWhatIsDropped(t *testing.T) {
 
 func TestAChapterThatWasUnderWayIsNotKeptAfterADrop(t *testing.T) {
 	a, model := withModel(t, 40_000, nil)
-	late := llmtest.Reply{Text: "The marsupial runs on a port.", Stall: make(chan struct{})}
+	release := make(chan struct{})
+	late := llmtest.Reply{Text: "The marsupial runs on a port.", Stall: release}
 	model.Script(late, late)
 	a.add(a.user(wrongRule), a.say("Noted."))
 	a.grow(28_500, 600)
 	model.Wait(1)
 	a.moved(rpctest.Options{}).drop("m1", "")
-	close(late.Stall)
+	close(release)
 	a.condense()
 	lacks(t, a.reachable("port"), "marsupial")
 }

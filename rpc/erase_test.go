@@ -37,10 +37,6 @@ func (a *agent) filesWith(text string) (paths string) {
 	return paths
 }
 
-func (a *agent) export() string {
-	return ask[struct{ Text string }](a, "task/export", object{"as": "json"}).Text
-}
-
 func (a *agent) importText(taskID, text string) *agent {
 	path := filepath.Join(a.t.TempDir(), "export.json")
 	check(a.t, os.WriteFile(path, []byte(text), 0o600))
@@ -72,7 +68,7 @@ func TestNoByteOfAnErasedMessageIsLeftOrComesBack(t *testing.T) {
 		a.prepare()
 		a.search(object{"query": "vault"})
 		a.drop("m1", secret)
-		earlier, before, history := a.export(), a.status(), a.history()
+		earlier, before, history := a.export("json"), a.status(), a.history()
 		fork := *a
 		fork.id = "fork"
 		fork.do("task/open", object{"format": a.dialect})
@@ -84,7 +80,7 @@ func TestNoByteOfAnErasedMessageIsLeftOrComesBack(t *testing.T) {
 		contains(t, done.Message, a.id+"/m1", "fork/m1", "agent's own log", "provider", "later message")
 		equal(t, "files with the secret", a.filesWith(secret), "")
 		equal(t, "length and pins", [2]int{done.Status.Length, len(done.Status.Pins)}, [2]int{before.Length, 0})
-		lacks(t, other.reachable("vault", "m1", "ch1", "c1")+a.export(), secret)
+		lacks(t, other.reachable("vault", "m1", "ch1", "c1")+a.export("json"), secret)
 		contains(t, a.context(), "Make the report builder pass its checks.")
 
 		// It is resent as it was, then on another branch, then to a new task, and then restored.
@@ -92,7 +88,7 @@ func TestNoByteOfAnErasedMessageIsLeftOrComesBack(t *testing.T) {
 			lacks(t, joined(ask[session.Context](resender, "context/prepare", object{"messages": history}).Messages), secret)
 		}
 		equal(t, "branches", len(ask[struct{ Branches []any }](a, "task/branches", nil).Branches), 0)
-		restored := a.importText("restored", a.export())
+		restored := a.importText("restored", a.export("json"))
 		restored.do("task/sync", object{"messages": history})
 		equal(t, "erased after an export", ask[report.Outline](restored, "task/outline", nil).Entries[0].Erased, true)
 		a.do("task/sync", object{"messages": slices.Concat([]raw{a.user("First this."), a.say("Yes.")}, history[:2])})

@@ -10,70 +10,116 @@ import (
 	"condenser/session/archive"
 )
 
+// erasure is one message on its way out of the data folder.
+type erasure struct {
+	Withdrawal
+	m     *Manager
+	trace archive.Trace
+	// found holds what each task has of it, and projects the roots of those that have a copy.
+	found    map[string]archive.Holders
+	projects []string
+}
+
 // Erase takes a message out of the data folder for good: out of its task, and out of every other that holds a copy.
 // After a failure or a kill it can be run again.
 func (m *Manager) Erase(ctx context.Context, taskID, handle string) (Withdrawal, error) {
-	s, err := m.Snapshot(taskID)
+	e, err := m.newErasure(taskID, handle)
 	if err != nil {
 		return Withdrawal{}, err
 	}
 	Slow(ctx)
-	trace, err := s.TraceOf(handle)
-	if err != nil {
-		return Withdrawal{}, err
-	}
 	listing, err := m.List()
-	if err := errors.Join(err, m.folder.Mark(trace)); err != nil {
-		return Withdrawal{}, fmt.Errorf("nothing was erased: %w", err)
-	}
-	// The named message goes last, as it is what the copies are found by.
-	var others Withdrawal
+	var others []string
 	for _, listed := range listing.Tasks {
-		if listed.TaskID == taskID {
-			continue
+		if listed.TaskID != taskID {
+			others = append(others, listed.TaskID)
 		}
-		done, err := m.eraseIn(ctx, listed.TaskID, trace)
-		if err != nil && !errors.Is(err, archive.ErrNotFound) {
-			return Withdrawal{}, fmt.Errorf("%s is not erased yet, as task %q may hold a copy: %w", handle, listed.TaskID, err)
-		}
-		others.Erased, others.QuotedIn = append(others.Erased, done.Erased...), append(others.QuotedIn, done.QuotedIn...)
 	}
-	done, err := m.eraseIn(ctx, taskID, trace)
-	done.Erased, done.QuotedIn = append(done.Erased, others.Erased...), append(done.QuotedIn, others.QuotedIn...)
-	done.Message = done.wordErasure(listing.Problems)
-	return done, err
-}
-
-// eraseIn searches a task with no lock held, and leaves one that has no copy as it is.
-func (m *Manager) eraseIn(ctx context.Context, taskID string, trace archive.Trace) (done Withdrawal, err error) {
-	s, err := m.folder.Task(taskID).Read()
+	if err == nil {
+		err = e.run(ctx, taskID, others)
+	}
 	if err != nil {
-		return done, err
+		return Withdrawal{}, fmt.Errorf("%s is not erased everywhere yet (%w): erase it again", handle, err)
 	}
-	found, err := s.FindTrace(ctx, trace, archive.Holders{})
-	if err == nil && found.Copies != nil {
-		done, err = with(m, taskID, func(t *task) (Withdrawal, error) {
-			return t.withdraw(ctx, func(c *archive.Change) (err error) {
-				found, err = c.Erase(trace, found)
-				return err
-			})
-		})
-		err = errors.Join(err, m.unindex(taskID))
-	}
-	for _, handle := range archive.Handles(found.Copies) {
-		done.Erased = append(done.Erased, taskID+"/"+handle)
-	}
-	for _, handle := range slices.Concat(archive.Handles(found.Quotes), s.NotesQuoting(trace)) {
-		done.QuotedIn = append(done.QuotedIn, taskID+"/"+handle)
-	}
-	return done, err
+	e.Message = e.word(listing.Problems)
+	return e.Withdrawal, nil
 }
 
-// wordErasure takes the Message to say when the model's context follows. unread names the files that could not be searched.
-func (w Withdrawal) wordErasure(unread []string) string {
-	lines := []string{fmt.Sprintf("Erased %s for good, with what Condenser had written from it. %s", strings.Join(w.Erased, ", "), w.Message)}
-	if w.QuotedIn != nil {
-		lines = append(lines, "Words of it also stand in "+strings.Join(w.QuotedIn, ", ")+": erase those messages too, and unpin those notes.")
+func (m *Manager) newErasure(taskID, handle string) (*erasure, error) {
+	s, err := m.Snapshot(taskID)
+	if err != nil {
+		return nil, err
+	}
+	trace, err := s.TraceOf(handle)
+	return &erasure{m: m, trace: trace, found: map[string]archive.Holders{}}, err
+}
+
+// run erases from the message's own task last, as that is what the copies are found by if it has to be run again.
+func (e *erasure) run(ctx context.Context, own string, others []string) error {
+	if err := e.m.folder.Mark(e.trace); err != nil {
+		return err
+	}
+	for _, taskID := range slices.Concat([]string{own}, others) {
+		if err := e.inTask(ctx, taskID, e.search); err != nil {
+			return err
+		}
+	}
+	e.Erased = e.trace.Places
+	for _, root := range slices.Compact(slices.Sorted(slices.Values(e.projects))) {
+		pins, err := e.m.folder.EraseFromProject(root, e.trace)
+		if e.Erased = slices.Concat(e.Erased, pins); err != nil {
+			return err
+		}
+	}
+	for _, taskID := range slices.Concat(others, []string{own}) {
+		if err := e.inTask(ctx, taskID, e.erase); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inTask reads a task with no lock, and keeps it in no cache. One that has been deleted meanwhile is passed over.
+func (e *erasure) inTask(ctx context.Context, taskID string, fn func(context.Context, *archive.Snapshot) error) error {
+	s, err := e.m.folder.Task(taskID).Read()
+	if err == nil {
+		err = fn(ctx, s)
+	}
+	if err != nil && !errors.Is(err, archive.ErrNotFound) {
+		return fmt.Errorf("task %q: %w", taskID, err)
+	}
+	return nil
+}
+
+func (e *erasure) search(ctx context.Context, s *archive.Snapshot) error {
+	found, err := s.FindTrace(ctx, e.trace, archive.Holders{})
+	e.found[s.ID()] = found
+	for _, handle := range archive.Handles(found.Copies) {
+		e.trace.Places, e.projects = append(e.trace.Places, s.ID()+"/"+handle), append(e.projects, s.Summary().Project)
+	}
+	for _, handle := range slices.Concat(archive.Handles(found.Quotes), s.NotesQuoting(e.trace)) {
+		e.QuotedIn = append(e.QuotedIn, s.ID()+"/"+handle)
+	}
+	return err
+}
+
+func (e *erasure) erase(ctx context.Context, s *archive.Snapshot) error {
+	found := e.found[s.ID()]
+	if found.Copies == nil && !s.WasToldOf(e.trace) {
+		return nil
+	}
+	done, err := with(e.m, s.ID(), func(t *task) (Withdrawal, error) {
+		return t.withdraw(ctx, func(c *archive.Change) error { return c.Erase(e.trace, found) })
+	})
+	e.Message, e.Status = done.Message, done.Status
+	return errors.Join(err, e.m.unindex(s.ID()))
+}
+
+// word takes the Message to say when the model's context follows. unread names the files that could not be searched.
+func (e *erasure) word(unread []string) string {
+	lines := []string{fmt.Sprintf("Erased %s for good, with what Condenser had written from it. %s", strings.Join(e.Erased, ", "), e.Message)}
+	if e.QuotedIn != nil {
+		lines = append(lines, "Words of it also stand in "+strings.Join(e.QuotedIn, ", ")+": erase those messages too, and unpin those notes.")
 	}
 	for _, problem := range unread {
 		lines = append(lines, "Not searched: "+problem)
@@ -84,17 +130,17 @@ func (w Withdrawal) wordErasure(unread []string) string {
 	), "\n")
 }
 
-// eraseMarked erases from a restored task what has been erased since its export was made.
-func (m *Manager) eraseMarked(ctx context.Context, taskID string) (erased []string, err error) {
+// eraseMarked erases from a restored task what has been erased since its export was made, and returns the handles.
+func (m *Manager) eraseMarked(ctx context.Context, taskID string) ([]string, error) {
 	s, err := m.Snapshot(taskID)
 	if err != nil {
 		return nil, err
 	}
 	numbers, err := m.folder.Marked(ctx, s)
 	for _, handle := range archive.Handles(numbers) {
-		trace, failure := s.TraceOf(handle)
+		e, failure := m.newErasure(taskID, handle)
 		if failure == nil {
-			_, failure = m.eraseIn(ctx, taskID, trace)
+			failure = e.run(ctx, taskID, nil)
 		}
 		err = errors.Join(err, failure)
 	}

@@ -179,7 +179,7 @@ func (t *task) openWithHandover(s *archive.Snapshot, b *budget.Budget, pending i
 	figures.Cost.Dollars, figures.Cost.CacheRebuildDollars, figures.Cost.SavingPerTurnDollars = new(0.0), new(0.0), new(0.0)
 	isStored := false
 	now, err := t.update(archive.MayHold, func(c *archive.Change) error {
-		if isStored = c.Now().ActiveNumber() == s.ActiveNumber() && c.Now().Tip() == s.Tip(); isStored {
+		if isStored = c.Now().ActiveNumber() == s.ActiveNumber() && c.Now().Tip() == s.Tip() && c.Now().Withdrawals() == s.Withdrawals(); isStored {
 			made, done := c.AddCondensation(figures, layer, s.Tip())
 			defer done()
 			made.TokensAfter = t.budget(c.Now()).Tokens() + pending

@@ -91,12 +91,12 @@ func (p preparation) run(ctx context.Context, t *task) (Context, error) {
 		pending := b.Scale(p.pending)
 		need, isAsSmallAsItGets := b.Need(pending), failure != nil || tried.outcome == noGain || tried.outcome == deferred
 		switch {
-		case s.LacksHandover() && !s.IsHosted():
-			p.made, err = t.openWithHandover(s, b, pending)
 		case s.NeedsRemaking() && !s.IsHosted() && !hasRemade:
 			// If this fails, the condensation is outdated, and is made again as any other.
 			p.made, _ = t.remake(ctx, s)
 			hasRemade = true
+		case s.LacksHandover() && !s.IsHosted():
+			p.made, err = t.openWithHandover(s, b, pending)
 		case b.Settings.AutoCondenseContext && recall.LacksWords(s):
 			err = t.addHumanWords(s, b)
 		case need.Timing == budget.NotYet, b.Tokens() <= b.Limit && (isAsSmallAsItGets || (p.made != nil && p.made.Cause != archive.CauseWithdrawn)):

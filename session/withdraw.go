@@ -91,8 +91,8 @@ func (t *task) withdraw(ctx context.Context, edit func(*archive.Change) error) (
 		return Withdrawal{}, err
 	}
 	t.summaries.Drop()
-	isHeldByAgent := func(number int) bool { return s.Kept(number) != nil && s.IsAltered(number) }
-	isDue := s.NeedsRemaking() || (s.IsHosted() && slices.ContainsFunc(s.Branch(), isHeldByAgent))
+	isHeldByAgent := func(number int) bool { return s.IsAltered(number) && (s.Kept(number) != nil || s.Active() == nil) }
+	isDue := s.NeedsRemaking() || (s.IsHosted() && slices.ContainsFunc(s.Past(), isHeldByAgent))
 	if isDue && !s.Setup().Hosting.AddsOnly {
 		if _, err := t.remake(ctx, s); err != nil {
 			t.Report(fmt.Sprintf("The condensed message could not be written again: %v.", err))

@@ -101,11 +101,15 @@ func Echoes(title, text string) bool {
 	return strings.Contains(text, title) || (text != "" && strings.Contains(title, text)) || slices.ContainsFunc(tokensIn(title), isTelling)
 }
 
-// Secrets lists the words of a text that Redact takes out.
+// Secrets lists the words of a text that Redact takes out. If there is none, a few long words of letters and digits may be what it missed.
 func Secrets(text string) (secrets []string) {
-	const leastBytes = 6
+	const leastBytes, mostGuesses = 6, 3
 	redacted := Redact(text)
 	if redacted == text {
+		guesses := slices.DeleteFunc(tokensIn(text), func(word string) bool { return !isToken(word) || len(word) < 2*leastBytes })
+		if guesses = slices.Compact(slices.Sorted(slices.Values(guesses))); len(guesses) <= mostGuesses {
+			return guesses
+		}
 		return nil
 	}
 	left := map[string]bool{}

@@ -15,6 +15,8 @@ import (
 
 // Scope says what a condensed message stands for.
 type Scope struct {
+	// Dropped holds lines that the user doesn't want to see again.
+	Dropped []string
 	// Cut is the first message kept, and Trimmed the kept ones that lose some of their text.
 	Cut     int
 	Trimmed map[int]bool

@@ -168,7 +168,7 @@ func (d *draft) body(of section) string {
 	items := slices.SortedStableFunc(slices.Values(d.items[of]), func(a, b *item) int { return a.at - b.at })
 	for _, i := range items {
 		if i.shown != "" {
-			lines = append(lines, i.shown)
+			lines = append(lines, excerpt.WithoutLines(i.shown, d.Dropped))
 		}
 	}
 	return strings.Join(lines, "\n") + leftOut(of, len(items)-len(lines))

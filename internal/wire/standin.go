@@ -86,7 +86,7 @@ func (r responses) standIn(m *chat.Message, item gjson.Result, note string) stri
 	switch {
 	case kind == "shell_call_output":
 		return set(frame, "output", `[{"stdout":`+chat.Quote(note)+`,"stderr":"","outcome":`+only(item.Get("output.0.outcome"), "type", "exit_code")+`}]`)
-	case isClientOutput(kind):
+	case m.Role == chat.ToolRole && isClientOutput(kind):
 		return set(only(item, "type", "id", "call_id", "status"), "output", chat.Quote(note))
 	case m.Role == chat.Assistant:
 		return `{"type":"message","role":"assistant","content":[{"type":"output_text","text":` + chat.Quote(note) + `}]}`

@@ -72,6 +72,9 @@ func (c *Change) AddCondensation(figures Figures, layer Layer, tip int) (made *F
 	for handle := range layer.Trims {
 		added.Covers = max(added.Covers, HandleNumber(handle, "m"))
 	}
+	if figures.Method == MethodHandover {
+		layer.Drops = s.dropsUpTo(tip)
+	}
 	// An agent's own summary is written from a context that still has what the user took out.
 	if figures.Method == MethodAgent && s.head.Erasures != nil {
 		layer = layer.withdrawn()

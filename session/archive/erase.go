@@ -3,6 +3,7 @@ package archive
 import (
 	"cmp"
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 
@@ -13,13 +14,14 @@ import (
 
 // This file takes a message out of a task's file, with all that was written from it, and keeps it from being stored again.
 
-// Erase puts a stand-in in the place of each copy that was found, or that has come since. It returns them all.
-func (c *Change) Erase(trace Trace, found Holders) (Holders, error) {
+// Erase puts a stand-in in the place of each copy that was found, or that has come since.
+func (c *Change) Erase(trace Trace, found Holders) error {
 	s := c.next
 	found, err := s.FindTrace(context.Background(), trace, found)
-	if err != nil || found.Copies == nil {
-		return found, err
+	if err != nil {
+		return err
 	}
+	s.head.Briefing = trace.withoutTasksIn(s.head.Briefing)
 	s.head.Erasures = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.head.Erasures, trace.digests))))
 	c.withdrawTitle(s.WithDropped(), found.Copies, "")
 	// Earlier snapshots share the lists.
@@ -27,7 +29,7 @@ func (c *Change) Erase(trace Trace, found Holders) (Holders, error) {
 	c.eraseChapters(trace, found.Copies)
 	c.eraseLayers(trace, found.Copies)
 	for at, a := range s.additions {
-		if trace.isQuotedIn(a.Text) || a.isMadeFrom(func(number int) bool { return slices.Contains(found.Copies, number) }) {
+		if trace.isCitedIn(a.Text) || a.isMadeFrom(func(number int) bool { return slices.Contains(found.Copies, number) }) {
 			s.additions[at] = Addition{Place: a.Place}
 			c.encode(store.Recalls, at+1, s.additions[at])
 		}
@@ -37,11 +39,11 @@ func (c *Change) Erase(trace Trace, found Holders) (Holders, error) {
 	if err := s.scanNumbered(context.Background(), found.Copies, func(number int, message *chat.Message) {
 		c.eraseNode(number, message, s.isTraced(number, trace))
 	}); err != nil {
-		return found, err
+		return err
 	}
 	c.noteWithdrawal()
 	c.tx.Wipe()
-	return found, nil
+	return nil
 }
 
 func (c *Change) eraseNode(number int, message *chat.Message, isWhole bool) {
@@ -147,6 +149,27 @@ func (d Drop) quotes(numbers []int) bool {
 	isOther := func(number int) bool { return !slices.Contains(numbers, number) }
 	isNamed := func(handle string) bool { return !isOther(HandleNumber(handle, "m")) }
 	return (d.Nodes != nil && !slices.ContainsFunc(d.Nodes, isOther)) || (!d.isOfMessage() && slices.ContainsFunc(handleInLine.FindAllString(d.Line, -1), isNamed))
+}
+
+// EraseFromProject removes the pins of a project that were made from a traced message or hold a secret of it, and returns their handles.
+func (f Folder) EraseFromProject(root string, trace Trace) (handles []string, err error) {
+	err = f.projectFile(root).Update(func(tx *store.Tx) error {
+		var project Project
+		tx.Decode(store.Meta, headKey, &project)
+		project.Pins = slices.DeleteFunc(project.Pins, func(pin ProjectPin) bool {
+			isErased := slices.Contains(trace.Places, pin.From) || trace.isQuotedIn(pin.Note)
+			if isErased {
+				handles = append(handles, pin.Handle)
+			}
+			return isErased
+		})
+		tx.Wipe()
+		return tx.Encode(store.Meta, headKey, project)
+	})
+	if errors.Is(err, ErrNotFound) {
+		err = nil
+	}
+	return handles, err
 }
 
 // scanNumbered is Scan with all that is stored of each message, and with its node's number.

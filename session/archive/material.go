@@ -2,7 +2,6 @@ package archive
 
 import (
 	"condenser/condense"
-	"condenser/condense/excerpt"
 	"condenser/internal/agent"
 )
 
@@ -25,7 +24,7 @@ func (s *Snapshot) Material(opening Narrative) (*Material, error) {
 	m.Request = condense.Request{
 		Format: s.Format(), History: history, Previous: s.layer.Layer, Current: s.context.Total - s.context.Fixed,
 		Past: map[string]bool{}, Restless: map[string]bool{},
-		Unsettled: s.Unsettled(), KeepTyped: s.head.ListsTyped, DropThinking: s.BindsThinking(),
+		Dropped: s.recordPhrases(), Unsettled: s.Unsettled(), KeepTyped: s.head.ListsTyped, DropThinking: s.BindsThinking(),
 		TextOnly: s.IsHosted(), HostRestores: s.IsHosted() && agent.RestoresInstructions(s.head.Summary.Agent),
 	}
 	m.Previous.Cut = m.Narration.LengthTo(s.TipAt(s.layer.Cut))
@@ -51,9 +50,6 @@ func (m *Material) Layer(made condense.Layer) Layer {
 	made.Cut = m.onBranch(made.Cut)
 	layer := Layer{Layer: made, Opening: m.opening, Pins: m.snapshot.PinHandles(), Rewritten: m.snapshot.head.Rewritten, KeepsTyped: m.KeepTyped}
 	layer.Drops = m.snapshot.dropsUpTo(m.snapshot.Tip())
-	if phrases := m.snapshot.recordPhrases(); phrases != nil {
-		layer.Text, layer.Narrative = excerpt.WithoutLines(layer.Text, phrases), excerpt.WithoutLines(layer.Narrative, phrases)
-	}
 	// An agent that holds the condensed message keeps it through a rewind among the later messages.
 	if !m.snapshot.IsHosted() {
 		layer.Narrated = m.onBranch(m.Narrative.Covers())

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +26,8 @@ import (
 type Trace struct {
 	// Secrets lists its words that look like keys or passwords.
 	Secrets []string
+	// Places lists where it is known to be stored, as "task/m12". What other tasks were told of those goes too.
+	Places []string
 
 	taskID   string
 	node     int
@@ -145,6 +148,33 @@ func (p fingerprint) isIn(digests []string) bool {
 }
 
 func (t Trace) isQuotedIn(text string) bool { return holdsAny(text, t.Secrets) }
+
+// isCitedIn reports whether a text that Condenser wrote for one task names one of the Places in another, or holds a secret.
+func (t Trace) isCitedIn(text string) bool {
+	isCited := func(place string) bool {
+		return strings.Contains(text, place) && regexp.MustCompile(regexp.QuoteMeta(place)+`\b`).MatchString(text)
+	}
+	return t.isQuotedIn(text) || slices.ContainsFunc(t.Places, isCited)
+}
+
+// WasToldOf reports whether a task has been given words from a traced message of another: by autoRecall, or in its briefing.
+func (s *Snapshot) WasToldOf(trace Trace) bool {
+	return trace.withoutTasksIn(s.head.Briefing) != s.head.Briefing || slices.ContainsFunc(s.additions, func(a Addition) bool { return trace.isCitedIn(a.Text) })
+}
+
+// withoutTasksIn takes a briefing's lines on the tasks of the Places out of it. Those after a task's heading are indented.
+func (t Trace) withoutTasksIn(briefing string) (left string) {
+	isOut := false
+	for line := range strings.Lines(briefing) {
+		isHeading := func(place string) bool {
+			return strings.HasPrefix(line, "- "+place[:strings.LastIndexByte(place, '/')]+" (")
+		}
+		if isOut = slices.ContainsFunc(t.Places, isHeading) || (isOut && strings.HasPrefix(line, " ")); !isOut && !t.isQuotedIn(line) {
+			left += line
+		}
+	}
+	return left
+}
 
 // NotesQuoting lists the handles of the pinned notes that hold one of a trace's secrets.
 func (s *Snapshot) NotesQuoting(trace Trace) []string {
