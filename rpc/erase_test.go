@@ -92,7 +92,7 @@ func TestNoByteOfAnErasedMessageIsLeftOrComesBack(t *testing.T) {
 		restored.do("task/sync", object{"messages": history})
 		equal(t, "erased after an export", ask[report.Outline](restored, "task/outline", nil).Entries[0].Erased, true)
 		a.do("task/sync", object{"messages": slices.Concat([]raw{a.user("First this."), a.say("Yes.")}, history[:2])})
-		a.importText("log", string(encode(object{"messages": history})))
+		a.importText("log", string(encode(object{wire.Format(a.dialect).HistoryField(): history})))
 		a.importText("old", earlier)
 		equal(t, "files with the secret at the end", a.filesWith(secret), "")
 	})

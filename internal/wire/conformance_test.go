@@ -256,3 +256,21 @@ func checkReply(t *testing.T, format wire.Format, path, body string, streams boo
 		t.Errorf("it reads as %s from %s", got, text)
 	}
 }
+
+func TestAStandInKeepsNothingButTheRoleAndThePairs(t *testing.T) {
+	eachFormat(t, func(t *testing.T, format wire.Format, history []*chat.Message) {
+		var standIns []*chat.Message
+		for _, message := range history {
+			standIns = append(standIns, format.StandIn(message, "Gone."))
+		}
+		mustBeValid(t, format, standIns)
+		if !slices.Equal(format.Mend(standIns), standIns) {
+			t.Error("they had to be mended")
+		}
+		for _, word := range []string{"Look", pixel, "mine", "12345", "b.go", "first", "Done", "c2ln"} {
+			if body := requestBody(format, standIns); strings.Contains(string(body), word) {
+				t.Errorf("%q is left in %s", word, body)
+			}
+		}
+	})
+}

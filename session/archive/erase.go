@@ -129,7 +129,7 @@ func (c *Change) eraseChapters(trace Trace, erased []int) {
 func (c *Change) eraseLayers(trace Trace, erased []int) {
 	s := c.next
 	from := slices.IndexFunc(s.condensations, func(made Condensation) bool {
-		return made.Tip >= erased[0] || slices.ContainsFunc(erased, s.IsInherited)
+		return slices.ContainsFunc(erased, func(number int) bool { return number <= made.Tip || s.IsInherited(number) })
 	})
 	for number := from + 1; from >= 0 && number <= len(s.condensations); number++ {
 		var layer Layer
