@@ -86,7 +86,9 @@ func OpeningInstructions(history []Entry) int {
 // attachmentsOf returns a turn of the human with nothing but its pictures and documents, or nil if it has none.
 func (p *planner) attachmentsOf(at int) *chat.Message {
 	entry := p.History[at]
-	if p.TextOnly || entry.BeforeHandover != nil || entry.Has(chat.Result) || !slices.ContainsFunc(entry.Parts, isAttachment) {
+	// A pin has its pictures shown already.
+	isMissing := func(part chat.Part) bool { return isAttachment(part) && (part.Image == nil || !p.pinned[at]) }
+	if p.TextOnly || entry.BeforeHandover != nil || entry.Has(chat.Result) || !slices.ContainsFunc(entry.Parts, isMissing) {
 		return nil
 	}
 	label := "[attached to the request " + entry.Handle + "]"
@@ -105,10 +107,10 @@ func (p *planner) unspent(cut int) int { return p.cargo.aside - p.cargoSize(cut)
 func (p *planner) cargoSize(cut int) int {
 	carried := p.carried(cut)
 	if len(carried) == 0 {
-		return 0
+		return p.picturesSize(cut)
 	}
 	lead := p.Format.UserText(chat.CondensedTag)
-	return max(chat.Tokens(carried), chat.Tokens(p.Format.Mend(append(carried, lead)))-lead.Tokens())
+	return p.picturesSize(cut) + max(chat.Tokens(carried), chat.Tokens(p.Format.Mend(append(carried, lead)))-lead.Tokens())
 }
 
 // carried returns the messages that go before the condensed message.

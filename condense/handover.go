@@ -42,7 +42,7 @@ func (p *planner) shortPins(room int) (texts []string) {
 		if slices.ContainsFunc(entry.Parts, func(other chat.Part) bool { return other.Author != part.Author }) {
 			part.Author = chat.Tool
 		}
-		texts = append(texts, ledger.PinnedMessage(Entry{Message: &chat.Message{Parts: []chat.Part{part}}, Handle: entry.Handle}))
+		texts = append(texts, ledger.PinnedMessage(Entry{Message: &chat.Message{Parts: []chat.Part{part}}, Handle: entry.Handle}, false))
 	}
 	return texts
 }

@@ -33,7 +33,7 @@ func (p *planner) pins(cut int) []string {
 	}
 	for at := p.start; at < cut; at++ {
 		if p.pinned[at] {
-			if text := ledger.PinnedMessage(p.History[at]); text != "" {
+			if text := ledger.PinnedMessage(p.History[at], p.TextOnly); text != "" {
 				texts = append(texts, text)
 			}
 		}
@@ -64,4 +64,29 @@ func (p *planner) readRecord() *ledger.Record {
 		messages[at].Message = &chat.Message{Role: messages[at].Role}
 	}
 	return ledger.Read(messages, p.start)
+}
+
+// PinnedPictures makes the message that shows a pinned one's pictures while that is folded. It is nil if there are none.
+func PinnedPictures(format chat.Editor, entry Entry) *chat.Message {
+	images := entry.Images()
+	if entry.BeforeHandover != nil {
+		// A link may mean nothing to another provider.
+		images = slices.DeleteFunc(images, func(image chat.Image) bool { return image.Data == "" })
+	}
+	if len(images) == 0 {
+		return nil
+	}
+	return format.UserImages(fmt.Sprintf("[pinned: the pictures of %s, a message from the %s]", entry.Handle, entry.Author()), images)
+}
+
+// picturesSize is what the PinnedPictures of the messages before a cut take. They are no part of a layer: the archive adds them to each context.
+func (p *planner) picturesSize(cut int) (size int) {
+	// labelled holds the label, and a reply that mending may put after it.
+	const labelled = 40
+	for _, at := range keysBefore(cut, p.pinned) {
+		if pictures := p.History[at].Size().Pictures; pictures > 0 && !p.TextOnly {
+			size += pictures + labelled
+		}
+	}
+	return size
 }

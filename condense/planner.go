@@ -94,5 +94,5 @@ func (p *planner) layer(kept tail, text, narrative string) Layer {
 
 // size is the size of the context under a layer.
 func (p *planner) size(layer Layer) int {
-	return chat.Tokens(layer.Context(p.Format, p.History[layer.Cut:], func(int) bool { return p.DropThinking }))
+	return p.picturesSize(layer.Cut) + chat.Tokens(layer.Context(p.Format, p.History[layer.Cut:], func(int) bool { return p.DropThinking }))
 }

@@ -50,26 +50,23 @@ type condenseParams struct {
 
 func (s *server) condense(ctx context.Context, p condenseParams) (any, error) {
 	defer s.track(p.TaskID, p.WorkDoneToken)()
+	return s.tasksFor(ctx, p).Condense(ctx, p.CondenseParams)
+}
+
+func (s *server) preview(ctx context.Context, p condenseParams) (any, error) {
+	return s.tasksFor(ctx, p).Preview(ctx, p.CondenseParams)
+}
+
+func (s *server) tasksFor(ctx context.Context, p condenseParams) runs.Tasks {
 	if p.InRun {
 		for _, run := range runs.List(s.options.DataDir) {
 			if slices.Contains(run.Tasks, p.TaskID) && run.Live() {
 				session.Slow(ctx)
-				return run.Remote().Condense(ctx, p.CondenseParams)
+				return run.Remote()
 			}
 		}
 	}
-	return s.tasks.Condense(ctx, p.CondenseParams)
-}
-
-type previewParams struct {
-	taskParams
-	Focus     string  `json:"focus"`
-	Narrative *string `json:"narrative"`
-	Covers    string  `json:"covers"`
-}
-
-func (s *server) preview(ctx context.Context, p previewParams) (any, error) {
-	return s.tasks.Preview(ctx, session.CondenseParams{TaskID: p.TaskID, Focus: p.Focus, Narrative: p.Narrative, Covers: p.Covers})
+	return s.tasks
 }
 
 func (s *server) handoff(ctx context.Context, p taskParams) (any, error) {

@@ -92,7 +92,7 @@ func TestADropMakesSignedThinkingStale(t *testing.T) {
 	contains(t, a.context(), "An early thought.")
 	a.drop("m1", "")
 	lacks(t, a.context(), "An early thought.")
-	equal(t, "title", a.status().Title, "")
+	equal(t, "title", a.status().Title, "Go on.")
 	a.add(thinks("A later thought."), a.user("And on."))
 	contains(t, a.context(), "A later thought.")
 }

@@ -88,6 +88,9 @@ func answerSlash(ctx context.Context, tasks *session.Manager, p slashParams, ver
 		return strings.ReplaceAll(found.Text, taskID+"/", ""), err
 	case "show":
 		page, err := agent.Read(ctx, tools.Arguments{Handle: rest})
+		if page.Pictures() != nil {
+			page.Text += "\n\nTo see its pictures, run: condenser show " + taskID + "/" + strings.TrimPrefix(rest, taskID+"/") + " --save FOLDER"
+		}
 		return page.Text, err
 	case "from":
 		if rest == "" {
@@ -132,5 +135,5 @@ func orError(word func(report.Status) string) func(report.Status, error) (string
 }
 
 func pinned(status report.Status) string {
-	return fmt.Sprintf("Pinned. It survives every condensation word for word.\n%s", status.PinList())
+	return fmt.Sprintf("Pinned. It survives every condensation word for word.%s\n%s", status.PictureCaveat(), status.PinList())
 }

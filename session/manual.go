@@ -26,6 +26,9 @@ type CondenseParams struct {
 
 func manualOrder(s *archive.Snapshot, b *budget.Budget, params CondenseParams) (order, error) {
 	o := order{Goal: b.ManualGoal(), trigger: archive.TriggerManual, focus: condense.Redact(strings.TrimSpace(params.Focus))}
+	if s.Setup().Hosting.AddsOnly {
+		return o, fmt.Errorf("%s lets no plugin replace its compaction here: type /compact there, and Condenser adds to that", s.Summary().Agent)
+	}
 	if s.IsHosted() {
 		o.Goal = b.HostedGoal()
 	}
@@ -50,9 +53,6 @@ func manualOrder(s *archive.Snapshot, b *budget.Budget, params CondenseParams) (
 // Condense condenses a task now. With nothing to gain it succeeds, with Changed false.
 func (m *Manager) Condense(ctx context.Context, params CondenseParams) (report.Condensation, error) {
 	return reading(m, params.TaskID, func(t *task, s *archive.Snapshot) (report.Condensation, error) {
-		if s.Setup().Hosting.AddsOnly {
-			return report.Condensation{}, fmt.Errorf("%s lets no plugin replace its compaction here: type /compact there, and Condenser adds to that", s.Summary().Agent)
-		}
 		o, err := manualOrder(s, t.budget(s), params)
 		for isFirstTry := true; err == nil; isFirstTry = false {
 			var r result
@@ -75,10 +75,12 @@ func (m *Manager) Condense(ctx context.Context, params CondenseParams) (report.C
 
 // Preview is a condensation that has not been applied.
 type Preview struct {
-	Changed      bool   `json:"changed"`
-	Reason       string `json:"reason,omitempty"`
-	Before       string `json:"before"`
-	After        string `json:"after"`
+	Changed bool   `json:"changed"`
+	Reason  string `json:"reason,omitempty"`
+	Before  string `json:"before"`
+	After   string `json:"after"`
+	// Condensed is the condensed message, and Narrative the part of it that can be edited.
+	Condensed    string `json:"condensed"`
 	Narrative    string `json:"narrative"`
 	Covers       string `json:"covers"`
 	TokensBefore int    `json:"tokensBefore"`
@@ -106,7 +108,7 @@ func (m *Manager) Preview(ctx context.Context, params CondenseParams) (Preview, 
 		after := s.ContextUnder(p.layer)
 		return Preview{
 			Changed: true, Reason: p.figures.Reason, Before: before, After: after.Text(), TokensBefore: b.Tokens(), TokensAfter: b.Estimate(after.Total),
-			Narrative: p.layer.Narrative, Covers: archive.Handle(s.TipAt(max(p.told, 1))),
+			Condensed: p.layer.Text, Narrative: p.layer.Narrative, Covers: archive.Handle(s.TipAt(max(p.told, 1))),
 		}, nil
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"condenser/gateway/runs"
 	"condenser/rpc/tools"
 	"condenser/session"
+	"condenser/session/recall"
 )
 
 // caller is who recalls: the user, or an agent, which is kept to its own task and its project's memory, and sees no abandoned branch.
@@ -18,6 +19,8 @@ type caller struct {
 	asAgent bool
 	// task and run each say which tasks are the agent's.
 	task, run string
+	// saveTo is where the pictures go that are read.
+	saveTo string
 }
 
 func (c *caller) addRunFlag(command *cobra.Command) {
@@ -76,5 +79,9 @@ func (c *caller) print(command *cobra.Command, manager *session.Manager, asJSON 
 	if asJSON {
 		return printJSON(command, result.Data)
 	}
-	return printText(command, result.Text)
+	if err := printText(command, result.Text); err != nil {
+		return err
+	}
+	page, _ := result.Data.(recall.Page)
+	return savePictures(command, page, c.saveTo)
 }

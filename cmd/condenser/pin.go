@@ -40,7 +40,7 @@ func newPinCommand(app *app) *cobra.Command {
 		if handle == "" {
 			handle = status.Pins[len(status.Pins)-1].Handle
 		}
-		return printText(command, "Pinned "+taskID+"/"+handle+".")
+		return printText(command, "Pinned "+taskID+"/"+handle+"."+status.PictureCaveat())
 	})
 	return command
 }

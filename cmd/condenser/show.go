@@ -23,13 +23,15 @@ func newShowCommand(app *app) *cobra.Command {
 		Long: `Print what a handle names: a message (m12), a range (m3-m9), a pinned note (p1) or a condensed message (c2),
 on whichever branch it lies. Without a handle, list the task's messages, condensations and drops.
 A message is marked if it is folded into a condensation, cut, pinned, dropped or erased.`,
-		Example: "  condenser show fix-login\n  condenser show fix-login/m12\n  condenser show fix-login c1",
+		Example: "  condenser show fix-login\n  condenser show fix-login/m12\n  condenser show fix-login c1\n  condenser show fix-login/m7 --save screenshot.png",
 		Args:    arguments(0, 2),
 	}
 	asJSON, caller := jsonFlag(command), callerFlags(command)
 	query := command.Flags().String("match", "", "start at the passage that best matches these `WORDS`")
 	offset := command.Flags().Int("offset", 0, "start at this character")
 	limit := command.Flags().Int("limit", 0, "print at most this many characters (default: all)")
+	command.Flags().StringVar(&caller.saveTo, "save", "", "save the message's pictures to this `PATH`, a new file or a folder")
+	command.MarkFlagsMutuallyExclusive("save", "json")
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
 		var err error
 		if len(args) == 0 || !caller.isAgent() {
@@ -50,6 +52,8 @@ A message is marked if it is folded into a condensation, cut, pinned, dropped or
 			// A task's id may itself hold a slash.
 			outline, err := manager.Outline(command.Context(), args[0], "")
 			switch {
+			case err == nil && caller.saveTo != "":
+				return usageError(command, errors.New("--save needs a message's handle"))
 			case err == nil && *asJSON:
 				return printJSON(command, outline)
 			case err == nil:
@@ -82,7 +86,7 @@ A message is marked if it is folded into a condensation, cut, pinned, dropped or
 		if page.NextOffset > 0 {
 			defer notice(command, "There is more, of %d characters in all: go on with --offset %d.", page.Total, page.NextOffset)
 		}
-		return printText(command, page.Text)
+		return errors.Join(printText(command, page.Text), savePictures(command, page, caller.saveTo))
 	})
 	return command
 }

@@ -5,12 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"condenser/session"
 	"condenser/session/report"
 )
 
 func init() {
-	register(newNowCommand)
 	register(newUndoCommand)
 	register(newPauseCommand)
 	register(newResumeCommand)
@@ -22,31 +20,6 @@ func newSteeringCommand(app *app, name, short string, run func(*cobra.Command, t
 		Use: name + " [TASK]", Short: short, Long: short + ".\nWithout TASK, it takes the one last run in this folder.",
 		Args: arguments(0, 1), RunE: app.withTarget(run),
 	}
-}
-
-func newNowCommand(app *app) *cobra.Command {
-	var focus string
-	var size tokenCount
-	command := newSteeringCommand(app, "now", "Condense a live task now", func(command *cobra.Command, t target) error {
-		return condenseNow(command, t, focus, int(size))
-	})
-	command.Example = `  condenser now --focus "the failing migration"`
-	command.Flags().StringVar(&focus, "focus", "", "`TEXT` that says what to keep above all")
-	command.Flags().Var(&size, "target", "the most that the whole request may have afterwards (default: the target in force)")
-	return command
-}
-
-func condenseNow(command *cobra.Command, t target, focus string, size int) error {
-	tasks := t.tasks()
-	made, err := tasks.Condense(command.Context(), session.CondenseParams{TaskID: t.taskID, Focus: focus, Target: size})
-	if err != nil {
-		return err
-	}
-	status, err := tasks.Status(t.taskID)
-	if err != nil {
-		return err
-	}
-	return printText(command, label(status)+": "+made.Sentence())
 }
 
 func newUndoCommand(app *app) *cobra.Command {

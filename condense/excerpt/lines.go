@@ -94,11 +94,11 @@ func joinsWord(left, right string) bool {
 	return isWord(last) && isWord(first)
 }
 
-// Echoes reports whether a title was made from a text: either holds the other, or the title has a word of it that is no plain one.
+// Echoes reports whether a title was made from a text: the text holds it, or one of its words of letters and digits.
 func Echoes(title, text string) bool {
 	title, text = strings.TrimSuffix(title, "…"), strings.Join(strings.Fields(text), " ")
 	isTelling := func(word string) bool { return isToken(word) && strings.Contains(text, word) }
-	return strings.Contains(text, title) || (text != "" && strings.Contains(title, text)) || slices.ContainsFunc(tokensIn(title), isTelling)
+	return strings.Contains(text, title) || slices.ContainsFunc(tokensIn(title), isTelling)
 }
 
 // Secrets lists the words of a text that Redact takes out. If there is none, a few long words of letters and digits may be what it missed.

@@ -12,7 +12,8 @@ import (
 func PinnedNote(handle, note string) string { return pinBlock(handle, chat.Human, note) }
 
 // PinnedMessage does the same for a message. Each author's words stand apart, so that none borrows another's authority.
-func PinnedMessage(message Message) string {
+// isTextOnly says that its pictures can't go with it.
+func PinnedMessage(message Message, isTextOnly bool) string {
 	var blocks []string
 	for parts := message.Parts; len(parts) > 0; {
 		count := 1
@@ -29,6 +30,9 @@ func PinnedMessage(message Message) string {
 			blocks = append(blocks, pinBlock(message.Handle, parts[0].Author, text))
 		}
 		parts = parts[count:]
+	}
+	if isTextOnly && message.Has(chat.Picture) {
+		blocks = append(blocks, "The pictures of "+message.Handle+" are pinned too, but this record can hold only text. To see them, read "+message.Handle+" with condenser_read.")
 	}
 	return strings.Join(blocks, "\n")
 }

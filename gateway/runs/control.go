@@ -23,6 +23,7 @@ const headerTimeout = time.Minute
 type Tasks interface {
 	Status(taskID string) (report.Status, error)
 	Condense(ctx context.Context, params session.CondenseParams) (report.Condensation, error)
+	Preview(ctx context.Context, params session.CondenseParams) (session.Preview, error)
 }
 
 // serveControl serves commands on a Unix socket until stop is called. It has no authentication, so only the user may have access to the socket's folder.
@@ -34,6 +35,7 @@ func (h *Host) serveControl(socket string) (stop func(), err error) {
 	routes := http.NewServeMux()
 	routes.Handle("POST /status", handle(func(_ context.Context, taskID string) (report.Status, error) { return h.Status(taskID) }))
 	routes.Handle("POST /condense", handle(h.Condense))
+	routes.Handle("POST /preview", handle(h.Preview))
 	routes.Handle("POST /gateway", handle(func(_ context.Context, upstream string) (string, error) { return h.open(upstream) }))
 	server := &http.Server{Handler: routes, ReadHeaderTimeout: headerTimeout}
 	go func() { _ = server.Serve(listener) }()
@@ -82,6 +84,10 @@ func (r remote) Status(taskID string) (report.Status, error) {
 
 func (r remote) Condense(ctx context.Context, params session.CondenseParams) (report.Condensation, error) {
 	return call[report.Condensation](ctx, r, "condense", params)
+}
+
+func (r remote) Preview(ctx context.Context, params session.CondenseParams) (session.Preview, error) {
+	return call[session.Preview](ctx, r, "preview", params)
 }
 
 func call[R any](ctx context.Context, socket remote, command string, params any) (result R, err error) {

@@ -19,6 +19,8 @@ type Editor interface {
 	// Restore reads a message that has been read before.
 	Restore(raw json.RawMessage) (*Message, error)
 	UserText(text string) *Message
+	// UserImages makes a user message of a label and pictures.
+	UserImages(label string, images []Image) *Message
 	// WithText returns a user message with more words at its end.
 	WithText(m *Message, text string) *Message
 	// Rewrite returns the edited message, or m itself when nothing changed.

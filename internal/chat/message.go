@@ -86,6 +86,8 @@ type Part struct {
 	// Digest identifies content that has no words, and Weight is its price in tokens.
 	Digest string
 	Weight int
+	// Image is set on a picture that has a source.
+	Image *Image
 	// Interpreter knows what the part means to the agent that made it.
 	Interpreter Interpreter
 }

@@ -47,7 +47,7 @@ func readAttachment(block gjson.Result) (chat.Part, bool) {
 	}
 	switch typeOf(block) {
 	case "image", "image_url", "input_image", "computer_screenshot":
-		return picture(source()), true
+		return picture(source(), chat.First(block, "source.media_type", "mimeType").Str), true
 	case "audio", "input_audio", "audio_url", "video", "video_url", "input_video":
 		return recording(source()), true
 	case "document", "file", "input_file":
@@ -86,7 +86,7 @@ func isPayload(text string) bool {
 func readPayload(field, source string) chat.Part {
 	data := payload(source)
 	if _, _, err := image.DecodeConfig(decoded(data)); err == nil {
-		return picture(source)
+		return picture(source, "")
 	}
 	switch {
 	case strings.HasPrefix(data, "JVBER"): // "%PDF"
@@ -113,11 +113,11 @@ func decoded(data string) io.Reader {
 	return base64.NewDecoder(base64.StdEncoding, strings.NewReader(data))
 }
 
-func picture(source string) chat.Part {
+func picture(source, mediaType string) chat.Part {
 	data := payload(source)
 	// An unreadable header leaves 0×0, which has the price of an unknown size.
-	size, _, _ := image.DecodeConfig(decoded(data))
-	return chat.Part{Kind: chat.Picture, Digest: digest(data), Weight: tokens.Picture(size.Width, size.Height)}
+	size, kind, _ := image.DecodeConfig(decoded(data))
+	return chat.Part{Kind: chat.Picture, Digest: digest(data), Weight: tokens.Picture(size.Width, size.Height), Image: imageOf(source, kind, mediaType)}
 }
 
 func recording(source string) chat.Part {

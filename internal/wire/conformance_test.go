@@ -274,3 +274,14 @@ func TestAStandInKeepsNothingButTheRoleAndThePairs(t *testing.T) {
 		}
 	})
 }
+
+func TestEveryFormatGivesItsPicturesAndWritesThemAgain(t *testing.T) {
+	eachFormat(t, func(t *testing.T, format wire.Format, history []*chat.Message) {
+		want := []chat.Image{{MediaType: "image/png", Data: pixel}}
+		again := format.UserImages("Again.", history[0].Images())
+		mustBeValid(t, format, []*chat.Message{again})
+		if got := again.Images(); !slices.Equal(got, want) {
+			t.Errorf("it has %v", got)
+		}
+	})
+}

@@ -46,6 +46,7 @@ type dialect interface {
 	read(m *chat.Message, value gjson.Result) error
 
 	userText(text string) string
+	userImages(label string, images []chat.Image) string
 	// withText adds words to the end of a user message.
 	withText(message, text string) string
 	// rewrite passes each string of words and each attachment through the editor.

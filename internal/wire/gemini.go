@@ -115,7 +115,7 @@ func (gemini) readData(part gjson.Result, author chat.Author) chat.Part {
 	case !attached.Exists():
 		data = readOther(gjson.Parse(remove(part.Raw, spelling(part, "thoughtSignature"))))
 	case kind == "image":
-		data = picture(source)
+		data = picture(source, field(attached, "mimeType").Str)
 	case kind == "audio" || kind == "video":
 		data = recording(source)
 	default:

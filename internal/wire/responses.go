@@ -68,7 +68,7 @@ func (responses) readItem(m *chat.Message, kind string, item gjson.Result) {
 		text := strings.Join(texts, "\n")
 		m.Blocks = []chat.Part{{Kind: chat.Reasoning, Author: chat.Model, Text: text, Weight: sealedWeight(item.Get("encrypted_content").Str, text)}}
 	case kind == "image_generation_call":
-		m.Blocks = []chat.Part{picture(item.Get("result").Str)}
+		m.Blocks = []chat.Part{picture(item.Get("result").Str, "")}
 		m.Blocks[0].Author = chat.Model
 	default:
 		m.Role = roleOfOther(kind, item)

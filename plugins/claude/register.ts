@@ -1,4 +1,5 @@
 // Claude Code's hooks. Where this module doesn't load, or its sidecar fails, the command hooks in hooks.json add to Claude Code's own compaction.
+import type { Recalled } from "../client/recalled.ts";
 import type { CompactParams, Hosted } from "../../vscode-client/src/protocol.ts";
 import { COMMAND, Plugin } from "../client/plugin.ts";
 import type { Compacted, CompactEvent, Engine, Next, On, ToolCall } from "./api.ts";
@@ -119,7 +120,7 @@ async function command($: Engine, line: string): Promise<string> {
   return text;
 }
 
-async function recall($: Engine, call: ToolCall): Promise<string | undefined> {
+async function recall($: Engine, call: ToolCall): Promise<Recalled | undefined> {
   // The event has the tool's name in the place of an argument called "tool".
   const rows = await $.session.messages({ last: MOST_CALLS, agentId: call.agentId });
   const use = (Array.isArray(rows) ? rows : []).flatMap(({ toolUses }) => toolUses).find(({ tool_use_id }) => tool_use_id === call.tool_use_id);
@@ -192,7 +193,9 @@ export function register(on: On): void {
   on("command.run", { command: "condenser" }, async ($, event) => ({ text: await command($, event.args), isTextDisplayOnly: true }));
   // The MCP server can't tell which conversation calls it.
   on("tool.call", { tool: /^mcp__plugin_condenser_condenser__/ }, async ($, event, next) => {
-    const text = await recall($, event).catch(() => undefined);
-    return text === undefined ? next(event) : { result: text };
+    const found = await recall($, event).catch(() => undefined);
+    if (!found) return next(event);
+    const images = found.pictures.map(({ mediaType, data }) => ({ type: "image", source: { type: "base64", media_type: mediaType, data } }));
+    return { result: images.length === 0 ? found.text : [{ type: "text", text: found.text }, ...images] };
   });
 }

@@ -1,5 +1,6 @@
 // What a plugin does in any agent that lets Condenser be its compaction. No method that serves a turn throws:
 // where the sidecar fails, the user is told once and the agent carries on as it would alone.
+import { recalled, type Recalled } from "./recalled.ts";
 import type { Compaction, CompactParams, Conversation, Hosted, Notice } from "../../vscode-client/src/protocol.ts";
 import { messageOf, Refusal } from "./connection.ts";
 import type { Handlers } from "./connection.ts";
@@ -108,9 +109,9 @@ export class Plugin {
   }
 
   /** Runs the model's call of a recall tool. What it throws is for the model. */
-  async callTool(taskId: string, name: string, input: object): Promise<string> {
+  async callTool(taskId: string, name: string, input: object): Promise<Recalled> {
     await this.lineOf(taskId).last;
-    return (await this.sidecar.request("task/callTool", { taskId, name, arguments: input })).text;
+    return recalled(await this.sidecar.request("task/callTool", { taskId, name, arguments: input }));
   }
 
   /** Waits until all that was followed is stored. */

@@ -107,7 +107,7 @@ export type Event =
 export interface Tool {
   description: string;
   args: object;
-  execute(input: object, context: { sessionID: string }): Promise<string>;
+  execute(input: object, context: { sessionID: string }): Promise<string | { output: string; attachments: { type: string; mime: string; url: string }[] }>;
 }
 
 /** opencode waits for a hook, and reads what that has changed in the output. One that throws ends the turn. */

@@ -10,7 +10,11 @@ function recallTools(condenser: Condenser): Record<string, Tool> {
   return Object.fromEntries(tools.map(({ name, description, inputSchema }): [string, Tool] => [name, {
     description,
     args: inputSchema.properties,
-    execute: (input, { sessionID }) => condenser.plugin.callTool(TASK_PREFIX + sessionID, name, input),
+    async execute(input, { sessionID }) {
+      const { text, pictures } = await condenser.plugin.callTool(TASK_PREFIX + sessionID, name, input);
+      if (pictures.length === 0) return text;
+      return { output: text, attachments: pictures.map(({ mediaType, data }) => ({ type: "file", mime: mediaType, url: `data:${mediaType};base64,${data}` })) };
+    },
   }]));
 }
 

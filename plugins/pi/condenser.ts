@@ -1,6 +1,7 @@
 // pi's events. pi loads this anew for each session: at its start, and after /new, /resume, /fork and /reload.
 // pi lists an extension by the name of its file, or of its folder if that is index.ts.
 import { COMMAND } from "../client/plugin.ts";
+import { asPiResult } from "../client/recalled.ts";
 import { tools } from "../client/tools.ts";
 import type { Pi } from "./api.ts";
 import { markExtensionsMessages } from "./authors.ts";
@@ -9,7 +10,7 @@ import { Session, tell } from "./session.ts";
 
 function addRecallTools(pi: Pi, session: Session): void {
   for (const { name, title, description, inputSchema } of tools) {
-    const execute = async (_: string, input: object) => ({ content: [{ type: "text", text: await session.callTool(name, input) }], details: {} });
+    const execute = async (_: string, input: object) => asPiResult(await session.callTool(name, input));
     pi.registerTool({ name, label: title, description, parameters: inputSchema, annotations: { readOnlyHint: true }, execute });
   }
 }

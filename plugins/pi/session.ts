@@ -1,4 +1,5 @@
 // One session of pi's, from its start to its shutdown, with a sidecar of its own.
+import type { Recalled } from "../client/recalled.ts";
 import { setTimeout } from "node:timers/promises";
 import type { CompactParams, Hosted } from "../../vscode-client/src/protocol.ts";
 import { node } from "../client/node.ts";
@@ -85,7 +86,7 @@ export class Session {
     if (error && !this.ctx.hasUI) this.show(error.message, "warning");
   }
 
-  callTool(name: string, input: object): Promise<string> {
+  callTool(name: string, input: object): Promise<Recalled> {
     return this.plugin.callTool(taskIdOf(this.ctx), name, input);
   }
 

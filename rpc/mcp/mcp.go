@@ -5,6 +5,7 @@ package mcp
 
 import (
 	"context"
+	"encoding/base64"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -26,7 +27,13 @@ func Serve(ctx context.Context, offered []tools.Tool, caller func(meta map[strin
 		if err != nil {
 			result.Text = err.Error()
 		}
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: result.Text}}, IsError: err != nil}, nil
+		content := []sdk.Content{&sdk.TextContent{Text: result.Text}}
+		for _, picture := range result.Pictures() {
+			if data, err := base64.StdEncoding.DecodeString(picture.Data); err == nil {
+				content = append(content, &sdk.ImageContent{Data: data, MIMEType: picture.MediaType})
+			}
+		}
+		return &sdk.CallToolResult{Content: content, IsError: err != nil}, nil
 	}
 
 	readOnly := &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}

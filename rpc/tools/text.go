@@ -59,7 +59,8 @@ func whereElse(hit recall.Hit) (notes []string) {
 	return notes
 }
 
-func pageText(taskID string, page recall.Page) string {
+func pageResult(taskID string, page recall.Page) Result {
+	page, notes := forModel(page)
 	heading := fmt.Sprintf("Record of %s/%s, from character %d of %d.", taskID, page.Handle, page.Offset, page.Total)
 	if !page.Date.IsZero() {
 		heading += " Its date is " + recall.Provenance(page.Date, "") + "."
@@ -67,5 +68,5 @@ func pageText(taskID string, page recall.Page) string {
 	if page.NextOffset > 0 {
 		heading += fmt.Sprintf(" The next page starts at offset %d.", page.NextOffset)
 	}
-	return heading + "\n\n" + page.Text
+	return Result{heading + notes + "\n\n" + page.Text, page}
 }

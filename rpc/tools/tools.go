@@ -131,10 +131,12 @@ func (a Agent) Read(ctx context.Context, arguments Arguments) (Result, error) {
 	case reach.Other != "":
 		params.Handle = handle
 		page, err := a.Tasks.ReadShared(ctx, params, reach)
-		return Result{recall.Enclose(pageText(reach.Other, page)), page}, err
+		result := pageResult(reach.Other, page)
+		result.Text = recall.Enclose(result.Text)
+		return result, err
 	case reach.Own == "":
 		return Result{}, errors.New("the handle names no task: write it as a search gives it, such as task/m12")
 	}
 	page, err := a.Tasks.Read(ctx, params)
-	return Result{pageText(reach.Own, page), page}, err
+	return pageResult(reach.Own, page), err
 }

@@ -18,6 +18,7 @@ type builder struct {
 type (
 	userTextKey string
 	rawKey      string
+	picturesKey int
 	freedKey    *chat.Message
 	longerKey   struct {
 		message *chat.Message

@@ -100,7 +100,11 @@ func (s *Snapshot) render(tx *store.Tx) (err error) {
 	if err := s.findReferents(tx); err != nil {
 		return err
 	}
-	key := ContextKey{s.head.Active, s.head.Preamble.Digest, strings.Join(handlesOf(s.latePinList()), " "), s.WordsFor(), s.head.Withdrawals}
+	if err := s.readPinnedPictures(tx); err != nil {
+		return err
+	}
+	beside := slices.Concat(handlesOf(s.latePinList()), Handles(s.picturesLackedBy(s.layer.Layer)))
+	key := ContextKey{s.head.Active, s.head.Preamble.Digest, strings.Join(beside, " "), s.WordsFor(), s.head.Withdrawals}
 	s.context = s.show(s.shownLayer(), key, len(s.branch))
 	return nil
 }
@@ -145,6 +149,9 @@ func (s *Snapshot) show(layer condense.Layer, key ContextKey, length int) *Conte
 		for _, entry := range s.withAdditions(number, message, isCut, key.Condensation) {
 			entries, stale = append(entries, entry), append(stale, isStale)
 		}
+	}
+	for _, number := range s.picturesLackedBy(layer) {
+		layer.Carried = append(slices.Clip(layer.Carried), s.pinnedPictures[number].Raw)
 	}
 	rest := layer.Context(s.builder, entries, func(i int) bool { return stale[i] })
 	if layer.Cut <= c.Leading {

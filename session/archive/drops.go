@@ -99,9 +99,7 @@ func (c *Change) AddDrop(drop Drop) Drop {
 	h := &c.next.head
 	h.DropCount++
 	drop.Handle, drop.Chapters, drop.Additions = DropPrefix+strconv.Itoa(h.DropCount), h.ChapterCount, h.AdditionCount
-	if drop.IsHumans || !drop.isOfMessage() {
-		c.withdrawTitle(c.next, drop.Nodes, drop.Line)
-	}
+	c.withdrawTitle(drop.Nodes)
 	h.Drops = append(slices.Clip(h.Drops), drop)
 	c.noteWithdrawal()
 	return drop
@@ -132,6 +130,7 @@ func (c *Change) noteWithdrawal() {
 	s.head.Lease, s.head.Draft, s.head.Trail.Summary = nil, nil, nil
 	s.layerOf, s.shown, s.referents, c.isStale = -1, nil, nil, true
 	s.findDropped()
+	c.retitle()
 	s.head.Pins = slices.DeleteFunc(s.head.Pins, func(pin Pin) bool { return pin.Node != 0 && s.IsWithdrawn(pin.Node) })
 	for at, pin := range s.head.Pins {
 		if pin.Node != 0 {
@@ -140,31 +139,6 @@ func (c *Change) noteWithdrawal() {
 				s.head.Pins[at] = s.pinOf(pin.Handle, message)
 			}
 		}
-	}
-}
-
-// withdrawTitle takes the title away if it comes from some messages, as a snapshot reads them, or from a line of them.
-func (c *Change) withdrawTitle(s *Snapshot, numbers []int, line string) {
-	for _, number := range numbers {
-		message, err := s.present(c.tx, number)
-		if c.fail(err); err == nil {
-			c.withdrawTitleOf(cmp.Or(line, message.Plain()))
-		}
-	}
-}
-
-// withdrawTitleOf takes the title away if it comes from a text. A client can't give it again.
-func (c *Change) withdrawTitleOf(text string) {
-	h := &c.next.head
-	if title := h.Summary.Title; title != "" && (excerpt.Echoes(title, text) || excerpt.Echoes(title, condense.Redact(text))) {
-		h.WithdrawnTitles, h.Summary.Title = append(slices.Clip(h.WithdrawnTitles), digestOf(title)), ""
-	}
-}
-
-// refuseWithdrawnTitle undoes a change to a title that was taken away.
-func (c *Change) refuseWithdrawnTitle() {
-	if h := &c.next.head; h.WithdrawnTitles != nil && slices.Contains(h.WithdrawnTitles, digestOf(h.Summary.Title)) {
-		h.Summary.Title = c.task.last.head.Summary.Title
 	}
 }
 

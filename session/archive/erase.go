@@ -23,7 +23,7 @@ func (c *Change) Erase(trace Trace, found Holders) error {
 	}
 	s.head.Briefing = trace.withoutTasksIn(s.head.Briefing)
 	s.head.Erasures = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.head.Erasures, trace.digests))))
-	c.withdrawTitle(s.WithDropped(), found.Copies, "")
+	c.withdrawTitle(found.Copies)
 	// Earlier snapshots share the lists.
 	s.nodes, s.chapters, s.additions = slices.Clone(s.nodes), slices.Clone(s.chapters), slices.Clone(s.additions)
 	c.eraseChapters(trace, found.Copies)
@@ -106,10 +106,8 @@ func (c *Change) withoutErased(n *Node, message *chat.Message, isLast bool) *cha
 		s.head.Withdrawals++
 	}
 	// A client may have given the title before the message.
-	if title := s.head.Summary.Title; title != "" {
-		if c.withdrawTitleOf(message.Plain()); s.head.Summary.Title == "" {
-			c.tx.Wipe()
-		}
+	if c.withdrawTitleOf(message) {
+		c.tx.Wipe()
 	}
 	return left
 }

@@ -151,11 +151,12 @@ type departure struct {
 
 // Pin holds on the branches that have its Node in their past. A note has no node, and holds on all.
 type Pin struct {
-	Handle  string `json:"handle"`
-	Preview string `json:"preview"`
-	Tokens  int    `json:"tokens"`
-	Node    int    `json:"node"`
-	Note    string `json:"note,omitempty"`
+	Handle   string `json:"handle"`
+	Preview  string `json:"preview"`
+	Tokens   int    `json:"tokens"`
+	Node     int    `json:"node"`
+	Note     string `json:"note,omitempty"`
+	Pictures int    `json:"pictures,omitempty"`
 	// PastedIn is the node with the handoff that a note came from. The note holds only where that does.
 	PastedIn int `json:"pastedIn,omitempty"`
 }
@@ -208,7 +209,7 @@ type Trail struct {
 type ContextKey struct {
 	Condensation int    `json:"record,omitempty"`
 	Preamble     string `json:"frame,omitempty"`
-	// Pins names those that stand beside the condensation, having been made after it.
+	// Pins names those that stand beside the condensation: any made after it, and pictures.
 	Pins string `json:"pins,omitempty"`
 	// WordsFor is as in Addition.
 	WordsFor    int `json:"wordsFor,omitempty"`

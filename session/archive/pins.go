@@ -3,6 +3,7 @@ package archive
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -57,8 +58,7 @@ func (s *Snapshot) latePinList() []Pin {
 		case pin.Note != "":
 			return s.head.Active == 0 && s.LastCompaction() == 0
 		case !s.Holds(pin.Node):
-			isCopy := func(number int) bool { return bytes.Equal(s.Node(number).Identity, s.Node(pin.Node).Identity) }
-			return s.head.Active == 0 && slices.ContainsFunc(s.branch, isCopy)
+			return s.head.Active == 0 && s.hasCopyFrom(0, pin.Node)
 		}
 		return !s.Lacks(pin.Node)
 	})
@@ -77,9 +77,43 @@ func (s *Snapshot) wordLatePins(tx *store.Tx) (text string, err error) {
 		if err != nil {
 			return "", err
 		}
-		text += "\n" + ledger.PinnedMessage(ledger.Message{Message: message, Handle: pin.Handle})
+		text += "\n" + ledger.PinnedMessage(ledger.Message{Message: message, Handle: pin.Handle}, s.IsHosted())
 	}
 	return text, nil
+}
+
+// hasCopyFrom reports whether the history, from an index on, has a node's message.
+func (s *Snapshot) hasCopyFrom(from, of int) bool {
+	return slices.ContainsFunc(s.branch[from:], func(number int) bool { return bytes.Equal(s.Node(number).Identity, s.Node(of).Identity) })
+}
+
+// readPinnedPictures makes the messages that show the pins' pictures, unless the agent takes only text from us.
+func (s *Snapshot) readPinnedPictures(tx *store.Tx) (err error) {
+	s.pinnedPictures = map[int]*chat.Message{}
+	for _, pin := range s.Pins() {
+		if pin.Node == 0 || s.IsHosted() || s.Node(s.head.version(pin.Node)).Size.Pictures == 0 {
+			continue
+		}
+		s.pinnedPictures[pin.Node] = s.builder.once(picturesKey(s.head.version(pin.Node)), func() *chat.Message {
+			var message *chat.Message
+			if message, err = s.present(tx, pin.Node); err != nil {
+				return nil
+			}
+			return condense.PinnedPictures(s.Format(), condense.Entry{Message: message, Handle: pin.Handle})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// picturesLackedBy lists the pinned nodes whose pictures the context under a layer would lack.
+func (s *Snapshot) picturesLackedBy(layer condense.Layer) []int {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.pinnedPictures)), func(number int) bool {
+		_, isCut := layer.Trims[Handle(number)]
+		return s.pinnedPictures[number] == nil || (!isCut && s.hasCopyFrom(layer.Cut, number))
+	})
 }
 
 // PinNote pins a text that is no message.
@@ -116,7 +150,11 @@ func (c *Change) PinMessage(handle string) error {
 
 func (s *Snapshot) pinOf(handle string, message *chat.Message) Pin {
 	text := message.Plain()
-	return Pin{Handle: handle, Node: HandleNumber(handle, "m"), Preview: pinPreview(text), Tokens: tokens.Count(text)}
+	pin := Pin{Handle: handle, Node: HandleNumber(handle, "m"), Preview: pinPreview(text), Tokens: tokens.Count(text), Pictures: len(message.Images())}
+	if !s.IsHosted() {
+		pin.Tokens += message.Size().Pictures
+	}
+	return pin
 }
 
 func pinPreview(text string) string { return condense.Abridge(condense.Redact(text), PreviewLength) }

@@ -37,6 +37,8 @@ type Snapshot struct {
 	hidden           map[int]hiding
 	// latePins words the pins that the layer lacks.
 	latePins string
+	// pinnedPictures holds the messages that show the pictures of pinned ones, by node.
+	pinnedPictures map[int]*chat.Message
 	// referents holds what the pointers in the kept messages stand for, by the pointer's node.
 	referents map[int][]referent
 	context   *Context

@@ -50,6 +50,8 @@ type Page struct {
 	Abandoned  bool   `json:"abandoned,omitempty"`
 	// Date is set for a page that an agent has from another task, and is when that was written.
 	Date time.Time `json:"date,omitzero"`
+	// Pictures holds those of one message, on its first page.
+	Pictures []Picture `json:"pictures,omitempty"`
 	// Marks is set for one message that is read with what was dropped.
 	archive.Marks
 }
@@ -111,11 +113,14 @@ func read(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, er
 	page := Page{Handle: params.Handle, Text: string(runes[offset:end]), Offset: offset, Total: len(runes), Abandoned: abandoned}
 	if number := archive.HandleNumber(params.Handle, "m"); number > 0 {
 		page.Marks = marksOf(number)
+		if params.Offset == 0 {
+			page.Pictures, err = picturesOf(ctx, s, number)
+		}
 	}
 	if end < len(runes) {
 		page.NextOffset = end
 	}
-	return page, nil
+	return page, err
 }
 
 // startOfMatch is where a page of the given length starts, to show what best matches the query. Without a match it is 0.
@@ -170,6 +175,9 @@ func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams, marksO
 	var entries []rangeEntry
 	err = s.Scan(ctx, numbers, func(entry condense.Entry) {
 		marks := marksOf(archive.HandleNumber(entry.Handle, "m")).Words()
+		if entry.Has(chat.Picture) {
+			marks = append(marks, "read it alone to see its pictures")
+		}
 		entries = append(entries, rangeEntry{entry.Handle, append([]string{string(entry.Author())}, marks...), textOf(entry.Message)})
 	})
 	if err != nil {

@@ -80,9 +80,18 @@ type Checkpoint struct {
 
 // Pin is a message or note that survives every condensation.
 type Pin struct {
-	Handle  string `json:"handle"`
-	Preview string `json:"preview"`
-	Tokens  int    `json:"tokens"`
+	Handle   string `json:"handle"`
+	Preview  string `json:"preview"`
+	Tokens   int    `json:"tokens"`
+	Pictures int    `json:"pictures,omitempty"`
+}
+
+// PictureCaveat is a sentence on pinned pictures for the user of an agent that takes only text from us, or is empty.
+func (s Status) PictureCaveat() string {
+	if s.Hosted == nil || !slices.ContainsFunc(s.Pins, func(pin Pin) bool { return pin.Pictures > 0 }) {
+		return ""
+	}
+	return " This agent's compaction takes only text, so after it the model is told to read a pinned picture with condenser_read."
 }
 
 // Rewound is a task's last rewind, while it can be undone or once it has been cancelled.
@@ -122,7 +131,7 @@ func (t Task) Status() Status {
 		s.Rewind = &Rewound{archive.Handle(from), cancelled}
 	}
 	for _, pin := range t.Pins() {
-		s.Pins = append(s.Pins, Pin{pin.Handle, pin.Preview, pin.Tokens})
+		s.Pins = append(s.Pins, Pin{pin.Handle, pin.Preview, pin.Tokens, pin.Pictures})
 	}
 	if t.IsHosted() {
 		s.CanUndo, s.Hosted = t.IsPending(), t.hosted(s)

@@ -181,6 +181,7 @@ export interface Rewound {
 }
 
 export interface Pin {
+  pictures?: number;
   /** A message's handle, or such as "p1" for a note. */
   handle: string;
   preview: string;
@@ -429,7 +430,16 @@ export interface Hit {
   abandoned?: boolean;
 }
 
+export interface Picture {
+  mediaType?: string;
+  /** Base64. It is absent if the message has only a `link`: a URL, or the id of a file at the provider. */
+  data?: string;
+  link?: string;
+}
+
 export interface Page extends Marks {
+  /** Those of one message, on its first page. For an agent's call, each has `data` and a type that models take. */
+  pictures?: Picture[];
   /** Set for a page that an agent has from another task. */
   date?: string;
   handle: string;
@@ -447,6 +457,8 @@ export interface Preview {
   /** The context as text, now and as it would be. */
   before: string;
   after: string;
+  /** The condensed message alone. */
+  condensed: string;
   /** To apply it, pass these two to context/condense; the narrative may be edited. */
   narrative: string;
   covers: string;
@@ -651,7 +663,7 @@ export interface Requests {
   /** `pending` is tokens that the caller will add to the context; they count towards the thresholds. `prompt` is the human's turn among them, for autoRecall. */
   "context/prepare": [TaskRef & { pending?: number; prompt?: string; messages?: Message[] }, Context];
   "context/condense": [TaskRef & { focus?: string; target?: number; narrative?: string; covers?: string; inRun?: boolean }, Condensation];
-  "context/preview": [TaskRef & { focus?: string; narrative?: string; covers?: string }, Preview];
+  "context/preview": [TaskRef & { focus?: string; target?: number; narrative?: string; covers?: string; inRun?: boolean }, Preview];
   /** With a handle, that one message's text. */
   "context/sent": [TaskRef & { as?: "text" | "json"; handle?: string }, Sent];
   "context/cuts": [TaskRef, { cuts: Cut[] }];

@@ -64,7 +64,7 @@ test("with a sidecar that is killed twice, and starts again each time", async (t
     assert.deepEqual(meters.get(CONVERSATION.taskId), working);
   }
   assert.equal(shown.length, 1);
-  assert.match(await plugin.callTool(CONVERSATION.taskId, "condenser_read", { handle: "m1" }), /Fix the parser/);
+  assert.match((await plugin.callTool(CONVERSATION.taskId, "condenser_read", { handle: "m1" })).text, /Fix the parser/);
 });
 
 test("with a sidecar that is killed, and can't be started again", async (t) => {
@@ -113,5 +113,5 @@ test("a tail that doesn't join is followed by the whole, and is no failure", asy
   }
   assert.deepEqual([shown, wholesSent], [[], 1]);
   assert.ok(meters.get("tails").meter);
-  assert.match(await plugin.callTool("tails", "condenser_read", { handle: "m1" }), /osprey valve/);
+  assert.match((await plugin.callTool("tails", "condenser_read", { handle: "m1" })).text, /osprey valve/);
 });

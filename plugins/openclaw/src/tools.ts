@@ -1,4 +1,5 @@
 // The agent's way back to what left its context. The sidecar defines the tools and runs them.
+import { asPiResult, recalled } from "../../client/recalled.ts";
 import { tools } from "../../client/tools.ts";
 import { condenserFor } from "./condenser.ts";
 import type { PluginApi } from "./host.ts";
@@ -20,8 +21,7 @@ export function registerTools(api: PluginApi): void {
           const chat = condenser.chatFor(api, session);
           if (!chat) throw new Error("This chat has no archive.");
           // The task's id keeps the call to this chat. The other tasks may be other people's.
-          const { text } = await condenser.sidecar.request("task/callTool", { taskId: chat.taskId, name, arguments: args });
-          return { content: [{ type: "text", text }], details: {} };
+          return asPiResult(recalled(await condenser.sidecar.request("task/callTool", { taskId: chat.taskId, name, arguments: args })));
         },
       }),
       { name },
