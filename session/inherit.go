@@ -142,13 +142,16 @@ func (p planner) handoverText(pending, characters int) (string, error) {
 
 // handoverForPlugin is the record that goes with the human's turn, or is empty if the agent has had it.
 func (t *task) handoverForPlugin(s *archive.Snapshot, prompt string) (string, error) {
-	// The agent keeps it until its next compaction, and Claude Code cuts what is far longer.
-	const mostCharacters = 60_000
+	// In characters. Claude Code cuts what is far longer, and opencode names its model only with the first request.
+	const most, mostInAnUnknownWindow = 60_000, 24_000
 	if !s.LacksHandover() {
 		return "", nil
 	}
-	b := t.budget(s)
-	text, err := t.m.planner(s, b).handoverText(b.Scale(tokens.Count(prompt)), mostCharacters)
+	b, characters := t.budget(s), most
+	if b.Window.Source == budget.WindowDefault {
+		characters = mostInAnUnknownWindow
+	}
+	text, err := t.m.planner(s, b).handoverText(b.Scale(tokens.Count(prompt)), characters)
 	if err != nil {
 		return "", err
 	}

@@ -48,7 +48,7 @@ func (r *run) isChore() bool {
 		if r.onlyLooks() && r.Ending == chat.Failed && !strings.Contains(r.Output, "\n") {
 			return true
 		}
-		if r.isReceipt && r.Job != "" && r.Ending != chat.Running {
+		if r.isReceipt && r.Job != "" && (r.Ending != chat.Running || r.made.IsInherited) {
 			return true
 		}
 		// What git says of a commit or a switch of branches is no finding.

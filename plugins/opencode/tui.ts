@@ -7,7 +7,10 @@ import { eventOf, noteIn } from "./channel.ts";
 import type { Note } from "./channel.ts";
 
 interface Tui {
-  client: { tui: { publish(request: { body: CommandEvent }): Promise<unknown> } };
+  client: {
+    tui: { publish(request: { body: CommandEvent }): Promise<unknown> };
+    session: { create(request: object): Promise<{ data?: { id: string } }> };
+  };
   event: { on(type: CommandEvent["type"], handler: (event: CommandEvent) => void): unknown };
   keymap: {
     registerLayer(layer: { commands: { name: string; namespace: "palette"; title: string; slashName: string; run(): void }[] }): unknown;
@@ -15,7 +18,7 @@ interface Tui {
   };
   lifecycle: { onDispose(dispose: () => void): unknown };
   renderer: { height: number; currentFocusedEditor: { plainText: string; setText(text: string): void } | null };
-  route: { current: { params?: { sessionID?: string } } };
+  route: { current: { params?: { sessionID?: string } }; navigate(name: "session", params: { sessionID: string }): void };
   slots: { register(plugin: { slots: { app_bottom(): object } }): unknown };
   theme: { current: { text: unknown; textMuted: unknown } };
   ui: {
@@ -25,6 +28,8 @@ interface Tui {
 }
 
 const TYPED_COMMAND = new RegExp(`^/${COMMAND.name}\\s(.*)`, "s");
+/** opencode has no session until the first message, and these are for before it. */
+const NEEDS_NO_MESSAGE = /^\s*(?:from|project)\b/;
 
 function element(tag: "text" | "scrollbox", props: object): object {
   const made = createElement(tag);
@@ -45,13 +50,19 @@ function showAnswer({ ui, theme, renderer }: Tui, message: string): void {
   ui.dialog.setSize("xlarge");
 }
 
+async function startSession({ client, route }: Tui): Promise<string | undefined> {
+  const sessionID = (await client.session.create({}).catch(() => undefined))?.data?.id;
+  if (sessionID) route.navigate("session", { sessionID });
+  return sessionID;
+}
+
 function start(api: Tui): void {
   const [meters, setMeters] = createSignal<Record<string, string>>({});
   const openSession = () => api.route.current.params?.sessionID;
   const send = (note: Note) => void api.client.tui.publish({ body: eventOf(note) }).catch(() => undefined);
-  const run = (line: string) => {
-    const sessionID = openSession();
+  const run = async (line: string) => {
     api.ui.dialog.clear();
+    const sessionID = openSession() ?? (NEEDS_NO_MESSAGE.test(line) ? await startSession(api) : undefined);
     if (sessionID) send({ kind: "command", sessionID, line });
     else showAnswer(api, "No session is open. Condenser starts with the first message.");
   };
@@ -61,7 +72,7 @@ function start(api: Tui): void {
     if (note?.kind === "meter") setMeters({ ...meters(), [note.sessionID]: note.text });
     if (note?.kind === "answer" && note.sessionID === openSession()) showAnswer(api, note.text);
   });
-  api.keymap.registerLayer({ commands: [{ name: COMMAND.name, namespace: "palette", title: COMMAND.description, slashName: COMMAND.name, run: () => { run(""); } }] });
+  api.keymap.registerLayer({ commands: [{ name: COMMAND.name, namespace: "palette", title: COMMAND.description, slashName: COMMAND.name, run: () => void run("") }] });
   // opencode gives a plugin's command no arguments, and would send such a line to the model.
   api.lifecycle.onDispose(api.keymap.intercept("key", (key) => {
     const editor = api.renderer.currentFocusedEditor;
@@ -69,7 +80,7 @@ function start(api: Tui): void {
     if (line === undefined) return;
     key.consume();
     editor?.setText("");
-    run(line);
+    void run(line);
   }));
   api.slots.register({ slots: { app_bottom: () => {
     const meter = () => meters()[openSession() ?? ""] ?? "";
