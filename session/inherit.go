@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 	"time"
 
 	"condenser/condense"
@@ -32,8 +31,8 @@ func (m *Manager) EarlierTasks(folder, other string) ([]archive.Summary, error) 
 	}), err
 }
 
-// legacyOf reads the task that heir is to carry on. It takes that task's lock, so the caller may hold none.
-func (m *Manager) legacyOf(ctx context.Context, name, folder, heir string) (*archive.Legacy, error) {
+// earlierTask finds the task that heir is to carry on. It takes that task's lock, so the caller may hold none.
+func (m *Manager) earlierTask(name, folder, heir string) (*archive.Snapshot, error) {
 	if name == LastTask && !m.folder.File(name).Exists() {
 		tasks, err := m.EarlierTasks(folder, heir)
 		if len(tasks) == 0 {
@@ -45,15 +44,20 @@ func (m *Manager) legacyOf(ctx context.Context, name, folder, heir string) (*arc
 		return nil, fmt.Errorf("%q is this task itself: name an earlier one", name)
 	}
 	s, err := m.Snapshot(name)
-	switch {
-	case errors.Is(err, archive.ErrNotFound):
+	if errors.Is(err, archive.ErrNotFound) {
 		return nil, fmt.Errorf("there is no task %q to carry on: `condenser tasks` lists those that exist", name)
-	case err != nil:
-		return nil, err
-	case len(s.Past()) == 0:
+	} else if err == nil && len(s.Past()) == 0 {
 		return nil, fmt.Errorf("task %q has no messages to carry on: name another", name)
 	}
-	Slow(ctx)
+	return s, err
+}
+
+// legacyOf reads all that an earlierTask hands over.
+func (m *Manager) legacyOf(ctx context.Context, name, folder, heir string) (*archive.Legacy, error) {
+	s, err := m.earlierTask(name, folder, heir)
+	if err != nil {
+		return nil, err
+	}
 	return s.Legacy(ctx)
 }
 
@@ -86,37 +90,6 @@ func (m *Manager) HandOver(ctx context.Context, p Conversation, from string) (st
 		}
 		return report.HandedOver(legacy.Summary(), count), nil
 	})
-}
-
-// A Bequest is an earlier task for the first conversation of a run. It is safe for concurrent use.
-type Bequest struct {
-	mu sync.Mutex
-	// legacy is nil once a request that had it was answered. Until then an agent may start its conversation anew.
-	legacy *archive.Legacy
-}
-
-// Bequeath reads a task as it is now, for the Requests of an agent in a folder.
-func (m *Manager) Bequeath(ctx context.Context, name, folder string) (*Bequest, error) {
-	legacy, err := m.legacyOf(ctx, name, folder, "")
-	return &Bequest{legacy: legacy}, err
-}
-
-// Waiting is the task that no conversation has taken up yet, or nil.
-func (b *Bequest) Waiting() *archive.Legacy {
-	if b == nil {
-		return nil
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.legacy
-}
-
-func (b *Bequest) settle() {
-	if b != nil {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.legacy = nil
-	}
 }
 
 // handoverText words what a task has inherited, for a context that is to hold pending tokens more.
@@ -203,6 +176,9 @@ func (m *Manager) Handoff(ctx context.Context, taskID string) (string, error) {
 		material, err := t.Material(t.Layer().Opening)
 		if err != nil {
 			return "", err
+		}
+		if last := t.LastReply(); last.Message != nil {
+			material.History = append(material.History, last)
 		}
 		material.Budget, material.Ceiling = t.Budget.HistoryRoom(t.Budget.Target), math.MaxInt
 		material.Narrative = material.Narration.Narrative(summary.Shown(material.Narration, material.Budget, ""))

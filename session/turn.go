@@ -46,6 +46,9 @@ type Request struct {
 	Bytes                   int
 	// WantsVerdict marks a check that quotes the last few turns, and so would pass for the agent's own compaction. It joins no task.
 	WantsVerdict bool
+
+	// legacy is what the Bequest has for the request's task.
+	legacy *archive.Legacy
 }
 
 // Turn is one request on its way, through all its attempts upstream. It is for one goroutine at a time.
@@ -121,6 +124,7 @@ func (turn *Turn) context(ctx context.Context, failure string) (Context, error) 
 	case match.SummaryRequest:
 		return m.prepareSummaryRequest(ctx, turn.TaskID, r.History)
 	}
+	r.legacy = r.Bequest.legacyFor(ctx, m, turn.TaskID)
 	first := brought{history: r.History, request: r, arrival: turn.Arrival}
 	turn.Arrival = match.Arrival{}
 	sent, err := with(m, turn.TaskID, func(t *task) (Context, error) {
@@ -188,13 +192,13 @@ func (turn *Turn) Mend(ctx context.Context, failure string) (isMended bool, err 
 
 // Answered takes in the provider's whole reply.
 func (turn *Turn) Answered(reply *wire.Reply) error {
-	if turn.given != nil && turn.Use == match.Turn {
-		turn.request.Bequest.settle()
-	}
-	isSummary := turn.Summarizes && turn.TaskID != ""
-	isCounted := turn.given != nil && turn.Use == match.Turn && reply.Usage() != nil
-	if !isSummary && !isCounted {
+	isSummary, isTurn := turn.Summarizes && turn.TaskID != "", turn.given != nil && turn.Use == match.Turn
+	isCounted := isTurn && reply.Usage() != nil
+	if !isSummary && !isTurn {
 		return nil
+	}
+	if isTurn {
+		turn.request.Bequest.settle()
 	}
 	var phrases []string
 	if isSummary {
@@ -204,6 +208,8 @@ func (turn *Turn) Answered(reply *wire.Reply) error {
 		s, err := t.update(archive.MayHold, func(c *archive.Change) error {
 			if isSummary {
 				c.Trail().Summary = phrases
+			} else if reply.Stop != wire.CalledTool && turn.given.of != nil {
+				c.NoteReply(turn.given.of.Tip(), reply.Text())
 			}
 			if isCounted {
 				t.learnFromUsage(c, turn.given.of.Context(), reply.Usage())

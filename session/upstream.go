@@ -38,7 +38,7 @@ func (t *task) openFor(r *Request) error {
 		setup.Serving, window = budget.ServingBy(t.m.owner, settings, r.Model.ID, t.summarizer(&facts).Name()), facts.KnownWindow()
 		c.SetSetup(setup)
 		t.shareWindow(c)
-		c.Inherit(r.Bequest.Waiting())
+		c.Inherit(r.legacy)
 	})
 	switch {
 	case err != nil:

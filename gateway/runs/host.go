@@ -2,7 +2,6 @@ package runs
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"net/http"
@@ -88,7 +87,7 @@ func (h *Host) prepare() error {
 		return fmt.Errorf("the current folder is gone (%w): change to another", err)
 	}
 	if h.options.From != "" {
-		if h.Bequest, err = h.Bequeath(context.Background(), h.options.From, folder); err != nil {
+		if h.Bequest, err = h.Bequeath(h.options.From, folder); err != nil {
 			return err
 		}
 	}
@@ -145,8 +144,8 @@ func (h *Host) startControl() (string, error) {
 // Notes returns what to tell the user before the agent starts. Each of the agent's limitations is mentioned in one run only.
 func (h *Host) Notes() []string {
 	notes := slices.Concat(h.Plan.Notes, claimUnshown(h.options.DataDir, h.Plan.Limits))
-	if earlier := h.Bequest.Waiting(); earlier != nil {
-		notes = append(notes, "Carrying on "+report.Named(earlier.Summary())+". The model gets its record with your first message.")
+	if h.Bequest != nil {
+		notes = append(notes, "Carrying on "+report.Named(h.Bequest.Task)+". The model gets its record with your first message.")
 	}
 	return notes
 }

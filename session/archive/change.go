@@ -98,6 +98,7 @@ func (c *Change) finish(changed bool) error {
 	if s.head.Tip != 0 {
 		summary.ActiveAt = s.Node(s.head.Tip).At
 	}
+	s.head.forgetLastReply()
 	c.encode(store.Meta, headKey, s.head)
 	return c.err
 }

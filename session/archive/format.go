@@ -102,10 +102,18 @@ type tree struct {
 	// Briefing is what the task was told of its project when it began.
 	Briefing  string     `json:"briefing,omitempty"`
 	Handovers []Handover `json:"handovers,omitempty"`
+	LastReply lastReply  `json:"lastReply,omitzero"`
 
 	Binding thinkingBinding `json:"binding,omitzero"`
 	// Served is the context last handed out, which the next reply answers.
 	Served *ContextKey `json:"served,omitempty"`
+}
+
+// lastReply is the words of a reply that is not in the history yet, and the task's Tip and Withdrawals when it came.
+type lastReply struct {
+	Words       string `json:"words"`
+	After       int    `json:"after"`
+	Withdrawals int    `json:"withdrawals,omitempty"`
 }
 
 // Handover is one time that the task has inherited another's past.
@@ -119,7 +127,7 @@ type Handover struct {
 	ToldAfter int      `json:"toldAfter,omitempty"`
 }
 
-// Origin is where an inherited message was first stored, and how it is read.
+// Origin is where an inherited message was first stored, and how it is read. A LastReply had no node.
 type Origin struct {
 	TaskID  string      `json:"taskId"`
 	Node    int         `json:"node"`

@@ -37,7 +37,7 @@ func (s *Snapshot) Legacy(ctx context.Context) (*Legacy, error) {
 	for at, number := range numbers {
 		versions[at] = s.head.version(number)
 	}
-	return l, s.Scan(ctx, versions, func(entry condense.Entry) {
+	err := s.Scan(ctx, versions, func(entry condense.Entry) {
 		number := numbers[len(l.nodes)]
 		stored := s.Node(number)
 		origin := cmp.Or(stored.Origin, &Origin{TaskID: s.ID(), Node: number, Format: s.Format(), Profile: s.head.Profile})
@@ -47,6 +47,12 @@ func (s *Snapshot) Legacy(ctx context.Context) (*Legacy, error) {
 		}
 		l.nodes = append(l.nodes, legacyNode{n, number, entry.Raw})
 	})
+	if last := s.LastReply(); last.Message != nil {
+		n := NodeOf(last.Message)
+		n.Size, n.At, n.Origin = last.Size(), s.head.Summary.Date(), &Origin{TaskID: s.ID(), Format: lastReplyFormat}
+		l.nodes = append(l.nodes, legacyNode{n, len(s.nodes) + 1, last.Raw})
+	}
+	return l, err
 }
 
 // Summary is that of the task which hands over.

@@ -59,7 +59,19 @@ func Hint(s *archive.Snapshot, history []condense.Entry, dataDir string) (string
 	if listed && (loader != "" || len(tools) == 0) {
 		return toolHint(s.ID(), prefix, wire.Tool{Deferred: loader != ""}, loader), nil
 	}
-	return shellHint(s.ID(), dataDir, shellOf(tools, system, history)), nil
+	shell := shellOf(tools, system, history)
+	// An agent that calls its tools from scripts may be told of their namespace alone.
+	if shell == "" && slices.ContainsFunc(history, listsNamespace) {
+		return toolHint(s.ID(), namespace+"__", wire.Tool{}, ""), nil
+	}
+	return shellHint(s.ID(), dataDir, shell), nil
+}
+
+// namespace is that of the MCP server which `condenser run` adds.
+const namespace = "mcp__condenser"
+
+func listsNamespace(entry condense.Entry) bool {
+	return strings.Contains(entry.Said(chat.Host), "- "+namespace+"\n")
 }
 
 // toolPrefixIn finds the two tools in a text that lists them.
