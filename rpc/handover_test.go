@@ -257,3 +257,17 @@ func TestAPastedHandoffKeepsItsGoalPlanAndPins(t *testing.T) {
 	b.do("task/rewind", object{"length": 0})
 	equal(t, "pins without the handoff", len(b.status().Pins), 0)
 }
+
+func TestAProjectDoesNotRememberWhatATaskOfItWasHanded(t *testing.T) {
+	a := open(t, start(t, object{"projectMemory": true}), wire.Anthropic, 200_000).begin()
+	a.do("task/open", object{"project": t.TempDir()})
+	b, neighbour, project := a.heir(wire.Responses, 200_000), open(t, a.Sidecar, wire.Pi, 200_000), object{"project": t.TempDir()}
+	b.do("task/open", project)
+	neighbour.do("task/open", project)
+	b.add(b.user("The osprey valve is green."))
+	call := func(name string, arguments object) object { return object{"name": name, "arguments": arguments} }
+	found := ask[struct{ Text string }](neighbour, "task/callTool", call(recall.SearchTool, object{"query": "osprey valve"})).Text
+	contains(t, found, "is green")
+	lacks(t, found, "third boiler")
+	neighbour.refused("task/callTool", call(recall.ReadTool, object{"handle": b.id + "/m7"}), "m7")
+}

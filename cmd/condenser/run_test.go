@@ -118,7 +118,13 @@ func (r *liveRun) send(content any) {
 	r.t.Helper()
 	r.history = append(r.history, rpctest.Object{"role": "user", "content": content})
 	tools := []rpctest.Object{{"name": "Read", "input_schema": rpctest.Object{"type": "object"}}}
-	body, _ := json.Marshal(rpctest.Object{"model": "claude-sonnet-4-5", "max_tokens": 200, "tools": tools, "messages": r.history})
+	r.post(rpctest.Object{"tools": tools, "messages": r.history})
+}
+
+func (r *liveRun) post(fields rpctest.Object) {
+	r.t.Helper()
+	fields["model"], fields["max_tokens"] = "claude-sonnet-4-5", 200
+	body, _ := json.Marshal(fields)
 	request, _ := http.NewRequestWithContext(r.t.Context(), http.MethodPost, r.url+"/v1/messages", bytes.NewReader(body))
 	maps.Copy(request.Header, r.header)
 	request.Header.Set("Anthropic-Version", "2023-06-01")

@@ -119,7 +119,8 @@ type lastReply struct {
 // Handover is one time that the task has inherited another's past.
 type Handover struct {
 	TaskID string `json:"taskId"`
-	// Last is the last node that came with it, and Condensations how many the task then had.
+	// The nodes from First to Last came with it, when the task had so many Condensations.
+	First         int `json:"first"`
 	Last          int `json:"last"`
 	Condensations int `json:"records,omitempty"`
 	// Pins names those that its record holds, and ToldAfter is the newest node when a plugin was last given that.

@@ -82,7 +82,7 @@ func (c *Change) Inherit(l *Legacy) (count int) {
 	if count == 0 {
 		return 0
 	}
-	s.head.Handovers = append(slices.Clone(s.head.Handovers), Handover{TaskID: l.summary.TaskID, Last: last, Condensations: len(s.condensations)})
+	s.head.Handovers = append(slices.Clone(s.head.Handovers), Handover{TaskID: l.summary.TaskID, First: last - count + 1, Last: last, Condensations: len(s.condensations)})
 	about := &s.head.Summary
 	about.From, about.Title, about.Private = l.summary.TaskID, cmp.Or(about.Title, l.summary.Title), about.Private || l.summary.Private
 	c.inheritChapters(l.narration, numbers, last-count)

@@ -61,7 +61,7 @@ func Hint(s *archive.Snapshot, history []condense.Entry, dataDir string) (string
 	}
 	shell := shellOf(tools, system, history)
 	// An agent that calls its tools from scripts may be told of their namespace alone.
-	if shell == "" && slices.ContainsFunc(history, listsNamespace) {
+	if shell == "" && strings.Contains(system, "- "+namespace+"\n") {
 		return toolHint(s.ID(), namespace+"__", wire.Tool{}, ""), nil
 	}
 	return shellHint(s.ID(), dataDir, shell), nil
@@ -69,10 +69,6 @@ func Hint(s *archive.Snapshot, history []condense.Entry, dataDir string) (string
 
 // namespace is that of the MCP server which `condenser run` adds.
 const namespace = "mcp__condenser"
-
-func listsNamespace(entry condense.Entry) bool {
-	return strings.Contains(entry.Said(chat.Host), "- "+namespace+"\n")
-}
 
 // toolPrefixIn finds the two tools in a text that lists them.
 func toolPrefixIn(text string) (prefix string, found bool) {

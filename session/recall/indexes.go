@@ -104,6 +104,9 @@ func (index *taskIndex) extended(ctx context.Context, s *archive.Snapshot) (*tas
 		}
 	}
 	next.chapters = builder.Index()
+	for _, handover := range s.Handovers() {
+		next.Inherited = append(next.Inherited, [2]int{handover.First, handover.Last})
+	}
 	first := 1
 	for _, number := range append(slices.Clip(s.Past()), s.NodeCount()+1) {
 		if number > first {

@@ -41,11 +41,15 @@ type header struct {
 	Last []byte
 	// Abandoned has the first and last of each run of nodes outside the task's past, and Covers those that each chapter tells of.
 	Abandoned, Covers [][2]int
+	// Inherited does the same for the nodes that were handed over from other tasks.
+	Inherited [][2]int
 }
 
-func (h *header) isAbandoned(number int) bool {
-	at, _ := slices.BinarySearchFunc(h.Abandoned, number, func(run [2]int, number int) int { return run[1] - number })
-	return at < len(h.Abandoned) && h.Abandoned[at][0] <= number
+func (h *header) isAbandoned(number int) bool { return isInRuns(h.Abandoned, number) }
+
+func isInRuns(runs [][2]int, number int) bool {
+	at, _ := slices.BinarySearchFunc(runs, number, func(run [2]int, number int) int { return run[1] - number })
+	return at < len(runs) && runs[at][0] <= number
 }
 
 // taskIndex has a task's first nodes, of every branch, and its first chapters.

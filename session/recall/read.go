@@ -140,7 +140,8 @@ func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams, marksO
 			return pinned.Note, false, nil
 		}
 	}
-	inPast := s.InPast()
+	isPast := s.InPast()
+	inPast := func(number int) bool { return isPast(number) && (!params.isShared || !s.IsInherited(number)) }
 	if number := archive.HandleNumber(params.Handle, "c"); number > 0 && number <= len(s.Condensations()) {
 		covers := s.Condensation(number).Covers
 		abandoned = covers != 0 && !inPast(covers)
@@ -165,7 +166,7 @@ func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams, marksO
 	if abandoned {
 		s = s.EndingIn(last)
 	}
-	numbers := slices.DeleteFunc(slices.Clone(s.Past()), func(number int) bool { return number < first || number > last })
+	numbers := slices.DeleteFunc(slices.Clone(s.Past()), func(number int) bool { return number < first || number > last || (!abandoned && !inPast(number)) })
 	textOf := (*chat.Message).Plain
 	if params.isShared {
 		if textOf, err = sharedText(ctx, s, first); err != nil {

@@ -106,7 +106,11 @@ func (w *sweep) addOthers(ctx context.Context, x Indexes, s *search.Search, buff
 
 func (w *sweep) add(ctx context.Context, x Indexes, s *search.Search, index *taskIndex, task *swept) {
 	task.header, w.tasks = index.header, append(w.tasks, task)
-	within := func(number int) bool { return (w.abandoned || !task.isAbandoned(number)) && w.within(task, number) }
+	within := func(number int) bool {
+		// Only its own task shares a message, as that may have been deleted or kept out, or be another project's.
+		isHandedOn := task.isShared && isInRuns(task.Inherited, number)
+		return (w.abandoned || !task.isAbandoned(number)) && !isHandedOn && w.within(task, number)
+	}
 	history := search.History{
 		Index: index.messages, Within: within, IsOther: task.isShared, Group: task.Summary.Project,
 		Read: func(number int) (string, time.Time, bool) { return task.message(ctx, number) },
