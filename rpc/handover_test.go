@@ -49,8 +49,6 @@ func (a *agent) heir(format wire.Format, window int) *agent {
 	return b
 }
 
-func (a *agent) context() string { a.t.Helper(); return joined(a.prepare().Messages) }
-
 func (a *agent) read(handle string) string {
 	a.t.Helper()
 	return ask[recall.Page](a, "task/read", object{"handle": handle, "limit": 40_000}).Text
@@ -270,4 +268,31 @@ func TestAProjectDoesNotRememberWhatATaskOfItWasHanded(t *testing.T) {
 	contains(t, found, "is green")
 	lacks(t, found, "third boiler")
 	neighbour.refused("task/callTool", call(recall.ReadTool, object{"handle": b.id + "/m7"}), "m7")
+}
+
+func TestWhatWasDroppedOrErasedIsNotHandedOver(t *testing.T) {
+	const secret, wrongLine = "The vault opens with tangerine-walrus.", "The loader is half done."
+	a := open(t, start(t, on), wire.Anthropic, 200_000).begin()
+	a.add(a.user(wrongRule), a.say("Noted."), a.user(secret), a.say("Noted too."))
+	a.grow(20_000, 2000)
+	a.condense()
+	a.drop("c1", wrongLine)
+	a.drop("m9", "")
+	a.do("task/erase", object{"handle": "m11"})
+
+	b := a.heir(wire.Responses, 200_000)
+	b.add(b.user("Go on."))
+	contains(t, b.context(), handed...)
+	lacks(t, b.context(), wrongLine)
+	lacks(t, b.export("json"), "quokka", "tangerine")
+	b.grow(20_000, 2000)
+	b.condense()
+	lacks(t, b.context(), wrongLine)
+
+	c := b.heir(wire.Pi, 200_000)
+	c.add(c.user("Go on."))
+	c.context()
+	c.drop("m3", handedRule)
+	lacks(t, c.context(), append(leftBehind, handedRule)...)
+	contains(t, c.context(), goal, handedNote)
 }

@@ -125,7 +125,9 @@ func wordingAt(line work.Line, size int) string {
 
 func (d *draft) gatherGuides() {
 	for _, g := range newest(d.guides, func(g *guide) string { return g.key }) {
-		if g.isOld || !g.isCarried {
+		// A skill or a command's prompt that an earlier session had done with stays with its host.
+		isLeftBehind := g.isOld && g.IsInherited && g.key != thePlan
+		if (g.isOld || !g.isCarried) && !isLeftBehind {
 			d.addIfFolded(guides, g.extract, g.wording(prose.Ends)).minor = g.isOld
 		}
 	}

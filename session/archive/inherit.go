@@ -21,6 +21,7 @@ type Legacy struct {
 	nodes     []legacyNode
 	narration Narration
 	pins      []Pin
+	drops     []Drop
 }
 
 type legacyNode struct {
@@ -31,7 +32,7 @@ type legacyNode struct {
 
 // Legacy reads the task's past, with its chapters and pins.
 func (s *Snapshot) Legacy(ctx context.Context) (*Legacy, error) {
-	l := &Legacy{summary: s.head.Summary, narration: s.Narration(s.layer.Opening), pins: s.Pins()}
+	l := &Legacy{summary: s.head.Summary, narration: s.Narration(s.layer.Opening), pins: s.Pins(), drops: s.head.Drops}
 	numbers := slices.Sorted(slices.Values(l.narration.Past))
 	versions := make([]int, len(numbers))
 	for at, number := range numbers {
@@ -85,10 +86,20 @@ func (c *Change) Inherit(l *Legacy) (count int) {
 	s.head.Handovers = append(slices.Clone(s.head.Handovers), Handover{TaskID: l.summary.TaskID, First: last - count + 1, Last: last, Condensations: len(s.condensations)})
 	about := &s.head.Summary
 	about.From, about.Title, about.Private = l.summary.TaskID, cmp.Or(about.Title, l.summary.Title), about.Private || l.summary.Private
+	c.inheritDrops(l)
 	c.inheritChapters(l.narration, numbers, last-count)
 	c.inheritPins(l.pins, numbers)
 	c.isStale = true
 	return count
+}
+
+// inheritDrops keeps out the lines that were dropped from condensed messages. Those of messages have not come over.
+func (c *Change) inheritDrops(l *Legacy) {
+	for _, drop := range l.drops {
+		if !drop.isOfMessage() && !slices.Contains(c.next.recordPhrases(), drop.Line) {
+			c.AddDrop(Drop{From: l.summary.TaskID + "/" + drop.From, Line: drop.Line, Phrases: drop.Phrases})
+		}
+	}
 }
 
 func (c *Change) inheritPins(theirs []Pin, numbers map[int]int) {
