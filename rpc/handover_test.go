@@ -105,8 +105,8 @@ func TestAChainOfHandoversKeepsEachTasksRulesOnce(t *testing.T) {
 	// The task that it came from takes only what is new to it.
 	b.do("task/open", object{"from": c.id})
 	b.add(b.user("Go on."))
-	b.grow(9000, 700)
-	b.condense()
+	b.grow(60_000, 4000)
+	equal(t, "changed", b.condense().Changed, true)
 	for _, once := range []string{handedRule, handedNote, "in French", "with tabs"} {
 		equal(t, once, strings.Count(b.context(), once), 1)
 	}
@@ -274,7 +274,7 @@ func TestWhatWasDroppedOrErasedIsNotHandedOver(t *testing.T) {
 	const secret, wrongLine = "The vault opens with tangerine-walrus.", "The loader is half done."
 	a := open(t, start(t, on), wire.Anthropic, 200_000).begin()
 	a.add(a.user(wrongRule), a.say("Noted."), a.user(secret), a.say("Noted too."))
-	a.grow(20_000, 2000)
+	a.grow(60_000, 4000)
 	a.condense()
 	a.drop("c1", wrongLine)
 	a.drop("m9", "")
@@ -285,8 +285,8 @@ func TestWhatWasDroppedOrErasedIsNotHandedOver(t *testing.T) {
 	contains(t, b.context(), handed...)
 	lacks(t, b.context(), wrongLine)
 	lacks(t, b.export("json"), "quokka", "tangerine")
-	b.grow(20_000, 2000)
-	b.condense()
+	b.grow(60_000, 4000)
+	equal(t, "changed", b.condense().Changed, true)
 	lacks(t, b.context(), wrongLine)
 
 	c := b.heir(wire.Pi, 200_000)

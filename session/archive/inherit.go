@@ -232,7 +232,7 @@ func (s *Snapshot) InheritedMaterial() (*Material, error) {
 	whole := s.Narration(Narrative{})
 	n := Narration{Past: s.inherited(), HumanTurns: whole.HumanTurns}.With(slices.DeleteFunc(whole.stored, isOwn)...)
 	history, err := s.Entries(n.Past)
-	m := &Material{Request: condense.Request{Format: s.Format(), History: history, Dropped: s.recordPhrases()}, Narration: n, snapshot: s}
+	m := &Material{Request: condense.Request{Format: s.Format(), History: history, Dropped: s.recordPhrases(), TextOnly: s.IsHosted()}, Narration: n, snapshot: s}
 	for _, pin := range s.handedPins() {
 		m.Pins = append(m.Pins, condense.Pin{Handle: pin.Handle, Note: pin.Note})
 	}
