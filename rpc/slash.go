@@ -3,7 +3,6 @@ package rpc
 import (
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -135,5 +134,5 @@ func orError(word func(report.Status) string) func(report.Status, error) (string
 }
 
 func pinned(status report.Status) string {
-	return fmt.Sprintf("Pinned. It survives every condensation word for word.%s\n%s", status.PictureCaveat(), status.PinList())
+	return "Pinned. It survives every condensation." + status.PictureCaveat() + "\n" + status.PinList()
 }

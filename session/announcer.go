@@ -35,6 +35,7 @@ func (a *announcer) changed(before *archive.Snapshot, now report.Task) {
 	a.isUnstored = now.Unstored != ""
 	a.listen(Changed{now.Status()})
 	if a.heard != (archive.Progress{}) {
+		a.skipRestored(before)
 		a.condensedElsewhere(before, time.Time{})
 		a.withdrawn(before.Withdrawals() != a.heard.Withdrawals, true)
 	}
@@ -45,12 +46,20 @@ func (a *announcer) changed(before *archive.Snapshot, now report.Task) {
 // changedElsewhere follows other processes' writes. It tells of no condensation from before a time.
 func (a *announcer) changedElsewhere(now report.Task, since time.Time) {
 	a.listen(Changed{now.Status()})
+	a.skipRestored(now.Snapshot)
 	if b := now.Budget; b.Warned && !a.heard.Warned && !b.Held {
 		a.warn(b, b.Tokens(), true)
 	}
 	a.withdrawn(a.heard != (archive.Progress{}) && now.Withdrawals() != a.heard.Withdrawals, true)
 	a.condensedElsewhere(now.Snapshot, since)
 	a.heard, a.isDeleted = now.Progress(), false
+}
+
+// skipRestored takes what came with an export as heard, since it is no news.
+func (a *announcer) skipRestored(s *archive.Snapshot) {
+	if start := s.ProgressAtStart(); start.Instance != "" && start.Instance != a.heard.Instance {
+		a.heard = start
+	}
 }
 
 func (a *announcer) condensedElsewhere(s *archive.Snapshot, since time.Time) {

@@ -5,19 +5,40 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"condenser/session/archive"
 	"condenser/session/report"
 )
 
-// importExport restores an export, under its own id unless another is given. No task is lost to it:
-// without an id it makes way, and with one the task that was there is kept under another.
-func (m *Manager) importExport(ctx context.Context, taskID string, document []byte) (imported Imported, err error) {
+// importExport restores an export, and tells of the edits in it that have no effect.
+func (m *Manager) importExport(ctx context.Context, taskID string, document []byte) (Imported, error) {
 	whole, err := report.ReadExport(document)
 	if err != nil {
-		return imported, fmt.Errorf(`the export can't be restored (%w): export the task again, or delete the file's "stored" to import only its current messages`, err)
+		return Imported{}, fmt.Errorf(`the export can't be restored (%w): export the task again, or delete the file's "stored" to import only its current messages`, err)
 	}
+	imported, err := m.placeExport(ctx, taskID, whole)
+	if err != nil {
+		return imported, err
+	}
+	return viewing(ctx, m, imported.TaskID, func(t report.Task) (Imported, error) {
+		again, err := t.Export(ctx, "json")
+		// What was erased since the export makes a difference too, and has had its own warning.
+		if fields := report.FieldsThatDiffer(document, []byte(again)); fields != nil && t.Withdrawals() == whole.Head.Withdrawals {
+			imported.warn("The file's edits to %s were not applied. An export restores the task as it was stored, with edits to the words of its messages: "+
+				"make other changes in the task itself.", strings.Join(fields, " and "))
+		}
+		if stale := slices.DeleteFunc(slices.Clone(whole.Edited), func(number int) bool { return !t.Lacks(number) }); len(stale) > 0 {
+			imported.warn("The edits to %s are in the history, but the condensation in force was made from the old words.", strings.Join(archive.Handles(stale), ", "))
+		}
+		return imported, err
+	})
+}
+
+// placeExport restores an export under its own id, unless another is given. No task is lost to it:
+// without an id it makes way, and with one the task that was there is kept under another.
+func (m *Manager) placeExport(ctx context.Context, taskID string, whole *archive.Contents) (imported Imported, err error) {
 	wanted := cmp.Or(taskID, whole.Head.Summary.TaskID)
 	for n := 1; ; n++ {
 		id := nthID(wanted, n)

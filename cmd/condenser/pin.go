@@ -2,10 +2,12 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"condenser/session"
+	"condenser/session/report"
 )
 
 func init() {
@@ -40,7 +42,8 @@ func newPinCommand(app *app) *cobra.Command {
 		if handle == "" {
 			handle = status.Pins[len(status.Pins)-1].Handle
 		}
-		return printText(command, "Pinned "+taskID+"/"+handle+"."+status.PictureCaveat())
+		isRedacted := slices.ContainsFunc(status.Pins, func(pin report.Pin) bool { return pin.Handle == handle && pin.Redacted })
+		return printText(command, "Pinned "+taskID+"/"+handle+report.Redaction(isRedacted)+"."+status.PictureCaveat())
 	})
 	return command
 }

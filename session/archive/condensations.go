@@ -51,8 +51,7 @@ func (s *Snapshot) Layer() Layer { return s.layer }
 
 // Lacks reports whether the condensation in force has folded or shortened a node of the branch.
 func (s *Snapshot) Lacks(number int) bool {
-	_, isCut := s.layer.Trims[Handle(number)]
-	return isCut || (number > s.TipAt(s.Leading()) && number <= s.TipAt(s.layer.Cut))
+	return s.isCut(number) || (number > s.TipAt(s.Leading()) && number <= s.TipAt(s.layer.Cut))
 }
 
 // CondensedText reads the condensed message of any condensation.

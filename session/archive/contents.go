@@ -15,7 +15,7 @@ import (
 	"condenser/session/archive/internal/store"
 )
 
-// Contents is all of a task's file, for an export and for restoring one. An export holds the last two fields in a form of its own.
+// Contents is all of a task's file, for an export and for restoring one. An export holds Preamble and Originals in a form of its own.
 type Contents struct {
 	Version       int            `json:"version"`
 	Head          head           `json:"head"`
@@ -30,6 +30,8 @@ type Contents struct {
 	Preamble Preamble `json:"-"`
 	// Originals holds each node's message, by number.
 	Originals map[int]json.RawMessage `json:"-"`
+	// Edited lists the nodes whose messages Verify found changed.
+	Edited []int `json:"-"`
 }
 
 // Contents reads the whole file.
@@ -80,8 +82,11 @@ func (all *Contents) Verify() error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", Handle(at+1), err)
 		}
-		if n.Erased == "" {
-			n.identify(message)
+		if stored := slices.Clone(n.Identity); n.Erased == "" {
+			if n.identify(message); !bytes.Equal(n.Identity, stored) {
+				all.Edited = append(all.Edited, at+1)
+				delete(all.Spellings, at+1)
+			}
 		}
 		n.Role, n.Size = message.Role, message.Size()
 	}
@@ -159,6 +164,7 @@ func (t *Task) Restore(all *Contents) (*Snapshot, error) {
 	h := all.Head
 	h.Instance, h.Lease, h.Draft = rand.Text(), nil, nil
 	h.Summary.TaskID, h.Summary.Title = t.id, condense.Abridge(condense.Redact(h.Summary.Title), TitleLength)
+	h.Restored = new(h.progress())
 	// Pruning goes by this time, and must not take what was only just imported.
 	h.Summary.UpdatedAt = time.Now().UTC()
 	t.Reset()

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -103,7 +104,7 @@ func (s *Snapshot) render(tx *store.Tx) (err error) {
 	if err := s.readPinnedPictures(tx); err != nil {
 		return err
 	}
-	beside := slices.Concat(handlesOf(s.latePinList()), Handles(s.picturesLackedBy(s.layer.Layer)))
+	beside := slices.Concat(handlesOf(s.latePinList()), s.uncutByPins(), Handles(s.picturesLackedBy(s.layer.Layer)))
 	key := ContextKey{s.head.Active, s.head.Preamble.Digest, strings.Join(beside, " "), s.WordsFor(), s.head.Withdrawals}
 	s.context = s.show(s.shownLayer(), key, len(s.branch))
 	return nil
@@ -113,7 +114,10 @@ func (s *Snapshot) render(tx *store.Tx) (err error) {
 func (s *Snapshot) shownLayer() condense.Layer {
 	shown := s.layer.Layer
 	shown.Text = s.Briefing() + shown.Text + s.latePins
-	shown.Carried = slices.Clone(shown.Carried)
+	shown.Carried, shown.Trims = slices.Clone(shown.Carried), maps.Clone(shown.Trims)
+	for _, handle := range s.uncutByPins() {
+		delete(shown.Trims, handle)
+	}
 	for handle, place := range shown.Standing {
 		if message := s.shown[HandleNumber(handle, "m")]; message != nil && place < len(shown.Carried) {
 			shown.Carried[place] = message.Raw

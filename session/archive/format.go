@@ -23,6 +23,8 @@ type head struct {
 	// Instance tells this task from a deleted one with the same id.
 	Instance string `json:"life"`
 	Trail    Trail  `json:"trail,omitzero"`
+	// Restored is how far the task had come when it was restored from an export.
+	Restored *Progress `json:"restored,omitempty"`
 	// Profile names the agent whose profile reads the messages. If it names none, all profiles apply.
 	Profile string `json:"profile,omitempty"`
 	tree
@@ -166,6 +168,8 @@ type Pin struct {
 	Node     int    `json:"node"`
 	Note     string `json:"note,omitempty"`
 	Pictures int    `json:"pictures,omitempty"`
+	// Redacted says that it holds what looks like a secret, which a condensed message leaves out.
+	Redacted bool `json:"redacted,omitempty"`
 	// PastedIn is the node with the handoff that a note came from. The note holds only where that does.
 	PastedIn int `json:"pastedIn,omitempty"`
 }

@@ -18,7 +18,7 @@ func (s *Snapshot) Marks() func(number int) Marks {
 	inPast := s.InPast()
 	return func(number int) Marks {
 		h := s.hidden[number]
-		_, isCut := s.layer.Trims[Handle(number)]
+		isCut := s.isCut(number)
 		marks := Marks{Cut: isCut, Dropped: h.isWhole, Erased: s.Node(number).Erased != ""}
 		marks.Folded = inPast(number) && !isCut && (!s.Holds(number) || s.Lacks(number))
 		for _, drop := range s.head.Drops {

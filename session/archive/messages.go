@@ -79,8 +79,8 @@ func (s *Snapshot) Kept(number int) *chat.Message { return s.shown[number] }
 
 // Shown is Kept, but shortened if the condensation in force has done that, which isCut reports.
 func (s *Snapshot) Shown(number int) (message *chat.Message, isCut bool) {
-	if trim, isCut := s.layer.Trims[Handle(number)]; isCut && s.shown[number] != nil {
-		message, _ = s.builder.Restore(trim) // we wrote it
+	if s.isCut(number) && s.shown[number] != nil {
+		message, _ = s.builder.Restore(s.layer.Trims[Handle(number)]) // we wrote it
 		return message, true
 	}
 	return s.shown[number], false

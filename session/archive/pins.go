@@ -47,6 +47,22 @@ func handlesOf(pins []Pin) (handles []string) {
 	return handles
 }
 
+// uncutByPins names the messages that the condensation in force shortened, and that have been pinned since.
+// They are sent whole in their place, unless the agent holds the context itself.
+func (s *Snapshot) uncutByPins() (handles []string) {
+	for _, pin := range s.head.Pins {
+		if s.layer.Trims[pin.Handle] != nil && !slices.Contains(s.layer.Pins, pin.Handle) && !s.IsHosted() {
+			handles = append(handles, pin.Handle)
+		}
+	}
+	return handles
+}
+
+// isCut reports whether the context has a node shortened.
+func (s *Snapshot) isCut(number int) bool {
+	return s.layer.Trims[Handle(number)] != nil && !slices.Contains(s.uncutByPins(), Handle(number))
+}
+
 // latePinList returns the pins that the context would lack: made after the condensation in force, or compacted away by the agent.
 func (s *Snapshot) latePinList() []Pin {
 	return slices.DeleteFunc(s.Pins(), func(pin Pin) bool {
@@ -119,7 +135,7 @@ func (s *Snapshot) picturesLackedBy(layer condense.Layer) []int {
 // PinNote pins a text that is no message.
 func (c *Change) PinNote(note string) {
 	c.next.head.NoteCount++
-	c.addPin(Pin{Handle: "p" + strconv.Itoa(c.next.head.NoteCount), Note: note, Preview: pinPreview(note), Tokens: tokens.Count(note)})
+	c.addPin(Pin{Handle: "p" + strconv.Itoa(c.next.head.NoteCount), Note: note, Preview: pinPreview(note), Tokens: tokens.Count(note), Redacted: condense.Redact(note) != note})
 }
 
 // pinPasted pins anew what was pinned in a handoff that the human has pasted.
@@ -151,6 +167,7 @@ func (c *Change) PinMessage(handle string) error {
 func (s *Snapshot) pinOf(handle string, message *chat.Message) Pin {
 	text := message.Plain()
 	pin := Pin{Handle: handle, Node: HandleNumber(handle, "m"), Preview: pinPreview(text), Tokens: tokens.Count(text), Pictures: len(message.Images())}
+	pin.Redacted = condense.Redact(text) != text
 	if !s.IsHosted() {
 		pin.Tokens += message.Size().Pictures
 	}

@@ -25,6 +25,8 @@ type ProjectPin struct {
 	Note   string `json:"note"`
 	// From is the message or pin whose words it has, as "task/m12", if there is one.
 	From string `json:"from,omitempty"`
+	// Redacted says that what looked like a secret was taken out of it.
+	Redacted bool `json:"redacted,omitempty"`
 }
 
 func (f Folder) projectFile(root string) store.File {

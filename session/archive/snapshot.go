@@ -88,6 +88,9 @@ func (s *Snapshot) Summary() Summary { return s.head.Summary }
 // Progress tells this revision from all others.
 func (s *Snapshot) Progress() Progress { return s.head.progress() }
 
+// ProgressAtStart is zero, unless the task began as the copy of an export.
+func (s *Snapshot) ProgressAtStart() Progress { return *cmp.Or(s.head.Restored, &Progress{}) }
+
 // Setup is what the client has said.
 func (s *Snapshot) Setup() Setup { return s.head.Setup }
 

@@ -19,7 +19,8 @@ const mostPinTokens = 350
 
 // AddPin adds a note to a project, redacted, unless it has it already.
 func AddPin(project *archive.Project, note, from string) error {
-	note = excerpt.Redact(strings.TrimSpace(excerpt.Plain(note)))
+	given := strings.TrimSpace(excerpt.Plain(note))
+	note = excerpt.Redact(given)
 	if note == "" {
 		return errors.New("there is nothing to pin: give a note, or the handle of a message in which you or the agent said something")
 	}
@@ -27,7 +28,7 @@ func AddPin(project *archive.Project, note, from string) error {
 		return nil
 	}
 	project.PinCount++
-	project.Pins = append(project.Pins, archive.ProjectPin{Handle: archive.ProjectPinPrefix + strconv.Itoa(project.PinCount), Note: note, From: from})
+	project.Pins = append(project.Pins, archive.ProjectPin{Handle: archive.ProjectPinPrefix + strconv.Itoa(project.PinCount), Note: note, From: from, Redacted: note != given})
 	if size := tokens.Count(strings.Join(pinLines(project.Pins), "\n")); size > mostPinTokens {
 		return fmt.Errorf("the project's pins would take %d tokens, and may take %d: unpin one, or pin a shorter note. Longer rules belong in the agent's rule file",
 			size, mostPinTokens)

@@ -37,7 +37,7 @@ func (p Project) PinList() string {
 	}
 	lines := []string{"Pinned to " + p.Root + ":"}
 	for _, pin := range p.Pins {
-		lines = append(lines, pin.Handle+": "+pin.Note)
+		lines = append(lines, pin.Handle+": "+pin.Note+Redaction(pin.Redacted))
 	}
 	if !p.ProjectMemory {
 		return strings.Join(append(lines, turnMemoryOn), "\n")

@@ -30,6 +30,8 @@ type Condensation struct {
 	// Why words the cause, to follow "because".
 	Why    string `json:"why,omitempty"`
 	Undone bool   `json:"undone"`
+	// PaidFor says what the cost is for, where no model wrote the summary. It follows "for".
+	PaidFor string `json:"paidFor,omitempty"`
 	archive.Figures
 }
 
@@ -37,7 +39,7 @@ type Condensation struct {
 func Describe(taskID string, made *archive.Condensation) Condensation {
 	c := Condensation{TaskID: taskID, Changed: true, Figures: made.Figures}
 	c.Cause = cmp.Or(c.Cause, c.UsualCause())
-	c.Why = Why(c.Cause)
+	c.Why, c.PaidFor = Why(c.Cause), paidFor(c.Figures)
 	return c
 }
 

@@ -92,7 +92,11 @@ func (c Condensation) Sentence() string {
 	case c.Method == archive.MethodTruncation:
 		return fmt.Sprintf("Context truncated to fit: %s tokens. The oldest messages were left out, not summarized; they stay in the history.", sizes) + c.unseenWarning()
 	}
-	sentence := fmt.Sprintf("Context condensed: %s tokens (%s summary, cost %s).", sizes, c.Summarizer, Dollars(c.Cost.Dollars))
+	cost := Dollars(c.Cost.Dollars)
+	if c.PaidFor != "" {
+		cost += " for " + c.PaidFor
+	}
+	sentence := fmt.Sprintf("Context condensed: %s tokens (%s summary, cost %s).", sizes, c.Summarizer, cost)
 	sentence += c.focusSentence()
 	if c.Cause == archive.CauseColdCache || c.Cause == archive.CauseSaving || c.Cause == archive.CauseIdle {
 		sentence += " It pays now, because " + c.Why + "."
@@ -101,6 +105,23 @@ func (c Condensation) Sentence() string {
 		sentence += " The builtin stood in: " + strings.TrimSuffix(c.Reason, ".") + "."
 	}
 	return sentence + c.unseenWarning()
+}
+
+// paidFor explains a cost on a condensation that is no model's. It bears that of every call since the one before.
+func paidFor(made archive.Figures) string {
+	calls := fmt.Sprintf("%d calls to a model", made.Cost.Count)
+	if made.Cost.Count == 1 {
+		calls = "1 call to a model"
+	}
+	switch {
+	case made.Cost.Count == 0, made.Method == archive.MethodModel:
+		return ""
+	case made.Method == archive.MethodEdited:
+		return calls + " before your edit"
+	case made.Method == archive.MethodBuiltin:
+		return calls + " before the builtin took over"
+	}
+	return calls + " on a summary that was not applied"
 }
 
 // focusSentence says how far a condensation followed its focus.
@@ -119,6 +140,14 @@ func (c Condensation) unseenWarning() string {
 		return ""
 	}
 	return " What had just arrived (" + c.Unseen + ") did not fit the window, and was cut before the model saw it."
+}
+
+// Redaction follows a pin, after a space, unless that is kept word for word.
+func Redaction(isRedacted bool) string {
+	if isRedacted {
+		return " (redacted: it is carried without what looks like a secret)"
+	}
+	return ""
 }
 
 // Short writes a token count as people say it: 950, 7.5k, 160k, 1.2M.

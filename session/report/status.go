@@ -84,6 +84,8 @@ type Pin struct {
 	Preview  string `json:"preview"`
 	Tokens   int    `json:"tokens"`
 	Pictures int    `json:"pictures,omitempty"`
+	// Redacted says that it is carried without what looks like a secret.
+	Redacted bool `json:"redacted,omitempty"`
 }
 
 // PictureCaveat is a sentence on pinned pictures for the user of an agent that takes only text from us, or is empty.
@@ -131,7 +133,7 @@ func (t Task) Status() Status {
 		s.Rewind = &Rewound{archive.Handle(from), cancelled}
 	}
 	for _, pin := range t.Pins() {
-		s.Pins = append(s.Pins, Pin{pin.Handle, pin.Preview, pin.Tokens, pin.Pictures})
+		s.Pins = append(s.Pins, Pin{pin.Handle, pin.Preview, pin.Tokens, pin.Pictures, pin.Redacted})
 	}
 	if t.IsHosted() {
 		s.CanUndo, s.Hosted = t.IsPending(), t.hosted(s)

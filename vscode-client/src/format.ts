@@ -85,6 +85,15 @@ export function change(event: { tokensBefore: number; tokensAfter: number }): st
   return `${tokens(event.tokensBefore)} → ${tokens(event.tokensAfter)}`;
 }
 
+export function pinned(what: string, pin?: { redacted?: boolean }): string {
+  return pin?.redacted ? `Pinned ${what}, redacted: it is carried without what looks like a secret.` : `Pinned ${what}, word for word.`;
+}
+
+/** A condensation's cost, and what it paid for if no model wrote the summary. */
+export function costOf({ cost, paidFor }: Condensation): string {
+  return paidFor ? `${dollars(cost.dollars)}, for ${paidFor}` : spend(cost);
+}
+
 export function spend(cost: Spend): string {
   if (cost.calls === 0) return "$0, no model called";
   return `${dollars(cost.dollars)} (${count(cost.calls, "call")}, ${tokens(cost.inputTokens)} in, ${tokens(cost.outputTokens)} out)`;

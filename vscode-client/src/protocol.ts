@@ -160,6 +160,8 @@ export interface Condensation extends TaskRef {
   cut: number;
   length: number;
   cost: Cost;
+  /** What the cost is for, where no model wrote the summary. It follows "for". */
+  paidFor?: string;
   /** Milliseconds from the summary's start, and those that a caller spent waiting. */
   duration: number;
   waited: number;
@@ -186,6 +188,8 @@ export interface Pin {
   handle: string;
   preview: string;
   tokens: number;
+  /** It is carried without what looks like a secret. */
+  redacted?: boolean;
 }
 
 export interface TaskSummary extends TaskRef {
@@ -621,6 +625,8 @@ export interface ProjectPin {
   note: string;
   /** The message or pin whose words it has, as "task/m12". */
   from?: string;
+  /** What looked like a secret was taken out of it. */
+  redacted?: boolean;
 }
 
 export interface Project {

@@ -89,7 +89,7 @@ function condensationNode({ taskId, condensation: inForce, canUndo }: Status, co
   const item = treeItem(format.headline(condensation), {
     id: JSON.stringify([taskId, "condensation", handle]),
     description: undone ? "undone" : format.joined(condensation.trigger, condensation.cost.calls > 0 && `cost ${format.dollars(condensation.cost.dollars)}`),
-    tooltip: `${format.joined(format.methodNames[method], format.ago(condensation.createdAt))}\nCost: ${format.spend(condensation.cost)}`,
+    tooltip: `${format.joined(format.methodNames[method], format.ago(condensation.createdAt))}\nCost: ${format.costOf(condensation)}`,
     iconPath: new ThemeIcon(undone ? "discard" : method === "truncation" ? "warning" : "fold"),
     contextValue: canUndo && handle === inForce?.handle ? "condensation.undoable" : "condensation",
     command: opens("openTask", { taskId, handle }),
@@ -108,10 +108,10 @@ function checkpointNode(taskId: string, { name, length, createdAt }: Checkpoint)
   return { taskId, checkpoint: name, item };
 }
 
-function pinNode(taskId: string, { handle, preview, tokens }: Pin): Node {
+function pinNode(taskId: string, { handle, preview, tokens, redacted }: Pin): Node {
   const item = treeItem(format.line(preview), {
     id: JSON.stringify([taskId, "pin", handle]),
-    tooltip: `${preview}\nPinned, ${format.count(tokens, "token")}`,
+    tooltip: `${preview}\nPinned, ${redacted ? "redacted, " : ""}${format.count(tokens, "token")}`,
     iconPath: new ThemeIcon("pinned"),
     contextValue: "pin",
     command: opens("openOriginal", { taskId, handle }),

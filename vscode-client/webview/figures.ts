@@ -69,7 +69,7 @@ export function condensationFacts(condensation: Condensation): HTMLElement {
     ["Written by", method === "edited" ? "you" : method !== "truncation" && condensation.summarizer],
     ["Focus", condensation.focus],
     ["No model", condensation.reason],
-    ["Summary cost", format.spend(cost)],
+    ["Summary cost", format.costOf(condensation)],
     ["Prompt cache", `rebuild ${format.dollars(cost.cacheRebuildDollars)}; saving on each later turn ${format.dollars(cost.savingPerTurnDollars)}`],
     ["Time", `${format.duration(condensation.duration)}, with ${format.duration(condensation.waited)} of waiting`],
   ]);

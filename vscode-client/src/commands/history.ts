@@ -26,16 +26,16 @@ export async function pinMessage({ sidecar }: Services, target: Target): Promise
   };
   const handle = target.handle ?? (await pick());
   if (!handle) return;
-  await sidecar.request("task/pin", { taskId, handle });
-  report(target, `Pinned ${handle}, word for word.`);
+  const { pins } = await sidecar.request("task/pin", { taskId, handle });
+  report(target, format.pinned(handle, pins.find((pin) => pin.handle === handle)));
 }
 
 export async function pinNote({ sidecar }: Services, target: Target): Promise<void> {
   const title = format.joined("Pin a Note", target.name);
-  const note = await ask({ title, prompt: "Every condensed message will carry it word for word.", placeHolder: "Never push to main." });
+  const note = await ask({ title, prompt: "Every condensed message will carry it word for word, less any secret.", placeHolder: "Never push to main." });
   if (!note) return;
-  await sidecar.request("task/pin", { taskId: target.taskId, note });
-  report(target, "Pinned the note, word for word.");
+  const { pins } = await sidecar.request("task/pin", { taskId: target.taskId, note });
+  report(target, format.pinned("the note", pins.at(-1)));
 }
 
 export async function unpin({ sidecar }: Services, target: Target): Promise<void> {

@@ -1,0 +1,106 @@
+package rpc_test
+
+import (
+	"strings"
+	"testing"
+
+	"condenser/internal/wire"
+	"condenser/rpc/rpctest"
+	"condenser/session/report"
+)
+
+// This file checks that users are told what happened, and nothing else.
+
+func TestAnEditToAnExportIsAppliedOrNamed(t *testing.T) {
+	a := busyTask(t)
+	whole := a.export("json")
+	edited := func(old, edit string) string {
+		contains(t, whole, old)
+		return saved(t, strings.Replace(whole, old, edit, 1))
+	}
+	for field, path := range map[string]string{
+		"pins":          edited("Ship on Fridays.", "Ship on Mondays."),
+		"checkpoints":   edited(`"green"`, `"red"`),
+		"condensations": edited("<condensed_history>", "<condensed_history>Corrected."),
+		"system":        edited("You tend the report builder.", "You tend the garden."),
+	} {
+		contains(t, strings.Join(a.importAs("", path).Warnings, " "), `"`+field+`"`, "not applied")
+	}
+
+	imported := a.importAs("", edited(`"content":"Spaced <as> it came`, `"content":"Spaced as I like`))
+	lacks(t, strings.Join(imported.Warnings, " "), "not applied")
+	a.id = imported.TaskID
+	contains(t, joined(a.prepare().Messages), "Spaced as I like")
+}
+
+func TestAnEditToAnExportedMessageOutdatesItsLastSpelling(t *testing.T) {
+	a := open(t, start(t, nil), wire.Anthropic, 40_000)
+	a.add(a.user("Use port 80."))
+	marked := object{"role": "user", "content": []object{{"type": "text", "text": "Use port 80.", "cache_control": object{"type": "ephemeral"}}}}
+	a.do("task/sync", object{"messages": []object{marked}})
+	a.id = a.importAs("", saved(t, strings.Replace(a.export("json"), `"content":"Use port 80."`, `"content":"Use port 90."`, 1))).TaskID
+	contains(t, joined(a.prepare().Messages), "port 90")
+}
+
+func TestAnImportAnnouncesNoOldCondensation(t *testing.T) {
+	importer := open(t, start(t, nil), wire.Anthropic, 40_000)
+	onlooker := rpctest.Start(t, rpctest.Options{DataDir: importer.DataDir})
+	importer.id = importer.importAs("copy", saved(t, busyTask(t).export("json"))).TaskID
+	rpctest.Eventually(t, "the import to be seen", func() bool {
+		return strings.Contains(string(encode(rpctest.Events[raw](onlooker, "context/didChange"))), `"copy"`)
+	})
+	made := importer.condense()
+	for _, s := range []*rpctest.Sidecar{importer.Sidecar, onlooker} {
+		heard := func() []report.Condensation { return rpctest.Events[report.Condensation](s, "context/didCondense") }
+		rpctest.Eventually(t, "a condensation", func() bool { return len(heard()) > 0 })
+		equal(t, "the first that is announced", heard()[0].Handle, made.Handle)
+	}
+}
+
+func TestAPinnedCutResultIsSentOnceAndWhole(t *testing.T) {
+	inEveryFormat(t, on, 40_000, func(t *testing.T, a *agent) {
+		cuts := func() []report.Cut { return ask[struct{ Cuts []report.Cut }](a, "context/cuts", nil).Cuts }
+		a.grow(20_000, 600)
+		a.add(append(a.call("long"), a.results("Opening line.\n"+words(3, 3500)+"\nClosing line.", "long")...)...)
+		a.add(a.exchange(50)...)
+		a.add(a.exchange(50)...)
+		ask[report.Condensation](a, "context/condense", object{"target": 3000})
+		cut := cuts()[len(cuts())-1]
+
+		a.do("task/pin", object{"handle": cut.Handle})
+		equal(t, "times that it is sent", strings.Count(joined(a.prepare().Messages), "Opening line."), 1)
+		equal(t, "its size", len([]rune(ask[report.Sent](a, "context/sent", object{"handle": cut.Handle}).Text)), cut.Characters)
+		lacks(t, string(encode(cuts())), `"`+cut.Handle+`"`)
+
+		a.do("task/unpin", object{"handle": cut.Handle})
+		equal(t, "without the pin", cuts()[len(cuts())-1], cut)
+	})
+}
+
+func TestAPinThatWasRedactedSaysSo(t *testing.T) {
+	const secret = "Deploy with API_KEY=sk-ant-api03-Zq81LmNw0pXv7TgHj5KdR2sYb9CeUf4A."
+	a := open(t, start(t, nil), wire.Anthropic, 40_000)
+	a.add(a.user(secret))
+	a.do("task/open", object{"project": t.TempDir()})
+	slash := func(line string) string {
+		return ask[struct{ Text string }](a, "plugin/command", object{"line": line}).Text
+	}
+	lacks(t, slash("pin Ship on Fridays.")+slash("project pin Ship on Fridays."), "redacted")
+	for _, line := range []string{"pin m1", "pin " + secret, "project pin " + secret} {
+		contains(t, slash(line), "looks like a secret")
+	}
+	printed, err := rpctest.Command(t, "--data-dir", a.DataDir, "pin", a.id, "--note", secret).CombinedOutput()
+	equal(t, "error", err, nil)
+	contains(t, string(printed), "looks like a secret")
+}
+
+func TestABuiltinSummaryWithACostSaysWhatWasPaidFor(t *testing.T) {
+	a, _ := withModel(t, 40_000, nil)
+	a.grow(20_000, 400)
+	ask[raw](a, "context/preview", nil)
+	a.grow(26_000, 400)
+	a.configure(object{"summarizer": object{"provider": "builtin"}})
+	ask[raw](a, "context/condense", object{"focus": "the tests"})
+	rpctest.Eventually(t, "the notice", func() bool { return len(a.condensations()) > 0 })
+	contains(t, a.condensations()[0].Message, "builtin summary, cost ", "to a model before the builtin took over")
+}
