@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 
 	"condenser/bench/quizfile"
 	"condenser/internal/agent/logs"
@@ -12,39 +11,37 @@ import (
 	"condenser/session"
 )
 
+// gains has the tokens that each of some turns gains.
+type gains []int
+
+func (g gains) String() string {
+	total, gained, most := 0, 0, 0
+	for _, tokens := range g {
+		total, gained, most = total+tokens, gained+min(tokens, 1), max(most, tokens)
+	}
+	return fmt.Sprintf("%d%% of %d get passages; a turn gains %d tokens on average, and at most %d", quizfile.Percent(gained, len(g)), len(g), total/max(len(g), 1), most)
+}
+
 // replay reports what the logs' own turns get, counting those that come after a condensation.
-func (b bench) replay(paths []string) error {
-	var added []int
-	for _, path := range paths {
-		some, err := b.replayLog(path)
+func (b bench) replay(all map[string]*logs.Log) error {
+	var added gains
+	for path, log := range all {
+		some, err := b.replayLog(path, log)
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		added = append(added, some...)
 	}
-	if len(added) == 0 {
-		return nil
-	}
-	total, gained := 0, 0
-	for _, tokens := range added {
-		total += tokens
-		gained += min(tokens, 1)
-	}
-	fmt.Printf("autoRecall, %d turns of the human after a condensation: %d%% get passages; a turn gains %d tokens on average, and at most %d\n",
-		len(added), quizfile.Percent(gained, len(added)), total/len(added), slices.Max(added))
+	fmt.Printf("autoRecall, for the human's turns after a condensation: %s\n", added)
 	return nil
 }
 
-func (b bench) replayLog(path string) (added []int, err error) {
-	log, err := logs.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
+func (b bench) replayLog(path string, log *logs.Log) (added gains, err error) {
 	messages, err := log.Format.ParseAll(log.Messages)
 	if err != nil {
 		return nil, err
 	}
-	if err := b.open(path, log.Format); err != nil {
+	if err := b.store(path, "", stretch{format: log.Format}); err != nil {
 		return nil, err
 	}
 	start := 0

@@ -14,6 +14,8 @@ var (
 	// messageWeight and neighbourWeight are for the terms that it lacks, but its message has, or the one before or after.
 	messageWeight   = 0.15
 	neighbourWeight = 0.25
+	// turnWeight is for those in the turn of the human that a conclusion answers.
+	turnWeight = 0.3
 	// runnerUpWeight is for its message's second best passage.
 	runnerUpWeight = 0.2
 	// replyWeight is for the best passage beside a turn of the human, when the question asks for their words.
@@ -27,13 +29,15 @@ var (
 // What multiplies a passage's score.
 var (
 	// What was said comes before what was dumped.
-	humanWeight      = 1.2
-	conclusionWeight = 1.2
+	humanWeight      = 1.3
+	conclusionWeight = 1.1
 	remarkWeight     = 1.0
 	callWeight       = 0.7
 	outputWeight     = 0.6
 	// A dump counts as a remark if it holds this much more of the query than anything that was said.
 	outdoes = 1.2
+	// openingWeight is for the first passage of a text, which tends to say what the text is about.
+	openingWeight = 1.1
 	// askedWeight is for the author that the question asks for.
 	askedWeight = 1.3
 	// timeWeight is what the newest message gains over the oldest, as later words supersede earlier ones.
@@ -50,7 +54,7 @@ type asks struct {
 }
 
 var (
-	asksForHuman = regexp.MustCompile(`(?i)\b(?:(?:the|a) (?:human|user)|(?:did|have|had) I|I (?:said|asked|told|wanted|gave|mentioned)|my (?:\w+ )?(?:request|message|instruction))\b`)
+	asksForHuman = regexp.MustCompile(`(?i)\b(?:(?:the|a) (?:human|user|person)|(?:did|have|had) I|I (?:said|asked|told|wanted|gave|mentioned)|my (?:\w+ )?(?:request|message|instruction))\b`)
 	asksForAgent = regexp.MustCompile(`(?i)\bthe (?:agent|assistant)\b`)
 	asksForEarly = regexp.MustCompile(`(?i)\b(?:at the (?:very )?(?:start|beginning|outset)|opening|original(?:ly)?|initial(?:ly)?|first (?:request|message|prompt))\b`)
 	asksForLate  = regexp.MustCompile(`(?i)\b(?:last|latest|newest|recent(?:ly)?|now|current(?:ly)?|so far|still|final(?:ly)?|end(?:ed|s)? up)\b`)
@@ -65,10 +69,10 @@ func whatItAsks(question string) asks {
 // weighInConversation takes the candidates among one history's messages, and among its chapters.
 func (s *Search) weighInConversation(h *searched, candidates, chapters []candidate) {
 	first, second := make([]float64, len(h.visible)), make([]float64, len(h.visible))
-	told, bestSaid := h.toldInChapters(), 0.0
+	told, asked, bestSaid := h.toldInChapters(), h.askedInTurns(), 0.0
 	for i := range candidates {
 		c := &candidates[i]
-		c.score += s.termsAround(c, told)
+		c.score += s.termsAround(c, told, asked)
 		score := c.score * c.sourceWeight()
 		second[c.place] = max(second[c.place], min(score, first[c.place]))
 		first[c.place] = max(first[c.place], score)
@@ -89,6 +93,9 @@ func (s *Search) weighInConversation(h *searched, candidates, chapters []candida
 			weight = max(weight, remarkWeight)
 		}
 		c.score *= weight * s.timeWeight(c)
+		if c.span().marks.has(opensPart) {
+			c.score *= openingWeight
+		}
 		if h.Superseded != nil && h.Superseded(c.number()) {
 			c.score *= supersededWeight
 		}
@@ -122,11 +129,25 @@ func (h *searched) toldInChapters() []slotSet {
 	return told
 }
 
-func (s *Search) termsAround(c *candidate, told []slotSet) float64 {
+// askedInTurns gives the agent's conclusion the slots of the human's turn that it answers, however much work lies between.
+func (h *searched) askedInTurns() []slotSet {
+	asked := make([]slotSet, len(h.visible))
+	var turn slotSet
+	for place, message := range h.visible {
+		if marks := h.messages[message].marks; marks.has(byHuman) {
+			turn = h.held[place]
+		} else if marks.has(concludes) {
+			asked[place] = turn
+		}
+	}
+	return asked
+}
+
+func (s *Search) termsAround(c *candidate, told, asked []slotSet) float64 {
 	own := c.in.held[c.place]
 	beside := valueAt(c.in.held, c.place-1) | valueAt(c.in.held, c.place+1)
 	return messageWeight*s.worthOfSet(own&^c.slots) + neighbourWeight*s.worthOfSet(beside&^own) +
-		chapterWeight*s.worthOfSet(valueAt(told, c.place)&^own&^beside)
+		turnWeight*s.worthOfSet(asked[c.place]&^own) + chapterWeight*s.worthOfSet(valueAt(told, c.place)&^own&^beside)
 }
 
 func (c *candidate) sourceWeight() float64 {

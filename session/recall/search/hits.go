@@ -59,7 +59,7 @@ func (s *Search) hits(candidates []candidate) []Hit {
 	const lookAhead, mostRefused, mostRepeats = 30, 60, 200
 	var all []*chosen
 	accepted, chapters, beyond, opened := 0, 0, 0, map[*searched]bool{}
-	for looked, c := range spread(candidates) {
+	for looked, c := range s.varied(spread(candidates)) {
 		if accepted >= s.Limit {
 			beyond++
 		}
@@ -102,6 +102,23 @@ func spread(candidates []candidate) []candidate {
 	}
 	return best(candidates, len(candidates))
 }
+
+// varied lets the first few hits answer different parts of a question. A later one loses for the terms that an earlier one has.
+func (s *Search) varied(candidates []candidate) []candidate {
+	const first, rivals = 3, 100
+	for i := 0; i < min(first, len(candidates)) && !s.keywords; i++ {
+		rest := candidates[i+1 : min(len(candidates), rivals)]
+		for j := range rest {
+			if c := &rest[j]; c.slots != 0 {
+				c.score *= 1 - repeatWeight*s.worthOfSet(c.slots&candidates[i].slots)/s.worthOfSet(c.slots)
+			}
+		}
+		best(rest, len(rest))
+	}
+	return candidates
+}
+
+var repeatWeight = 0.15
 
 func (c *candidate) where() Place { return Place{c.in.order, c.number(), c.in.isChapters} }
 

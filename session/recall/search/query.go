@@ -53,11 +53,14 @@ func (s slotSet) all(yield func(int) bool) {
 	}
 }
 
-// slot is one thing that a query asks for: a stem, or with partial any longer stem that holds it.
+// slot is one thing that a query asks for: a stem, or with partial any longer stem that holds it, or any of its synonyms.
 type slot struct {
 	stem    string
 	partial bool
 	weight  float64
+	// standsFor is the slot of the word whose synonyms fill this one. They count only where that word is missing, and never for more.
+	standsFor slotSet
+	synonyms  []string
 	// follows is the slots that come just before it in the query.
 	follows slotSet
 	// passages is how many hold it, and worth its weight times its rarity.
@@ -73,23 +76,7 @@ type literal struct {
 	whole bool
 }
 
-// framing words ask about the conversation, and are seldom in what answers.
-var framing = stemSet(`human user agent assistant say said tell told ask mention remind remember recall please exactly
-	earlier ago far message conversation session chat cut last latest recent recently newest first would could let us ok okay
-	one two three thing kind way get got make made use go going need want know think also still yet like d ll m re ve`)
-
-// chatter is what a turn says besides its subject.
-var chatter = stemSet(`yes yeah sure thanks good great fine nice right look continue carry proceed keep ahead next done try see`)
-
 var quoted = regexp.MustCompile("\"([^\"\n]+)\"|`([^`\n]+)`|“([^”\n]+)”|「([^」\n]+)」")
-
-func stemSet(list string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(list) {
-		set[stem(word)] = true
-	}
-	return set
-}
 
 // parse fills in the slots and the literals.
 func (s *Search) parse() {
@@ -106,6 +93,7 @@ func (s *Search) parse() {
 	if len(s.slots) == 0 && !s.Unasked {
 		s.addWords(text, true)
 	}
+	s.addSynonyms()
 
 	s.addLiteral(strings.Trim(strings.Join(fields, " "), `"`), true)
 	for _, groups := range quoted.FindAllStringSubmatch(text, mostLiterals) {
@@ -179,6 +167,24 @@ func (s *Search) addSlot(added slot) int {
 	}
 	return len(s.slots) - 1
 }
+
+// addSynonyms widens a question. Keywords mean what they say.
+func (s *Search) addSynonyms() {
+	for at, asked := range s.slots {
+		if s.keywords || asked.weight < 1 || synonyms[asked.stem] == nil || len(s.slots) == mostSlots {
+			continue
+		}
+		s.slots = append(s.slots, slot{partial: true, weight: synonymWeight, standsFor: 1 << at})
+		for _, stem := range synonyms[asked.stem] {
+			if _, isTaken := s.slotOf[stem]; !isTaken {
+				s.slotOf[stem] = len(s.slots) - 1
+				s.slots[len(s.slots)-1].synonyms = append(s.slots[len(s.slots)-1].synonyms, stem)
+			}
+		}
+	}
+}
+
+var synonymWeight = 0.45
 
 func (s *Search) addLiteral(text string, whole bool) {
 	added := literal{text: strings.ToLower(text), whole: whole}

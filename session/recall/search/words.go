@@ -5,8 +5,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/kljensen/snowball/english"
 )
 
 // longestWord is where a run of letters is cut, as in base64.
@@ -23,14 +21,6 @@ func stemsOf(word string) []string {
 		stems = append(stems, stem(strings.Join(parts, "")))
 	}
 	return stems
-}
-
-func stem(word string) string {
-	word = strings.ToLower(word)
-	if strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
-		return word
-	}
-	return english.Stem(word, false)
 }
 
 // pieces splits snake_case, camelCase, HTTPServer and shard7. It leaves a hash whole.
