@@ -73,3 +73,47 @@ func TestAnMCPClientSearchesAndReadsOneTaskAtATime(t *testing.T) {
 		}
 	}
 }
+
+func TestAServerAndTheCommandLineKeepToTheProjectThatTheyStartIn(t *testing.T) {
+	sidecar, shop, blog := rpctest.Start(t, rpctest.Options{}), t.TempDir(), t.TempDir()
+	type input = rpctest.Object
+	for taskID, folder := range map[string]string{"totals": shop, "taxes": shop, "posts": blog} {
+		rpctest.Call[any](sidecar, "task/open", input{"taskId": taskID, "format": "anthropic", "project": folder, "agent": "Codex", "title": "On " + taskID})
+		rpctest.Call[any](sidecar, "task/append", input{"taskId": taskID, "messages": []input{{"role": "user", "content": "Round the " + taskID + ".\npassword = hunter2hunter2"}}})
+	}
+	dir := sidecar.DataDir
+	run := func(arguments ...string) string { return string(output(t, append(arguments, "--data-dir", dir)...)) }
+	t.Chdir(shop)
+	matches(t, run("search", "round", "things"), `totals/m1 +human +\d{4}-\d\d-\d\d \S+ +Codex +`+filepath.Base(shop)+` +On totals +Round`, "taxes/m1")
+	matches(t, run("search", "--all", "round"), "posts/m1")
+	if text, refused := callMCP(t, connectMCP(t, dir, "--plugin"), "search", input{"taskId": "posts", "query": "round"}); !refused {
+		t.Errorf("with projectMemory off, another project's task gave %q", text)
+	}
+
+	if err := os.WriteFile(filepath.Join(dir, "config.json"), []byte(`{"projectMemory": true}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	texts := []string{run("search", "--as-agent", "round", "things"), run("show", "--as-agent", "taxes/m1")}
+	for _, server := range []*sdk.ClientSession{connectMCP(t, dir, "--plugin"), connectMCP(t, dir)} {
+		found, _ := callMCP(t, server, "search", input{"query": "round"})
+		read, _ := callMCP(t, server, "read", input{"handle": "taxes/m1"})
+		texts = append(texts, found, read)
+		for _, call := range []input{{"handle": "posts/m1"}, {"taskId": "posts", "handle": "m1"}, {"taskId": "taxes", "handle": "posts/m1"}} {
+			if text, refused := callMCP(t, server, "read", call); !refused {
+				t.Errorf("%v gave %q", call, text)
+			}
+		}
+	}
+	// Codex names its task, which is not stored during its first turn.
+	first, err := connectMCP(t, dir, "--plugin").CallTool(t.Context(), &sdk.CallToolParams{
+		Name: "condenser_search", Arguments: input{"query": "round"}, Meta: sdk.Meta{"x-codex-turn-metadata": input{"session_id": "new", "thread_id": "new"}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range append(texts, first.Content[0].(*sdk.TextContent).Text) {
+		if !strings.Contains(text, "Round the taxes") || strings.Contains(text, "posts") || strings.Contains(text, "hunter2") {
+			t.Errorf("got %q", text)
+		}
+	}
+}

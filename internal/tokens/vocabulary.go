@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	vocabularyFile = "o200k_base.tiktoken"
 	vocabularySize = 199998
 	longestToken   = 128 // bytes
 )
@@ -16,7 +17,7 @@ const (
 // readVocabulary returns all tokens joined in rank order, and the size of each. It parses the offline
 // loader's embedded file itself, as one shared string is quicker to make than a string a token.
 func readVocabulary() (tokens string, sizes []uint8, err error) {
-	file, err := assets.Assets.ReadFile("o200k_base.tiktoken")
+	file, err := assets.Assets.ReadFile(vocabularyFile)
 	if err != nil {
 		return "", nil, err
 	}

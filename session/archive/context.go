@@ -134,6 +134,10 @@ func (s *Snapshot) show(layer condense.Layer, key ContextKey, length int) *Conte
 	}
 	var entries []condense.Entry
 	var stale []bool
+	// What was recalled for the first turn has no message of the conversation to follow.
+	if a := s.AdditionAt(s.TipAt(c.Leading), key.Condensation, true); a != nil && a.Text != "" && layer.Cut <= c.Leading {
+		entries, stale = append(entries, condense.Entry{Message: s.builder.UserText(a.Text)}), append(stale, false)
+	}
 	lacks, isStripped := s.lackingUnder(layer), false
 	for _, number := range s.branch[min(max(c.Leading, layer.Cut), length):length] {
 		message := s.shown[number]

@@ -22,6 +22,7 @@ func (f File) Look(patience time.Duration) (*Snapshot, error) {
 		s.nodes = loadRest(tx, store.Nodes, make([]Node, 0, s.head.NodeCount), s.head.NodeCount)
 		s.chapters = loadRest(tx, store.Chapters, s.chapters, s.head.ChapterCount)
 		s.moveTo(s.head.Tip)
+		s.findDropped()
 	})
 	if isOld {
 		return (&Task{file: s.source.file}).Read()

@@ -241,7 +241,7 @@ func (s *Snapshot) Chapters() []Chapter {
 // isMadeFrom reports whether an addition may quote a node, or answers it. The human's words may quote any.
 func (a Addition) isMadeFrom(isWanted func(number int) bool) bool {
 	return a.WordsFor != 0 || (a.Prompt == "" && a.Node != 0 && isWanted(a.Node)) ||
-		slices.ContainsFunc(a.Passages, func(p Passage) bool { return p.Node != 0 && isWanted(p.Node) })
+		slices.ContainsFunc(a.Passages, func(p Passage) bool { return p.Task == "" && p.Node != 0 && isWanted(p.Node) })
 }
 
 // visibleAdditions empties those that were made from something that has been dropped since.

@@ -3,6 +3,7 @@ package recall
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -25,6 +26,9 @@ const (
 	// Common words do too, if there are several and they are nearly all of the turn.
 	leastCommonWords = 3
 	commonWordsShare = 0.8
+	// Another task's passage needs about one word that is rare both here and at large. It needs more if it is a call or output, or if the turn asks nothing.
+	leastTelling, leastTellingShare = 0.5, 0.35
+	outputFactor, statementFactor   = 2, 2.5
 	// nearBest leaves out what answers much worse than the best passage, which may be in the context already.
 	nearBest = 0.5
 	// tellingLine is the length in bytes from which a line is more than a brace or a heading that may stand anywhere.
@@ -60,9 +64,8 @@ func (x Indexes) choose(ctx context.Context, scope Scope, request request) (Reca
 	best := 0.0
 	w := &sweep{Scope: scope, within: func(task *swept, number int) bool { return !task.isOwn || request.isPast(number) }}
 	w.query = search.Query{Text: request.turn, Limit: mostPassages, Unasked: true, Accept: func(hit search.Hit) bool {
-		// The same question in an earlier task is the best match, and no answer.
 		isOwn := w.tasks[hit.History].isOwn
-		if !isAbout(hit) || (!isOwn && strings.Contains(strings.ToLower(flat(request.turn)), strings.ToLower(flat(hit.Excerpt)))) {
+		if (isOwn && !isAbout(hit)) || (!isOwn && !isWorthFetching(hit, request.turn)) {
 			return false
 		}
 		best = max(best, hit.Score)
@@ -95,6 +98,22 @@ func isAbout(hit search.Hit) bool {
 	}
 	return hit.Words > 0 && hit.Evidence >= leastEvidence && hit.Share >= leastShare
 }
+
+// isWorthFetching is isAbout for another task. A project holds some passage with any few everyday words, so those count for little.
+func isWorthFetching(hit search.Hit, turn string) bool {
+	least := leastTelling
+	if hit.Tool != "" || hit.Author == chat.Host {
+		least *= outputFactor
+	}
+	if !questionWord.MatchString(turn) {
+		least *= statementFactor
+	}
+	// The same question in an earlier task is the best match, and no answer.
+	isRepeat := strings.Contains(strings.ToLower(flat(turn)), strings.ToLower(flat(hit.Excerpt)))
+	return hit.Words > 0 && hit.Telling >= least && hit.TellingShare >= leastTellingShare && !isRepeat
+}
+
+var questionWord = regexp.MustCompile(`(?i)\b(?:why|what|which|where|how|when|who|remind|remember|(?:did|do|have|had) (?:we|I))\b`)
 
 func heading(passage archive.Passage, hit search.Hit, task archive.Summary) string {
 	const longestName = 12

@@ -10,36 +10,33 @@ import (
 // This file weighs a passage by its place in a conversation, which BM25 knows nothing of.
 
 // What a passage gains from the text around it. An answer often leaves its subject to the question or the call before it.
-var (
-	// messageWeight and neighbourWeight are for the terms that it lacks, but its message has, or the one before or after.
-	messageWeight   = 0.15
-	neighbourWeight = 0.25
-	// turnWeight is for those in the turn of the human that a conclusion answers.
-	turnWeight = 0.3
+const (
+	// neighbourWeight is for the terms that its message lacks, but the one before or after has.
+	neighbourWeight = 0.2
 	// runnerUpWeight is for its message's second best passage.
 	runnerUpWeight = 0.2
 	// replyWeight is for the best passage beside a turn of the human, when the question asks for their words.
-	replyWeight = 0.3
+	replyWeight = 0.2
 	// outermostTurn is about a rare word's worth. The human's first or last turn gets it when asked for, the next one half.
-	outermostTurn = 5.0
-	// chapterWeight is for the terms that it lacks, but the chapter on its stretch has.
+	outermostTurn = 5
+	// chapterWeight is for those that they all lack, but the chapter on its stretch has.
 	chapterWeight = 0.15
 )
 
 // What multiplies a passage's score.
-var (
+const (
 	// What was said comes before what was dumped.
-	humanWeight      = 1.3
-	conclusionWeight = 1.1
-	remarkWeight     = 1.0
-	callWeight       = 0.7
+	humanWeight      = 1.4
+	conclusionWeight = 1.15
+	remarkWeight     = 1
+	callWeight       = 0.8
 	outputWeight     = 0.6
 	// A dump counts as a remark if it holds this much more of the query than anything that was said.
 	outdoes = 1.2
 	// openingWeight is for the first passage of a text, which tends to say what the text is about.
 	openingWeight = 1.1
 	// askedWeight is for the author that the question asks for.
-	askedWeight = 1.3
+	askedWeight = 1.5
 	// timeWeight is what the newest message gains over the oldest, as later words supersede earlier ones.
 	// A question about the start or the end tilts by as much again.
 	timeWeight       = 0.3
@@ -69,10 +66,10 @@ func whatItAsks(question string) asks {
 // weighInConversation takes the candidates among one history's messages, and among its chapters.
 func (s *Search) weighInConversation(h *searched, candidates, chapters []candidate) {
 	first, second := make([]float64, len(h.visible)), make([]float64, len(h.visible))
-	told, asked, bestSaid := h.toldInChapters(), h.askedInTurns(), 0.0
+	told, bestSaid := h.toldInChapters(), 0.0
 	for i := range candidates {
 		c := &candidates[i]
-		c.score += s.termsAround(c, told, asked)
+		c.score += s.termsAround(c, told)
 		score := c.score * c.sourceWeight()
 		second[c.place] = max(second[c.place], min(score, first[c.place]))
 		first[c.place] = max(first[c.place], score)
@@ -129,25 +126,10 @@ func (h *searched) toldInChapters() []slotSet {
 	return told
 }
 
-// askedInTurns gives the agent's conclusion the slots of the human's turn that it answers, however much work lies between.
-func (h *searched) askedInTurns() []slotSet {
-	asked := make([]slotSet, len(h.visible))
-	var turn slotSet
-	for place, message := range h.visible {
-		if marks := h.messages[message].marks; marks.has(byHuman) {
-			turn = h.held[place]
-		} else if marks.has(concludes) {
-			asked[place] = turn
-		}
-	}
-	return asked
-}
-
-func (s *Search) termsAround(c *candidate, told, asked []slotSet) float64 {
+func (s *Search) termsAround(c *candidate, told []slotSet) float64 {
 	own := c.in.held[c.place]
 	beside := valueAt(c.in.held, c.place-1) | valueAt(c.in.held, c.place+1)
-	return messageWeight*s.worthOfSet(own&^c.slots) + neighbourWeight*s.worthOfSet(beside&^own) +
-		turnWeight*s.worthOfSet(asked[c.place]&^own) + chapterWeight*s.worthOfSet(valueAt(told, c.place)&^own&^beside)
+	return neighbourWeight*s.worthOfSet(beside&^own) + chapterWeight*s.worthOfSet(valueAt(told, c.place)&^own&^beside)
 }
 
 func (c *candidate) sourceWeight() float64 {

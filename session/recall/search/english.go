@@ -55,26 +55,3 @@ func stemSet(list string) map[string]bool {
 	}
 	return set
 }
-
-// synonyms gives a stem those that people use in its place when they speak of software.
-var synonyms = func() map[string][]string {
-	all := map[string][]string{}
-	for group := range strings.FieldsSeq(`remove,delete,drop,rid add,create,introduce change,modify,edit,update,replace,switch
-		fix,resolve,solve,cure,repair,patch fail,error,break,crash bug,issue,problem,flaw,wrong cause,because,reason,root
-		choose,decide,pick,settle,agree,approve suggest,propose,recommend,offer,idea reject,refuse,deny,decline
-		check,verify,validate,confirm,test start,begin,launch finish,complete,done stop,block,prevent,abort move,relocate,rename
-		store,save,keep,persist compute,calculate show,print,display,output big,large,huge small,tiny old,legacy,former,previous,outdated
-		same,identical,duplicate allow,permit,accept require,need,must limit,cap,bound,max function,func,method,helper field,property,key
-		argument,arg,parameter,param,option,flag directory,dir,folder library,lib,package,dependency,module config,configuration,setting
-		document,doc,readme repository,repo version,bump,upgrade,release merge,combine,consolidate split,separate,extract fetch,download,obtain
-		response,reply,answer revert,undo,rollback remain,left,pending,todo skip,omit,ignore,exclude search,grep,find`) {
-		var stems []string
-		for word := range strings.SplitSeq(group, ",") {
-			stems = append(stems, stem(word))
-		}
-		for _, one := range stems {
-			all[one] = stems
-		}
-	}
-	return all
-}()

@@ -14,6 +14,10 @@ const (
 	// sameShare is how many of their terms two passages share to be one hit.
 	sameShare  = 0.8
 	mostCopies = 8
+	// Chapters retell the originals, which are to keep most of the places.
+	placesPerChapter = 3
+	// A newer task's hit goes before an older one's if it holds rivalShare of that one's terms, and has rivalScore of its score.
+	rivalShare, rivalScore = 0.9, 0.6
 )
 
 // Place names a message, or a chapter, of the history that was given as the History'th, counting from 0.
@@ -41,6 +45,9 @@ type Hit struct {
 	Words int
 	// Evidence is the weight of the terms that it holds, where a word that no other passage has weighs 1.
 	Evidence float64
+	// Telling is Evidence with each term weighed by how unusual it is outside the history too, and TellingShare its part of the query's.
+	// They are known only for an Unasked query.
+	Telling, TellingShare float64
 }
 
 // chosen is a hit, and what tells whether a later one repeats it.
@@ -59,15 +66,13 @@ func (s *Search) hits(candidates []candidate) []Hit {
 	const lookAhead, mostRefused, mostRepeats = 30, 60, 200
 	var all []*chosen
 	accepted, chapters, beyond, opened := 0, 0, 0, map[*searched]bool{}
-	for looked, c := range s.varied(spread(candidates)) {
+	for looked, c := range spread(candidates) {
 		if accepted >= s.Limit {
 			beyond++
 		}
 		if beyond > lookAhead || len(all)-accepted > mostRefused || looked > s.Limit+mostRepeats {
 			break
 		}
-		// Chapters retell the originals, which are to keep most of the places.
-		const placesPerChapter = 3
 		if (c.in.isChapters && (s.Unasked || chapters >= s.Limit/placesPerChapter)) || (len(opened) >= s.Limit+mostOpened && !opened[c.in]) {
 			continue
 		}
@@ -85,9 +90,17 @@ func (s *Search) hits(candidates []candidate) []Hit {
 			chapters++
 		}
 	}
-	var hits []Hit
-	for _, one := range s.newerFirst(slices.DeleteFunc(all, func(one *chosen) bool { return one.refused })) {
-		hits = append(hits, one.Hit)
+	return spaceChapters(s.newerFirst(slices.DeleteFunc(all, func(one *chosen) bool { return one.refused })))
+}
+
+// spaceChapters lets messages pass a chapter that would come too soon after another.
+func spaceChapters(sorted []*chosen) (hits []Hit) {
+	for len(sorted) > 0 {
+		next := 0
+		if slices.ContainsFunc(hits[max(len(hits)-placesPerChapter+1, 0):], func(hit Hit) bool { return hit.IsChapter }) {
+			next = max(slices.IndexFunc(sorted, func(one *chosen) bool { return !one.IsChapter }), 0)
+		}
+		hits, sorted = append(hits, sorted[next].Hit), slices.Delete(sorted, next, next+1)
 	}
 	return hits
 }
@@ -102,23 +115,6 @@ func spread(candidates []candidate) []candidate {
 	}
 	return best(candidates, len(candidates))
 }
-
-// varied lets the first few hits answer different parts of a question. A later one loses for the terms that an earlier one has.
-func (s *Search) varied(candidates []candidate) []candidate {
-	const first, rivals = 3, 100
-	for i := 0; i < min(first, len(candidates)) && !s.keywords; i++ {
-		rest := candidates[i+1 : min(len(candidates), rivals)]
-		for j := range rest {
-			if c := &rest[j]; c.slots != 0 {
-				c.score *= 1 - repeatWeight*s.worthOfSet(c.slots&candidates[i].slots)/s.worthOfSet(c.slots)
-			}
-		}
-		best(rest, len(rest))
-	}
-	return candidates
-}
-
-var repeatWeight = 0.15
 
 func (c *candidate) where() Place { return Place{c.in.order, c.number(), c.in.isChapters} }
 
@@ -136,8 +132,6 @@ func (s *Search) newerFirst(hits []*chosen) (sorted []*chosen) {
 	}
 	return sorted
 }
-
-var rivalShare, rivalScore = 0.9, 0.5
 
 func (c *chosen) overlaps(other *chosen) bool {
 	shared := min(c.shown.end, other.shown.end) - max(c.shown.start, other.shown.start)
@@ -195,6 +189,9 @@ func (s *Search) choose(c *candidate) *chosen {
 	if asked := s.worthAsked(); asked > 0 {
 		hit.Score, hit.Share = c.score/asked, min(1, s.worthOfSet(c.slots)/asked)
 	}
+	if asked := s.telling(^slotSet(0)); asked > 0 {
+		hit.Telling, hit.TellingShare = s.telling(c.slots), s.telling(c.slots)/asked
+	}
 	// Two copies of a text are cut into other passages, but their excerpts lie around the same match.
 	var terms []string
 	for word := range words(hit.Excerpt) {
@@ -220,6 +217,21 @@ func (s *Search) worthAsked() (worth float64) {
 		}
 	}
 	return worth
+}
+
+func (s *Search) telling(held slotSet) (sum float64) {
+	// A name tells what a turn is about, however often the history has it.
+	const leastForName = 0.7
+	for at, asked := range s.slots {
+		rare := min(1, asked.worth/asked.weight/s.loneWorth)
+		if asked.unusual == 1 {
+			rare = max(rare, leastForName)
+		}
+		if held.has(at) {
+			sum += asked.weight * asked.unusual * rare
+		}
+	}
+	return sum
 }
 
 func (s *Search) plainWords(held slotSet) (count int) {

@@ -171,11 +171,6 @@ func (s *Search) markTerms(x *Index) {
 	s.marked.reset(int(x.firstTerm(len(x.passages))))
 	partials := 0
 	for slot, asked := range s.slots {
-		for _, stem := range asked.synonyms {
-			if at, isKnown := x.dictionary.find([]byte(stem)); isKnown {
-				s.marked.mark(x.dictionary.postingsOf(at), slot)
-			}
-		}
 		if asked.partial {
 			continue
 		}
@@ -226,11 +221,6 @@ func (s *Search) matchIn(start, end int32, counts *[mostSlots]uint8) (found matc
 			found.paired.add(previous)
 		}
 		previous, previousAt = slot, at
-	}
-	for slot := range found.slots.all {
-		if found.slots&s.slots[slot].standsFor != 0 {
-			found.slots &^= 1 << slot
-		}
 	}
 	return found
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/kljensen/snowball/english"
 
 	"condenser/internal/chat"
+	"condenser/internal/tokens"
 )
 
 // Query asks for passages. Its zero filters let everything through.
@@ -53,14 +54,13 @@ func (s slotSet) all(yield func(int) bool) {
 	}
 }
 
-// slot is one thing that a query asks for: a stem, or with partial any longer stem that holds it, or any of its synonyms.
+// slot is one thing that a query asks for: a stem, or with partial any longer stem that holds it.
 type slot struct {
 	stem    string
 	partial bool
 	weight  float64
-	// standsFor is the slot of the word whose synonyms fill this one. They count only where that word is missing, and never for more.
-	standsFor slotSet
-	synonyms  []string
+	// unusual is how rare its word is outside the history, from 0 to 1. It is known only for an Unasked query.
+	unusual float64
 	// follows is the slots that come just before it in the query.
 	follows slotSet
 	// passages is how many hold it, and worth its weight times its rarity.
@@ -93,7 +93,6 @@ func (s *Search) parse() {
 	if len(s.slots) == 0 && !s.Unasked {
 		s.addWords(text, true)
 	}
-	s.addSynonyms()
 
 	s.addLiteral(strings.Trim(strings.Join(fields, " "), `"`), true)
 	for _, groups := range quoted.FindAllStringSubmatch(text, mostLiterals) {
@@ -137,13 +136,29 @@ func (s *Search) addWords(text string, stopWords bool) {
 			case (framing[stem] && !s.keywords) || (chatter[stem] && s.Unasked) || isParticle(stem):
 				weight = framingWeight
 			}
-			at := s.addSlot(slot{stem: stem, weight: weight})
+			asked := slot{stem: stem, weight: weight}
+			if s.Unasked {
+				asked.unusual = unusualness(word, stem, i < len(stems)-1)
+			}
+			at := s.addSlot(asked)
 			if at >= 0 && previous >= 0 && at != previous {
 				s.slots[at].follows.add(previous)
 			}
 			previous = at
 		}
 	}
+}
+
+// unusualness goes by the commonest form at hand. A whole identifier is as rare as can be, and a figure or a pair of characters may be anything.
+func unusualness(word, stem string, isPiece bool) float64 {
+	const unknown = 0.5
+	switch {
+	case !strings.ContainsFunc(stem, func(r rune) bool { return unicode.IsLetter(r) && classOf(r) == letter }):
+		return unknown
+	case !isPiece && len(pieces(word)) > 1:
+		return 1
+	}
+	return min(tokens.Rarity(strings.ToLower(word)), tokens.Rarity(stem+"e"), tokens.Rarity(stem))
 }
 
 // isParticle spots the endings and small words of Japanese, which it writes in hiragana.
@@ -167,24 +182,6 @@ func (s *Search) addSlot(added slot) int {
 	}
 	return len(s.slots) - 1
 }
-
-// addSynonyms widens a question. Keywords mean what they say.
-func (s *Search) addSynonyms() {
-	for at, asked := range s.slots {
-		if s.keywords || asked.weight < 1 || synonyms[asked.stem] == nil || len(s.slots) == mostSlots {
-			continue
-		}
-		s.slots = append(s.slots, slot{partial: true, weight: synonymWeight, standsFor: 1 << at})
-		for _, stem := range synonyms[asked.stem] {
-			if _, isTaken := s.slotOf[stem]; !isTaken {
-				s.slotOf[stem] = len(s.slots) - 1
-				s.slots[len(s.slots)-1].synonyms = append(s.slots[len(s.slots)-1].synonyms, stem)
-			}
-		}
-	}
-}
-
-var synonymWeight = 0.45
 
 func (s *Search) addLiteral(text string, whole bool) {
 	added := literal{text: strings.ToLower(text), whole: whole}

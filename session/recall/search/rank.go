@@ -8,15 +8,12 @@ import (
 	"time"
 )
 
-var (
-	// saturation and lengthWeight are BM25's k1 and b.
-	saturation   = 0.9
-	lengthWeight = 0.6
-	// pairWeight rewards two terms that stand together as they do in the query.
-	pairWeight = 0.3
-)
-
 const (
+	// saturation and lengthWeight are BM25's k1 and b.
+	saturation   = 1
+	lengthWeight = 0.7
+	// pairWeight rewards two terms that stand together as they do in the query.
+	pairWeight = 0.4
 	// exactWeight multiplies the score of a passage that holds the whole query or a quoted phrase.
 	exactWeight = 3
 	// shortlist is how many passages may become hits.
@@ -50,9 +47,6 @@ func (c *candidate) read() (text string, date time.Time, ok bool) {
 func (s *Search) Hits() []Hit {
 	for i := range s.slots {
 		s.slots[i].worth = s.slots[i].weight * rarity(s.slots[i].passages, s.passages)
-		if word := s.slots[i].standsFor; word != 0 {
-			s.slots[i].worth = min(s.slots[i].worth, synonymWeight*s.worthOfSet(word))
-		}
 	}
 	s.loneWorth = rarity(1, max(s.passages, 1))
 	return s.hits(s.rewardLiterals(s.shortlisted()))

@@ -2,6 +2,7 @@ package search_test
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -69,6 +70,7 @@ func TestEachKindOfQueryFindsItsMessageFirst(t *testing.T) {
 		`"connection refused"`:           7,
 		"!==":                            7,
 		"7d10f14":                        7,
+		"who makes it strict?":           2,
 		"voice":                          1,
 	} {
 		if found := numbers(index, search.Query{Text: query}); len(found) == 0 || found[0] != want {
@@ -133,6 +135,23 @@ func TestFilters(t *testing.T) {
 			t.Errorf("found %v, want only %d", found, want)
 		}
 	}
+}
+
+func TestAnIndexThatHasGrownAndBeenStoredFindsWhatAFreshOneDoes(t *testing.T) {
+	word := rapid.SampledFrom([]string{"heron", "herons", "nextDelay", "delay", "a", "zebra", "接続", "7d10f14c9e", "\n", log(12)})
+	text := rapid.Map(rapid.SliceOfN(word, 0, 12), func(words []string) string { return strings.Join(words, " ") })
+	rapid.Check(t, func(t *rapid.T) {
+		var messages []*chat.Message
+		for _, one := range rapid.SliceOfN(text, 1, 5).Draw(t, "texts") {
+			messages = append(append(messages, said(chat.Human, one)), exchange("bash", one, one)...)
+		}
+		query := search.Query{Text: text.Draw(t, "query"), Limit: 5}
+		s := search.New(query)
+		s.Add(grown(messages...))
+		if got, want := s.Hits(), search.In(messages, query); !reflect.DeepEqual(got, want) {
+			t.Fatalf("got %+v, want %+v", got, want)
+		}
+	})
 }
 
 func TestOffsetsNameTheExcerptInAnyText(t *testing.T) {
