@@ -52,7 +52,8 @@ func TestClaudeCodeWithThePlugin(t *testing.T) {
 	}
 	h := haikuHost()
 	h.playEach(t, map[string]func(*testing.T){
-		"disable": h.leavesNoTrace, "under run": h.condensesOnceUnderRun,
+		"a picture and a secret": h.showsAPictureAgainAndLetsGoOfASecret,
+		"disable":                h.leavesNoTrace, "under run": h.condensesOnceUnderRun,
 		"its commands": h.takesCommands, "a sub-agent": h.condensesASubagent, "an overflow": h.mendsAnOverflow,
 		"an earlier session": h.takesUpASession, "under a policy": h.addsUnderAPolicy, "a sub-agent under a policy": h.addsToASubagent,
 		"Esc during /compact": h.onScreen().outlivesEsc, "a message beside a burst": h.keepsWhatIsTypedBesideABurst, "a fork": h.followsAFork,

@@ -44,6 +44,7 @@ func TestOpencodeWithThePlugin(t *testing.T) {
 	t.Parallel()
 	h := opencodeHost()
 	h.playEach(t, map[string]func(*testing.T){
+		"a picture and a secret": h.showsAPictureAgainAndLetsGoOfASecret,
 		"three windows": func(t *testing.T) {
 			h.worksThroughThreeWindows(t, map[string]pluginHost{"headless": h, "on its screen": opencodeOnScreen()})
 		},

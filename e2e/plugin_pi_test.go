@@ -23,8 +23,9 @@ func TestPiWithThePlugin(t *testing.T) {
 	t.Parallel()
 	h := piHost()
 	h.playEach(t, map[string]func(*testing.T){
-		"three windows": func(t *testing.T) { h.worksThroughThreeWindows(t, map[string]pluginHost{"headless": h}) },
-		"disable":       h.leavesNoTrace, "under run": h.condensesOnceUnderRun,
+		"a picture and a secret": h.showsAPictureAgainAndLetsGoOfASecret,
+		"three windows":          func(t *testing.T) { h.worksThroughThreeWindows(t, map[string]pluginHost{"headless": h}) },
+		"disable":                h.leavesNoTrace, "under run": h.condensesOnceUnderRun,
 		"its compaction off": piStaysWholeWithItsCompactionOff, "before a prompt": piCondensesBeforeAPrompt,
 		"a killed sidecar": h.printsOnceThatItsSidecarFailed,
 	})

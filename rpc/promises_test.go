@@ -1,10 +1,12 @@
 package rpc_test
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -30,6 +32,9 @@ type world struct {
 	announced   int
 	// notes holds the pinned notes, by handle.
 	notes map[string]string
+	// hidden holds the words that are dropped or erased, and drops those of each drop, by its handle.
+	hidden map[string]bool
+	drops  map[string]string
 	// rival is another process on the same data folder.
 	rival *rpctest.Sidecar
 }
@@ -69,7 +74,10 @@ func (w *world) useTools(t *rapid.T) {
 
 func (w *world) check(t *rapid.T) {
 	format := wire.Format(w.dialect)
-	if joined(w.history()) != joined(w.sent) {
+	isAsSent := func(stored, sent raw) bool {
+		return bytes.Equal(stored, sent) || bytes.Contains(stored, []byte("The user erased")) && w.hidden[string(markedWord.Find(sent))]
+	}
+	if !slices.EqualFunc(w.history(), w.sent, isAsSent) {
 		t.Fatal("the history is not what was sent")
 	}
 	var context session.Context
@@ -85,6 +93,11 @@ func (w *world) check(t *rapid.T) {
 	}
 	if announced := len(w.condensations()); announced == w.announced && !strings.HasPrefix(joined(context.Messages), joined(w.last)) {
 		t.Fatal("the context does not extend the one before, and nothing was announced")
+	}
+	for _, word := range markedWord.FindAllString(joined(context.Messages), -1) {
+		if w.hidden[word] {
+			t.Fatalf("%s is dropped or erased, and in the context", word)
+		}
 	}
 	for _, note := range w.notes {
 		if w.status().Condensation != nil && !strings.Contains(joined(context.Messages), note) {
@@ -107,6 +120,39 @@ func (w *world) pin(t *rapid.T) {
 	note := fmt.Sprintf("Rule %d holds.", len(w.sent))
 	if len(w.notes) < 2 && w.Try("task/pin", w.params(object{"note": note}), &status) == nil {
 		w.notes[status.Pins[len(status.Pins)-1].Handle] = note
+	}
+}
+
+var markedWord = regexp.MustCompile(`task\d+word\d+x`)
+
+// confide sends a word that nothing else holds: as the human's, the model's or a tool's.
+func (w *world) confide(t *rapid.T) {
+	w.turns++
+	text, id := fmt.Sprintf("Always use %sword%dx here.\n%s", w.id, w.turns, w.text(t)), fmt.Sprint("c", w.turns)
+	w.send(rapid.SampledFrom([][]raw{{w.say("Yes."), w.user(text)}, {w.say(text), w.user("Go on.")}, append(w.call(id), w.results(text, id)...)}).Draw(t, "whose")...)
+}
+
+// withdraw drops or erases a message with such a word, or drops its line, or takes a drop back.
+func (w *world) withdraw(t *rapid.T) {
+	how, words, handles := rapid.IntRange(0, 3).Draw(t, "how"), []string{}, map[string]string{}
+	for at, entry := range ask[report.Outline](w.agent, "task/outline", nil).Entries {
+		if word := string(markedWord.Find(w.sent[at])); word != "" && !w.hidden[word] {
+			words, handles[word] = append(words, word), entry.Handle
+		}
+	}
+	w.last = nil
+	if how == 3 && len(w.drops) > 0 {
+		handle := slices.Min(slices.Collect(maps.Keys(w.drops)))
+		ask[any](w.agent, "task/undrop", object{"handle": handle})
+		delete(w.hidden, w.drops[handle])
+		delete(w.drops, handle)
+	} else if len(words) > 0 {
+		word := rapid.SampledFrom(words).Draw(t, "word")
+		if w.hidden[word] = true; how != 0 {
+			w.drops[w.drop(handles[word], map[int]string{1: word}[how]).Drops[0].Handle] = word
+		} else if w.erase(handles[word]); w.filesWith(word) != "" {
+			t.Fatalf("%s is erased, and in %s", word, w.filesWith(word))
+		}
 	}
 }
 
@@ -183,7 +229,7 @@ func TestNothingIsLostEveryContextIsValidAndFitsAndTheCacheSurvives(t *testing.T
 		tasks++
 		format := rapid.SampledFrom(formats).Draw(r, "format")
 		w := &world{agent: &agent{Sidecar: s, dialect: dialect(format), t: t, id: fmt.Sprint("task", tasks)}, checkpoints: map[string][]raw{}, notes: map[string]string{}}
-		w.rival = rival
+		w.rival, w.hidden, w.drops = rival, map[string]bool{}, map[string]string{}
 		w.window = rapid.SampledFrom([]int{600, 2000, 8000}).Draw(r, "window")
 		w.do("task/open", object{"format": format, "model": object{"id": "m", "contextWindow": w.window}})
 		settings := func(r *rapid.T) {
@@ -197,6 +243,8 @@ func TestNothingIsLostEveryContextIsValidAndFitsAndTheCacheSurvives(t *testing.T
 		}
 		settings(r)
 		w.send(w.user("Begin."))
+		w.confide(r)
+		defer w.do("task/delete", nil)
 		r.Repeat(map[string]func(*rapid.T){
 			"":           w.check,
 			"settings":   settings,
@@ -205,6 +253,8 @@ func TestNothingIsLostEveryContextIsValidAndFitsAndTheCacheSurvives(t *testing.T
 			"talk":       func(r *rapid.T) { w.send(w.say(w.text(r)), w.user(w.text(r))) },
 			"stray":      func(r *rapid.T) { w.send(w.results(w.text(r), "unknown")...) },
 			"pin":        w.pin,
+			"confide":    w.confide,
+			"withdraw":   w.withdraw,
 			"crowd":      w.crowd,
 			"contest":    w.contest,
 			"rewrite":    w.rewrite,

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/base64"
 	"os"
 	"path/filepath"
 	"strings"
@@ -115,5 +116,22 @@ func TestAServerAndTheCommandLineKeepToTheProjectThatTheyStartIn(t *testing.T) {
 		if !strings.Contains(text, "Round the taxes") || strings.Contains(text, "posts") || strings.Contains(text, "hunter2") {
 			t.Errorf("got %q", text)
 		}
+	}
+}
+
+func TestAnMCPClientGetsAPictureAsAnImage(t *testing.T) {
+	const pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+	dir := t.TempDir()
+	path := filepath.Join(dir, "log.json")
+	if err := os.WriteFile(path, []byte(`[{"role":"user","parts":[{"inlineData":{"mimeType":"image/png","data":"`+pixel+`"}}]}]`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	output(t, "import", path, "--task", "design", "--data-dir", dir)
+	result, err := connectMCP(t, dir, "--task", "design").CallTool(t.Context(), &sdk.CallToolParams{Name: "condenser_read", Arguments: rpctest.Object{"handle": "m1"}})
+	if err != nil || len(result.Content) != 2 {
+		t.Fatalf("got %v, %v", result, err)
+	}
+	if image := result.Content[1].(*sdk.ImageContent); image.MIMEType != "image/png" || base64.StdEncoding.EncodeToString(image.Data) != pixel {
+		t.Errorf("got %v", image)
 	}
 }
