@@ -126,6 +126,7 @@ func TestAnErasureNamesTheMessagesThatQuoteAKey(t *testing.T) {
 	joinedTurn := encode(object{"role": "user", "content": []object{{"type": "text", "text": "Use " + key + " to push."}, {"type": "text", "text": "Carry on."}}})
 	a.do("task/sync", object{"messages": []raw{joinedTurn}})
 	contains(t, a.context(), "Carry on.")
+	a.another("retold", object{}).add(a.user("First this."), a.say("Yes."), a.user("Use "+key+" to push."), a.say("Pushed."))
 	equal(t, "files with the key", a.filesWith(key), "")
 }
 
@@ -169,4 +170,23 @@ func TestAnErasureIsSafeBesideAWriterAndUnderAKill(t *testing.T) {
 		}
 		equal(t, "files with the secret", a.filesWith(word), "")
 	}
+}
+
+func TestAnErasureReachesWhatOtherTasksInheritedOrWereTold(t *testing.T) {
+	// It has no word that looks like a secret, so only its place tells.
+	const words = "The vault opens with tangerine walrus."
+	a, shop := open(t, start(t, object{"projectMemory": true, "autoRecall": true, "autoCondenseContext": true}), wire.Anthropic, 40_000), newRepository(t)
+	vault := a.finishes("vault", shop, words, "Noted.")
+	ask[report.Project](vault, "project/pin", object{"handle": "m1"})
+	told, heir := a.another("told", object{"project": shop}), vault.heir(wire.Responses, 40_000)
+	for _, other := range []*agent{told, heir} {
+		other.add(other.user("What opens the vault?"))
+		contains(t, other.context(), "tangerine")
+	}
+	told.grow(12_000, 600)
+	told.condense()
+	contains(t, told.context(), "tangerine")
+	equal(t, "erased", len(heir.erase("m1").Erased), 3)
+	lacks(t, told.context()+heir.context()+a.briefingIn(shop), "tangerine")
+	equal(t, "files with it", a.filesWith("tangerine"), "")
 }

@@ -66,7 +66,7 @@ func (e *erasure) run(ctx context.Context, own string, others []string) error {
 	}
 	e.Erased = e.trace.Places
 	for _, root := range slices.Compact(slices.Sorted(slices.Values(e.projects))) {
-		pins, err := e.m.folder.EraseFromProject(root, e.trace)
+		pins, err := e.m.folder.EraseFromProject(root, &e.trace)
 		if e.Erased = slices.Concat(e.Erased, pins); err != nil {
 			return err
 		}

@@ -80,6 +80,9 @@ func (m *Manager) Undrop(ctx context.Context, taskID, handle string) (Withdrawal
 			subjects = append(subjects, report.DescribeDrop(drop).Subject())
 		}
 		done.Message = "Took back the drop of " + strings.Join(subjects, " and ") + "."
+		if done.Status.Hosted != nil && done.Status.CanUndo {
+			done.Message += " The agent's context follows at its next compaction, which is pending."
+		}
 		return done, err
 	})
 }

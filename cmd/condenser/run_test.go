@@ -193,6 +193,7 @@ func TestALiveTaskIsSteeredFromItsFolder(t *testing.T) {
 	const named = `^gw-\w+ \(Survey the pumps.\): `
 	matches(t, d.output("statusline"), `^Condenser █+░+ \d+% \S+/8k · condenses at 6.4k\n$`)
 
+	matches(t, d.output("now", "--preview"), "<condensed_history>", llmtest.DefaultText, "Nothing was applied")
 	matches(t, d.output("now", "--focus", "the boiler room"), named+`Context condensed.*claude-sonnet-4-5 summary`)
 	summary := provider.Requests()[len(provider.Requests())-1]
 	matches(t, summary.System+summary.Text, "the boiler room")

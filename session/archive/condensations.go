@@ -71,11 +71,10 @@ func (c *Change) AddCondensation(figures Figures, layer Layer, tip int) (made *F
 	for handle := range layer.Trims {
 		added.Covers = max(added.Covers, HandleNumber(handle, "m"))
 	}
-	if figures.Method == MethodHandover {
+	// An agent's own summary may be written from a context that still has what the user took out.
+	if figures.Method != MethodAgent {
 		layer.Drops = s.dropsUpTo(tip)
-	}
-	// An agent's own summary is written from a context that still has what the user took out.
-	if figures.Method == MethodAgent && s.head.Erasures != nil {
+	} else if s.head.Erasures != nil {
 		layer = layer.withdrawn()
 	}
 	layer.borrowFrom(s.layer, s.layerOf)

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"condenser/condense"
+	"condenser/condense/excerpt"
 	"condenser/internal/chat"
 	"condenser/session/archive/internal/store"
 )
@@ -25,7 +27,7 @@ func (c *Change) Erase(trace Trace, found Holders) error {
 	s.head.Erasures = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.head.Erasures, trace.digests))))
 	c.withdrawTitle(found.Copies)
 	// Earlier snapshots share the lists.
-	s.nodes, s.chapters, s.additions = slices.Clone(s.nodes), slices.Clone(s.chapters), slices.Clone(s.additions)
+	s.nodes, s.chapters, s.additions, s.condensations = slices.Clone(s.nodes), slices.Clone(s.chapters), slices.Clone(s.additions), slices.Clone(s.condensations)
 	c.eraseChapters(trace, found.Copies)
 	c.eraseLayers(trace, found.Copies)
 	for at, a := range s.additions {
@@ -83,20 +85,15 @@ func (s *Snapshot) lessErased(n *Node, message *chat.Message, isGone func(finger
 // withoutErased returns what may be stored of a message that has come for a new node.
 func (c *Change) withoutErased(n *Node, message *chat.Message, isLast bool) *chat.Message {
 	s := c.next
-	if c.marks == nil {
-		marks, err := c.task.folder.marks()
-		c.fail(err)
-		c.marks = append([]string{}, marks...)
-	}
-	if len(c.marks) == 0 && s.head.Erasures == nil {
+	if !c.knowsErasures() {
 		return message
 	}
-	// Whoever opens a new task with the same words means them to be read.
+	// Whoever opens a new task with the same words, or says them anew in another, means them to be read.
 	_, hasReply := s.BeforeLastReply()
 	isOpening := isLast && !hasReply && n.Role == chat.User
 	isVersion := n.Revises != 0 && s.Node(n.Revises).Erased == ErasedWhole
-	left := s.lessErased(n, s.reader().Read(message), func(p fingerprint) bool {
-		return isVersion || p.isIn(s.head.Erasures) || (!isOpening && slices.Contains(c.marks, p.inPlace))
+	left := s.lessErased(n, s.readerOf(n).Read(message), func(p fingerprint) bool {
+		return isVersion || p.isIn(s.head.Erasures) || (!isOpening && slices.Contains(c.marks, p.inPlace)) || (!isLast && slices.Contains(c.marks, p.anywhere))
 	})
 	if n.Erased == "" {
 		return message
@@ -110,6 +107,16 @@ func (c *Change) withoutErased(n *Node, message *chat.Message, isLast bool) *cha
 		c.tx.Wipe()
 	}
 	return left
+}
+
+// knowsErasures reports whether anything has been erased from the task or its folder.
+func (c *Change) knowsErasures() bool {
+	if c.marks == nil {
+		marks, err := c.task.folder.marks()
+		c.fail(err)
+		c.marks = append([]string{}, marks...)
+	}
+	return len(c.marks) > 0 || c.next.head.Erasures != nil
 }
 
 func (c *Change) eraseChapters(trace Trace, erased []int) {
@@ -129,6 +136,9 @@ func (c *Change) eraseLayers(trace Trace, erased []int) {
 	from := slices.IndexFunc(s.condensations, func(made Condensation) bool {
 		return slices.ContainsFunc(erased, func(number int) bool { return number <= made.Tip || s.IsInherited(number) })
 	})
+	if pinned := s.firstLayerWith(c.tx, trace.pinned) - 1; pinned >= 0 && (from < 0 || pinned < from) {
+		from = pinned
+	}
 	for number := from + 1; from >= 0 && number <= len(s.condensations); number++ {
 		var layer Layer
 		c.tx.Decode(store.Layers, number, &layer)
@@ -137,6 +147,10 @@ func (c *Change) eraseLayers(trace Trace, erased []int) {
 			layer.Opening = Narrative{}
 		}
 		c.encode(store.Layers, number, layer.withdrawn())
+		if made := s.Condensation(number); trace.isQuotedIn(made.Reason + made.Focus) {
+			made.Reason, made.Focus = "", ""
+			c.encode(store.Records, number, made)
+		}
 	}
 }
 
@@ -150,7 +164,8 @@ func (d Drop) quotes(numbers []int) bool {
 }
 
 // EraseFromProject removes the pins of a project that were made from a traced message or hold a secret of it, and returns their handles.
-func (f Folder) EraseFromProject(root string, trace Trace) (handles []string, err error) {
+// The trace learns their words, which the project's tasks were given.
+func (f Folder) EraseFromProject(root string, trace *Trace) (handles []string, err error) {
 	err = f.projectFile(root).Update(func(tx *store.Tx) error {
 		var project Project
 		tx.Decode(store.Meta, headKey, &project)
@@ -158,6 +173,7 @@ func (f Folder) EraseFromProject(root string, trace Trace) (handles []string, er
 			isErased := slices.Contains(trace.Places, pin.From) || trace.isQuotedIn(pin.Note)
 			if isErased {
 				handles = append(handles, pin.Handle)
+				trace.pinned = append(trace.pinned, strings.FieldsFunc(excerpt.EscapeTags(pin.Note), func(r rune) bool { return r == '\n' })...)
 			}
 			return isErased
 		})

@@ -74,7 +74,12 @@ func (c *Change) Inherit(l *Legacy) (count int) {
 			numbers[n.number] = number
 			continue
 		}
-		n.Parent = last
+		// A run reads its legacy when it starts, and the user may have erased something since.
+		if n.Parent = last; c.knowsErasures() {
+			if message, err := n.Origin.Format.Restore(n.raw); err == nil {
+				n.raw = c.withoutErased(&n.Node, message, false).Raw
+			}
+		}
 		s.nodes = append(s.nodes, n.Node)
 		last, s.head.NodeCount = len(s.nodes), len(s.nodes)
 		numbers[n.number], count = last, count+1

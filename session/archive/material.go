@@ -49,7 +49,6 @@ func (s *Snapshot) Material(opening Narrative) (*Material, error) {
 func (m *Material) Layer(made condense.Layer) Layer {
 	made.Cut = m.onBranch(made.Cut)
 	layer := Layer{Layer: made, Opening: m.opening, Pins: m.snapshot.PinHandles(), Rewritten: m.snapshot.head.Rewritten, KeepsTyped: m.KeepTyped}
-	layer.Drops = m.snapshot.dropsUpTo(m.snapshot.Tip())
 	// An agent that holds the condensed message keeps it through a rewind among the later messages.
 	if !m.snapshot.IsHosted() {
 		layer.Narrated = m.onBranch(m.Narrative.Covers())

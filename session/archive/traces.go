@@ -19,8 +19,8 @@ import (
 )
 
 // An erased message is known again by digests: of its identity, and of each of its texts, as a client may join those to others.
-// A task keeps the digests of what was erased from it. The data folder keeps marks, which also name the message before,
-// so that a fork or an import doesn't bring it into another task.
+// A task keeps the digests of what was erased from it. The data folder keeps marks, so that a fork or an import doesn't bring it
+// into another task. A mark also names the message before, unless the text has a secret: plain words may be said again by chance.
 
 // Trace is what a message that is to be erased can be found by.
 type Trace struct {
@@ -35,6 +35,8 @@ type Trace struct {
 	// origin is where the message was first stored.
 	origin         place
 	digests, marks []string
+	// pinned holds the lines of the project's pins that were made from it.
+	pinned []string
 	// needle is a word that the bytes of every copy hold. It may be empty.
 	needle string
 }
@@ -87,15 +89,18 @@ func (s *Snapshot) TraceOf(handle string) (Trace, error) {
 		}
 	}
 	return trace, s.scanNumbered(context.Background(), versions, func(number int, message *chat.Message) {
+		trace.Secrets = append(trace.Secrets, excerpt.Secrets(message.Plain())...)
 		for _, print := range s.fingerprintsOf(s.Node(number), message) {
 			if trace.digests = append(trace.digests, print.inPlace); print.isTelling {
 				trace.digests, trace.marks = append(trace.digests, print.anywhere), append(trace.marks, print.inPlace)
+			}
+			if trace.isQuotedIn(print.text) {
+				trace.marks = append(trace.marks, print.anywhere)
 			}
 			if trace.needle == "" {
 				trace.needle = excerpt.LongestWord(print.text)
 			}
 		}
-		trace.Secrets = append(trace.Secrets, excerpt.Secrets(message.Plain())...)
 	})
 }
 
@@ -157,9 +162,23 @@ func (t Trace) isCitedIn(text string) bool {
 	return t.isQuotedIn(text) || slices.ContainsFunc(t.Places, isCited)
 }
 
-// WasToldOf reports whether a task has been given words from a traced message of another: by autoRecall, or in its briefing.
+// WasToldOf reports whether a task has been given words from a traced message of another: by autoRecall, in its briefing, or as a project's pin.
 func (s *Snapshot) WasToldOf(trace Trace) bool {
-	return trace.withoutTasksIn(s.head.Briefing) != s.head.Briefing || slices.ContainsFunc(s.additions, func(a Addition) bool { return trace.isCitedIn(a.Text) })
+	isPinned := false
+	if trace.pinned != nil {
+		_ = s.read(func(tx *store.Tx) { isPinned = s.firstLayerWith(tx, trace.pinned) != 0 }) // a task that is gone holds nothing
+	}
+	return isPinned || trace.withoutTasksIn(s.head.Briefing) != s.head.Briefing || slices.ContainsFunc(s.additions, func(a Addition) bool { return trace.isCitedIn(a.Text) })
+}
+
+// firstLayerWith is the number of the first condensation whose message holds any of some lines, or 0.
+func (s *Snapshot) firstLayerWith(tx *store.Tx, lines []string) int {
+	for number := 1; number <= len(s.condensations) && lines != nil; number++ {
+		if holdsAny(loadLayer(tx, number).Text, lines) {
+			return number
+		}
+	}
+	return 0
 }
 
 // withoutTasksIn takes a briefing's lines on the tasks of the Places out of it. Those after a task's heading are indented.
@@ -169,7 +188,7 @@ func (t Trace) withoutTasksIn(briefing string) (left string) {
 		isHeading := func(place string) bool {
 			return strings.HasPrefix(line, "- "+place[:strings.LastIndexByte(place, '/')]+" (")
 		}
-		if isOut = slices.ContainsFunc(t.Places, isHeading) || (isOut && strings.HasPrefix(line, " ")); !isOut && !t.isQuotedIn(line) {
+		if isOut = slices.ContainsFunc(t.Places, isHeading) || (isOut && strings.HasPrefix(line, " ")); !isOut && !t.isQuotedIn(line) && !holdsAny(line, t.pinned) {
 			left += line
 		}
 	}
@@ -208,7 +227,7 @@ func (f Folder) Marked(ctx context.Context, s *Snapshot) (numbers []int, err err
 		return nil, err
 	}
 	err = s.scanNumbered(ctx, NumbersBetween(1, len(s.nodes)), func(number int, message *chat.Message) {
-		isMarked := func(p fingerprint) bool { return slices.Contains(marks, p.inPlace) }
+		isMarked := func(p fingerprint) bool { return p.isIn(marks) }
 		if s.Node(number).Erased == "" && slices.ContainsFunc(s.fingerprintsOf(s.Node(number), message), isMarked) {
 			numbers = append(numbers, number)
 		}

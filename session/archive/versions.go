@@ -95,7 +95,8 @@ func (s *Snapshot) IsOutdated() bool {
 			return true
 		}
 	}
-	return s.NeedsRemaking() || (s.head.ListsTyped && !s.layer.KeepsTyped)
+	// An agent that keeps compacting by itself must not be asked to again each time.
+	return (s.NeedsRemaking() && s.Active().Method != MethodAgent) || (s.head.ListsTyped && !s.layer.KeepsTyped)
 }
 
 // isRewrittenEnd judges the messages with which a history goes on after dropping its last ones. If they are words alone with a reply

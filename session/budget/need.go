@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"slices"
 	"time"
 
 	"condenser/session/archive"
@@ -130,7 +131,8 @@ func (b *Budget) RemakingGoal(s *archive.Snapshot) Goal {
 		size += b.Scale(s.Node(number).Size.Total())
 	}
 	goal.Target = max(goal.Target, min(size+size/20, b.Limit))
-	goal.Ceiling, goal.Truncate = max(goal.Ceiling, goal.Target), s.Active().Method == archive.MethodTruncation
+	goal.Ceiling = max(goal.Ceiling, goal.Target)
+	goal.Truncate = !slices.ContainsFunc(s.InForce(), func(made *archive.Condensation) bool { return made.Method != archive.MethodTruncation })
 	return goal
 }
 

@@ -67,11 +67,15 @@ func (t Task) markdown(whole *exported) (string, error) {
 		tip := archive.Handle(t.Condensations()[at].Tip)
 		madeAfter[tip] = append(madeAfter[tip], c)
 	}
+	marksOf := t.Marks()
 	write := func(some exportedMessages, mark string) error {
 		for at, handle := range some.Handles {
 			message, err := t.FormatOf(archive.HandleNumber(handle, "m")).Restore(some.Messages[at])
 			if err != nil {
 				return err
+			}
+			if marks := marksOf(archive.HandleNumber(handle, "m")); marks.Dropped || marks.DroppedLines != nil {
+				notes[handle] += " · " + strings.Join(archive.Marks{Dropped: marks.Dropped, DroppedLines: marks.DroppedLines}.Words(), "")
 			}
 			out.section(fmt.Sprintf("%s · %s%s%s", handle, message.Author(), notes[handle], mark), message.Plain())
 			for _, c := range madeAfter[handle] {

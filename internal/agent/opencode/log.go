@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"condenser/internal/agent/profile"
 	"condenser/internal/agent/transcript"
@@ -153,5 +154,9 @@ func resultBlock(id string, state gjson.Result) string {
 	if !output.Exists() {
 		return transcript.ResultBlock(id, "Tool execution aborted", true)
 	}
-	return transcript.ResultBlock(id, output.String(), state.Get("status").Str == "error" || state.Get("metadata.exit").Int() != 0)
+	result := transcript.ResultBlock(id, output.String(), state.Get("status").Str == "error" || state.Get("metadata.exit").Int() != 0)
+	if pictures := userBlocks(state.Get("attachments").Array()); pictures != nil {
+		result, _ = sjson.SetRaw(result, "content", transcript.List(append(transcript.AppendText(nil, output.String()), pictures...))) // the path is well formed
+	}
+	return result
 }
