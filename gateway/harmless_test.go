@@ -20,7 +20,7 @@ func (c *conversation) bodyFor(model string) string {
 // thinkOn sends a turn, and adds the signed reply and its result.
 func (c *conversation) thinkOn(t *testing.T, r *rig, model string, words int) {
 	t.Helper()
-	got := post(r.url+"/messages", c.bodyFor(model))
+	got := post(r.url+"/messages", c.bodyFor(model), c.headers...)
 	if got.status != http.StatusOK {
 		t.Fatalf("status %d: %s", got.status, got.body)
 	}
