@@ -48,10 +48,9 @@ func Supplement(request Request, characters int) string {
 			own = at + 1
 		}
 	}
-	chapters := slices.DeleteFunc(slices.Clone(p.Narrative.Chapters), func(c Chapter) bool { return c.From >= own })
-	p.Narrative = Narrative{Chapters: chapters}
+	p.Narrative = Narrative{Chapters: slices.DeleteFunc(slices.Clone(p.Narrative.Chapters), func(c Chapter) bool { return c.From >= own })}
 	if own = max(own, p.Narrative.Covers()); own < all {
-		p.Narrative.Chapters = append(chapters, Chapter{From: own, To: all, Text: "Your own summary tells of these."})
+		p.Narrative.Chapters = append(p.Narrative.Chapters, Chapter{From: own, To: all, Text: "Your own summary tells of these."})
 	}
 	return p.writeWithin(p.scope(tail{cut: all}), p.Budget, characters)
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 
 	"condenser/condense/excerpt"
+	"condenser/condense/ledger"
 )
 
 // plainer takes out of a title what would crowd out its words. Each replaces its match by its first group.
@@ -20,7 +21,7 @@ var plainer = []*regexp.Regexp{
 // Title is the start of a request in plain words: redacted, on one line, and within a number of characters.
 func Title(request string, length int) string {
 	const reach = 4000
-	redacted := excerpt.Redact(excerpt.Plain(request))
+	redacted := excerpt.Redact(excerpt.Plain(ledger.PastedRequest(request)))
 	plain := redacted[:min(len(redacted), reach)]
 	for _, clutter := range plainer {
 		plain = clutter.ReplaceAllString(plain, "$1")

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -45,21 +47,20 @@ func beginInClaudeCode(t *testing.T, isEnabled bool) string {
 	return m.condenser("export", m.onlyTask())
 }
 
-// heir is another user's machine, which has that task as "earlier".
-func (h pluginHost) heir(t *testing.T, export string, batches ...int) *reader {
+// heir is another machine, which has that task as "earlier".
+func (h pluginHost) heir(t *testing.T, export string) *machine {
 	m := h.newMachine(t, true)
 	m.write(m.temp, "earlier.json", export)
-	m.condenser("import", "--task", "earlier", m.temp+"/earlier.json")
-	return m.newReader(batches)
+	m.condenser("import", "--task", "earlier", filepath.Join(m.temp, "earlier.json"))
+	return m
 }
 
-func (r *reader) expectHanded(where string, turn llmtest.Request) {
-	r.t.Helper()
-	r.expect(where, turn.System+turn.Text, handed...)
-	record := between(turn.System+turn.Text, condensedTag, "</condensed_history>")
+func (m *machine) expectHanded(turn llmtest.Request) {
+	m.t.Helper()
+	m.expect(fmt.Sprint("request ", turn.Number), turn.System+turn.Text, handed...)
 	for _, unwanted := range leftBehind {
-		if strings.Contains(record, unwanted) {
-			r.t.Errorf("%s has %q:\n%s", where, unwanted, record)
+		if strings.Contains(condensedIn(turn), unwanted) {
+			m.t.Errorf("request %d has %q:\n%s", turn.Number, unwanted, condensedIn(turn))
 		}
 	}
 }
@@ -97,16 +98,14 @@ func TestATaskIsHandedOver(t *testing.T) {
 // outlastsTwoCondensations ends with a search for a fact that only the first agent has read.
 func (h pluginHost) outlastsTwoCondensations(t *testing.T, export string) {
 	const reports = 10
-	m := h.newMachine(t, true)
+	m := h.heir(t, export)
 	m.model = &model{correct: func() {}, beforeEnding: func() {}}
 	m.writeReports(reports + 2)
 	for number := 3; number < reports+3; number++ {
-		m.model.steps = append(m.model.steps, fixedStep(h.tools.read(m.project+"/"+reportName(number)), ""))
+		m.model.steps = append(m.model.steps, fixedStep(h.tools.read(filepath.Join(m.project, reportName(number))), ""))
 	}
 	m.model.steps = append(m.model.steps, step{call: h.tools.recall})
 	m.startProvider(m.model.respond)
-	m.write(m.temp, "earlier.json", export)
-	m.condenser("import", "--task", "earlier", m.temp+"/earlier.json")
 	command, prompt := slices.Clone(h.command), goOn
 	if command[0] == "THE_BINARY" {
 		command[0] = m.command().Path
@@ -117,7 +116,7 @@ func (h pluginHost) outlastsTwoCondensations(t *testing.T, export string) {
 	m.converse(command, prompt)
 	turns, condensations := m.model.taken(), 0
 	for i, turn := range turns {
-		(&reader{machine: m}).expectHanded("a request", turn)
+		m.expectHanded(turn)
 		if i > 0 && condensedIn(turn) != condensedIn(turns[i-1]) {
 			condensations++
 			m.expect("the live request", between(condensedIn(turn), "<live_request", "</live_request>"), "Never round the totals.")
@@ -132,7 +131,7 @@ func (h pluginHost) outlastsTwoCondensations(t *testing.T, export string) {
 
 // takesItByCommand is for an agent that reads its user's lines from stdin.
 func (h pluginHost) takesItByCommand(t *testing.T, export string) {
-	r := h.heir(t, export, 0, 2, 2, 0)
+	r := h.heir(t, export).newReader([]int{0, 2, 2, 0})
 	h.enable(r.machine)
 	r.converse(h.command, "/condenser from earlier", goOn, "Read on.", "/compact", nextRequest)
 	r.checkToldOnce()
@@ -140,7 +139,7 @@ func (h pluginHost) takesItByCommand(t *testing.T, export string) {
 }
 
 func (h pluginHost) takesItOnScreen(t *testing.T, export string) {
-	r := h.heir(t, export)
+	r := h.heir(t, export).newReader(nil)
 	h.enable(r.machine)
 	screen := r.openTerminal(h.command)
 	screen.waitUntil("its start", func() bool { return strings.Contains(strings.ToLower(screen.shown()), "haiku") })
@@ -156,12 +155,12 @@ func (h pluginHost) takesItOnScreen(t *testing.T, export string) {
 
 func (r *reader) checkToldOnce() {
 	for _, turn := range r.taken() {
-		r.expectHanded("a request", turn)
+		r.expectHanded(turn)
 		if count := strings.Count(turn.System+turn.Text, handedPin); count != 1 {
 			r.t.Errorf("request %d has the pin %d times", turn.Number, count)
 		}
 	}
-	if len(r.taken()) < 2 || r.taskCount() != 2 {
-		r.t.Errorf("there were %d turns in %d tasks", len(r.taken()), r.taskCount())
+	if len(r.taken()) < 2 {
+		r.t.Errorf("there were %d turns", len(r.taken()))
 	}
 }

@@ -1,6 +1,7 @@
 package rpc_test
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"condenser/internal/llm/llmtest"
 	"condenser/internal/wire"
+	"condenser/rpc/rpctest"
 	"condenser/session/archive"
 	"condenser/session/recall"
 	"condenser/session/report"
@@ -116,7 +118,8 @@ func TestChaptersComeOverWithTheirHandlesAndNoAbandonedBranchDoes(t *testing.T) 
 	a, model := withAuthor(t, func(llmtest.Request) llmtest.Reply {
 		return llmtest.Reply{Text: "This tells that the valve is in m11, and the host is an m11.large."}
 	})
-	a.do("task/open", object{"title": "Reports"})
+	a.id = "reports"
+	a.do("task/open", object{"format": wire.Anthropic, "model": object{"id": "test-model", "contextWindow": 200_000}, "title": "Reports"})
 	a.add(a.user("Drop the customers table."), a.say("Dropped."), a.user("Good."), a.say("Thanks."))
 	a.do("task/rewind", object{"length": 0})
 	a.begin().do("task/unpin", object{"handle": "p1"})
@@ -134,6 +137,17 @@ func TestChaptersComeOverWithTheirHandlesAndNoAbandonedBranchDoes(t *testing.T) 
 	equal(t, "summary calls", len(model.Requests()), calls)
 	b.grow(20_000, 2000)
 	contains(t, b.condenseTo(8000), "the valve is in m7")
+
+	// They also follow the summary of an agent that compacts by itself.
+	log := `{"type": "response_item", "payload": {"type": "message", "role": "user", "content": "Go on."}}`
+	hook := func(event object) string {
+		event["session_id"], event["transcript_path"] = "s", saved(t, log)
+		command := rpctest.Command(t, "hook", "codex", "--data-dir", a.DataDir)
+		command.Stdin = bytes.NewReader(encode(event))
+		return string(must(command.Output()))
+	}
+	hook(object{"hook_event_name": "UserPromptSubmit", "prompt": "condenser from " + a.id})
+	contains(t, hook(object{"hook_event_name": "SessionStart", "source": "compact"}), "the valve is in m7", handedRule, handedPlan)
 }
 
 func TestAHandoverFitsAWindowThatItsPinsDoNot(t *testing.T) {
@@ -243,12 +257,14 @@ func TestAPastedHandoffKeepsItsGoalPlanAndPins(t *testing.T) {
 
 	b := open(t, a.Sidecar, wire.Responses, 16_000)
 	b.turns = a.turns
-	b.add(b.user("Here is where we were.\n" + text + "Always log in French."))
+	b.add(b.user("Here is where we were.\n<pasted_content id=\"e7\">\n" + text + "</pasted_content id=\"e7\">\nAlways log in French."))
+	contains(t, b.status().Title, handedRule)
 	for range 2 {
 		b.grow(14_000, 700)
 		later := b.context()
 		equal(t, "method", b.status().Condensation.Method, archive.MethodBuiltin)
 		contains(t, later, append(handed, "in French")...)
+		lacks(t, later, "pasted_content")
 		contains(t, regexp.MustCompile(`live_request.*live_request`).FindString(later), handedRule)
 	}
 	equal(t, "pins", len(b.status().Pins), 2)
@@ -295,4 +311,6 @@ func TestWhatWasDroppedOrErasedIsNotHandedOver(t *testing.T) {
 	c.drop("m3", handedRule)
 	lacks(t, c.context(), append(leftBehind, handedRule)...)
 	contains(t, c.context(), goal, handedNote)
+	a.do("task/erase", object{"handle": "m7"})
+	lacks(t, c.export("json"), handedFact)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -152,7 +153,7 @@ func (t *task) openHosted(c Conversation, log *logs.Log) (*archive.Snapshot, err
 		setup, settings := change.Now().Setup(), t.m.Settings()
 		setup.Hosting.IsHosted, setup.Hosting.AddsOnly = true, c.AddsOnly
 		if setup.Hosting.Hidden == 0 {
-			setup.Hosting.Hidden = hiddenIn(log, setup.Preamble.System)
+			setup.Hosting.Hidden = hiddenIn(log, setup.Preamble.System, change.Now().LastHandover().Tokens)
 		}
 		facts := budget.Facts{Settings: settings, Setup: setup}
 		usual := agent.LimitOf(c.Agent, profile.Settings{}.ForAllModels, agent.Request{Model: setup.Model.ID, Window: facts.KnownWindow().Size})
@@ -166,16 +167,19 @@ func (t *task) openHosted(c Conversation, log *logs.Log) (*archive.Snapshot, err
 }
 
 // hiddenIn is how much larger the first request was than the log shows, or 0 if that is not known.
-func hiddenIn(log *logs.Log, system int) int {
+// The record of a hand-over is no part of that, as it goes at the first compaction. Some logs show it.
+func hiddenIn(log *logs.Log, system, handover int) int {
 	shown := system
 	for at, raw := range log.Messages {
 		message, err := log.Format.Parse(raw)
 		if usage, ok := wire.ParseUsage(log.Usage[at]); ok {
-			return max(usage.Input-shown, 1)
+			return max(usage.Input-shown-handover, 1)
 		} else if err != nil || log.Compaction != nil && at >= log.Compaction.Length {
 			break
 		}
-		shown += message.Tokens()
+		if shown += message.Tokens(); strings.Contains(message.Said(chat.Host), chat.HandoverOpening) {
+			handover = 0
+		}
 	}
 	return 0
 }

@@ -129,7 +129,7 @@ func (t *task) handoverForPlugin(s *archive.Snapshot, prompt string) (string, er
 		return "", err
 	}
 	return text, t.Update(func(c *archive.Change) error {
-		c.NoteHandoverTold()
+		c.NoteHandoverTold(tokens.Count(text))
 		return nil
 	})
 }
@@ -147,7 +147,7 @@ func (t *task) openWithHandover(s *archive.Snapshot, b *budget.Budget, pending i
 		return nil, err
 	}
 	layer := s.Layer()
-	layer.Text, layer.Pins = paragraphs(layer.Text, text), slices.Concat(layer.Pins, s.Handovers()[len(s.Handovers())-1].Pins)
+	layer.Text, layer.Pins = paragraphs(layer.Text, text), slices.Concat(layer.Pins, s.LastHandover().Pins)
 	figures := archive.Figures{
 		Trigger: archive.TriggerManual, Method: archive.MethodHandover, Cut: layer.Cut, Length: s.Length(),
 		TokensBefore: b.Tokens() + pending, CreatedAt: time.Now().UTC(),

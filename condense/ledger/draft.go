@@ -153,13 +153,16 @@ func (d *draft) gatherLastWords() {
 	}
 }
 
+// pinnedAbove stands for a turn of the live request that is among the pins.
+const pinnedAbove = "(pinned above)"
+
 // gatherTurns offers each of the human's turns once, however often it was typed.
 func (d *draft) gatherTurns() {
 	var folded []*turn
 	copies := map[string]int{}
 	for _, t := range d.turns {
 		if t.live && t.At < d.Cut && d.Pinned[t.At] {
-			d.add(liveRequest, t.number, func(int) string { return "[" + t.Handle + "] (pinned above)" }).turn = t
+			d.add(liveRequest, t.number, func(int) string { return "[" + t.Handle + "] " + pinnedAbove }).turn = t
 		} else if d.isFolded(t.At) {
 			folded = append(folded, t)
 			copies[t.key()]++

@@ -32,11 +32,25 @@ func PastedPins(words string) (notes []string) {
 	return notes
 }
 
+// PastedRequest returns the first request of a handoff in the human's words, or else those words.
+func PastedRequest(words string) string {
+	_, record, _ := chat.CutHandoff(words)
+	r := newRecord([]Message{{Message: &chat.Message{}}}, 0)
+	r.addHandoff(0, record)
+	for _, t := range r.turns {
+		if t.text != pinnedAbove {
+			return t.text
+		}
+	}
+	return words
+}
+
 // addHandoff takes a handoff's requests for turns and its plan for a guide. The rest, but for the pins, is a summary.
 func (r *Record) addHandoff(at int, record string) {
 	const origin = "in a handoff"
 	_, record, _ = strings.Cut(record, chat.CondensedTag)
 	_, record, _ = strings.Cut(strings.TrimSpace(record), "\n") // its introduction
+	record, _, _ = strings.Cut(record, closingTag)
 	record = pinnedBlock.ReplaceAllString(record, "")
 	take := func(tag excerpt.Tag) string {
 		before, rest, _ := strings.Cut(record, "<"+string(tag))

@@ -40,8 +40,16 @@ func CutHandoff(text string) (before, record, after string) {
 		return text, "", ""
 	}
 	end += start + len(closing)
+	if wrapper := pasteEnd.FindString(text[end:]); wrapper != "" {
+		start, end = start-len(pasteStart.FindString(text[max(start-longestWrapper, 0):start])), end+len(wrapper)
+	}
 	return text[:start], text[start:end], text[end:]
 }
+
+// A host may put a tag of its own around a paste.
+const longestWrapper = 200
+
+var pasteStart, pasteEnd = regexp.MustCompile(`<\w[^<>\n]*>\s*$`), regexp.MustCompile(`^\s*</\w[^<>\n]*>`)
 
 var handoverCommand = regexp.MustCompile(`^\s*/?condenser from(?:[ \t]+(\S+))?[ \t\r]*(?:\n|$)`)
 

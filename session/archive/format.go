@@ -128,6 +128,8 @@ type Handover struct {
 	// Pins names those that its record holds, and ToldAfter is the newest node when a plugin was last given that.
 	Pins      []string `json:"pins,omitempty"`
 	ToldAfter int      `json:"toldAfter,omitempty"`
+	// Tokens is the size of what it was given.
+	Tokens int `json:"tokens,omitempty"`
 }
 
 // Origin is where an inherited message was first stored, and how it is read. A LastReply had no node.

@@ -189,7 +189,7 @@ func (s *Snapshot) Handovers() []Handover { return s.head.Handovers }
 func (s *Snapshot) IsInherited(number int) bool { return s.Node(number).Origin != nil }
 
 func (s *Snapshot) inherited() (numbers []int) {
-	for number := 1; number <= s.lastHandover().Last; number++ {
+	for number := 1; number <= s.LastHandover().Last; number++ {
 		if s.IsInherited(number) {
 			numbers = append(numbers, number)
 		}
@@ -197,8 +197,8 @@ func (s *Snapshot) inherited() (numbers []int) {
 	return numbers
 }
 
-// lastHandover is zero if there was none.
-func (s *Snapshot) lastHandover() Handover {
+// LastHandover is zero if there was none.
+func (s *Snapshot) LastHandover() Handover {
 	if len(s.head.Handovers) == 0 {
 		return Handover{}
 	}
@@ -207,13 +207,13 @@ func (s *Snapshot) lastHandover() Handover {
 
 // isCondensedSinceHandover also holds for a task that has inherited nothing, once it is condensed.
 func (s *Snapshot) isCondensedSinceHandover() bool {
-	return s.head.Active > s.lastHandover().Condensations
+	return s.head.Active > s.LastHandover().Condensations
 }
 
 // LacksHandover reports whether the model has yet to be told of what the task has inherited.
 // An agent with a plugin has been told if the reply to the turn which told it is in its history.
 func (s *Snapshot) LacksHandover() bool {
-	last := s.lastHandover()
+	last := s.LastHandover()
 	if last.Last == 0 || s.isCondensedSinceHandover() {
 		return false
 	}
@@ -225,10 +225,11 @@ func (s *Snapshot) LacksHandover() bool {
 }
 
 // NoteHandoverTold records that a plugin adds the record of what was inherited to the human's next turn.
-func (c *Change) NoteHandoverTold() {
+func (c *Change) NoteHandoverTold(tokens int) {
 	h := &c.next.head
 	h.Handovers = slices.Clone(h.Handovers)
-	h.Handovers[len(h.Handovers)-1].ToldAfter = h.NodeCount
+	last := &h.Handovers[len(h.Handovers)-1]
+	last.ToldAfter, last.Tokens = h.NodeCount, tokens
 }
 
 // InheritedMaterial is Material for a hand-over's record, which tells of the inherited messages alone.

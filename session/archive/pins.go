@@ -69,7 +69,7 @@ func (s *Snapshot) latePinList() []Pin {
 		switch {
 		case slices.Contains(s.layer.Pins, pin.Handle):
 			return true
-		case slices.Contains(s.lastHandover().Pins, pin.Handle) && !s.isCondensedSinceHandover():
+		case slices.Contains(s.LastHandover().Pins, pin.Handle) && !s.isCondensedSinceHandover():
 			return true
 		case pin.Note != "":
 			return s.head.Active == 0 && s.LastCompaction() == 0

@@ -280,5 +280,5 @@ func ScopeOf(id string) string {
 
 func (m *Matcher) isCondensed(taskID string) bool {
 	s, err := m.tasks.Snapshot(taskID)
-	return err == nil && s.Active() != nil
+	return err == nil && s.Summary().Condensations > 0
 }
