@@ -141,7 +141,7 @@ func TestChaptersComeOverWithTheirHandlesAndNoAbandonedBranchDoes(t *testing.T) 
 	// They also follow the summary of an agent that compacts by itself.
 	log := `{"type": "response_item", "payload": {"type": "message", "role": "user", "content": "Go on."}}`
 	hook := func(event object) string {
-		event["session_id"], event["transcript_path"] = "s", saved(t, log)
+		event["session_id"], event["transcript_path"] = "s", saved(t, log+"\n")
 		command := rpctest.Command(t, "hook", "codex", "--data-dir", a.DataDir)
 		command.Stdin = bytes.NewReader(encode(event))
 		return string(must(command.Output()))
