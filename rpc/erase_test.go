@@ -190,3 +190,19 @@ func TestAnErasureReachesWhatOtherTasksInheritedOrWereTold(t *testing.T) {
 	lacks(t, told.context()+heir.context()+a.briefingIn(shop), "tangerine")
 	equal(t, "files with it", a.filesWith("tangerine"), "")
 }
+
+func TestWhatMerelySaysTheSameAsAnErasedMessageIsKept(t *testing.T) {
+	const request, output = "Run the checks once more, from the top.", "All of the checks have passed, as before."
+	a := open(t, start(t, nil), wire.Anthropic, 40_000)
+	for range 3 {
+		a.add(a.user(request), a.say(output))
+	}
+	done := a.erase("m4")
+	equal(t, "erased, and quoted", fmt.Sprint(done.Erased, done.QuotedIn), "[task anthropic/m4] [task anthropic/m2 task anthropic/m6]")
+	a.erase("m1")
+	a.add(a.user(request), a.say(output), a.user("Go on."))
+	equal(t, "outputs and requests", [2]int{strings.Count(a.context(), output), strings.Count(a.context(), request)}, [2]int{3, 3})
+	next := a.another("next", object{})
+	next.add(a.user(request))
+	contains(t, next.context(), request)
+}

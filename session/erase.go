@@ -72,6 +72,9 @@ func (e *erasure) run(ctx context.Context, own string, others []string) error {
 		}
 	}
 	for _, taskID := range slices.Concat(others, []string{own}) {
+		if found := e.found[taskID]; found.Copies == nil && !found.WasTold {
+			continue
+		}
 		if err := e.inTask(ctx, taskID, e.erase); err != nil {
 			return err
 		}
@@ -119,7 +122,12 @@ func (e *erasure) erase(ctx context.Context, s *archive.Snapshot) error {
 func (e *erasure) word(unread []string) string {
 	lines := []string{fmt.Sprintf("Erased %s for good, with what Condenser had written from it. %s", strings.Join(e.Erased, ", "), e.Message)}
 	if e.QuotedIn != nil {
-		lines = append(lines, "Words of it also stand in "+strings.Join(e.QuotedIn, ", ")+": erase those messages too, and unpin those notes.")
+		const mostNamed = 20
+		named := strings.Join(e.QuotedIn[:min(len(e.QuotedIn), mostNamed)], ", ")
+		if more := len(e.QuotedIn) - mostNamed; more > 0 {
+			named += fmt.Sprintf(" and %d more", more)
+		}
+		lines = append(lines, "Words of it also stand in "+named+": if those are secret, erase these messages and unpin these notes too.")
 	}
 	for _, problem := range unread {
 		lines = append(lines, "Not searched: "+problem)

@@ -11,7 +11,7 @@ import type { Runtime } from "./sidecar.ts";
 export const COMMAND = {
   name: "condenser",
   description: "Condenser: show the status, condense now, pause, pin or search",
-  argumentHint: "[now FOCUS | pause | resume | pin NOTE | unpin HANDLE | search WORDS | from TASK | project | undo]",
+  argumentHint: "[now FOCUS | pause | resume | pin NOTE | unpin HANDLE | drop HANDLE | erase HANDLE | search WORDS | from TASK | project | undo]",
 };
 
 /** The sidecar's code for a tail that doesn't join what it has. */

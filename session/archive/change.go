@@ -17,6 +17,8 @@ type Change struct {
 	// next is the snapshot in the making. isStale says that its context must be built again.
 	next    *Snapshot
 	isStale bool
+	// hasLeftBranch says that a history has come which doesn't extend the last, and so may hold older messages again.
+	hasLeftBranch bool
 	// marks is the folder's, once it has been read.
 	marks []string
 	err   error

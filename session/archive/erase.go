@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -88,12 +89,19 @@ func (c *Change) withoutErased(n *Node, message *chat.Message, isLast bool) *cha
 	if !c.knowsErasures() {
 		return message
 	}
-	// Whoever opens a new task with the same words, or says them anew in another, means them to be read.
+	// A message that only extends the history has just been written. If it says what an erased one did, it is meant to be read.
 	_, hasReply := s.BeforeLastReply()
-	isOpening := isLast && !hasReply && n.Role == chat.User
+	isResent := c.hasLeftBranch || n.Revises != 0 || (hasReply && len(c.task.last.nodes) == 0)
 	isVersion := n.Revises != 0 && s.Node(n.Revises).Erased == ErasedWhole
+	isRepeat := func() bool {
+		return slices.ContainsFunc(s.branch, func(number int) bool {
+			return s.Node(number).Erased != "" && bytes.Equal(s.identityOf(s.Node(number).Parent), s.identityOf(n.Parent))
+		})
+	}
 	left := s.lessErased(n, s.readerOf(n).Read(message), func(p fingerprint) bool {
-		return isVersion || p.isIn(s.head.Erasures) || (!isOpening && slices.Contains(c.marks, p.inPlace)) || (!isLast && slices.Contains(c.marks, p.anywhere))
+		isMarked := (isResent || !isLast) && p.isIn(c.marks)
+		isInPlace := slices.Contains(s.head.Erasures, p.inPlace) && !isRepeat()
+		return isVersion || isInPlace || (isResent && p.isIn(s.head.Erasures)) || (isMarked && (!isRepeat() || slices.Contains(c.marks, p.anywhere)))
 	})
 	if n.Erased == "" {
 		return message
@@ -163,14 +171,14 @@ func (d Drop) quotes(numbers []int) bool {
 	return (d.Nodes != nil && !slices.ContainsFunc(d.Nodes, isOther)) || (!d.isOfMessage() && slices.ContainsFunc(handleInLine.FindAllString(d.Line, -1), isNamed))
 }
 
-// EraseFromProject removes the pins of a project that were made from a traced message or hold a secret of it, and returns their handles.
+// EraseFromProject removes the pins of a project that were made from a traced message, and returns their handles.
 // The trace learns their words, which the project's tasks were given.
 func (f Folder) EraseFromProject(root string, trace *Trace) (handles []string, err error) {
 	err = f.projectFile(root).Update(func(tx *store.Tx) error {
 		var project Project
 		tx.Decode(store.Meta, headKey, &project)
 		project.Pins = slices.DeleteFunc(project.Pins, func(pin ProjectPin) bool {
-			isErased := slices.Contains(trace.Places, pin.From) || trace.isQuotedIn(pin.Note)
+			isErased := slices.Contains(trace.Places, pin.From)
 			if isErased {
 				handles = append(handles, pin.Handle)
 				trace.pinned = append(trace.pinned, strings.FieldsFunc(excerpt.EscapeTags(pin.Note), func(r rune) bool { return r == '\n' })...)

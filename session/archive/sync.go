@@ -93,7 +93,7 @@ func (c *Change) Sync(history *History, isCompacted bool) (Synced, error) {
 		continued, synced.AgentCompacted = oldTip, true
 	}
 	hasLeft := w.tip() != oldTip
-	if hasLeft {
+	if c.hasLeftBranch = hasLeft; hasLeft {
 		slog.Debug("history branched", "task", s.ID(), "left", oldTip, "shared", w.tip(), "new", len(w.fresh), "continues", continued)
 		c.GoBackTo(w.tip())
 	}
@@ -173,6 +173,7 @@ func (c *Change) AddBranch(history *History) error {
 	if err == nil && w.fresh != nil {
 		defer c.moveTo(c.next.head.Tip)
 		c.moveTo(w.tip())
+		c.hasLeftBranch = true
 		c.Append(w.fresh)
 	}
 	return err

@@ -106,8 +106,10 @@ func (s *Snapshot) TraceOf(handle string) (Trace, error) {
 
 // Holders is where a task holds a traced message.
 type Holders struct {
-	// Copies hold the message itself. Quotes are other messages with one of its secrets, or in another task one of its texts.
+	// Copies hold the message itself. Quotes are other messages with one of its secrets, or with one of its texts.
 	Copies, Quotes []int
+	// WasTold says that Condenser has written something for the task, in which it may have quoted another.
+	WasTold bool
 	// searched is how many nodes the task had.
 	searched int
 }
@@ -115,6 +117,7 @@ type Holders struct {
 // FindTrace searches every branch. It parses only the messages whose bytes hold a word of the trace.
 func (s *Snapshot) FindTrace(ctx context.Context, trace Trace, among Holders) (Holders, error) {
 	found := Holders{Copies: slices.Clone(among.Copies), Quotes: among.Quotes, searched: len(s.nodes)}
+	found.WasTold = s.head.Briefing != "" || len(s.additions) > 0 || (len(s.condensations) > 0 && s.head.Summary.Project != "")
 	var candidates []int
 	err := s.read(func(tx *store.Tx) {
 		for number := among.searched + 1; number <= len(s.nodes); number++ {
@@ -130,9 +133,18 @@ func (s *Snapshot) FindTrace(ctx context.Context, trace Trace, among Holders) (H
 		prints := s.fingerprintsOf(s.Node(number), message)
 		isSame := slices.ContainsFunc(prints, func(p fingerprint) bool { return p.isIn(trace.digests) })
 		isQuoted := trace.isQuotedIn(string(message.Raw))
+		known := trace.marks
+		if s.ID() == trace.taskID {
+			known = trace.digests
+		}
+		// What comes twice on one branch was said twice. Only a secret makes the second a copy.
+		isRepeat := func() bool {
+			isBefore := s.ID() == trace.taskID && s.descends(trace.node, number)
+			return isBefore || slices.ContainsFunc(found.Copies, func(first int) bool { return s.descends(number, first) })
+		}
+		isInPlace := slices.ContainsFunc(prints, func(p fingerprint) bool { return slices.Contains(known, p.inPlace) })
 		switch {
-		case s.isTraced(number, trace), isSame && s.ID() == trace.taskID,
-			slices.ContainsFunc(prints, func(p fingerprint) bool { return slices.Contains(trace.marks, p.inPlace) }), isSame && isQuoted:
+		case s.isTraced(number, trace), isInPlace && !isRepeat(), isSame && isQuoted:
 			found.Copies = append(found.Copies, number)
 		case isQuoted || slices.ContainsFunc(prints, func(p fingerprint) bool { return slices.Contains(trace.digests, p.anywhere) }):
 			found.Quotes = append(found.Quotes, number)
