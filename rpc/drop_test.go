@@ -107,6 +107,8 @@ func TestADropFollowsItsMessageOntoAnotherBranch(t *testing.T) {
 		contains(t, a.context(), "Carry on.")
 		lacks(t, a.reachable("deploy"), "quokka")
 	}
+	a.add(a.say("On what port?"), a.user(wrongRule))
+	equal(t, "times that it is sent once it has been typed anew", strings.Count(a.context(), wrongRule), 1)
 }
 
 func TestOneLineIsDroppedFromAMessageOrFromTheCondensedMessage(t *testing.T) {

@@ -155,7 +155,17 @@ func (s *Snapshot) isCopy(number, of int) bool {
 		return false
 	}
 	isKept := slices.ContainsFunc(s.nodes, func(first Node) bool { return slices.Contains(first.Copies, max(number, of)) })
-	return isKept || n.Size.Total() >= leastDistinct || bytes.Equal(s.identityOf(n.Parent), s.identityOf(original.Parent))
+	isResent := n.Size.Total() >= leastDistinct && s.cameWithBranch(max(number, of), min(number, of))
+	return isKept || isResent || bytes.Equal(s.identityOf(n.Parent), s.identityOf(original.Parent))
+}
+
+// cameWithBranch reports whether a node came in the first request that left another's branch. What comes later is said anew.
+func (s *Snapshot) cameWithBranch(number, left int) bool {
+	at := s.Node(number).Parent
+	for at > left && !s.Node(at).EndsRequest {
+		at = s.Node(at).Parent
+	}
+	return s.descends(left, at)
 }
 
 // isVersion reports whether two nodes hold one message, in the same version or not.
