@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ import (
 )
 
 func init() { register(newSearchCommand) }
+
+const searchGCPercent = 300
 
 func newSearchCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
@@ -42,6 +45,8 @@ If the first word is no task's id, it searches the project that you are in. Insi
 	current := flags.Bool("current", false, "leave out abandoned branches")
 
 	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
+		// Nearly all that a search allocates is in use until it ends.
+		debug.SetGCPercent(searchGCPercent)
 		switch {
 		case params.AllTasks && caller.isAgent():
 			return usageError(command, errors.New("an agent searches only its own task, and what its project shares: leave out --all"))

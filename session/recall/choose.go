@@ -71,6 +71,10 @@ func (x Indexes) choose(ctx context.Context, scope Scope, request request) (Reca
 		best = max(best, hit.Score)
 		return hit.Score >= nearBest*best && (!isOwn || request.isFolded(hit.Number)) && !isKnown(hit, known())
 	}}
+	// A turn such as "go on" doesn't wait for a search that could bring nothing.
+	if search.New(w.query).MostTelling() < leastTellingFor(request.turn) {
+		w.Others = nil
+	}
 	hits, err := w.run(ctx, x)
 
 	recalled := Recalled{IsBehind: w.isBehind}
@@ -101,16 +105,20 @@ func isAbout(hit search.Hit) bool {
 
 // isWorthFetching is isAbout for another task. A project holds some passage with any few everyday words, so those count for little.
 func isWorthFetching(hit search.Hit, turn string) bool {
-	least := leastTelling
+	least := leastTellingFor(turn)
 	if hit.Tool != "" || hit.Author == chat.Host {
 		least *= outputFactor
-	}
-	if !questionWord.MatchString(turn) {
-		least *= statementFactor
 	}
 	// The same question in an earlier task is the best match, and no answer.
 	isRepeat := strings.Contains(strings.ToLower(flat(turn)), strings.ToLower(flat(hit.Excerpt)))
 	return hit.Words > 0 && hit.Telling >= least && hit.TellingShare >= leastTellingShare && !isRepeat
+}
+
+func leastTellingFor(turn string) float64 {
+	if questionWord.MatchString(turn) {
+		return leastTelling
+	}
+	return leastTelling * statementFactor
 }
 
 var questionWord = regexp.MustCompile(`(?i)\b(?:why|what|which|where|how|when|who|remind|remember|(?:did|do|have|had) (?:we|I))\b`)

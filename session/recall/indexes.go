@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"condenser/condense"
@@ -21,6 +22,9 @@ const (
 	patiently = 10 * time.Second
 )
 
+// listers is how many files are looked at side by side.
+const listers = 4
+
 // Indexes are the search indexes of a data folder's tasks. They are only a cache: each is checked against its task's file
 // before it is used, and what it lacks is added then. Any number of goroutines and processes may use them at once.
 type Indexes struct{ Folder archive.Folder }
@@ -30,7 +34,7 @@ func (x Indexes) Update(ctx context.Context, s *archive.Snapshot) {
 	file := x.Folder.File(s.ID())
 	// Whoever has changed the task since will do it. And damage is left for whoever uses the task, so that they hear of it.
 	if stampOf(file, s) != "" {
-		_, _ = x.update(ctx, file, x.read(file, new([]byte)), s) // a search will meet the same error, and report it
+		_, _ = x.update(ctx, file, x.read(file, header{}, new([]byte)), s) // a search will meet the same error, and report it
 	}
 }
 
@@ -123,12 +127,13 @@ type listed struct {
 	file      archive.File
 	stamp     string
 	isIndexed bool
+	stored    header
 }
 
 // look opens a task only if it has changed since it was indexed.
 func (x Indexes) look(file archive.File, patience time.Duration, buffer *[]byte) (task listed, err error) {
 	stored, stamp := x.readHeader(file, buffer), file.Stamp()
-	if task = (listed{stored.Summary, file, stamp, stamp != "" && stamp == stored.Stamp}); !task.isIndexed {
+	if task = (listed{stored.Summary, file, stamp, stamp != "" && stamp == stored.Stamp, stored}); !task.isIndexed {
 		task.Summary, _, err = file.Peek(patience)
 	}
 	return task, err
@@ -137,9 +142,19 @@ func (x Indexes) look(file archive.File, patience time.Duration, buffer *[]byte)
 // list finds the tasks that are wanted, the newest first.
 func (x Indexes) list(isWanted func(archive.Summary) bool, patience time.Duration) (tasks []listed, problems []string, err error) {
 	files, err := x.Sweep()
-	var buffer []byte
-	for _, file := range files {
-		task, failure := x.look(file, patience, &buffer)
+	all, failures := make([]listed, len(files)), make([]error, len(files))
+	var workers sync.WaitGroup
+	for first := range listers {
+		workers.Go(func() {
+			var buffer []byte
+			for at := first; at < len(files); at += listers {
+				all[at], failures[at] = x.look(files[at], patience, &buffer)
+			}
+		})
+	}
+	workers.Wait()
+	for at, task := range all {
+		file, failure := files[at], failures[at]
 		if problems = withProblem(problems, file, failure); failure == nil && isWanted(task.Summary) {
 			tasks = append(tasks, task)
 		}
@@ -179,7 +194,7 @@ func (x Indexes) Has(isWanted func(archive.Summary) bool) bool {
 
 // current returns the whole index of a listed task. It points into the buffer.
 func (x Indexes) current(ctx context.Context, task listed, patience time.Duration, buffer *[]byte) (*taskIndex, error) {
-	stored := x.read(task.file, buffer)
+	stored := x.read(task.file, task.stored, buffer)
 	if stored.Stamp != "" && stored.Stamp == task.stamp {
 		return stored, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"condenser/session/archive"
@@ -41,6 +42,8 @@ type header struct {
 	Last []byte
 	// Abandoned has the first and last of each run of nodes outside the task's past, and Covers those that each chapter tells of.
 	Abandoned, Covers [][2]int
+
+	encoded string
 	// Inherited does the same for the nodes that were handed over from other tasks.
 	Inherited [][2]int
 }
@@ -66,24 +69,29 @@ func indexName(file archive.File) string { return filepath.Base(file.Path()) + i
 
 func (x Indexes) path(file archive.File) string { return filepath.Join(x.folder(), indexName(file)) }
 
+// open asks for a file that doesn't block, as that costs half the system calls.
+func (x Indexes) open(file archive.File) (*os.File, error) {
+	return os.OpenFile(x.path(file), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
 // readHeader returns a zero header in the place of one that is missing, damaged or of another version.
 func (x Indexes) readHeader(file archive.File, buffer *[]byte) header {
-	opened, err := os.Open(x.path(file))
+	opened, err := x.open(file)
 	if err != nil {
 		return header{}
 	}
 	defer opened.Close()
-	return headerOf(opened, buffer)
+	return headerOf(opened, header{}, buffer)
 }
 
 // read returns an empty index in the same cases. The index points into the buffer.
-func (x Indexes) read(file archive.File, buffer *[]byte) *taskIndex {
-	opened, err := os.Open(x.path(file))
+func (x Indexes) read(file archive.File, known header, buffer *[]byte) *taskIndex {
+	opened, err := x.open(file)
 	if err != nil {
 		return emptyIndex()
 	}
 	defer opened.Close()
-	index := &taskIndex{header: headerOf(opened, buffer)}
+	index := &taskIndex{header: headerOf(opened, known, buffer)}
 	body := readFrame(opened, buffer)
 	if index.Version == 0 || body == nil {
 		return emptyIndex()
@@ -93,8 +101,13 @@ func (x Indexes) read(file archive.File, buffer *[]byte) *taskIndex {
 	return index
 }
 
-func headerOf(opened *os.File, buffer *[]byte) (h header) {
-	if json.Unmarshal(readFrame(opened, buffer), &h) != nil || h.Version != search.Version {
+// headerOf doesn't decode one that is known already.
+func headerOf(opened *os.File, known header, buffer *[]byte) (h header) {
+	frame := readFrame(opened, buffer)
+	if h.encoded = string(frame); h.encoded == known.encoded {
+		return known
+	}
+	if json.Unmarshal(frame, &h) != nil || h.Version != search.Version {
 		return header{}
 	}
 	return h

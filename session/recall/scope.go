@@ -1,11 +1,13 @@
 package recall
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
-	"condenser/condense"
+	"condenser/internal/chat"
 	"condenser/session/archive"
 	"condenser/session/recall/search"
 )
@@ -41,10 +43,14 @@ type sweep struct {
 type swept struct {
 	header
 	isOwn, isShared bool
-	open            func() (*archive.Snapshot, error)
-	snapshot        *archive.Snapshot
-	texts           map[int]string
+	open            func() (archive.Sampler, error)
+	texts           map[int]datedText
 	err             error
+}
+
+type datedText struct {
+	text string
+	date time.Time
 }
 
 // run gives the hits, each of which is of the task at its History in tasks.
@@ -53,11 +59,11 @@ func (w *sweep) run(ctx context.Context, x Indexes) ([]search.Hit, error) {
 	var buffer []byte
 	if w.Own != nil {
 		file := x.Folder.File(w.Own.ID())
-		index, err := x.update(ctx, file, x.read(file, &buffer), w.Own)
+		index, err := x.update(ctx, file, x.read(file, header{}, &buffer), w.Own)
 		if err != nil {
 			return nil, err
 		}
-		w.add(ctx, x, s, index, &swept{isOwn: true, snapshot: w.Own})
+		w.add(x, s, index, &swept{isOwn: true, open: func() (archive.Sampler, error) { return w.Own.Sampler(), nil }})
 	}
 	if w.Others != nil {
 		if err := w.addOthers(ctx, x, s, &buffer); err != nil {
@@ -98,14 +104,14 @@ func (w *sweep) addOthers(ctx context.Context, x Indexes, s *search.Search, buff
 		case failure != nil:
 			w.problems = withProblem(w.problems, task.file, failure)
 		case isWanted(index.Summary):
-			w.add(ctx, x, s, index, &swept{isShared: w.IsShared, open: func() (*archive.Snapshot, error) { return task.file.Look(patience) }})
+			w.add(x, s, index, &swept{isShared: w.IsShared, open: sync.OnceValues(func() (archive.Sampler, error) { return task.file.Sample(patience) })})
 		}
 	}
 	return err
 }
 
-func (w *sweep) add(ctx context.Context, x Indexes, s *search.Search, index *taskIndex, task *swept) {
-	task.header, w.tasks = index.header, append(w.tasks, task)
+func (w *sweep) add(x Indexes, s *search.Search, index *taskIndex, task *swept) {
+	task.header, task.texts, w.tasks = index.header, map[int]datedText{}, append(w.tasks, task)
 	within := func(number int) bool {
 		// Only its own task shares a message, as that may have been deleted or kept out, or be another project's.
 		isHandedOn := task.isShared && isInRuns(task.Inherited, number)
@@ -113,7 +119,7 @@ func (w *sweep) add(ctx context.Context, x Indexes, s *search.Search, index *tas
 	}
 	history := search.History{
 		Index: index.messages, Within: within, IsOther: task.isShared, Group: task.Summary.Project,
-		Read: func(number int) (string, time.Time, bool) { return task.message(ctx, number) },
+		Read: task.message,
 		// The copy that still counts stands for the others.
 		Superseded: task.isAbandoned,
 		Outdated:   func() { _ = x.Remove(task.Summary.TaskID) }, // if it stays, its wrong hits are left out again
@@ -131,33 +137,37 @@ func (w *sweep) add(ctx context.Context, x Indexes, s *search.Search, index *tas
 	s.Add(history)
 }
 
-// isOpen reports whether the task can be read, and is still the one that was indexed.
-func (t *swept) isOpen() bool {
-	if t.snapshot == nil && t.err == nil {
-		t.snapshot, t.err = t.open()
-	}
-	return t.err == nil && t.snapshot.Progress().Edition == t.Edition
+// sampler fails for a task that is no longer the one that was indexed.
+func (t *swept) sampler() (archive.Sampler, bool) {
+	sampler, err := t.open()
+	t.err = cmp.Or(t.err, err)
+	return sampler, t.err == nil && sampler.Edition() == t.Edition
 }
 
-func (t *swept) message(ctx context.Context, number int) (text string, date time.Time, ok bool) {
-	if !t.isOpen() || number > t.snapshot.NodeCount() {
+func (t *swept) message(number int) (text string, date time.Time, ok bool) {
+	if known, isRead := t.texts[number]; isRead {
+		return known.text, known.date, true
+	}
+	sampler, ok := t.sampler()
+	if !ok {
 		return "", date, false
 	}
-	if t.texts == nil {
-		t.texts = map[int]string{}
+	var message *chat.Message
+	if message, date, t.err = sampler.Message(number); t.err != nil {
+		return "", date, false
 	}
-	if _, isRead := t.texts[number]; !isRead {
-		t.err = t.snapshot.Scan(ctx, []int{number}, func(entry condense.Entry) { t.texts[number] = entry.Plain() })
-	}
-	return t.texts[number], t.snapshot.DateOf(number), t.err == nil
+	t.texts[number] = datedText{message.Plain(), date}
+	return t.texts[number].text, date, true
 }
 
 func (t *swept) chapter(number int) (text string, date time.Time, ok bool) {
-	if !t.isOpen() || number > len(t.snapshot.Chapters()) {
+	sampler, ok := t.sampler()
+	if !ok || number > len(sampler.Chapters()) {
 		return "", date, false
 	}
-	chapter := t.snapshot.Chapters()[number-1]
-	return searchedText(chapter), t.snapshot.DateOf(chapter.Last), true
+	chapter := sampler.Chapters()[number-1]
+	_, date, ok = t.message(chapter.Last)
+	return searchedText(chapter), date, ok
 }
 
 // handleOf names a place as the reader of one of the tasks would: with its task, if that is another.

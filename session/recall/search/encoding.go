@@ -33,7 +33,7 @@ func (x *Index) Append(out []byte) []byte {
 
 // Parse reads the index that data starts with, and points into data. The caller has checked that this Version wrote those very bytes.
 func Parse(data []byte) (x *Index, rest []byte) {
-	r, x := reader{data}, &Index{}
+	r, x := reader{data: data}, &Index{}
 	x.sources = make([]source, r.number())
 	calls := r.number()
 	x.messages, x.passages = make([]message, r.number()), make([]passage, r.number())
@@ -56,7 +56,7 @@ func Parse(data []byte) (x *Index, rest []byte) {
 		x.passages[at] = p
 	}
 	x.dictionary = dictionary{r.text(), r.text(), r.text()}
-	return x, r.rest
+	return x, data[r.at:]
 }
 
 type writer struct{ out []byte }
@@ -78,18 +78,25 @@ func (w *writer) source(from source) {
 	w.numbers(int32(from.kind), int32(from.marks))
 }
 
-type reader struct{ rest []byte }
-
-func (r *reader) number() int32 {
-	number, size := binary.Uvarint(r.rest)
-	r.rest = r.rest[size:]
-	return int32(number)
+type reader struct {
+	data []byte
+	at   int
 }
 
-func (r *reader) text() (text []byte) {
-	length := r.number()
-	text, r.rest = r.rest[:length], r.rest[length:]
-	return text
+func (r *reader) number() (number int32) {
+	for shift := 0; ; shift += 7 {
+		next := r.data[r.at]
+		r.at++
+		if number |= int32(next&0x7f) << shift; next < 0x80 {
+			return number
+		}
+	}
+}
+
+func (r *reader) text() []byte {
+	length := int(r.number())
+	r.at += length
+	return r.data[r.at-length : r.at]
 }
 
 func (r *reader) source() source {

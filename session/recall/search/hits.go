@@ -219,6 +219,14 @@ func (s *Search) worthAsked() (worth float64) {
 	return worth
 }
 
+// MostTelling is the most that any hit's Telling could be, whatever the histories.
+func (s *Search) MostTelling() (sum float64) {
+	for _, asked := range s.slots {
+		sum += asked.weight * asked.unusual
+	}
+	return sum
+}
+
 func (s *Search) telling(held slotSet) (sum float64) {
 	// A name tells what a turn is about, however often the history has it.
 	const leastForName = 0.7

@@ -138,7 +138,7 @@ func (d dictionary) longer(short []byte, anywhere bool) iter.Seq[int] {
 
 func positions(postings []byte) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
-		for r, position := (reader{postings}), int32(0); len(r.rest) > 0; {
+		for r, position := (reader{data: postings}), int32(0); r.at < len(postings); {
 			if position += r.number(); !yield(position) {
 				return
 			}

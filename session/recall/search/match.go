@@ -50,7 +50,9 @@ type Search struct {
 	passages, terms int
 	// loneWorth is the rarity of a term that one passage holds.
 	loneWorth float64
-	marked    termMarks
+	// These two are room that each history uses in turn.
+	marked termMarks
+	found  []match
 }
 
 // searched is a history, and what it holds of the query.
@@ -108,6 +110,7 @@ func (s *Search) scan(history History) *searched {
 	h := &searched{History: history, layout: history.Index.layout, order: len(s.histories)}
 	s.markTerms(history.Index)
 	h.Index = nil
+	h.visible, h.held, s.found = make([]int32, 0, len(h.messages)), make([]slotSet, 0, len(h.messages)), s.found[:0]
 	wanted := s.wantedSources(h)
 	current, isVisible := int32(-1), false
 	for at, p := range h.passages {
@@ -133,9 +136,10 @@ func (s *Search) scan(history History) *searched {
 			}
 		}
 		if isMatch {
-			h.matches = append(h.matches, found)
+			s.found = append(s.found, found)
 		}
 	}
+	h.matches = slices.Clone(s.found)
 	return h
 }
 
