@@ -29,3 +29,29 @@ func TestAFoldedFactComesBackThroughTheGateway(t *testing.T) {
 		r.wantNoRejections()
 	})
 }
+
+func TestADecisionComesBackInANewConversationOfItsProject(t *testing.T) {
+	const decision = "We chose ValueError, because the callers already catch it."
+	inEveryAPI(t, func(t *testing.T, api string) {
+		r := newRig(t, object{"autoCondenseContext": true, "autoRecall": true, "projectMemory": true}, 40_000, llmtest.Config{Window: 40_000})
+		shop := t.TempDir()
+		startIn := func(folder, request string) *conversation {
+			c := converse(api, request)
+			c.system += "\nWorking directory: " + folder
+			return c
+		}
+		startIn(shop, "Make parse reject empty input.").say("assistant", decision).say("user", "Now the docs.").say("assistant", "Written.").say("user", "Thanks.").send(t, r.url)
+
+		c := startIn(shop, "why did we choose ValueError?")
+		c.send(t, r.url)
+		asked := r.last().Text
+		c.say("assistant", "For the callers.").say("user", "Go on.").send(t, r.url)
+		if !strings.Contains(asked, decision) || !strings.HasPrefix(r.last().Text, asked) {
+			t.Errorf("the decision did not come back and stay:\n%s", r.last().Text)
+		}
+		if startIn(t.TempDir(), "So why did we choose ValueError?").send(t, r.url); strings.Contains(r.last().Text, decision) {
+			t.Error("it reached another project")
+		}
+		r.wantNoRejections()
+	})
+}

@@ -87,7 +87,6 @@ func TestAPluginsFirstPromptAndCommandsRecallTheProject(t *testing.T) {
 func TestAnAgentReadsAnotherTaskRedactedAndTheNewerFirst(t *testing.T) {
 	a, earlier, shop := afterDecision(t, remembering)
 	earlier.add(a.user("password = hunter2hunter2hunter2\n" + words(1, 400) + "\nThe admin port is 8080."))
-	time.Sleep(time.Second) // the grain of a message's date
 	a.finishes("later", shop, "After some thought, and for the sake of the firewall, the admin port is 9090.", "Changed.")
 
 	hits := ask[struct{ Data recall.Found }](a, "task/callTool", toolCall("search", object{"query": "what is the admin port?"})).Data.Hits

@@ -77,7 +77,7 @@ func (m *Manager) ReadShared(ctx context.Context, params recall.ReadParams, reac
 
 func (m *Manager) shared(ctx context.Context, reach Reach) (*archive.Snapshot, error) {
 	view, err := m.View(ctx, reach.Other)
-	if errors.Is(err, archive.ErrNotFound) || (err == nil && !recall.SharedWith(reach.Project)(view.Snapshot.Summary())) {
+	if errors.Is(err, archive.ErrNotFound) || (err == nil && !recall.SharedWith(reach.Project)(view.Summary())) {
 		return nil, NotInProject(reach.Other)
 	}
 	return view.Snapshot, err
