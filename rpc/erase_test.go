@@ -2,6 +2,7 @@ package rpc_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -119,7 +120,12 @@ func TestAnErasureNamesTheMessagesThatQuoteAKey(t *testing.T) {
 	a.do("task/pin", object{"note": "The key is " + key})
 	a.refused("task/erase", object{"handle": "m1-m2"}, "not one message")
 	a.refused("task/erase", object{"handle": "m9"}, `has no "m9"`)
-	equal(t, "quotes", strings.Join(a.erase("m1").QuotedIn, " "), a.id+"/m2 "+a.id+"/p1")
+	record := filepath.Join(a.DataDir, "runs", "1.json")
+	check(t, errors.Join(os.Mkdir(filepath.Dir(record), 0o700), os.WriteFile(record, encode(object{"troubles": []string{"Bad input: " + key}}), 0o600)))
+	done := a.erase("m1")
+	equal(t, "quotes", strings.Join(done.QuotedIn, " "), a.id+"/m2 "+a.id+"/p1")
+	contains(t, done.Message, record)
+	check(t, os.Remove(record))
 	a.do("task/unpin", object{"handle": "p1"})
 	a.erase("m2")
 	a.erase("m2")

@@ -129,6 +129,9 @@ func (e *erasure) word(unread []string) string {
 		}
 		lines = append(lines, "Words of it also stand in "+named+": if those are secret, erase these messages and unpin these notes too.")
 	}
+	for _, path := range e.m.folder.RecordsQuoting(e.trace) {
+		lines = append(lines, path+" has a word of it too: delete that file if the word is secret.")
+	}
 	for _, problem := range unread {
 		lines = append(lines, "Not searched: "+problem)
 	}

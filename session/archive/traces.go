@@ -246,3 +246,15 @@ func (f Folder) Marked(ctx context.Context, s *Snapshot) (numbers []int, err err
 	})
 	return numbers, err
 }
+
+// RecordsQuoting lists the folder's JSON files, such as a run's record with a provider's error, that hold one of a trace's secrets.
+func (f Folder) RecordsQuoting(trace Trace) (paths []string) {
+	names, _ := fs.Glob(os.DirFS(string(f)), "*/*.json") // the pattern is well formed
+	for _, name := range names {
+		path := filepath.Join(string(f), name)
+		if text, err := os.ReadFile(path); err == nil && trace.isQuotedIn(string(text)) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
