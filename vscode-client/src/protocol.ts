@@ -318,7 +318,7 @@ export interface Withdrawal {
   message: string;
   /** Those that were made or taken back. */
   drops?: Drop[];
-  /** The message and its copies, and what still holds a secret of it, each as "task/handle". */
+  /** The message and its copies, and what still holds a secret of it, each as "fix-login/m12". */
   erased?: string[];
   quotedIn?: string[];
   status: Status;
