@@ -429,7 +429,7 @@ export interface Hit {
   total: number;
   match: number;
   matchLength: number;
-  /** The handles of messages that say nearly the same. One in another task names that, as in "task/m12". */
+  /** The handles of messages that say nearly the same. One in another task names that, as in "fix-login/m12". */
   copies?: string[];
   abandoned?: boolean;
 }
@@ -623,7 +623,7 @@ export interface ProjectParams {
 export interface ProjectPin {
   handle: string;
   note: string;
-  /** The message or pin whose words it has, as "task/m12". */
+  /** The message or pin whose words it has, as "fix-login/m12". */
   from?: string;
   /** What looked like a secret was taken out of it. */
   redacted?: boolean;
