@@ -9,8 +9,8 @@ import (
 
 // Sets reports whether the file gives a setting any value.
 func (f File) Sets(name string) bool {
-	const source = "file"
-	return Resolve(Layer{source, []byte(f.Text)}).sources[name] == source
+	_, isSet := Resolve(Layer{Settings: []byte(f.Text)}).sources[name]
+	return isSet
 }
 
 // WithFlag returns the file's text with a flag that it doesn't set yet, as its first member. All else stays as it is, comments too.

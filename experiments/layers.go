@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -9,13 +10,18 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// SourceDefault is the source of a value that no layer sets.
-const SourceDefault = "default"
-
 // Layer is one source's settings, as With takes them.
 type Layer struct {
-	Source   string          `json:"source"`
+	Source string `json:"source"`
+	// From is the source in words for the user, where its name doesn't say enough.
+	From     string          `json:"from,omitempty"`
 	Settings json.RawMessage `json:"settings"`
+}
+
+// IsEmpty reports whether the layer says nothing.
+func (l Layer) IsEmpty() bool {
+	members, err := membersOf(l.Settings)
+	return len(members) == 0 && err == nil
 }
 
 // Value is one setting as it is in force.
@@ -24,6 +30,8 @@ type Value struct {
 	// Value is nil for a setting that is unset and has no default.
 	Value  any    `json:"value"`
 	Source string `json:"source"`
+	// From is the source in words for the user.
+	From string `json:"from"`
 }
 
 // Mistake is a setting, or with no name a whole layer, that was passed over.
@@ -39,31 +47,38 @@ type Mistake struct {
 type Resolution struct {
 	Settings Settings
 	Mistakes []Mistake
-	sources  map[string]string
+	// File is the path of the settings file, whether or not it exists.
+	File string
+
+	sources map[string]Layer
+	// onlyIn is the id of the editor that alone can call the summarizer, if there is one.
+	onlyIn string
 	// layer counts the layers laid so far.
 	layer int
 }
 
 // Resolve lays each layer over the ones before it. A bad value is passed over and the rest apply, except that
 // the builtin stands in for a summarizer whose address is in doubt: the rest of it could name another server.
-func Resolve(layers ...Layer) Resolution {
-	r := Resolution{Settings: Default(), Mistakes: []Mistake{}, sources: map[string]string{}}
+func Resolve(layers ...Layer) Resolution { return resolveOver(Default(), layers) }
+
+func resolveOver(base Settings, layers []Layer) Resolution {
+	r := Resolution{Settings: base, Mistakes: []Mistake{}, sources: map[string]Layer{}}
 	for _, layer := range layers {
 		members, err := membersOf(layer.Settings)
 		if err != nil {
 			r.Mistakes = append(r.Mistakes, Mistake{Source: layer.Source, Message: err.Error()})
 		}
-		r.layAll(layer.Source, "", members)
+		r.layAll(layer, "", members)
 		r.layer++
 	}
 	if at := slices.IndexFunc(r.Mistakes, Mistake.concernsEndpoint); at >= 0 {
-		r.Settings.Summarizer.Provider, r.sources["summarizer.provider"] = ProviderBuiltin, r.Mistakes[at].Source
+		r.Settings.Summarizer.Provider, r.sources["summarizer.provider"] = ProviderBuiltin, layers[r.Mistakes[at].layer]
 		r.Mistakes[at].Message += " (until then, the builtin summarizer stands in)"
 	}
 	return r
 }
 
-func (r *Resolution) layAll(source, prefix string, members map[string]any) {
+func (r *Resolution) layAll(source Layer, prefix string, members map[string]any) {
 	for _, key := range slices.Sorted(maps.Keys(members)) {
 		name := strings.TrimPrefix(prefix+key, section+".")
 		inner, isObject := members[key].(map[string]any)
@@ -78,15 +93,15 @@ func (r *Resolution) layAll(source, prefix string, members map[string]any) {
 	}
 }
 
-func (r *Resolution) lay(source, name string, value any) {
+func (r *Resolution) lay(source Layer, name string, value any) {
 	next := r.Settings
 	if err := next.set(name, value); err != nil {
-		r.Mistakes = append(r.Mistakes, Mistake{Source: source, Name: meant(name), Message: err.Error(), layer: r.layer})
+		r.Mistakes = append(r.Mistakes, Mistake{Source: source.Source, Name: meant(name), Message: err.Error(), layer: r.layer})
 		return
 	}
 	r.Settings = next
 	// A source that sends its settings in several layers mends a mistake by sending the setting again.
-	r.Mistakes = slices.DeleteFunc(r.Mistakes, func(m Mistake) bool { return m.Source == source && m.Name == name && m.layer < r.layer })
+	r.Mistakes = slices.DeleteFunc(r.Mistakes, func(m Mistake) bool { return m.Source == source.Source && m.Name == name && m.layer < r.layer })
 	for _, known := range names() {
 		if name == known || strings.HasPrefix(name, known+".") || strings.HasPrefix(known, name+".") {
 			r.sources[known] = source
@@ -122,15 +137,29 @@ func names() []string {
 }
 
 // Values lists every setting, by name.
-func (r Resolution) Values() []Value {
+func (r Resolution) Values() []Value { return r.ValuesOf(names()...) }
+
+// Value is one setting.
+func (r Resolution) Value(name string) Value { return r.ValuesOf(name)[0] }
+
+// ValuesOf lists some settings.
+func (r Resolution) ValuesOf(names ...string) (values []Value) {
 	encoded, _ := json.Marshal(r.Settings) // plain values always encode
-	var values []Value
-	for _, name := range names() {
-		source, isSet := r.sources[name]
+	for _, name := range names {
+		layer, isSet := r.sources[name]
 		if !isSet {
-			source = SourceDefault
+			layer = Layer{Source: SourceDefault, From: "the default"}
 		}
-		values = append(values, Value{Name: name, Value: gjson.GetBytes(encoded, name).Value(), Source: source})
+		values = append(values, Value{name, gjson.GetBytes(encoded, name).Value(), layer.Source, cmp.Or(layer.From, layer.Source+" settings")})
 	}
 	return values
+}
+
+// SummarizerFor is the summarizer of a process with that origin. The builtin stands in for one that only an editor can call.
+func (r Resolution) SummarizerFor(origin Origin) Summarizer {
+	summarizer := r.Settings.Summarizer
+	if r.onlyIn != "" && r.onlyIn != origin.Editor {
+		summarizer.Provider = ProviderBuiltin
+	}
+	return summarizer
 }

@@ -51,7 +51,7 @@ func TestASlipInTheSummarizersAddressNeverSendsAConversationElsewhere(t *testing
 }
 
 func TestASourceMendsAMistakeBySendingTheSettingAgain(t *testing.T) {
-	r := Resolve(Layer{"client", []byte(`{"summarizer": {"provider": "openai", "baseUrl": "x"}}`)}, Layer{"client", []byte(`{"summarizer.baseUrl": "http://localhost"}`)})
+	r := Resolve(Layer{Source: "client", Settings: []byte(`{"summarizer": {"provider": "openai", "baseUrl": "x"}}`)}, Layer{Source: "client", Settings: []byte(`{"summarizer.baseUrl": "http://localhost"}`)})
 	if len(r.Mistakes) > 0 || r.Settings.Summarizer.Provider != ProviderOpenAI {
 		t.Errorf("the provider is %s, with the mistakes %v", r.Settings.Summarizer.Provider, r.Mistakes)
 	}

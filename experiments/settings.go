@@ -2,7 +2,7 @@
 //
 // Settings are values: With and WithFile return a changed copy and never write to the original's map or
 // prices, so a Settings may be shared between goroutines. An error names the setting and the remedy, and
-// never repeats what may be a key. The package reads and watches settings files, writes nothing, and has no locks.
+// never repeats what may be a key. [Sources] joins the files in the data folder with a process's [Origin]. It writes only editors.json.
 package experiments
 
 // The providers that can write a narrative.

@@ -1,17 +1,13 @@
 package experiments
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"time"
 
 	"condenser/internal/textfile"
 )
-
-const watchEvery = 300 * time.Millisecond
 
 // File is a settings file as it was last read.
 type File struct {
@@ -37,22 +33,18 @@ func (f File) Reread(path string, optional bool) File {
 	return File{Text: string(data)}
 }
 
-// Watch calls changed with each new state of the file, until ctx ends. A state counts once it has been
-// seen twice, since an editor may empty or remove the file while it saves.
-func (f File) Watch(ctx context.Context, path string, optional bool, changed func(File)) {
-	ticker := time.NewTicker(watchEvery)
-	defer ticker.Stop()
-	for last := f; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		now := f.Reread(path, optional)
-		if now == last && now != f {
-			f = now
-			changed(f)
-		}
-		last = now
+// watchedFile is a file that is being followed. last is how it was at the last look.
+type watchedFile struct {
+	inForce, last File
+	isOptional    bool
+}
+
+// reread counts a state once it has been seen twice, since an editor may empty or remove the file while it saves.
+func (w *watchedFile) reread(path string) (hasChanged bool) {
+	now := w.inForce.Reread(path, w.isOptional)
+	if hasChanged = now == w.last && now != w.inForce; hasChanged {
+		w.inForce = now
 	}
+	w.last = now
+	return hasChanged
 }

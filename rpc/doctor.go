@@ -8,7 +8,7 @@ import (
 )
 
 func (s *server) runDoctor(ctx context.Context, _ noParams) (any, error) {
-	report, _ := s.getSettings(ctx, struct{}{})
+	report := s.reportSettings()
 	session.Slow(ctx)
 	findings := doctor.Examine(ctx, doctor.Options{Tasks: s.tasks, Mistakes: report.Mistakes, SettingsFile: report.File})
 	return map[string]any{"findings": findings}, nil

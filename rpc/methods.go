@@ -77,6 +77,7 @@ var methods = map[string]method{
 	"task/export":     typed((*server).export),
 	"task/import":     typed((*server).importLog),
 	"task/list":       typed((*server).list),
+	"task/inTerminal": typed((*server).inTerminal),
 	"task/delete":     typed((*server).delete),
 	"task/setPrivate": typed((*server).setPrivate),
 
@@ -109,6 +110,7 @@ var methods = map[string]method{
 	"summary/test":      typed((*server).testSummarizer),
 	"summary/writers":   typed((*server).writers),
 	"settings/set":      typed((*server).setSettings),
+	"settings/share":    typed((*server).shareSettings),
 	"settings/get":      typed((*server).getSettings),
 	"gateway/start":     typed((*server).startGateway),
 	"gateway/stop":      typed((*server).stopGateway),

@@ -90,6 +90,9 @@ func TestTheTypeScriptTypesHaveEveryFieldOfTheProtocol(t *testing.T) {
 	for _, folder := range []string{"../experiments", "../session/summary", "../session/recall", "../session/report", "../session"} {
 		goShapes(t, served, folder, false)
 	}
+	// These are stored, and never sent.
+	delete(served, "Origin")
+	delete(served, "Option")
 	// Of the stored types, only these are sent.
 	stored := map[string]shape{}
 	goShapes(t, stored, "../session/archive", false)

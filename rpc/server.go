@@ -28,7 +28,7 @@ import (
 // Options set up a server.
 type Options struct {
 	DataDir string
-	// ConfigPath is a config.json, or empty.
+	// ConfigPath, if set, takes the place of the data folder's config.json.
 	ConfigPath string
 	Version    string
 }
@@ -43,7 +43,7 @@ type server struct {
 	life     context.Context
 	end      context.CancelCauseFunc
 	gateways gateways
-	layers   layers
+	settings reporter
 
 	// Only the read loop touches these.
 	initialized, shutDown bool
@@ -66,7 +66,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	s.stream, s.order.last = newStream(in, out, s.end), map[string]chan struct{}{}
 	defer s.stream.flush()
 	s.conn = jsonrpc2.NewConn(s.stream, jsonrpc2.WithCodec(codec{}))
-	s.tasks = session.New(session.Options{DataDir: options.DataDir, Settings: experiments.Default(), Listen: s.forward})
+	sources := experiments.NewSources(options.DataDir, experiments.Origin{Config: options.ConfigPath})
+	s.tasks = session.New(session.Options{DataDir: options.DataDir, Sources: sources, Listen: s.forward})
 	s.conn.Go(s.life, cancellable(s.life, s.handle))
 	select {
 	case <-s.life.Done():

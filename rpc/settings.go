@@ -1,52 +1,36 @@
 package rpc
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
+	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
 	"condenser/experiments"
 	"condenser/session/summary"
 )
 
-// The sources of the sidecar's own layers. Those of settings/set are named by the client.
-const (
-	sourceDefaults = "defaults"
-	sourceFile     = "file"
-	sourceClient   = "client"
-)
-
-// layers holds the settings from each source. mu guards them all, as the file's watcher changes one too.
-type layers struct {
-	mu       sync.Mutex
-	defaults json.RawMessage
-	file     experiments.File
-	client   []experiments.Layer
+// reporter is what the client is told of the settings. mu guards it, as the files' watcher reports too.
+type reporter struct {
+	mu sync.Mutex
+	// folder is the workspace of the editor's window, and passedOver what was wrong in the settings that it shared.
+	folder     string
+	passedOver []experiments.Mistake
 	// reported is the last report that the client got.
 	reported settingsReport
-}
-
-func (l *layers) resolve(client []experiments.Layer) experiments.Resolution {
-	own := []experiments.Layer{{Source: sourceDefaults, Settings: l.defaults}, {Source: sourceFile, Settings: []byte(l.file.Text)}}
-	return experiments.Resolve(slices.Concat(own, client)...)
-}
-
-func (l *layers) endpoint(client []experiments.Layer) summary.Endpoint {
-	return summary.EndpointOf(l.resolve(client).Settings.Summarizer)
 }
 
 type settingsReport struct {
 	Values   []experiments.Value   `json:"values"`
 	Mistakes []experiments.Mistake `json:"mistakes"`
 	// File is config.json's path, whether or not it exists.
-	File string `json:"file"`
+	File   string              `json:"file"`
+	Scopes []experiments.Scope `json:"scopes"`
 }
 
 type settingsChange struct {
@@ -59,72 +43,99 @@ type settingsLayers struct {
 	Layers []experiments.Layer `json:"layers"`
 }
 
-// configFile may be missing, now or later, if it is the data folder's.
-func (s *server) configFile() (path string, optional bool) {
-	usual := filepath.Join(s.options.DataDir, "config.json")
-	path = cmp.Or(s.options.ConfigPath, usual)
-	return path, path == usual
+// startSettings applies the first settings, and follows the files from then on.
+func (s *server) startSettings(defaults, settings json.RawMessage) {
+	s.changeOrigin(func(o *experiments.Origin) {
+		o.Defaults = experiments.Layer{Source: experiments.SourceDefaults, From: "the plugin's default", Settings: defaults}
+	})
+	s.changeSettings(settingsChange{Settings: settings})
+	s.tasks.Sources().OnChange(func() { s.reportSettings() })
+	s.reportSettings()
+	s.tasks.KeepExpiring()
+	s.tasks.WatchSettings()
 }
 
-// startSettings applies the first settings, and follows the file from then on.
-func (s *server) startSettings(defaults, settings json.RawMessage) {
-	path, optional := s.configFile()
-	first := experiments.File{}.Reread(path, optional)
-	s.changeLayers(func(l *layers) { l.defaults, l.file = defaults, first })
-	s.changeSettings(settingsChange{Settings: settings})
-	s.tasks.KeepExpiring()
-	go first.Watch(s.life, path, optional, func(file experiments.File) {
-		s.changeLayers(func(l *layers) { l.file = file })
-	})
+func (s *server) changeOrigin(change func(*experiments.Origin)) {
+	origin, _ := s.tasks.Sources().Origin()
+	change(&origin)
+	s.tasks.Sources().SetOrigin(origin)
+}
+
+// noteEndpoint notes the one that the client's layers name, which a key that follows is for.
+func (s *server) noteEndpoint(layers ...experiments.Layer) {
+	origin, _ := s.tasks.Sources().Origin()
+	origin.Client = layers
+	s.asked = summary.EndpointOf(s.tasks.Sources().WithoutEditors(origin).Summarizer)
 }
 
 // changeSettings lays settings over the client's earlier ones. If any is bad it replaces nothing, so a slip turns nothing off.
 func (s *server) changeSettings(change settingsChange) {
-	layer := experiments.Layer{Source: sourceClient, Settings: change.Settings}
-	isSound := len(experiments.Resolve(layer).Mistakes) == 0
-	s.changeLayers(func(l *layers) {
-		l.client = append(l.client, layer)
-		meant := l.client
+	layer := experiments.Layer{Source: experiments.SourceClient, Settings: change.Settings}
+	s.changeOrigin(func(o *experiments.Origin) {
+		if !layer.IsEmpty() {
+			o.Client = append(slices.Clip(o.Client), layer)
+		}
+		meant := o.Client
 		if change.Replace {
 			meant = []experiments.Layer{layer}
 		}
-		if isSound {
-			l.client = meant
+		if len(experiments.Resolve(layer).Mistakes) == 0 {
+			o.Client = meant
 		}
-		s.asked = l.endpoint(meant)
+		s.noteEndpoint(meant...)
 	})
 }
 
 // setSettings replaces all of the client's layers.
 func (s *server) setSettings(_ context.Context, p settingsLayers) (settingsReport, error) {
-	return s.changeLayers(func(l *layers) { l.client, s.asked = p.Layers, l.endpoint(p.Layers) }), nil
+	s.noteEndpoint(p.Layers...)
+	s.changeOrigin(func(o *experiments.Origin) { o.Client = p.Layers })
+	return s.reportSettings(), nil
 }
 
-func (s *server) getSettings(context.Context, noParams) (settingsReport, error) {
-	s.layers.mu.Lock()
-	defer s.layers.mu.Unlock()
-	return s.layers.reported, nil
-}
-
-// changeLayers puts the changed layers in force, and tells the client what is new.
-func (s *server) changeLayers(change func(*layers)) settingsReport {
-	l := &s.layers
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	change(l)
-	resolved := l.resolve(l.client)
-	report := settingsReport{Values: resolved.Values(), Mistakes: resolved.Mistakes}
-	report.File, _ = s.configFile()
-	if l.file.Problem != "" {
-		report.Mistakes = append(report.Mistakes, experiments.Mistake{Source: sourceFile, Message: l.file.Problem})
+// shareSettings makes an editor's settings those of every process on the data folder.
+func (s *server) shareSettings(_ context.Context, p experiments.Shared) (settingsReport, error) {
+	if p.Editor.ID == "" || p.Editor.Name == "" {
+		return settingsReport{}, jsonrpc2.NewError(jsonrpc2.InvalidParams, "editor must be {id, name}: give an id that lasts, and the name that users know")
 	}
+	s.noteEndpoint(experiments.Layer{Settings: p.User})
+	s.changeOrigin(func(o *experiments.Origin) { o.Editor = p.Editor.ID })
+	mistakes, err := s.tasks.Sources().Share(p)
+	if err != nil {
+		mistakes = append(mistakes, experiments.Mistake{Source: experiments.SourceUser, Message: err.Error()})
+	}
+	s.settings.mu.Lock()
+	s.settings.folder, s.settings.passedOver = append(p.Folders, "")[0], mistakes
+	s.settings.mu.Unlock()
+	return s.reportSettings(), nil
+}
 
-	s.tasks.SetSettings(resolved.Settings)
-	s.nameMistakes(report, l.reported.Mistakes)
-	if l.reported.Values != nil && !reflect.DeepEqual(report, l.reported) {
+// getSettings reports a task's settings or, with none named, those of a task that the client would begin.
+func (s *server) getSettings(_ context.Context, p taskParams) (settingsReport, error) {
+	report := s.reportSettings()
+	if p.TaskID == "" {
+		return report, nil
+	}
+	task, err := s.tasks.Snapshot(p.TaskID)
+	if err == nil {
+		resolved := s.tasks.SettingsOf(task)
+		report.Values, report.File = resolved.Values(), resolved.File
+	}
+	return report, err
+}
+
+// reportSettings tells the client what is new.
+func (s *server) reportSettings() settingsReport {
+	r := &s.settings
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	resolved := s.tasks.Sources().Own(r.folder)
+	report := settingsReport{resolved.Values(), append(slices.Clip(resolved.Mistakes), r.passedOver...), resolved.File, s.tasks.Sources().Scopes()}
+	s.nameMistakes(report, r.reported.Mistakes)
+	if r.reported.Values != nil && !reflect.DeepEqual(report, r.reported) {
 		s.notify("settings/didChange", report)
 	}
-	l.reported = report
+	r.reported = report
 	return report
 }
 
@@ -138,9 +149,9 @@ func (s *server) nameMistakes(report settingsReport, named []experiments.Mistake
 			continue
 		}
 		switch mistake.Source {
-		case sourceClient:
+		case experiments.SourceClient:
 			lines = append(lines, mistake.Message)
-		case sourceFile:
+		case experiments.SourceFile:
 			lines = append(lines, report.File+": "+mistake.Message)
 		default:
 			lines = append(lines, mistake.Source+" settings: "+mistake.Message)

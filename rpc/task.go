@@ -156,3 +156,13 @@ func (s *server) list(context.Context, noParams) (any, error) { return s.tasks.L
 func (s *server) delete(_ context.Context, p taskParams) (any, error) {
 	return nil, s.tasks.Delete(p.TaskID)
 }
+
+type terminalParams struct {
+	ProcessID int `json:"processId"`
+}
+
+func (s *server) inTerminal(ctx context.Context, p terminalParams) (any, error) {
+	session.Slow(ctx)
+	taskID, err := s.tasks.TaskInTerminal(p.ProcessID)
+	return taskParams{taskID}, err
+}

@@ -20,7 +20,7 @@ func (t *task) summarizeAhead(s *archive.Snapshot, b *budget.Budget, pending int
 }
 
 func (t *task) startSummary(s *archive.Snapshot, b *budget.Budget) bool {
-	wanted := t.summaryOrder(b, summary.Settled(s), b.Target)
+	wanted := t.summaryOrder(s, b, summary.Settled(s), b.Target)
 	if !wanted.HasWork(s) {
 		return false
 	}
@@ -32,8 +32,8 @@ func (t *task) startSummary(s *archive.Snapshot, b *budget.Budget) bool {
 }
 
 // summaryOrder asks for the narrative of the history's first messages, for a context of the target's size.
-func (t *task) summaryOrder(b *budget.Budget, length, target int) summary.Order {
-	wanted := summary.Order{Summarizer: t.summarizer(&b.Facts), Length: length, Room: b.HistoryRoom(target), CompressTools: b.Settings.CompressTools}
+func (t *task) summaryOrder(s *archive.Snapshot, b *budget.Budget, length, target int) summary.Order {
+	wanted := summary.Order{Summarizer: t.summarizer(s, &b.Facts), Length: length, Room: b.HistoryRoom(target), CompressTools: b.Settings.CompressTools}
 	if t.plugin != nil {
 		wanted.Rereading = t.rereading
 	}

@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"time"
 
-	"condenser/experiments"
 	"condenser/session/archive"
 	"condenser/session/budget"
 	"condenser/session/report"
@@ -15,7 +14,7 @@ import (
 type announcer struct {
 	taskID   string
 	listen   func(Event)
-	settings func() experiments.Settings
+	notifies func() bool
 
 	heard archive.Progress
 	// These say that listeners have heard of the task's end, of a disk that refuses it, and of a Condensing that has yet to end.
@@ -23,7 +22,7 @@ type announcer struct {
 }
 
 func (a *announcer) notice(format string, args ...any) Notice {
-	return Notice{TaskID: a.taskID, Message: fmt.Sprintf(format, args...), Notify: a.settings().NotifyUser}
+	return Notice{TaskID: a.taskID, Message: fmt.Sprintf(format, args...), Notify: a.notifies()}
 }
 
 // changed follows a write of this process's.
@@ -106,7 +105,7 @@ func (a *announcer) condensing(o order, before int) {
 }
 
 func (a *announcer) condensed(made report.Condensation, remote bool) {
-	a.listen(Condensed{made, made.Sentence(), a.settings().NotifyUser, remote})
+	a.listen(Condensed{made, made.Sentence(), a.notifies(), remote})
 }
 
 func (a *announcer) notCondensed(why any) {

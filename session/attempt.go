@@ -111,11 +111,11 @@ func (a *attempt) draftIn(s *archive.Snapshot) *archive.Draft {
 
 func (a *attempt) modelCanImprove(p planner, builtin plan) bool {
 	s, b := p.snapshot, p.budget
-	return a.task.summaries.Lease(s) != nil || (b.Summary.UsesModel && b.HasRoomForModel() && a.summaryOrder(b, builtin.layer.Cut).HasWork(s))
+	return a.task.summaries.Lease(s) != nil || (b.Summary.UsesModel && b.HasRoomForModel() && a.summaryOrder(s, b, builtin.layer.Cut).HasWork(s))
 }
 
-func (a *attempt) summaryOrder(b *budget.Budget, length int) summary.Order {
-	wanted := a.task.summaryOrder(b, length, a.Target)
+func (a *attempt) summaryOrder(s *archive.Snapshot, b *budget.Budget, length int) summary.Order {
+	wanted := a.task.summaryOrder(s, b, length, a.Target)
 	wanted.Focus, wanted.Manual = a.focus, a.isManual()
 	return wanted
 }
@@ -127,7 +127,7 @@ func (a *attempt) startSummary(s *archive.Snapshot, builtin plan) error {
 		return nil
 	}
 	// The cut may come to lie later than the builtin's: chapters take room, and the history grows while the model writes.
-	return t.summaries.Start(s, a.summaryOrder(b, max(builtin.layer.Cut, summary.Settled(s))))
+	return t.summaries.Start(s, a.summaryOrder(s, b, max(builtin.layer.Cut, summary.Settled(s))))
 }
 
 // awaitSummary waits for a model for waitSeconds, or when asked by hand for as long as it may take.

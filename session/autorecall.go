@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 
+	"condenser/experiments"
 	"condenser/session/archive"
 	"condenser/session/recall"
 )
@@ -11,7 +12,7 @@ import (
 // withRecall adds to a context what answers a new turn of the human, if autoRecall is on. A failure leaves the context as it is.
 func (m *Manager) withRecall(ctx context.Context, sent Context, prompt string, pending int) (Context, error) {
 	s := sent.of
-	if !m.Settings().AutoRecall || (!recall.HasFolded(s) && m.memoryOf(s) == "") {
+	if !m.SettingsOf(s).Settings.AutoRecall || (!recall.HasFolded(s) && m.memoryOf(s) == "") {
 		return sent, nil
 	}
 	turn := recall.NewTurn(s, prompt)
@@ -29,7 +30,7 @@ func (m *Manager) withRecall(ctx context.Context, sent Context, prompt string, p
 
 // memoryOf is the project whose other tasks a task recalls, or is empty.
 func (m *Manager) memoryOf(s *archive.Snapshot) string {
-	if !m.remembers(s.Summary()) {
+	if !remembers(m.SettingsOf(s).Settings, s.Summary()) {
 		return ""
 	}
 	return s.Summary().Project
@@ -66,8 +67,8 @@ func (m *Manager) addRecall(ctx context.Context, sent Context, turn recall.Turn,
 }
 
 // recallAtStart words what a project's other tasks hold on the first prompt of a task that is yet to be stored.
-func (m *Manager) recallAtStart(ctx context.Context, project, taskID, prompt string) string {
-	if settings := m.Settings(); !settings.AutoRecall || !settings.ProjectMemory || project == "" || prompt == "" {
+func (m *Manager) recallAtStart(ctx context.Context, settings experiments.Settings, project, taskID, prompt string) string {
+	if !settings.AutoRecall || !settings.ProjectMemory || project == "" || prompt == "" {
 		return ""
 	}
 	found, err := m.indexes.ForFirstTurn(ctx, taskID, prompt, project)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"condenser/condense"
+	"condenser/experiments"
 	"condenser/session/archive"
 	"condenser/session/memory"
 	"condenser/session/recall"
@@ -19,13 +20,13 @@ func (m *Manager) briefing(project archive.Project, forTask string) string {
 }
 
 // remembers reports whether a task gets its project's memory. A sub-agent is told what it needs by its parent.
-func (m *Manager) remembers(task archive.Summary) bool {
-	return m.Settings().ProjectMemory && task.Project != "" && task.Parent == ""
+func remembers(settings experiments.Settings, task archive.Summary) bool {
+	return settings.ProjectMemory && task.Project != "" && task.Parent == ""
 }
 
 // briefingFor is empty for a task that gets none.
-func (t *task) briefingFor(about archive.Summary) string {
-	if !t.m.remembers(about) {
+func (t *task) briefingFor(settings experiments.Settings, about archive.Summary) string {
+	if !remembers(settings, about) {
 		return ""
 	}
 	project, err := t.m.folder.Project(about.Project)
@@ -40,7 +41,7 @@ func (t *task) brief(s *archive.Snapshot) (*archive.Snapshot, error) {
 	if !s.IsNew() || s.Briefing() != "" || s.IsHosted() || t.budget(s).RoomForRecall(recall.MostTokens, 0) < memory.MostTokens {
 		return s, nil
 	}
-	text := t.briefingFor(s.Summary())
+	text := t.briefingFor(t.m.SettingsOf(s).Settings, s.Summary())
 	if text == "" {
 		return s, nil
 	}
@@ -54,7 +55,7 @@ func (t *task) brief(s *archive.Snapshot) (*archive.Snapshot, error) {
 
 // projectPins go into each of a task's condensations, as they are then.
 func (m *Manager) projectPins(s *archive.Snapshot) []condense.Pin {
-	if !m.remembers(s.Summary()) {
+	if !remembers(m.SettingsOf(s).Settings, s.Summary()) {
 		return nil
 	}
 	project, _ := m.folder.Project(s.Summary().Project) // the user is told when the next task starts

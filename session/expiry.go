@@ -37,7 +37,7 @@ func (m *Manager) KeepExpiring() {
 // Expire deletes the tasks that are older than keepDays, unless some process has done so in the last day.
 // It spares those that this process is using, and those with a pin or a checkpoint. What fails is tried again the next day.
 func (m *Manager) Expire(ctx context.Context) {
-	days, stamp := m.Settings().KeepDays, filepath.Join(m.DataDir(), expiryFile)
+	days, stamp := m.Settings("").KeepDays, filepath.Join(m.DataDir(), expiryFile)
 	// Their indexes go too, and those of the tasks whose files were removed by hand.
 	defer m.indexes.Sweep() //nolint:errcheck // a list of the tasks will meet the same error
 	if days == 0 {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -101,9 +102,7 @@ func TestAKeepDaysThatIsHalfTypedDeletesNothing(t *testing.T) {
 		running.KeepExpiring()
 		for _, days := range []int{3, 30} {
 			time.Sleep(time.Second)
-			settings := running.Settings()
-			settings.KeepDays = days
-			running.SetSettings(settings)
+			running.Sources().SetOrigin(experiments.Origin{Client: []experiments.Layer{{Settings: fmt.Appendf(nil, `{"keepDays": %d}`, days)}}})
 		}
 		time.Sleep(2 * day)
 		running.wantLeft("old")

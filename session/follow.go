@@ -16,7 +16,6 @@ import (
 	"condenser/internal/chat"
 	"condenser/internal/wire"
 	"condenser/session/archive"
-	"condenser/session/budget"
 	"condenser/session/report"
 )
 
@@ -40,8 +39,9 @@ type Conversation struct {
 	IsTail   bool            `json:"isTail,omitempty"`
 	// CompactsAt is the size at which the agent compacts by itself, if the plugin knows.
 	CompactsAt int `json:"compactsAt,omitempty"`
-	// AddsOnly is as in archive.Hosting.
-	AddsOnly bool `json:"addsOnly,omitempty"`
+	// These two are as in archive.Hosting.
+	AddsOnly   bool `json:"addsOnly,omitempty"`
+	OnlyByHand bool `json:"onlyByHand,omitempty"`
 	// IsAsking says that a request with this history is going up.
 	IsAsking bool `json:"isAsking,omitempty"`
 	// Declined says that the agent has not taken the compaction that it was last given.
@@ -83,6 +83,7 @@ func (m *Manager) Follow(ctx context.Context, c Conversation) (*report.Status, e
 // following runs fn on a locked task that has caught up with its log, unless that is empty.
 func following[T any](ctx context.Context, m *Manager, c Conversation, fn func(*task, *archive.Snapshot, *logs.Log) (T, error)) (result T, err error) {
 	Slow(ctx)
+	m.sources.CatchUp()
 	follower := &m.task(c.TaskID).log
 	follower.Lock()
 	log, err := follower.Read(ctx, logs.Source{Agent: c.Agent, Path: c.Log, Newest: c.Newest, Document: c.Document, IsTail: c.IsTail})
@@ -150,15 +151,14 @@ func (t *task) openHosted(c Conversation, log *logs.Log) (*archive.Snapshot, err
 		Source: archive.PluginSource, Project: c.Project, Agent: c.Agent, Parent: c.Parent, Recall: new(true),
 	}
 	return t.open(archive.MayHold, params, func(change *archive.Change) {
-		setup, settings := change.Now().Setup(), t.m.Settings()
-		setup.Hosting.IsHosted, setup.Hosting.AddsOnly = true, c.AddsOnly
+		setup := change.Now().Setup()
+		setup.Hosting.IsHosted, setup.Hosting.AddsOnly, setup.Hosting.OnlyByHand = true, c.AddsOnly, c.OnlyByHand
 		if setup.Hosting.Hidden == 0 {
 			setup.Hosting.Hidden = hiddenIn(log, setup.Preamble.System, change.Now().LastHandover().Tokens)
 		}
-		facts := budget.Facts{Settings: settings, Setup: setup}
+		facts := t.noteServing(change, &setup)
 		usual := agent.LimitOf(c.Agent, profile.Settings{}.ForAllModels, agent.Request{Model: setup.Model.ID, Window: facts.KnownWindow().Size})
 		setup.KnownLimit.Tokens = cmp.Or(c.CompactsAt, usual.Tokens)
-		setup.Serving = budget.ServingBy(t.m.owner, settings, setup.Model.ID, t.summarizer(&facts).Name())
 		change.SetSetup(setup)
 		if t.plugin.startsPrivate && change.Now().Length() == 0 {
 			change.Summary().Private = true

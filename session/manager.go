@@ -21,8 +21,12 @@ const maxTaskIDLength = 512
 
 // Options set up a Manager.
 type Options struct {
-	DataDir  string
+	DataDir string
+	// Sources gives the settings. Without it, Settings holds for every task.
+	Sources  *experiments.Sources
 	Settings experiments.Settings
+	// CallsNoModel has the builtin write every narrative.
+	CallsNoModel bool
 	// Listen is given each event, in order for any one task. It is called under that task's lock, so it must
 	// neither call the Manager nor wait for a reader: package outbox queues for one.
 	Listen func(Event)
@@ -32,12 +36,12 @@ type Options struct {
 
 // Manager is the way to a data folder's tasks.
 type Manager struct {
-	folder  archive.Folder
-	scratch bool
+	folder                archive.Folder
+	scratch, callsNoModel bool
 	// owner tells this process from the others that use the folder.
 	owner      string
 	listen     func(Event)
-	settings   atomic.Pointer[experiments.Settings]
+	sources    *experiments.Sources
 	access     atomic.Pointer[summary.Access]
 	throttle   throttle
 	matcher    *match.Matcher
@@ -54,14 +58,17 @@ type Manager struct {
 func New(options Options) *Manager {
 	m := &Manager{
 		folder: archive.Folder(options.DataDir), scratch: options.Scratch, owner: rand.Text(), listen: options.Listen,
-		background: background.NewGroup(), tasks: map[string]*task{},
+		sources: options.Sources, callsNoModel: options.CallsNoModel, background: background.NewGroup(), tasks: map[string]*task{},
 	}
 	if m.listen == nil {
 		m.listen = func(Event) {}
 	}
 	m.indexes.Indexes = recall.Indexes{Folder: m.folder}
 	m.matcher = match.New(m.folder, m)
-	m.SetSettings(options.Settings)
+	if m.sources == nil {
+		m.sources = experiments.Fixed(options.Settings)
+	}
+	m.sources.OnChange(m.adoptSettings)
 	m.SetAccess(summary.Access{})
 	return m
 }
@@ -80,33 +87,8 @@ func (m *Manager) Close() {
 // DataDir is the data folder.
 func (m *Manager) DataDir() string { return string(m.folder) }
 
-// Settings returns this process's settings.
-func (m *Manager) Settings() experiments.Settings { return *m.settings.Load() }
-
-// SetSettings applies settings at once. It waits for no task that is busy.
-func (m *Manager) SetSettings(settings experiments.Settings) {
-	m.settings.Store(&settings)
-	for _, t := range m.known() {
-		if t.TryLock() {
-			t.adoptSettings()
-			t.Unlock()
-			continue
-		}
-		m.background.Go("a change of settings", func() {
-			t.Lock()
-			defer t.Unlock()
-			t.adoptSettings()
-		})
-	}
-}
-
 // SetAccess replaces what the client offers for summaries.
 func (m *Manager) SetAccess(access summary.Access) { m.access.Store(&access) }
-
-// Summarizer is the one that the settings name, for no task in particular.
-func (m *Manager) Summarizer() summary.Summarizer {
-	return summary.Choose(m.Settings().Summarizer, m.access.Load(), summary.Own{})
-}
 
 // with runs fn on a locked task.
 func with[T any](m *Manager, taskID string, fn func(*task) (T, error)) (result T, err error) {

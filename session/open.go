@@ -47,7 +47,10 @@ func (m *Manager) Open(params OpenParams) (_ report.Status, err error) {
 		}
 	}
 	return with(m, params.TaskID, func(t *task) (report.Status, error) {
-		s, err := t.open(archive.MustStore, params, func(c *archive.Change) { c.Inherit(legacy) })
+		s, err := t.open(archive.MustStore, params, func(c *archive.Change) {
+			m.noteClient(c)
+			c.Inherit(legacy)
+		})
 		if err != nil {
 			return report.Status{}, err
 		}

@@ -168,6 +168,7 @@ func (t *task) serve(s *archive.Snapshot, b *budget.Budget, pending int, made *r
 	if warns := !b.Warned && sent.Tokens+pending >= b.WarnAt && made == nil; warns || !s.IsServed() {
 		err := t.Update(func(c *archive.Change) error {
 			if c.Now().Tip() == s.Tip() {
+				t.m.noteClient(c)
 				c.NoteServed(s.Context())
 				c.Meter().Warned = c.Meter().Warned || warns
 			}

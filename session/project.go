@@ -47,7 +47,7 @@ func (m *Manager) Project(ctx context.Context, p ProjectParams) (report.Project,
 	}
 	Slow(ctx)
 	stored, err := m.folder.Project(root)
-	return report.Project{Root: root, Pins: stored.Pins, Briefing: m.briefing(stored, ""), ProjectMemory: m.Settings().ProjectMemory}, err
+	return report.Project{Root: root, Pins: stored.Pins, Briefing: m.briefing(stored, ""), ProjectMemory: m.Settings(root).ProjectMemory}, err
 }
 
 // ProjectPinParams has a note, or the handle of the task's message or pin whose words are to be one.

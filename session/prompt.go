@@ -37,7 +37,7 @@ func (m *Manager) Prompt(ctx context.Context, p PromptParams) (Prompted, error) 
 	project := repository.Root(p.Project)
 	view, err := with(m, p.TaskID, func(t *task) (view report.Task, err error) {
 		if !t.file.Exists() {
-			briefing = t.briefingFor(archive.Summary{Project: project, Parent: p.Parent})
+			briefing = t.briefingFor(m.Settings(p.Project), archive.Summary{Project: project, Parent: p.Parent})
 			return view, nil
 		}
 		s, err := t.file.Read()
@@ -49,7 +49,7 @@ func (m *Manager) Prompt(ctx context.Context, p PromptParams) (Prompted, error) 
 			return view, err
 		}
 		if _, hasReply := s.BeforeLastReply(); !hasReply && briefing == "" {
-			briefing = t.briefingFor(s.Summary())
+			briefing = t.briefingFor(m.SettingsOf(s).Settings, s.Summary())
 		}
 		s = t.file.Cached()
 		if t.plugin = cmp.Or(t.plugin, &pluginState{}); t.plugin.pins != s.LatePins() && !s.IsPending() && !p.ByHook {
@@ -61,7 +61,7 @@ func (m *Manager) Prompt(ctx context.Context, p PromptParams) (Prompted, error) 
 		return Prompted{}, err
 	}
 	if view.Snapshot == nil {
-		return Prompted{Text: paragraphs(briefing, m.recallAtStart(ctx, project, p.TaskID, p.Prompt))}, nil
+		return Prompted{Text: paragraphs(briefing, m.recallAtStart(ctx, m.Settings(p.Project), project, p.TaskID, p.Prompt))}, nil
 	}
 	view.Budget.Pace.HumanTurn = true
 	var recalled string

@@ -54,9 +54,6 @@ func (m *Manager) Export(ctx context.Context, taskID, as string) (string, error)
 	return viewing(ctx, m, taskID, func(t report.Task) (string, error) { return t.Export(ctx, as) })
 }
 
-// List reads the data folder. One bad file hides no other task.
-func (m *Manager) List() (archive.Listing, error) { return m.folder.List() }
-
 // Stats sums up one task or, with no id, all that can be read.
 func (m *Manager) Stats(taskID string) (report.Stats, error) {
 	if taskID != "" {

@@ -1,11 +1,9 @@
 package session
 
 import (
-	"cmp"
 	"sync"
 	"time"
 
-	"condenser/experiments"
 	"condenser/internal/llm"
 	"condenser/session/archive"
 	"condenser/session/budget"
@@ -42,7 +40,8 @@ type task struct {
 }
 
 func newTask(m *Manager, taskID string) *task {
-	t := &task{m: m, id: taskID, file: m.folder.Task(taskID), announcer: announcer{taskID: taskID, listen: m.listen, settings: m.Settings}}
+	t := &task{m: m, id: taskID, file: m.folder.Task(taskID)}
+	t.announcer = announcer{taskID: taskID, listen: m.listen, notifies: t.notifiesUser}
 	t.summaries = summary.NewRunner(t, m.owner, m.background)
 	return t
 }
@@ -104,24 +103,10 @@ func (t *task) statusAfterChange(s *archive.Snapshot) report.Status {
 	return now.Status()
 }
 
-// isServedElsewhere reports whether another process's gateway served the task's last request.
-func (t *task) isServedElsewhere(s *archive.Snapshot) bool {
-	owner := s.Setup().Serving.Owner
-	return owner != "" && owner != t.m.owner
-}
-
-// settings are those in force for the task: the ones of the process that serves it.
-func (t *task) settings(s *archive.Snapshot) experiments.Settings {
-	if t.isServedElsewhere(s) {
-		return budget.SettingsUnder(s.Setup().Serving, t.m.Settings(), s.Setup().Model.ID)
-	}
-	return t.m.Settings()
-}
-
 // budget joins what a snapshot holds with what only this process knows.
 func (t *task) budget(s *archive.Snapshot) *budget.Budget {
-	facts := budget.FactsOf(s, t.settings(s), time.Now())
-	state, summarizer := t.summaries.State(s), t.summarizer(&facts)
+	facts := budget.FactsOf(s, t.m.SettingsOf(s).Settings, time.Now())
+	state, summarizer := t.summaries.State(s), t.summarizer(s, &facts)
 	facts.LastRequest = t.lastRequest
 	facts.Summary = budget.Summary{
 		Exists: state != summary.None, Writing: state == summary.Writing || state == summary.Elsewhere, Late: state == summary.Late,
@@ -130,39 +115,21 @@ func (t *task) budget(s *archive.Snapshot) *budget.Budget {
 	return budget.New(facts)
 }
 
-// summarizer is who would write the task's next narrative in this process.
-func (t *task) summarizer(facts *budget.Facts) summary.Summarizer {
-	own := summary.Own{TaskID: t.id, Model: facts.Model, Upstream: t.upstream, HasPlugin: t.plugin != nil}
-	if facts.Hosting.AddsOnly {
-		return summary.Summarizer{} // the agent writes its own
-	}
-	if window := facts.KnownWindow(); window.Source != budget.WindowDefault {
-		own.Model.ContextWindow = cmp.Or(window.Input, window.Size)
-	}
-	return summary.Choose(t.m.Settings().Summarizer, t.m.access.Load(), own)
-}
-
 // view is all that can be told of the task at a snapshot. It can be used with no lock.
 func (t *task) view(s *archive.Snapshot) report.Task {
 	b, draft := t.budget(s), summary.Draft(s)
-	view := report.Task{
-		Snapshot: s, Budget: b, Summarizer: t.summarizer(&b.Facts).Name(), Unstored: t.file.Unstored(),
+	return report.Task{
+		Snapshot: s, Budget: b, Resolution: t.m.SettingsOf(s), Summarizer: t.summarizerName(s, &b.Facts), Unstored: t.file.Unstored(),
 		Summarizing: t.summaries.Lease(s) != nil, SummaryReady: draft != nil && draft.Failure == "",
 	}
-	if t.isServedElsewhere(s) {
-		view.Summarizer = s.Setup().Serving.Summarizer
-	}
-	return view
 }
 
-// adoptSettings follows a change of the Manager's. Turning the flag off ends a summary that nobody asked for.
-func (t *task) adoptSettings() {
-	if !t.m.Settings().AutoCondenseContext && !t.summaries.IsManual() {
-		t.summaries.Drop()
-	}
+// notifiesUser is the task's notifyUser.
+func (t *task) notifiesUser() bool {
 	if s := t.file.Cached(); s != nil {
-		t.m.listen(Changed{t.view(s).Status()})
+		return t.m.SettingsOf(s).Settings.NotifyUser
 	}
+	return t.m.Settings("").NotifyUser
 }
 
 // forgetDeleted follows the removal of the task's file.

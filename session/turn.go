@@ -66,6 +66,7 @@ type Turn struct {
 
 // Serve finds a request's task, brings that to the request's history, and prepares the context. The turn is valid beside an error too.
 func (m *Manager) Serve(ctx context.Context, request Request) (*Turn, error) {
+	m.sources.CatchUp()
 	turn := &Turn{m: m, request: request}
 	if (request.OnlyCounts && !turn.overlayForCount()) || request.WantsVerdict {
 		return turn, nil
@@ -167,7 +168,7 @@ func (turn *Turn) Mend(ctx context.Context, failure string) (isMended bool, err 
 	overflow, isOverflow := llm.ParseOverflow(failure)
 	refused := turn.Messages()
 	isOurThinking := llm.RejectsThinking(failure) && turn.TaskID != "" && (turn.Use == match.Turn || refused != nil)
-	if turn.request.Observes || (!isOverflow && !isOurThinking) {
+	if turn.request.Observes || (!isOverflow && !isOurThinking) || (isOverflow && turn.leavesFitToAgent()) {
 		return false, nil
 	}
 	if turn.refusals < budget.MostRetries {
@@ -188,6 +189,12 @@ func (turn *Turn) Mend(ctx context.Context, failure string) (isMended bool, err 
 		}
 	}
 	return isMended, err
+}
+
+// leavesFitToAgent is budget.Facts.LeavesFitToAgent. An agent's request for a summary is still made to fit, as its history may have outgrown the window behind a condensation.
+func (turn *Turn) leavesFitToAgent() bool {
+	facts := budget.Facts{Settings: turn.m.Settings(turn.request.Project), Setup: archive.Setup{Launched: turn.request.Launched}}
+	return facts.LeavesFitToAgent() && (turn.Use == match.Turn || turn.Messages() == nil)
 }
 
 // Answered takes in the provider's whole reply.

@@ -21,7 +21,7 @@ const (
 
 // openFor opens the task for a gateway's request, which says all there is to say: what it leaves out no longer holds.
 func (t *task) openFor(r *Request) error {
-	upstream, settings := r.Upstream, t.m.Settings()
+	upstream := r.Upstream
 	// The name may be a piece of a large request, which it would keep alive.
 	upstream.Model = strings.Clone(upstream.Model)
 	r.Model.ID, t.upstream = strings.Clone(r.Model.ID), &upstream
@@ -29,18 +29,18 @@ func (t *task) openFor(r *Request) error {
 		Format: r.Format, Model: r.Model, System: orNull(r.System), Tools: orNull(r.Tools),
 		Source: archive.GatewaySource, Project: r.Project, Agent: r.Agent, Parent: r.Parent, profile: r.Profile,
 	}
-	var window budget.Window
+	var facts budget.Facts
 	// Nobody could act on a full disk's error, and the agent must go on.
 	_, err := t.open(archive.MayHold, params, func(c *archive.Change) {
 		setup := c.Now().Setup()
 		setup.Model, setup.KnownLimit, setup.ListsTyped, setup.ProviderTrims = r.Model, archive.AgentLimit(r.AgentLimit), r.ListsTyped, r.ProviderTrims
-		facts := budget.Facts{Settings: settings, Setup: setup, ThroughGateway: true}
-		setup.Serving, window = budget.ServingBy(t.m.owner, settings, r.Model.ID, t.summarizer(&facts).Name()), facts.KnownWindow()
+		setup.Launched = r.Launched
+		facts = t.noteServing(c, &setup)
 		c.SetSetup(setup)
 		t.shareWindow(c)
 		c.Inherit(r.legacy)
 	})
-	switch {
+	switch settings := facts.Settings; {
 	case err != nil:
 	case upstream.UsesSubscription():
 		wouldCall := settings.AutoCondenseContext && settings.Summarizer.Provider == experiments.ProviderAuto && settings.Summarizer.BaseURL == ""
@@ -48,7 +48,7 @@ func (t *task) openFor(r *Request) error {
 			t.announcer.problem("This agent signs in with a subscription, which is for its own requests only, " +
 				"so the builtin summarizer writes the narratives. To have a model write them, set summarizer.provider and a key.")
 		}
-	case window.Source != budget.WindowUser && t.m.throttle.allows(windowSubject(upstream), listInterval):
+	case facts.KnownWindow().Source != budget.WindowUser && t.m.throttle.allows(windowSubject(upstream), listInterval):
 		m, taskID := t.m, t.id
 		m.background.Go("asking for a window", func() { m.askForWindow(taskID, upstream) })
 	}

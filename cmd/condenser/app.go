@@ -46,6 +46,27 @@ func (a *app) configPath() string {
 	return path
 }
 
+// origin is what the command line adds to the data folder's settings.
+func (a *app) origin() experiments.Origin {
+	if a.configFlag == "" {
+		return experiments.Origin{}
+	}
+	path, _ := filepath.Abs(a.configFlag) // other processes read it too
+	return experiments.Origin{Config: path}
+}
+
+// optionsOf finds those of a command's options that were given. Each stands for a setting.
+func optionsOf(command *cobra.Command, settingByOption map[string]string) map[string]experiments.Option {
+	options := map[string]experiments.Option{}
+	for name, setting := range settingByOption {
+		if isOn, _ := command.Flags().GetBool(name); command.Flags().Changed(name) {
+			options["--"+name] = experiments.Option{Setting: setting, IsOn: isOn}
+		}
+	}
+	return options
+}
+
+// settings are the settings file's alone. It is refused if it has any mistake.
 func (a *app) settings() (experiments.Settings, error) {
 	if path := a.configPath(); path != "" {
 		return experiments.Default().WithFile(path)
@@ -67,13 +88,11 @@ func (a *app) withTasks(run func(*cobra.Command, *session.Manager, []string) err
 		if err != nil {
 			return err
 		}
-		settings, err := a.settings()
-		if err != nil {
+		if _, err := a.settings(); err != nil {
 			return err
 		}
 		// No command lives long enough for a background summary to be worth its price.
-		settings.Summarizer.Provider = experiments.ProviderBuiltin
-		manager := session.New(session.Options{DataDir: dir, Settings: settings})
+		manager := session.New(session.Options{DataDir: dir, Sources: experiments.NewSources(dir, a.origin()), CallsNoModel: true})
 		defer manager.Close()
 		return run(command, manager, args)
 	}

@@ -53,9 +53,6 @@ func (c *caller) agent(manager *session.Manager) (tools.Agent, error) {
 	case record.Main == "" && !c.asAgent:
 		return tools.Agent{}, errNoTaskYet
 	}
-	settings := manager.Settings()
-	settings.ProjectMemory = record.ProjectMemory
-	manager.SetSettings(settings)
 	agent := tools.Agent{Tasks: manager, Within: record.Tasks}
 	// The user types in the main conversation. But any of a run's conversations may call a tool, and several may be at work at once.
 	if !c.asAgent || len(record.Tasks) == 1 {

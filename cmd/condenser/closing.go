@@ -73,7 +73,7 @@ func (r closingReport) observed(status report.Status, stats report.Stats) []stri
 	lines := []string{"observed only. No request was changed, and nothing was spent or stored."}
 	if stats.Condensations == 0 {
 		lines = append(lines, fmt.Sprintf("It would have made 0 condensations, and saved nothing: the context reached %s tokens, and it condenses at %s.",
-			report.Short(status.Tokens), describeCondenseAt(status)))
+			report.Short(status.Tokens), status.WhenDue()))
 	} else {
 		lines = append(lines, "It would have made "+describeCondensations(stats),
 			"It would have saved "+describeSaving(stats),
@@ -86,7 +86,7 @@ func describeFirst(status report.Status) string {
 	if status.Paused {
 		return "the task is paused"
 	}
-	return "the first comes at " + describeCondenseAt(status)
+	return "the first comes at " + status.WhenDue()
 }
 
 func describeCondensations(stats report.Stats) string {

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"errors"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -29,16 +27,11 @@ A summarizer that you have configured gets one tiny call. The status is 1 if som
 		if err != nil {
 			return err
 		}
-		path := cmp.Or(app.configFlag, filepath.Join(dir, "config.json"))
-		file := experiments.File{}.Reread(path, app.configFlag == "")
-		resolved := experiments.Resolve(experiments.Layer{Source: doctor.FileSource, Settings: []byte(file.Text)})
-		if file.Problem != "" {
-			resolved.Mistakes = append(resolved.Mistakes, experiments.Mistake{Source: doctor.FileSource, Message: file.Problem})
-		}
-		manager := session.New(session.Options{DataDir: dir, Settings: resolved.Settings})
+		sources := experiments.NewSources(dir, app.origin())
+		manager, resolved := session.New(session.Options{DataDir: dir, Sources: sources}), sources.Own()
 		defer manager.Close()
 
-		findings := doctor.Examine(command.Context(), doctor.Options{Tasks: manager, Mistakes: resolved.Mistakes, SettingsFile: path, CallSummarizer: true})
+		findings := doctor.Examine(command.Context(), doctor.Options{Tasks: manager, Mistakes: resolved.Mistakes, SettingsFile: resolved.File, CallSummarizer: true})
 		if *asJSON {
 			err = printJSON(command, map[string]any{"findings": findings})
 		} else {

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
+	"condenser/experiments"
 	"condenser/gateway"
 	"condenser/internal/outbox"
 	"condenser/session"
@@ -18,7 +20,6 @@ func init() { register(newGatewayCommand) }
 func newGatewayCommand(app *app) *cobra.Command {
 	var options gateway.Options
 	var port int
-	var condense bool
 	command := &cobra.Command{
 		Use:   "gateway --upstream URL",
 		Short: "Stand in for a provider's base URL, and condense what an agent sends there",
@@ -31,7 +32,7 @@ The first line printed is the URL to give your agent. It stays the same from run
 			if options.Upstream == "" {
 				return usageError(command, errors.New("--upstream is missing: give the base URL that your agent calls today"))
 			}
-			settings, err := app.settings()
+			_, err := app.settings()
 			if err != nil {
 				return err
 			}
@@ -41,14 +42,14 @@ The first line printed is the URL to give your agent. It stays the same from run
 			if command.Flags().Changed("port") {
 				options.Port = &port
 			}
-			if command.Flags().Changed("condense") {
-				settings.AutoCondenseContext = condense
-			}
+			origin := app.origin()
+			origin.Options = optionsOf(command, map[string]string{"condense": experiments.Flag})
+			sources := experiments.NewSources(options.DataDir, origin)
 			stderr := outbox.New(command.ErrOrStderr())
 			defer flush(stderr)
 			say := func(message string) { fmt.Fprintln(stderr, printable(message)) }
 			options.Notice = say
-			tasks := session.New(session.Options{DataDir: options.DataDir, Settings: settings, Listen: narrateTasks(say)})
+			tasks := session.New(session.Options{DataDir: options.DataDir, Sources: sources, Listen: narrateTasks(say)})
 			defer tasks.Close()
 			tasks.KeepExpiring()
 			running, err := gateway.Start(tasks, options)
@@ -60,14 +61,10 @@ The first line printed is the URL to give your agent. It stays the same from run
 			fmt.Fprintln(command.OutOrStdout(), running.URL())
 			say("Give your agent this base URL in place of the upstream's, and keep its key as it is. Ctrl+C stops the gateway.")
 			if !running.Hosting() {
-				say("Another Condenser serves this URL, with its own settings. This one takes over when that one ends.")
+				say("Another Condenser serves this URL. This one takes over when that one ends.")
 			}
-			if settings.AutoCondenseContext {
-				say("Auto-condensing is on. Unless you have set a summarizer, the upstream writes the summaries, on your agent's key.")
-			} else {
-				say("Auto-condensing is off: a request that would not fit loses its oldest messages. " +
-					`To turn it on, add --condense, or set "autoCondenseContext": true in config.json.`)
-			}
+			narrateFlag(sources, say)
+			tasks.WatchSettings()
 			<-command.Context().Done()
 			return nil
 		},
@@ -76,8 +73,27 @@ The first line printed is the URL to give your agent. It stays the same from run
 	flags.StringVar(&options.Upstream, "upstream", "", "the base `URL` that your agent calls today")
 	flags.IntVar(&port, "port", 0, "the port on 127.0.0.1, or 0 for any that is free (default: the same as last time)")
 	flags.Var((*tokenCount)(&options.Window), "window", "the model's context window, such as 200k (default: learned from the upstream, starting from the catalogue)")
-	flags.BoolVar(&condense, "condense", false, "condense automatically (default: autoCondenseContext in config.json)")
+	flags.Bool("condense", false, "condense automatically (default: the setting autoCondenseContext)")
 	return command
+}
+
+// narrateFlag says whether auto-condensing is on: now, and whenever that changes.
+func narrateFlag(sources *experiments.Sources, say func(string)) {
+	var said atomic.Value
+	narrate := func() {
+		switch flag := sources.Own().Value(experiments.Flag); {
+		case said.Swap(flag) == flag:
+		case flag.Value == true:
+			say("Auto-condensing is on, by " + flag.From + ". Unless you have set a summarizer, the upstream writes the summaries, on your agent's key.")
+		case flag.Source == experiments.SourceDefault, flag.Source == experiments.SourceFile:
+			say("Auto-condensing is off: a request that would not fit loses its oldest messages. " +
+				`To turn it on, add --condense, or set "autoCondenseContext": true in config.json.`)
+		default:
+			say("Auto-condensing is off, by " + flag.From + ": a request that would not fit loses its oldest messages. 'condenser settings' says more.")
+		}
+	}
+	sources.OnChange(narrate)
+	narrate()
 }
 
 // narrateTasks says when a task is first seen, and what happens to its context.

@@ -150,7 +150,7 @@ func answerPrompt(ctx context.Context, manager *session.Manager, c session.Conve
 		if _, err := manager.Follow(ctx, c); err != nil {
 			return "", err
 		}
-	} else if !manager.Settings().ProjectMemory {
+	} else if !manager.Settings(c.Project).ProjectMemory {
 		return "", nil
 	}
 	prompted, err := manager.Prompt(ctx, session.PromptParams{TaskID: c.TaskID, Prompt: prompt, Project: c.Project, ByHook: true})
@@ -175,10 +175,10 @@ func hasSubagentAtWork(parentLog string) bool {
 	})
 }
 
-// hookManager has the settings that a plugin's sidecar would: the flag and autoRecall are on unless config.json turns them off, and a bad setting is passed over.
+// hookManager has the settings that a plugin's sidecar would: the flag and autoRecall are on unless the user turns them off, and a bad setting is passed over.
 func hookManager(app *app) (*session.Manager, error) {
 	dir, err := app.dataDir()
-	file := experiments.File{}.Reread(app.configPath(), true)
-	resolved := experiments.Resolve(experiments.Layer{Settings: []byte(`{"autoCondenseContext": true, "autoRecall": true}`)}, experiments.Layer{Settings: []byte(file.Text)})
-	return session.New(session.Options{DataDir: dir, Settings: resolved.Settings}), err
+	origin := app.origin()
+	origin.Defaults = experiments.AgentDefaults("the plugin's default")
+	return session.New(session.Options{DataDir: dir, Sources: experiments.NewSources(dir, origin)}), err
 }

@@ -33,9 +33,9 @@ type ending struct {
 func (e ending) Error() string { return fmt.Sprint("exit status ", e.status) }
 
 type runFlags struct {
-	upstream, from   string
-	window           tokenCount
-	observe, economy bool
+	upstream, from string
+	window         tokenCount
+	observe        bool
 }
 
 func newRunCommand(app *app) *cobra.Command {
@@ -47,7 +47,7 @@ func newRunCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run [flags] -- AGENT [ARGS]",
 		Short: "Start a coding agent with its context condensed",
-		Long: `Start a coding agent behind a gateway, with condensing on and the recall tools.
+		Long: `Start a coding agent behind a gateway, with the recall tools, and with condensing on unless you have turned it off.
 Its context is condensed before it would have compacted, going by your settings for that.
 None of your configuration is edited. The terminal, signals and exit status are the agent's own.
 
@@ -80,7 +80,7 @@ Any other command gets ANTHROPIC_BASE_URL, OPENAI_BASE_URL, OPENAI_API_BASE and 
 	command.Flags().Var(&flags.window, "window", "the model's context window, such as 200k (default: what is known or learned of each model)")
 	command.Flags().StringVar(&flags.from, "from", "", "carry on an earlier `TASK`, or with 'last' the project's latest")
 	command.Flags().BoolVar(&flags.observe, "observe", false, "change no request, and report what would have been condensed and saved")
-	command.Flags().BoolVar(&flags.economy, "economy", false, "also condense whenever that lowers the bill (experimental)")
+	command.Flags().Bool("economy", false, "also condense whenever that lowers the bill (experimental)")
 	return command
 }
 
@@ -143,21 +143,17 @@ func runAgent(program string, args, environ []string) (ending, error) {
 }
 
 func (f *runFlags) options(command *cobra.Command, app *app) (runs.Options, error) {
-	options := runs.Options{Upstream: f.upstream, Window: int(f.window), Observe: f.observe, From: f.from, Settings: experiments.Default()}
+	options := runs.Options{Upstream: f.upstream, Window: int(f.window), Observe: f.observe, From: f.from, Origin: app.origin()}
 	dir, err := app.dataDir()
 	if err == nil {
 		// The agent's tools may run in another folder.
 		options.DataDir, err = filepath.Abs(dir)
 	}
-	// The settings file can turn this off again.
-	options.Settings.AutoRecall = true
-	if path := app.configPath(); err == nil && path != "" {
-		options.Settings, err = options.Settings.WithFile(path)
+	if err == nil {
+		_, err = app.settings()
 	}
-	options.Settings.AutoCondenseContext = true
-	if command.Flags().Changed("economy") {
-		options.Settings.Economy = f.economy
-	}
+	options.Origin.Defaults = experiments.AgentDefaults("the default under condenser run")
+	options.Origin.Options = optionsOf(command, map[string]string{"economy": "economy"})
 	return options, err
 }
 

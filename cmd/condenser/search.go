@@ -96,7 +96,8 @@ func searchHere(command *cobra.Command, manager *session.Manager, params *recall
 
 // namesTask tells a task's id from a query's first word. An agent that has nothing else to search must name its task.
 func (c *caller) namesTask(manager *session.Manager, args []string) bool {
-	mustName := c.asAgent && c.run == "" && !manager.Settings().ProjectMemory
+	folder, _ := os.Getwd() // without it, no workspace's settings apply
+	mustName := c.asAgent && c.run == "" && !manager.Settings(folder).ProjectMemory
 	return len(args) > 1 && (mustName || tools.IsTicket(args[0]) || isTask(manager, args[0]))
 }
 

@@ -24,7 +24,7 @@ func newServeCommand(app *app) *cobra.Command {
 			// Only protocol may reach the real stdout, whatever a library prints.
 			out := os.Stdout
 			os.Stdout = os.Stderr
-			return rpc.Serve(command.Context(), os.Stdin, out, rpc.Options{DataDir: dataDir, ConfigPath: app.configPath(), Version: version})
+			return rpc.Serve(command.Context(), os.Stdin, out, rpc.Options{DataDir: dataDir, ConfigPath: app.origin().Config, Version: version})
 		},
 	}
 	command.Flags().Bool("stdio", true, "accepted for LSP clients; stdio is the only transport")

@@ -107,15 +107,22 @@ func statusTable(s report.Status) table {
 		{"Context", fmt.Sprintf("%s tokens, %s of the window", report.Short(s.Tokens), percent(s.Tokens, s.Window))},
 		{"Made of", describeBreakdown(s.Breakdown)},
 		{"History", fmt.Sprintf("%s, %s on disk", plural(s.Length, "message"), diskSize(s.Bytes))},
-		{"Condensing", describePolicy(s)},
+		{"Condensing", s.Policy()},
 	}
+	if s.Lowered != "" && s.AutoCondenseContext {
+		rows.add("", s.Lowered)
+	}
+	if s.TargetAsked > s.Target {
+		rows.add("", "The target is lowered from "+report.Short(s.TargetAsked)+", to stay well below the threshold.")
+	}
+	rows.add("Settings", s.SettingsLine())
 	if s.Project != "" {
 		rows.add("Project", s.Project)
 	}
 	if s.Private {
 		rows.add("Private", "no other task is told of it, or can recall it")
 	}
-	if s.Source == archive.GatewaySource {
+	if s.Source == archive.GatewaySource || (s.Hosted != nil && !s.Hosted.AddsOnly) {
 		rows.add("Summarizer", s.Summarizer)
 	}
 	if s.Instructions > 0 {
@@ -158,27 +165,4 @@ func describeBreakdown(b report.Breakdown) string {
 		}
 	}
 	return cmp.Or(strings.Join(shares, ", "), "nothing yet")
-}
-
-func describePolicy(s report.Status) string {
-	switch {
-	case s.Paused:
-		return "paused for this task"
-	case !s.AutoCondenseContext && s.Source == archive.GatewaySource:
-		return "off in the gateway that serves it (autoCondenseContext); 'condenser run' turns it on"
-	case !s.AutoCondenseContext:
-		return "off in config.json (autoCondenseContext); an editor has its own settings"
-	case s.Hosted != nil && s.Hosted.AddsOnly:
-		return "by the agent itself; Condenser adds your words, the pins and the ledger"
-	case s.Held:
-		return "held after an undo, until the request would not fit"
-	}
-	return fmt.Sprintf("warns at %s, condenses at %s, down to %s", report.Short(s.WarnAt), describeCondenseAt(s), report.Short(s.Target))
-}
-
-func describeCondenseAt(s report.Status) string {
-	if s.Economy.Enabled {
-		return report.Short(s.CondenseAt) + " or when that pays"
-	}
-	return report.Short(s.CondenseAt)
 }

@@ -50,7 +50,7 @@ func newTasksCommand(app *app) *cobra.Command {
 }
 
 func printTasks(command *cobra.Command, tasks []archive.Listed) error {
-	rows := table{{"TASK", "PROJECT", "AGENT", "DATE", "MESSAGES", "CONTEXT", "DISK", "TITLE"}}
+	rows := table{{"TASK", "PROJECT", "AGENT", "DATE", "MESSAGES", "CONTEXT", "AUTO", "DISK", "TITLE"}}
 	for _, task := range tasks {
 		title := clip(task.Title, 40)
 		if task.Parent != "" {
@@ -60,9 +60,16 @@ func printTasks(command *cobra.Command, tasks []archive.Listed) error {
 			title = "(private) " + title
 		}
 		rows.add(task.TaskID, projectName(task.Project), cmp.Or(task.Agent, "-"), localTime(task.Date()), task.Length,
-			report.Short(task.Tokens)+"/"+report.Short(task.Window), diskSize(task.Bytes), title)
+			report.Short(task.Tokens)+"/"+report.Short(task.Window), describeFlag(task), diskSize(task.Bytes), title)
 	}
 	return rows.print(command)
+}
+
+func describeFlag(task archive.Listed) string {
+	if task.Paused && task.AutoCondenseContext {
+		return "paused"
+	}
+	return report.OnOrOff(task.AutoCondenseContext)
 }
 
 func describeTasks(tasks []archive.Listed) string {

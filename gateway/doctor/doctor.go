@@ -11,10 +11,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
 	"condenser/experiments"
 	"condenser/session"
 	"condenser/session/archive"
+	"condenser/session/report"
 )
 
 // Level is how much a finding matters.
@@ -92,7 +94,7 @@ func (e *examination) checkDataFolder() []archive.Listed {
 		bytes += task.Bytes
 	}
 	e.add(OK, "", "%s is writable, and takes %.1f MB. Tasks: %d, in %.1f MB.", dir, float64(sizeOf(dir))/1e6, len(listing.Tasks), float64(bytes)/1e6)
-	if days := e.Tasks.Settings().KeepDays; days > 0 {
+	if days := e.Tasks.Settings("").KeepDays; days > 0 {
 		e.add(Info, "", "keepDays is %d: tasks unchanged for longer are deleted, unless they have a pin or a checkpoint.", days)
 	} else if len(listing.Tasks) > 0 {
 		e.add(Info, "To delete old ones, set keepDays, or run 'condenser prune'.", "Tasks are kept for ever.")
@@ -131,21 +133,24 @@ func (e *examination) checkSettings() {
 	for _, mistake := range e.Mistakes {
 		e.add(Error, "Mend it in "+e.sourceOf(mistake)+".", "%s.", mistake.Message)
 	}
-	switch {
-	case len(e.Mistakes) > 0:
-	case e.Tasks.Settings().AutoCondenseContext:
-		e.add(OK, "", "They are valid, and automatic condensing is on.")
-	default:
-		e.add(Info, fmt.Sprintf(`To turn it on everywhere, set "autoCondenseContext": true in %s.`, e.SettingsFile),
-			"They are valid. Automatic condensing is on under 'condenser run' and in the plugins for coding agents, and off elsewhere.")
+	var states []string
+	isOnEverywhere := true
+	for _, scope := range e.Tasks.Sources().Scopes() {
+		states = append(states, fmt.Sprintf("%s for %s (%s)", report.OnOrOff(scope.IsOn), scope.Tasks, scope.From))
+		isOnEverywhere = isOnEverywhere && scope.IsOn
 	}
+	level, remedy, verdict := OK, "", "They are valid. "
+	if !isOnEverywhere {
+		level, remedy = Info, fmt.Sprintf(`To turn it on, set "autoCondenseContext": true where it is off, or else in %s.`, e.SettingsFile)
+	}
+	if len(e.Mistakes) > 0 {
+		verdict = ""
+	}
+	e.add(level, remedy, "%sAutomatic condensing is %s.", verdict, strings.Join(states, ", and "))
 }
 
-// FileSource is the Mistake.Source of settings that come from SettingsFile.
-const FileSource = "file"
-
 func (e *examination) sourceOf(mistake experiments.Mistake) string {
-	if mistake.Source == FileSource {
+	if mistake.Source == experiments.SourceFile {
 		return e.SettingsFile
 	}
 	return "the editor's settings (" + mistake.Source + ")"
@@ -153,7 +158,7 @@ func (e *examination) sourceOf(mistake experiments.Mistake) string {
 
 func (e *examination) checkSummarizer(ctx context.Context) {
 	e.topic = "summarizer"
-	settings, writers := e.Tasks.Settings().Summarizer, e.Tasks.Summarizer().Writers().Text
+	settings, writers := e.Tasks.Settings("").Summarizer, e.Tasks.Summarizer().Writers().Text
 	hasEndpoint := settings.BaseURL != "" || settings.Provider == experiments.ProviderOpenAI || settings.Provider == experiments.ProviderAnthropic
 	if !hasEndpoint || !e.CallSummarizer {
 		e.add(OK, "", "%s", writers)

@@ -21,8 +21,8 @@ import (
 
 // Options say what to run, and how.
 type Options struct {
-	DataDir  string
-	Settings experiments.Settings
+	DataDir string
+	Origin  experiments.Origin
 	// Command is the agent's command line, and Program the path of its executable.
 	Command []string
 	Program string
@@ -65,13 +65,14 @@ func Start(options Options) (*Host, error) {
 		Agent: launch.For(options.Command[0], agent.Launchers()), options: options, scratch: scratch,
 		window: options.Window, gateways: map[string]*gateway.Gateway{}, stopControl: func() {},
 	}
-	settings, tasksDir := options.Settings, options.DataDir
+	origin, tasksDir := options.Origin, options.DataDir
 	if options.Observe {
 		// An observed run sends no condensation, so none may outlive it or cost money: use temporary tasks and the builtin summarizer.
-		tasksDir, settings.Summarizer = filepath.Join(scratch.path, "observed"), experiments.Default().Summarizer
-		settings.Summarizer.Provider = experiments.ProviderBuiltin
+		tasksDir = filepath.Join(scratch.path, "observed")
+		origin.Client = []experiments.Layer{{Source: experiments.SourceOption, From: "--observe", Settings: []byte(`{"autoCondenseContext": true, "summarizer.provider": "builtin"}`)}}
 	}
-	h.Manager = session.New(session.Options{DataDir: tasksDir, Settings: settings, Listen: h.listen})
+	h.Manager = session.New(session.Options{DataDir: tasksDir, Sources: experiments.NewSources(options.DataDir, origin), Listen: h.listen})
+	h.WatchSettings()
 	h.KeepExpiring()
 	h.SetAccess(summary.Access{Transport: &h.transport})
 	if err := h.prepare(); err != nil {
@@ -101,7 +102,7 @@ func (h *Host) prepare() error {
 		return err
 	}
 	h.recorder, err = Begin(dataDir, Record{
-		Agent: h.Agent.Command, Folder: folder, Observing: h.options.Observe, ProjectMemory: h.options.Settings.ProjectMemory, Control: socket,
+		Agent: h.Agent.Command, Folder: folder, Observing: h.options.Observe, Control: socket,
 	})
 	if err != nil {
 		h.trouble(fmt.Sprintf("The run can't be recorded (%v). The agent goes on, but can't recall or be steered until it can be. "+

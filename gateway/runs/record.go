@@ -41,8 +41,6 @@ type Record struct {
 	EndedAt time.Time `json:"endedAt,omitzero"`
 	// Observing marks a run whose tasks are kept only while it lasts.
 	Observing bool `json:"observing,omitempty"`
-	// ProjectMemory is the run's setting, which its agent's tools follow.
-	ProjectMemory bool `json:"projectMemory,omitempty"`
 	// Control is the socket on which the run takes commands. It is empty once the run has ended.
 	Control string `json:"control,omitempty"`
 	// Tasks lists the run's tasks, the most recently active first. Main is the most recent one that is not a sub-agent's.

@@ -52,6 +52,7 @@ export async function conversationOf($: Engine, agentId?: string, asked?: string
     parent: agentId && (await taskIdOf($)),
     model: { id: model.replace(/\[1m]$/, ""), loggedWindow: limits?.window },
     compactsAt: limits?.compactsAt,
+    onlyByHand: limits?.compactsByItself === false,
     log: agentId ? transcriptPath.replace(/\.jsonl$/, () => `/subagents/agent-${agentId}.jsonl`) : transcriptPath,
     newest: delivered.get(rows[0]?.uuid) ?? rows[0]?.uuid,
   };

@@ -22,7 +22,7 @@ function reserveFor(pi: Pi, { provider, id }: Model): number {
 }
 
 export function conversationOf(pi: Pi, ctx: Context): Conversation {
-  const conversation: Conversation = { taskId: taskIdOf(ctx), agent: "pi", project: ctx.cwd };
+  const conversation: Conversation = { taskId: taskIdOf(ctx), agent: "pi", project: ctx.cwd, onlyByHand: !compactsByItself(pi) };
   const [log, newest, model] = [ctx.sessionManager.getSessionFile(), ctx.sessionManager.getLeafId(), answeringModel(ctx)];
   // pi writes its log from the first message on. It has no newest entry after /tree has gone back to the very start.
   if (log && newest && existsSync(log)) Object.assign(conversation, { log, newest });

@@ -16,7 +16,7 @@ import (
 
 func (a Agent) reach(ctx context.Context, named, inHandle string) (session.Reach, error) {
 	switch {
-	case !a.Tasks.Settings().ProjectMemory:
+	case !a.hasProjectMemory():
 		return a.reachOfOneTask(ctx, cmp.Or(named, inHandle))
 	case a.Own != "" || len(a.Within) > 0:
 		return a.reachOfKnownCaller(ctx, named, inHandle)
@@ -125,4 +125,12 @@ func (a Agent) resolveTask(ctx context.Context, named string) (string, error) {
 
 func (a Agent) mayAccess(taskID string) bool {
 	return len(a.Within) == 0 || slices.Contains(a.Within, taskID)
+}
+
+// hasProjectMemory goes by the caller's task, or else by its folder.
+func (a Agent) hasProjectMemory() bool {
+	if s, err := a.Tasks.Snapshot(cmp.Or(append([]string{a.Own}, a.Within...)...)); err == nil {
+		return a.Tasks.SettingsOf(s).Settings.ProjectMemory
+	}
+	return a.Tasks.Settings(a.Folder).ProjectMemory
 }

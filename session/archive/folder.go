@@ -127,6 +127,8 @@ type Listed struct {
 	Summary
 	// Bytes is the size of its file.
 	Bytes int64 `json:"bytes"`
+	// AutoCondenseContext is the flag in force for it.
+	AutoCondenseContext bool `json:"autoCondenseContext"`
 }
 
 // Listing is the folder's tasks, newest first, and the files in it that can't be read.
@@ -136,7 +138,10 @@ type Listing struct {
 }
 
 // List reads the folder. One bad file hides no other task.
-func (f Folder) List() (Listing, error) {
+func (f Folder) List() (Listing, error) { return f.ListWith(func(*Listed, Setup, Meter) {}) }
+
+// ListWith lets complete fill in what depends on the settings.
+func (f Folder) ListWith(complete func(*Listed, Setup, Meter)) (Listing, error) {
 	listing := Listing{Tasks: []Listed{}, Problems: []string{}}
 	files, _, err := f.tasks().Files()
 	for _, file := range files {
@@ -146,7 +151,9 @@ func (f Folder) List() (Listing, error) {
 			return nil
 		})
 		if bytes, _ := file.Stat(); err == nil {
-			listing.Tasks = append(listing.Tasks, Listed{stored.Summary, bytes})
+			task := Listed{Summary: stored.Summary, Bytes: bytes}
+			complete(&task, stored.Setup, stored.Meter)
+			listing.Tasks = append(listing.Tasks, task)
 		} else if !errors.Is(err, ErrNotFound) {
 			listing.Problems = append(listing.Problems, err.Error())
 		}

@@ -1,6 +1,10 @@
 package archive
 
-import "time"
+import (
+	"time"
+
+	"condenser/experiments"
+)
 
 // Setup is what the task's client, or its last request, has said about it.
 type Setup struct {
@@ -16,6 +20,10 @@ type Setup struct {
 	KnownLimit AgentLimit `json:"knownLimit,omitzero"`
 	Serving    Serving    `json:"serving,omitzero"`
 	Hosting    Hosting    `json:"hosting,omitzero"`
+	// Origin is that of the process which drove the task last.
+	Origin *experiments.Origin `json:"origin,omitempty"`
+	// Launched says that `condenser run` has set the agent up.
+	Launched bool `json:"launched,omitempty"`
 }
 
 // Hosting is set for a task whose agent keeps its own context, and has a plugin. A condensation counts once the agent has taken it.
@@ -23,6 +31,8 @@ type Hosting struct {
 	IsHosted bool `json:"isHosted"`
 	// AddsOnly says that the agent's compaction can't be replaced.
 	AddsOnly bool `json:"addsOnly,omitempty"`
+	// OnlyByHand says that the agent's auto-compaction is off, so that it compacts only when its user says so.
+	OnlyByHand bool `json:"onlyByHand,omitempty"`
 	// Hidden is the size of the system prompt and tools that the agent's log lacks.
 	Hidden int `json:"hidden,omitempty"`
 	// Summaries holds the number of the condensation that each of the agent's summaries stands for, by its digest.
@@ -58,20 +68,14 @@ type AgentLimit struct {
 	Chat   int `json:"chat,omitempty"`
 }
 
-// Serving is the settings of the process whose gateway served the task's last request. Every other process goes by them.
+// Serving is the process whose gateway or plugin served the task's last request.
 type Serving struct {
-	Owner            string  `json:"owner"`
-	Auto             bool    `json:"auto,omitempty"`
-	Threshold        float64 `json:"threshold"`
-	WarningThreshold float64 `json:"warningThreshold"`
-	Target           float64 `json:"target"`
-	ThresholdTokens  int     `json:"thresholdTokens,omitempty"`
-	Window           int     `json:"window,omitempty"`
-	Economy          bool    `json:"economy,omitempty"`
-	CacheSeconds     int     `json:"cacheSeconds,omitempty"`
-	PreserveRecent   int     `json:"preserveRecent"`
-	CompressTools    bool    `json:"compressTools,omitempty"`
-	Summarizer       string  `json:"summarizer"`
+	Owner string `json:"owner"`
+	// Process is its id, and Shell that of its terminal's shell.
+	Process int `json:"process,omitempty"`
+	Shell   int `json:"shell,omitempty"`
+	// Summarizer is the model that it calls unless the builtin is chosen.
+	Summarizer string `json:"summarizer"`
 }
 
 // Meter is what has been learned of the task's sizes, from its provider and its agent. Package budget owns it.

@@ -108,20 +108,9 @@ func isInstruction(part chat.Part) bool {
 		slices.ContainsFunc(part.Notices(), func(notice chat.Notice) bool { return notice.Kind == chat.Instruction })
 }
 
-// ServingBy records the settings of a process whose gateway serves a task.
-func ServingBy(owner string, s experiments.Settings, model, summarizer string) archive.Serving {
-	return archive.Serving{
-		Owner: owner, Auto: s.AutoCondenseContext, Threshold: s.ThresholdFor(model), WarningThreshold: s.WarningThreshold,
-		Target: s.Target, ThresholdTokens: s.ThresholdTokens, Window: s.WindowFor(model), Economy: s.Economy, CacheSeconds: s.CacheSeconds,
-		PreserveRecent: s.PreserveRecent, CompressTools: s.CompressTools, Summarizer: summarizer,
-	}
-}
-
-// SettingsUnder lays those over another process's. The summarizer stays its own, as it has no other's key.
-func SettingsUnder(in archive.Serving, s experiments.Settings, model string) experiments.Settings {
-	s.AutoCondenseContext, s.Economy, s.CacheSeconds = in.Auto, in.Economy, in.CacheSeconds
-	s.Threshold, s.WarningThreshold, s.Target, s.ThresholdTokens = in.Threshold, in.WarningThreshold, in.Target, in.ThresholdTokens
-	s.ModelThresholds, s.ModelWindows = nil, map[string]int{model: in.Window}
-	s.PreserveRecent, s.CompressTools = in.PreserveRecent, in.CompressTools
-	return s
+// WindowOf is a task's window under some settings, from what a listing reads of it.
+func WindowOf(task archive.Summary, setup archive.Setup, meter archive.Meter, settings experiments.Settings) int {
+	f := Facts{Settings: settings, Setup: setup, Meter: meter, ThroughGateway: task.Source == archive.GatewaySource}
+	f.Local.Fixed = setup.Preamble.System + setup.Preamble.Tools + setup.Hosting.Hidden
+	return f.levels().Window.Size
 }

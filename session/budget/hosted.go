@@ -33,7 +33,7 @@ func (b *Budget) Due() Due {
 		return NotDue
 	case b.Pending:
 		return DueNow
-	case !b.Auto(), need.Timing == NotYet, isTooSoon, b.awaitsSummary() && !mayGoWithout:
+	case !b.Auto(), b.Hosting.OnlyByHand, need.Timing == NotYet, isTooSoon, b.awaitsSummary() && !mayGoWithout:
 		return NotDue
 	case need.Cause == archive.CauseIdle:
 		return DueNow

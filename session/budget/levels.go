@@ -106,6 +106,14 @@ func (l *Levels) setThresholds(f *Facts) {
 	}
 }
 
+// Lowering is what the threshold asks for, and why CondenseAt is under that. The cause is empty if it isn't.
+func (b *Budget) Lowering() (asked int, cause archive.Cause) {
+	if asked = share(b.Window.Size, b.Settings.ThresholdFor(b.Model.ID)); b.CondenseAt >= asked {
+		return asked, ""
+	}
+	return asked, b.cause
+}
+
 // lowerTo brings the threshold down to a size, unless that is zero, and the target in proportion.
 func (l *Levels) lowerTo(size int, cause archive.Cause) {
 	if size > 0 && size < l.CondenseAt {

@@ -17,8 +17,9 @@ const meterCells = 10
 type Hosted struct {
 	Meter string     `json:"meter"`
 	Due   budget.Due `json:"due,omitempty"`
-	// AddsOnly is as in archive.Hosting.
-	AddsOnly bool `json:"addsOnly,omitempty"`
+	// These two are as in archive.Hosting.
+	AddsOnly   bool `json:"addsOnly,omitempty"`
+	OnlyByHand bool `json:"onlyByHand,omitempty"`
 	// Undo says what to do in the place of an undo.
 	Undo string `json:"undo"`
 }
@@ -67,10 +68,12 @@ func (t Task) hosted(s Status) *Hosted {
 	switch {
 	case s.State() != "":
 		parts = append(parts, s.State())
+	case t.Budget.Hosting.OnlyByHand:
+		parts = append(parts, "condenses only on /compact")
 	case s.Condensation == nil && !t.Budget.Hosting.AddsOnly:
 		parts = append(parts, "condenses at "+Short(s.CondenseAt))
 	}
-	return &Hosted{Meter: strings.Join(parts, " · "), Due: t.Budget.Due(), AddsOnly: t.Budget.Hosting.AddsOnly, Undo: UndoAdvice(s.Agent)}
+	return &Hosted{Meter: strings.Join(parts, " · "), Due: t.Budget.Due(), AddsOnly: t.Budget.Hosting.AddsOnly, OnlyByHand: t.Budget.Hosting.OnlyByHand, Undo: UndoAdvice(s.Agent)}
 }
 
 // UndoAdvice says what works in the place of an undo, in an agent that holds the condensed context itself.
@@ -96,12 +99,9 @@ func (s Status) Text() string {
 	if c := s.Condensation; c != nil {
 		lines = append(lines, c.Sentence())
 	}
-	if s.Hosted != nil && s.Hosted.AddsOnly {
-		lines = append(lines, "The agent compacts by itself, and Condenser adds your words, the pins and the ledger.")
-	} else {
-		lines = append(lines,
-			fmt.Sprintf("Warns at %s, condenses at %s, down to %s.", Short(s.WarnAt), Short(s.CondenseAt), Short(s.Target)),
-			fmt.Sprintf("Summarizer: %s. Calls so far: %d, cost %s.", s.Summarizer, s.Cost.Count, Dollars(s.Cost.Dollars)))
+	lines = append(lines, strings.TrimSpace("Condensing: "+s.Policy()+". "+s.Lowered), "Settings: "+s.SettingsLine()+".")
+	if s.Hosted == nil || !s.Hosted.AddsOnly {
+		lines = append(lines, fmt.Sprintf("Summarizer: %s. Calls so far: %d, cost %s.", s.Summarizer, s.Cost.Count, Dollars(s.Cost.Dollars)))
 	}
 	lines = append(lines, fmt.Sprintf("Archive: %d messages in task %s.", s.Length, s.TaskID))
 	return strings.TrimSpace(strings.Join(lines, "\n") + "\n" + s.PinList())

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"slices"
 
+	"condenser/experiments"
 	"condenser/session/archive"
 	"condenser/session/budget"
 )
@@ -16,6 +17,8 @@ import (
 type Task struct {
 	*archive.Snapshot
 	Budget *budget.Budget
+	// Resolution has its settings, each with its source.
+	Resolution *experiments.Resolution
 	// Summarizer names who writes the narratives of automatic condensations.
 	Summarizer                string
 	Summarizing, SummaryReady bool

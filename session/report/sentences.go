@@ -35,8 +35,10 @@ func Why(cause archive.Cause) string { return reasons[cause] }
 func Warning(b *budget.Budget, tokens int) string {
 	var next string
 	switch {
-	case b.Hosting.IsHosted && (b.Hosting.AddsOnly || !b.Auto()):
+	case b.Hosting.IsHosted && (b.Hosting.AddsOnly || !b.Auto()), b.LeavesFitToAgent():
 		next = "The agent will compact it by itself."
+	case b.Hosting.OnlyByHand:
+		next = "The agent's auto-compact is off, so it is condensed only on /compact."
 	case tokens >= b.CondenseAt && b.Auto() && !b.Held:
 		next = "It is due to be condensed."
 	case tokens > b.Limit:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"condenser/experiments"
 	"condenser/internal/chat"
 	"condenser/session/archive"
 	"condenser/session/budget"
@@ -14,27 +15,32 @@ type Status struct {
 	archive.Listed
 	WindowSource budget.WindowSource `json:"windowSource"`
 	// WindowGuessed says that nothing is cut to fit the window until the provider has refused a request.
-	WindowGuessed       bool          `json:"windowGuessed"`
-	Economy             Economy       `json:"economy"`
-	Share               float64       `json:"share"`
-	WarnAt              int           `json:"warnAt"`
-	CondenseAt          int           `json:"condenseAt"`
-	Target              int           `json:"target"`
-	Limit               int           `json:"limit"`
-	Level               string        `json:"level"`
-	AutoCondenseContext bool          `json:"autoCondenseContext"`
-	Held                bool          `json:"held"`
-	Summarizer          string        `json:"summarizer"`
-	Summarizing         bool          `json:"summarizing"`
-	SummaryReady        bool          `json:"summaryReady"`
-	ReportedTokens      *int          `json:"reportedTokens"`
-	Ratio               float64       `json:"ratio"`
-	Breakdown           Breakdown     `json:"breakdown"`
-	TokensSaved         int           `json:"tokensSaved"`
-	Cost                archive.Calls `json:"cost"`
-	Condensation        *Condensation `json:"condensation,omitempty"`
-	Checkpoints         []Checkpoint  `json:"checkpoints"`
-	Pins                []Pin         `json:"pins"`
+	WindowGuessed  bool          `json:"windowGuessed"`
+	Economy        Economy       `json:"economy"`
+	Share          float64       `json:"share"`
+	WarnAt         int           `json:"warnAt"`
+	CondenseAt     int           `json:"condenseAt"`
+	Target         int           `json:"target"`
+	Limit          int           `json:"limit"`
+	Level          string        `json:"level"`
+	Held           bool          `json:"held"`
+	Summarizer     string        `json:"summarizer"`
+	Summarizing    bool          `json:"summarizing"`
+	SummaryReady   bool          `json:"summaryReady"`
+	ReportedTokens *int          `json:"reportedTokens"`
+	Ratio          float64       `json:"ratio"`
+	Breakdown      Breakdown     `json:"breakdown"`
+	TokensSaved    int           `json:"tokensSaved"`
+	Cost           archive.Calls `json:"cost"`
+	Condensation   *Condensation `json:"condensation,omitempty"`
+	Checkpoints    []Checkpoint  `json:"checkpoints"`
+	Pins           []Pin         `json:"pins"`
+	// Settings has the flag, and those of the other settings behind these figures that are not at their default.
+	Settings []experiments.Value `json:"settings"`
+	// Lowered says why CondenseAt is under what the threshold asks for.
+	Lowered string `json:"lowered,omitempty"`
+	// Launched says that `condenser run` has set the agent up.
+	Launched bool `json:"launched,omitempty"`
 	// TargetAsked is the target in the settings, where that had to be lowered.
 	TargetAsked int      `json:"targetAsked,omitempty"`
 	CanUndo     bool     `json:"canUndo"`
@@ -108,14 +114,15 @@ type Rewound struct {
 func (t Task) Status() Status {
 	b, tokens := t.Budget, t.Budget.Tokens()
 	s := Status{
-		Listed:       archive.Listed{Summary: t.Summary(), Bytes: t.Bytes()},
+		Listed:       archive.Listed{Summary: t.Summary(), Bytes: t.Bytes(), AutoCondenseContext: b.Settings.AutoCondenseContext},
 		WindowSource: b.Window.Source, WindowGuessed: b.Window.Guessed, Share: float64(tokens) / float64(b.Window.Size), Level: "ok",
 		WarnAt: b.WarnAt, CondenseAt: b.CondenseAt, Target: b.Target, TargetAsked: b.TargetAsked, Limit: b.ExpectedLimit,
-		AutoCondenseContext: b.Settings.AutoCondenseContext, Held: b.Held, Economy: t.economy(),
+		Held: b.Held, Economy: t.economy(),
 		Summarizer: t.Summarizer, Summarizing: t.Summarizing, SummaryReady: t.SummaryReady, Unstored: t.Unstored,
 		Ratio: b.Ratio(), Breakdown: t.breakdown(), Instructions: b.Scale(b.Local.Instructions), TokensSaved: b.Pace.Removed, Cost: t.spent(),
 		Checkpoints: t.checkpoints(), Pins: []Pin{}, AgentCompactions: b.AgentCompactions, AgentLimit: b.LimitOfAgent(),
 	}
+	s.Settings, s.Lowered, s.Launched = t.settings(), t.lowered(), b.Launched
 	s.Tokens, s.Window = tokens, b.Window.Size
 	if tokens >= b.CondenseAt {
 		s.Level = "full"

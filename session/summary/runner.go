@@ -209,6 +209,13 @@ func (r *Runner) Drop() {
 	}
 }
 
+// DropUnlessBy stops a job that calls another model than a summarizer would, or calls it elsewhere.
+func (r *Runner) DropUnlessBy(chosen Summarizer) {
+	if j := r.job; j != nil && (j.Summarizer.Name() != chosen.Name() || EndpointOf(j.Summarizer.settings) != EndpointOf(chosen.settings)) {
+		r.Drop()
+	}
+}
+
 // DropIfVoid stops a job whose summary could no longer be used.
 func (r *Runner) DropIfVoid(s *archive.Snapshot) {
 	if r.job != nil && !stillHolds(s, r.job.basis) {

@@ -1,11 +1,10 @@
 package summary
 
 import (
-	"errors"
 	"os"
-	"syscall"
 	"time"
 
+	"condenser/internal/process"
 	"condenser/session/archive"
 )
 
@@ -90,13 +89,5 @@ func hostname() string {
 
 // isOrphaned reports whether a lease's owner is known to have died.
 func isOrphaned(lease *archive.Lease) bool {
-	if lease.Host != hostname() {
-		return false
-	}
-	process, err := os.FindProcess(lease.Process)
-	if err != nil {
-		return true
-	}
-	defer process.Release() //nolint:errcheck // nothing depends on it
-	return errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+	return lease.Host == hostname() && process.HasEnded(lease.Process)
 }

@@ -1,6 +1,7 @@
 // Implements api.ts for agent extensions.
 import type { CondenserApi, CondenserExports, Task } from "./api";
 import type { Status } from "./protocol";
+import { workspaceFolders } from "./settings";
 import type { Sidecar } from "./sidecar";
 import type { Tasks } from "./tasks";
 
@@ -10,7 +11,7 @@ export function createExports(sidecar: Sidecar, tasks: Tasks): CondenserExports 
     version: 1,
     async openTask(params) {
       if (!open.has(params.taskId)) await sidecar.offerEditorModel();
-      const status = await sidecar.request("task/open", { source: "extension", ...params });
+      const status = await sidecar.request("task/open", { source: "extension", project: workspaceFolders()[0], ...params });
       const { taskId } = status;
       if (open.has(taskId)) tasks.follow(taskId);
       else tasks.activate(taskId);

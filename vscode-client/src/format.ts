@@ -147,6 +147,8 @@ export const windowSources: Record<Status["windowSource"], string> = {
 export function outlook(status: Status): string {
   if (status.hosted?.addsOnly) return "The agent compacts by itself, and Condenser adds your words, the pins and the ledger.";
   if (status.hosted && (status.paused || !status.autoCondenseContext)) return `Auto-condensing is ${status.paused ? "paused" : "off"}: the agent compacts by itself.`;
+  if (status.hosted?.onlyByHand) return "The agent's auto-compact is off, so it is condensed only on /compact.";
+  if (status.launched && !status.autoCondenseContext) return "Auto-condensing is off: the agent compacts by itself.";
   const limit = tokens(status.limit);
   const when = status.windowGuessed ? "once the provider refuses a request" : `past ${limit}`;
   if (!status.autoCondenseContext) return `Auto-condensing is off: ${when}, the oldest messages are left out.`;
@@ -157,10 +159,24 @@ export function outlook(status: Status): string {
   return status.summaryReady ? `${next} The summary is ready.` : next;
 }
 
-/** Says so if the target in force is not the one in the settings. */
-export function loweredTarget({ target, targetAsked = 0 }: Pick<Status, "target" | "targetAsked">): string | undefined {
-  if (target >= targetAsked) return undefined;
-  return `The target is ${tokens(target)}, lowered from ${tokens(targetAsked)} to stay well below where condensing begins.`;
+/** Says which levels are under what the settings ask for, and why. */
+export function lowerings({ lowered, autoCondenseContext, target, targetAsked = 0 }: Status): string[] {
+  return [
+    autoCondenseContext && lowered,
+    target < targetAsked && `The target is ${tokens(target)}, lowered from ${tokens(targetAsked)} to stay well below where condensing begins.`,
+  ].filter((sentence) => typeof sentence === "string");
+}
+
+/** The settings behind a task's figures, in a sentence for each source. Of a table, only the entry for its model counts. */
+export function settingSources({ settings, model }: Status): string[] {
+  const bySource = new Map<string, string[]>();
+  for (const { name, value, from } of settings) {
+    const table = typeof value === "object" ? (value as Partial<Record<string, number>> | null) : undefined;
+    const own = table ? (table[model] ?? table[model.slice(model.lastIndexOf("/") + 1)]) : value;
+    if (own === undefined || own === null) continue;
+    bySource.set(from, [...(bySource.get(from) ?? []), `${name === "autoCondenseContext" ? "auto-condensing" : name} ${settingValue(own)}`]);
+  }
+  return [...bySource].map(([from, values]) => `By ${from}: ${values.join(", ")}.`);
 }
 
 const sourceNames: Partial<Record<string, string>> = { default: "default", file: "config.json", user: "user settings", workspace: "workspace settings" };

@@ -2,6 +2,7 @@ import { lm, window, workspace, type ExtensionContext } from "vscode";
 import { createExports } from "./agents";
 import type { CondenserExports } from "./api";
 import { registerCommands } from "./commands/table";
+import { taskInFront } from "./commands/target";
 import { updateLastingBinary } from "./connect/binary";
 import { provideDocuments } from "./documents";
 import { EditorModel } from "./editorModel";
@@ -16,6 +17,7 @@ import { createSetupTree } from "./setupTree";
 import { messageOf } from "./show";
 import { Sidecar } from "./sidecar";
 import { Tasks } from "./tasks";
+import { Terminals } from "./terminals";
 import { throttle } from "./throttle";
 import { createTree } from "./tree";
 
@@ -31,6 +33,7 @@ export function activate(context: ExtensionContext): CondenserExports {
   const previews = new Previews(sidecar, context.workspaceState);
   const gateways = new Gateways(sidecar);
   const inForce = new InForce(sidecar);
+  const terminals = new Terminals(sidecar, tasks, () => taskInFront(pages) !== undefined);
   running = sidecar;
   new Notices(sidecar, tasks, editorModel, context.globalState);
   updateLastingBinary(context).catch((error: unknown) => log.warn(`The binary that agents use was not updated: ${messageOf(error)}`));
@@ -44,16 +47,18 @@ export function activate(context: ExtensionContext): CondenserExports {
   context.subscriptions.push(
     pages,
     previews,
-    inForce,
+    terminals,
     new Meter(sidecar, tasks),
     createTree(sidecar, tasks),
     createSetupTree(sidecar, gateways, inForce),
     provideDocuments(sidecar, tasks),
     offerRecall(context, sidecar),
-    registerCommands({ context, sidecar, editorModel, tasks, pages, previews, gateways, inForce }),
+    registerCommands({ context, sidecar, editorModel, tasks, pages, previews, gateways, inForce, terminals }),
     lm.onDidChangeChatModels(throttle(500, () => sidecar.offerEditorModel())),
     context.languageModelAccessInformation.onDidChange(() => sidecar.configure()),
     context.secrets.onDidChange(() => sidecar.configure()),
+    workspace.onDidGrantWorkspaceTrust(() => sidecar.configure()),
+    workspace.onDidChangeWorkspaceFolders(() => sidecar.configure()),
     inForce.onDidChange(() => tasks.refreshQuietly()),
     // config.json may have named another summarizer.
     inForce.onDidChange(() => sidecar.configure()),

@@ -49,8 +49,10 @@ export interface SettingValue {
   /** Dotted, as "summarizer.model". */
   name: string;
   value: unknown;
-  /** "default", "defaults", "file", "client", or a layer's source. */
+  /** "default", "defaults", "file", "option", "user", "workspace", "client", or a layer's source. */
   source: string;
+  /** The source in words for the user. */
+  from: string;
 }
 
 /** A setting that was passed over or, with no name, a whole source. */
@@ -65,6 +67,27 @@ export interface SettingsReport {
   mistakes: SettingMistake[];
   /** config.json's path, whether or not it exists. */
   file: string;
+  scopes: Scope[];
+}
+
+/** The flag for one kind of task. */
+export interface Scope {
+  /** Which, to follow "for". */
+  tasks: string;
+  /** Set for a workspace's. */
+  folder?: string;
+  isOn: boolean;
+  from: string;
+}
+
+/** An editor's settings, for every process on the data folder. */
+export interface Shared {
+  /** With `hasSummarizer`, no other process can call its summarizer. */
+  editor: { id: string; name: string; hasSummarizer?: boolean };
+  user: Settings;
+  /** It applies to the tasks that were begun in `folders`. */
+  workspace: Settings;
+  folders: string[];
 }
 
 export interface Model {
@@ -205,6 +228,8 @@ export interface TaskSummary extends TaskRef {
   from?: string;
   /** The user keeps it out of its project's memory. */
   private?: boolean;
+  /** The flag in force for it. */
+  autoCondenseContext: boolean;
   /** When its last message was written. */
   activeAt?: string;
   format: Format;
@@ -245,7 +270,12 @@ export interface Status extends TaskSummary {
   target: number;
   limit: number;
   level: "ok" | "warning" | "full";
-  autoCondenseContext: boolean;
+  /** The flag, and those of the other settings behind these figures that are not at their default. */
+  settings: SettingValue[];
+  /** Why `condenseAt` is under what the threshold asks for, as a sentence. */
+  lowered?: string;
+  /** `condenser run` has set the agent up. */
+  launched?: boolean;
   /** An undo holds automatic condensing until the request would not fit. */
   held: boolean;
   summarizer: string;
@@ -564,6 +594,8 @@ export interface Gateway {
 
 /** Each request's params and result. */
 export interface Hosted {
+  /** The agent's auto-compaction is off. */
+  onlyByHand?: boolean;
   /** The status in one line. */
   meter: string;
   /** The agent should compact before its next request, or at once if it is idle. */
@@ -587,6 +619,8 @@ export interface Conversation extends TaskRef {
   isTail?: boolean;
   /** The size at which the agent compacts by itself. */
   compactsAt?: number;
+  /** The agent's auto-compaction is off. */
+  onlyByHand?: boolean;
   /** The agent's compaction can't be replaced. */
   addsOnly?: boolean;
   /** A request with this history is going up. */
@@ -696,7 +730,10 @@ export interface Requests {
   "summary/writers": [object, Writers];
   /** Replaces all that the client has set. Later layers lie over earlier ones. */
   "settings/set": [{ layers: SettingsLayer[] }, SettingsReport];
-  "settings/get": [object, SettingsReport];
+  "settings/share": [Shared, SettingsReport];
+  "settings/get": [Partial<TaskRef>, SettingsReport];
+  /** The id is empty where no agent is known to run under that shell. */
+  "task/inTerminal": [{ processId: number }, TaskRef];
   "gateway/start": [{ upstream: string; port?: number; window?: number }, Gateway];
   /** With no upstream, stops all. */
   "gateway/stop": [{ upstream?: string }, null];

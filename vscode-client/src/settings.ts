@@ -1,9 +1,21 @@
+import { randomUUID } from "node:crypto";
 import { homedir } from "node:os";
 import { isAbsolute } from "node:path";
-import { ConfigurationTarget, workspace, type WorkspaceConfiguration } from "vscode";
+import { ConfigurationTarget, env, UIKind, workspace, type ExtensionContext, type WorkspaceConfiguration } from "vscode";
 
 export function configuration(): WorkspaceConfiguration {
   return workspace.getConfiguration("condenser");
+}
+
+export function workspaceFolders(): string[] {
+  return (workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath);
+}
+
+/** Tells this editor's user settings from another's. Only the global state tells profiles apart, but in a browser that is each browser's own. */
+export async function editorId({ globalStorageUri, globalState }: ExtensionContext): Promise<string> {
+  if (env.uiKind === UIKind.Web) return globalStorageUri.fsPath;
+  if (!globalState.get("profileId")) await globalState.update("profileId", randomUUID());
+  return `${globalStorageUri.fsPath}#${globalState.get("profileId", "")}`;
 }
 
 /** Writes a setting where it takes effect: in the workspace if that already sets it, else for the user. */

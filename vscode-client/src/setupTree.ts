@@ -52,14 +52,17 @@ function upstreamNodes({ started, health }: Gateways): Node[] {
 
 function settingNodes(inForce: InForce, writers: Writers | undefined): Node[] {
   const flag = inForce.get("autoCondenseContext");
-  const items = [
-    flag && treeItem(`Auto-condensing: ${format.settingValue(flag.value)}`, {
-      description: format.sourceName(flag.source),
-      tooltip: "Click for every setting in force, and where it comes from.",
+  const flagItem = (label: string, isOn: boolean, from: string, tooltip: string) =>
+    treeItem(`${label}: ${format.settingValue(isOn)}`, {
+      description: from,
+      tooltip: `Auto-condensing is ${format.settingValue(isOn)} ${tooltip}, by ${from}.`,
       iconPath: new ThemeIcon("settings-gear"),
-      contextValue: flag.value ? "flag.on" : "flag.off",
-      command: runs("showSettings"),
-    }),
+      contextValue: isOn ? "flag.on" : "flag.off",
+      command: runs("showSettings", "window"),
+    });
+  const items = [
+    flag && flagItem("Auto-condensing", flag.value === true, flag.from, "for tasks begun in this window"),
+    ...inForce.exceptions.map(({ tasks, isOn, from }) => flagItem(`For ${tasks}`, isOn, from, `for ${tasks}`)),
     writers && treeItem("Summarizer", { description: writers.name, tooltip: writers.text, iconPath: new ThemeIcon("sparkle"), command: runs("chooseSummarizer") }),
     ...inForce.report.mistakes.map((mistake) =>
       treeItem(`Not applied: ${mistake.name ?? "a mistake"}`, {

@@ -1,11 +1,11 @@
 // The one owner of the sidecar's life, and the typed way to talk to it.
 import { setTimeout as delay } from "node:timers/promises";
-import { commands, EventEmitter, type CancellationToken, type Disposable, type Event, type ExtensionContext, type LogOutputChannel } from "vscode";
+import { commands, env, EventEmitter, workspace, type CancellationToken, type Disposable, type Event, type ExtensionContext, type LogOutputChannel } from "vscode";
 import { ErrorCodes, LSPErrorCodes, ResponseError, type LanguageClient } from "vscode-languageclient/node";
 import { commandLine, connect, type Connection } from "./connection";
 import type { EditorModel } from "./editorModel";
-import type { Commands, GenerateParams, Notifications, Requests, SettingsReport } from "./protocol";
-import { configuration } from "./settings";
+import type { Commands, GenerateParams, Notifications, Requests, SettingsReport, Shared } from "./protocol";
+import { configuration, editorId, workspaceFolders } from "./settings";
 import { messageOf, notify, run } from "./show";
 import { secretName, userSettings, workspaceSettings } from "./userSettings";
 
@@ -16,7 +16,8 @@ const crashWindow = 60_000;
 const repeatable = new Set<string>([
   "task/open", "task/append", "task/sync", "task/history", "task/checkpoint", "task/rewind", "task/list", "task/outline", "task/search",
   "task/read", "task/export", "context/prepare", "context/status", "context/overflow", "store/stats", "logs/find", "gateway/start",
-  "gateway/stop", "gateway/list", "context/sent", "context/cuts", "task/branches", "settings/get", "summary/writers", "agents/list", "doctor/run",
+  "gateway/stop", "gateway/list", "context/sent", "context/cuts", "task/branches", "settings/get", "task/inTerminal",
+  "summary/writers", "agents/list", "doctor/run",
 ] satisfies (keyof Requests)[]);
 
 /** Requests by which a user asks for a summary. */
@@ -32,6 +33,7 @@ export class Sidecar {
   private configured: Promise<unknown> = Promise.resolve();
   private modelOffered = "null";
   private settingsReported = "";
+  private readonly shared = new WeakMap<LanguageClient, string>();
   private readonly previewing = new Set<string>();
   private summariesAwaited = 0;
   private crashes: number[] = [];
@@ -62,7 +64,7 @@ export class Sidecar {
 
   async preview(params: Requests["context/preview"][0], token: CancellationToken): Promise<Requests["context/preview"][1]> {
     this.previewing.add(params.taskId);
-    return this.request("context/preview", params, token).finally(() => this.previewing.delete(params.taskId));
+    return this.request("context/preview", { ...params, inRun: !this.summarizerNeedsEditor }, token).finally(() => this.previewing.delete(params.taskId));
   }
 
   isPreviewing(taskId: string): boolean {
@@ -142,8 +144,12 @@ export class Sidecar {
       const summarizerKey = await this.key(secretName(user.summarizer));
       // The key must not reach an endpoint that config.json names.
       if (summarizerKey) user.summarizer = { baseUrl: "", ...user.summarizer };
-      const layers = [{ source: "user", settings: user }, { source: "workspace", settings: workspaceSettings(configuration()) }];
-      const report = await client.sendRequest<SettingsReport>("settings/set", { layers });
+      const editor = { id: await editorId(this.context), name: env.appName, hasSummarizer: summarizerKey !== "" || user.summarizer?.provider === "editor" };
+      const shared: Shared = { editor, user, workspace: workspace.isTrusted ? workspaceSettings(configuration()) : {}, folders: workspaceFolders() };
+      // Only news is shared, so that windows which hear of a change at different times don't undo it for each other.
+      const isNews = this.shared.get(client) !== JSON.stringify(shared);
+      const report = await (isNews ? client.sendRequest<SettingsReport>("settings/share", shared) : client.sendRequest<SettingsReport>("settings/get", {}));
+      this.shared.set(client, JSON.stringify(shared));
       this.editorModel.follow(report.values.find(({ name }) => name === "summarizer.provider")?.value);
       const hostModel = this.editorModel.offer();
       await client.sendRequest("summary/configure", { hostModel, summarizerKey });

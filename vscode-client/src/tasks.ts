@@ -7,6 +7,7 @@ import type { Sidecar } from "./sidecar";
 
 export class Tasks {
   private readonly changes = new EventEmitter<string | undefined>();
+  private readonly switches = new EventEmitter<void>();
   private known = new Map<string, TaskSummary & Partial<Status>>();
   private activeStatus?: Status;
   /** The user switched to the active task, so other tasks' turns don't take its place. */
@@ -18,6 +19,8 @@ export class Tasks {
   problems: string[] = [];
   /** Fires with the task that changed, or undefined when any may have. */
   readonly onDidChange = this.changes.event;
+  /** The user has chosen the active task. */
+  readonly onDidSwitch = this.switches.event;
 
   constructor(
     private readonly sidecar: Sidecar,
@@ -57,7 +60,8 @@ export class Tasks {
     const { tasks, problems } = await this.sidecar.request("task/list", {});
     const newer = (listed: TaskSummary) => {
       const known = this.known.get(listed.taskId);
-      return known && known.revision >= listed.revision ? known : listed;
+      // The settings may have changed the listed figures of a task that is otherwise the same.
+      return known && known.revision > listed.revision ? known : { ...(known?.revision === listed.revision && known), ...listed };
     };
     this.known = new Map(tasks.map((task) => [task.taskId, newer(task)]));
     this.isLoaded = true;
@@ -73,6 +77,7 @@ export class Tasks {
   }
 
   activate(taskId: string, { hold = false } = {}): void {
+    if (hold) this.switches.fire();
     if (taskId === this.activeId) {
       this.held ||= hold;
       return;

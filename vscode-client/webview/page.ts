@@ -91,7 +91,7 @@ function render(view: TaskView): void {
   usage.title = `The window is ${format.windowSources[status.windowSource]}.`;
   outlook.textContent = format.outlook(status);
   length.textContent = format.count(view.entries.length, "message");
-  lowered.textContent = format.loweredTarget(status) ?? "";
+  lowered.textContent = [...format.lowerings(status), ...format.settingSources(status)].join(" ");
   inForce = status.condensation?.handle;
   // A disabled button would lose the focus.
   undo.ariaDisabled = String(!status.canUndo);

@@ -38,10 +38,11 @@ async function connectByUrl(services: Services, agent: EditorAgent): Promise<voi
 }
 
 async function connectInTerminal(services: Services, agent: { name: string; command: string }): Promise<void> {
-  if (services.inForce.get("autoCondenseContext")?.value !== true) {
+  const flag = services.inForce.get("autoCondenseContext");
+  if (flag?.value !== true) {
     const items = [
       { label: "Turn On Auto-Condensing", description: "for every agent", everywhere: true },
-      { label: "Condense in this terminal only", everywhere: false },
+      { label: flag?.source === "default" ? "Condense in terminals only" : "Leave it off", everywhere: false },
     ];
     const choice = await window.showQuickPick(items, { title, placeHolder: "Auto-condensing is off. It is experimental, and a summary call can cost money." });
     if (!choice) return;

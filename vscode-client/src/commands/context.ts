@@ -16,7 +16,7 @@ export async function requestCondensation({ sidecar }: Services, params: Request
     failure.shown = notice.final && (notice.notify || notice.cancelled === true);
   });
   try {
-    return await sidecar.request("context/condense", params);
+    return await sidecar.request("context/condense", { ...params, inRun: !sidecar.summarizerNeedsEditor });
   } catch (error) {
     if (!failure.shown) throw error;
     return undefined;
@@ -26,7 +26,7 @@ export async function requestCondensation({ sidecar }: Services, params: Request
 }
 
 export async function condense(services: Services, target: Target, focus?: string): Promise<void> {
-  const outcome = await requestCondensation(services, { taskId: target.taskId, focus, inRun: !services.sidecar.summarizerNeedsEditor });
+  const outcome = await requestCondensation(services, { taskId: target.taskId, focus });
   if (outcome?.changed === false) report(target, nothingCondensed(outcome.reason));
 }
 

@@ -14,7 +14,7 @@ export async function showStatus({ sidecar }: Services, { taskId }: Target): Pro
   const parts = format.breakdown(status).sort((a, b) => b.tokens - a.tokens).map((part) => `${part.name} ${format.tokens(part.tokens)}`);
   const items: ((QuickPickItem & { command?: string }) | false | undefined)[] = [
     item("graph-line", format.usage(status), "openTask", `${status.model}, window ${format.windowSources[status.windowSource]}`, format.joined(...parts)),
-    item("settings-gear", format.outlook(status), "showSettings", "", format.loweredTarget(status)),
+    item("settings-gear", format.outlook(status), "showSettings", "", [...format.lowerings(status), ...format.settingSources(status)].join(" ")),
     item("sparkle", `Summary cost: ${format.spend(status.cost)}`, "chooseSummarizer", status.summarizer),
     { label: "", kind: QuickPickItemKind.Separator },
     status.summarizing && item("debug-stop", "Cancel Summary", "cancelSummary"),

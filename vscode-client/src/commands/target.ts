@@ -10,6 +10,7 @@ import type { Previews } from "../preview";
 import { notify, run, type Actions } from "../show";
 import type { Sidecar } from "../sidecar";
 import type { Tasks } from "../tasks";
+import type { Terminals } from "../terminals";
 
 /** What the tree, the page and notifications pass to a command. The palette passes nothing, and means the task in front. */
 export interface Subject {
@@ -33,6 +34,7 @@ export interface Services {
   previews: Previews;
   gateways: Gateways;
   inForce: InForce;
+  terminals: Terminals;
 }
 
 /** Says what a command did, and to which task. */
@@ -56,17 +58,24 @@ export async function pickTask(tasks: Tasks): Promise<string | undefined> {
 }
 
 /** The task whose document or page the user is looking at. */
-function taskInFront(pages: Pages): string | undefined {
+export function taskInFront(pages: Pages): string | undefined {
   const input = window.tabGroups.activeTabGroup.activeTab?.input;
   const uri = input instanceof TabInputTextDiff ? input.modified : input instanceof TabInputText ? input.uri : undefined;
   return (uri && subjectOf(uri)?.taskId) ?? pages.inFront();
 }
 
-async function resolveSubject({ tasks, pages }: Services, argument: unknown): Promise<Subject | undefined> {
+/** The task that a command is aimed at, as far as that is known without asking. */
+export async function taskMeant({ tasks, pages, terminals }: Services, argument: unknown): Promise<Subject | undefined> {
   if (argument instanceof Uri) return subjectOf(argument);
   if (typeof argument === "object" && argument !== null && "taskId" in argument) return argument as Subject;
-  const shown = taskInFront(pages) ?? tasks.activeId;
-  if (shown) return { taskId: shown };
+  const taskId = (await terminals.taskInFront()) ?? taskInFront(pages) ?? tasks.activeId;
+  return taskId ? { taskId } : undefined;
+}
+
+async function resolveSubject(services: Services, argument: unknown): Promise<Subject | undefined> {
+  const { tasks } = services;
+  const meant = await taskMeant(services, argument);
+  if (meant || argument instanceof Uri) return meant;
   const taskId = await pickTask(tasks);
   if (!taskId) return undefined;
   tasks.activate(taskId);

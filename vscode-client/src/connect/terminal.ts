@@ -1,6 +1,4 @@
 // Starts a terminal agent under `condenser run`.
-import { mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { Disposable, env, ThemeIcon, window } from "vscode";
 import type { Services } from "../commands/target";
 import { withoutIcons } from "../escape";
@@ -10,23 +8,11 @@ import { lastingCommandLine } from "./binary";
 import { awaitFirstRequest } from "./firstRequest";
 import { shellLine } from "./shell";
 
-/** A run is a process of its own, so it gets the editor's settings in a file. */
-async function saveSettings({ context, sidecar }: Services): Promise<string> {
-  const { values } = await sidecar.request("settings/get", {});
-  const settings = Object.fromEntries(values.filter(({ source }) => source !== "default").map(({ name, value }) => [name, value]));
-  if (sidecar.summarizerNeedsEditor) settings["summarizer.provider"] = "builtin";
-  const folder = (context.storageUri ?? context.globalStorageUri).fsPath;
-  const path = join(folder, "settings.json");
-  await mkdir(folder, { recursive: true });
-  await writeFile(path, JSON.stringify(settings, null, 2), { mode: 0o600 });
-  return path;
-}
-
 export async function startInTerminal(services: Services, agent: { name: string; command: string }): Promise<void> {
   const { context, gateways } = services;
   const { command, args } = await lastingCommandLine(context, "run");
   const tokens = gatewayWindow();
-  const flags = ["--config", await saveSettings(services), ...(tokens ? ["--window", String(tokens)] : [])];
+  const flags = tokens ? ["--window", String(tokens)] : [];
   await gateways.look();
   const earlier = new Set(gateways.health.map(({ id }) => id));
 

@@ -1,0 +1,18 @@
+// Package process tells of processes on this machine.
+package process
+
+import (
+	"errors"
+	"os"
+	"syscall"
+)
+
+// HasEnded reports whether a process is known to be gone.
+func HasEnded(id int) bool {
+	found, err := os.FindProcess(id)
+	if err != nil {
+		return true
+	}
+	defer found.Release() //nolint:errcheck // nothing depends on it
+	return errors.Is(found.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}
