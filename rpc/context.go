@@ -3,10 +3,10 @@ package rpc
 import (
 	"context"
 	"encoding/json"
-	"slices"
 
 	"condenser/gateway/runs"
 	"condenser/session"
+	"condenser/session/report"
 )
 
 // This file has the context/* methods, which are about what is sent.
@@ -44,29 +44,34 @@ func contextResult(sent session.Context, err error) (any, error) {
 type condenseParams struct {
 	session.CondenseParams
 	progressParams
-	// InRun leaves the work to a live `condenser run` that serves the task, which alone has the agent's key.
+	// InRun leaves the work to the live process that serves the task, which alone can call the agent's model.
 	InRun bool `json:"inRun"`
 }
 
 func (s *server) condense(ctx context.Context, p condenseParams) (any, error) {
 	defer s.track(p.TaskID, p.WorkDoneToken)()
-	return s.tasksFor(ctx, p).Condense(ctx, p.CondenseParams)
+	if other := s.serving(ctx, p.TaskID, p.InRun); other != nil {
+		return s.tasks.CondenseElsewhere(p.CondenseParams, func() (report.Condensation, error) { return other.Condense(ctx, p.CondenseParams) })
+	}
+	return s.tasks.Condense(ctx, p.CondenseParams)
 }
 
 func (s *server) preview(ctx context.Context, p condenseParams) (any, error) {
-	return s.tasksFor(ctx, p).Preview(ctx, p.CondenseParams)
+	if other := s.serving(ctx, p.TaskID, p.InRun); other != nil {
+		return other.Preview(ctx, p.CondenseParams)
+	}
+	return s.tasks.Preview(ctx, p.CondenseParams)
 }
 
-func (s *server) tasksFor(ctx context.Context, p condenseParams) runs.Tasks {
-	if p.InRun {
-		for _, run := range runs.List(s.options.DataDir) {
-			if slices.Contains(run.Tasks, p.TaskID) && run.Live() {
-				session.Slow(ctx)
-				return run.Remote()
-			}
-		}
+// serving is nil if this process is to do the work.
+func (s *server) serving(ctx context.Context, taskID string, isWanted bool) (other runs.Tasks) {
+	if isWanted {
+		other = runs.Serving(s.tasks, taskID)
 	}
-	return s.tasks
+	if other != nil {
+		session.Slow(ctx)
+	}
+	return other
 }
 
 func (s *server) handoff(ctx context.Context, p taskParams) (any, error) {
@@ -97,6 +102,11 @@ func (s *server) cuts(ctx context.Context, p taskParams) (any, error) {
 }
 
 func (s *server) cancelSummary(ctx context.Context, p taskParams) (any, error) {
+	if other := s.serving(ctx, p.TaskID, true); other != nil {
+		if _, err := other.Cancel(ctx, p.TaskID); err != nil {
+			return nil, err
+		}
+	}
 	return s.tasks.Cancel(ctx, p.TaskID)
 }
 

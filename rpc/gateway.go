@@ -35,6 +35,7 @@ func (s *server) startGateway(_ context.Context, p startGatewayParams) (gatewayR
 	options := gateway.Options{Upstream: p.Upstream, Port: p.Port, Window: p.Window, DataDir: s.options.DataDir, Notice: func(message string) {
 		s.notify("gateway/didNotice", map[string]string{"message": message})
 	}}
+	s.takeCommands()
 	running, err := s.gateways.start(s.tasks, options)
 	if err != nil {
 		return gatewayResult{}, err

@@ -9,6 +9,7 @@ import (
 // This file has the plugin/* methods, for an agent that keeps its own context. slash.go has plugin/command.
 
 func (s *server) follow(ctx context.Context, p session.Conversation) (any, error) {
+	s.takeCommands()
 	return s.tasks.Follow(ctx, p)
 }
 

@@ -19,6 +19,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"condenser/experiments"
+	"condenser/gateway/runs"
 	"condenser/internal/tokens"
 	"condenser/session"
 	"condenser/session/archive"
@@ -44,6 +45,9 @@ type server struct {
 	end      context.CancelCauseFunc
 	gateways gateways
 	settings reporter
+	// control opens the control socket, once this process has a task to serve. stopControl is set by then.
+	control     sync.Once
+	stopControl func()
 
 	// Only the read loop touches these.
 	initialized, shutDown bool
@@ -75,11 +79,18 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 		s.end(io.EOF)
 	}
 	s.gateways.stop("")
+	s.control.Do(func() { s.stopControl = func() {} })
+	s.stopControl()
 	s.tasks.Close()
 	if cause := context.Cause(s.life); !errors.Is(cause, io.EOF) && !errors.Is(cause, errExit) && ctx.Err() == nil {
 		return cause
 	}
 	return nil
+}
+
+// takeCommands lets other processes have this one condense the tasks that it serves.
+func (s *server) takeCommands() {
+	s.control.Do(func() { s.stopControl = runs.TakeCommands(s.tasks) })
 }
 
 func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {

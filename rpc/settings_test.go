@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"condenser/experiments"
+	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
+	"condenser/session/report"
 )
 
 type settingsReport struct {
@@ -59,4 +61,26 @@ func TestAConfigFileIsFollowedFromBeforeItExists(t *testing.T) {
 	broken := afterSaving(`{"autoCondenseContext": tr`)
 	equal(t, "half typed", broken.of("autoCondenseContext"), "true from file")
 	contains(t, broken.Mistakes[0].Message, "not valid JSON")
+}
+
+func TestAnEditorTurnsAPluginOffButNotAClientWithItsOwnSettings(t *testing.T) {
+	h := newHosted(t, nil)
+	h.agent = h.moved(rpctest.Options{Init: object{"defaults": object{"autoCondenseContext": true}}})
+	h.extra = object{"onlyByHand": true}
+	contains(t, h.follow().Hosted.Meter, "condenses only on /compact")
+	client := open(t, rpctest.Start(t, rpctest.Options{DataDir: h.DataDir, Settings: object{"autoCondenseContext": true, "threshold": 0.5}}), wire.Anthropic, 100_000)
+	editor := rpctest.Start(t, rpctest.Options{DataDir: h.DataDir})
+	seen := func(taskID, name string) string {
+		return rpctest.Call[settingsReport](editor, "settings/get", object{"taskId": taskID}).of(name)
+	}
+	equal(t, "the plugin's flag", seen(h.id, "autoCondenseContext"), "true from defaults")
+
+	rpctest.Call[any](editor, "settings/share", object{"editor": object{"id": "code", "name": "Code"}, "user": object{"autoCondenseContext": false}})
+	rpctest.Eventually(t, "the idle plugin to hear", func() bool {
+		heard := rpctest.Events[report.Status](h.Sidecar, "context/didChange")
+		return !heard[len(heard)-1].AutoCondenseContext
+	})
+	contains(t, h.command("status"), "off: the agent compacts by itself", "autoCondenseContext off (user settings in Code)")
+	equal(t, "the client's flag", seen(client.id, "autoCondenseContext"), "true from client")
+	equal(t, "the plugin's threshold", seen(h.id, "threshold"), "0.8 from default")
 }

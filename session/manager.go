@@ -43,6 +43,7 @@ type Manager struct {
 	listen     func(Event)
 	sources    *experiments.Sources
 	access     atomic.Pointer[summary.Access]
+	control    atomic.Pointer[string]
 	throttle   throttle
 	matcher    *match.Matcher
 	indexes    indexer
@@ -70,6 +71,7 @@ func New(options Options) *Manager {
 	}
 	m.sources.OnChange(m.adoptSettings)
 	m.SetAccess(summary.Access{})
+	m.SetControl("")
 	return m
 }
 

@@ -2,10 +2,8 @@ package session
 
 import (
 	"cmp"
-	"os"
 
 	"condenser/experiments"
-	"condenser/internal/process"
 	"condenser/internal/repository"
 	"condenser/session/archive"
 	"condenser/session/budget"
@@ -48,27 +46,6 @@ func (m *Manager) noteClient(c *archive.Change) {
 		setup.Origin = &storable
 		c.SetSetup(setup)
 	}
-}
-
-// noteServing notes that this process's gateway or plugin serves the task, and returns the facts that follow from the setup.
-func (t *task) noteServing(c *archive.Change, setup *archive.Setup) budget.Facts {
-	_, storable := t.m.sources.Origin()
-	setup.Origin = &storable
-	setup.Serving = archive.Serving{Owner: t.m.owner, Process: os.Getpid(), Shell: process.Shell()}
-	about := *c.Summary()
-	facts := budget.Facts{Settings: t.m.resolve(about, *setup).Settings, Setup: *setup, ThroughGateway: about.Source == archive.GatewaySource}
-	unlessBuiltin := facts.Settings.Summarizer
-	if unlessBuiltin.Provider == experiments.ProviderBuiltin {
-		unlessBuiltin = experiments.Default().Summarizer
-	}
-	setup.Serving.Summarizer = t.choose(unlessBuiltin, &facts).Name()
-	return facts
-}
-
-// isServedElsewhere reports whether another process's gateway or plugin served the task's last request.
-func (t *task) isServedElsewhere(s *archive.Snapshot) bool {
-	owner := s.Setup().Serving.Owner
-	return owner != "" && owner != t.m.owner
 }
 
 // Summarizer is the one that the settings name, for no task in particular.
@@ -151,16 +128,4 @@ func (m *Manager) List() (archive.Listing, error) {
 		settings := m.resolve(task.Summary, setup).Settings
 		task.Window, task.AutoCondenseContext = budget.WindowOf(task.Summary, setup, meter, settings), settings.AutoCondenseContext
 	})
-}
-
-// TaskInTerminal is the task of the agent that runs under a terminal's shell, or is empty.
-func (m *Manager) TaskInTerminal(shell int) (string, error) {
-	var found archive.Summary
-	_, err := m.folder.ListWith(func(task *archive.Listed, setup archive.Setup, _ archive.Meter) {
-		isAgents := setup.Serving.Shell == shell && (setup.Launched || setup.Hosting.IsHosted) && task.Parent == ""
-		if isAgents && task.Date().After(found.Date()) && !process.HasEnded(setup.Serving.Process) {
-			found = task.Summary
-		}
-	})
-	return found.TaskID, err
 }

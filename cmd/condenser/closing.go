@@ -86,6 +86,9 @@ func describeFirst(status report.Status) string {
 	if status.Paused {
 		return "the task is paused"
 	}
+	if !status.AutoCondenseContext {
+		return "auto-condensing is off, by " + status.Flag().From
+	}
 	return "the first comes at " + status.WhenDue()
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"condenser/experiments"
 	"condenser/gateway"
+	"condenser/gateway/runs"
 	"condenser/internal/outbox"
 	"condenser/session"
 	"condenser/session/report"
@@ -52,6 +53,7 @@ The first line printed is the URL to give your agent. It stays the same from run
 			tasks := session.New(session.Options{DataDir: options.DataDir, Sources: sources, Listen: narrateTasks(say)})
 			defer tasks.Close()
 			tasks.KeepExpiring()
+			defer runs.TakeCommands(tasks)()
 			running, err := gateway.Start(tasks, options)
 			if err != nil {
 				return err

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -18,25 +20,54 @@ import (
 
 const headerTimeout = time.Minute
 
-// Tasks is the commands that should go to a live run if there is one, because it has the agent's API key and the parsed context.
+// Tasks is the commands that should go to the process that serves a task, because that has the agent's API key and the parsed context.
 // A *session.Manager is one too.
 type Tasks interface {
 	Status(taskID string) (report.Status, error)
 	Condense(ctx context.Context, params session.CondenseParams) (report.Condensation, error)
 	Preview(ctx context.Context, params session.CondenseParams) (session.Preview, error)
+	Cancel(ctx context.Context, taskID string) (report.Status, error)
+}
+
+// statusCancelled answers a command that the user has called off.
+const statusCancelled = http.StatusGone
+
+// TakeCommands opens a control socket for a process that serves tasks and is no run. Without a temporary folder it takes none.
+func TakeCommands(tasks *session.Manager) (stop func()) {
+	scratch, err := newScratch(scratchPlaces())
+	if err == nil {
+		stop, err = serveControl(filepath.Join(scratch.path, "control"), tasks, http.NewServeMux())
+	}
+	if err != nil {
+		slog.Debug("no control socket", "cause", err)
+		return scratch.remove
+	}
+	closeSocket := stop
+	return func() {
+		closeSocket()
+		scratch.remove()
+	}
+}
+
+// Serving returns the other process that serves a task, or nil if none that is alive does.
+func Serving(tasks *session.Manager, taskID string) Tasks {
+	if socket := tasks.ControlOf(taskID); (Record{Control: socket}).Live() {
+		return remote(socket)
+	}
+	return nil
 }
 
 // serveControl serves commands on a Unix socket until stop is called. It has no authentication, so only the user may have access to the socket's folder.
-func (h *Host) serveControl(socket string) (stop func(), err error) {
+func serveControl(socket string, tasks *session.Manager, routes *http.ServeMux) (stop func(), err error) {
 	listener, err := net.Listen("unix", socket)
 	if err != nil {
 		return nil, err
 	}
-	routes := http.NewServeMux()
-	routes.Handle("POST /status", handle(func(_ context.Context, taskID string) (report.Status, error) { return h.Status(taskID) }))
-	routes.Handle("POST /condense", handle(h.Condense))
-	routes.Handle("POST /preview", handle(h.Preview))
-	routes.Handle("POST /gateway", handle(func(_ context.Context, upstream string) (string, error) { return h.open(upstream) }))
+	tasks.SetControl(socket)
+	routes.Handle("POST /status", handle(func(_ context.Context, taskID string) (report.Status, error) { return tasks.Status(taskID) }))
+	routes.Handle("POST /condense", handle(tasks.Condense))
+	routes.Handle("POST /preview", handle(tasks.Preview))
+	routes.Handle("POST /cancel", handle(tasks.Cancel))
 	server := &http.Server{Handler: routes, ReadHeaderTimeout: headerTimeout}
 	go func() { _ = server.Serve(listener) }()
 	return func() { _ = server.Close() }, nil
@@ -51,7 +82,10 @@ func handle[P, R any](command func(context.Context, P) (R, error)) http.HandlerF
 			return
 		}
 		result, err := command(r.Context(), params)
-		if err != nil {
+		if errors.Is(err, context.Canceled) {
+			w.WriteHeader(statusCancelled)
+			return
+		} else if err != nil {
 			http.Error(w, err.Error(), http.StatusConflict)
 			return
 		}
@@ -90,6 +124,10 @@ func (r remote) Preview(ctx context.Context, params session.CondenseParams) (ses
 	return call[session.Preview](ctx, r, "preview", params)
 }
 
+func (r remote) Cancel(ctx context.Context, taskID string) (report.Status, error) {
+	return call[report.Status](ctx, r, "cancel", taskID)
+}
+
 func call[R any](ctx context.Context, socket remote, command string, params any) (result R, err error) {
 	body, _ := json.Marshal(params)
 	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, "http://run/"+command, bytes.NewReader(body))
@@ -98,10 +136,12 @@ func call[R any](ctx context.Context, socket remote, command string, params any)
 	}}
 	reply, err := transport.RoundTrip(request)
 	if err != nil {
-		return result, fmt.Errorf("the run did not answer (%w): try again", err)
+		return result, fmt.Errorf("the agent's process did not answer (%w): try again", err)
 	}
 	defer reply.Body.Close()
-	if reply.StatusCode != http.StatusOK {
+	if reply.StatusCode == statusCancelled {
+		return result, context.Canceled
+	} else if reply.StatusCode != http.StatusOK {
 		cause, _ := io.ReadAll(reply.Body)
 		return result, errors.New(strings.TrimSpace(string(cause)))
 	}

@@ -2,6 +2,7 @@ package runs
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"net/http"
@@ -134,7 +135,9 @@ func (h *Host) startControl() (string, error) {
 		return "", nil
 	}
 	socket := filepath.Join(h.scratch.path, "control")
-	stop, err := h.serveControl(socket)
+	routes := http.NewServeMux()
+	routes.Handle("POST /gateway", handle(func(_ context.Context, upstream string) (string, error) { return h.open(upstream) }))
+	stop, err := serveControl(socket, h.Manager, routes)
 	if err != nil {
 		return "", fmt.Errorf("the run can't take commands (%w): set TMPDIR to a local folder with a short path", err)
 	}

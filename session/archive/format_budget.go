@@ -74,6 +74,8 @@ type Serving struct {
 	// Process is its id, and Shell that of its terminal's shell.
 	Process int `json:"process,omitempty"`
 	Shell   int `json:"shell,omitempty"`
+	// Control is the socket on which it takes commands, if it has one.
+	Control string `json:"control,omitempty"`
 	// Summarizer is the model that it calls unless the builtin is chosen.
 	Summarizer string `json:"summarizer"`
 }

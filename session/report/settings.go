@@ -59,6 +59,9 @@ func Setting(value any) string {
 	return string(encoded)
 }
 
+// Flag is autoCondenseContext, with its source.
+func (s Status) Flag() experiments.Value { return s.Settings[0] }
+
 // SettingsLine has the settings behind the status, each with its source.
 func (s Status) SettingsLine() string {
 	var parts []string

@@ -76,7 +76,7 @@ export function registerCommands(services: Services): Disposable {
     turnOn: () => settings.setCondensing(services, true),
     turnOff: () => settings.setCondensing(services, false),
     setWindow: () => settings.setWindow(services),
-    showSettings: () => settings.showSettings(services),
+    showSettings: (argument) => settings.showSettings(services, argument),
     revealSetting: (argument) => settings.revealSetting(services, argument as Parameters<typeof settings.revealSetting>[1]),
     openSettings: () => commands.executeCommand("workbench.action.openSettings", `@ext:${extension.id}`),
     restart: () => sidecar.restart(),
