@@ -32,9 +32,13 @@ export async function start() {
   await openWindow();
 }
 
-/** From here on, `code` is the new window. */
+/** From here on, `code` is that window. */
+export function useWindow(window) {
+  code = window;
+}
+
 export async function openWindow(folder) {
-  code = await Workbench.open(host, folder);
+  useWindow(await Workbench.open(host, folder));
 }
 
 export async function finish() {

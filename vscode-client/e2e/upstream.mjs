@@ -5,7 +5,8 @@ import { json } from "node:stream/consumers";
 
 export const key = "e2e-key-for-the-loopback-server";
 
-export async function startUpstream(answer) {
+/** It answers with a text, or with what a function makes of the request. */
+export async function startUpstream(answering) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const send = (status, body) => response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
@@ -16,6 +17,7 @@ export async function startUpstream(answer) {
     if (!body.model || !body.messages?.length) return refuse(400, "A model and messages are required.");
     requests.push(body);
 
+    const answer = typeof answering === "string" ? answering : answering(body);
     const message = { role: "assistant", content: answer };
     const usage = { prompt_tokens: Math.ceil(JSON.stringify(body.messages).length / 4), completion_tokens: Math.ceil(answer.length / 4) };
     const reply = { id: "chatcmpl-1", model: body.model, usage };

@@ -1,5 +1,6 @@
 // One VS Code window, driven as a user would. Nothing sleeps for a fixed time: each step waits for what it expects.
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 
@@ -13,6 +14,9 @@ export async function until(what, check) {
   }
   throw new Error(`Gave up waiting for ${what}.`);
 }
+
+/** In a container, nothing may ever reap an orphan. */
+export const hasEnded = (pid) => readFile(`/proc/${pid}/status`, "utf8").then((status) => status.includes("zombie"), () => true);
 
 /** Runs in the page. It notes what the meter, the status bar's message, notifications and the welcome view showed, however briefly. */
 function watchScreen() {

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeJson } from "../host.mjs";
@@ -37,8 +38,11 @@ export default () => {
   });
 
   step("where the box is unticked and config.json has the flag on, Settings says so, and its link turns the flag off", async () => {
+    await code.probe("set", "autoCondenseContext", true);
+    await code.setupRow(/Auto-condensing: on.*user settings/).waitFor();
     await code.probe("set", "autoCondenseContext", null);
     await code.setupRow(/Auto-condensing: on.*config\.json/).waitFor();
+    assert.equal(host.settings()["condenser.autoCondenseContext"], undefined);
     await code.command("Condenser: Open Settings");
     const setting = code.setting("autoCondenseContext").filter({ hasText: "it comes from config.json, whatever this box shows" });
     await setting.getByRole("checkbox", { checked: false }).waitFor();

@@ -1,15 +1,11 @@
 // The sidecar's life: reloads, a second window, and a binary that is missing.
 import assert from "node:assert/strict";
 import { mkdirSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { callGateway, code, connectBySetting, host, openWindow, subject } from "../session.mjs";
-import { until } from "../workbench.mjs";
+import { hasEnded, until } from "../workbench.mjs";
 
 const request = "Split the orders table.";
-
-/** In a container, nothing may ever reap an orphan. */
-const hasEnded = (pid) => readFile(`/proc/${pid}/status`, "utf8").then((status) => status.includes("zombie"), () => true);
 
 export default () => {
   const step = subject("sidecar", { autoCondenseContext: true, "summarizer.provider": "builtin" });
