@@ -22,8 +22,8 @@ const (
 // indexer keeps the search indexes up with this process's changes, and holds up no request.
 type indexer struct {
 	recall.Indexes
-	// working is held while tasks are indexed.
-	working      sync.Mutex
+	// working is full while tasks are indexed. It is no mutex, since a wait for one stops the tests' clock.
+	working      chan struct{}
 	isCatchingUp atomic.Bool
 
 	// mu guards the newest snapshot of each task that waits, how much they have grown, and the timer, which is nil if none waits.
@@ -52,8 +52,8 @@ func (x *indexer) noteChange(before, now *archive.Snapshot) {
 
 // flush returns once every change that was noted is indexed.
 func (x *indexer) flush() {
-	x.working.Lock()
-	defer x.working.Unlock()
+	x.working <- struct{}{}
+	defer func() { <-x.working }()
 	x.mu.Lock()
 	waiting := x.waiting
 	if x.timer != nil {

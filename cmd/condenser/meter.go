@@ -52,7 +52,7 @@ func (m *meter) begin(log *logs.Log, status report.Status, turns int) {
 	m.policy, m.turns = status, turns
 	fmt.Fprintf(m.events, "Replaying %s (%s, %s)\nWindow %s: %s. Summarizer: %s.\n\n",
 		clip(cmp.Or(log.Title, "a conversation"), 40), log.Agent, plural(turns, "turn"),
-		report.Short(status.Window), describePolicy(status), oneLine(status.Summarizer))
+		report.Short(status.Window), status.Policy(), oneLine(status.Summarizer))
 }
 
 func (m *meter) nextTurn() {

@@ -53,7 +53,7 @@ func newResumeCommand(app *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printText(command, fmt.Sprintf("%s: Resumed. Condensing: %s.", label(status), describePolicy(status)))
+		return printText(command, fmt.Sprintf("%s: Resumed. Condensing: %s.", label(status), status.Policy()))
 	})
 }
 
