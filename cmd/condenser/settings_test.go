@@ -74,11 +74,13 @@ func TestWhatTheUserTurnsOffStopsARunsSummary(t *testing.T) {
 			t.Parallel()
 			d, provider := newDesk(t), stalling(t)
 			r := d.runBefore(provider)
-			r.work(8)
+			for r.work(8); !strings.Contains(d.output("statusline"), "summarizing"); {
+				r.work(1)
+			}
 			call := awaitSummaryCall(t, provider)
 			turnOff(d)
 			provider.WaitCancelled(call)
-			r.work(2)
+			r.work(4)
 			if calls := summaryCalls(provider); len(calls) > 1 {
 				t.Errorf("the provider got the summary calls %v", calls)
 			}

@@ -33,7 +33,7 @@ export class Sidecar {
   private configured: Promise<unknown> = Promise.resolve();
   private modelOffered = "null";
   private settingsReported = "";
-  private readonly shared = new WeakMap<LanguageClient, string>();
+  private shared = new WeakMap<LanguageClient, string>();
   private readonly previewing = new Set<string>();
   private summariesAwaited = 0;
   private crashes: number[] = [];
@@ -89,6 +89,12 @@ export class Sidecar {
   configure(): Promise<unknown> {
     this.configured = this.configured.then(() => this.current).then(({ client }) => this.sendSettings(client), () => undefined);
     return this.configured;
+  }
+
+  /** Is `configure`, even if nothing has changed here: the data folder's copy may have been dropped. */
+  shareAgain(): Promise<unknown> {
+    this.shared = new WeakMap();
+    return this.configure();
   }
 
   /** Looks again for VS Code's language models. Their providers can be slow to answer, so callers wait only briefly. */

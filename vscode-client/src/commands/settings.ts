@@ -17,7 +17,7 @@ export async function revealSetting({ inForce }: Services, { name = "", source, 
 export async function setCondensing({ sidecar, inForce }: Services, isOn: boolean): Promise<void> {
   await configuration().update("autoCondenseContext", isOn, ConfigurationTarget.Global);
   await saveSetting("autoCondenseContext", isOn);
-  await sidecar.configure();
+  await sidecar.shareAgain();
   const now = inForce.get("autoCondenseContext");
   const exceptions = inForce.exceptions.map(({ tasks, isOn, from }) => ` It stays ${format.settingValue(isOn)} for ${tasks}, by ${from}.`);
   const message = `Auto-condensing is ${format.settingValue(now?.value)}, by ${now?.from ?? "the default"}.${exceptions.join("")}`;
