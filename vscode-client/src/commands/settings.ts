@@ -2,6 +2,7 @@
 import { commands, ConfigurationTarget, QuickPickItemKind, Uri, window, type QuickPickItem } from "vscode";
 import { withoutIcons } from "../escape";
 import * as format from "../format";
+import { gatewayWindow, upstreams } from "../gateway";
 import type { SettingValue } from "../protocol";
 import { configuration, saveSetting } from "../settings";
 import { ask, notify, run } from "../show";
@@ -40,6 +41,16 @@ export async function setWindow({ inForce, tasks }: Services): Promise<void> {
   notify("info", `The window of ${model} is set to ${format.tokens(Number(tokens))} tokens.`);
 }
 
+/** The extension's own, which the sidecar gets with each gateway that it starts. */
+function gatewaySettings(): SettingValue[] {
+  const values = {
+    "gateway.upstreams": upstreams().map(format.hostOf).join(", "),
+    "gateway.port": configuration().get("gateway.port"),
+    "gateway.window": gatewayWindow(),
+  };
+  return Object.entries(values).filter(([, value]) => value).map(([name, value]) => ({ name, value, source: "user", from: "user settings" }));
+}
+
 /** Shows those of the task in front. With none, or with "window", it shows those of a task that is begun in this window. */
 export async function showSettings(services: Services, argument?: unknown): Promise<void> {
   const subject = argument === "window" ? undefined : await taskMeant(services, argument);
@@ -76,6 +87,7 @@ export async function showSettings(services: Services, argument?: unknown): Prom
       .map((sentence) => ({ label: `$(info) ${withoutIcons(sentence)}` })),
     heading("set"),
     ...values.filter(({ source }) => source !== "default").flatMap(rows),
+    ...gatewaySettings().flatMap(rows),
     heading("defaults"),
     ...values.filter(({ source }) => source === "default").flatMap(rows),
   ];
