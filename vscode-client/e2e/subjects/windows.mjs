@@ -23,7 +23,8 @@ export default () => {
   async function tellPi(times) {
     for (const last = turns().length + times; turns().length < last; ) {
       const number = turns().length + 1;
-      await code.terminal.click({ force: true });
+      await code.probe("exec", "workbench.action.terminal.focus");
+      await code.page.locator(".xterm.focus").first().waitFor();
       await code.page.keyboard.insertText(`Audit module ${number}.`);
       await code.terminal.filter({ hasText: `Audit module ${number}.` }).waitFor();
       await code.page.keyboard.press("Enter");
