@@ -57,7 +57,7 @@ func TestClaudeCodeWithThePlugin(t *testing.T) {
 		"its commands": h.takesCommands, "a sub-agent": h.condensesASubagent, "an overflow": h.mendsAnOverflow,
 		"an earlier session": h.takesUpASession, "under a policy": h.addsUnderAPolicy, "a sub-agent under a policy": h.addsToASubagent,
 		"Esc during /compact": h.onScreen().outlivesEsc, "a message beside a burst": h.keepsWhatIsTypedBesideABurst, "a fork": h.followsAFork,
-		"a killed sidecar": h.printsOnceThatItsSidecarFailed,
+		"a killed sidecar": h.printsOnceThatItsSidecarFailed, "an editor": h.onScreen().obeysAnEditor,
 	})
 }
 

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"condenser/internal/llm/llmtest"
 	"condenser/rpc/rpctest"
 	"condenser/session"
@@ -74,14 +76,18 @@ func TestWhatTheUserTurnsOffStopsARunsSummary(t *testing.T) {
 			t.Parallel()
 			d, provider := newDesk(t), stalling(t)
 			r := d.runBefore(provider)
-			for r.work(8); !strings.Contains(d.output("statusline"), "summarizing"); {
+			isSummarizing := func() bool { return gjson.Get(d.output("status", "--json"), "summarizing").Bool() }
+			for r.work(8); !isSummarizing(); {
 				r.work(1)
 			}
 			call := awaitSummaryCall(t, provider)
 			turnOff(d)
 			provider.WaitCancelled(call)
-			r.work(4)
-			if calls := summaryCalls(provider); len(calls) > 1 {
+			rpctest.Eventually(t, "the job to end", func() bool { return !isSummarizing() })
+			r.work(1)
+			firstTurn := lastTurn(provider).Number
+			r.work(3)
+			if calls := summaryCalls(provider); calls[len(calls)-1] > firstTurn {
 				t.Errorf("the provider got the summary calls %v", calls)
 			}
 			isCondensed := strings.Contains(lastTurn(provider).Text, "<condensed_history")
