@@ -1,7 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,15 +22,22 @@ const (
 )
 
 // indexer keeps the search indexes up with this process's changes, and holds up no request.
+// Each task has a goroutine of its own, so a client that stores many at once can't outrun it for long.
 type indexer struct {
 	recall.Indexes
-	// working is full while tasks are indexed. It is no mutex, since a wait for one stops the tests' clock.
-	working      chan struct{}
 	isCatchingUp atomic.Bool
 
-	// mu guards the newest snapshot of each task that waits, how much they have grown, and the timer, which is nil if none waits.
-	mu      sync.Mutex
-	waiting map[string]*archive.Snapshot
+	// mu guards jobs, and all of each but working.
+	mu   sync.Mutex
+	jobs map[string]*indexJob
+}
+
+// indexJob is a task that waits to be indexed, or is being indexed.
+type indexJob struct {
+	// working is full while it is. It is no mutex, since a wait for one stops the tests' clock.
+	working chan struct{}
+	// waiting is its newest snapshot, or nil once that is in hand. grown is the tokens that it has gained.
+	waiting *archive.Snapshot
 	grown   int
 	timer   *time.Timer
 }
@@ -37,41 +46,62 @@ type indexer struct {
 func (x *indexer) noteChange(before, now *archive.Snapshot) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.timer == nil {
-		x.waiting, x.grown, x.timer = map[string]*archive.Snapshot{}, 0, time.AfterFunc(indexAfter, x.flush)
+	taskID := now.ID()
+	job := cmp.Or(x.jobs[taskID], &indexJob{working: make(chan struct{}, 1)})
+	if job.waiting == nil {
+		job.grown, job.timer = 0, time.AfterFunc(indexAfter, func() { x.run(taskID, job) })
 	}
-	x.waiting[now.ID()] = now
-	wasSmall := x.grown < largeTokens
+	x.jobs[taskID], job.waiting = job, now
+	wasSmall := job.grown < largeTokens
 	for number := before.NodeCount() + 1; number <= now.NodeCount(); number++ {
-		x.grown += now.Node(number).Size.Total()
+		job.grown += now.Node(number).Size.Total()
 	}
-	if wasSmall && x.grown >= largeTokens {
-		x.timer.Reset(indexLargeAfter)
+	if wasSmall && job.grown >= largeTokens {
+		job.timer.Reset(indexLargeAfter)
 	}
+}
+
+func (x *indexer) run(taskID string, job *indexJob) {
+	job.working <- struct{}{}
+	defer func() { <-job.working }()
+	if s := x.take(job); s != nil {
+		_ = background.Recovering("indexing a task", func() { x.Update(context.Background(), s) }) // logged
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if job.waiting == nil && x.jobs[taskID] == job {
+		delete(x.jobs, taskID)
+	}
+}
+
+func (x *indexer) take(job *indexJob) (s *archive.Snapshot) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	job.timer.Stop()
+	s, job.waiting = job.waiting, nil
+	return s
 }
 
 // flush returns once every change that was noted is indexed.
 func (x *indexer) flush() {
-	x.working <- struct{}{}
-	defer func() { <-x.working }()
 	x.mu.Lock()
-	waiting := x.waiting
-	if x.timer != nil {
-		x.timer.Stop()
-	}
-	x.waiting, x.timer = nil, nil
+	jobs := maps.Clone(x.jobs)
 	x.mu.Unlock()
-	for _, s := range waiting {
-		_ = background.Recovering("indexing a task", func() { x.Update(context.Background(), s) }) // logged
+	for taskID, job := range jobs {
+		x.run(taskID, job)
 	}
 }
 
-// unindex leaves nothing of a task in any search index.
+// unindex leaves nothing of a task in any search index. It first lets a job end that may have read what is to go.
 func (m *Manager) unindex(taskID string) error {
 	x := &m.indexes
 	x.mu.Lock()
-	delete(x.waiting, taskID)
+	job := x.jobs[taskID]
 	x.mu.Unlock()
+	if job != nil {
+		x.take(job)
+		x.run(taskID, job)
+	}
 	return x.Remove(taskID)
 }
 

@@ -64,7 +64,7 @@ func New(options Options) *Manager {
 	if m.listen == nil {
 		m.listen = func(Event) {}
 	}
-	m.indexes.Indexes, m.indexes.working = recall.Indexes{Folder: m.folder}, make(chan struct{}, 1)
+	m.indexes.Indexes, m.indexes.jobs = recall.Indexes{Folder: m.folder}, map[string]*indexJob{}
 	m.matcher = match.New(m.folder, m)
 	if m.sources == nil {
 		m.sources = experiments.Fixed(options.Settings)
