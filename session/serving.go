@@ -74,7 +74,8 @@ func (m *Manager) CondenseElsewhere(params CondenseParams, condense func() (repo
 func (m *Manager) TaskInTerminal(shell int) (string, error) {
 	var found archive.Summary
 	_, err := m.folder.ListWith(func(task *archive.Listed, setup archive.Setup, _ archive.Meter) {
-		isAgents := setup.Serving.Shell == shell && (setup.Launched || setup.Hosting.IsHosted) && task.Parent == ""
+		isThere := setup.Serving.Shell == shell || setup.Serving.Process == shell
+		isAgents := isThere && (setup.Launched || setup.Hosting.IsHosted) && task.Parent == ""
 		if isAgents && task.Date().After(found.Date()) && !process.HasEnded(setup.Serving.Process) {
 			found = task.Summary
 		}

@@ -2,10 +2,15 @@
 
 package process
 
-import "golang.org/x/sys/unix"
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
 
 // Shell is the id of the process that this one's terminal was opened with, which leads its session.
+// It goes by the parent's session, since Claude Code gives a plugin's process one of its own.
 func Shell() int {
-	id, _ := unix.Getsid(0)
+	id, _ := unix.Getsid(os.Getppid())
 	return id
 }
