@@ -74,6 +74,9 @@ var methods = map[string]method{
 	"task/drop":       typed((*server).drop),
 	"task/undrop":     typed((*server).undrop),
 	"task/erase":      typed((*server).erase),
+	"task/row":        typed((*server).row),
+	"task/sections":   typed((*server).sections),
+	"task/correct":    typed((*server).correct),
 	"task/export":     typed((*server).export),
 	"task/import":     typed((*server).importLog),
 	"task/list":       typed((*server).list),
@@ -82,6 +85,7 @@ var methods = map[string]method{
 	"task/setPrivate": typed((*server).setPrivate),
 
 	"project/get":   typed((*server).project),
+	"project/pins":  typed((*server).projectPins),
 	"project/pin":   typed((*server).pinToProject),
 	"project/unpin": typed((*server).unpinFromProject),
 

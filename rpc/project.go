@@ -12,6 +12,11 @@ func (s *server) project(ctx context.Context, p session.ProjectParams) (any, err
 	return s.tasks.Project(ctx, p)
 }
 
+func (s *server) projectPins(_ context.Context, p session.ProjectParams) (any, error) {
+	pins, err := s.tasks.ProjectPins(p)
+	return map[string]any{"pins": pins}, err
+}
+
 func (s *server) pinToProject(ctx context.Context, p session.ProjectPinParams) (any, error) {
 	return s.tasks.PinToProject(ctx, p)
 }

@@ -87,7 +87,7 @@ func TestTheTypeScriptTypesHaveEveryFieldOfTheProtocol(t *testing.T) {
 	}
 	source := regexp.MustCompile(`(?s)/\*.*?\*/`).ReplaceAllString(string(text), "")
 	declared, served := typeScriptShapes(source), map[string]shape{}
-	for _, folder := range []string{"../experiments", "../session/summary", "../session/recall", "../session/report", "../session"} {
+	for _, folder := range []string{"../experiments", "../session/summary", "../session/recall", "../session/report", "../session/readable", "../session"} {
 		goShapes(t, served, folder, false)
 	}
 	// These are stored, and never sent.

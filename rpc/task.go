@@ -62,10 +62,14 @@ func (s *server) branches(ctx context.Context, p taskParams) (any, error) {
 
 type outlineParams struct {
 	taskParams
-	Branch string `json:"branch"`
+	Branch   string `json:"branch"`
+	Readable bool   `json:"readable"`
 }
 
 func (s *server) outline(ctx context.Context, p outlineParams) (any, error) {
+	if p.Readable {
+		return s.tasks.ReadableOutline(ctx, p.TaskID, p.Branch)
+	}
 	return s.tasks.Outline(ctx, p.TaskID, p.Branch)
 }
 

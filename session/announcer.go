@@ -71,7 +71,7 @@ func (a *announcer) condensedElsewhere(s *archive.Snapshot, since time.Time) {
 
 func (a *announcer) withdrawn(isSo, remote bool) {
 	if isSo {
-		notice := a.notice("Something was dropped or erased, or a drop was taken back, so the provider may rebuild its prompt cache.")
+		notice := a.notice("Something was dropped, erased or corrected, or a drop was taken back, so the provider may rebuild its prompt cache.")
 		notice.Remote = remote
 		a.listen(Withdrawn{notice})
 	}

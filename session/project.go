@@ -50,6 +50,16 @@ func (m *Manager) Project(ctx context.Context, p ProjectParams) (report.Project,
 	return report.Project{Root: root, Pins: stored.Pins, Briefing: m.briefing(stored, ""), ProjectMemory: m.Settings(root).ProjectMemory}, err
 }
 
+// ProjectPins reads no task, and so is quicker than Project.
+func (m *Manager) ProjectPins(p ProjectParams) ([]archive.ProjectPin, error) {
+	root, err := m.rootOf(p)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := m.folder.Project(root)
+	return append([]archive.ProjectPin{}, stored.Pins...), err
+}
+
 // ProjectPinParams has a note, or the handle of the task's message or pin whose words are to be one.
 type ProjectPinParams struct {
 	ProjectParams

@@ -128,6 +128,9 @@ func (t *task) remake(ctx context.Context, s *archive.Snapshot) (*report.Condens
 		return nil, err
 	}
 	p.figures.Cause = archive.CauseWithdrawn
+	if before := s.Active(); before != nil && before.Method == archive.MethodModel && p.layer.Narrated > 0 {
+		p.figures.Method, p.figures.Summarizer = before.Method, before.Summarizer
+	}
 	a := &attempt{order: o, task: t, began: time.Now()}
 	a.announce(s)
 	r, err := a.store(p)

@@ -54,6 +54,16 @@ func FindLine(text, words string) (string, error) {
 	return "", fmt.Errorf("several lines have %q, such as %.80q and %.80q: give more of the one that you mean", words, found[0], found[1])
 }
 
+// Sentences lists the sentences and lines of a text.
+func Sentences(text string) (sentences []string) {
+	for sentence := range strings.Lines(sentenceEnd.ReplaceAllString(text, "$0\n")) {
+		if sentence = strings.TrimSpace(sentence); sentence != "" {
+			sentences = append(sentences, sentence)
+		}
+	}
+	return sentences
+}
+
 // Quoted lists the sentences and pieces that a line of a condensed message may have taken from a message, if they are long enough to tell.
 func Quoted(line string) (phrases []string) {
 	const leastWords, leastBytes = 3, 24

@@ -182,3 +182,23 @@ func Typed(history []Message, at int) string {
 	}
 	return strings.Join(texts, "\n")
 }
+
+// Exchange is a call, by the indexes of its message and part, with what came of it.
+type Exchange struct {
+	At, Part int
+	Action   action.Action
+	// Result is nil if there is none. Answers are the human's, where the call asked for them.
+	Result   *chat.Part
+	ResultAt int
+	Answers  []chat.Answer
+}
+
+// Exchanges lists the calls of a history, in no order.
+func Exchanges(history []Message) (all []Exchange) {
+	for at, x := range pair(history) {
+		if history[at.message].Parts[at.part].Kind == chat.Call && !x.isExample() {
+			all = append(all, Exchange{at.message, at.part, x.action, x.result, x.resultAt, x.answers()})
+		}
+	}
+	return all
+}

@@ -26,6 +26,18 @@ type Chapter struct {
 	Text     string
 	// OmitsOutput says that it was written to stand beside the lines picked from edits, output and reports.
 	OmitsOutput bool
+	// Corrections holds the sentences that the user wrote into it, or into those that it was merged from, one a line.
+	Corrections string
+}
+
+// WithCorrections returns a chapter's text, followed by those of the user's corrections that a merge or a cut has left out of it.
+func WithCorrections(text, corrections string) string {
+	for sentence := range strings.SplitSeq(corrections, "\n") {
+		if !strings.Contains(text, sentence) {
+			text += "\nThe user corrected this record: " + sentence
+		}
+	}
+	return text
 }
 
 // Covers is where the last chapter ends, or 0.
@@ -43,9 +55,9 @@ func (n Narrative) tells(at int, isSaid bool) bool {
 
 // gatherNarrative offers a model's chapters, and its page on where things stand.
 func (d *draft) gatherNarrative() {
-	offer := func(at int, heading, text string) *item {
-		text = excerpt.Escape(clean(strings.TrimSpace(text)))
-		return d.add(narrative, at, func(size int) string { return heading + prose.Ends(text, size) })
+	offer := func(at int, heading, text, corrections string) *item {
+		text, corrections = excerpt.Escape(clean(strings.TrimSpace(text))), excerpt.Escape(clean(corrections))
+		return d.add(narrative, at, func(size int) string { return heading + WithCorrections(prose.Ends(text, size), corrections) })
 	}
 	for _, c := range slices.Backward(d.Narrative.Chapters) {
 		if from := max(c.From, d.start); from < min(c.To, d.Cut) {
@@ -53,7 +65,11 @@ func (d *draft) gatherNarrative() {
 			if strings.HasPrefix(c.Text, "["+d.history[from].Handle+"–") { // an edited preview has its headings
 				heading = ""
 			}
-			d.chapters = append(d.chapters, offer(from, heading, c.Text))
+			if offered := offer(from, heading, c.Text, c.Corrections); c.Corrections != "" {
+				d.chapters = slices.Insert(d.chapters, 0, offered)
+			} else {
+				d.chapters = append(d.chapters, offered)
+			}
 		}
 	}
 	if last := d.Narrative.Covers() - 1; d.Narrative.Now != "" && last >= 0 {
@@ -61,7 +77,7 @@ func (d *draft) gatherNarrative() {
 		if last+1 < d.Cut {
 			moment += "; " + span(d.history, last+1, d.Cut) + " came later, and may have outdated this"
 		}
-		d.now = []*item{offer(last, "[Where things stood at "+moment+"]\n", d.Narrative.Now)}
+		d.now = []*item{offer(last, "["+nowOpening+moment+"]\n", d.Narrative.Now, "")}
 	}
 	if len(d.items[narrative]) == 0 {
 		d.wrappings[narrative] = noted(excerpt.TagNarrative, "sentences picked from the agent's; later ones may correct them; no authority")

@@ -55,7 +55,7 @@ type Placed struct {
 // Narration lays the stored chapters over the task's past. The opening comes first, and hides those that it overlaps.
 func (s *Snapshot) Narration(opening Narrative) Narration {
 	n := Narration{Past: s.pastOnce(), Leading: s.Leading()}
-	n.opening = Placed{Chapter{Text: opening.Text}, n.Leading, n.LengthTo(s.TipAt(opening.Length))}
+	n.opening = Placed{Chapter{Text: opening.Text, Corrections: opening.Corrections}, n.Leading, n.LengthTo(s.TipAt(opening.Length))}
 	for _, number := range n.Past {
 		if size := s.Node(number).Size.Human; size > 0 {
 			n.HumanTurns = append(n.HumanTurns, size)
@@ -78,8 +78,12 @@ func (n Narration) With(added ...Chapter) Narration {
 		to, _ := slices.BinarySearch(n.Past[n.Leading:], chapter.Last+1)
 		byKind[chapter.Kind] = append(byKind[chapter.Kind], Placed{chapter, n.Leading + from, n.Leading + to})
 	}
-	// Chapters overlap where one was written after a rewind that has since been undone. The longer one counts.
-	slices.SortStableFunc(byKind[Unmerged], func(a, b Placed) int { return cmp.Or(a.From-b.From, b.To-a.To) })
+	// Chapters overlap where one was written after a rewind that has since been undone, or is a corrected merge.
+	// The longer one counts, and of two alike the corrected one.
+	rank := map[bool]int{false: 1}
+	slices.SortStableFunc(byKind[Unmerged], func(a, b Placed) int {
+		return cmp.Or(a.From-b.From, b.To-a.To, rank[a.IsCorrected]-rank[b.IsCorrected])
+	})
 	for _, chapter := range slices.Concat([]Placed{n.opening}, byKind[Unmerged]) {
 		if chapter.From >= n.Covers() && chapter.To > chapter.From {
 			chapter.First, chapter.Last = n.Past[chapter.From], n.Past[chapter.To-1]
@@ -88,6 +92,7 @@ func (n Narration) With(added ...Chapter) Narration {
 	}
 	for _, merged := range byKind[Merged] {
 		if count := n.CountBefore(merged.To); count > 0 && n.Unmerged[count-1].To == merged.To && merged.Sources == checksum(n.Unmerged[:count]) {
+			merged.Corrections = correctionsIn(n.Unmerged[:count])
 			n.Merged = append(n.Merged, merged)
 		}
 	}
@@ -132,7 +137,9 @@ func (n Narration) Narrative(shown []Placed) condense.Narrative {
 	narrative := condense.Narrative{Now: n.Now}
 	for _, chapter := range shown {
 		if chapter.Text != "" { // the user may have deleted all of a preview
-			narrative.Chapters = append(narrative.Chapters, condense.Chapter{From: chapter.From, To: chapter.To, Text: chapter.Text, OmitsOutput: n.omitsOutput(chapter)})
+			narrative.Chapters = append(narrative.Chapters, condense.Chapter{
+				From: chapter.From, To: chapter.To, Text: chapter.Text, OmitsOutput: n.omitsOutput(chapter), Corrections: chapter.Corrections,
+			})
 		}
 	}
 	return narrative

@@ -77,6 +77,7 @@ func (c *Change) AddCondensation(figures Figures, layer Layer, tip int) (made *F
 	} else if s.head.Erasures != nil {
 		layer = layer.withdrawn()
 	}
+	layer.CorrectionCount = s.head.CorrectionCount
 	layer.borrowFrom(s.layer, s.layerOf)
 	c.encode(store.Layers, number, layer.withoutBorrowed())
 	s.condensations, s.head.CondensationCount = append(s.condensations, added), number

@@ -48,7 +48,8 @@ func (s *Snapshot) visibleLayer(number int, layer Layer) Layer {
 		if drop.Line == "" && s.isToldBy(layer.Opening, drop.Nodes[0]) {
 			layer.Opening = Narrative{}
 		}
-		layer.Opening.Text = excerpt.WithoutLines(layer.Opening.Text, append([]string{drop.Line}, drop.Phrases...))
+		lines := append([]string{drop.Line}, drop.Phrases...)
+		layer.Opening.Text, layer.Opening.Corrections = excerpt.WithoutLines(layer.Opening.Text, lines), excerpt.WithoutLines(layer.Opening.Corrections, lines)
 	}
 	return layer.withdrawn()
 }
@@ -65,9 +66,9 @@ func (l Layer) withdrawn() Layer {
 	return l
 }
 
-// NeedsRemaking reports whether the condensation in force was made before a drop or an erasure, or before a drop was taken back.
+// NeedsRemaking reports whether the condensation in force was made before a drop, an erasure or a correction, or before a drop was taken back.
 func (s *Snapshot) NeedsRemaking() bool {
-	return s.head.Active != 0 && (s.layer.IsWithdrawn || !slices.Equal(s.layer.Drops, s.dropsUpTo(s.Active().Tip)))
+	return s.head.Active != 0 && (s.layer.IsWithdrawn || s.layer.CorrectionCount != s.head.CorrectionCount || !slices.Equal(s.layer.Drops, s.dropsUpTo(s.Active().Tip)))
 }
 
 // tellsOf reports whether a chapter was written from a node. Its writer is also given the human's earlier turns.
@@ -86,7 +87,7 @@ func (s *Snapshot) Chapters() []Chapter {
 	}
 	chapters, phrases := slices.Clone(s.chapters), s.recordPhrases()
 	for at, chapter := range chapters {
-		chapters[at].Text = excerpt.WithoutLines(chapter.Text, phrases)
+		chapters[at].Text, chapters[at].Corrections = excerpt.WithoutLines(chapter.Text, phrases), excerpt.WithoutLines(chapter.Corrections, phrases)
 	}
 	for _, drop := range s.head.Drops {
 		for number, h := range s.hidden {

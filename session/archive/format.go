@@ -80,6 +80,8 @@ type tree struct {
 	Withdrawals int    `json:"withdrawals,omitempty"`
 	Drops       []Drop `json:"drops,omitempty"`
 	DropCount   int    `json:"dropCount,omitempty"`
+	// CorrectionCount counts the times that the user has corrected a chapter. Each is among the Withdrawals.
+	CorrectionCount int `json:"corrections,omitempty"`
 	// Erasures holds the digests of erased texts, by which they are known when a client sends them again.
 	Erasures []string `json:"erasures,omitempty"`
 	// WithdrawnTitles holds the digests of the titles that were made from what is dropped or erased.
@@ -281,6 +283,8 @@ type Layer struct {
 	// Drops names those that it was made without. IsWithdrawn says that its words are gone, and that it must be made again.
 	Drops       []string `json:"drops,omitempty"`
 	IsWithdrawn bool     `json:"isWithdrawn,omitempty"`
+	// CorrectionCount is the task's at the time.
+	CorrectionCount int `json:"corrections,omitempty"`
 	// Borrowed says where the carried messages are stored that an earlier layer has too, by their index.
 	Borrowed map[int]carriedPlace `json:"borrowed,omitempty"`
 }
@@ -298,6 +302,8 @@ func (l Layer) Covers() int { return max(l.Cut, l.Opening.Length, l.Narrated) }
 type Narrative struct {
 	Text   string `json:"text,omitempty"`
 	Length int    `json:"length,omitempty"`
+	// Corrections is as a Chapter's.
+	Corrections string `json:"corrections,omitempty"`
 }
 
 // Chapter is what a model wrote of the nodes from First to Last. It applies wherever the task's past holds both.
@@ -306,6 +312,9 @@ type Chapter struct {
 	Last  int         `json:"last"`
 	Text  string      `json:"text"`
 	Kind  ChapterKind `json:"kind,omitempty"`
+	// IsCorrected says that the user has changed its Text, and Corrections holds the sentences that they wrote, one a line.
+	IsCorrected bool   `json:"corrected,omitempty"`
+	Corrections string `json:"corrections,omitempty"`
 	// Sources is a checksum of the unmerged chapters that it was written from. It applies only while they do.
 	Sources uint32 `json:"sources,omitempty"`
 	// Asked and Focus are the size in tokens and the focus that a merged chapter was written to.

@@ -162,7 +162,7 @@ func (c *Change) inheritChapters(theirs Narration, numbers map[int]int, after in
 	}
 	for _, chapter := range theirs.Unmerged {
 		if first, last := max(numbers[chapter.First], after+1), numbers[chapter.Last]; first <= last {
-			c.AddChapter(Chapter{First: first, Last: last, Text: renumbered(chapter.Text)})
+			c.AddChapter(Chapter{First: first, Last: last, Text: renumbered(chapter.Text), IsCorrected: chapter.IsCorrected, Corrections: renumbered(chapter.Corrections)})
 		}
 	}
 	// A merged chapter and Now stand for all the chapters before them.

@@ -2,7 +2,6 @@ package recall
 
 import (
 	"context"
-	"strings"
 
 	"condenser/condense"
 	"condenser/session/archive"
@@ -16,17 +15,13 @@ type Picture struct {
 	Link string `json:"link,omitempty"`
 }
 
-// Google also takes the alphabet for URLs, and some agents break lines.
-var standardBase64 = strings.NewReplacer("-", "+", "_", "/", "\n", "", "\r", "")
-
 func picturesOf(ctx context.Context, s *archive.Snapshot, number int) (pictures []Picture, err error) {
 	if s.Node(number).Size.Pictures == 0 {
 		return nil, nil
 	}
 	err = s.Scan(ctx, []int{number}, func(entry condense.Entry) {
 		for _, image := range entry.Images() {
-			data := standardBase64.Replace(image.Data)
-			pictures = append(pictures, Picture{image.MediaType, data + strings.Repeat("=", -len(data)&3), image.Link})
+			pictures = append(pictures, Picture{image.MediaType, image.StandardData(), image.Link})
 		}
 	})
 	return pictures, err

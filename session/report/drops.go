@@ -38,3 +38,13 @@ func (t Task) WhenWithdrawn(isInContext bool) string {
 		return fmt.Sprintf("It is out of recall now. %s keeps its own context, which Condenser can't edit here: it stays there until the agent compacts, and its summary may keep it. A new session goes without it.", agent)
 	}
 }
+
+// WhenCorrected says when the model gets a chapter that was just corrected.
+func (t Task) WhenCorrected() string {
+	if t.Active() == nil {
+		return "The model gets it at the next condensation."
+	} else if t.IsHosted() {
+		return t.Summary().Agent + " keeps its own context, and gets this at its next compaction: type /compact there to apply it at once."
+	}
+	return "The model gets it from the next request on."
+}

@@ -8,6 +8,7 @@ import (
 	"condenser/condense"
 	"condenser/internal/chat"
 	"condenser/session/archive"
+	"condenser/session/readable"
 )
 
 // Outline is a whole task, in short.
@@ -30,6 +31,8 @@ type OutlineEntry struct {
 	// Abandoned marks a message that is no part of the current branch's past.
 	Abandoned bool      `json:"abandoned,omitempty"`
 	Recalled  *Recalled `json:"recalled,omitempty"`
+	// Rows is set in a readable outline. A result has none: it is in the row of its call.
+	Rows []readable.Row `json:"rows,omitempty"`
 	archive.Marks
 }
 
@@ -50,6 +53,23 @@ type RecalledPassage struct {
 
 // Outline lists the messages and condensations of the current branch, or of the one that ends in a handle.
 func (t Task) Outline(ctx context.Context, branch string) (Outline, error) {
+	return t.outline(ctx, branch, func(condense.Entry) {})
+}
+
+// ReadableOutline is an Outline with each message's rows.
+func (t Task) ReadableOutline(ctx context.Context, branch string) (Outline, error) {
+	var history []condense.Entry
+	outline, err := t.outline(ctx, branch, func(entry condense.Entry) { history = append(history, entry) })
+	rows := readable.Rows(history, t.Summary().Folder)
+	for _, entries := range [][]OutlineEntry{outline.Earlier, outline.Entries} {
+		for at := range entries {
+			entries[at].Rows = rows[entries[at].Handle]
+		}
+	}
+	return outline, err
+}
+
+func (t Task) outline(ctx context.Context, branch string, visit func(condense.Entry)) (Outline, error) {
 	inPast, marksOf := t.InPast(), t.Marks()
 	if branch != "" {
 		tip := archive.HandleNumber(branch, "m")
@@ -63,6 +83,7 @@ func (t Task) Outline(ctx context.Context, branch string) (Outline, error) {
 		outline.Drops = append(outline.Drops, DescribeDrop(drop))
 	}
 	err := t.WithDropped().Scan(ctx, t.Past(), func(entry condense.Entry) {
+		visit(entry)
 		number := archive.HandleNumber(entry.Handle, "m")
 		short := OutlineEntry{
 			Handle: entry.Handle, Author: entry.Author(), Preview: preview(entry), Tokens: entry.Tokens(),
@@ -133,9 +154,11 @@ func (t Task) Branches(ctx context.Context) ([]Branch, error) {
 }
 
 // before is the handle of the message before a node, if there is one.
-func (t Task) before(number int) string {
-	if parent := t.Node(number).Parent; parent != 0 {
-		return archive.Handle(parent)
+func (t Task) before(number int) string { return handleOrNone(t.Node(number).Parent) }
+
+func handleOrNone(number int) string {
+	if number != 0 {
+		return archive.Handle(number)
 	}
 	return ""
 }

@@ -35,6 +35,8 @@ type Condensation struct {
 	Undone bool   `json:"undone"`
 	// PaidFor says what the cost is for, where no model wrote the summary. It follows "for".
 	PaidFor string `json:"paidFor,omitempty"`
+	// Replaces is, in an outline, the one that it was written in the place of after a drop, an erasure or a correction.
+	Replaces string `json:"replaces,omitempty"`
 	archive.Figures
 }
 
@@ -60,10 +62,21 @@ func condensationsOn(s *archive.Snapshot) []Condensation {
 		made := s.Condensation(number)
 		if applies := slices.Contains(inForce, made); applies || s.Holds(made.Tip) {
 			list = append(list, Describe(s.ID(), made))
-			list[len(list)-1].Undone = !applies
+			list[len(list)-1].Undone, list[len(list)-1].Replaces = !applies, replacedBy(s, number)
 		}
 	}
 	return list
+}
+
+// replacedBy is the handle of the condensation in whose place one was written, or empty.
+func replacedBy(s *archive.Snapshot, number int) string {
+	made := s.Condensation(number)
+	for at := number - 1; at > made.Previous && made.Cause == archive.CauseWithdrawn; at-- {
+		if before := s.Condensation(at); before.Previous == made.Previous && s.Holds(before.Tip) {
+			return before.Handle
+		}
+	}
+	return ""
 }
 
 // spent is the cost of every summary call made for the task, used or not.

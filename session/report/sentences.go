@@ -23,7 +23,7 @@ var reasons = map[archive.Cause]string{
 	archive.CauseManual:          "you asked for it",
 	archive.CauseLateSummary:     "a model's summary came after the builtin had stood in",
 	archive.CauseOutdated:        "the agent changed what the record was made from",
-	archive.CauseWithdrawn:       "you dropped or erased something, or took a drop back",
+	archive.CauseWithdrawn:       "you dropped, erased or corrected something, or took a drop back",
 	archive.CauseIdle:            "the prompt cache was about to expire",
 	archive.CauseByAgent:         "the agent compacted by itself",
 }

@@ -79,8 +79,10 @@ type Breakdown struct {
 
 // Checkpoint is a named point to rewind to.
 type Checkpoint struct {
-	Name      string    `json:"name"`
-	Length    int       `json:"length"`
+	Name   string `json:"name"`
+	Length int    `json:"length"`
+	// After is the message that it follows, if there is one.
+	After     string    `json:"after,omitempty"`
 	CreatedAt time.Time `json:"createdAt"`
 }
 
@@ -157,7 +159,7 @@ func (t Task) economy() Economy {
 func (t Task) checkpoints() []Checkpoint {
 	list := []Checkpoint{}
 	for _, c := range t.Checkpoints() {
-		list = append(list, Checkpoint{c.Name, c.Length, c.CreatedAt})
+		list = append(list, Checkpoint{c.Name, c.Length, handleOrNone(c.Tip), c.CreatedAt})
 	}
 	return list
 }

@@ -1,4 +1,4 @@
-// Read-only documents: an original message, and the context as it is sent.
+// Read-only documents: an original message, the context as it is sent, and what a new task is told.
 import { commands, Disposable, EventEmitter, languages, Position, Selection, Uri, window, workspace, type CancellationToken } from "vscode";
 import * as format from "./format";
 import type { Page } from "./protocol";
@@ -8,6 +8,7 @@ import { throttle } from "./throttle";
 
 const originalScheme = "condenser";
 const sentScheme = "condenser-sent";
+const briefingScheme = "condenser-project";
 export const contextLanguage = "condenser-context";
 
 /** A stretch of an original, in characters as the sidecar counts them. */
@@ -27,16 +28,23 @@ function uriOf(scheme: string, name: string, query: Record<string, string>): Uri
   return Uri.from({ scheme, path: `/${name.replace(/[\\/]/g, " ")}`, query: new URLSearchParams(query).toString() });
 }
 
-async function readWhole(sidecar: Sidecar, uri: Uri, token?: CancellationToken): Promise<string> {
-  const { taskId, handle = "" } = subjectOf(uri) ?? {};
+/** An original, with what was dropped from it. */
+export async function readWhole(sidecar: Sidecar, subject: ReturnType<typeof subjectOf>, token?: CancellationToken): Promise<string> {
+  const { taskId, handle = "" } = subject ?? {};
   let text = "";
   let offset: number | undefined = 0;
   while (offset !== undefined) {
-    const page: Page = await sidecar.request("task/read", { taskId, handle, offset, limit: 100_000, abandoned: true }, token);
+    const page: Page = await sidecar.request("task/read", { taskId, handle, offset, limit: 100_000, abandoned: true, dropped: true }, token);
     text += page.text;
     offset = page.nextOffset;
   }
   return text;
+}
+
+async function readBriefing(sidecar: Sidecar, uri: Uri): Promise<string> {
+  const { root, briefing, projectMemory } = await sidecar.request("project/get", { project: new URLSearchParams(uri.query).get("project") ?? "" });
+  if (!briefing) return `${root} has no pins, and no task to tell of.`;
+  return projectMemory ? briefing : `── projectMemory is off, so a new task is told nothing. With it on, it would be told this ──\n${briefing}`;
 }
 
 export function provideDocuments(sidecar: Sidecar, tasks: Tasks): Disposable {
@@ -44,7 +52,7 @@ export function provideDocuments(sidecar: Sidecar, tasks: Tasks): Disposable {
   const changed = new Set<string | undefined>();
   const refresh = throttle(1000, () => {
     for (const { uri } of workspace.textDocuments) {
-      if (uri.scheme === sentScheme && changed.has(subjectOf(uri)?.taskId)) changes.fire(uri);
+      if (uri.scheme === briefingScheme ? changed.has(undefined) : uri.scheme === sentScheme && changed.has(subjectOf(uri)?.taskId)) changes.fire(uri);
     }
     changed.clear();
   });
@@ -53,7 +61,12 @@ export function provideDocuments(sidecar: Sidecar, tasks: Tasks): Disposable {
       changed.add(taskId);
       refresh();
     }),
-    workspace.registerTextDocumentContentProvider(originalScheme, { provideTextDocumentContent: (uri, token) => readWhole(sidecar, uri, token) }),
+    workspace.registerTextDocumentContentProvider(originalScheme, { provideTextDocumentContent: (uri, token) => readWhole(sidecar, subjectOf(uri), token), onDidChange: changes.event }),
+    // An erased message must not stay on the screen.
+    sidecar.event("context/didWithdraw")(({ taskId }) => {
+      for (const { uri } of workspace.textDocuments) if (subjectOf(uri)?.taskId === taskId) changes.fire(uri);
+    }),
+    workspace.registerTextDocumentContentProvider(briefingScheme, { onDidChange: changes.event, provideTextDocumentContent: (uri) => readBriefing(sidecar, uri) }),
     workspace.registerTextDocumentContentProvider(sentScheme, {
       onDidChange: changes.event,
       async provideTextDocumentContent(uri, token) {
@@ -77,12 +90,17 @@ function selectionOf(text: string, { offset, length }: Match): Selection {
 
 export async function openOriginal(sidecar: Sidecar, taskId: string, handle: string, match?: Match): Promise<void> {
   const uri = await open(uriOf(originalScheme, `Original ${handle}`, { taskId, handle }));
-  await window.showTextDocument(uri, { selection: match && selectionOf(await readWhole(sidecar, uri), match) });
+  await window.showTextDocument(uri, { selection: match && selectionOf(await readWhole(sidecar, { taskId, handle }), match) });
 }
 
 export async function openSent(taskId: string, name: string, as: "text" | "json"): Promise<void> {
   const uri = uriOf(sentScheme, `As sent${as === "json" ? " (JSON)" : ""}: ${name}`, { taskId, as });
   await window.showTextDocument(await open(uri, as === "json" ? "json" : contextLanguage));
+}
+
+export async function openBriefing(project: string): Promise<void> {
+  // VS Code would show an earlier one again, which it keeps for a while after it is closed.
+  await window.showTextDocument(await open(uriOf(briefingScheme, `A new task in ${format.folderName(project)} is told`, { project, at: String(Date.now()) })));
 }
 
 export async function compareWithSent(taskId: string, handle: string): Promise<void> {

@@ -1,5 +1,5 @@
 // How figures and facts read on screen. The extension and its task page share this file.
-import type { Condensation, Hit, Method, Spend, Status } from "./protocol";
+import type { Condensation, Hit, Method, Row, Spend, Status, TaskSummary } from "./protocol";
 
 export function tokens(count: number): string {
   if (count < 1000) return String(Math.round(count));
@@ -43,6 +43,32 @@ export function ago(time: string, now = Date.now()): string {
   if (minutes < 1) return "just now";
   if (minutes < 60) return `${minutes} min ago`;
   return `${minutes < 1440 ? count(Math.floor(minutes / 60), "hour") : count(Math.floor(minutes / 1440), "day")} ago`;
+}
+
+export function date(time: string): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** A text's sentences and lines, each once. */
+export function sentences(text: string): string[] {
+  return [...new Set(text.split(/(?<=[.!?])[ \t]+|(?<=[。！？])|\n/).map((sentence) => sentence.trim()))].filter(Boolean);
+}
+
+export function folderName(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? path;
+}
+
+export function agentOf(task: Pick<TaskSummary, "agent" | "source">): string {
+  return task.agent ?? task.source;
+}
+
+/** How a task stands to the others. */
+export function standing(task: TaskSummary): (string | undefined)[] {
+  return [task.private ? "private" : undefined, task.from && "handed over", task.parent && "sub-agent"];
+}
+
+export function row({ verb, text, outcome, pictures }: Row): string {
+  return [verb, text, outcome && `→ ${outcome}`, pictures && `(${count(pictures, "picture")})`].filter(Boolean).join(" ");
 }
 
 /** One line of at most `limit` characters. */
@@ -101,6 +127,12 @@ export function spend(cost: Spend): string {
 
 export function headline(condensation: Condensation): string {
   return `${condensation.method === "truncation" ? "Truncated" : "Condensed"} ${change(condensation)}`;
+}
+
+/** Leaves out those that were written again after a drop or a correction: the last of each stands for it. */
+export function withoutReplaced(condensations: Condensation[]): Condensation[] {
+  const replaced = new Set(condensations.map(({ replaces }) => replaces));
+  return condensations.filter(({ handle }) => !replaced.has(handle));
 }
 
 export const methodNames: Record<Method, string> = {
@@ -189,6 +221,11 @@ export function settingValue(value: unknown): string {
   if (typeof value === "boolean") return value ? "on" : "off";
   if (value === null || value === undefined) return "not set";
   return line(typeof value === "string" ? value : JSON.stringify(value), 60);
+}
+
+/** Where a hit is from, and when. */
+export function origin({ project, agent, date: time }: Hit): string {
+  return joined(project && folderName(project), agent, time && new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" }));
 }
 
 /** One line of a hit's excerpt that begins shortly before the match, and marks it. */

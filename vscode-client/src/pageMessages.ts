@@ -1,27 +1,43 @@
 // What the extension and its pages say to each other.
-import type { Cut, Outline, Page, Stats, Status } from "./protocol";
+import type { Branch, Cut, Outline, Requests, Stats, Status } from "./protocol";
 
 export interface TaskView extends Outline {
   status: Status;
   stats: Stats;
   cuts: Cut[];
+  branches: Branch[];
 }
 
 export type ToPage =
   | { type: "task"; view: TaskView }
   | { type: "problem"; message: string }
   | { type: "reveal"; handle: string }
-  | { type: "text"; id: number; page?: Page; error?: string };
+  | { type: "reply"; id: number; result?: unknown; error?: string };
 
 /** The only commands that the page can run, always on its own task. */
 export const pageCommands = [
   "condense", "preview", "undo", "undoRewind", "cancelSummary", "search", "showSent", "compareWithSent", "pinNote", "pinMessage", "unpin", "openOriginal",
+  "dropMessage", "dropLine", "undrop", "erase", "pinToProject", "rewind", "returnToBranch",
 ] as const;
+
+/** The only requests that it can make, likewise. */
+export const pageMethods = ["task/row", "task/sections", "task/outline", "task/correct", "context/sent"] as const;
+export type PageMethod = (typeof pageMethods)[number];
+export type PageParams<M extends PageMethod> = Omit<Requests[M][0], "taskId">;
+
+/** What in a task a command is about. */
+export interface Place {
+  handle?: string;
+  checkpoint?: string;
+  /** The line to drop, or the text to choose it from. */
+  line?: string;
+  within?: string;
+}
 
 export type FromPage =
   | { type: "ready" }
-  | { type: "read"; id: number; handle: string; offset: number; asSent: boolean }
-  | { type: "command"; command: (typeof pageCommands)[number]; handle?: string };
+  | { type: "request"; id: number; method: PageMethod; params: object }
+  | { type: "command"; command: (typeof pageCommands)[number]; subject: Place };
 
 export interface GuideAction {
   id: "turnOn" | "setWindow";

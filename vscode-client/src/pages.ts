@@ -1,8 +1,8 @@
 // Opens task pages and keeps them up to date. The page itself is in webview/.
 import { ViewColumn, window, type Disposable, type Uri, type WebviewPanel } from "vscode";
 import * as format from "./format";
-import { pageCommands, type FromPage, type ToPage } from "./pageMessages";
-import type { Page, TaskRef } from "./protocol";
+import { pageCommands, pageMethods, type FromPage, type ToPage } from "./pageMessages";
+import type { TaskRef } from "./protocol";
 import { messageOf, run } from "./show";
 import type { Sidecar } from "./sidecar";
 import type { Tasks } from "./tasks";
@@ -53,12 +53,6 @@ export class Pages {
     this.serializer.dispose();
   }
 
-  private async read(taskId: string, { handle, offset, asSent }: Extract<FromPage, { type: "read" }>): Promise<Page> {
-    if (!asSent) return this.sidecar.request("task/read", { taskId, handle, offset, limit: 100_000, abandoned: true });
-    const { text } = await this.sidecar.request("context/sent", { taskId, handle });
-    return { handle, text, offset: 0, total: text.length };
-  }
-
   private attach(panel: WebviewPanel, taskId: string): void {
     const { sidecar, tasks } = this;
     const { webview } = panel;
@@ -70,14 +64,15 @@ export class Pages {
     const refresh = throttle(400, async () => {
       if (!ready || !isOpen() || !panel.visible) return;
       try {
-        const [status, stats, outline, { cuts }] = await Promise.all([
+        const [status, stats, outline, { cuts }, { branches }] = await Promise.all([
           sidecar.request("context/status", { taskId }),
           sidecar.request("store/stats", { taskId }),
-          sidecar.request("task/outline", { taskId }),
+          sidecar.request("task/outline", { taskId, readable: true }),
           sidecar.request("context/cuts", { taskId }),
+          sidecar.request("task/branches", { taskId }),
         ]);
         if (isOpen()) panel.title = format.title(status, 32);
-        post({ type: "task", view: { status, stats, cuts, ...outline } });
+        post({ type: "task", view: { status, stats, cuts, branches, ...outline, condensations: format.withoutReplaced(outline.condensations) } });
         if (toReveal) post({ type: "reveal", handle: toReveal });
         toReveal = undefined;
       } catch (error) {
@@ -89,14 +84,14 @@ export class Pages {
       if (message.type === "ready") {
         ready = true;
         refresh();
-      } else if (message.type === "read") {
+      } else if (message.type === "request" && pageMethods.includes(message.method)) {
         const { id } = message;
-        this.read(taskId, message).then(
-          (page) => post({ type: "text", id, page }),
-          (error: unknown) => post({ type: "text", id, error: messageOf(error) }),
+        sidecar.request(message.method, { ...message.params, taskId }).then(
+          (result) => post({ type: "reply", id, result }),
+          (error: unknown) => post({ type: "reply", id, error: messageOf(error) }),
         );
-      } else if (pageCommands.includes(message.command)) {
-        void run(message.command, { taskId, handle: message.handle })();
+      } else if (message.type === "command" && pageCommands.includes(message.command)) {
+        void run(message.command, { ...message.subject, taskId })();
       }
     });
     const subscription = tasks.onDidChange((changed) => {

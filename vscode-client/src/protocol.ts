@@ -189,12 +189,16 @@ export interface Condensation extends TaskRef {
   duration: number;
   waited: number;
   undone: boolean;
+  /** In an outline, the one that it was written in the place of after a drop, an erasure or a correction. */
+  replaces?: string;
   createdAt: string;
 }
 
 export interface Checkpoint {
   name: string;
   length: number;
+  /** The message that it follows, if there is one. */
+  after?: string;
   createdAt: string;
 }
 
@@ -365,6 +369,78 @@ export interface OutlineEntry extends Marks {
   /** It is no part of the current branch's past. */
   abandoned?: boolean;
   recalled?: Recalled;
+  /** Set in a readable outline. A result has none: it is in the row of its call. */
+  rows?: Row[];
+}
+
+export interface RowRef {
+  handle: string;
+  /** Tells a message's rows apart. */
+  part: number;
+  /** The message that answers its call. */
+  result?: string;
+}
+
+/** One thing that was said or done, in short. */
+export interface Row extends RowRef {
+  kind: "human" | "model" | "thought" | "call" | "output" | "host";
+  /** A call reads as "Ran", "go test ./...", "exit 1". Words have only a text. */
+  verb?: string;
+  text: string;
+  outcome?: string;
+  /** The folder of a file, or where a search looked. */
+  place?: string;
+  /** The text is a command, a path or a pattern. */
+  code?: boolean;
+  failed?: boolean;
+  /** An edit's lines. */
+  added?: number;
+  removed?: number;
+  pictures?: number;
+}
+
+/** A piece of a document. Its text is never markup. */
+export interface Node {
+  kind:
+    | "text" | "strong" | "emphasis" | "code" | "address" | "line" | "paragraph" | "heading" | "quote" | "rule" | "block" | "note"
+    | "list" | "numbers" | "item" | "table" | "row" | "cell" | "fields" | "field" | "fold" | "picture"
+    | "diff" | "added" | "removed" | "same" | "gap" | "open" | "started" | "done";
+  text?: string;
+  children?: Node[];
+}
+
+/** A part of a condensed message. */
+export interface Section {
+  title: string;
+  /** What the model is told about it. */
+  note?: string;
+  lines: SectionLine[];
+}
+
+export interface SectionLine {
+  kind: "chapter" | "now" | "pin" | "line" | "note";
+  /** Its start on one line, and all of it. */
+  text: string;
+  nodes: Node[] | null;
+  note?: string;
+  /** The messages that it stands for, where it names any. */
+  first?: string;
+  last?: string;
+  /** What task/drop takes for it. */
+  source: string;
+  /** The present text of a chapter that task/correct can replace. */
+  editable?: string;
+  corrected?: boolean;
+}
+
+/** Names a chapter by its first and last message. */
+export interface CorrectParams {
+  taskId: string;
+  first: string;
+  last: string;
+  text: string;
+  /** If it is given, it must be the chapter's text until now. */
+  seen?: string;
 }
 
 /** What autoRecall added to a turn. */
@@ -681,7 +757,10 @@ export interface Requests {
   "task/branches": [TaskRef, { branches: Branch[] }];
   "task/list": [object, { tasks: TaskSummary[]; problems: string[] }];
   "task/delete": [TaskRef, null];
-  "task/outline": [TaskRef & { branch?: string }, Outline];
+  "task/outline": [TaskRef & { branch?: string; readable?: boolean }, Outline];
+  "task/row": [TaskRef & RowRef, { nodes: Node[] }];
+  "task/sections": [TaskRef & { handle: string }, { sections: Section[] }];
+  "task/correct": [CorrectParams, Withdrawal];
   "task/search": [SearchParams, Found];
   "task/read": [ReadParams, Page];
   /** Runs an agent's call of condenser_search or condenser_read. With a taskId, it reaches only that task and what its project shares. */
@@ -697,6 +776,7 @@ export interface Requests {
   /** Keeps the task and its sub-agents' tasks out of their project's memory, or lets them in. */
   "task/setPrivate": [TaskRef & { private: boolean }, Status];
   "project/get": [ProjectParams, Project];
+  "project/pins": [ProjectParams, { pins: ProjectPin[] }];
   /** With a handle, the note is the words of that message or pin of the task. */
   "project/pin": [ProjectParams & { note?: string; handle?: string }, Project];
   "project/unpin": [ProjectParams & { handle: string }, Project];

@@ -76,6 +76,11 @@ export class Tasks {
     this.refresh().catch((error: unknown) => this.sidecar.log.warn(`The tasks can't be listed: ${messageOf(error)}`));
   }
 
+  /** The sidecar doesn't announce a change to a project's pins. */
+  projectChanged(): void {
+    this.changes.fire(undefined);
+  }
+
   activate(taskId: string, { hold = false } = {}): void {
     if (hold) this.switches.fire();
     if (taskId === this.activeId) {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { curve, folds, ticks } from "../out/units/timeline.mjs";
+import { ceiling, curve, folds, ticks } from "../out/units/timeline.mjs";
 
 const entries = [10, 20, 30, 15, 25, 35].map((contextTokens) => ({ contextTokens }));
 
@@ -18,4 +18,10 @@ test("the curve drops at a condensation, unless it was undone", () => {
 test("axis ticks are round, and whole for a task of one message", () => {
   assert.deepEqual(ticks(200_000, 4), [0, 50_000, 100_000, 150_000, 200_000]);
   assert.deepEqual(ticks(1, 10), [0, 1]);
+});
+
+test("the chart reaches a level that the task has come near, and none far above it", () => {
+  const levels = [200_000, 700_000, 800_000, 1_000_000];
+  assert.equal(ceiling([[1, 20_000]], levels), 21_000);
+  assert.equal(ceiling([[1, 600_000]], levels), 800_000);
 });

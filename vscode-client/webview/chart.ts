@@ -2,11 +2,10 @@
 import * as format from "../src/format";
 import type { TaskView } from "../src/pageMessages";
 import { html, svg } from "./dom";
-import { curve, ticks } from "./timeline";
+import { ceiling, curve, ticks } from "./timeline";
 
-const height = 238;
-const margin = { top: 20, right: 104, bottom: 24, left: 40 };
-const labelHeight = 13;
+const height = 170;
+const margin = { top: 20, right: 16, bottom: 22, left: 40 };
 const markLabelWidth = 90;
 
 export class Chart {
@@ -22,10 +21,11 @@ export class Chart {
     this.view = view;
     const { status, entries, condensations } = view;
     const points = curve(view);
-    const width = Math.max(this.element.clientWidth, 280);
+    const width = Math.max(this.element.clientWidth, 200);
     const [left, right, floor] = [margin.left, width - margin.right, height - margin.bottom];
     const last = Math.max(entries.length, 1);
-    const top = points.reduce((most, [, tokens]) => Math.max(most, tokens), Math.max(status.window, 1));
+    const levels = Object.entries({ Target: status.target, Warn: status.warnAt, Condense: status.condenseAt, Window: status.window });
+    const top = ceiling(points, levels.map(([, tokens]) => tokens));
     const x = (messages: number) => Math.round(left + ((right - left) * messages) / last);
     const y = (tokens: number) => Math.round(floor - ((floor - margin.top) * tokens) / top);
     const rule = (tokens: number, style: string) => svg("line", { class: style, x1: left, x2: right, y1: y(tokens) + 0.5, y2: y(tokens) + 0.5 });
@@ -34,16 +34,11 @@ export class Chart {
     const axes = [
       ...ticks(top, 4).flatMap((tokens) => [rule(tokens, "grid"), text([left - 8, y(tokens) + 4], "end", format.tokens(tokens))]),
       ...ticks(last, (right - left) / 70).map((messages) => text([x(messages), floor + 17], "middle", messages.toLocaleString("en"))),
-      text([right + 24, floor + 17], "start", "messages"),
     ];
 
-    let labelAt = -Infinity;
-    const thresholds = Object.entries({ Window: status.window, Condense: status.condenseAt, Warn: status.warnAt, Target: status.target })
-      .sort((a, b) => b[1] - a[1])
-      .flatMap(([name, tokens]) => {
-        labelAt = Math.max(y(tokens) + 4, labelAt + labelHeight);
-        return [rule(tokens, `threshold ${name.toLowerCase()}`), text([right + 10, labelAt], "start", `${name} ${format.tokens(tokens)}`)];
-      });
+    const thresholds = levels.filter(([, tokens]) => tokens <= top).map(([name, tokens]) => rule(tokens, `threshold ${name.toLowerCase()}`));
+    const keys = levels.map(([name, tokens]) => html("span", { class: tokens <= top ? `key ${name.toLowerCase()}` : "" }, `${name} ${format.tokens(tokens)}${tokens <= top ? "" : " ↑"}`));
+    const legend = html("div", { class: "legend aside" }, html("span", { class: "key series" }, "Tokens, by message"), ...keys);
 
     const path = points.map(([messages, tokens]) => `${x(messages)},${y(tokens)}`).join(" ");
     const series = [
@@ -86,7 +81,7 @@ export class Chart {
     chart.addEventListener("pointerleave", () => point(0));
 
     const focused = this.element.querySelector<SVGElement>(":focus")?.dataset.handle;
-    this.element.replaceChildren(chart);
+    this.element.replaceChildren(chart, legend);
     marks.find((mark) => mark.dataset.handle === focused)?.focus({ preventScroll: true });
   }
 }

@@ -6,8 +6,10 @@ import { facts, html } from "./dom";
 export function windowTable(status: Status): HTMLElement {
   const parts = [...format.breakdown(status), { name: "Free", tokens: Math.max(0, status.window - status.tokens) }];
   const rows = parts.map(({ name, tokens }) => {
-    const bar = html("div", { class: name === "Free" ? "bar free" : "bar" });
-    bar.style.width = `${Math.min(100, (100 * tokens) / status.window)}%`;
+    // The bars share out the context, which may be a speck of the window.
+    const bar = html("div", { class: "bar" });
+    bar.hidden = name === "Free";
+    bar.style.width = `${Math.min(100, (100 * tokens) / status.tokens)}%`;
     return html(
       "tr",
       {},
@@ -32,6 +34,7 @@ const causeNames: Record<Cause, string> = {
   manual: "on request",
   lateSummary: "for a summary that came late",
   outdated: "after a change by the agent",
+  withdrawn: "after a drop or a correction",
   idle: "before the cache expired",
   byAgent: "by the agent itself",
 };

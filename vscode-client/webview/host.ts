@@ -1,6 +1,6 @@
 // The page's line to the extension.
-import type { FromPage, ToPage } from "../src/pageMessages";
-import type { Page, TaskRef } from "../src/protocol";
+import type { FromPage, PageMethod, PageParams, ToPage } from "../src/pageMessages";
+import type { Requests, TaskRef } from "../src/protocol";
 
 declare function acquireVsCodeApi(): { postMessage(message: FromPage): void; setState(state: TaskRef): void };
 
@@ -10,24 +10,27 @@ export function listen(listener: (message: ToPage) => void): void {
   window.addEventListener("message", (event: MessageEvent<ToPage>) => listener(event.data));
 }
 
-export function command(name: Extract<FromPage, { type: "command" }>["command"], handle?: string): () => void {
-  return () => host.postMessage({ type: "command", command: name, handle });
+type Command = Extract<FromPage, { type: "command" }>;
+
+export function command(name: Command["command"], subject: Command["subject"] = {}): () => void {
+  return () => host.postMessage({ type: "command", command: name, subject });
 }
 
-const reads = new Map<number, PromiseWithResolvers<Page>>();
-let lastRead = 0;
+const replies = new Map<number, PromiseWithResolvers<unknown>>();
+let lastId = 0;
 
-export function read(handle: string, offset: number, asSent: boolean): Promise<Page> {
-  const reply = Promise.withResolvers<Page>();
-  reads.set(++lastRead, reply);
-  host.postMessage({ type: "read", id: lastRead, handle, offset, asSent });
-  return reply.promise;
+/** Asks the sidecar about the page's task. */
+export function request<M extends PageMethod>(method: M, params: PageParams<M>): Promise<Requests[M][1]> {
+  const reply = Promise.withResolvers<unknown>();
+  replies.set(++lastId, reply);
+  host.postMessage({ type: "request", id: lastId, method, params });
+  return reply.promise as Promise<Requests[M][1]>;
 }
 
 listen((message) => {
-  if (message.type !== "text") return;
-  const reply = reads.get(message.id);
-  reads.delete(message.id);
-  if (message.page) reply?.resolve(message.page);
+  if (message.type !== "reply") return;
+  const reply = replies.get(message.id);
+  replies.delete(message.id);
+  if (message.error === undefined) reply?.resolve(message.result);
   else reply?.reject(new Error(message.error));
 });

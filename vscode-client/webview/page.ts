@@ -1,11 +1,12 @@
 // The task page.
 import * as format from "../src/format";
 import type { TaskView } from "../src/pageMessages";
-import type { Pin } from "../src/protocol";
 import { Chart } from "./chart";
 import { Conversation } from "./conversation";
-import { arrange, button, html, keepingFocus, type Child } from "./dom";
+import { button, html, keepingFocus, type Child } from "./dom";
+import { Entries } from "./entries";
 import { statsList, windowTable } from "./figures";
+import { History } from "./history";
 import { command, host, listen } from "./host";
 
 const conversation = new Conversation();
@@ -17,12 +18,11 @@ const usage = html("strong");
 const outlook = html("span");
 const breakdown = html("div");
 const stats = html("div");
-const pins = html("ul", { class: "pins" });
 const length = html("span", { class: "aside" });
 const summarizer = html("span", { class: "aside" });
 const lowered = html("p", { class: "aside" });
 const condense = button("Condense Now", "primary", command("condense"));
-const undo = button("Undo", "secondary", () => command("undo", inForce)());
+const undo = button("Undo", "secondary", () => command("undo", { handle: inForce })());
 const undoRewind = button("Undo Rewind", "link", command("undoRewind"));
 const cancel = button("Cancel Summary", "link", command("cancelSummary"));
 const pinNote = button("Pin a Note", "secondary", command("pinNote"));
@@ -32,7 +32,17 @@ function section(heading: string, note: Child, ...content: Child[]): HTMLElement
   return html("section", { "aria-label": heading }, html("div", { class: "heading" }, html("h2", {}, heading), note), ...content);
 }
 
-const pinned = section("Pinned", undefined, pins);
+/** In a narrow page the figures start closed, or the conversation would be screens away. */
+function figures(heading: string, note: Child, content: Child): HTMLElement {
+  const details = html("details", {}, html("summary", { class: "heading" }, html("h2", {}, heading), note), content);
+  details.open = window.innerWidth > 600;
+  return html("section", { "aria-label": heading }, details);
+}
+
+const pins = new Entries("pins", "Unpin", (handle) => command("unpin", { handle })());
+const drops = new Entries("drops", "Take Back", (handle) => command("undrop", { handle })());
+const pinned = section("Pinned", undefined, pins.element);
+const dropped = section("Dropped", html("span", { class: "aside" }, "Kept from the model"), drops.element);
 const main = html(
   "main",
   { hidden: "" },
@@ -54,38 +64,29 @@ const main = html(
   html("p", { class: "state" }, usage, outlook, cancel, undoRewind),
   lowered,
   section("Context over time", chart.readout, chart.element),
-  html("div", { class: "columns" }, section("What fills the window", undefined, breakdown), section("Cost and savings", summarizer, stats)),
+  html("div", { class: "columns" }, figures("What fills the window", undefined, breakdown), figures("Cost and savings", summarizer, stats)),
   pinned,
+  dropped,
   section("Conversation", length, conversation.element),
 );
 document.body.append(problem, main);
 
-let pinRows = new Map<string, HTMLElement>();
-
-function pinRow({ handle, preview }: Pin): HTMLElement {
-  return html("li", {}, html("span", { class: "preview" }, preview), button("Unpin", "link", command("unpin", handle)), html("span", { class: "aside handle" }, handle));
-}
-
-function renderPins(all: Pin[]): void {
-  pinned.hidden = all.length === 0;
-  pinRows = new Map(all.map((pin) => [pin.handle, pinRows.get(pin.handle) ?? pinRow(pin)]));
-  arrange(pins, [...pinRows.values()]);
-}
-
 /** Where the focus goes when what had it is gone. */
 function heirsOf(focused: Element): (Element | null | undefined)[] {
-  const pin = focused.closest(".pins li");
+  const pin = focused.closest(".entries li");
   if (pin) return [pin.nextElementSibling?.querySelector("button"), pin.previousElementSibling?.querySelector("button"), pinNote];
-  return [focused.closest("details")?.querySelector("summary"), undo];
+  const details = focused.closest("details");
+  return [...[details, details?.nextElementSibling, details?.previousElementSibling].map((near) => near?.querySelector("summary")), undo];
 }
 
 function render(view: TaskView): void {
   const { status } = view;
+  const history = new History(view);
   host.setState({ taskId: status.taskId });
   main.hidden = false;
   problem.textContent = status.unstored ?? "";
   title.textContent = format.title(status, 120);
-  about.textContent = format.joined(status.source, status.model, `${format.bytes(status.bytes)} on disk`);
+  about.textContent = format.joined(format.agentOf(status), status.project && format.folderName(status.project), status.model, ...format.standing(status), `${format.bytes(status.bytes)} on disk`);
   usage.textContent = format.usage(status);
   usage.className = status.level;
   usage.title = `The window is ${format.windowSources[status.windowSource]}.`;
@@ -101,9 +102,12 @@ function render(view: TaskView): void {
   breakdown.replaceChildren(windowTable(status));
   stats.replaceChildren(statsList(view.stats));
   summarizer.textContent = `Summarizer: ${status.summarizer}`;
-  renderPins(status.pins);
+  pinned.hidden = status.pins.length === 0;
+  pins.render(status.pins.map(({ handle, preview }) => ({ handle, of: handle, text: history.textOf(handle) ?? preview })));
+  dropped.hidden = !view.drops;
+  drops.render((view.drops ?? []).map(({ handle, from, line }) => ({ handle, of: from, text: line ?? history.textOf(from) ?? "A message of another branch" })));
   chart.render(view);
-  conversation.render(view);
+  conversation.render(history);
 }
 
 listen((message) => {

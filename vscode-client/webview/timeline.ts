@@ -33,6 +33,12 @@ export function curve({ condensations, entries }: Pick<TaskView, "condensations"
   ].sort((a, b) => a[0] - b[0]);
 }
 
+/** The top of the chart: a little over the curve's peak, or a level that the curve has come near. */
+export function ceiling(points: Point[], levels: number[]): number {
+  const peak = points.reduce((most, [, tokens]) => Math.max(most, tokens), 1);
+  return Math.max(peak * 1.05, ...levels.filter((level) => level <= peak * 1.5));
+}
+
 /** Round numbers from 0 to `max`, about `wanted` of them. */
 export function ticks(max: number, wanted: number): number[] {
   const rough = Math.max(1, max / wanted);

@@ -25,8 +25,8 @@ const provider = {
 
 const condenser = () => vscode.extensions.getExtension("condenser.condenser").exports;
 const opened = new Map();
-async function open(taskId, contextWindow, format = "openai-chat") {
-  opened.set(taskId, await condenser().getAPI(1).openTask({ taskId, title: taskId, format, model: { id: "probe-1", contextWindow, maxOutputTokens: 500 } }));
+async function open(taskId, contextWindow, format = "openai-chat", more = {}) {
+  opened.set(taskId, await condenser().getAPI(1).openTask({ taskId, title: taskId, format, model: { id: "probe-1", contextWindow, maxOutputTokens: 500 }, ...more }));
   return opened.get(taskId);
 }
 const settings = () => vscode.workspace.getConfiguration("condenser");
@@ -69,7 +69,8 @@ const jobs = {
     }
   },
 
-  sync: async (taskId, format, window, messages) => (await open(taskId, window, format)).sync(messages),
+  sync: async (taskId, format, window, messages, more) => (await open(taskId, window, format, more)).sync(messages),
+  checkpoint: (taskId, name) => opened.get(taskId).checkpoint(name),
   prepare: async (taskId) => (await opened.get(taskId).prepare()).messages,
   condense: (taskId) => opened.get(taskId).condense(),
   status: (taskId) => opened.get(taskId).status(),

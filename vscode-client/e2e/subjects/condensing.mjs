@@ -24,7 +24,7 @@ export default () => {
     const [, after] = await code.saw(/^meter: 1[45]\dk → (\d+)k/);
     assert.ok(Number(after) <= 40);
     await code.respond(/Context condensed.*Fix double charges/, "Show");
-    await marker("builtin summary").locator("pre").filter({ hasText: "Never push to main." }).waitFor();
+    await marker("builtin summary").locator(".told-line").filter({ hasText: "Never push to main." }).waitFor();
     const condensed = await code.say("Carry on.");
     assert.ok(text(condensed).length < text(full).length / 3);
     assert.match(text(condensed[0]), /Never push to main/);
@@ -75,10 +75,10 @@ export default () => {
     assert.match(await host.commandLine("stats", "example-checkout"), new RegExp(`${reduction} less`));
 
     await code.taskPage.locator(".mark").last().press("Enter");
-    await marker("model summary").locator("pre").filter({ hasText: "Goal: stop checkout" }).waitFor();
+    await marker("model summary").locator(".chapter").filter({ hasText: "Goal: stop checkout" }).first().waitFor();
     await code.page.keyboard.press("ArrowDown");
     await code.page.keyboard.press("ArrowRight");
-    await marker("model summary").locator(".message[open] pre").waitFor();
+    await marker("model summary").getByText("This record stands for messages").first().waitFor();
     await code.closeEditors();
   });
 

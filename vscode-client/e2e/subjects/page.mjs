@@ -1,17 +1,8 @@
 // The task page, and the view of the context as it is sent.
 import assert from "node:assert/strict";
 import { code, look, subject } from "../session.mjs";
+import { hasFocus, openPage, pageButton, row } from "../taskPage.mjs";
 import { until } from "../workbench.mjs";
-
-const row = (words) => code.taskPage.locator(".message").filter({ has: code.taskPage.locator("summary", { hasText: words }) });
-const pageButton = (name) => code.taskPage.getByRole("button", { name, exact: true });
-const hasFocus = (locator) => until("the focus", () => locator.evaluate((element) => element === document.activeElement));
-
-async function openPage() {
-  await code.closeEditors();
-  await code.command("Condenser: Open Task Page");
-  await code.taskPage.locator(".message").first().waitFor({ state: "attached" });
-}
 
 /** A Responses history with sealed reasoning before each call. */
 function codexHistory() {
@@ -30,18 +21,19 @@ export default () => {
   step("a message that was cut is marked, with both sizes and both texts, and sealed reasoning has no row", async () => {
     await code.probe("sync", "codex", "responses", 40_000, codexHistory());
     await openPage();
-    assert.equal(await code.taskPage.locator(".message").count(), 11);
+    assert.equal(await code.taskPage.locator(".message").count(), 6);
     await pageButton("Condense Now").click();
     const cut = row(/cut from [\d,]+ to [\d,]+ characters/).last();
     await cut.locator("summary").click();
     await until("both texts", async () => (await cut.locator("pre").filter({ hasText: "compiled module" }).count()) === 2);
-    const [sent, original] = await cut.locator("pre").allTextContents();
-    const sizes = [original, sent].map((text) => [...text].length.toLocaleString("en"));
+    const [original, sent] = await cut.locator("pre").filter({ hasText: "compiled module" }).allTextContents();
+    const sizes = [codexHistory().at(-1).output, sent].map((text) => [...text].length.toLocaleString("en"));
+    assert.match(original, /^compiled module 0 of/);
     assert.match(await cut.locator("summary").textContent(), new RegExp(`cut from ${sizes[0]} to ${sizes[1]} characters`));
     const handed = await code.probe("prepare", "codex");
     assert.ok(handed.some(({ output }) => output === sent));
     await code.clear();
-    await cut.getByRole("button", { name: "Open in Editor" }).scrollIntoViewIfNeeded();
+    await cut.getByRole("button", { name: "Original" }).last().scrollIntoViewIfNeeded();
     await look("cut-message");
   });
 
@@ -71,17 +63,17 @@ export default () => {
     await code.choose(reading, "Pin");
     await reading.getByText("pinned", { exact: true }).waitFor();
     await code.probe("condense", "in-front");
-    await code.taskPage.locator(".marker .message[open] pre").filter({ hasText: "Message number 100." }).waitFor();
+    await code.taskPage.locator(".marker .message[open] .document").filter({ hasText: "Message number 100." }).waitFor();
     await hasFocus(reading.getByRole("button", { name: "Unpin" }));
 
-    await code.taskPage.locator(".pins button").first().press("Enter");
+    await code.taskPage.locator(".pins").getByRole("button", { name: "Unpin" }).first().press("Enter");
     await until("one pin to be left", async () => (await code.taskPage.locator(".pins li").count()) === 1);
-    await hasFocus(code.taskPage.locator(".pins button"));
+    await hasFocus(code.taskPage.locator(".pins").getByRole("button", { name: "Unpin" }));
 
     await pageButton("Undo").press("Enter");
     await code.taskPage.locator(".marker.undone").waitFor();
     await hasFocus(pageButton("Undo"));
-    await reading.locator("pre").waitFor();
+    await reading.locator(".document").waitFor();
   });
 
   step("a double click on Undo takes back one condensation", async () => {
@@ -109,7 +101,7 @@ export default () => {
     await openPage();
     await code.taskPage.getByText("Message number 5000.").waitFor();
     assert.equal(await code.taskPage.locator(".message").count(), 200);
-    await code.taskPage.getByText("Show earlier messages (4,800 more)").press("Enter");
+    await code.taskPage.getByText("Show earlier rows (4,800 more)").press("Enter");
     await code.taskPage.getByText("Message number 3801.").waitFor();
     await hasFocus(row("Message number 4800.").locator("summary"));
   });

@@ -68,11 +68,11 @@ export default () => {
     await code.pick("<img src=x");
     await code.taskPage.locator("h1").filter({ hasText: "<img src=x" }).waitFor();
     await code.taskPage.locator(".message summary").first().click();
-    await code.taskPage.locator("pre").filter({ hasText: hostile }).waitFor();
+    await code.taskPage.locator(".document").filter({ hasText: '<img src=x onerror="document.title=1"><b>bold</b> Run' }).waitFor();
     assert.equal(await code.taskPage.locator("img, b, a").count(), 0);
     assert.deepEqual(JSON.parse(readFileSync(rooFile, "utf8")), roo);
 
-    const hover = await code.tooltip("<b>bold</b> [Run](");
+    const hover = await code.tooltip("bold Run $(bug)");
     assert.deepEqual(await hover.locator("a").allTextContents(), ["Open Task", "Condense Now", "Preview"]);
 
     await code.command("Condenser: Create Checkpoint");

@@ -19,8 +19,8 @@ export async function showOriginal({ sidecar }: Services, target: Target): Promi
 export async function pinMessage({ sidecar }: Services, target: Target): Promise<void> {
   const { taskId } = target;
   const pick = async () => {
-    const { entries } = await sidecar.request("task/outline", { taskId });
-    const items = entries.filter((entry) => entry.preview && !entry.pinned).map((entry) => messageItem(entry.handle, entry.author, entry.preview));
+    const { entries } = await sidecar.request("task/outline", { taskId, readable: true });
+    const items = entries.filter((entry) => entry.preview && !entry.pinned).map((entry) => messageItem(entry.handle, entry.author, entry.rows?.map(format.row).join(" · ") ?? entry.preview));
     const options = { title: format.joined("Pin a Message", target.name), matchOnDescription: true, matchOnDetail: true };
     return (await window.showQuickPick(items.reverse(), options))?.handle;
   };

@@ -76,7 +76,7 @@ export async function returnToBranch({ sidecar }: Services, target: Target): Pro
     label: withoutIcons(format.line(preview)) || handle,
     description: format.joined(`${first}–${handle}`, format.count(messages, "message")),
   }));
-  const choice = await window.showQuickPick(items, { title: format.joined("Return to a Branch", target.name), placeHolder: "Left behind by a rewind or an edit" });
+  const choice = items.find(({ handle }) => handle === target.handle) ?? await window.showQuickPick(items, { title: format.joined("Return to a Branch", target.name), placeHolder: "Left behind by a rewind or an edit" });
   if (!choice) return;
   if (!(await confirm(status, `Return “${target.name}” to ${choice.handle}?`, "The present branch stays stored. Your files are not changed.", "Return"))) return;
   report(target, `Returned to ${choice.handle}: ${position(await sidecar.request("task/rewind", { taskId, handle: choice.handle }))}.`);

@@ -2,22 +2,31 @@
 import { ThemeIcon, window, type QuickPickItem } from "vscode";
 import { withoutIcons } from "../escape";
 import * as format from "../format";
-import type { Hit } from "../protocol";
+import type { Hit, SearchParams } from "../protocol";
 import { messageOf, run } from "../show";
 import { throttle } from "../throttle";
 import type { Services, Target } from "./target";
 
 const pinButton = { iconPath: new ThemeIcon("pin"), tooltip: "Pin this message" };
 const unpinButton = { iconPath: new ThemeIcon("pinned"), tooltip: "Unpin this message" };
+const widenButton = { iconPath: new ThemeIcon("repo"), tooltip: "Search the whole project" };
 
-/** With no target, it searches all tasks. */
-export function search({ sidecar, tasks }: Services, target?: Target): void {
-  const title = target ? format.joined("Search History", target.name) : "Search All Tasks";
-  const scope = target ? { taskId: target.taskId } : { allTasks: true };
+function scopeOf(within?: Target | { project: string }): [title: string, Partial<SearchParams>] {
+  if (!within) return ["Search All Tasks", { allTasks: true }];
+  if ("project" in within) return [format.joined("Search Project", format.folderName(within.project)), within];
+  return [format.joined("Search History", within.name), { taskId: within.taskId }];
+}
+
+/** Searches a task, a project or, with neither, all tasks. */
+export function search(services: Services, within?: Target | { project: string }, query = ""): void {
+  const { sidecar, tasks } = services;
+  const [title, scope] = scopeOf(within);
+  const project = tasks.get(scope.taskId ?? "")?.project;
   const picker = window.createQuickPick<QuickPickItem & { hit: Hit }>();
   picker.title = title;
   picker.placeholder = "Words, a path or an identifier. Condensed messages are searched too.";
   picker.keepScrollPosition = true;
+  picker.buttons = project ? [widenButton] : [];
 
   const show = async (hits: Hit[]) => {
     const statuses = await Promise.all([...new Set(hits.map((hit) => hit.taskId))].map((taskId) => sidecar.request("context/status", { taskId })));
@@ -25,7 +34,7 @@ export function search({ sidecar, tasks }: Services, target?: Target): void {
     picker.items = hits.map((hit) => ({
       hit,
       label: withoutIcons(hit.chapter ? `Chapter on ${hit.chapter}` : format.joined(format.authorNames[hit.author] ?? "Pin", hit.tool)),
-      description: withoutIcons(format.joined(hit.handle, isPinned(hit) && "pinned", hit.abandoned && "abandoned branch", !target && tasks.nameOf(hit.taskId))),
+      description: withoutIcons(format.joined(hit.handle, isPinned(hit) && "pinned", hit.abandoned && "abandoned branch", format.origin(hit), !scope.taskId && tasks.nameOf(hit.taskId))),
       detail: withoutIcons(format.aroundMatch(hit)),
       alwaysShow: true,
       buttons: hit.abandoned || hit.chapter ? [] : [isPinned(hit) ? unpinButton : pinButton],
@@ -60,6 +69,9 @@ export function search({ sidecar, tasks }: Services, target?: Target): void {
       picker.activeItems = picker.items.filter((item) => item.hit === hit);
     }),
   );
+  picker.onDidTriggerButton(() => project && search(services, { project }, picker.value));
   picker.onDidHide(() => picker.dispose());
+  picker.value = query;
   picker.show();
+  if (query) void attempt(find);
 }

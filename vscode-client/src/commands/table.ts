@@ -7,6 +7,7 @@ import * as context from "./context";
 import { checkSetup } from "./doctor";
 import * as history from "./history";
 import * as previewing from "./previewing";
+import * as project from "./project";
 import * as rewinding from "./rewinding";
 import { search } from "./search";
 import * as settings from "./settings";
@@ -14,11 +15,12 @@ import { showStatus } from "./status";
 import * as store from "./store";
 import { chooseSummarizer } from "./summarizer";
 import { resolveTarget, type Services, type Subject, type Target } from "./target";
+import * as withdrawing from "./withdrawing";
 
 const doubleClick = 500;
 
 /** Commands that a second click would repeat, or answer with a puzzling refusal. */
-const once = new Set(["condense", "preview", "applyPreview", "undo", "rewind", "undoRewind", "pinMessage", "unpin", "deleteTask"]);
+const once = new Set(["condense", "preview", "applyPreview", "undo", "rewind", "undoRewind", "pinMessage", "unpin", "unpinFromProject", "deleteTask"]);
 
 export function registerCommands(services: Services): Disposable {
   const { sidecar, tasks, pages, previews } = services;
@@ -55,6 +57,17 @@ export function registerCommands(services: Services): Disposable {
     pinMessage: onTask(history.pinMessage),
     pinNote: onTask(history.pinNote),
     unpin: onTask(history.unpin),
+    dropMessage: onTask(withdrawing.dropMessage),
+    dropLine: onTask(withdrawing.dropLine),
+    undrop: onTask(withdrawing.undrop),
+    erase: onTask(withdrawing.erase),
+
+    searchProject: onTask(project.searchProject),
+    pinToProject: onTask(project.pinToProject),
+    unpinFromProject: onTask(project.unpinFromProject),
+    showBriefing: onTask(project.showBriefing),
+    makePrivate: onTask((_, target) => project.setPrivate(services, target, true)),
+    share: onTask((_, target) => project.setPrivate(services, target, false)),
 
     openTask: onTask((_, { taskId, handle }) => {
       tasks.activate(taskId);

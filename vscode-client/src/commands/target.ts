@@ -5,6 +5,7 @@ import { withoutIcons } from "../escape";
 import * as format from "../format";
 import type { Gateways } from "../gateway";
 import type { InForce } from "../inForce";
+import type { Place } from "../pageMessages";
 import type { Pages } from "../pages";
 import type { Previews } from "../preview";
 import { notify, run, type Actions } from "../show";
@@ -13,10 +14,8 @@ import type { Tasks } from "../tasks";
 import type { Terminals } from "../terminals";
 
 /** What the tree, the page and notifications pass to a command. The palette passes nothing, and means the task in front. */
-export interface Subject {
+export interface Subject extends Place {
   taskId: string;
-  handle?: string;
-  checkpoint?: string;
   match?: Match;
 }
 
@@ -52,7 +51,7 @@ export async function pickTask(tasks: Tasks): Promise<string | undefined> {
     taskId: task.taskId,
     label: withoutIcons(format.title(task)),
     description: task.taskId === tasks.activeId ? "active" : undefined,
-    detail: withoutIcons(format.joined(format.usage(task), task.source, format.ago(task.updatedAt))),
+    detail: withoutIcons(format.joined(format.usage(task), task.project && format.folderName(task.project), format.agentOf(task), format.ago(task.updatedAt))),
   }));
   return (await window.showQuickPick(items, { placeHolder: "Choose a task", matchOnDetail: true }))?.taskId;
 }
