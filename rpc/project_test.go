@@ -175,3 +175,47 @@ func TestAHostsWordOnItsFolderGivesTheProject(t *testing.T) {
 		equal(t, name, a.another(name, object{"system": c.system}).add(a.user(c.first)).Folder, c.want)
 	}
 }
+
+func TestATitleTellsOtherTasksNothingAbandonedOrHandedOver(t *testing.T) {
+	a, shop, blog := open(t, start(t, briefed), wire.Anthropic, 40_000), newRepository(t), newRepository(t)
+	totals := a.another("totals", object{"project": shop, "title": "Buying Plover"})
+	totals.add(a.user("Buy the Plover company."), a.say("Bought."))
+	contains(t, a.briefingIn(shop), "Buying Plover")
+	totals.do("task/rewind", object{"length": 0})
+	equal(t, "the briefing", a.briefingIn(shop), "")
+	totals.add(a.user("Round the totals."), a.say("Rounded."))
+
+	for id, folder := range map[string]string{"near": shop, "far": blog} {
+		heir := a.another(id, object{"project": folder, "from": "totals"})
+		equal(t, "its title", heir.add(a.user("Go on."), a.say("Done.")).Title, "Round the totals.")
+	}
+	contains(t, a.briefingIn(shop), "): Round the totals.", "): Go on. (it carries on totals)")
+	lacks(t, a.briefingIn(shop), "Plover")
+	contains(t, a.briefingIn(blog), "- far (")
+	lacks(t, a.briefingIn(blog), "totals")
+}
+
+func TestAPluginsTaskIsPrivateBeforeItsFirstTurnIsStored(t *testing.T) {
+	a, shop := open(t, start(t, briefed), wire.OpenAIChat, 40_000), newRepository(t)
+	rpctest.Call[any](a.Sidecar, "plugin/command", object{"taskId": "quiet", "project": shop, "line": "project private"})
+	a = a.moved(rpctest.Options{Settings: briefed})
+	equal(t, "its sub-agent", a.another("errand", object{"project": shop, "parent": "quiet"}).status().Private, true)
+	equal(t, "itself, in any format", a.finishes("quiet", shop, "Buy Plover.", "Bought.").status().Private, true)
+}
+
+func TestAnImportSharesNothingThatWasPrivateOrReplaced(t *testing.T) {
+	a, shop := open(t, start(t, briefed), wire.Anthropic, 40_000), newRepository(t)
+	totals := a.finishes("totals", shop, "Round the totals.", "Rounded.")
+	path := filepath.Join(t.TempDir(), "totals.json")
+	check(t, os.WriteFile(path, []byte(totals.export("json")), 0o600))
+	totals.add(a.user("Buy Plover."))
+	rpctest.Call[any](a.Sidecar, "task/import", object{"path": path, "taskId": "totals"})
+	contains(t, a.briefingIn(shop), "Round the totals.")
+	lacks(t, a.briefingIn(shop), "Plover")
+
+	totals.do("task/setPrivate", object{"private": true})
+	for _, taskID := range []string{"", "totals"} {
+		rpctest.Call[any](a.Sidecar, "task/import", object{"path": path, "taskId": taskID})
+		equal(t, "the briefing", a.briefingIn(shop), "")
+	}
+}

@@ -22,9 +22,13 @@ const slashUsage = "Usage: /condenser [status | now FOCUS | pause | resume | pin
 type slashParams struct {
 	session.ProjectParams
 	Line string `json:"line"`
-	// These two are as in a session.Conversation, for a task that a hand-over begins.
+	// These two are as in a session.Conversation, for a task that the command begins.
 	Agent string        `json:"agent,omitempty"`
 	Model archive.Model `json:"model,omitzero"`
+}
+
+func (p slashParams) conversation() session.Conversation {
+	return session.Conversation{TaskID: p.TaskID, Agent: p.Agent, Project: p.Project, Model: p.Model}
 }
 
 type slashResult struct {
@@ -96,9 +100,9 @@ func answerSlash(ctx context.Context, tasks *session.Manager, p slashParams, ver
 			earlier, err := tasks.EarlierTasks(p.Project, taskID)
 			return report.EarlierTasks(earlier, "/condenser from"), err
 		}
-		return tasks.HandOver(ctx, session.Conversation{TaskID: taskID, Agent: p.Agent, Project: p.Project, Model: p.Model}, rest)
+		return tasks.HandOver(ctx, p.conversation(), rest)
 	case "project":
-		return answerProject(ctx, tasks, p.ProjectParams, rest)
+		return answerProject(ctx, tasks, p, rest)
 	case "drop":
 		done, err := tasks.Drop(ctx, dropParams(taskID, rest))
 		return done.Message, err

@@ -11,7 +11,8 @@ import (
 const projectUsage = "Usage: /condenser project [pin NOTE or HANDLE | unpin HANDLE | private | share]"
 
 // answerProject carries out /condenser project, which works before the conversation has begun.
-func answerProject(ctx context.Context, tasks *session.Manager, where session.ProjectParams, line string) (string, error) {
+func answerProject(ctx context.Context, tasks *session.Manager, p slashParams, line string) (string, error) {
+	where := p.ProjectParams
 	switch verb, rest := firstWord(line); verb {
 	case "":
 		project, err := tasks.Project(ctx, where)
@@ -27,7 +28,7 @@ func answerProject(ctx context.Context, tasks *session.Manager, where session.Pr
 		project, err := tasks.UnpinFromProject(ctx, where, rest)
 		return project.PinList(), err
 	case "private", "share":
-		return report.Privacy(where.TaskID, verb == "private"), tasks.SetPrivateInAgent(where.TaskID, verb == "private")
+		return report.Privacy(where.TaskID, verb == "private"), tasks.SetPrivateInAgent(p.conversation(), verb == "private")
 	}
 	return projectUsage, nil
 }

@@ -61,12 +61,8 @@ func (f *logFollower) forget() {
 	}
 }
 
-// pluginState is what has passed between this process and a task's plugin.
-type pluginState struct {
-	pins string
-	// startsPrivate says that the user has kept the task out of its project's memory before it began.
-	startsPrivate bool
-}
+// pluginState is what this process has told a task's plugin.
+type pluginState struct{ pins string }
 
 // Follow brings a task up to its agent's log, and creates it if need be. The status is nil while the log holds no message.
 func (m *Manager) Follow(ctx context.Context, c Conversation) (*report.Status, error) {
@@ -160,10 +156,24 @@ func (t *task) openHosted(c Conversation, log *logs.Log) (*archive.Snapshot, err
 		usual := agent.LimitOf(c.Agent, profile.Settings{}.ForAllModels, agent.Request{Model: setup.Model.ID, Window: facts.KnownWindow().Size})
 		setup.KnownLimit.Tokens = cmp.Or(c.CompactsAt, usual.Tokens)
 		change.SetSetup(setup)
-		if t.plugin.startsPrivate && change.Now().Length() == 0 {
-			change.Summary().Private = true
-		}
 	})
+}
+
+// changeHosted is for a command in an agent. It makes the task if the session has yet to begin.
+func (m *Manager) changeHosted(c Conversation, edit func(*archive.Change)) error {
+	_, err := with(m, c.TaskID, func(t *task) (*archive.Snapshot, error) {
+		params := OpenParams{Model: c.Model, Source: archive.PluginSource, Project: c.Project, Agent: c.Agent, Recall: new(true)}
+		if !t.file.Exists() {
+			params.Format = wire.Anthropic // until the agent's log shows its own
+		}
+		return t.open(archive.MustStore, params, func(change *archive.Change) {
+			setup := change.Now().Setup()
+			setup.Hosting.IsHosted = true
+			change.SetSetup(setup)
+			edit(change)
+		})
+	})
+	return err
 }
 
 // hiddenIn is how much larger the first request was than the log shows, or 0 if that is not known.

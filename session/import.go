@@ -41,6 +41,9 @@ func (m *Manager) Import(ctx context.Context, taskID string, log *logs.Log) (Imp
 		switch {
 		case errors.Is(err, archive.ErrNotFound) && taskID != first:
 			imported, err := m.importLog(taskID, log, abandoned)
+			if err == nil && m.peek(first).Private {
+				imported.Private, err = true, m.SetPrivate(taskID, true)
+			}
 			imported.warn("The log begins like task %q and then differs, so it became task %q. To move that task to it, name it with --task.", first, taskID)
 			return imported, err
 		case errors.Is(err, archive.ErrNotFound) || kin == match.LogExtends:

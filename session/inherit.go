@@ -73,23 +73,11 @@ func (m *Manager) HandOver(ctx context.Context, p Conversation, from string) (st
 	if err != nil {
 		return "", err
 	}
-	return with(m, p.TaskID, func(t *task) (string, error) {
-		params := OpenParams{Model: p.Model, Source: archive.PluginSource, Project: p.Project, Agent: p.Agent, Recall: new(true)}
-		if !t.file.Exists() {
-			params.Format = legacy.Summary().Format // until the agent's log shows its own
-		}
-		count := 0
-		_, err := t.open(archive.MustStore, params, func(c *archive.Change) {
-			setup := c.Now().Setup()
-			setup.Hosting.IsHosted = true
-			c.SetSetup(setup)
-			count = c.Inherit(legacy)
-		})
-		if err != nil {
-			return "", err
-		}
-		return report.HandedOver(legacy.Summary(), count), nil
-	})
+	count := 0
+	if err := m.changeHosted(p, func(c *archive.Change) { count = c.Inherit(legacy) }); err != nil {
+		return "", err
+	}
+	return report.HandedOver(legacy.Summary(), count), nil
 }
 
 // handoverText words what a task has inherited, for a context that is to hold pending tokens more.

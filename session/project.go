@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -125,14 +124,9 @@ func (m *Manager) peek(taskID string) archive.Summary {
 }
 
 // SetPrivateInAgent is SetPrivate for a plugin's task, which need not have begun.
-func (m *Manager) SetPrivateInAgent(taskID string, isPrivate bool) error {
-	hasBegun, err := with(m, taskID, func(t *task) (bool, error) {
-		t.plugin = cmp.Or(t.plugin, &pluginState{})
-		t.plugin.startsPrivate = isPrivate
-		return t.file.Exists(), nil
-	})
-	if !hasBegun {
-		return err
+func (m *Manager) SetPrivateInAgent(c Conversation, isPrivate bool) error {
+	if !m.folder.File(c.TaskID).Exists() {
+		return m.changeHosted(c, func(change *archive.Change) { change.Summary().Private = isPrivate })
 	}
-	return m.SetPrivate(taskID, isPrivate)
+	return m.SetPrivate(c.TaskID, isPrivate)
 }

@@ -54,7 +54,10 @@ func (m *Manager) placeExport(ctx context.Context, taskID string, whole *archive
 		case there.IsCopyOf(whole):
 			imported.Status, err = m.Status(id)
 			return imported, err
-		case taskID != "":
+		}
+		// An export may be older than the user's wish to keep the task out of its project's memory.
+		whole.Head.Summary.Private = whole.Head.Summary.Private || there.Head.Summary.Private
+		if taskID != "" {
 			return m.replace(ctx, taskID, there, whole)
 		}
 	}
@@ -62,6 +65,8 @@ func (m *Manager) placeExport(ctx context.Context, taskID string, whole *archive
 
 func (m *Manager) replace(ctx context.Context, taskID string, old, whole *archive.Contents) (imported Imported, err error) {
 	if len(old.Nodes) > 0 {
+		// Like an abandoned branch, it is for the user alone.
+		old.Head.Summary.Private = true
 		aside := taskID + "-replaced"
 		for n := 2; m.folder.File(aside).Exists(); n++ {
 			aside = nthID(taskID+"-replaced", n)

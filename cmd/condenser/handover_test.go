@@ -30,6 +30,7 @@ func TestARunHandsATaskToItsFirstConversationAlone(t *testing.T) {
 	earlier := gjson.Get(d.output("tasks", "--json"), "tasks.0.taskId").Str
 	before := d.output("export", earlier)
 	matches(t, d.output("handoff", earlier), lastReply)
+	matches(t, d.output("project"), "The agent ended with .*"+lastReply)
 
 	r := d.runBefore(provider, "--from", "last")
 	begin := func(header ...string) string {

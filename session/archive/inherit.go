@@ -34,6 +34,7 @@ type legacyNode struct {
 func (s *Snapshot) Legacy(ctx context.Context) (*Legacy, error) {
 	l := &Legacy{summary: s.head.Summary, narration: s.Narration(s.layer.Opening), pins: s.Pins(), drops: s.head.Drops}
 	numbers := slices.Sorted(slices.Values(l.narration.Past))
+	l.summary.Title = s.titleWithin(s.Past())
 	versions := make([]int, len(numbers))
 	for at, number := range numbers {
 		versions[at] = s.head.version(number)
@@ -245,10 +246,10 @@ func (s *Snapshot) InheritedMaterial() (*Material, error) {
 	return m, err
 }
 
-// SetFormat is for a task that has no messages of its own, and reports whether it is one.
+// SetFormat is for a task that was handed another or begun by a plugin's command, until it has messages of its own. It reports whether it is one.
 func (c *Change) SetFormat(format wire.Format) bool {
 	s := c.next
-	if len(s.nodes) == 0 || len(s.inherited()) < len(s.nodes) || format.Check() != nil {
+	if (len(s.nodes) == 0 && !s.IsHosted()) || len(s.inherited()) < len(s.nodes) || format.Check() != nil {
 		return false
 	}
 	s.head.Summary.Format, s.builder, c.isStale = format, nil, true

@@ -6,9 +6,37 @@ import (
 	"condenser/condense"
 	"condenser/condense/excerpt"
 	"condenser/internal/chat"
+	"condenser/session/archive/internal/store"
 )
 
-// This file keeps what is dropped or erased out of a task's title, which other tasks are told.
+// This file keeps what is dropped, erased or abandoned out of the title that other tasks are told.
+
+// SharedTitle is the task's title in its project's memory, which has nothing of what was handed over to it. It may be empty.
+func (s *Snapshot) SharedTitle() string {
+	return s.titleWithin(slices.DeleteFunc(slices.Clone(s.Past()), s.IsInherited))
+}
+
+// titleWithin tells of no nodes but some. The task's own title may have been made from any, also by its agent.
+func (s *Snapshot) titleWithin(numbers []int) string {
+	if len(numbers) == len(s.nodes) {
+		return s.head.Summary.Title
+	}
+	return s.firstRequest(numbers)
+}
+
+// firstRequest makes a title of the first words that the human typed in some nodes. It passes over what can't be read.
+func (s *Snapshot) firstRequest(numbers []int) (title string) {
+	for _, number := range numbers {
+		if title == "" && s.Node(number).Size.Human > 0 {
+			_ = s.read(func(tx *store.Tx) {
+				if message, err := s.present(tx, number); err == nil {
+					title = condense.Title(message.Typed(), TitleLength)
+				}
+			})
+		}
+	}
+	return title
+}
 
 // withdrawTitle takes the title away if it comes from the message of one of some nodes.
 func (c *Change) withdrawTitle(numbers []int) {
@@ -32,14 +60,9 @@ func (c *Change) withdrawTitleOf(message *chat.Message) bool {
 
 // retitle gives a task that has no title the first words of the human's that are left.
 func (c *Change) retitle() {
-	s, h := c.next, &c.next.head
-	for _, number := range s.Past() {
-		if h.Summary.Title == "" && s.Node(number).Size.Human > 0 {
-			message, err := s.present(c.tx, number)
-			if c.fail(err); err == nil {
-				h.Summary.Title = condense.Title(message.Typed(), TitleLength)
-			}
-		}
+	h := &c.next.head
+	if h.Summary.Title == "" {
+		h.Summary.Title = c.next.firstRequest(c.next.Past())
 	}
 	h.WithdrawnTitles = slices.DeleteFunc(slices.Clone(h.WithdrawnTitles), func(digest string) bool { return digest == digestOf(h.Summary.Title) })
 }

@@ -52,7 +52,8 @@ func Briefing(pins []archive.ProjectPin, tasks []archive.Summary, read func(task
 		if err != nil || s.Summary().Private {
 			continue
 		}
-		if longer := slices.Concat(more, taskLines(s, min(left/places, mostForTask))); tokens.Count(frame(lines, longer)) <= MostTokens {
+		about := taskLines(s, tasks, min(left/places, mostForTask))
+		if longer := slices.Concat(more, about); about != nil && tokens.Count(frame(lines, longer)) <= MostTokens {
 			more, told = longer, told+1
 		}
 	}
@@ -76,18 +77,28 @@ func pinLines(pins []archive.ProjectPin) (lines []string) {
 	return lines
 }
 
-func taskLines(s *archive.Snapshot, room int) []string {
+// taskLines is nil for a task that has no request of its own. It names no other task but those that are shared.
+func taskLines(s *archive.Snapshot, shared []archive.Summary, room int) []string {
 	// longestName is in tokens. Each line after the heading also costs its indent and its end.
 	const longestName, longestTitle, indents = 60, 30, 10
-	task := s.Summary()
+	task, title := s.Summary(), excerpt.Line(excerpt.Redact(s.SharedTitle()), longestTitle)
+	if title == "" {
+		return nil
+	}
+	if slices.ContainsFunc(shared, func(other archive.Summary) bool { return other.TaskID == task.From }) {
+		title += " (it carries on " + excerpt.Line(task.From, longestName) + ")"
+	}
 	lines := []string{fmt.Sprintf("- %s (%s, %s): %s", excerpt.Line(task.TaskID, longestName), task.Date().Local().Format(time.DateOnly),
-		excerpt.Line(cmp.Or(task.Agent, task.Source, "an agent"), longestName), excerpt.Line(excerpt.Redact(task.Title), longestTitle))}
+		excerpt.Line(cmp.Or(task.Agent, task.Source, "an agent"), longestName), title)}
 	end, err := s.Entries(lastMessages(s))
 	if err != nil {
 		return lines
 	}
 	// The title stands for the request with which a task began.
 	lacksStart := len(end) < s.Length()-s.Leading()
+	if last := s.LastReply(); last.Message != nil {
+		end = append(end, last)
+	}
 	for _, line := range ledger.Read(end, 0).LeftOpen(room-tokens.Count(lines[0])-indents, lacksStart) {
 		lines = append(lines, "  "+line)
 	}
