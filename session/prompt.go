@@ -34,7 +34,7 @@ type Prompted struct {
 // Prompt takes the human's new turn.
 func (m *Manager) Prompt(ctx context.Context, p PromptParams) (Prompted, error) {
 	var briefing, pins string
-	unstored := archive.Summary{TaskID: p.TaskID, Project: repository.Root(p.Project), Parent: p.Parent}
+	project := repository.Root(p.Project)
 	view, err := with(m, p.TaskID, func(t *task) (view report.Task, err error) {
 		if !t.file.Exists() {
 			briefing = t.briefingFor(m.Settings(p.Project), archive.Summary{Project: project, Parent: p.Parent})
