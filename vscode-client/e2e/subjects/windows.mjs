@@ -25,7 +25,7 @@ export default () => {
       const number = turns().length + 1;
       await code.probe("exec", "workbench.action.terminal.focus");
       await code.page.locator(".xterm.focus").first().waitFor();
-      await code.page.keyboard.insertText(`Audit module ${number}.`);
+      await code.page.keyboard.type(`Audit module ${number}.`);
       await code.terminal.filter({ hasText: `Audit module ${number}.` }).waitFor();
       await code.page.keyboard.press("Enter");
       await code.terminal.filter({ hasText: `Done with ${number}.` }).waitFor();
