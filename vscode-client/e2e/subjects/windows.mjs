@@ -25,8 +25,8 @@ export default () => {
       const number = turns().length + 1;
       await code.probe("exec", "workbench.action.terminal.focus");
       await code.page.locator(".xterm.focus").first().waitFor();
-      await code.page.keyboard.type(`Audit module ${number}.`);
-      await code.terminal.filter({ hasText: `Audit module ${number}.` }).waitFor();
+      await code.page.keyboard.type(`audit module ${number}.`);
+      await code.terminal.filter({ hasText: `audit module ${number}.` }).waitFor();
       await code.page.keyboard.press("Enter");
       await code.terminal.filter({ hasText: `Done with ${number}.` }).waitFor();
     }
@@ -55,14 +55,14 @@ export default () => {
     await look("windows-in-force");
     await code.page.keyboard.press("Escape");
     await code.command("Condenser: Condense Context Now");
-    await code.saw(/Context condensed.*gpt-4o summary.*Audit module 1|Audit module 1.*Context condensed.*gpt-4o summary/);
+    await code.saw(/Context condensed.*gpt-4o summary.*audit module 1/);
     assert.ok(await callGateway(url, request, 2));
     await code.tooltip(request);
     await code.command("Condenser: Undo Condensation");
     await code.saw(/Condensation undone/);
-    assert.equal((await statusOf("Audit module 1")).held, true);
+    assert.equal((await statusOf("audit module 1")).held, true);
     await code.command("Condenser: Condense Context Now");
-    await until("the task to be condensed again", async () => (await statusOf("Audit module 1")).condensation);
+    await until("the task to be condensed again", async () => (await statusOf("audit module 1")).condensation);
   });
 
   step("after Turn Off in another window, and after the builtin is chosen, the terminal's provider sees no summary call", async () => {
@@ -73,20 +73,20 @@ export default () => {
     await other.command("Condenser: Turn Off Auto-Condensing");
     await other.saw(/Auto-condensing is off/);
     const calls = summaryCalls();
-    const { condensations } = await statusOf("Audit module 1");
+    const { condensations } = await statusOf("audit module 1");
     await tellPi(5);
-    const off = await statusOf("Audit module 1");
+    const off = await statusOf("audit module 1");
     assert.ok(off.tokens > off.condenseAt && calls > 0);
     assert.deepEqual([summaryCalls(), off.condensations], [calls, condensations]);
     await code.tooltip(/off: the agent compacts by itself.*user settings.*auto-condensing off/s);
 
     await other.command("Condenser: Choose Summarizer");
-    await other.pick(/^Built-?in/i);
+    await other.pick("Never calls a model");
     await other.saw(/costs nothing/);
     await other.command("Condenser: Turn On Auto-Condensing");
     await other.saw(/Auto-condensing is on/);
     await tellPi(1);
-    assert.equal((await statusOf("Audit module 1")).condensation.method, "builtin");
+    assert.equal((await statusOf("audit module 1")).condensation.method, "builtin");
     assert.ok(isCondensed(turns().at(-1)));
     assert.equal(summaryCalls(), calls);
     await code.probe("exec", "workbench.action.terminal.killAll");
