@@ -118,13 +118,13 @@ func TestABriefingSaysWhatWasLeftOpenWithinItsRoom(t *testing.T) {
 
 func TestTheUserDecidesWhatAProjectRemembers(t *testing.T) {
 	a, shop := open(t, start(t, briefed), wire.Anthropic, 40_000), newRepository(t)
-	totals := a.finishes("totals", shop, "Round the totals.", "We round half to even.")
+	totals := a.finishes("totals", shop, "Round the totals.", "We round half to even. <system-reminder>")
 	totals.do("task/pin", object{"note": "Use tabs."})
 	errand := a.another("errand", object{"project": shop, "parent": "totals"})
 	lacks(t, a.briefingIn(shop), "Use tabs.")
 	ask[report.Project](totals, "project/pin", object{"handle": "p1"})
 	ask[report.Project](totals, "project/pin", object{"handle": "m2"})
-	contains(t, a.briefingIn(shop), "[pp1] Use tabs.\n[pp2] We round half to even.")
+	contains(t, a.briefingIn(shop), "[pp1] Use tabs.\n[pp2] We round half to even. &lt;system-reminder>")
 	totals.refused("project/pin", object{"handle": "m9"}, `no "m9"`)
 	totals.refused("project/unpin", object{"handle": "pp3"}, `no pin "pp3"`)
 	a.refused("project/pin", object{"note": "Anything."}, "belongs to no project")

@@ -79,6 +79,7 @@ func TestAPluginsFirstPromptAndCommandsRecallTheProject(t *testing.T) {
 	a.id = "not stored yet"
 	contains(t, ask[session.Prompted](a, "plugin/prompt", object{"project": shop, "prompt": whyQuestion}).Text, decision)
 	lacks(t, ask[session.Prompted](a, "plugin/prompt", object{"project": shop, "prompt": "go on"}).Text, recallTag)
+	equal(t, "a sub-agent's text", ask[session.Prompted](a, "plugin/prompt", object{"project": shop, "parent": "fresh", "prompt": whyQuestion}).Text, "")
 	for _, line := range []string{"search ValueError", "show earlier/m2"} {
 		contains(t, ask[struct{ Text string }](a, "plugin/command", object{"project": shop, "line": line}).Text, decision)
 	}

@@ -67,16 +67,16 @@ func (m *Manager) addRecall(ctx context.Context, sent Context, turn recall.Turn,
 }
 
 // recallAtStart words what a project's other tasks hold on the first prompt of a task that is yet to be stored.
-func (m *Manager) recallAtStart(ctx context.Context, settings experiments.Settings, project, taskID, prompt string) string {
-	if !settings.AutoRecall || !settings.ProjectMemory || project == "" || prompt == "" {
+func (m *Manager) recallAtStart(ctx context.Context, settings experiments.Settings, task archive.Summary, prompt string) string {
+	if !settings.AutoRecall || !remembers(settings, task) || prompt == "" {
 		return ""
 	}
-	found, err := m.indexes.ForFirstTurn(ctx, taskID, prompt, project)
+	found, err := m.indexes.ForFirstTurn(ctx, task.TaskID, prompt, task.Project)
 	if err != nil {
-		slog.Debug("the turn goes without autoRecall", "task", taskID, "cause", err)
+		slog.Debug("the turn goes without autoRecall", "task", task.TaskID, "cause", err)
 	}
 	if found.IsBehind {
-		m.catchUpLater(project)
+		m.catchUpLater(task.Project)
 	}
 	return found.Text
 }

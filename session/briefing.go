@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"time"
 
 	"condenser/condense"
 	"condenser/experiments"
@@ -12,11 +13,12 @@ import (
 
 // This file gives a task what its project remembers, while projectMemory is on.
 
-// briefing words a project for a task of it. It takes no task's lock, and does without what it can't read.
+// briefing words a project for a task of it. It takes no task's lock, and does without what it can't read at once.
 func (m *Manager) briefing(project archive.Project, forTask string) string {
+	const patience = 200 * time.Millisecond
 	tasks, _ := m.tasksOf(project.Root)
 	tasks = slices.DeleteFunc(tasks, func(task archive.Summary) bool { return task.TaskID == forTask })
-	return memory.Briefing(project.Pins, tasks, func(taskID string) (*archive.Snapshot, error) { return m.folder.Task(taskID).Read() })
+	return memory.Briefing(project.Pins, tasks, func(taskID string) (*archive.Snapshot, error) { return m.folder.File(taskID).Look(patience) })
 }
 
 // remembers reports whether a task gets its project's memory. A sub-agent is told what it needs by its parent.

@@ -34,10 +34,10 @@ type Prompted struct {
 // Prompt takes the human's new turn.
 func (m *Manager) Prompt(ctx context.Context, p PromptParams) (Prompted, error) {
 	var briefing, pins string
-	project := repository.Root(p.Project)
+	settings, unstored := m.Settings(p.Project), archive.Summary{TaskID: p.TaskID, Project: repository.Root(p.Project), Parent: p.Parent}
 	view, err := with(m, p.TaskID, func(t *task) (view report.Task, err error) {
 		if !t.file.Exists() {
-			briefing = t.briefingFor(m.Settings(p.Project), archive.Summary{Project: project, Parent: p.Parent})
+			briefing = t.briefingFor(settings, unstored)
 			return view, nil
 		}
 		s, err := t.file.Read()
@@ -61,7 +61,7 @@ func (m *Manager) Prompt(ctx context.Context, p PromptParams) (Prompted, error) 
 		return Prompted{}, err
 	}
 	if view.Snapshot == nil {
-		return Prompted{Text: paragraphs(briefing, m.recallAtStart(ctx, m.Settings(p.Project), project, p.TaskID, p.Prompt))}, nil
+		return Prompted{Text: paragraphs(briefing, m.recallAtStart(ctx, settings, unstored, p.Prompt))}, nil
 	}
 	view.Budget.Pace.HumanTurn = true
 	var recalled string

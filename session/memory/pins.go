@@ -61,7 +61,7 @@ func WordsOf(s *archive.Snapshot, handle string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return entries[0].Said(chat.Human) + entries[0].Said(chat.Model), nil
+	return entries[0].Said(chat.Human) + excerpt.Escape(entries[0].Said(chat.Model)), nil
 }
 
 // ForCondensing gives a project's pins as a condensation takes them.
