@@ -127,7 +127,7 @@ function taskNode(task: TaskSummary, tasks: Tasks, isAmongOtherAgents: boolean):
     tooltip: [
       format.title(task, 200),
       format.joined(format.agentOf(task), task.private && "private", task.from && `handed over from “${tasks.nameOf(task.from)}”`),
-      format.joined(format.usage(task), task.model),
+      format.joined(format.usage(task), task.model, `auto-condensing ${format.settingValue(task.autoCondenseContext)}`),
       format.joined(format.count(task.length, "message"), format.count(task.condensations, "condensation")),
       format.joined(active && "Active task", `${format.bytes(task.bytes)} on disk`, format.ago(task.activeAt ?? task.updatedAt)),
     ].join("\n"),
