@@ -94,7 +94,7 @@ export default () => {
   });
 
   step("a gateway's task keeps its settings when a window with another workspace's takes the gateway over", async () => {
-    await code.probe("set", "autoCondenseContext", null);
+    await other.probe("set", "autoCondenseContext", null);
     await code.setupRow(/Auto-condensing: off.*default/).waitFor();
     await other.probe("exec", "condenser.setup.focus");
     await other.setupRow(/Auto-condensing: on.*workspace settings of other/).waitFor();
