@@ -123,6 +123,7 @@ func TestTheSectionsHoldEveryLineOfTheCondensedMessageAndEachCanBeDropped(t *tes
 	a.drop("c1", rule.Source)
 	lacks(t, a.context(), "quokka")
 	equal(t, "replaced", ask[report.Outline](a, "task/outline", nil).Condensations[1].Replaces, "c1")
+	equal(t, "undone", ask[report.Stats](a, "store/stats", nil).Undone, 0)
 }
 
 func TestACorrectionOutlastsCondensationsMergesAndAnExport(t *testing.T) {
@@ -171,4 +172,17 @@ func TestAnEditedNarrativeCanBeCorrected(t *testing.T) {
 	a.condense()
 	contains(t, a.context(), correction)
 	lacks(t, a.context(), "is Redis")
+}
+
+func TestAnAgentWithAPluginGetsACorrectionAtItsNextCompaction(t *testing.T) {
+	h := newHosted(t, on)
+	h.worksUntil(isDue)
+	h.compacts("due")
+	h.runs(500)
+	h.follow()
+	h.correct(h.chapters()[0], correction)
+	equal(t, "due", h.follow().Hosted.Due, "now")
+	contains(t, h.compacts("due").Summary, correction)
+	h.runs(500)
+	equal(t, "due afterwards", h.follow().Hosted.Due, "")
 }

@@ -139,3 +139,21 @@ func BenchmarkCrossingTurn(b *testing.B) {
 	b.ReportMetric(waited/float64(b.N), "turn-ms")
 	b.ReportMetric(100*waited/float64(b.N)/float64(summaryTakes.Milliseconds()), "%-of-summary")
 }
+
+// BenchmarkOutline times what the task page asks for at each turn, beside the outline that has no rows.
+func BenchmarkOutline(b *testing.B) {
+	a := open(b, start(b, nil), wire.Anthropic, 10_000_000)
+	var history []raw
+	for len(history) < 5000 {
+		history = append(history, a.exchange(300)...)
+	}
+	a.add(history...)
+	var plain, readable float64
+	for b.Loop() {
+		plain += milliseconds(func() { a.unread("task/outline", nil) })
+		readable += milliseconds(func() { a.unread("task/outline", object{"readable": true}) })
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(plain/float64(b.N), "plain-ms")
+	b.ReportMetric(readable/float64(b.N), "readable-ms")
+}

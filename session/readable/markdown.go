@@ -49,9 +49,16 @@ var nodeKinds = map[ast.NodeKind]string{
 // wrapperTag is one in which an agent has its model wrap a part of a reply, such as <proposed_plan>.
 var wrapperTag = regexp.MustCompile(`(?m)^</?(?:[a-z]+(?:[_-][a-z]+)+|thinking)>$`)
 
+var deepNesting = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|(?:[-*+]|\d+[.)])[ \t])){32}`)
+
 // prose reads Markdown. A link becomes its words and its address.
 func prose(words string) []Node {
 	words, more := shortened(words)
+	// The parser's time grows with the square of the brackets that are never closed, and its stack with the nesting.
+	const mostBrackets = 1000
+	if strings.Count(words, "[") > mostBrackets || deepNesting.MatchString(words) {
+		return append(block("", words), more...)
+	}
 	source := []byte(wrapperTag.ReplaceAllString(words, ""))
 	return append(childrenOf(markdown.Parse(text.NewReader(source)), source, 0), more...)
 }

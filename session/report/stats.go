@@ -55,9 +55,9 @@ func (s *Stats) Add(t Task) error {
 	condensations, saved := t.Budget.WouldHaveSaved()
 	s.WouldHaveCondensed += condensations
 	s.WouldHaveSavedDollars = archive.PlusTimes(s.WouldHaveSavedDollars, saved, 1)
-	undone := map[string]bool{}
+	undone, replaced := map[string]bool{}, map[string]bool{}
 	for _, c := range condensationsOn(t.Snapshot) {
-		undone[c.Handle] = c.Undone
+		undone[c.Handle], replaced[c.Replaces] = c.Undone, true
 	}
 	for _, made := range t.Condensations() {
 		if made.Method == archive.MethodHandover {
@@ -65,7 +65,9 @@ func (s *Stats) Add(t Task) error {
 		}
 		s.Waited += made.Waited
 		s.CacheRebuildDollars = archive.PlusTimes(s.CacheRebuildDollars, made.Cost.CacheRebuildDollars, 1)
-		if undone[made.Handle] {
+		if replaced[made.Handle] {
+			continue
+		} else if undone[made.Handle] {
 			s.Undone++
 			continue
 		}
