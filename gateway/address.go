@@ -94,7 +94,7 @@ func (a *address) choosePort(requested *int) (net.Listener, error) {
 		a.Port = *requested
 	}
 	if a.Port != 0 {
-		listener, err := a.tryListen()
+		listener, err := a.tryListen(portPatience)
 		if err == nil {
 			return listener, nil
 		}
@@ -104,7 +104,7 @@ func (a *address) choosePort(requested *int) (net.Listener, error) {
 	}
 	for range portAttempts {
 		a.Port = firstPort + mathrand.IntN(portCount)
-		if listener, _ := a.tryListen(); listener != nil {
+		if listener, _ := a.tryListen(0); listener != nil {
 			return listener, nil
 		}
 	}
@@ -112,13 +112,13 @@ func (a *address) choosePort(requested *int) (net.Listener, error) {
 }
 
 // tryListen listens on the port. It returns neither a listener nor an error if another Condenser process holds the
-// host lock. A port that is busy while the lock is free belongs to some other program, which is an error.
-func (a *address) tryListen() (net.Listener, error) {
+// host lock. A port that stays busy while the lock is ours belongs to some other program, which is an error.
+func (a *address) tryListen(patience time.Duration) (net.Listener, error) {
 	a.hostLock = flock.New(fmt.Sprintf("%s-%d.lock", a.basePath, a.Port))
 	if locked, err := a.hostLock.TryLock(); !locked {
 		return nil, err
 	}
-	listener, err := net.Listen("tcp", a.hostPort())
+	listener, err := a.listenWithin(patience)
 	if err != nil {
 		a.release()
 		return nil, fmt.Errorf("port %d is not free (%w)", a.Port, err)

@@ -15,7 +15,7 @@
 //
 // File locks, between processes:
 //   - gateway/HASH.lock is held while an upstream's port and secret are chosen.
-//   - gateway/HASH-PORT.lock is held by the process that serves the URL.
+//   - gateway/HASH-PORT.lock is held by the process that serves the URL, unless it is leaving.
 //   - health/ID.lock is held for as long as the health file beside it is kept up to date.
 package gateway
 
@@ -67,9 +67,11 @@ type Gateway struct {
 	relay   *relay
 	monitor *monitor
 	server  *http.Server
-	hosting atomic.Bool
-	stop    context.CancelFunc
-	done    chan struct{}
+	// listener is set before hosting is.
+	listener net.Listener
+	hosting  atomic.Bool
+	stop     context.CancelFunc
+	done     chan struct{}
 }
 
 // Start returns once the URL is served, by this process or another.
@@ -94,8 +96,11 @@ func Start(tasks *session.Manager, options Options) (*Gateway, error) {
 	g.monitor = newMonitor(options, address)
 	g.relay.monitor = g.monitor
 	g.server = &http.Server{Handler: g.monitor.recordReplies(newProxy(address, g.relay)), ReadHeaderTimeout: headerTimeout}
+	// A connection that is kept open would be closed under the agent when another process takes the URL over.
+	g.server.SetKeepAlivesEnabled(options.Private != nil)
+	g.listener = listener
 	g.hosting.Store(listener != nil)
-	go g.run(ctx, listener)
+	go g.run(ctx)
 	return g, nil
 }
 
@@ -152,33 +157,30 @@ func (g *Gateway) Close() {
 }
 
 // run serves the URL until ctx ends. With no listener, it first stands by until the serving process is gone.
-func (g *Gateway) run(ctx context.Context, listener net.Listener) {
+func (g *Gateway) run(ctx context.Context) {
 	defer close(g.done)
 	defer g.address.release()
 	standingBy, tookOver := context.WithCancel(ctx)
 	defer tookOver()
-	if listener == nil {
+	if g.listener == nil {
 		go g.watchForFrozenHost(standingBy)
 	}
-	for failures := 0; listener == nil; {
+	for g.listener == nil {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(takeoverPoll):
 		}
 		var err error
-		if listener, err = g.address.tryListen(); err != nil {
-			// An exiting process may release the lock just before the port, so one failure is not reported.
-			if failures++; failures > 1 {
-				g.relay.notices.tell("The gateway can't take over its URL, and keeps trying: %v.", err)
-			}
+		if g.listener, err = g.address.tryListen(portPatience); err != nil {
+			g.relay.notices.tell("The gateway can't take over its URL, and keeps trying: %v.", err)
 		}
 	}
 	tookOver()
 	g.address.writePIDFile()
 	g.hosting.Store(true)
 	defer g.monitor.publish()()
-	if err := g.server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+	if err := g.server.Serve(g.listener); !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, net.ErrClosed) {
 		g.relay.notices.tell("The gateway stopped: %v. Start it again.", err)
 	}
 }

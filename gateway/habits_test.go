@@ -114,7 +114,7 @@ func TestAnAgentThatShortensItsHistoryKeepsItsTaskAndPins(t *testing.T) {
 				t.Errorf("want both pins, one compaction, and a threshold under %s, got %s", before.Get("tokens"), status.Raw)
 			}
 			rpctest.Eventually(t, "the advice", func() bool {
-				return strings.Contains(encode(rpctest.Events[object](r.Sidecar, "context/didWarn")), "condenser run")
+				return strings.Contains(encode(rpctest.Events[object](r.Sidecar, "context/didWarn")), "turn its own compaction off")
 			})
 
 			c.workMany("c", 9).send(t, r.url)

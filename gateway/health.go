@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -35,6 +34,8 @@ type Health struct {
 	LastRequestAt time.Time `json:"lastRequestAt,omitzero"`
 	// Problem says what went wrong with the last request, and the remedy.
 	Problem string `json:"problem,omitempty"`
+	// Silent says that since then a request has gone 10 seconds without output from the provider.
+	Silent bool `json:"silent,omitempty"`
 }
 
 // monitor publishes a gateway's Health in a file that other processes can read. It writes in the background, so no request waits for the disk.
@@ -61,8 +62,11 @@ func (g *Gateway) ID() string { return g.monitor.health.ID }
 
 func (m *monitor) update(change func(*Health)) {
 	m.mu.Lock()
-	change(&m.health)
-	m.mu.Unlock()
+	defer m.mu.Unlock()
+	before := m.health
+	if change(&m.health); m.health == before {
+		return
+	}
 	select {
 	case m.changed <- struct{}{}:
 	default:
@@ -157,54 +161,4 @@ func List(dataDir string) []Health {
 	}
 	slices.SortFunc(list, func(a, b Health) int { return strings.Compare(a.Upstream+a.ID, b.Upstream+b.ID) })
 	return list
-}
-
-// recordReplies is middleware that records the status of each POST. Other methods are ignored, because agents
-// probe optional routes with them, and a failure there is no problem.
-func (m *monitor) recordReplies(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodPost {
-			w = &replyRecorder{ResponseWriter: w, monitor: m}
-		}
-		next.ServeHTTP(w, r)
-	})
-}
-
-// replyRecorder updates the Health when a reply's status is written.
-type replyRecorder struct {
-	http.ResponseWriter
-	monitor *monitor
-	// refusal is the error message if the gateway itself refused the request.
-	refusal string
-}
-
-// Unwrap lets the proxy flush a stream.
-func (w *replyRecorder) Unwrap() http.ResponseWriter { return w.ResponseWriter }
-
-func (w *replyRecorder) WriteHeader(status int) {
-	if status >= http.StatusOK {
-		problem := w.problem(status)
-		w.monitor.update(func(h *Health) { h.Requests, h.LastRequestAt, h.Problem = h.Requests+1, time.Now().UTC(), problem })
-	}
-	w.ResponseWriter.WriteHeader(status)
-}
-
-// problem describes a failed request and its remedy. It never quotes the provider's error, which may hold a key or conversation text.
-func (w *replyRecorder) problem(status int) string {
-	var remedy string
-	switch {
-	case status < http.StatusBadRequest:
-		return ""
-	case w.refusal != "":
-		return "The gateway answered: " + w.refusal
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		remedy = "Check the agent's API key."
-	case status == http.StatusNotFound:
-		remedy = "Check the model's name, and whether the upstream's URL should end in /v1."
-	case status == http.StatusTooManyRequests, status == http.StatusPaymentRequired:
-		remedy = "Check your rate limit and credit there."
-	default:
-		remedy = "The agent shows the provider's reason."
-	}
-	return fmt.Sprintf("The provider answered with status %d. %s", status, remedy)
 }

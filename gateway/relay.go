@@ -85,12 +85,14 @@ func (r *relay) RoundTrip(out *http.Request) (*http.Response, error) {
 
 // watch records a reply's usage. If the reply is an overflow error, it retries with a smaller context and returns the new reply.
 func (t *turn) watch(reply *http.Response) *http.Response {
+	recorder := recorderOf(t.out)
 	for !t.isStream(reply) {
 		text := peek(reply)
 		failure := string(text)
 		if reply.StatusCode/100 == 2 {
 			whole := t.request.Format.NewReply()
 			whole.Read(text)
+			recorder.holdsError = whole.Failure != ""
 			failure = cmp.Or(whole.Failure, ranOut(whole))
 			if failure == "" {
 				t.observe(whole)
@@ -108,10 +110,11 @@ func (t *turn) watch(reply *http.Response) *http.Response {
 			return reply
 		}
 		reply.Body.Close()
-		reply = next
+		reply, recorder.holdsError = next, false
 	}
 	events := &stream{format: t.request.Format, retry: t.retryStream, observe: t.observeStream}
 	events.setSource(reply)
+	recorder.events = events
 	unpacked := *reply
 	unpacked.Body, unpacked.ContentLength, unpacked.Header = events, -1, reply.Header.Clone()
 	unpacked.Header.Del("Content-Encoding")

@@ -75,8 +75,8 @@ func (t *turn) explain(status int, failure string) {
 	if _, overflowed := llm.ParseOverflow(failure); overflowed {
 		return
 	}
-	t.notices.tell("The provider refused a request that Condenser had changed: %s. If the agent stays stuck, run `condenser undo %[2]s` "+
-		"and `condenser pause %[2]s`, or start a new chat from `condenser handoff %[2]s`. Please report the error.",
+	t.notices.tell("The provider refused a request that Condenser had changed: %s. If the agent stays stuck, undo and pause in the editor, "+
+		"or with `condenser undo %[2]s` and `condenser pause %[2]s`, or start a new chat from `condenser handoff %[2]s`. Please report the error.",
 		condense.Redact(llm.Gist(failure)), t.served.TaskID)
 }
 

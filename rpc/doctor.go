@@ -13,7 +13,3 @@ func (s *server) runDoctor(ctx context.Context, _ noParams) (any, error) {
 	findings := doctor.Examine(ctx, doctor.Options{Tasks: s.tasks, Mistakes: report.Mistakes, SettingsFile: report.File})
 	return map[string]any{"findings": findings}, nil
 }
-
-func (*server) listAgents(context.Context, noParams) (any, error) {
-	return map[string]any{"agents": doctor.Agents()}, nil
-}

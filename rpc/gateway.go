@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"condenser/gateway"
 	"condenser/session"
@@ -13,6 +14,8 @@ import (
 type gateways struct {
 	mu      sync.Mutex
 	running []*gateway.Gateway
+	// grace is how long they wait for a successor, once the client has gone without a shutdown.
+	grace time.Duration
 }
 
 type stopGatewayParams struct {
@@ -23,6 +26,8 @@ type startGatewayParams struct {
 	Upstream string `json:"upstream"`
 	Port     *int   `json:"port"`
 	Window   int    `json:"window"`
+	// LingerSeconds is the grace of all the sidecar's gateways.
+	LingerSeconds float64 `json:"lingerSeconds"`
 }
 
 type gatewayResult struct {
@@ -36,7 +41,7 @@ func (s *server) startGateway(_ context.Context, p startGatewayParams) (gatewayR
 		s.notify("gateway/didNotice", map[string]string{"message": message})
 	}}
 	s.takeCommands()
-	running, err := s.gateways.start(s.tasks, options)
+	running, err := s.gateways.start(s.tasks, options, time.Duration(p.LingerSeconds*float64(time.Second)))
 	if err != nil {
 		return gatewayResult{}, err
 	}
@@ -53,9 +58,10 @@ func (s *server) listGateways(context.Context, noParams) (any, error) {
 	return map[string]any{"gateways": gateway.List(s.options.DataDir)}, nil
 }
 
-func (g *gateways) start(tasks *session.Manager, options gateway.Options) (*gateway.Gateway, error) {
+func (g *gateways) start(tasks *session.Manager, options gateway.Options, grace time.Duration) (*gateway.Gateway, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.grace = grace
 	for _, running := range g.running {
 		if running.Adopt(options) {
 			return running, nil
@@ -76,6 +82,21 @@ func (g *gateways) stop(upstream string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.closeIf(func(running *gateway.Gateway) bool { return upstream == "" || running.HasUpstream(upstream) })
+}
+
+// leave closes each gateway, once it has lingered.
+func (g *gateways) leave(ctx context.Context) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var leaving sync.WaitGroup
+	for _, running := range g.running {
+		leaving.Go(func() {
+			running.Linger(ctx, g.grace)
+			running.Close()
+		})
+	}
+	leaving.Wait()
+	g.running = nil
 }
 
 // closeIf closes them side by side, as each may wait for its replies to finish.

@@ -62,9 +62,9 @@ func (h hostClient) Generate(ctx context.Context, request llm.Request) (llm.Repl
 
 func (s *server) testSummarizer(ctx context.Context, _ noParams) (any, error) {
 	session.Slow(ctx)
-	return s.tasks.Summarizer().Test(ctx)
+	return s.tasks.TestSummarizer(ctx)
 }
 
 func (s *server) writers(context.Context, noParams) (any, error) {
-	return s.tasks.Summarizer().Writers(), nil
+	return s.tasks.Writers(), nil
 }

@@ -50,6 +50,7 @@ var methods = map[string]method{
 	protocol.MethodInitialized: ignored,
 	protocol.MethodShutdown: func(s *server, ctx context.Context, _ []byte) (any, error) {
 		s.shutDown = true
+		s.gateways.stop("")
 		return nil, s.order.settle(ctx)
 	},
 	protocol.MethodWorkspaceDidChangeConfiguration: typed(func(s *server, _ context.Context, p settingsChange) (any, error) {
@@ -110,6 +111,7 @@ var methods = map[string]method{
 	"logs/find":         typed((*server).findLogs),
 	"doctor/run":        typed((*server).runDoctor),
 	"agents/list":       typed((*server).listAgents),
+	"agents/enable":     typed((*server).enableAgent),
 	"summary/configure": typed((*server).configureAccess),
 	"summary/test":      typed((*server).testSummarizer),
 	"summary/writers":   typed((*server).writers),

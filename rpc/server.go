@@ -78,7 +78,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	case <-s.conn.Done():
 		s.end(io.EOF)
 	}
-	s.gateways.stop("")
+	s.gateways.leave(ctx)
 	s.control.Do(func() { s.stopControl = func() {} })
 	s.stopControl()
 	s.tasks.Close()

@@ -1,12 +1,15 @@
 package rpc_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
+	"condenser/internal/llm/llmtest"
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session/report"
+	"condenser/session/summary"
 )
 
 // This file checks that users are told what happened, and nothing else.
@@ -103,4 +106,17 @@ func TestABuiltinSummaryWithACostSaysWhatWasPaidFor(t *testing.T) {
 	ask[raw](a, "context/condense", object{"focus": "the tests"})
 	rpctest.Eventually(t, "the notice", func() bool { return len(a.condensations()) > 0 })
 	contains(t, a.condensations()[0].Message, "builtin summary, cost ", "to a model before the builtin took over")
+}
+
+func TestASummarizerIsMarkedFromAFailedTestUntilItWorks(t *testing.T) {
+	a, model := withModel(t, 40_000, nil)
+	other := rpctest.Start(t, rpctest.Options{DataDir: a.DataDir, Settings: modelSettings(model, nil)})
+	failure := func() string { return rpctest.Call[summary.Writers](other, "summary/writers", object{}).Failure }
+	model.Script(llmtest.Reply{Status: http.StatusUnauthorized})
+	a.refused("summary/test", nil)
+	contains(t, failure(), "401")
+	contains(t, string(rpctest.Call[raw](other, "doctor/run", object{})), "failed its last test")
+	a.grow(20_000, 400)
+	a.condense()
+	equal(t, "the mark after a summary", failure(), "")
 }

@@ -54,6 +54,7 @@ func (a *attempt) announceEnd(r result, err error) {
 	isEndDue := a.isAnnounced && announcer.isCondensing
 	announcer.isCondensing = announcer.isCondensing && !a.isAnnounced
 	if r.made != nil {
+		a.task.m.noteSummary(r.made.Figures)
 		announcer.condensed(*r.made, false)
 		return
 	}

@@ -38,33 +38,27 @@ AGENT is one of: ` + strings.Join(install.Commands(), ", ") + `. For any other, 
 			if err := job.Enable(); err != nil {
 				return err
 			}
-			if sayVerdict(job); job.HasNoProjects {
+			verdict := doctor.AfterEnabling(job)
+			if sayVerdict(job, verdict); verdict.MemoryOffer == "" {
 				return nil
 			}
-			return app.offerMemory(command, job)
+			return app.offerMemory(command, job, verdict.MemoryOffer)
 		},
 	}
 	command.Flags().Bool(memoryFlag, false, "let a project's tasks remember each other (experimental; default: ask)")
 	return command
 }
 
-func sayVerdict(job *install.Job) {
+func sayVerdict(job *install.Job, verdict doctor.Enabled) {
 	job.Say("")
-	for _, finding := range doctor.Plugin(job) {
+	for _, finding := range verdict.Findings {
 		job.Say("%s", finding.Message)
 		if finding.Remedy != "" {
 			job.Say("→ %s", finding.Remedy)
 		}
 	}
-	if !job.OnlyAdds {
-		job.Say("Where Condenser is the compaction, the agent's own model writes the chapters in the background, which uses your plan or key.")
-	}
-	job.Say("The plugin keeps its archive in %s. Start %s as always.%s", job.DataDir, job.Name, job.RestartAdvice())
-	for _, host := range install.Hosts {
-		other := install.Job{Host: host, Context: job.Context, DataDir: job.DataDir}
-		if host.Command != job.Command && other.IsOutdated() {
-			job.Say("The plugin in %s is outdated: run 'condenser enable %s' too.", host.Name, host.Command)
-		}
+	for _, note := range verdict.Notes {
+		job.Say("%s", note)
 	}
 }
 

@@ -15,15 +15,10 @@ import (
 	"condenser/plugins/install"
 )
 
-const (
-	memorySetting, memoryFlag = "projectMemory", "project-memory"
-
-	memoryOffer = "With projectMemory, which is experimental, a new session is told where its project's latest tasks stopped, in at most 600 tokens, " +
-		"and can recall them, whichever agent worked on them. That sends parts of one conversation to the model of another."
-)
+const memorySetting, memoryFlag = "projectMemory", "project-memory"
 
 // offerMemory stores the user's choice of projectMemory. It asks only on a terminal, and only until the settings have an answer.
-func (a *app) offerMemory(command *cobra.Command, job *install.Job) error {
+func (a *app) offerMemory(command *cobra.Command, job *install.Job, memoryOffer string) error {
 	path := cmp.Or(a.configFlag, filepath.Join(job.DataDir, "config.json"))
 	file := experiments.File{}.Reread(path, true)
 	isOn, _ := command.Flags().GetBool(memoryFlag)

@@ -2,6 +2,8 @@ package main
 
 import (
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -21,6 +23,8 @@ func newServeCommand(app *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// A gateway may outlive the client, and a write to its pipes must not end the process.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			// Only protocol may reach the real stdout, whatever a library prints.
 			out := os.Stdout
 			os.Stdout = os.Stderr

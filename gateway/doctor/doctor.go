@@ -161,6 +161,10 @@ func (e *examination) checkSummarizer(ctx context.Context) {
 	settings, writers := e.Tasks.Settings("").Summarizer, e.Tasks.Summarizer().Writers().Text
 	hasEndpoint := settings.BaseURL != "" || settings.Provider == experiments.ProviderOpenAI || settings.Provider == experiments.ProviderAnthropic
 	if !hasEndpoint || !e.CallSummarizer {
+		if failure := e.Tasks.Writers().Failure; failure != "" {
+			e.add(Warning, "Choose it again to test it again. While it fails, the builtin stands in.", "The summarizer failed its last test: %s.", strings.TrimSuffix(failure, "."))
+			return
+		}
 		e.add(OK, "", "%s", writers)
 		return
 	}
@@ -172,7 +176,7 @@ func (e *examination) checkSummarizer(ctx context.Context) {
 		return
 	}
 	session.Slow(ctx)
-	if _, err := e.Tasks.Summarizer().Test(ctx); err != nil {
+	if _, err := e.Tasks.TestSummarizer(ctx); err != nil {
 		e.add(Warning, "Check summarizer.baseUrl, summarizer.model and the key. Until then the builtin stands in.", "A trial call failed: %v.", err)
 		return
 	}

@@ -28,7 +28,9 @@ func (e *examination) checkPast(tasks []archive.Listed) {
 	e.topic = "seen lately"
 	before := len(e.findings)
 	for _, health := range gateway.List(e.Tasks.DataDir()) {
-		if health.Problem != "" {
+		if health.Silent {
+			e.add(Warning, "If the model is not just slow, check its server.", "%s has left a request without a reply for 10 seconds or more.", health.Upstream)
+		} else if health.Problem != "" {
 			e.add(Warning, health.Problem, "The last request to %s failed.", health.Upstream)
 		}
 	}
@@ -85,12 +87,14 @@ func (e *examination) checkTask(task archive.Listed) {
 		return
 	}
 	b := view.Budget
-	if b.AgentCompactions > 0 {
-		e.add(Warning, "To stop that, "+agent.CompactionAdvice(task.Agent, false)+".",
+	if b.AgentCompactions > 0 && !b.Hosting.AddsOnly {
+		// Of the gateway's tasks, only those of `condenser run` have a folder.
+		isSetUp := b.Hosting.IsHosted || task.Folder != ""
+		e.add(Warning, "To stop that, "+agent.CompactionAdvice(task.Agent, isSetUp)+".",
 			"%s: the agent compacted its history by itself (%d in all).", task.TaskID, b.AgentCompactions)
 	}
 	if b.Overflows > b.Recovered {
-		e.add(Warning, "Give the model's real window, with --window or modelWindows.",
+		e.add(Warning, "Give the model's real window in the setting modelWindows.",
 			"%s: the provider refused a request as too large, and no smaller one followed (%d in all).", task.TaskID, b.Overflows-b.Recovered)
 	}
 	if view.Job().Failures > 0 {
@@ -98,6 +102,6 @@ func (e *examination) checkTask(task archive.Listed) {
 			"%s: a model's summary failed, and the builtin stood in (%d in all).", task.TaskID, view.Job().Failures)
 	}
 	if b.Window.Source == budget.WindowDefault && task.Source == archive.GatewaySource {
-		e.add(Info, "Give the real one, with --window or modelWindows.", "%s: the window of %s is a guess (%s).", task.TaskID, task.Model, report.Short(b.Window.Size))
+		e.add(Info, "Give the real one in the setting modelWindows.", "%s: the window of %s is a guess (%s).", task.TaskID, task.Model, report.Short(b.Window.Size))
 	}
 }

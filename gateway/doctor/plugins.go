@@ -43,6 +43,39 @@ func Plugin(job *install.Job) []Finding {
 	return e.findings
 }
 
+// Enabled is what a user is told once a plugin has been installed.
+type Enabled struct {
+	Findings []Finding `json:"findings"`
+	// Notes say who pays, and how to go on.
+	Notes []string `json:"notes"`
+	// MemoryOffer explains projectMemory, unless the agent has no use for it.
+	MemoryOffer string `json:"memoryOffer,omitempty"`
+}
+
+// AfterEnabling gives the verdict on a job's plugin.
+func AfterEnabling(job *install.Job) Enabled {
+	enabled := Enabled{Findings: Plugin(job)}
+	note := func(format string, args ...any) { enabled.Notes = append(enabled.Notes, fmt.Sprintf(format, args...)) }
+	if !job.OnlyAdds {
+		note("Where Condenser is the compaction, the agent's own model writes the chapters in the background, which uses your plan or key.")
+	}
+	note("The plugin keeps its archive in %s. Start %s as always.%s", job.DataDir, job.Name, job.RestartAdvice())
+	if job.HasPanel {
+		note("Its own panel in the editor reads the same settings, so the plugin covers that too, though it was not run there.")
+	}
+	for _, host := range install.Hosts {
+		other := install.Job{Host: host, Context: job.Context, DataDir: job.DataDir}
+		if host.Command != job.Command && other.IsOutdated() {
+			note("The plugin in %s is outdated: run 'condenser enable %s' too.", host.Name, host.Command)
+		}
+	}
+	if !job.HasNoProjects {
+		enabled.MemoryOffer = "With projectMemory, which is experimental, a new session is told where its project's latest tasks stopped, in at most 600 tokens, " +
+			"and can recall them, whichever agent worked on them. That sends parts of one conversation to the model of another."
+	}
+	return enabled
+}
+
 func (e *examination) describeFit(job *install.Job, isEnabled bool) {
 	fit := job.Fit(isEnabled)
 	good, bad, subject := OK, Warning, job.Name+": Condenser"

@@ -54,13 +54,20 @@ var clearedResult = regexp.MustCompile(`(?i)^\W*.{0,80}\b(?:cleared|pruned|omitt
 func IsCleared(text string) bool { return clearedResult.MatchString(strings.TrimSpace(text)) }
 
 // CompactionAdvice says how to stop the agent with that name from compacting before Condenser does.
-// Launched says that `condenser run` has already done what it can.
-func CompactionAdvice(name string, launched bool) string {
-	if launched {
-		return "set thresholdTokens below that size"
+// IsSetUp says that `condenser run` or a plugin has already done what it can.
+func CompactionAdvice(name string, isSetUp bool) string {
+	const lower = "set thresholdTokens below that size"
+	sender := profileNamed(name)
+	switch {
+	case isSetUp:
+		return lower
+	case sender != nil && sender.CompactionAdvice != "":
+		return sender.CompactionAdvice + ", or " + lower
 	}
-	if sender := profileNamed(name); sender != nil && sender.CompactionAdvice != "" {
-		return sender.CompactionAdvice
+	for _, e := range registry {
+		if e.profile == sender && e.launcher != nil {
+			return "start it with `condenser run -- " + e.launcher.Command + "`, which reads its settings, or " + lower
+		}
 	}
-	return "start it with `condenser run`, which reads its settings, or set thresholdTokens below that size"
+	return "turn its own compaction off, or " + lower
 }

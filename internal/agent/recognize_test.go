@@ -2,6 +2,7 @@ package agent
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"condenser/internal/agent/aider"
@@ -44,6 +45,24 @@ func TestRecognize(t *testing.T) {
 		header := http.Header{"User-Agent": {c.userAgent}, "X-Claude-Code-Session-Id": {c.session}}
 		if got := Recognize(header, []byte(c.system)); got != c.want {
 			t.Errorf("%q with the prompt %q is taken for %.20v", c.userAgent, c.system, got)
+		}
+	}
+}
+
+func TestAdviceFitsTheAgent(t *testing.T) {
+	for userAgent, want := range map[string]string{
+		"RooCode/3.52.1":                  "intelligent context condensing",
+		"roo-code/3.52.1 (linux) node/22": "intelligent context condensing",
+		"Cline/3.0.76":                    "Auto Compact",
+		"claude-cli/2.1.358":              "condenser run -- claude",
+		"GitHubCopilotChat/0.50":          "turn its own compaction off",
+	} {
+		name := ""
+		if sender := Recognize(http.Header{"User-Agent": {userAgent}}, nil); sender != nil {
+			name = sender.Name
+		}
+		if advice := CompactionAdvice(name, false); !strings.Contains(advice, want) {
+			t.Errorf("%s is told to %s", userAgent, advice)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 var claude = Host{
-	Command: "claude", Name: "Claude Code", Folders: []string{".claude-plugin", "claude", "client"}, Root: ".", ReplacesSince: "2.1.345",
+	Command: "claude", Name: "Claude Code", Folders: []string{".claude-plugin", "claude", "client"}, Root: ".", ReplacesSince: "2.1.345", HasPanel: true,
 	Complete: completeClaude, Find: findInClaude, Add: addToClaude, Remove: removeFromClaude,
 }
 

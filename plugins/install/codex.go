@@ -10,7 +10,7 @@ import (
 )
 
 var codex = Host{
-	Command: "codex", Name: "Codex", Folders: []string{"codex"}, Root: "codex", Since: "0.177.4", OnlyAdds: true,
+	Command: "codex", Name: "Codex", Folders: []string{"codex"}, Root: "codex", Since: "0.177.4", OnlyAdds: true, HasPanel: true,
 	Find: findInCodex, Add: addToCodex, Remove: removeFromCodex,
 }
 

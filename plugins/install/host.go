@@ -34,6 +34,8 @@ type Host struct {
 	OnlyAdds bool
 	// NeedsNoRestart is set where an agent that is running takes up a change of its plugins.
 	NeedsNoRestart bool
+	// HasPanel is set where the agent has an editor extension that reads its settings.
+	HasPanel bool
 	// HasNoProjects is set where the agent's conversations belong to no folder.
 	HasNoProjects bool
 	// Complete, if set, changes the files before they are written.

@@ -65,6 +65,11 @@ var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;?]*[a-zA-Z]`)
 
 // Ask runs a command of the agent's, and returns its standard output.
 func (j *Job) Ask(args ...string) (string, error) {
+	stdout, _, err := j.outputs(args...)
+	return stdout, err
+}
+
+func (j *Job) outputs(args ...string) (string, string, error) {
 	ctx, cancel := context.WithTimeout(j.Context, commandTimeout)
 	defer cancel()
 	var stdout, stderr strings.Builder
@@ -72,9 +77,9 @@ func (j *Job) Ask(args ...string) (string, error) {
 	command.Stdout, command.Stderr, command.WaitDelay = &stdout, &stderr, time.Second
 	if err := command.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		said := strings.TrimSpace(terminalCodes.ReplaceAllString(stdout.String()+stderr.String(), ""))
-		return "", fmt.Errorf("%s failed (%w):\n%s", j.commandLine(args), cmp.Or(ctx.Err(), err), cmp.Or(said, "It printed nothing."))
+		return "", "", fmt.Errorf("%s failed (%w):\n%s", j.commandLine(args), cmp.Or(ctx.Err(), err), cmp.Or(said, "It printed nothing."))
 	}
-	return stdout.String(), nil
+	return stdout.String(), stderr.String(), nil
 }
 
 func (j *Job) commandLine(args []string) string {

@@ -83,8 +83,9 @@ var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
 // Fit asks the agent for its version, and reads its settings and policy.
 func (j *Job) Fit(isEnabled bool) Fit {
 	fit := Fit{PluginLimit: j.launcher().LimitOnPlugin(isEnabled)}
-	said, _ := j.Ask("--version")
-	version := versionNumber.FindString(said)
+	// Older versions of pi print it on stderr.
+	stdout, stderr, _ := j.outputs("--version")
+	version := versionNumber.FindString(stdout + " " + stderr)
 	if isOlder(version, j.Since) {
 		fit.Untested = version
 	}

@@ -28,6 +28,19 @@ func (f Folder) Windows() Lessons[WindowFacts] {
 // Habits has a lesson for each agent and model.
 func (f Folder) Habits() Lessons[Habit] { return Lessons[Habit]{filepath.Join(string(f), "habits")} }
 
+// FailedTest is the outcome of a summarizer's last test, if that failed.
+type FailedTest struct {
+	Reason   string    `json:"reason"`
+	TestedAt time.Time `json:"testedAt"`
+}
+
+func (t FailedTest) learnedAt() time.Time { return t.TestedAt }
+
+// FailedTests has a lesson for each summarizer.
+func (f Folder) FailedTests() Lessons[FailedTest] {
+	return Lessons[FailedTest]{filepath.Join(string(f), "failed-tests")}
+}
+
 // Subject names a lesson by a hash, as what it is about may hold a key.
 func Subject(about string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(about))) }
 

@@ -58,6 +58,11 @@ func (s Summarizer) Name() string {
 	return cmp.Or(s.model.ID, s.settings.Provider)
 }
 
+// Subject tells it from every other summarizer.
+func (s Summarizer) Subject() string {
+	return archive.Subject(s.settings.Provider + " " + s.settings.BaseURL + " " + s.Name())
+}
+
 // UsesModel is false for the builtin.
 func (s Summarizer) UsesModel() bool { return s.connect != nil }
 

@@ -13,13 +13,15 @@ type Writers struct {
 	// Name is a few words, and Text whole sentences.
 	Name string `json:"name"`
 	Text string `json:"text"`
+	// Failure is why its last test failed, unless it has worked since.
+	Failure string `json:"failure,omitempty"`
 }
 
 // Writers describes the summarizer for every kind of task. A test of it can speak only for those with no upstream.
 func (s Summarizer) Writers() Writers {
 	own := s.payer()
 	if s.settings.Provider != experiments.ProviderAuto || s.settings.BaseURL != "" {
-		return Writers{s.Name(), "Summaries are written by " + own + "."}
+		return Writers{Name: s.Name(), Text: "Summaries are written by " + own + "."}
 	}
 	upstream := "that agent's own model"
 	if s.settings.Model != "" {

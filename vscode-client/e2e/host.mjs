@@ -13,6 +13,7 @@ const run = promisify(execFile);
 const client = fileURLToPath(new URL("..", import.meta.url));
 export const repository = join(client, "..");
 const hosts = resolve(repository, process.env.CONDENSER_HOSTS ?? ".cache/hosts");
+export const updatedPi = join(hosts, "updated-pi/node_modules/.bin/pi");
 const codeServer = join(hosts, "code-server");
 const [node, entry] = [join(codeServer, "bin/node"), join(codeServer, "share/code-server/out/node/entry.js")];
 

@@ -3,7 +3,6 @@
 set -eu
 
 code_server=4.114.0
-pi=0.73.1
 cd "$(dirname "$0")/../.."
 mkdir -p "${CONDENSER_HOSTS:=.cache/hosts}"
 CONDENSER_HOSTS=$(cd "$CONDENSER_HOSTS" && pwd)
@@ -23,10 +22,14 @@ if [ ! -e "$CONDENSER_HOSTS/code-server/share/code-server/out/node/entry.js" ]; 
 	has micromamba || { echo "The test installs code-server with micromamba: put that on PATH." >&2; exit 1; }
 	micromamba create -y -q -p "$CONDENSER_HOSTS/code-server" -c conda-forge "code-server=$code_server"
 fi
-if [ ! -e "$CONDENSER_HOSTS/pi/installed-$pi" ]; then
-	npm install --prefix "$CONDENSER_HOSTS/pi" --ignore-scripts --no-audit --no-fund --loglevel=error "@mariozechner/pi-coding-agent@$pi"
-	touch "$CONDENSER_HOSTS/pi/installed-$pi"
-fi
+install_pi() {
+	[ -e "$CONDENSER_HOSTS/$1/installed-$3" ] && return
+	npm install --prefix "$CONDENSER_HOSTS/$1" --ignore-scripts --no-audit --no-fund --loglevel=error "$2/pi-coding-agent@$3"
+	touch "$CONDENSER_HOSTS/$1/installed-$3"
+}
+# The first is on PATH, and too old for the plugin.
+install_pi pi @mariozechner 0.73.1
+install_pi updated-pi @earendil-works 1.11.0
 
 cd vscode-client
 set -- npm run --silent e2e

@@ -96,6 +96,16 @@ export function callGateway(url, request, turns, { apiKey = key, dropped = 0 } =
   );
 }
 
+/** Asks a gateway for a streamed reply. Resolves to the provider's end of it, and to what the agent will have read in the end. */
+export async function streamThrough(url, request) {
+  const body = JSON.stringify({ model: "gpt-4o", stream: true, messages: [{ role: "user", content: request }] });
+  const provider = upstream.next();
+  const read = fetch(`${url}/chat/completions`, { method: "POST", headers: { authorization: `Bearer ${key}` }, body }).then((response) => response.text()).catch(String);
+  return { provider: await provider, read };
+}
+
+export const streamed = (content) => `data: ${JSON.stringify({ choices: [{ index: 0, delta: { content } }] })}\n\n`;
+
 /** Sets the released `gateway.upstream` setting, and returns the gateway's URL. */
 export async function connectBySetting() {
   await code.probe("set", "gateway.upstream", upstream.url);

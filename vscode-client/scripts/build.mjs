@@ -19,9 +19,11 @@ if (process.argv.includes("--for-tests")) {
   await build({
     ...common,
     format: "esm",
+    platform: "node",
     outdir: join(root, "out/units"),
     entryNames: "[name]",
     outExtension: { ".js": ".mjs" },
-    entryPoints: ["src/format.ts", "src/escape.ts", "src/userSettings.ts", "src/connect/shell.ts", "src/connect/guides.ts", "webview/timeline.ts"],
+    alias: { vscode: "./test/vscode.mjs" },
+    entryPoints: ["src/editorModel.ts", "src/format.ts", "src/escape.ts", "src/userSettings.ts", "src/connect/shell.ts", "src/connect/guides.ts", "webview/timeline.ts"],
   });
 }

@@ -20,6 +20,8 @@ export interface Connection {
   /** Resolves when the process is gone. */
   ended: Promise<void>;
   stop(): Promise<void>;
+  /** Lets the process end by itself, once its gateways have been taken over or have waited in vain for that. */
+  leave(): Promise<void>;
 }
 
 export function commandLine(context: ExtensionContext, subcommand: "serve" | "mcp" | "run"): CommandLine {
@@ -103,5 +105,12 @@ export async function connect(
     await ended;
     clearTimeout(impatience);
   };
-  return { client, ended, stop };
+  const leave = async () => {
+    // One that hangs would keep its ports for ever.
+    const impatience = setTimeout(() => void kill(), 3000);
+    await client.sendRequest("gateway/list", {}).catch(() => undefined);
+    clearTimeout(impatience);
+    child.stdin.end();
+  };
+  return { client, ended, stop, leave };
 }

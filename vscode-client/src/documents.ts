@@ -1,5 +1,5 @@
 // Read-only documents: an original message, the context as it is sent, and what a new task is told.
-import { commands, Disposable, EventEmitter, languages, Position, Selection, Uri, window, workspace, type CancellationToken } from "vscode";
+import { commands, Disposable, EventEmitter, languages, Position, Selection, TabInputText, TabInputTextDiff, Uri, window, workspace, type CancellationToken, type Tab } from "vscode";
 import * as format from "./format";
 import type { Page } from "./protocol";
 import type { Sidecar } from "./sidecar";
@@ -22,6 +22,17 @@ export function subjectOf(uri: Uri): { taskId: string; handle?: string } | undef
   const query = new URLSearchParams(uri.query);
   const taskId = query.get("taskId");
   return uri.scheme.startsWith(originalScheme) && taskId ? { taskId, handle: query.get("handle") ?? undefined } : undefined;
+}
+
+/** Of a diff, the right side. */
+export function documentIn(tab: Tab | undefined): Uri | undefined {
+  const input = tab?.input;
+  return input instanceof TabInputTextDiff ? input.modified : input instanceof TabInputText ? input.uri : undefined;
+}
+
+function closeDocumentsOf(taskId: string): void {
+  const isItsOwn = (uri?: Uri) => uri && [originalScheme, sentScheme].includes(uri.scheme) && subjectOf(uri)?.taskId === taskId;
+  void window.tabGroups.close(window.tabGroups.all.flatMap((group) => group.tabs).filter((tab) => isItsOwn(documentIn(tab))));
 }
 
 function uriOf(scheme: string, name: string, query: Record<string, string>): Uri {
@@ -62,6 +73,7 @@ export function provideDocuments(sidecar: Sidecar, tasks: Tasks): Disposable {
       refresh();
     }),
     workspace.registerTextDocumentContentProvider(originalScheme, { provideTextDocumentContent: (uri, token) => readWhole(sidecar, subjectOf(uri), token), onDidChange: changes.event }),
+    sidecar.event("task/didDelete")(({ taskId }) => closeDocumentsOf(taskId)),
     // An erased message must not stay on the screen.
     sidecar.event("context/didWithdraw")(({ taskId }) => {
       for (const { uri } of workspace.textDocuments) if (subjectOf(uri)?.taskId === taskId) changes.fire(uri);

@@ -13,6 +13,8 @@ const isRefusal = (error: unknown) => error instanceof LanguageModelError && err
 export class EditorModel {
   models: LanguageModelChat[] = [];
   private provider: unknown;
+  private searches = 0;
+  private lastAnswered = 0;
 
   constructor(
     private readonly context: ExtensionContext,
@@ -20,7 +22,11 @@ export class EditorModel {
   ) {}
 
   async discover(): Promise<void> {
+    const search = ++this.searches;
     const found = await lm.selectChatModels();
+    // One that finds a model which needs consent takes longer, and may end after a later one.
+    if (search < this.lastAnswered) return;
+    this.lastAnswered = search;
     for (const { id } of found) {
       if (!this.models.some((known) => known.id === id)) this.log.info(`VS Code has the language model ${id}.`);
     }

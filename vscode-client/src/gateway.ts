@@ -7,6 +7,8 @@ import { messageOf, notify, run } from "./show";
 import type { Sidecar } from "./sidecar";
 
 const pollEvery = 1000;
+/** How long a gateway outlives its window, so that it is there all through a reload. */
+const lingerSeconds = 60;
 
 function firstUpstream(): string {
   return configuration().get<string | null>("gateway.upstream")?.trim() ?? "";
@@ -90,7 +92,7 @@ export class Gateways {
 
   private start(upstream: string, isFirst: boolean, otherPort?: number): Promise<Gateway> {
     const port = isFirst ? configuration().get<number | null>("gateway.port") : undefined;
-    return this.sidecar.request("gateway/start", { upstream, port: port ?? otherPort, window: gatewayWindow() });
+    return this.sidecar.request("gateway/start", { upstream, port: port ?? otherPort, window: gatewayWindow(), lingerSeconds });
   }
 
   private async reconcile(): Promise<void> {

@@ -27,7 +27,7 @@ export class Notices {
     private readonly editorModel: EditorModel,
     private readonly memory: Memento,
   ) {
-    this.warnings = new Warnings(sidecar);
+    this.warnings = new Warnings(sidecar, tasks);
     sidecar.event("context/didWarn")((notice) => this.warn(notice));
     sidecar.event("context/willCondense")((notice) => this.begin(notice));
     sidecar.event("context/didCondense")((notice) => this.confirm(notice));
@@ -55,7 +55,7 @@ export class Notices {
     if (!this.admit(notice)) return;
     // What the agent has done stays true, while a warning goes with the level that it warned of.
     if (notice.byAgent) notify("warning", this.words(notice), { Show: run("openTask", { taskId: notice.taskId }) });
-    else this.warnings.show(notice, this.words(notice));
+    else this.warnings.show(notice);
     if (!notice.autoCondenseContext) this.offerToTurnOn();
   }
 

@@ -40,12 +40,13 @@ export type FromPage =
   | { type: "command"; command: (typeof pageCommands)[number]; subject: Place };
 
 export interface GuideAction {
-  id: "turnOn" | "setWindow";
+  id: "turnOn" | "setWindow" | "turnOnMemory" | "checkSetup";
   label: string;
 }
 
 export interface GuideStep {
   heading: string;
+  lines?: string[];
   rows: { name: string; value: string; copy?: boolean }[];
   note?: string;
   actions?: GuideAction[];
@@ -53,6 +54,7 @@ export interface GuideStep {
 
 export interface Guide {
   title: string;
+  caveat?: string;
   steps: GuideStep[];
 }
 

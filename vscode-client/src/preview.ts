@@ -1,6 +1,6 @@
 // Preview Condensation: a diff of the context, with the narrative below it to edit and apply.
-import { CodeLens, commands, Disposable, languages, Range, TabInputText, TabInputTextDiff, Uri, window, workspace, type Memento, type Tab, type TextDocument } from "vscode";
-import { contextLanguage } from "./documents";
+import { CodeLens, commands, Disposable, languages, Range, Uri, window, workspace, type Memento, type Tab, type TextDocument } from "vscode";
+import { contextLanguage, documentIn } from "./documents";
 import * as format from "./format";
 import { PreviewFiles } from "./previewFiles";
 import type { Preview, Requests } from "./protocol";
@@ -47,7 +47,10 @@ export class Previews {
         const wasShown = closed.some((tab) => previewed(tab)?.query === this.shown?.narrative.query);
         if (this.shown && wasShown && previewTabs().length === 0) this.reset();
       }),
-      sidecar.event("task/didDelete")(({ taskId }) => this.remember(taskId, undefined)),
+      sidecar.event("task/didDelete")(({ taskId }) => {
+        if (taskId === this.shown?.taskId) void this.discard();
+        else this.remember(taskId, undefined);
+      }),
     );
     // Tabs that a reload brought back have lost their files.
     void this.close();
@@ -148,8 +151,8 @@ export class Previews {
   }
 }
 
-function previewed({ input }: Tab): Uri | undefined {
-  const uri = input instanceof TabInputTextDiff ? input.modified : input instanceof TabInputText ? input.uri : undefined;
+function previewed(tab: Tab): Uri | undefined {
+  const uri = documentIn(tab);
   return uri?.scheme === scheme ? uri : undefined;
 }
 

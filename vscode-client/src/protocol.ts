@@ -627,6 +627,8 @@ export interface Cut {
 export interface Writers {
   name: string;
   text: string;
+  /** Why its last test failed, unless it has worked since. */
+  failure?: string;
 }
 
 /** One line of `condenser doctor`. */
@@ -646,6 +648,23 @@ export interface KnownAgent {
   installed: boolean;
 }
 
+/** An agent that has a plugin. */
+export interface PluginHost {
+  command: string;
+  name: string;
+  installed: boolean;
+  /** It has an editor extension, which the plugin covers too. */
+  hasPanel: boolean;
+}
+
+/** What `condenser enable` says at its end. A finding's remedy is left for the user to do. */
+export interface Enabled {
+  findings: Finding[];
+  notes: string[];
+  /** Explains `projectMemory`, unless the agent has no use for it. */
+  memoryOffer?: string;
+}
+
 export interface GatewayHealth {
   id: string;
   upstream: string;
@@ -658,6 +677,8 @@ export interface GatewayHealth {
   lastRequestAt?: string;
   /** What was wrong with the last request, and the remedy. */
   problem?: string;
+  /** Since then, a request has gone 10 seconds without output from the provider. */
+  silent?: boolean;
 }
 
 export interface Gateway {
@@ -806,7 +827,9 @@ export interface Requests {
   "summary/configure": [SummaryAccess, null];
   "summary/test": [object, { summarizer: string; text: string; cost: Spend }];
   "doctor/run": [object, { findings: Finding[] }];
-  "agents/list": [object, { agents: KnownAgent[] }];
+  "agents/list": [object, { agents: KnownAgent[]; plugins: PluginHost[] }];
+  /** Installs the plugin in the agent with that command, on the sidecar's data folder. */
+  "agents/enable": [{ agent: string }, Enabled];
   "summary/writers": [object, Writers];
   /** Replaces all that the client has set. Later layers lie over earlier ones. */
   "settings/set": [{ layers: SettingsLayer[] }, SettingsReport];
@@ -814,7 +837,8 @@ export interface Requests {
   "settings/get": [Partial<TaskRef>, SettingsReport];
   /** The id is empty where no agent is known to run under that shell. */
   "task/inTerminal": [{ processId: number }, TaskRef];
-  "gateway/start": [{ upstream: string; port?: number; window?: number }, Gateway];
+  /** With `lingerSeconds`, a sidecar whose input closes without a shutdown serves on for that long, or until another takes over. */
+  "gateway/start": [{ upstream: string; port?: number; window?: number; lingerSeconds?: number }, Gateway];
   /** With no upstream, stops all. */
   "gateway/stop": [{ upstream?: string }, null];
   "gateway/list": [object, { gateways: GatewayHealth[] }];

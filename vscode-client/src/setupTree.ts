@@ -28,6 +28,7 @@ function runs(command: string, ...args: unknown[]): TreeItem["command"] {
 
 function condition(health: GatewayHealth | undefined): { word: string; icon: ThemeIcon; detail: string } {
   if (!health) return { word: "starting", icon: icons.idle, detail: "No process serves its URL yet." };
+  if (health.silent) return { word: "no reply", icon: icons.warning, detail: "A request has had no reply for 10 seconds or more. The model may be slow, or the upstream may hang." };
   if (!health.lastRequestAt) return { word: "no request yet", icon: icons.idle, detail: "Ready, and waiting for an agent." };
   const detail = `${format.count(health.requests, "request")}, the last at ${new Date(health.lastRequestAt).toLocaleTimeString()}.`;
   return health.problem ? { word: "failing", icon: icons.warning, detail: `${health.problem}\n${detail}` } : { word: "working", icon: icons.ok, detail };
@@ -63,7 +64,12 @@ function settingNodes(inForce: InForce, writers: Writers | undefined): Node[] {
   const items = [
     flag && flagItem("Auto-condensing", flag.value === true, flag.from, "for tasks begun in this window"),
     ...inForce.exceptions.map(({ tasks, isOn, from }) => flagItem(`For ${tasks}`, isOn, from, `for ${tasks}`)),
-    writers && treeItem("Summarizer", { description: writers.name, tooltip: writers.text, iconPath: new ThemeIcon("sparkle"), command: runs("chooseSummarizer") }),
+    writers && treeItem("Summarizer", {
+      description: format.joined(writers.failure && "failed its test", writers.name),
+      tooltip: writers.failure ? `${writers.failure}\nWhile it fails, the builtin stands in. Click to choose and test again.` : writers.text,
+      iconPath: writers.failure ? icons.warning : new ThemeIcon("sparkle"),
+      command: runs("chooseSummarizer"),
+    }),
     ...inForce.report.mistakes.map((mistake) =>
       treeItem(`Not applied: ${mistake.name ?? "a mistake"}`, {
         description: format.sourceName(mistake.source),
@@ -76,9 +82,9 @@ function settingNodes(inForce: InForce, writers: Writers | undefined): Node[] {
   return items.filter((item) => item !== undefined).map((item) => ({ item }));
 }
 
-/** Mistakes in the settings have rows of their own. */
+/** The summarizer and mistakes in the settings have rows of their own. */
 function needsRow({ level, topic }: Finding): boolean {
-  return (level === "warning" || level === "error") && topic !== "settings";
+  return (level === "warning" || level === "error") && topic !== "settings" && topic !== "summarizer";
 }
 
 function findingNode({ level, message, remedy }: Finding): Node {
@@ -136,7 +142,7 @@ export function createSetupTree(sidecar: Sidecar, gateways: Gateways, inForce: I
   gateways.onDidChange(() => {
     changes.fire(undefined);
     // The doctor names failing upstreams too, and must not go on doing so once they work.
-    const now = gateways.health.map(({ problem }) => problem).filter(Boolean).join();
+    const now = gateways.health.map(({ problem, silent }) => silent ?? problem).filter(Boolean).join();
     if (now !== problems) examine();
     problems = now;
   });

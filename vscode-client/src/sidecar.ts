@@ -21,7 +21,7 @@ const repeatable = new Set<string>([
 ] satisfies (keyof Requests)[]);
 
 /** Requests by which a user asks for a summary. */
-const summarizing = new Set<string>(["context/condense", "context/preview", "summary/test"] satisfies (keyof Requests)[]);
+const summarizing = new Set<string>(["context/condense", "context/preview"] satisfies (keyof Requests)[]);
 
 const lostConnectionCodes = new Set<number>([ErrorCodes.PendingResponseRejected, ErrorCodes.MessageWriteError, ErrorCodes.ConnectionInactive]);
 
@@ -110,17 +110,14 @@ export class Sidecar {
   /** If the new sidecar doesn't start, the user is told why. */
   async restart(): Promise<void> {
     this.crashes = [];
-    this.current = this.watch(this.stopCurrent().then(() => this.launch()));
+    const stopped = this.current.then((connection) => connection.stop(), () => undefined);
+    this.current = this.watch(stopped.then(() => this.launch()));
     await this.current.catch(() => undefined);
   }
 
   dispose(): Promise<void> {
     this.disposed = true;
-    return this.stopCurrent();
-  }
-
-  private stopCurrent(): Promise<void> {
-    return this.current.then((connection) => connection.stop(), () => undefined);
+    return this.current.then((connection) => connection.leave(), () => undefined);
   }
 
   private async summarize<R>(method: string, params: object, token?: CancellationToken): Promise<R> {

@@ -27,6 +27,12 @@ export class Tasks {
     private readonly memory: Memento,
   ) {
     this.activeId = memory.get("activeTask");
+    let hadTasks = false;
+    this.onDidChange(() => {
+      if (hadTasks || this.known.size === 0) return;
+      hadTasks = true;
+      void commands.executeCommand("setContext", "condenser.hasTasks", true);
+    });
     sidecar.event("context/didChange")((status) => this.update(status));
     sidecar.event("task/didDelete")(({ taskId }) => this.forget(taskId));
     sidecar.onDidChangeState(() => {

@@ -15,13 +15,25 @@ test("PowerShell and cmd get their own quoting", () => {
   assert.equal(shellLine("C:\\Windows\\cmd.exe", words), `"C:\\Ann's\\condenser.exe" run --`);
 });
 
+function guide(name, label, state) {
+  const agent = editorAgents.find((known) => known.name === name);
+  const provider = agent.providers.find((known) => known.label === label);
+  return guideFor({ agent, provider, upstream: "https://llm.example.com", url: "URL", recall: {}, isCondensing: true, ...state });
+}
+
 test("a guide keeps Roo Code from sliding its window first, and offers only what is still to do", () => {
-  const offered = (name, upstream, state) => {
-    const agent = editorAgents.find((known) => known.name === name);
-    const [, { rows, actions }] = guideFor({ agent, upstream, url: "", recall: {}, isCondensing: true, ...state }).steps;
+  const offered = (...choice) => {
+    const [, { rows, actions }] = guide(...choice).steps;
     return [...rows.slice(1).map((row) => row.value), ...actions.map((action) => action.id)];
   };
-  assert.deepEqual(offered("Roo Code", "https://api.anthropic.com"), []);
-  assert.deepEqual(offered("Zoo Code", "https://api.openai.com/v1"), ["1000000", "setWindow"]);
-  assert.deepEqual(offered("Cline", "https://api.openai.com/v1", { isCondensing: false }), ["turnOn"]);
+  assert.deepEqual(offered("Roo Code", "Anthropic"), []);
+  assert.deepEqual(offered("Zoo Code", "OpenAI Compatible"), ["1000000", "setWindow"]);
+  assert.deepEqual(offered("Cline", "OpenAI Compatible", { isCondensing: false }), ["turnOn"]);
+});
+
+test("a guide goes by the provider that the user named, whatever its URL", () => {
+  const values = (...choice) => guide(...choice).steps[0].rows.map((row) => row.value);
+  assert.deepEqual(values("Roo Code", "Anthropic"), ["Anthropic", "URL"]);
+  assert.deepEqual(values("Roo Code", "OpenAI Compatible", { upstream: "https://api.anthropic.com/v1" }), ["OpenAI Compatible", "URL"]);
+  assert.equal(values("Copilot Chat", "Messages")[1], "URL/v1/messages");
 });

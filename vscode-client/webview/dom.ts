@@ -48,12 +48,24 @@ export function isShown(element: Element): boolean {
   return element.isConnected && !element.closest("[hidden]");
 }
 
+/** What last had the focus. The browser forgets that when the page loses it. */
+let lastFocused: Element | undefined;
+
+/** Puts the focus back where it was whenever the page gets it again, as after the palette or a closed document. */
+export function restoreFocusOnReturn(): void {
+  addEventListener("focusin", ({ target }) => (lastFocused = target instanceof Element ? target : undefined));
+  addEventListener("click", () => (lastFocused = document.activeElement ?? undefined));
+  addEventListener("focus", () => {
+    if (document.activeElement === document.body && lastFocused instanceof HTMLElement) lastFocused.focus({ preventScroll: true });
+  });
+}
+
 /** Runs a change that may move or remove what has the focus. That gets it back, or else the first of its heirs that is left. */
 export function keepingFocus(heirsOf: (focused: Element) => (Element | null | undefined)[], change: () => void): void {
-  const focused = document.activeElement;
-  const hadFocus = focused !== null && focused !== document.body && document.hasFocus();
-  const candidates = hadFocus ? [focused, ...heirsOf(focused)] : [];
+  const focused = document.hasFocus() ? document.activeElement : lastFocused;
+  const candidates = focused && focused !== document.body ? [focused, ...heirsOf(focused)] : [];
   change();
   const next = candidates.find((candidate) => candidate && isShown(candidate));
-  if (next !== document.activeElement && next instanceof HTMLElement) next.focus({ preventScroll: next === focused });
+  if (!document.hasFocus()) lastFocused = next ?? undefined;
+  else if (next !== document.activeElement && next instanceof HTMLElement) next.focus({ preventScroll: next === focused });
 }

@@ -3,7 +3,7 @@ import * as format from "../src/format";
 import type { TaskView } from "../src/pageMessages";
 import { Chart } from "./chart";
 import { Conversation } from "./conversation";
-import { button, html, keepingFocus, type Child } from "./dom";
+import { button, html, keepingFocus, restoreFocusOnReturn, type Child } from "./dom";
 import { Entries } from "./entries";
 import { statsList, windowTable } from "./figures";
 import { History } from "./history";
@@ -115,4 +115,5 @@ listen((message) => {
   else if (message.type === "reveal") conversation.reveal(message.handle);
   else if (message.type === "problem") problem.textContent = message.message;
 });
+restoreFocusOnReturn();
 host.postMessage({ type: "ready" });

@@ -17,6 +17,7 @@ var Profile = profile.Profile{
 	Limit:            limit,
 	CountsOwnHistory: true,
 	Headers:          profile.Headers{IDs: []string{"X-Task-Id"}},
+	CompactionAdvice: "turn off its Auto Compact (in a terminal, `condenser run -- cline` does that)",
 	RuleFiles:        []string{".clinerules", ".cursorrules"},
 	Tools: map[chat.Purpose][]string{
 		chat.Reading:    {"read_files"},

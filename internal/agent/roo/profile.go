@@ -10,11 +10,11 @@ var Profile = profile.Profile{
 	Name:             "Roo Code",
 	Aliases:          []string{"Roo Code or Cline"},
 	Borrows:          []string{"Cline"}, // their logs can't be told apart
-	UserAgents:       []string{"roocode/", "zoocode/"},
+	UserAgents:       []string{"roocode/", "roo-code/", "zoocode/", "zoo-code/"},
 	PromptPhrases:    []string{"Current Workspace Directory: "},
 	Limit:            limit,
 	Headers:          profile.Headers{IDs: []string{"X-Roo-Task-Id"}},
-	CompactionAdvice: "set its context size to 1,000,000, and give Condenser the real window",
+	CompactionAdvice: "turn off its intelligent context condensing (with OpenAI Compatible, also set its Context Window Size to 1,000,000)",
 	RuleFiles:        []string{".roorules"},
 	Tools: map[chat.Purpose][]string{
 		chat.Reading:    {"read_file"},

@@ -7,7 +7,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
-import { writeJson } from "../host.mjs";
+import { updatedPi, writeJson } from "../host.mjs";
 import { callGateway, code, host, look, narrative, subject, text, upstream } from "../session.mjs";
 import { key, startUpstream } from "../upstream.mjs";
 import { until } from "../workbench.mjs";
@@ -37,13 +37,13 @@ async function listTools(command, args) {
   }
 }
 
-async function connect(agent, { url }) {
+async function connect(agent, { url }, provider = "OpenAI Compatible") {
   await code.command("Condenser: Connect an Agent…");
   await code.pick(agent);
-  await code.pick("Another URL");
+  await code.pick(new RegExp(`^${provider}$`));
   await code.answer("base URL", url);
   await code.taskPage.getByText(`Waiting for the first request from ${agent}`).waitFor();
-  return copy("Copy: Base URL");
+  return copy(/Copy: (Base URL|The model's url)/);
 }
 
 export default () => {
@@ -53,6 +53,7 @@ export default () => {
 
   step("Roo Code gets its exact settings, with recall by a path that outlives updates, and the offer to condense", async () => {
     firstUrl = await connect("Roo Code", upstream);
+    await code.taskPage.getByText("Auto-Approve → MCP").waitFor();
     await look("guide");
     const { command, args, alwaysAllow } = JSON.parse(await copy(/Copy: Add to MCP Servers/)).mcpServers.condenser;
     assert.doesNotMatch(command, /extensions|\d+\.\d+\.\d+/);
@@ -110,6 +111,14 @@ export default () => {
     await code.closeEditors();
   });
 
+  step("Copilot Chat gets a custom endpoint, marked as not run", async () => {
+    const url = await connect("Copilot Chat", upstream, "Chat Completions");
+    assert.equal(url, `${firstUrl}/chat/completions`);
+    await code.taskPage.getByText("Not run:").waitFor();
+    await look("copilot");
+    await code.closeEditors();
+  });
+
   step("an agent that ends before its first request is reported", async () => {
     await code.command("Condenser: Connect an Agent…");
     await code.pick("Another command");
@@ -143,6 +152,23 @@ export default () => {
     await look("terminal");
     await code.probe("exec", "workbench.action.terminal.killAll");
     await code.setupRow(hostOf(third)).waitFor({ state: "hidden" });
+  });
+
+  step("pi's first choice is the plugin, which says what is left to do, offers project memory, and shares the editor's tasks", async () => {
+    await code.command("Condenser: Connect an Agent…");
+    await code.quickInput.locator(".monaco-list-row").first().getByText("condenser enable pi").click();
+    await code.taskPage.getByText("pi: the plugin is enabled.").waitFor();
+    await code.taskPage.getByRole("region", { name: "Left to do" }).getByText("Update it to").waitFor();
+    await look("plugin");
+    await code.choose(code.taskPage, "Turn On Project Memory");
+    await code.taskPage.getByText("Turn On Project Memory").waitFor({ state: "hidden" });
+
+    // It would otherwise look for another data folder.
+    const env = { ...host.env, XDG_CONFIG_HOME: join(host.home, "elsewhere") };
+    const pi = spawn(updatedPi, ["--print", "Name the coupon rules."], { env, cwd: host.workspace, stdio: "ignore" });
+    await code.taskPage.getByText("Connected: the plugin in pi").waitFor().finally(() => pi.kill());
+    await code.closeEditors();
+    await host.commandLine("disable", "pi");
   });
 
   step("what the doctor finds is shown", async () => {

@@ -1,24 +1,38 @@
 // The sidecar's life: reloads, a second window, and a binary that is missing.
 import assert from "node:assert/strict";
 import { mkdirSync } from "node:fs";
+import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { callGateway, code, connectBySetting, host, openWindow, subject } from "../session.mjs";
+import { callGateway, code, connectBySetting, host, openWindow, streamed, streamThrough, subject } from "../session.mjs";
 import { hasEnded, until } from "../workbench.mjs";
 
 const request = "Split the orders table.";
+
+/** Those that have last taken each gateway's URL. */
+async function servingProcesses() {
+  const folder = join(host.home, ".config/condenser/gateway");
+  const files = (await readdir(folder)).filter((name) => name.endsWith(".pid"));
+  return Promise.all(files.map((name) => readFile(join(folder, name), "utf8").then(Number)));
+}
 
 export default () => {
   const step = subject("sidecar", { autoCondenseContext: true, "summarizer.provider": "builtin" });
   let url;
 
-  step("after a reload with a notification showing, the old processes end, 50 more turns pass, and the tree shows no welcome", async () => {
+  step("a reload with a notification showing stops no request and cuts no reply, the old processes end, and the tree shows no welcome", async () => {
     url = await connectBySetting();
     assert.ok(await callGateway(url, request, 0));
     await code.notification("Copied the URL");
     const old = [await code.probe("pid"), host.sidecars().at(-1)];
+    const { provider, read } = await streamThrough(url, "Think aloud.");
+    provider.write(streamed("Before the reload."));
     await code.reload();
-    for (const pid of old) await until(`process ${pid} to end`, () => hasEnded(pid));
-    await until("the gateway to answer again", () => callGateway(url, request, 1));
+    await until("the old window to end", () => hasEnded(old[0]));
+    assert.ok(await callGateway(url, request, 1));
+    await until("the new sidecar to serve the URL", async () => (await servingProcesses()).includes(host.sidecars().at(-1)) && host.sidecars().at(-1) !== old[1]);
+    provider.end(streamed("After it."));
+    assert.match(await read, /Before the reload.*After it/s);
+    await until("the old sidecar to end", () => hasEnded(old[1]));
     for (let turns = 2; turns <= 51; turns++) assert.ok(await callGateway(url, request, turns), `turn ${turns}`);
     await code.sidebar.getByText(request).waitFor();
     assert.ok(!(await code.shown()).includes("welcome"));

@@ -58,10 +58,13 @@ export default () => {
     };
     await choose(upstream.url, "a-wrong-key");
     await code.saw(/failed its test.*Incorrect API key/);
+    await code.setupRow(/Summarizer.*failed its test/).waitFor();
+    await look("failed-test");
     await choose(`${upstream.url}/elsewhere`, key);
     await code.saw(/failed its test.*Unknown URL/);
     await choose(upstream.url, key);
     await code.saw(/The summarizer works: .*small-model at 127\.0\.0\.1:\d+, and billed to the key/);
+    await code.setupRow("failed its test").waitFor({ state: "hidden" });
     for (const file of ["User/settings.json", "Machine/settings.json"]) assert.ok(!readFileSync(join(host.userData, file), "utf8").includes(key));
     assert.ok(!host.log().includes(key));
   });

@@ -9,6 +9,22 @@ export default () => {
     await code.sidebar.getByText("Take the tour").click();
     await code.page.getByText("Turn on condensing").waitFor();
     await look("welcome");
+  });
+
+  step("the walkthrough ticks only what was done", async () => {
+    const ticked = () => code.page.locator(".getting-started-step").filter({ has: code.page.locator(".complete") }).locator("h3").allTextContents();
+    for (const command of ["Connect an Agent…", "Import Conversation…"]) {
+      await code.command(`Condenser: ${command}`);
+      await code.option(/Browse|Another agent/).waitFor();
+      await code.page.keyboard.press("Escape");
+    }
+    await code.command("Condenser: Open Task Page");
+    await code.saw(/no tasks yet/);
+    for (const value of [false, null]) await code.probe("set", "autoCondenseContext", value);
+    assert.deepEqual(await ticked(), []);
+    await code.probe("chat", "first", 100_000, 3, 5);
+    await until("a tick", async () => (await ticked()).length > 0);
+    assert.deepEqual(await ticked(), ["Bring a conversation"]);
     await code.closeEditors();
   });
 

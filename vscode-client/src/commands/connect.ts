@@ -2,39 +2,28 @@
 import { env, QuickPickItemKind, window, type QuickPickItem } from "vscode";
 import { showGuide } from "../connect/guidePage";
 import { editorAgents, otherAgent, type EditorAgent } from "../connect/guides";
+import { enablePlugin } from "../connect/plugin";
 import { startInTerminal } from "../connect/terminal";
 import { withoutIcons } from "../escape";
 import * as format from "../format";
 import { upstreams } from "../gateway";
-import type { KnownAgent } from "../protocol";
+import type { KnownAgent, PluginHost } from "../protocol";
 import { saveSetting } from "../settings";
 import { ask, askForUrl, notify, run } from "../show";
 import type { Services } from "./target";
 
 const title = "Connect an Agent";
 
-const providers = [
-  { label: "Anthropic", description: "https://api.anthropic.com" },
-  { label: "OpenAI", description: "https://api.openai.com/v1" },
-  { label: "OpenRouter", description: "https://openrouter.ai/api/v1" },
-  { label: "Ollama", description: "http://localhost:11434/v1" },
-];
-
 type AgentItem = QuickPickItem & { connect?: () => Promise<void> };
 
 const heading = (label: string): AgentItem => ({ label, kind: QuickPickItemKind.Separator });
 
 async function connectByUrl(services: Services, agent: EditorAgent): Promise<void> {
-  const connected = upstreams();
-  const items: QuickPickItem[] = [
-    ...connected.map((description) => ({ label: `$(plug) ${format.hostOf(description)}`, description })),
-    ...providers.filter(({ description }) => !connected.includes(description)),
-    { label: "Another URL…" },
-  ];
-  const choice = await window.showQuickPick(items, { title, placeHolder: `Which provider does ${agent.name} call today?`, matchOnDescription: true });
-  if (!choice) return;
-  const upstream = choice.description ?? (await askForUrl({ title, prompt: `The base URL that ${agent.name} calls today.`, placeHolder: "https://…" }));
-  if (upstream) await showGuide(services, agent, upstream);
+  const { choice, providers } = agent;
+  const provider = choice ? await window.showQuickPick(providers, { title, placeHolder: `Which ${choice} do you use in ${agent.name}?`, matchOnDetail: true }) : providers[0];
+  if (!provider) return;
+  const upstream = await askForUrl({ title, prompt: `The base URL that ${agent.name} calls today.`, value: provider.upstream, placeHolder: "https://…/v1" });
+  if (upstream) await showGuide(services, agent, provider, upstream);
 }
 
 async function connectInTerminal(services: Services, agent: { name: string; command: string }): Promise<void> {
@@ -52,7 +41,13 @@ async function connectInTerminal(services: Services, agent: { name: string; comm
 }
 
 async function agentItems(services: Services): Promise<AgentItem[]> {
-  const { agents } = await services.sidecar.request("agents/list", {});
+  const { agents, plugins } = await services.sidecar.request("agents/list", {});
+  const withPlugin = (host: PluginHost): AgentItem => ({
+    label: `$(plug) ${host.name}`,
+    description: `condenser enable ${host.command}`,
+    detail: `Installs a plugin, with no proxy. Start it as always${host.hasPanel ? ", in a terminal or in its own panel" : ""}.`,
+    connect: () => enablePlugin(services, host),
+  });
   const inTerminal = (agent: KnownAgent): AgentItem => ({
     label: `$(terminal) ${agent.name}`,
     description: `condenser run -- ${agent.command}`,
@@ -64,11 +59,13 @@ async function agentItems(services: Services): Promise<AgentItem[]> {
     if (command) await connectInTerminal(services, { name: format.line(command.split(/\s/)[0] ?? command, 30), command });
   };
   return [
+    heading("with a plugin"),
+    ...plugins.filter((host) => host.installed).map(withPlugin),
     heading("in a terminal"),
     ...agents.filter((agent) => agent.installed).map(inTerminal),
     { label: "$(terminal) Another command…", description: "or one of these, with arguments", connect: anotherCommand },
     heading("in the editor"),
-    ...editorAgents.map((agent) => ({ label: `$(extensions) ${agent.name}`, description: "shows its settings", connect: () => connectByUrl(services, agent) })),
+    ...editorAgents.map((agent) => ({ label: `$(extensions) ${agent.name}`, description: format.joined("shows its settings", agent.caveat && "not run"), connect: () => connectByUrl(services, agent) })),
     { label: "$(link) Another agent…", description: "any that takes a base URL", connect: () => connectByUrl(services, otherAgent) },
     heading("not found on PATH"),
     ...agents.filter((agent) => !agent.installed).map(inTerminal),

@@ -1,7 +1,7 @@
 // Commands that show a condensation before it is made, and apply it.
 import type { CancellationToken } from "vscode";
 import * as format from "../format";
-import { cancellable, notify, run } from "../show";
+import { cancellable, dialog, notify, run } from "../show";
 import { nothingCondensed, requestCondensation } from "./context";
 import { report, type Services, type Target } from "./target";
 
@@ -32,6 +32,9 @@ export async function applyPreview(services: Services): Promise<void> {
     notify("info", "There is no preview to apply.", { "Preview Condensation": run("preview") });
     return;
   }
+  const detail = "The model would get the ledger and the recent messages, and no account of the work. Discard the preview to get the narrative back.";
+  const isEmptied = previews.editOf(draft.taskId)?.narrative.trim() === "";
+  if (isEmptied && !(await dialog("warning", "Condense with an empty narrative?", detail, "Condense"))) return;
   const outcome = await requestCondensation(services, draft);
   if (!outcome) return;
   const lacksEdit = previews.editOf(draft.taskId) !== undefined && outcome.method !== "edited";

@@ -77,10 +77,12 @@ function askForDetails({ editorModel, context }: Services, provider: Provider, c
 /** Resolves to what the user should hear: who writes, who pays, and how a small summary went. */
 async function tryOut({ sidecar, editorModel }: Services, provider: Provider, token: CancellationToken): Promise<string> {
   const mayUseEditor = provider === "editor" || provider === "auto";
-  const refused = mayUseEditor ? await editorModel.askForConsent(token) : undefined;
-  if (refused && provider === "editor") throw new Error(`Condenser was not allowed to use ${refused}.`);
+  const consent = mayUseEditor ? editorModel.askForConsent(token) : undefined;
+  // The test runs however that ends, so that the sidecar marks a summarizer that can't be used.
+  await consent?.catch(() => undefined);
   await sidecar.configure();
-  const test = await sidecar.request("summary/test", {}, token);
+  const test = await sidecar.request("summary/test", {}, token).finally(() => consent);
+  const refused = await consent;
   const writers = await sidecar.request("summary/writers", {});
   const sentences = [
     test.cost.calls > 0 && `The summarizer works: ${test.summarizer}.`,
@@ -95,7 +97,8 @@ async function tryOut({ sidecar, editorModel }: Services, provider: Provider, to
 export async function chooseSummarizer(services: Services): Promise<void> {
   const current = userSettings(configuration()).summarizer ?? {};
   const inForce = services.inForce.get("summarizer.provider")?.value;
-  const items = providers.map((item) => ({ ...item, description: item.provider === inForce ? "current" : undefined }));
+  const { failure } = await services.sidecar.request("summary/writers", {});
+  const items = providers.map((item) => ({ ...item, description: item.provider === inForce ? format.joined("current", failure && "failed its test") : undefined }));
   const provider = (await window.showQuickPick(items, { title, placeHolder: "Who writes the narrative of a condensation?" }))?.provider;
   if (!provider) return;
   const chosen = await askForDetails(services, provider, current);
@@ -108,4 +111,5 @@ export async function chooseSummarizer(services: Services): Promise<void> {
   } catch (error) {
     notify("error", `The summarizer failed its test, so the builtin will stand in: ${messageOf(error)}`, { "Choose Again": run("chooseSummarizer") });
   }
+  await run("refreshSetup")();
 }

@@ -72,6 +72,7 @@ export function registerCommands(services: Services): Disposable {
     openTask: onTask((_, { taskId, handle }) => {
       tasks.activate(taskId);
       pages.open(taskId, handle);
+      void commands.executeCommand("setContext", "condenser.openedTask", true);
     }),
     switchTask: () => store.switchTask(services),
     import: () => store.importConversation(services),

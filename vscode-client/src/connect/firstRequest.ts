@@ -25,9 +25,11 @@ export function awaitFirstRequest({ gateways, tasks }: { gateways: Gateways; tas
 
   const check = () => {
     const health = gateways.health.find(isItsGateway);
-    if (!health || health.requests === before.requests) return;
+    if (!health || (health.requests === before.requests && (!health.silent || health.turns === before.turns))) return;
     clearTimeout(timer);
-    if (health.problem) {
+    if (health.silent) {
+      report({ state: "problem", message: `A request from ${agent} reached Condenser, and ${format.hostOf(health.upstream)} has not replied for 10 seconds.` });
+    } else if (health.problem) {
       const message = `A request from ${agent} reached Condenser, and failed. ${health.problem}`;
       report({ state: "problem", message });
       if (message !== lastProblem) notify("warning", message, { "Check Setup": run("checkSetup") });

@@ -1,0 +1,49 @@
+package rpc
+
+import (
+	"context"
+	"path/filepath"
+
+	"condenser/gateway/doctor"
+	"condenser/plugins/install"
+	"condenser/session"
+)
+
+// This file has the methods that connect an agent.
+
+type pluginHost struct {
+	Command   string `json:"command"`
+	Name      string `json:"name"`
+	Installed bool   `json:"installed"`
+	HasPanel  bool   `json:"hasPanel"`
+}
+
+func (*server) listAgents(context.Context, noParams) (any, error) {
+	var plugins []pluginHost
+	for _, host := range install.Hosts {
+		plugins = append(plugins, pluginHost{host.Command, host.Name, host.IsOnPath(), host.HasPanel})
+	}
+	return map[string]any{"agents": doctor.Agents(), "plugins": plugins}, nil
+}
+
+type enableParams struct {
+	Agent string `json:"agent"`
+}
+
+// enableAgent is `condenser enable`, on the sidecar's data folder.
+func (s *server) enableAgent(ctx context.Context, p enableParams) (any, error) {
+	host, err := install.HostNamed(p.Agent)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := filepath.Abs(s.options.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	session.Slow(ctx)
+	job := &install.Job{Host: host, Context: ctx, DataDir: dir, Flags: []string{"--data-dir", dir}, Say: func(string, ...any) {}}
+	if err := job.Enable(); err != nil {
+		return nil, err
+	}
+	return doctor.AfterEnabling(job), nil
+}
