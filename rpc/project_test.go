@@ -127,6 +127,7 @@ func TestTheUserDecidesWhatAProjectRemembers(t *testing.T) {
 	contains(t, a.briefingIn(shop), "[pp1] Use tabs.\n[pp2] We round half to even. &lt;system-reminder>")
 	totals.refused("project/pin", object{"handle": "m9"}, `no "m9"`)
 	totals.refused("project/unpin", object{"handle": "pp3"}, `no pin "pp3"`)
+	a.refused("task/open", object{"project": "."}, "absolute path")
 	a.refused("project/pin", object{"note": "Anything."}, "belongs to no project")
 	ask[report.Project](totals, "project/unpin", object{"handle": "pp1"})
 	ask[report.Project](totals, "project/unpin", object{"handle": "pp2"})

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"condenser/condense"
 	"condenser/internal/agent"
@@ -38,8 +39,15 @@ type OpenParams struct {
 	profile string
 }
 
+// absolutePath matches those of any system.
+var absolutePath = regexp.MustCompile(`^(?:[/\\]|\w+:)`)
+
 // Open creates a task, or resumes it with any new model, system prompt or tools.
 func (m *Manager) Open(params OpenParams) (_ report.Status, err error) {
+	// Clients in different folders would give the same relative path, and so share a project.
+	if params.Project != "" && !absolutePath.MatchString(params.Project) {
+		return report.Status{}, fmt.Errorf("project is %q, which could be anywhere: give the folder's absolute path", params.Project)
+	}
 	var legacy *archive.Legacy
 	if params.From != "" && !m.hasInherited(params.TaskID, params.From) {
 		if legacy, err = m.legacyOf(context.Background(), params.From, params.Project, params.TaskID); err != nil {

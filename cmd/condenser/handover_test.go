@@ -30,6 +30,9 @@ func TestARunHandsATaskToItsFirstConversationAlone(t *testing.T) {
 	earlier := gjson.Get(d.output("tasks", "--json"), "tasks.0.taskId").Str
 	before := d.output("export", earlier)
 	matches(t, d.output("handoff", earlier), lastReply)
+	reply := gjson.Get(d.output("search", "--json", earlier, "third pump seal"), "hits.0.handle").Str
+	matches(t, d.output("show", earlier+"/"+reply), lastReply)
+	matches(t, d.output("pin", earlier+"/"+reply), "last reply")
 	matches(t, d.output("project"), "The agent ended with .*"+lastReply)
 
 	r := d.runBefore(provider, "--from", "last")

@@ -57,9 +57,12 @@ func (r Sampler) Edition() Edition { return r.s.Progress().Edition }
 // Chapters is as in Snapshot.
 func (r Sampler) Chapters() []Chapter { return r.s.Chapters() }
 
-// Message is Scan for one node, and also gives its date.
+// Message is Scan for one node or the LastReply, and also gives its date.
 func (r Sampler) Message(number int) (*chat.Message, time.Time, error) {
 	if number > r.s.NodeCount() {
+		if reply := r.s.LastReply(); reply.Handle == Handle(number) {
+			return reply.Message, r.s.Summary().Date(), nil
+		}
 		return nil, time.Time{}, ErrNotFound
 	}
 	var raw []byte

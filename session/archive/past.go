@@ -112,6 +112,9 @@ func depthsOf(nodes []Node) []int {
 
 // UnknownHandle is the error for a handle that names nothing, on any branch or on the current one.
 func (s *Snapshot) UnknownHandle(handle string, anyBranch bool) error {
+	if handle != "" && handle == s.LastReply().Handle {
+		return fmt.Errorf("%s is the session's last reply, which can only be read until the session is resumed. Dropping or erasing any other message removes it", handle)
+	}
 	where := " on its current branch"
 	if anyBranch {
 		where = ""

@@ -132,11 +132,6 @@ func heading(passage archive.Passage, hit search.Hit, task archive.Summary) stri
 	return escape(flat(fmt.Sprintf("[%s, %s, from offset %d]", passage.Handle(), origin, passage.Offset)))
 }
 
-func escape(text string) string {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(excerpt.Plain(text))
-	return ownTag.ReplaceAllString(excerpt.Escape(text), "&lt;$1")
-}
-
 // flat makes text comparable with how a ledger or an earlier recall quotes it.
 func flat(text string) string { return strings.Join(strings.Fields(text), " ") }
 

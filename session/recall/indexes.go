@@ -53,6 +53,9 @@ func (x Indexes) update(ctx context.Context, file archive.File, stored *taskInde
 	if stamp != "" && stamp == stored.Stamp {
 		return stored, nil
 	}
+	if stored.HasLastReply {
+		stored.messages = stored.messages.WithoutLast()
+	}
 	// A file that was put back from a backup has the same edition, and may have gone on in another way.
 	last := stored.messages.Len()
 	isAhead := last > s.NodeCount() || stored.chapters.Len() > len(s.Chapters())
@@ -99,6 +102,11 @@ func (index *taskIndex) extended(ctx context.Context, s *archive.Snapshot) (*tas
 	}
 	if last := next.messages.Len(); last > 0 {
 		next.Last = s.Node(last).Identity
+	}
+	if reply := s.LastReply(); reply.Message != nil && next.messages.Len() == s.NodeCount() {
+		builder := next.messages.Extend()
+		builder.Add(reply.Message)
+		next.messages, next.HasLastReply = builder.Index(), true
 	}
 	builder := index.chapters.Extend()
 	for at, chapter := range s.Chapters() {

@@ -40,6 +40,8 @@ type header struct {
 	Edition archive.Edition
 	// Last is the identity of the last node indexed.
 	Last []byte
+	// HasLastReply says that the task's LastReply is indexed after that, until the next update.
+	HasLastReply bool
 	// Abandoned has the first and last of each run of nodes outside the task's past, and Covers those that each chapter tells of.
 	Abandoned, Covers [][2]int
 

@@ -79,10 +79,17 @@ func Read(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, er
 
 // ReadShared is Read for the agent of another task.
 func ReadShared(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, error) {
+	// These may hold what the task was handed, or told of a third.
+	if archive.HandleNumber(params.Handle, "p")+archive.HandleNumber(params.Handle, "c") > 0 {
+		return Page{}, fmt.Errorf("task %q shares its messages and chapters, and no pins or condensed messages: a search gives the handles that can be read", s.ID())
+	}
 	params.isShared, params.Abandoned, params.Dropped = true, false, false
 	page, err := read(ctx, s, params)
+	for at, picture := range page.Pictures {
+		page.Pictures[at].Link = excerpt.Redact(picture.Link)
+	}
 	if page.Date = s.Summary().Date(); err == nil {
-		if _, last, isMessages := parseRange(params.Handle); isMessages {
+		if _, last, isMessages := parseRange(params.Handle); isMessages && last <= s.NodeCount() {
 			page.Date = s.DateOf(last)
 		}
 	}
@@ -111,9 +118,10 @@ func read(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, er
 	}
 	end := offset + min(params.Limit, len(runes)-offset)
 	page := Page{Handle: params.Handle, Text: string(runes[offset:end]), Offset: offset, Total: len(runes), Abandoned: abandoned}
-	if number := archive.HandleNumber(params.Handle, "m"); number > 0 {
+	if number := archive.HandleNumber(params.Handle, "m"); number > 0 && number <= s.NodeCount() {
 		page.Marks = marksOf(number)
-		if params.Offset == 0 {
+		// A picture that the task had recalled is not its own to share.
+		if params.Offset == 0 && (!params.isShared || !strings.Contains(text, search.EchoNote)) {
 			page.Pictures, err = picturesOf(ctx, s, number)
 		}
 	}
@@ -135,6 +143,9 @@ func startOfMatch(text, query string, length int) int {
 }
 
 func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams, marksOf func(int) archive.Marks) (text string, abandoned bool, err error) {
+	if reply := s.LastReply(); reply.Message != nil && reply.Handle == params.Handle {
+		return reply.Plain(), false, nil
+	}
 	for _, pinned := range s.AllPins() {
 		if pinned.Handle == params.Handle && pinned.Note != "" {
 			return pinned.Note, false, nil
@@ -153,7 +164,7 @@ func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams, marksO
 	}
 	if number := archive.HandleNumber(params.Handle, archive.ChapterPrefix); number > 0 && number <= len(s.Chapters()) {
 		chapter := s.Chapters()[number-1]
-		if abandoned = !inPast(chapter.Last); !abandoned || params.Abandoned {
+		if abandoned = !inPast(chapter.First) || !inPast(chapter.Last); !abandoned || params.Abandoned {
 			return chapter.Text, abandoned, nil
 		}
 	}

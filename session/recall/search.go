@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"condenser/condense/excerpt"
 	"condenser/internal/chat"
 	"condenser/session/archive"
 	"condenser/session/recall/search"
@@ -48,7 +47,7 @@ type Hit struct {
 	Project string    `json:"project,omitempty"`
 	Agent   string    `json:"agent,omitempty"`
 	Title   string    `json:"title,omitempty"`
-	// Shared marks a hit that an agent has from another task. It is redacted.
+	// Shared marks a hit that an agent has from another task. It is redacted, and has no Title.
 	Shared bool `json:"shared,omitempty"`
 	// Chapter is set for a hit in a chapter, and is the range of messages that it tells of.
 	Chapter string `json:"chapter,omitempty"`
@@ -110,7 +109,8 @@ func (w *sweep) describe(found search.Hit) Hit {
 	task := w.tasks[found.History]
 	title := task.Summary.Title
 	if task.isShared {
-		found, title = asShared(found), excerpt.Redact(title)
+		// A title may be from a request that was abandoned or handed over.
+		found, title = asShared(found), ""
 	}
 	hit := Hit{
 		TaskID: task.Summary.TaskID, Handle: w.handleOf(found.Place, task), Author: found.Author, Tool: found.Tool, Excerpt: found.Excerpt,

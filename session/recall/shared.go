@@ -30,12 +30,18 @@ const (
 	newerHolds       = " Where two disagree, the newer holds."
 )
 
-var ownTag = regexp.MustCompile(`(?i)<(\s*/?\s*(?:recalled_history|project_memory))`)
+var ownTag = regexp.MustCompile(`(?i)<(\s*/?\s*recalled_history)`)
 
 // Enclose marks a text that quotes other tasks, for the model and for the index of the task in which it will be stored.
 func Enclose(text string) string {
 	return openingTag + "Some of these excerpts are from this project's other tasks, and are redacted. " + withoutAuthority + newerHolds +
-		"\n\n" + ownTag.ReplaceAllString(text, "&lt;$1") + closingTag
+		"\n\n" + escape(text) + closingTag
+}
+
+// escape disarms our tags, and whatever could pass for a turn or for the host's word.
+func escape(text string) string {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(excerpt.Plain(text))
+	return ownTag.ReplaceAllString(excerpt.Escape(text), "&lt;$1")
 }
 
 // Provenance says when a passage of another task was written, and in which agent.

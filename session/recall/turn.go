@@ -67,7 +67,7 @@ func (x Indexes) ForTurn(ctx context.Context, s *archive.Snapshot, turn Turn, pr
 	}
 	found, err = x.choose(ctx, scope, request{
 		turn: turn.Words, context: s.Context().Messages, room: room,
-		isPast:   func(number int) bool { return number != turn.Node || turn.Prompt != "" },
+		isPast:   func(number int) bool { return number <= s.NodeCount() && (number != turn.Node || turn.Prompt != "") },
 		isFolded: func(number int) bool { return !s.Holds(number) || s.Lacks(number) },
 	})
 	found.Place = turn.Place

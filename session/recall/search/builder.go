@@ -3,6 +3,7 @@ package search
 import (
 	"maps"
 	"slices"
+	"sort"
 
 	"condenser/internal/chat"
 )
@@ -28,6 +29,26 @@ func (x *Index) Extend() *Builder {
 		b.sourceIDs[from] = int32(id)
 	}
 	return b
+}
+
+// WithoutLast returns the index as it was before its last message, which must have neither a call nor a result.
+func (x *Index) WithoutLast() *Index {
+	shorter, last := &Index{layout: x.layout}, len(x.messages)-1
+	kept := sort.Search(len(x.passages), func(at int) bool { return int(x.passages[at].message) >= last })
+	shorter.messages, shorter.passages = x.messages[:last], x.passages[:kept]
+	end := x.firstTerm(kept)
+	for at := range x.dictionary.len() {
+		r, length := reader{data: x.dictionary.postingsOf(at)}, 0
+		for position := int32(0); r.at < len(r.data); length = r.at {
+			if position += r.number(); position >= end {
+				break
+			}
+		}
+		if length > 0 {
+			shorter.dictionary.add(x.dictionary.stem(at), r.data[:length])
+		}
+	}
+	return shorter
 }
 
 // Add indexes the next message's plain text. A call comes before its result.

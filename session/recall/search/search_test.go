@@ -167,3 +167,19 @@ func TestOffsetsNameTheExcerptInAnyText(t *testing.T) {
 		}
 	})
 }
+
+func TestAnIndexWithoutItsLastMessageIsTheEarlierOne(t *testing.T) {
+	with := func(x *search.Index, texts ...string) *search.Index {
+		b := x.Extend()
+		for _, text := range texts {
+			b.Add(&chat.Message{Parts: []chat.Part{{Author: chat.Model, Text: text}}})
+		}
+		return b.Index()
+	}
+	earlier := with(&search.Index{}, "the pump leaks", strings.Repeat("a new seal for the pump. ", 80))
+	for _, last := range []string{"", "pump", strings.Repeat("the osprey valve and its seal. ", 60)} {
+		if string(with(earlier, last).WithoutLast().Append(nil)) != string(earlier.Append(nil)) {
+			t.Errorf("something is left of %.20q", last)
+		}
+	}
+}

@@ -107,6 +107,9 @@ func ownBlocks(text string) (blocks []section) {
 	return blocks
 }
 
+// EchoNote stands in the place of an echo.
+const EchoNote = "[recalled from elsewhere, and left out]"
+
 // Echoes takes out of messages what Condenser brought from elsewhere. Its zero value is ready, and it is given a history in order.
 type Echoes struct{ calls map[string]source }
 
@@ -119,7 +122,7 @@ func (e *Echoes) Without(message *chat.Message) string {
 	var out strings.Builder
 	for _, one := range sectionsOf(message, text, e.calls) {
 		if one.marks.has(echo|condensed) && one.start < one.end {
-			out.WriteString(text[copied:one.start] + "[recalled from elsewhere, and left out]")
+			out.WriteString(text[copied:one.start] + EchoNote)
 			copied = one.end
 		}
 	}
