@@ -39,6 +39,8 @@ type Editor struct {
 type Shared struct {
 	Editor Editor          `json:"editor"`
 	User   json.RawMessage `json:"user"`
+	// KeepsUser leaves the stored user settings as they are: this window has shared them before, and another may have newer ones.
+	KeepsUser bool `json:"keepsUser,omitempty"`
 	// Workspace applies to the tasks that were begun in the Folders.
 	Workspace json.RawMessage `json:"workspace"`
 	Folders   []string        `json:"folders"`
@@ -56,7 +58,7 @@ func (s *Sources) Share(shared Shared) ([]Mistake, error) {
 	}
 	return append(mistakes, passedOver...), s.updateEditors(func(file *editorsFile) {
 		now := editor{shared.Editor, user}
-		if !slices.ContainsFunc(file.Editors, func(stored editor) bool { return reflect.DeepEqual(stored, now) }) {
+		if !shared.KeepsUser && !slices.ContainsFunc(file.Editors, func(stored editor) bool { return reflect.DeepEqual(stored, now) }) {
 			file.Editors = slices.DeleteFunc(file.Editors, func(stored editor) bool { return stored.ID == now.ID })
 			if len(user) > 0 {
 				file.Editors = append(file.Editors, now)

@@ -48,6 +48,7 @@ func TestOfTwoEditorsOffWinsAndSummarizersAreNotMixed(t *testing.T) {
 	shareFrom(t, dir, Shared{Editor: code, User: []byte(`{"autoCondenseContext": false, "threshold": 0.6, "target": 0.1, "summarizer.apiKeyEnv": "MINE"}`)})
 	shareFrom(t, dir, Shared{Editor: cursor, User: []byte(`{"autoCondenseContext": true, "threshold": 0.5, "summarizer.baseUrl": "http://localhost:1"}`)})
 	shareFrom(t, dir, Shared{Editor: Editor{ID: "3", Name: "an empty profile"}})
+	shareFrom(t, dir, Shared{Editor: code, User: []byte(`{"autoCondenseContext": true}`), KeepsUser: true})
 	r := NewSources(dir, Origin{}).Own()
 	wantValue(t, r, Flag, "false by user settings in Code")
 	wantValue(t, r, "threshold", "0.5 by user settings in Cursor")

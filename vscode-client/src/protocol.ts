@@ -85,6 +85,8 @@ export interface Shared {
   /** With `hasSummarizer`, no other process can call its summarizer. */
   editor: { id: string; name: string; hasSummarizer?: boolean };
   user: Settings;
+  /** Leaves the stored user settings as they are. */
+  keepsUser?: boolean;
   /** It applies to the tasks that were begun in `folders`. */
   workspace: Settings;
   folders: string[];

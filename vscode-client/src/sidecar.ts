@@ -25,6 +25,8 @@ const summarizing = new Set<string>(["context/condense", "context/preview"] sati
 
 const lostConnectionCodes = new Set<number>([ErrorCodes.PendingResponseRejected, ErrorCodes.MessageWriteError, ErrorCodes.ConnectionInactive]);
 
+const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
 export class Sidecar {
   private readonly notifications = new EventEmitter<{ method: string; params: unknown }>();
   private readonly stateChanges = new EventEmitter<void>();
@@ -33,7 +35,7 @@ export class Sidecar {
   private configured: Promise<unknown> = Promise.resolve();
   private modelOffered = "null";
   private settingsReported = "";
-  private shared = new WeakMap<LanguageClient, string>();
+  private lastShared?: { client: LanguageClient; shared: Shared };
   private readonly previewing = new Set<string>();
   private summariesAwaited = 0;
   private crashes: number[] = [];
@@ -93,7 +95,7 @@ export class Sidecar {
 
   /** Is `configure`, even if nothing has changed here: the data folder's copy may have been dropped. */
   shareAgain(): Promise<unknown> {
-    this.shared = new WeakMap();
+    this.lastShared = undefined;
     return this.configure();
   }
 
@@ -109,6 +111,7 @@ export class Sidecar {
 
   /** If the new sidecar doesn't start, the user is told why. */
   async restart(): Promise<void> {
+    this.lastShared = undefined;
     this.crashes = [];
     const stopped = this.current.then((connection) => connection.stop(), () => undefined);
     this.current = this.watch(stopped.then(() => this.launch()));
@@ -148,11 +151,7 @@ export class Sidecar {
       // The key must not reach an endpoint that config.json names.
       if (summarizerKey) user.summarizer = { baseUrl: "", ...user.summarizer };
       const editor = { id: await editorId(this.context), name: env.appName, hasSummarizer: summarizerKey !== "" || user.summarizer?.provider === "editor" };
-      const shared: Shared = { editor, user, workspace: workspace.isTrusted ? workspaceSettings(configuration()) : {}, folders: workspaceFolders() };
-      // Only news is shared, so that windows which hear of a change at different times don't undo it for each other.
-      const isNews = this.shared.get(client) !== JSON.stringify(shared);
-      const report = await (isNews ? client.sendRequest<SettingsReport>("settings/share", shared) : client.sendRequest<SettingsReport>("settings/get", {}));
-      this.shared.set(client, JSON.stringify(shared));
+      const report = await this.share(client, { editor, user, workspace: workspace.isTrusted ? workspaceSettings(configuration()) : {}, folders: workspaceFolders() });
       this.editorModel.follow(report.values.find(({ name }) => name === "summarizer.provider")?.value);
       const hostModel = this.editorModel.offer();
       await client.sendRequest("summary/configure", { hostModel, summarizerKey });
@@ -164,6 +163,16 @@ export class Sidecar {
     } catch (error) {
       this.log.warn(`The settings were not sent: ${messageOf(error)}`);
     }
+  }
+
+  /** Only news is stored, so that a window which has yet to hear of another's change doesn't undo it. */
+  private async share(client: LanguageClient, shared: Shared): Promise<SettingsReport> {
+    const last = this.lastShared;
+    if (last?.client === client && isSame(last.shared, shared)) return client.sendRequest<SettingsReport>("settings/get", {});
+    const keepsUser = isSame([last?.shared.editor, last?.shared.user], [shared.editor, shared.user]);
+    const report = await client.sendRequest<SettingsReport>("settings/share", { ...shared, keepsUser });
+    this.lastShared = { client, shared };
+    return report;
   }
 
   /** A report comes both as an answer and as news. Listeners hear each one once. */
