@@ -193,3 +193,10 @@ func TestInAnAgentWithAPluginADropMakesACompactionPending(t *testing.T) {
 	h.follow()
 	contains(t, h.command("drop m1 pass its checks"), "Condenser can't edit here")
 }
+
+func TestATitleIsMadeOfWhatIsLeftAfterADrop(t *testing.T) {
+	a := open(t, start(t, nil), wire.Anthropic, 40_000)
+	a.add(a.user("The port is 8080."), a.say("Noted."), a.user("Start the server."))
+	a.drop("m1", "port is 8080")
+	equal(t, "title", a.status().Title, "Start the server.")
+}

@@ -212,3 +212,13 @@ func TestWhatMerelySaysTheSameAsAnErasedMessageIsKept(t *testing.T) {
 	next.add(a.user(request))
 	contains(t, next.context(), request)
 }
+
+func TestErasingAPictureNamesTheResultThatRecalledIt(t *testing.T) {
+	a := open(t, start(t, nil), wire.Anthropic, 40_000)
+	block := picture(100, 64)
+	a.add(encode(object{"role": "user", "content": []object{block}}), a.call("read")[0],
+		encode(object{"role": "user", "content": []object{{"type": "tool_result", "tool_use_id": "read", "content": []object{block}}}}))
+	contains(t, a.erase("m1").Message, "also stand in "+a.id+"/m3")
+	a.erase("m3")
+	equal(t, "files with the picture", a.filesWith(block["source"].(object)["data"].(string)), "")
+}

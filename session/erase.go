@@ -127,7 +127,7 @@ func (e *erasure) word(unread []string) string {
 		if more := len(e.QuotedIn) - mostNamed; more > 0 {
 			named += fmt.Sprintf(" and %d more", more)
 		}
-		lines = append(lines, "Words of it also stand in "+named+": if those are secret, erase these messages and unpin these notes too.")
+		lines = append(lines, "Words or pictures of it also stand in "+named+": if those are secret, erase these messages and unpin these notes too.")
 	}
 	for _, path := range e.m.folder.RecordsQuoting(e.trace) {
 		lines = append(lines, path+" has a word of it too: delete that file if the word is secret.")

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"slices"
+	"strings"
 
 	"condenser/condense"
 	"condenser/condense/excerpt"
@@ -30,7 +31,7 @@ func (s *Snapshot) firstRequest(numbers []int) (title string) {
 		if title == "" && s.Node(number).Size.Human > 0 {
 			_ = s.read(func(tx *store.Tx) {
 				if message, err := s.present(tx, number); err == nil {
-					title = condense.Title(message.Typed(), TitleLength)
+					title = condense.Title(strings.ReplaceAll(message.Typed(), excerpt.DroppedLine, ""), TitleLength)
 				}
 			})
 		}

@@ -24,7 +24,7 @@ import (
 
 // Trace is what a message that is to be erased can be found by.
 type Trace struct {
-	// Secrets lists its words that look like keys or passwords.
+	// Secrets lists its words that look like keys or passwords, and the data of its pictures.
 	Secrets []string
 	// Places lists where it is known to be stored, as "task/m12". What other tasks were told of those goes too.
 	Places []string
@@ -90,6 +90,11 @@ func (s *Snapshot) TraceOf(handle string) (Trace, error) {
 	}
 	return trace, s.scanNumbered(context.Background(), versions, func(number int, message *chat.Message) {
 		trace.Secrets = append(trace.Secrets, excerpt.Secrets(message.Plain())...)
+		for _, part := range message.Parts {
+			if part.Image != nil && part.Image.Data != "" {
+				trace.Secrets = append(trace.Secrets, part.Image.Data)
+			}
+		}
 		for _, print := range s.fingerprintsOf(s.Node(number), message) {
 			if trace.digests = append(trace.digests, print.inPlace); print.isTelling {
 				trace.digests, trace.marks = append(trace.digests, print.anywhere), append(trace.marks, print.inPlace)
