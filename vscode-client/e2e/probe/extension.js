@@ -72,7 +72,7 @@ const jobs = {
   sync: async (taskId, format, window, messages, more) => (await open(taskId, window, format, more)).sync(messages),
   checkpoint: (taskId, name) => opened.get(taskId).checkpoint(name),
   prepare: async (taskId) => (await opened.get(taskId).prepare()).messages,
-  condense: (taskId) => opened.get(taskId).condense(),
+  condense: (taskId, focus) => opened.get(taskId).condense(focus),
   status: (taskId) => opened.get(taskId).status(),
 
   async chat(taskId, window, length, padding) {

@@ -46,4 +46,15 @@ export default () => {
     assert.ok(forThePreview > 0);
     assert.equal(await calls(), forThePreview);
   });
+
+  step("a builtin summary that bears a preview's cost says what was paid for", async () => {
+    await code.probe("chat", "discarded", 100_000, 201, 50);
+    await code.command("Condenser: Preview Condensation");
+    await code.page.getByText("Discard", { exact: true }).click();
+    await closed();
+    await code.probe("set", "summarizer.provider", "builtin");
+    await code.setupRow(/Summarizer\s*builtin/).waitFor();
+    await code.probe("condense", "discarded", "the numbers");
+    await code.saw(/builtin summary, cost .* to a model before the builtin took over/);
+  });
 };

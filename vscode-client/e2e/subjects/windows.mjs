@@ -104,10 +104,10 @@ export default () => {
     const before = await statusOf(request);
 
     const first = code;
-    const hosting = await first.probe("pid");
+    const hosting = host.sidecars().at(-2);
     useWindow(other);
     await first.page.close({ runBeforeUnload: true });
-    await until("the first window to end", () => hasEnded(hosting));
+    await until("the first window's sidecar to end", () => hasEnded(hosting));
     await until("the other window to answer", () => callGateway(url, request, 9));
     assert.ok(!isCondensed(upstream.requests.at(-1)));
     assert.deepEqual((await statusOf(request)).settings, before.settings);

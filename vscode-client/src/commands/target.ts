@@ -1,5 +1,5 @@
-import { TabInputText, TabInputTextDiff, Uri, window, type ExtensionContext } from "vscode";
-import { subjectOf, type Match } from "../documents";
+import { Uri, window, type ExtensionContext } from "vscode";
+import { documentIn, subjectOf, type Match } from "../documents";
 import type { EditorModel } from "../editorModel";
 import { withoutIcons } from "../escape";
 import * as format from "../format";
@@ -58,8 +58,7 @@ export async function pickTask(tasks: Tasks): Promise<string | undefined> {
 
 /** The task whose document or page the user is looking at. */
 export function taskInFront(pages: Pages): string | undefined {
-  const input = window.tabGroups.activeTabGroup.activeTab?.input;
-  const uri = input instanceof TabInputTextDiff ? input.modified : input instanceof TabInputText ? input.uri : undefined;
+  const uri = documentIn(window.tabGroups.activeTabGroup.activeTab);
   return (uri && subjectOf(uri)?.taskId) ?? pages.inFront();
 }
 
