@@ -212,7 +212,7 @@ func TestALiveTaskIsSteeredFromItsFolder(t *testing.T) {
 	matches(t, d.output("pin", "--note", "Mind the gap."), `Pinned gw-\w+/p1`)
 	matches(t, d.output("show", "p1"), `^Task gw-\w+, the last run`, "Mind the gap")
 	matches(t, d.output("search", "osprey valve"), "third boiler")
-	matches(t, d.output("search", "where", "is", "the", "valve?"), `^Task gw-\w+, the last run`, "third boiler")
+	matches(t, d.output("search", "where", "is", "the", "valve?"), `^Project `, "third boiler")
 	matches(t, d.output("search", "--as-agent", "valve"), "no task is named")
 	matches(t, d.output("rewind", "m3"), `The history of gw-\w+ now ends in m3`)
 	matches(t, d.output("branches"), `m4-m\d+ +m3`)
