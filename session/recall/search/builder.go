@@ -14,15 +14,20 @@ type Builder struct {
 	earlier   dictionary
 	sourceIDs map[source]int32
 	// added has the new positions of each stem, and spelled the same lists for each word's stems, so that a word is stemmed once.
-	added   map[string]*[]int32
-	spelled map[string][]*[]int32
+	added   map[string]*stemPositions
+	spelled map[string][]*stemPositions
+}
+
+type stemPositions struct {
+	all       []int32
+	isFailing bool
 }
 
 // Extend returns a Builder that starts with the index's messages. The index stays as it is.
 func (x *Index) Extend() *Builder {
 	b := &Builder{
 		layout:  layout{slices.Clip(x.messages), slices.Clip(x.passages), slices.Clip(x.sources), map[string]source{}},
-		earlier: x.dictionary, sourceIDs: map[source]int32{}, added: map[string]*[]int32{}, spelled: map[string][]*[]int32{},
+		earlier: x.dictionary, sourceIDs: map[source]int32{}, added: map[string]*stemPositions{}, spelled: map[string][]*stemPositions{},
 	}
 	maps.Copy(b.calls, x.calls)
 	for id, from := range x.sources {
@@ -71,27 +76,29 @@ func (b *Builder) addSection(text string, added section) {
 	}
 	for start := added.start; start < added.end; {
 		end, position := start+passageLength(text[start:added.end]), b.firstTerm(len(b.passages))
+		isFailing := false
 		for word := range words(text[start:end]) {
 			for _, list := range b.listsOf(word) {
-				*list, position = append(*list, position), position+1
+				list.all, position = append(list.all, position), position+1
+				isFailing = isFailing || list.isFailing
 			}
 		}
 		b.passages = append(b.passages, passage{
 			message: int32(len(b.messages) - 1), source: id, start: int32(start), end: int32(end), endTerm: position,
-			marks: markIf(start == added.start, opensPart) | markIf(end == added.end, closesPart),
+			marks: markIf(start == added.start, opensPart) | markIf(end == added.end, closesPart) | markIf(isFailing && added.author == chat.Tool, failure),
 		})
 		start = end
 	}
 }
 
-func (b *Builder) listsOf(word string) []*[]int32 {
+func (b *Builder) listsOf(word string) []*stemPositions {
 	lists, known := b.spelled[word]
 	if known {
 		return lists
 	}
 	for _, stem := range stemsOf(word) {
 		if b.added[stem] == nil {
-			b.added[stem] = new([]int32)
+			b.added[stem] = &stemPositions{isFailing: failing[stem]}
 		}
 		lists = append(lists, b.added[stem])
 	}
@@ -119,7 +126,7 @@ func (b *Builder) Index() *Index {
 				last = position
 			}
 		}
-		for _, position := range *b.added[stem] {
+		for _, position := range b.added[stem].all {
 			w.numbers(position - last)
 			last = position
 		}

@@ -45,6 +45,9 @@ var framing = stemSet(`human user person agent assistant say tell ask mention re
 	already actually really must might may shall many much several either neither another whose upon near among via anything something
 	happen become come give take stand mean turn reason four five former`)
 
+// failing words mark output that tells of a failure.
+var failing = stemSet(`error fail fatal panic`)
+
 // chatter is what a turn says besides its subject.
 var chatter = stemSet(`yes yeah sure thanks good great fine nice right look continue carry proceed keep ahead next done try see`)
 

@@ -38,7 +38,8 @@ type Hit struct {
 	Offset, End, Match, MatchLength, Total int
 	// Copies lists other messages that say nearly the same.
 	Copies []Place
-	Score  float64
+	// Score is how well the passage matches by itself. The order of hits also goes by the text around them.
+	Score float64
 	// Share is how much of the query's weight the passage holds, from 0 to 1.
 	Share float64
 	// Words is how many of the query's plain words it holds.
@@ -110,7 +111,7 @@ func spread(candidates []candidate) []candidate {
 	repeats := map[Place]float64{}
 	for i := range candidates {
 		c := &candidates[i]
-		c.score /= 1 + repeats[c.where()]
+		c.scale(1 / (1 + repeats[c.where()]))
 		repeats[c.where()]++
 	}
 	return best(candidates, len(candidates))
@@ -184,10 +185,10 @@ func (s *Search) choose(c *candidate) *chosen {
 
 	hit := Hit{Place: c.where(), Date: date, Author: c.source().author, Tool: c.source().tool, Message: text}
 	hit.Excerpt = text[shown.start:shown.end]
-	hit.Score, hit.Share = c.score, 1
+	hit.Score, hit.Share = c.alone, 1
 	hit.Words, hit.Evidence = s.plainWords(c.slots), s.worthOfSet(c.slots)/s.loneWorth
 	if asked := s.worthAsked(); asked > 0 {
-		hit.Score, hit.Share = c.score/asked, min(1, s.worthOfSet(c.slots)/asked)
+		hit.Score, hit.Share = c.alone/asked, min(1, s.worthOfSet(c.slots)/asked)
 	}
 	if asked := s.telling(^slotSet(0)); asked > 0 {
 		hit.Telling, hit.TellingShare = s.telling(c.slots), s.telling(c.slots)/asked

@@ -15,7 +15,7 @@ import (
 )
 
 // Version rises whenever the same messages would give another index.
-const Version = 1
+const Version = 2
 
 // Index is a history's messages, which are numbered from 1. Its zero value is empty.
 type Index struct {
@@ -54,7 +54,7 @@ type passage struct {
 	marks           marks
 }
 
-type marks uint8
+type marks uint16
 
 func (m marks) has(some marks) bool { return m&some != 0 }
 
@@ -76,6 +76,9 @@ const (
 	direction
 	condensed
 	echo
+	// A source may be a call that edits a file, and a passage may be output that speaks of an error.
+	edit
+	failure
 )
 
 // Len is the number of messages.

@@ -50,9 +50,10 @@ type Search struct {
 	passages, terms int
 	// loneWorth is the rarity of a term that one passage holds.
 	loneWorth float64
-	// These two are room that each history uses in turn.
+	// These are room that each history uses in turn.
 	marked termMarks
 	found  []match
+	around []surroundings
 }
 
 // searched is a history, and what it holds of the query.

@@ -25,13 +25,16 @@ const (
 // candidate is a match with its score.
 type candidate struct {
 	match
-	in    *searched
-	score float64
+	in *searched
+	// alone is what the score would be without the text around it.
+	score, alone float64
 }
 
-func (c *candidate) span() passage  { return c.in.passages[c.passage] }
-func (c *candidate) source() source { return c.in.sources[c.span().source] }
-func (c *candidate) number() int    { return int(c.span().message) + 1 }
+func (c *candidate) span() *passage  { return &c.in.passages[c.passage] }
+func (c *candidate) source() *source { return &c.in.sources[c.span().source] }
+func (c *candidate) number() int     { return int(c.span().message) + 1 }
+
+func (c *candidate) scale(factor float64) { c.score, c.alone = c.score*factor, c.alone*factor }
 
 // read refuses a text that is not the one indexed, in which the passage's offsets would mean nothing.
 func (c *candidate) read() (text string, date time.Time, ok bool) {
@@ -105,7 +108,7 @@ func (s *Search) scored(candidates []candidate, h *searched) []candidate {
 	}
 	averageLength, counts := max(1, float64(s.terms)/float64(max(s.passages, 1))), h.counts
 	for _, found := range h.matches {
-		c := candidate{found, h, pairWeight * s.worthOfSet(found.paired)}
+		c := candidate{match: found, in: h, score: pairWeight * s.worthOfSet(found.paired)}
 		length := float64(c.span().endTerm - h.firstTerm(int(c.passage)))
 		norm := saturation * (1 - lengthWeight + lengthWeight*length/averageLength)
 		for slot := range found.slots.all {
@@ -153,13 +156,14 @@ func (s *Search) reward(c *candidate, text string, found slotSet) {
 		switch {
 		case !strings.Contains(text, exact.text):
 		case exact.whole:
-			c.score = cmp.Or(c.score, 1) * exactWeight
+			c.score = cmp.Or(c.score, 1)
+			c.scale(exactWeight)
 			return
 		default:
 			exactly |= exact.slots & c.slots
 		}
 	}
 	if exactly != 0 {
-		c.score *= 1 + (exactWeight-1)*s.worthOfSet(exactly)/s.worthOfSet(found)
+		c.scale(1 + (exactWeight-1)*s.worthOfSet(exactly)/s.worthOfSet(found))
 	}
 }

@@ -70,8 +70,9 @@ func sourceOf(part chat.Part, calls map[string]source) source {
 	from := source{author: part.Author, kind: part.Kind, tool: part.Tool, marks: markIf(isDirection(part), direction)}
 	switch part.Kind {
 	case chat.Call:
-		from.marks |= markIf(isRecall(part), echo)
-		calls[part.ID] = source{tool: from.tool, marks: from.marks&echo | markIf(asksForDirections(part), direction)}
+		action := part.Action()
+		from.marks |= markIf(isRecall(part), echo) | markIf(action.Purpose == chat.Editing, edit)
+		calls[part.ID] = source{tool: from.tool, marks: from.marks&echo | markIf(asksForDirections(action), direction)}
 	case chat.Result:
 		if call, known := calls[part.ID]; known {
 			from.tool, from.marks = call.tool, call.marks
@@ -137,8 +138,7 @@ func isDirection(part chat.Part) bool {
 }
 
 // asksForDirections reports whether a call's result is the host's word on a mode or a skill.
-func asksForDirections(call chat.Part) bool {
-	action := call.Action()
+func asksForDirections(action chat.Action) bool {
 	return action.Purpose == chat.Switching || action.Purpose == chat.Loading || action.EndsMode
 }
 
