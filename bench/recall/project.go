@@ -77,13 +77,14 @@ func (b bench) hidden(cases []quizfile.Case, all map[string]*logs.Log) error {
 }
 
 // hide stores the case in the middle, so that it is neither the newest task nor the oldest.
-func (b bench) hide(project string, c quizfile.Case, others []stretch, score *projectScore) error {
+func (b bench) hide(name string, c quizfile.Case, others []stretch, score *projectScore) error {
+	project := filepath.Join(b.tasks.DataDir(), name)
 	for at, other := range slices.Insert(slices.Clip(others), len(others)/2, stretch{wire.Anthropic, c.Messages}) {
-		if err := b.store(fmt.Sprint(project, "-", at), project, other); err != nil {
+		if err := b.store(fmt.Sprint(name, "-", at), project, other); err != nil {
 			return err
 		}
 	}
-	taskID := fmt.Sprint(project, "-", len(others)/2)
+	taskID := fmt.Sprint(name, "-", len(others)/2)
 	for _, q := range c.Questions {
 		found, err := b.tasks.Search(b.ctx, recall.SearchParams{Project: project, Query: q.Question})
 		if err != nil {

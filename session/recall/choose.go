@@ -30,7 +30,7 @@ const (
 	leastTelling, leastTellingShare = 0.5, 0.35
 	outputFactor, statementFactor   = 2, 2.5
 	// nearBest leaves out what answers much worse than the best passage, which may be in the context already.
-	nearBest = 0.5
+	nearBest = 0.6
 	// tellingLine is the length in bytes from which a line is more than a brace or a heading that may stand anywhere.
 	tellingLine = 24
 )

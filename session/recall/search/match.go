@@ -114,6 +114,7 @@ func (s *Search) scan(history History) *searched {
 	h.visible, h.held, s.found = make([]int32, 0, len(h.messages)), make([]slotSet, 0, len(h.messages)), s.found[:0]
 	wanted := s.wantedSources(h)
 	current, isVisible := int32(-1), false
+	var counts [mostSlots]uint8
 	for at, p := range h.passages {
 		if p.message != current {
 			current, isVisible = p.message, h.Within == nil || h.Within(int(p.message)+1)
@@ -124,10 +125,10 @@ func (s *Search) scan(history History) *searched {
 		if !isVisible {
 			continue
 		}
-		var counts [mostSlots]uint8
-		found := s.matchIn(h.firstTerm(at), p.endTerm, &counts)
+		start := h.firstTerm(at)
+		found := s.matchIn(start, p.endTerm, &counts)
 		found.passage, found.place = int32(at), int32(len(h.visible)-1)
-		s.passages, s.terms = s.passages+1, s.terms+int(p.endTerm-h.firstTerm(at))
+		s.passages, s.terms = s.passages+1, s.terms+int(p.endTerm-start)
 		h.held[found.place] |= found.slots
 		isMatch := wanted[p.source] && (s.isMatch(found.slots) || s.matchesWithoutTerms(h, p))
 		for slot := range found.slots.all {
@@ -135,6 +136,7 @@ func (s *Search) scan(history History) *searched {
 			if isMatch {
 				h.counts = append(h.counts, counts[slot])
 			}
+			counts[slot] = 0
 		}
 		if isMatch {
 			s.found = append(s.found, found)

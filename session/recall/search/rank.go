@@ -84,7 +84,10 @@ func (s *Search) shortlisted() (kept []candidate) {
 // best sorts candidates, of equals the newer first, and keeps the first few.
 func best(candidates []candidate, most int) []candidate {
 	slices.SortFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(b.score, a.score), a.in.order-b.in.order, int(b.place-a.place), int(a.passage-b.passage))
+		if a.score != b.score {
+			return cmp.Compare(b.score, a.score)
+		}
+		return cmp.Or(a.in.order-b.in.order, int(b.place-a.place), int(a.passage-b.passage))
 	})
 	return candidates[:min(most, len(candidates))]
 }

@@ -109,6 +109,27 @@ func TestWhatWasSaidComesBeforeDumpsAndCopiesFold(t *testing.T) {
 	}
 }
 
+func TestAnAnswerIsFoundByWhatLedUpToIt(t *testing.T) {
+	index := indexOf(slices.Concat(
+		[]*chat.Message{said(chat.Human, "Why does the nightly export stall?")},
+		exchange("read", "path: a", log(3)), exchange("read", "path: b", log(4)),
+		[]*chat.Message{said(chat.Model, "It waits for a lock that the backup holds."), said(chat.Human, "Tidy the readme.")},
+		exchange("read", "path: c", log(5)),
+		[]*chat.Message{said(chat.Model, "I mentioned the lock.")},
+	)...)
+	if found := numbers(index, search.Query{Text: "Which lock made the nightly export stall?"}); slices.Index(found, 6) > slices.Index(found, 10) || len(found) != 3 {
+		t.Errorf("found %v, want 6 before 10", found)
+	}
+}
+
+func TestOutputThatTellsOfAFailureComesBeforeOtherOutput(t *testing.T) {
+	index := indexOf(slices.Concat(exchange("bash", "a", "migration failed"), exchange("bash", "b", log(2)),
+		[]*chat.Message{said(chat.Human, "Again.")}, exchange("bash", "c", "migration listed"))...)
+	if found := numbers(index, search.Query{Text: "migration"}); !slices.Equal(found, []int{2, 7}) {
+		t.Errorf("found %v, want the failure first", found)
+	}
+}
+
 func TestSentencesThatDifferInOneWordStayApart(t *testing.T) {
 	index := indexOf(said(chat.Human, "From now on the admin port is 8080."), said(chat.Human, "From now on the admin port is 9090."))
 	if found := numbers(index, search.Query{Text: "admin port"}); !slices.Equal(found, []int{2, 1}) {
