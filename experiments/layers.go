@@ -155,6 +155,17 @@ func (r Resolution) ValuesOf(names ...string) (values []Value) {
 	return values
 }
 
+// keepKeyFor unsets the key variable that the settings file names for its server, where an editor has chosen another.
+func (r *Resolution) keepKeyFor(inFile Summarizer) {
+	server := func(s Summarizer) string { return cmp.Or(s.BaseURL, s.Provider) }
+	isBy := func(name, source string) bool { return r.sources["summarizer."+name].Source == source }
+	hasMoved := server(inFile) != ProviderAuto && server(inFile) != server(r.Settings.Summarizer)
+	if hasMoved && isBy("apiKeyEnv", SourceFile) && (isBy("baseUrl", SourceUser) || isBy("provider", SourceUser)) {
+		r.Settings.Summarizer.APIKeyEnv = ""
+		delete(r.sources, "summarizer.apiKeyEnv")
+	}
+}
+
 // SummarizerFor is the summarizer of a process with that origin. The builtin stands in for one that only an editor can call.
 func (r Resolution) SummarizerFor(origin Origin) Summarizer {
 	summarizer := r.Settings.Summarizer

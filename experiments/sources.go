@@ -117,6 +117,7 @@ func (s *Sources) resolve(origin Origin, editors editorsFile, folders []string) 
 		[]Layer{origin.Defaults, {Source: SourceFile, From: cmp.Or(origin.Config, "config.json"), Settings: []byte(config.Text)}},
 		origin.options(true), users, []Layer{editors.workspaceLayer(folders)}, origin.options(false), origin.Client,
 	))
+	r.keepKeyFor(Resolve(Layer{Settings: []byte(config.Text)}).Settings.Summarizer)
 	if config.Problem != "" {
 		r.Mistakes = append(r.Mistakes, Mistake{Source: SourceFile, Message: config.Problem})
 	}

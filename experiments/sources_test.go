@@ -56,6 +56,24 @@ func TestOfTwoEditorsOffWinsAndSummarizersAreNotMixed(t *testing.T) {
 	wantValue(t, r, "summarizer.apiKeyEnv", "<nil> by the default")
 }
 
+func TestTheFilesKeyGoesToNoOtherServerThatAnEditorChooses(t *testing.T) {
+	const router = `"provider": "openai", "baseUrl": "http://localhost:1",`
+	for _, c := range []struct{ file, editor, want string }{
+		{router, `{"baseUrl": "http://localhost:2"}`, "<nil> by the default"},
+		{`"provider": "anthropic",`, `{"provider": "openai"}`, "<nil> by the default"},
+		{router, `{"provider": "openai", "model": "small"}`, "MINE by config.json"},
+		{router, `{"baseUrl": "http://localhost:2", "apiKeyEnv": "OTHER"}`, "OTHER by user settings in Code"},
+		{"", `{"baseUrl": "http://localhost:2"}`, "MINE by config.json"},
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "config.json"), []byte(`{"summarizer": {`+c.file+`"apiKeyEnv": "MINE"}}`), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		shareFrom(t, dir, Shared{Editor: code, User: []byte(`{"summarizer": ` + c.editor + `}`)})
+		wantValue(t, NewSources(dir, Origin{}).Own(), "summarizer.apiKeyEnv", c.want)
+	}
+}
+
 func TestOffWinsBetweenAnOptionAndAnEditorButAClientKeepsItsOwn(t *testing.T) {
 	for _, isOn := range []bool{true, false} {
 		dir := t.TempDir()

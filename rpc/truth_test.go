@@ -36,6 +36,33 @@ func TestAnEditToAnExportIsAppliedOrNamed(t *testing.T) {
 	contains(t, joined(a.prepare().Messages), "Spaced as I like")
 }
 
+func TestAnEditToWhatAnExportStoresMakesATaskOfItsOwn(t *testing.T) {
+	a := busyTask(t)
+	shown, stored, _ := strings.Cut(a.export("json"), `"stored":`)
+	equal(t, "the task of an export as it was", a.importAs("", saved(t, shown+`"stored":`+stored)).TaskID, a.id)
+	for _, old := range []string{"<condensed_history>", `"green`} {
+		contains(t, stored, old)
+		copied := *a
+		copied.id = a.importAs("", saved(t, shown+`"stored":`+strings.ReplaceAll(stored, old, old+"Corrected."))).TaskID
+		contains(t, copied.export("json"), old+"Corrected.")
+	}
+}
+
+func TestAnExportNamesNoProcessSocketOrSettingsFile(t *testing.T) {
+	h := newHosted(t, on)
+	h.runs(500)
+	h.follow()
+	whole := h.export("json")
+	lacks(t, whole, `"serving"`, `"origin"`)
+
+	config := saved(t, `{"threshold": 0.33}`)
+	foreign := `"head":{"serving":{"owner":"another","summarizer":"another's model"},"origin":{"config":` + string(encode(config)) + `},`
+	contains(t, whole, `"head":{`)
+	imported := h.importAs("copy", saved(t, strings.Replace(whole, `"head":{`, foreign, 1)))
+	lacks(t, string(encode(imported)), "another's model")
+	lacks(t, string(ask[raw](h.agent, "settings/get", object{"taskId": "copy"})), "0.33")
+}
+
 func TestAnEditToAnExportedMessageOutdatesItsLastSpelling(t *testing.T) {
 	a := open(t, start(t, nil), wire.Anthropic, 40_000)
 	a.add(a.user("Use port 80."))
@@ -78,6 +105,21 @@ func TestAPinnedCutResultIsSentOnceAndWhole(t *testing.T) {
 		a.do("task/unpin", object{"handle": cut.Handle})
 		equal(t, "without the pin", cuts()[len(cuts())-1], cut)
 	})
+}
+
+func TestAPinSaysWhenTheAgentKeepsACutCopy(t *testing.T) {
+	h := newHosted(t, on)
+	h.extra = object{"compactsAt": 30_000, "model": object{"id": "claude-haiku-4-5", "contextWindow": 40_000}}
+	h.runs(5000)
+	h.runs(50_000)
+	h.compacts("user")
+	// Only a larger window has room for such a pin.
+	h.extra = object{"compactsAt": 950_000, "model": object{"id": "claude-haiku-4-5", "contextWindow": 1_000_000}}
+	h.follow()
+	cuts := ask[struct{ Cuts []report.Cut }](h.agent, "context/cuts", nil).Cuts
+	equal(t, "whether a result was cut", len(cuts) > 0, true)
+	lacks(t, h.command("pin m1"), "cut copy")
+	contains(t, h.command("pin "+cuts[len(cuts)-1].Handle), "keeps its cut copy")
 }
 
 func TestAPinThatWasRedactedSaysSo(t *testing.T) {

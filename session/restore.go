@@ -26,8 +26,8 @@ func (m *Manager) importExport(ctx context.Context, taskID string, document []by
 		again, err := t.Export(ctx, "json")
 		// What was erased since the export makes a difference too, and has had its own warning.
 		if fields := report.FieldsThatDiffer(document, []byte(again)); fields != nil && t.Withdrawals() == whole.Head.Withdrawals {
-			imported.warn("The file's edits to %s were not applied. An export restores the task as it was stored, with edits to the words of its messages: "+
-				"make other changes in the task itself.", strings.Join(fields, " and "))
+			imported.warn(`What the file has under %s was not applied, as it differs from "stored". An export restores the task from that, `+
+				"with edits to the words of its messages: make other changes in the task itself.", strings.Join(fields, " and "))
 		}
 		if stale := slices.DeleteFunc(slices.Clone(whole.Edited), func(number int) bool { return !t.Lacks(number) }); len(stale) > 0 {
 			imported.warn("The edits to %s are in the history, but the condensation in force was made from the old words.", strings.Join(archive.Handles(stale), ", "))

@@ -42,8 +42,11 @@ func newPinCommand(app *app) *cobra.Command {
 		if handle == "" {
 			handle = status.Pins[len(status.Pins)-1].Handle
 		}
-		isRedacted := slices.ContainsFunc(status.Pins, func(pin report.Pin) bool { return pin.Handle == handle && pin.Redacted })
-		return printText(command, "Pinned "+taskID+"/"+handle+report.Redaction(isRedacted)+"."+status.PictureCaveat())
+		var remarks string
+		if at := slices.IndexFunc(status.Pins, func(pin report.Pin) bool { return pin.Handle == handle }); at >= 0 {
+			remarks = status.Pins[at].Remarks()
+		}
+		return printText(command, "Pinned "+taskID+"/"+handle+remarks+"."+status.PictureCaveat())
 	})
 	return command
 }

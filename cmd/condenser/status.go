@@ -143,7 +143,7 @@ func statusTable(s report.Status) table {
 		rows.add("Summaries", fmt.Sprintf("%s, cost %s", plural(s.Cost.Count, "call"), report.Dollars(s.Cost.Dollars)))
 	}
 	for _, pin := range s.Pins {
-		rows.add("Pin", pin.Handle+": "+clip(pin.Preview, 60)+report.Redaction(pin.Redacted))
+		rows.add("Pin", pin.Handle+": "+clip(pin.Preview, 60)+pin.Remarks())
 	}
 	for _, checkpoint := range s.Checkpoints {
 		rows.add("Checkpoint", fmt.Sprintf("%s, at %s", checkpoint.Name, plural(checkpoint.Length, "message")))

@@ -40,7 +40,7 @@ func (s *Snapshot) Contents(ctx context.Context) (*Contents, error) {
 		Version: Version, Head: s.head, Nodes: s.nodes, Condensations: s.condensations, Additions: s.additions, Chapters: s.chapters,
 		Layers: make([]Layer, len(s.condensations)), Spellings: map[int]string{}, Originals: map[int]json.RawMessage{},
 	}
-	all.Head.Lease = nil
+	all.Head.forgetProcesses()
 	err := s.read(func(tx *store.Tx) {
 		tx.Decode(store.Frames, 0, &all.Preamble)
 		for at := range all.Layers {
@@ -60,11 +60,22 @@ func (s *Snapshot) Contents(ctx context.Context) (*Contents, error) {
 	return all, err
 }
 
-// IsCopyOf goes by the revision, which a restored task keeps until it changes.
+// forgetProcesses drops what names a process, its socket or its settings file. No copy of a task is served by those, and no export may choose them.
+func (h *head) forgetProcesses() { h.Lease, h.Serving, h.Origin = nil, Serving{}, nil }
+
+// IsCopyOf goes by the revision, which a restored task keeps until it changes, and by what a user may have edited in an export.
 func (all *Contents) IsCopyOf(other *Contents) bool {
 	sameNode := func(a, b Node) bool { return a.Parent == b.Parent && bytes.Equal(a.Identity, b.Identity) }
 	return all.Head.Summary.Revision == other.Head.Summary.Revision && slices.Equal(all.Head.Pins, other.Head.Pins) &&
-		slices.EqualFunc(all.Nodes, other.Nodes, sameNode)
+		slices.EqualFunc(all.Nodes, other.Nodes, sameNode) && bytes.Equal(all.wording(), other.wording())
+}
+
+// wording encodes the parts that hold words, other than messages and pins.
+func (all *Contents) wording() []byte {
+	parts := Contents{Head: head{tree: tree{Checkpoints: all.Head.Checkpoints, Drops: all.Head.Drops}}, Additions: all.Additions, Chapters: all.Chapters}
+	parts.Layers = append(parts.Layers, all.Layers...) // none is nil, however it was read
+	encoded, _ := json.Marshal(parts)                  // it has been encoded before
+	return encoded
 }
 
 // Verify believes nothing that can be worked out again, as an export may have been edited.
@@ -162,7 +173,8 @@ func (all *Contents) applies(place Checkpoint) bool {
 // Restore writes a task that doesn't exist.
 func (t *Task) Restore(all *Contents) (*Snapshot, error) {
 	h := all.Head
-	h.Instance, h.Lease, h.Draft = rand.Text(), nil, nil
+	h.Instance, h.Draft = rand.Text(), nil
+	h.forgetProcesses()
 	h.Summary.TaskID, h.Summary.Title = t.id, condense.Abridge(condense.Redact(h.Summary.Title), TitleLength)
 	h.Restored = new(h.progress())
 	// Pruning goes by this time, and must not take what was only just imported.

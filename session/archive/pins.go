@@ -51,11 +51,16 @@ func handlesOf(pins []Pin) (handles []string) {
 // They are sent whole in their place, unless the agent holds the context itself.
 func (s *Snapshot) uncutByPins() (handles []string) {
 	for _, pin := range s.head.Pins {
-		if s.layer.Trims[pin.Handle] != nil && !slices.Contains(s.layer.Pins, pin.Handle) && !s.IsHosted() {
+		if s.WasCutBefore(pin) && !s.IsHosted() {
 			handles = append(handles, pin.Handle)
 		}
 	}
 	return handles
+}
+
+// WasCutBefore reports whether the condensation in force shortened a message before it was pinned.
+func (s *Snapshot) WasCutBefore(pin Pin) bool {
+	return s.layer.Trims[pin.Handle] != nil && !slices.Contains(s.layer.Pins, pin.Handle)
 }
 
 // isCut reports whether the context has a node shortened.

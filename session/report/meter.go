@@ -111,7 +111,7 @@ func (s Status) Text() string {
 func (s Status) PinList() string {
 	var lines []string
 	for _, pin := range s.Pins {
-		lines = append(lines, "Pin "+pin.Handle+": "+pin.Preview+Redaction(pin.Redacted))
+		lines = append(lines, "Pin "+pin.Handle+": "+pin.Preview+pin.Remarks())
 	}
 	return strings.Join(lines, "\n")
 }

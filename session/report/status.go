@@ -94,6 +94,16 @@ type Pin struct {
 	Pictures int    `json:"pictures,omitempty"`
 	// Redacted says that it is carried without what looks like a secret.
 	Redacted bool `json:"redacted,omitempty"`
+	// Repeated says that the agent keeps its own context, with a cut copy of the message, until its next compaction.
+	Repeated bool `json:"repeated,omitempty"`
+}
+
+// Remarks follow a pin, after a space, unless it is sent once and word for word.
+func (p Pin) Remarks() string {
+	if p.Repeated {
+		return Redaction(p.Redacted) + " (the agent also keeps its cut copy, until its next compaction)"
+	}
+	return Redaction(p.Redacted)
 }
 
 // PictureCaveat is a sentence on pinned pictures for the user of an agent that takes only text from us, or is empty.
@@ -142,7 +152,7 @@ func (t Task) Status() Status {
 		s.Rewind = &Rewound{archive.Handle(from), cancelled}
 	}
 	for _, pin := range t.Pins() {
-		s.Pins = append(s.Pins, Pin{pin.Handle, pin.Preview, pin.Tokens, pin.Pictures, pin.Redacted})
+		s.Pins = append(s.Pins, Pin{pin.Handle, pin.Preview, pin.Tokens, pin.Pictures, pin.Redacted, t.IsHosted() && t.WasCutBefore(pin)})
 	}
 	if t.IsHosted() {
 		s.CanUndo, s.Hosted = t.IsPending(), t.hosted(s)

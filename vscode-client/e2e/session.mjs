@@ -70,8 +70,8 @@ export function subject(name, settings = {}) {
 
 const themes = { light: ["Light Modern", "vs"], contrast: ["Default High Contrast", "hc-black"], dark: ["Dark Modern", "vs-dark"] };
 
-/** With SCREENSHOTS set, saves the screen in each kind of theme. */
-export async function look(name) {
+/** With SCREENSHOTS set, saves the screen in each kind of theme. `raise` brings up a tooltip, which a new theme would close. */
+export async function look(name, raise) {
   if (!process.env.SCREENSHOTS) return;
   for (const [kind, [theme, style]] of Object.entries(themes)) {
     await code.probe("theme", theme);
@@ -79,6 +79,7 @@ export async function look(name) {
     const pages = code.page.locator("iframe.webview").filter({ visible: true });
     const pageStyle = { light: "light", contrast: "high-contrast", dark: "dark" }[kind];
     if (await pages.count()) await code.taskPage.locator(`body.vscode-${pageStyle}`).waitFor();
+    await raise?.();
     await code.page.screenshot({ path: join(evidence, "screens", `${name}-${kind}.png`) });
   }
 }

@@ -111,8 +111,9 @@ export function change(event: { tokensBefore: number; tokensAfter: number }): st
   return `${tokens(event.tokensBefore)} → ${tokens(event.tokensAfter)}`;
 }
 
-export function pinned(what: string, pin?: { redacted?: boolean }): string {
-  return pin?.redacted ? `Pinned ${what}, redacted: it is carried without what looks like a secret.` : `Pinned ${what}, word for word.`;
+export function pinned(what: string, pin?: { redacted?: boolean; repeated?: boolean }): string {
+  const how = pin?.redacted ? "redacted: it is carried without what looks like a secret" : "word for word";
+  return `Pinned ${what}, ${how}.${pin?.repeated ? " The agent also keeps its cut copy, until its next compaction." : ""}`;
 }
 
 /** A condensation's cost, and what it paid for if no model wrote the summary. */

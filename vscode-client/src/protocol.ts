@@ -219,6 +219,8 @@ export interface Pin {
   tokens: number;
   /** It is carried without what looks like a secret. */
   redacted?: boolean;
+  /** The agent keeps its own context, with a cut copy of the message, until its next compaction. */
+  repeated?: boolean;
 }
 
 export interface TaskSummary extends TaskRef {

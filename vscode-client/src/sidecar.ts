@@ -23,6 +23,12 @@ const repeatable = new Set<string>([
 /** Requests by which a user asks for a summary. */
 const summarizing = new Set<string>(["context/condense", "context/preview"] satisfies (keyof Requests)[]);
 
+/** The notifications that listeners get as they come. The compiler checks that none is missing. */
+const passedOn = Object.keys({
+  "context/didChange": true, "context/didWithdraw": true, "context/didWarn": true, "context/willCondense": true,
+  "context/didCondense": true, "context/didFail": true, "task/didDelete": true, "gateway/didNotice": true,
+} satisfies Record<Exclude<keyof Notifications, "settings/didChange">, true>);
+
 const lostConnectionCodes = new Set<number>([ErrorCodes.PendingResponseRejected, ErrorCodes.MessageWriteError, ErrorCodes.ConnectionInactive]);
 
 const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
@@ -198,10 +204,7 @@ export class Sidecar {
   }
 
   private listen(client: LanguageClient): void {
-    const methods: (keyof Notifications)[] = [
-      "context/didChange", "context/didWarn", "context/willCondense", "context/didCondense", "context/didFail", "task/didDelete", "gateway/didNotice",
-    ];
-    for (const method of methods) client.onNotification(method, (params: unknown) => this.notifications.fire({ method, params }));
+    for (const method of passedOn) client.onNotification(method, (params: unknown) => this.notifications.fire({ method, params }));
     client.onNotification("settings/didChange", (report: SettingsReport) => this.reportSettings(report));
     client.onRequest("summary/generate", (params: GenerateParams, token: CancellationToken) =>
       this.editorModel.generate(params, token, this.summariesAwaited > 0).catch((error: unknown) => {

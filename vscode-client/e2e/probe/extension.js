@@ -45,6 +45,7 @@ const jobs = {
     const { document, selection } = vscode.window.activeTextEditor;
     return { text: document.getText(), selected: document.getText(selection) };
   },
+  documents: () => vscode.workspace.textDocuments.map((document) => document.getText()).join(),
   tool: async (name, input) => JSON.parse((await vscode.lm.invokeTool(name, { input })).content[0].value),
 
   /** Resolves once other extensions can find what is on offer. */

@@ -50,7 +50,11 @@ export default () => {
     await code.page.locator(".monaco-editor .view-lines").filter({ hasText: "kneading" }).waitFor();
     assert.doesNotMatch(await shownText(), /baking/);
     await code.clear();
-    await look("projects");
+    await look("projects", async () => {
+      await code.parkMouse();
+      await item(/baking.*private/).hover();
+      await code.page.locator(".monaco-hover").getByText("handed over from").waitFor();
+    });
 
     await pressOn("Weights are in grams.", "Unpin from the Project");
     await item("Weights are in grams.").waitFor({ state: "hidden" });

@@ -15,6 +15,9 @@ export default () => {
     await code.probe("sync", "searched", "openai-chat", 60_000, history);
     await code.probe("condense", "searched");
     await code.command("Condenser: Search History…");
+    await code.quickInput.getByPlaceholder("Words, a path").waitFor();
+    // As a tree does that is redrawn at this moment.
+    await code.probe("exec", "condenser.tasks.focus");
     await code.quickInput.getByPlaceholder("Words, a path").fill("zebrafish");
     await code.option("«zebrafish»").hover();
     await code.option("«zebrafish»").getByLabel("Pin this message").click();

@@ -85,6 +85,7 @@ export default () => {
     await code.clear();
     await chapter().evaluate((element) => element.scrollIntoView());
     await look("chapter");
+    await look("sections", () => code.taskPage.locator(".marker:visible").evaluate((element) => element.scrollIntoView()));
   });
 
   step("nothing is wider than a page of 350 px", async () => {
@@ -95,6 +96,7 @@ export default () => {
       await until("the page to fit", () => code.taskPage.locator("html").evaluate((page) => window.innerWidth === 350 && page.scrollWidth <= page.clientWidth));
       await chapter().evaluate((element) => element.scrollIntoView());
       await look("narrow");
+      await look("narrow-top", () => code.taskPage.locator("h1").scrollIntoViewIfNeeded());
     } finally {
       await code.page.setViewportSize(size);
       await code.probe("exec", "condenser.tasks.focus");
@@ -128,8 +130,11 @@ export default () => {
     await until("the result to be back", async () => /built part 23/.test(await handed()));
   });
 
-  step("a message is erased only after a confirmation, and leaves the page", async () => {
+  step("a message is erased only after a confirmation, and leaves the page and its open original", async () => {
     const secret = chapter().locator(".message.human").filter({ hasText: "Deploy on port" });
+    await secret.getByTitle("Open the original").first().click();
+    await code.page.locator(".monaco-editor .view-lines").filter({ hasText: "quokka" }).waitFor();
+    await code.command("Condenser: Open Task Page");
     await code.choose(secret, "Erase…");
     await code.dialog.getByText(/This can't be undone/).waitFor();
     await look("erase");
@@ -137,8 +142,9 @@ export default () => {
     assert.match(await host.commandLine("export", "cart"), /quokka/);
     await code.choose(secret, "Erase…");
     await code.choose(code.dialog, "Erase");
-    await code.saw(/Erased cart\/m\d+ for good/);
+    assert.doesNotMatch((await code.saw(/Erased cart\/m\d+ for good.*/s))[0], /door code/);
     await until("the page to lose it", async () => !(await code.taskPage.locator("body").textContent()).includes("quokka"));
+    await until("the open original to lose it", async () => !(await code.probe("documents")).includes("quokka"));
     assert.doesNotMatch(await host.commandLine("export", "cart"), /quokka/);
   });
 };

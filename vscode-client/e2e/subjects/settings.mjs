@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeJson } from "../host.mjs";
 import { code, host, look, subject } from "../session.mjs";
+import { openPage } from "../taskPage.mjs";
 import { until } from "../workbench.mjs";
 
 export default () => {
@@ -14,6 +15,10 @@ export default () => {
     writeJson(config, { autoCondenseContext: true, threshold: 0.5, target: 0.45 });
     await code.setupRow(/Auto-condensing: on.*config\.json/).waitFor();
     await code.tooltip(/Condenses at 100k.*The target is 75k, lowered from 90k/s);
+    await openPage();
+    await code.taskPage.getByText(/lowered from 90k.*config\.json/).waitFor();
+    await look("sources", () => code.tooltip("lowered from 90k"));
+    await code.closeEditors();
     await code.probe("set", "threshold", 0.9);
     await code.tooltip("Condenses at 180k");
     await code.command("Condenser: Show Settings in Force");

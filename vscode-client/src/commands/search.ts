@@ -26,6 +26,8 @@ export function search(services: Services, within?: Target | { project: string }
   picker.title = title;
   picker.placeholder = "Words, a path or an identifier. Condensed messages are searched too.";
   picker.keepScrollPosition = true;
+  // A tree that had the focus takes it back if it is redrawn just as the picker opens.
+  picker.ignoreFocusOut = true;
   picker.buttons = project ? [widenButton] : [];
 
   const show = async (hits: Hit[]) => {

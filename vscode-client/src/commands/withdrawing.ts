@@ -45,5 +45,8 @@ export async function erase(services: Services, target: Target): Promise<void> {
   const buttons = dropped ? ["Keep It Dropped", "Erase"] : ["Drop Instead", "Erase"];
   const choice = await dialog("warning", `Erase ${handle} of “${target.name}” for good?`, detail.join("\n\n"), ...buttons);
   if (choice === "Drop Instead") await drop(services, target);
-  else if (choice === "Erase") report(target, (await sidecar.request("task/erase", { taskId, handle })).message);
+  if (choice !== "Erase") return;
+  const { message, status } = await sidecar.request("task/erase", { taskId, handle });
+  // The old title may be the erased words.
+  report({ ...target, name: format.title(status, 40) }, message);
 }
