@@ -53,9 +53,9 @@ function upstreamNodes({ started, health }: Gateways): Node[] {
 
 function settingNodes(inForce: InForce, writers: Writers | undefined): Node[] {
   const flag = inForce.get("autoCondenseContext");
-  const flagItem = (label: string, isOn: boolean, from: string, tooltip: string) =>
+  const flagItem = (label: string, isOn: boolean, from: string, tooltip: string, description = from) =>
     treeItem(`${label}: ${format.settingValue(isOn)}`, {
-      description: from,
+      description,
       tooltip: `Auto-condensing is ${format.settingValue(isOn)} ${tooltip}, by ${from}.`,
       iconPath: new ThemeIcon("settings-gear"),
       contextValue: isOn ? "flag.on" : "flag.off",
@@ -63,7 +63,12 @@ function settingNodes(inForce: InForce, writers: Writers | undefined): Node[] {
     });
   const items = [
     flag && flagItem("Auto-condensing", flag.value === true, flag.from, "for tasks begun in this window"),
-    ...inForce.exceptions.map(({ tasks, isOn, from }) => flagItem(`For ${tasks}`, isOn, from, `for ${tasks}`)),
+    // A workspace's setting holds for every agent in its folders.
+    ...inForce.exceptions.map(({ tasks, isOn, from, folder }) =>
+      flag?.source === "workspace" && !folder
+        ? flagItem("Elsewhere", isOn, from, `for ${tasks} outside this workspace`, `for ${tasks}`)
+        : flagItem(`For ${tasks}`, isOn, from, `for ${tasks}`),
+    ),
     writers && treeItem("Summarizer", {
       description: format.joined(writers.failure && "failed its test", writers.name),
       tooltip: writers.failure ? `${writers.failure}\nWhile it fails, the builtin stands in. Click to choose and test again.` : writers.text,

@@ -98,7 +98,7 @@ export default () => {
     await code.setupRow(/Auto-condensing: off.*default/).waitFor();
     await other.probe("exec", "condenser.setup.focus");
     await other.setupRow(/Auto-condensing: on.*workspace settings of other/).waitFor();
-    await other.setupRow(/For other agents: off/).waitFor();
+    await other.setupRow(/Elsewhere: off.*for other agents/).waitFor();
     await look("windows-setup");
     assert.ok(await callGateway(url, request, 8));
     const before = await statusOf(request);
