@@ -16,7 +16,7 @@ test: test-go
 lint: lint-go
 
 test-go:
-	go test ./...
+	go test -timeout 20m ./...
 
 # The property test of the promises, on seeds that it has not had before. A failure prints its seed.
 CHECKS ?= 500

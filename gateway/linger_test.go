@@ -37,7 +37,10 @@ func TestAReloadStopsNoRequestAndCutsNoReply(t *testing.T) {
 	params := object{"upstream": upstream.URL, "lingerSeconds": patience.Seconds()}
 	old := openEditor(t, t.TempDir(), builtinOn)
 	address := old.call("gateway/start", params).Get("url").Str
-	streaming := must(http.DefaultClient.Do(newPost(address+"/slow", "{}")))
+	streaming, err := http.DefaultClient.Do(newPost(address+"/slow", "{}"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer streaming.Body.Close()
 
 	ended := old.leave()
