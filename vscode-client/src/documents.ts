@@ -76,7 +76,7 @@ export function provideDocuments(sidecar: Sidecar, tasks: Tasks): Disposable {
     sidecar.event("task/didDelete")(({ taskId }) => closeDocumentsOf(taskId)),
     // An erased message must not stay on the screen.
     sidecar.event("context/didWithdraw")(({ taskId }) => {
-      for (const { uri } of workspace.textDocuments) if (subjectOf(uri)?.taskId === taskId) changes.fire(uri);
+      for (const { uri } of workspace.textDocuments) if (uri.scheme === briefingScheme || subjectOf(uri)?.taskId === taskId) changes.fire(uri);
     }),
     workspace.registerTextDocumentContentProvider(briefingScheme, { onDidChange: changes.event, provideTextDocumentContent: (uri) => readBriefing(sidecar, uri) }),
     workspace.registerTextDocumentContentProvider(sentScheme, {

@@ -14,7 +14,7 @@ function cost({ calls, dollars, inputTokens, outputTokens }: Spend): string {
 
 function automatic(status: Status): string {
   if (status.paused) return "off in this chat; /compress-enable turns it on";
-  if (!status.autoCondenseContext) return "off in config.json";
+  if (!status.autoCondenseContext) return `off, by ${status.settings.find(({ name }) => name === "autoCondenseContext")?.from ?? "the settings"}`;
   if (status.held) return "held by an undo until the window is full";
   return `on, at ${tokens(status.condenseAt)} (warning at ${tokens(status.warnAt)})`;
 }

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { NARRATIVE, startHost, textOf } from "./host.mjs";
 
@@ -23,6 +25,15 @@ test("the commands answer in a chat that has no messages yet", async (t) => {
   const host = startHost(t);
   assert.match(await host.command("compress-status"), /Usage: nothing yet/);
   assert.match(await host.command("compress-now"), /Nothing to compress/);
+});
+
+test("/compress-status names the editor that has turned condensing off", async (t) => {
+  const host = startHost(t);
+  const editors = [{ id: "1", name: "Code", settings: { autoCondenseContext: false } }];
+  mkdirSync(join(host.folder, "data"), { recursive: true });
+  writeFileSync(join(host.folder, "data/editors.json"), JSON.stringify({ editors }));
+  await host.restart();
+  assert.match(await host.command("compress-status"), /off, by user settings in Code/);
 });
 
 test("/compress-disable holds across a restart, until /compress-enable", async (t) => {

@@ -116,7 +116,7 @@ export default () => {
     await code.quickInput.locator(".quick-input-box input").fill(file);
     await code.option("told.json").waitFor();
     await code.page.keyboard.press("Enter");
-    await code.saw(/edits to "pins" were not applied/);
+    await code.saw(/under "pins" was not applied/);
     await code.probe("chat", "told", 100_000, 301, 50);
     await host.commandLine("now", "told");
     await code.saw(/^notification: Context condensed.*builtin/);
