@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -77,8 +78,9 @@ func TestAnEditorTurnsAPluginOffButNotAClientWithItsOwnSettings(t *testing.T) {
 
 	rpctest.Call[any](editor, "settings/share", object{"editor": object{"id": "code", "name": "Code"}, "user": object{"autoCondenseContext": false}})
 	rpctest.Eventually(t, "the idle plugin to hear", func() bool {
-		heard := rpctest.Events[report.Status](h.Sidecar, "context/didChange")
-		return !heard[len(heard)-1].AutoCondenseContext
+		// It also hears of the client's task, before or after.
+		isOff := func(status report.Status) bool { return status.TaskID == h.id && !status.AutoCondenseContext }
+		return slices.ContainsFunc(rpctest.Events[report.Status](h.Sidecar, "context/didChange"), isOff)
 	})
 	contains(t, h.command("status"), "off: the agent compacts by itself", "autoCondenseContext off (user settings in Code)")
 	equal(t, "the client's flag", seen(client.id, "autoCondenseContext"), "true from client")
