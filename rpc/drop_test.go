@@ -162,16 +162,21 @@ func TestChaptersDoNotBringBackWhatIsDropped(t *testing.T) {
 }
 
 func TestAChapterThatWasUnderWayIsNotKeptAfterADrop(t *testing.T) {
-	a, model := withModel(t, 40_000, nil)
 	release := make(chan struct{})
-	late := llmtest.Reply{Text: "The marsupial runs on a port.", Stall: release}
-	model.Script(late, late)
+	model := llmtest.New(t, llmtest.Config{Respond: func(request llmtest.Request) llmtest.Reply {
+		if strings.Contains(request.Text, "quokka") {
+			return llmtest.Reply{Text: "The marsupial runs on a port.", Stall: release}
+		}
+		return llmtest.Reply{Text: "The build went on."}
+	}})
+	a := open(t, start(t, modelSettings(model, nil)), wire.Anthropic, 40_000)
 	a.add(a.user(wrongRule), a.say("Noted."))
 	a.grow(28_500, 600)
-	model.Wait(1)
+	contains(t, model.Wait(1).Text, "quokka")
 	a.moved(rpctest.Options{}).drop("m1", "")
 	close(release)
 	a.condense()
+	contains(t, a.context(), "The build went on.")
 	lacks(t, a.reachable("port"), "marsupial")
 }
 
