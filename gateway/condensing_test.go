@@ -146,23 +146,13 @@ func TestTheUpstreamWritesTheNarrativeAndTheKeyIsKeptNowhere(t *testing.T) {
 			t.Errorf("no request has the narrative: %s", r.last().Text)
 		}
 		kept := r.heard()
-		for _, path := range filesIn(r.DataDir) {
-			kept += string(must(os.ReadFile(path)))
+		for _, file := range rpctest.Files(t, r.DataDir) {
+			kept += file.Text
 		}
 		if strings.Contains(kept, testKey) || !strings.Contains(kept, instruction) {
 			t.Error("the store and the log should hold the messages, and not the key")
 		}
 	})
-}
-
-func filesIn(dir string) (paths []string) {
-	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			paths = append(paths, path)
-		}
-		return nil
-	})
-	return paths
 }
 
 func TestMovingCacheMarksKeepTheTaskAndThePrefix(t *testing.T) {
@@ -214,8 +204,8 @@ func TestAnotherWindowSeesTheTaskAndSteersItsNextRequest(t *testing.T) {
 func TestARequestGoesUpWhenTheStoreFails(t *testing.T) {
 	r := newRig(t, builtinOn, 0, llmtest.Config{})
 	c := converse(llm.Anthropic, instruction).play(t, r.url, "a", 1)
-	for _, path := range filesIn(r.DataDir) {
-		if strings.Contains(path, "gw-") && (os.Remove(path) != nil || os.Mkdir(path, 0o700) != nil) {
+	for _, path := range must(filepath.Glob(filepath.Join(r.DataDir, "tasks", "*.db"))) {
+		if os.Remove(path) != nil || os.Mkdir(path, 0o700) != nil {
 			t.Fatal("could not put a folder in the task's place")
 		}
 	}

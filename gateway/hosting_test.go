@@ -77,9 +77,9 @@ func TestEachUpstreamKeepsItsOwnPrivateURL(t *testing.T) {
 	if again != address || !strings.HasPrefix(address, "http://127.0.0.1:") || strings.Contains(other, must(url.Parse(address)).Path) {
 		t.Errorf("got %s, then %s, and for another upstream %s", address, again, other)
 	}
-	for _, path := range filesIn(dir) {
-		if mode := must(os.Stat(path)).Mode(); mode.Perm()&0o077 != 0 && runtime.GOOS != "windows" {
-			t.Errorf("%s has the mode %s", path, mode)
+	for _, file := range rpctest.Files(t, dir) {
+		if file.Mode.Perm()&0o077 != 0 && runtime.GOOS != "windows" {
+			t.Errorf("%s has the mode %s", file.Path, file.Mode)
 		}
 	}
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,12 +28,11 @@ func (a *agent) erase(handle string) session.Withdrawal {
 
 // filesWith lists the files of the data folder that hold a text.
 func (a *agent) filesWith(text string) (paths string) {
-	check(a.t, filepath.WalkDir(a.DataDir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && bytes.Contains(must(os.ReadFile(path)), []byte(text)) {
-			paths += path + " "
+	for _, file := range rpctest.Files(a.t, a.DataDir) {
+		if strings.Contains(file.Text, text) {
+			paths += file.Path + " "
 		}
-		return err
-	}))
+	}
 	return paths
 }
 
