@@ -1,4 +1,4 @@
-// One VS Code window, driven as a user would. Nothing sleeps for a fixed time: each step waits for what it expects.
+// One VS Code window, driven as a user would. Each step waits for what it expects, not for a fixed time.
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
@@ -14,6 +14,9 @@ export async function until(what, check) {
   }
   throw new Error(`Gave up waiting for ${what}.`);
 }
+
+/** The extension takes the same click within half a second for the second of a double click. */
+export const outlastDoubleClick = () => delay(1000);
 
 /** In a container, nothing may ever reap an orphan. */
 export const hasEnded = (pid) => readFile(`/proc/${pid}/status`, "utf8").then((status) => status.includes("zombie"), () => true);
@@ -78,6 +81,8 @@ export class Workbench {
     await this.page.keyboard.press("Escape");
     await this.probe("reset", settings);
     await this.probe("exec", "condenser.discardPreview", "workbench.action.closeAllEditors", "workbench.action.closePanel", "condenser.tasks.focus");
+    // The newest task is at the top, and the tree draws only the rows in sight.
+    await this.probe("exec", "list.focusFirst");
   }
 
   /** Has the probe offer its language model, and lets Condenser use it. */

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { code, look, subject } from "../session.mjs";
 import { hasFocus, openPage, pageButton, row } from "../taskPage.mjs";
-import { until } from "../workbench.mjs";
+import { outlastDoubleClick, until } from "../workbench.mjs";
 
 /** A Responses history with sealed reasoning before each call. */
 function codexHistory() {
@@ -82,6 +82,7 @@ export default () => {
     await code.probe("condense", "in-front");
     await until("three markers", async () => (await code.taskPage.locator(".marker:visible").count()) === 3);
     await code.clear();
+    await outlastDoubleClick();
     await pageButton("Undo").dblclick();
     await code.saw(/Condensation undone/);
     await code.taskPage.getByText("2 more, counted only in the costs").waitFor();

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { code, connectBySetting, host, look, streamed, streamThrough, subject, text, upstream } from "../session.mjs";
-import { until } from "../workbench.mjs";
+import { outlastDoubleClick, until } from "../workbench.mjs";
 
 const pageButton = (name) => code.taskPage.getByRole("button", { name, exact: true }).first();
 const hasFocus = (locator) => until("the focus", () => locator.evaluate((element) => document.hasFocus() && element === document.activeElement));
@@ -72,6 +72,7 @@ export default () => {
     await look("empty-narrative");
     await code.choose(code.dialog, "Cancel");
     assert.equal((await code.probe("status", "told")).condensations, 0);
+    await outlastDoubleClick();
     await code.command("Condenser: Apply Previewed Condensation");
     await code.choose(code.dialog, "Condense");
     await code.saw(/^notification: Context condensed.*edited/);
