@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -183,7 +182,7 @@ func (h pluginHost) outlivesItsSidecar(t *testing.T) *machine {
 			}
 			fallthrough
 		case killedAt:
-			killed += m.signalSidecars(syscall.SIGKILL)
+			killed += m.killSidecars()
 		}
 	}
 	h.enable(m)
@@ -211,14 +210,14 @@ func (m *machine) installedPrograms() (paths []string) {
 	return paths
 }
 
-// signalSidecars reaches only those that this machine's agent has started, and returns their count.
-func (m *machine) signalSidecars(signal syscall.Signal) (count int) {
+// killSidecars reaches only those that this machine's agent has started, and returns their count.
+func (m *machine) killSidecars() (count int) {
 	paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")
 	for _, path := range paths {
 		line, _ := os.ReadFile(path)
 		if args := strings.Split(string(line), "\x00"); strings.HasPrefix(args[0], m.dataDir()) && slices.Contains(args, "serve") {
 			id, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
-			if syscall.Kill(id, signal) == nil {
+			if process, err := os.FindProcess(id); err == nil && process.Kill() == nil {
 				count++
 			}
 		}

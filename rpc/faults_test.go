@@ -27,20 +27,6 @@ import (
 
 var update = flag.Bool("update", false, "write the store fixture of the current format version")
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func (a *agent) file() string { return archive.Folder(a.DataDir).File(a.id).Path() }
 
 func TestKillsLoseNoAcknowledgedMessageAndLeaveNothingHalfWritten(t *testing.T) {

@@ -265,3 +265,17 @@ func inEveryFormat(t *testing.T, settings object, window int, test func(*testing
 		t.Run(string(format), func(t *testing.T) { test(t, open(t, start(t, settings), format, window)) })
 	}
 }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -101,4 +102,13 @@ func TestScripts(t *testing.T) {
 			},
 		},
 	})
+}
+
+func matches(t *testing.T, text string, patterns ...string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(text) {
+			t.Errorf("no %q in:\n%s", pattern, text)
+		}
+	}
 }

@@ -59,15 +59,6 @@ func (d desk) output(args ...string) string {
 	return string(output)
 }
 
-func matches(t *testing.T, text string, patterns ...string) {
-	t.Helper()
-	for _, pattern := range patterns {
-		if !regexp.MustCompile(pattern).MatchString(text) {
-			t.Errorf("no %q in:\n%s", pattern, text)
-		}
-	}
-}
-
 // liveRun is `condenser run` with the test as its agent.
 type liveRun struct {
 	t       *testing.T
