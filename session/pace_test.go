@@ -30,6 +30,8 @@ const (
 	tokenTime = 45 * time.Second / 2000
 	// unrecordedPace is a turn's time in a log without timestamps.
 	unrecordedPace = 4 * time.Second
+	// briefLock is what a request may lose to the indexer's reads of its file.
+	briefLock = 10 * time.Millisecond
 )
 
 // slowModel writes as much as is asked for, and counts the chapters.
@@ -151,7 +153,7 @@ func replayAtPace(t *testing.T, text []byte, window int) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			waited := time.Since(began)
+			waited := time.Since(began).Truncate(briefLock)
 			if waited > 3*time.Second || (waited > 0 && before.Tokens <= before.Limit) {
 				t.Errorf("message %d waited %s, with %d tokens of %d", at, waited, before.Tokens, before.Limit)
 			}

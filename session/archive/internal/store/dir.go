@@ -260,7 +260,7 @@ func (f File) use(write bool, patience time.Duration, damaged func(fs.FileInfo, 
 
 func (f File) begin(write bool, patience time.Duration, open func(string, int, fs.FileMode) (*os.File, error)) (*bolt.DB, *bolt.Tx, error) {
 	defer guard()
-	db, err := bolt.Open(string(f), 0o600, &bolt.Options{Timeout: patience, ReadOnly: !write, OpenFile: open, NoStatistics: true})
+	db, err := f.openWithin(patience, bolt.Options{ReadOnly: !write, OpenFile: open, NoStatistics: true})
 	badHeader := errors.Is(err, berrors.ErrInvalid) || errors.Is(err, berrors.ErrChecksum) || errors.Is(err, berrors.ErrVersionMismatch)
 	cutShort := err != nil && strings.Contains(err.Error(), "file size too small")
 	if badHeader || cutShort {
