@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -70,14 +69,12 @@ func (h pluginHost) showsAPictureAgainAndLetsGoOfASecret(t *testing.T) {
 
 // handleOf waits until a tool's result with a text is archived.
 func (m *machine) handleOf(text string) string {
-	for range 100 {
+	return m.archived("a result with "+text, func() string {
 		for _, entry := range gjson.Get(m.condenser("show", "--json", m.onlyTask()), "entries").Array() {
 			if entry.Get("author").Str == "tool" && strings.Contains(entry.Get("preview").Str, text) {
 				return entry.Get("handle").Str
 			}
 		}
-		time.Sleep(100 * time.Millisecond)
-	}
-	m.t.Errorf("no archived result has %q", text)
-	return ""
+		return ""
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -164,7 +165,19 @@ func (h pluginHost) check(m *machine, turns []llmtest.Request) {
 }
 
 func (m *machine) onlyTask() string {
-	return gjson.Get(m.condenser("tasks", "--json"), "tasks.0.taskId").Str
+	return m.archived("a task", func() string { return gjson.Get(m.condenser("tasks", "--json"), "tasks.0.taskId").Str })
+}
+
+// archived waits until find gives something. A plugin archives in the background, so a quick agent is ahead of it.
+func (m *machine) archived(what string, find func() string) string {
+	for range 600 {
+		if found := find(); found != "" {
+			return found
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	m.t.Errorf("the archive lacks %s", what)
+	return ""
 }
 
 // outlivesItsSidecar has the sidecar killed, and then taken away for good. The agent must finish on its own compaction.
