@@ -28,6 +28,10 @@ export default defineConfig(
           selector: "MemberExpression[property.name=/^show(Information|Warning|Error)Message$/]",
           message: "Notifications render links. Use show.ts, which keeps text as text.",
         },
+        {
+          selector: "MemberExpression[property.name='showQuickPick']",
+          message: "A redrawn tree can close this list. Use pick in show.ts.",
+        },
       ],
     },
   },

@@ -1,5 +1,5 @@
 // Every message and question goes through here, so none of them can carry a link.
-import { commands, ProgressLocation, window, type CancellationToken, type InputBoxOptions } from "vscode";
+import { commands, ProgressLocation, window, type CancellationToken, type InputBoxOptions, type QuickPickItem, type QuickPickOptions } from "vscode";
 import { withoutLinks } from "./escape";
 
 /** Buttons, by label. */
@@ -49,6 +49,13 @@ export async function cancellable<R>(title: string, request: (token: Cancellatio
       return undefined;
     }),
   );
+}
+
+/** Offers a list, which outlasts a loss of focus: a tree that had the focus takes it back if it is redrawn just as the list opens. */
+export function pick<T extends QuickPickItem>(items: T[] | Thenable<T[]>, options: QuickPickOptions & { canPickMany: true }): Thenable<T[] | undefined>;
+export function pick<T extends QuickPickItem>(items: T[] | Thenable<T[]>, options: QuickPickOptions): Thenable<T | undefined>;
+export function pick<T extends QuickPickItem>(items: T[] | Thenable<T[]>, options: QuickPickOptions): Thenable<T | T[] | undefined> {
+  return window.showQuickPick(items, { ...options, ignoreFocusOut: true });
 }
 
 /** Asks for a line of text, which may be empty only if `optional`. Undefined means that the user backed out. */

@@ -9,6 +9,9 @@ async function createCheckpoint(name) {
 
 async function beginRewind(name) {
   await code.command("Condenser: Rewind to Checkpoint…");
+  await code.option(name).waitFor();
+  // A tree may take the focus like this when it is redrawn, and the list must stay.
+  await code.sidebar.getByRole("tree", { name: "Tasks" }).focus();
   await code.pick(name);
   await code.dialog.waitFor();
 }

@@ -1,5 +1,5 @@
 // Commands that connect agents, and look after their gateways.
-import { env, QuickPickItemKind, window, type QuickPickItem } from "vscode";
+import { env, QuickPickItemKind, type QuickPickItem } from "vscode";
 import { showGuide } from "../connect/guidePage";
 import { editorAgents, otherAgent, type EditorAgent } from "../connect/guides";
 import { enablePlugin } from "../connect/plugin";
@@ -9,7 +9,7 @@ import * as format from "../format";
 import { upstreams } from "../gateway";
 import type { KnownAgent, PluginHost } from "../protocol";
 import { saveSetting } from "../settings";
-import { ask, askForUrl, notify, run } from "../show";
+import { ask, askForUrl, notify, pick, run } from "../show";
 import type { Services } from "./target";
 
 const title = "Connect an Agent";
@@ -20,7 +20,7 @@ const heading = (label: string): AgentItem => ({ label, kind: QuickPickItemKind.
 
 async function connectByUrl(services: Services, agent: EditorAgent): Promise<void> {
   const { choice, providers } = agent;
-  const provider = choice ? await window.showQuickPick(providers, { title, placeHolder: `Which ${choice} do you use in ${agent.name}?`, matchOnDetail: true }) : providers[0];
+  const provider = choice ? await pick(providers, { title, placeHolder: `Which ${choice} do you use in ${agent.name}?`, matchOnDetail: true }) : providers[0];
   if (!provider) return;
   const upstream = await askForUrl({ title, prompt: `The base URL that ${agent.name} calls today.`, value: provider.upstream, placeHolder: "https://…/v1" });
   if (upstream) await showGuide(services, agent, provider, upstream);
@@ -33,7 +33,7 @@ async function connectInTerminal(services: Services, agent: { name: string; comm
       { label: "Turn On Auto-Condensing", description: "for every agent", everywhere: true },
       { label: flag?.source === "default" ? "Condense in terminals only" : "Leave it off", everywhere: false },
     ];
-    const choice = await window.showQuickPick(items, { title, placeHolder: "Auto-condensing is off. It is experimental, and a summary call can cost money." });
+    const choice = await pick(items, { title, placeHolder: "Auto-condensing is off. It is experimental, and a summary call can cost money." });
     if (!choice) return;
     if (choice.everywhere) await saveSetting("autoCondenseContext", true);
   }
@@ -73,7 +73,7 @@ async function agentItems(services: Services): Promise<AgentItem[]> {
 }
 
 export async function connectAgent(services: Services): Promise<void> {
-  const choice = await window.showQuickPick(agentItems(services), { title, placeHolder: "Which agent?", matchOnDescription: true });
+  const choice = await pick(agentItems(services), { title, placeHolder: "Which agent?", matchOnDescription: true });
   await choice?.connect?.();
 }
 
@@ -85,7 +85,7 @@ async function chooseUpstreams(argument: unknown, options: { title: string; offe
   if (all.length <= 1) return all.length > 0 ? all : undefined;
   const items = all.map((upstream) => ({ label: withoutIcons(format.hostOf(upstream)), description: withoutIcons(upstream), chosen: [upstream] }));
   if (options.offerAll) items.push({ label: "All of them", description: "", chosen: all });
-  return (await window.showQuickPick(items, { title: options.title, placeHolder: "Which upstream?" }))?.chosen;
+  return (await pick(items, { title: options.title, placeHolder: "Which upstream?" }))?.chosen;
 }
 
 export async function disconnectAgents({ gateways }: Services, argument: unknown): Promise<void> {

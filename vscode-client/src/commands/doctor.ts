@@ -1,6 +1,5 @@
-import { window } from "vscode";
 import { withoutIcons } from "../escape";
-import { dialog, run } from "../show";
+import { dialog, pick, run } from "../show";
 import type { Services } from "./target";
 
 /** The gravest first. */
@@ -20,6 +19,6 @@ export async function checkSetup({ sidecar }: Services): Promise<void> {
       })),
   );
   void run("refreshSetup")();
-  const choice = await window.showQuickPick(items, { title: "Check Setup", placeHolder: "Choose a finding to read it whole", matchOnDetail: true });
+  const choice = await pick(items, { title: "Check Setup", placeHolder: "Choose a finding to read it whole", matchOnDetail: true });
   if (choice) await dialog("info", choice.finding.message, choice.finding.remedy ?? "");
 }

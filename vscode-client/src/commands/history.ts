@@ -1,9 +1,9 @@
 // Commands on a task's messages: opening and pinning them.
-import { window, type QuickPickItem } from "vscode";
+import type { QuickPickItem } from "vscode";
 import { openOriginal } from "../documents";
 import { withoutIcons } from "../escape";
 import * as format from "../format";
-import { ask } from "../show";
+import { ask, pick } from "../show";
 import { report, type Services, type Target } from "./target";
 
 function messageItem(handle: string, author: string, text: string): QuickPickItem & { handle: string } {
@@ -18,13 +18,13 @@ export async function showOriginal({ sidecar }: Services, target: Target): Promi
 
 export async function pinMessage({ sidecar }: Services, target: Target): Promise<void> {
   const { taskId } = target;
-  const pick = async () => {
+  const choose = async () => {
     const { entries } = await sidecar.request("task/outline", { taskId, readable: true });
     const items = entries.filter((entry) => entry.preview && !entry.pinned).map((entry) => messageItem(entry.handle, entry.author, entry.rows?.map(format.row).join(" · ") ?? entry.preview));
     const options = { title: format.joined("Pin a Message", target.name), matchOnDescription: true, matchOnDetail: true };
-    return (await window.showQuickPick(items.reverse(), options))?.handle;
+    return (await pick(items.reverse(), options))?.handle;
   };
-  const handle = target.handle ?? (await pick());
+  const handle = target.handle ?? (await choose());
   if (!handle) return;
   const { pins } = await sidecar.request("task/pin", { taskId, handle });
   report(target, format.pinned(handle, pins.find((pin) => pin.handle === handle)));
@@ -50,7 +50,7 @@ export async function unpin({ sidecar }: Services, target: Target): Promise<void
     return;
   }
   const items = pins.map((pin) => messageItem(pin.handle, "", pin.preview));
-  const choice = await window.showQuickPick(items, { title: format.joined("Unpin", target.name), matchOnDetail: true });
+  const choice = await pick(items, { title: format.joined("Unpin", target.name), matchOnDetail: true });
   if (!choice) return;
   await sidecar.request("task/unpin", { taskId, handle: choice.handle });
   report(target, `Unpinned ${choice.handle}.`);

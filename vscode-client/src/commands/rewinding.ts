@@ -1,9 +1,8 @@
 // Commands that move along a task's history, and between its branches.
-import { window } from "vscode";
 import { withoutIcons } from "../escape";
 import * as format from "../format";
 import type { Status } from "../protocol";
-import { ask, dialog, run } from "../show";
+import { ask, dialog, pick, run } from "../show";
 import { report, type Services, type Target } from "./target";
 
 const resendWarning = "This agent sends its whole history with each request, so its next request cancels this. To make it last, go back in the agent itself.";
@@ -46,7 +45,7 @@ export async function rewind({ sidecar }: Services, target: Target): Promise<voi
     label: withoutIcons(name),
     description: format.joined(format.count(length, "message"), format.ago(createdAt)),
   }));
-  const name = target.checkpoint ?? (await window.showQuickPick(items, { title: format.joined("Rewind to Checkpoint", target.name) }))?.name;
+  const name = target.checkpoint ?? (await pick(items, { title: format.joined("Rewind to Checkpoint", target.name) }))?.name;
   if (!name) return;
   const detail = "Later messages, and the condensations that cover them, leave the context. Your files are not changed, and you can undo the rewind.";
   if (!(await confirm(before, `Rewind “${target.name}” to “${name}”?`, detail, "Rewind"))) return;
@@ -76,7 +75,7 @@ export async function returnToBranch({ sidecar }: Services, target: Target): Pro
     label: withoutIcons(format.line(preview)) || handle,
     description: format.joined(`${first}–${handle}`, format.count(messages, "message")),
   }));
-  const choice = items.find(({ handle }) => handle === target.handle) ?? await window.showQuickPick(items, { title: format.joined("Return to a Branch", target.name), placeHolder: "Left behind by a rewind or an edit" });
+  const choice = items.find(({ handle }) => handle === target.handle) ?? await pick(items, { title: format.joined("Return to a Branch", target.name), placeHolder: "Left behind by a rewind or an edit" });
   if (!choice) return;
   if (!(await confirm(status, `Return “${target.name}” to ${choice.handle}?`, "The present branch stays stored. Your files are not changed.", "Return"))) return;
   report(target, `Returned to ${choice.handle}: ${position(await sidecar.request("task/rewind", { taskId, handle: choice.handle }))}.`);

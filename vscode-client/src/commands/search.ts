@@ -26,7 +26,7 @@ export function search(services: Services, within?: Target | { project: string }
   picker.title = title;
   picker.placeholder = "Words, a path or an identifier. Condensed messages are searched too.";
   picker.keepScrollPosition = true;
-  // A tree that had the focus takes it back if it is redrawn just as the picker opens.
+  // For the same reason as in `pick`.
   picker.ignoreFocusOut = true;
   picker.buttons = project ? [widenButton] : [];
 

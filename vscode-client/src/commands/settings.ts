@@ -5,7 +5,7 @@ import * as format from "../format";
 import { gatewayWindow, upstreams } from "../gateway";
 import type { SettingValue } from "../protocol";
 import { configuration, saveSetting } from "../settings";
-import { ask, notify, run } from "../show";
+import { ask, notify, pick, run } from "../show";
 import { taskMeant, type Services } from "./target";
 
 /** Opens the place where a source sets a setting. */
@@ -92,6 +92,6 @@ export async function showSettings(services: Services, argument?: unknown): Prom
     ...values.filter(({ source }) => source === "default").flatMap(rows),
   ];
   const placeHolder = "The workspace's settings lie over yours, and yours over config.json";
-  const choice = await window.showQuickPick(items, { title: format.joined("Settings in Force", subject && services.tasks.nameOf(subject.taskId)), placeHolder, matchOnDescription: true });
+  const choice = await pick(items, { title: format.joined("Settings in Force", subject && services.tasks.nameOf(subject.taskId)), placeHolder, matchOnDescription: true });
   await choice?.choose?.();
 }

@@ -1,7 +1,7 @@
-import { QuickPickItemKind, window, type QuickPickItem } from "vscode";
+import { QuickPickItemKind, type QuickPickItem } from "vscode";
 import { withoutIcons } from "../escape";
 import * as format from "../format";
-import { run } from "../show";
+import { pick, run } from "../show";
 import type { Services, Target } from "./target";
 
 function item(icon: string, label: string, command: string, description = "", detail?: string): QuickPickItem & { command: string } {
@@ -27,6 +27,6 @@ export async function showStatus({ sidecar }: Services, { taskId }: Target): Pro
     item("search", "Search History…", "search", format.count(status.length, "message")),
     item("arrow-swap", "Switch Task", "switchTask"),
   ];
-  const choice = await window.showQuickPick(items.filter((entry) => typeof entry === "object"), { title: format.title(status), placeHolder: "Choose an action" });
+  const choice = await pick(items.filter((entry) => typeof entry === "object"), { title: format.title(status), placeHolder: "Choose an action" });
   if (choice?.command) await run(choice.command, { taskId, handle: choice.command === "undo" ? condensation?.handle : undefined })();
 }

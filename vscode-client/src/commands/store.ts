@@ -4,7 +4,7 @@ import { ProgressLocation, Uri, window, workspace, type QuickPickItem } from "vs
 import { withoutIcons } from "../escape";
 import * as format from "../format";
 import type { TaskSummary } from "../protocol";
-import { ask, dialog, notify } from "../show";
+import { ask, dialog, notify, pick } from "../show";
 import { pickTask, type Services, type Target } from "./target";
 
 export async function switchTask({ tasks }: Services): Promise<void> {
@@ -22,7 +22,7 @@ async function pickLog({ sidecar }: Services): Promise<string | undefined> {
       detail: format.joined(log.agent, format.ago(log.modifiedAt), format.bytes(log.bytes)),
     })),
   ]);
-  const choice = await window.showQuickPick(items, { title, placeHolder: "Choose a conversation. Its file is only read.", matchOnDetail: true });
+  const choice = await pick(items, { title, placeHolder: "Choose a conversation. Its file is only read.", matchOnDetail: true });
   if (!choice) return undefined;
   return choice.path ?? (await window.showOpenDialog({ title, openLabel: "Import" }))?.[0]?.fsPath;
 }
@@ -42,7 +42,7 @@ export async function importConversation(services: Services): Promise<void> {
 
 export async function exportTask({ sidecar }: Services, { taskId, name }: Target): Promise<void> {
   const title = format.joined("Export Task", name);
-  const kind = await window.showQuickPick(
+  const kind = await pick(
     [
       { label: "Markdown", description: "to read", as: "markdown" as const, extension: "md" },
       { label: "JSON", description: "the original messages, to import again", as: "json" as const, extension: "json" },
@@ -71,7 +71,7 @@ async function confirmDeletion(old: TaskSummary[]): Promise<TaskSummary[] | unde
   const dialogRoom = 10;
   const items = old.map((task) => ({ task, label: withoutIcons(format.title(task, 60)), description: format.ago(task.updatedAt), picked: true }));
   const options = { title: "Prune Old Tasks", placeHolder: "The ticked tasks will be deleted", canPickMany: true } as const;
-  const chosen = old.length > dialogRoom ? (await window.showQuickPick(items, options))?.map((item) => item.task) : old;
+  const chosen = old.length > dialogRoom ? (await pick(items, options))?.map((item) => item.task) : old;
   if (!chosen?.length) return undefined;
   const detail = chosen.length > dialogRoom ? "Those that you left ticked." : chosen.map((task) => format.joined(format.title(task, 60), format.ago(task.updatedAt))).join("\n");
   const question = `Delete ${format.count(chosen.length, "task")} for good, and free ${format.diskUse(chosen)}?`;

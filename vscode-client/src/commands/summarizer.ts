@@ -1,10 +1,10 @@
 // Choose Summarizer: asks what it needs, saves it, and tries one small summary.
-import { window, type CancellationToken, type SecretStorage } from "vscode";
+import type { CancellationToken, SecretStorage } from "vscode";
 import type { EditorModel } from "../editorModel";
 import * as format from "../format";
 import type { SummarizerSettings } from "../protocol";
 import { configuration, saveSetting } from "../settings";
-import { ask, askForUrl, cancellable, messageOf, notify, run } from "../show";
+import { ask, askForUrl, cancellable, messageOf, notify, pick, run } from "../show";
 import { secretName, userSettings } from "../userSettings";
 import type { Services } from "./target";
 
@@ -34,7 +34,7 @@ async function askForEditorModel(editorModel: EditorModel): Promise<SummarizerSe
     label: name,
     description: format.joined(vendor, `${format.tokens(maxInputTokens)} tokens`),
   }));
-  const choice = await window.showQuickPick(items, { title, placeHolder: "A small, cheap model does well" });
+  const choice = await pick(items, { title, placeHolder: "A small, cheap model does well" });
   return choice && { provider: "editor", model: choice.model };
 }
 
@@ -99,7 +99,7 @@ export async function chooseSummarizer(services: Services): Promise<void> {
   const inForce = services.inForce.get("summarizer.provider")?.value;
   const { failure } = await services.sidecar.request("summary/writers", {});
   const items = providers.map((item) => ({ ...item, description: item.provider === inForce ? format.joined("current", failure && "failed its test") : undefined }));
-  const provider = (await window.showQuickPick(items, { title, placeHolder: "Who writes the narrative of a condensation?" }))?.provider;
+  const provider = (await pick(items, { title, placeHolder: "Who writes the narrative of a condensation?" }))?.provider;
   if (!provider) return;
   const chosen = await askForDetails(services, provider, current);
   if (!chosen) return;

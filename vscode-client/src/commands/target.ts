@@ -8,7 +8,7 @@ import type { InForce } from "../inForce";
 import type { Place } from "../pageMessages";
 import type { Pages } from "../pages";
 import type { Previews } from "../preview";
-import { notify, run, type Actions } from "../show";
+import { notify, pick, run, type Actions } from "../show";
 import type { Sidecar } from "../sidecar";
 import type { Tasks } from "../tasks";
 import type { Terminals } from "../terminals";
@@ -53,7 +53,7 @@ export async function pickTask(tasks: Tasks): Promise<string | undefined> {
     description: task.taskId === tasks.activeId ? "active" : undefined,
     detail: withoutIcons(format.joined(format.usage(task), task.project && format.folderName(task.project), format.agentOf(task), format.ago(task.updatedAt))),
   }));
-  return (await window.showQuickPick(items, { placeHolder: "Choose a task", matchOnDetail: true }))?.taskId;
+  return (await pick(items, { placeHolder: "Choose a task", matchOnDetail: true }))?.taskId;
 }
 
 /** The task whose document or page the user is looking at. */

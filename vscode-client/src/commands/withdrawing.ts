@@ -1,9 +1,8 @@
 // Commands that take something out of a task: a drop, which can be taken back, and an erasure, which can't.
-import { window } from "vscode";
 import { readWhole } from "../documents";
 import { withoutIcons } from "../escape";
 import * as format from "../format";
-import { dialog, run } from "../show";
+import { dialog, pick, run } from "../show";
 import { report, type Services, type Target } from "./target";
 
 async function drop({ sidecar }: Services, target: Target, line?: string): Promise<void> {
@@ -18,13 +17,13 @@ export function dropMessage(services: Services, target: Target): Promise<void> {
 
 /** Without a line, it offers the sentences of the text that the target names. */
 export async function dropLine(services: Services, target: Target): Promise<void> {
-  const pick = async () => {
+  const choose = async () => {
     const text = target.within ?? (await readWhole(services.sidecar, target));
     const items = format.sentences(text).map((line) => ({ line, label: withoutIcons(format.line(line, 300)) }));
     const options = { title: format.joined(`Drop a Line of ${target.handle}`, target.name), placeHolder: "The model will no longer get it. You can take that back." };
-    return (await window.showQuickPick(items, options))?.line;
+    return (await pick(items, options))?.line;
   };
-  const line = target.line ?? (await pick());
+  const line = target.line ?? (await choose());
   if (line) await drop(services, target, line);
 }
 
