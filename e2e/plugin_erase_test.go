@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"image"
 	"image/png"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/llm/llmtest"
+	"condenser/rpc/rpctest"
 )
 
 // showsAPictureAgainAndLetsGoOfASecret has the model read a picture and a secret, and recall the picture. Then the user erases the secret.
@@ -59,12 +59,11 @@ func (h pluginHost) showsAPictureAgainAndLetsGoOfASecret(t *testing.T) {
 	if !strings.Contains(turns[erasesAt].Text, secret) || strings.Contains(turns[endsAt].Text, secret) {
 		t.Errorf("the secret should have left the context, which is:\n%s", tail(turns[endsAt].Text))
 	}
-	_ = filepath.WalkDir(m.dataDir(), func(path string, _ os.DirEntry, _ error) error {
-		if content, _ := os.ReadFile(path); bytes.Contains(content, []byte(secret)) {
-			t.Errorf("%s has the secret", path)
+	for _, file := range rpctest.Files(t, m.dataDir()) {
+		if strings.Contains(file.Text, secret) {
+			t.Errorf("%s has the secret", file.Path)
 		}
-		return nil
-	})
+	}
 }
 
 // handleOf waits until a tool's result with a text is archived.
