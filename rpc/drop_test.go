@@ -1,13 +1,17 @@
 package rpc_test
 
 import (
+	"fmt"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"condenser/internal/llm/llmtest"
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
+	"condenser/session/archive"
 	"condenser/session/recall"
 	"condenser/session/report"
 )
@@ -197,6 +201,32 @@ func TestInAnAgentWithAPluginADropMakesACompactionPending(t *testing.T) {
 	h.extra = object{"addsOnly": true}
 	h.follow()
 	contains(t, h.command("drop m1 pass its checks"), "Condenser can't edit here")
+}
+
+func TestACompactionThatAnotherProcessMakesPendingOutlastsThePluginsFollowing(t *testing.T) {
+	h := newHosted(t, on)
+	other := h.moved(rpctest.Options{})
+	for round := range 40 {
+		h.types(fmt.Sprintf("Deploy on port %d.", 8000+round))
+		handle := archive.Handle(h.follow().Length)
+		h.runs(500)
+		h.follow()
+
+		var isDropped atomic.Bool
+		var dropping sync.WaitGroup
+		dropping.Go(func() {
+			defer isDropped.Store(true)
+			other.drop(handle, "")
+		})
+		for !isDropped.Load() {
+			h.follow()
+		}
+		dropping.Wait()
+		if due := h.follow().Hosted.Due; due != "now" {
+			t.Fatalf("round %d: a compaction should be due now, and is due %q", round, due)
+		}
+		h.compacts("due")
+	}
 }
 
 func TestATitleIsMadeOfWhatIsLeftAfterADrop(t *testing.T) {

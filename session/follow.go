@@ -125,7 +125,7 @@ func (t *task) catchUp(c Conversation, log *logs.Log) (*archive.Snapshot, error)
 			synced, err := change.Sync(stages[i], false)
 			change.Backdate(log.Times)
 			if err == nil && i == len(stages)-1 {
-				t.followCompaction(change, log, before, c.Declined)
+				t.followCompaction(change, log, c.Declined)
 				t.learnFromLog(change, log, synced.Fresh)
 			}
 			return err
@@ -194,9 +194,10 @@ func hiddenIn(log *logs.Log, system, handover int) int {
 	return 0
 }
 
-// followCompaction puts in force what the agent works from. before is the task as it was until this history came.
-func (t *task) followCompaction(c *archive.Change, log *logs.Log, before *archive.Snapshot, wasDeclined bool) {
-	s := c.Now()
+// followCompaction puts in force what the agent works from, unless a condensation is on its way there.
+// Another process may have just stored one, so this goes by what its own transaction found.
+func (t *task) followCompaction(c *archive.Change, log *logs.Log, wasDeclined bool) {
+	before, s := c.Before(), c.Now()
 	if last := before.Active(); last != nil && s.Holds(last.Tip) {
 		// One that was just handed over may not be in the log yet.
 		asked, _ := s.BeforeLastReply()
