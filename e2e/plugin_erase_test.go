@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -46,7 +47,12 @@ func (h pluginHost) showsAPictureAgainAndLetsGoOfASecret(t *testing.T) {
 		case endsAt:
 			return finish(request)
 		}
-		return llmtest.Reply{Calls: []llmtest.Call{next}}
+		reply := llmtest.Reply{Calls: []llmtest.Call{next}}
+		if step >= erasesAt {
+			// The plugin hears of the erasure in the background, and instant replies would outrun that.
+			reply.Delay = 300 * time.Millisecond
+		}
+		return reply
 	})
 	h.enable(m)
 	m.converse(h.command, firstRequest)
