@@ -63,8 +63,9 @@ func newRootCommand() *cobra.Command {
 		Short: "Keep a coding agent's conversation inside its model's context window",
 		Long: `Condenser keeps a coding agent's conversation inside its model's context window.
 Every message stays on disk as it came, and can be searched and read again.`,
-		Example: `  condenser run -- claude           start an agent, with its context condensed
-  condenser import                  list the agent logs on this machine
+		Example: `  condenser report                  see what your agents have cost, and why
+  condenser enable claude           install the plugin in an agent
+  condenser run -- claude           or start an agent once, with its context condensed
   condenser replay session.jsonl    watch one being condensed, turn by turn
   condenser condense request.json   print the request with its history condensed`,
 		Version:       version,
@@ -75,9 +76,11 @@ Every message stays on disk as it came, and can be searched and read again.`,
 	root.SetFlagErrorFunc(usageError)
 	root.PersistentFlags().StringVar(&app.dataDirFlag, "data-dir", "", "the `folder` that holds tasks (default: $CONDENSER_DATA_DIR, else condenser in your config folder)")
 	root.PersistentFlags().StringVar(&app.configFlag, "config", "", "a settings `file` (default: config.json in the data folder)")
+	var commands []*cobra.Command
 	for _, newCommand := range subcommands {
-		root.AddCommand(newCommand(app))
+		commands = append(commands, newCommand(app))
 	}
+	addByPurpose(root, commands)
 	return root
 }
 
