@@ -103,7 +103,7 @@ func TestTheUpstreamsListGivesTheWindowUnlessTheUserHas(t *testing.T) {
 func TestALargeMaxTokensShrinksTheWindowOnlyWhereTheProviderCountsIt(t *testing.T) {
 	r := newRig(t, builtinOn, 16_000, llmtest.Config{Window: 16_000})
 	c := converse(llm.Anthropic, instruction).workMany("a", 18)
-	r.wantWhole(c, object{"model": "claude-opus-5-6", "max_tokens": 10_000})
+	r.wantWhole(c, object{"model": "claude-opus-5-9", "max_tokens": 10_000})
 	r.ask(c, object{"model": "claude-opus-4-1", "max_tokens": 10_000})
 	r.wantNoRejections()
 }

@@ -15,8 +15,6 @@ const (
 	claudeLongWindow = 1_000_000
 	// GPT-5 and later hold this much of their window back for the reply, however short it is.
 	gptReserve = 128_000
-	// A write to the 1-hour cache costs this many times the input's price.
-	hourWriteFactor = 2
 )
 
 var (
@@ -26,24 +24,6 @@ var (
 	bedrockPrefix = regexp.MustCompile(`^([a-z-]+\.)?anthropic\.`)
 	releaseSuffix = regexp.MustCompile(`([-@]20\d{6}|-20\d\d-\d\d-\d\d|[-@]latest)?(-v\d:\d)?$`)
 )
-
-// Prices are dollars per million tokens. Where the cache has no price of its own, it has the input's.
-type Prices struct {
-	Input, Output, CacheRead, CacheWrite float64
-}
-
-// Dollars is the price of one call.
-func (p Prices) Dollars(u Usage) float64 {
-	fresh := float64(u.Input-u.CacheRead-u.CacheWrite) * p.Input
-	written := float64(u.CacheWrite-u.HourWrite)*p.CacheWrite + float64(u.HourWrite)*p.ForAnHour().CacheWrite
-	return (fresh + written + float64(u.CacheRead)*p.CacheRead + float64(u.Output)*p.Output) / 1e6
-}
-
-// ForAnHour is the prices of a client that has the cache kept for an hour.
-func (p Prices) ForAnHour() Prices {
-	p.CacheWrite = hourWriteFactor * p.Input
-	return p
-}
 
 // Model is a catalogue entry.
 type Model struct {
@@ -107,6 +87,9 @@ var catalogue = sync.OnceValue(func() index {
 			// Routers such as "auto" and "free" are no model, and users name their own deployments so.
 			if model.Window <= 0 || !strings.ContainsAny(name, "-0123456789") {
 				continue
+			}
+			if model.Prices != nil {
+				model.Prices.Long = longTierOf(name, model.Window)
 			}
 			if openAIModel.MatchString(name) && model.Window >= 400_000 {
 				model.MaxInput = model.Window - gptReserve

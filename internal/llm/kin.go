@@ -55,8 +55,14 @@ var relatives = sync.OnceValue(func() (all []relative) {
 })
 
 // Kin finds the nearest earlier relative of a model that the catalogue lacks: the newest of its line, unless
-// the brand has moved on a whole generation since. Its figures are a guess.
+// the brand has moved on a whole generation since. Its sizes are a guess. It has no prices, as a relative may cost 40 times as much.
 func Kin(id string) (Model, bool) {
+	model, found := Lookup(kinOf(id))
+	model.Prices = nil
+	return model, found
+}
+
+func kinOf(id string) string {
 	wanted := lineageOf(id)
 	var nearest *relative
 	for _, other := range relatives() {
@@ -72,9 +78,9 @@ func Kin(id string) (Model, bool) {
 		}
 	}
 	if nearest == nil {
-		return Model{}, false
+		return ""
 	}
-	return Lookup(nearest.id)
+	return nearest.id
 }
 
 // Nearest is Lookup, else Kin, else the zero Model.

@@ -94,8 +94,8 @@ func TestAWriteForAnHourCostsTwiceTheInput(t *testing.T) {
 
 func TestAnUnknownModelsKinIsItsNearestEarlierRelative(t *testing.T) {
 	for id, want := range map[string]string{
-		"claude-opus-5-6": "claude-opus-5-5", "us.anthropic.claude-opus-9-20270101-v1:0": "claude-opus-5-5", "claude-haiku-4-6": "claude-haiku-4-5-20251001",
-		"claude-haiku-5-5": "claude-opus-5-5", "gpt-6.3-sol": "gpt-6.1-sol", "gemini-4-flash": "gemini-3.7-flash",
+		"claude-opus-5-7": "claude-opus-5-6", "us.anthropic.claude-opus-9-20270101-v1:0": "claude-opus-5-6", "claude-haiku-4-6": "claude-haiku-4-5-20251001",
+		"claude-haiku-5-1": "claude-fable-5-1", "gpt-6.3-sol": "gpt-6.2-sol", "gemini-4-flash": "gemini-3.7-flash",
 		"claude-2": "", "gpt-oss:20b": "", "qwen3-coder:30b": "", "test-model": "", "7": "",
 	} {
 		if got, _ := llm.Kin(id); got.ID != want {

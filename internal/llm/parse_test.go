@@ -55,11 +55,12 @@ func TestLookupGivesTheLimitsThatHoldWithoutABetaHeader(t *testing.T) {
 }
 
 func TestCachePricesAreReadTheSameWayForEveryProvider(t *testing.T) {
+	longGPT := llm.Tier{Above: 272_000, InputFactor: 2, OutputFactor: 1.5}
 	for id, want := range map[string]*llm.Prices{
 		"claude-haiku-4-5": {Input: 1, Output: 5, CacheRead: 0.1, CacheWrite: 1.25},
 		"gpt-4o":           {Input: 2.5, Output: 10, CacheRead: 1.25, CacheWrite: 2.5},
-		"gpt-5.5":          {Input: 5, Output: 30, CacheRead: 0.5, CacheWrite: 5},
-		"gpt-5.5-pro":      {Input: 30, Output: 180, CacheRead: 30, CacheWrite: 30},
+		"gpt-5.5":          {Input: 5, Output: 30, CacheRead: 0.5, CacheWrite: 5, Long: longGPT},
+		"gpt-5.5-pro":      {Input: 30, Output: 180, CacheRead: 30, CacheWrite: 30, Long: longGPT},
 		"gemini-3.7-flash": {Input: 0.75, Output: 3.75, CacheRead: 0.075, CacheWrite: 0.75},
 		// Open weights may run anywhere, at any price.
 		"gpt-oss-120b": nil,

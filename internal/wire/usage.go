@@ -8,13 +8,17 @@ type Usage struct {
 	Input, Output, CacheRead, CacheWrite int
 	// HourWrite is the part of CacheWrite that is kept for an hour.
 	HourWrite int
+	// Fast says that the call was made in fast mode, which costs more.
+	Fast bool
 }
 
 // ParseUsage reads the usage of the last model call behind a reply, whose input is the context's size. It takes a usage
 // object of Anthropic, OpenAI chat, Responses, Gemini, pi or OpenClaw, or {inputTokens, outputTokens}.
 // It reports false when the prompt's size is not stated: local servers say 0 for that.
 func ParseUsage(raw []byte) (Usage, bool) {
-	if usage := lastCallOf(gjson.ParseBytes(raw)); usage.Input > 0 {
+	object := gjson.ParseBytes(raw)
+	if usage := lastCallOf(object); usage.Input > 0 {
+		usage.Fast = isFast(object)
 		return usage, true
 	}
 	return Usage{}, false
@@ -52,6 +56,8 @@ func CountIn(object gjson.Result, paths ...string) int {
 	return 0
 }
 
+func isFast(usage gjson.Result) bool { return usage.Get("speed").Str == "fast" }
+
 func usageOf(object gjson.Result) Usage {
 	count := func(paths ...string) int { return CountIn(object, paths...) }
 	usage := Usage{
@@ -61,6 +67,7 @@ func usageOf(object gjson.Result) Usage {
 		CacheRead: count("prompt_tokens_details.cached_tokens", "input_tokens_details.cached_tokens",
 			"prompt_cache_hit_tokens", "cached_input_tokens", "cachedInputTokens", "cachedContentTokenCount"),
 		CacheWrite: count("prompt_tokens_details.cache_write_tokens", "input_tokens_details.cache_write_tokens"),
+		Fast:       isFast(object),
 	}
 	// Anthropic, pi and Bedrock count them beside it.
 	read := count("cache_read_input_tokens", "cacheRead", "cacheReadInputTokens")

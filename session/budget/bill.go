@@ -16,11 +16,12 @@ func (f *Facts) UsesEconomy() bool { return f.Settings.AutoCondenseContext && f.
 func (b *Budget) moment() moment {
 	m := moment{
 		Tokens: b.Tokens(), Fixed: b.Fixed, After: min(b.Target, economyTarget(b.Fixed)), Cold: b.CacheIsCold(), HumanTurn: b.Pace.HumanTurn,
-		Requests: b.Pace.Requests, RequestsSince: b.Pace.RequestsSince, LastAfter: b.Pace.LastAfter, Prices: *cmp.Or(b.Prices(), &usualPrices),
+		Requests: b.Pace.Requests, RequestsSince: b.Pace.RequestsSince, LastAfter: b.Pace.LastAfter, Prices: b.weights().At(b.Tokens()),
 	}
 	// A request that meets a cold cache goes at once, with whatever summary there is. An unknown model is taken to cost what the agent's does.
 	if !m.Cold && b.Summary.UsesModel && !b.Summary.Exists {
-		m.SummaryPrices = *cmp.Or(b.Summary.Prices, &m.Prices)
+		// Its calls are each too small for a higher tier.
+		m.SummaryPrices = cmp.Or(b.Summary.Prices, new(b.weights())).At(0)
 	}
 	// What has just arrived stays whole, however large, beside at least half the usual history.
 	m.After = max(m.After, (m.Fixed+m.After)/2+b.Scale(b.Pace.Arrived))

@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"cmp"
 	"time"
 
 	"condenser/internal/llm"
@@ -78,9 +79,18 @@ func (f *Facts) learnCache(usage wire.Usage) {
 	}
 }
 
-// Prices are the model's or its kin's, with cache writes as this client pays for them. They are nil when unknown.
+// Prices are the model's own, as this client pays them. They are nil when unknown.
 func (f *Facts) Prices() *llm.Prices {
-	prices := llm.Nearest(f.Model.ID).Prices
+	model, _ := llm.Lookup(f.Model.ID)
+	return f.asPaid(model.Prices)
+}
+
+// weights are Prices, or else their likely proportions. They serve a decision, and never a figure in dollars.
+func (f *Facts) weights() llm.Prices {
+	return *cmp.Or(f.Prices(), f.asPaid(llm.Proportions(f.Model.ID)), &usualPrices)
+}
+
+func (f *Facts) asPaid(prices *llm.Prices) *llm.Prices {
 	if prices != nil && (f.Cache.HourWrites || f.HourMarks) {
 		return new(prices.ForAnHour())
 	}

@@ -1,6 +1,9 @@
 package budget
 
-import "condenser/session/archive"
+import (
+	"condenser/internal/llm"
+	"condenser/session/archive"
+)
 
 // This file decides for a task whose agent keeps its own context. Its compaction is ours whenever it comes,
 // so there is no need to get ahead of it with the builtin.
@@ -64,11 +67,11 @@ func (b *Budget) idlePays() bool {
 func (b *Budget) Rereading() int {
 	// A provider that counts less than we do has been sent results that the agent cleared.
 	const leastWhole = 0.95
-	prices := b.Prices()
-	if prices == nil || prices.Input == 0 || !b.Anchored || b.Ratio() < leastWhole || b.LastRequest.At.IsZero() || b.CacheIsCold() {
+	prices := llm.Proportions(b.Model.ID)
+	if prices == nil || !b.Anchored || b.Ratio() < leastWhole || b.LastRequest.At.IsZero() || b.CacheIsCold() {
 		return 0
 	}
-	return share(b.Tokens(), prices.CacheRead/prices.Input)
+	return share(b.Tokens(), prices.CacheRead)
 }
 
 // HostedGoal is Goal for an agent's compaction. Whenever that comes, it is expected to free most of the history,
