@@ -167,14 +167,14 @@ func TestModelThresholdWins(t *testing.T) {
 }
 
 func TestDocsGiveEverySettingWithItsDefault(t *testing.T) {
-	page, err := os.ReadFile("../docs/settings.md")
+	page, err := os.ReadFile("../docs/reference.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for name := range setters {
 		_, row, found := strings.Cut(string(page), "| `"+name+"` |")
 		if !found {
-			t.Errorf("docs/settings.md lacks %s", name)
+			t.Errorf("docs/reference.md lacks %s", name)
 		}
 		cell, _, _ := strings.Cut(row, "|")
 		if literal := strings.Trim(cell, " `"); literal != "" {

@@ -45,7 +45,7 @@ func loadCases(ctx context.Context, m *model) (cases []quizCase, err error) {
 			return nil, fmt.Errorf("case %d: %w", at+1, err)
 		}
 		if m.quiz != "" && (len(c.Questions) == 0 || slices.ContainsFunc(c.Questions, func(q quizfile.Question) bool { return !isComplete(q) })) {
-			return nil, fmt.Errorf("case %d lacks a question or an answer: docs/quiz.md gives the format", at+1)
+			return nil, fmt.Errorf("case %d lacks a question or an answer: `go doc ./bench/quizfile` gives the format", at+1)
 		}
 		cases = append(cases, quizCase{c, history})
 	}

@@ -2,7 +2,17 @@
 //
 //	go run ./bench/quiz -model ID [-url URL] [-quiz FILE] [-rounds N] LOG...
 //
-// docs/quiz.md gives the method.
+// One model does all of this, each step in a fresh call:
+//
+//  1. It writes 15 questions on each log, with their answers, unless -quiz gives them.
+//  2. It writes the summaries for each method's context, without seeing the questions. The control is a plain summary
+//     of up to 2,000 words, followed by as much of the newest messages as fits.
+//  3. It answers the questions from one context, with no tools.
+//  4. It marks every context's answer to a question, shuffled and unnamed: 2 for all the facts, 1 for some, 0 for none,
+//     and -1 for a contradiction, which counts as 0 and as "wrong".
+//
+// Replies are cached by the hash of their request, so a run resumes, and pays only for what differs. Use a new -cache
+// for a fresh sample. One answer of 15 is worth nearly 7 points, so compare methods over several logs.
 package main
 
 import (
@@ -58,7 +68,7 @@ func parseOptions(args []string) (o options, err error) {
 	o.logs, o.window = flags.Args(), cmp.Or(o.window, known.MaxInput, known.Window, 128_000)
 	switch {
 	case o.model == "":
-		return o, errors.New("no model is named: give -model ID, as docs/quiz.md shows")
+		return o, errors.New("no model is named: give -model ID, as docs/figures.md shows")
 	case o.quiz == "" && len(o.logs) == 0:
 		return o, errors.New("there is nothing to ask about: give agents' logs, after the flags")
 	case o.rounds < 1 || o.maxOutput < 1:

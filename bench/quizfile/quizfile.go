@@ -1,4 +1,12 @@
-// Package quizfile is the quiz format that bench/quiz and bench/recall share. docs/quiz.md describes it.
+// Package quizfile is the quiz format that bench/quiz and bench/recall share. A quiz is a JSON list of cases:
+//
+//	[{"log": "one.jsonl", "cut": 240, "questions": [
+//	  {"kind": "decision", "question": "Why was the retry removed?", "answer": "It hid a deadlock.", "at": [88, 91]}
+//	]}]
+//
+// "log" is how the path of one of the given logs ends. In its place, "messages" may hold the history itself, in Anthropic's format.
+// "cut" ends the history with that message: 240 is m240. "at" numbers the messages that answer a question.
+// bench/recall needs "messages" and "at". bench/quiz reads a log from its start, so "stretch" must be 0 or absent.
 package quizfile
 
 import (
@@ -34,10 +42,10 @@ func Read(path string) (cases []Case, err error) {
 		return nil, fmt.Errorf("%w: give -quiz the path of a quiz file", err)
 	}
 	if err := json.Unmarshal(text, &cases); err != nil {
-		return nil, fmt.Errorf("%s is not a quiz (%w): docs/quiz.md gives the format", path, err)
+		return nil, fmt.Errorf("%s is not a quiz (%w): `go doc ./bench/quizfile` gives the format", path, err)
 	}
 	if len(cases) == 0 {
-		return nil, fmt.Errorf("%s has no cases: docs/quiz.md gives the format", path)
+		return nil, fmt.Errorf("%s has no cases: `go doc ./bench/quizfile` gives the format", path)
 	}
 	return cases, nil
 }

@@ -55,7 +55,7 @@ func run(quizPath, program string, logPaths []string) (err error) {
 	case err != nil:
 		return err
 	case slices.ContainsFunc(cases, func(c quizfile.Case) bool { return len(c.Messages) == 0 }):
-		return fmt.Errorf("%s has a case without messages: docs/quiz.md gives the format", quizPath)
+		return fmt.Errorf("%s has a case without messages: `go doc ./bench/quizfile` gives the format", quizPath)
 	case program != "":
 		return scale(program, cases)
 	}

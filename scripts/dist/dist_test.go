@@ -44,7 +44,7 @@ func TestNoticesHoldEveryLicenceAndNeedOne(t *testing.T) {
 
 // check-dist unpacks only this machine's archive, which is never the zip.
 func TestZipHoldsTheBinaryAndTheManual(t *testing.T) {
-	inProject(t, map[string]string{"stage/condenser.exe": "binary", "stage/notices": "", "LICENSE": "", "README.md": "", "CHANGELOG.md": "", "docs/install.md": "manual"})
+	inProject(t, map[string]string{"stage/condenser.exe": "binary", "stage/notices": "", "LICENSE": "", "README.md": "", "CHANGELOG.md": "", "docs/start.md": "manual"})
 	if err := writeArchive("out.zip", packZip, "top", filepath.Join("stage", "condenser.exe"), filepath.Join("stage", "notices")); err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +53,7 @@ func TestZipHoldsTheBinaryAndTheManual(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer archive.Close()
-	for name, want := range map[string]string{"top/condenser.exe": "binary", "top/docs/install.md": "manual", "top/notices": ""} {
+	for name, want := range map[string]string{"top/condenser.exe": "binary", "top/docs/start.md": "manual", "top/notices": ""} {
 		if got, err := fs.ReadFile(archive, name); err != nil || string(got) != want {
 			t.Errorf("%s holds %q, error %v", name, got, err)
 		}

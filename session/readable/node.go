@@ -15,7 +15,7 @@ import (
 	"condenser/internal/chat"
 )
 
-// Node is a piece of a document. Its text is never markup, and docs/protocol.md lists the kinds.
+// Node is a piece of a document. Its text is never markup, and vscode-client/src/protocol.ts lists the kinds.
 type Node struct {
 	Kind     string `json:"kind"`
 	Text     string `json:"text,omitempty"`

@@ -1,4 +1,4 @@
-// The API that `activate` returns, as docs/extension-api.md describes it. Types only: copy it with protocol.ts.
+// The API that `activate` returns, as docs/protocol.md describes it. Types only: copy it with protocol.ts.
 import type { CancellationToken, Event } from "vscode";
 import type { Condensation, Context, Message, Notifications, OpenParams, Status } from "./protocol";
 

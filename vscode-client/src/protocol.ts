@@ -403,7 +403,11 @@ export interface Row extends RowRef {
   pictures?: number;
 }
 
-/** A piece of a document. Its text is never markup. */
+/**
+ * A piece of a document. Its text is never markup, and nothing in it is to be fetched. The text is, for an "address", where
+ * a link pointed; for "numbers", the first number; for a "field", its name; for a "diff", the path; for a "picture", a data: URL;
+ * and for a "fold", the label over what to show only on request. A "note" is Condenser's remark. "open", "started" and "done" are todos.
+ */
 export interface Node {
   kind:
     | "text" | "strong" | "emphasis" | "code" | "address" | "line" | "paragraph" | "heading" | "quote" | "rule" | "block" | "note"

@@ -49,7 +49,7 @@ test("an untrusted workspace can set nothing", () => {
 });
 
 test("the manual names every setting and every command", () => {
-  const manual = read("../../docs/vscode.md");
+  const manual = read("../../docs/vscode.md") + read("../../docs/reference.md");
   for (const key of Object.keys(declared)) assert.ok(manual.includes(`\`${key.replace("condenser.", "")}\``), key);
   for (const { title } of contributes.commands) assert.ok(manual.includes(title), title);
 });

@@ -1,4 +1,4 @@
-// What docs/extension-api.md says that an agent extension can rely on.
+// What docs/protocol.md says that an agent extension can rely on.
 import assert from "node:assert/strict";
 import { code, host, subject } from "../session.mjs";
 
