@@ -21,8 +21,8 @@ const (
 
 	// A task is taken to go on for as long as it has run, up to horizon requests: by then the context has grown back.
 	horizon = 25
-	// reread is the files that an agent is taken to read again after a condensation.
-	reread = 6000
+	// Reread is how much more an agent reads after a compaction, as real logs show it.
+	Reread = 10_000
 	// The chapters read about transcriptShare of what is folded, as tool output is cut short, and write chapterShare.
 	transcriptShare, chapterShare = 0.75, 0.06
 	// Now reads the chapters and the newest messages.
@@ -70,7 +70,7 @@ func (m moment) Pays() bool {
 		return false
 	}
 	removed := m.Tokens - m.After
-	later := float64(min(m.Requests, horizon)) * dollars(removed-reread, m.Prices.CacheRead)
+	later := float64(min(m.Requests, horizon)) * dollars(removed-Reread, m.Prices.CacheRead)
 	return m.Resend(removed)+later > m.Outlay()
 }
 
@@ -92,7 +92,7 @@ func (m moment) Rebuild() float64 {
 func (m moment) Outlay() float64 {
 	removed := float64(m.Tokens - m.After)
 	summary := llm.Usage{Input: int(removed*transcriptShare) + nowInput, Output: int(removed*chapterShare) + nowOutput}
-	return m.Rebuild() + m.SummaryPrices.Dollars(summary) + dollars(reread, m.Prices.CacheWrite)
+	return m.Rebuild() + m.SummaryPrices.Dollars(summary) + dollars(Reread, m.Prices.CacheWrite)
 }
 
 func dollars(tokens int, perMillion float64) float64 { return float64(tokens) * perMillion / 1e6 }

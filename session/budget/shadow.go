@@ -21,7 +21,7 @@ func follow(s archive.Shadow, sent moment, condensedFrom int) archive.Shadow {
 	}
 	if shadow.Pays() {
 		s.Saved -= shadow.Outlay()
-		shadow.Tokens = shadow.After + reread
+		shadow.Tokens = shadow.After + Reread
 		s.Condensations, s.RequestsSince, s.LastAfter = s.Condensations+1, 0, shadow.After
 	}
 	s.Saved += sent.Resend(sent.Tokens - shadow.Tokens)
