@@ -159,6 +159,24 @@ type CacheFacts struct {
 	SurvivedSeconds int `json:"survivedSeconds,omitempty"`
 }
 
+// Course is what a conversation's requests have come to, as they went or under some policy.
+type Course struct {
+	// Tokens is the size of the last request.
+	Tokens int `json:"tokens"`
+	// RequestsSince counts those since the last of the Compactions, which left LastAfter tokens.
+	Requests      int `json:"requests"`
+	RequestsSince int `json:"requestsSince"`
+	LastAfter     int `json:"lastAfter,omitempty"`
+	Compactions   int `json:"compactions,omitempty"`
+	// Unread is what the agent has yet to read again. It is negative where the real conversation will read more than this one.
+	Unread int `json:"unread,omitempty"`
+	// InputTokens is all that the agent has sent. Dollars is the price of that and of the simulated summaries.
+	InputTokens int     `json:"inputTokens"`
+	Dollars     float64 `json:"dollars"`
+	// Unpriced says that Dollars leaves out calls whose price is unknown.
+	Unpriced bool `json:"unpriced,omitempty"`
+}
+
 // Shadow follows the context that a task would have had with economy on, beside the one that it has.
 type Shadow struct {
 	// Tokens is the shadow's size at the last request, and Real the task's own.

@@ -14,18 +14,27 @@ func (f *Facts) UsesEconomy() bool { return f.Settings.AutoCondenseContext && f.
 
 // moment describes the context as a request that is about to go up.
 func (b *Budget) moment() moment {
+	prices, after := b.weights(), leftBy(min(b.Target, economyTarget(b.Fixed)), b.Fixed, b.Scale(b.Pace.Arrived))
 	m := moment{
-		Tokens: b.Tokens(), Fixed: b.Fixed, After: min(b.Target, economyTarget(b.Fixed)), Cold: b.CacheIsCold(), HumanTurn: b.Pace.HumanTurn,
-		Requests: b.Pace.Requests, RequestsSince: b.Pace.RequestsSince, LastAfter: b.Pace.LastAfter, Prices: b.weights().At(b.Tokens()),
+		Tokens: b.Tokens(), Fixed: b.Fixed, After: after, Cold: b.CacheIsCold(), HumanTurn: b.Pace.HumanTurn,
+		Requests: b.Pace.Requests, RequestsSince: b.Pace.RequestsSince, LastAfter: b.Pace.LastAfter, Prices: prices.At(b.Tokens()),
 	}
-	// A request that meets a cold cache goes at once, with whatever summary there is. An unknown model is taken to cost what the agent's does.
-	if !m.Cold && b.Summary.UsesModel && !b.Summary.Exists {
-		// Its calls are each too small for a higher tier.
-		m.SummaryPrices = cmp.Or(b.Summary.Prices, new(b.weights())).At(0)
+	// A request that meets a cold cache goes at once, with whatever summary there is.
+	if !m.Cold && !b.Summary.Exists {
+		m.SummaryPrices = b.summaryPrices(prices)
 	}
-	// What has just arrived stays whole, however large, beside at least half the usual history.
-	m.After = max(m.After, (m.Fixed+m.After)/2+b.Scale(b.Pace.Arrived))
 	return m
+}
+
+// leftBy is the size that a condensation leaves. What has just arrived stays whole, however large, beside at least half the usual history.
+func leftBy(target, fixed, arrived int) int { return max(target, (fixed+target)/2+arrived) }
+
+// summaryPrices takes a model of unknown price to cost what the agent's does. A summary's calls are too small for a higher tier.
+func (f *Facts) summaryPrices(agents llm.Prices) llm.Prices {
+	if !f.Summary.UsesModel {
+		return llm.Prices{}
+	}
+	return cmp.Or(f.Summary.Prices, &agents).At(0)
 }
 
 func (b *Budget) economyCause() archive.Cause {
