@@ -1,4 +1,4 @@
-VERSION ?= 0.1.0
+VERSION ?= $(shell sed -n 's/.*"version": "\(.*\)".*/\1/p' package.json)
 # The same for building, testing and linting, so that each package is compiled once.
 export CGO_ENABLED = 0
 export GOFLAGS += -trimpath

@@ -89,7 +89,7 @@ func TestClaudeCodeInstallsFromTheRepositorysGitURL(t *testing.T) {
 	// The test's binary runs in the repository's root, and `go test` in this folder.
 	folder, _ := os.Getwd()
 	repository := strings.TrimSuffix(folder, "/e2e")
-	m.git("--work-tree", repository, "add", "--", filepath.Join(repository, ".claude-plugin"), filepath.Join(repository, "plugins"))
+	m.git("--work-tree", repository, "add", "--", repository+"/.claude-plugin", repository+"/plugins", repository+"/package.json")
 	m.git("-c", "user.name=Pat", "-c", "user.email=pat@example.invalid", "commit", "--quiet", "--message", "Publish")
 	m.git("clone", "--quiet", "--bare", ".", filepath.Join(m.temp, "condenser.git"))
 	git, _ := exec.LookPath("git")

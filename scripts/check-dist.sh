@@ -1,5 +1,5 @@
 #!/bin/sh
-# Checks what a user gets, outside the checkout: this machine's archive, and a clone of the last commit.
+# Checks what a user gets, outside the checkout: this machine's archive and npm package, and the last commit by its git URL.
 set -eu
 version=$1
 checkout=$(pwd)
@@ -32,6 +32,37 @@ write_conversation() {
 	}'
 }
 
+# Installs into a prefix of its own, with no registry and none of the caller's settings.
+npm_install() {
+	env -i HOME="$work/home" PATH="$PATH" npm install --global --prefix "$prefix" --offline "$@" >log 2>&1 || fail "npm install $* failed" log
+}
+
+# Runs a command as a user who has only Condenser, Node and a stand-in for pi.
+as_user() {
+	env -i HOME="$work/home" CONDENSER_DATA_DIR="$work/data" PATH="$prefix/bin:$work/tools:/usr/bin:/bin" "$@"
+}
+
+# The agent gets its arguments, its input and a signal sent to Condenser, and its output and exit status come back.
+# shellcheck disable=SC2016 # the agent's own shell expands these
+check_run() {
+	agent='read -r line; echo "$line|$1|$2|$ANTHROPIC_BASE_URL"; trap "exit 42" TERM; kill -TERM "$COMMAND_PID"; for _ in $(seq 60); do sleep 1; done'
+	status=0
+	echo typed | as_user sh -c 'COMMAND_PID=$$ exec "$@"' sh "$1" run -- sh -c "$agent" agent "two words" "" >said 2>log || status=$?
+	grep -q '^typed|two words||http://127.0.0.1:' said || fail "run gave the agent '$(cat said)'" log
+	[ $status = 42 ] || fail "run ended with $status, and not as the agent did" log
+}
+
+check_installed() {
+	as_user condenser --version | grep -qF "$version" || fail "the command is not version $version"
+	as_user condenser report --json "$checkout/internal/agent/claudecode/testdata/claude-code.jsonl" >report.json 2>log || fail "report failed" log
+	node -e 'process.exit(require("./report.json").total.calls > 0 ? 0 : 1)' || fail "report found no call" report.json
+	as_user condenser enable pi >log 2>&1 || fail "enable failed" log
+	grep -q "pi install" log || fail "enable did not give pi the plugin" log
+	env -i data/plugins/bin/condenser --version | grep -qF "$version" || fail "the plugin's copy of the binary doesn't run by itself"
+	check_run condenser
+	rm -r data
+}
+
 go run ./scripts/dist -version "$version" -out "$work" -vsix=false "$platform"
 cd "$work"
 shasum -a 256 -c SHA256SUMS
@@ -47,6 +78,26 @@ grep -q "never push" short.json || fail "condense lost the human's words"
 condenser replay long.json --window 32000 >log 2>&1 || fail "replay failed" log
 grep -q "→" log || fail "replay showed no condensation" log
 echo "The archive condenses and replays a conversation."
+
+prefix=$work/npm
+mkdir tools
+ln -s "$(node -p process.execPath)" tools/node
+printf '#!/bin/sh\n' >tools/pi
+chmod +x tools/pi
+
+npm_install --ignore-scripts ./condenser-*.tgz
+check_installed
+echo "The npm package runs report, enable and run."
+
+npm_install --allow-git=root "git+file://$checkout"
+env -i PATH="$work/tools" "$prefix/bin/condenser" --version >log 2>&1 && fail "an install from git ran without Go" log
+grep -q "Go is not on PATH" log || fail "an install from git doesn't say that it needs Go" log
+env -i HOME="$work/home" PATH="$PATH" GOCACHE="$(go env GOCACHE)" GOMODCACHE="$(go env GOMODCACHE)" \
+	"$prefix/bin/condenser" --version >log 2>&1 || fail "an install from git was not built" log
+env -i "$prefix/bin/condenser" --version >log 2>&1 || fail "an install from git still needs Node after its first start" log
+check_installed
+check_run "$prefix/lib/node_modules/Condenser/scripts/npm/condenser.mjs"
+echo "An install from git replaces it, builds itself, and runs them too."
 
 git clone --quiet "file://$checkout" clone
 CONDENSER_DATA_DIR=$work/data make -C clone demo >log 2>&1 || fail "make demo failed in a clone" log

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -23,9 +24,9 @@ type member struct {
 	data []byte
 }
 
-// writeArchive packs the binary, its notices and the manual into one folder of an archive.
-func writeArchive(archive string, pack func(io.Writer, []member) error, folder, binary, notices string) error {
-	sources := []string{binary, notices, "LICENSE", "README.md", "CHANGELOG.md"}
+// readMembers reads what every archive holds: the binary, its notices and the manual.
+func readMembers(binary, notices string) ([]member, error) {
+	sources := []string{binary, notices, "LICENSE", "README.md", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md"}
 	err := filepath.WalkDir("docs", func(source string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			sources = append(sources, source)
@@ -33,21 +34,30 @@ func writeArchive(archive string, pack func(io.Writer, []member) error, folder, 
 		return err
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var members []member
 	for _, source := range sources {
-		m := member{name: path.Join(folder, filepath.ToSlash(source)), mode: 0o644}
+		m := member{name: filepath.ToSlash(source), mode: 0o644}
 		if source == binary || source == notices {
-			m.name = path.Join(folder, filepath.Base(source))
+			m.name = filepath.Base(source)
 		}
 		if source == binary {
 			m.mode = 0o755
 		}
 		if m.data, err = os.ReadFile(source); err != nil {
-			return err
+			return nil, err
 		}
 		members = append(members, m)
+	}
+	return members, nil
+}
+
+// writeArchive packs the members into one folder of an archive.
+func writeArchive(archive string, pack func(io.Writer, []member) error, folder string, members []member) error {
+	members = slices.Clone(members)
+	for i := range members {
+		members[i].name = path.Join(folder, members[i].name)
 	}
 	var packed bytes.Buffer
 	if err := pack(&packed, members); err != nil {

@@ -2,9 +2,11 @@ package main
 
 import (
 	"archive/zip"
+	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -44,8 +46,15 @@ func TestNoticesHoldEveryLicenceAndNeedOne(t *testing.T) {
 
 // check-dist unpacks only this machine's archive, which is never the zip.
 func TestZipHoldsTheBinaryAndTheManual(t *testing.T) {
-	inProject(t, map[string]string{"stage/condenser.exe": "binary", "stage/notices": "", "LICENSE": "", "README.md": "", "CHANGELOG.md": "", "docs/start.md": "manual"})
-	if err := writeArchive("out.zip", packZip, "top", filepath.Join("stage", "condenser.exe"), filepath.Join("stage", "notices")); err != nil {
+	inProject(t, map[string]string{
+		"stage/condenser.exe": "binary", "stage/notices": "", "LICENSE": "", "README.md": "", "CHANGELOG.md": "",
+		"CONTRIBUTING.md": "", "SECURITY.md": "", "docs/start.md": "manual",
+	})
+	members, err := readMembers(filepath.Join("stage", "condenser.exe"), filepath.Join("stage", "notices"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := writeArchive("out.zip", packZip, "top", members); err != nil {
 		t.Fatal(err)
 	}
 	archive, err := zip.OpenReader("out.zip")
@@ -57,5 +66,25 @@ func TestZipHoldsTheBinaryAndTheManual(t *testing.T) {
 		if got, err := fs.ReadFile(archive, name); err != nil || string(got) != want {
 			t.Errorf("%s holds %q, error %v", name, got, err)
 		}
+	}
+}
+
+func TestAnNpmPackageIsItsBinaryAloneUnderANameThatNobodyCanRegister(t *testing.T) {
+	t.Chdir("../..")
+	file, err := npmManifestFor("1.2.3", "win32", "arm64", "condenser.exe")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var manifest map[string]any
+	if err := json.Unmarshal(file.data, &manifest); err != nil {
+		t.Fatal(err)
+	}
+	delete(manifest, "description")
+	want := map[string]any{
+		"name": "Condenser", "version": "1.2.3", "license": "MIT", "private": true,
+		"os": []any{"win32"}, "cpu": []any{"arm64"}, "bin": map[string]any{"condenser": "condenser.exe"},
+	}
+	if !reflect.DeepEqual(manifest, want) {
+		t.Errorf("got %v", manifest)
 	}
 }

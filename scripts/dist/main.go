@@ -1,4 +1,4 @@
-// Dist builds the release files: for each platform an archive and a .vsix, and then their checksums.
+// Dist builds the release files: for each platform an archive, an npm package and a .vsix, and then their checksums.
 // It runs from the root of the checkout, through `make dist`. It calls make, go and node, and writes to the output folder and a temporary one.
 package main
 
@@ -19,10 +19,10 @@ const (
 	checksumsName = "SHA256SUMS"
 )
 
-// VS Code's names for Go's systems and processors.
+// Node's names for Go's systems and processors, which npm and VS Code use.
 var (
-	vscodeSystems    = map[string]string{"linux": "linux", "darwin": "darwin", "windows": "win32"}
-	vscodeProcessors = map[string]string{"amd64": "x64", "arm64": "arm64"}
+	nodeSystems    = map[string]string{"linux": "linux", "darwin": "darwin", "windows": "win32"}
+	nodeProcessors = map[string]string{"amd64": "x64", "arm64": "arm64"}
 )
 
 type release struct {
@@ -74,7 +74,7 @@ func (r release) build(platforms []string) (err error) {
 // buildPlatform returns the paths of the files that it made.
 func (r release) buildPlatform(platform string) ([]string, error) {
 	system, processor, _ := strings.Cut(platform, "-")
-	if vscodeSystems[system] == "" || vscodeProcessors[processor] == "" {
+	if nodeSystems[system] == "" || nodeProcessors[processor] == "" {
 		return nil, errors.New("a platform is linux, darwin or windows, then -amd64 or -arm64")
 	}
 	stage, err := os.MkdirTemp("", "condenser-dist")
@@ -100,19 +100,32 @@ func (r release) buildPlatform(platform string) ([]string, error) {
 	if err := writeNotices(notices, linked); err != nil {
 		return nil, err
 	}
-	if err := writeArchive(archive, pack, name, binary, notices); err != nil {
+	members, err := readMembers(binary, notices)
+	if err != nil {
+		return nil, err
+	}
+	if err := writeArchive(archive, pack, name, members); err != nil {
+		return nil, err
+	}
+
+	target := nodeSystems[system] + "-" + nodeProcessors[processor]
+	npmPackage := filepath.Join(r.out, fmt.Sprintf("condenser-%s-%s.tgz", r.version, target))
+	manifest, err := npmManifestFor(r.version, nodeSystems[system], nodeProcessors[processor], filepath.Base(binary))
+	if err != nil {
+		return nil, err
+	}
+	if err := writeArchive(npmPackage, packTar, "package", append(members, manifest)); err != nil {
 		return nil, err
 	}
 	if !r.vsix {
-		return []string{archive}, nil
+		return []string{archive, npmPackage}, nil
 	}
 
 	// The packager adds the notices of the npm packages that it bundles.
-	target := vscodeSystems[system] + "-" + vscodeProcessors[processor]
 	vsix := filepath.Join(r.out, fmt.Sprintf("condenser-%s-%s.vsix", r.version, target))
 	_, err = run(nil, "node", "vscode-client/scripts/package.mjs",
 		"--target", target, "--version", r.version, "--binary", binary, "--notices", notices, "--out", vsix)
-	return []string{archive, vsix}, err
+	return []string{archive, npmPackage, vsix}, err
 }
 
 // run returns a command's output. Its errors go straight to the terminal.
