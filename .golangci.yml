@@ -3,7 +3,7 @@ run:
   allow-parallel-runners: true
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nolintlint, unconvert, unparam]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, forbidigo, gocritic, misspell, nolintlint, unconvert, unparam]
   settings:
     # The layers of docs/architecture.md. Tests may import from above.
     depguard:
@@ -66,10 +66,13 @@ linters:
           list-mode: lax
           files: ["${base-path}/**", "!${base-path}/session/archive/**", "!$test"]
           deny: [{ pkg: go.etcd.io/bbolt, desc: "only archive opens a task file" }]
+    forbidigo:
+      forbid: [{ pattern: ^os\.Rename$, msg: "on Windows it fails while the file is read: use internal/wholefile" }]
     misspell:
       ignore-rules: [mosquitto]
   exclusions:
     presets: [std-error-handling]
     paths: [node_modules]
+    rules: [{ path: _test\.go, linters: [forbidigo] }]
 formatters:
   enable: [gofmt]

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+
+	"condenser/internal/wholefile"
 )
 
 // This file is editors.json, the copy of editors' settings that every process on a data folder reads.
@@ -113,7 +115,7 @@ func (s *Sources) updateEditors(edit func(*editorsFile)) error {
 		if s.editors = string(after); s.editors == string(before) {
 			err = nil
 		} else if err == nil {
-			err = replaceFile(path, after)
+			err = wholefile.Write(path, after, 0o600)
 		}
 		return true
 	})
@@ -121,13 +123,6 @@ func (s *Sources) updateEditors(edit func(*editorsFile)) error {
 		return fmt.Errorf("the editor's settings can't be stored (%w), so other windows, terminals and plugins go on without them: make room, or mend the folder's permissions", err)
 	}
 	return nil
-}
-
-func replaceFile(path string, data []byte) error {
-	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
 }
 
 // userLayers lays the editors' settings in the order of their changes, and says which editor has the summarizer.

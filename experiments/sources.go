@@ -7,11 +7,12 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
+
+	"condenser/internal/wholefile"
 )
 
 const watchEvery = 300 * time.Millisecond
@@ -158,7 +159,7 @@ func (s *Sources) rereadEditors() (hasChanged bool) {
 	if s.dataDir == "" {
 		return false
 	}
-	text, err := os.ReadFile(s.editorsPath())
+	text, err := wholefile.Read(s.editorsPath())
 	if string(text) == s.editorsOnDisk || (err != nil && !errors.Is(err, fs.ErrNotExist)) {
 		return false
 	}

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"condenser/internal/wholefile"
 )
 
 const (
@@ -133,7 +135,7 @@ func (a *address) release() {
 }
 
 func (a *address) load() error {
-	text, err := os.ReadFile(a.basePath + ".json")
+	text, err := wholefile.Read(a.basePath + ".json")
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		a.Secret = strings.ToLower(rand.Text())
@@ -147,15 +149,7 @@ func (a *address) load() error {
 
 func (a *address) save() error {
 	text, _ := json.Marshal(a)
-	file, err := os.OpenFile(a.basePath+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err == nil {
-		_, err = file.Write(text)
-		err = errors.Join(err, file.Sync(), file.Close())
-	}
-	if err == nil {
-		err = os.Rename(file.Name(), a.basePath+".json")
-	}
-	if err != nil {
+	if err := wholefile.WriteDurably(a.basePath+".json", text, 0o600); err != nil {
 		return fmt.Errorf("the gateway can't save its URL (%w): check that the data folder is writable and has room", err)
 	}
 	return nil

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"condenser/internal/wholefile"
 )
 
 // healthPause is the least time between two writes of the health file.
@@ -122,17 +124,13 @@ func (m *monitor) save(basePath string) {
 	m.mu.Lock()
 	text, _ := json.Marshal(m.health)
 	m.mu.Unlock()
-	err := os.WriteFile(basePath+".new", text, 0o600)
-	if err == nil {
-		err = os.Rename(basePath+".new", basePath+".json")
-	}
-	if err != nil {
+	if err := wholefile.Write(basePath+".json", text, 0o600); err != nil {
 		slog.Debug("the gateway's health was not saved", "why", err)
 	}
 }
 
 func removeHealth(basePath string) {
-	for _, extension := range []string{".json", ".new", ".lock"} {
+	for _, extension := range []string{".json", ".lock"} {
 		_ = os.Remove(basePath + extension)
 	}
 }
@@ -154,7 +152,7 @@ func List(dataDir string) []Health {
 			continue
 		}
 		var health Health
-		text, err := os.ReadFile(basePath + ".json")
+		text, err := wholefile.Read(basePath + ".json")
 		if err == nil && json.Unmarshal(text, &health) == nil {
 			list = append(list, health)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"condenser/internal/llm"
 	"condenser/internal/network"
+	"condenser/internal/wholefile"
 )
 
 const (
@@ -97,13 +98,8 @@ func askList[T any](ctx context.Context, m *model, system, prompt string, count 
 
 // writeWhole leaves no part of a file behind under its name, if the run is killed.
 func writeWhole(path string, data []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), "partial-")
-	if err != nil {
+	if err := wholefile.Write(path, data, 0o600); err != nil {
 		return fmt.Errorf("%w: give -cache a folder that can be written to", err)
 	}
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return nil
 }

@@ -21,6 +21,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"condenser/internal/wholefile"
 )
 
 // Variable is the environment variable that gives the run's id to its agent and the agent's tools.
@@ -60,7 +62,7 @@ func newID(now time.Time) string {
 // Load reads a run's record.
 func Load(dataDir, id string) (Record, error) {
 	var record Record
-	text, err := os.ReadFile(filepath.Join(recordsDir(dataDir), filepath.Base(id)+".json"))
+	text, err := wholefile.Read(filepath.Join(recordsDir(dataDir), filepath.Base(id)+".json"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return record, fmt.Errorf("there is no run %q in %s: name a task, or start the agent with 'condenser run'", id, dataDir)
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"condenser/internal/wholefile"
 )
 
 const (
@@ -95,9 +97,5 @@ func (r *Recorder) save() error {
 	if err := os.MkdirAll(filepath.Dir(r.path), 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(r.path+".new", text, 0o600); err != nil {
-		_ = os.Remove(r.path + ".new")
-		return err
-	}
-	return os.Rename(r.path+".new", r.path)
+	return wholefile.Write(r.path, text, 0o600)
 }

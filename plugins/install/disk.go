@@ -1,11 +1,15 @@
 package install
 
 import (
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"condenser/internal/agent/launch"
+	"condenser/internal/wholefile"
 )
 
 // replaceFile puts a file in place whole, so that an agent that runs meanwhile never reads half of it.
@@ -13,12 +17,7 @@ func replaceFile(path string, data []byte, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	draft := path + ".new"
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, data, mode); err != nil {
-		return err
-	}
-	return os.Rename(draft, path)
+	return wholefile.Write(path, data, mode)
 }
 
 // writeFiles makes a folder hold these files and no others.
@@ -50,11 +49,19 @@ func copyOwnProgram(path string) error {
 	if err != nil {
 		return err
 	}
-	// Windows lets a running program be moved, but not replaced.
-	if runtime.GOOS == "windows" {
-		if err := os.Rename(path, path+".old"); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if runtime.GOOS != "windows" {
+		return replaceFile(path, program, 0o700)
+	}
+	// Windows lets a running program be moved, but neither replaced nor removed. Each copy is moved aside until it has ended.
+	fresh, retired := path+".new", filepath.Join(filepath.Dir(path), "retired")
+	if err := errors.Join(replaceFile(fresh, program, 0o700), os.MkdirAll(retired, 0o700)); err != nil {
+		return err
+	}
+	defer os.RemoveAll(retired)
+	if launch.Exists(path) {
+		if err := wholefile.Rename(path, filepath.Join(retired, rand.Text())); err != nil {
 			return err
 		}
 	}
-	return replaceFile(path, program, 0o700)
+	return wholefile.Rename(fresh, path)
 }

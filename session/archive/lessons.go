@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"condenser/internal/wholefile"
 )
 
 // LessonsLast is short. Servers, plans and settings change, and acting on a lesson keeps it from being disproved.
@@ -49,7 +51,7 @@ func (l Lessons[T]) path(subject string) string { return filepath.Join(l.folder,
 // Get returns the zero lesson if there is none, or if it has expired.
 func (l Lessons[T]) Get(subject string) T {
 	var lesson, none T
-	text, err := os.ReadFile(l.path(subject))
+	text, err := wholefile.Read(l.path(subject))
 	if err != nil || json.Unmarshal(text, &lesson) != nil || time.Since(lesson.learnedAt()) > LessonsLast {
 		return none
 	}
@@ -61,7 +63,7 @@ func (l Lessons[T]) Put(subject string, lesson T) {
 	text, _ := json.Marshal(lesson)
 	err := os.MkdirAll(l.folder, 0o700)
 	if err == nil {
-		err = os.WriteFile(l.path(subject), text, 0o600)
+		err = wholefile.Write(l.path(subject), text, 0o600)
 	}
 	if err != nil {
 		slog.Debug("a lesson was not saved", "folder", l.folder, "error", err)

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"condenser/internal/wholefile"
 	"condenser/session/archive"
 	"condenser/session/recall/search"
 )
@@ -149,16 +150,8 @@ func (x Indexes) write(file archive.File, index *taskIndex) error {
 	if err := os.Mkdir(x.folder(), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	temporary, err := os.CreateTemp(x.folder(), indexName(file)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.Write(appendFrame(appendFrame(nil, head), index.chapters.Append(index.messages.Append(nil))))
-	if err := errors.Join(err, temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), x.path(file))
+	frames := appendFrame(appendFrame(nil, head), index.chapters.Append(index.messages.Append(nil)))
+	return wholefile.Write(x.path(file), frames, 0o600)
 }
 
 // Remove leaves nothing of a task's index, nor of one that is being written.

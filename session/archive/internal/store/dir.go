@@ -20,6 +20,8 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 	berrors "go.etcd.io/bbolt/errors"
+
+	"condenser/internal/wholefile"
 )
 
 const (
@@ -134,7 +136,7 @@ func (f File) create(fill func(*Tx) error) error {
 	}
 	// A link never replaces a file that another process made meanwhile. Not every file system has links.
 	if err := os.Link(temporary.Name(), string(f)); err != nil && !errors.Is(err, fs.ErrExist) {
-		if err := os.Rename(temporary.Name(), string(f)); err != nil {
+		if err := wholefile.Rename(temporary.Name(), string(f)); err != nil {
 			return err
 		}
 	}
@@ -282,7 +284,7 @@ func (f File) setAside(opened fs.FileInfo, cause any) error {
 		return ErrNotFound
 	}
 	aside := string(f) + asideMark + time.Now().UTC().Format("20060102-150405.000")
-	if err := os.Rename(string(f), aside); errors.Is(err, fs.ErrNotExist) {
+	if err := wholefile.Rename(string(f), aside); errors.Is(err, fs.ErrNotExist) {
 		return ErrNotFound
 	} else if err != nil {
 		return fmt.Errorf("%s is %w (%v) and could not be set aside (%w): move it away by hand", f, ErrDamaged, cause, err)

@@ -1,0 +1,43 @@
+// Package wholefile writes files that other processes read meanwhile, so that none ever sees half of one.
+//
+// Windows refuses to replace a file while it is read, and to read one while it is replaced. Both sides try again there, for 2 seconds.
+package wholefile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
+)
+
+// Write puts a file in place whole or not at all. Until then its name has one more extension.
+func Write(path string, data []byte, mode fs.FileMode) error { return write(path, data, mode, false) }
+
+// WriteDurably also waits for the disk, for a file that must be whole after a power cut.
+func WriteDurably(path string, data []byte, mode fs.FileMode) error {
+	return write(path, data, mode, true)
+}
+
+func write(path string, data []byte, mode fs.FileMode, isDurable bool) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".new*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_ = draft.Chmod(mode) // some file systems have no modes
+	if _, err = draft.Write(data); err == nil && isDurable {
+		err = draft.Sync()
+	}
+	if err := errors.Join(err, draft.Close()); err != nil {
+		return err
+	}
+	return Rename(draft.Name(), path)
+}
+
+// Rename is os.Rename for a file that another process may have open for a moment.
+func Rename(from, to string) error { return robustio.Rename(from, to) }
+
+// Read is os.ReadFile for a file that Write may be replacing.
+func Read(path string) ([]byte, error) { return robustio.ReadFile(path) }
