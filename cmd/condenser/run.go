@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"condenser/internal/agent"
 	"condenser/internal/agent/launch"
 	"condenser/internal/outbox"
+	"condenser/internal/process"
 )
 
 func init() { register(newRunCommand) }
@@ -132,8 +134,8 @@ func (f *runFlags) run(command *cobra.Command, app *app, args []string) (ending,
 
 // runAgent gives it our terminal. Its args begin with the name that the user typed.
 func runAgent(program string, args, environ []string) (ending, error) {
-	child := exec.Command(program)
-	child.Args, child.Env = args, environ
+	child := process.Command(context.Background(), program, args[1:]...)
+	child.Args[0], child.Env = args[0], environ
 	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
 	end, err := runChild(child)
 	if err != nil {

@@ -98,10 +98,7 @@ func (h *Host) prepare() error {
 		return err
 	}
 	dataDir := h.options.DataDir
-	socket, err := h.startControl()
-	if err != nil {
-		return err
-	}
+	socket, noControl := h.startControl()
 	h.recorder, err = Begin(dataDir, Record{
 		Agent: h.Agent.Command, Folder: folder, Observing: h.options.Observe, Control: socket,
 	})
@@ -109,7 +106,9 @@ func (h *Host) prepare() error {
 		h.trouble(fmt.Sprintf("The run can't be recorded (%v). The agent goes on, but can't recall or be steered until it can be. "+
 			"Make room, or choose another data folder with --data-dir.", err))
 	}
-	if socket == "" {
+	if noControl != nil {
+		h.trouble(fmt.Sprintf("No socket can be opened (%v), so 'condenser now' can't reach this run. Set TMPDIR to a local folder with a short path.", noControl))
+	} else if socket == "" {
 		h.trouble("No temporary folder has room, so 'condenser now' can't reach this run. Make room, or set TMPDIR.")
 	}
 
@@ -118,7 +117,7 @@ func (h *Host) prepare() error {
 		Program: h.options.Program, Args: h.options.Command[1:], Folder: h.Record().Folder, Scratch: h.scratch.path,
 		Upstream: h.options.Upstream, Open: h.open, Control: socket, Observe: h.options.Observe,
 		Recall:     []string{self, "mcp", "--data-dir", dataDir, "--run", id},
-		StatusLine: []string{filepath.ToSlash(self), "statusline", "--data-dir", dataDir, "--run", id},
+		StatusLine: []string{self, "statusline", "--data-dir", dataDir, "--run", id},
 	})
 	if err != nil {
 		return err
@@ -139,7 +138,7 @@ func (h *Host) startControl() (string, error) {
 	routes.Handle("POST /gateway", handle(func(_ context.Context, upstream string) (string, error) { return h.open(upstream) }))
 	stop, err := serveControl(socket, h.Manager, routes)
 	if err != nil {
-		return "", fmt.Errorf("the run can't take commands (%w): set TMPDIR to a local folder with a short path", err)
+		return "", err
 	}
 	h.stopControl = stop
 	return socket, nil

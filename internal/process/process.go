@@ -1,4 +1,4 @@
-// Package process tells of processes on this machine.
+// Package process starts processes on this machine, and tells of them.
 package process
 
 import (

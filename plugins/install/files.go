@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -62,7 +63,11 @@ var hookProgram = regexp.MustCompile(`"command":\s*"condenser `)
 
 // adaptHooks replaces the first word of each shell line.
 func adaptHooks(text string, command []string) string {
-	opening := strings.TrimSuffix(launch.Encode(launch.ShellLine(command...)+" "), `"`)
+	opening := strings.TrimSuffix(launch.Encode(launch.HookLine(command...)+" "), `"`)
+	if runtime.GOOS == "windows" {
+		// Windows PowerShell has neither || nor true.
+		text = strings.ReplaceAll(text, " || true", "; exit 0")
+	}
 	return hookProgram.ReplaceAllLiteralString(text, `"command": `+opening)
 }
 

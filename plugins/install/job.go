@@ -17,6 +17,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"condenser/internal/agent/launch"
+	"condenser/internal/process"
 	"condenser/internal/textfile"
 )
 
@@ -73,7 +74,7 @@ func (j *Job) outputs(args ...string) (string, string, error) {
 	ctx, cancel := context.WithTimeout(j.Context, commandTimeout)
 	defer cancel()
 	var stdout, stderr strings.Builder
-	command := exec.CommandContext(ctx, j.Command, args...)
+	command := process.Command(ctx, j.Command, args...)
 	command.Stdout, command.Stderr, command.WaitDelay = &stdout, &stderr, time.Second
 	if err := command.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		said := strings.TrimSpace(terminalCodes.ReplaceAllString(stdout.String()+stderr.String(), ""))

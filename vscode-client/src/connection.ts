@@ -1,5 +1,5 @@
 // One run of the sidecar process. sidecar.ts replaces it when it ends.
-import { spawn } from "node:child_process";
+import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { homedir } from "node:os";
 import { createInterface } from "node:readline";
@@ -24,12 +24,27 @@ export interface Connection {
   leave(): Promise<void>;
 }
 
-export function commandLine(context: ExtensionContext, subcommand: "serve" | "mcp" | "run"): CommandLine {
+export function commandLine(context: ExtensionContext, subcommand: "serve" | "mcp" | "run" | "report"): CommandLine {
   const dataDirectory = pathSetting("dataDirectory");
   return {
     command: pathSetting("path") ?? context.asAbsolutePath(process.platform === "win32" ? "bin/condenser.exe" : "bin/condenser"),
     args: dataDirectory ? [subcommand, "--data-dir", dataDirectory] : [subcommand],
   };
+}
+
+const remedy = "Reinstall the extension for this platform, or set condenser.path to a condenser binary.";
+
+/** Starts the binary. No shell reads its arguments, so on Windows it can't be npm's condenser.cmd. */
+export async function start({ command, args }: CommandLine): Promise<ChildProcessWithoutNullStreams> {
+  if (/\.(cmd|bat|ps1)$/i.test(command)) throw new Error(`${command} is a script. Set condenser.path to condenser.exe, or clear it to use the extension's own.`);
+  try {
+    const child = spawn(command, args, { cwd: homedir(), windowsHide: true });
+    await once(child, "spawn");
+    return child;
+  } catch (error) {
+    const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
+    throw new Error(`The Condenser binary ${missing ? "is missing" : `can't be run (${messageOf(error)})`}: ${command}. ${remedy}`, { cause: error });
+  }
 }
 
 /** The library's own error pop-ups name no remedy, so they go to the log alone. */
@@ -51,12 +66,7 @@ export async function connect(
   log: LogOutputChannel,
   listen: (client: LanguageClient) => void,
 ): Promise<Connection> {
-  const remedy = "Reinstall the extension for this platform, or set condenser.path to a condenser binary.";
-  const child = spawn(command, args, { cwd: homedir(), windowsHide: true });
-  await once(child, "spawn").catch((error: unknown) => {
-    const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
-    throw new Error(`The Condenser binary ${missing ? "is missing" : `can't be run (${messageOf(error)})`}: ${command}. ${remedy}`);
-  });
+  const child = await start({ command, args });
   log.info(`Started ${command} as process ${String(child.pid)}.`);
 
   let lastWords = "";

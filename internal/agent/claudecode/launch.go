@@ -58,7 +58,7 @@ func configure(b *launch.Builder) {
 		"To have them, keep 'condenser gateway' running instead.")
 	ours := launch.Object{"env": variables}
 	if launch.At(settings.all(), "statusLine") == nil {
-		ours["statusLine"] = launch.Object{"type": "command", "command": launch.ShellLine(b.StatusLine...)}
+		ours["statusLine"] = launch.Object{"type": "command", "command": launch.HookLine(b.StatusLine...)}
 	}
 	if !b.Observe && acceptsMCPConfig(b, settings.managed) {
 		ours["permissions"] = launch.Object{"allow": append(launch.ListAt(settings.flag, "permissions", "allow"), "mcp__"+launch.ServerName)}

@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -61,17 +60,4 @@ func (b *Builder) HasSwitch(names ...string) bool {
 
 func (b *Builder) InsertArgs(at int, args ...string) {
 	b.Plan.Args = slices.Insert(b.Plan.Args, at, args...)
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// ShellLine writes a command so that a POSIX shell reads it back as it is.
-func ShellLine(command ...string) string {
-	words := slices.Clone(command)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }

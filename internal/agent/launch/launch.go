@@ -19,6 +19,7 @@ import (
 
 	"condenser/internal/agent/profile"
 	"condenser/internal/network"
+	"condenser/internal/process"
 )
 
 // ServerName is the name under which agents get the recall tools.
@@ -151,7 +152,7 @@ func (b *Builder) RecallServer() Object {
 func (b *Builder) Ask(run func(*exec.Cmd), args ...string) (timedOut bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
-	command := exec.CommandContext(ctx, b.Program, args...)
+	command := process.Command(ctx, b.Program, args...)
 	command.WaitDelay = time.Second
 	run(command)
 	return ctx.Err() != nil
