@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -39,6 +40,9 @@ func Main(m interface{ Run() int }) {
 }
 
 var build = sync.OnceValues(func() (path string, err error) {
+	if path = os.Getenv("CONDENSER_BINARY"); path != "" {
+		return path, nil
+	}
 	if buildFolder, err = os.MkdirTemp("", "condenser-test-"); err != nil {
 		return "", err
 	}
@@ -74,7 +78,7 @@ func noteSources() error {
 	return nil
 }
 
-// Binary builds the program once, with the race detector if the test has it.
+// Binary builds the program once, with the race detector if the test has it. CONDENSER_BINARY names one that is built already.
 func Binary(t testing.TB) string {
 	t.Helper()
 	path, err := build()
@@ -94,7 +98,11 @@ func Bulky(t testing.TB) {
 // Command runs the program in a clean environment.
 func Command(t testing.TB, arguments ...string) *exec.Cmd {
 	command := exec.Command(Binary(t), arguments...)
-	command.Env = []string{"HOME=" + t.TempDir(), "GORACE=halt_on_error=1 atexit_sleep_ms=0"}
+	home := t.TempDir()
+	command.Env = []string{"HOME=" + home, "GORACE=halt_on_error=1 atexit_sleep_ms=0"}
+	if runtime.GOOS == "windows" {
+		command.Env = append(command.Env, "USERPROFILE="+home, "APPDATA="+home, "TMP="+os.TempDir())
+	}
 	return command
 }
 
