@@ -56,7 +56,7 @@ func (e *examination) rehearse(agent launch.Agent) {
 	self, _ := os.Executable()
 	var hosts []string
 	plan, err := agent.Prepare(launch.Setup{
-		Program: agent.Command, Folder: folder, Scratch: scratch, Recall: []string{self}, StatusLine: []string{self},
+		Program: agent.Command, Folder: folder, Scratch: scratch, Control: "unused", Recall: []string{self}, StatusLine: []string{self},
 		Open: func(upstream string) (string, error) {
 			address, _ := url.Parse(gateway.ResolveUpstream(e.Tasks.DataDir(), upstream))
 			if address != nil && !slices.Contains(hosts, address.Host) {

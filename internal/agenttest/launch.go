@@ -71,7 +71,7 @@ func (s Launch) outcome(t *testing.T, spell func(string) []byte) string {
 	plan, err := launch.For(command[0], agent.Launchers()).Prepare(launch.Setup{
 		Program: filepath.Join(home, "program"), Args: command[1:], Folder: filepath.Join(home, "project"), Scratch: scratch,
 		Upstream: s.Upstream, Observe: s.Observe, Open: func(upstream string) (string, error) { return "via:" + upstream, nil },
-		Recall: []string{"/my bin/condenser", "mcp"}, StatusLine: []string{"/my bin/condenser", "statusline"}, SystemRoot: filepath.Join(home, "etc"),
+		Control: "/control", Recall: []string{"/my bin/condenser", "mcp"}, StatusLine: []string{"/my bin/condenser", "statusline"}, SystemRoot: filepath.Join(home, "etc"),
 	})
 	if contents(home) != before {
 		t.Error("the user's files were changed")

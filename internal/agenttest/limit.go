@@ -33,7 +33,7 @@ func CheckLimits(t *testing.T, limits []Limit) {
 			command := strings.Fields(c.Command)
 			launcher := launch.For(command[0], agent.Launchers())
 			plan, err := launcher.Prepare(launch.Setup{
-				Args: command[1:], Folder: filepath.Join(home, "project"), Scratch: t.TempDir(), Recall: []string{"condenser", "mcp"},
+				Args: command[1:], Folder: filepath.Join(home, "project"), Scratch: t.TempDir(), Control: "/control", Recall: []string{"condenser", "mcp"},
 				Upstream: "http://given", Open: func(upstream string) (string, error) { return upstream, nil }, SystemRoot: filepath.Join(home, "etc"),
 			})
 			if got, want := agent.LimitOf(launcher.Name, plan.Compaction, c.Request), (agent.Limit{Tokens: c.Tokens, Chat: c.Chat}); err != nil || got != want {

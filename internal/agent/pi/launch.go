@@ -27,6 +27,8 @@ func configure(b *launch.Builder) {
 	}
 	if runtime.GOOS == "windows" {
 		b.Fail("on Windows, Node can't reach the socket that pi's extension needs: use WSL, or give pi the URL of 'condenser gateway'")
+	} else if b.Control == "" && b.Scratch != "" {
+		b.Fail("no socket can be opened, and pi's extension needs one: set TMPDIR to a local folder with a short path")
 	}
 	b.Plan.Compaction = readCompaction(b)
 	b.Plan.Network = launch.NodeNetwork(os.Getenv)
