@@ -68,7 +68,7 @@ func (m *machine) worksThroughThreeWindows() {
 	if len(m.model.steps) > 0 {
 		m.checkLedger(last)
 	}
-	m.expect("the closing lines", said, "condensations", "Cost", "Saved", "Resume with: condenser run")
+	m.expect("the closing lines", said, "condensations", "Net: ", "the agent's own compaction", "Resume with: condenser run")
 	m.checkNoOwnCompaction()
 
 	m.checkResuming()

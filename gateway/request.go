@@ -40,7 +40,7 @@ func (t *turn) describe(counts bool) session.Request {
 		},
 		Model:  archive.Model{ID: r.Model, ContextWindow: int(t.window.Load()), LoggedWindow: t.agentWindow(r.Model), MaxOutputTokens: r.MaxOutput},
 		System: r.System, Upstream: endpointOf(r, t.out), ListsTyped: r.ListsTyped, ProviderTrims: r.ProviderTrims, AgentLimit: t.agentLimit(),
-		Launched: t.private != nil, Observes: t.observing(),
+		Launched: t.private != nil, Observes: t.observing(), AsksFast: r.AsksFast,
 		OnlyCounts: counts, OffersTools: fromAgent(r), Bytes: len(t.sent), WantsVerdict: r.WantsVerdict && !isNamed && !label.Class.IsTurn(),
 	}
 	c.SystemAsksSummary = r.Tools == nil && len(r.System) < agentPromptBytes && agent.AsksForSummary(string(r.System))

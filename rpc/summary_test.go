@@ -268,9 +268,11 @@ func TestCostsAndSavingsAddUp(t *testing.T) {
 	saved := made.TokensBefore - made.TokensAfter
 	within(t, "saving at $0.30", micro(made.Cost.SavingPerTurnDollars), saved*3/10, saved*3/10+1)
 	within(t, "rebuild at $3.75 less $0.30", micro(made.Cost.CacheRebuildDollars), made.TokensAfter*345/100, made.TokensAfter*345/100+1)
-	a.add(append(a.exchange(10), a.exchange(10)...)...)
+	a.asks(2)
 	stats := ask[report.Stats](a, "store/stats", object{"taskId": ""})
-	equal(t, "totals", fmt.Sprint(stats.SavedTokens, stats.Cost.Count, stats.ByTrigger, stats.ByMethod), fmt.Sprint(2*saved, " 3 map[manual:1] map[model:1]"))
+	equal(t, "net of the summaries", stats.Net.InputTokens, stats.SavedTokens-made.Cost.InputTokens)
+	within(t, "input not sent", stats.SavedTokens, 2*saved-100, 2*saved)
+	equal(t, "totals", fmt.Sprint(stats.Cost.Count, stats.ByTrigger, stats.ByMethod), "3 map[manual:1] map[model:1]")
 }
 
 func TestWithTheFlagOffNoModelIsCalledUnasked(t *testing.T) {

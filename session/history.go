@@ -155,6 +155,6 @@ func (t *task) learnFromMessages(c *archive.Change, messages []*chat.Message, us
 
 // noteAnswer records that the provider has answered the last request.
 func (t *task) noteAnswer(c *archive.Change) {
-	*c.Meter() = t.budget(c.Now()).AfterAnswer(!t.isAnswered)
+	*c.Meter() = t.budget(c.Now()).AfterAnswer(!t.isAnswered, c.Now().Spent())
 	t.isAnswered = true
 }

@@ -163,7 +163,7 @@ func (t *task) serve(s *archive.Snapshot, b *budget.Budget, pending int, made *r
 	if made != nil {
 		condensedFrom = made.TokensBefore
 	}
-	next, isRepeat := b.NextRequest(s.Tip(), pending, condensedFrom)
+	next, isRepeat := b.NextRequest(s, pending, condensedFrom)
 	t.lastRequest, t.isAnswered = next, t.isAnswered && isRepeat
 	if warns := !b.Warned && sent.Tokens+pending >= b.WarnAt && made == nil; warns || !s.IsServed() {
 		err := t.Update(func(c *archive.Change) error {

@@ -27,8 +27,8 @@ type Request struct {
 	Model    archive.Model
 	System   json.RawMessage
 	Upstream llm.Endpoint
-	// These two are as in archive.Setup.
-	ListsTyped, ProviderTrims bool
+	// These three are as in archive.Setup.
+	ListsTyped, ProviderTrims, AsksFast bool
 	// AgentLimit is what is known of the agent before it has been seen to compact.
 	AgentLimit agent.Limit
 	// Profile names the agent's profile, if there is no doubt which agent it is.

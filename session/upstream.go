@@ -34,7 +34,7 @@ func (t *task) openFor(r *Request) error {
 	_, err := t.open(archive.MayHold, params, func(c *archive.Change) {
 		setup := c.Now().Setup()
 		setup.Model, setup.KnownLimit, setup.ListsTyped, setup.ProviderTrims = r.Model, archive.AgentLimit(r.AgentLimit), r.ListsTyped, r.ProviderTrims
-		setup.Launched = r.Launched
+		setup.Launched, setup.AsksFast = r.Launched, r.AsksFast
 		facts = t.noteServing(c, &setup)
 		c.SetSetup(setup)
 		t.shareWindow(c)

@@ -55,15 +55,15 @@ func (r closingReport) outcome(record runs.Record) []string {
 		task += " (and " + plural(others, "other") + ")"
 	}
 	lines := []string{fmt.Sprintf("%s, at %s of %s tokens.", task, report.Short(status.Tokens), report.Short(status.Window))}
-	cost := fmt.Sprintf("Cost: summaries %s, prompt cache rebuilds %s.", report.Dollars(stats.Cost.Dollars), report.Dollars(stats.CacheRebuildDollars))
 	switch {
 	case stats.Condensations > 0:
-		lines = append(lines, describeCondensations(stats), cost, "Saved: "+describeSaving(stats))
+		lines = append(lines, describeCondensations(stats))
 	case stats.Undone > 0:
-		lines = append(lines, fmt.Sprintf("0 condensations, and %d undone.", stats.Undone), cost)
+		lines = append(lines, fmt.Sprintf("0 condensations, and %d undone.", stats.Undone))
 	default:
-		lines = append(lines, fmt.Sprintf("0 condensations: %s. Cost %s, saved nothing yet.", describeFirst(status), report.Dollars(stats.Cost.Dollars)))
+		lines = append(lines, "0 condensations: "+describeFirst(status)+".")
 	}
+	lines = append(lines, "Net: "+stats.Net.Text)
 	lines = append(lines, describeEconomy(stats)...)
 	return append(lines, "Resume with: "+r.command(r.host.Agent.Resume),
 		"Resume a long task through Condenser, or carry it on afresh with --from or 'condenser handoff': alone, the agent would send its whole history.")
@@ -76,8 +76,7 @@ func (r closingReport) observed(status report.Status, stats report.Stats) []stri
 			report.Short(status.Tokens), status.WhenDue()))
 	} else {
 		lines = append(lines, "It would have made "+describeCondensations(stats),
-			"It would have saved "+describeSaving(stats),
-			fmt.Sprintf("Rebuilding the prompt cache would have cost %s, and summaries by a model would have added to that.", report.Dollars(stats.CacheRebuildDollars)))
+			"Net, had it condensed: "+stats.Net.Text+" That is with the builtin's summaries, which are free. A model's would cost more.")
 	}
 	return append(append(lines, describeEconomy(stats)...), "To condense: "+r.command(r.host.Agent.Resume))
 }
@@ -99,10 +98,6 @@ func describeCondensations(stats report.Stats) string {
 	}
 	return fmt.Sprintf("%s: %s → %s tokens in all (%s).",
 		plural(stats.Condensations, "condensation"), report.Short(stats.TokensBefore), report.Short(stats.TokensAfter), strings.Join(reasons, "; "))
-}
-
-func describeSaving(stats report.Stats) string {
-	return fmt.Sprintf("%s input tokens, at cache prices %s.", report.Short(stats.SavedTokens), report.Dollars(stats.SavedDollars))
 }
 
 func describeEconomy(stats report.Stats) []string {

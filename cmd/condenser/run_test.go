@@ -166,8 +166,8 @@ func TestARunCondensesRecallsAndEndsAsItsAgentDid(t *testing.T) {
 	r.ask("Where is the spare osprey valve kept?")
 	matches(t, lastTurn(provider).Text, "<condensed_history", "behind the third boiler")
 	matches(t, r.end(7), "exit status 7")
-	matches(t, r.stderr.String(), `Context condensed`, `task gw-\w+, at \S+ of 8k`, `\d condensations?: .* because`, `Cost: summaries \$`,
-		`Saved: \S+ input tokens`, `Resume with: condenser run --upstream=http\S+ --window=8000 -- sh\n`, `condenser handoff`)
+	matches(t, r.stderr.String(), `Context condensed`, `task gw-\w+, at \S+ of 8k`, `\d condensations?: .* because`,
+		`Net: .*an estimated (saving|loss) of \$\S+ against the agent's own compaction`, `Resume with: condenser run --upstream=http\S+ --window=8000 -- sh\n`, `condenser handoff`)
 	if left, _ := os.ReadDir(d.temp); len(left) > 0 || len(provider.Rejections()) > 0 {
 		t.Errorf("it left %v, after the rejections %q", left, provider.Rejections())
 	}
@@ -266,7 +266,7 @@ func TestObservingChangesNoRequestAndStoresNothing(t *testing.T) {
 	if !slices.EqualFunc(provider.Requests(), r.sent, func(got llmtest.Request, sent []byte) bool { return bytes.Equal(got.Body, sent) }) {
 		t.Error("the provider got other requests than the agent sent")
 	}
-	matches(t, r.stderr.String(), `No request was changed`, `would have made [1-9] condensation`, `would have saved [1-9]`)
+	matches(t, r.stderr.String(), `No request was changed`, `would have made [1-9] condensation`, `Net, had it condensed: .*estimated (saving|loss) of \$`)
 	matches(t, d.output("tasks"), "no tasks")
 }
 

@@ -19,7 +19,7 @@ func newStatsCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "stats [TASK]",
 		Short: "Show what condensing has cost and saved",
-		Long:  "Show what condensing has cost and saved, for one task or for all.\nThe figures are worked out from the tasks' files, and are sent nowhere.",
+		Long:  "Show what condensing has cost and saved, for one task or for all.\nThe net result is an estimate, against a simulation of the agent's own compaction.\nThe figures are worked out from the tasks' files, and are sent nowhere.",
 		Args:  arguments(0, 1),
 	}
 	asJSON := jsonFlag(command)
@@ -55,15 +55,15 @@ func newStatsCommand(app *app) *cobra.Command {
 }
 
 func statsTable(s report.Stats) table {
-	if s.Condensations == 0 && s.Cost.Count == 0 {
+	if s.Condensations == 0 && s.Cost.Count == 0 && s.Net.Verdict == report.VerdictEven {
 		return table{{"Condensations", 0}}
 	}
 	return table{
 		{"Condensations", fmt.Sprintf("%d (by trigger: %s; by method: %s)", s.Condensations, tally(s.ByTrigger), tally(s.ByMethod))},
 		{"Reduction", fmt.Sprintf("%s → %s tokens in all, %s less", report.Short(s.TokensBefore), report.Short(s.TokensAfter), percent(s.TokensBefore-s.TokensAfter, s.TokensBefore))},
 		{"Waited", (time.Duration(s.Waited) * time.Millisecond).String() + " in all"},
-		{"Cost", fmt.Sprintf("summaries %s (%s), prompt cache rebuilds %s", report.Dollars(s.Cost.Dollars), plural(s.Cost.Count, "model call"), report.Dollars(s.CacheRebuildDollars))},
-		{"Saved", fmt.Sprintf("%s input tokens in later turns, at cache prices %s", report.Short(s.SavedTokens), report.Dollars(s.SavedDollars))},
+		{"Summaries", fmt.Sprintf("%s, cost %s", plural(s.Cost.Count, "model call"), report.Dollars(s.Cost.Dollars))},
+		{"Net", s.Net.Text},
 	}
 }
 

@@ -88,14 +88,14 @@ var cacheSources = map[budget.CacheSource]string{
 }
 
 func describeWouldHave(condensations int, saved *float64) string {
-	made := "it would have made " + plural(condensations, "condensation")
+	made := "it would have made " + plural(condensations, "early condensation")
 	switch {
 	case saved == nil:
 		return made + ", at unknown prices"
 	case *saved <= 0:
-		return made + ", and saved nothing so far"
+		return made + ", and cost no less so far"
 	}
-	return made + ", and saved about " + report.Dollars(saved)
+	return made + ", and cost about " + report.Dollars(saved) + " less"
 }
 
 func statusTable(s report.Status) table {
@@ -132,7 +132,7 @@ func statusTable(s report.Status) table {
 		rows.add("In force", fmt.Sprintf("%s (%s, %s): %s → %s tokens, for the first %s",
 			c.Handle, c.Trigger, c.Method, report.Short(c.TokensBefore), report.Short(c.TokensAfter), plural(c.Cut, "message")))
 		rows.add("Why", c.Why)
-		rows.add("Saved", fmt.Sprintf("%s tokens by %s", report.Short(s.TokensSaved), plural(s.Condensations, "condensation")))
+		rows.add("Removed", fmt.Sprintf("%s tokens by %s", report.Short(s.TokensSaved), plural(s.Condensations, "condensation")))
 	}
 	if e := s.Economy; e.Enabled {
 		rows.add("Economy", fmt.Sprintf("on, for a prompt cache that lasts %s (%s)", time.Duration(e.CacheSeconds)*time.Second, cacheSources[e.CacheSource]))
@@ -141,6 +141,9 @@ func statusTable(s report.Status) table {
 	}
 	if s.Cost.Count > 0 {
 		rows.add("Summaries", fmt.Sprintf("%s, cost %s", plural(s.Cost.Count, "call"), report.Dollars(s.Cost.Dollars)))
+	}
+	if s.Net.Verdict != report.VerdictEven {
+		rows.add("Net", s.Net.Text)
 	}
 	for _, pin := range s.Pins {
 		rows.add("Pin", pin.Handle+": "+clip(pin.Preview, 60)+pin.Remarks())

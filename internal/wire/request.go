@@ -74,6 +74,8 @@ type Request struct {
 	WantsVerdict bool
 	// ProviderTrims says that the provider is asked to clear or compact the history by itself.
 	ProviderTrims bool
+	// AsksFast says that it asks for faster replies, at a higher price.
+	AsksFast bool
 	// ListsTyped says that the request names the blocks that the human typed, for the provider to judge calls by.
 	ListsTyped bool
 	// OwnClient marks a route that serves its maker's own client alone, where we make no call of ours.
@@ -152,6 +154,8 @@ func (r *Request) readCommonFields() {
 	r.ForcesTool = chat.First(r.Field("tool_choice"), "name", "function.name").Exists()
 	r.ListsTyped = r.Field("safeguards").Get("#.classifier_context.text_provenance|@flatten|0").Exists()
 	r.ProviderTrims = trimsHistory(r.Field("context_management"))
+	tier := r.Field("service_tier").Str
+	r.AsksFast = r.Field("speed").Str == "fast" || tier == "priority" || tier == "fast"
 }
 
 // trimsHistory reads Anthropic's edits, or OpenAI's bare list of them. Clearing thinking leaves the history as it is.

@@ -129,3 +129,12 @@ func loadLayer(tx *store.Tx, number int) (l Layer) {
 	}
 	return l
 }
+
+// Spent is the cost of every summary call made for the task, used or not.
+func (s *Snapshot) Spent() Calls {
+	total := s.Job().Unbilled.Plus(Calls{})
+	for _, made := range s.Condensations() {
+		total = total.Plus(made.Cost.Calls)
+	}
+	return total
+}

@@ -16,6 +16,8 @@ type Setup struct {
 	ListsTyped bool `json:"listsTyped,omitempty"`
 	// ProviderTrims says that the provider shortens requests by itself, so that our count may be far too high.
 	ProviderTrims bool `json:"providerTrims,omitempty"`
+	// AsksFast says that requests ask for fast mode.
+	AsksFast bool `json:"asksFast,omitempty"`
 	// KnownLimit is where the agent's profile or its user's settings say that it compacts.
 	KnownLimit AgentLimit `json:"knownLimit,omitzero"`
 	Serving    Serving    `json:"serving,omitzero"`
@@ -88,9 +90,7 @@ type Meter struct {
 
 	Counting Counting   `json:"counting"`
 	Cache    CacheFacts `json:"cache,omitzero"`
-	Shadow   Shadow     `json:"shadow,omitzero"`
-	// ColdSaved is the dollars that condensing has saved on requests which met an expired cache, beyond the read price.
-	ColdSaved float64 `json:"coldSaved,omitempty"`
+	Bill     Bill       `json:"bill,omitzero"`
 
 	// AgentCompactions counts the agent's own. It last compacted at AgentCompactedAt, and is expected to again at AgentLimit.
 	AgentCompactions int `json:"agentCompactions,omitempty"`
@@ -155,9 +155,37 @@ type CacheFacts struct {
 	UsedAt time.Time `json:"usedAt,omitzero"`
 	// HourWrites tells that the last write was reported as kept for an hour.
 	HourWrites bool `json:"hourWrites,omitempty"`
+	// Fast tells that the last call was reported as made in fast mode.
+	Fast bool `json:"fast,omitempty"`
 	// SurvivedSeconds is the longest pause after which the history was still read from it.
 	SurvivedSeconds int `json:"survivedSeconds,omitempty"`
 }
+
+// Bill is a task's requests as they went, beside what they would have been for the agent alone, and with economy.
+type Bill struct {
+	Real    Course `json:"real"`
+	Alone   Course `json:"alone"`
+	Economy Course `json:"economy"`
+	Last    Sent   `json:"last"`
+	// Unpriced names a model of unknown price, for which Real and Alone differed.
+	Unpriced string `json:"unpriced,omitempty"`
+	// Unrecorded says that condensed requests went up before the bill began.
+	Unrecorded bool `json:"unrecorded,omitempty"`
+}
+
+// Sent is the size of a request, and what its history had lost by then.
+type Sent struct {
+	Tokens int `json:"tokens"`
+	// Removed is by Condenser, and AgentRemoved by those of the agent's compactions that a plugin saw.
+	Removed      int `json:"removed,omitempty"`
+	AgentRemoved int `json:"agentRemoved,omitempty"`
+	// InForce is the number of its condensation.
+	InForce          int `json:"inForce,omitempty"`
+	AgentCompactions int `json:"agentCompactions,omitempty"`
+}
+
+// Whole is its size had nothing been removed.
+func (s Sent) Whole() int { return s.Tokens + s.Removed + s.AgentRemoved }
 
 // Course is what a conversation's requests have come to, as they went or under some policy.
 type Course struct {
@@ -168,6 +196,8 @@ type Course struct {
 	RequestsSince int `json:"requestsSince"`
 	LastAfter     int `json:"lastAfter,omitempty"`
 	Compactions   int `json:"compactions,omitempty"`
+	// Early counts the Compactions that economy made under the threshold.
+	Early int `json:"early,omitempty"`
 	// Unread is what the agent has yet to read again. It is negative where the real conversation will read more than this one.
 	Unread int `json:"unread,omitempty"`
 	// InputTokens is all that the agent has sent. Dollars is the price of that and of the simulated summaries.
@@ -175,18 +205,6 @@ type Course struct {
 	Dollars     float64 `json:"dollars"`
 	// Unpriced says that Dollars leaves out calls whose price is unknown.
 	Unpriced bool `json:"unpriced,omitempty"`
-}
-
-// Shadow follows the context that a task would have had with economy on, beside the one that it has.
-type Shadow struct {
-	// Tokens is the shadow's size at the last request, and Real the task's own.
-	Tokens        int `json:"tokens"`
-	Real          int `json:"real"`
-	RequestsSince int `json:"requestsSince"`
-	LastAfter     int `json:"lastAfter"`
-	Condensations int `json:"condensations"`
-	// Saved is dollars, and may be negative.
-	Saved float64 `json:"saved"`
 }
 
 // Habit is where an agent last compacted by itself.

@@ -63,43 +63,12 @@ func (b *Budget) summaryPays() bool {
 }
 
 // AfterAnswer notes that the provider answered, and so that any overflow is behind us.
-// With isFirst, it is the first word of the LastRequest, which is then put on record.
-func (f Facts) AfterAnswer(isFirst bool) archive.Meter {
+// With isFirst, it is the first word of the LastRequest, which is then put on record. spent is as in Net.
+func (f Facts) AfterAnswer(isFirst bool, spent archive.Calls) archive.Meter {
 	f.Recovered, f.Retries = f.Recovered+f.Retries, 0
-	sent := f.LastRequest
-	if !isFirst || sent.At.IsZero() {
-		return f.Meter
-	}
-	warm := sent.moment
-	warm.Cold = false
-	f.Cache.UsedAt = sent.At.UTC()
-	f.ColdSaved += sent.moment.Resend(f.Pace.Removed) - warm.Resend(f.Pace.Removed)
-	if f.UsesEconomy() {
-		f.Shadow.Tokens, f.Shadow.Real = sent.moment.Tokens, sent.moment.Tokens
-	} else {
-		f.Shadow = follow(f.Shadow, sent.moment, sent.condensedFrom)
+	if sent := f.LastRequest; isFirst && !sent.At.IsZero() {
+		f.Cache.UsedAt = sent.At.UTC()
+		f.tally(sent, spent)
 	}
 	return f.Meter
-}
-
-// WouldHaveSaved estimates what economy would have done while it was off. The saving is nil where prices are unknown.
-func (f *Facts) WouldHaveSaved() (condensations int, dollars *float64) {
-	switch {
-	case f.Shadow.Condensations == 0:
-		return 0, new(0.0)
-	case f.Prices() == nil:
-		return f.Shadow.Condensations, nil
-	}
-	return f.Shadow.Condensations, new(f.Shadow.Saved)
-}
-
-// Cost bills some calls to a condensation. While the prompt cache is warm, the new context must be
-// written to it where the old one would have been read. Each later turn reads less.
-func (f *Facts) Cost(calls archive.Calls, before, after int) archive.Cost {
-	cost := archive.Cost{Calls: calls.Plus(archive.Calls{})}
-	if prices := f.Prices(); prices != nil {
-		cost.CacheRebuildDollars = new(moment{Fixed: f.Estimate(f.Local.Fixed), After: after, Cold: f.CacheIsCold(), Prices: *prices}.Rebuild())
-		cost.SavingPerTurnDollars = new(prices.Dollars(llm.Usage{Input: before - after, CacheRead: before - after}))
-	}
-	return cost
 }

@@ -65,6 +65,7 @@ func (f *Facts) UntilLongPause() time.Duration {
 // learnCache takes in the usage of the last request. A hit after a pause shows that the cache lasts at least as long.
 func (f *Facts) learnCache(usage wire.Usage) {
 	c, last := &f.Cache, f.LastRequest
+	c.Fast = usage.Fast
 	if usage.CacheWrite > 0 {
 		c.HourWrites = usage.HourWrite > usage.CacheWrite/2
 	}
@@ -73,7 +74,7 @@ func (f *Facts) learnCache(usage wire.Usage) {
 	switch {
 	case usage.CacheRead > fixed+(usage.Input-fixed)*3/4:
 		c.SurvivedSeconds = max(c.SurvivedSeconds, pause)
-	case last.moment.Tokens > 0 && last.condensedFrom == 0 && pause > 0 && pause < c.SurvivedSeconds && usage.CacheRead <= fixed:
+	case last.sent.Tokens > 0 && last.condensedFrom == 0 && pause > 0 && pause < c.SurvivedSeconds && usage.CacheRead <= fixed:
 		// The earlier hit was luck.
 		c.SurvivedSeconds = 0
 	}
@@ -92,7 +93,10 @@ func (f *Facts) weights() llm.Prices {
 
 func (f *Facts) asPaid(prices *llm.Prices) *llm.Prices {
 	if prices != nil && (f.Cache.HourWrites || f.HourMarks) {
-		return new(prices.ForAnHour())
+		prices = new(prices.ForAnHour())
+	}
+	if prices != nil && (f.Cache.Fast || f.AsksFast) {
+		prices = new(prices.InFastMode())
 	}
 	return prices
 }

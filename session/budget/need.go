@@ -148,21 +148,27 @@ type Request struct {
 
 	tip int
 	// pause is the time since the request before.
-	pause  time.Duration
-	moment moment
+	pause time.Duration
+	sent  archive.Sent
+	fixed int
+	// isCold and isHumanTurn are as in a Step. byCommand says that its condensation stands for a compaction that the user asked the agent for.
+	isCold, isHumanTurn, byCommand bool
+	// followsUnrecorded is IsUnrecorded, as it was before the answer.
+	followsUnrecorded bool
 	// condensedFrom is its size before the condensation that was made for it, if one was.
 	condensedFrom int
 }
 
 // NextRequest describes the context as it is handed out. A client may ask for the same one twice, which isRepeat reports.
-func (b *Budget) NextRequest(tip, pending, condensedFrom int) (next Request, isRepeat bool) {
-	if next = b.LastRequest; next.tip == tip && condensedFrom == 0 {
-		next.At, next.Pending = b.Now, pending
-		return next, true
+func (b *Budget) NextRequest(s *archive.Snapshot, pending, condensedFrom int) (next Request, isRepeat bool) {
+	next = b.LastRequest
+	if isRepeat = next.tip == s.Tip() && condensedFrom == 0; !isRepeat {
+		next = Request{tip: s.Tip(), isCold: b.CacheIsCold(), isHumanTurn: b.Pace.HumanTurn, condensedFrom: condensedFrom}
+		if used := b.cacheUsedAt(); !used.IsZero() {
+			next.pause = b.Now.Sub(used)
+		}
 	}
-	next = Request{At: b.Now, Pending: pending, tip: tip, moment: b.moment(), condensedFrom: condensedFrom}
-	if used := b.cacheUsedAt(); !used.IsZero() {
-		next.pause = b.Now.Sub(used)
-	}
-	return next, false
+	next.At, next.Pending, next.fixed, next.followsUnrecorded = b.Now, pending, b.Fixed, IsUnrecorded(s)
+	next.sent, next.byCommand = b.sentOf(s)
+	return next, isRepeat
 }

@@ -146,10 +146,15 @@ func (s *Simulation) condense(step Step, tokens int) (after int, isDue bool) {
 	switch {
 	case builtin.After >= tokens:
 		return 0, false
-	case !isFull && !judged.Pays():
-		return builtin.After, step.Cold && builtin.Pays()
-	case step.Prices != nil:
-		s.Dollars += written.Outlay() - builtin.Outlay()
+	case isFull, judged.Pays():
+		if step.Prices != nil {
+			s.Dollars += written.Outlay() - builtin.Outlay()
+		}
+	case !step.Cold || !builtin.Pays():
+		return 0, false
+	}
+	if !isFull {
+		s.Early++
 	}
 	return builtin.After, true
 }

@@ -103,6 +103,9 @@ func (s Status) Text() string {
 	if s.Hosted == nil || !s.Hosted.AddsOnly {
 		lines = append(lines, fmt.Sprintf("Summarizer: %s. Calls so far: %d, cost %s.", s.Summarizer, s.Cost.Count, Dollars(s.Cost.Dollars)))
 	}
+	if s.Net.Verdict != VerdictEven {
+		lines = append(lines, "Net: "+s.Net.Text)
+	}
 	lines = append(lines, fmt.Sprintf("Archive: %d messages in task %s.", s.Length, s.TaskID))
 	return strings.TrimSpace(strings.Join(lines, "\n") + "\n" + s.PinList())
 }

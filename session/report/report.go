@@ -78,12 +78,3 @@ func replacedBy(s *archive.Snapshot, number int) string {
 	}
 	return ""
 }
-
-// spent is the cost of every summary call made for the task, used or not.
-func (t Task) spent() archive.Calls {
-	total := t.Job().Unbilled.Plus(archive.Calls{})
-	for _, made := range t.Condensations() {
-		total = total.Plus(made.Cost.Calls)
-	}
-	return total
-}

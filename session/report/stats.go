@@ -2,8 +2,8 @@ package report
 
 import (
 	"condenser/condense"
-	"condenser/internal/chat"
 	"condenser/session/archive"
+	"condenser/session/budget"
 )
 
 // Stats is the telemetry of some tasks. It is worked out from their files, and goes nowhere.
@@ -22,7 +22,8 @@ type Stats struct {
 	Waited              int64         `json:"waited"`
 	Cost                archive.Calls `json:"cost"`
 	CacheRebuildDollars *float64      `json:"cacheRebuildDollars"`
-	// SavedTokens is the input not sent in the turns since each condensation.
+	Net                 Net           `json:"net"`
+	// SavedTokens and SavedDollars are the Net before what summaries and cache rebuilds cost.
 	SavedTokens        int      `json:"savedTokens"`
 	SavedDollars       *float64 `json:"savedDollars"`
 	Failures           int      `json:"failures"`
@@ -37,10 +38,12 @@ type Stats struct {
 
 // NoStats is those of no task.
 func NoStats() Stats {
-	return Stats{
+	s := Stats{
 		ByTrigger: map[archive.Trigger]int{}, ByCause: map[archive.Cause]int{}, ByMethod: map[archive.Method]int{},
 		Cost: archive.Calls{Dollars: new(0.0)}, CacheRebuildDollars: new(0.0), SavedDollars: new(0.0), WouldHaveSavedDollars: new(0.0),
 	}
+	s.Net.settle()
+	return s
 }
 
 // Add counts a task in.
@@ -48,13 +51,14 @@ func (s *Stats) Add(t Task) error {
 	meter := t.Meter()
 	s.Tasks++
 	s.Bytes += t.Bytes()
-	s.Cost = s.Cost.Plus(t.spent())
+	s.Cost = s.Cost.Plus(t.Spent())
 	s.Failures += t.Job().Failures
 	s.Overflows += meter.Overflows
 	s.OverflowsRecovered += meter.Recovered
-	condensations, saved := t.Budget.WouldHaveSaved()
+	condensations, saved := t.Budget.WouldHaveSaved(t.Spent())
 	s.WouldHaveCondensed += condensations
 	s.WouldHaveSavedDollars = archive.PlusTimes(s.WouldHaveSavedDollars, saved, 1)
+	rebuilds := new(0.0)
 	undone, replaced := map[string]bool{}, map[string]bool{}
 	for _, c := range condensationsOn(t.Snapshot) {
 		undone[c.Handle], replaced[c.Replaces] = c.Undone, true
@@ -64,7 +68,7 @@ func (s *Stats) Add(t Task) error {
 			continue
 		}
 		s.Waited += made.Waited
-		s.CacheRebuildDollars = archive.PlusTimes(s.CacheRebuildDollars, made.Cost.CacheRebuildDollars, 1)
+		rebuilds = archive.PlusTimes(rebuilds, made.Cost.CacheRebuildDollars, 1)
 		if replaced[made.Handle] {
 			continue
 		} else if undone[made.Handle] {
@@ -78,29 +82,34 @@ func (s *Stats) Add(t Task) error {
 		s.TokensBefore += made.TokensBefore
 		s.TokensAfter += made.TokensAfter
 	}
+	s.addNet(t, rebuilds)
 	if t.Active() == nil {
 		return nil
 	}
-	return s.addSavings(t)
+	return s.addRereads(t)
 }
 
-// addSavings counts the turns since each condensation in force.
-func (s *Stats) addSavings(t Task) error {
+func (s *Stats) addNet(t Task, rebuilds *float64) {
+	s.Net.add(t)
+	s.CacheRebuildDollars = archive.PlusTimes(s.CacheRebuildDollars, rebuilds, 1)
+	if budget.IsUnrecorded(t.Snapshot) {
+		s.SavedDollars = nil
+		return
+	}
+	tokens, dollars := t.Budget.Net(archive.Calls{Dollars: new(0.0)})
+	s.SavedTokens += tokens
+	s.SavedDollars = archive.PlusTimes(s.SavedDollars, archive.PlusTimes(dollars, rebuilds, 1), 1)
+}
+
+// addRereads counts the files read again after each condensation in force.
+func (s *Stats) addRereads(t Task) error {
 	history, err := t.Entries(t.Branch())
 	if err != nil {
 		return err
 	}
-	s.SavedDollars = archive.PlusTimes(s.SavedDollars, new(t.Meter().ColdSaved), 1)
 	end := len(history)
 	for _, made := range t.InForce() {
-		start, turns := min(made.Length, end), 0
-		for i := max(start, 1); i < len(history); i++ {
-			if history[i].Role == chat.Assistant && history[i-1].Role != chat.Assistant {
-				turns++
-			}
-		}
-		s.SavedTokens += turns * made.Saved()
-		s.SavedDollars = archive.PlusTimes(s.SavedDollars, made.Cost.SavingPerTurnDollars, turns)
+		start := min(made.Length, end)
 		s.Rereads += condense.Rereads(history, made.Cut, start, end)
 		end = start
 	}

@@ -32,6 +32,7 @@ type Status struct {
 	Breakdown      Breakdown     `json:"breakdown"`
 	TokensSaved    int           `json:"tokensSaved"`
 	Cost           archive.Calls `json:"cost"`
+	Net            Net           `json:"net"`
 	Condensation   *Condensation `json:"condensation,omitempty"`
 	Checkpoints    []Checkpoint  `json:"checkpoints"`
 	Pins           []Pin         `json:"pins"`
@@ -131,10 +132,11 @@ func (t Task) Status() Status {
 		WarnAt: b.WarnAt, CondenseAt: b.CondenseAt, Target: b.Target, TargetAsked: b.TargetAsked, Limit: b.ExpectedLimit,
 		Held: b.Held, Economy: t.economy(),
 		Summarizer: t.Summarizer, Summarizing: t.Summarizing, SummaryReady: t.SummaryReady, Unstored: t.Unstored,
-		Ratio: b.Ratio(), Breakdown: t.breakdown(), Instructions: b.Scale(b.Local.Instructions), TokensSaved: b.Pace.Removed, Cost: t.spent(),
+		Ratio: b.Ratio(), Breakdown: t.breakdown(), Instructions: b.Scale(b.Local.Instructions), TokensSaved: b.Pace.Removed, Cost: t.Spent(),
 		Checkpoints: t.checkpoints(), Pins: []Pin{}, AgentCompactions: b.AgentCompactions, AgentLimit: b.LimitOfAgent(),
 	}
 	s.Settings, s.Lowered, s.Launched = t.settings(), t.lowered(), b.Launched
+	s.Net.add(t)
 	s.Tokens, s.Window = tokens, b.Window.Size
 	if tokens >= b.CondenseAt {
 		s.Level = "full"
@@ -162,7 +164,7 @@ func (t Task) Status() Status {
 
 func (t Task) economy() Economy {
 	lifetime, source := t.Budget.CacheLifetime()
-	condensations, saved := t.Budget.WouldHaveSaved()
+	condensations, saved := t.Budget.WouldHaveSaved(t.Spent())
 	return Economy{t.Budget.UsesEconomy(), int(lifetime.Seconds()), source, condensations, saved}
 }
 

@@ -293,7 +293,9 @@ export interface Status extends TaskSummary {
   reportedTokens: number | null;
   ratio: number;
   breakdown: Record<"system" | "tools" | "condensed" | "human" | "assistant" | "toolOutput" | "pictures" | "host", number>;
+  /** How much smaller the condensations in force have made the context. */
   tokensSaved: number;
+  net: Net;
   cost: Spend;
   /** The condensation in force. */
   condensation?: Condensation;
@@ -584,6 +586,19 @@ export interface Preview {
   tokensAfter: number;
 }
 
+/** An estimate of the gain against the agent's own compaction, with summaries and cache rebuilds paid for. */
+export interface Net {
+  verdict: "even" | "saving" | "loss" | "notPaidBack" | "unknown";
+  /** A loss is negative. */
+  dollars: number | null;
+  inputTokens: number;
+  /** The tasks that are not in `dollars`, and why. */
+  leftOut: number;
+  unknown?: string[];
+  /** All of it in words, to follow "Net:". */
+  text: string;
+}
+
 export interface Stats {
   tasks: number;
   bytes: number;
@@ -596,7 +611,8 @@ export interface Stats {
   waited: number;
   cost: Spend;
   cacheRebuildDollars: number | null;
-  /** Input not sent in the turns since each condensation. */
+  net: Net;
+  /** The net result before what summaries and cache rebuilds cost. */
   savedTokens: number;
   savedDollars: number | null;
   failures: number;

@@ -44,19 +44,20 @@ function tally(counts: Partial<Record<string, number>>, names: Partial<Record<st
 }
 
 function economyEstimate({ wouldHaveCondensed, wouldHaveSavedDollars }: Stats): string {
-  return `would have condensed ${format.count(wouldHaveCondensed, "time")}; estimated saving ${format.dollars(wouldHaveSavedDollars)}`;
+  const early = `would have condensed early ${format.count(wouldHaveCondensed, "time")}`;
+  if (wouldHaveSavedDollars === null) return `${early}, at unknown prices`;
+  return `${early}, and cost ${wouldHaveSavedDollars > 0 ? `about ${format.dollars(wouldHaveSavedDollars)} less` : "no less so far"}`;
 }
 
 export function statsList(stats: Stats): HTMLElement {
   const any = stats.condensations > 0;
   return facts([
+    ["Net", stats.net.text.charAt(0).toUpperCase() + stats.net.text.slice(1)],
     ["Condensations", any ? tally(stats.byCause, causeNames) : "None"],
     ["Undone", stats.undone > 0 && `${stats.undone} more, counted only in the costs`],
     ["Methods", any && tally(stats.byMethod)],
     ["Reduction", any && `${format.percent(stats.tokensBefore - stats.tokensAfter, stats.tokensBefore)}, with ${format.duration(stats.waited)} of waiting`],
     ["Summary cost", format.spend(stats.cost)],
-    ["Cache rebuilds", (any || stats.undone > 0) && format.dollars(stats.cacheRebuildDollars)],
-    ["Input saved", any && `${format.dollars(stats.savedDollars)} (${format.tokens(stats.savedTokens)} tokens not sent)`],
     ["With economy", stats.wouldHaveCondensed > 0 && economyEstimate(stats)],
     ["Files read again", any && String(stats.rereads)],
     ["Failures", (any || stats.failures > 0) && String(stats.failures)],
@@ -65,7 +66,7 @@ export function statsList(stats: Stats): HTMLElement {
 }
 
 export function condensationFacts(condensation: Condensation): HTMLElement {
-  const { cost, method } = condensation;
+  const { method } = condensation;
   return facts([
     ["Made", `after message ${condensation.length}, ${new Date(condensation.createdAt).toLocaleString()}`],
     ["Because", condensation.why],
@@ -73,7 +74,6 @@ export function condensationFacts(condensation: Condensation): HTMLElement {
     ["Focus", condensation.focus],
     ["No model", condensation.reason],
     ["Summary cost", format.costOf(condensation)],
-    ["Prompt cache", `rebuild ${format.dollars(cost.cacheRebuildDollars)}; saving on each later turn ${format.dollars(cost.savingPerTurnDollars)}`],
     ["Time", `${format.duration(condensation.duration)}, with ${format.duration(condensation.waited)} of waiting`],
   ]);
 }

@@ -128,7 +128,7 @@ const steps = {
 
   async "/compress-status and /status show usage, compressions, tokens saved and cost"() {
     const status = await gateway.say("/compress-status");
-    assert.match(status, /Usage: [\d.]+k of 60k tokens \(\d+%\)[^]*Compressions: 1\n.*Tokens saved: [\d.]+k\n.*Cost: \$0\.\d*[1-9]/);
+    assert.match(status, /Usage: [\d.]+k of 60k tokens \(\d+%\)[^]*Compressions: 1\n.*Tokens saved: [\d.]+k of context\n.*Cost: \$0\.\d*[1-9]/);
     const reported = Number(status.match(/Usage: ([\d.]+)k/)[1]) * 1000;
     assert.ok(Math.abs(reported - lastRequest().tokens) < 500, `${reported} against ${lastRequest().tokens}`);
     assert.match(await gateway.say("/status"), /Condenser: [\d.]+k of 60k tokens \(\d+%\) · compressions: 1/);

@@ -20,7 +20,7 @@ function automatic(status: Status): string {
 }
 
 export function statusLine(status: Status): string {
-  return `🗜️ Condenser: ${usage(status)} · compressions: ${String(status.condensations)} · saved: ${tokens(status.tokensSaved)}`;
+  return `🗜️ Condenser: ${usage(status)} · compressions: ${String(status.condensations)} · saved: ${tokens(status.tokensSaved)} of context`;
 }
 
 export function statusReport(status: Status): string {
@@ -29,8 +29,9 @@ export function statusReport(status: Status): string {
     `Usage: ${status.length === 0 ? "nothing yet; it shows after the next reply" : usage(status)}`,
     `Automatic compression: ${automatic(status)}`,
     `Compressions: ${String(status.condensations)}`,
-    `Tokens saved: ${tokens(status.tokensSaved)}`,
+    `Tokens saved: ${tokens(status.tokensSaved)} of context`,
     `Cost: ${cost(status.cost)}`,
+    `Net: ${status.net.text}`,
     `Summarizer: ${status.summarizer}${status.summarizing ? " (writing now)" : ""}`,
     `Archive: ${String(status.length)} messages in task \`${status.taskId}\``,
   ];

@@ -73,6 +73,8 @@ export default () => {
     assert.match(await host.commandLine("status", "example-checkout"), new RegExp(`${size} tokens, ${share}`));
     const [, reduction] = (await figures.textContent()).match(/Reduction(\d+%)/);
     assert.match(await host.commandLine("stats", "example-checkout"), new RegExp(`${reduction} less`));
+    const [, net] = (await host.commandLine("stats", "example-checkout")).match(/Net +(.*own compaction.*)/);
+    await figures.getByText(net).waitFor();
 
     await code.taskPage.locator(".mark").last().press("Enter");
     await marker("model summary").locator(".chapter").filter({ hasText: "Goal: stop checkout" }).first().waitFor();
