@@ -2,6 +2,8 @@
 package textfile
 
 import (
+	"io"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -10,4 +12,9 @@ import (
 func Decode(data []byte) []byte {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad units become U+FFFD, not errors
 	return text
+}
+
+// NewReader is Decode for a stream.
+func NewReader(file io.Reader) io.Reader {
+	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 }

@@ -49,6 +49,23 @@ func withoutDeferred(tools string) string {
 	return "[" + strings.Join(loaded, ",") + "]"
 }
 
+// Definitions gives, by name, the definition of each tool that the client describes and that is in the context from the start.
+func Definitions(tools string) map[string]string {
+	definitions := map[string]string{}
+	var collect func(list gjson.Result)
+	collect = func(list gjson.Result) {
+		for _, tool := range list.Array() {
+			if inner := chat.First(tool, "tools", "function", "custom", "functionDeclarations"); inner.Exists() {
+				collect(inner)
+			} else if name := tool.Get("name").Str; name != "" && chat.First(tool, "description", "input_schema", "parameters").Exists() {
+				definitions[name] = tool.Raw
+			}
+		}
+	}
+	collect(gjson.Parse(withoutDeferred(tools)))
+	return definitions
+}
+
 // Tool is a tool in a request.
 type Tool struct {
 	Name string

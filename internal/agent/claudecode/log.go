@@ -11,10 +11,13 @@ import (
 )
 
 var Logs = transcript.Logs{
-	Name:    Profile.Name,
-	Folders: []transcript.Folder{{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", Patterns: []string{"projects/*/*.jsonl"}}},
+	Name: Profile.Name,
+	Folders: []transcript.Folder{{
+		Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", Patterns: []string{"projects/*/*.jsonl"},
+		Subagents: []string{"projects/*/*/subagents/agent-*.jsonl", "projects/*/*/subagents/workflows/*/agent-*.jsonl"},
+	}},
 	Readers: []transcript.Reader{{
-		Agent: Profile.Name, Format: "anthropic", Matches: isMessageRecord, Records: readLog,
+		Agent: Profile.Name, Format: "anthropic", Matches: isMessageRecord, Records: readLog, Bill: readBill,
 		IDField: "uuid", ParentField: "parentUuid", Origins: origins,
 	}},
 }
@@ -80,7 +83,9 @@ func readBranch(t *transcript.Transcript, records []gjson.Result, attachesQueued
 		case isQueuedCommand(record):
 			reader.say(record.Get("attachment.prompt"), isFromHost(record.Get("attachment")))
 		case kind == "queue-operation" && !attachesQueued:
-			reader.queued(record)
+			if delivered := followQueue(&reader.queue, record); delivered.Exists() {
+				reader.say(delivered, false)
+			}
 		case isCompactBoundary(record), record.Get("subtype").Str == "microcompact_boundary":
 			t.Compacted = true
 		case kind == "api-request-blob": // a copy of what a request held
@@ -156,19 +161,20 @@ func (r *branchReader) say(content gjson.Result, byHost bool) {
 	}
 }
 
-// queued follows what the human typed while the agent worked. In versions that write no attachment for it,
+// followQueue follows what the human typed while the agent worked. In versions that write no attachment for it,
 // text that is removed from the queue went to the model in mid-turn, and stands nowhere else in the log.
-func (r *branchReader) queued(record gjson.Result) {
+func followQueue(queue *[]gjson.Result, record gjson.Result) (delivered gjson.Result) {
 	switch operation := record.Get("operation").Str; {
 	case operation == "enqueue":
-		r.queue = append(r.queue, record.Get("content"))
+		*queue = append(*queue, record.Get("content"))
 	case operation == "popAll":
-		r.queue = nil
-	case len(r.queue) > 0:
+		*queue = nil
+	case len(*queue) > 0:
 		// Versions that give a reason write the attachment next, if the text went to the model at all.
 		if operation == "remove" && !record.Get("reason").Exists() {
-			r.say(r.queue[0], false)
+			delivered = (*queue)[0]
 		}
-		r.queue = r.queue[1:]
+		*queue = (*queue)[1:]
 	}
+	return delivered
 }

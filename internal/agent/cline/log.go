@@ -15,7 +15,7 @@ var Logs = transcript.Logs{
 	},
 	Extensions: map[string]string{"saoudrizwan.claude-dev": "Cline"},
 	// Its task histories are read as Roo Code's.
-	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "anthropic", Matches: isSession, Document: readSession, NeedsHistory: true}},
+	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "anthropic", Matches: isSession, Document: readSession, Bill: readBill, NeedsHistory: true}},
 }
 
 func isSession(document gjson.Result) bool {

@@ -16,7 +16,7 @@ import (
 var Logs = transcript.Logs{
 	Name:    Profile.Name,
 	Folders: []transcript.Folder{{Variable: "CODEX_HOME", Usual: ".codex", Patterns: []string{"sessions/*/*/*/rollout-*.jsonl", "archived_sessions/rollout-*.jsonl"}}},
-	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "responses", Matches: isLogRecord, Records: readLog, IsFiller: isOldStateRecord}},
+	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "responses", Matches: isLogRecord, Records: readLog, Bill: readBill, IsFiller: isOldStateRecord}},
 }
 
 func isLogRecord(record gjson.Result) bool {

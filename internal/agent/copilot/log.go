@@ -13,7 +13,7 @@ import (
 var Logs = transcript.Logs{
 	Name:    Profile.Name,
 	Folders: []transcript.Folder{{Variable: "COPILOT_HOME", Usual: ".copilot", Patterns: []string{"session-state/*/events.jsonl"}}},
-	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "anthropic", Matches: isLogRecord, Records: readLog}},
+	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "anthropic", Matches: isLogRecord, Records: readLog, Bill: readBill}},
 }
 
 func isLogRecord(record gjson.Result) bool {

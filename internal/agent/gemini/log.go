@@ -11,10 +11,15 @@ import (
 	"condenser/internal/chat"
 )
 
+const folderFile = "../.project_root"
+
 var Logs = transcript.Logs{
-	Name:    Profile.Name,
-	Folders: []transcript.Folder{{Variable: "GEMINI_CLI_HOME", Usual: ".", Patterns: []string{".gemini/tmp/*/chats/session-*.json*"}, FolderFile: "../.project_root"}},
-	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "gemini", Matches: isLogHead, Records: readLog, Document: readOldLog}},
+	Name: Profile.Name,
+	Folders: []transcript.Folder{{
+		Variable: "GEMINI_CLI_HOME", Usual: ".", FolderFile: folderFile,
+		Patterns: []string{".gemini/tmp/*/chats/session-*.json*"}, Subagents: []string{".gemini/tmp/*/chats/*/*.jsonl"},
+	}},
+	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "gemini", Matches: isLogHead, Records: readLog, Bill: readBill, Document: readOldLog}},
 }
 
 // isLogHead matches the first record of a log. In older versions that holds all the messages too.
@@ -116,8 +121,15 @@ func addReply(t *transcript.Transcript, entry gjson.Result) {
 	if len(parts) == 0 || !t.Add(`{"role":"model","parts":`+transcript.List(parts)+`}`) {
 		return
 	}
-	if used := entry.Get("tokens"); used.IsObject() {
-		t.NoteUsage(len(t.Messages)-1, fmt.Sprintf(`{"promptTokenCount":%d,"cachedContentTokenCount":%d,"candidatesTokenCount":%d,"thoughtsTokenCount":%d}`,
-			used.Get("input").Int(), used.Get("cached").Int(), used.Get("output").Int(), used.Get("thoughts").Int()))
+	t.NoteUsage(len(t.Messages)-1, usageOf(entry))
+}
+
+// usageOf is empty for a reply that has none.
+func usageOf(reply gjson.Result) string {
+	used := reply.Get("tokens")
+	if !used.IsObject() {
+		return ""
 	}
+	return fmt.Sprintf(`{"promptTokenCount":%d,"cachedContentTokenCount":%d,"candidatesTokenCount":%d,"thoughtsTokenCount":%d}`,
+		used.Get("input").Int(), used.Get("cached").Int(), used.Get("output").Int(), used.Get("thoughts").Int())
 }

@@ -19,7 +19,7 @@ func (l *Log) read(records []gjson.Result) error {
 		if len(records) == 0 {
 			return ErrEmpty
 		}
-	} else if len(records) == 1 && chat.First(records[0], "messages", "input", "contents", "history").Exists() {
+	} else if len(records) == 1 && isDocument(records[0]) {
 		return l.readDocument(records[0])
 	}
 	for _, reader := range readers {
@@ -40,15 +40,26 @@ func (l *Log) read(records []gjson.Result) error {
 	return l.setMessages(records)
 }
 
-func (l *Log) readDocument(document gjson.Result) error {
-	hasHistory := wire.DetectBody(document) != ""
+func isDocument(record gjson.Result) bool {
+	return chat.First(record, "messages", "input", "contents", "history").Exists()
+}
+
+// readerOfDocument is nil for one that no agent wrote.
+func readerOfDocument(document gjson.Result) *transcript.Reader {
 	for _, reader := range readers {
-		if reader.Document != nil && (hasHistory || !reader.NeedsHistory) && reader.Matches(document) {
-			reader.Document(l.transcriptFor(reader), document)
-			return nil
+		if reader.Document != nil && reader.Matches(document) && (!reader.NeedsHistory || wire.DetectBody(document) != "") {
+			return &reader
 		}
 	}
-	if !hasHistory {
+	return nil
+}
+
+func (l *Log) readDocument(document gjson.Result) error {
+	if reader := readerOfDocument(document); reader != nil {
+		reader.Document(l.transcriptFor(*reader), document)
+		return nil
+	}
+	if wire.DetectBody(document) == "" {
 		return ErrUnknown
 	}
 	format := wire.Format(document.Get("format").Str)

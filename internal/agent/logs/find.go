@@ -37,12 +37,15 @@ type Found struct {
 // place is where an agent keeps logs. Only pattern has wildcards, since a folder's name may hold brackets.
 type place struct{ agent, folder, pattern, folderFile string }
 
-func places() []place {
+func places(withSubagents bool) []place {
 	var all []place
 	for _, logs := range agent.Logs() {
 		for _, own := range logs.Folders {
 			if os.Getenv(own.Overridden) != "" {
 				continue
+			}
+			if withSubagents {
+				own.Patterns = slices.Concat(own.Patterns, own.Subagents)
 			}
 			for _, pattern := range own.Patterns {
 				all = append(all, place{logs.Name, folder(own.Variable, own.Usual), pattern, own.FolderFile})
@@ -57,7 +60,7 @@ func places() []place {
 
 // SearchedAgents names the agents whose logs Find looks for.
 func SearchedAgents() (names []string) {
-	for _, place := range places() {
+	for _, place := range places(false) {
 		names = append(names, place.agent)
 	}
 	return slices.Compact(names)
@@ -97,9 +100,14 @@ func Find() []Found {
 }
 
 // FindAll lists the logs in the agents' usual folders, newest first. It opens none.
-func FindAll() []Found {
+func FindAll() []Found { return findIn(places(false)) }
+
+// FindWithSubagents adds the logs that sub-agents have in folders of their own.
+func FindWithSubagents() []Found { return findIn(places(true)) }
+
+func findIn(places []place) []Found {
 	found := []Found{}
-	for _, place := range places() {
+	for _, place := range places {
 		if !filepath.IsAbs(place.folder) {
 			continue
 		}

@@ -16,6 +16,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"condenser/internal/agent"
 	"condenser/internal/agent/transcript"
 	"condenser/internal/textfile"
@@ -116,6 +118,10 @@ func Read(data []byte) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
+	return readRecords(records, warnings)
+}
+
+func readRecords(records []gjson.Result, warnings []string) (*Log, error) {
 	log := &Log{Transcript: transcript.Transcript{Usage: map[int]json.RawMessage{}, Warnings: warnings}}
 	if err := log.read(records); err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ import (
 
 var Logs = transcript.Logs{
 	Name: Profile.Name, Described: "opencode (`opencode export`)",
-	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "anthropic", Matches: isExport, Document: readExport}},
+	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "anthropic", Matches: isExport, Document: readExport, Bill: readBill}},
 }
 
 // placeholderTitle is a session's until the model has named it.

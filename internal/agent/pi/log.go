@@ -20,7 +20,7 @@ var Logs = transcript.Logs{
 		{Variable: "PI_CODING_AGENT_DIR", Usual: ".pi/agent", Patterns: []string{"sessions/*/*.jsonl"}},
 		{Variable: "PI_CODING_AGENT_SESSION_DIR", Patterns: []string{"*.jsonl"}},
 	},
-	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "pi", Matches: isLogRecord, Records: readLog, IDField: "id", ParentField: "parentId"}},
+	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "pi", Matches: isLogRecord, Records: readLog, Bill: readBill, IDField: "id", ParentField: "parentId"}},
 }
 
 func isLogRecord(record gjson.Result) bool {

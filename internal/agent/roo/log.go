@@ -21,7 +21,7 @@ var Logs = transcript.Logs{
 		"rooveterinaryinc.roo-code-nightly": "Roo Code",
 		"zoocodeorganization.zoo-code":      "Zoo Code",
 	},
-	Readers: []transcript.Reader{{Agent: "Roo Code or Cline", Format: "anthropic", Matches: isMessage, Records: ReadMessages}},
+	Readers: []transcript.Reader{{Agent: "Roo Code or Cline", Format: "anthropic", Matches: isMessage, Records: ReadMessages, Bill: readBill}},
 }
 
 var modelInReport = regexp.MustCompile(`(?s)^\s*<environment_details>.*<model>([^<\n]+)</model>`)

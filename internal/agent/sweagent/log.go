@@ -12,8 +12,8 @@ import (
 var Logs = transcript.Logs{
 	Name: Profile.Name, Described: "SWE-agent and mini-swe-agent",
 	Readers: []transcript.Reader{
-		{Agent: Profile.Name, Format: "openai-chat", Matches: isTrajectory, Document: readTrajectory},
-		{Agent: "mini-swe-agent", Format: "openai-chat", Matches: isMiniTrajectory, Document: readMiniTrajectory, NeedsHistory: true},
+		{Agent: Profile.Name, Format: "openai-chat", Matches: isTrajectory, Document: readTrajectory, Bill: readBill},
+		{Agent: "mini-swe-agent", Format: "openai-chat", Matches: isMiniTrajectory, Document: readMiniTrajectory, Bill: readMiniBill, NeedsHistory: true},
 	},
 }
 
@@ -21,10 +21,15 @@ func isTrajectory(document gjson.Result) bool {
 	return document.Get("history").IsArray() && document.Get("trajectory").Exists()
 }
 
-func readTrajectory(t *transcript.Transcript, document gjson.Result) {
-	if config := document.Get("replay_config").String(); chat.CheckNesting([]byte(config)) == nil {
-		t.Model = gjson.Get(config, "agent.model.name").Str
+func modelOf(trajectory gjson.Result) string {
+	if config := trajectory.Get("replay_config").String(); chat.CheckNesting([]byte(config)) == nil {
+		return gjson.Get(config, "agent.model.name").Str
 	}
+	return ""
+}
+
+func readTrajectory(t *transcript.Transcript, document gjson.Result) {
+	t.Model = modelOf(document)
 	started := false
 	for _, entry := range document.Get("history").Array() {
 		role, isDemo := entry.Get("role").Str, entry.Get("is_demo").Bool()

@@ -32,6 +32,8 @@ type Logs struct {
 type Folder struct {
 	Variable, Usual string
 	Patterns        []string
+	// Subagents match the logs of sub-agents, where Patterns don't.
+	Subagents []string
 	// Overridden is a variable that, when set, names the logs' folder some other way.
 	Overridden string
 	// FolderFile names the working folder where a log doesn't. Its path starts beside the log.
@@ -49,6 +51,8 @@ type Reader struct {
 	Matches  func(gjson.Result) bool
 	Records  func(*Transcript, []gjson.Result)
 	Document func(*Transcript, gjson.Result)
+	// Bill reads either for what was paid.
+	Bill func(Bill, Records)
 	// NeedsHistory says that a document matches only if it holds its messages as a request body does.
 	NeedsHistory bool
 	// IsFiller spots the records that the agent writes between the messages of a bare list.
@@ -122,10 +126,8 @@ func (t *Transcript) Add(raw string) bool {
 
 // NoteTime dates the messages that are added from now on, by a time in RFC 3339 or in milliseconds.
 func (t *Transcript) NoteTime(stamp gjson.Result) {
-	if stamp.Type == gjson.Number {
-		t.written = time.UnixMilli(stamp.Int())
-	} else if !stamp.Time().IsZero() {
-		t.written = stamp.Time()
+	if at := TimeOf(stamp); !at.IsZero() {
+		t.written = at
 	}
 }
 
