@@ -81,7 +81,13 @@ type table [][]any
 func (t *table) add(cells ...any) { *t = append(*t, cells) }
 
 func (t table) print(command *cobra.Command) error {
-	out := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+	_, err := io.WriteString(command.OutOrStdout(), t.String())
+	return err
+}
+
+func (t table) String() string {
+	var text strings.Builder
+	out := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range t {
 		cells := make([]string, len(row))
 		for i, cell := range row {
@@ -89,7 +95,8 @@ func (t table) print(command *cobra.Command) error {
 		}
 		fmt.Fprintln(out, strings.Join(cells, "\t"))
 	}
-	return out.Flush()
+	out.Flush()
+	return text.String()
 }
 
 func diskSize(bytes int64) string {

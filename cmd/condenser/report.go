@@ -2,8 +2,6 @@ package main
 
 import (
 	"github.com/spf13/cobra"
-
-	"condenser/session/spending"
 )
 
 func init() { register(newReportCommand) }
@@ -32,9 +30,4 @@ It needs no key or network, and changes nothing.`,
 		return printReport(command, made)
 	}
 	return command
-}
-
-func makeReport(command *cobra.Command, app *app, paths []string) (*spending.Report, error) {
-	dir, _ := app.dataDir() // without one there are no stored tasks
-	return spending.Make(command.Context(), spending.Options{Paths: paths, DataDir: dir})
 }

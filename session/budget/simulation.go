@@ -47,6 +47,8 @@ type Step struct {
 // Simulation follows a conversation under a policy. All that it remembers is its Course, which may be stored and put back.
 type Simulation struct {
 	archive.Course
+	// SummaryDollars is what Condenser's summaries have cost since the simulation was made.
+	SummaryDollars float64
 	policy Policy
 	facts  Facts
 	levels Levels
@@ -149,6 +151,7 @@ func (s *Simulation) condense(step Step, tokens int) (after int, isDue bool) {
 	case isFull, judged.Pays():
 		if step.Prices != nil {
 			s.Dollars += written.Outlay() - builtin.Outlay()
+			s.SummaryDollars += written.Outlay() - builtin.Outlay()
 		}
 	case !step.Cold || !builtin.Pays():
 		return 0, false

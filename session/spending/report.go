@@ -157,8 +157,10 @@ type Estimate struct {
 	Sentence string `json:"sentence"`
 }
 
-// Kept counts the human's turns that were still there word for word, after each log's last compaction by its agent.
+// Kept counts the human's turns that were still there word for word, after a log's last compaction by its agent.
+// It takes a real condensation to tell, so where there are many Logs it covers only the newest.
 type Kept struct {
+	Logs        int    `json:"logs"`
 	Turns       int    `json:"turns"`
 	ByAgent     int    `json:"byAgent"`
 	ByCondenser int    `json:"byCondenser"`

@@ -73,7 +73,7 @@ type Compaction struct {
 	// Kept says which of them it still held afterwards.
 	Kept                    []bool
 	HasSummary, ByCondenser bool
-	// Records is how many the log had by then, and Bytes their size.
+	// Records is how many the log had by then, and Bytes how much must be read for them.
 	Records, Bytes int
 }
 
@@ -110,7 +110,7 @@ func ReadBill(ctx context.Context, path string, progress io.Writer) (*Bill, erro
 // detect reads up to the first record that an agent's reader knows.
 func detect(s *stream) (*transcript.Reader, []gjson.Result) {
 	var start []gjson.Result
-	for s.bytes < mostUnknownBytes {
+	for s.bytes < mostUnknownBytes || len(s.waiting) > 0 {
 		record, ok := s.next()
 		if !ok {
 			break

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -32,7 +33,7 @@ type stream struct {
 	// lines is nil once all is read, and waiting has the records that are read and not yet given.
 	lines   *bufio.Reader
 	waiting []gjson.Result
-	// given counts the records so far, and bytes their size.
+	// given counts the records so far, and bytes what had to be read for them.
 	given, bytes int
 	// line is the number of the last one read.
 	line, badLines, firstBadLine int
@@ -60,6 +61,7 @@ func openStream(ctx context.Context, path string, progress io.Writer) (*stream, 
 
 func (s *stream) close() {
 	s.file.Close()
+	s.waiting = nil
 	if s.isLarge {
 		holdsLargeDocument.Unlock()
 	}
@@ -77,12 +79,14 @@ func (s *stream) readWhole() error {
 	}
 	if s.isLarge = info.Size() >= largeDocument; s.isLarge {
 		holdsLargeDocument.Lock()
+		debug.FreeOSMemory() // or the last one would still be there beside it
 	}
 	var text strings.Builder
 	text.Grow(int(info.Size()))
 	if _, err := io.Copy(&text, io.LimitReader(lines, MaxBytes)); err != nil {
 		return err
 	}
+	s.bytes = text.Len()
 	s.warnings, err = s.split(text.String())
 	return err
 }
@@ -99,7 +103,7 @@ func (s *stream) split(text string) (warnings []string, err error) {
 
 func (s *stream) readLine() {
 	line, err := s.lines.ReadString('\n')
-	s.line++
+	s.line, s.bytes = s.line+1, s.bytes+len(line)
 	if warnings, err := s.split(line); err != nil || warnings != nil {
 		if s.badLines++; s.badLines == 1 {
 			s.firstBadLine = s.line
@@ -125,7 +129,7 @@ func (s *stream) next() (record gjson.Result, ok bool) {
 		s.readLine()
 	}
 	record, s.waiting = s.waiting[0], s.waiting[1:]
-	s.given, s.bytes = s.given+1, s.bytes+len(record.Raw)
+	s.given++
 	return record, true
 }
 

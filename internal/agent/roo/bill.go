@@ -2,7 +2,6 @@ package roo
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -36,8 +35,8 @@ func readBill(bill transcript.Bill, records transcript.Records) {
 
 func modelOf(record gjson.Result) string {
 	for _, text := range record.Get("content.#.text").Array() {
-		if match := modelInReport.FindStringSubmatch(text.Str); match != nil {
-			return strings.TrimSpace(match[1])
+		if model := modelIn(text.Str); model != "" {
+			return model
 		}
 	}
 	return chat.First(record, "modelInfo.modelId", "modelInfo.id").Str

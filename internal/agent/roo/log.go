@@ -24,7 +24,16 @@ var Logs = transcript.Logs{
 	Readers: []transcript.Reader{{Agent: "Roo Code or Cline", Format: "anthropic", Matches: isMessage, Records: ReadMessages, Bill: readBill}},
 }
 
-var modelInReport = regexp.MustCompile(`(?s)^\s*<environment_details>.*<model>([^<\n]+)</model>`)
+var modelTag = regexp.MustCompile(`^<model>([^<\n]+)</model>`)
+
+// modelIn is the one that a report on the environment names, and is empty for any other text.
+func modelIn(text string) string {
+	at := strings.LastIndex(text, "<model>")
+	if match := modelTag.FindStringSubmatch(text[max(at, 0):]); match != nil && strings.HasPrefix(strings.TrimSpace(text), "<environment_details>") {
+		return strings.TrimSpace(match[1])
+	}
+	return ""
+}
 
 // isMessage matches the messages of Roo Code, of Zoo Code which continues it, and of Cline from which both come.
 func isMessage(record gjson.Result) bool {
@@ -67,9 +76,7 @@ func anthropicBlocks(t *transcript.Transcript, content gjson.Result) []string {
 				blocks = append(blocks, transcript.PickFields(block, "type", "thinking", "signature"))
 			}
 		case "text":
-			if match := modelInReport.FindStringSubmatch(block.Get("text").Str); match != nil {
-				t.Model = strings.TrimSpace(match[1])
-			}
+			t.Model = cmp.Or(modelIn(block.Get("text").Str), t.Model)
 			blocks = append(blocks, transcript.PickFields(block, "type", "text"))
 		case "tool_use":
 			blocks = append(blocks, transcript.PickFields(block, "type", "id", "name", "input"))

@@ -1,0 +1,141 @@
+package spending
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"condenser/internal/agent"
+	"condenser/internal/agent/logs"
+	"condenser/internal/agent/profile"
+	"condenser/internal/llm"
+	"condenser/session/budget"
+)
+
+// The modes of an estimate.
+const (
+	defaultMode = "default"
+	economyMode = "economy"
+)
+
+// estimate sets each mode against the same simulation of the agent alone, so that the simulation's own error is no saving.
+func estimate(conversations []*conversation, total Spend) []Estimate {
+	if total.Dollars == 0 {
+		return []Estimate{}
+	}
+	estimates := []Estimate{{Mode: defaultMode, Label: "By default"}, {Mode: economyMode, Label: "With economy"}}
+	prices := priceList{}
+	for _, c := range conversations {
+		if c.usedCondenser() {
+			continue
+		}
+		alone := c.simulate(budget.AgentAlone, prices)
+		for at, policy := range []budget.Policy{budget.ByDefault, budget.WithEconomy} {
+			with, e := c.simulate(policy, prices), &estimates[at]
+			saved := alone.dollars - with.dollars
+			if saved > 0 {
+				// Where the real input cost less than the simulated, there was less to save.
+				saved *= min(1, alone.recorded/alone.dollars)
+			}
+			e.SavedDollars += saved
+			e.SummaryDollars += with.summaries
+			e.Condensations += with.compactions
+		}
+	}
+	for at := range estimates {
+		e := &estimates[at]
+		e.Dollars = total.Dollars - e.SavedDollars
+		e.Sentence = e.sentence(total.Dollars)
+	}
+	return estimates
+}
+
+func (c *conversation) usedCondenser() bool {
+	return slices.ContainsFunc(c.Compactions, func(made *logs.Compaction) bool { return made.ByCondenser })
+}
+
+// outcome is that of the calls that are no copies. recorded is what their input really cost.
+type outcome struct {
+	dollars, summaries, recorded float64
+	compactions                  int
+}
+
+func (c *conversation) simulate(policy budget.Policy, list priceList) (o outcome) {
+	var simulation *budget.Simulation
+	simulations := map[string]*budget.Simulation{}
+	for s := range c.steps {
+		if simulations[s.Model] == nil {
+			window, limit := c.limits(s.Model)
+			simulations[s.Model] = budget.NewSimulation(policy, s.Model, window, limit)
+		}
+		if simulation != nil {
+			simulations[s.Model].Course = simulation.Course
+		}
+		simulation = simulations[s.Model]
+		prices, dollars, summaries := list.of(s.Model), simulation.Dollars, simulation.SummaryDollars
+		compacted := simulation.Add(budget.Step{
+			Grown: s.grown, Fixed: s.fixed, Cold: s.hasExpired, HumanTurn: s.AfterHuman, Compacted: s.AfterCompaction, Prices: s.asPaid(prices),
+		})
+		if s.IsCopy || prices == nil {
+			continue
+		}
+		input := s.Usage
+		input.Output = 0
+		o.recorded += prices.At(s.Context).Dollars(input)
+		o.dollars += simulation.Dollars - dollars
+		o.summaries += simulation.SummaryDollars - summaries
+		if compacted {
+			o.compactions++
+		}
+	}
+	return o
+}
+
+func (s step) asPaid(prices *llm.Prices) *llm.Prices {
+	if prices != nil && s.usesHour {
+		prices = new(prices.ForAnHour())
+	}
+	if prices != nil && s.Fast {
+		prices = new(prices.InFastMode())
+	}
+	return prices
+}
+
+// limits are a model's window, and the size at which the agent compacts by itself or 0. What the log shows outranks what is on record.
+func (c *conversation) limits(model string) (window, agentLimit int) {
+	peak, compactedAt := 0, 0
+	for _, call := range c.Calls {
+		if call.Model == model {
+			peak = max(peak, call.Context)
+		}
+	}
+	for _, made := range c.Compactions {
+		compactedAt = max(compactedAt, made.Before)
+	}
+	known := llm.Nearest(model)
+	settings := profile.Settings{Window: c.bill.Window}
+	if peak > cmp.Or(settings.Window, known.Window) {
+		settings.Window = max(profile.ClaudeLongWindow, 2*peak)
+	}
+	window = cmp.Or(settings.Window, known.Window)
+	agentLimit = agent.LimitOf(c.bill.Agent, settings.ForAllModels, agent.Request{Model: model, Window: known.Window, MaxInput: known.MaxInput}).Tokens
+	switch {
+	case compactedAt > 0 && compactedAt >= peak*9/10:
+		return window, max(compactedAt, peak)
+	case peak >= agentLimit:
+		return window, 0
+	}
+	return window, agentLimit
+}
+
+func (e Estimate) sentence(total float64) string {
+	change := fmt.Sprintf("%s (%s)", dollars(math.Abs(e.SavedDollars)), share(math.Abs(e.SavedDollars), total))
+	switch {
+	case math.Abs(e.SavedDollars) < total/200:
+		return fmt.Sprintf("About %s, much the same as without Condenser.", dollars(e.Dollars))
+	case e.SavedDollars < 0:
+		return fmt.Sprintf("About %s, a loss of %s.", dollars(e.Dollars), change)
+	}
+	return fmt.Sprintf("About %s, a saving of %s.", dollars(e.Dollars), change)
+}
