@@ -66,7 +66,7 @@ func TestAnUnknownPriceGivesTokensAndIsLeftOutOfASum(t *testing.T) {
 	a.asks(2)
 	stats := ask[report.Stats](a, "store/stats", nil)
 	equal(t, "dollars", [...]*float64{stats.Net.Dollars, stats.SavedDollars, stats.CacheRebuildDollars}, [3]*float64{})
-	contains(t, stats.Net.Text, "unknown, as the price of claude-haiku-9 is unknown", "k fewer input tokens")
+	contains(t, stats.Net.Text, "unknown, as the price of claude-haiku-9 is not known", "k fewer input tokens")
 
 	known := open(t, a.Sidecar, wire.Responses, 200_000)
 	known.do("task/open", object{"model": object{"id": "claude-haiku-4-5"}})

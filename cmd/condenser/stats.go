@@ -33,6 +33,7 @@ func newStatsCommand(app *app) *cobra.Command {
 		}
 		rows := table{{"Tasks", fmt.Sprintf("%d, %s on disk", stats.Tasks, diskSize(stats.Bytes))}}
 		rows = append(rows, statsTable(stats)...)
+		rows.add("Net", stats.Net.Text)
 		heading := "Why"
 		for _, cause := range slices.Sorted(maps.Keys(stats.ByCause)) {
 			rows.add(heading, fmt.Sprint(stats.ByCause[cause], " because ", report.Why(cause)))
@@ -55,7 +56,7 @@ func newStatsCommand(app *app) *cobra.Command {
 }
 
 func statsTable(s report.Stats) table {
-	if s.Condensations == 0 && s.Cost.Count == 0 && s.Net.Verdict == report.VerdictEven {
+	if s.Condensations == 0 && s.Cost.Count == 0 {
 		return table{{"Condensations", 0}}
 	}
 	return table{
@@ -63,7 +64,6 @@ func statsTable(s report.Stats) table {
 		{"Reduction", fmt.Sprintf("%s → %s tokens in all, %s less", report.Short(s.TokensBefore), report.Short(s.TokensAfter), percent(s.TokensBefore-s.TokensAfter, s.TokensBefore))},
 		{"Waited", (time.Duration(s.Waited) * time.Millisecond).String() + " in all"},
 		{"Summaries", fmt.Sprintf("%s, cost %s", plural(s.Cost.Count, "model call"), report.Dollars(s.Cost.Dollars))},
-		{"Net", s.Net.Text},
 	}
 }
 

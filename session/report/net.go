@@ -49,9 +49,9 @@ func (n *Net) add(t Task) {
 	n.InputTokens += tokens
 	switch {
 	case bill.Unpriced != "":
-		n.leaveOut("the price of " + bill.Unpriced + " is unknown")
+		n.leaveOut("the price of " + bill.Unpriced + " is not known")
 	case dollars == nil:
-		n.leaveOut("the price of the summaries is unknown")
+		n.leaveOut("the price of the summaries is not known")
 	default:
 		n.known += *dollars
 		// A condensation that no request has followed yet will count from the next.
