@@ -20,9 +20,10 @@ type Net struct {
 	// Text says it all, to follow "Net:".
 	Text string `json:"text"`
 
-	// known is the sum over the other tasks, and isSmaller says that some context is smaller now than the agent alone's.
-	known     float64
-	isSmaller bool
+	// known is the sum over the other tasks.
+	known float64
+	// mayPayBack says that some context is smaller than the agent alone's, which has yet to compact. After that, a loss is simply a loss.
+	mayPayBack bool
 }
 
 // Verdict is a Net in a word.
@@ -55,7 +56,8 @@ func (n *Net) add(t Task) {
 	default:
 		n.known += *dollars
 		// A condensation that no request has followed yet will count from the next.
-		n.isSmaller = n.isSmaller || bill.Real.Tokens < bill.Alone.Tokens || t.Budget.Pace.Removed > bill.Last.Removed
+		isSmaller := bill.Real.Tokens < bill.Alone.Tokens || t.Budget.Pace.Removed > bill.Last.Removed
+		n.mayPayBack = n.mayPayBack || (isSmaller && bill.Alone.Compactions == 0)
 	}
 }
 
@@ -78,7 +80,7 @@ func (n *Net) settle() {
 	switch {
 	case n.known > least:
 		n.Verdict, n.Text = VerdictSaving, "an estimated saving of "+Dollars(n.Dollars)+against
-	case n.known < -least && n.isSmaller:
+	case n.known < -least && n.mayPayBack:
 		n.Verdict, n.Text = VerdictNotPaidBack, "not paid back yet. So far it is an estimated loss of "+Dollars(new(-n.known))+against
 	case n.known < -least:
 		n.Verdict, n.Text = VerdictLoss, "an estimated loss of "+Dollars(new(-n.known))+against
