@@ -49,9 +49,9 @@ type Simulation struct {
 	archive.Course
 	// SummaryDollars is what Condenser's summaries have cost since the simulation was made.
 	SummaryDollars float64
-	policy Policy
-	facts  Facts
-	levels Levels
+	policy         Policy
+	facts          Facts
+	levels         Levels
 }
 
 // NewSimulation is for Condenser's usual settings, with summaries by the agent's model.
