@@ -169,10 +169,14 @@ func (t *reportText) tools() {
 
 func (t *reportText) compactions() {
 	t.WriteString("\n")
-	if len(t.Compactions) <= shownCompactions {
-		t.say("", plural(len(t.Compactions), "compaction")+".")
+	dropped := 0
+	for _, made := range t.Compactions {
+		dropped += len(made.Dropped)
+	}
+	if dropped == 0 {
+		t.say("", "Compactions:", fmt.Sprint(len(t.Compactions), "."))
 	} else {
-		t.say("", fmt.Sprintf("The newest of %d compactions. --json and --html have all, with every turn that was dropped.", len(t.Compactions)))
+		t.say("", fmt.Sprintf("Compactions: %d, which did not keep %s of yours word for word. --html and --json list all.", len(t.Compactions), plural(dropped, "turn")))
 	}
 	size := func(tokens int) string {
 		if tokens == 0 {
@@ -180,7 +184,9 @@ func (t *reportText) compactions() {
 		}
 		return report.Short(tokens)
 	}
-	for _, made := range t.Compactions[:min(len(t.Compactions), shownCompactions)] {
+	// The newest that dropped something come first.
+	shown := slices.SortedStableFunc(slices.Values(t.Compactions), func(a, b spending.Compaction) int { return min(len(b.Dropped), 1) - min(len(a.Dropped), 1) })
+	for _, made := range shown[:min(len(shown), shownCompactions)] {
 		when := "undated"
 		if !made.At.IsZero() {
 			when = localTime(made.At)

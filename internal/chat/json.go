@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
@@ -72,7 +73,8 @@ func CheckNesting(raw []byte) error {
 
 // IsJSON reports whether a text is JSON within MaxNesting. Any other text is only text, which no reader may descend into.
 func IsJSON(text string) bool {
-	return CheckNesting([]byte(text)) == nil && gjson.Valid(text)
+	// The text may be a whole file, so it is not copied.
+	return CheckNesting(unsafe.Slice(unsafe.StringData(text), len(text))) == nil && gjson.Valid(text)
 }
 
 // ClosingQuote finds the end of the JSON string that opens at a place, or returns len(raw).

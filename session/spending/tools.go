@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"condenser/condense"
+	"condenser/internal/agent"
 	"condenser/internal/agent/logs"
 	"condenser/internal/chat"
 	"condenser/session/archive"
@@ -30,15 +31,15 @@ type toolUse struct {
 // toolUses are by agent.
 type toolUses map[string]*toolUse
 
-func (t toolUses) add(agent string, offered map[string]int, used map[string]bool) {
-	if t[agent] == nil {
-		t[agent] = &toolUse{offered: map[string]int{}, used: map[string]bool{}}
+func (t toolUses) add(name string, offered map[string]int, used map[string]bool) {
+	if t[name] == nil {
+		t[name] = &toolUse{offered: map[string]int{}, used: map[string]bool{}}
 	}
 	if len(offered) > 0 {
-		t[agent].tasks++
+		t[name].tasks++
 	}
-	maps.Copy(t[agent].offered, offered)
-	maps.Copy(t[agent].used, used)
+	maps.Copy(t[name].offered, offered)
+	maps.Copy(t[name].used, used)
 }
 
 func toolsOf(ctx context.Context, bills []*logs.Bill, dataDir string) toolUses {
@@ -87,7 +88,7 @@ func (t toolUses) addTask(ctx context.Context, file archive.File) {
 	})
 	// A request that was never answered, such as one for a title, shows nothing of what is used.
 	if err == nil && len(replies) > 0 {
-		t.add(cmp.Or(skeleton.Summary.Agent, "stored tasks"), logs.ToolSizes(string(skeleton.Preamble.Tools)), used)
+		t.add(agent.Identify(skeleton.Preamble.System, skeleton.Summary.Agent), logs.ToolSizes(string(skeleton.Preamble.Tools)), used)
 	}
 }
 
@@ -95,13 +96,23 @@ func (t toolUses) areKnown() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(t)), func(use *toolUse) bool { return use.tasks > 0 })
 }
 
+// wasUsed allows that a task whose agent is unknown may be any agent's.
+func (t toolUses) wasUsed(tool, by string) bool {
+	for name, use := range t {
+		if use.used[tool] && (name == by || name == "" || by == "") {
+			return true
+		}
+	}
+	return false
+}
+
 func (t toolUses) unused() []UnusedTools {
 	all := []UnusedTools{}
-	for agent, use := range t {
-		own := UnusedTools{Agent: agent, Tasks: use.tasks, Offered: len(use.offered)}
-		for name, tokens := range use.offered {
-			if !use.used[name] {
-				own.Tools, own.Tokens = append(own.Tools, Tool{name, tokens}), own.Tokens+tokens
+	for name, use := range t {
+		own := UnusedTools{Agent: cmp.Or(name, "an unknown agent"), Tasks: use.tasks, Offered: len(use.offered)}
+		for tool, tokens := range use.offered {
+			if !t.wasUsed(tool, name) {
+				own.Tools, own.Tokens = append(own.Tools, Tool{tool, tokens}), own.Tokens+tokens
 			}
 		}
 		slices.SortFunc(own.Tools, func(a, b Tool) int { return cmp.Or(b.Tokens-a.Tokens, cmp.Compare(a.Name, b.Name)) })

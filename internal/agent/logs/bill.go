@@ -1,7 +1,6 @@
 package logs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -139,7 +138,7 @@ func billOfRequest(s *stream, records []gjson.Result) (*Bill, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := newBilling(transcript.Reader{Agent: cmp.Or(agent.Identify(log.System), log.Agent)}, s)
+	b := newBilling(transcript.Reader{Agent: agent.Identify(log.System)}, s)
 	b.OfferTools(string(log.Tools))
 	messages, _ := log.Format.ParseAll(log.Messages) // the reader has parsed them
 	for _, message := range messages {

@@ -42,6 +42,9 @@ func (d *dialogue) RewindTo(id string) {
 	isSame := len(place.after) == len(d.fresh) && (len(d.fresh) == 0 || &place.after[0] == &d.fresh[0])
 	if known && !isSame {
 		d.fresh = slices.Clip(place.after)
+		if d.record != 0 {
+			d.places[d.record] = turnsAround{len(d.fresh), d.fresh}
+		}
 	}
 }
 
