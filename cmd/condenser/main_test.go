@@ -90,6 +90,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("USERPROFILE", env.WorkDir)
 			env.Setenv("CONDENSER_DATA_DIR", filepath.Join(env.WorkDir, "data"))
 			env.Setenv("SAMPLE", samplePath)
 			return nil

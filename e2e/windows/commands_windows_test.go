@@ -3,6 +3,8 @@ package windows
 import (
 	"bytes"
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -44,4 +46,17 @@ func TestTheGatewayCondensesAndKeepsItsURL(t *testing.T) {
 	if first, second := serveOnce(), serveOnce(); first != second {
 		t.Errorf("the URL %s became %s", first, second)
 	}
+}
+
+func TestTheReportFindsLogsAndReplacesItsPage(t *testing.T) {
+	u := newUser(t)
+	check(t, os.MkdirAll(filepath.Join(u.home, ".claude", "projects", "shop"), 0o700))
+	u.write(".claude/projects/shop/1.jsonl", []byte(`{"type":"user","uuid":"1","cwd":"C:\\code\\shop","message":{"role":"user","content":"Fix the login"}}`+"\r\n"+
+		`{"type":"assistant","uuid":"2","message":{"id":"r","model":"claude-opus-4-5","content":"Fixed.","usage":{"input_tokens":100000}}}`+"\r\n"))
+	for range 2 {
+		u.expect(u.condenser("report", "--html", "my bill.html"), "$0.50")
+	}
+	page, err := os.ReadFile(filepath.Join(u.home, "my bill.html"))
+	check(t, err)
+	u.expect(string(page), "<bdi>shop</bdi>", "$0.50")
 }

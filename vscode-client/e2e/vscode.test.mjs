@@ -4,7 +4,7 @@ import { after, before, describe } from "node:test";
 import { evidence, finish, start } from "./session.mjs";
 
 // The first needs a user who has seen nothing yet, and the last two close windows.
-const all = ["welcome", "condensing", "summaries", "preview", "rewind", "page", "record", "projects", "recall", "settings", "store", "api", "truth", "connect", "windows", "sidecar"];
+const all = ["welcome", "condensing", "summaries", "preview", "rewind", "page", "record", "projects", "recall", "settings", "store", "bill", "api", "truth", "connect", "windows", "sidecar"];
 const chosen = process.env.SUBJECTS ? process.env.SUBJECTS.split(",") : all;
 const unknown = chosen.filter((name) => !all.includes(name));
 if (unknown.length > 0) throw new Error(`There is no subject ${unknown.join(" or ")}. Choose from ${all.join(", ")}.`);

@@ -2,6 +2,7 @@
 import { commands, Disposable } from "vscode";
 import { compareWithSent, openSent } from "../documents";
 import { showFailure } from "../show";
+import { showBill } from "./bill";
 import * as connect from "./connect";
 import * as context from "./context";
 import { checkSetup } from "./doctor";
@@ -79,6 +80,7 @@ export function registerCommands(services: Services): Disposable {
     export: onTask(store.exportTask),
     deleteTask: onTask(store.deleteTask),
     prune: () => store.prune(services),
+    showBill: () => showBill(services),
     refresh: () => tasks.refresh(),
 
     connectAgent: () => connect.connectAgent(services),
