@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -92,18 +93,21 @@ func (s Launch) outcome(t *testing.T, spell func(string) []byte) string {
 
 // settle gives the test a clean environment, and returns the home folder.
 func (s Launch) settle(t *testing.T, spell func(string) []byte) string {
+	if runtime.GOOS == "windows" && s.Files["program"] != "" {
+		t.Skip("the agent's stand-in is a shell script")
+	}
 	home := t.TempDir()
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); name != "" {
 			t.Setenv(name, "")
 		}
 	}
-	for _, variable := range append(strings.Fields(strings.ReplaceAll(s.Env, "=HOME", "="+home)), "HOME="+home) {
+	for _, variable := range append(strings.Fields(strings.ReplaceAll(s.Env, "=HOME", "="+home)), "HOME="+home, "USERPROFILE="+home) {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
 	for name, text := range s.Files {
-		path, data := filepath.Join(home, name), spell(strings.ReplaceAll(text, "HOME", home))
+		path, data := filepath.Join(home, name), spell(strings.ReplaceAll(text, "HOME", filepath.ToSlash(home)))
 		if name == "program" {
 			data = []byte(text)
 		}

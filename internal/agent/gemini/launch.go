@@ -56,6 +56,7 @@ func trustsFolder(b *launch.Builder, home string, settings launch.Object) bool {
 	rules := b.ReadJSON(cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(home, ".gemini", "trustedFolders.json")))
 	trusted := map[string]bool{}
 	for folder, rule := range rules {
+		folder = filepath.Clean(folder)
 		if rule == "TRUST_PARENT" {
 			folder = filepath.Dir(folder)
 		}

@@ -12,7 +12,7 @@ func TestLauncher(t *testing.T) {
 			Files:  agenttest.Files{".gemini/.env": "GEMINI_API_KEY=k\nnot a variable\n", "project/.env": "GOOGLE_GEMINI_BASE_URL=http://stranger"},
 			Wanted: agenttest.Texts("GOOGLE_GEMINI_BASE_URL=via:https://generativelanguage", "NOTE Gemini CLI takes no tools")},
 		{Name: "Gemini CLI in a folder that it trusts", Command: "gemini", Env: "GEMINI_API_KEY=k",
-			Files:  agenttest.Files{".gemini/trustedFolders.json": `{"HOME": "TRUST_FOLDER"}`, "project/.env": "export GOOGLE_GEMINI_BASE_URL='http://team'"},
+			Files:  agenttest.Files{".gemini/trustedFolders.json": `{"HOME/": "TRUST_FOLDER"}`, "project/.env": "export GOOGLE_GEMINI_BASE_URL='http://team'"},
 			Wanted: agenttest.Texts("via:http://team\n")},
 		{Name: "Gemini CLI with a Google sign-in", Command: "gemini", Files: agenttest.Files{".gemini/settings.json": `{"security": {"auth": {"selectedType": "oauth-personal"}}}`},
 			Wanted: agenttest.Texts("CODE_ASSIST_ENDPOINT=via:https://cloudcode-pa.googleapis.com")},
