@@ -51,8 +51,11 @@ jobs:
         with:
           node-version: 22
       - run: go vet ./...
-      # The tests of the other packages use shell scripts as agents, or expect Unix paths.
-      - run: go test -short -timeout 20m ./condense/... ./session/budget ./internal/tokens ./internal/wire ./internal/llm/...
+      # The packages left out have tests that need a Unix shell, its quoting or its signals, or pi under `run`.
+      - run: >-
+          go list ./e2e/windows ./condense/... ./experiments ./gateway/runs ./internal/... ./session/... |
+          grep -v -e /claudecode -e /pi |
+          xargs go test -short -timeout 20m
       - name: Install with npm, from git
         run: |
           npm install --global --allow-git=root "git+file:///$(cygpath -m "$PWD")"
