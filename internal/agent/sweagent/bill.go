@@ -19,7 +19,8 @@ func readBill(bill transcript.Bill, trajectories transcript.Records) {
 func readMiniBill(bill transcript.Bill, trajectories transcript.Records) {
 	for trajectory := range trajectories {
 		model := trajectory.Get("info.config.model.model_name").Str
-		for _, response := range trajectory.Get("messages.#.extra.response").ForEach {
+		for _, message := range trajectory.Get("messages").ForEach {
+			response := message.Get("extra.response")
 			call := transcript.Call{ID: response.Get("id").Str, Model: cmp.Or(model, response.Get("model").Str), Usage: response.Get("usage").Raw}
 			if seconds := response.Get("created").Int(); seconds > 0 {
 				call.At = time.Unix(seconds, 0)
