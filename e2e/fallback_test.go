@@ -35,6 +35,9 @@ func TestOwnCompactionIsTheFallback(t *testing.T) {
 			}
 			m.expect("the last request", turns[len(turns)-1].Text, firstRequest)
 			m.checkOneTask()
+			if a.command[0] != "opencode" { // which keeps a database, and no logs
+				m.checkReport(len(turns))
+			}
 		})
 	}
 }

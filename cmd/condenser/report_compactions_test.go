@@ -48,14 +48,14 @@ func TestReportKnowsCondensersCompactionAndClaimsNoSavingTwice(t *testing.T) {
 	log.say(rule)
 	last := log.say(request)
 	log.work(70, 20_000)
-	log.add(`"type":"system","subtype":"compact_boundary"`)
+	log.add(`"type":"system","subtype":"compact_boundary","compactMetadata":{"preTokens":300}`)
 	log.add(`"type":"user","rowSource":"hook","message":{"content":"<condensed_history>\n[m1] ` + rule + `\n</condensed_history>"}`)
 	log.add(`"type":"user","copyOf":"` + last + `","message":{"content":"` + request + `"}`)
 	log.work(1, 30_000)
 
 	made := reportOn(t, log.lines...)
 	wantDropped(t, made.Compactions[0], 2)
-	if !made.Compactions[0].ByCondenser || made.Estimates[1].SavedDollars != 0 {
+	if !made.Compactions[0].ByCondenser || made.Compactions[0].TokensBefore != 160_100 || made.Estimates[1].SavedDollars != 0 {
 		t.Errorf("got %+v and %+v", made.Compactions, made.Estimates)
 	}
 }

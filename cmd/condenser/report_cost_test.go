@@ -125,6 +125,17 @@ func TestReportCountsEachOfCodexsCallsOnceAndAtItsTier(t *testing.T) {
 	wantDollars(t, "the fork's week", made.Weeks[1].Dollars, 0.0025)
 }
 
+func TestReportCountsTheCallForCodexsCompaction(t *testing.T) {
+	recorded := func(id string, input int) string {
+		return codexRecord(0, "token_usage_record", fmt.Sprintf(`{"response_id":%q,"usage":{"input_tokens":%d}}`, id, input))
+	}
+	made := reportOn(t, codexStart(0, `"id":"a"`),
+		recorded("turn", 40_000), codexCount(0, 40_000, 40_000, 0, 0),
+		recorded("summary", 50_000), codexRecord(0, "compacted", `{}`), codexCount(0, 40_000, 0, 0, 0),
+		codexCount(0, 50_000, 10_000, 0, 0), recorded("next", 10_000))
+	wantTotal(t, made, 3, 0.25)
+}
+
 // In each log one call has 10k tokens that are fresh, 10k from the cache and 1k of output, which is $0.04 + $0.0025.
 func TestReportReadsEveryAgentsUsage(t *testing.T) {
 	const inTokens = `"inputTokens":20000,"cacheReadTokens":10000,"outputTokens":1000`

@@ -16,12 +16,12 @@ type billReader struct {
 	// queue is as in branchReader, and attachesQueued says that the log has shown itself to be of a version that needs none.
 	queue          []gjson.Result
 	attachesQueued bool
-	// hasBoundary says that a compaction has begun, and that no reply has come since.
-	hasBoundary bool
+	// hasBoundary holds the threads in which a compaction has begun, and no reply has come since.
+	hasBoundary map[string]bool
 }
 
 func readBill(bill transcript.Bill, records transcript.Records) {
-	r := billReader{Bill: bill, prompts: map[string]bool{}}
+	r := billReader{Bill: bill, prompts: map[string]bool{}, hasBoundary: map[string]bool{}}
 	for record := range records {
 		bill.NoteFolder(record.Get("cwd").Str)
 		thread := threadOf(record)
@@ -38,9 +38,9 @@ func readBill(bill transcript.Bill, records transcript.Records) {
 			}
 		case kind == "system" && isCompactBoundary(record):
 			r.boundary(record, thread)
-		case thread != "":
 		case kind == "user":
-			r.user(record)
+			r.user(record, thread)
+		case thread != "":
 		case kind == "attachment" && isQueuedCommand(record):
 			if r.attachesQueued = true; !isFromHost(record.Get("attachment")) {
 				r.say(record, record.Get("attachment.prompt"))
@@ -71,7 +71,7 @@ func (r *billReader) reply(record gjson.Result, thread string) {
 	if record.Get("copyOf").Exists() {
 		return
 	}
-	r.hasBoundary = r.hasBoundary && thread != ""
+	delete(r.hasBoundary, thread)
 	r.AddCall(transcript.Call{
 		ID:     cmp.Or(reply.Get("id").Str, record.Get("requestId").Str, record.Get("uuid").Str),
 		Thread: thread, At: transcript.TimeOf(record.Get("timestamp")), Model: reply.Get("model").Str, Usage: reply.Get("usage").Raw,
@@ -80,21 +80,21 @@ func (r *billReader) reply(record gjson.Result, thread string) {
 
 func (r *billReader) boundary(record gjson.Result, thread string) {
 	details := record.Get("compactMetadata")
-	r.hasBoundary = r.hasBoundary || thread == ""
+	r.hasBoundary[thread] = true
 	r.AddCompaction(transcript.Shortening{
 		ID: record.Get("uuid").Str, Thread: thread, At: transcript.TimeOf(record.Get("timestamp")), Before: int(details.Get("preTokens").Int()),
 		FirstKept: details.Get("preservedSegment.headUuid").Str, LastKept: details.Get("preservedSegment.tailUuid").Str,
 	})
 }
 
-func (r *billReader) user(record gjson.Result) {
-	switch isSummary := record.Get("isCompactSummary").Bool(); {
-	case isSummary, r.hasBoundary && isFromPlugin(record):
-		if !r.hasBoundary {
-			r.boundary(record, "")
+func (r *billReader) user(record gjson.Result, thread string) {
+	switch {
+	case record.Get("isCompactSummary").Bool(), r.hasBoundary[thread] && isFromPlugin(record):
+		if !r.hasBoundary[thread] {
+			r.boundary(record, thread)
 		}
-		r.KeepText(summaryText(record))
-	case startsTurn(record) && !isFromHost(record):
+		r.KeepSummary(thread, summaryText(record))
+	case thread == "" && startsTurn(record) && !isFromHost(record):
 		r.say(record, record.Get("message.content"))
 	}
 }

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -15,6 +16,10 @@ type billReader struct {
 	session, origin, thread, model string
 	// total is the session's usage so far. A call has no id, and a fork's copy of it has another time, so it is known by this.
 	total string
+	// uncounted is a call that newer versions have recorded, and that no count has followed yet. None follows a compaction's.
+	uncounted transcript.Call
+	// counted is the usage of the last count.
+	counted string
 }
 
 func readBill(bill transcript.Bill, records transcript.Records) {
@@ -28,6 +33,8 @@ func readBill(bill transcript.Bill, records transcript.Records) {
 			r.model = cmp.Or(payload.Get("model").Str, r.model)
 		case kind == "response_item":
 			r.item(payload)
+		case kind == "token_usage_record":
+			r.usageRecord(record)
 		case kind == "compacted":
 			r.compacted(record)
 		case payload.Get("type").Str == "token_count":
@@ -36,6 +43,7 @@ func readBill(bill transcript.Bill, records transcript.Records) {
 			bill.TakeBack(int(payload.Get("num_turns").Int()))
 		}
 	}
+	r.addUncounted()
 }
 
 // head takes the log's own first. A fork may have its parent's next.
@@ -57,17 +65,38 @@ func (r *billReader) item(item gjson.Result) {
 	switch {
 	case strings.HasSuffix(item.Get("type").Str, "_call"):
 		r.UseTool(item.Get("name").Str)
-	case r.thread != "":
-	case item.Get("role").Str == "user":
+	case item.Get("type").Str == "additional_tools":
+		r.OfferTools(item.Get("tools").Raw)
+	case item.Get("role").Str == "user" && r.thread == "":
 		r.AddUserMessage(item.Raw)
 	case isOurAddition(item):
-		r.KeepText(item.Get("content.0.text").Str)
+		r.KeepSummary(r.thread, item.Get("content.0.text").Str)
 	}
 }
 
+func (r *billReader) usageRecord(record gjson.Result) {
+	r.addUncounted()
+	payload := record.Get("payload")
+	if usage := usageIn(payload.Get("usage")); usage != r.counted {
+		r.uncounted = transcript.Call{
+			ID: payload.Get("response_id").Str, Thread: r.thread, At: transcript.TimeOf(record.Get("timestamp")),
+			Model: cmp.Or(payload.Get("model").Str, r.model), Usage: usage,
+		}
+	}
+}
+
+func (r *billReader) addUncounted() {
+	r.AddCall(r.uncounted)
+	r.uncounted = transcript.Call{}
+}
+
 func (r *billReader) compacted(record gjson.Result) {
-	r.AddCompaction(transcript.Shortening{ID: r.total, Thread: r.thread, At: transcript.TimeOf(record.Get("timestamp"))})
-	r.KeepText(record.Get("payload.message").Str)
+	r.uncounted.IsAside = true
+	r.addUncounted()
+	// Its size tells it from another that follows with no call between.
+	id := r.total + strconv.Itoa(len(record.Get("payload").Raw))
+	r.AddCompaction(transcript.Shortening{ID: id, Thread: r.thread, At: transcript.TimeOf(record.Get("timestamp"))})
+	r.KeepSummary(r.thread, record.Get("payload.message").Str)
 	for _, item := range record.Get(`payload.replacement_history.#(role=="user")#`).Array() {
 		r.KeepMessage(item.Raw)
 	}
@@ -82,10 +111,10 @@ func (r *billReader) tokenCount(record gjson.Result) {
 	}
 	r.NoteWindow(int(info.Get("model_context_window").Int()))
 	// The event comes again with news of the rate limits, and after a compaction.
-	if !info.IsObject() || id == r.total {
+	if !info.Get("last_token_usage").IsObject() || id == r.total {
 		return
 	}
-	r.total = id
+	r.total, r.counted, r.uncounted = id, last, transcript.Call{}
 	r.AddCall(transcript.Call{ID: id + last, Thread: r.thread, At: transcript.TimeOf(record.Get("timestamp")), Model: r.model, Usage: last})
 }
 

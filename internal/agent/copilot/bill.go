@@ -30,7 +30,7 @@ func readBill(bill transcript.Bill, records transcript.Records) {
 			}
 		case kind == "session.compaction_complete" && data.Get("success").Type != gjson.False:
 			bill.AddCompaction(transcript.Shortening{ID: id, Thread: thread, At: at, Before: int(data.Get("preCompactionTokens").Int())})
-			bill.KeepText(data.Get("summaryContent").Str)
+			bill.KeepSummary(thread, data.Get("summaryContent").Str)
 		}
 	}
 }

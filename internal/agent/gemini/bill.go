@@ -63,7 +63,7 @@ func (r *billReader) entry(entry gjson.Result) {
 		r.KeepMessage(message)
 	case strings.HasPrefix(strings.TrimSpace(text), summaryTag):
 		r.AddCompaction(transcript.Shortening{ID: id + at.UTC().String(), At: at})
-		r.KeepText(text)
+		r.KeepSummary("", text)
 	default:
 		r.AddUserMessage(message)
 	}

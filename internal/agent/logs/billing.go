@@ -67,6 +67,14 @@ func (b *billing) thread(name string) *Thread {
 	return b.threads[name]
 }
 
+// unanswered is the last compaction, if no call has followed it.
+func (t *Thread) unanswered() *Compaction {
+	if count := len(t.Compactions); count > 0 && t.Compactions[count-1].After == 0 {
+		return t.Compactions[count-1]
+	}
+	return nil
+}
+
 func (b *billing) AddCall(told transcript.Call) {
 	usage, id := wire.BilledUsage([]byte(told.Usage)), hashOf(told.ID)
 	if usage.Input+usage.Output == 0 {
@@ -84,8 +92,8 @@ func (b *billing) AddCall(told transcript.Call) {
 		return
 	}
 	thread := b.thread(told.Thread)
-	if count := len(thread.Compactions); count > 0 && thread.Compactions[count-1].After == 0 {
-		thread.Compactions[count-1].After, call.AfterCompaction = call.Context, true
+	if made := thread.unanswered(); made != nil {
+		made.After, call.AfterCompaction = call.Context, true
 	}
 	if told.Thread == "" {
 		b.settle()
@@ -102,8 +110,9 @@ func (b *billing) AddCompaction(told transcript.Shortening) {
 	b.compactions[id] = id != 0
 	thread := b.thread(told.Thread)
 	made := &Compaction{id: id, At: told.At, Before: max(told.Before, 0), Records: b.stream.given, Bytes: b.stream.bytes}
-	if count := len(thread.Calls); count > 0 {
-		made.Before = cmp.Or(made.Before, thread.Calls[count-1].Context+thread.Calls[count-1].Output)
+	// Where a plugin compacts, the agent may state the size of a stand-in for the history.
+	if count := len(thread.Calls); count > 0 && made.Before < thread.Calls[count-1].Context/2 {
+		made.Before = thread.Calls[count-1].Context + thread.Calls[count-1].Output
 	}
 	if thread.Compactions = append(thread.Compactions, made); told.Thread == "" {
 		b.compact(made, told.FirstKept, told.LastKept)
@@ -134,10 +143,13 @@ func (b *billing) AddUserMessage(raw string) {
 
 func (b *billing) KeepMessage(raw string) { b.keep(b.typedIn(raw)) }
 
-func (b *billing) KeepText(text string) {
-	if b.open != nil && !transcript.IsBlank(text) {
-		b.open.HasSummary = true
-		b.open.ByCondenser = b.open.ByCondenser || strings.HasPrefix(strings.TrimSpace(text), chat.CondensedTag)
+func (b *billing) KeepSummary(thread, text string) {
+	made := b.thread(thread).unanswered()
+	if made == nil || transcript.IsBlank(text) {
+		return
+	}
+	made.HasSummary, made.ByCondenser = true, made.ByCondenser || strings.HasPrefix(strings.TrimSpace(text), chat.CondensedTag)
+	if thread == "" {
 		b.noteOpening(text)
 		b.keep(text)
 	}

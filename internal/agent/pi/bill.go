@@ -30,7 +30,7 @@ func readBill(bill transcript.Bill, records transcript.Records) {
 		case kind == "compaction":
 			firstKept := chat.First(record, "firstKeptEntryId", "firstKeptEntryIndex").String()
 			bill.AddCompaction(transcript.Shortening{ID: idOf(record), At: timeOf(record), Before: int(record.Get("tokensBefore").Int()), FirstKept: firstKept})
-			bill.KeepText(record.Get("summary").Str)
+			bill.KeepSummary("", record.Get("summary").Str)
 		case role == "system":
 			bill.OfferTools(message.Get("toolsAdded").Raw)
 		case role == "user" && message.Get("sentBy").Str != "extension":

@@ -19,7 +19,7 @@ func readBill(bill transcript.Bill, records transcript.Records) {
 		switch {
 		case record.Get("isSummary").Bool():
 			bill.AddCompaction(transcript.Shortening{ID: record.Get("ts").Raw, At: at})
-			bill.KeepText(cmp.Or(content.Str, content.Get("0.text").Str))
+			bill.KeepSummary("", cmp.Or(content.Str, content.Get("0.text").Str))
 		case record.Get("role").Str == "user":
 			bill.AddUserMessage(`{"role":"user","content":` + content.Raw + `}`)
 		default:

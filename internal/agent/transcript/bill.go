@@ -30,8 +30,8 @@ type Bill interface {
 	TakeBack(turns int)
 
 	AddCompaction(Shortening)
-	// KeepText and KeepMessage add to what the last compaction kept, until the next call.
-	KeepText(text string)
+	// KeepSummary and KeepMessage add to what the last compaction kept, until the next call.
+	KeepSummary(thread, text string)
 	KeepMessage(raw string)
 
 	// OfferTools takes a list of definitions as a request holds them.
