@@ -18,8 +18,9 @@ type billReader struct {
 	total string
 	// uncounted is a call that newer versions have recorded, and that no count has followed yet. None follows a compaction's.
 	uncounted transcript.Call
-	// counted is the usage of the last count.
-	counted string
+	// counted is the usage of the last count, and compactions how many have come since.
+	counted     string
+	compactions int
 }
 
 func readBill(bill transcript.Bill, records transcript.Records) {
@@ -93,9 +94,8 @@ func (r *billReader) addUncounted() {
 func (r *billReader) compacted(record gjson.Result) {
 	r.uncounted.IsAside = true
 	r.addUncounted()
-	// Its size tells it from another that follows with no call between.
-	id := r.total + strconv.Itoa(len(record.Get("payload").Raw))
-	r.AddCompaction(transcript.Shortening{ID: id, Thread: r.thread, At: transcript.TimeOf(record.Get("timestamp"))})
+	r.compactions++
+	r.AddCompaction(transcript.Shortening{ID: r.total + strconv.Itoa(r.compactions), Thread: r.thread, At: transcript.TimeOf(record.Get("timestamp"))})
 	r.KeepSummary(r.thread, record.Get("payload.message").Str)
 	for _, item := range record.Get(`payload.replacement_history.#(role=="user")#`).Array() {
 		r.KeepMessage(item.Raw)
@@ -114,7 +114,7 @@ func (r *billReader) tokenCount(record gjson.Result) {
 	if !info.Get("last_token_usage").IsObject() || id == r.total {
 		return
 	}
-	r.total, r.counted, r.uncounted = id, last, transcript.Call{}
+	r.total, r.counted, r.uncounted, r.compactions = id, last, transcript.Call{}, 0
 	r.AddCall(transcript.Call{ID: id + last, Thread: r.thread, At: transcript.TimeOf(record.Get("timestamp")), Model: r.model, Usage: last})
 }
 
