@@ -145,7 +145,7 @@ func saveManyLogs(t testing.TB, count, calls, outputBytes int) (folder string, b
 func TestReportOfHundredsOfLogsFitsAScreen(t *testing.T) {
 	folder, _ := saveManyLogs(t, 200, 70, 0)
 	table, stderr, err := reportAt(t, t.TempDir(), folder)
-	matches(t, table, `for 14000 calls in 200 logs`, `\n35 others +\$`, `earlier\n`, `Compactions: 200, which did not keep 1400 turns`, `“Now mend`, `With economy: About \$`)
+	matches(t, table, `for 14000 calls in 200 logs`, `\n35 others +\$`, `earlier\n`, `Compactions: 200. Your turns not kept word for word: 1400`, `“Now mend`, `With economy: About \$`)
 	if lines := strings.Count(table, "\n"); err != nil || lines > 40 || strings.Contains(table, "\u202e") {
 		t.Errorf("%v, %s, %d lines:\n%s", err, stderr, lines, table)
 	}

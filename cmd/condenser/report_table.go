@@ -95,10 +95,12 @@ func someOf(names []string) string {
 
 func (t *reportText) projects() {
 	// A column has the weeks from its own up to the next column's.
+	const otherColumns, weekColumn = 43, 12
+	weeks := max(1, min(shownWeeks, (t.width-otherColumns)/weekColumn))
 	var starts []string
 	heading := []any{"Project, by week of", "Total"}
 	for at, week := range slices.Backward(t.Weeks) {
-		if len(starts) == shownWeeks && at > 0 {
+		if len(starts) == weeks && at > 0 {
 			starts, heading = append(starts, ""), append(heading, "earlier")
 			break
 		}
@@ -176,7 +178,7 @@ func (t *reportText) compactions() {
 	if dropped == 0 {
 		t.say("", "Compactions:", fmt.Sprint(len(t.Compactions), "."))
 	} else {
-		t.say("", fmt.Sprintf("Compactions: %d, which did not keep %s of yours word for word. --html and --json list all.", len(t.Compactions), plural(dropped, "turn")))
+		t.say("", fmt.Sprintf("Compactions: %d. Your turns not kept word for word: %d. --html lists them all.", len(t.Compactions), dropped))
 	}
 	size := func(tokens int) string {
 		if tokens == 0 {
@@ -194,7 +196,8 @@ func (t *reportText) compactions() {
 		t.say("  ", fmt.Sprintf("%s, %s, %s → %s tokens.", when, clip(made.Project, 24), size(made.TokensBefore), size(made.TokensAfter)), made.Sentence)
 		// With fewer compactions there is room for more of each.
 		quotes := shownCompactions / min(len(t.Compactions), shownCompactions)
-		for _, words := range made.Dropped[:min(len(made.Dropped), quotes)] {
+		longest := slices.SortedStableFunc(slices.Values(made.Dropped), func(a, b string) int { return len(b) - len(a) })
+		for _, words := range longest[:min(len(longest), quotes)] {
 			t.WriteString("    “" + clip(words, max(t.width-6, 20)) + "”\n")
 		}
 	}
