@@ -28,7 +28,7 @@ var useOlderWay bool
 func init() { useOlderWay = true }
 GO
 printf '{"Replace": {"internal/wholefile/deletion.go": "%s"}}' "$work/deletion.go" >"$work/overlay.json"
-packages=${PACKAGES:-e2e/windows internal/wholefile}
+packages=${PACKAGES:-e2e/windows internal/wholefile plugins/install session/archive}
 GOOS=windows go build -overlay "$work/overlay.json" -ldflags -checklinkname=0 -o "$work/condenser.exe" ./cmd/condenser
 for package in $packages; do
 	GOOS=windows go test -c -vet off -overlay "$work/overlay.json" -ldflags -checklinkname=0 -o "$work/" "./$package"

@@ -8,9 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/rogpeppe/go-internal/robustio"
 )
+
+const patience, pause = 2 * time.Second, 5 * time.Millisecond
 
 // Write puts a file in place whole or not at all. Until then its name has one more extension.
 func Write(path string, data []byte, mode fs.FileMode) error { return write(path, data, mode, false) }
@@ -37,7 +40,24 @@ func write(path string, data []byte, mode fs.FileMode, isDurable bool) error {
 }
 
 // Rename is os.Rename for a file that another process may have open for a moment.
-func Rename(from, to string) error { return robustio.Rename(from, to) }
+func Rename(from, to string) error {
+	return Retry(func() error { return os.Rename(from, to) }) //nolint:forbidigo // this is its replacement
+}
 
 // Read is os.ReadFile for a file that Write may be replacing.
-func Read(path string) ([]byte, error) { return robustio.ReadFile(path) }
+func Read(path string) (data []byte, err error) {
+	err = Retry(func() error {
+		data, err = os.ReadFile(path)
+		return err
+	})
+	return data, err
+}
+
+// Retry repeats a step for as long as Windows says that its file is in use. A missing file is not waited for.
+func Retry(step func() error) error {
+	for deadline := time.Now().Add(patience); ; time.Sleep(pause) {
+		if err := step(); !robustio.IsEphemeralError(err) || errors.Is(err, fs.ErrNotExist) || time.Now().After(deadline) {
+			return err
+		}
+	}
+}

@@ -2,6 +2,7 @@ package install
 
 import (
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,8 +32,8 @@ func TestAnInstalledPluginNeedsNeitherTheRepositoryNorPath(t *testing.T) {
 			switch path.Base(file) {
 			case "hooks.json":
 				for _, found := range hooks.FindAllStringSubmatch(text, -1) {
-					line := strings.TrimSuffix(gjson.Parse(found[1]).Str, " || true")
-					if words, _ := shell.Fields(line, nil); !slices.Equal(words, slices.Concat(command, []string{"hook", host.Command})) {
+					line := strings.TrimSuffix(strings.TrimSuffix(gjson.Parse(found[1]).Str, " || true"), "; exit 0")
+					if words, _ := shell.Fields(line, nil); !slices.Equal(words, slices.Concat([]string{filepath.ToSlash(job.Program())}, flags, []string{"hook", host.Command})) {
 						t.Errorf("%s runs %q", file, words)
 					}
 				}

@@ -175,7 +175,7 @@ func (f File) Update(fn func(*Tx) error) error { return f.use(true, lockTimeout,
 // Delete removes the file.
 func (f File) Delete() error {
 	f.removeLeftovers()
-	return f.explain(os.Remove(string(f)))
+	return f.explain(wholefile.Retry(func() error { return os.Remove(string(f)) }))
 }
 
 // removeLeftovers removes the first names that a kill during Create has left behind, which would keep a file's space and content.
@@ -280,11 +280,15 @@ func (f File) begin(write bool, patience time.Duration, open func(string, int, f
 }
 
 func (f File) setAside(opened fs.FileInfo, cause any) error {
-	if now, err := os.Stat(string(f)); err != nil || !os.SameFile(opened, now) {
-		return ErrNotFound
-	}
 	aside := string(f) + asideMark + time.Now().UTC().Format("20060102-150405.000")
-	if err := wholefile.Rename(string(f), aside); errors.Is(err, fs.ErrNotExist) {
+	err := wholefile.Retry(func() error {
+		// Another process may have set it aside meanwhile, and stored the task anew.
+		if now, err := os.Stat(string(f)); err != nil || !os.SameFile(opened, now) {
+			return fs.ErrNotExist
+		}
+		return os.Rename(string(f), aside) //nolint:forbidigo // each try must look first
+	})
+	if errors.Is(err, fs.ErrNotExist) {
 		return ErrNotFound
 	} else if err != nil {
 		return fmt.Errorf("%s is %w (%v) and could not be set aside (%w): move it away by hand", f, ErrDamaged, cause, err)
