@@ -20,7 +20,8 @@ import (
 func checkPageFile(file string, logs []string) error {
 	if file == "" {
 		return errors.New("--html is empty: name a file, such as bill.html, or give - for stdout")
-	} else if file == "-" {
+	}
+	if file == "-" {
 		return nil
 	}
 	existing, err := os.Stat(file)

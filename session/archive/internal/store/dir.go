@@ -214,7 +214,10 @@ func (f File) use(write bool, patience time.Duration, damaged func(fs.FileInfo, 
 		}
 	}()
 	db, tx, err := f.begin(write, patience, func(path string, flag int, mode fs.FileMode) (*os.File, error) {
-		handle, err = os.OpenFile(path, flag&^os.O_CREATE, mode)
+		err = wholefile.Retry(func() (err error) {
+			handle, err = os.OpenFile(path, flag&^os.O_CREATE, mode)
+			return err
+		})
 		if err == nil {
 			opened, err = handle.Stat()
 		}
