@@ -213,7 +213,7 @@ func TestTheSlashCommand(t *testing.T) {
 	contains(t, h.command(""), "no messages yet")
 	h.types("Paint it \x1b[31mred\x1b[0m\a, please.")
 	h.follow()
-	contains(t, h.command("status"), "0% ", "condenses at 142k", "task claude-session")
+	contains(t, h.command("status"), "0% ", "condenses at 125k", "task claude-session")
 	contains(t, h.command("pin m1"), "Pin m1: Make the report builder")
 	lacks(t, h.command("unpin m1")+h.command(""), "Pin m1")
 	equal(t, "text that would steer a terminal", strings.ContainsAny(h.command("search paint")+h.command("show m2"), "\x1b\a"), false)

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"time"
 
+	"condenser/condense/narrative"
 	"condenser/session/archive"
 	"condenser/session/budget"
 	"condenser/session/report"
@@ -33,7 +34,14 @@ func (t *task) startSummary(s *archive.Snapshot, b *budget.Budget) bool {
 
 // summaryOrder asks for the narrative of the history's first messages, for a context of the target's size.
 func (t *task) summaryOrder(s *archive.Snapshot, b *budget.Budget, length, target int) summary.Order {
-	wanted := summary.Order{Summarizer: t.summarizer(s, &b.Facts), Length: length, Room: b.HistoryRoom(target), CompressTools: b.Settings.CompressTools}
+	wanted := summary.Order{Summarizer: t.summarizer(s, &b.Facts), Length: length, Room: b.HistoryRoom(target)}
+	switch {
+	case !b.Settings.CompressTools:
+	case b.UsesEconomy():
+		wanted.Bulk = narrative.Halved
+	default:
+		wanted.Bulk = narrative.Shortened
+	}
 	if t.plugin != nil {
 		wanted.Rereading = t.rereading
 	}

@@ -119,13 +119,13 @@ func (s *spender) want(when string, made *report.Condensation, cause archive.Cau
 
 func TestEconomyCondensesALargeContextWhoseCacheHasExpired(t *testing.T) {
 	spending(t, `"economy": true`, func(s *spender) {
-		s.work(56)
+		s.work(20)
 		s.want("small and cold", s.speakAfter(time.Hour), "")
 		s.work(10)
 		s.want("large and warm", s.speakAfter(4*time.Minute), "")
 		made := s.speakAfter(6 * time.Minute)
 		s.want("large and cold", made, archive.CauseColdCache)
-		if made.TokensAfter > 40_000 || *made.Cost.CacheRebuildDollars != 0 || !strings.Contains(made.Sentence(), "cache had expired") {
+		if made.TokensAfter > 10_000 || *made.Cost.CacheRebuildDollars != 0 || !strings.Contains(made.Sentence(), "cache had expired") {
 			s.t.Errorf("got %+v", made)
 		}
 	})
@@ -133,7 +133,7 @@ func TestEconomyCondensesALargeContextWhoseCacheHasExpired(t *testing.T) {
 
 func TestWithAWarmCacheEconomyPrefersTheHumansTurnAndNeverThrashes(t *testing.T) {
 	spending(t, `"economy": true`, func(s *spender) {
-		s.want("in mid-turn", s.work(82), "")
+		s.want("in mid-turn", s.work(38), "")
 		s.want("at the human's turn", s.speakAfter(time.Minute), archive.CauseSaving)
 		s.add(nil, `{"role":"assistant","content":"Show me."}`, `{"role":"user","content":"`+strings.Repeat(" word", 70_000)+`"}`)
 		s.ask()
@@ -145,16 +145,16 @@ func TestWithAWarmCacheEconomyPrefersTheHumansTurnAndNeverThrashes(t *testing.T)
 func TestTheSummaryIsWrittenDuringAPauseAndOnlyIfItWouldBeUsed(t *testing.T) {
 	spending(t, `"economy": true`, func(s *spender) {
 		s.offerModel()
-		s.work(50)
+		s.work(20)
 		s.speakAfter(time.Hour)
-		s.work(26)
+		s.work(22)
 		s.speakAfter(time.Minute)
 		if calls := s.summaries.Load(); calls != 0 {
 			s.t.Fatalf("%d summaries that nothing was to use", calls)
 		}
 		made := s.speakAfter(5*time.Minute + time.Second)
 		s.want("after the pause", made, archive.CauseColdCache)
-		if made.Method != archive.MethodModel || s.summaries.Load() != 5 {
+		if made.Method != archive.MethodModel || s.summaries.Load() != 2 {
 			s.t.Errorf("%d summaries for %+v", s.summaries.Load(), made)
 		}
 	})
@@ -192,9 +192,9 @@ func TestWithEconomyOffStatusAndStatsSayWhatItWouldHaveSaved(t *testing.T) {
 		s.speakAfter(time.Second)
 		stats, err := s.m.Stats("")
 		s.check(err)
-		// Two cold requests would each have written about 94k fewer tokens, at $6.25 a million.
+		// Two cold requests would each have written about 130k fewer tokens, at $6.25 a million.
 		e := s.status().Economy
-		if saved := *e.WouldHaveSavedDollars; e.WouldHaveCondensed != 1 || saved < 0.8 || saved > 1.3 || *stats.WouldHaveSavedDollars != saved {
+		if saved := *e.WouldHaveSavedDollars; e.WouldHaveCondensed != 1 || saved < 1.4 || saved > 1.8 || *stats.WouldHaveSavedDollars != saved {
 			s.t.Errorf("%d condensations would have saved $%v, and by the stats $%v", e.WouldHaveCondensed, saved, *stats.WouldHaveSavedDollars)
 		}
 	})
@@ -221,7 +221,7 @@ func TestThresholdTokensHoldsWhileASummaryIsWritten(t *testing.T) {
 
 func TestWhatAColdRequestNeedNotWriteCountsAsSaved(t *testing.T) {
 	spending(t, `"economy": true`, func(s *spender) {
-		s.work(70)
+		s.work(40)
 		made := s.speakAfter(time.Hour)
 		s.want("after an hour", made, archive.CauseColdCache)
 		s.add(nil, `{"role":"assistant","content":"Done."}`)

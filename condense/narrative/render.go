@@ -10,7 +10,7 @@ import (
 	"condenser/internal/tokens"
 )
 
-// How much of each bulky part a summary model reads, with compressTools.
+// How much of each bulky part a summary model reads, when that is Shortened.
 const (
 	resultTokens    = 2500
 	callTokens      = 2000
@@ -22,10 +22,29 @@ const (
 	minRepeatBytes = 120
 )
 
-// Render writes messages out as text. With compress, long output is shrunk and what repeats is not quoted again.
-// What the human and the agent said is always whole.
-func Render(messages []condense.Entry, compress bool) Transcript {
-	r := renderer{compress: compress, calls: map[string]string{}, seen: map[string]string{}, hostLines: map[string]bool{}, telling: map[string]bool{}}
+// Bulk says how much a summary model reads of calls, output and reasoning.
+type Bulk uint8
+
+const (
+	// Whole is all of it.
+	Whole Bulk = iota
+	// Shortened shrinks what is long, and doesn't quote again what repeats.
+	Shortened
+	// Halved shrinks it to half of that, for a narrative that has little room for detail.
+	Halved
+)
+
+// Of is what it allows of a usual number of tokens.
+func (b Bulk) Of(usual int) int {
+	if b == Halved {
+		return usual / 2
+	}
+	return usual
+}
+
+// Render writes messages out as text. What the human and the agent said is always whole.
+func Render(messages []condense.Entry, bulk Bulk) Transcript {
+	r := renderer{bulk: bulk, calls: map[string]string{}, seen: map[string]string{}, hostLines: map[string]bool{}, telling: map[string]bool{}}
 	for at, message := range messages {
 		if message.Expires {
 			continue // the notes would make a standing rule of it
@@ -47,8 +66,8 @@ func Render(messages []condense.Entry, compress bool) Transcript {
 }
 
 type renderer struct {
-	compress bool
-	entries  []entry
+	bulk    Bulk
+	entries []entry
 	// at is the index of the message in hand.
 	at int
 	// calls and seen give the handle of each call's id, and of each bulky text.
@@ -68,8 +87,8 @@ func (r *renderer) add(handle string, part chat.Part) {
 	}
 	// Redacting comes first: a key that has been cut in two is no longer recognised.
 	text = strings.TrimSpace(quote(text))
-	if r.compress && budget > 0 {
-		text = r.shorten(text, budget, handle, part)
+	if r.bulk != Whole && budget > 0 {
+		text = r.shorten(text, r.bulk.Of(budget), handle, part)
 	}
 	switch {
 	case part.Kind == chat.Call && part.ID != "":

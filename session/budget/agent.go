@@ -11,8 +11,10 @@ import (
 // Agents go by the usage of the last reply, so a smaller context keeps them from doing either.
 
 const (
-	// Condensing is due at agentLead of the agent's limit, and waits for no summary. After an undo it is due at agentBrink.
-	agentLead  = 0.85
+	// Condensing is due at agentLead of the agent's limit, and waits for no summary. The chapters cost more than the agent's own summary,
+	// and coming that much sooner pays for them. A large system prompt puts it off as far as agentNear, and an undo until agentBrink.
+	agentLead  = 0.75
+	agentNear  = 0.85
 	agentBrink = 0.95
 	// chatTarget is the share of a limit on the chat alone that a condensation comes down to.
 	chatTarget = 0.45
@@ -39,11 +41,12 @@ type agentLevels struct{ target, condenseAt, brink int }
 func (f *Facts) agentLevels() agentLevels {
 	levels := agentLevels{noLimit, noLimit, noLimit}
 	if limit := f.LimitOfAgent(); limit > 0 {
-		levels.condenseAt, levels.brink = share(limit, agentLead), share(limit, agentBrink)
+		levels.condenseAt = min(max(share(limit, agentLead), 2*f.Estimate(f.Local.Fixed)), share(limit, agentNear))
+		levels.brink = share(limit, agentBrink)
 	}
 	if limit := f.KnownLimit.Chat; limit > 0 {
 		rest := f.Tokens() - f.Scale(f.Local.Chat)
-		if condenseAt := rest + share(limit, agentLead); condenseAt < levels.condenseAt {
+		if condenseAt := rest + share(limit, agentNear); condenseAt < levels.condenseAt {
 			levels = agentLevels{rest + share(limit, chatTarget), condenseAt, rest + share(limit, agentBrink)}
 		}
 	}
@@ -95,7 +98,7 @@ func (b *Budget) AfterCompaction(c Compaction) (archive.Meter, Verdict) {
 	}
 	isLarge := c.Tokens >= min(b.CondenseAt/2, leastAgentLimit)
 	if known := b.KnownLimit.Tokens; known > 0 {
-		isLarge = c.Tokens >= share(known, agentLead)
+		isLarge = c.Tokens >= share(known, agentNear)
 	}
 	// No user asks for a compaction without a summary, or twice at one size.
 	v := Verdict{IsHabit: !c.Summarized || AreAlike(c.Tokens, b.AgentCompactedAt), CountsAlone: c.Uncondensed > 0 && AreAlike(c.Uncondensed, b.AgentLimit)}

@@ -19,8 +19,7 @@ func (b *Budget) moment() moment {
 		Tokens: b.Tokens(), Fixed: b.Fixed, After: after, Cold: b.CacheIsCold(), HumanTurn: b.Pace.HumanTurn,
 		Requests: b.Pace.Requests, RequestsSince: b.Pace.RequestsSince, LastAfter: b.Pace.LastAfter, Prices: prices.At(b.Tokens()),
 	}
-	// A request that meets a cold cache goes at once, with whatever summary there is.
-	if !m.Cold && !b.Summary.Exists {
+	if !b.Summary.Exists {
 		m.SummaryPrices = b.summaryPrices(prices)
 	}
 	return m
@@ -56,9 +55,6 @@ func (b *Budget) summaryPays() bool {
 	}
 	next := b.moment()
 	next.HumanTurn, next.Cold = true, !b.cacheUsedAt().IsZero() && b.UntilLongPause() <= 0
-	if next.Cold {
-		next.SummaryPrices = staked(next.SummaryPrices)
-	}
 	return next.Pays()
 }
 

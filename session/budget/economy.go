@@ -5,28 +5,25 @@ import "condenser/internal/llm"
 // This file is the arithmetic by which economy decides whether condensing now would lower the bill.
 
 const (
-	// A smaller context is left alone, whatever that costs. A warm cache raises the bar, and so does a turn under way,
-	// whose work a condensation disturbs more than the start of the next.
-	leastCold    = 60_000
-	leastWarm    = 80_000
-	leastMidTurn = 85_000
-
-	usualTarget = 40_000
-	// leastHistory is what a target leaves for the history beside a large system prompt.
-	leastHistory = 12_000
-
-	// A condensation must remove leastGain, and follow the last one by as much growth. With a warm cache it also waits leastRequests.
-	leastGain     = 20_000
+	// A condensation must remove this much, and follow the last one by as much growth. A warm cache raises the bar,
+	// and so does a turn under way, whose work a condensation disturbs more than the start of the next.
+	leastCold    = 12_000
+	leastWarm    = 25_000
+	leastMidTurn = 30_000
+	// With a warm cache it also waits for so many requests.
 	leastRequests = 8
 
+	// economyHistory is what is left of the history. The quiz is measured at this size.
+	economyHistory = 10_000
+
 	// A task is taken to go on for as long as it has run, up to horizon requests: by then the context has grown back.
-	horizon = 25
+	horizon = 60
 	// Reread is how much more an agent reads after a compaction, as real logs show it.
 	Reread = 10_000
 	// The chapters read about transcriptShare of what is folded, as tool output is cut short, and write chapterShare.
 	transcriptShare, chapterShare = 0.75, 0.06
 	// Now reads the chapters and the newest messages.
-	nowInput, nowOutput = 15_000, 700
+	nowInput, nowOutput = 10_000, 700
 	// comesBack is the assumed chance that a pause ends.
 	comesBack = 0.75
 )
@@ -35,12 +32,7 @@ const (
 var usualPrices = llm.Prices{Input: 1, Output: 5, CacheRead: 0.1, CacheWrite: 1.25}
 
 // economyTarget is the size to condense to, beside a system prompt and tools of the given size.
-func economyTarget(fixed int) int { return max(usualTarget, fixed+leastHistory) }
-
-// staked is the prices of a summary that is written during a pause, after which the human may not come back.
-func staked(prices llm.Prices) llm.Prices {
-	return llm.Prices{Input: prices.Input / comesBack, Output: prices.Output / comesBack}
-}
+func economyTarget(fixed int) int { return fixed + economyHistory }
 
 // moment is a request that is about to go up.
 type moment struct {
@@ -56,7 +48,7 @@ type moment struct {
 	SummaryPrices llm.Prices
 }
 
-// Pays reports whether to condense.
+// Pays reports whether a condensation would save more than its rebuild, its summary and reading again cost.
 func (m moment) Pays() bool {
 	least := leastMidTurn
 	switch {
@@ -65,13 +57,18 @@ func (m moment) Pays() bool {
 	case m.HumanTurn:
 		least = leastWarm
 	}
-	tooSoon := m.Tokens < m.LastAfter+leastGain || (!m.Cold && m.LastAfter > 0 && m.RequestsSince < leastRequests)
-	if m.Tokens < least || m.Tokens < m.After+leastGain || tooSoon {
+	tooSoon := !m.Cold && m.LastAfter > 0 && m.RequestsSince < leastRequests
+	if m.Tokens < max(m.After, m.LastAfter)+least || tooSoon {
 		return false
 	}
 	removed := m.Tokens - m.After
 	later := float64(min(m.Requests, horizon)) * dollars(removed-Reread, m.Prices.CacheRead)
-	return m.Resend(removed)+later > m.Outlay()
+	summary := m.Summary()
+	if m.Cold {
+		// It is written during the pause, after which the human may not come back.
+		summary /= comesBack
+	}
+	return m.Resend(removed)+later > m.Rebuild()+summary+dollars(Reread, m.Prices.CacheWrite)
 }
 
 // Resend is what it costs to send some tokens of the last request again.
@@ -88,11 +85,10 @@ func (m moment) Rebuild() float64 {
 	return dollars(rewritten, m.Prices.CacheWrite) - m.Resend(rewritten)
 }
 
-// Outlay is all that a condensation costs: the rebuild, the summary and reading files again.
-func (m moment) Outlay() float64 {
+// Summary is what a model is paid for its part.
+func (m moment) Summary() float64 {
 	removed := float64(m.Tokens - m.After)
-	summary := llm.Usage{Input: int(removed*transcriptShare) + nowInput, Output: int(removed*chapterShare) + nowOutput}
-	return m.Rebuild() + m.SummaryPrices.Dollars(summary) + dollars(Reread, m.Prices.CacheWrite)
+	return m.SummaryPrices.Dollars(llm.Usage{Input: int(removed*transcriptShare) + nowInput, Output: int(removed*chapterShare) + nowOutput})
 }
 
 func dollars(tokens int, perMillion float64) float64 { return float64(tokens) * perMillion / 1e6 }

@@ -77,6 +77,7 @@ func (b *Budget) Rereading() int {
 // HostedGoal is Goal for an agent's compaction. Whenever that comes, it is expected to free most of the history,
 // and it would come again at once if the context stayed at the agent's limit.
 func (b *Budget) HostedGoal() Goal {
+	const leastHistory = 12_000
 	goal := b.ManualGoal()
 	goal.Target = min(goal.Target, b.Fixed+max((b.Tokens()-b.Fixed)/3, leastHistory))
 	goal.Limit = min(b.ExpectedLimit, b.agent.brink)

@@ -7,6 +7,9 @@ import (
 	"condenser/session/archive"
 )
 
+// summaryLead is the most growth ahead of a condensation at which its summary starts. A task that ends in between has paid for it in vain.
+const summaryLead = 20_000
+
 // Timing is how soon a context must be condensed.
 type Timing uint8
 
@@ -97,7 +100,7 @@ func (b *Budget) WantsSummary(pending int) bool {
 	if !isPossible || tokens >= b.CondenseAt || tokens <= b.Target {
 		return false
 	}
-	return tokens >= b.WarnAt || tokens+b.Scale(b.Pace.Growth) >= b.CondenseAt || b.summaryPays()
+	return tokens >= max(b.WarnAt, b.CondenseAt-summaryLead) || tokens+b.Scale(b.Pace.Growth) >= b.CondenseAt || b.summaryPays()
 }
 
 // Goal is how small a context is to get. Its sizes are for the whole request.

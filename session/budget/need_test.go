@@ -40,6 +40,8 @@ func unknownModel(f *Facts) { f.Model = archive.Model{ID: "nobody-knows"} }
 func agentAt100k(f *Facts)  { f.KnownLimit.Tokens = 100_000 }
 func capAt50k(f *Facts)     { f.Settings.ThresholdTokens = 50_000 }
 func largeTurns(f *Facts)   { f.Pace.Growth = 40_000 }
+func largePrompt(f *Facts)  { f.Local.Fixed = 50_000 }
+func longWindow(f *Facts)   { f.Model.ContextWindow = 1_000_000 }
 
 func TestWhetherACondensationIsDueAndWhy(t *testing.T) {
 	for _, c := range []struct {
@@ -62,16 +64,20 @@ func TestWhetherACondensationIsDueAndWhy(t *testing.T) {
 		{"a late summary is swapped in", task(40_000, lateSummary), 0, WhenReady, ""},
 		{"but not after an undo", task(40_000, lateSummary, undone), 0, NotYet, ""},
 		{"an outdated record, even with the flag off", task(30_000, outdated, flagOff), 0, WithoutWaiting, archive.CauseOutdated},
-		{"well under the agent's limit", task(84_999, agentAt100k), 0, NotYet, ""},
-		{"near the agent's limit", task(85_000, agentAt100k, writing), 0, WithoutWaiting, archive.CauseAgent},
+		{"well under the agent's limit", task(74_999, agentAt100k), 0, NotYet, ""},
+		{"near the agent's limit", task(75_000, agentAt100k, writing), 0, WithoutWaiting, archive.CauseAgent},
+		{"a large system prompt puts that off", task(84_999, agentAt100k, largePrompt), 0, NotYet, ""},
+		{"but not for long", task(85_000, agentAt100k, largePrompt, writing), 0, WithoutWaiting, archive.CauseAgent},
 		{"an undo holds near the agent's limit", task(94_999, agentAt100k, undone), 0, NotYet, ""},
 		{"and gives way at it", task(95_000, agentAt100k, undone), 0, WithoutWaiting, archive.CauseAgent},
 		{"thresholdTokens is hard", task(50_000, capAt50k, writing), 0, WithoutWaiting, archive.CauseThresholdTokens},
 		{"a cold cache without economy", task(100_000, coldCache), 0, NotYet, ""},
 		{"economy and a cold cache", task(100_000, economy, coldCache, writing), 0, WithWhatThereIs, archive.CauseColdCache},
-		{"economy leaves a small context", task(59_000, economy, coldCache), 0, NotYet, ""},
-		{"economy at the human's turn", task(82_000, economy, builtin, humanSpoke), 0, WhenReady, archive.CauseSaving},
-		{"economy in mid-turn", task(82_000, economy, builtin), 0, NotYet, ""},
+		{"economy leaves a small context", task(33_999, economy, coldCache), 0, NotYet, ""},
+		{"however large its system prompt", task(71_999, economy, coldCache, largePrompt), 0, NotYet, ""},
+		{"economy at the human's turn", task(51_999, economy, builtin, humanSpoke), 0, WhenReady, archive.CauseSaving},
+		{"economy in mid-turn", task(51_999, economy, builtin), 0, NotYet, ""},
+		{"economy in a turn that goes on", task(52_000, economy, builtin), 0, WhenReady, archive.CauseSaving},
 	} {
 		if got := c.task.Need(c.pending); got.Timing != c.timing || got.Cause != c.cause {
 			t.Errorf("%s: timing %d because of %q, want %d because of %q", c.name, got.Timing, got.Cause, c.timing, c.cause)
@@ -87,6 +93,8 @@ func TestWhenASummaryIsStartedAhead(t *testing.T) {
 	}{
 		{"under the warning level", task(139_999), false},
 		{"at it", task(140_000), true},
+		{"not long before it is needed", task(779_999, longWindow), false},
+		{"but soon enough", task(780_000, longWindow), true},
 		{"sooner when turns are large", task(120_000, largeTurns), true},
 		{"not twice", task(150_000, writing), false},
 		{"not for the builtin", task(150_000, builtin), false},
@@ -109,7 +117,8 @@ func TestTheLevels(t *testing.T) {
 	}{
 		{"by default", task(0), "40000 140000 160000 195904"},
 		{"under thresholdTokens", task(0, capAt50k), "18250 43750 50000 195904"},
-		{"under an agent's limit", task(0, agentAt100k), "22625 74375 85000 195904"},
+		{"under an agent's limit", task(0, agentAt100k), "21375 65625 75000 195904"},
+		{"with economy", task(0, economy), "22000 140000 160000 195904"},
 		{"with room for a long reply", task(0, func(f *Facts) { f.Model.ID, f.Model.MaxOutputTokens = "local", 64_000 }), "40000 119000 136000 136000"},
 		{"beside a large system prompt", task(0, func(f *Facts) { f.Local.Fixed = 130_000 }), "146476 158833 162952 195904"},
 	} {

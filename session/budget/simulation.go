@@ -14,8 +14,8 @@ const (
 	// An agent's own compaction writes about OwnSummary tokens, and leaves about OwnKept beside the fixed prompt.
 	OwnSummary = 3000
 	OwnKept    = 15_000
-	// rereadRequests is how many requests it takes an agent to read again what it misses after a compaction.
-	rereadRequests = 30
+	// RereadStep is what an agent reads again in each request after a compaction. It takes 30 of them to get through Reread.
+	RereadStep = Reread/30 + 1
 )
 
 // Policy is a way to keep a context small.
@@ -103,8 +103,7 @@ func (s *Simulation) add(step Step, isTold bool) (compacted bool) {
 
 // grownBy is the size of the next request, if nothing is compacted. A rewind takes it no further back than the last compaction.
 func (s *Simulation) grownBy(step Step) int {
-	const most = (Reread + rereadRequests - 1) / rereadRequests
-	again := max(-most, min(s.Unread, most))
+	again := max(-RereadStep, min(s.Unread, RereadStep))
 	s.Unread -= again
 	grown := max(step.Grown+again, min(step.Grown, 0))
 	return max(s.Tokens+grown, s.LastAfter, step.Fixed)
@@ -134,32 +133,20 @@ func (s *Simulation) condense(step Step, tokens int) (after int, isDue bool) {
 	if prices == nil {
 		prices = new(s.facts.weights())
 	}
-	builtin := moment{
+	now := moment{
 		Tokens: tokens, Fixed: step.Fixed, After: leftBy(s.levels.Target, step.Fixed, step.Grown), Cold: step.Cold, HumanTurn: step.HumanTurn,
-		Requests: s.Requests, RequestsSince: s.RequestsSince, LastAfter: s.LastAfter, Prices: prices.At(tokens),
+		Requests: s.Requests, RequestsSince: s.RequestsSince, LastAfter: s.LastAfter, Prices: prices.At(tokens), SummaryPrices: s.facts.summaryPrices(*prices),
 	}
-	written := builtin
-	written.SummaryPrices = s.facts.summaryPrices(*prices)
-	judged := written
-	if step.Cold {
-		// The summary is written during the pause, or else the builtin's is taken.
-		judged.SummaryPrices = staked(written.SummaryPrices)
+	if now.After >= tokens || (!isFull && !now.Pays()) {
+		return 0, false
 	}
-	switch {
-	case builtin.After >= tokens:
-		return 0, false
-	case isFull, judged.Pays():
-		if step.Prices != nil {
-			s.Dollars += written.Outlay() - builtin.Outlay()
-			s.SummaryDollars += written.Outlay() - builtin.Outlay()
-		}
-	case !step.Cold || !builtin.Pays():
-		return 0, false
+	if step.Prices != nil {
+		s.Dollars, s.SummaryDollars = s.Dollars+now.Summary(), s.SummaryDollars+now.Summary()
 	}
 	if !isFull {
 		s.Early++
 	}
-	return builtin.After, true
+	return now.After, true
 }
 
 // cachedOf is how much of the request before is read from the cache. A compaction leaves only the fixed prompt there.

@@ -56,7 +56,7 @@ func TestEachPolicyCompactsAtItsOwnLevel(t *testing.T) {
 	if s, at := simulate(ByDefault, 0, steps...); at[0] != (s.levels.CondenseAt-1)/10_000 {
 		t.Errorf("the default condenses at the requests %v, with a threshold of %d", at, s.levels.CondenseAt)
 	}
-	if _, at := simulate(WithEconomy, 0, grows(70_000), cold(grows(1000))); !slices.Equal(at, []int{1}) {
+	if _, at := simulate(WithEconomy, 0, append(slices.Repeat([]Step{grows(1000)}, 38), cold(grows(1000)))...); !slices.Equal(at, []int{38}) {
 		t.Errorf("economy condenses at the requests %v, want the one that meets a cold cache", at)
 	}
 }
@@ -64,7 +64,7 @@ func TestEachPolicyCompactsAtItsOwnLevel(t *testing.T) {
 func TestCondensersSummaryIsPaidFor(t *testing.T) {
 	s, _ := simulate(ByDefault, 0, grows(100_000), grows(2000), grows(90_000))
 	paid := moment{Tokens: 192_000, After: s.Tokens, SummaryPrices: *roundPrices}
-	summary, requests := paid.Outlay(), float64(1_000_000+120_000+10_000+10*(s.Tokens-10_000))/1e6
+	summary, requests := paid.Summary(), float64(1_000_000+120_000+10_000+10*(s.Tokens-10_000))/1e6
 	if summary <= 0 || s.Compactions != 1 || math.Abs(s.Dollars-summary-requests) > 1e-9 {
 		t.Errorf("%+v, want $%v for requests and $%v for a summary", s.Course, requests, summary)
 	}
@@ -105,6 +105,7 @@ func TestAStoredSimulationGoesOnAsItWould(t *testing.T) {
 func TestWithoutPricesASimulationCountsTokensAndNoDollars(t *testing.T) {
 	s := NewSimulation(WithEconomy, "claude-opus-9", 0, 0)
 	s.Add(Step{Grown: 100_000})
+	s.Requests = horizon
 	s.Add(cold(Step{}))
 	if !s.Unpriced || s.Dollars != 0 || s.Compactions != 1 || s.InputTokens != 100_000+s.Tokens {
 		t.Errorf("%+v", s.Course)

@@ -64,6 +64,10 @@ func planMerge(n archive.Narration, historyRoom int, focus string) (m merge, isN
 	if len(sizes) == 0 || (layout{size: sum(sizes)}).fits(room) || (best.fits(room) && best.size >= room*3/4 && (focus == "" || best.focus == focus)) {
 		return merge{}, false
 	}
+	// A task that has been merged before will be again, so this merge leaves room for the next chapters.
+	if len(n.Merged) > 0 {
+		room = room * 4 / 5
+	}
 	for m.count = 1; ; m.count++ {
 		m.size = room - sum(sizes[m.count:])
 		if m.size >= sum(sizes[:m.count])/2 || m.count == len(sizes) {

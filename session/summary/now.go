@@ -18,22 +18,22 @@ func (a *author) writeNow(ctx context.Context, isSlow func()) (string, error) {
 	end := n.Covers()
 	var said narrative.Transcript
 	for _, gap := range a.gaps(n) {
-		said, end = said.Then(narrative.Render(a.History[gap.from:gap.to], a.CompressTools).Spoken()), max(end, gap.to)
+		said, end = said.Then(narrative.Render(a.History[gap.from:gap.to], a.Bulk).Spoken()), max(end, gap.to)
 	}
 	history := a.History[n.Leading:end]
-	recent := narrative.Render(history[max(len(history)-newestMessages, 0):], a.CompressTools)
-	_, size := condense.NarrativeRoom(a.Room, n.HumanTurns)
+	recent := narrative.Render(history[max(len(history)-newestMessages, 0):], a.Bulk)
+	shown, size := condense.NarrativeRoom(a.Room, n.HumanTurns)
 	var passages narrative.Transcript
 	if a.Focus != "" {
 		size, passages = size*narrative.FocusFactor, passagesOn(a.Focus, history)
 	}
 	return a.writer.ask(ctx, a.brief(narrative.Now, end), isSlow, func(brief narrative.Brief, room, most int) question {
-		newest := recent.Last(min(narrative.RecentTokens, room/3))
+		newest := recent.Last(min(a.Bulk.Of(narrative.RecentTokens), room/3))
 		brief.Passages = passages.Last(min(narrative.PassageTokens, room/3))
 		room -= newest.Tokens() + brief.Passages.Tokens()
-		earlier := said.Without(newest).Last(min(narrative.SaidTokens, room/2))
+		earlier := said.Without(newest).Last(min(a.Bulk.Of(narrative.SaidTokens), room/2))
 		room -= earlier.Tokens()
-		brief.Chapters = sourcesOf(n, len(n.Unmerged), min(room, narrative.MergeSourceTokens)).Last(room)
+		brief.Chapters = sourcesOf(n, len(n.Unmerged), min(room, shown)).Last(min(room, narrative.MergeSourceTokens))
 		return question{brief: brief, text: earlier.Then(newest), size: min(size, most)}
 	})
 }

@@ -3,6 +3,7 @@ package summary
 import (
 	"slices"
 
+	"condenser/condense/narrative"
 	"condenser/session/archive"
 )
 
@@ -15,9 +16,9 @@ type Order struct {
 	Summarizer Summarizer
 	Length     int
 	// Room is the size of the context that it is for, less all that is fixed.
-	Room          int
-	Focus         string
-	CompressTools bool
+	Room  int
+	Focus string
+	Bulk  narrative.Bulk
 	// Manual says that the user asked for it.
 	Manual bool
 	// Rereading, if set, is called with no lock held. It gives what it now costs, in tokens at the full price, to have the model

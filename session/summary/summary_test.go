@@ -33,7 +33,7 @@ var (
 // jobOf makes a job of messages, given as a role and a text each.
 func jobOf(t *testing.T, rolesAndTexts ...string) summary.Input {
 	t.Helper()
-	job := summary.Input{Order: summary.Order{Length: len(rolesAndTexts) / 2, Room: 20_000, CompressTools: true}}
+	job := summary.Input{Order: summary.Order{Length: len(rolesAndTexts) / 2, Room: 20_000, Bulk: narrative.Shortened}}
 	job.Narration.Past = archive.NumbersBetween(1, job.Length)
 	for i := 0; i < len(rolesAndTexts); i += 2 {
 		raw, _ := json.Marshal(map[string]string{"role": rolesAndTexts[i], "content": rolesAndTexts[i+1], "tool_call_id": "a"})
@@ -193,6 +193,26 @@ func TestAMergeTakesFewChaptersAndFillsTheRoomWhateverTheModelsLimits(t *testing
 		if shown[0].Kind != archive.Merged || len(shown) < 2 || size < room*9/10 || size > room*11/10 {
 			t.Errorf("%+v: %d chapters have %d tokens of %d", c, len(shown), size, room)
 		}
+	}
+}
+
+func TestASecondMergeLeavesRoomForTheNextChapters(t *testing.T) {
+	const historyRoom = 12_000
+	room, _ := condense.NarrativeRoom(historyRoom, nil)
+	server := llmtest.New(t, llmtest.Config{})
+	job := withChapters(t, 30, historyRoom)
+	earlier := job.Narration.Over(10, archive.Merged)
+	earlier.Text, earlier.Asked = "(earlier merge)", 3000
+	job.Narration = job.Narration.With(earlier)
+	asked := 0
+	job.Keep = func(chapter archive.Chapter, _ archive.Calls) error {
+		asked = max(asked, chapter.Asked)
+		return nil
+	}
+	model := modelAt(server, llm.OpenAIChat, 0)
+	model.Timeout = time.Hour
+	if outcome := summary.Write(t.Context(), model, job); outcome.Failure != nil || asked != room*4/5 {
+		t.Errorf("%+v: the merge was asked for %d tokens of a room of %d", outcome, asked, room)
 	}
 }
 

@@ -129,7 +129,7 @@ func (a *author) startChapters(ctx context.Context, crew *crew) error {
 	gaps := a.gaps(n)
 	transcripts, backlog := make([]narrative.Transcript, len(gaps)), 0
 	for i, gap := range gaps {
-		transcripts[i] = narrative.Render(a.History[gap.from:gap.to], a.CompressTools)
+		transcripts[i] = narrative.Render(a.History[gap.from:gap.to], a.Bulk)
 		backlog += transcripts[i].Weight()
 	}
 	if backlog == 0 && len(n.Unmerged) == 0 {
