@@ -1,159 +1,117 @@
 package bill
 
 import (
-	"path"
 	"time"
 
 	"condenser/condense"
-	"condenser/condense/action"
 	"condenser/internal/chat"
 	"condenser/internal/llm"
+	"condenser/session/budget"
 )
 
 const (
-	cacheLifetime = 5 * time.Minute
 	// What a context holds is sampled at the same requests under every policy, once the history is large.
 	sampleEvery = 25
 	sampleFrom  = 100_000
 )
 
-// bill adds up what a provider with an expiring prefix cache receives.
+// bill adds up what a provider with an expiring prefix cache is paid, in dollars.
 type bill struct {
-	window int
+	setting
 	// sampled says whether to measure what survives, which is slow.
 	sampled bool
 
-	input, rereading, summaries llm.Usage
-	requests, cold, tooLarge    int
-	rebuilds, rereads           int
-	asks, files                 condense.Share
+	input, rereading, summaries           float64
+	requests, cold, tooLarge, compactions int
+	// byModel counts the condensations whose narrative a model wrote.
+	byModel     int
+	asks, files condense.Share
 }
+
+// setting is a window, and the size at which the agent compacts in it by itself.
+type setting struct{ window, agentLimit int }
+
+func (b *bill) total() float64 { return b.input + b.rereading + b.summaries }
 
 // account is one task's part of a bill.
 type account struct {
 	*bill
 	task *task
 	last []*chat.Message
-	// reread holds the files that the agent has had to read again since its context was last rebuilt, by size.
-	reread map[string]int
-	// known holds the last result that showed each file.
-	known  map[string]chat.Part
-	walked int
+	// reread is what the agent has read again since the last compaction, and toReread what it has yet to.
+	reread, toReread int
 }
 
-func (b *bill) open(t *task) *account {
-	return &account{bill: b, task: t, reread: map[string]int{}, known: map[string]chat.Part{}}
-}
+func (b *bill) open(t *task) *account { return &account{bill: b, task: t} }
 
-// send bills the nth request, which went up with the given history.
-func (a *account) send(n int, context []*chat.Message) {
-	shared := 0
-	for shared < min(len(context), len(a.last)) && same(context[shared], a.last[shared]) {
-		shared++
-	}
-	if shared < len(a.last) {
-		a.rebuilds++
-	}
-	size, read := a.task.fixed+chat.Tokens(context), a.task.fixed+chat.Tokens(context[:shared])
-	warm := n > 0 && a.task.requests[n].pause <= cacheLifetime
-	if !warm {
-		a.cold, read = a.cold+1, 0
-	}
-	add(&a.input, size, read)
+// send bills the nth request, which went up with the given history, and returns what the provider would report.
+func (a *account) send(n int, context []*chat.Message) llm.Usage {
+	usage := a.usageOf(n, context)
+	a.input += dollars(usage)
 	a.requests++
-	if size > a.window {
+	if !a.isWarm(n) {
+		a.cold++
+	}
+	if usage.Input > a.window {
 		a.tooLarge++
 	}
-	a.billRereading(n, context, size, warm, shared < len(a.last))
+	a.billRereading(n, context)
 	a.last = context
 	if a.sampled && n%sampleEvery == 0 {
 		a.sample(n, context)
 	}
+	return usage
 }
 
-// same disregards how a proxy spells the JSON.
-func same(a, b *chat.Message) bool { return a == b || a.Identity() == b.Identity() }
-
-func add(usage *llm.Usage, size, read int) {
-	usage.Input += size
-	usage.CacheRead += read
-	usage.CacheWrite += size - read
+// usageOf reads the messages with which the last request began from the cache, and writes the rest.
+func (a *account) usageOf(n int, context []*chat.Message) llm.Usage {
+	read := 0
+	if a.isWarm(n) {
+		read = a.task.fixed + chat.Tokens(context[:a.shared(context)])
+	}
+	return a.usage(a.task.fixed+chat.Tokens(context), read)
 }
 
-// billRereading has the agent read a file again before it changes one whose text is no longer in its context.
-// That takes one more request, and the file is then resent until the context is next rebuilt.
-func (a *account) billRereading(n int, context []*chat.Message, size int, warm, rebuilt bool) {
-	if rebuilt {
-		clear(a.reread)
+func (a *account) usage(size, read int) llm.Usage {
+	usage := llm.Usage{Input: size, CacheRead: read, CacheWrite: size - read}
+	if a.task.cachesAnHour {
+		usage.HourWrite = usage.CacheWrite
 	}
-	carried := 0
-	for _, tokens := range a.reread {
-		carried += tokens
-	}
-	if warm {
-		add(&a.rereading, carried, carried)
-	} else {
-		add(&a.rereading, carried, 0)
-	}
-	length, added := a.task.requests[n].length, 0
-	a.noteReads(length)
-	for _, file := range changedBy(a.task.history[length:]) {
-		shown, wasRead := a.known[file]
-		if wasRead && a.reread[file] == 0 && !holds(context, shown) {
-			a.reread[file] = a.task.log.Format.UserText(shown.Text).Tokens()
-			added += a.reread[file]
-			a.rereads++
-		}
-	}
-	if added > 0 {
-		add(&a.rereading, size+carried+added, size+carried)
-	}
+	return usage
 }
 
-func (a *account) noteReads(length int) {
-	reading := map[string][]string{}
-	for _, message := range a.task.history[a.walked:length] {
-		for _, part := range message.Parts {
-			if part.Kind == chat.Call {
-				reading[part.ID] = action.Of(part).Reads
-			}
-			if part.Kind == chat.Result {
-				for _, file := range reading[part.ID] {
-					a.known[path.Base(file)] = part
-				}
-			}
-		}
+func (a *account) isWarm(n int) bool {
+	lifetime := 5 * time.Minute
+	if a.task.cachesAnHour {
+		lifetime = time.Hour
 	}
-	a.walked = length
+	return n > 0 && a.task.requests[n].pause <= lifetime
 }
 
-// changedBy lists the files that the reply at the start of some messages changes.
-func changedBy(messages []*chat.Message) (files []string) {
-	for _, message := range messages {
-		if message.Role != chat.Assistant {
-			break
-		}
-		for _, part := range message.Parts {
-			if part.Kind != chat.Call {
-				continue
-			}
-			for _, change := range action.Of(part).Changes {
-				files = append(files, path.Base(change.Path))
-			}
+// shared counts the messages with which both a context and the last one begin. It disregards how a proxy spells the JSON.
+func (a *account) shared(context []*chat.Message) int {
+	for at, message := range a.last {
+		if at == len(context) || (message != context[at] && message.Identity() != context[at].Identity()) {
+			return at
 		}
 	}
-	return files
+	return len(a.last)
 }
 
-func holds(context []*chat.Message, result chat.Part) bool {
-	for _, message := range context {
-		for _, part := range message.Parts {
-			if part.Kind == chat.Result && part.Text == result.Text {
-				return true
-			}
-		}
+// billRereading has the agent read a little more in each request after a compaction, and send all that until the next.
+// A change to the context that takes out less than would be read again is no compaction.
+func (a *account) billRereading(n int, context []*chat.Message) {
+	if chat.Tokens(context) < chat.Tokens(a.last)-budget.Reread {
+		a.compactions++
+		a.reread, a.toReread = 0, budget.Reread
 	}
-	return false
+	read := 0
+	if a.isWarm(n) && a.shared(context) == len(a.last) {
+		read = a.reread
+	}
+	more := min(a.toReread, budget.RereadStep)
+	a.reread, a.toReread = a.reread+more, a.toReread-more
+	a.rereading += dollars(a.usage(a.reread, read))
 }
 
 func (a *account) sample(n int, context []*chat.Message) {

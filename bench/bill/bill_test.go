@@ -2,30 +2,29 @@ package bill
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
-	"time"
+	"testing/synctest"
 
 	"condenser/internal/chat"
-	"condenser/internal/llm"
+	"condenser/internal/tokens"
 )
 
-// editingLog reads a file, pauses for ten minutes, and then edits it.
-func editingLog(t *testing.T) *task {
+// The model's prices for one token.
+const inputPrice, outputPrice, readPrice, writePrice, hourWritePrice = 3e-6, 15e-6, 0.3e-6, 3.75e-6, 6e-6
+
+// reading is a task whose requests come at these minutes, each after a result of about 2,000 tokens. Its first reply has the usage.
+func reading(t *testing.T, usage string, minutes ...int) *task {
 	var log strings.Builder
-	for at, line := range []struct {
-		minute        int
-		role, content string
-	}{
-		{0, "user", `"Fix it."`},
-		{0, "assistant", `[{"type":"tool_use","id":"a","name":"Read","input":{"file_path":"a.go"}}]`},
-		{0, "user", `[{"type":"tool_result","tool_use_id":"a","content":"package a"}]`},
-		{1, "assistant", `[{"type":"text","text":"Shall I?"}]`},
-		{11, "user", `"Yes."`},
-		{11, "assistant", `[{"type":"tool_use","id":"b","name":"Edit","input":{"file_path":"a.go","old_string":"a","new_string":"b"}}]`},
-	} {
-		fmt.Fprintf(&log, `{"type":%q,"uuid":"%d","timestamp":"2026-01-01T10:%02d:00Z","message":{"role":%[1]q,"content":%[4]s}}`+"\n", line.role, at, line.minute, line.content)
+	record := func(minute int, role, fields string) {
+		fmt.Fprintf(&log, `{"type":%q,"uuid":"%d","timestamp":"2026-01-01T10:%02d:00Z","message":{"role":%[1]q,%[4]s}}`+"\n", role, log.Len(), minute, fields)
+	}
+	record(0, "user", `"content":"Read them."`)
+	for n, minute := range minutes {
+		record(minute, "assistant", fmt.Sprintf(`"usage":%s,"content":[{"type":"tool_use","id":"c%d","name":"Read","input":{}}]`, usage, n))
+		record(minute, "user", fmt.Sprintf(`"content":[{"type":"tool_result","tool_use_id":"c%d","content":"%[1]d%s"}]`, n, strings.Repeat(" word", 2000)))
 	}
 	task, err := newTask([]byte(log.String()))
 	if err != nil {
@@ -34,28 +33,54 @@ func editingLog(t *testing.T) *task {
 	return task
 }
 
-func TestOnlyTheSharedStartIsReadAndOnlyWhileTheCacheIsWarm(t *testing.T) {
-	task, b := editingLog(t), &bill{window: 1000}
-	if task.requests[1].pause != time.Minute || task.requests[2].pause != 10*time.Minute {
-		t.Fatalf("the requests are %v", task.requests)
-	}
-	if err := untouched(b.open(task)); err != nil {
+func billOf(t *testing.T, task *task, run policy) *bill {
+	b := &bill{setting: settings[0]}
+	if err := run(b.open(task)); err != nil {
 		t.Fatal(err)
 	}
-	size := func(length int) int { return task.fixed + chat.Tokens(task.history[:length]) }
-	want := llm.Usage{Input: size(1) + size(3) + size(5), CacheRead: size(1), CacheWrite: size(3) + size(5)}
-	if b.input != want || b.cold != 2 || b.rereads != 0 {
-		t.Errorf("got %+v, want the input %+v", b, want)
+	return b
+}
+
+// sizeAt is that of the nth request, if nothing is compacted.
+func (t *task) sizeAt(n int) float64 {
+	return float64(t.fixed + chat.Tokens(t.history[:t.requests[n].length]))
+}
+
+func checkDollars(t *testing.T, what string, got, want float64) {
+	t.Helper()
+	if math.Abs(got-want) > 1e-9 {
+		t.Errorf("%s cost $%v, want $%v", what, got, want)
 	}
 }
 
-func TestAFileThatLeftTheContextIsReadAgainBeforeItIsChanged(t *testing.T) {
-	task, b := editingLog(t), &bill{window: 1000}
-	a := b.open(task)
-	a.send(0, task.history[:1])
-	a.send(1, task.history[:3])
-	a.send(2, slices.Concat(task.history[:1], task.history[3:5]))
-	if b.rereads != 1 || b.rebuilds != 1 || b.rereading.CacheWrite != task.log.Format.UserText("package a").Tokens() {
-		t.Errorf("got %+v", b)
+func TestOnlyTheSharedStartIsReadAndOnlyWhileTheCacheIsWarm(t *testing.T) {
+	task := reading(t, `{"input_tokens":5000}`, 0, 1, 11)
+	checkDollars(t, "the input", billOf(t, task, untouched).total(), task.sizeAt(0)*readPrice+(task.sizeAt(1)+task.sizeAt(2))*writePrice)
+}
+
+func TestALogThatUsedTheHoursCacheIsBilledSo(t *testing.T) {
+	task := reading(t, `{"cache_creation_input_tokens":5000,"cache_creation":{"ephemeral_1h_input_tokens":5000}}`, 0, 1, 11)
+	checkDollars(t, "the input", billOf(t, task, untouched).total(), (task.sizeAt(0)+task.sizeAt(1))*readPrice+task.sizeAt(2)*hourWritePrice)
+}
+
+func TestTheAgentAlonePaysForItsSummaryAndForReadingAgain(t *testing.T) {
+	task := reading(t, `{"input_tokens":5000}`, slices.Repeat([]int{0}, 80)...)
+	const at = 45
+	b := billOf(t, task, ownCompaction(int(task.sizeAt(at))))
+	if b.compactions != 1 {
+		t.Fatalf("%d compactions", b.compactions)
 	}
+	checkDollars(t, "the summary", b.summaries, task.sizeAt(at-1)*readPrice+(task.sizeAt(at)-task.sizeAt(at-1))*inputPrice+3000*outputPrice)
+	// Each of 30 requests writes 334 tokens more, the last only 314. Those 29 and the 5 that follow read what came before.
+	checkDollars(t, "reading again", b.rereading, 10_000*writePrice+(334*(29*30/2)+5*10_000)*readPrice)
+}
+
+func TestAFirstUsageThatImpliesAHugeSystemPromptIsNotBelieved(t *testing.T) {
+	task := reading(t, `{"input_tokens":450000}`, slices.Repeat([]int{0}, 60)...)
+	tokens.Count("The vocabulary loads outside the test's clock.")
+	synctest.Test(t, func(t *testing.T) {
+		if b := billOf(t, task, condensing(false, true)); task.fixed != usualFixed || b.tooLarge > 0 || b.compactions != 1 || b.summaries == 0 {
+			t.Errorf("beside %d fixed tokens: %+v", task.fixed, b)
+		}
+	})
 }

@@ -1,31 +1,24 @@
 package bill
 
 import (
-	"context"
-	"encoding/json"
-	"os"
 	"slices"
-	"sync"
-	"time"
+	"strconv"
 
-	"condenser/experiments"
 	"condenser/internal/chat"
 	"condenser/internal/llm"
 	"condenser/internal/llm/llmtest"
 	"condenser/internal/tokens"
-	"condenser/internal/wire"
-	"condenser/session"
-	"condenser/session/archive"
-	"condenser/session/summary"
+	"condenser/session/budget"
 )
 
-const (
-	// model names the prices and the cache's lifetime.
-	model = "claude-sonnet-4-5"
+// model names the prices and the cache's lifetime.
+const model = "claude-sonnet-4-6"
 
-	// A summary model writes 2,000 tokens in 45 s.
-	tokenTime = 45 * time.Second / 2000
-)
+// dollars is the price of one call.
+func dollars(usage llm.Usage) float64 {
+	listed, _ := llm.Lookup(model)
+	return listed.Prices.Dollars(usage)
+}
 
 // A policy sends each of a task's requests to an account.
 type policy func(a *account) error
@@ -37,118 +30,62 @@ func untouched(a *account) error {
 	return nil
 }
 
-// halving drops the oldest exchanges at Condenser's threshold, down to half of it.
-func halving(a *account) error {
-	history, threshold := a.task.history, int(experiments.Default().Threshold*float64(a.window))
-	leading := chat.LeadingSystem(history)
-	start := leading
+// floor pays for the fixed prompt in each request, and for each new token once.
+func floor(a *account) error {
+	length := 0
 	for n, r := range a.task.requests {
-		from := func(cut int) []*chat.Message { return slices.Concat(history[:leading], history[cut:r.length]) }
-		if a.task.fixed+chat.Tokens(from(start)) > threshold {
-			for _, cut := range chat.Cuts(history[:r.length]) {
-				if cut > start && a.task.fixed+chat.Tokens(from(start)) > threshold/2 {
-					start = cut
-				}
-			}
+		read := 0
+		if a.isWarm(n) {
+			read = a.task.fixed
 		}
-		a.send(n, from(start))
+		a.input += dollars(a.usage(a.task.fixed+chat.Tokens(a.task.history[length:r.length]), read))
+		length = r.length
 	}
 	return nil
 }
 
-// condensing runs Condenser's own session, and sleeps through the log's pauses. It needs a clock on which that takes no time.
-func condensing(economy, withModel bool) policy {
+// ownCompaction is the agent alone. At its limit it has its model summarize the context from the prompt cache,
+// and goes on from that summary and the newest exchanges.
+func ownCompaction(limit int) policy {
 	return func(a *account) error {
-		dir, err := os.MkdirTemp("", "condenser-bill-")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
-		settings := experiments.Default()
-		settings.AutoCondenseContext, settings.Economy = true, economy
-		manager := session.New(session.Options{DataDir: dir, Settings: settings})
-		defer manager.Close()
-		if withModel {
-			manager.SetAccess(summary.Access{HostModel: &archive.Model{ID: model}, Host: func(string) llm.Client { return &summaryModel{bill: a.bill} }})
-		}
-		const taskID = "bill"
-		log, parser, length := a.task.log, newParser(a.task), 0
-		_, err = manager.Open(session.OpenParams{
-			TaskID: taskID, Format: log.Format, Model: archive.Model{ID: model, ContextWindow: a.window}, System: []byte(chat.Quote(a.task.system)),
-		})
-		if err != nil {
-			return err
-		}
+		history := a.task.history
+		opening := history[:chat.LeadingSystem(history)]
+		kept, start := opening, len(opening)
 		for n, r := range a.task.requests {
-			time.Sleep(r.pause)
-			if _, err := manager.Append(session.AppendParams{TaskID: taskID, Messages: log.Messages[length:r.length]}); err != nil {
-				return err
+			context := slices.Concat(kept, history[start:r.length])
+			if a.task.fixed+chat.Tokens(context) >= limit {
+				call := a.usageOf(n, context)
+				// Nothing will read this request again, so it writes nothing to the cache.
+				call.Input, call.CacheWrite, call.HourWrite, call.Output = call.Input+a.reread, 0, 0, budget.OwnSummary
+				if a.isWarm(n) {
+					call.CacheRead += a.reread
+				}
+				a.summaries += dollars(call)
+				start = newestWithin(history[:r.length], budget.OwnKept-budget.OwnSummary)
+				// What the newest exchanges leave of the room stands for the files that an agent puts back.
+				size := budget.OwnKept - chat.Tokens(history[start:r.length])
+				kept = append(slices.Clone(opening), a.task.log.Format.UserText(filler(n, size)))
+				context = slices.Concat(kept, history[start:r.length])
 			}
-			sent, err := manager.Prepare(context.Background(), session.PrepareParams{TaskID: taskID})
-			if err != nil {
-				return err
-			}
-			messages, err := parser.parse(sent.Messages)
-			if err != nil {
-				return err
-			}
-			a.send(n, messages)
-			length = r.length
+			a.send(n, context)
 		}
-		// The human never comes back, and whatever is prepared for that is paid for in vain.
-		time.Sleep(2 * time.Hour)
 		return nil
 	}
 }
 
-// summaryModel takes its time and is paid for, but its words hold nothing, so that they add nothing to what survives.
-type summaryModel struct {
-	// mu guards the bill's summaries, as several are written at once.
-	mu sync.Mutex
-	*bill
-}
-
-func (m *summaryModel) Generate(ctx context.Context, r llm.Request) (llm.Reply, error) {
-	_, words := llmtest.SummaryAsked(r.Prompt)
-	text := llmtest.Filler(words)
-	usage := llm.Usage{Input: tokens.Count(r.System) + tokens.Count(r.Prompt), Output: tokens.Count(text)}
-	m.mu.Lock()
-	m.summaries.Input += usage.Input
-	m.summaries.Output += usage.Output
-	m.mu.Unlock()
-	select {
-	case <-time.After(time.Duration(usage.Output) * tokenTime):
-		return llm.Reply{Text: text, Usage: usage}, nil
-	case <-ctx.Done():
-		return llm.Reply{}, ctx.Err()
-	}
-}
-
-// parser reads and counts each distinct message once.
-type parser struct {
-	format wire.Format
-	known  map[string]*chat.Message
-}
-
-func newParser(t *task) parser {
-	p := parser{t.log.Format, map[string]*chat.Message{}}
-	for _, message := range t.history {
-		p.known[string(message.Raw)] = message
-	}
-	return p
-}
-
-func (p parser) parse(raws []json.RawMessage) ([]*chat.Message, error) {
-	messages := make([]*chat.Message, len(raws))
-	for at, raw := range raws {
-		if p.known[string(raw)] == nil {
-			message, err := p.format.Parse(slices.Clone(raw))
-			if err != nil {
-				return nil, err
-			}
-			p.known[string(raw)] = message
+// newestWithin is where the newest whole exchanges start that fit in some tokens.
+func newestWithin(history []*chat.Message, room int) int {
+	start := len(history)
+	for _, cut := range slices.Backward(chat.Cuts(history)) {
+		if chat.Tokens(history[cut:]) > room {
+			break
 		}
-		messages[at] = p.known[string(raw)]
+		start = cut
 	}
-	return messages, nil
+	return start
+}
+
+// filler is a text of some tokens that says nothing, and differs from that of any other request.
+func filler(request, size int) string {
+	return tokens.Head(strconv.Itoa(request)+" "+llmtest.Filler(size), size)
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"condenser/condense"
-	"condenser/internal/llm"
 	"condenser/session/report"
 )
 
@@ -32,22 +31,29 @@ type row struct {
 	simulated bool
 }
 
-func rowsFor(window int) []row {
+// settings has Claude Code's limits, as it compacts sooner than Codex or pi.
+var settings = []setting{{window: 200_000, agentLimit: 167_000}, {window: 1_000_000, agentLimit: 367_000}}
+
+func rowsFor(s setting) []row {
+	// The agent is also set to compact where Condenser does by default, and about as soon as economy.
+	byDefault, withEconomy := s.agentLimit*3/4, 65_000
 	all := []row{
-		{"no condensing", untouched, false},
-		{"sliding window, half at a time", halving, false},
-		{"Condenser", condensing(false, false), true},
-		{"Condenser, economy", condensing(true, false), true},
-		{"Condenser, model summaries", condensing(false, true), true},
-		{"Condenser, model summaries, economy", condensing(true, true), true},
+		{"the agent alone", ownCompaction(s.agentLimit), false},
+		{"the agent, set to " + report.Short(byDefault), ownCompaction(byDefault), false},
+		{"the agent, set to 85k", ownCompaction(85_000), false},
+		{"the agent, set to " + report.Short(withEconomy), ownCompaction(withEconomy), false},
+		{"Condenser, model", condensing(false, true), true},
+		{"Condenser, model, economy", condensing(true, true), true},
+		{"Condenser, builtin", condensing(false, false), true},
+		{"Condenser, builtin, economy", condensing(true, false), true},
 	}
 	// Its README advises these.
-	for _, threshold := range map[int][]int{200_000: {100_000, 128_000}, 1_000_000: {200_000}}[window] {
+	for _, threshold := range map[int][]int{200_000: {100_000, 128_000}, 1_000_000: {200_000}}[s.window] {
 		if *cliffPath != "" {
 			all = append(all, row{"CliffCompaction at " + report.Short(threshold), cliff(*cliffPath, threshold), false})
 		}
 	}
-	return all
+	return append(all, row{"no compaction", untouched, false}, row{"the floor", floor, false})
 }
 
 func chosenTasks(t *testing.T) []*task {
@@ -62,26 +68,25 @@ func chosenTasks(t *testing.T) []*task {
 }
 
 func TestBill(t *testing.T) {
-	tasks, prices := chosenTasks(t), llm.Nearest(model).Prices
-	fmt.Printf("%d logs, at %s's prices: $%g a million tokens written to the cache, $%g read\n", len(tasks), model, prices.CacheWrite, prices.CacheRead)
-	for _, window := range []int{200_000, 1_000_000} {
+	tasks := chosenTasks(t)
+	fmt.Printf("%d logs, at %s's prices\n", len(tasks), model)
+	for _, s := range settings {
 		out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-		fmt.Fprintf(out, "\nwindow %s\tbill\tinput\tsummaries\treading again\trequests\tcold\ttoo large\trebuilds\tturns\tfiles\n", report.Short(window))
-		for _, r := range rowsFor(window) {
-			if !regexp.MustCompile(*rows).MatchString(report.Short(window) + " " + r.name) {
+		fmt.Fprintf(out, "\nwindow %s\tbill\tinput\tsummaries\treading again\trequests\tcold\ttoo large\tcompactions\tby a model\tturns\tfiles\n", report.Short(s.window))
+		for _, r := range rowsFor(s) {
+			if !regexp.MustCompile(*rows).MatchString(report.Short(s.window) + " " + r.name) {
 				continue
 			}
-			b := r.replay(t, tasks, window)
-			input, summaries, rereading := prices.Dollars(b.input), prices.Dollars(b.summaries), prices.Dollars(b.rereading)
-			fmt.Fprintf(out, "%s\t$%.2f\t$%.2f\t$%.2f\t$%.2f (%d files)\t%d\t%d\t%d\t%d\t%s\t%s\n", r.name, input+summaries+rereading,
-				input, summaries, rereading, b.rereads, b.requests, b.cold, b.tooLarge, b.rebuilds, percent(b.asks), percent(b.files))
+			b := r.replay(t, tasks, s)
+			fmt.Fprintf(out, "%s\t$%.2f\t$%.2f\t$%.2f\t$%.2f\t%d\t%d\t%d\t%d\t%d\t%s\t%s\n", r.name, b.total(), b.input, b.summaries, b.rereading,
+				b.requests, b.cold, b.tooLarge, b.compactions, b.byModel, percent(b.asks), percent(b.files))
 		}
 		out.Flush()
 	}
 }
 
-func (r row) replay(t *testing.T, tasks []*task, window int) *bill {
-	b := &bill{window: window, sampled: *survival}
+func (r row) replay(t *testing.T, tasks []*task, s setting) *bill {
+	b := &bill{setting: s, sampled: *survival}
 	for _, task := range tasks {
 		run := func(t *testing.T) {
 			if err := r.run(b.open(task)); err != nil {
@@ -104,12 +109,21 @@ func percent(share condense.Share) string {
 	return fmt.Sprintf("%.1f%%", 100*float64(share.Kept)/float64(share.Of))
 }
 
-// TestOverhead sends the longest log through each real process.
+// TestOverhead sends the longest log through each real process, and then only its start.
 func TestOverhead(t *testing.T) {
+	const shorter = 300
 	longest := slices.MaxFunc(chosenTasks(t), func(a, b *task) int { return len(a.requests) - len(b.requests) })
+	printOverhead(t, longest)
+	if len(longest.requests) > shorter {
+		longest.requests = longest.requests[:shorter]
+		printOverhead(t, longest)
+	}
+}
+
+func printOverhead(t *testing.T, log *task) {
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	defer out.Flush()
-	fmt.Fprintf(out, "\n%d requests, window 200k\tmedian delay\t99th percentile\tCPU a request\tpeak memory\n", len(longest.requests))
+	fmt.Fprintf(out, "\n%d requests, window 200k\tmedian delay\t99th percentile\tCPU a request\tpeak memory\n", len(log.requests))
 	for _, c := range []struct {
 		name, program string
 		start         func(*proxy) error
@@ -129,7 +143,7 @@ func TestOverhead(t *testing.T) {
 		if err := c.start(p); err != nil {
 			t.Fatal(err)
 		}
-		found, err := p.measure(longest)
+		found, err := p.measure(log)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -22,6 +22,8 @@ const (
 	// A reply with no time of its own follows the last by usualGap, or by humanGap if the human spoke in between.
 	usualGap = 10 * time.Second
 	humanGap = 6 * time.Minute
+	// A first usage that implies more than mostFixed includes a history that the log lacks, so usualFixed stands in.
+	mostFixed, usualFixed = 60_000, 20_000
 )
 
 // task is a log, ready for each policy.
@@ -32,6 +34,8 @@ type task struct {
 	fixed    int
 	history  []*chat.Message
 	requests []request
+	// cachesAnHour says that the agent used the 1-hour cache.
+	cachesAnHour bool
 }
 
 // request is a point at which the agent called its model.
@@ -76,6 +80,12 @@ func newTask(data []byte) (*task, error) {
 		return nil, err
 	}
 	t := &task{log: original.ForProvider(), fixed: fixedSize(original)}
+	if t.fixed > mostFixed {
+		t.fixed = usualFixed
+	}
+	for _, usage := range original.Usage {
+		t.cachesAnHour = t.cachesAnHour || wire.BilledUsage(usage).HourWrite > 0
+	}
 	t.system = strings.Repeat(" rule", t.fixed)
 	if t.history, err = t.log.Format.ParseAll(t.log.Messages); err != nil {
 		return nil, err
