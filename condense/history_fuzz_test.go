@@ -155,7 +155,7 @@ func (p place) condenseWith(t failer, text string) {
 	if size := chat.Tokens(contextOf(request, layer)); err == nil && size > request.Ceiling {
 		t.Fatalf("the context has %d tokens where %d fit", size, request.Ceiling)
 	}
-	narrative.Render(s.history, true)
+	narrative.Render(s.history, narrative.Shortened)
 }
 
 func (p place) fuzz(f *testing.F) {

@@ -27,8 +27,6 @@ import (
 
 var update = flag.Bool("update", false, "write the store fixture of the current format version")
 
-func (a *agent) file() string { return archive.Folder(a.DataDir).File(a.id).Path() }
-
 func TestKillsLoseNoAcknowledgedMessageAndLeaveNothingHalfWritten(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	a := open(t, start(t, on), wire.Anthropic, 3000)

@@ -3,12 +3,7 @@
 package rpc_test
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -17,15 +12,6 @@ import (
 	"condenser/rpc/rpctest"
 	"condenser/session/recall"
 )
-
-// restore lays a packed task file into the agent's data folder, in one step: a running sidecar would take half a file for a damaged one.
-func (a *agent) restore(fixture string) {
-	packed := must(os.ReadFile(filepath.Join("testdata", fixture)))
-	check(a.t, os.MkdirAll(filepath.Dir(a.file()), 0o700))
-	unpacked := filepath.Join(a.DataDir, "unpacked")
-	check(a.t, os.WriteFile(unpacked, must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed))))), 0o600))
-	check(a.t, os.Rename(unpacked, a.file()))
-}
 
 // The release of format 1 wrote the fixture. Its first message has a host's tag, and its calls and tools have
 // numbers that a float can't hold, so format 2 hashes them differently.

@@ -16,6 +16,9 @@ work=$hosts/wine
 [ -e "$hosts/powershell/bin/pwsh" ] || micromamba create -q -y -p "$hosts/powershell" -c conda-forge powershell=7.6.6
 PATH="$hosts/powershell/bin:$PATH" DOTNET_ROOT="$hosts/powershell/lib/dotnet" go test -count 1 -v -run PowerShell ./internal/agent/launch
 
+# The tests that don't run here must at least compile, as the Windows workflow vets them all.
+GOOS=windows go vet ./...
+
 # Wine 8 refuses Windows 10's way to delete a file with an error that Go doesn't expect, so these builds use Go's older way.
 cat >"$work/deletion.go" <<'GO'
 package wholefile
