@@ -713,7 +713,7 @@ export interface Gateway {
   hosting: boolean;
 }
 
-/** Each request's params and result. */
+/** How a task stands whose agent keeps its own context, through a plugin. */
 export interface Hosted {
   /** The agent's auto-compaction is off. */
   onlyByHand?: boolean;
@@ -792,6 +792,7 @@ export interface Project {
   projectMemory: boolean;
 }
 
+/** Each request's params and result. */
 export interface Requests {
   "task/open": [OpenParams, Status];
   "task/append": [TaskRef & { messages: Message[]; usage?: object; expectLength?: number }, Status];
