@@ -33,9 +33,9 @@ func newReplayCommand(app *app) *cobra.Command {
 	var flags logFlags
 	command := &cobra.Command{
 		Use:   "replay FILE|-",
-		Short: "Play a log through a real sidecar, turn by turn",
+		Short: "Watch a log being condensed, turn by turn",
 		Long: `Play a log through a real sidecar with autoCondenseContext on, and show the window fill, the warning,
-each condensation, and how much of what the agent went on to use was kept.
+each condensation, and how many of the human's turns and of the changed files were kept.
 
 The task is kept only if --data-dir is given. Without --window, sizes follow the usage that the log
 records, until either the agent or Condenser first condenses.`,
