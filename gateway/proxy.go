@@ -57,7 +57,9 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refused.write(w)
 		return
 	}
-	p.reverse.ServeHTTP(w, r)
+	buffer := &bodyBuffer{}
+	defer buffer.release()
+	p.reverse.ServeHTTP(w, withBodyBuffer(r, buffer))
 }
 
 // authorize returns nil for a request that is addressed to loopback, comes from no web page and has the URL's secret.

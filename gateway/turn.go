@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"net/http"
@@ -83,14 +82,17 @@ func (t *turn) explain(status int, failure string) {
 func (t *turn) untouched() bool { return t.served == nil || t.served.Messages() == nil }
 
 func (t *turn) send() (*http.Response, error) {
-	body := t.sent
+	pieces := [][]byte{t.sent}
 	if !t.untouched() {
-		body = t.request.WithHistory(t.served.Messages())
+		pieces = t.request.WithHistory(t.served.Messages())
 	}
 	out := t.out.Clone(t.out.Context())
-	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	out.GetBody = func() (io.ReadCloser, error) { return bodyBufferOf(t.out).reader(pieces), nil }
 	out.Body, _ = out.GetBody()
-	out.ContentLength, out.TransferEncoding = int64(len(body)), nil
+	out.ContentLength, out.TransferEncoding = 0, nil
+	for _, piece := range pieces {
+		out.ContentLength += int64(len(piece))
+	}
 	out.Header.Del("Expect")
 	if !t.untouched() {
 		out.Header.Del("Content-Encoding")

@@ -222,7 +222,7 @@ func TestEveryServedFormatReadsARequestAndItsReply(t *testing.T) {
 			if got != fmt.Sprintln(format, "m", 50, streams, 1, []string{"read"}) || !bytes.Contains(request.System, []byte("Be brief.")) {
 				t.Errorf("it reads as %s with %s", got, request.System)
 			}
-			if emptied := string(request.WithHistory(nil)); emptied != strings.Replace(body, string(list), "[]", 1) {
+			if emptied := string(slices.Concat(request.WithHistory(nil)...)); emptied != strings.Replace(body, string(list), "[]", 1) {
 				t.Errorf("without its history it is %s", emptied)
 			}
 			checkReply(t, format, path, body, streams)

@@ -61,7 +61,7 @@ func routeByEnding(path, ending, counting string) (Route, bool) {
 }
 
 // Request is a model request, read in place: its History is slices of its body, not yet checked to be JSON.
-// All its other fields are copies.
+// All its other fields are copies, which other requests may share.
 type Request struct {
 	Route
 	// System includes the system messages that open the list. They may change without making it another history.
@@ -107,7 +107,7 @@ func (route Route) ReadRequest(body []byte) (*Request, error) {
 
 func (r *Request) checkAllBut(historyField string, value span) error {
 	if value.fields == nil {
-		return checkJSON(r.bytesOf(value))
+		return checkField(r.bytesOf(value))
 	}
 	for name, field := range value.fields {
 		if name == historyField {
@@ -138,6 +138,9 @@ func (r *Request) Field(names ...string) gjson.Result { return inPlace(r.rawFiel
 func (r *Request) rawField(names ...string) json.RawMessage {
 	for _, name := range names {
 		raw := r.bytesOf(r.fields[name])
+		if known := knownCopy(raw); known != nil {
+			return known
+		}
 		if len(raw) > 0 && string(raw) != "null" && string(raw) != "[]" {
 			return bytes.Clone(raw)
 		}
@@ -179,7 +182,7 @@ func (r *Request) readHistory() error {
 	}
 	opening := 0
 	for opening < len(r.History) && commonRoles[inPlace(r.History[opening]).Get("role").Str] == chat.System {
-		if err := checkJSON(r.History[opening]); err != nil {
+		if err := checkField(r.History[opening]); err != nil {
 			return err
 		}
 		opening++
@@ -195,13 +198,15 @@ func (r *Request) readHistory() error {
 	return nil
 }
 
-// WithHistory returns the body with another history, and every other byte as it was.
-func (r *Request) WithHistory(history []json.RawMessage) []byte {
-	messages := slices.Concat(r.instructions, history)
-	size := len(r.body) - (r.list.end - r.list.start) + len("[]")
-	for _, message := range messages {
-		size += len(message) + len(",")
+// WithHistory returns the pieces of a body with another history, and every other byte as it was. It copies nothing.
+func (r *Request) WithHistory(history []json.RawMessage) [][]byte {
+	messages, comma := slices.Concat(r.instructions, history), []byte(",")
+	pieces := append(make([][]byte, 0, 2*len(messages)+2), r.body[:r.list.start+len("[")])
+	for i, message := range messages {
+		if i > 0 {
+			pieces = append(pieces, comma)
+		}
+		pieces = append(pieces, message)
 	}
-	body := append(make([]byte, 0, size), r.body[:r.list.start]...)
-	return append(appendList(body, messages), r.body[r.list.end:]...)
+	return append(pieces, r.body[r.list.end-len("]"):])
 }

@@ -3,6 +3,7 @@ package wire_test
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,9 +26,29 @@ func FuzzReplacingTheHistory(f *testing.F) {
 		if err != nil || json.Unmarshal([]byte(strings.TrimPrefix(body, "\uFEFF")), &want) != nil {
 			return
 		}
-		rebuilt := r.WithHistory(r.History)
+		rebuilt := slices.Concat(r.WithHistory(r.History)...)
 		if err := json.Unmarshal(rebuilt, &got); err != nil || !reflect.DeepEqual(want, got) {
 			t.Errorf("%q became %q (%v)", body, rebuilt, err)
 		}
 	})
+}
+
+func TestARepeatedFieldOutlastsItsBodyAndVouchesForNoOther(t *testing.T) {
+	route, system := wire.Route{Format: wire.Anthropic}, `"`+strings.Repeat("Mind the pumps. ", 200)+`"`
+	for range 2 {
+		body := []byte(`{"model":"m","system":` + system + `,"messages":[]}`)
+		r, err := route.ReadRequest(body)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if clear(body); string(r.System) != system || r.Model != "m" {
+			t.Errorf("the request is for %q, with %.40q", r.Model, r.System)
+		}
+	}
+	broken := strings.Replace(system, "th", `\x`, 1)
+	for range 2 {
+		if _, err := route.ReadRequest([]byte(`{"system":` + broken + `,"messages":[]}`)); err == nil {
+			t.Error("a field that is no JSON was taken")
+		}
+	}
 }

@@ -19,20 +19,29 @@ import (
 // hashSeed serves hashes that never leave the process.
 var hashSeed = maphash.MakeSeed()
 
+// MostCopiedBytes is the size up to which a History parses copies of its messages, so that none points into the client's bytes.
+// A larger one is parsed in place, and only the messages that a task keeps are copied.
+const MostCopiedBytes = 8 << 20
+
 // History is a whole history as a client sent it. Its bytes are hashed once, and each message is parsed only if it is needed.
 // It is for one goroutine at a time.
 type History struct {
 	raws   []json.RawMessage
 	sums   []uint64
 	parsed map[int]*chat.Message
+	// copies is as in MostCopiedBytes.
+	copies bool
 }
 
-// NewHistory keeps messages, which the caller must not change afterwards.
+// NewHistory keeps messages, which the caller must not change while the History is in use.
 func NewHistory(messages []json.RawMessage) *History {
 	h := &History{raws: messages, sums: make([]uint64, len(messages)), parsed: map[int]*chat.Message{}}
+	size := 0
 	for i, raw := range messages {
 		h.sums[i] = maphash.Bytes(hashSeed, raw)
+		size += len(raw)
 	}
+	h.copies = size <= MostCopiedBytes
 	return h
 }
 
@@ -42,10 +51,14 @@ func (h *History) Len() int { return len(h.raws) }
 // Sum hashes the bytes of message i.
 func (h *History) Sum(i int) uint64 { return h.sums[i] }
 
-// Message parses message i. The result points into the client's bytes.
+// Message parses message i.
 func (h *History) Message(format wire.Format, i int) (*chat.Message, error) {
 	if h.parsed[i] == nil {
-		message, err := format.Parse(h.raws[i])
+		raw := h.raws[i]
+		if h.copies {
+			raw = slices.Clone(raw)
+		}
+		message, err := format.Parse(raw)
 		if err != nil {
 			return nil, fmt.Errorf("message %d: %w", i+1, err)
 		}
@@ -55,18 +68,26 @@ func (h *History) Message(format wire.Format, i int) (*chat.Message, error) {
 }
 
 // Messages parses them all.
-func (h *History) Messages(format wire.Format) ([]*chat.Message, error) {
-	return format.ParseAll(h.raws)
+func (h *History) Messages(format wire.Format) (messages []*chat.Message, err error) {
+	messages = make([]*chat.Message, h.Len())
+	for i := range messages {
+		if messages[i], err = h.Message(format, i); err != nil {
+			return nil, err
+		}
+	}
+	return messages, nil
 }
 
 // First is the history's first messages.
 func (h *History) First(count int) *History {
-	return &History{h.raws[:count], h.sums[:count], h.parsed}
+	return &History{h.raws[:count], h.sums[:count], h.parsed, h.copies}
 }
 
 // Then is the history with one more message.
 func (h *History) Then(raw json.RawMessage) *History {
-	return NewHistory(append(slices.Clip(h.raws), raw))
+	longer := NewHistory(append(slices.Clip(h.raws), raw))
+	longer.copies = h.copies
+	return longer
 }
 
 // owned returns message i, which has been parsed, in bytes of its own and counted.
