@@ -102,6 +102,7 @@ func (c *Change) finish(changed bool) error {
 	}
 	s.head.forgetLastReply()
 	c.encode(store.Meta, headKey, s.head)
+	s.storedHead = c.tx.Lookup(store.Meta, headKey)
 	return c.err
 }
 

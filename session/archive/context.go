@@ -94,11 +94,12 @@ func (s *Snapshot) render(tx *store.Tx) (err error) {
 		kept[number] = reader.Read(message)
 	}
 	s.kept = kept
+	shownBefore := s.shown
 	s.shown, s.shownFrom, s.shownAdditions = s.showKept(), kept, s.visibleAdditions()
 	if s.latePins, err = s.wordLatePins(tx); err != nil {
 		return err
 	}
-	if err := s.findReferents(tx); err != nil {
+	if err := s.findReferents(tx, shownBefore); err != nil {
 		return err
 	}
 	if err := s.readPinnedPictures(tx); err != nil {
@@ -138,7 +139,7 @@ func (s *Snapshot) show(layer condense.Layer, key ContextKey, length int) *Conte
 	if a := s.AdditionAt(s.TipAt(c.Leading), key.Condensation, true); a != nil && a.Text != "" && layer.Cut <= c.Leading {
 		entries, stale = append(entries, condense.Entry{Message: s.builder.UserText(a.Text)}), append(stale, false)
 	}
-	lacks, isStripped := s.lackingUnder(layer), false
+	lacks, hasStaleThinking, isStripped := s.lackingUnder(layer), s.staleThinkingIn(key), false
 	for _, number := range s.branch[min(max(c.Leading, layer.Cut), length):length] {
 		message := s.shown[number]
 		if message == nil {
@@ -148,7 +149,7 @@ func (s *Snapshot) show(layer condense.Layer, key ContextKey, length int) *Conte
 		if s.Node(number).Answered.Condensation != key.Condensation {
 			message = s.Format().WithoutCitations(message)
 		}
-		isStale := message.HasSignedThinking() && s.hasStaleThinking(number, key)
+		isStale := message.HasSignedThinking() && hasStaleThinking(number)
 		isStripped = isStripped || isStale || message != s.shown[number]
 		_, isCut := layer.Trims[Handle(number)]
 		if !isCut {

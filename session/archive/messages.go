@@ -104,9 +104,12 @@ func (s *Snapshot) reader() *agent.Reader { return agent.ReaderFor(s.head.Profil
 // restore reads a node's original. One that was inherited keeps its own format and profile, and loses its host's instructions.
 func (s *Snapshot) restore(number int, raw []byte) (*chat.Message, error) {
 	n := s.Node(number)
-	message, err := s.FormatOf(number).Restore(raw)
-	if err != nil {
-		return nil, err
+	message := s.kept[number]
+	if message == nil || !bytes.Equal(message.Raw, raw) {
+		var err error
+		if message, err = s.FormatOf(number).Restore(raw); err != nil {
+			return nil, err
+		}
 	}
 	message = s.readerOf(n).Read(message)
 	shown := s.visible(number, message)
@@ -114,7 +117,7 @@ func (s *Snapshot) restore(number int, raw []byte) (*chat.Message, error) {
 	if n.Origin != nil {
 		shown = shown.HandedOver()
 	}
-	if isAsStored {
+	if isAsStored && shown != s.kept[number] {
 		shown.Presize(n.Size)
 	}
 	return shown, nil

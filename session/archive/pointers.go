@@ -21,19 +21,21 @@ type referent struct {
 	text string
 }
 
-// findReferents finds what the pointers among the kept messages stand for. It searches once for each.
-func (s *Snapshot) findReferents(tx *store.Tx) error {
+// findReferents finds what the pointers among the kept messages stand for. It searches once for each,
+// and looks for pointers only in the messages that differ from those shown before.
+func (s *Snapshot) findReferents(tx *store.Tx, shownBefore map[int]*chat.Message) error {
 	known := s.referents
-	s.referents = map[int][]referent{}
+	s.referents = make(map[int][]referent, len(known))
 	for at := s.layer.Cut; at < len(s.branch); at++ {
 		number := s.branch[at]
-		if found, isKnown := known[number]; isKnown {
+		if found, isKnown := known[number]; isKnown && (found != nil || s.shown[number] == shownBefore[number]) {
 			s.referents[number] = found
 			continue
 		}
 		if s.shown[number] == nil {
 			continue
 		}
+		s.referents[number] = nil
 		for _, pointer := range agent.PointersIn(s.shown[number]) {
 			found, err := s.findReferent(tx, at, pointer)
 			if err != nil {

@@ -15,6 +15,8 @@ import (
 // Snapshot is a task at one revision. It never changes, and callers must not change what its methods return.
 type Snapshot struct {
 	head head
+	// storedHead is the head as the file has it, by which a load sees that nothing has changed.
+	storedHead []byte
 	// These hold number n at index n-1.
 	nodes         []Node
 	condensations []Condensation

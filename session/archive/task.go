@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -134,6 +135,10 @@ func (t *Task) transact(kind func(*store.Handle, func(*store.Tx) error) error, f
 
 // load brings the cache up to the file's revision, and reads only what is new.
 func (t *Task) load(tx *store.Tx) error {
+	storedHead := tx.Get(store.Meta, headKey)
+	if t.last != nil && bytes.Equal(storedHead, t.last.storedHead) {
+		return nil
+	}
 	var stored head
 	tx.Decode(store.Meta, headKey, &stored)
 	if last := t.last; last != nil && (stored.Instance != last.head.Instance || stored.Summary.Revision < last.head.Summary.Revision || stored.Withdrawals != last.head.Withdrawals) {
@@ -149,7 +154,7 @@ func (t *Task) load(tx *store.Tx) error {
 	if t.sums == nil || stored.Respelled != next.head.Respelled {
 		next.kept, t.sums = nil, map[int]uint64{}
 	}
-	next.head, next.source = stored, source{tx: tx}
+	next.head, next.storedHead, next.source = stored, storedHead, source{tx: tx}
 	next.nodes = loadRest(tx, store.Nodes, next.nodes, stored.NodeCount)
 	next.condensations = loadRest(tx, store.Records, next.condensations, stored.CondensationCount)
 	next.additions = loadRest(tx, store.Recalls, next.additions, stored.AdditionCount)
