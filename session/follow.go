@@ -146,7 +146,7 @@ func (t *task) openHosted(c Conversation, log *logs.Log) (*archive.Snapshot, err
 		Format: log.Format, Model: c.Model, System: log.System, Title: condense.Title(log.Name, archive.TitleLength),
 		Source: archive.PluginSource, Project: c.Project, Agent: c.Agent, Parent: c.Parent, Recall: new(true),
 	}
-	return t.open(archive.MayHold, params, func(change *archive.Change) {
+	return t.open(archive.MayHold, params, func(change *archive.Change) error {
 		setup := change.Now().Setup()
 		setup.Hosting.IsHosted, setup.Hosting.AddsOnly, setup.Hosting.OnlyByHand = true, c.AddsOnly, c.OnlyByHand
 		if setup.Hosting.Hidden == 0 {
@@ -156,6 +156,7 @@ func (t *task) openHosted(c Conversation, log *logs.Log) (*archive.Snapshot, err
 		usual := agent.LimitOf(c.Agent, profile.Settings{}.ForAllModels, agent.Request{Model: setup.Model.ID, Window: facts.KnownWindow().Size})
 		setup.KnownLimit.Tokens = cmp.Or(c.CompactsAt, usual.Tokens)
 		change.SetSetup(setup)
+		return nil
 	})
 }
 
@@ -166,11 +167,12 @@ func (m *Manager) changeHosted(c Conversation, edit func(*archive.Change)) error
 		if !t.file.Exists() {
 			params.Format = wire.Anthropic // until the agent's log shows its own
 		}
-		return t.open(archive.MustStore, params, func(change *archive.Change) {
+		return t.open(archive.MustStore, params, func(change *archive.Change) error {
 			setup := change.Now().Setup()
 			setup.Hosting.IsHosted = true
 			change.SetSetup(setup)
 			edit(change)
+			return nil
 		})
 	})
 	return err

@@ -94,35 +94,51 @@ func (b brought) returnTo(t *task) (s *archive.Snapshot, wasAway bool, err error
 
 // arrive brings a task to the history, and to the model, system prompt and tools that came with it.
 func (b brought) arrive(t *task) (*archive.Snapshot, error) {
-	if b.request != nil {
-		if err := t.openFor(b.request); err != nil {
-			return nil, err
-		}
+	if b.request == nil {
+		return t.sync(archive.MayHold, b)
 	}
-	return t.sync(archive.MayHold, b)
+	// Most requests bring a few messages and change nothing else. One transaction then does for all.
+	isBrief, isSynced := t.isOneStage(b), false
+	var warning *Warned
+	s, err := t.openFor(b.request, func(c *archive.Change) (err error) {
+		if isSynced = isBrief && !c.IsChanged(); isSynced {
+			warning, err = t.syncStage(c, b)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if !isSynced {
+		return t.sync(archive.MayHold, b)
+	}
+	if warning != nil {
+		t.m.listen(*warning)
+	}
+	return s, nil
+}
+
+// isOneStage reports whether a request's history can be stored at once, as far as the cached snapshot tells.
+func (t *task) isOneStage(b brought) bool {
+	if s := t.file.Cached(); s == nil || s.Format() != b.request.Format {
+		return false
+	}
+	stages, err := t.file.Stages(b.history)
+	return err == nil && len(stages) == 1
 }
 
 // sync needs a task that has been read. It stores much that is new in several steps.
 func (t *task) sync(durability archive.Durability, b brought) (s *archive.Snapshot, err error) {
 	stages, err := t.file.Stages(b.history)
 	for i := 0; i < len(stages) && err == nil; i++ {
-		var warning *Warned
-		var usage json.RawMessage
-		if i == len(stages)-1 {
-			usage = b.usage
+		stage := b
+		if stage.history = stages[i]; i < len(stages)-1 {
+			stage.usage = nil
 		}
-		s, err = t.update(durability, func(c *archive.Change) error {
-			synced, err := c.Sync(stages[i], b.arrival.Compacted)
-			if err != nil {
-				return err
-			}
-			c.Backdate(b.times)
-			warning = t.followAgent(c, b, synced)
-			if b.arrival.Trail != nil {
-				*c.Trail() = *b.arrival.Trail
-			}
-			t.learnFromMessages(c, synced.Fresh, usage)
-			return nil
+		var warning *Warned
+		s, err = t.update(durability, func(c *archive.Change) (err error) {
+			warning, err = t.syncStage(c, stage)
+			return err
 		})
 		if err == nil && warning != nil {
 			t.m.listen(*warning)
@@ -130,6 +146,21 @@ func (t *task) sync(durability archive.Durability, b brought) (s *archive.Snapsh
 		b.arrival = match.Arrival{}
 	}
 	return s, err
+}
+
+// syncStage makes a history the task's. It returns what the user should be told once that is stored, if anything.
+func (t *task) syncStage(c *archive.Change, b brought) (*Warned, error) {
+	synced, err := c.Sync(b.history, b.arrival.Compacted)
+	if err != nil {
+		return nil, err
+	}
+	c.Backdate(b.times)
+	warning := t.followAgent(c, b, synced)
+	if b.arrival.Trail != nil {
+		*c.Trail() = *b.arrival.Trail
+	}
+	t.learnFromMessages(c, synced.Fresh, b.usage)
+	return warning, nil
 }
 
 // learnFromMessages follows messages that were just stored. The usage is that of the request which the last reply answered.

@@ -88,7 +88,7 @@ func openingOf(log *logs.Log) OpenParams {
 // importLog starts no summary, unlike Sync: no agent may ever work in this task.
 func (m *Manager) importLog(taskID string, log *logs.Log, abandoned [][]json.RawMessage) (Imported, error) {
 	return with(m, taskID, func(t *task) (Imported, error) {
-		s, err := t.open(archive.MustStore, openingOf(log), func(*archive.Change) {})
+		s, err := t.open(archive.MustStore, openingOf(log), func(*archive.Change) error { return nil })
 		addBranch := func(messages []json.RawMessage) {
 			if err == nil {
 				s, err = t.update(archive.MustStore, func(c *archive.Change) error { return c.AddBranch(archive.NewHistory(messages)) })

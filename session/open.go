@@ -55,9 +55,10 @@ func (m *Manager) Open(params OpenParams) (_ report.Status, err error) {
 		}
 	}
 	return with(m, params.TaskID, func(t *task) (report.Status, error) {
-		s, err := t.open(archive.MustStore, params, func(c *archive.Change) {
+		s, err := t.open(archive.MustStore, params, func(c *archive.Change) error {
 			m.noteClient(c)
 			c.Inherit(legacy)
+			return nil
 		})
 		if err != nil {
 			return report.Status{}, err
@@ -67,7 +68,7 @@ func (m *Manager) Open(params OpenParams) (_ report.Status, err error) {
 }
 
 // open applies the params, and then more in the same change. The durability is that of making the task.
-func (t *task) open(durability archive.Durability, params OpenParams, more func(*archive.Change)) (*archive.Snapshot, error) {
+func (t *task) open(durability archive.Durability, params OpenParams, more func(*archive.Change) error) (*archive.Snapshot, error) {
 	if params.Model.ContextWindow < 0 || params.Model.MaxOutputTokens < 0 {
 		return nil, errors.New("model.contextWindow and model.maxOutputTokens are token counts: give a positive number, or leave them out")
 	}
@@ -87,7 +88,9 @@ func (t *task) open(durability archive.Durability, params OpenParams, more func(
 		}
 		params.applyTo(c)
 		c.Summary().Private = c.Summary().Private || inheritsPrivacy
-		more(c)
+		if err := more(c); err != nil {
+			return err
+		}
 		if c.Now().Setup().Model != c.Before().Setup().Model {
 			c.Meter().Retries = 0
 		}

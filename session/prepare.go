@@ -63,6 +63,8 @@ func (m *Manager) Prepare(ctx context.Context, params PrepareParams) (Context, e
 type preparation struct {
 	// brought is what the caller came with. If that is nothing, the context is for the task as it stands.
 	brought
+	// hasJustArrived says that the task was brought to the history under this hold of its lock, and so need not be read at first.
+	hasJustArrived bool
 	// pending is our count of what the caller will add.
 	pending int
 	// made is the condensation that was made for this context, if any.
@@ -80,7 +82,10 @@ func (p preparation) run(ctx context.Context, t *task) (Context, error) {
 		if err := ctx.Err(); err != nil {
 			return Context{}, err
 		}
-		s, wasAway, err := p.returnTo(t)
+		s, wasAway, err := t.file.Cached(), false, error(nil)
+		if round > 0 || !p.hasJustArrived || s == nil {
+			s, wasAway, err = p.returnTo(t)
+		}
 		if err == nil && round == 0 && (p.request == nil || !p.request.Observes) {
 			s, err = t.brief(s)
 		}

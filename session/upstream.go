@@ -20,7 +20,8 @@ const (
 )
 
 // openFor opens the task for a gateway's request, which says all there is to say: what it leaves out no longer holds.
-func (t *task) openFor(r *Request) error {
+// more continues the same change.
+func (t *task) openFor(r *Request, more func(*archive.Change) error) (*archive.Snapshot, error) {
 	upstream := r.Upstream
 	// The name may be a piece of a large request, which it would keep alive.
 	upstream.Model = strings.Clone(upstream.Model)
@@ -31,7 +32,7 @@ func (t *task) openFor(r *Request) error {
 	}
 	var facts budget.Facts
 	// Nobody could act on a full disk's error, and the agent must go on.
-	_, err := t.open(archive.MayHold, params, func(c *archive.Change) {
+	s, err := t.open(archive.MayHold, params, func(c *archive.Change) error {
 		setup := c.Now().Setup()
 		setup.Model, setup.KnownLimit, setup.ListsTyped, setup.ProviderTrims = r.Model, archive.AgentLimit(r.AgentLimit), r.ListsTyped, r.ProviderTrims
 		setup.Launched, setup.AsksFast = r.Launched, r.AsksFast
@@ -39,6 +40,7 @@ func (t *task) openFor(r *Request) error {
 		c.SetSetup(setup)
 		t.shareWindow(c)
 		c.Inherit(r.legacy)
+		return more(c)
 	})
 	switch settings := facts.Settings; {
 	case err != nil:
@@ -52,7 +54,7 @@ func (t *task) openFor(r *Request) error {
 		m, taskID := t.m, t.id
 		m.background.Go("asking for a window", func() { m.askForWindow(taskID, upstream) })
 	}
-	return err
+	return s, err
 }
 
 // orNull clears a part that a request lacks, which open would otherwise keep from the request before.
