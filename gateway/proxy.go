@@ -44,8 +44,7 @@ func (r *refusal) write(w http.ResponseWriter) {
 func newProxy(address *address, relay *relay) *proxy {
 	p := &proxy{address: address, notices: relay.notices}
 	p.reverse = httputil.ReverseProxy{
-		Transport: relay, FlushInterval: -1,
-		Rewrite: p.rewrite, ModifyResponse: p.checkRedirect, ErrorHandler: p.handleError,
+		Transport: relay, Rewrite: p.rewrite, ModifyResponse: p.checkRedirect, ErrorHandler: p.handleError,
 		// ReverseProxy would log every broken stream, which the agent already reports.
 		ErrorLog: log.New(io.Discard, "", 0),
 	}

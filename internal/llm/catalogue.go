@@ -64,14 +64,14 @@ func Lookup(id string) (Model, bool) {
 
 // family is an id without the parts that differ between providers: us.anthropic.claude-haiku-4-5-20251001-v1:0
 // and anthropic/claude-haiku-4.5 are both claude-haiku-4-5.
-func family(id string) string {
+var family = withLatest(func(id string) string {
 	id = bedrockPrefix.ReplaceAllString(id[strings.LastIndex(id, "/")+1:], "")
 	id = strings.ReplaceAll(releaseSuffix.ReplaceAllString(id, ""), ".", "-")
 	if strings.HasPrefix(id, "claude-") {
 		return strings.TrimSuffix(id, "-0")
 	}
 	return id
-}
+})
 
 type index struct {
 	byMaker, byID, byFamily map[string]Model

@@ -18,7 +18,7 @@ type lineage struct {
 	version     [2]int
 }
 
-func lineageOf(id string) lineage {
+var lineageOf = withLatest(func(id string) lineage {
 	name := family(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(id)), "[1m]"))
 	at := versionIn.FindStringIndex(name)
 	if at == nil {
@@ -30,7 +30,7 @@ func lineageOf(id string) lineage {
 		found.version[i], _ = strconv.Atoi(digits)
 	}
 	return found
-}
+})
 
 // since reports whether the model is of that brand, in that version or a later one.
 func (l lineage) since(brand string, major, minor int) bool {

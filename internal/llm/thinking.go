@@ -18,7 +18,9 @@ var (
 
 // BindsThinking reports whether a model is known to take signed thinking only after the prefix that produced it.
 // Others may need all their thinking back, so an unknown name is no reason to strip it.
-func BindsThinking(model string) bool {
+func BindsThinking(model string) bool { return bindsThinking(model) }
+
+var bindsThinking = withLatest(func(model string) bool {
 	match := claudeVersion.FindStringSubmatch(strings.ToLower(model))
 	if match == nil {
 		return false
@@ -26,7 +28,7 @@ func BindsThinking(model string) bool {
 	major, _ := strconv.Atoi(match[2])
 	minor, _ := strconv.Atoi(match[3])
 	return major*10+minor >= cmp.Or(bindsFrom[match[1]], 55)
-}
+})
 
 // RejectsThinking reports whether an error says that signed thinking does not belong where it stands.
 func RejectsThinking(errorText string) bool {

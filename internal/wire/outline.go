@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/json"
 	"errors"
 
 	"condenser/internal/chat"
@@ -18,7 +19,7 @@ var errNotJSON = errors.New("it is not a JSON object")
 type span struct {
 	start, end int
 	fields     map[string]span
-	items      []span
+	items      []json.RawMessage
 }
 
 type outliner struct {
@@ -67,7 +68,7 @@ func (o *outliner) value(depth int) (found span, ok bool) {
 	case opening == '[' && depth >= 0:
 		ok = o.sequence(']', func() bool {
 			item, ok := o.value(-1)
-			found.items = append(found.items, item)
+			found.items = append(found.items, o.body[item.start:item.end:item.end])
 			return ok
 		})
 	default:

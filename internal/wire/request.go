@@ -176,10 +176,7 @@ func (r *Request) readHistory() error {
 	if !bytes.HasPrefix(r.bytesOf(r.list), []byte("[")) {
 		return errors.New("it has no list of " + r.Format.HistoryField())
 	}
-	r.History = make([]json.RawMessage, len(r.list.items))
-	for i, item := range r.list.items {
-		r.History[i] = r.bytesOf(item)
-	}
+	r.History = r.list.items
 	opening := 0
 	for opening < len(r.History) && commonRoles[inPlace(r.History[opening]).Get("role").Str] == chat.System {
 		if err := checkField(r.History[opening]); err != nil {

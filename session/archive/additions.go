@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"condenser/condense"
-	"condenser/internal/chat"
 	"condenser/session/archive/internal/store"
 )
 
@@ -51,9 +50,9 @@ func (s *Snapshot) showsAddition() bool {
 	return slices.ContainsFunc(s.shownAdditions, func(a Addition) bool { return a.Condensation == s.head.Active && a.Text != "" && s.Holds(a.Node) })
 }
 
-// withAdditions returns a kept message, with what was added to it or ahead of the turn after it.
-func (s *Snapshot) withAdditions(number int, message *chat.Message, isCut bool, condensation int) []condense.Entry {
-	entries := []condense.Entry{{Message: message, Handle: Handle(number)}}
+// withAdditions takes entries that end in a node's message, and puts in what was added to that or ahead of the turn after it.
+func (s *Snapshot) withAdditions(entries []condense.Entry, number int, isCut bool, condensation int) []condense.Entry {
+	own := len(entries) - 1
 	for _, ahead := range []bool{false, true} {
 		switch a := s.AdditionAt(number, condensation, ahead); {
 		case a == nil || a.Text == "":
@@ -61,7 +60,7 @@ func (s *Snapshot) withAdditions(number int, message *chat.Message, isCut bool, 
 			// The layer puts its shorter text in the place of a message that is cut, and of all that we add to it.
 			entries = append(entries, condense.Entry{Message: s.builder.UserText(a.Text)})
 		default:
-			entries[0].Message = s.builder.WithText(message, a.Text)
+			entries[own].Message = s.builder.WithText(entries[own].Message, a.Text)
 		}
 	}
 	return entries

@@ -133,14 +133,14 @@ func (s *Snapshot) show(layer condense.Layer, key ContextKey, length int) *Conte
 	for _, number := range s.branch[:c.Leading] {
 		c.Messages = append(c.Messages, s.shown[number])
 	}
-	var entries []condense.Entry
-	var stale []bool
+	numbers := s.branch[min(max(c.Leading, layer.Cut), length):length]
+	entries, stale := make([]condense.Entry, 0, len(numbers)), make([]bool, 0, len(numbers))
 	// What was recalled for the first turn has no message of the conversation to follow.
 	if a := s.AdditionAt(s.TipAt(c.Leading), key.Condensation, true); a != nil && a.Text != "" && layer.Cut <= c.Leading {
 		entries, stale = append(entries, condense.Entry{Message: s.builder.UserText(a.Text)}), append(stale, false)
 	}
-	lacks, hasStaleThinking, isStripped := s.lackingUnder(layer), s.staleThinkingIn(key), false
-	for _, number := range s.branch[min(max(c.Leading, layer.Cut), length):length] {
+	lacks, isStripped := s.lackingUnder(layer), false
+	for _, number := range numbers {
 		message := s.shown[number]
 		if message == nil {
 			continue
@@ -149,14 +149,16 @@ func (s *Snapshot) show(layer condense.Layer, key ContextKey, length int) *Conte
 		if s.Node(number).Answered.Condensation != key.Condensation {
 			message = s.Format().WithoutCitations(message)
 		}
-		isStale := message.HasSignedThinking() && hasStaleThinking(number)
+		isStale := message.HasSignedThinking() && s.hasStaleThinking(number, key)
 		isStripped = isStripped || isStale || message != s.shown[number]
-		_, isCut := layer.Trims[Handle(number)]
+		handle := Handle(number)
+		_, isCut := layer.Trims[handle]
 		if !isCut {
 			message = s.withReferents(number, message, lacks)
 		}
-		for _, entry := range s.withAdditions(number, message, isCut, key.Condensation) {
-			entries, stale = append(entries, entry), append(stale, isStale)
+		entries = s.withAdditions(append(entries, condense.Entry{Message: message, Handle: handle}), number, isCut, key.Condensation)
+		for len(stale) < len(entries) {
+			stale = append(stale, isStale)
 		}
 	}
 	for _, number := range s.picturesLackedBy(layer) {

@@ -15,12 +15,9 @@ func (s *Snapshot) BindsThinking() bool {
 	return llm.BindsThinking(model) || (s.head.Binding.Model != "" && s.head.Binding.Model == model)
 }
 
-// staleThinkingIn returns a test for the nodes whose signed thinking must go from the context with a key.
-func (s *Snapshot) staleThinkingIn(key ContextKey) func(number int) bool {
-	binds := s.BindsThinking()
-	return func(number int) bool {
-		return number <= s.head.Binding.Through || (binds && s.Node(number).Answered != key)
-	}
+// hasStaleThinking reports whether a node's signed thinking must go from the context with a key.
+func (s *Snapshot) hasStaleThinking(number int, key ContextKey) bool {
+	return number <= s.head.Binding.Through || (s.BindsThinking() && s.Node(number).Answered != key)
 }
 
 // StripThinking learns from a provider's refusal of signed thinking, so that the context lacks what may be stale.
