@@ -26,7 +26,7 @@ func compactionsOf(conversations []*conversation, projects map[*logs.Bill]*Proje
 			}
 			for at, turn := range made.Turns {
 				if !made.Kept[at] {
-					told.Dropped = append(told.Dropped, quote(turn))
+					told.Dropped = append(told.Dropped, quote(turn, made.Left))
 				}
 			}
 			told.Sentence = told.sentence()
@@ -37,12 +37,15 @@ func compactionsOf(conversations []*conversation, projects map[*logs.Bill]*Proje
 	return all
 }
 
-// quote redacts before it cuts, since half a secret may not look like one.
-func quote(turn logs.Words) string {
+// quote starts at the first sentence that is not left. It redacts before it cuts, since half a secret may not look like one.
+func quote(turn logs.Words, left logs.Passage) string {
 	isUnseen := func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 	}
 	text := excerpt.Redact(string(turn))
+	if lost := string(left.Lacks(logs.Words(text))); lost != text {
+		text = "… " + lost
+	}
 	line := []rune(strings.Join(strings.FieldsFunc(text[:min(len(text), 16*quoteLength)], isUnseen), " "))
 	if len(line) > quoteLength {
 		return string(line[:quoteLength-1]) + "…"

@@ -9,8 +9,8 @@ import (
 	"condenser/internal/repository"
 )
 
-// innerWorktree is the end of the path of a worktree that lies in its own repository. Most are gone by the time of a report.
-var innerWorktree = regexp.MustCompile(`[/\\]\.(\w+[/\\])?worktrees[/\\][^/\\]+$`)
+// innerWorktree is the end of a path into a worktree that lies in its own repository. Most are gone by the time of a report.
+var innerWorktree = regexp.MustCompile(`[/\\]\.(\w+[/\\])?worktrees[/\\].+$`)
 
 // projectsOf gives the logs of one repository the same project.
 func projectsOf(bills []*logs.Bill) map[*logs.Bill]*Project {

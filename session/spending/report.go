@@ -135,7 +135,7 @@ type Compaction struct {
 	Unreadable bool `json:"unreadable"`
 	// Turns counts the human's turns that the context held word for word until then.
 	Turns int `json:"turns"`
-	// Dropped quotes the start of each that it held no longer, with secrets redacted.
+	// Dropped quotes each that it held no longer, from the first sentence that is missing, with secrets redacted.
 	Dropped []string `json:"dropped"`
 	// Sentence says what became of the turns.
 	Sentence string `json:"sentence"`

@@ -72,6 +72,7 @@ var Profile = profile.Profile{
 		"Base directory for this skill:":                               profile.Skill,
 		"[Request interrupted":                                         profile.MinorEvent,
 		"Stop hook feedback:":                                          profile.Event,
+		"Operation stopped by hook:":                                   profile.Event,
 		"Caveat: The messages below":                                   profile.Passing,
 		"[Image: source:":                                              profile.Passing,
 		"[Image: original ":                                            profile.Passing,

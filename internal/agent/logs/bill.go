@@ -69,8 +69,9 @@ type Compaction struct {
 	Before, After int
 	// Turns are the human's that the context held word for word until then.
 	Turns []Words
-	// Kept says which of them it still held afterwards.
+	// Kept says which of them it still held afterwards. Left is its text, where it lacks any.
 	Kept                    []bool
+	Left                    Passage
 	HasSummary, ByCondenser bool
 	// Records is how many the log had by then, and Bytes how much must be read for them.
 	Records, Bytes int

@@ -97,6 +97,8 @@ func (d *dialogue) settle() {
 	for at, turn := range d.open.Turns {
 		if d.open.Kept[at] = d.open.Kept[at] || kept.Holds(turn); d.open.Kept[at] {
 			d.carried = append(d.carried, turn)
+		} else {
+			d.open.Left = kept
 		}
 	}
 	d.open = nil

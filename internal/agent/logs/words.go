@@ -15,6 +15,9 @@ const shortTurn = 20
 // setsOff matches what stands around a quote: the end of a line, a quotation mark, a label, a handle or a list's number.
 var setsOff = regexp.MustCompile(`(?m)^\s*\d+[.)] |[\n"“”「」]|: |\] `)
 
+// sentenceEnd matches where a sentence or a line ends.
+var sentenceEnd = regexp.MustCompile(`[.!?]\s+|[\n。]\s*`)
+
 // A Passage is a text in which turns are looked for, whatever its spacing, punctuation and case.
 type Passage struct {
 	words  string
@@ -43,6 +46,18 @@ func (p Passage) Holds(turn Words) bool {
 		}
 	}
 	return true
+}
+
+// Lacks is a turn from its first sentence that is not there. If each is there, it is all of the turn.
+func (p Passage) Lacks(turn Words) Words {
+	start := 0
+	for _, end := range sentenceEnd.FindAllStringIndex(string(turn)+"\n", -1) {
+		if !strings.Contains(p.words, wordsOf(string(turn[start:end[0]]))) {
+			return turn[start:]
+		}
+		start = min(end[1], len(turn))
+	}
+	return turn
 }
 
 func wordsOf(text string) string {

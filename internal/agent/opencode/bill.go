@@ -30,9 +30,14 @@ func readBill(bill transcript.Bill, exports transcript.Records) {
 func billReply(bill transcript.Bill, reply message, thread, firstKept string) {
 	created, used, isSummary := reply.info.Get("time.created"), reply.info.Get("tokens"), reply.info.Get("summary").Type == gjson.True
 	read, written := used.Get("cache.read").Int(), used.Get("cache.write").Int()
+	input, output := used.Get("input").Int()+read+written, used.Get("output").Int()
+	// Whether the output includes the reasoning depends on the version. The total tells.
+	if used.Get("total").Int() != input+output {
+		output += used.Get("reasoning").Int()
+	}
 	call := transcript.Call{
 		Thread: thread, At: transcript.TimeOf(created), Model: reply.info.Get("modelID").Str, IsAside: isSummary,
-		Usage: transcript.Usage(used.Get("input").Int()+read+written, used.Get("output").Int()+used.Get("reasoning").Int(), read, written),
+		Usage: transcript.Usage(input, output, read, written),
 	}
 	if created.Exists() {
 		call.ID = created.Raw + call.Usage // a fork's copy has another id
