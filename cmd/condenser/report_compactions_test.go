@@ -43,6 +43,14 @@ func TestReportQuotesWhatEachCompactionDropped(t *testing.T) {
 	wantDropped(t, made[0], 4, rule, "go on", request, strings.Repeat("long ", 24)[:119]+"…")
 }
 
+func TestReportQuotesOnlyWordsThatAreTheHumansAndAreGone(t *testing.T) {
+	log := claudeLog{name: "a"}
+	log.say("Operation stopped by hook: another session is active")
+	log.say(request + ". Then tidy up.\n" + rule + ".")
+	log.compact("", `The user wrote: "`+request+`. Then tidy up..."`)
+	wantDropped(t, reportOn(t, log.lines...).Compactions[0], 1, "… "+rule+".")
+}
+
 func TestReportKnowsCondensersCompactionAndClaimsNoSavingTwice(t *testing.T) {
 	log := claudeLog{name: "a"}
 	log.say(rule)
@@ -124,6 +132,32 @@ func TestReportClaimsNoSavingWhereCondenserWouldDoNothing(t *testing.T) {
 		wantDollars(t, estimate.Label, estimate.Dollars, made.Total.Dollars)
 		matches(t, estimate.Sentence, "much the same")
 	}
+}
+
+func TestReportClaimsNoSavingThatTheUserOrAGatewayHasMade(t *testing.T) {
+	for name, shrink := range map[string]func(*claudeLog){
+		"the user":  func(log *claudeLog) { log.compact(`"trigger":"manual","preTokens":90000`, "A summary.") },
+		"a gateway": func(*claudeLog) {},
+	} {
+		log := claudeLog{name: "a"}
+		for range 6 {
+			log.work(30, 30_000)
+			shrink(&log)
+		}
+		if byDefault := reportOn(t, log.lines...).Estimates[0]; byDefault.SavedDollars != 0 || byDefault.Condensations != 0 {
+			t.Errorf("where %s keeps the context under 90k: %+v", name, byDefault)
+		}
+	}
+}
+
+func TestReportChargesASummaryThatWasWrittenInVain(t *testing.T) {
+	log := claudeLog{name: "a"}
+	log.work(52, 20_000)
+	byDefault := reportOn(t, log.lines...).Estimates[0]
+	if byDefault.Condensations != 0 || byDefault.SummaryDollars == 0 {
+		t.Errorf("just under the threshold: %+v", byDefault)
+	}
+	wantDollars(t, "the loss", -byDefault.SavedDollars, byDefault.SummaryDollars)
 }
 
 func TestReportEstimatesASavingAndALoss(t *testing.T) {

@@ -44,6 +44,14 @@ func TestReportBlamesNoPauseThatTheHourCacheOutlasts(t *testing.T) {
 	wantDollars(t, "the fixed prompt", made.Parts[0].Dollars, 0.145)
 }
 
+func TestReportHasNoRemedyForATrifle(t *testing.T) {
+	log := claudeLog{name: "a"}
+	log.reply(sonnet, 0, 2000, 30_000)
+	if made := reportOn(t, log.lines...); made.Avoidable != nil {
+		t.Errorf("got %+v", made.Avoidable)
+	}
+}
+
 func TestReportTakesNoResumedHistoryForAFixedPrompt(t *testing.T) {
 	folder := t.TempDir()
 	resumed, fresh := claudeLog{name: "resumed"}, claudeLog{name: "fresh"}
@@ -148,6 +156,8 @@ func TestReportReadsEveryAgentsUsage(t *testing.T) {
 		"old Gemini CLI":   {"a.json": `{"sessionId":"s","projectHash":"p","messages":[` + geminiReply + `]}`},
 		"opencode": {"a.json": `{"info":{"id":"ses_1"},"messages":[{"info":{"role":"assistant","modelID":"gpt-5.4",
 			"tokens":{"input":10000,"output":600,"reasoning":400,"cache":{"read":10000}}},"parts":[]}]}`},
+		"old opencode": {"a.json": `{"info":{"id":"ses_1"},"messages":[{"info":{"role":"assistant","modelID":"gpt-5.4",
+			"tokens":{"total":21000,"input":10000,"output":1000,"reasoning":400,"cache":{"read":10000}}},"parts":[]}]}`},
 		"Copilot CLI": {"a.jsonl": `{"type":"session.start","data":{}}
 			{"type":"session.usage_record","id":"1","data":{"usage":{"model":"gpt-5.4",` + inTokens + `}}}
 			{"type":"session.shutdown","id":"2","data":{"modelMetrics":{"gpt-5.4":{"usage":{` + inTokens + `}}}}}`},
@@ -176,6 +186,9 @@ func TestReportPricesARunsTotalAtTheTierOfItsAverageCall(t *testing.T) {
 	made := reportOn(t, `{"trajectory":[],"history":[],"replay_config":{"agent":{"model":{"name":"gpt-5.4"}}},"info":{"model_stats":{"tokens_sent":1000000,"api_calls":10}}}`)
 	wantTotal(t, made, 10, 2.5)
 	matches(t, made.Notes.Prices, "list prices", "1 log are rough")
+	if len(made.Estimates) > 0 {
+		t.Errorf("a total can't be simulated, yet it has %+v", made.Estimates)
+	}
 }
 
 func TestReportGivesAnUnknownModelNoPrice(t *testing.T) {
@@ -194,7 +207,7 @@ func TestReportGivesAnUnknownModelNoPrice(t *testing.T) {
 
 func TestReportTellsProjectsApart(t *testing.T) {
 	folder := t.TempDir()
-	for at, worked := range []string{"/home/api", "/work/api", "/work/api/.worktrees/fix", `C:\code\shop`, `C:\code\shop`, `C:\code\shop`} {
+	for at, worked := range []string{"/home/api", "/work/api", "/work/api/.worktrees/feature/login", `C:\code\shop`, `C:\code\shop`, `C:\code\shop`} {
 		log := claudeLog{name: fmt.Sprint(at), folder: worked}
 		log.reply(haiku, 10_000, 0, 0)
 		saveLog(t, folder, log.name+".jsonl", log.lines...)

@@ -101,6 +101,17 @@ func (s *Simulation) add(step Step, isTold bool) (compacted bool) {
 	return compacted
 }
 
+// End pays for the summary that Condenser has written ahead, if the conversation ends close to its threshold.
+func (s *Simulation) End(prices llm.Prices) {
+	if s.policy != AgentAlone && s.Tokens >= max(s.levels.WarnAt, s.levels.CondenseAt-summaryLead) {
+		s.payForSummary(moment{Tokens: s.Tokens, After: s.levels.Target, SummaryPrices: s.facts.summaryPrices(prices)})
+	}
+}
+
+func (s *Simulation) payForSummary(m moment) {
+	s.Dollars, s.SummaryDollars = s.Dollars+m.Summary(), s.SummaryDollars+m.Summary()
+}
+
 // grownBy is the size of the next request, if nothing is compacted. A rewind takes it no further back than the last compaction.
 func (s *Simulation) grownBy(step Step) int {
 	again := max(-RereadStep, min(s.Unread, RereadStep))
@@ -141,7 +152,7 @@ func (s *Simulation) condense(step Step, tokens int) (after int, isDue bool) {
 		return 0, false
 	}
 	if step.Prices != nil {
-		s.Dollars, s.SummaryDollars = s.Dollars+now.Summary(), s.SummaryDollars+now.Summary()
+		s.payForSummary(now)
 	}
 	if !isFull {
 		s.Early++

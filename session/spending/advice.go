@@ -10,10 +10,10 @@ import (
 	"condenser/session/report"
 )
 
-// avoidable leaves out new content and output, which are the work itself.
+// avoidable leaves out new content and output, which are the work itself, and parts that are too small to matter.
 func (r *Report) avoidable() *Avoidable {
 	largest := slices.MaxFunc([]Part{r.Parts[historyAt], r.Parts[expiredAt], r.Parts[fixedAt]}, func(a, b Part) int { return cmp.Compare(a.Dollars, b.Dollars) })
-	if largest.Dollars == 0 {
+	if largest.Dollars <= r.Total.Dollars/10 {
 		return nil
 	}
 	finding := fmt.Sprintf("%s is the largest avoidable part: %s, or %s of the total.", largest.Label, dollars(largest.Dollars), share(largest.Dollars, r.Total.Dollars))

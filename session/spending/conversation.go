@@ -87,6 +87,8 @@ type step struct {
 	fixed, old int
 	// grown is what the history has gained since the call before, whatever was compacted.
 	grown int
+	// before is the size of the call before.
+	before int
 	// hasExpired says that a pause has lost the cache, and usesHour that the client has it kept for an hour.
 	hasExpired, usesHour bool
 }
@@ -106,6 +108,9 @@ func (c *conversation) steps(yield func(step) bool) {
 			s.old, s.grown = c.fixed, last.Output
 		default:
 			s.old, s.grown = min(last.Context, call.Context), call.Context-last.Context
+		}
+		if last.Call != nil {
+			s.before = last.Context
 		}
 		if call.CacheWrite > 0 {
 			s.usesHour = call.HourWrite > call.CacheWrite/2

@@ -21,7 +21,7 @@ const (
 
 // estimate sets each mode against the same simulation of the agent alone, so that the simulation's own error is no saving.
 func estimate(conversations []*conversation, total Spend) []Estimate {
-	if total.Dollars == 0 {
+	if total.Dollars == 0 || !slices.ContainsFunc(conversations, func(c *conversation) bool { return len(c.Calls) > 0 }) {
 		return []Estimate{}
 	}
 	estimates := []Estimate{{Mode: defaultMode, Label: "By default"}, {Mode: economyMode, Label: "With economy"}}
@@ -63,20 +63,26 @@ type outcome struct {
 
 func (c *conversation) simulate(policy budget.Policy, list priceList) (o outcome) {
 	var simulation *budget.Simulation
-	simulations := map[string]*budget.Simulation{}
+	simulations, earlyUnder := map[string]*budget.Simulation{}, map[string]int{}
 	for s := range c.steps {
 		if simulations[s.Model] == nil {
 			window, limit := c.limits(s.Model)
-			simulations[s.Model] = budget.NewSimulation(policy, s.Model, window, limit)
+			simulations[s.Model], earlyUnder[s.Model] = budget.NewSimulation(policy, s.Model, window, limit), early(cmp.Or(limit, window))
 		}
 		if simulation != nil {
 			simulations[s.Model].Course = simulation.Course
 		}
 		simulation = simulations[s.Model]
 		prices, dollars, summaries := list.of(s.Model), simulation.Dollars, simulation.SummaryDollars
-		compacted := simulation.Add(budget.Step{
-			Grown: s.grown, Fixed: s.fixed, Cold: s.hasExpired, HumanTurn: s.AfterHuman, Compacted: s.AfterCompaction, Prices: s.asPaid(prices),
-		})
+		next := budget.Step{Grown: s.grown, Fixed: s.fixed, Cold: s.hasExpired, HumanTurn: s.AfterHuman, Compacted: s.AfterCompaction, Prices: s.asPaid(prices)}
+		if s.AfterCompaction && s.before < earlyUnder[s.Model] {
+			// The user would have asked for it with Condenser too, so it shrinks every context, as a rewind does.
+			next.Grown, next.Compacted = s.Context-s.before, false
+		}
+		compacted := simulation.Add(next)
+		if prices != nil && s.Call == c.Calls[len(c.Calls)-1] {
+			simulation.End(*prices)
+		}
 		if s.IsCopy || prices == nil {
 			continue
 		}
@@ -102,6 +108,9 @@ func (s step) asPaid(prices *llm.Prices) *llm.Prices {
 	return prices
 }
 
+// early is the size under which a compaction is taken to be the user's wish, and not the work of the agent's limit.
+func early(limit int) int { return limit * 3 / 4 }
+
 // limits are a model's window, and the size at which the agent compacts by itself or 0. What the log shows outranks what is on record.
 func (c *conversation) limits(model string) (window, agentLimit int) {
 	peak, compactedAt := 0, 0
@@ -121,7 +130,7 @@ func (c *conversation) limits(model string) (window, agentLimit int) {
 	window = cmp.Or(settings.Window, known.Window)
 	agentLimit = agent.LimitOf(c.bill.Agent, settings.ForAllModels, agent.Request{Model: model, Window: known.Window, MaxInput: known.MaxInput}).Tokens
 	switch {
-	case compactedAt > 0 && compactedAt >= peak*9/10:
+	case compactedAt >= max(peak*9/10, early(cmp.Or(agentLimit, window)), 1):
 		return window, max(compactedAt, peak)
 	case peak >= agentLimit:
 		return window, 0
