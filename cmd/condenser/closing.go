@@ -60,6 +60,8 @@ func (r closingReport) outcome(record runs.Record) []string {
 		lines = append(lines, describeCondensations(stats))
 	case stats.Undone > 0:
 		lines = append(lines, fmt.Sprintf("0 condensations, and %d undone.", stats.Undone))
+	case stats.Cost.Count > 0:
+		lines = append(lines, "0 condensations: "+describeFirst(status)+". A summary was written ahead of it.")
 	default:
 		lines = append(lines, "0 condensations: "+describeFirst(status)+".")
 	}

@@ -83,6 +83,12 @@ func TestReportDoesNotGuessAtAnEncryptedSummary(t *testing.T) {
 	}
 }
 
+func TestReportCountsNoTurnAsDroppedByASummaryThatItCannotRead(t *testing.T) {
+	path := saveLog(t, t.TempDir(), "a.jsonl", codexStart(0, `"id":"a"`), codexRecord(0, "response_item", codexMessage("user", rule)), codexRecord(1, "compacted", `{}`))
+	table, _, _ := reportAt(t, t.TempDir(), path)
+	matches(t, table, `Compactions: 1\.\n`, rule)
+}
+
 func TestReportKnowsWhatOtherAgentsKeep(t *testing.T) {
 	for name, log := range map[string]string{
 		"pi": `{"type":"message","id":"1","message":{"role":"user","content":"RULE"}}
@@ -130,7 +136,7 @@ func TestReportClaimsNoSavingWhereCondenserWouldDoNothing(t *testing.T) {
 	made := reportOn(t, log.lines...)
 	for _, estimate := range made.Estimates {
 		wantDollars(t, estimate.Label, estimate.Dollars, made.Total.Dollars)
-		matches(t, estimate.Sentence, "much the same")
+		matches(t, estimate.Change, "much the same")
 	}
 }
 
@@ -165,7 +171,7 @@ func TestReportEstimatesASavingAndALoss(t *testing.T) {
 	size := log.work(66, 20_000)
 	// It ends just after Condenser would have paid for a summary, and before the agent would have.
 	loss := reportOn(t, log.lines...).Estimates[0]
-	if loss.SavedDollars >= 0 || loss.SummaryDollars <= 0 || loss.Condensations != 1 || !strings.Contains(loss.Sentence, "a loss of") {
+	if loss.SavedDollars >= 0 || loss.SummaryDollars <= 0 || loss.Condensations != 1 || !strings.Contains(loss.Change, "a loss of") {
 		t.Errorf("got %+v", loss)
 	}
 
@@ -173,10 +179,10 @@ func TestReportEstimatesASavingAndALoss(t *testing.T) {
 		log.reply(sonnet, size, 0, 100)
 	}
 	made := reportOn(t, log.lines...)
-	if economy := made.Estimates[1]; economy.SavedDollars < made.Total.Dollars/5 || !strings.Contains(economy.Sentence, "a saving of") {
+	if economy := made.Estimates[1]; economy.SavedDollars < made.Total.Dollars/5 || !strings.Contains(economy.Change, "a saving of") {
 		t.Errorf("got %+v of %+v", economy, made.Total)
 	}
-	matches(t, made.Avoidable.Remedy, "`economy`")
+	matches(t, made.Avoidable.Remedy, "`condenser run --economy")
 	matches(t, made.Notes.Estimate, "An estimate")
 
 	// A fork has nothing of its own to save on.

@@ -115,7 +115,7 @@ func TestReportListsToolsNeverUsedAndChangesNothing(t *testing.T) {
 		t.Errorf("of a stored task and a log: %+v", unused)
 	}
 	table, _, _ := reportAt(t, home, "--data-dir", data)
-	matches(t, table, `Never used in 1 task of an unknown agent: 1 of 3 tools.*mcp__tracker__file`)
+	matches(t, table, `Never used in 1 task of an unknown agent: 1 of 3 tools.*mcp__tracker__file`, `The logs of Claude Code don't hold the tools`)
 	if !maps.Equal(before, contentsOf(t, home)) {
 		t.Error("the home folder has changed")
 	}
@@ -145,7 +145,7 @@ func saveManyLogs(t testing.TB, count, calls, outputBytes int) (folder string, b
 func TestReportOfHundredsOfLogsFitsAScreen(t *testing.T) {
 	folder, _ := saveManyLogs(t, 200, 70, 0)
 	table, stderr, err := reportAt(t, t.TempDir(), folder)
-	matches(t, table, `for 14000 calls in 200 logs`, `\n35 others +\$`, `earlier\n`, `Compactions: 200. Your turns not kept word for word: 1400`, `“Now mend`, `With economy: About \$`)
+	matches(t, table, `for 14,000 calls in 200 logs`, `\n35 others +\$`, `earlier\n`, `Compactions: 200, which dropped or reworded 1,400 of your turns`, `“Now mend`, `economy +about \$.* 1400 of 1400`)
 	if lines := strings.Count(table, "\n"); err != nil || lines > 40 || strings.Contains(table, "\u202e") {
 		t.Errorf("%v, %s, %d lines:\n%s", err, stderr, lines, table)
 	}

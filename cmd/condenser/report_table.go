@@ -63,27 +63,12 @@ func (t *reportText) totals() {
 		period = fmt.Sprintf(", from %s to %s", t.From.Local().Format(time.DateOnly), t.To.Local().Format(time.DateOnly))
 	}
 	if t.Total.Calls > 0 {
-		t.say("", fmt.Sprintf("Cost: %s for %s in %s%s.", priceOf(t.Total), plural(t.Total.Calls, "call"), plural(t.Logs, "log"), period))
+		t.say("", fmt.Sprintf("Cost: %s for %s in %s%s.", t.Total.Cost(), spending.Count(t.Total.Calls, "call"), spending.Count(t.Logs, "log"), period))
 		t.say("", t.Notes.Prices, t.Notes.Unpriced)
 	}
 	if len(t.NoUsage) > 0 {
-		t.say("", fmt.Sprintf("No usage is recorded in %s: %s.", plural(len(t.NoUsage), "log"), someOf(t.NoUsage)))
+		t.say("", fmt.Sprintf("No usage is recorded in %s: %s.", spending.Count(len(t.NoUsage), "log"), someOf(t.NoUsage)))
 	}
-}
-
-// priceOf marks with a plus a price that leaves calls out.
-func priceOf(spends ...spending.Spend) string {
-	var sum spending.Spend
-	for _, spend := range spends {
-		sum.Calls, sum.UnpricedCalls, sum.Dollars = sum.Calls+spend.Calls, sum.UnpricedCalls+spend.UnpricedCalls, sum.Dollars+spend.Dollars
-	}
-	switch sum.UnpricedCalls {
-	case sum.Calls:
-		return "unknown"
-	case 0:
-		return report.Dollars(&sum.Dollars)
-	}
-	return report.Dollars(&sum.Dollars) + "+"
 }
 
 func someOf(names []string) string {
@@ -98,7 +83,7 @@ func (t *reportText) projects() {
 	const otherColumns, weekColumn = 43, 12
 	weeks := max(1, min(shownWeeks, (t.width-otherColumns)/weekColumn))
 	var starts []string
-	heading := []any{"Project, by week of", "Total"}
+	heading := []any{"Project / week of", "Total"}
 	for at, week := range slices.Backward(t.Weeks) {
 		if len(starts) == weeks && at > 0 {
 			starts, heading = append(starts, ""), append(heading, "earlier")
@@ -121,20 +106,22 @@ func (t *reportText) projects() {
 }
 
 func weekRow(name string, projects []spending.Project, starts []string) []any {
-	var all []spending.Spend
-	columns := make([][]spending.Spend, len(starts))
+	// The total comes first.
+	sums := make([]spending.Spend, 1+len(starts))
 	for _, project := range projects {
 		for _, week := range project.Weeks {
-			at := slices.IndexFunc(starts, func(start string) bool { return start <= week.Start })
-			all, columns[at] = append(all, week.Spend), append(columns[at], week.Spend)
+			column := 1 + slices.IndexFunc(starts, func(start string) bool { return start <= week.Start })
+			for _, sum := range []*spending.Spend{&sums[0], &sums[column]} {
+				sum.Calls, sum.UnpricedCalls, sum.Dollars = sum.Calls+week.Calls, sum.UnpricedCalls+week.UnpricedCalls, sum.Dollars+week.Dollars
+			}
 		}
 	}
-	row := []any{name, priceOf(all...)}
-	for _, spends := range columns {
-		if len(spends) == 0 {
+	row := []any{name}
+	for _, sum := range sums {
+		if sum.Calls == 0 {
 			row = append(row, "-")
 		} else {
-			row = append(row, priceOf(spends...))
+			row = append(row, sum.Cost())
 		}
 	}
 	return row
@@ -146,12 +133,13 @@ func (t *reportText) parts() {
 		if t.Total.Dollars == 0 {
 			rows.add(part.Label, "unknown", "-", report.Short(part.Tokens))
 		} else {
-			rows.add(part.Label, report.Dollars(&part.Dollars), fmt.Sprintf("%.0f%%", 100*part.Dollars/t.Total.Dollars), report.Short(part.Tokens))
+			rows.add(part.Label, spending.Dollars(part.Dollars), spending.Percent(100*part.Dollars/t.Total.Dollars), report.Short(part.Tokens))
 		}
 	}
 	t.WriteString("\n" + rows.String())
 	if t.Avoidable != nil {
-		t.say("", t.Avoidable.Finding, t.Avoidable.Remedy)
+		t.say("", t.Avoidable.Finding)
+		t.say("", t.Avoidable.Remedy)
 	}
 }
 
@@ -165,20 +153,16 @@ func (t *reportText) tools() {
 			names = append(names, fmt.Sprintf("%s (%s)", clip(tool.Name, 60), report.Short(tool.Tokens)))
 		}
 		t.say("", fmt.Sprintf("Never used in %s of %s: %d of %s, with %s tokens: %s.",
-			plural(unused.Tasks, "task"), unused.Agent, len(names), plural(unused.Offered, "tool"), report.Short(unused.Tokens), someOf(names)))
+			spending.Count(unused.Tasks, "task"), unused.Agent, len(names), spending.Count(unused.Offered, "tool"), report.Short(unused.Tokens), someOf(names)))
 	}
 }
 
 func (t *reportText) compactions() {
 	t.WriteString("\n")
-	dropped := 0
-	for _, made := range t.Compactions {
-		dropped += len(made.Dropped)
-	}
-	if dropped == 0 {
-		t.say("", "Compactions:", fmt.Sprint(len(t.Compactions), "."))
+	if dropped := t.DroppedTurns(); dropped == 0 {
+		t.say("", fmt.Sprintf("Compactions: %s.", spending.Number(len(t.Compactions))))
 	} else {
-		t.say("", fmt.Sprintf("Compactions: %d. Your turns not kept word for word: %d. --html lists them all.", len(t.Compactions), dropped))
+		t.say("", fmt.Sprintf("Compactions: %s, which dropped or reworded %s of your turns. --html lists them all.", spending.Number(len(t.Compactions)), spending.Number(dropped)))
 	}
 	size := func(tokens int) string {
 		if tokens == 0 {
@@ -207,10 +191,17 @@ func (t *reportText) estimates() {
 	if len(t.Estimates) == 0 {
 		return
 	}
-	t.WriteString("\n")
-	t.say("", "With Condenser.", t.Notes.Estimate)
-	for _, estimate := range t.Estimates {
-		kept := cmp.Or(estimate.Kept, &spending.Kept{})
-		t.say("  ", estimate.Label+":", estimate.Sentence, kept.Sentence)
+	rows := table{{"Estimate", "Cost", "Change"}, {"As your logs record it", t.Total.Cost(), "-"}}
+	if kept := t.Estimates[0].Kept; kept != nil {
+		rows[0], rows[1] = append(rows[0], "Your turns kept"), append(rows[1], fmt.Sprint(kept.ByAgent, " of ", kept.Turns))
 	}
+	for _, estimate := range t.Estimates {
+		row := []any{estimate.Label, "about " + spending.Dollars(estimate.Dollars), estimate.Change}
+		if kept := estimate.Kept; kept != nil {
+			row = append(row, fmt.Sprint(kept.ByCondenser, " of ", kept.Turns))
+		}
+		rows.add(row...)
+	}
+	t.WriteString("\n" + rows.String())
+	t.say("", t.Notes.Estimate, t.Notes.Kept)
 }

@@ -158,6 +158,17 @@ func lastTurn(provider *llmtest.Server) llmtest.Request {
 	return turns[len(turns)-1]
 }
 
+func TestARunThatEndsBeforeItsSummaryIsUsedSaysWhatItPaidFor(t *testing.T) {
+	t.Parallel()
+	d, provider := newDesk(t), llmtest.New(t, llmtest.Config{Window: 40_000})
+	r := d.run(standIn, "--upstream", provider.URL, "--window", "40000")
+	r.work(56)
+	rpctest.Eventually(t, "the summary's bill", func() bool { return strings.Contains(d.output("stats"), "Summaries") })
+	r.end(0)
+	matches(t, r.stderr.String(), `0 condensations: .* A summary was written ahead`, `Net: an estimated loss of .* at list prices`)
+	matches(t, d.output("stats"), `Condensations +0\nSummaries`)
+}
+
 func TestARunCondensesRecallsAndEndsAsItsAgentDid(t *testing.T) {
 	t.Parallel()
 	d, provider := newDesk(t), llmtest.New(t, llmtest.Config{Window: runWindow})

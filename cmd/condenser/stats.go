@@ -56,14 +56,18 @@ func newStatsCommand(app *app) *cobra.Command {
 }
 
 func statsTable(s report.Stats) table {
-	if s.Condensations == 0 && s.Cost.Count == 0 {
+	summaries := []any{"Summaries", fmt.Sprintf("%s, cost %s", plural(s.Cost.Count, "model call"), report.Dollars(s.Cost.Dollars))}
+	switch {
+	case s.Condensations == 0 && s.Cost.Count == 0:
 		return table{{"Condensations", 0}}
+	case s.Condensations == 0:
+		return table{{"Condensations", 0}, summaries}
 	}
 	return table{
 		{"Condensations", fmt.Sprintf("%d (by trigger: %s; by method: %s)", s.Condensations, tally(s.ByTrigger), tally(s.ByMethod))},
 		{"Reduction", fmt.Sprintf("%s → %s tokens in all, %s less", report.Short(s.TokensBefore), report.Short(s.TokensAfter), percent(s.TokensBefore-s.TokensAfter, s.TokensBefore))},
 		{"Waited", (time.Duration(s.Waited) * time.Millisecond).String() + " in all"},
-		{"Summaries", fmt.Sprintf("%s, cost %s", plural(s.Cost.Count, "model call"), report.Dollars(s.Cost.Dollars))},
+		summaries,
 	}
 }
 

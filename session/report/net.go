@@ -71,7 +71,7 @@ func (n *Net) leaveOut(reason string) {
 // settle works out what is told from what has been counted.
 func (n *Net) settle() {
 	const (
-		against = " against the agent's own compaction, summaries and cache rebuilds included."
+		against = " against the agent's own compaction, summaries and cache rebuilds included, at list prices."
 		// Sums that differ only by rounding are even.
 		least = 1e-9
 	)

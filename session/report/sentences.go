@@ -152,7 +152,7 @@ func Redaction(isRedacted bool) string {
 	return ""
 }
 
-// Short writes a token count as people say it: 950, 7.5k, 160k, 1.2M.
+// Short writes a token count as people say it: 950, 7.5k, 160k, 1.2M, 3.8B.
 func Short(tokens int) string {
 	switch n := float64(tokens); {
 	case n < 1000:
@@ -161,8 +161,10 @@ func Short(tokens int) string {
 		return fmt.Sprintf("%gk", math.Round(n/100)/10)
 	case n < 999_500:
 		return fmt.Sprintf("%.0fk", n/1000)
-	default:
+	case n < 999_950_000:
 		return fmt.Sprintf("%gM", math.Round(n/100_000)/10)
+	default:
+		return fmt.Sprintf("%gB", math.Round(n/1e8)/10)
 	}
 }
 

@@ -16,13 +16,13 @@ func (r *Report) avoidable() *Avoidable {
 	if largest.Dollars <= r.Total.Dollars/10 {
 		return nil
 	}
-	finding := fmt.Sprintf("%s is the largest avoidable part: %s, or %s of the total.", largest.Label, dollars(largest.Dollars), share(largest.Dollars, r.Total.Dollars))
+	finding := fmt.Sprintf("%s is the largest avoidable part: %s, or %s of the total.", largest.Label, Dollars(largest.Dollars), Percent(100*largest.Dollars/r.Total.Dollars))
 	return &Avoidable{Kind: largest.Kind, Finding: finding, Remedy: r.remedy(largest.Kind)}
 }
 
 // remedy recommends economy only where its estimate is a saving.
 func (r *Report) remedy(kind Kind) string {
-	const economy = "Turn on Condenser's `economy` setting, "
+	const economy = "Start your agent with `condenser run --economy -- AGENT`, "
 	economyPays := slices.ContainsFunc(r.Estimates, func(e Estimate) bool { return e.Mode == economyMode && e.SavedDollars >= r.Total.Dollars/50 })
 	switch {
 	case kind == History && economyPays:
@@ -33,8 +33,6 @@ func (r *Report) remedy(kind Kind) string {
 		return economy + "which condenses a large context after a pause, before it is paid for again."
 	case kind == ExpiredCaches:
 		return "Compact before a long pause, or start a new session after it."
-	case len(r.UnusedTools) > 0:
-		return "Turn off the tools that are never used, or the MCP servers that bring them, and shorten instruction files."
 	}
 	return "Turn off the MCP servers and tools that you don't use, and shorten instruction files."
 }
@@ -48,18 +46,21 @@ func (r *Report) notes(bills []*logs.Bill, conversations []*conversation, tools 
 		}
 	}
 	if totals > 0 {
-		notes.Prices += fmt.Sprintf(" With only a total to go by, the price and the parts of %s are rough.", count(totals, "log"))
+		notes.Prices += fmt.Sprintf(" With only a total to go by, the price and the parts of %s are rough.", Count(totals, "log"))
 	}
 	if r.Total.UnpricedCalls > 0 {
 		notes.Unpriced = "Not in the dollars, since their price is unknown: " + r.unpricedModels() + "."
 	}
-	if !tools.areKnown() && r.Total.Calls > 0 {
-		notes.Tools = "These logs don't hold the agents' tools. Start an agent with `condenser run`, and the next report lists those never used."
+	if unseen := tools.unseenAgents(); len(unseen) > 0 && r.Total.Calls > 0 {
+		notes.Tools = fmt.Sprintf("The logs of %s don't hold the tools. After a `condenser run`, the next report lists those never used.", strings.Join(unseen, " and "))
 	}
 	if len(r.Estimates) > 0 {
-		notes.Estimate = "An estimate: your calls are simulated with Condenser and with the agent's own compaction, summaries included, and only the difference counts."
+		notes.Estimate = "An estimate, from simulating your calls with Condenser and with the agent's own compaction, summaries included."
 		if slices.ContainsFunc(conversations, (*conversation).usedCondenser) {
 			notes.Estimate += " Sessions that Condenser has condensed stay as they were."
+		}
+		if kept := r.Estimates[0].Kept; kept != nil {
+			notes.Kept = fmt.Sprintf("Turns count only word for word. Condenser was tried in place of the last compaction of %s.", Count(kept.Logs, "log"))
 		}
 	}
 	return notes
@@ -77,15 +78,4 @@ func (r *Report) unpricedModels() string {
 		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
 	}
 	return strings.Join(names, ", ")
-}
-
-func dollars(amount float64) string { return report.Dollars(&amount) }
-
-func share(part, whole float64) string { return fmt.Sprintf("%.0f%%", 100*part/whole) }
-
-func count(number int, noun string) string {
-	if number != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(number, " ", noun)
 }

@@ -65,11 +65,21 @@ func (c Compaction) sentence() string {
 	case c.Turns == 0:
 		return who + " had none of your turns to keep."
 	case len(c.Dropped) == 0:
-		return fmt.Sprintf("%s kept your %s word for word.", who, count(c.Turns, "turn"))
+		return fmt.Sprintf("%s kept your %s word for word.", who, Count(c.Turns, "turn"))
 	case c.Unreadable:
 		return fmt.Sprintf("%s left %s to its summary, which is encrypted or not in the log, so what remains is unknown.", who, dropped)
 	case c.ByCondenser:
 		return fmt.Sprintf("%s shortened or left out %s; the originals can be searched.", who, dropped)
 	}
 	return fmt.Sprintf("%s dropped or reworded %s.", who, dropped)
+}
+
+// DroppedTurns leaves out the compactions whose summary can't be read, as those may have kept them.
+func (r *Report) DroppedTurns() (turns int) {
+	for _, compaction := range r.Compactions {
+		if !compaction.Unreadable {
+			turns += len(compaction.Dropped)
+		}
+	}
+	return turns
 }

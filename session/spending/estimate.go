@@ -24,7 +24,7 @@ func estimate(conversations []*conversation, total Spend) []Estimate {
 	if total.Dollars == 0 || !slices.ContainsFunc(conversations, func(c *conversation) bool { return len(c.Calls) > 0 }) {
 		return []Estimate{}
 	}
-	estimates := []Estimate{{Mode: defaultMode, Label: "By default"}, {Mode: economyMode, Label: "With economy"}}
+	estimates := []Estimate{{Mode: defaultMode, Label: "With Condenser"}, {Mode: economyMode, Label: "With Condenser's economy"}}
 	prices := priceList{}
 	for _, c := range conversations {
 		if c.usedCondenser() {
@@ -46,7 +46,7 @@ func estimate(conversations []*conversation, total Spend) []Estimate {
 	for at := range estimates {
 		e := &estimates[at]
 		e.Dollars = total.Dollars - e.SavedDollars
-		e.Sentence = e.sentence(total.Dollars)
+		e.Change = e.change(total.Dollars)
 	}
 	return estimates
 }
@@ -138,13 +138,14 @@ func (c *conversation) limits(model string) (window, agentLimit int) {
 	return window, agentLimit
 }
 
-func (e Estimate) sentence(total float64) string {
-	change := fmt.Sprintf("%s (%s)", dollars(math.Abs(e.SavedDollars)), share(math.Abs(e.SavedDollars), total))
+func (e Estimate) change(total float64) string {
+	size := math.Abs(e.SavedDollars)
+	amount := fmt.Sprintf("%s (%s)", Dollars(size), Percent(100*size/total))
 	switch {
-	case math.Abs(e.SavedDollars) < total/200:
-		return fmt.Sprintf("About %s, much the same as without Condenser.", dollars(e.Dollars))
+	case size < total/100:
+		return "much the same"
 	case e.SavedDollars < 0:
-		return fmt.Sprintf("About %s, a loss of %s.", dollars(e.Dollars), change)
+		return "a loss of " + amount
 	}
-	return fmt.Sprintf("About %s, a saving of %s.", dollars(e.Dollars), change)
+	return "a saving of " + amount
 }

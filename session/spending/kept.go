@@ -3,7 +3,6 @@ package spending
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -68,8 +67,6 @@ func addKept(ctx context.Context, estimates []Estimate, conversations []*convers
 	}
 	for at, k := range kept {
 		if k.Turns > 0 {
-			k.Sentence = fmt.Sprintf("Tried on %s, it keeps %d of your %s word for word; the agent kept %d.",
-				count(k.Logs, "compacted log"), k.ByCondenser, count(k.Turns, "turn"), k.ByAgent)
 			estimates[at].Kept = &k
 		}
 	}

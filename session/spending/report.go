@@ -28,7 +28,7 @@ type Report struct {
 	UnusedTools []UnusedTools `json:"unusedTools"`
 	// Compactions come newest first.
 	Compactions []Compaction `json:"compactions"`
-	// Estimates are for the default settings and for economy. There are none without a priced call.
+	// Estimates are for the default settings and for economy. There are none without a priced call to simulate.
 	Estimates []Estimate `json:"estimates"`
 
 	// NoUsage lists the logs that record no usage, and Problems those that could not be read, or only in part.
@@ -153,18 +153,17 @@ type Estimate struct {
 	Condensations  int     `json:"condensations"`
 	// Kept is absent where no agent's compaction had a human's turn to keep.
 	Kept *Kept `json:"kept,omitempty"`
-	// Sentence gives the cost, and says whether that is a saving or a loss.
-	Sentence string `json:"sentence"`
+	// Change says in a few words whether that is a saving or a loss, and how large.
+	Change string `json:"change"`
 }
 
 // Kept counts the human's turns that were still there word for word, after a log's last compaction by its agent.
 // It takes a real condensation to tell, so where there are many Logs it covers only the newest.
 type Kept struct {
-	Logs        int    `json:"logs"`
-	Turns       int    `json:"turns"`
-	ByAgent     int    `json:"byAgent"`
-	ByCondenser int    `json:"byCondenser"`
-	Sentence    string `json:"sentence"`
+	Logs        int `json:"logs"`
+	Turns       int `json:"turns"`
+	ByAgent     int `json:"byAgent"`
+	ByCondenser int `json:"byCondenser"`
 }
 
 // Problem says why a log, or a part of it, was left out.
@@ -178,8 +177,9 @@ type Notes struct {
 	// Prices says that they are list prices, and Unpriced names the models that have none.
 	Prices   string `json:"prices"`
 	Unpriced string `json:"unpriced"`
-	// Tools says, where no task's tools are known, how to make them so.
+	// Tools names the agents whose tools are unknown, and says how to make them known.
 	Tools string `json:"tools"`
-	// Estimate says how the estimates are made.
+	// Estimate says how the estimates are made, and Kept how their turns are counted.
 	Estimate string `json:"estimate"`
+	Kept     string `json:"kept"`
 }

@@ -92,8 +92,9 @@ func (t toolUses) addTask(ctx context.Context, file archive.File) {
 	}
 }
 
-func (t toolUses) areKnown() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(t)), func(use *toolUse) bool { return use.tasks > 0 })
+// unseenAgents are those of which no task's tools are known.
+func (t toolUses) unseenAgents() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t)), func(name string) bool { return name == "" || t[name].tasks > 0 })
 }
 
 // wasUsed allows that a task whose agent is unknown may be any agent's.

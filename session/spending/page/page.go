@@ -20,9 +20,9 @@ var (
 
 var layout = template.Must(template.New("page").Funcs(template.FuncMap{
 	"style":  func() template.CSS { return template.CSS(style) },
-	"tokens": report.Short, "dollars": dollars, "cost": cost, "number": number, "count": count, "share": share, "day": day, "week": weekName,
-	"length": length[int],
-	"head":   head, "tail": tail,
+	"tokens": report.Short, "dollars": spending.Dollars, "number": spending.Number, "count": spending.Count, "share": spending.Percent,
+	"day": day, "week": weekName, "length": length[int],
+	"head": head, "tail": tail,
 	// Every second piece stood between backticks.
 	"pieces": func(text string) []string { return strings.Split(text, "`") },
 	"isOdd":  func(index int) bool { return index%2 == 1 },

@@ -48,16 +48,6 @@ func (v view) Keeping() []spending.Compaction {
 	return slices.DeleteFunc(slices.Clone(v.Compactions), func(c spending.Compaction) bool { return len(c.Dropped) > 0 })
 }
 
-// DroppedTurns leaves out the compactions whose summary can't be read, as those may have kept them.
-func (v view) DroppedTurns() (turns int) {
-	for _, compaction := range v.Compactions {
-		if !compaction.Unreadable {
-			turns += len(compaction.Dropped)
-		}
-	}
-	return turns
-}
-
 // EstimateLength measures a cost against the dearest of the real one and the estimates.
 func (v view) EstimateLength(cost float64) float64 {
 	dearest := v.Total.Dollars

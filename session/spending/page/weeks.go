@@ -51,7 +51,7 @@ type block struct {
 
 func (v view) amount(spend spending.Spend) string {
 	if v.IsPriced() {
-		return cost(spend)
+		return spend.Cost()
 	}
 	return report.Short(spend.InputTokens+spend.OutputTokens) + " tokens"
 }
@@ -70,7 +70,7 @@ func (v view) WeekChart() *weekChart {
 	chart := &weekChart{
 		Scale:     []string{v.tick(top), v.tick(top / 2), v.tick(0)},
 		Legend:    v.legend(),
-		Summary:   fmt.Sprintf("%s, by project. The highest is that of %s, at %s.", count(len(weeks), "week"), weekName(peak.Start), v.amount(peak.Spend)),
+		Summary:   fmt.Sprintf("%s, by project. The highest is that of %s, at %s.", spending.Count(len(weeks), "week"), weekName(peak.Start), v.amount(peak.Spend)),
 		IsPartial: weeks[0].Start != v.Weeks[0].Start,
 	}
 	stacks, labelEvery := v.stacks(), (len(weeks)+mostLabels-1)/mostLabels
@@ -125,7 +125,7 @@ func (v view) stacks() map[string][coloredProjects + 1]float64 {
 func (v view) legend() []row {
 	rows := v.ProjectRows()
 	if len(rows) > coloredProjects+1 {
-		rows[coloredProjects].Name = fmt.Sprint(number(len(rows)-coloredProjects), " others")
+		rows[coloredProjects].Name = fmt.Sprint(spending.Number(len(rows)-coloredProjects), " others")
 		return rows[:coloredProjects+1]
 	}
 	return rows
@@ -149,7 +149,7 @@ func (v view) tick(size float64) string {
 	case !v.IsPriced():
 		return report.Short(int(size))
 	case size == math.Trunc(size):
-		return "$" + number(int(size))
+		return "$" + spending.Number(int(size))
 	}
-	return dollars(size)
+	return spending.Dollars(size)
 }

@@ -1,53 +1,9 @@
 package page
 
 import (
-	"fmt"
 	"reflect"
 	"time"
-
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
-	"condenser/session/report"
-	"condenser/session/spending"
 )
-
-var english = message.NewPrinter(language.English)
-
-func number(n int) string { return english.Sprint(n) }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
-
-func dollars(amount float64) string {
-	if amount >= 1000 {
-		return english.Sprintf("$%.2f", amount)
-	}
-	return report.Dollars(&amount)
-}
-
-// cost never passes a part of a sum off as the whole.
-func cost(spend spending.Spend) string {
-	switch spend.UnpricedCalls {
-	case 0:
-		return dollars(spend.Dollars)
-	case spend.Calls:
-		return "unknown"
-	}
-	return dollars(spend.Dollars) + "+"
-}
-
-// share words a percentage.
-func share(percent float64) string {
-	if percent > 0 && percent < 1 {
-		return "<1%"
-	}
-	return fmt.Sprintf("%.0f%%", percent)
-}
 
 const dayLayout = "2 Jan 2006"
 
