@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"condenser/internal/chat"
 	"condenser/session/spending"
 )
 
@@ -45,10 +46,27 @@ func TestReportQuotesWhatEachCompactionDropped(t *testing.T) {
 
 func TestReportQuotesOnlyWordsThatAreTheHumansAndAreGone(t *testing.T) {
 	log := claudeLog{name: "a"}
+	log.add(`"type":"user","planContent":"Rename it.","message":{"role":"user","content":"Implement the following plan: Rename it."}`)
 	log.say("Operation stopped by hook: another session is active")
 	log.say(request + ". Then tidy up.\n" + rule + ".")
+	log.work(1, 20_000)
 	log.compact("", `The user wrote: "`+request+`. Then tidy up..."`)
-	wantDropped(t, reportOn(t, log.lines...).Compactions[0], 1, "… "+rule+".")
+	made := reportOn(t, log.lines...)
+	wantDropped(t, made.Compactions[0], 1, "… "+rule+".")
+	if kept := made.Estimates[0].Kept; kept.Turns != 1 {
+		t.Errorf("it was tried on %d turns", kept.Turns)
+	}
+}
+
+func TestReportQuotesTheWordsWithWhichACallWasRefused(t *testing.T) {
+	log := claudeLog{name: "a"}
+	refusal := "The user doesn't want to proceed with this tool use. The tool use was rejected (eg. if it was a file edit, " +
+		"the new_string was NOT written to the file). To tell you how to proceed, the user said:\n" + rule
+	for _, result := range []string{"Exit code 1", refusal} {
+		log.add(`"type":"user","message":{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","is_error":true,"content":` + chat.Quote(result) + `}]}`)
+	}
+	log.compact("", "Nothing of note.")
+	wantDropped(t, reportOn(t, log.lines...).Compactions[0], 1, rule)
 }
 
 func TestReportKnowsCondensersCompactionAndClaimsNoSavingTwice(t *testing.T) {

@@ -52,7 +52,7 @@ func (r *Report) notes(bills []*logs.Bill, conversations []*conversation, tools 
 		notes.Unpriced = "Not in the dollars, since their price is unknown: " + r.unpricedModels() + "."
 	}
 	if unseen := tools.unseenAgents(); len(unseen) > 0 && r.Total.Calls > 0 {
-		notes.Tools = fmt.Sprintf("The logs of %s don't hold the tools. After a `condenser run`, the next report lists those never used.", strings.Join(unseen, " and "))
+		notes.Tools = fmt.Sprintf("The logs of %s don't hold the tools. After a `condenser run`, the next report lists those never used.", strings.Join(unseen, ", "))
 	}
 	if len(r.Estimates) > 0 {
 		notes.Estimate = "An estimate, from simulating your calls with Condenser and with the agent's own compaction, summaries included."

@@ -52,7 +52,8 @@ func addKept(ctx context.Context, estimates []Estimate, conversations []*convers
 	kept := make([]Kept, len(estimates))
 	for _, t := range trialsOf(conversations) {
 		log, history := t.history(ctx)
-		turns := turnsIn(history)
+		// Only a turn that is known to have met a compaction can count against the agent.
+		turns := slices.DeleteFunc(turnsIn(history), func(turn logs.Words) bool { return !t.wasCompacted(turn) })
 		for at, e := range estimates {
 			if len(turns) == 0 {
 				break
@@ -88,6 +89,10 @@ func (t trial) history(ctx context.Context) (log *logs.Log, history []*chat.Mess
 		}
 	}
 	return log, history
+}
+
+func (c *conversation) wasCompacted(turn logs.Words) bool {
+	return slices.ContainsFunc(c.Compactions, func(made *logs.Compaction) bool { return slices.Contains(made.Turns, turn) })
 }
 
 func turnsIn(history []*chat.Message) (turns []logs.Words) {

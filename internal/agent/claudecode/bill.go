@@ -94,19 +94,22 @@ func (r *billReader) user(record gjson.Result, thread string) {
 			r.boundary(record, thread)
 		}
 		r.KeepSummary(thread, summaryText(record))
-	case thread == "" && startsTurn(record) && !isFromHost(record):
+	case thread != "", isFromHost(record):
+	// The human may refuse a call with some words, which then stand in its result.
+	case startsTurn(record), record.Get("message.content.#(is_error==true)").Exists():
 		r.say(record, record.Get("message.content"))
 	}
 }
 
 func (r *billReader) say(record, content gjson.Result) {
 	id, message := record.Get("uuid").Str, `{"role":"user","content":`+content.Raw+`}`
-	if r.prompts[id] || record.Get("copyOf").Exists() {
+	// A plan that opens a session is in the model's words, though the human approved it.
+	if r.prompts[id] || record.Get("copyOf").Exists() || record.Get("planContent").Exists() {
 		r.KeepMessage(message)
 		return
 	}
 	r.prompts[strings.Clone(id)] = id != ""
-	if record.Get("type").Str == "user" {
+	if record.Get("type").Str == "user" && startsTurn(record) {
 		r.RewindTo(record.Get("parentUuid").Str)
 	}
 	r.AddUserMessage(message)

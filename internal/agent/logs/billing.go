@@ -141,7 +141,11 @@ func (b *billing) AddUserMessage(raw string) {
 	}
 }
 
-func (b *billing) KeepMessage(raw string) { b.keep(b.typedIn(raw)) }
+func (b *billing) KeepMessage(raw string) {
+	typed := b.typedIn(raw)
+	b.noteOpening(typed)
+	b.keep(typed)
+}
 
 func (b *billing) KeepSummary(thread, text string) {
 	made := b.thread(thread).unanswered()
