@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"condenser/internal/chat"
 	"condenser/session/spending"
 )
 
@@ -58,13 +57,9 @@ func TestReportQuotesOnlyWordsThatAreTheHumansAndAreGone(t *testing.T) {
 	}
 }
 
-func TestReportQuotesTheWordsWithWhichACallWasRefused(t *testing.T) {
+func TestReportQuotesWhatWasTypedBesideAResult(t *testing.T) {
 	log := claudeLog{name: "a"}
-	refusal := "The user doesn't want to proceed with this tool use. The tool use was rejected (eg. if it was a file edit, " +
-		"the new_string was NOT written to the file). To tell you how to proceed, the user said:\n" + rule
-	for _, result := range []string{"Exit code 1", refusal} {
-		log.add(`"type":"user","message":{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","is_error":true,"content":` + chat.Quote(result) + `}]}`)
-	}
+	log.add(`"type":"user","message":{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":"Edited."},{"type":"text","text":"` + rule + `"}]}`)
 	log.compact("", "Nothing of note.")
 	wantDropped(t, reportOn(t, log.lines...).Compactions[0], 1, rule)
 }

@@ -95,8 +95,8 @@ func (r *billReader) user(record gjson.Result, thread string) {
 		}
 		r.KeepSummary(thread, summaryText(record))
 	case thread != "", isFromHost(record):
-	// The human may refuse a call with some words, which then stand in its result.
-	case startsTurn(record), record.Get("message.content.#(is_error==true)").Exists():
+	// What the human adds when approving a call stands beside its result.
+	case startsTurn(record), record.Get(`message.content.#(type=="text")`).Exists():
 		r.say(record, record.Get("message.content"))
 	}
 }
