@@ -35,13 +35,14 @@ type row struct {
 var settings = []setting{{window: 200_000, agentLimit: 167_000}, {window: 1_000_000, agentLimit: 367_000}}
 
 func rowsFor(s setting) []row {
-	// The agent is also set to compact where Condenser does by default, and about as soon as economy.
-	byDefault, withEconomy := s.agentLimit*3/4, 65_000
+	// The agent is also set to compact where Condenser does: by default, and with economy in mid-turn.
+	byDefault := s.agentLimit * 3 / 4
+	likeEconomy := func(a *account) error { return ownCompaction(a.task.fixed + 40_000)(a) }
 	all := []row{
 		{"the agent alone", ownCompaction(s.agentLimit), false},
 		{"the agent, set to " + report.Short(byDefault), ownCompaction(byDefault), false},
 		{"the agent, set to 85k", ownCompaction(85_000), false},
-		{"the agent, set to " + report.Short(withEconomy), ownCompaction(withEconomy), false},
+		{"the agent, as soon as economy", likeEconomy, false},
 		{"Condenser, model", condensing(false, true), true},
 		{"Condenser, model, economy", condensing(true, true), true},
 		{"Condenser, builtin", condensing(false, false), true},

@@ -31,8 +31,8 @@ import (
 	"condenser/internal/llm"
 )
 
-// sizes are the contexts' sizes in tokens.
-var sizes = []int{5_000, 20_000}
+// sizes are the contexts' sizes in tokens: what economy leaves of a history, and about what the default does.
+var sizes = []int{10_000, 20_000}
 
 type options struct {
 	provider, url, model, keyEnv string

@@ -14,6 +14,8 @@ const (
 	// leastRoom is the smallest space in which a conversation can go on, and leastForModel the smallest worth a model's narrative.
 	leastRoom     = 100
 	leastForModel = 200
+	// usualWindow is that of most models that agents use.
+	usualWindow = 200_000
 	// noLimit is larger than any request.
 	noLimit = 1 << 28
 )
@@ -76,6 +78,10 @@ func (l *Levels) setThresholds(f *Facts) {
 	l.CondenseAt, l.cause, l.Target = share(l.Window.Size, threshold), archive.CauseThreshold, share(l.Window.Size, f.Settings.Target)
 	l.lowerTo(f.Settings.ThresholdTokens, archive.CauseThresholdTokens)
 	l.lowerTo(l.agent.condenseAt, archive.CauseAgent)
+	if l.cause == archive.CauseAgent {
+		// An agent's own compaction leaves no more in a long window than in the usual one.
+		l.Target = min(l.Target, share(usualWindow, f.Settings.Target))
+	}
 	if l.ExpectedLimit < l.CondenseAt {
 		l.CondenseAt, l.cause = l.ExpectedLimit, archive.CauseLimit
 	}

@@ -118,6 +118,7 @@ func TestTheLevels(t *testing.T) {
 		{"by default", task(0), "40000 140000 160000 195904"},
 		{"under thresholdTokens", task(0, capAt50k), "18250 43750 50000 195904"},
 		{"under an agent's limit", task(0, agentAt100k), "21375 65625 75000 195904"},
+		{"under an agent's limit in a long window", task(0, longWindow, func(f *Facts) { f.KnownLimit.Tokens = 400_000 }), "40000 262500 300000 995904"},
 		{"with economy", task(0, economy), "22000 140000 160000 195904"},
 		{"with room for a long reply", task(0, func(f *Facts) { f.Model.ID, f.Model.MaxOutputTokens = "local", 64_000 }), "40000 119000 136000 136000"},
 		{"beside a large system prompt", task(0, func(f *Facts) { f.Local.Fixed = 130_000 }), "146476 158833 162952 195904"},
