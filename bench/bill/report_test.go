@@ -36,7 +36,7 @@ var settings = []setting{{window: 200_000, agentLimit: 167_000}, {window: 1_000_
 
 func rowsFor(s setting) []row {
 	// The agent is also set to compact where Condenser does: by default, and with economy in mid-turn.
-	byDefault := s.agentLimit * 3 / 4
+	byDefault := min(s.agentLimit*3/4, 200_000)
 	likeEconomy := func(a *account) error { return ownCompaction(a.task.fixed + 40_000)(a) }
 	all := []row{
 		{"the agent alone", ownCompaction(s.agentLimit), false},

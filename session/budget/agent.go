@@ -41,7 +41,9 @@ type agentLevels struct{ target, condenseAt, brink int }
 func (f *Facts) agentLevels() agentLevels {
 	levels := agentLevels{noLimit, noLimit, noLimit}
 	if limit := f.LimitOfAgent(); limit > 0 {
-		levels.condenseAt = min(max(share(limit, agentLead), 2*f.Estimate(f.Local.Fixed)), share(limit, agentNear))
+		// Few tasks get far past a high limit, so there the chapters are paid for only by coming sooner still.
+		lead := min(share(limit, agentLead), max(limit/2, usualWindow))
+		levels.condenseAt = min(max(lead, 2*f.Estimate(f.Local.Fixed)), share(limit, agentNear))
 		levels.brink = share(limit, agentBrink)
 	}
 	if limit := f.KnownLimit.Chat; limit > 0 {
