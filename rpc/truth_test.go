@@ -108,12 +108,12 @@ func TestAPinnedCutResultIsSentOnceAndWhole(t *testing.T) {
 }
 
 func TestAPinSaysWhenTheAgentKeepsACutCopy(t *testing.T) {
-	h := newHosted(t, on)
+	h := newHosted(t, object{"autoCondenseContext": true, "target": 0.5})
 	h.extra = object{"compactsAt": 30_000, "model": object{"id": "claude-haiku-4-5", "contextWindow": 40_000}}
 	h.runs(5000)
 	h.runs(50_000)
 	h.compacts("user")
-	// Only a larger window has room for such a pin.
+	// Only a larger window, at that target, has room for such a pin.
 	h.extra = object{"compactsAt": 950_000, "model": object{"id": "claude-haiku-4-5", "contextWindow": 1_000_000}}
 	h.follow()
 	cuts := ask[struct{ Cuts []report.Cut }](h.agent, "context/cuts", nil).Cuts
