@@ -63,8 +63,9 @@ func (m *Manager) Prepare(ctx context.Context, params PrepareParams) (Context, e
 type preparation struct {
 	// brought is what the caller came with. If that is nothing, the context is for the task as it stands.
 	brought
-	// hasJustArrived says that the task was brought to the history under this hold of its lock, and so need not be read at first.
-	hasJustArrived bool
+	// arrived is the task as it was just brought to the history, if it was. It need not be read at first, unless the cache
+	// has moved on since: any later transaction may have found it where another process took it.
+	arrived *archive.Snapshot
 	// pending is our count of what the caller will add.
 	pending int
 	// made is the condensation that was made for this context, if any.
@@ -82,8 +83,8 @@ func (p preparation) run(ctx context.Context, t *task) (Context, error) {
 		if err := ctx.Err(); err != nil {
 			return Context{}, err
 		}
-		s, wasAway, err := t.file.Cached(), false, error(nil)
-		if round > 0 || !p.hasJustArrived || s == nil {
+		s, wasAway, err := p.arrived, false, error(nil)
+		if round > 0 || s == nil || s != t.file.Cached() {
 			s, wasAway, err = p.returnTo(t)
 		}
 		if err == nil && round == 0 && (p.request == nil || !p.request.Observes) {

@@ -138,7 +138,7 @@ func (turn *Turn) context(ctx context.Context, failure string) (Context, error) 
 		if failure != "" {
 			return t.mend(ctx, p, failure)
 		}
-		p.hasJustArrived = true
+		p.arrived = s
 		return p.run(ctx, t)
 	})
 	if err != nil || failure != "" {
