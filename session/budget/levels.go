@@ -36,6 +36,8 @@ type Levels struct {
 	// cause is what set CondenseAt.
 	cause archive.Cause
 	agent agentLevels
+	// spare is what economy has taken off the Target.
+	spare int
 }
 
 func (f *Facts) levels() Levels {
@@ -107,8 +109,10 @@ func (l *Levels) setThresholds(f *Facts) {
 		l.TargetAsked, l.Target = l.Target, highest
 	}
 	l.Target = max(l.Target, l.Fixed+min(l.Target, l.CondenseAt-l.Fixed)/2)
-	if f.Auto() && f.Settings.Economy {
-		l.Target = min(l.Target, economyTarget(l.Fixed))
+	// Where the agent's compaction can't be replaced economy saves nothing, and would only shrink what we add to that.
+	if f.Auto() && f.Settings.Economy && !f.Hosting.AddsOnly {
+		l.spare = max(l.Target-economyTarget(l.Fixed), 0)
+		l.Target -= l.spare
 	}
 }
 
@@ -146,10 +150,15 @@ func (b *Budget) CheckRoom() error {
 
 // CheckPins fails when pins of that local size would crowd out the rest of a condensed context.
 func (b *Budget) CheckPins(local int) error {
-	if room := (b.Target - b.Fixed) * 3 / 4; b.Scale(local) > room {
-		return fmt.Errorf("the pins would have %d tokens, and a condensed context has room for %d: unpin something, pin a shorter note instead, or raise `target`", b.Scale(local), max(room, 0))
+	room := (b.Target - b.Fixed) * 3 / 4
+	if b.Scale(local) <= room {
+		return nil
 	}
-	return nil
+	remedy := "raise `target`"
+	if b.spare > 0 {
+		remedy = "turn `economy` off"
+	}
+	return fmt.Errorf("the pins would have %d tokens, and a condensed context has room for %d: unpin something, pin a shorter note instead, or %s", b.Scale(local), max(room, 0), remedy)
 }
 
 // CheckUndo fails when a context of that size, after an undo, could not stay.

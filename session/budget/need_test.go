@@ -2,6 +2,7 @@ package budget
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -121,11 +122,20 @@ func TestTheLevels(t *testing.T) {
 		{"under an agent's limit in a long window", task(0, longWindow, func(f *Facts) { f.KnownLimit.Tokens = 367_000 }), "40000 175000 200000 995904"},
 		{"under a limit that is nearly that window", task(0, longWindow, func(f *Facts) { f.KnownLimit.Tokens = 960_000 }), "40000 420000 480000 995904"},
 		{"with economy", task(0, economy), "22000 140000 160000 195904"},
+		{"with economy, where we only add to the agent's summary", task(0, economy, func(f *Facts) { f.Hosting.AddsOnly = true }), "40000 140000 160000 195904"},
 		{"with room for a long reply", task(0, func(f *Facts) { f.Model.ID, f.Model.MaxOutputTokens = "local", 64_000 }), "40000 119000 136000 136000"},
 		{"beside a large system prompt", task(0, func(f *Facts) { f.Local.Fixed = 130_000 }), "146476 158833 162952 195904"},
 	} {
 		if got := fmt.Sprint(c.task.Target, c.task.WarnAt, c.task.CondenseAt, c.task.Limit); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestARefusedPinNamesTheSettingThatLeftNoRoom(t *testing.T) {
+	for want, b := range map[string]*Budget{"raise `target`": task(0), "turn `economy` off": task(0, economy)} {
+		if err := b.CheckPins(25_000); err == nil || !strings.HasSuffix(err.Error(), want) {
+			t.Errorf("got %v, want the remedy to %s", err, want)
 		}
 	}
 }
