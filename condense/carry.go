@@ -15,6 +15,9 @@ const (
 	leastOutline = 700
 )
 
+// besideFollowed is what the narrative and the rest of the ledger keep beside what the agent must follow, while there is room to spare.
+const besideFollowed = 8000
+
 // cargo is what goes before the condensed message once its place in the history is folded.
 type cargo struct {
 	instructions []instruction
@@ -36,7 +39,7 @@ func (p *planner) setAside() {
 	history := min(p.Budget/2, leastHistory)
 	outline := min(p.Ceiling/2, max(p.Ceiling/8, leastOutline), leastHistory)
 	room := p.Ceiling - p.least(p.lastCut()) - outline - p.cargoSize(len(p.History))
-	p.cargo.instructions = fitInstructions(p.instructions(), room, p.Budget/2)
+	p.cargo.instructions = fitInstructions(p.instructions(), room, (p.Budget+p.Spare)/2)
 
 	room = min(room-sizeOf(p.cargo.instructions), p.Ceiling/2)
 	room -= p.chooseTyped(min(room, p.Ceiling/4))
@@ -55,7 +58,11 @@ func (p *planner) setAside() {
 	p.cargo.aside = p.cargoSize(p.lastCut())
 	p.Ceiling -= p.cargo.aside
 	p.Limit -= p.cargo.aside
-	p.Budget = min(p.Ceiling, max(p.Budget-p.cargo.aside, history))
+	p.Budget -= p.cargo.aside
+	if p.Spare > 0 {
+		p.Budget = min(max(p.Budget, p.record.Followed()+besideFollowed), p.Budget+p.Spare)
+	}
+	p.Budget = min(p.Ceiling, max(p.Budget, history))
 }
 
 // OpeningInstructions is about the size of the instructions that the host put before the first reply.

@@ -47,6 +47,8 @@ type Request struct {
 	// Budget is the size to come down to. Ceiling, at least as large, is used only for what should not be cut:
 	// pins, instructions, and a last exchange that is too large without cutting the human's words or with CompressTools off.
 	Budget, Ceiling int
+	// Spare is how far the Budget was lowered only to save money. What the agent must follow may take that back.
+	Spare int
 	// Limit is the most that the provider takes, where the context is about to be sent, and else zero.
 	// What has just arrived stays whole up to it.
 	Limit int

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"condenser/experiments"
+	"condenser/internal/chat"
 	"condenser/internal/llm"
 	"condenser/internal/tokens"
 	"condenser/internal/wire"
@@ -139,6 +140,32 @@ func TestWithAWarmCacheEconomyPrefersTheHumansTurnAndNeverThrashes(t *testing.T)
 		s.ask()
 		s.want("two requests later", s.speakAfter(time.Minute), "")
 		s.want("in a turn that goes on and on", s.work(16), archive.CauseSaving)
+	})
+}
+
+func TestEconomyCutsNoRequestPlanOrSkillThatTheAgentIsFollowing(t *testing.T) {
+	const lines = 250 // of about 20 tokens
+	text := func(opening, kind string) (text string) {
+		for n := range lines {
+			text += fmt.Sprintf("%d. Drain the %s pump number %d before the valve is turned, and then log it.\n", n, kind, n)
+		}
+		return chat.Quote(opening + text)
+	}
+	spending(t, `"economy": true`, func(s *spender) {
+		s.add(nil, `{"role":"assistant","content":"Which?"}`, `{"role":"user","content":`+text("", "asked")+`}`,
+			`{"role":"assistant","content":[{"type":"tool_use","id":"p","name":"ExitPlanMode","input":{"plan":`+text("", "planned")+`}}]}`,
+			`{"role":"user","content":[{"type":"tool_result","tool_use_id":"p","content":"User has approved your plan."}]}`,
+			`{"role":"assistant","content":[{"type":"tool_use","id":"s","name":"Skill","input":{"skill":"pumps"}}]}`,
+			`{"role":"user","content":[{"type":"tool_result","tool_use_id":"s","content":"Launching skill: pumps"},`+
+				`{"type":"text","text":`+text("Base directory for this skill: /srv/skills/pumps\n\n", "taught")+`}]}`)
+		s.want("in a long turn", s.work(100), archive.CauseSaving)
+		sent, err := s.m.Prepare(s.t.Context(), PrepareParams{TaskID: economyTask})
+		s.check(err)
+		for _, kind := range []string{"asked", "planned", "taught"} {
+			if kept := strings.Count(fmt.Sprintf("%s", sent.Messages), kind+" pump"); kept != lines || sent.Tokens > 25_000 {
+				s.t.Errorf("%d tokens hold %d of the %d lines that were %s", sent.Tokens, kept, lines, kind)
+			}
+		}
 	})
 }
 

@@ -46,7 +46,7 @@ func manualOrder(s *archive.Snapshot, b *budget.Budget, params CondenseParams) (
 	if fixed := b.Estimate(b.Local.Fixed); params.Target <= fixed {
 		return o, fmt.Errorf("the system prompt and tools alone have %d tokens: give a larger target than %d", fixed, params.Target)
 	}
-	o.Target, o.Ceiling = params.Target, params.Target
+	o.Goal = budget.Goal{Target: params.Target, Ceiling: params.Target, Limit: o.Limit}
 	return o, nil
 }
 

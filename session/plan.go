@@ -109,7 +109,7 @@ func (p planner) withDraft(o order, draft *archive.Draft) (plan, error) {
 	made, err := p.around(withModel, opening)
 	if b := p.budget; made.outcome == noGain && o.isManual() && b.Tokens() <= o.Target {
 		// The model wrote nearly as much as a short history holds. That is paid for, so it is shortened.
-		withModel.Target = b.Fixed + (b.Tokens()-b.Fixed)*3/4
+		withModel.Target, withModel.Spare = b.Fixed+(b.Tokens()-b.Fixed)*3/4, 0
 		made, err = p.around(withModel, opening)
 	}
 	figures := &made.figures
@@ -138,6 +138,7 @@ func (p planner) around(o order, opening archive.Narrative) (plan, error) {
 	}
 	roomUnder := func(size int) int { return b.Unscale(size - b.Estimate(b.Local.Fixed) - 1) }
 	request.Budget, request.Ceiling, request.Focus = roomUnder(o.Target), roomUnder(o.Ceiling), o.focus
+	request.Spare = b.Unscale(o.Spare)
 	request.PreserveRecent, request.CompressTools = cmp.Or(o.keeps, b.Settings.PreserveRecent), b.Settings.CompressTools
 	if o.Limit > 0 {
 		request.Limit = max(roomUnder(o.Limit-o.pending), 1)

@@ -12,6 +12,7 @@ import (
 	"condenser/condense/prose"
 	"condenser/condense/work"
 	"condenser/internal/chat"
+	"condenser/internal/tokens"
 )
 
 // A guide is a text that the agent set out to follow. A later one with the same key replaces it.
@@ -203,6 +204,19 @@ func (r *Record) ageGuides() {
 			r.lapsed[instruction{g.At, g.key}] = true
 		}
 	}
+}
+
+// Followed is the size of what the agent works by: the live request, and the plan and skills that the ledger must quote.
+func (r *Record) Followed() (size int) {
+	for _, t := range r.liveTurns() {
+		size += tokens.Count(t.text)
+	}
+	for _, g := range newest(r.guides, func(g *guide) string { return g.key }) {
+		if !g.isOld && !g.isCarried {
+			size += tokens.Count(g.text)
+		}
+	}
+	return size
 }
 
 // HasLapsed reports whether its surroundings have put an instruction of the host's out of force:

@@ -79,7 +79,9 @@ func (b *Budget) Rereading() int {
 func (b *Budget) HostedGoal() Goal {
 	const leastHistory = 12_000
 	goal := b.ManualGoal()
-	goal.Target = min(goal.Target, b.Fixed+max((b.Tokens()-b.Fixed)/3, leastHistory))
+	most := b.Fixed + max((b.Tokens()-b.Fixed)/3, leastHistory)
+	goal.Target = min(goal.Target, most)
+	goal.Spare = min(goal.Spare, most-goal.Target)
 	goal.Limit = min(b.ExpectedLimit, b.agent.brink)
 	return goal
 }

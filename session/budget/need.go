@@ -109,13 +109,15 @@ type Goal struct {
 	Truncate bool
 	// Target is the size to come down to. What should not be cut may take it to the Ceiling.
 	Target, Ceiling int
+	// Spare is how far economy has lowered the Target. A long request, plan or skill may take that back.
+	Spare int
 	// Limit is how far what has just arrived may take it. It is zero where no request is about to be sent.
 	Limit int
 }
 
 // ManualGoal is for a condensation that the user asked for.
 func (l *Levels) ManualGoal() Goal {
-	return Goal{Target: l.Target, Ceiling: max(l.Target, l.Fixed+(l.CondenseAt-l.Fixed)*3/4)}
+	return Goal{Target: l.Target, Spare: l.spare, Ceiling: max(l.Target, l.Fixed+(l.CondenseAt-l.Fixed)*3/4)}
 }
 
 // Goal is for a request that is about to go up.
