@@ -174,7 +174,7 @@ func (h pluginHost) condensesASubagent(t *testing.T) {
 
 // mendsAnOverflow has the provider take less than Claude Code and we expect.
 func (h pluginHost) mendsAnOverflow(t *testing.T) {
-	h.window = 130_000
+	h.window = 100_000
 	m := h.newMachine(t, true)
 	r := m.newReader(slices.Repeat([]int{3}, 7))
 	h.enable(m)
