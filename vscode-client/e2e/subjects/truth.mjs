@@ -113,8 +113,14 @@ export default () => {
 
     await code.command("Condenser: Import Conversation…");
     await code.pick("Browse");
-    await until("the file dialog", async () => (await code.quickInput.locator(".quick-input-box input").inputValue()).startsWith("/"));
-    await code.quickInput.locator(".quick-input-box input").fill(file);
+    const path = code.quickInput.locator(".quick-input-box input");
+    await until("the file dialog", async () => (await path.inputValue()).startsWith("/"));
+    // The dialog moves the caret once it has listed its folder, which can turn a replacement into an addition.
+    await code.option("..").waitFor();
+    await until("the dialog to take the path", async () => {
+      await path.fill(file);
+      return (await path.inputValue()) === file;
+    });
     await code.option("told.json").waitFor();
     await code.page.keyboard.press("Enter");
     await code.saw(/under "pins" was not applied/);
