@@ -141,6 +141,8 @@ func (h pluginHost) check(m *machine, turns []llmtest.Request) {
 		}
 	}
 	m.checkResults(turns)
+	// With large steps, the first condensation may come before the agent has read the correction.
+	corrected := slices.IndexFunc(turns, func(turn llmtest.Request) bool { return strings.Contains(turn.Text, correction) })
 	condensations := 0
 	for i, turn := range turns[1:] {
 		if condensedIn(turn) == condensedIn(turns[i]) {
@@ -148,7 +150,7 @@ func (h pluginHost) check(m *machine, turns []llmtest.Request) {
 		}
 		condensations++
 		wanted := slices.Concat([]string{firstRequest, projectRule, skillRule}, h.modes)
-		if m.isCorrected() {
+		if m.isCorrected() && (condensations > 1 || corrected <= i) {
 			wanted = append(wanted, correction)
 		}
 		m.expect("the request after a condensation", turn.System+turn.Text, wanted...)
