@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ceiling, curve, folds, ticks } from "../out/units/timeline.mjs";
+import { ceiling, curve, folds, levelsOf, ticks } from "../out/units/timeline.mjs";
 
 const entries = [10, 20, 30, 15, 25, 35].map((contextTokens) => ({ contextTokens }));
 
@@ -24,4 +24,12 @@ test("the chart reaches a level that the task has come near, and none far above 
   const levels = [200_000, 700_000, 800_000, 1_000_000];
   assert.equal(ceiling([[1, 20_000]], levels), 21_000);
   assert.equal(ceiling([[1, 600_000]], levels), 800_000);
+});
+
+test("the chart has a line for condensing only where reaching it will condense the task", () => {
+  const on = { autoCondenseContext: true, target: 20, warnAt: 70, condenseAt: 80, window: 100 };
+  assert.deepEqual(levelsOf(on), [["Target", 20], ["Warn", 70], ["Condense", 80], ["Window", 100]]);
+  for (const state of [{ autoCondenseContext: false }, { paused: true }, { held: true }, { hosted: { addsOnly: true } }, { hosted: { onlyByHand: true } }]) {
+    assert.deepEqual(levelsOf({ ...on, ...state }), [["Target", 20], ["Warn", 70], ["Window", 100]], JSON.stringify(state));
+  }
 });

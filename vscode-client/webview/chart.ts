@@ -2,7 +2,7 @@
 import * as format from "../src/format";
 import type { TaskView } from "../src/pageMessages";
 import { html, svg } from "./dom";
-import { ceiling, curve, ticks } from "./timeline";
+import { ceiling, curve, levelsOf, ticks } from "./timeline";
 
 const height = 170;
 const margin = { top: 20, right: 16, bottom: 22, left: 40 };
@@ -24,7 +24,7 @@ export class Chart {
     const width = Math.max(this.element.clientWidth, 200);
     const [left, right, floor] = [margin.left, width - margin.right, height - margin.bottom];
     const last = Math.max(entries.length, 1);
-    const levels = Object.entries({ Target: status.target, Warn: status.warnAt, Condense: status.condenseAt, Window: status.window });
+    const levels = levelsOf(status);
     const top = ceiling(points, levels.map(([, tokens]) => tokens));
     const x = (messages: number) => Math.round(left + ((right - left) * messages) / last);
     const y = (tokens: number) => Math.round(floor - ((floor - margin.top) * tokens) / top);

@@ -1,6 +1,6 @@
 // Lays a task's outline out for the chart and the conversation.
 import type { TaskView } from "../src/pageMessages";
-import type { Condensation } from "../src/protocol";
+import type { Condensation, Status } from "../src/protocol";
 
 export interface Fold {
   condensation: Condensation;
@@ -31,6 +31,14 @@ export function curve({ condensations, entries }: Pick<TaskView, "condensations"
     ...points.filter(([messages]) => !replaced.has(messages)),
     ...drops.flatMap(({ length, tokensBefore, tokensAfter }): Point[] => [[length, tokensBefore], [length, tokensAfter]]),
   ].sort((a, b) => a[0] - b[0]);
+}
+
+/** The sizes that the chart draws a line at, by name. "Condense" is there only if reaching it will condense the task. */
+export function levelsOf(status: Status): [name: string, tokens: number][] {
+  const isLeftToAgent = status.hosted?.addsOnly || status.hosted?.onlyByHand;
+  const willCondense = status.autoCondenseContext && !status.paused && !status.held && !isLeftToAgent;
+  const levels = { Target: status.target, Warn: status.warnAt, ...(willCondense && { Condense: status.condenseAt }), Window: status.window };
+  return Object.entries(levels);
 }
 
 /** The top of the chart: a little over the curve's peak, or a level that the curve has come near. */
