@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"condenser/condense"
+	"condenser/experiments"
+	"condenser/session/budget"
 	"condenser/session/report"
 )
 
@@ -36,8 +38,11 @@ var settings = []setting{{window: 200_000, agentLimit: 167_000}, {window: 1_000_
 
 func rowsFor(s setting) []row {
 	// The agent is also set to compact where Condenser does: by default, and with economy in mid-turn.
-	byDefault := min(s.agentLimit*3/4, 200_000)
-	likeEconomy := func(a *account) error { return ownCompaction(a.task.fixed + 40_000)(a) }
+	facts := budget.Facts{Settings: experiments.Default()}
+	facts.Settings.AutoCondenseContext = true
+	facts.Model.ID, facts.Model.ContextWindow, facts.KnownLimit.Tokens = model, s.window, s.agentLimit
+	byDefault := budget.New(facts).CondenseAt
+	likeEconomy := func(a *account) error { return ownCompaction(a.task.fixed + budget.EconomyMidTurn)(a) }
 	all := []row{
 		{"the agent alone", ownCompaction(s.agentLimit), false},
 		{"the agent, set to " + report.Short(byDefault), ownCompaction(byDefault), false},

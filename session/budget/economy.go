@@ -15,6 +15,8 @@ const (
 
 	// economyHistory is what is left of the history. The quiz is measured at this size.
 	economyHistory = 10_000
+	// EconomyMidTurn is the least history at which economy condenses while a turn is under way.
+	EconomyMidTurn = economyHistory + leastMidTurn
 
 	// A task is taken to go on for as long as it has run, up to horizon requests: by then the context has grown back.
 	horizon = 60
