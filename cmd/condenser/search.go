@@ -50,10 +50,11 @@ If the first word is no task's id, it searches the project that you are in. Insi
 		switch {
 		case params.AllTasks && caller.isAgent():
 			return usageError(command, errors.New("an agent searches only its own task, and what its project shares: leave out --all"))
-		case !params.AllTasks && caller.namesTask(manager, args):
+		case params.AllTasks:
+		case caller.namesTask(manager, args):
 			params.TaskID, args = args[0], args[1:]
-		case !params.AllTasks && !caller.isAgent():
-			if err := searchHere(command, manager, &params); err != nil {
+		case !caller.asAgent:
+			if err := caller.searchHere(command, manager, &params, args); err != nil {
 				return err
 			}
 		}
@@ -75,22 +76,30 @@ If the first word is no task's id, it searches the project that you are in. Insi
 	return command
 }
 
-// searchHere sets the scope of a search that names no task.
-func searchHere(command *cobra.Command, manager *session.Manager, params *recall.SearchParams) error {
+// searchHere sets the scope of a search that names no task, and tells the user of it: the first word may be a mistyped id.
+func (c *caller) searchHere(command *cobra.Command, manager *session.Manager, params *recall.SearchParams, args []string) error {
 	folder, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	project := repository.Root(folder)
-	if params.Range == "" && manager.HasTasks(project) {
-		notice(command, "Project %s.", project)
-		params.Project = project
-		return nil
+	var scope string
+	switch project := repository.Root(folder); {
+	case c.run != "":
+		scope = "This run's task"
+	case params.Range == "" && manager.HasTasks(project):
+		params.Project, scope = project, "Project "+project
+	default:
+		// A range belongs to one task, and an imported task may have no project.
+		found, err := findTarget(manager, nil)
+		if err != nil {
+			return usageError(command, fmt.Errorf("there is no task to search in %s: give one from 'condenser tasks --all' before the query, or add --all", project))
+		}
+		params.TaskID, scope = found.taskID, "Task "+found.taskID+", the last run in this folder"
 	}
-	// A range belongs to one task, and the tasks of an earlier release have no project.
-	if params.TaskID, err = lastTask(command, manager); err != nil {
-		return usageError(command, fmt.Errorf("there is no task to search in %s: give one from 'condenser tasks --all' before the query, or add --all", project))
+	if len(args) > 1 {
+		scope += fmt.Sprintf(", as no task is named %q", args[0])
 	}
+	notice(command, "%s.", scope)
 	return nil
 }
 
