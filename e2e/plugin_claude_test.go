@@ -58,6 +58,7 @@ func TestClaudeCodeWithThePlugin(t *testing.T) {
 		"an earlier session": h.takesUpASession, "under a policy": h.addsUnderAPolicy, "a sub-agent under a policy": h.addsToASubagent,
 		"Esc during /compact": h.onScreen().outlivesEsc, "a message beside a burst": h.keepsWhatIsTypedBesideABurst, "a fork": h.followsAFork,
 		"a killed sidecar": h.printsOnceThatItsSidecarFailed, "an editor": h.onScreen().obeysAnEditor,
+		"auto-compact off": claudeHost(" --model opusplan", 1_000_000, 1).onScreen().promisesNothingWithAutoCompactOff,
 	})
 }
 
@@ -113,6 +114,29 @@ func (h pluginHost) outlivesEsc(t *testing.T) {
 	if stats := gjson.Parse(m.condenser("stats", "--json")); stats.Get("byMethod.model").Int() != 1 || stats.Get("condensations").Int() != 1 {
 		t.Errorf("the stats are %s", stats.Get("@ugly"))
 	}
+}
+
+// promisesNothingWithAutoCompactOff needs a session whose model is another than the one that it asks.
+func (h pluginHost) promisesNothingWithAutoCompactOff(t *testing.T) {
+	const meter = "· condenses only on /compact"
+	h.env = append(slices.Clone(h.env), "DISABLE_AUTO_COMPACT=1")
+	m := h.newMachine(t, true)
+	r := m.newReader(oneByOne(2))
+	hasLooked := make(chan struct{})
+	r.onTurn = func(llmtest.Request) {
+		if len(r.taken()) == 2 {
+			<-hasLooked
+		}
+	}
+	h.enable(m)
+	screen := m.openTerminal(append(h.command, firstRequest))
+	screen.waitUntil("the last turn", func() bool { return len(r.taken()) == 2 })
+	screen.waitFor("· condenses")
+	m.expect("the screen in mid-turn", screen.shown(), meter)
+	close(hasLooked)
+	screen.waitFor(finished)
+	m.expect("the status line", m.condenser("statusline"), meter)
+	screen.quit()
 }
 
 // keepsWhatIsTypedBesideABurst has results arrive that are larger than the window, so that none of Claude Code's messages is kept.

@@ -69,6 +69,8 @@ func TestAnEditorTurnsAPluginOffButNotAClientWithItsOwnSettings(t *testing.T) {
 	h.agent = h.moved(rpctest.Options{Init: object{"defaults": object{"autoCondenseContext": true}}})
 	h.extra = object{"onlyByHand": true}
 	contains(t, h.follow().Hosted.Meter, "condenses only on /compact")
+	line, _ := rpctest.Command(t, "statusline", h.id, "--data-dir", h.DataDir).Output()
+	contains(t, string(line), "condenses only on /compact")
 	client := open(t, rpctest.Start(t, rpctest.Options{DataDir: h.DataDir, Settings: object{"autoCondenseContext": true, "threshold": 0.5}}), wire.Anthropic, 100_000)
 	editor := rpctest.Start(t, rpctest.Options{DataDir: h.DataDir})
 	seen := func(taskID, name string) string {

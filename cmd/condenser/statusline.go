@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -38,7 +37,7 @@ Without TASK, it takes the one last run in this folder.`,
 		if err != nil {
 			return err
 		}
-		return printText(command, statusline(status, found.run, time.Now()))
+		return printText(command, statusline(status, found.run))
 	})
 	return command
 }
@@ -50,23 +49,18 @@ func statuslineTarget(manager *session.Manager, runID string, args []string) (ta
 	return runTarget(manager, runID)
 }
 
-func statusline(status report.Status, run runs.Record, now time.Time) string {
-	parts := []string{"Condenser " + status.Gauge()}
+func statusline(status report.Status, run runs.Record) string {
+	age, remarks := "", []string{status.Outlook()}
 	if c := status.Condensation; c != nil {
-		parts = append(parts, c.Change()+" "+ago(now.Sub(c.CreatedAt)))
+		age = ago(time.Since(c.CreatedAt))
 	}
-	switch {
-	case run.Observing:
-		parts = append(parts, "observing: as it would be")
-	case status.State() != "":
-		parts = append(parts, status.State())
-	case status.Condensation == nil:
-		parts = append(parts, "condenses at "+report.Short(status.CondenseAt))
+	if run.Observing {
+		remarks = []string{"observing: as it would be"}
 	}
 	if len(run.Troubles) > 0 {
-		parts = append(parts, plural(len(run.Troubles), "notice")+": see condenser doctor")
+		remarks = append(remarks, plural(len(run.Troubles), "notice")+": see condenser doctor")
 	}
-	return strings.Join(parts, " · ")
+	return "Condenser " + status.Meter(age, remarks...)
 }
 
 func ago(age time.Duration) string {

@@ -28,12 +28,17 @@ export async function taskIdOf($: Engine, agentId?: string): Promise<string> {
 }
 
 /** Claude Code tells the limits of the session's model alone. */
-export async function limitsOf($: Engine, model: string): Promise<Limits | undefined> {
+async function limitsOf($: Engine, model: string): Promise<Limits | undefined> {
   if (!limitsByModel.has(model) && !isLowered() && model === (await $.session.model())) {
     const { window, breakdown } = (await $.session.usage({ breakdown: "summary" })).context;
     limitsByModel.set(model, { window, compactsAt: breakdown?.autoCompactThreshold, compactsByItself: breakdown?.isAutoCompactEnabled ?? true });
   }
   return limitsByModel.get(model);
+}
+
+/** The switch holds for every model that the session asks. */
+async function isAutoCompactOff($: Engine): Promise<boolean> {
+  return (await limitsOf($, await $.session.model()))?.compactsByItself === false;
 }
 
 /** It is undefined for a loop that has no log, such as one of Claude Code's own side questions. */
@@ -52,7 +57,7 @@ export async function conversationOf($: Engine, agentId?: string, asked?: string
     parent: agentId && (await taskIdOf($)),
     model: { id: model.replace(/\[1m]$/, ""), loggedWindow: limits?.window },
     compactsAt: limits?.compactsAt,
-    onlyByHand: limits?.compactsByItself === false,
+    onlyByHand: await isAutoCompactOff($),
     log: agentId ? transcriptPath.replace(/\.jsonl$/, () => `/subagents/agent-${agentId}.jsonl`) : transcriptPath,
     newest: delivered.get(rows[0]?.uuid) ?? rows[0]?.uuid,
   };

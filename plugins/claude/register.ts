@@ -4,7 +4,7 @@ import type { CompactParams, Hosted } from "../../vscode-client/src/protocol.ts"
 import { COMMAND, Plugin } from "../client/plugin.ts";
 import type { Compacted, CompactEvent, Engine, Next, On, ToolCall } from "./api.ts";
 import { callerOfThisHook } from "./caller.ts";
-import { conversationOf, delivered, limitsByModel, limitsOf, loops, noteDelivery, taskIdOf } from "./conversation.ts";
+import { conversationOf, delivered, limitsByModel, loops, noteDelivery, taskIdOf } from "./conversation.ts";
 import { generate } from "./generate.ts";
 import { replace } from "./rows.ts";
 import { readingFor, runtimeOf } from "./runtime.ts";
@@ -73,7 +73,7 @@ async function follow($: Engine, agentId?: string, askedModel?: string): Promise
   void plugin.follow({ ...conversation, isAsking: askedModel !== undefined, addsOnly: !session.hooksRun });
   if (askedModel && !session.hooksRun) {
     plugin.tellOnce("policy", "Claude Code's policy keeps plugins from replacing its compaction, so Condenser adds your words, pins and ledger after it.");
-  } else if (askedModel && (await limitsOf($, askedModel))?.compactsByItself === false) {
+  } else if (askedModel && conversation.onlyByHand) {
     plugin.tellOnce("off", "Claude Code's auto-compact is off, so Condenser condenses only on /compact. Turn it on in /config.");
   }
 }

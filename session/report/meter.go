@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"condenser/internal/agent"
@@ -31,8 +32,8 @@ func (s Status) Gauge() string {
 	return fmt.Sprintf("%s %d%% %s/%s", bar, s.Tokens*100/s.Window, Short(s.Tokens), Short(s.Window))
 }
 
-// State says in a word or two what keeps the task from being condensed as usual, or is under way. It may be empty.
-func (s Status) State() string {
+// Outlook says in a few words what comes next, or what keeps the task from being condensed as usual. It may be empty.
+func (s Status) Outlook() string {
 	switch {
 	case s.Paused:
 		return "paused"
@@ -42,8 +43,12 @@ func (s Status) State() string {
 		return "held after an undo"
 	case s.Summarizing:
 		return "summarizing"
+	case s.Hosted != nil && s.Hosted.OnlyByHand:
+		return "condenses only on /compact"
+	case s.Condensation != nil, s.Hosted != nil && s.Hosted.AddsOnly:
+		return ""
 	}
-	return ""
+	return "condenses at " + Short(s.CondenseAt)
 }
 
 // Change says what the condensation did to the size.
@@ -60,20 +65,14 @@ func (c Condensation) Change() string {
 	return fmt.Sprintf("%s %s → %s", verb, Short(c.TokensBefore), Short(c.TokensAfter))
 }
 
-func (t Task) hosted(s Status) *Hosted {
+// Meter is the status in one line: the gauge, the last condensation, and then the remarks that are not empty.
+// age, if given, follows the condensation.
+func (s Status) Meter(age string, remarks ...string) string {
 	parts := []string{s.Gauge()}
 	if s.Condensation != nil {
-		parts = append(parts, s.Condensation.Change())
+		parts = append(parts, strings.TrimSpace(s.Condensation.Change()+" "+age))
 	}
-	switch {
-	case s.State() != "":
-		parts = append(parts, s.State())
-	case t.Budget.Hosting.OnlyByHand:
-		parts = append(parts, "condenses only on /compact")
-	case s.Condensation == nil && !t.Budget.Hosting.AddsOnly:
-		parts = append(parts, "condenses at "+Short(s.CondenseAt))
-	}
-	return &Hosted{Meter: strings.Join(parts, " · "), Due: t.Budget.Due(), AddsOnly: t.Budget.Hosting.AddsOnly, OnlyByHand: t.Budget.Hosting.OnlyByHand, Undo: UndoAdvice(s.Agent)}
+	return strings.Join(slices.DeleteFunc(append(parts, remarks...), func(part string) bool { return part == "" }), " · ")
 }
 
 // UndoAdvice says what works in the place of an undo, in an agent that holds the condensed context itself.

@@ -157,7 +157,9 @@ func (t Task) Status() Status {
 		s.Pins = append(s.Pins, Pin{pin.Handle, pin.Preview, pin.Tokens, pin.Pictures, pin.Redacted, t.IsHosted() && t.WasCutBefore(pin)})
 	}
 	if t.IsHosted() {
-		s.CanUndo, s.Hosted = t.IsPending(), t.hosted(s)
+		s.CanUndo = t.IsPending()
+		s.Hosted = &Hosted{Due: b.Due(), AddsOnly: b.Hosting.AddsOnly, OnlyByHand: b.Hosting.OnlyByHand, Undo: UndoAdvice(s.Agent)}
+		s.Hosted.Meter = s.Meter("", s.Outlook())
 	}
 	return s
 }
