@@ -19,7 +19,7 @@ linters:
           deny: [{ pkg: condenser/, desc: "session knows no front end" }]
         session-parts:
           list-mode: lax
-          files: ["${base-path}/session/*/**", "!$test"]
+          files: ["${base-path}/session/*/**", "!${base-path}/session/hosting/**", "!$test"]
           deny: [{ pkg: condenser/session$, desc: "a part works through its own small interface" }]
         archive:
           list-mode: lax

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"condenser/internal/agent"
-	"condenser/session"
+	"condenser/session/handover"
 )
 
 // Private configures a gateway that belongs to one `condenser run`. Its URL is new each time, and is not saved.
@@ -20,8 +20,8 @@ type Private struct {
 	Project string
 	// Main returns the task of the agent that the user talks to.
 	Main func() string
-	// Bequest is the earlier task that the agent is to carry on, if any.
-	Bequest *session.Bequest
+	// Handover is the earlier task that the agent is to carry on, if any.
+	Handover *handover.Offer
 	// AgentWindow returns the context window that the agent assumes for a model, or zero if that is unknown.
 	AgentWindow func(model string) int
 	// AgentLimit is where the agent would have compacted, with its user's settings.

@@ -49,7 +49,7 @@ func (t *turn) describe(counts bool) session.Request {
 		if agent.IsSubagent(header) {
 			c.Parent = t.private.Main()
 		} else if label.Class == agent.MainTurn || (label.Class == agent.Unsaid && !c.Aside) {
-			c.Bequest = t.private.Bequest
+			c.Handover = t.private.Handover
 		}
 	}
 	if profile := agent.Recognize(header, r.System); profile != nil {

@@ -9,11 +9,11 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"condenser/session"
+	"condenser/internal/slow"
 )
 
 // cancellable serves $/cancelRequest, and gives each call a context that ends with it or with life.
-// The call stays on the read loop until session.Slow releases it.
+// The call stays on the read loop until slow.Begin releases it.
 //
 // The library's own CancelHandler derives from a pooled context, which panics once that is recycled.
 func cancellable(life context.Context, handler jsonrpc2.Handler) jsonrpc2.Handler {
@@ -38,6 +38,6 @@ func cancellable(life context.Context, handler jsonrpc2.Handler) jsonrpc2.Handle
 		// A timer may release the loop, which it must not do once the handler has returned.
 		var release sync.Once
 		defer release.Do(func() {})
-		return handler(session.WhenSlow(ctx, func() { release.Do(func() { jsonrpc2.Async(pooled) }) }), request)
+		return handler(slow.OnBegin(ctx, func() { release.Do(func() { jsonrpc2.Async(pooled) }) }), request)
 	}
 }

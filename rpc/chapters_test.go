@@ -13,6 +13,7 @@ import (
 	"condenser/rpc/rpctest"
 	"condenser/session"
 	"condenser/session/archive"
+	"condenser/session/events"
 	"condenser/session/recall"
 	"condenser/session/report"
 )
@@ -193,7 +194,7 @@ func TestChaptersCountThoughNowFails(t *testing.T) {
 	shown := a.condenseTo(10_000)
 	contains(t, shown, titleOf(model.Wait(1)), "The second chapter.")
 	lacks(t, shown, titleOf(model.Wait(2)))
-	contains(t, rpctest.Events[session.Failed](a.Sidecar, "context/didFail")[0].Message, "incomplete", "401")
+	contains(t, rpctest.Events[events.Failed](a.Sidecar, "context/didFail")[0].Message, "incomplete", "401")
 }
 
 func TestAnEditedPreviewStandsForItsChaptersUntilItIsUndone(t *testing.T) {

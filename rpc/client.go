@@ -12,7 +12,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"condenser/session"
+	"condenser/internal/slow"
 )
 
 // Handler is given what a sidecar sends: notifications in order, and requests on goroutines of their own.
@@ -47,7 +47,7 @@ func Start(ctx context.Context, command *exec.Cmd, options any, handler Handler)
 	c.conn.Go(context.Background(), cancellable(life, func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
 		method, params := strings.Clone(request.Method()), json.RawMessage(slices.Clone(request.Params()))
 		if request.IsCall() {
-			session.Slow(ctx)
+			slow.Begin(ctx)
 		}
 		return handler(ctx, method, params)
 	}))

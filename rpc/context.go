@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"condenser/gateway/runs"
+	"condenser/internal/slow"
 	"condenser/session"
 	"condenser/session/report"
 )
@@ -69,7 +70,7 @@ func (s *server) serving(ctx context.Context, taskID string, isWanted bool) (oth
 		other = runs.Serving(s.tasks, taskID)
 	}
 	if other != nil {
-		session.Slow(ctx)
+		slow.Begin(ctx)
 	}
 	return other
 }

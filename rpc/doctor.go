@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"condenser/gateway/doctor"
-	"condenser/session"
+	"condenser/internal/slow"
 )
 
 func (s *server) runDoctor(ctx context.Context, _ noParams) (any, error) {
 	report := s.reportSettings()
-	session.Slow(ctx)
+	slow.Begin(ctx)
 	findings := doctor.Examine(ctx, doctor.Options{Tasks: s.tasks, Mistakes: report.Mistakes, SettingsFile: report.File})
 	return map[string]any{"findings": findings}, nil
 }

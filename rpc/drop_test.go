@@ -10,17 +10,17 @@ import (
 	"condenser/internal/llm/llmtest"
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
-	"condenser/session"
 	"condenser/session/archive"
 	"condenser/session/recall"
 	"condenser/session/report"
+	"condenser/session/withdraw"
 )
 
 const wrongRule = "Always deploy the quokka service on port 8080."
 
-func (a *agent) drop(handle, line string) session.Withdrawal {
+func (a *agent) drop(handle, line string) withdraw.Result {
 	a.t.Helper()
-	return ask[session.Withdrawal](a, "task/drop", object{"handle": handle, "line": line})
+	return ask[withdraw.Result](a, "task/drop", object{"handle": handle, "line": line})
 }
 
 func (a *agent) context() string { a.t.Helper(); return joined(a.prepare().Messages) }

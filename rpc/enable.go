@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 
 	"condenser/gateway/doctor"
+	"condenser/internal/slow"
 	"condenser/plugins/install"
-	"condenser/session"
 )
 
 // This file has the methods that connect an agent.
@@ -40,7 +40,7 @@ func (s *server) enableAgent(ctx context.Context, p enableParams) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	session.Slow(ctx)
+	slow.Begin(ctx)
 	job := &install.Job{Host: host, Context: ctx, DataDir: dir, Flags: []string{"--data-dir", dir}, Say: func(string, ...any) {}}
 	if err := job.Enable(); err != nil {
 		return nil, err

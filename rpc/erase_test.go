@@ -16,14 +16,15 @@ import (
 	"condenser/rpc/rpctest"
 	"condenser/session"
 	"condenser/session/report"
+	"condenser/session/withdraw"
 )
 
 // secret is one that no redaction knows, so that every record may quote it.
 const secret = "zebra7fjord9quartz"
 
-func (a *agent) erase(handle string) session.Withdrawal {
+func (a *agent) erase(handle string) withdraw.Result {
 	a.t.Helper()
-	return ask[session.Withdrawal](a, "task/erase", object{"handle": handle})
+	return ask[withdraw.Result](a, "task/erase", object{"handle": handle})
 }
 
 // filesWith lists the files of the data folder that hold a text.

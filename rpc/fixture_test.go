@@ -11,6 +11,7 @@ import (
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
+	"condenser/session/events"
 	"condenser/session/report"
 )
 
@@ -215,8 +216,8 @@ func (a *agent) grow(tokens, each int) report.Status {
 	}
 }
 
-func (a *agent) condensations() []session.Condensed {
-	return rpctest.Events[session.Condensed](a.Sidecar, "context/didCondense")
+func (a *agent) condensations() []events.Condensed {
+	return rpctest.Events[events.Condensed](a.Sidecar, "context/didCondense")
 }
 
 func joined(messages []raw) string {

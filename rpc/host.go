@@ -10,8 +10,8 @@ import (
 	"go.lsp.dev/protocol"
 
 	"condenser/internal/llm"
+	"condenser/internal/slow"
 	"condenser/internal/wire"
-	"condenser/session"
 )
 
 // accessParams is what a client offers for summaries. What it leaves out stays as it was.
@@ -61,7 +61,7 @@ func (h hostClient) Generate(ctx context.Context, request llm.Request) (llm.Repl
 }
 
 func (s *server) testSummarizer(ctx context.Context, _ noParams) (any, error) {
-	session.Slow(ctx)
+	slow.Begin(ctx)
 	return s.tasks.TestSummarizer(ctx)
 }
 

@@ -8,13 +8,13 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"condenser/session"
+	"condenser/session/events"
 )
 
 // notify never waits for the client, and so may be called under a task's mutex.
 func (s *server) notify(method string, params any) {
 	var topic string
-	if changed, ok := params.(session.Changed); ok {
+	if changed, ok := params.(events.Changed); ok {
 		topic = changed.TaskID
 	}
 	if err := s.stream.notify(topic, method, params); err != nil {
@@ -32,24 +32,24 @@ func (s *server) log(level protocol.MessageType, message string) {
 	s.notifyLSP(protocol.MethodWindowLogMessage, &protocol.LogMessageParams{Type: level, Message: message})
 }
 
-func (s *server) forward(event session.Event) {
+func (s *server) forward(event events.Event) {
 	switch e := event.(type) {
-	case session.Changed:
+	case events.Changed:
 		s.notify("context/didChange", e)
-	case session.Deleted:
+	case events.Deleted:
 		s.notify("task/didDelete", e)
-	case session.Warned:
+	case events.Warned:
 		s.notify("context/didWarn", e)
-	case session.Condensing:
+	case events.Condensing:
 		s.notify("context/willCondense", e)
 		s.report(e.TaskID, &protocol.WorkDoneProgressBegin{Kind: "begin", Title: e.Message, Cancellable: new(true)})
-	case session.Condensed:
+	case events.Condensed:
 		s.notify("context/didCondense", e)
 		s.log(protocol.MessageTypeInfo, e.TaskID+": "+e.Message)
 		s.report(e.TaskID, &protocol.WorkDoneProgressEnd{Kind: "end", Message: &e.Message})
-	case session.Withdrawn:
+	case events.Withdrawn:
 		s.notify("context/didWithdraw", e)
-	case session.Failed:
+	case events.Failed:
 		s.notify("context/didFail", e)
 		s.log(protocol.MessageTypeWarning, e.TaskID+": "+e.Message)
 		if e.Final {

@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 	"go.lsp.dev/protocol"
 
-	"condenser/session"
+	"condenser/internal/slow"
 )
 
 // loopPatience is how long a call on a task may keep the read loop, whatever holds it up.
@@ -39,7 +39,7 @@ func taskOf(method string, params []byte) (taskID string, usesTasks bool) {
 // It must be called on the read loop, which it frees when fn turns slow or takes long.
 func (o *callOrder) run(ctx context.Context, taskID string, fn func(context.Context) (any, error)) (any, error) {
 	earlier, pass := o.join(taskID)
-	leaveLoop := func() { session.Slow(ctx) }
+	leaveLoop := func() { slow.Begin(ctx) }
 	defer time.AfterFunc(loopPatience, leaveLoop).Stop()
 	if err := awaitAll(ctx, earlier); err != nil {
 		go func() {
@@ -49,7 +49,7 @@ func (o *callOrder) run(ctx context.Context, taskID string, fn func(context.Cont
 		return nil, err
 	}
 	defer pass()
-	return fn(session.WhenSlow(ctx, func() {
+	return fn(slow.OnBegin(ctx, func() {
 		pass()
 		leaveLoop()
 	}))

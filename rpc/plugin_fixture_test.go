@@ -15,7 +15,7 @@ import (
 	"condenser/internal/llm/llmtest"
 	"condenser/internal/tokens"
 	"condenser/rpc/rpctest"
-	"condenser/session"
+	"condenser/session/hosting"
 	"condenser/session/report"
 )
 
@@ -133,13 +133,13 @@ func reaches(tokens int) func(report.Status) bool {
 	return func(status report.Status) bool { return status.Tokens >= tokens }
 }
 
-func (h *hosted) askToCompact(more object) session.Compaction {
+func (h *hosted) askToCompact(more object) hosting.Compaction {
 	h.t.Helper()
-	return ask[session.Compaction](h.agent, "plugin/compact", h.conversation(more))
+	return ask[hosting.Compaction](h.agent, "plugin/compact", h.conversation(more))
 }
 
 // compacts takes our compaction, and writes the kept records again.
-func (h *hosted) compacts(by string) session.Compaction {
+func (h *hosted) compacts(by string) hosting.Compaction {
 	h.t.Helper()
 	made, before := h.askToCompact(object{"by": by}), h.context
 	contains(h.t, made.Summary, "<condensed_history>")
@@ -165,7 +165,7 @@ func (h *hosted) command(line string) string {
 	return ask[struct{ Text string }](h.agent, "plugin/command", object{"line": line}).Text
 }
 
-func (h *hosted) prompt(text string) session.Prompted {
+func (h *hosted) prompt(text string) hosting.Prompted {
 	h.t.Helper()
-	return ask[session.Prompted](h.agent, "plugin/prompt", object{"prompt": text})
+	return ask[hosting.Prompted](h.agent, "plugin/prompt", object{"prompt": text})
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/rpc/rpctest"
-	"condenser/session"
 	"condenser/session/archive"
 	"condenser/session/budget"
+	"condenser/session/events"
 	"condenser/session/report"
 )
 
@@ -158,7 +158,7 @@ func TestWhereTheAgentWritesItsOwnSummaryNothingIsPaidFor(t *testing.T) {
 	equal(t, "due", h.worksUntil(reaches(160_000)).Hosted.Due, budget.NotDue)
 	equal(t, "calls", len(h.summaryCalls()), 0)
 	h.refused("context/condense", nil, "type /compact there")
-	contains(t, rpctest.Events[session.Warned](h.Sidecar, "context/didWarn")[0].Message, "The agent will compact it by itself")
+	contains(t, rpctest.Events[events.Warned](h.Sidecar, "context/didWarn")[0].Message, "The agent will compact it by itself")
 }
 
 func TestEconomyCondensesAnIdleTaskBeforeItsCacheExpires(t *testing.T) {

@@ -3,31 +3,31 @@ package rpc
 import (
 	"context"
 
-	"condenser/session"
+	"condenser/session/projects"
 )
 
 // This file has the methods that are about a project's memory.
 
-func (s *server) project(ctx context.Context, p session.ProjectParams) (any, error) {
-	return s.tasks.Project(ctx, p)
+func (s *server) project(ctx context.Context, p projects.ProjectParams) (any, error) {
+	return s.tasks.Projects.Show(ctx, p)
 }
 
-func (s *server) projectPins(_ context.Context, p session.ProjectParams) (any, error) {
-	pins, err := s.tasks.ProjectPins(p)
+func (s *server) projectPins(_ context.Context, p projects.ProjectParams) (any, error) {
+	pins, err := s.tasks.Projects.Pins(p)
 	return map[string]any{"pins": pins}, err
 }
 
-func (s *server) pinToProject(ctx context.Context, p session.ProjectPinParams) (any, error) {
-	return s.tasks.PinToProject(ctx, p)
+func (s *server) pinToProject(ctx context.Context, p projects.PinParams) (any, error) {
+	return s.tasks.Projects.Pin(ctx, p)
 }
 
 type projectUnpinParams struct {
-	session.ProjectParams
+	projects.ProjectParams
 	Handle string `json:"handle"`
 }
 
 func (s *server) unpinFromProject(ctx context.Context, p projectUnpinParams) (any, error) {
-	return s.tasks.UnpinFromProject(ctx, p.ProjectParams, p.Handle)
+	return s.tasks.Projects.Unpin(ctx, p.ProjectParams, p.Handle)
 }
 
 type privateParams struct {

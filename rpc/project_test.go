@@ -10,7 +10,7 @@ import (
 	"condenser/internal/tokens"
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
-	"condenser/session"
+	"condenser/session/hosting"
 	"condenser/session/report"
 )
 
@@ -150,7 +150,7 @@ func TestAPluginsFirstPromptGetsTheBriefing(t *testing.T) {
 		return ask[struct{ Text string }](h.agent, "plugin/command", object{"project": shop, "line": line}).Text
 	}
 	prompt := func() string {
-		return ask[session.Prompted](h.agent, "plugin/prompt", object{"project": shop, "prompt": "Go."}).Text
+		return ask[hosting.Prompted](h.agent, "plugin/prompt", object{"project": shop, "prompt": "Go."}).Text
 	}
 	contains(t, command("project pin Amounts are in cents."), "pp1: Amounts are in cents.")
 	contains(t, command("project private"), "is private")

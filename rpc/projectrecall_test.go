@@ -13,6 +13,7 @@ import (
 	"condenser/rpc/tools"
 	"condenser/session"
 	"condenser/session/archive"
+	"condenser/session/hosting"
 	"condenser/session/recall"
 	"condenser/session/report"
 )
@@ -77,9 +78,9 @@ func TestADecisionComesBackUnaskedInItsProjectAlone(t *testing.T) {
 func TestAPluginsFirstPromptAndCommandsRecallTheProject(t *testing.T) {
 	a, _, shop := afterDecision(t, remembering)
 	a.id = "not stored yet"
-	contains(t, ask[session.Prompted](a, "plugin/prompt", object{"project": shop, "prompt": whyQuestion}).Text, decision)
-	lacks(t, ask[session.Prompted](a, "plugin/prompt", object{"project": shop, "prompt": "go on"}).Text, recallTag)
-	equal(t, "a sub-agent's text", ask[session.Prompted](a, "plugin/prompt", object{"project": shop, "parent": "fresh", "prompt": whyQuestion}).Text, "")
+	contains(t, ask[hosting.Prompted](a, "plugin/prompt", object{"project": shop, "prompt": whyQuestion}).Text, decision)
+	lacks(t, ask[hosting.Prompted](a, "plugin/prompt", object{"project": shop, "prompt": "go on"}).Text, recallTag)
+	equal(t, "a sub-agent's text", ask[hosting.Prompted](a, "plugin/prompt", object{"project": shop, "parent": "fresh", "prompt": whyQuestion}).Text, "")
 	for _, line := range []string{"search ValueError", "show earlier/m2"} {
 		contains(t, ask[struct{ Text string }](a, "plugin/command", object{"project": shop, "line": line}).Text, decision)
 	}

@@ -3,8 +3,8 @@ package rpc
 import (
 	"context"
 
-	"condenser/session"
 	"condenser/session/readable"
+	"condenser/session/withdraw"
 )
 
 // This file has the methods by which a person reads a task's record, and corrects it.
@@ -15,15 +15,23 @@ type rowParams struct {
 }
 
 func (s *server) row(ctx context.Context, p rowParams) (any, error) {
-	nodes, err := s.tasks.Row(ctx, p.TaskID, p.RowRef)
+	task, err := s.tasks.View(ctx, p.TaskID)
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := readable.Open(ctx, task.Snapshot, p.RowRef)
 	return map[string]any{"nodes": append([]readable.Node{}, nodes...)}, err
 }
 
 func (s *server) sections(ctx context.Context, p handleParams) (any, error) {
-	sections, err := s.tasks.Sections(ctx, p.TaskID, p.Handle)
+	task, err := s.tasks.View(ctx, p.TaskID)
+	if err != nil {
+		return nil, err
+	}
+	sections, err := readable.Sections(task.Snapshot, p.Handle)
 	return map[string]any{"sections": append([]readable.Section{}, sections...)}, err
 }
 
-func (s *server) correct(ctx context.Context, p session.CorrectParams) (any, error) {
-	return s.tasks.Correct(ctx, p)
+func (s *server) correct(ctx context.Context, p withdraw.CorrectParams) (any, error) {
+	return s.tasks.Withdrawals.Correct(ctx, p)
 }

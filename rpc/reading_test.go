@@ -11,10 +11,10 @@ import (
 	"condenser/internal/llm/llmtest"
 	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
-	"condenser/session"
 	"condenser/session/archive"
 	"condenser/session/readable"
 	"condenser/session/report"
+	"condenser/session/withdraw"
 )
 
 func (a *agent) sections() []readable.Section {
@@ -34,7 +34,7 @@ const correction = "The cache is Valkey, and never Redis."
 
 func (a *agent) correct(chapter readable.SectionLine, text string) {
 	a.t.Helper()
-	ask[session.Withdrawal](a, "task/correct", object{"first": chapter.First, "last": chapter.Last, "seen": chapter.Editable, "text": text})
+	ask[withdraw.Result](a, "task/correct", object{"first": chapter.First, "last": chapter.Last, "seen": chapter.Editable, "text": text})
 }
 
 func (a *agent) rows() (rows []readable.Row) {

@@ -23,6 +23,7 @@ import (
 	"condenser/internal/tokens"
 	"condenser/session"
 	"condenser/session/archive"
+	"condenser/session/hosting"
 	"condenser/session/summary"
 )
 
@@ -40,6 +41,7 @@ type server struct {
 	stream  *stream
 	order   callOrder
 	tasks   *session.Manager
+	plugins *hosting.Plugins
 	// life ends when the connection does.
 	life     context.Context
 	end      context.CancelCauseFunc
@@ -72,6 +74,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	s.conn = jsonrpc2.NewConn(s.stream, jsonrpc2.WithCodec(codec{}))
 	sources := experiments.NewSources(options.DataDir, experiments.Origin{Config: options.ConfigPath})
 	s.tasks = session.New(session.Options{DataDir: options.DataDir, Sources: sources, Listen: s.forward})
+	s.plugins = hosting.New(s.tasks)
 	s.conn.Go(s.life, cancellable(s.life, s.handle))
 	select {
 	case <-s.life.Done():
@@ -150,7 +153,7 @@ func wireError(err error) error {
 		return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled), "the request was cancelled")
 	case errors.Is(err, archive.ErrNotFound):
 		return jsonrpc2.NewError(codeTaskNotFound, err.Error())
-	case errors.Is(err, session.ErrNotATail):
+	case errors.Is(err, hosting.ErrNotATail):
 		return jsonrpc2.NewError(codeNotATail, err.Error())
 	case errors.As(err, &wire):
 		return wire

@@ -51,7 +51,7 @@ func (s *server) startSettings(defaults, settings json.RawMessage) {
 	s.changeSettings(settingsChange{Settings: settings})
 	s.tasks.Sources().OnChange(func() { s.reportSettings() })
 	s.reportSettings()
-	s.tasks.KeepExpiring()
+	s.tasks.Expiry.Start()
 	s.tasks.WatchSettings()
 }
 

@@ -11,8 +11,11 @@ import (
 	"condenser/rpc/tools"
 	"condenser/session"
 	"condenser/session/archive"
+	"condenser/session/hosting"
+	"condenser/session/projects"
 	"condenser/session/recall"
 	"condenser/session/report"
+	"condenser/session/withdraw"
 )
 
 // This file carries out /condenser, the command that plugins give their agents.
@@ -20,15 +23,15 @@ import (
 const slashUsage = "Usage: /condenser [status | now FOCUS | pause | resume | pin NOTE or HANDLE | unpin HANDLE | drop HANDLE [WORDS] | undrop HANDLE | erase HANDLE | search WORDS | show HANDLE | from TASK | project | undo]"
 
 type slashParams struct {
-	session.ProjectParams
+	projects.ProjectParams
 	Line string `json:"line"`
-	// These two are as in a session.Conversation, for a task that the command begins.
+	// These two are as in a hosting.Conversation, for a task that the command begins.
 	Agent string        `json:"agent,omitempty"`
 	Model archive.Model `json:"model,omitzero"`
 }
 
-func (p slashParams) conversation() session.Conversation {
-	return session.Conversation{TaskID: p.TaskID, Agent: p.Agent, Project: p.Project, Model: p.Model}
+func (p slashParams) conversation() hosting.Conversation {
+	return hosting.Conversation{TaskID: p.TaskID, Agent: p.Agent, Project: p.Project, Model: p.Model}
 }
 
 type slashResult struct {
@@ -97,20 +100,20 @@ func answerSlash(ctx context.Context, tasks *session.Manager, p slashParams, ver
 		return page.Text, err
 	case "from":
 		if rest == "" {
-			earlier, err := tasks.EarlierTasks(p.Project, taskID)
+			earlier, err := tasks.Handovers.Candidates(p.Project, taskID)
 			return report.EarlierTasks(earlier, "/condenser from"), err
 		}
-		return tasks.HandOver(ctx, p.conversation(), rest)
+		return hosting.HandOver(ctx, tasks, p.conversation(), rest)
 	case "project":
 		return answerProject(ctx, tasks, p, rest)
 	case "drop":
-		done, err := tasks.Drop(ctx, dropParams(taskID, rest))
+		done, err := tasks.Withdrawals.Drop(ctx, dropParams(taskID, rest))
 		return done.Message, err
 	case "undrop":
-		done, err := tasks.Undrop(ctx, taskID, strings.TrimPrefix(rest, taskID+"/"))
+		done, err := tasks.Withdrawals.Undrop(ctx, taskID, strings.TrimPrefix(rest, taskID+"/"))
 		return done.Message, err
 	case "erase":
-		done, err := tasks.Erase(ctx, taskID, strings.TrimPrefix(rest, taskID+"/"))
+		done, err := tasks.Withdrawals.Erase(ctx, taskID, strings.TrimPrefix(rest, taskID+"/"))
 		return done.Message, err
 	case "undo":
 		return orError(report.Status.Text)(tasks.Undo(taskID))
@@ -121,10 +124,10 @@ func answerSlash(ctx context.Context, tasks *session.Manager, p slashParams, ver
 var leadingHandle = regexp.MustCompile(`^(?:[mcp]|ch)\d+(?:\s+|$)`)
 
 // dropParams reads a handle, words from a line, or a handle and then such words.
-func dropParams(taskID, typed string) session.DropParams {
+func dropParams(taskID, typed string) withdraw.DropParams {
 	typed = strings.TrimPrefix(typed, taskID+"/")
 	handle := leadingHandle.FindString(typed)
-	return session.DropParams{TaskID: taskID, Handle: strings.TrimSpace(handle), Line: strings.Trim(typed[len(handle):], `"`)}
+	return withdraw.DropParams{TaskID: taskID, Handle: strings.TrimSpace(handle), Line: strings.Trim(typed[len(handle):], `"`)}
 }
 
 // orError words a status, unless there is an error in its place.

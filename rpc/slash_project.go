@@ -5,6 +5,8 @@ import (
 
 	"condenser/session"
 	"condenser/session/archive"
+	"condenser/session/hosting"
+	"condenser/session/projects"
 	"condenser/session/report"
 )
 
@@ -15,20 +17,20 @@ func answerProject(ctx context.Context, tasks *session.Manager, p slashParams, l
 	where := p.ProjectParams
 	switch verb, rest := firstWord(line); verb {
 	case "":
-		project, err := tasks.Project(ctx, where)
+		project, err := tasks.Projects.Show(ctx, where)
 		return project.Heading() + "\n" + project.Briefing, err
 	case "pin":
-		pin := session.ProjectPinParams{ProjectParams: where, Note: rest}
+		pin := projects.PinParams{ProjectParams: where, Note: rest}
 		if archive.HandleNumber(rest, "m")+archive.HandleNumber(rest, "p") != 0 {
 			pin.Handle = rest
 		}
-		project, err := tasks.PinToProject(ctx, pin)
+		project, err := tasks.Projects.Pin(ctx, pin)
 		return project.PinList(), err
 	case "unpin":
-		project, err := tasks.UnpinFromProject(ctx, where, rest)
+		project, err := tasks.Projects.Unpin(ctx, where, rest)
 		return project.PinList(), err
 	case "private", "share":
-		return report.Privacy(where.TaskID, verb == "private"), tasks.SetPrivateInAgent(p.conversation(), verb == "private")
+		return report.Privacy(where.TaskID, verb == "private"), hosting.SetPrivate(tasks, p.conversation(), verb == "private")
 	}
 	return projectUsage, nil
 }

@@ -13,6 +13,7 @@ import (
 	"condenser/rpc/rpctest"
 	"condenser/session"
 	"condenser/session/archive"
+	"condenser/session/events"
 	"condenser/session/report"
 )
 
@@ -250,7 +251,7 @@ func TestAFailedSummaryIsShownTriedOnceAndTheBuiltinTakesOver(t *testing.T) {
 		a.prepare()
 	}
 	equal(t, "calls, to a server that is not owed OpenAI's key", len(model.Requests()), 1)
-	contains(t, rpctest.Events[session.Failed](s, "context/didFail")[0].Message, "401")
+	contains(t, rpctest.Events[events.Failed](s, "context/didFail")[0].Message, "401")
 	contains(t, a.condensations()[0].Message, "builtin", "401")
 	equal(t, "failures", ask[report.Stats](a, "store/stats", nil).Failures, 1)
 }

@@ -7,9 +7,12 @@ import (
 	"go.lsp.dev/jsonrpc2"
 
 	"condenser/internal/agent/logs"
+	"condenser/internal/slow"
 	"condenser/rpc/tools"
 	"condenser/session"
+	"condenser/session/importer"
 	"condenser/session/recall"
+	"condenser/session/withdraw"
 )
 
 // This file has the task/* methods, which are about a history.
@@ -56,7 +59,11 @@ func (s *server) rewind(_ context.Context, p session.RewindParams) (any, error) 
 }
 
 func (s *server) branches(ctx context.Context, p taskParams) (any, error) {
-	branches, err := s.tasks.Branches(ctx, p.TaskID)
+	task, err := s.tasks.View(ctx, p.TaskID)
+	if err != nil {
+		return nil, err
+	}
+	branches, err := task.Branches(ctx)
 	return map[string]any{"branches": branches}, err
 }
 
@@ -67,18 +74,22 @@ type outlineParams struct {
 }
 
 func (s *server) outline(ctx context.Context, p outlineParams) (any, error) {
-	if p.Readable {
-		return s.tasks.ReadableOutline(ctx, p.TaskID, p.Branch)
+	task, err := s.tasks.View(ctx, p.TaskID)
+	if err != nil {
+		return nil, err
 	}
-	return s.tasks.Outline(ctx, p.TaskID, p.Branch)
+	if p.Readable {
+		return task.ReadableOutline(ctx, p.Branch)
+	}
+	return task.Outline(ctx, p.Branch)
 }
 
 func (s *server) search(ctx context.Context, p recall.SearchParams) (any, error) {
-	return s.tasks.Search(ctx, p)
+	return s.tasks.Recall.Search(ctx, p)
 }
 
 func (s *server) read(ctx context.Context, p recall.ReadParams) (any, error) {
-	return s.tasks.Read(ctx, p)
+	return s.tasks.Recall.Read(ctx, p)
 }
 
 type toolParams struct {
@@ -115,16 +126,16 @@ func (s *server) unpin(_ context.Context, p handleParams) (any, error) {
 	return s.tasks.Unpin(p.TaskID, p.Handle)
 }
 
-func (s *server) drop(ctx context.Context, p session.DropParams) (any, error) {
-	return s.tasks.Drop(ctx, p)
+func (s *server) drop(ctx context.Context, p withdraw.DropParams) (any, error) {
+	return s.tasks.Withdrawals.Drop(ctx, p)
 }
 
 func (s *server) undrop(ctx context.Context, p handleParams) (any, error) {
-	return s.tasks.Undrop(ctx, p.TaskID, p.Handle)
+	return s.tasks.Withdrawals.Undrop(ctx, p.TaskID, p.Handle)
 }
 
 func (s *server) erase(ctx context.Context, p handleParams) (any, error) {
-	return s.tasks.Erase(ctx, p.TaskID, p.Handle)
+	return s.tasks.Withdrawals.Erase(ctx, p.TaskID, p.Handle)
 }
 
 type exportParams struct {
@@ -133,7 +144,11 @@ type exportParams struct {
 }
 
 func (s *server) export(ctx context.Context, p exportParams) (any, error) {
-	text, err := s.tasks.Export(ctx, p.TaskID, p.As)
+	task, err := s.tasks.View(ctx, p.TaskID)
+	if err != nil {
+		return nil, err
+	}
+	text, err := task.Export(ctx, p.As)
 	return map[string]string{"text": text}, err
 }
 
@@ -143,14 +158,14 @@ type importParams struct {
 }
 
 func (s *server) importLog(ctx context.Context, p importParams) (any, error) {
-	session.Slow(ctx)
+	slow.Begin(ctx)
 	log, err := logs.ReadFile(p.Path)
 	if err != nil {
 		return nil, err
 	}
-	imported, err := s.tasks.Import(ctx, p.TaskID, log)
+	imported, err := s.tasks.Importer.Import(ctx, p.TaskID, log)
 	return struct {
-		session.Imported
+		importer.Imported
 		Warnings []string `json:"warnings"`
 	}{imported, append(append([]string{}, log.Warnings...), imported.Warnings...)}, err
 }
@@ -166,7 +181,7 @@ type terminalParams struct {
 }
 
 func (s *server) inTerminal(ctx context.Context, p terminalParams) (any, error) {
-	session.Slow(ctx)
+	slow.Begin(ctx)
 	taskID, err := s.tasks.TaskInTerminal(p.ProcessID)
 	return taskParams{taskID}, err
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"condenser/internal/wire"
-	"condenser/session"
+	"condenser/session/importer"
 	"condenser/session/recall"
 	"condenser/session/report"
 )
@@ -27,9 +27,9 @@ func saved(t *testing.T, text string) string {
 	return path
 }
 
-func (a *agent) importAs(taskID, path string) session.Imported {
+func (a *agent) importAs(taskID, path string) importer.Imported {
 	a.t.Helper()
-	return ask[session.Imported](a, "task/import", object{"taskId": taskID, "path": path})
+	return ask[importer.Imported](a, "task/import", object{"taskId": taskID, "path": path})
 }
 
 // busyTask has one of everything that a task can hold.

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"condenser/condense/narrative"
+	"condenser/internal/slow"
 	"condenser/session/archive"
 	"condenser/session/budget"
+	"condenser/session/events"
 	"condenser/session/report"
 	"condenser/session/summary"
 )
@@ -16,11 +18,21 @@ import (
 
 // summarizeAhead starts one if the budget wants it, and reports whether it did.
 // A failure to start is not the caller's: the condensation will try again, and report it.
-func (t *task) summarizeAhead(s *archive.Snapshot, b *budget.Budget, pending int) bool {
-	return b.WantsSummary(pending) && !t.isServedElsewhere(s) && t.startSummary(s, b)
+func (t *Task) summarizeAhead(s *archive.Snapshot, b *budget.Budget, pending int) bool {
+	return b.WantsSummary(pending) && !t.m.IsServedElsewhere(s) && t.startSummary(s, b)
 }
 
-func (t *task) startSummary(s *archive.Snapshot, b *budget.Budget) bool {
+// StatusForPlugin first starts the summary that the next compaction will want.
+func (t *Task) StatusForPlugin(s *archive.Snapshot) report.Status {
+	if b := t.Budget(s); b.LacksSummary() {
+		t.startSummary(s, b)
+	} else {
+		t.summarizeAhead(s, b, 0)
+	}
+	return t.View(t.File.Cached()).Status()
+}
+
+func (t *Task) startSummary(s *archive.Snapshot, b *budget.Budget) bool {
 	wanted := t.summaryOrder(s, b, summary.Settled(s), b.Target)
 	if !wanted.HasWork(s) {
 		return false
@@ -33,8 +45,8 @@ func (t *task) startSummary(s *archive.Snapshot, b *budget.Budget) bool {
 }
 
 // summaryOrder asks for the narrative of the history's first messages, for a context of the target's size.
-func (t *task) summaryOrder(s *archive.Snapshot, b *budget.Budget, length, target int) summary.Order {
-	wanted := summary.Order{Summarizer: t.summarizer(s, &b.Facts), Length: length, Room: b.HistoryRoom(target)}
+func (t *Task) summaryOrder(s *archive.Snapshot, b *budget.Budget, length, target int) summary.Order {
+	wanted := summary.Order{Summarizer: t.m.SummarizerOf(s, &b.Facts, t.own), Length: length, Room: b.HistoryRoom(target)}
 	switch {
 	case !b.Settings.CompressTools:
 	case b.UsesEconomy():
@@ -42,35 +54,35 @@ func (t *task) summaryOrder(s *archive.Snapshot, b *budget.Budget, length, targe
 	default:
 		wanted.Bulk = narrative.Shortened
 	}
-	if t.plugin != nil {
+	if t.own.HasPlugin {
 		wanted.Rereading = t.rereading
 	}
 	return wanted
 }
 
 // rereading is summary.Order's.
-func (t *task) rereading(first int) int {
+func (t *Task) rereading(first int) int {
 	t.Lock()
 	defer t.Unlock()
-	s, err := t.file.Read()
+	s, err := t.File.Read()
 	// The agent's last request may still hold what the user has taken out.
 	if err != nil || !s.Holds(first) || s.Lacks(first) || s.Withdrawals() > 0 {
 		return 0
 	}
-	return t.budget(s).Rereading()
+	return t.Budget(s).Rereading()
 }
 
 // watchForPause has economy's summary written while the human is away. It ends with the process, whose agent will not be back.
-func (t *task) watchForPause(b *budget.Budget) {
+func (t *Task) watchForPause(b *budget.Budget) {
 	if !b.Auto() || !b.Settings.Economy || (!b.Summary.UsesModel && !b.Hosting.IsHosted) || t.watchesPause {
 		return
 	}
 	t.watchesPause = true
 	m, taskID, wait := t.m, t.id, b.UntilLongPause()
-	m.background.Go("the wait for a pause", func() {
+	m.Background.Go("the wait for a pause", func() {
 		for wait > 0 {
 			select {
-			case <-m.background.Done():
+			case <-m.Background.Done():
 				return
 			case <-time.After(wait):
 				wait = m.checkPause(taskID)
@@ -81,12 +93,12 @@ func (t *task) watchForPause(b *budget.Budget) {
 
 // checkPause returns how much longer to wait, or else starts the summary.
 func (m *Manager) checkPause(taskID string) (wait time.Duration) {
-	t := m.lock(taskID)
+	t := m.tasks.Lock(taskID)
 	defer t.Unlock()
-	if s, err := t.file.Read(); err == nil {
-		b := t.budget(s)
+	if s, err := t.File.Read(); err == nil {
+		b := t.Budget(s)
 		if wait = b.UntilLongPause(); wait <= 0 && s.IsHosted() {
-			m.listen(Changed{t.hostedStatus(s)})
+			m.listen(events.Changed{Status: t.StatusForPlugin(s)})
 		} else if wait <= 0 {
 			t.summarizeAhead(s, b, 0)
 		}
@@ -97,8 +109,8 @@ func (m *Manager) checkPause(taskID string) (wait time.Duration) {
 
 // Cancel ends a task's summary job, in whichever process. A request that is waiting for it goes on with the builtin.
 func (m *Manager) Cancel(ctx context.Context, taskID string) (report.Status, error) {
-	return with(m, taskID, func(t *task) (report.Status, error) {
-		Slow(ctx)
+	return With(m, taskID, func(t *Task) (report.Status, error) {
+		slow.Begin(ctx)
 		t.summaries.Cancel()
 		return t.commit(archive.MayHold, func(c *archive.Change) error {
 			t.summaries.CancelElsewhere(c)

@@ -19,13 +19,13 @@ import (
 // overlay lays the condensation in force over a history, if the history holds what it covers. It changes nothing.
 // isDue says that a turn with this history would first be condensed again.
 func (m *Manager) overlay(taskID string, history *archive.History) (laid Context, isDue bool, err error) {
-	laid, err = reading(m, taskID, func(t *task, s *archive.Snapshot) (Context, error) {
-		tip, fresh, err := t.file.Fork(history)
+	laid, err = reading(m, taskID, func(t *Task, s *archive.Snapshot) (Context, error) {
+		tip, fresh, err := t.File.Fork(history)
 		shared, isOnBranch := s.LengthAt(tip)
 		if active := s.Active(); err != nil || !isOnBranch || (active != nil && tip < active.Covers) {
 			return Context{Untouched: true}, err
 		}
-		known, b := s.ContextOf(shared), t.budget(s)
+		known, b := s.ContextOf(shared), t.Budget(s)
 		tokens := b.Estimate(known.Total + chat.Tokens(fresh))
 		isDue = tip == s.Tip() && b.Need(tokens-b.Tokens()).Timing != budget.NotYet
 		return Context{Messages: chat.Raws(s.WithinMarks(append(known.Messages, fresh...))), Tokens: tokens, Untouched: known.Untouched}, nil
@@ -36,7 +36,7 @@ func (m *Manager) overlay(taskID string, history *archive.History) (laid Context
 // prepareSummaryRequest returns the context for an agent's request for its own summary, which ends the history.
 // The request is not stored, and the task's model, system prompt and tools stay as they are.
 func (m *Manager) prepareSummaryRequest(ctx context.Context, taskID string, history *archive.History) (Context, error) {
-	return reading(m, taskID, func(t *task, s *archive.Snapshot) (Context, error) {
+	return reading(m, taskID, func(t *Task, s *archive.Snapshot) (Context, error) {
 		format, last := s.Format(), history.Len()-1
 		request, err := history.Message(format, last)
 		if err != nil {
@@ -52,14 +52,14 @@ func (m *Manager) prepareSummaryRequest(ctx context.Context, taskID string, hist
 			return Context{}, err
 		}
 		// Folding what the agent is about to replace is worth it only if the request would not fit.
-		b := t.budget(s)
-		sent := Context{Tokens: b.Tokens(), Untouched: s.Context().Untouched, of: s}
+		b := t.Budget(s)
+		sent := Context{Tokens: b.Tokens(), Untouched: s.Context().Untouched, Of: s}
 		if sent.Tokens > b.Limit {
 			if sent, err = (preparation{brought: conversation}).run(ctx, t); err != nil {
 				return Context{}, err
 			}
 		}
-		messages := format.Mend(append(slices.Clone(sent.of.Context().Messages), request))
+		messages := format.Mend(append(slices.Clone(sent.Of.Context().Messages), request))
 		return Context{Messages: chat.Raws(s.WithinMarks(messages)), Tokens: sent.Tokens, Untouched: sent.Untouched}, nil
 	})
 }
@@ -80,7 +80,7 @@ func splitSummaryRequest(format wire.Format, message *chat.Message) (results, re
 // retell returns the context for a request for a summary in which the agent has flattened each message of a task into text.
 // Where the task is condensed, the context as text stands for the messages that the task has. A transcript in one message stays as it is.
 func (m *Manager) retell(ctx context.Context, taskID string, format wire.Format, history *archive.History) (Context, error) {
-	return reading(m, taskID, func(t *task, s *archive.Snapshot) (Context, error) {
+	return reading(m, taskID, func(t *Task, s *archive.Snapshot) (Context, error) {
 		told, err := history.Messages(format)
 		if err != nil || !chat.HasReply(told) {
 			return Context{Untouched: true}, err
@@ -89,7 +89,7 @@ func (m *Manager) retell(ctx context.Context, taskID string, format wire.Format,
 		tip := s.TipAt(stored)
 		if err == nil && stored > 0 && stored < s.Length() {
 			// The user has gone back, and had the rest summarized.
-			s, err = t.update(archive.MayHold, func(c *archive.Change) error {
+			s, err = t.Store(archive.MayHold, func(c *archive.Change) error {
 				c.GoBackTo(tip)
 				return nil
 			})
@@ -103,6 +103,6 @@ func (m *Manager) retell(ctx context.Context, taskID string, format wire.Format,
 			text, rest = text+rest[0].Plain()+"\n", rest[1:]
 		}
 		messages := format.Mend(append([]*chat.Message{format.UserText(text)}, rest...))
-		return Context{Messages: chat.Raws(messages), Tokens: t.budget(s).Estimate(chat.Tokens(messages))}, nil
+		return Context{Messages: chat.Raws(messages), Tokens: t.Budget(s).Estimate(chat.Tokens(messages))}, nil
 	})
 }

@@ -4,22 +4,22 @@ import (
 	"context"
 	"log/slog"
 
-	"condenser/experiments"
+	"condenser/internal/slow"
 	"condenser/session/archive"
 	"condenser/session/recall"
 )
 
-// withRecall adds to a context what answers a new turn of the human, if autoRecall is on. A failure leaves the context as it is.
-func (m *Manager) withRecall(ctx context.Context, sent Context, prompt string, pending int) (Context, error) {
-	s := sent.of
-	if !m.SettingsOf(s).Settings.AutoRecall || (!recall.HasFolded(s) && m.memoryOf(s) == "") {
+// WithRecall adds to a context what answers a new turn of the human, if autoRecall is on. A failure leaves the context as it is.
+func (m *Manager) WithRecall(ctx context.Context, sent Context, prompt string, pending int) (Context, error) {
+	s := sent.Of
+	if !m.SettingsOf(s).Settings.AutoRecall || (!recall.HasFolded(s) && m.Projects.RecalledBy(s) == "") {
 		return sent, nil
 	}
 	turn := recall.NewTurn(s, prompt)
 	if turn.Words == "" {
 		return sent, nil
 	}
-	Slow(ctx)
+	slow.Begin(ctx)
 	richer, err := m.addRecall(ctx, sent, turn, pending)
 	if err != nil {
 		slog.Debug("the turn goes without autoRecall", "task", s.ID(), "cause", err)
@@ -28,23 +28,15 @@ func (m *Manager) withRecall(ctx context.Context, sent Context, prompt string, p
 	return richer, nil
 }
 
-// memoryOf is the project whose other tasks a task recalls, or is empty.
-func (m *Manager) memoryOf(s *archive.Snapshot) string {
-	if !remembers(m.SettingsOf(s).Settings, s.Summary()) {
-		return ""
-	}
-	return s.Summary().Project
-}
-
 // addRecall searches with no lock held, and then stores what it found unless the task has moved.
 func (m *Manager) addRecall(ctx context.Context, sent Context, turn recall.Turn, pending int) (Context, error) {
-	s := sent.of
-	t := m.lock(s.ID())
-	b := t.budget(s)
+	s := sent.Of
+	t := m.tasks.Lock(s.ID())
+	b := t.Budget(s)
 	t.Unlock()
-	found, isWanted, err := m.indexes.ForTurn(ctx, s, turn, m.memoryOf(s), b.RoomForRecall(recall.MostTokens, pending))
+	found, isWanted, err := m.Indexer.ForTurn(ctx, s, turn, m.Projects.RecalledBy(s), b.RoomForRecall(recall.MostTokens, pending))
 	if found.IsBehind {
-		m.catchUpLater(m.memoryOf(s))
+		m.Indexer.CatchUpLater(m.Projects.RecalledBy(s))
 	}
 	if !isWanted {
 		return sent, err
@@ -52,8 +44,8 @@ func (m *Manager) addRecall(ctx context.Context, sent Context, turn recall.Turn,
 	isUnmoved := func(now *archive.Snapshot) bool {
 		return now.Progress().Instance == s.Progress().Instance && now.Position() == s.Position() && now.Context().Key == s.Context().Key
 	}
-	return with(m, s.ID(), func(t *task) (Context, error) {
-		now, err := t.update(archive.MayHold, func(c *archive.Change) error {
+	return With(m, s.ID(), func(t *Task) (Context, error) {
+		now, err := t.Store(archive.MayHold, func(c *archive.Change) error {
 			if isUnmoved(c.Now()) && len(c.Now().Additions()) == len(s.Additions()) {
 				c.Add(found.Addition)
 			}
@@ -62,21 +54,6 @@ func (m *Manager) addRecall(ctx context.Context, sent Context, turn recall.Turn,
 		if err != nil || !isUnmoved(now) {
 			return sent, err
 		}
-		return t.serve(now, t.budget(now), b.Scale(pending), sent.Condensation)
+		return t.Serve(now, t.Budget(now), b.Scale(pending), sent.Condensation)
 	})
-}
-
-// recallAtStart words what a project's other tasks hold on the first prompt of a task that is yet to be stored.
-func (m *Manager) recallAtStart(ctx context.Context, settings experiments.Settings, task archive.Summary, prompt string) string {
-	if !settings.AutoRecall || !remembers(settings, task) || prompt == "" {
-		return ""
-	}
-	found, err := m.indexes.ForFirstTurn(ctx, task.TaskID, prompt, task.Project)
-	if err != nil {
-		slog.Debug("the turn goes without autoRecall", "task", task.TaskID, "cause", err)
-	}
-	if found.IsBehind {
-		m.catchUpLater(task.Project)
-	}
-	return found.Text
 }

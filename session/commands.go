@@ -1,27 +1,29 @@
 package session
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	"condenser/internal/slow"
 	"condenser/session/archive"
 	"condenser/session/report"
+	"condenser/session/withdraw"
 )
 
 // This file has the changes that a user makes by hand. Each is on disk when it returns.
 
-func (m *Manager) change(taskID string, edit func(*task, *archive.Change) error) (report.Status, error) {
-	return with(m, taskID, func(t *task) (report.Status, error) {
+func (m *Manager) change(taskID string, edit func(*Task, *archive.Change) error) (report.Status, error) {
+	return With(m, taskID, func(t *Task) (report.Status, error) {
 		return t.commit(archive.MustStore, func(c *archive.Change) error { return edit(t, c) })
 	})
 }
 
 // SetPaused pauses or resumes automatic condensing for a task. Resuming also ends an undo's hold.
 func (m *Manager) SetPaused(taskID string, paused bool) (report.Status, error) {
-	return m.change(taskID, func(t *task, c *archive.Change) error {
+	return m.change(taskID, func(t *Task, c *archive.Change) error {
 		c.Summary().Paused, c.Meter().Held = paused, c.Meter().Held && paused
 		if paused && !t.summaries.IsManual() {
 			t.summaries.Drop()
@@ -35,7 +37,7 @@ func (m *Manager) Checkpoint(taskID, name string) (report.Status, error) {
 	if strings.TrimSpace(name) == "" {
 		return report.Status{}, errors.New("checkpoint is missing: give it a name")
 	}
-	return m.change(taskID, func(_ *task, c *archive.Change) error {
+	return m.change(taskID, func(_ *Task, c *archive.Change) error {
 		c.Checkpoint(name)
 		return nil
 	})
@@ -51,7 +53,7 @@ type RewindParams struct {
 
 // Rewind goes back. What came after stays stored, on its own branch, and a rewind to its end undoes this one.
 func (m *Manager) Rewind(params RewindParams) (report.Status, error) {
-	return m.change(params.TaskID, func(_ *task, c *archive.Change) error {
+	return m.change(params.TaskID, func(_ *Task, c *archive.Change) error {
 		switch {
 		case c.Now().IsHosted():
 			return errors.New(report.RewindAdvice(c.Now().Summary().Agent))
@@ -68,7 +70,7 @@ func (m *Manager) Rewind(params RewindParams) (report.Status, error) {
 
 // Undo lifts the condensation in force and keeps all later work. It is refused if the request would then not fit.
 func (m *Manager) Undo(taskID string) (report.Status, error) {
-	return m.change(taskID, func(t *task, c *archive.Change) error {
+	return m.change(taskID, func(t *Task, c *archive.Change) error {
 		if s := c.Now(); s.IsHosted() && s.Active() != nil && !s.IsPending() {
 			return errors.New(report.UndoAdvice(s.Summary().Agent))
 		}
@@ -76,7 +78,7 @@ func (m *Manager) Undo(taskID string) (report.Status, error) {
 			return err
 		}
 		c.Meter().Held, c.Meter().Warned = true, true
-		b := t.budget(c.Now())
+		b := t.Budget(c.Now())
 		return b.CheckUndo(b.Tokens())
 	})
 }
@@ -88,7 +90,7 @@ func (m *Manager) Pin(taskID, handle, note string) (report.Status, error) {
 	if (handle == "") == (note == "") {
 		return report.Status{}, errors.New("give either a message's handle, such as m12, or a note")
 	}
-	return m.change(taskID, func(t *task, c *archive.Change) error {
+	return m.change(taskID, func(t *Task, c *archive.Change) error {
 		if note != "" {
 			c.PinNote(note)
 		} else if err := c.PinMessage(handle); err != nil || !c.IsChanged() {
@@ -98,19 +100,61 @@ func (m *Manager) Pin(taskID, handle, note string) (report.Status, error) {
 		for _, pin := range c.Now().Pins() {
 			size += pin.Tokens
 		}
-		return t.budget(c.Now()).CheckPins(size)
+		return t.Budget(c.Now()).CheckPins(size)
 	})
 }
 
 // Unpin removes a pin.
 func (m *Manager) Unpin(taskID, handle string) (report.Status, error) {
-	return m.change(taskID, func(_ *task, c *archive.Change) error { return c.Unpin(handle) })
+	return m.change(taskID, func(_ *Task, c *archive.Change) error { return c.Unpin(handle) })
+}
+
+// SetPrivate keeps a task and its sub-agents' tasks out of their project's memory, or lets them in again.
+func (m *Manager) SetPrivate(taskID string, isPrivate bool) error {
+	listing, err := m.List()
+	for family := []string{taskID}; len(family) > 0 && err == nil; family = family[1:] {
+		_, err = m.change(family[0], func(_ *Task, c *archive.Change) error {
+			c.Summary().Private = isPrivate
+			return nil
+		})
+		listing.Tasks = slices.DeleteFunc(listing.Tasks, func(task archive.Listed) bool {
+			if task.Parent == family[0] {
+				family = append(family, task.TaskID)
+			}
+			return task.Parent == family[0]
+		})
+	}
+	return err
+}
+
+// Withdraw stores a change to what is dropped, erased or corrected. The context follows at once, or as soon as its agent lets it.
+func (m *Manager) Withdraw(ctx context.Context, taskID string, decide func(*archive.Snapshot) (withdraw.Edit, error)) (after report.Task, isDue bool, err error) {
+	after, err = reading(m, taskID, func(t *Task, s *archive.Snapshot) (report.Task, error) {
+		slow.Begin(ctx)
+		edit, err := decide(s)
+		if err == nil {
+			s, err = t.Store(archive.MustStore, edit)
+		}
+		if err != nil {
+			return report.Task{}, err
+		}
+		t.summaries.Drop()
+		isHeldByAgent := func(number int) bool { return s.IsAltered(number) && (s.Kept(number) != nil || s.Active() == nil) }
+		isDue = s.NeedsRemaking() || (s.IsHosted() && slices.ContainsFunc(s.Past(), isHeldByAgent))
+		if isDue && !s.Setup().Hosting.AddsOnly {
+			if _, err := t.remake(ctx, s); err != nil {
+				t.Report(fmt.Sprintf("The condensed message could not be written again: %v.", err))
+			}
+		}
+		return t.View(t.File.Cached()), nil
+	})
+	return after, isDue, err
 }
 
 // Delete removes a task's file.
 func (m *Manager) Delete(taskID string) error {
-	_, err := with(m, taskID, func(t *task) (_ any, err error) {
-		if err = t.file.Delete(); err == nil {
+	_, err := With(m, taskID, func(t *Task) (_ any, err error) {
+		if err = t.File.Delete(); err == nil {
 			t.forgetDeleted()
 		}
 		return nil, err
@@ -118,24 +162,5 @@ func (m *Manager) Delete(taskID string) error {
 	if err != nil {
 		return err
 	}
-	return m.unindex(taskID)
-}
-
-// Prune deletes the tasks that have not changed for the given time, or with dryRun only lists them.
-// Unless among is nil, it spares every task that is not named there.
-func (m *Manager) Prune(olderThan time.Duration, dryRun bool, among []string) ([]archive.Listed, error) {
-	if olderThan <= 0 {
-		return nil, fmt.Errorf("the age to prune from is %s: give one above zero", olderThan)
-	}
-	listing, err := m.List()
-	old := slices.DeleteFunc(listing.Tasks, func(listed archive.Listed) bool {
-		isNamed := among == nil || slices.Contains(among, listed.TaskID)
-		return !isNamed || time.Since(listed.UpdatedAt) < olderThan
-	})
-	for _, listed := range old {
-		if !dryRun {
-			err = errors.Join(err, m.Delete(listed.TaskID))
-		}
-	}
-	return old, err
+	return m.Indexer.Unindex(taskID)
 }

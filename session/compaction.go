@@ -11,14 +11,15 @@ import (
 	"condenser/internal/wire"
 	"condenser/session/archive"
 	"condenser/session/budget"
+	"condenser/session/events"
 	"condenser/session/report"
 )
 
 // This file learns where an agent compacts its history by itself, and shares that habit between the agent's tasks.
 
 // followAgent takes in what a sync has shown of the agent. It returns what the user should be told, if anything.
-func (t *task) followAgent(c *archive.Change, in brought, synced archive.Synced) *Warned {
-	habits := t.m.folder.Habits()
+func (t *Task) followAgent(c *archive.Change, in brought, synced archive.Synced) *events.Warned {
+	habits := t.m.Folder.Habits()
 	if in.request != nil && c.Before().Length() == 0 {
 		if known := habits.Get(in.request.habitSubject()); known.Confirmed {
 			c.Meter().AgentLimit = known.Tokens
@@ -28,7 +29,7 @@ func (t *task) followAgent(c *archive.Change, in brought, synced archive.Synced)
 		return nil
 	}
 	summarized := in.arrival.Compacted || in.arrival.AskedSummary || slices.ContainsFunc(synced.Fresh, (*chat.Message).HoldsSummary)
-	b := t.budget(c.Before())
+	b := t.Budget(c.Before())
 	compaction := b.CompactionOf(c.Before(), in.arrival.Cause, summarized)
 	meter, verdict := b.AfterCompaction(compaction)
 	if *c.Meter() = meter; !verdict.ByItself {
@@ -51,8 +52,8 @@ func (t *task) followAgent(c *archive.Change, in brought, synced archive.Synced)
 	}
 	b.Meter = meter
 	advice := agent.CompactionAdvice(in.request.Agent, in.request.Launched)
-	notice := t.announcer.notice("%s", report.AgentCompacted(budget.New(b.Facts), compaction.Tokens, verdict, advice))
-	return &Warned{Notice: notice, Tokens: compaction.Tokens, Window: b.Window.Size, AutoCondenseContext: b.Settings.AutoCondenseContext, ByAgent: true}
+	notice := t.Events.Notice(report.AgentCompacted(budget.New(b.Facts), compaction.Tokens, verdict, advice))
+	return &events.Warned{Notice: notice, Tokens: compaction.Tokens, Window: b.Window.Size, AutoCondenseContext: b.Settings.AutoCondenseContext, ByAgent: true}
 }
 
 // habitSubject knows an agent by its tools and model, and by whether a launcher set it up.

@@ -13,6 +13,7 @@ import (
 	"condenser/internal/llm"
 	"condenser/internal/wire"
 	"condenser/session/archive"
+	"condenser/session/events"
 	"condenser/session/match"
 	"condenser/session/summary"
 )
@@ -25,9 +26,9 @@ func TestARivalThatMovesTheTaskBeforeEveryCondensationStarvesNobody(t *testing.T
 	defer rival.Close()
 	history := steps(41)
 	moves := 0
-	m := New(Options{DataDir: folder, Settings: settings, Listen: func(event Event) {
+	m := New(Options{DataDir: folder, Settings: settings, Listen: func(event events.Event) {
 		// This comes when the condensation is worked out, and not yet stored.
-		if _, isCondensing := event.(Condensing); isCondensing {
+		if _, isCondensing := event.(events.Condensing); isCondensing {
 			moves++
 			if _, err := rival.Sync("t", history[:1], nil); err != nil {
 				t.Error(err)
@@ -56,9 +57,9 @@ func TestARivalThatMovesTheTaskAsASummaryStartsLendsNoRequestItsHistory(t *testi
 	history := steps(23)
 	elsewhere := append(slices.Clone(history[:22]), []byte(`{"role":"user","content":"Another way."}`))
 	var moves atomic.Int32
-	m := New(Options{DataDir: folder, Settings: settings, Listen: func(event Event) {
+	m := New(Options{DataDir: folder, Settings: settings, Listen: func(event events.Event) {
 		// This comes when the history is stored, and the summary not yet started.
-		if warned, isWarned := event.(Warned); isWarned && moves.Add(1) == 1 {
+		if warned, isWarned := event.(events.Warned); isWarned && moves.Add(1) == 1 {
 			if _, err := rival.Sync(warned.TaskID, elsewhere, nil); err != nil {
 				t.Error(err)
 			}

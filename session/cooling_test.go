@@ -14,6 +14,7 @@ import (
 
 	"condenser/experiments"
 	"condenser/internal/llm"
+	"condenser/internal/warm"
 	"condenser/internal/wire"
 	"condenser/session/archive"
 	"condenser/session/match"
@@ -36,9 +37,9 @@ func openWith(t *testing.T, m *Manager, taskID string, model archive.Model, text
 }
 
 func countWarm(m *Manager) (warm int) {
-	for _, t := range m.known() {
+	for _, t := range m.tasks.Known() {
 		t.Lock()
-		if t.file.Cached() != nil {
+		if t.File.Cached() != nil {
 			warm++
 		}
 		t.Unlock()
@@ -50,7 +51,7 @@ func TestSixteenAgentsStayWarmAndMemoryComesBackOnceTheyRest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := New(Options{DataDir: t.TempDir(), Settings: experiments.Default()})
 		defer m.Close()
-		for i := range 2 * mostKnown {
+		for i := range 2 * warm.MostKnown {
 			_, _ = m.Status(fmt.Sprint("unknown", i))
 		}
 		time.Sleep(time.Second)
@@ -60,9 +61,9 @@ func TestSixteenAgentsStayWarmAndMemoryComesBackOnceTheyRest(t *testing.T) {
 		if warm := countWarm(m); warm != 16 {
 			t.Errorf("%d of 16 tasks are warm", warm)
 		}
-		time.Sleep(warmFor + 2*coolEvery)
-		if warm, known := countWarm(m), len(m.known()); warm != 0 || known > mostKnown {
-			t.Errorf("after a rest, %d tasks are warm and %d known", warm, known)
+		time.Sleep(warm.For + 2*warm.CheckEvery)
+		if still, known := countWarm(m), len(m.tasks.Known()); still != 0 || known > warm.MostKnown {
+			t.Errorf("after a rest, %d tasks are warm and %d known", still, known)
 		}
 		if status, err := m.Status("0"); err != nil || status.Length != 1 {
 			t.Errorf("a cold task has %d messages (%v)", status.Length, err)

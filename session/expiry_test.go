@@ -13,6 +13,8 @@ import (
 	"condenser/internal/wire"
 )
 
+const day = 24 * time.Hour
+
 // keeping is a process on a data folder, on a clock that only the test moves.
 type keeping struct {
 	*Manager
@@ -71,9 +73,9 @@ func TestKeepDaysDeletesOnlyOldTasksThatNobodyHolds(t *testing.T) {
 		earlier.work("young", "resumed")
 		time.Sleep(29 * day)
 
-		start(0).Expire(running.t.Context())
+		start(0).Expiry.Expire(running.t.Context())
 		running.wantLeft("marked", "old", "open", "pinned", "resumed", "young")
-		running.KeepExpiring()
+		running.Expiry.Start()
 		running.wantLeft("marked", "open", "pinned", "resumed", "young")
 		time.Sleep(2 * day)
 		running.wantLeft("marked", "open", "pinned")
@@ -85,9 +87,9 @@ func TestOldTasksAreLookedForOnceADayAmongAllProcesses(t *testing.T) {
 		first := start(0)
 		first.work("old")
 		time.Sleep(day - time.Hour)
-		start(1).KeepExpiring()
+		start(1).Expiry.Start()
 		time.Sleep(2 * time.Hour)
-		start(1).KeepExpiring()
+		start(1).Expiry.Start()
 		first.wantLeft("old")
 		time.Sleep(day)
 		first.wantLeft()
@@ -99,7 +101,7 @@ func TestAKeepDaysThatIsHalfTypedDeletesNothing(t *testing.T) {
 		start(0).work("old")
 		time.Sleep(10 * day)
 		running := start(0)
-		running.KeepExpiring()
+		running.Expiry.Start()
 		for _, days := range []int{3, 30} {
 			time.Sleep(time.Second)
 			running.Sources().SetOrigin(experiments.Origin{Client: []experiments.Layer{{Settings: fmt.Appendf(nil, `{"keepDays": %d}`, days)}}})

@@ -9,6 +9,7 @@ import (
 	"condenser/internal/chat"
 	"condenser/internal/wire"
 	"condenser/session/archive"
+	"condenser/session/events"
 	"condenser/session/match"
 	"condenser/session/report"
 )
@@ -25,10 +26,10 @@ type AppendParams struct {
 
 // Append stores messages, all or none, and returns once they are on disk.
 func (m *Manager) Append(params AppendParams) (report.Status, error) {
-	return with(m, params.TaskID, func(t *task) (_ report.Status, err error) {
-		s := t.file.Cached()
+	return With(m, params.TaskID, func(t *Task) (_ report.Status, err error) {
+		s := t.File.Cached()
 		if s == nil {
-			if s, err = t.file.Read(); err != nil {
+			if s, err = t.File.Read(); err != nil {
 				return report.Status{}, err
 			}
 		}
@@ -59,7 +60,7 @@ func checkRetry(s *archive.Snapshot, expected int, messages []*chat.Message) err
 
 // Sync makes the history the given one. Where it diverges it returns to an earlier branch or starts a new one.
 func (m *Manager) Sync(taskID string, messages []json.RawMessage, usage json.RawMessage) (report.Status, error) {
-	return reading(m, taskID, func(t *task, _ *archive.Snapshot) (report.Status, error) {
+	return reading(m, taskID, func(t *Task, _ *archive.Snapshot) (report.Status, error) {
 		s, err := t.sync(archive.MayHold, brought{history: archive.NewHistory(messages), usage: usage})
 		if err != nil {
 			return report.Status{}, err
@@ -77,15 +78,17 @@ type brought struct {
 	// request is set if the history came through a gateway, and arrival is then what the matcher made of it.
 	request *Request
 	arrival match.Arrival
+	// legacy is what an earlier task hands over to it, if anything.
+	legacy *archive.Legacy
 }
 
 // returnTo reads the task, and brings it to the history if it stands at another.
 // Another process may move it at any time at which its file is not locked.
-func (b brought) returnTo(t *task) (s *archive.Snapshot, wasAway bool, err error) {
-	if s, err = t.file.Read(); err != nil || b.history == nil {
+func (b brought) returnTo(t *Task) (s *archive.Snapshot, wasAway bool, err error) {
+	if s, err = t.File.Read(); err != nil || b.history == nil {
 		return s, false, err
 	}
-	if isThere, err := t.file.IsAt(b.history); isThere || err != nil {
+	if isThere, err := t.File.IsAt(b.history); isThere || err != nil {
 		return s, false, err
 	}
 	s, err = b.arrive(t)
@@ -93,14 +96,15 @@ func (b brought) returnTo(t *task) (s *archive.Snapshot, wasAway bool, err error
 }
 
 // arrive brings a task to the history, and to the model, system prompt and tools that came with it.
-func (b brought) arrive(t *task) (*archive.Snapshot, error) {
+func (b brought) arrive(t *Task) (*archive.Snapshot, error) {
 	if b.request == nil {
 		return t.sync(archive.MayHold, b)
 	}
 	// Most requests bring a few messages and change nothing else. One transaction then does for all.
 	isBrief, isSynced := t.isOneStage(b), false
-	var warning *Warned
+	var warning *events.Warned
 	s, err := t.openFor(b.request, func(c *archive.Change) (err error) {
+		c.Inherit(b.legacy)
 		if isSynced = isBrief && !c.IsChanged(); isSynced {
 			warning, err = t.syncStage(c, b)
 		}
@@ -119,24 +123,24 @@ func (b brought) arrive(t *task) (*archive.Snapshot, error) {
 }
 
 // isOneStage reports whether a request's history can be stored at once, as far as the cached snapshot tells.
-func (t *task) isOneStage(b brought) bool {
-	if s := t.file.Cached(); s == nil || s.Format() != b.request.Format {
+func (t *Task) isOneStage(b brought) bool {
+	if s := t.File.Cached(); s == nil || s.Format() != b.request.Format {
 		return false
 	}
-	stages, err := t.file.Stages(b.history)
+	stages, err := t.File.Stages(b.history)
 	return err == nil && len(stages) == 1
 }
 
 // sync needs a task that has been read. It stores much that is new in several steps.
-func (t *task) sync(durability archive.Durability, b brought) (s *archive.Snapshot, err error) {
-	stages, err := t.file.Stages(b.history)
+func (t *Task) sync(durability archive.Durability, b brought) (s *archive.Snapshot, err error) {
+	stages, err := t.File.Stages(b.history)
 	for i := 0; i < len(stages) && err == nil; i++ {
 		stage := b
 		if stage.history = stages[i]; i < len(stages)-1 {
 			stage.usage = nil
 		}
-		var warning *Warned
-		s, err = t.update(durability, func(c *archive.Change) (err error) {
+		var warning *events.Warned
+		s, err = t.Store(durability, func(c *archive.Change) (err error) {
 			warning, err = t.syncStage(c, stage)
 			return err
 		})
@@ -149,7 +153,7 @@ func (t *task) sync(durability archive.Durability, b brought) (s *archive.Snapsh
 }
 
 // syncStage makes a history the task's. It returns what the user should be told once that is stored, if anything.
-func (t *task) syncStage(c *archive.Change, b brought) (*Warned, error) {
+func (t *Task) syncStage(c *archive.Change, b brought) (*events.Warned, error) {
 	synced, err := c.Sync(b.history, b.arrival.Compacted)
 	if err != nil {
 		return nil, err
@@ -164,10 +168,10 @@ func (t *task) syncStage(c *archive.Change, b brought) (*Warned, error) {
 }
 
 // learnFromMessages follows messages that were just stored. The usage is that of the request which the last reply answered.
-func (t *task) learnFromMessages(c *archive.Change, messages []*chat.Message, usage json.RawMessage) {
+func (t *Task) learnFromMessages(c *archive.Change, messages []*chat.Message, usage json.RawMessage) {
 	placeAsStated(c, messages)
 	if chat.HasReply(messages) {
-		t.noteAnswer(c)
+		t.NoteAnswer(c)
 	}
 	reported, ok := wire.ParseUsage(usage)
 	if !ok {
@@ -178,14 +182,14 @@ func (t *task) learnFromMessages(c *archive.Change, messages []*chat.Message, us
 	if replied && s.Node(s.Branch()[length]).Answered != s.Context().Key {
 		return
 	}
-	b, counted := t.budget(s), s.ContextOf(length).Count()
+	b, counted := t.Budget(s), s.ContextOf(length).Count()
 	if active := s.Active(); active == nil || !b.IsEcho(reported.Input, counted.Local, active.TokensBefore) {
 		*c.Meter() = b.AfterUsage(counted, reported)
 	}
 }
 
-// noteAnswer records that the provider has answered the last request.
-func (t *task) noteAnswer(c *archive.Change) {
-	*c.Meter() = t.budget(c.Now()).AfterAnswer(!t.isAnswered, c.Now().Spent())
+// NoteAnswer records that the provider has answered the last request.
+func (t *Task) NoteAnswer(c *archive.Change) {
+	*c.Meter() = t.Budget(c.Now()).AfterAnswer(!t.isAnswered, c.Now().Spent())
 	t.isAnswered = true
 }

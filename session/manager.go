@@ -1,20 +1,22 @@
 package session
 
 import (
-	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"sync"
-	"sync/atomic"
-	"time"
 
 	"condenser/experiments"
 	"condenser/internal/background"
+	"condenser/internal/warm"
 	"condenser/session/archive"
+	"condenser/session/driver"
+	"condenser/session/events"
+	"condenser/session/expiry"
+	"condenser/session/handover"
+	"condenser/session/importer"
 	"condenser/session/match"
+	"condenser/session/projects"
 	"condenser/session/recall"
-	"condenser/session/summary"
+	"condenser/session/withdraw"
 )
 
 const maxTaskIDLength = 512
@@ -29,109 +31,90 @@ type Options struct {
 	CallsNoModel bool
 	// Listen is given each event, in order for any one task. It is called under that task's lock, so it must
 	// neither call the Manager nor wait for a reader: package outbox queues for one.
-	Listen func(Event)
+	Listen func(events.Event)
 	// Scratch says that the data folder goes when the command ends, so that no agent is told to search it.
 	Scratch bool
 }
 
 // Manager is the way to a data folder's tasks.
 type Manager struct {
-	folder                archive.Folder
-	scratch, callsNoModel bool
-	// owner tells this process from the others that use the folder.
-	owner      string
-	listen     func(Event)
-	sources    *experiments.Sources
-	access     atomic.Pointer[summary.Access]
-	control    atomic.Pointer[string]
-	throttle   throttle
-	matcher    *match.Matcher
-	indexes    indexer
-	background *background.Group
+	*driver.Process
+	Folder archive.Folder
+	// Background lasts until Close.
+	Background *background.Group
 
-	// mu guards tasks, cooling, and each task's usedAt and warm.
-	mu      sync.Mutex
-	tasks   map[string]*task
-	cooling *time.Timer
+	Indexer     *recall.Indexer
+	Recall      recall.Finder
+	Projects    projects.Memory
+	Handovers   handover.Finder
+	Withdrawals withdraw.Editor
+	Importer    importer.Importer
+	Expiry      expiry.Cleaner
+
+	scratch  bool
+	listen   func(events.Event)
+	throttle throttle
+	matcher  *match.Matcher
+	tasks    *warm.Set[*Task]
 }
 
 // New returns a Manager. It touches no file until it is used.
 func New(options Options) *Manager {
+	if options.Sources == nil {
+		options.Sources = experiments.Fixed(options.Settings)
+	}
+	if options.Listen == nil {
+		options.Listen = func(events.Event) {}
+	}
+	folder, group := archive.Folder(options.DataDir), background.NewGroup()
 	m := &Manager{
-		folder: archive.Folder(options.DataDir), scratch: options.Scratch, owner: rand.Text(), listen: options.Listen,
-		sources: options.Sources, callsNoModel: options.CallsNoModel, background: background.NewGroup(), tasks: map[string]*task{},
+		Process: driver.New(folder, options.Sources, options.CallsNoModel), Folder: folder, Background: group,
+		Indexer: recall.NewIndexer(folder, group), scratch: options.Scratch, listen: options.Listen,
 	}
-	if m.listen == nil {
-		m.listen = func(Event) {}
-	}
-	m.indexes.Indexes, m.indexes.jobs = recall.Indexes{Folder: m.folder}, map[string]*indexJob{}
-	m.matcher = match.New(m.folder, m)
-	if m.sources == nil {
-		m.sources = experiments.Fixed(options.Settings)
-	}
-	m.sources.OnChange(m.adoptSettings)
-	m.SetAccess(summary.Access{})
-	m.SetControl("")
+	indexes := m.Indexer.Indexes
+	m.Recall = recall.Finder{Indexes: indexes, Tasks: m}
+	m.Projects = projects.Memory{Folder: folder, Indexes: indexes, Tasks: m}
+	m.Handovers = handover.Finder{Indexes: indexes, Tasks: m}
+	m.Withdrawals = withdraw.Editor{Folder: folder, Indexer: m.Indexer, Tasks: m}
+	m.Importer = importer.Importer{Folder: folder, Tasks: m, EraseMarked: m.Withdrawals.EraseMarked}
+	m.Expiry = expiry.Cleaner{Folder: folder, Indexes: indexes, Tasks: m, Group: group}
+	m.matcher, m.tasks = match.New(folder, m), warm.NewSet(group, m.newTask)
+	options.Sources.OnChange(m.adoptSettings)
 	return m
 }
 
 // Close ends summary jobs and the watcher, and waits until what they spent is recorded and all changes are indexed.
 func (m *Manager) Close() {
-	m.background.Close()
-	m.indexes.flush()
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.cooling != nil {
-		m.cooling.Stop()
-	}
+	m.Background.Close()
+	m.Indexer.Flush()
 }
 
 // DataDir is the data folder.
-func (m *Manager) DataDir() string { return string(m.folder) }
+func (m *Manager) DataDir() string { return string(m.Folder) }
 
-// SetAccess replaces what the client offers for summaries.
-func (m *Manager) SetAccess(access summary.Access) { m.access.Store(&access) }
+// Uses reports whether this process has worked on a task, and still knows it.
+func (m *Manager) Uses(taskID string) bool { return m.tasks.Known()[taskID] != nil }
 
-// with runs fn on a locked task.
-func with[T any](m *Manager, taskID string, fn func(*task) (T, error)) (result T, err error) {
+// With runs fn on a locked task.
+func With[T any](m *Manager, taskID string, fn func(*Task) (T, error)) (result T, err error) {
 	if taskID == "" || len(taskID) > maxTaskIDLength {
 		return result, fmt.Errorf("taskId is missing or too long: give 1 to %d bytes", maxTaskIDLength)
 	}
-	t := m.lock(taskID)
+	t := m.tasks.Lock(taskID)
 	defer t.Unlock()
-	result, err = fn(t)
-	return result, explainNotFound(err, taskID)
+	if result, err = fn(t); errors.Is(err, archive.ErrNotFound) {
+		err = fmt.Errorf("%w %q: open or import it first; `condenser tasks` lists those that exist", archive.ErrNotFound, taskID)
+	}
+	return result, err
 }
 
 // reading runs fn on a locked task, and on its snapshot as it is now.
-func reading[T any](m *Manager, taskID string, fn func(*task, *archive.Snapshot) (T, error)) (T, error) {
-	return with(m, taskID, func(t *task) (result T, err error) {
-		s, err := t.file.Read()
+func reading[T any](m *Manager, taskID string, fn func(*Task, *archive.Snapshot) (T, error)) (T, error) {
+	return With(m, taskID, func(t *Task) (result T, err error) {
+		s, err := t.File.Read()
 		if err != nil {
 			return result, err
 		}
 		return fn(t, s)
 	})
-}
-
-func explainNotFound(err error, taskID string) error {
-	if errors.Is(err, archive.ErrNotFound) {
-		return fmt.Errorf("%w %q: open or import it first; `condenser tasks` lists those that exist", archive.ErrNotFound, taskID)
-	}
-	return err
-}
-
-type slowKey struct{}
-
-// WhenSlow returns a context on which a call runs fn, once, before it does anything slow.
-// By then the call has taken its place in the task's order.
-func WhenSlow(ctx context.Context, fn func()) context.Context {
-	return context.WithValue(ctx, slowKey{}, sync.OnceFunc(fn))
-}
-
-// Slow runs the function that WhenSlow put on ctx, if any.
-func Slow(ctx context.Context) {
-	if fn, ok := ctx.Value(slowKey{}).(func()); ok {
-		fn()
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"condenser/condense"
 	"condenser/session/archive"
 	"condenser/session/budget"
+	"condenser/session/plan"
 	"condenser/session/report"
 )
 
@@ -24,8 +25,8 @@ type CondenseParams struct {
 	Covers    string  `json:"covers,omitempty"`
 }
 
-func manualOrder(s *archive.Snapshot, b *budget.Budget, params CondenseParams) (order, error) {
-	o := order{Goal: b.ManualGoal(), trigger: archive.TriggerManual, focus: condense.Redact(strings.TrimSpace(params.Focus))}
+func manualOrder(s *archive.Snapshot, b *budget.Budget, params CondenseParams) (plan.Order, error) {
+	o := plan.Order{Goal: b.ManualGoal(), Trigger: archive.TriggerManual, Focus: condense.Redact(strings.TrimSpace(params.Focus))}
 	if s.Setup().Hosting.AddsOnly {
 		return o, fmt.Errorf("%s lets no plugin replace its compaction here: type /compact there, and Condenser adds to that", s.Summary().Agent)
 	}
@@ -33,9 +34,9 @@ func manualOrder(s *archive.Snapshot, b *budget.Budget, params CondenseParams) (
 		o.Goal = b.HostedGoal()
 	}
 	if params.Narrative != nil {
-		o.edited = &archive.Narrative{Text: condense.Redact(*params.Narrative), Length: s.Length()}
+		o.Edited = &archive.Narrative{Text: condense.Redact(*params.Narrative), Length: s.Length()}
 		if params.Covers != "" {
-			if o.edited.Length, _ = s.LengthAt(archive.HandleNumber(params.Covers, "m")); o.edited.Length == 0 {
+			if o.Edited.Length, _ = s.LengthAt(archive.HandleNumber(params.Covers, "m")); o.Edited.Length == 0 {
 				return o, fmt.Errorf("the narrative tells of %s, which is no longer in the history: preview again", params.Covers)
 			}
 		}
@@ -52,24 +53,49 @@ func manualOrder(s *archive.Snapshot, b *budget.Budget, params CondenseParams) (
 
 // Condense condenses a task now. With nothing to gain it succeeds, with Changed false.
 func (m *Manager) Condense(ctx context.Context, params CondenseParams) (report.Condensation, error) {
-	return reading(m, params.TaskID, func(t *task, s *archive.Snapshot) (report.Condensation, error) {
-		o, err := manualOrder(s, t.budget(s), params)
+	return reading(m, params.TaskID, func(t *Task, s *archive.Snapshot) (report.Condensation, error) {
+		o, err := manualOrder(s, t.Budget(s), params)
 		for isFirstTry := true; err == nil; isFirstTry = false {
-			var r result
-			if r, err = t.condense(ctx, s, o); err != nil {
+			var r Result
+			if r, err = t.Condense(ctx, s, o); err != nil {
 				break
 			}
-			before, now := len(s.Condensations()), t.file.Cached()
+			before, now := len(s.Condensations()), t.File.Cached()
 			switch {
 			case now.ActiveNumber() <= before:
-				return report.Unchanged(t.id, r.reason, t.budget(now).Tokens()), nil
-			case r.outcome == overtaken && isFirstTry && o.rewrites(now):
+				return report.Unchanged(t.id, r.Reason, t.Budget(now).Tokens()), nil
+			case r.Outcome == plan.Overtaken && isFirstTry && o.Rewrites(now):
 				s = now // the condensation that came first knew nothing of the focus or the edit
 			default:
 				return report.Describe(t.id, now.Active()), nil
 			}
 		}
 		return report.Condensation{}, err
+	})
+}
+
+// CondenseElsewhere tells this process's listener of a condensation that another makes at its request. The watcher tells of a success.
+func (m *Manager) CondenseElsewhere(params CondenseParams, condense func() (report.Condensation, error)) (report.Condensation, error) {
+	return reading(m, params.TaskID, func(t *Task, s *archive.Snapshot) (made report.Condensation, err error) {
+		a := &attempt{task: t}
+		if a.Order, err = manualOrder(s, t.Budget(s), params); err != nil {
+			return made, err
+		}
+		a.announce(s)
+		t.waiters++
+		t.Unlock()
+		made, err = condense()
+		t.Lock()
+		t.waiters--
+		switch {
+		case err != nil:
+			a.announceEnd(Result{}, err)
+		case !made.Changed:
+			a.announceEnd(Result{Plan: plan.TooLate}, nil)
+		default:
+			t.Events.EndCondensing()
+		}
+		return made, err
 	})
 }
 
@@ -89,26 +115,26 @@ type Preview struct {
 
 // Preview shows what Condense would do. A summary that it pays for is kept for the next condensation.
 func (m *Manager) Preview(ctx context.Context, params CondenseParams) (Preview, error) {
-	return reading(m, params.TaskID, func(t *task, s *archive.Snapshot) (Preview, error) {
-		o, err := manualOrder(s, t.budget(s), params)
+	return reading(m, params.TaskID, func(t *Task, s *archive.Snapshot) (Preview, error) {
+		o, err := manualOrder(s, t.Budget(s), params)
 		if err != nil {
 			return Preview{}, err
 		}
-		p, err := (&attempt{order: o, task: t, began: time.Now(), isPreview: true}).bestPlan(ctx, s)
+		p, err := (&attempt{Order: o, task: t, began: time.Now(), isPreview: true}).bestPlan(ctx, s)
 		if err != nil {
 			return Preview{}, err
-		} else if p.outcome == overtaken {
-			return Preview{}, errors.New(p.reason)
+		} else if p.Outcome == plan.Overtaken {
+			return Preview{}, errors.New(p.Reason)
 		}
-		s = t.file.Cached()
-		b, before := t.budget(s), s.Context().Text()
-		if p.outcome == noGain {
-			return Preview{Reason: p.reason, Before: before, After: before, TokensBefore: b.Tokens(), TokensAfter: b.Tokens()}, nil
+		s = t.File.Cached()
+		b, before := t.Budget(s), s.Context().Text()
+		if p.Outcome == plan.NoGain {
+			return Preview{Reason: p.Reason, Before: before, After: before, TokensBefore: b.Tokens(), TokensAfter: b.Tokens()}, nil
 		}
-		after := s.ContextUnder(p.layer)
+		after := s.ContextUnder(p.Layer)
 		return Preview{
-			Changed: true, Reason: p.figures.Reason, Before: before, After: after.Text(), TokensBefore: b.Tokens(), TokensAfter: b.Estimate(after.Total),
-			Condensed: p.layer.Text, Narrative: p.layer.Narrative, Covers: archive.Handle(s.TipAt(max(p.told, 1))),
+			Changed: true, Reason: p.Figures.Reason, Before: before, After: after.Text(), TokensBefore: b.Tokens(), TokensAfter: b.Estimate(after.Total),
+			Condensed: p.Layer.Text, Narrative: p.Layer.Narrative, Covers: archive.Handle(s.TipAt(max(p.Told, 1))),
 		}, nil
 	})
 }

@@ -49,26 +49,26 @@ func (m *Manager) Open(params OpenParams) (_ report.Status, err error) {
 		return report.Status{}, fmt.Errorf("project is %q, which could be anywhere: give the folder's absolute path", params.Project)
 	}
 	var legacy *archive.Legacy
-	if params.From != "" && !m.hasInherited(params.TaskID, params.From) {
-		if legacy, err = m.legacyOf(context.Background(), params.From, params.Project, params.TaskID); err != nil {
+	if params.From != "" && !m.Handovers.HasInherited(params.TaskID, params.From) {
+		if legacy, err = m.Handovers.Legacy(context.Background(), params.From, params.Project, params.TaskID); err != nil {
 			return report.Status{}, err
 		}
 	}
-	return with(m, params.TaskID, func(t *task) (report.Status, error) {
-		s, err := t.open(archive.MustStore, params, func(c *archive.Change) error {
-			m.noteClient(c)
+	return With(m, params.TaskID, func(t *Task) (report.Status, error) {
+		s, err := t.Open(archive.MustStore, params, func(c *archive.Change) error {
+			m.NoteClient(c)
 			c.Inherit(legacy)
 			return nil
 		})
 		if err != nil {
 			return report.Status{}, err
 		}
-		return t.view(s).Status(), nil
+		return t.View(s).Status(), nil
 	})
 }
 
-// open applies the params, and then more in the same change. The durability is that of making the task.
-func (t *task) open(durability archive.Durability, params OpenParams, more func(*archive.Change) error) (*archive.Snapshot, error) {
+// Open applies the params, and then more in the same change. The durability is that of making the task.
+func (t *Task) Open(durability archive.Durability, params OpenParams, more func(*archive.Change) error) (*archive.Snapshot, error) {
 	if params.Model.ContextWindow < 0 || params.Model.MaxOutputTokens < 0 {
 		return nil, errors.New("model.contextWindow and model.maxOutputTokens are token counts: give a positive number, or leave them out")
 	}
@@ -76,13 +76,13 @@ func (t *task) open(durability archive.Durability, params OpenParams, more func(
 		return nil, fmt.Errorf("system or tools: %w", err)
 	}
 	inheritsPrivacy := false
-	if !t.file.Exists() {
-		inheritsPrivacy = params.Parent != "" && t.m.peek(params.Parent).Private
-		if err := t.file.Create(durability, params.Format); err != nil {
+	if !t.File.Exists() {
+		inheritsPrivacy = params.Parent != "" && t.m.Folder.Peek(params.Parent).Private
+		if err := t.File.Create(durability, params.Format); err != nil {
 			return nil, err
 		}
 	}
-	return t.update(archive.MayHold, func(c *archive.Change) error {
+	return t.Store(archive.MayHold, func(c *archive.Change) error {
 		if format := c.Now().Format(); params.Format != "" && params.Format != format && !c.SetFormat(params.Format) {
 			return fmt.Errorf("task %q holds %s messages, not %s: open it in that format, or use another taskId", t.id, format, params.Format)
 		}

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"condenser/internal/llm"
 	"condenser/session/archive"
 	"condenser/session/budget"
+	"condenser/session/plan"
 	"condenser/session/report"
 )
 
@@ -17,17 +17,17 @@ func (m *Manager) Overflow(ctx context.Context, taskID, failure string) (Context
 	if _, isOverflow := llm.ParseOverflow(failure); !isOverflow && !llm.RejectsThinking(failure) {
 		return Context{}, errors.New("that error is not a context overflow, so nothing was changed: report only errors that say the request was too long")
 	}
-	return with(m, taskID, func(t *task) (Context, error) { return t.mend(ctx, preparation{}, failure) })
+	return With(m, taskID, func(t *Task) (Context, error) { return t.mend(ctx, preparation{}, failure) })
 }
 
 // mend takes a failure that is an overflow, or else a refusal of signed thinking.
-func (t *task) mend(ctx context.Context, p preparation, failure string) (Context, error) {
+func (t *Task) mend(ctx context.Context, p preparation, failure string) (Context, error) {
 	overflow, isOverflow := llm.ParseOverflow(failure)
-	s, err := t.update(archive.MayHold, func(c *archive.Change) (err error) {
+	s, err := t.Store(archive.MayHold, func(c *archive.Change) (err error) {
 		if !isOverflow {
 			return c.StripThinking()
 		}
-		*c.Meter(), err = t.budget(c.Now()).AfterOverflow(overflow, c.Now().Context().Count())
+		*c.Meter(), err = t.Budget(c.Now()).AfterOverflow(overflow, c.Now().Context().Count())
 		t.shareWindow(c)
 		return err
 	})
@@ -41,14 +41,11 @@ func (t *task) mend(ctx context.Context, p preparation, failure string) (Context
 }
 
 // shrink leaves out attachments where those are the cause, and otherwise halves the history.
-func (t *task) shrink(ctx context.Context, s *archive.Snapshot, overflow llm.Overflow) (*report.Condensation, error) {
-	b := t.budget(s)
+func (t *Task) shrink(ctx context.Context, s *archive.Snapshot, overflow llm.Overflow) (*report.Condensation, error) {
+	b := t.Budget(s)
 	if lighter, figures := budget.FewerAttachments(s, overflow); figures.Attachments > 0 {
-		t.m.listen(Condensing{t.announcer.notice("Leaving out attachments that the provider has no room for…"), archive.TriggerOverflow, b.Tokens(), b.Tokens()})
-		t.announcer.isCondensing = true
-		a := &attempt{order: order{trigger: archive.TriggerOverflow}, task: t, began: time.Now(), isAnnounced: true}
-		r, err := a.store(plan{layer: lighter, figures: figures, previous: s.ActiveNumber(), tip: s.Tip(), withdrawals: s.Withdrawals()})
-		a.announceEnd(r, err)
+		t.Events.Condensing("Leaving out attachments that the provider has no room for…", archive.TriggerOverflow, b.Tokens(), b.Tokens())
+		r, err := t.newAttempt(plan.Order{Trigger: archive.TriggerOverflow}).finish(plan.Plan{Layer: lighter, Figures: figures, Over: s}, nil)
 		return r.made, err
 	}
 	if err := b.CheckRoom(); err != nil {
@@ -57,9 +54,9 @@ func (t *task) shrink(ctx context.Context, s *archive.Snapshot, overflow llm.Ove
 	if overflow.Pictures {
 		return nil, errors.New("the pictures that the provider refuses are pinned or in the system prompt: unpin or remove some")
 	}
-	r, err := t.condense(ctx, s, order{Goal: b.OverflowGoal(overflow), trigger: archive.TriggerOverflow})
-	if r.outcome == noGain {
-		err = errors.New(r.reason)
+	r, err := t.Condense(ctx, s, plan.Order{Goal: b.OverflowGoal(overflow), Trigger: archive.TriggerOverflow})
+	if r.Outcome == plan.NoGain {
+		err = errors.New(r.Reason)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the request could not be made smaller: %w", err)
@@ -70,9 +67,9 @@ func (t *task) shrink(ctx context.Context, s *archive.Snapshot, overflow llm.Ove
 // giveUp ends a run of refusals that no smaller request has mended, so that the client's next request may go on from there.
 // If size was not the cause, what was cut for it comes back.
 func (m *Manager) giveUp(taskID string, last llm.Overflow) error {
-	_, err := with(m, taskID, func(t *task) (report.Status, error) {
+	_, err := With(m, taskID, func(t *Task) (report.Status, error) {
 		return t.commit(archive.MayHold, func(c *archive.Change) error {
-			meter, wasAboutSize := t.budget(c.Now()).AfterGivingUp(last)
+			meter, wasAboutSize := t.Budget(c.Now()).AfterGivingUp(last)
 			if *c.Meter() = meter; !wasAboutSize {
 				c.UndoOverflows()
 			}

@@ -178,7 +178,7 @@ func replayAtPace(t *testing.T, text []byte, window int) {
 		}
 
 		synctest.Wait()
-		s, err := m.folder.Task("a").Read()
+		s, err := m.Folder.Task("a").Read()
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -10,16 +10,13 @@ import (
 	"condenser/internal/chat"
 	"condenser/session/archive"
 	"condenser/session/budget"
+	"condenser/session/plan"
 	"condenser/session/recall"
 	"condenser/session/report"
 )
 
-const (
-	// mostRounds bounds a prepare that other callers keep overtaking.
-	mostRounds = 8
-	// The human's words from before an agent's own compaction take at most this part of a small target.
-	wordsShareOfRoom = 4
-)
+// mostRounds bounds a prepare that other callers keep overtaking.
+const mostRounds = 8
 
 // PrepareParams asks for a context.
 type PrepareParams struct {
@@ -40,9 +37,8 @@ type Context struct {
 	Condensation *report.Condensation `json:"condensation,omitempty"`
 	// Untouched is as in archive.Context.
 	Untouched bool `json:"-"`
-
-	// of is the task as it was then.
-	of *archive.Snapshot
+	// Of is the task as it was then.
+	Of *archive.Snapshot `json:"-"`
 }
 
 // Prepare returns what to send now. It first condenses or truncates if that is due,
@@ -52,11 +48,11 @@ func (m *Manager) Prepare(ctx context.Context, params PrepareParams) (Context, e
 	if params.Messages != nil {
 		p.history = archive.NewHistory(params.Messages)
 	}
-	sent, err := with(m, params.TaskID, func(t *task) (Context, error) { return p.run(ctx, t) })
+	sent, err := With(m, params.TaskID, func(t *Task) (Context, error) { return p.run(ctx, t) })
 	if err != nil {
 		return Context{}, err
 	}
-	return m.withRecall(ctx, sent, params.Prompt, p.pending)
+	return m.WithRecall(ctx, sent, params.Prompt, p.pending)
 }
 
 // preparation is the way from one history to its context.
@@ -73,9 +69,9 @@ type preparation struct {
 }
 
 // run takes the locked task.
-func (p preparation) run(ctx context.Context, t *task) (Context, error) {
+func (p preparation) run(ctx context.Context, t *Task) (Context, error) {
 	// The last attempt to condense ended in these.
-	var tried result
+	var tried Result
 	var failure error
 	hasRemade := false
 	for round := range mostRounds {
@@ -84,7 +80,7 @@ func (p preparation) run(ctx context.Context, t *task) (Context, error) {
 			return Context{}, err
 		}
 		s, wasAway, err := p.arrived, false, error(nil)
-		if round > 0 || s == nil || s != t.file.Cached() {
+		if round > 0 || s == nil || s != t.File.Cached() {
 			s, wasAway, err = p.returnTo(t)
 		}
 		if err == nil && round == 0 && (p.request == nil || !p.request.Observes) {
@@ -93,9 +89,9 @@ func (p preparation) run(ctx context.Context, t *task) (Context, error) {
 		if err != nil {
 			return Context{}, err
 		}
-		b := t.budget(s)
+		b := t.Budget(s)
 		pending := b.Scale(p.pending)
-		need, isAsSmallAsItGets := b.Need(pending), failure != nil || tried.outcome == noGain || tried.outcome == deferred
+		need, isAsSmallAsItGets := b.Need(pending), failure != nil || tried.Outcome == plan.NoGain || tried.Outcome == plan.Deferred
 		switch {
 		case s.NeedsRemaking() && !s.IsHosted() && !hasRemade:
 			// If this fails, the condensation is outdated, and is made again as any other.
@@ -106,14 +102,14 @@ func (p preparation) run(ctx context.Context, t *task) (Context, error) {
 		case b.Settings.AutoCondenseContext && recall.LacksWords(s):
 			err = t.addHumanWords(s, b)
 		case need.Timing == budget.NotYet, b.Tokens() <= b.Limit && (isAsSmallAsItGets || (p.made != nil && p.made.Cause != archive.CauseWithdrawn)):
-			return t.serve(s, b, pending, p.made)
+			return t.Serve(s, b, pending, p.made)
 		case isAsSmallAsItGets:
-			err = t.unlearn(cmp.Or(failure, errors.New(tried.reason)))
-			tried, failure = result{}, nil
+			err = t.unlearn(cmp.Or(failure, errors.New(tried.Reason)))
+			tried, failure = Result{}, nil
 		default:
-			o := order{
-				Goal: b.Goal(pending), trigger: archive.TriggerAuto, need: need, pending: pending,
-				history: p.history, isContested: wasAway && round > 0,
+			o := plan.Order{
+				Goal: b.Goal(pending), Trigger: archive.TriggerAuto, Need: need, Pending: pending,
+				History: p.history, IsContested: wasAway && round > 0,
 			}
 			tried, failure = t.condenseFor(ctx, s, b, o)
 			p.made = cmp.Or(tried.made, p.made)
@@ -126,21 +122,21 @@ func (p preparation) run(ctx context.Context, t *task) (Context, error) {
 }
 
 // condenseFor is condense for a request that is about to go up. If that must be, the pins may take all of the window.
-func (t *task) condenseFor(ctx context.Context, s *archive.Snapshot, b *budget.Budget, o order) (result, error) {
+func (t *Task) condenseFor(ctx context.Context, s *archive.Snapshot, b *budget.Budget, o plan.Order) (Result, error) {
 	if err := b.CheckRoom(); err != nil {
-		return result{}, err
+		return Result{}, err
 	}
-	r, err := t.condense(ctx, s, o)
-	if errors.Is(err, condense.ErrPinsTooLarge) && o.need.Timing == budget.ToFit {
+	r, err := t.Condense(ctx, s, o)
+	if errors.Is(err, condense.ErrPinsTooLarge) && o.Need.Timing == budget.ToFit {
 		o.Ceiling = b.Limit
-		return t.condense(ctx, t.file.Cached(), o)
+		return t.Condense(ctx, t.File.Cached(), o)
 	}
 	return r, err
 }
 
 // addHumanWords has what the human said follow the agent's own summary.
-func (t *task) addHumanWords(s *archive.Snapshot, b *budget.Budget) error {
-	words, err := recall.HumanWords(s, b.HistoryRoom(b.Target)/wordsShareOfRoom)
+func (t *Task) addHumanWords(s *archive.Snapshot, b *budget.Budget) error {
+	words, err := recall.HumanWords(s, plan.RoomForWords(b))
 	if err != nil {
 		return err
 	}
@@ -153,18 +149,18 @@ func (t *task) addHumanWords(s *archive.Snapshot, b *budget.Budget) error {
 }
 
 // unlearn drops what the provider has taught, in case that is why nothing fits. If there is no such thing, the failure stands.
-func (t *task) unlearn(failure error) error {
+func (t *Task) unlearn(failure error) error {
 	return t.Update(func(c *archive.Change) error {
-		if *c.Meter() = t.budget(c.Now()).Unlearned(); !c.IsChanged() {
+		if *c.Meter() = t.Budget(c.Now()).Unlearned(); !c.IsChanged() {
 			return failure
 		}
 		return nil
 	})
 }
 
-// serve hands out a snapshot's context, and notes which one it was.
-func (t *task) serve(s *archive.Snapshot, b *budget.Budget, pending int, made *report.Condensation) (Context, error) {
-	sent := Context{Messages: chat.Raws(s.WithinMarks(s.Context().Messages)), Tokens: b.Tokens(), Condensation: made, Untouched: s.Context().Untouched, of: s}
+// Serve hands out a snapshot's context, and notes which one it was.
+func (t *Task) Serve(s *archive.Snapshot, b *budget.Budget, pending int, made *report.Condensation) (Context, error) {
+	sent := Context{Messages: chat.Raws(s.WithinMarks(s.Context().Messages)), Tokens: b.Tokens(), Condensation: made, Untouched: s.Context().Untouched, Of: s}
 	condensedFrom := 0
 	if made != nil {
 		condensedFrom = made.TokensBefore
@@ -174,7 +170,7 @@ func (t *task) serve(s *archive.Snapshot, b *budget.Budget, pending int, made *r
 	if warns := !b.Warned && sent.Tokens+pending >= b.WarnAt && made == nil; warns || !s.IsServed() {
 		err := t.Update(func(c *archive.Change) error {
 			if c.Now().Tip() == s.Tip() {
-				t.m.noteClient(c)
+				t.m.NoteClient(c)
 				c.NoteServed(s.Context())
 				c.Meter().Warned = c.Meter().Warned || warns
 			}
@@ -184,7 +180,7 @@ func (t *task) serve(s *archive.Snapshot, b *budget.Budget, pending int, made *r
 			return Context{}, err
 		}
 		if warns {
-			t.announcer.warn(b, sent.Tokens+pending, false)
+			t.Events.Warn(b, sent.Tokens+pending, false)
 		}
 	}
 	b.LastRequest = next

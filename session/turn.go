@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 
@@ -15,6 +16,8 @@ import (
 	"condenser/internal/wire"
 	"condenser/session/archive"
 	"condenser/session/budget"
+	"condenser/session/events"
+	"condenser/session/handover"
 	"condenser/session/match"
 )
 
@@ -37,8 +40,8 @@ type Request struct {
 	Parent string
 	// Launched says that `condenser run` has set the agent up.
 	Launched bool
-	// Bequest is set for a turn of a run's main conversation, if the run carries an earlier task on.
-	Bequest *Bequest
+	// Handover is set for a turn of a run's main conversation, if the run carries an earlier task on.
+	Handover *handover.Offer
 	// Observes says that the request will go up as it came, whatever its context is.
 	Observes bool
 	// OnlyCounts marks a request for the number of tokens, whose body has that many Bytes. It can stand for a turn only if it OffersTools.
@@ -46,9 +49,6 @@ type Request struct {
 	Bytes                   int
 	// WantsVerdict marks a check that quotes the last few turns, and so would pass for the agent's own compaction. It joins no task.
 	WantsVerdict bool
-
-	// legacy is what the Bequest has for the request's task.
-	legacy *archive.Legacy
 }
 
 // Turn is one request on its way, through all its attempts upstream. It is for one goroutine at a time.
@@ -66,7 +66,7 @@ type Turn struct {
 
 // Serve finds a request's task, brings that to the request's history, and prepares the context. The turn is valid beside an error too.
 func (m *Manager) Serve(ctx context.Context, request Request) (*Turn, error) {
-	m.sources.CatchUp()
+	m.Sources().CatchUp()
 	turn := &Turn{m: m, request: request}
 	if (request.OnlyCounts && !turn.overlayForCount()) || request.WantsVerdict {
 		return turn, nil
@@ -125,16 +125,15 @@ func (turn *Turn) context(ctx context.Context, failure string) (Context, error) 
 	case match.SummaryRequest:
 		return m.prepareSummaryRequest(ctx, turn.TaskID, r.History)
 	}
-	r.legacy = r.Bequest.legacyFor(ctx, m, turn.TaskID)
-	first := brought{history: r.History, request: r, arrival: turn.Arrival}
+	first := brought{history: r.History, request: r, legacy: turn.legacy(ctx), arrival: turn.Arrival}
 	turn.Arrival = match.Arrival{}
-	sent, err := with(m, turn.TaskID, func(t *task) (Context, error) {
+	sent, err := With(m, turn.TaskID, func(t *Task) (Context, error) {
 		s, err := first.arrive(t)
 		if err != nil {
 			return Context{}, err
 		}
-		t.summarizeAhead(s, t.budget(s), 0)
-		p := preparation{brought: brought{history: r.History, request: r}}
+		t.summarizeAhead(s, t.Budget(s), 0)
+		p := preparation{brought: brought{history: r.History, request: r, legacy: first.legacy}}
 		if failure != "" {
 			return t.mend(ctx, p, failure)
 		}
@@ -144,7 +143,22 @@ func (turn *Turn) context(ctx context.Context, failure string) (Context, error) 
 	if err != nil || failure != "" {
 		return sent, err
 	}
-	return m.withRecall(ctx, sent, "", 0)
+	return m.WithRecall(ctx, sent, "", 0)
+}
+
+// legacy reads the earlier task that is on offer, as it is when the first request comes.
+// If that fails, the user is told and the agent goes on without it.
+func (turn *Turn) legacy(ctx context.Context) *archive.Legacy {
+	offer := turn.request.Handover
+	if !offer.IsWaiting() || turn.TaskID == offer.Task.TaskID {
+		return nil
+	}
+	legacy, err := turn.m.Handovers.Legacy(ctx, offer.Task.TaskID, "", turn.TaskID)
+	if err != nil {
+		turn.m.listen(events.Failed{Notice: events.Notice{TaskID: turn.TaskID, Message: fmt.Sprintf("The agent starts without the earlier task: %v.", err), Notify: true}})
+		return nil
+	}
+	return legacy
 }
 
 // Messages returns the history to send in the place of the request's, or nil if that is to go up as it came.
@@ -157,10 +171,10 @@ func (turn *Turn) Messages() []json.RawMessage {
 
 // WasCondensed reports whether this process has seen a condensation of the task. It reads no file.
 func (turn *Turn) WasCondensed() bool {
-	t := turn.m.lock(turn.TaskID)
+	t := turn.m.tasks.Lock(turn.TaskID)
 	defer t.Unlock()
-	s := t.file.Cached()
-	return t.announcer.heard.Condensations > 0 || (s != nil && len(s.Condensations()) > 0)
+	s := t.File.Cached()
+	return t.Events.Heard.Condensations > 0 || (s != nil && len(s.Condensations()) > 0)
 }
 
 // Mend answers a provider's refusal, and reports whether there is now another request to send.
@@ -206,27 +220,27 @@ func (turn *Turn) Answered(reply *wire.Reply) error {
 		return nil
 	}
 	if isTurn {
-		turn.request.Bequest.settle()
+		turn.request.Handover.Take()
 	}
 	var phrases []string
 	if isSummary {
 		phrases = turn.m.matcher.NoteSummary(turn.TaskID, reply.Text())
 	}
-	_, err := with(turn.m, turn.TaskID, func(t *task) (any, error) {
-		s, err := t.update(archive.MayHold, func(c *archive.Change) error {
+	_, err := With(turn.m, turn.TaskID, func(t *Task) (any, error) {
+		s, err := t.Store(archive.MayHold, func(c *archive.Change) error {
 			if isSummary {
 				c.Trail().Summary = phrases
-			} else if reply.Stop != wire.CalledTool && turn.given.of != nil {
-				c.NoteReply(turn.given.of.Tip(), reply.Text())
+			} else if reply.Stop != wire.CalledTool && turn.given.Of != nil {
+				c.NoteReply(turn.given.Of.Tip(), reply.Text())
 			}
 			if isCounted {
-				t.learnFromUsage(c, turn.given.of.Context(), reply.Usage())
+				t.learnFromUsage(c, turn.given.Of.Context(), reply.Usage())
 			}
 			return nil
 		})
 		// A history that the agent has just had summarized is about to be replaced.
 		if err == nil && isCounted {
-			t.summarizeAhead(s, t.budget(s), 0)
+			t.summarizeAhead(s, t.Budget(s), 0)
 		}
 		return nil, err
 	})
@@ -234,13 +248,13 @@ func (turn *Turn) Answered(reply *wire.Reply) error {
 }
 
 // learnFromUsage takes in the usage of the reply to a context, where the reply itself will only come with the next history.
-func (t *task) learnFromUsage(c *archive.Change, sent *archive.Context, usage json.RawMessage) {
+func (t *Task) learnFromUsage(c *archive.Change, sent *archive.Context, usage json.RawMessage) {
 	reported, ok := wire.ParseUsage(usage)
 	if ok || c.Meter().Retries > 0 {
-		t.noteAnswer(c)
+		t.NoteAnswer(c)
 	}
 	if ok && sent.Key == c.Now().Context().Key {
-		*c.Meter() = t.budget(c.Now()).AfterUsage(sent.Count(), reported)
+		*c.Meter() = t.Budget(c.Now()).AfterUsage(sent.Count(), reported)
 	}
 	t.shareWindow(c)
 }

@@ -21,25 +21,24 @@ const (
 
 // openFor opens the task for a gateway's request, which says all there is to say: what it leaves out no longer holds.
 // more continues the same change.
-func (t *task) openFor(r *Request, more func(*archive.Change) error) (*archive.Snapshot, error) {
+func (t *Task) openFor(r *Request, more func(*archive.Change) error) (*archive.Snapshot, error) {
 	upstream := r.Upstream
 	// The name may be a piece of a large request, which it would keep alive.
 	upstream.Model = strings.Clone(upstream.Model)
-	r.Model.ID, t.upstream = strings.Clone(r.Model.ID), &upstream
+	r.Model.ID, t.own.Upstream = strings.Clone(r.Model.ID), &upstream
 	params := OpenParams{
 		Format: r.Format, Model: r.Model, System: orNull(r.System), Tools: orNull(r.Tools),
 		Source: archive.GatewaySource, Project: r.Project, Agent: r.Agent, Parent: r.Parent, profile: r.Profile,
 	}
 	var facts budget.Facts
 	// Nobody could act on a full disk's error, and the agent must go on.
-	s, err := t.open(archive.MayHold, params, func(c *archive.Change) error {
+	s, err := t.Open(archive.MayHold, params, func(c *archive.Change) error {
 		setup := c.Now().Setup()
 		setup.Model, setup.KnownLimit, setup.ListsTyped, setup.ProviderTrims = r.Model, archive.AgentLimit(r.AgentLimit), r.ListsTyped, r.ProviderTrims
 		setup.Launched, setup.AsksFast = r.Launched, r.AsksFast
-		facts = t.noteServing(c, &setup)
+		facts = t.NoteServing(c, &setup)
 		c.SetSetup(setup)
 		t.shareWindow(c)
-		c.Inherit(r.legacy)
 		return more(c)
 	})
 	switch settings := facts.Settings; {
@@ -47,12 +46,12 @@ func (t *task) openFor(r *Request, more func(*archive.Change) error) (*archive.S
 	case upstream.UsesSubscription():
 		wouldCall := settings.AutoCondenseContext && settings.Summarizer.Provider == experiments.ProviderAuto && settings.Summarizer.BaseURL == ""
 		if wouldCall && t.m.throttle.allows("subscription", never) {
-			t.announcer.problem("This agent signs in with a subscription, which is for its own requests only, " +
+			t.Events.Problem("This agent signs in with a subscription, which is for its own requests only, " +
 				"so the builtin summarizer writes the narratives. To have a model write them, set summarizer.provider and a key.")
 		}
 	case facts.KnownWindow().Source != budget.WindowUser && t.m.throttle.allows(windowSubject(upstream), listInterval):
 		m, taskID := t.m, t.id
-		m.background.Go("asking for a window", func() { m.askForWindow(taskID, upstream) })
+		m.Background.Go("asking for a window", func() { m.askForWindow(taskID, upstream) })
 	}
 	return s, err
 }
@@ -71,18 +70,18 @@ func windowSubject(upstream llm.Endpoint) string {
 
 // askForWindow reads the upstream's list of models. A failure costs no more than a refusal that will teach the same.
 func (m *Manager) askForWindow(taskID string, upstream llm.Endpoint) {
-	ctx, cancel := context.WithTimeout(m.background, listTimeout)
+	ctx, cancel := context.WithTimeout(m.Background, listTimeout)
 	defer cancel()
-	upstream.Transport = m.access.Load().RoundTripper()
+	upstream.Transport = m.Transport()
 	listed := llm.ListedWindow(ctx, upstream)
 	if listed == 0 {
 		return
 	}
-	t := m.lock(taskID)
+	t := m.tasks.Lock(taskID)
 	defer t.Unlock()
 	_ = t.Update(func(c *archive.Change) error {
 		if c.Meter().Counting.Upstream == windowSubject(upstream) {
-			*c.Meter() = t.budget(c.Now()).AfterListing(listed)
+			*c.Meter() = t.Budget(c.Now()).AfterListing(listed)
 			t.shareWindow(c)
 		}
 		return nil
@@ -90,11 +89,11 @@ func (m *Manager) askForWindow(taskID string, upstream llm.Endpoint) {
 }
 
 // shareWindow brings the task's facts and the upstream's lesson to the newer of the two.
-func (t *task) shareWindow(c *archive.Change) {
-	if t.upstream == nil {
+func (t *Task) shareWindow(c *archive.Change) {
+	if t.own.Upstream == nil {
 		return
 	}
-	windows, subject := t.m.folder.Windows(), windowSubject(*t.upstream)
+	windows, subject := t.m.Folder.Windows(), windowSubject(*t.own.Upstream)
 	meter, isNews := budget.Facts{Meter: *c.Meter(), Now: time.Now()}.AfterSharing(subject, windows.Get(subject))
 	if *c.Meter() = meter; isNews {
 		windows.Put(subject, meter.Counting.WindowFacts)

@@ -19,7 +19,7 @@ func TestALogsOwnWindowWinsOverTheCatalogues(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if status, err := m.Import(t.Context(), "", log); err != nil || status.Window != 258_400 || status.WindowSource != budget.WindowLog {
+	if status, err := m.Importer.Import(t.Context(), "", log); err != nil || status.Window != 258_400 || status.WindowSource != budget.WindowLog {
 		t.Errorf("the window is %d, from %q: %v", status.Window, status.WindowSource, err)
 	}
 }

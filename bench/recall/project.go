@@ -86,7 +86,7 @@ func (b bench) hide(name string, c quizfile.Case, others []stretch, score *proje
 	}
 	taskID := fmt.Sprint(name, "-", len(others)/2)
 	for _, q := range c.Questions {
-		found, err := b.tasks.Search(b.ctx, recall.SearchParams{Project: project, Query: q.Question})
+		found, err := b.tasks.Recall.Search(b.ctx, recall.SearchParams{Project: project, Query: q.Question})
 		if err != nil {
 			return err
 		}

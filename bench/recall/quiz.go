@@ -53,7 +53,7 @@ func (b bench) ask(taskID string, c quizfile.Case, s *score) error {
 		return err
 	}
 	for _, q := range c.Questions {
-		found, err := b.tasks.Search(b.ctx, recall.SearchParams{TaskID: taskID, Query: q.Question})
+		found, err := b.tasks.Recall.Search(b.ctx, recall.SearchParams{TaskID: taskID, Query: q.Question})
 		if err != nil {
 			return err
 		}
@@ -93,7 +93,11 @@ func (b bench) recalledFor(taskID, question string, length int) (report.Recalled
 	if _, err := b.tasks.Prepare(b.ctx, session.PrepareParams{TaskID: taskID}); err != nil {
 		return report.Recalled{}, err
 	}
-	outline, err := b.tasks.Outline(b.ctx, taskID, "")
+	task, err := b.tasks.View(b.ctx, taskID)
+	if err != nil {
+		return report.Recalled{}, err
+	}
+	outline, err := task.Outline(b.ctx, "")
 	if err != nil || outline.Entries[length].Recalled == nil {
 		return report.Recalled{}, err
 	}

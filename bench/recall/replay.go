@@ -58,7 +58,11 @@ func (b bench) replayLog(path string, log *logs.Log) (added gains, err error) {
 		}
 		start = end
 	}
-	outline, err := b.tasks.Outline(b.ctx, path, "")
+	task, err := b.tasks.View(b.ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	outline, err := task.Outline(b.ctx, "")
 	if err != nil || len(outline.Condensations) == 0 {
 		return nil, err
 	}

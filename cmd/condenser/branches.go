@@ -25,7 +25,11 @@ func newBranchesCommand(app *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		branches, err := manager.Branches(command.Context(), args[0])
+		task, err := manager.View(command.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		branches, err := task.Branches(command.Context())
 		if err != nil {
 			return err
 		}

@@ -25,8 +25,8 @@ type closingReport struct {
 func (r closingReport) String() string {
 	record := r.host.Record()
 	lines := r.outcome(record)
-	if r.host.Bequest.IsWaiting() {
-		lines = append(lines, fmt.Sprintf("Task %s was not carried on, as no turn of the agent's was answered.", r.host.Bequest.Task.TaskID))
+	if r.host.Handover.IsWaiting() {
+		lines = append(lines, fmt.Sprintf("Task %s was not carried on, as no turn of the agent's was answered.", r.host.Handover.Task.TaskID))
 	}
 	if r.withTroubles {
 		for _, trouble := range record.Troubles {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/session"
+	"condenser/session/withdraw"
 )
 
 func init() {
@@ -14,7 +15,7 @@ func init() {
 	register(newEraseCommand)
 }
 
-type withdrawFunc func(command *cobra.Command, manager *session.Manager, taskID, handle string) (session.Withdrawal, error)
+type withdrawFunc func(command *cobra.Command, manager *session.Manager, taskID, handle string) (withdraw.Result, error)
 
 // withdrawing completes a command that takes a task and a handle.
 func withdrawing(app *app, command *cobra.Command, withdraw withdrawFunc) *cobra.Command {
@@ -54,11 +55,11 @@ With --line and no handle, the line is one of the condensed message. The origina
 		Args:    arguments(0, 2),
 	}
 	line := command.Flags().String("line", "", "drop only the line or sentence that holds these `WORDS`")
-	return withdrawing(app, command, func(command *cobra.Command, manager *session.Manager, taskID, handle string) (session.Withdrawal, error) {
+	return withdrawing(app, command, func(command *cobra.Command, manager *session.Manager, taskID, handle string) (withdraw.Result, error) {
 		if command.Flags().Changed("line") && *line == "" {
-			return session.Withdrawal{}, usageError(command, errors.New("--line is empty: give words from the line"))
+			return withdraw.Result{}, usageError(command, errors.New("--line is empty: give words from the line"))
 		}
-		return manager.Drop(command.Context(), session.DropParams{TaskID: taskID, Handle: handle, Line: *line})
+		return manager.Withdrawals.Drop(command.Context(), withdraw.DropParams{TaskID: taskID, Handle: handle, Line: *line})
 	})
 }
 
@@ -69,8 +70,8 @@ func newUndropCommand(app *app) *cobra.Command {
 		Example: "  condenser undrop fix-login/d1\n  condenser undrop fix-login/m12",
 		Args:    arguments(1, 2),
 	}
-	return withdrawing(app, command, func(command *cobra.Command, manager *session.Manager, taskID, handle string) (session.Withdrawal, error) {
-		return manager.Undrop(command.Context(), taskID, handle)
+	return withdrawing(app, command, func(command *cobra.Command, manager *session.Manager, taskID, handle string) (withdraw.Result, error) {
+		return manager.Withdrawals.Undrop(command.Context(), taskID, handle)
 	})
 }
 
@@ -83,7 +84,7 @@ It can't be taken back. The agent's own log, and what the provider was sent, are
 		Example: "  condenser erase fix-login/m12",
 		Args:    arguments(1, 2),
 	}
-	return withdrawing(app, command, func(command *cobra.Command, manager *session.Manager, taskID, handle string) (session.Withdrawal, error) {
-		return manager.Erase(command.Context(), taskID, handle)
+	return withdrawing(app, command, func(command *cobra.Command, manager *session.Manager, taskID, handle string) (withdraw.Result, error) {
+		return manager.Withdrawals.Erase(command.Context(), taskID, handle)
 	})
 }

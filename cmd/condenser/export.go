@@ -22,7 +22,11 @@ func newExportCommand(app *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		text, err := manager.Export(command.Context(), args[0], *format)
+		task, err := manager.View(command.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		text, err := task.Export(command.Context(), *format)
 		if err != nil {
 			return err
 		}

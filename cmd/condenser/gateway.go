@@ -13,6 +13,7 @@ import (
 	"condenser/gateway/runs"
 	"condenser/internal/outbox"
 	"condenser/session"
+	"condenser/session/events"
 	"condenser/session/report"
 )
 
@@ -52,7 +53,7 @@ The first line printed is the URL to give your agent. It stays the same from run
 			options.Notice = say
 			tasks := session.New(session.Options{DataDir: options.DataDir, Sources: sources, Listen: narrateTasks(say)})
 			defer tasks.Close()
-			tasks.KeepExpiring()
+			tasks.Expiry.Start()
 			defer runs.TakeCommands(tasks)()
 			running, err := gateway.Start(tasks, options)
 			if err != nil {
@@ -99,11 +100,11 @@ func narrateFlag(sources *experiments.Sources, say func(string)) {
 }
 
 // narrateTasks says when a task is first seen, and what happens to its context.
-func narrateTasks(say func(string)) func(session.Event) {
+func narrateTasks(say func(string)) func(events.Event) {
 	var seen sync.Map
-	return func(event session.Event) {
+	return func(event events.Event) {
 		switch event := event.(type) {
-		case session.Changed:
+		case events.Changed:
 			if event.Length == 0 {
 				return
 			}
@@ -111,13 +112,13 @@ func narrateTasks(say func(string)) func(session.Event) {
 				say(fmt.Sprintf("%s: %q, on %s with a window of %s tokens (%s).",
 					event.TaskID, event.Title, event.Model, report.Short(event.Window), event.WindowSource))
 			}
-		case session.Warned:
+		case events.Warned:
 			say(event.TaskID + ": " + event.Message)
-		case session.Condensed:
+		case events.Condensed:
 			say(event.TaskID + ": " + event.Message)
-		case session.Withdrawn:
+		case events.Withdrawn:
 			say(event.TaskID + ": " + event.Message)
-		case session.Failed:
+		case events.Failed:
 			say(event.TaskID + ": " + event.Message)
 		}
 	}

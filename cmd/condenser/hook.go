@@ -19,6 +19,7 @@ import (
 	"condenser/internal/agent/logs"
 	"condenser/internal/chat"
 	"condenser/session"
+	"condenser/session/hosting"
 	"condenser/session/report"
 )
 
@@ -83,7 +84,7 @@ func hookTaskID(agent, session, subagent string) string {
 
 // answerHook returns what is to be added to the context.
 func answerHook(ctx context.Context, app *app, name string, event hookEvent) (string, error) {
-	conversation := session.Conversation{
+	conversation := hosting.Conversation{
 		TaskID: hookTaskID(name, event.Session, event.Subagent), Agent: hookHosts[name].agent, Project: event.Folder, Log: event.Log, AddsOnly: true,
 	}
 	if event.Subagent != "" {
@@ -113,10 +114,10 @@ func answerHook(ctx context.Context, app *app, name string, event hookEvent) (st
 		return answerPrompt(ctx, manager, conversation, event.Prompt)
 	}
 	if hasCompacted {
-		return manager.Supplement(ctx, conversation, hookHosts[name].characters)
+		return hosting.New(manager).Supplement(ctx, conversation, hookHosts[name].characters)
 	}
-	if _, err = manager.Follow(ctx, conversation); err == nil && event.Name == "Stop" {
-		manager.Expire(ctx)
+	if _, err = hosting.New(manager).Follow(ctx, conversation); err == nil && event.Name == "Stop" {
+		manager.Expiry.Expire(ctx)
 	}
 	return "", err
 }
@@ -127,33 +128,33 @@ type promptRefusal struct{ reason string }
 func (r promptRefusal) Error() string { return r.reason }
 
 // handOver carries out `condenser from TASK`. The turn goes on only if the model is to get that task.
-func handOver(ctx context.Context, manager *session.Manager, c session.Conversation, from string) error {
+func handOver(ctx context.Context, manager *session.Manager, c hosting.Conversation, from string) error {
 	if from == "" {
-		earlier, _ := manager.EarlierTasks(c.Project, c.TaskID)
+		earlier, _ := manager.Handovers.Candidates(c.Project, c.TaskID)
 		return promptRefusal{report.EarlierTasks(earlier, "condenser from")}
 	}
-	if _, err := manager.HandOver(ctx, c, from); err != nil {
+	if _, err := hosting.HandOver(ctx, manager, c, from); err != nil {
 		return promptRefusal{"Condenser: " + err.Error() + "."}
 	}
 	return nil
 }
 
 // answerPrompt keeps the turn waiting, and so does nothing unless the user has asked for projectMemory or a hand-over.
-func answerPrompt(ctx context.Context, manager *session.Manager, c session.Conversation, prompt string) (string, error) {
+func answerPrompt(ctx context.Context, manager *session.Manager, c hosting.Conversation, prompt string) (string, error) {
 	if from, rest, isCommand := chat.CutHandoverCommand(prompt); isCommand {
 		if err := handOver(ctx, manager, c, from); err != nil {
 			return "", err
 		}
 		prompt = rest
-	} else if manager.CarriesOn(c.TaskID) {
+	} else if hosting.CarriesOn(manager, c.TaskID) {
 		// The log shows whether the model has had the record: no hook runs when a turn is interrupted or taken back.
-		if _, err := manager.Follow(ctx, c); err != nil {
+		if _, err := hosting.New(manager).Follow(ctx, c); err != nil {
 			return "", err
 		}
 	} else if !manager.Settings(c.Project).ProjectMemory {
 		return "", nil
 	}
-	prompted, err := manager.Prompt(ctx, session.PromptParams{TaskID: c.TaskID, Prompt: prompt, Project: c.Project, ByHook: true})
+	prompted, err := hosting.New(manager).Prompt(ctx, hosting.PromptParams{TaskID: c.TaskID, Prompt: prompt, Project: c.Project, ByHook: true})
 	return prompted.Text, err
 }
 

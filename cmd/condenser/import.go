@@ -58,7 +58,7 @@ func importLog(command *cobra.Command, manager *session.Manager, taskID, path st
 	if err != nil {
 		return err
 	}
-	status, err := manager.Import(command.Context(), taskID, log)
+	status, err := manager.Importer.Import(command.Context(), taskID, log)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

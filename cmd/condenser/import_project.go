@@ -12,6 +12,7 @@ import (
 	"condenser/internal/agent/logs"
 	"condenser/internal/repository"
 	"condenser/session"
+	"condenser/session/importer"
 )
 
 // projectImport takes in the logs of one project, and counts what became of them.
@@ -71,10 +72,10 @@ func (p *projectImport) choose(all []logs.Found) (own []logs.Found) {
 
 func (p *projectImport) take(found logs.Found, count string) {
 	log, err := found.Read()
-	var imported session.Imported
+	var imported importer.Imported
 	var wasArchived bool
 	if err == nil {
-		imported, wasArchived, err = p.manager.ImportSession(p.command.Context(), log)
+		imported, wasArchived, err = p.manager.Importer.ImportSession(p.command.Context(), log)
 	}
 	switch {
 	case errors.Is(err, logs.ErrEmpty):

@@ -9,6 +9,7 @@ import (
 
 	"condenser/internal/repository"
 	"condenser/session"
+	"condenser/session/projects"
 	"condenser/session/report"
 )
 
@@ -26,8 +27,8 @@ The project is the repository that you are in, with all its worktrees, or else t
 		Args: arguments(0, 0),
 	}
 	asJSON := jsonFlag(command)
-	command.RunE = app.inProject(func(command *cobra.Command, manager *session.Manager, here session.ProjectParams, _ []string) error {
-		project, err := manager.Project(command.Context(), here)
+	command.RunE = app.inProject(func(command *cobra.Command, manager *session.Manager, here projects.ProjectParams, _ []string) error {
+		project, err := manager.Projects.Show(command.Context(), here)
 		if err != nil {
 			return err
 		}
@@ -58,8 +59,8 @@ func newProjectPinCommand(app *app) *cobra.Command {
 		}
 		return arguments(1, anyNumber)(command, args)
 	}
-	command.RunE = app.inProject(func(command *cobra.Command, manager *session.Manager, here session.ProjectParams, args []string) error {
-		pin := session.ProjectPinParams{ProjectParams: here, Note: strings.Join(args, " ")}
+	command.RunE = app.inProject(func(command *cobra.Command, manager *session.Manager, here projects.ProjectParams, args []string) error {
+		pin := projects.PinParams{ProjectParams: here, Note: strings.Join(args, " ")}
 		if *from != "" {
 			named, err := withLastTask(command, manager, []string{*from})
 			if err != nil {
@@ -68,7 +69,7 @@ func newProjectPinCommand(app *app) *cobra.Command {
 			pin.Project = ""
 			pin.TaskID, pin.Handle = taskAndHandle(named)
 		}
-		project, err := manager.PinToProject(command.Context(), pin)
+		project, err := manager.Projects.Pin(command.Context(), pin)
 		if err != nil {
 			return err
 		}
@@ -80,8 +81,8 @@ func newProjectPinCommand(app *app) *cobra.Command {
 func newProjectUnpinCommand(app *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "unpin HANDLE", Short: "Remove one of this project's pins", Example: "  condenser project unpin pp1", Args: arguments(1, 1),
-		RunE: app.inProject(func(command *cobra.Command, manager *session.Manager, here session.ProjectParams, args []string) error {
-			project, err := manager.UnpinFromProject(command.Context(), here, args[0])
+		RunE: app.inProject(func(command *cobra.Command, manager *session.Manager, here projects.ProjectParams, args []string) error {
+			project, err := manager.Projects.Unpin(command.Context(), here, args[0])
 			if err != nil {
 				return err
 			}
@@ -107,13 +108,13 @@ func newPrivacyCommand(app *app, name, short string, isPrivate bool) *cobra.Comm
 }
 
 // inProject makes the RunE of a command that works on the project that the user is in.
-func (a *app) inProject(run func(*cobra.Command, *session.Manager, session.ProjectParams, []string) error) func(*cobra.Command, []string) error {
+func (a *app) inProject(run func(*cobra.Command, *session.Manager, projects.ProjectParams, []string) error) func(*cobra.Command, []string) error {
 	return a.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
 		folder, err := os.Getwd()
 		if err != nil {
 			return err
 		}
-		return run(command, manager, session.ProjectParams{Project: folder}, args)
+		return run(command, manager, projects.ProjectParams{Project: folder}, args)
 	})
 }
 

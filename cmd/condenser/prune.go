@@ -32,7 +32,7 @@ func newPruneCommand(app *app) *cobra.Command {
 		if err != nil || !(days > 0) {
 			return usageError(command, errors.New("--older-than needs a number of days above zero, such as 30"))
 		}
-		tasks, err := manager.Prune(time.Duration(min(days, maxDays)*float64(day)), *dryRun, nil)
+		tasks, err := manager.Expiry.Prune(time.Duration(min(days, maxDays)*float64(day)), *dryRun, nil)
 		switch {
 		case err != nil:
 			return err

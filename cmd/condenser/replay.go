@@ -18,6 +18,7 @@ import (
 	"condenser/internal/agent/logs"
 	"condenser/rpc"
 	"condenser/session"
+	"condenser/session/events"
 	"condenser/session/report"
 )
 
@@ -99,7 +100,7 @@ type replay struct {
 
 func (r *replay) hear(_ context.Context, method string, params json.RawMessage) (any, error) {
 	tones := map[string]color{"context/didWarn": yellow, "context/willCondense": yellow, "context/didCondense": green, "context/didFail": red, "window/showMessage": red}
-	var notice session.Notice
+	var notice events.Notice
 	if tone, shown := tones[method]; shown && json.Unmarshal(params, &notice) == nil && !notice.Remote {
 		r.meter.announce(tone, notice.Message)
 	}

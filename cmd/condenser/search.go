@@ -64,7 +64,7 @@ If the first word is no task's id, it searches the project that you are in. Insi
 				TaskID: params.TaskID, Query: params.Query, Author: params.Author, Tool: params.Tool, Range: params.Range, Limit: params.Limit,
 			})
 		}
-		found, err := manager.Search(command.Context(), params)
+		found, err := manager.Recall.Search(command.Context(), params)
 		if err != nil {
 			return err
 		}
@@ -86,7 +86,7 @@ func (c *caller) searchHere(command *cobra.Command, manager *session.Manager, pa
 	switch project := repository.Root(folder); {
 	case c.run != "":
 		scope = "This run's task"
-	case params.Range == "" && manager.HasTasks(project):
+	case params.Range == "" && manager.Projects.HasTasks(project):
 		params.Project, scope = project, "Project "+project
 	default:
 		// A range belongs to one task, and an imported task may have no project.

@@ -16,6 +16,7 @@ import (
 	"condenser/internal/llm/llmtest"
 	"condenser/rpc/rpctest"
 	"condenser/session"
+	"condenser/session/events"
 	"condenser/session/report"
 )
 
@@ -160,7 +161,7 @@ func TestAWindowPreviewsAndCancelsATerminalsTaskByItsModel(t *testing.T) {
 	rpctest.Eventually(t, "progress", func() bool { return len(rpctest.Events[any](w.Sidecar, "context/willCondense")) == 1 })
 	rpctest.Call[any](w.Sidecar, "context/cancel", task)
 	provider.WaitCancelled(call)
-	if err := <-ended; err == nil || !rpctest.Events[session.Failed](w.Sidecar, "context/didFail")[0].Cancelled {
+	if err := <-ended; err == nil || !rpctest.Events[events.Failed](w.Sidecar, "context/didFail")[0].Cancelled {
 		t.Errorf("it ended with %v, or was not told as cancelled", err)
 	}
 	first.end(0)

@@ -50,7 +50,11 @@ A message is marked if it is folded into a condensation, cut, pinned, dropped or
 		}
 		if len(args) == 1 {
 			// A task's id may itself hold a slash.
-			outline, err := manager.Outline(command.Context(), args[0], "")
+			task, err := manager.View(command.Context(), args[0])
+			var outline report.Outline
+			if err == nil {
+				outline, err = task.Outline(command.Context(), "")
+			}
 			switch {
 			case err == nil && caller.saveTo != "":
 				return usageError(command, errors.New("--save needs a message's handle"))
@@ -65,7 +69,7 @@ A message is marked if it is folded into a condensation, cut, pinned, dropped or
 		if *limit <= 0 {
 			*limit = math.MaxInt
 		}
-		page, err := manager.Read(command.Context(), recall.ReadParams{
+		page, err := manager.Recall.Read(command.Context(), recall.ReadParams{
 			TaskID: taskID, Handle: handle, Query: *query, Offset: *offset, Limit: *limit, Abandoned: true, Dropped: true,
 		})
 		if err != nil {

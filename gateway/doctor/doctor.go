@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"condenser/experiments"
+	"condenser/internal/slow"
 	"condenser/session"
 	"condenser/session/archive"
 	"condenser/session/report"
@@ -175,7 +176,7 @@ func (e *examination) checkSummarizer(ctx context.Context) {
 		e.add(Info, "Set summarizer.model to have it tried.", "%s", writers)
 		return
 	}
-	session.Slow(ctx)
+	slow.Begin(ctx)
 	if _, err := e.Tasks.TestSummarizer(ctx); err != nil {
 		e.add(Warning, "Check summarizer.baseUrl, summarizer.model and the key. Until then the builtin stands in.", "A trial call failed: %v.", err)
 		return

@@ -16,6 +16,8 @@ import (
 	"condenser/internal/agent"
 	"condenser/internal/agent/launch"
 	"condenser/session"
+	"condenser/session/events"
+	"condenser/session/handover"
 	"condenser/session/report"
 	"condenser/session/summary"
 )
@@ -42,8 +44,8 @@ type Host struct {
 	*session.Manager
 	Agent launch.Agent
 	Plan  launch.Plan
-	// Bequest is nil without Options.From.
-	Bequest *session.Bequest
+	// Handover is nil without Options.From.
+	Handover *handover.Offer
 
 	options     Options
 	scratch     scratch
@@ -74,7 +76,7 @@ func Start(options Options) (*Host, error) {
 	}
 	h.Manager = session.New(session.Options{DataDir: tasksDir, Sources: experiments.NewSources(options.DataDir, origin), Listen: h.listen})
 	h.WatchSettings()
-	h.KeepExpiring()
+	h.Expiry.Start()
 	h.SetAccess(summary.Access{Transport: &h.transport})
 	if err := h.prepare(); err != nil {
 		h.Close()
@@ -89,7 +91,7 @@ func (h *Host) prepare() error {
 		return fmt.Errorf("the current folder is gone (%w): change to another", err)
 	}
 	if h.options.From != "" {
-		if h.Bequest, err = h.Bequeath(h.options.From, folder); err != nil {
+		if h.Handover, err = h.Handovers.Offer(h.options.From, folder); err != nil {
 			return err
 		}
 	}
@@ -147,8 +149,8 @@ func (h *Host) startControl() (string, error) {
 // Notes returns what to tell the user before the agent starts. Each of the agent's limitations is mentioned in one run only.
 func (h *Host) Notes() []string {
 	notes := slices.Concat(h.Plan.Notes, claimUnshown(h.options.DataDir, h.Plan.Limits))
-	if h.Bequest != nil {
-		notes = append(notes, "Carrying on "+report.Named(h.Bequest.Task)+". The model gets its record with your first message.")
+	if h.Handover != nil {
+		notes = append(notes, "Carrying on "+report.Named(h.Handover.Task)+". The model gets its record with your first message.")
 	}
 	return notes
 }
@@ -177,7 +179,7 @@ func (h *Host) open(upstream string) (string, error) {
 			Observe:     h.options.Observe,
 			Project:     h.Record().Folder,
 			Main:        func() string { return h.Record().Main },
-			Bequest:     h.Bequest,
+			Handover:    h.Handover,
 			AgentWindow: func(model string) int { return h.Plan.Windows[model] },
 			AgentLimit: func(request agent.Request) agent.Limit {
 				return agent.LimitOf(h.Agent.Name, h.Plan.Compaction, request)
@@ -192,24 +194,24 @@ func (h *Host) open(upstream string) (string, error) {
 	return running.URL(), nil
 }
 
-func (h *Host) listen(event session.Event) {
+func (h *Host) listen(event events.Event) {
 	if h.options.Observe {
 		return
 	}
 	switch event := event.(type) {
-	case session.Condensed:
+	case events.Condensed:
 		if event.Notify {
 			h.options.Announce(event.Message)
 		}
-	case session.Withdrawn:
+	case events.Withdrawn:
 		if event.Notify {
 			h.options.Announce(event.Message)
 		}
-	case session.Warned:
+	case events.Warned:
 		if event.ByAgent {
 			h.trouble(event.Message)
 		}
-	case session.Failed:
+	case events.Failed:
 		if !event.Cancelled {
 			h.trouble(event.Message)
 		}

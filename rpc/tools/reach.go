@@ -8,13 +8,13 @@ import (
 	"slices"
 
 	"condenser/internal/repository"
-	"condenser/session"
 	"condenser/session/archive"
+	"condenser/session/recall"
 )
 
 // This file decides which tasks a call may reach. named is its taskId, which may be empty or a ticket, and inHandle its handle's task.
 
-func (a Agent) reach(ctx context.Context, named, inHandle string) (session.Reach, error) {
+func (a Agent) reach(ctx context.Context, named, inHandle string) (recall.Reach, error) {
 	switch {
 	case !a.hasProjectMemory():
 		return a.reachOfOneTask(ctx, cmp.Or(named, inHandle))
@@ -24,23 +24,23 @@ func (a Agent) reach(ctx context.Context, named, inHandle string) (session.Reach
 	return a.reachOfUnknownCaller(ctx, named, inHandle)
 }
 
-func (a Agent) reachOfOneTask(ctx context.Context, named string) (session.Reach, error) {
+func (a Agent) reachOfOneTask(ctx context.Context, named string) (recall.Reach, error) {
 	own, err := a.resolveTask(ctx, named)
 	if err == nil && a.InPlugin && own != a.Own {
 		if project := a.projectOf(own); project != "" && project != cmp.Or(a.projectOf(a.Own), repository.Root(a.Folder)) {
-			err = session.NotInProject(own)
+			err = recall.NotInProject(own)
 		}
 	}
-	return session.Reach{Own: own}, err
+	return recall.Reach{Own: own}, err
 }
 
-func (a Agent) reachOfKnownCaller(ctx context.Context, named, inHandle string) (session.Reach, error) {
+func (a Agent) reachOfKnownCaller(ctx context.Context, named, inHandle string) (recall.Reach, error) {
 	own := a.Own
 	if own == "" {
 		own = a.Within[0] // a run's tasks are of one project
 	}
 	s, err := a.Tasks.Snapshot(own)
-	var reach session.Reach
+	var reach recall.Reach
 	if err == nil {
 		reach.Project = s.Summary().Project
 	}
@@ -60,27 +60,27 @@ func (a Agent) reachOfKnownCaller(ctx context.Context, named, inHandle string) (
 }
 
 // reachOfUnknownCaller takes a taskId for the caller's own, unless that can't be.
-func (a Agent) reachOfUnknownCaller(ctx context.Context, named, inHandle string) (session.Reach, error) {
+func (a Agent) reachOfUnknownCaller(ctx context.Context, named, inHandle string) (recall.Reach, error) {
 	here := a.folderProject()
 	if project := cmp.Or(here, a.projectOf(inHandle)); named == "" && project != "" {
-		return session.Reach{Project: project, Other: inHandle}, nil
+		return recall.Reach{Project: project, Other: inHandle}, nil
 	}
 	own, err := a.resolveTask(ctx, cmp.Or(named, inHandle))
 	if err != nil {
-		return session.Reach{}, err
+		return recall.Reach{}, err
 	}
 	s, err := a.Tasks.Snapshot(own)
 	if err != nil {
-		return session.Reach{}, err
+		return recall.Reach{}, err
 	}
-	reach := session.Reach{Own: own, Project: s.Summary().Project}
+	reach := recall.Reach{Own: own, Project: s.Summary().Project}
 	isElsewhere := here != "" && reach.Project != here && !IsTicket(named)
 	switch {
 	case a.InPlugin && (isElsewhere || !s.Setup().Hosting.AddsOnly):
 		// Any other task's plugin would have said who calls.
-		return session.Reach{Project: here, Other: cmp.Or(inHandle, own)}, nil
+		return recall.Reach{Project: here, Other: cmp.Or(inHandle, own)}, nil
 	case isElsewhere && reach.Project != "":
-		return session.Reach{}, fmt.Errorf("task %q belongs to another project than this folder does: call from that project's folder, if it is yours", own)
+		return recall.Reach{}, fmt.Errorf("task %q belongs to another project than this folder does: call from that project's folder, if it is yours", own)
 	case inHandle != own:
 		reach.Other = inHandle
 	}
@@ -89,7 +89,7 @@ func (a Agent) reachOfUnknownCaller(ctx context.Context, named, inHandle string)
 
 // folderProject is the project that the server was started in. Only a plugin's is sure to start in one.
 func (a Agent) folderProject() string {
-	if root := repository.Root(a.Folder); root != "" && (a.InPlugin || a.Tasks.HasTasks(root)) {
+	if root := repository.Root(a.Folder); root != "" && (a.InPlugin || a.Tasks.Projects.HasTasks(root)) {
 		return root
 	}
 	return ""

@@ -27,7 +27,7 @@ func newTicketError() error {
 
 // taskForTicket finds the one task whose history holds a ticket.
 func (a Agent) taskForTicket(ctx context.Context, ticket string) (string, error) {
-	holders, err := a.Tasks.TasksHolding(ctx, ticket)
+	holders, err := a.Tasks.Recall.TasksHolding(ctx, ticket)
 	switch {
 	case err != nil:
 		return "", err

@@ -106,7 +106,7 @@ func (a Agent) Search(ctx context.Context, arguments Arguments) (Result, error) 
 	if err != nil {
 		return Result{}, err
 	}
-	found, err := a.Tasks.SearchWithin(ctx, recall.SearchParams{
+	found, err := a.Tasks.Recall.SearchWithin(ctx, recall.SearchParams{
 		Query: arguments.Query, Author: arguments.Author, Tool: arguments.Tool, Range: arguments.Range,
 		Limit: min(cmp.Or(max(arguments.Limit, 0), defaultHits), maxHits),
 	}, reach)
@@ -130,13 +130,13 @@ func (a Agent) Read(ctx context.Context, arguments Arguments) (Result, error) {
 	switch {
 	case reach.Other != "":
 		params.Handle = handle
-		page, err := a.Tasks.ReadShared(ctx, params, reach)
+		page, err := a.Tasks.Recall.ReadShared(ctx, params, reach)
 		result := pageResult(reach.Other, page)
 		result.Text = recall.Enclose(result.Text)
 		return result, err
 	case reach.Own == "":
 		return Result{}, errors.New("the handle names no task: write it as a search gives it, such as task/m12")
 	}
-	page, err := a.Tasks.Read(ctx, params)
+	page, err := a.Tasks.Recall.Read(ctx, params)
 	return pageResult(reach.Own, page), err
 }

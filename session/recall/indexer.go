@@ -1,4 +1,4 @@
-package session
+package recall
 
 import (
 	"cmp"
@@ -10,7 +10,6 @@ import (
 
 	"condenser/internal/background"
 	"condenser/session/archive"
-	"condenser/session/recall"
 )
 
 // A task is indexed a while after it has changed, so that several turns share the work. After a large change, which a search
@@ -21,10 +20,11 @@ const (
 	largeTokens     = 10_000
 )
 
-// indexer keeps the search indexes up with this process's changes, and holds up no request.
+// Indexer keeps the search indexes up with this process's changes, and holds up no request.
 // Each task has a goroutine of its own, so a client that stores many at once can't outrun it for long.
-type indexer struct {
-	recall.Indexes
+type Indexer struct {
+	Indexes
+	group        *background.Group
 	isCatchingUp atomic.Bool
 
 	// mu guards jobs, and all of each but working.
@@ -42,8 +42,13 @@ type indexJob struct {
 	timer   *time.Timer
 }
 
-// noteChange takes a task as it was before a change, and after.
-func (x *indexer) noteChange(before, now *archive.Snapshot) {
+// NewIndexer returns one whose catching up ends with the group.
+func NewIndexer(folder archive.Folder, group *background.Group) *Indexer {
+	return &Indexer{Indexes: Indexes{Folder: folder}, group: group, jobs: map[string]*indexJob{}}
+}
+
+// NoteChange takes a task as it was before a change, and after.
+func (x *Indexer) NoteChange(before, now *archive.Snapshot) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	taskID := now.ID()
@@ -61,7 +66,7 @@ func (x *indexer) noteChange(before, now *archive.Snapshot) {
 	}
 }
 
-func (x *indexer) run(taskID string, job *indexJob) {
+func (x *Indexer) run(taskID string, job *indexJob) {
 	job.working <- struct{}{}
 	defer func() { <-job.working }()
 	if s := x.take(job); s != nil {
@@ -74,7 +79,7 @@ func (x *indexer) run(taskID string, job *indexJob) {
 	}
 }
 
-func (x *indexer) take(job *indexJob) (s *archive.Snapshot) {
+func (x *Indexer) take(job *indexJob) (s *archive.Snapshot) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	job.timer.Stop()
@@ -82,8 +87,8 @@ func (x *indexer) take(job *indexJob) (s *archive.Snapshot) {
 	return s
 }
 
-// flush returns once every change that was noted is indexed.
-func (x *indexer) flush() {
+// Flush returns once every change that was noted is indexed.
+func (x *Indexer) Flush() {
 	x.mu.Lock()
 	jobs := maps.Clone(x.jobs)
 	x.mu.Unlock()
@@ -92,9 +97,8 @@ func (x *indexer) flush() {
 	}
 }
 
-// unindex leaves nothing of a task in any search index. It first lets a job end that may have read what is to go.
-func (m *Manager) unindex(taskID string) error {
-	x := &m.indexes
+// Unindex leaves nothing of a task in any search index. It first lets a job end that may have read what is to go.
+func (x *Indexer) Unindex(taskID string) error {
 	x.mu.Lock()
 	job := x.jobs[taskID]
 	x.mu.Unlock()
@@ -105,12 +109,12 @@ func (m *Manager) unindex(taskID string) error {
 	return x.Remove(taskID)
 }
 
-// catchUpLater indexes those of a project's tasks that a turn had no time for.
-func (m *Manager) catchUpLater(project string) {
-	if m.indexes.isCatchingUp.CompareAndSwap(false, true) {
-		m.background.Go("indexing a project", func() {
-			defer m.indexes.isCatchingUp.Store(false)
-			m.indexes.CatchUp(m.background, recall.SharedWith(project))
+// CatchUpLater indexes those of a project's tasks that a turn had no time for.
+func (x *Indexer) CatchUpLater(project string) {
+	if x.isCatchingUp.CompareAndSwap(false, true) {
+		x.group.Go("indexing a project", func() {
+			defer x.isCatchingUp.Store(false)
+			x.CatchUp(x.group, SharedWith(project))
 		})
 	}
 }

@@ -1,4 +1,7 @@
-package session
+// Package events is what front ends are told of a task as it changes.
+//
+// An [Announcer] works on snapshots and changes no task. It has no lock of its own: its task's guards it.
+package events
 
 import (
 	"condenser/session/archive"

@@ -1,4 +1,4 @@
-package session
+package hosting
 
 import (
 	"context"
@@ -8,13 +8,13 @@ import (
 	"condenser/condense"
 	"condenser/internal/agent/logs"
 	"condenser/internal/chat"
+	"condenser/session"
 	"condenser/session/archive"
 	"condenser/session/budget"
-	"condenser/session/recall"
-	"condenser/session/summary"
+	"condenser/session/plan"
 )
 
-// This file gives an agent that keeps its own context what its plugin puts there.
+// This file gives a plugin what replaces or follows its agent's own compaction.
 
 // Asker is who has set an agent's compaction off.
 type Asker string
@@ -46,9 +46,9 @@ type Compaction struct {
 }
 
 // Compact condenses a task for its agent.
-func (m *Manager) Compact(ctx context.Context, p CompactParams) (Compaction, error) {
-	return following(ctx, m, p.Conversation, func(t *task, s *archive.Snapshot, log *logs.Log) (Compaction, error) {
-		b, unneeded := t.budget(s), Compaction{}
+func (h *Plugins) Compact(ctx context.Context, p CompactParams) (Compaction, error) {
+	return following(ctx, h, p.Conversation, func(t *session.Task, s *archive.Snapshot, log *logs.Log) (Compaction, error) {
+		b, unneeded := t.Budget(s), Compaction{}
 		if p.By == ByDue && !b.CompactsByItself() {
 			unneeded.Skip = "Condenser has nothing to condense yet"
 		}
@@ -57,11 +57,11 @@ func (m *Manager) Compact(ctx context.Context, p CompactParams) (Compaction, err
 			return unneeded, nil
 		}
 		if !s.IsPending() || p.Focus != "" || s.NeedsRemaking() {
-			if _, err := t.condense(ctx, s, p.order(b)); err != nil {
+			if _, err := t.Condense(ctx, s, p.order(b)); err != nil {
 				return Compaction{}, err
 			}
 		}
-		if s = t.file.Cached(); !s.IsPending() || s.Length() != len(log.Messages) {
+		if s = t.File.Cached(); !s.IsPending() || s.Length() != len(log.Messages) {
 			return unneeded, nil
 		}
 		made, err := p.compactionOf(s, log)
@@ -76,13 +76,13 @@ func (m *Manager) Compact(ctx context.Context, p CompactParams) (Compaction, err
 	})
 }
 
-func (p CompactParams) order(b *budget.Budget) order {
-	o := order{Goal: b.HostedGoal(), trigger: archive.TriggerAuto, need: b.Need(0), focus: condense.Redact(strings.TrimSpace(p.Focus))}
+func (p CompactParams) order(b *budget.Budget) plan.Order {
+	o := plan.Order{Goal: b.HostedGoal(), Trigger: archive.TriggerAuto, Need: b.Need(0), Focus: condense.Redact(strings.TrimSpace(p.Focus))}
 	switch {
 	case p.By == ByUser:
-		o.trigger, o.need = archive.TriggerManual, budget.Need{}
-	case o.need.Timing != budget.WithWhatThereIs && o.need.Hurry != archive.CauseThresholdTokens:
-		o.need.Timing = budget.ToFit // the agent can't be kept waiting for long, nor be put off
+		o.Trigger, o.Need = archive.TriggerManual, budget.Need{}
+	case o.Need.Timing != budget.WithWhatThereIs && o.Need.Hurry != archive.CauseThresholdTokens:
+		o.Need.Timing = budget.ToFit // the agent can't be kept waiting for long, nor be put off
 	}
 	return o
 }
@@ -120,28 +120,13 @@ func (p CompactParams) compactionOf(s *archive.Snapshot, log *logs.Log) (Compact
 	return made, nil
 }
 
-// Supplement returns what is to follow an agent's own summary, in at most so many characters: the human's words, the pins and the ledger.
-// It is empty while the flag is off.
-func (m *Manager) Supplement(ctx context.Context, c Conversation, characters int) (string, error) {
-	return following(ctx, m, c, func(t *task, s *archive.Snapshot, _ *logs.Log) (string, error) {
-		b := t.budget(s)
+// Supplement returns what is to follow an agent's own summary, in at most so many characters. It is empty while the flag is off.
+func (h *Plugins) Supplement(ctx context.Context, c Conversation, characters int) (string, error) {
+	return following(ctx, h, c, func(t *session.Task, s *archive.Snapshot, _ *logs.Log) (string, error) {
+		b := t.Budget(s)
 		if !b.Settings.AutoCondenseContext {
 			return "", nil
 		}
-		material, err := s.Material(archive.Narrative{})
-		if err != nil {
-			return "", err
-		}
-		if material.RecallHint, err = recall.Hint(s, material.History, m.DataDir()); err != nil {
-			return "", err
-		}
-		material.Pins = append(m.projectPins(s), material.Pins...)
-		material.Budget = b.HistoryRoom(b.Target) / wordsShareOfRoom
-		// The agent may compact far below its window, and what we add must not bring on its next compaction.
-		if own := s.Active(); own != nil && own.Method == archive.MethodAgent && own.Length == s.Length() {
-			material.Budget = min(material.Budget, own.TokensBefore/10)
-		}
-		material.Narrative = material.Narration.Narrative(summary.Shown(material.Narration, min(material.Budget, characters/4), ""))
-		return condense.Supplement(material.Request, characters), nil
+		return t.Planner(s, b).Supplement(characters)
 	})
 }

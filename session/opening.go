@@ -1,0 +1,73 @@
+package session
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"condenser/experiments"
+	"condenser/session/archive"
+	"condenser/session/budget"
+	"condenser/session/memory"
+	"condenser/session/plan"
+	"condenser/session/recall"
+	"condenser/session/report"
+)
+
+// This file opens a task's context with what the task has from others: its project's briefing, and the record of a hand-over.
+
+// Briefing is empty for a task that gets none.
+func (t *Task) Briefing(settings experiments.Settings, about archive.Summary) string {
+	text, err := t.m.Projects.Briefing(settings, about)
+	if err != nil {
+		t.Report(err.Error())
+	}
+	return text
+}
+
+// brief opens a new task's context with its briefing, unless the window is too small for that.
+func (t *Task) brief(s *archive.Snapshot) (*archive.Snapshot, error) {
+	if !s.IsNew() || s.Briefing() != "" || s.IsHosted() || t.Budget(s).RoomForRecall(recall.MostTokens, 0) < memory.MostTokens {
+		return s, nil
+	}
+	text := t.Briefing(t.m.SettingsOf(s).Settings, s.Summary())
+	if text == "" {
+		return s, nil
+	}
+	return t.Store(archive.MayHold, func(c *archive.Change) error {
+		if c.Now().IsNew() {
+			c.Brief(text)
+		}
+		return nil
+	})
+}
+
+// openWithHandover puts the record of what a task has inherited before its history, as a condensation that folds nothing.
+func (t *Task) openWithHandover(s *archive.Snapshot, b *budget.Budget, pending int) (*report.Condensation, error) {
+	text, err := t.Planner(s, b).Handover(pending, math.MaxInt)
+	if err != nil {
+		return nil, err
+	}
+	layer := s.Layer()
+	layer.Text, layer.Pins = plan.Paragraphs(layer.Text, text), slices.Concat(layer.Pins, s.LastHandover().Pins)
+	figures := archive.Figures{
+		Trigger: archive.TriggerManual, Method: archive.MethodHandover, Cut: layer.Cut, Length: s.Length(),
+		TokensBefore: b.Tokens() + pending, CreatedAt: time.Now().UTC(),
+	}
+	figures.Cost.Dollars, figures.Cost.CacheRebuildDollars, figures.Cost.SavingPerTurnDollars = new(0.0), new(0.0), new(0.0)
+	isStored := false
+	now, err := t.Store(archive.MayHold, func(c *archive.Change) error {
+		if isStored = c.Now().ActiveNumber() == s.ActiveNumber() && c.Now().Tip() == s.Tip() && c.Now().Withdrawals() == s.Withdrawals(); isStored {
+			made, done := c.AddCondensation(figures, layer, s.Tip())
+			defer done()
+			made.TokensAfter = t.Budget(c.Now()).Tokens() + pending
+		}
+		return nil
+	})
+	if err != nil || !isStored {
+		return nil, err
+	}
+	made := report.Describe(t.id, now.Active())
+	t.Events.Condensed(made, false)
+	return &made, nil
+}
