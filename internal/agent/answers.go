@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
@@ -23,8 +24,8 @@ func (r *Reader) Answers(call, reply chat.Part) []chat.Answer {
 	args := gjson.Parse(call.Args)
 	questions := args.Get("questions").Array()
 	text := strings.TrimSpace(reply.Text)
-	lead := r.results.answers().start(text)
-	text = strings.TrimSuffix(text[len(lead):], r.results.answerTrailers().find(text))
+	lead := r.find(profile.Answers, text)
+	text = strings.TrimSuffix(text[len(lead):], r.find(profile.AnswerTrailers, text))
 
 	var answers []chat.Answer
 	record, isRecord := asRecord(text)
@@ -50,7 +51,7 @@ func (r *Reader) Answers(call, reply chat.Part) []chat.Answer {
 		}
 	}
 	return slices.DeleteFunc(answers, func(answer chat.Answer) bool {
-		return answer.Text == "" || r.results.noAnswer().start(answer.Text) != ""
+		return answer.Text == "" || r.find(profile.NoAnswers, answer.Text) != ""
 	})
 }
 
@@ -163,7 +164,7 @@ func (r *Reader) listedAnswers(questions []gjson.Result, reply string) (answers 
 // choiceAndNote takes the host's marks out of an answer: an option in quotation marks, and perhaps a note on it.
 func (r *Reader) choiceAndNote(text string) string {
 	choice, note := strings.TrimSpace(text), ""
-	if mark := r.results.answerNotes().find(choice); mark != "" {
+	if mark := r.find(profile.AnswerNotes, choice); mark != "" {
 		choice, note, _ = strings.Cut(choice, mark)
 		choice = strings.TrimPrefix(choice, `"`)
 	} else if end := strings.LastIndex(choice, `"`); end > 0 && choice[0] == '"' && (end == len(choice)-1 || choice[end+1] == '.') {

@@ -21,8 +21,8 @@ var commonProfile = profile.Profile{
 		chat.CondensedTag: profile.Summary, chat.HandoverOpening: profile.Passing, chat.HistoryStart: profile.Passing, chat.MemoryTag: profile.Passing,
 	},
 	Results: profile.Results{
-		Successes: []string{`Success\. Updated the following files`},
-		Failures:  []string{`Error: `, `MCP error`, `apply_patch verification failed`},
-		Answers:   []string{`(?i:(?:the )?(?:user|human)(?:'s)? (?:has )?(?:answer|repl|respon|select|chose|said)\w*\s*:)`},
+		profile.Successes: {`Success\. Updated the following files`},
+		profile.Failures:  {`Error: `, `MCP error`, `apply_patch verification failed`},
+		profile.Answers:   {`(?i:(?:the )?(?:user|human)(?:'s)? (?:has )?(?:answer|repl|respon|select|chose|said)\w*\s*:)`},
 	},
 }

@@ -3,14 +3,15 @@ package agent
 import (
 	"strings"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
 // headingOf returns the heading of a result that is written as a user message, and the tool that it names.
 func (r *Reader) headingOf(text string) (heading, tool string) {
 	for _, p := range r.profiles {
-		if p.Results.Heading != nil && heading == "" {
-			heading, tool = p.Results.Heading(text)
+		if p.ResultHeading != nil && heading == "" {
+			heading, tool = p.ResultHeading(text)
 		}
 	}
 	return heading, tool
@@ -24,11 +25,11 @@ func (r *Reader) asInlineResult(text string) (chat.Part, bool) {
 		result.Tool = tool
 		return result, true
 	}
-	if exit := r.results.shellOpenings().start(start); exit != "" {
+	if exit := r.find(profile.ShellOpenings, start); exit != "" {
 		result.Tool, result.Failed = "bash", exit != "0"
 		return result, true
 	}
-	return result, r.results.openings().start(start) != ""
+	return result, r.find(profile.Openings, start) != ""
 }
 
 // inlineResult adds a result that was written as text. Only one with a heading has more than output in it.

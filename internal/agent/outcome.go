@@ -17,46 +17,6 @@ const reportReach = 400
 // longestReport is the size past which a result is some output, whatever it starts with.
 const longestReport = 1000
 
-// resultWordings are the profiles' Results, ready for use.
-type resultWordings struct {
-	successes, failures, refusals, interruptions, holds, stopped, running                 func() search
-	exitCodes, lateExitCodes, wrappers, trailers, plans, handovers, unfinished, approvals func() search
-	openings, shellOpenings, answers, answerTrailers, answerNotes, noAnswer               func() search
-}
-
-func newResultWordings(profiles []*profile.Profile) resultWordings {
-	of := func(before string, field func(profile.Results) []string, after string) func() search {
-		var all []string
-		for _, p := range profiles {
-			all = append(all, field(p.Results)...)
-		}
-		return newSearch(before, all, after)
-	}
-	return resultWordings{
-		successes:      of(`^`, func(r profile.Results) []string { return r.Successes }, ``),
-		failures:       of(`^`, func(r profile.Results) []string { return r.Failures }, ``),
-		refusals:       of(`^`, func(r profile.Results) []string { return r.Refusals }, ``),
-		interruptions:  of(`^`, func(r profile.Results) []string { return r.Interruptions }, ``),
-		holds:          of(`^`, func(r profile.Results) []string { return r.Holds }, ``),
-		stopped:        of(`(?m)`, func(r profile.Results) []string { return r.Stopped }, ``),
-		running:        of(`(?m)`, func(r profile.Results) []string { return r.Running }, `([\w-]+)`),
-		unfinished:     of(`^`, func(r profile.Results) []string { return r.Unfinished }, ``),
-		approvals:      of(`^`, func(r profile.Results) []string { return r.Approvals }, `\s*`),
-		exitCodes:      of(`(?m)`, func(r profile.Results) []string { return r.ExitCodes }, `(-?\d+)`),
-		lateExitCodes:  of(``, func(r profile.Results) []string { return r.LateExitCodes }, ``),
-		wrappers:       of(`(?s)^`, func(r profile.Results) []string { return r.Wrappers }, ``),
-		trailers:       of(`(?s)`, func(r profile.Results) []string { return r.Trailers }, `$`),
-		plans:          of(`(?s)`, func(r profile.Results) []string { return r.Plans }, `(.*)`),
-		handovers:      of(`^`, func(r profile.Results) []string { return r.Handovers }, ``),
-		openings:       of(`^`, func(r profile.Results) []string { return r.Openings }, ``),
-		shellOpenings:  of(`^`, func(r profile.Results) []string { return r.ShellOpenings }, ``),
-		answers:        of(`^`, func(r profile.Results) []string { return r.Answers }, `\s*`),
-		answerTrailers: of(`(?s)`, func(r profile.Results) []string { return r.AnswerTrailers }, `$`),
-		answerNotes:    of(`(?s)`, func(r profile.Results) []string { return r.AnswerNotes }, ``),
-		noAnswer:       of(`^`, func(r profile.Results) []string { return r.NoAnswers }, ``),
-	}
-}
-
 // A reading is an outcome in the making.
 type reading struct {
 	*Reader
@@ -78,7 +38,7 @@ func (r *Reader) Outcome(of chat.Action, result chat.Part) chat.Outcome {
 		text = text[len(heading):]
 	}
 	o := reading{Reader: r, of: of, flagged: result.Failed, cleared: result.Cleared, text: strings.TrimSpace(text)}
-	o.text = o.text[len(r.results.approvals().start(o.text)):]
+	o.text = o.text[len(r.find(profile.Approvals, o.text)):]
 	o.Framed = slices.Contains(r.framedByHost, of.Tool)
 	// In pi's format, which names a result's tool, bash is pi's own.
 	o.reportsFailures = slices.Contains(r.flagsFailures, of.Tool) || (result.Tool == "bash" && !result.Inline)
@@ -97,7 +57,7 @@ func (r *Reader) Outcome(of chat.Action, result chat.Part) chat.Outcome {
 		o.Reason = reasonIn(o.Output)
 	}
 	if of.Purpose == chat.Proposing {
-		o.Plan = strings.TrimSpace(r.results.plans().find(o.text))
+		o.Plan = strings.TrimSpace(r.find(profile.Plans, o.text))
 	}
 	o.Framed = o.Framed || (o.Ending == chat.Refused && (result.Failed || result.Inline))
 	return o.Outcome
@@ -128,7 +88,7 @@ func (o *reading) ending() (chat.Ending, chat.Evidence) {
 		return o.Ending, o.Evidence
 	}
 	report := cmp.Or(o.wrappingOf(o.text), head(o.text, reportReach))
-	if o.Job = cmp.Or(o.results.running().find(report), o.results.running().find(lastLine(tail(o.text, reportReach))), o.Job); o.Job != "" || o.results.unfinished().start(report) != "" {
+	if o.Job = cmp.Or(o.find(profile.Running, report), o.find(profile.Running, lastLine(tail(o.text, reportReach))), o.Job); o.Job != "" || o.find(profile.Unfinished, report) != "" {
 		return chat.Running, chat.Profiled
 	}
 	if o.of.Background {
@@ -144,7 +104,7 @@ func (o *reading) ending() (chat.Ending, chat.Evidence) {
 // wordedStop reads the profiles' words for a call that did not run, or not to its end. They tell more than an error flag does.
 func (o *reading) wordedStop() chat.Ending {
 	if o.of.Purpose == chat.Shell && (!o.cleared || !o.reportsFailures) {
-		if o.Reason = o.results.stopped().find(tail(o.text, reportReach/2)); o.Reason != "" {
+		if o.Reason = o.find(profile.Stopped, tail(o.text, reportReach/2)); o.Reason != "" {
 			return chat.Interrupted
 		}
 	}
@@ -153,14 +113,14 @@ func (o *reading) wordedStop() chat.Ending {
 		return chat.Returned
 	}
 	start := strings.TrimPrefix(head(o.text, reportReach), "Error: ")
-	interrupted, refused := o.results.interruptions().start(start), o.results.refusals().start(start)
+	interrupted, refused := o.find(profile.Interruptions, start), o.find(profile.Refusals, start)
 	switch {
 	// Where both match, the longer wording is the more exact.
 	case len(interrupted) > len(refused):
 		return chat.Interrupted
 	case refused != "":
 		return chat.Refused
-	case o.results.holds().start(start) != "":
+	case o.find(profile.Holds, start) != "":
 		return chat.Held
 	}
 	return chat.Returned
@@ -170,14 +130,14 @@ func (o *reading) wordedStop() chat.Ending {
 func (o *reading) isWordedFailure() bool {
 	isShort := len(o.text) < reportReach && !strings.Contains(o.text, "\n")
 	mayBeReport := !o.returnsData() || (!o.cleared && o.of.Purpose != chat.Shell && (isShort || o.of.Purpose != chat.Reading))
-	return mayBeReport && o.results.failures().start(head(o.text, reportReach)) != ""
+	return mayBeReport && o.find(profile.Failures, head(o.text, reportReach)) != ""
 }
 
 // success needs a word from the host. That a tool worked says nothing of a command's exit code, a plan's fate or a job's end.
 func (o *reading) success() (chat.Ending, chat.Evidence) {
-	o.Receipt = o.of.Purpose == chat.Delegating && o.results.handovers().start(o.text) != ""
+	o.Receipt = o.of.Purpose == chat.Delegating && o.find(profile.Handovers, o.text) != ""
 	switch {
-	case !o.returnsData() && o.results.successes().start(head(o.text, reportReach)) != "":
+	case !o.returnsData() && o.find(profile.Successes, head(o.text, reportReach)) != "":
 		return chat.Succeeded, chat.Profiled
 	case o.of.Purpose == chat.Proposing, o.of.Purpose == chat.Asking, o.Receipt, o.isAboutJob():
 	case o.cleared && (o.of.Purpose != chat.Shell || o.reportsFailures):

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"slices"
 	"strings"
 
 	"condenser/internal/agent/profile"
@@ -12,12 +11,6 @@ import (
 
 // longestPointer is in bytes. It leaves room for the reminders that a host adds to a result.
 const longestPointer = 1000
-
-var (
-	skillPointer  = newSearch(`^`, gather(func(p *profile.Profile) []string { return p.Results.SkillPointers }), ``)
-	resultPointer = newSearch(`^`, gather(func(p *profile.Profile) []string { return p.Results.ResultPointers }), ``)
-	skillLaunches = gather(func(p *profile.Profile) []string { return p.Results.SkillLaunches })
-)
 
 // Pointer is a host's answer that says "as above".
 type Pointer struct {
@@ -31,9 +24,9 @@ func PointersIn(message *chat.Message) (pointers []Pointer) {
 		if message.Role != chat.User || len(block.Text) > longestPointer {
 			continue
 		}
-		if skill := skillPointer().start(block.Text); skill != "" {
+		if skill := anyAgent.find(profile.SkillPointers, block.Text); skill != "" {
 			pointers = append(pointers, Pointer{Skill: skill})
-		} else if block.Kind == chat.Result && resultPointer().start(block.Text) != "" {
+		} else if block.Kind == chat.Result && anyAgent.find(profile.ResultPointers, block.Text) != "" {
 			pointers = append(pointers, Pointer{CallID: block.ID})
 		}
 	}
@@ -49,12 +42,11 @@ func SkillIn(message *chat.Message, name string) string {
 		line := strings.TrimSpace(firstLine(block.Text))
 		meaning, _ := anyAgent.openings.find(line)
 		isInFolder := meaning.Topic == chat.SkillKey && (strings.HasSuffix(line, "/"+folder) || strings.HasSuffix(line, `\`+folder))
-		isRemark := skillPointer().start(line) != "" || strings.HasPrefix(line, "(") || strings.HasPrefix(line, "<system-reminder>")
+		isRemark := anyAgent.find(profile.SkillPointers, line) != "" || strings.HasPrefix(line, "(") || strings.HasPrefix(line, "<system-reminder>")
 		if block.Kind == chat.Text && (isInFolder || (launched && !isRemark)) {
 			return block.Text
 		}
-		lead, endsInName := strings.CutSuffix(line, name)
-		launched = launched || (block.Kind == chat.Result && endsInName && slices.Contains(skillLaunches, lead))
+		launched = launched || (block.Kind == chat.Result && anyAgent.find(profile.SkillLaunches, line) == name)
 	}
 	return ""
 }

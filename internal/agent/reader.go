@@ -25,7 +25,7 @@ type Reader struct {
 	purposes map[string]chat.Purpose
 	// These are the tools that the profiles' fields of the same names list.
 	flagsFailures, framedByHost, formedAnswers []string
-	results                                    resultWordings
+	results                                    map[*profile.Wording]func() search
 }
 
 // anyAgent reads for an agent that is not known.
@@ -56,12 +56,16 @@ func newReader(profiles []*profile.Profile, isKnown bool) *Reader {
 	r := &Reader{profiles: profiles, isKnown: isKnown, tags: map[string]profile.Meaning{}, purposes: map[string]chat.Purpose{}}
 	starts, reminders := map[string]profile.Meaning{}, map[string]profile.Meaning{}
 	var quotes []string
+	results := profile.Results{}
 	for _, p := range slices.Backward(profiles) {
 		maps.Copy(r.tags, p.Tags)
 		maps.Copy(starts, p.Openings)
 		maps.Copy(reminders, p.Reminders)
 		r.humanTags, r.appendices = append(r.humanTags, p.HumanTags...), append(r.appendices, p.Appendices...)
 		quotes = slices.Concat(p.Quotes, quotes)
+		for kind, patterns := range p.Results {
+			results[kind] = slices.Concat(patterns, results[kind])
+		}
 		for purpose, tools := range p.Tools {
 			for _, tool := range tools {
 				r.purposes[tool] = purpose
@@ -72,7 +76,10 @@ func newReader(profiles []*profile.Profile, isKnown bool) *Reader {
 	r.flagsFailures = r.toolsThat(func(p *profile.Profile) []string { return p.FlagsFailures })
 	r.framedByHost = r.toolsThat(func(p *profile.Profile) []string { return p.FramedByHost })
 	r.formedAnswers = r.toolsThat(func(p *profile.Profile) []string { return p.FormedAnswers })
-	r.results = newResultWordings(profiles)
+	r.results = map[*profile.Wording]func() search{}
+	for kind, patterns := range results {
+		r.results[kind] = newSearch(kind.Before, patterns, kind.After)
+	}
 	return r
 }
 

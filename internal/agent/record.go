@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
@@ -14,7 +15,7 @@ var exitFields = []string{"exit_code", "exitCode", "returncode", "return_code", 
 
 // readRecord reads a result that is JSON, where that is the host's record of the call. What a tool fetched or printed is none.
 func (o *reading) readRecord() {
-	if strings.HasPrefix(o.text, `[{"query":`) && chat.IsJSON(o.text) {
+	if anyAgent.find(profile.RecordLists, o.text) != "" && chat.IsJSON(o.text) {
 		o.readRecords(gjson.Parse(o.text).Array())
 		return
 	}
@@ -40,7 +41,7 @@ func (o *reading) readRecord() {
 
 // isWordedByHost reports whether a profile knows a record, or the error in it, for the host's report.
 func (o *reading) isWordedByHost(record gjson.Result) bool {
-	return cmp.Or(o.results.refusals().start(o.text), o.results.failures().start(o.text), o.results.refusals().start(record.Get("error").Str)) != ""
+	return cmp.Or(o.find(profile.Refusals, o.text), o.find(profile.Failures, o.text), o.find(profile.Refusals, record.Get("error").Str)) != ""
 }
 
 // readRecords reads a host's record of a call, or of each command or file in it.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"condenser/internal/agent/profile"
 )
 
 // A search looks for the profiles' wordings in a text. A regular expression is slow at that, so each is tried
@@ -25,14 +27,17 @@ func newSearch(before string, expressions []string, after string) func() search 
 	})
 }
 
-// find returns the first wording's match, or its last group if it has any.
-func (s search) find(text string) string { return s.match(text, strings.Contains) }
-
-// start is find for wordings that are anchored at the start of the text.
-func (s search) start(text string) string { return s.match(text, strings.HasPrefix) }
-
-func (s search) match(text string, mayMatch func(text, words string) bool) string {
-	for _, wording := range s {
+// find returns the match of the first of the profiles' patterns for a wording, or its last group if it has any.
+func (r *Reader) find(kind *profile.Wording, text string) string {
+	compiled := r.results[kind]
+	if compiled == nil {
+		return ""
+	}
+	mayMatch := strings.Contains
+	if strings.HasSuffix(kind.Before, "^") {
+		mayMatch = strings.HasPrefix
+	}
+	for _, wording := range compiled() {
 		if !mayMatch(text, wording.words) {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
@@ -28,7 +29,7 @@ func (o *reading) readExit() {
 	if heading := o.wrappingOf(o.text); len(heading) > len("Output: ") {
 		o.Exit = o.exitCodeIn(heading)
 		if o.Exit != "" || strings.HasSuffix(heading, "\nOutput:") {
-			o.Exit = cmp.Or(o.Exit, o.results.lateExitCodes().find(tail(o.text, lastLines)))
+			o.Exit = cmp.Or(o.Exit, o.find(profile.LateExitCodes, tail(o.text, lastLines)))
 			return
 		}
 	}
@@ -45,7 +46,7 @@ func (o *reading) exitCodeIn(text string) string {
 	if !containsAny(strings.ToLower(text), "exit", "return") {
 		return ""
 	}
-	code := o.results.exitCodes().find(text)
+	code := o.find(profile.ExitCodes, text)
 	if code == "" && !strings.Contains(o.of.Subject, "$?") { // a command may print such a line itself
 		code = firstGroup(exitLine(), text)
 	}
@@ -67,7 +68,7 @@ func (o *reading) readFolder() {
 // wrappingOf returns what the host put before an output. That may repeat a long command.
 func (r *Reader) wrappingOf(text string) string {
 	const longestHeading = 8000
-	return r.results.wrappers().start(head(text, longestHeading))
+	return r.find(profile.Wrappers, head(text, longestHeading))
 }
 
 // unwrap takes the host's wrapping off an output.
@@ -77,7 +78,7 @@ func (r *Reader) unwrap(text string) string {
 	}
 	const mostTrailers, trailerReach = 6, 200
 	for range mostTrailers {
-		found := r.results.trailers().find(tail(text, trailerReach))
+		found := r.find(profile.Trailers, tail(text, trailerReach))
 		if found == "" {
 			break
 		}

@@ -41,9 +41,10 @@ var Profile = profile.Profile{
 	},
 	Appendices: []profile.Appendix{{Open: "The user provided the following feedback:\n<feedback>", Close: "</feedback>"}},
 	Results: profile.Results{
-		Successes: []string{`The content was successfully saved`, `The user made the following updates to your content`},
-		Failures:  []string{`Tool \[\w+\] was not executed`},
-		Refusals: []string{
+		profile.RecordLists: {`\[\{"query":`},
+		profile.Successes:   {`The content was successfully saved`, `The user made the following updates to your content`},
+		profile.Failures:    {`Tool \[\w+\] was not executed`},
+		profile.Refusals: {
 			`Access to [^\n]* is blocked by`, `This tool cannot be used in PLAN MODE`,
 			`Tool \S+ (?:was blocked by a runtime hook|is disabled by policy)`, `Tool execution was denied`,
 		},

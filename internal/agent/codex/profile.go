@@ -70,12 +70,12 @@ var Profile = profile.Profile{
 		"Continue working toward the active thread goal.": profile.Goal,
 	},
 	Results: profile.Results{
-		Wrappers:      []string{`Chunk ID: .*?\nOutput:`, `Exit code: .*?\nOutput:`, `Wall time: .*?\nOutput:`, `Command: .*?\nOutput:`},
-		ExitCodes:     []string{`^Process exited with code `},
-		Running:       []string{`^Process running with session ID `},
-		Failures:      []string{`(?:exec_command|write_stdin) failed`, `failed (?:to parse function|in sandbox)`},
-		Refusals:      []string{`(?:patch|exec command) rejected`, `exec_command failed[^\n]{0,80}Rejected\(`},
-		Interruptions: []string{`aborted$`, `(?:Wall time: [^\n]*\n)?(?:command )?aborted by user`},
+		profile.Wrappers:      {`Chunk ID: .*?\nOutput:`, `Exit code: .*?\nOutput:`, `Wall time: .*?\nOutput:`, `Command: .*?\nOutput:`},
+		profile.ExitCodes:     {`^Process exited with code `},
+		profile.Running:       {`^Process running with session ID `},
+		profile.Failures:      {`(?:exec_command|write_stdin) failed`, `failed (?:to parse function|in sandbox)`},
+		profile.Refusals:      {`(?:patch|exec command) rejected`, `exec_command failed[^\n]{0,80}Rejected\(`},
+		profile.Interruptions: {`aborted$`, `(?:Wall time: [^\n]*\n)?(?:command )?aborted by user`},
 	},
 }
 

@@ -21,12 +21,12 @@ var Profile = profile.Profile{
 	Tags:             map[string]profile.Meaning{"current_datetime": profile.Passing, "system_reminder": profile.ByContent, "sql_tables": profile.Passing},
 	Openings:         map[string]profile.Meaning{"You have not yet marked the task as complete using the": profile.Passing},
 	Results: profile.Results{
-		Trailers:  []string{`<shellId: [^\n]*>`},
-		ExitCodes: []string{`^<shellId: \S+ completed with exit code `},
-		Running:   []string{`^<command with (?:shellId|id): `, `^<command started in (?:detached )?background with shellId: `},
-		Successes: []string{`Created file [^\n]* with \d+ characters`, `File [^\n]* updated with changes`, `(?:Added|Modified|Deleted) \d+ file\(s\)`, `Plan approved`},
-		Refusals:  []string{`Permission to run this tool was denied`, `The user rejected this tool call`},
-		NoAnswers: []string{`The user is not available to respond`},
+		profile.Trailers:  {`<shellId: [^\n]*>`},
+		profile.ExitCodes: {`^<shellId: \S+ completed with exit code `},
+		profile.Running:   {`^<command with (?:shellId|id): `, `^<command started in (?:detached )?background with shellId: `},
+		profile.Successes: {`Created file [^\n]* with \d+ characters`, `File [^\n]* updated with changes`, `(?:Added|Modified|Deleted) \d+ file\(s\)`, `Plan approved`},
+		profile.Refusals:  {`Permission to run this tool was denied`, `The user rejected this tool call`},
+		profile.NoAnswers: {`The user is not available to respond`},
 	},
 }
 

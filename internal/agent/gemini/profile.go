@@ -41,14 +41,14 @@ var Profile = profile.Profile{
 	},
 	Appendices: []profile.Appendix{{Open: "--- Newly Discovered Project Context ---", Close: "--- End Project Context ---"}},
 	Results: profile.Results{
-		Wrappers:      []string{`<untrusted_context[^>]*>`, `Output: `},
-		Trailers:      []string{`</untrusted_context>`, `\nProcess Group PGID: [^\n]*`, `\nExit Code: [^\n]*`},
-		ExitCodes:     []string{`^Exit Code: `},
-		Running:       []string{`\ACommand moved to background \(PID: `},
-		Successes:     []string{`Successfully (?:modified|created|overwrote)`, `Created new file: `, `Plan approved`},
-		NoAnswers:     []string{`User dismissed`},
-		Refusals:      []string{`Plan rejected\.`, `Tool execution (?:denied by policy|blocked:)`, `\[Operation Cancelled\] (?:Reason: )?User d(?:enied|id not allow)`},
-		Interruptions: []string{`\[Operation Cancelled\]`, `Command was (?:automatically )?cancelled`},
+		profile.Wrappers:      {`<untrusted_context[^>]*>`, `Output: `},
+		profile.Trailers:      {`</untrusted_context>`, `\nProcess Group PGID: [^\n]*`, `\nExit Code: [^\n]*`},
+		profile.ExitCodes:     {`^Exit Code: `},
+		profile.Running:       {`\ACommand moved to background \(PID: `},
+		profile.Successes:     {`Successfully (?:modified|created|overwrote)`, `Created new file: `, `Plan approved`},
+		profile.NoAnswers:     {`User dismissed`},
+		profile.Refusals:      {`Plan rejected\.`, `Tool execution (?:denied by policy|blocked:)`, `\[Operation Cancelled\] (?:Reason: )?User d(?:enied|id not allow)`},
+		profile.Interruptions: {`\[Operation Cancelled\]`, `Command was (?:automatically )?cancelled`},
 	},
 }
 

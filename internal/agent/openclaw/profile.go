@@ -35,5 +35,5 @@ var Profile = profile.Profile{
 		"[Recent chat messages":                 profile.Enclosure,
 	},
 	Appendices: []profile.Appendix{{Open: untrustedContext, OnlyTurns: true}},
-	Results:    profile.Results{Running: []string{`^Command still running \(session `}, Holds: []string{`Approval required \(id `}},
+	Results:    profile.Results{profile.Running: {`^Command still running \(session `}, profile.Holds: {`Approval required \(id `}},
 }

@@ -24,13 +24,13 @@ var Profile = profile.Profile{
 		"Ran `": {Kind: chat.Event, Minor: true, If: isShellReport},
 	},
 	Results: profile.Results{
-		Trailers:      []string{`\(Command exited with code -?\d+\)`, `Command exited with code -?\d+`},
-		ExitCodes:     []string{`^\(?Command exited with code `},
-		Successes:     []string{`Successfully (?:replaced|wrote) `},
-		Failures:      []string{`Could not find (?:the exact text|edits\[\d+\]) in `},
-		Refusals:      []string{`Tool execution was blocked`},
-		Interruptions: []string{`Skipped due to queued user message`, `Operation aborted`},
-		Stopped:       []string{`Command aborted$`, `Command timed out after \d+ seconds$`},
+		profile.Trailers:      {`\(Command exited with code -?\d+\)`, `Command exited with code -?\d+`},
+		profile.ExitCodes:     {`^\(?Command exited with code `},
+		profile.Successes:     {`Successfully (?:replaced|wrote) `},
+		profile.Failures:      {`Could not find (?:the exact text|edits\[\d+\]) in `},
+		profile.Refusals:      {`Tool execution was blocked`},
+		profile.Interruptions: {`Skipped due to queued user message`, `Operation aborted`},
+		profile.Stopped:       {`Command aborted$`, `Command timed out after \d+ seconds$`},
 	},
 }
 

@@ -77,7 +77,9 @@ type Profile struct {
 	// Appendices are what the host adds to the end of a turn or a result, other than its tags.
 	Appendices []Appendix
 
-	Results Results
+	// ResultHeading returns the heading that starts a result which is written as a user message, and the tool that it names.
+	ResultHeading func(text string) (heading, tool string)
+	Results       Results
 }
 
 // Headers are what an agent's requests say about themselves. Names are in canonical form.
@@ -92,40 +94,6 @@ type Headers struct {
 	Label func(http.Header) (class, trigger string)
 	// These are its words for each class.
 	MainTurns, SubagentTurns, Compactions, SideQuestions []string
-}
-
-// Results holds the wordings with which a host reports on a call. They are patterns, unless called plain text.
-type Results struct {
-	// Heading returns the heading that starts a result which is written as a user message, and the tool that it names.
-	Heading func(text string) (heading, tool string)
-	// Openings start such a result that has no heading. ShellOpenings start a command's, and capture its exit code.
-	Openings, ShellOpenings []string
-	// Handovers start a result that says that a sub-agent was started, and is not its report.
-	Handovers []string
-	// Wrappers stand before the output, and Trailers after it.
-	Wrappers, Trailers []string
-	// ExitCodes stand before an exit code, and Running before the id of what still runs.
-	ExitCodes, Running []string
-	// Unfinished start the report on a command that still runs and has no id.
-	Unfinished []string
-	// Approvals stand before the result of a call that the human let run, with their feedback taken out.
-	Approvals []string
-	// LateExitCodes capture an exit code that follows the output although a wrapper precedes it.
-	LateExitCodes []string
-	// These start the result of a call that ended so. Successes are of edits and plans, and Holds of a call that awaits approval.
-	Successes, Failures, Refusals, Interruptions, Holds []string
-	// Stopped stand at the end of the output of a command that was cut short.
-	Stopped []string
-	// Answers stand before the human's answer to a question, and Plans before the plan that they accepted.
-	Answers, Plans []string
-	// AnswerNotes stand between the option that the human chose and their note on it, and AnswerTrailers after the last answer.
-	AnswerNotes, AnswerTrailers []string
-	// NoAnswers start what the host puts in the place of an answer.
-	NoAnswers []string
-	// SkillLaunches, in plain text, stand before the name of a skill whose instructions follow.
-	SkillLaunches []string
-	// SkillPointers capture the name of a skill that is loaded already. ResultPointers say that an earlier result still holds.
-	SkillPointers, ResultPointers []string
 }
 
 // An Appendix runs from Open to Close, which ends the text. Without a Close it runs to the end.

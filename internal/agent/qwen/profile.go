@@ -23,13 +23,13 @@ var Profile = profile.Profile{
 	Quotes:        []string{`\[User message received during tool execution\]: (.+)`},
 	Appendices:    []profile.Appendix{{Open: "[User message received during tool execution]: "}},
 	Results: profile.Results{
-		Trailers:      []string{`\nSignal: \(none\)`, `\nError: \(none\)`},
-		LateExitCodes: []string{`\nExit Code: (-?\d+)\nSignal:`},
-		Running:       []string{`\ABackground agent launched[^\n]*\ntask_id: `},
-		Successes:     []string{`The file: [^\n]* has been updated`, `User approved`},
-		NoAnswers:     []string{`User declined to answer`},
-		Refusals:      []string{`Plan execution was not approved`},
-		Answers:       []string{`User has provided the following answers:`},
+		profile.Trailers:      {`\nSignal: \(none\)`, `\nError: \(none\)`},
+		profile.LateExitCodes: {`\nExit Code: (-?\d+)\nSignal:`},
+		profile.Running:       {`\ABackground agent launched[^\n]*\ntask_id: `},
+		profile.Successes:     {`The file: [^\n]* has been updated`, `User approved`},
+		profile.NoAnswers:     {`User declined to answer`},
+		profile.Refusals:      {`Plan execution was not approved`},
+		profile.Answers:       {`User has provided the following answers:`},
 	},
 }
 

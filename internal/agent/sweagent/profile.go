@@ -15,13 +15,13 @@ var Profile = profile.Profile{
 	Tags:       map[string]profile.Meaning{"uploaded_files": profile.Topic("files"), "system_instruction": profile.ByContent},
 	SplitReply: splitReply,
 	Results: profile.Results{
-		Openings:      []string{"OBSERVATION:", "<tool_response>", "<tool_result>", "<function_results>", "The last command <command>", `\[Result of `},
-		ShellOpenings: []string{`<returncode>(-?\d+)</returncode>`},
-		Wrappers:      []string{`OBSERVATION:`, `<returncode>.*?<output>`},
-		Trailers:      []string{`</output(?:_tail)?>`},
-		ExitCodes:     []string{`^<returncode>`},
-		Successes:     []string{`(?:OBSERVATION:\s*)?(?:The file \S+ has been edited|File created successfully at)`},
-		Failures:      []string{`(?:OBSERVATION:\s*)?No replacement was performed`},
+		profile.Openings:      {"OBSERVATION:", "<tool_response>", "<tool_result>", "<function_results>", "The last command <command>", `\[Result of `},
+		profile.ShellOpenings: {`<returncode>(-?\d+)</returncode>`},
+		profile.Wrappers:      {`OBSERVATION:`, `<returncode>.*?<output>`},
+		profile.Trailers:      {`</output(?:_tail)?>`},
+		profile.ExitCodes:     {`^<returncode>`},
+		profile.Successes:     {`(?:OBSERVATION:\s*)?(?:The file \S+ has been edited|File created successfully at)`},
+		profile.Failures:      {`(?:OBSERVATION:\s*)?No replacement was performed`},
 	},
 }
 
