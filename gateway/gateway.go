@@ -29,7 +29,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"condenser/internal/network"
+	"condenser/internal/agent"
 	"condenser/internal/tokens"
 	"condenser/session"
 )
@@ -114,7 +114,7 @@ func (o Options) listen(upstream *url.URL) (*address, net.Listener, error) {
 
 func (o Options) transport() http.RoundTripper {
 	if o.Transport == nil {
-		return network.FromEnvironment().Clone()
+		return agent.Transport().Clone()
 	}
 	return o.Transport
 }

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"condenser/internal/agent"
 	"condenser/internal/llm"
-	"condenser/internal/network"
 	"condenser/internal/wholefile"
 )
 
@@ -36,7 +36,7 @@ func newModel(o options) (*model, error) {
 	if o.url == "" { // a provider's usual key goes to no other server
 		o.keyEnv = cmp.Or(o.keyEnv, strings.ToUpper(o.provider)+"_API_KEY")
 	}
-	endpoint := llm.Endpoint{API: api, BaseURL: o.url, Model: o.model, Key: os.Getenv(o.keyEnv), Transport: network.FromEnvironment()}
+	endpoint := llm.Endpoint{API: api, BaseURL: o.url, Model: o.model, Key: os.Getenv(o.keyEnv), Transport: agent.Transport()}
 	if o.keyEnv != "" && (endpoint.Key == "" || endpoint.UsesSubscription()) {
 		// The name is not quoted: the user may have given the key in its place.
 		return nil, errors.New("there is no API key: export one, and give -key-env the name of its variable")

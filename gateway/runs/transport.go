@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"sync/atomic"
 
+	"condenser/internal/agent"
 	"condenser/internal/network"
 )
 
@@ -20,7 +21,7 @@ func (t *agentTransport) configure(settings network.Settings) {
 func (t *agentTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	transport := t.configured.Load()
 	if transport == nil {
-		transport = network.FromEnvironment()
+		transport = agent.Transport()
 	}
 	return transport.RoundTrip(request)
 }

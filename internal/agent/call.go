@@ -73,7 +73,7 @@ func (r *Reader) actionOf(call chat.Part) chat.Action {
 	if action.Purpose, isListed = r.purposes[bareName(call.Tool)]; !isListed {
 		action.Purpose, action.Evidence = guessPurpose(name, args, len(paths) > 0), chat.Guessed
 	}
-	action.KeepsTodos = action.Purpose == chat.Planning || args.Get("task_progress").Exists()
+	action.KeepsTodos = action.Purpose == chat.Planning || carriesTodos(args)
 	action.MeetsGoal = action.Purpose == chat.Planning && slices.Contains(name, "goal") && profile.ProgressOf(args.Get("status").Str) == chat.Done
 	action.Looks = hasAny(name, lookingWords)
 	action.EndsMode = action.Purpose == chat.Proposing && (hasAny(wordsOf(call.Tool), []string{"plan", "mode"}) || strings.EqualFold(call.Tool, "exitplanmode"))

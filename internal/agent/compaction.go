@@ -35,13 +35,10 @@ func AsksForSummary(text string) bool {
 	return !titleRequest.MatchString(text[max(found[0]-sentence, 0):min(found[1]+sentence, len(text))])
 }
 
-// compactCommands are the slash commands by which users have their agents compact.
-var compactCommands = []string{"/compact", "/compress"}
-
-// HoldsCompactCommand reports whether a message has the host's record of such a command.
+// HoldsCompactCommand reports whether a message has the host's record of a slash command by which the user had it compact.
 func HoldsCompactCommand(message *chat.Message) bool {
 	isCommand := func(notice chat.Notice) bool {
-		return notice.Kind == chat.Command && slices.Contains(compactCommands, notice.Text)
+		return notice.Kind == chat.Command && notice.Text != "" && findProfile(func(p *profile.Profile) bool { return p.CompactCommand == notice.Text }) != nil
 	}
 	return slices.ContainsFunc(message.Parts, func(part chat.Part) bool {
 		return part.Kind == chat.Text && part.Author == chat.Host && !part.Inline && slices.ContainsFunc(part.Notices(), isCommand)

@@ -4,11 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
-// statedFolder matches a whole line, or an element, in which a host says where its agent works.
-var statedFolder = pattern(`(?im)^[ \t#*\d.-]*(?:primary |current )?work(?:ing|space) directory(?:: (.+)| \((.+)\) Files\r?)$|<cwd>(.+)</cwd>`)
+// statedFolder matches where a host says in which folder its agent works: a whole line, or a profile's own way.
+var statedFolder = pattern(`(?im)^[ \t#*\d.-]*(?:primary |current )?work(?:ing|space) directory: (.+)$|` +
+	strings.Join(gather(func(p *profile.Profile) []string { return p.FolderLines }), "|"))
 
 // WorkingFolder is the one that a host names in its system prompt, or before the model's first reply.
 // If they name several, as where a rule file speaks of another, it is empty.

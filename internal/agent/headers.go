@@ -46,6 +46,8 @@ var classWords = map[Class][]string{
 	SideQuestion: gather(func(p *profile.Profile) []string { return p.Headers.SideQuestions }),
 }
 
+var userTriggers = gather(func(p *profile.Profile) []string { return p.Headers.UserTriggers })
+
 // LabelOf reads a request's headers. A word that we don't know says nothing.
 func LabelOf(header http.Header) (label Label) {
 	var word, trigger string
@@ -63,7 +65,7 @@ func LabelOf(header http.Header) (label Label) {
 	if label.Class == MainTurn && IsSubagent(header) {
 		label.Class = SubagentTurn
 	}
-	if trigger == "manual" {
+	if slices.Contains(userTriggers, trigger) {
 		label.Cause = ByUser
 	} else if trigger != "" {
 		label.Cause = ByAgent
@@ -97,6 +99,16 @@ func ConversationID(header http.Header) string {
 // IsTurnHeader reports whether a header, in canonical form, names an agent's conversation or describes a turn of it.
 func IsTurnHeader(name string) bool {
 	return slices.Contains(idHeaders, name) || startsWithAny(name, turnPrefixes)
+}
+
+// AddRequired returns the body of a call that borrows an agent's headers, with the parameters that those make obligatory.
+func AddRequired(header http.Header, body []byte) []byte {
+	for _, p := range profiles {
+		if p.Headers.AddRequired != nil {
+			body = p.Headers.AddRequired(header, body)
+		}
+	}
+	return body
 }
 
 // IsTurn reports whether the host says that the request carries its conversation on.

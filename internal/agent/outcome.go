@@ -17,6 +17,8 @@ const reportReach = 400
 // longestReport is the size past which a result is some output, whatever it starts with.
 const longestReport = 1000
 
+var flagsNamedFailures = gather(func(p *profile.Profile) []string { return p.FlagsNamedFailures })
+
 // A reading is an outcome in the making.
 type reading struct {
 	*Reader
@@ -40,8 +42,7 @@ func (r *Reader) Outcome(of chat.Action, result chat.Part) chat.Outcome {
 	o := reading{Reader: r, of: of, flagged: result.Failed, cleared: result.Cleared, text: strings.TrimSpace(text)}
 	o.text = o.text[len(r.find(profile.Approvals, o.text)):]
 	o.Framed = slices.Contains(r.framedByHost, of.Tool)
-	// In pi's format, which names a result's tool, bash is pi's own.
-	o.reportsFailures = slices.Contains(r.flagsFailures, of.Tool) || (result.Tool == "bash" && !result.Inline)
+	o.reportsFailures = slices.Contains(r.flagsFailures, of.Tool) || (slices.Contains(flagsNamedFailures, result.Tool) && !result.Inline)
 	if !o.readScript() {
 		o.readRecord()
 	}

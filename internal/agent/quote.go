@@ -1,10 +1,12 @@
 package agent
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
 )
 
@@ -36,6 +38,8 @@ func (r *Reader) untagged(words string) string {
 	return words
 }
 
+var turnTags = gather(func(p *profile.Profile) []string { return p.TurnTags })
+
 // replyIn finds the human's answer or feedback at the start of a result.
 func (r *Reader) replyIn(output string) (quote, bool) {
 	text := strings.TrimSpace(output)
@@ -43,7 +47,7 @@ func (r *Reader) replyIn(output string) (quote, bool) {
 		return found, true
 	}
 	e, ok := r.leadingElement(text)
-	if !ok || !r.isHumanTag(e) || e.tag == "task" {
+	if !ok || !r.isHumanTag(e) || slices.Contains(turnTags, e.tag) {
 		return quote{}, false
 	}
 	return quote{words: e.inside, after: e.after}, true

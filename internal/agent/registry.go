@@ -1,5 +1,5 @@
 // Package agent lists the agents that Condenser knows, and reads messages and headers with their profiles.
-// It does no I/O and has no locks: its tables never change once built.
+// It has no locks, as its tables never change once built. It does no I/O, but for the certificates that Transport reads.
 //
 // Each agent has a package below this one, which declares a Profile and, if it has them, a Launcher and Logs. Those packages
 // have no locks either. Only their launchers touch the machine, under the rules of package launch.
@@ -60,7 +60,9 @@ var registry = []entry{
 func Launchers() (launchers []launch.Agent) {
 	for _, e := range slices.SortedFunc(slices.Values(registry), byListed) {
 		if e.launcher != nil {
-			launchers = append(launchers, *e.launcher)
+			launcher := *e.launcher
+			launcher.Certificates = certificateVariables
+			launchers = append(launchers, launcher)
 		}
 	}
 	return launchers

@@ -83,7 +83,7 @@ func (o *reading) readScriptOutput(script chat.Outcome) {
 	case script.Ending == chat.Failed:
 		o.flagged = true
 	case script.Ending == chat.Interrupted:
-		o.Ending, o.Reason = chat.Interrupted, "the script was terminated"
+		o.Ending, o.Reason = chat.Interrupted, script.Reason
 	case script.Ending == chat.Running:
 		o.Ending, o.Job = chat.Running, script.Job
 	case throwsOnFailure, script.Ending == chat.Succeeded && len(records) == 0:

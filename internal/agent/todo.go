@@ -25,7 +25,15 @@ func todoToolFor(name string, args gjson.Result) (profile.TodoTool, bool) {
 	return profile.TodoTool{}, false
 }
 
-var todoArguments = []string{"todos", "plan", "task_progress", "todoList", "task_list", "items", "tasks", "steps"}
+var (
+	todosOnAnyTool = gather(func(p *profile.Profile) []string { return p.TodoArguments })
+	todoArguments  = slices.Concat([]string{"todos", "plan"}, todosOnAnyTool, []string{"todoList", "task_list", "items", "tasks", "steps"})
+)
+
+// carriesTodos reports whether a call to any tool has an argument that a profile knows for the todo list.
+func carriesTodos(args gjson.Result) bool {
+	return slices.ContainsFunc(todosOnAnyTool, func(name string) bool { return args.Get(name).Exists() })
+}
 
 // writesTodos reports whether a call to a tool that no profile knows gives a todo list.
 func writesTodos(name []string, args gjson.Result) bool {
@@ -41,7 +49,7 @@ func writesTodos(name []string, args gjson.Result) bool {
 
 func todoItems(args gjson.Result) gjson.Result {
 	items := chat.First(args, todoArguments...)
-	if !items.Exists() && !args.Get("task_progress").Exists() {
+	if !items.Exists() && !carriesTodos(args) {
 		return args.Get("content")
 	}
 	if strings.HasPrefix(items.Str, "[{") && chat.IsJSON(items.Str) {

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 
+	"condenser/internal/agent"
+
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 )
@@ -59,9 +61,6 @@ func drop(names ...string) func([]byte) []byte {
 	}
 }
 
-// codexLiteHeader comes with Codex's requests for its current models, and makes two parameters obligatory.
-const codexLiteHeader = "X-Openai-Internal-Codex-Responses-Lite"
-
 // effortField is where a model that reasons unasked is told to keep that short, as reasoning counts against the cap.
 func (x *exchange) effortField() string {
 	reasons := openAIModel.MatchString(family(x.Model))
@@ -83,10 +82,7 @@ func (x *exchange) adapt(body []byte) []byte {
 	if field := x.effortField(); field != "" {
 		body, _ = sjson.SetBytes(body, field, "low")
 	}
-	if x.API == Responses && x.Header.Get(codexLiteHeader) != "" {
-		body, _ = sjson.SetBytes(body, "reasoning.context", "all_turns")
-		body, _ = sjson.SetBytes(body, "parallel_tool_calls", false)
-	}
+	body = agent.AddRequired(x.Header, body)
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.applied = len(x.learned)

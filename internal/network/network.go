@@ -8,15 +8,20 @@ import (
 	"crypto/tls"
 	"net/http"
 	"net/url"
-	"os"
+	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/http/httpproxy"
 )
 
-// authorityVariables name files of certificates, or lists of folders of them, for Node, Codex, Python, curl and OpenSSL.
-var authorityVariables = []string{"NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR"}
+// Variables are the names under which a program looks for certificates. It may have only some.
+// The Authority's value is a file, or a list of folders.
+type Variables struct{ Authority, Client, Key, Passphrase string }
+
+// usualVariables are those of Node, Python, curl and OpenSSL.
+var usualVariables = []Variables{
+	{Authority: "NODE_EXTRA_CA_CERTS"}, {Authority: "REQUESTS_CA_BUNDLE"}, {Authority: "CURL_CA_BUNDLE"}, {Authority: "SSL_CERT_FILE"}, {Authority: "SSL_CERT_DIR"},
+}
 
 // Settings are an agent's. They may hold passwords.
 type Settings struct {
@@ -28,22 +33,24 @@ type Settings struct {
 	Unverified bool
 }
 
-// Read takes the settings from the variables that agents know.
-func Read(variable func(name string) string) Settings {
+// Read takes the settings from the variables that most programs know, and from the agents' own.
+func Read(variable func(name string) string, own ...Variables) Settings {
 	eitherCase := func(name string) string { return cmp.Or(variable(strings.ToLower(name)), variable(name)) }
 	s := Settings{Authorities: map[string]string{}}
 	s.Proxy = httpproxy.Config{
 		HTTPProxy:  cmp.Or(eitherCase("HTTP_PROXY"), eitherCase("ALL_PROXY")),
 		HTTPSProxy: cmp.Or(eitherCase("HTTPS_PROXY"), eitherCase("ALL_PROXY")),
-		// Claude Code also takes spaces between the hosts.
+		// Some agents also take spaces between the hosts.
 		NoProxy: strings.Join(strings.Fields(strings.ReplaceAll(eitherCase("NO_PROXY"), ",", " ")), ","),
 	}
-	for _, name := range authorityVariables {
-		if path := variable(name); path != "" {
-			s.Authorities[name] = path
+	for _, names := range slices.Concat(usualVariables, own) {
+		if path := variable(names.Authority); names.Authority != "" && path != "" {
+			s.Authorities[names.Authority] = path
+		}
+		if file := variable(names.Client); names.Client != "" && file != "" {
+			s.Client = ClientCertificate{file, variable(names.Key), variable(names.Passphrase)}
 		}
 	}
-	s.Client = ClientCertificate{variable("CLAUDE_CODE_CLIENT_CERT"), variable("CLAUDE_CODE_CLIENT_KEY"), variable("CLAUDE_CODE_CLIENT_KEY_PASSPHRASE")}
 	return s
 }
 
@@ -56,6 +63,3 @@ func NewTransport(s Settings) *http.Transport {
 	transport.TLSClientConfig = &tls.Config{RootCAs: s.trusted(), InsecureSkipVerify: s.Unverified, GetClientCertificate: s.Client.offer}
 	return transport
 }
-
-// FromEnvironment is the transport of a process that has started no agent, and so goes by its own variables.
-var FromEnvironment = sync.OnceValue(func() *http.Transport { return NewTransport(Read(os.Getenv)) })

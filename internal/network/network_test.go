@@ -16,7 +16,7 @@ import (
 type variables = map[string]string
 
 func settingsOf(given variables) Settings {
-	return Read(func(name string) string { return given[name] })
+	return Read(func(name string) string { return given[name] }, Variables{Authority: "CODEX_CA_CERTIFICATE"})
 }
 
 func writePEM(t *testing.T, path string, blocks ...*pem.Block) string {

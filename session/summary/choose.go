@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"condenser/experiments"
+	"condenser/internal/agent"
 	"condenser/internal/llm"
-	"condenser/internal/network"
 	"condenser/session/archive"
 )
 
@@ -29,7 +29,7 @@ type Access struct {
 // RoundTripper is the Transport, or its default.
 func (a *Access) RoundTripper() http.RoundTripper {
 	if a.Transport == nil {
-		return network.FromEnvironment()
+		return agent.Transport()
 	}
 	return a.Transport
 }

@@ -67,7 +67,7 @@ func configure(b *launch.Builder) {
 
 // adoptNetwork adds LiteLLM's own variables. Its SSL_VERIFY is a switch or a path.
 func adoptNetwork(b *launch.Builder, variable func(name string) string) {
-	settings := network.Read(variable)
+	settings := b.Network(variable)
 	settings.Client = network.ClientCertificate{File: variable("SSL_CERTIFICATE")}
 	if verify := variable("SSL_VERIFY"); verify != "" && launch.Exists(verify) {
 		settings.Authorities["SSL_VERIFY"] = verify

@@ -179,8 +179,8 @@ func restoreDefaults(b *launch.Builder, settings layers, variables launch.Object
 
 // adoptNetwork gives the gateway the proxy and certificates in Claude Code's settings, and has Claude Code reach the gateway directly.
 func adoptNetwork(b *launch.Builder, settings layers, variables launch.Object) {
-	b.Plan.Network = launch.NodeNetwork(settings.variable)
-	if !reflect.DeepEqual(b.Plan.Network, launch.NodeNetwork(launch.OverEnvironment(variablesIn(settings.trusted(b))))) {
+	b.Plan.Network = b.NodeNetwork(settings.variable)
+	if !reflect.DeepEqual(b.Plan.Network, b.NodeNetwork(launch.OverEnvironment(variablesIn(settings.trusted(b))))) {
 		b.Fail("this folder's settings give Claude Code a proxy or certificates, and you have not trusted the folder yet: start claude here once")
 	}
 	for name, value := range b.ProxyExceptions() {

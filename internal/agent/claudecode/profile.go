@@ -9,6 +9,7 @@ import (
 
 	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
+	"condenser/internal/network"
 )
 
 const agentHeader, sessionHeader, classHeader = "X-Claude-Code-Agent-Id", "X-Claude-Code-Session-Id", "X-Claude-Code-Request-Class"
@@ -23,7 +24,7 @@ var subagentClasses = []string{"subagent", "workflow"}
 
 var Profile = profile.Profile{
 	Name:          "Claude Code",
-	RewindCommand: "/rewind", RestoresInstructions: true,
+	RewindCommand: "/rewind", CompactCommand: "/compact", RestoresInstructions: true,
 	UserAgents: []string{"claude-cli/"},
 	Limit:      limit,
 	Headers: profile.Headers{
@@ -35,8 +36,10 @@ var Profile = profile.Profile{
 			return h.Get(classHeader), cmp.Or(h.Get("X-Claude-Code-Compaction"), h.Get("X-Claude-Code-Context-Compacted"))
 		},
 		MainTurns: []string{"main"}, SubagentTurns: subagentClasses, Compactions: []string{"compaction"}, SideQuestions: []string{"auxiliary"},
+		UserTriggers: []string{"manual"},
 	},
-	RuleFiles: []string{"CLAUDE.md", "CLAUDE.local.md"},
+	Certificates: network.Variables{Client: "CLAUDE_CODE_CLIENT_CERT", Key: "CLAUDE_CODE_CLIENT_KEY", Passphrase: "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE"},
+	RuleFiles:    []string{"CLAUDE.md", "CLAUDE.local.md"},
 	Tools: map[chat.Purpose][]string{
 		chat.Reading:   {"notebookread"},
 		chat.Editing:   {"multiedit", "notebookedit"},

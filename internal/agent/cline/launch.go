@@ -33,7 +33,7 @@ func configure(b *launch.Builder) {
 	if b.Flag("--data-dir") != "" || os.Getenv("CLINE_SANDBOX") == "1" {
 		b.Fail("with --data-dir or CLINE_SANDBOX, Cline takes no other provider settings, and would pass Condenser by: name its folder in CLINE_DATA_DIR instead")
 	}
-	b.Plan.Network = launch.NodeNetwork(os.Getenv)
+	b.Plan.Network = b.NodeNetwork(os.Getenv)
 	home := cmp.Or(b.Flag("--config"), b.FolderFrom("CLINE_DIR", ".cline"))
 	folder := filepath.Join(cmp.Or(os.Getenv("CLINE_DATA_DIR"), filepath.Join(home, "data")), "settings")
 	providersPath := cmp.Or(os.Getenv("CLINE_PROVIDER_SETTINGS_PATH"), filepath.Join(folder, "providers.json"))

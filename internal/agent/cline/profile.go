@@ -26,8 +26,9 @@ var Profile = profile.Profile{
 		chat.Asking:     {"ask_question"},
 		chat.Concluding: {"plan_mode_respond", "submit_and_exit"},
 	},
-	HumanTags: []string{"user_input"},
-	Tags:      map[string]profile.Meaning{"explicit_instructions": profile.ByContent, "mode_notice": profile.Mode},
+	TodoArguments: []string{"task_progress"},
+	HumanTags:     []string{"user_input"},
+	Tags:          map[string]profile.Meaning{"explicit_instructions": profile.ByContent, "mode_notice": profile.Mode},
 	Openings: map[string]profile.Meaning{
 		"# TODO LIST UPDATE": profile.Passing,
 		"[SYSTEM] ":          profile.Event,

@@ -14,7 +14,6 @@ import (
 
 	"condenser/internal/agent/launch"
 	"condenser/internal/agent/profile"
-	"condenser/internal/network"
 )
 
 var Launcher = launch.Agent{
@@ -108,7 +107,7 @@ func chooseUpstream(b *launch.Builder, config launch.Object, configured string) 
 func adoptNetwork(b *launch.Builder, home string) {
 	variables := launch.ReadDotenv(home, ".env")
 	maps.DeleteFunc(variables, func(name, _ string) bool { return strings.HasPrefix(name, "CODEX_") })
-	b.Plan.Network = network.Read(launch.OverEnvironment(variables))
+	b.Plan.Network = b.Network(launch.OverEnvironment(variables))
 	b.RequireProxyException(filepath.Join(home, ".env"), variables)
 }
 

@@ -6,9 +6,11 @@ import (
 	"net/http"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"condenser/internal/agent/profile"
 	"condenser/internal/chat"
+	"condenser/internal/network"
 )
 
 var Profile = profile.Profile{
@@ -24,7 +26,10 @@ var Profile = profile.Profile{
 			return metadata.Get("request_kind").Str, metadata.Get("compaction.trigger").Str
 		},
 		MainTurns: []string{"turn"}, Compactions: []string{"compaction"}, SideQuestions: []string{"prewarm", "memory"},
+		UserTriggers: []string{"manual"}, AddRequired: addRequired,
 	},
+	Certificates:    network.Variables{Authority: "CODEX_CA_CERTIFICATE"},
+	FolderLines:     []string{`<cwd>(.+)</cwd>`},
 	SummaryRequests: []string{"context checkpoint"},
 	RuleFiles:       []string{"AGENTS.override.md"},
 	Tools: map[chat.Purpose][]string{
@@ -77,6 +82,15 @@ var Profile = profile.Profile{
 		profile.Refusals:      {`(?:patch|exec command) rejected`, `exec_command failed[^\n]{0,80}Rejected\(`},
 		profile.Interruptions: {`aborted$`, `(?:Wall time: [^\n]*\n)?(?:command )?aborted by user`},
 	},
+}
+
+// addRequired allows for the header that comes with Codex's requests for its current models.
+func addRequired(header http.Header, body []byte) []byte {
+	if header.Get("X-Openai-Internal-Codex-Responses-Lite") != "" {
+		body, _ = sjson.SetBytes(body, "reasoning.context", "all_turns")
+		body, _ = sjson.SetBytes(body, "parallel_tool_calls", false)
+	}
+	return body
 }
 
 // otherWindows has the models whose window is not the usual one.

@@ -107,7 +107,7 @@ func scriptResult(tool, text string) (script chat.Outcome, ok bool) {
 			script.Output = problem
 		}
 	case state == "terminated":
-		script.Ending = chat.Interrupted
+		script.Ending, script.Reason = chat.Interrupted, "the script was terminated"
 	case cell != "":
 		script.Ending, script.Job = chat.Running, cell
 	case tool == "wait": // it waited for a script, which has now completed

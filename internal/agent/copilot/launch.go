@@ -15,7 +15,7 @@ func configure(b *launch.Builder) {
 	if b.Upstream == "" && os.Getenv(base) == "" {
 		b.Fail("with a GitHub sign-in, Copilot CLI would pass Condenser by: give it your own provider, with %s, COPILOT_PROVIDER_API_KEY and COPILOT_MODEL (see 'copilot help providers')", base)
 	}
-	b.Plan.Network = launch.NodeNetwork(os.Getenv)
+	b.Plan.Network = b.NodeNetwork(os.Getenv)
 	b.SetEnv(base, b.Gateway(os.Getenv(base)))
 	b.SetEnv("COPILOT_PROVIDER_TRANSPORT", "http")
 	b.Plan.Window, _ = strconv.Atoi(os.Getenv(window))

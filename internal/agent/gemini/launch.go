@@ -21,7 +21,7 @@ func configure(b *launch.Builder) {
 		settings, folders = launch.Merged(settings, b.ReadJSON(b.Folder, ".gemini", "settings.json")), append(b.FoldersToRoot(), home)
 	}
 	variable := launch.NearestDotenv(folders, ".gemini")
-	b.Plan.Network = launch.NodeNetwork(variable)
+	b.Plan.Network = b.NodeNetwork(variable)
 
 	signIn := launch.TextAt(settings, "security", "auth", "selectedType")
 	switch {

@@ -11,6 +11,7 @@ import (
 
 var Profile = profile.Profile{
 	Name:            "Gemini CLI",
+	CompactCommand:  "/compress",
 	UserAgents:      []string{"geminicli"},
 	Limit:           limit,
 	SummaryRequests: []string{"<state_snapshot>"},

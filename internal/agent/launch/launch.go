@@ -40,6 +40,8 @@ type Agent struct {
 
 	// Aliases are its other commands.
 	Aliases []string `json:"-"`
+	// Certificates are the agents' own variables for those. The registry fills them in.
+	Certificates []network.Variables `json:"-"`
 	// Configure is the launcher itself.
 	Configure func(*Builder) `json:"-"`
 	// AllowsWrapping is asked before an unknown command, which may be a script that starts this agent, gets a gateway to Anthropic.
@@ -52,12 +54,14 @@ type Agent struct {
 func For(command string, known []Agent) Agent {
 	name := filepath.Base(command)
 	bare := strings.ToLower(strings.TrimSuffix(name, filepath.Ext(name)))
+	unknown := Agent{Command: name, Name: name, Configure: func(b *Builder) { configureUnknown(b, known) }}
 	for _, agent := range known {
 		if agent.Command == bare || slices.Contains(agent.Aliases, bare) {
 			return agent
 		}
+		unknown.Certificates = agent.Certificates
 	}
-	return Agent{Command: name, Name: name, Configure: func(b *Builder) { configureUnknown(b, known) }}
+	return unknown
 }
 
 // Setup is what a run offers its agent.
@@ -104,13 +108,15 @@ type Builder struct {
 	Plan Plan
 	Home string
 	Err  error
+
+	certificates []network.Variables
 }
 
 // Prepare opens the agent's gateways and writes its temporary files.
 func (a Agent) Prepare(setup Setup) (Plan, error) {
-	b := &Builder{Setup: setup, Plan: Plan{Args: slices.Clone(setup.Args), Env: map[string]string{}}}
+	b := &Builder{Setup: setup, Plan: Plan{Args: slices.Clone(setup.Args), Env: map[string]string{}}, certificates: a.Certificates}
 	b.Home, _ = os.UserHomeDir()
-	b.Plan.Network = network.Read(os.Getenv)
+	b.Plan.Network = b.Network(os.Getenv)
 	a.Configure(b)
 	maps.Copy(b.Plan.Env, b.ProxyExceptions())
 	b.Plan.Notes = append(b.Plan.Notes, b.Plan.Network.Problems()...)

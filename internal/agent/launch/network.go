@@ -22,9 +22,14 @@ func OverEnvironment(variables map[string]string) func(name string) string {
 	}
 }
 
-// NodeNetwork is how an agent that runs on Node or Bun reaches the network. Those use HTTP_PROXY for HTTPS too.
-func NodeNetwork(variable func(name string) string) network.Settings {
-	settings := network.Read(variable)
+// Network is how an agent with these variables reaches the network.
+func (b *Builder) Network(variable func(name string) string) network.Settings {
+	return network.Read(variable, b.certificates...)
+}
+
+// NodeNetwork is Network for an agent that runs on Node or Bun. Those use HTTP_PROXY for HTTPS too.
+func (b *Builder) NodeNetwork(variable func(name string) string) network.Settings {
+	settings := b.Network(variable)
 	settings.Proxy.HTTPSProxy = cmp.Or(variable("https_proxy"), variable("HTTPS_PROXY"), settings.Proxy.HTTPProxy)
 	settings.Unverified = variable("NODE_TLS_REJECT_UNAUTHORIZED") == "0"
 	return settings

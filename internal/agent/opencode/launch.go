@@ -46,7 +46,7 @@ var knownProviders = map[string]knownProvider{
 var variableUse = regexp.MustCompile(`\{env:([^}]+)\}`)
 
 func (v Variant) Configure(b *launch.Builder) {
-	b.Plan.Network = launch.NodeNetwork(os.Getenv)
+	b.Plan.Network = b.NodeNetwork(os.Getenv)
 	given := b.ParseJSON(v.Prefix+"CONFIG_CONTENT", []byte(os.Getenv(v.Prefix+"CONFIG_CONTENT")))
 	config := launch.Merged(v.readConfig(b), given)
 	signIns := launch.ReadFile(b.FolderFrom("XDG_DATA_HOME", ".local/share"), v.Name, "auth.json")

@@ -31,7 +31,7 @@ func configure(b *launch.Builder) {
 		b.Fail("no socket can be opened, and pi's extension needs one: set TMPDIR to a local folder with a short path")
 	}
 	b.Plan.Compaction = readCompaction(b)
-	b.Plan.Network = launch.NodeNetwork(os.Getenv)
+	b.Plan.Network = b.NodeNetwork(os.Getenv)
 	run := launch.Object{"control": b.Control, "upstream": b.Upstream, "observe": b.Observe, "recall": b.Recall}
 	b.InsertArgs(0, "--extension", b.WriteFile("condenser.js", fmt.Appendf(nil, "const run = %s;\n%s", launch.Encode(run), extension)))
 }

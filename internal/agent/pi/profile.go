@@ -18,6 +18,8 @@ var Profile = profile.Profile{
 	Borrows:       []string{"OpenClaw"}, // which writes the same logs, and may send the same User-Agent
 	IsSummary:     isSummary,
 	Tags:          map[string]profile.Meaning{"skill": profile.Skill},
+	// Its format names a result's tool, which tells its bash from that of other agents.
+	FlagsNamedFailures: []string{"bash"},
 	Openings: map[string]profile.Meaning{
 		"The conversation history before this point was compacted":      profile.Summary,
 		"The following is a summary of a branch that this conversation": profile.Event,

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/chat"
+	"condenser/internal/network"
 )
 
 // Profile is how one agent words and names things. While an agent is known, only its own entries apply, and those that it borrows.
@@ -23,6 +24,8 @@ type Profile struct {
 	// PromptPhrases are in its system prompt, and identify it where it sends no such header. They have no character that JSON escapes.
 	PromptPhrases []string
 	Headers       Headers
+	// Certificates are its own variables for those, beside the ones that package network reads for any program.
+	Certificates network.Variables
 
 	// Limit is its rule for when to compact. Most agents apply theirs to the usage of the last reply, which condensing lowers.
 	// CountsOwnHistory says that this one measures the history that it holds instead.
@@ -35,23 +38,29 @@ type Profile struct {
 	// IsSummary knows that summary where no opening does.
 	IsSummary func(text string) bool
 
-	// RewindCommand is what its user types to go back to an earlier turn.
-	RewindCommand string
+	// RewindCommand is what its user types to go back to an earlier turn, and CompactCommand to have it compact.
+	RewindCommand, CompactCommand string
 	// RestoresInstructions says that it gives its rule files, skills and modes again after a compaction.
 	RestoresInstructions bool
 
 	// RuleFiles hold the instructions that the agent reads by itself.
 	RuleFiles []string
+	// FolderLines are patterns that capture the working folder, where the host states it in a way of its own.
+	FolderLines []string
 	// Tools are in lower case. Others are classified by their names and arguments.
 	Tools map[chat.Purpose][]string
 	// FlagsFailures names the tools that report every failure, so a result that reports none is a success. Case counts.
 	FlagsFailures []string
+	// FlagsNamedFailures names tools that do so where the result itself names its tool, whichever agent it is read for.
+	FlagsNamedFailures []string
 	// FramedByHost names the tools whose results always start with the host's own words.
 	FramedByHost []string
 	// FormedAnswers names the tools whose answers come in a record, a tag or after a lead, so that bare text is the host's.
 	FormedAnswers []string
 	// TodoTools are for a todo list that is edited in steps, and not given whole in an argument.
 	TodoTools []TodoTool
+	// TodoArguments give the whole list, beside the arguments of any tool.
+	TodoArguments []string
 	// Script is for a tool that calls the other tools from a script.
 	Script Script
 	// SplitReply finds the call, or the host's note, that ends a reply. It returns where that starts, or -1.
@@ -60,7 +69,8 @@ type Profile struct {
 	Edits func(reply string) []chat.Change
 
 	// HumanTags enclose the human's words in a message that the host put together.
-	HumanTags []string
+	// TurnTags are those of them that never stand in a result.
+	HumanTags, TurnTags []string
 	// Tags enclose the host's own text.
 	Tags map[string]Meaning
 	// Openings start a text that is the host's to its end.
@@ -94,6 +104,10 @@ type Headers struct {
 	Label func(http.Header) (class, trigger string)
 	// These are its words for each class.
 	MainTurns, SubagentTurns, Compactions, SideQuestions []string
+	// UserTriggers are its words for a compaction that the user asked for.
+	UserTriggers []string
+	// AddRequired sets the parameters that its headers make obligatory, in a call of ours that borrows those headers.
+	AddRequired func(header http.Header, body []byte) []byte
 }
 
 // An Appendix runs from Open to Close, which ends the text. Without a Close it runs to the end.

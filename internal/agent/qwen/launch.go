@@ -29,7 +29,7 @@ func configure(b *launch.Builder) {
 		settings, folders = launch.Merged(settings, b.ReadJSON(b.Folder, ".qwen", "settings.json"), system), append(b.FoldersToRoot(), b.Home)
 	}
 	variable := launch.NearestDotenv(folders, ".qwen")
-	b.Plan.Network = launch.NodeNetwork(func(name string) string { return cmp.Or(variable(name), launch.TextAt(settings, "env", name)) })
+	b.Plan.Network = b.NodeNetwork(func(name string) string { return cmp.Or(variable(name), launch.TextAt(settings, "env", name)) })
 	if proxy := cmp.Or(b.Flag("--proxy"), launch.TextAt(settings, "proxy")); proxy != "" {
 		b.Plan.Network.Proxy.HTTPProxy, b.Plan.Network.Proxy.HTTPSProxy = proxy, proxy
 	}

@@ -16,6 +16,7 @@ var Profile = profile.Profile{
 	Headers:          profile.Headers{IDs: []string{"X-Roo-Task-Id"}},
 	CompactionAdvice: "turn off its intelligent context condensing (with OpenAI Compatible, also set its Context Window Size to 1,000,000)",
 	RuleFiles:        []string{".roorules"},
+	FolderLines:      []string{`^[ \t#*\d.-]*(?:primary |current )?work(?:ing|space) directory \((.+)\) Files\r?$`},
 	Tools: map[chat.Purpose][]string{
 		chat.Reading:    {"read_file"},
 		chat.Editing:    {"write_to_file", "apply_diff", "insert_content", "search_and_replace", "edit_file"},
@@ -30,6 +31,7 @@ var Profile = profile.Profile{
 	FramedByHost:  []string{"execute_command", "read_file"},
 	FormedAnswers: []string{"ask_followup_question"},
 	HumanTags:     []string{"task", "user_message", "feedback", "answer"},
+	TurnTags:      []string{"task"},
 	Tags: map[string]profile.Meaning{
 		environmentTag:   {Read: readEnvironmentReport, FollowsResults: true},
 		"file_content":   profile.Enclosure,
