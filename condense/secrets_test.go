@@ -26,3 +26,10 @@ func TestAnArgumentIsNotQuotedWithoutTheNameThatGivesItAway(t *testing.T) {
 	wantIn(t, record, "DB_PASSWORD=[redacted]", "MODE staging")
 	wantTimes(t, strings.ToLower(record), 0, "swordfish", "marlin")
 }
+
+func TestListedAndNumberedSecretsAreNotQuoted(t *testing.T) {
+	s := newScript()
+	s.human("Unseal the vault.\nUnseal Key 1: q7Rw2LxZ0pVt9KbN4mYc\n" + `{"secrets": ["XkQ4vTz9LmW2pRbN7cYh", "Zp3Gd8JsFw5KaT1uVx6B"]}`)
+	record := recordOf(t, s)
+	wantIn(t, record, "Unseal Key 1: [redacted]", `["[redacted]", "[redacted]"]`)
+}

@@ -16,10 +16,20 @@ type nameReader struct {
 	// waiting is the secrecy of the last sure name to which no value was linked, and waitingEnd where that name ends.
 	waiting    secrecy
 	waitingEnd int
+	// listEnd is the end of the last list that was given to a secret's name.
+	listEnd int
 }
 
 // secretAfter returns the span of the secret that the word text[at:end] names, or opens after a waiting name.
 func (r *nameReader) secretAfter(text string, at, end int) (from, to int) {
+	if at < r.listEnd {
+		if from, to = listedValue(text, at); to > from {
+			return from, to
+		}
+	}
+	if end >= r.listEnd {
+		r.listEnd = secretListEnd(text, at, end)
+	}
 	kind := r.secrecyAt(text, at, end)
 	if kind == ordinary {
 		return r.strayValue(text, at)
@@ -40,6 +50,14 @@ func (r *nameReader) strayValue(text string, at int) (from, to int) {
 	if r.waiting == ordinary || at-r.waitingEnd > reach || hasLineBreak(text[r.waitingEnd:at]) {
 		return 0, 0
 	}
+	if from, to = generatedValueAt(text, at); to > from {
+		r.waiting = ordinary
+	}
+	return from, to
+}
+
+// generatedValueAt returns the value that starts at a place, if it is generated and is no hash, identifier or code.
+func generatedValueAt(text string, at int) (from, to int) {
 	inValue := func(c byte) bool { return isKeyByte(c) || strings.IndexByte("+/=.", c) >= 0 }
 	to = skip(text[:min(len(text), at+longestValue)], at, inValue)
 	value := strings.TrimRight(text[at:to], ".")
@@ -48,8 +66,25 @@ func (r *nameReader) strayValue(text string, at int) (from, to int) {
 	if isPartOfMore || isBareHash || isSelector(value) || isNextSetting(value) || mayBeIdentifier(value) || !isGenerated(value) {
 		return 0, 0
 	}
-	r.waiting = ordinary
 	return at, skip(text, at, inValue)
+}
+
+// secretListEnd returns the end of the list of plain values that is given to the word text[at:end], if that names secrets.
+func secretListEnd(text string, at, end int) int {
+	const longestList = 8 << 10
+	sign := skip(text, end, func(c byte) bool { return c == ' ' || c == '\\' || c == '*' || c == '"' || c == '\'' })
+	if sign == len(text) || (text[sign] != ':' && text[sign] != '=') || secrecyOf(singular(text[at:end])) == ordinary {
+		return 0
+	}
+	return sign + len(listPattern().FindString(text[sign:min(len(text), sign+longestList)]))
+}
+
+// listedValue returns the generated item of a list whose first word starts at a place. Base64 may have a sign before that word.
+func listedValue(text string, at int) (from, to int) {
+	if strings.IndexByte("/+", text[at-1]) >= 0 && !isKeyByte(text[at-2]) {
+		at--
+	}
+	return generatedValueAt(text, at)
 }
 
 func hasLineBreak(text string) bool {
@@ -92,10 +127,12 @@ const (
 	quotes = "\"'`"
 	// nameClosing ends a name that is quoted, an index or bold.
 	nameClosing = `[\\\])*` + quotes + `]*`
-	separator   = `:-|[|>]-|->|[ \t:=,|?!(\[>]|\*\*|\\+t|→|│|：`
-	lineBreak   = `\r?\n|(?:\\+r)?\\+n|\\\n`
-	tags        = `</[\w:]+>\s*<[\w:]+>|<!\[CDATA\[`
-	quotedCode  = `\\+u001b\[[0-9;]*[A-Za-z]`
+	// ordinal numbers one of several secrets, as in "Key 2: x". The sign after it is part of it, so that no value passes for one.
+	ordinal    = ` #?\d{1,2}(?::| =)\B`
+	separator  = `:-|[|>]-|->|[ \t:=,|?!(\[>]|\*\*|\\+t|→|│|：`
+	lineBreak  = `\r?\n|(?:\\+r)?\\+n|\\\n`
+	tags       = `</[\w:]+>\s*<[\w:]+>|<!\[CDATA\[`
+	quotedCode = `\\+u001b\[[0-9;]*[A-Za-z]`
 	// filler is a word of a sentence or a statement, or a declaration's type.
 	filler       = `(?i:is|was|to|by|as|or|now|set|&?str|string)\b`
 	valueOpening = `[bfru@]?\\*(?:"""|'''|[` + quotes + `])`
@@ -105,7 +142,13 @@ const (
 
 var linkPattern = sync.OnceValue(func() *regexp.Regexp {
 	joint := strings.Join([]string{separator, lineBreak, tags, quotedCode, filler}, "|")
-	return regexp.MustCompile(`^` + nameClosing + `((?:` + joint + `)+)(` + valueOpening + `)?(` + scheme + `)?`)
+	return regexp.MustCompile(`^` + nameClosing + `((?:` + ordinal + `)?(?:` + joint + `)+)(` + valueOpening + `)?(` + scheme + `)?`)
+})
+
+// listPattern is a sign and a list, in brackets or with an item on each line. It ends where a record begins.
+var listPattern = sync.OnceValue(func() *regexp.Regexp {
+	const inBrackets, item = `\[[^\[\]{}:]*`, `(?:[-*]|\d+[.)]) (?:[^\s:\\]|\\+")+`
+	return regexp.MustCompile(`^[:=][ *]*(?:` + inBrackets + `|(?:(?:` + lineBreak + `)+[ \t]*` + item + `)+)`)
 })
 
 // An assignment is a name and what follows it.

@@ -41,7 +41,7 @@ func Redact(text string) string {
 			from, to = names.secretAfter(text, at, end)
 		}
 		if to > from {
-			out.WriteString(text[copied:from])
+			out.WriteString(text[copied:max(from, copied)])
 			out.WriteString(Redacted)
 			copied, end = to, to
 		}

@@ -85,6 +85,8 @@ var namedForms = []string{
 	"token\t%s",
 	`  ~ password = "old" -> "%s"`,
 	"The password is %s",
+	"Unseal Key 1: %s",
+	"API token #12 = %s",
 }
 
 func wantRedacted(t *testing.T, form, secret string) {
@@ -120,6 +122,23 @@ func TestAPasswordMayBeAnyWordWhereItIsPlainlyGiven(t *testing.T) {
 	}
 }
 
+func TestANameGivesAwayEverySecretOfItsList(t *testing.T) {
+	for _, form := range []string{
+		`"secrets": ["%[1]s", "staging", "%[1]s"], "build": "b7Tq2Lx9Zp0Vt4Kb"`,
+		"{\n  \"unseal_keys_b64\": [\n    \"%[1]s\",\n    \"%[1]s\"\n  ]\n}",
+		`{"out":"{\"apiTokens\": [\n\"%[1]s\",\n\"%[1]s\"]}"}`,
+		"secrets:\n- keys:\n  - %[1]s\n  - %[1]s",
+		"PASSWORDS = ['%[1]s', '%[1]s']",
+		"tokens:\r\n  - %[1]s\r\n  - \"%[1]s\"\r\nbuild: b7Tq2Lx9Zp0Vt4Kb",
+		`{"out":"tokens:\n- %[1]s\n- %[1]s\n"}`,
+		"**Recovery keys:**\n\n1. `%[1]s`\n2. `%[1]s`\n\nThe build is b7Tq2Lx9Zp0Vt4Kb.",
+	} {
+		for _, secret := range []string{"q7Rw2LxZ0pVt9KbN4mYc8HdS", "9j/+QxT4vB0kZr7Lw2Yp1g==", "/9j+QxT4vB0kZr7Lw2Yp1g"} {
+			wantRedacted(t, form, secret)
+		}
+	}
+}
+
 func TestAPrivateKeyIsFoundBehindAnyMargin(t *testing.T) {
 	row := strings.Repeat("MIIEvQ+B/9", 6)
 	for _, margin := range []string{"    ", "\t", "-", "+  ", "    12→  ", "deploy/values.yaml-12-    ", "# "} {
@@ -146,6 +165,8 @@ func TestCodeThatOnlySpeaksOfSecretsStaysReadable(t *testing.T) {
 		`"key": "SHOP-1234"`, `"Key": "logs/2024/a1b2c3d4e5f6.json"`, "session: 123e4567-e89b-12d3-a456-426614174000", "Token::Identifier2(name)",
 		"The password is required, and the token was refreshed.", "Refresh the token\n9fceb02d0ae598e95dc970b74767f19372d61af8 Fix the build",
 		"Authorization: Bearer YOUR_API_TOKEN", "Password changed\n", "Refresh the token in 9fceb02d0ae598e95dc970b74767f19372d61af8", "the cause was identified by bisecting",
+		`"secrets": ["DB_PASSWORD", "prod/shop/stripe"]`, `"keys": ["a", "logs/2024/a1b2c3d4e5f6.json", "123e4567-e89b-12d3-a456-426614174000"]`,
+		`"sessions": [{"id": "b7Tq2Lx9Zp0Vt4Kb"}]`, "secrets:\n  - name: b7Tq2Lx9Zp0Vt4Kb", "Keys:\n- see b7Tq2Lx9Zp0Vt4Kb", "tokens = [101, 2023, 2003]", "Pass 2: linking", "Token 3: identifier",
 	} {
 		if got := Redact(text); got != text {
 			t.Errorf("%q became %q", text, got)

@@ -94,3 +94,11 @@ func wordsOf(name string) []string {
 	}
 	return words
 }
+
+// singular makes "token" of "tokens", and leaves "pass" as it is.
+func singular(name string) string {
+	if stem := strings.TrimRight(name, "sS"); len(stem) == len(name)-1 {
+		return stem
+	}
+	return name
+}
