@@ -50,8 +50,8 @@ type Shared struct {
 
 // Share stores a window's settings, less the mistakes that it returns.
 func (s *Sources) Share(shared Shared) ([]Mistake, error) {
-	user, mistakes := Layer{Source: SourceUser, Settings: shared.User}.valid()
-	workspace, passedOver := Layer{Source: SourceWorkspace, Settings: shared.Workspace}.valid()
+	user, mistakes := validValues(Layer{Source: SourceUser, Settings: shared.User})
+	workspace, passedOver := validValues(Layer{Source: SourceWorkspace, Settings: shared.Workspace})
 	for _, name := range slices.Sorted(maps.Keys(workspace)) {
 		if !workspaceMaySet(name) {
 			delete(workspace, name)
@@ -90,7 +90,7 @@ func (s *Sources) editorsPath() string { return filepath.Join(s.dataDir, "editor
 
 // parseEditors takes a file that was damaged for an empty one, since each window writes its part again.
 func parseEditors(text string) editorsFile {
-	file := editorsFile{Workspaces: map[string]map[string]any{}}
+	var file editorsFile
 	if err := json.Unmarshal([]byte(text), &file); err != nil || file.Workspaces == nil {
 		file.Workspaces = map[string]map[string]any{}
 	}

@@ -40,6 +40,7 @@ type Mistake struct {
 	Name    string `json:"name,omitempty"`
 	Message string `json:"message"`
 
+	// layer is the index of the layer that it is in.
 	layer int
 }
 
@@ -53,24 +54,14 @@ type Resolution struct {
 	sources map[string]Layer
 	// onlyIn is the id of the editor that alone can call the summarizer, if there is one.
 	onlyIn string
-	// layer counts the layers laid so far.
-	layer int
 }
 
-// Resolve lays each layer over the ones before it. A bad value is passed over and the rest apply, except that
+// Resolve applies each layer over the ones before it. A bad value is skipped and the rest apply, except that
 // the builtin stands in for a summarizer whose address is in doubt: the rest of it could name another server.
 func Resolve(layers ...Layer) Resolution { return resolveOver(Default(), layers) }
 
 func resolveOver(base Settings, layers []Layer) Resolution {
-	r := Resolution{Settings: base, Mistakes: []Mistake{}, sources: map[string]Layer{}}
-	for _, layer := range layers {
-		members, err := membersOf(layer.Settings)
-		if err != nil {
-			r.Mistakes = append(r.Mistakes, Mistake{Source: layer.Source, Message: err.Error()})
-		}
-		r.layAll(layer, "", members)
-		r.layer++
-	}
+	r := applyLayers(base, layers...)
 	if at := slices.IndexFunc(r.Mistakes, Mistake.concernsEndpoint); at >= 0 {
 		r.Settings.Summarizer.Provider, r.sources["summarizer.provider"] = ProviderBuiltin, layers[r.Mistakes[at].layer]
 		r.Mistakes[at].Message += " (until then, the builtin summarizer stands in)"
@@ -78,30 +69,50 @@ func resolveOver(base Settings, layers []Layer) Resolution {
 	return r
 }
 
-func (r *Resolution) layAll(source Layer, prefix string, members map[string]any) {
+func applyLayers(base Settings, layers ...Layer) Resolution {
+	r := Resolution{Settings: base, Mistakes: []Mistake{}, sources: map[string]Layer{}}
+	for index, layer := range layers {
+		members, err := membersOf(layer.Settings)
+		if err != nil {
+			r.Mistakes = append(r.Mistakes, Mistake{Source: layer.Source, Message: err.Error()})
+		}
+		for _, setting := range flatten("", members) {
+			r.apply(layer, index, setting.Name, setting.Value)
+		}
+	}
+	return r
+}
+
+// flatten lists an object's settings by their dotted names. It goes in order of name, so that "summarizer.model" overrides "summarizer".
+func flatten(prefix string, members map[string]any) (settings []Value) {
 	for _, key := range slices.Sorted(maps.Keys(members)) {
 		name := strings.TrimPrefix(prefix+key, section+".")
 		inner, isObject := members[key].(map[string]any)
-		if _, isGroup := groupExamples[name]; !isGroup || !isObject {
-			r.lay(source, name, members[key])
-			continue
+		switch {
+		case !isObject || groupExamples[name] == "":
+			settings = append(settings, Value{Name: name, Value: members[key]})
+		case name == section:
+			settings = append(settings, flatten("", inner)...)
+		case slices.Contains(perModel, name):
+			settings = append(settings, Value{Name: name}) // it is replaced whole
+			fallthrough
+		default:
+			settings = append(settings, flatten(name+".", inner)...)
 		}
-		if slices.Contains(perModel, name) {
-			r.lay(source, name, nil) // it is replaced whole
-		}
-		r.layAll(source, name+".", inner)
 	}
+	return settings
 }
 
-func (r *Resolution) lay(source Layer, name string, value any) {
+// apply sets one value from the layer at an index, or notes why it can't.
+func (r *Resolution) apply(source Layer, index int, name string, value any) {
 	next := r.Settings
 	if err := next.set(name, value); err != nil {
-		r.Mistakes = append(r.Mistakes, Mistake{Source: source.Source, Name: meant(name), Message: err.Error(), layer: r.layer})
+		r.Mistakes = append(r.Mistakes, Mistake{Source: source.Source, Name: intendedSetting(name), Message: err.Error(), layer: index})
 		return
 	}
 	r.Settings = next
 	// A source that sends its settings in several layers mends a mistake by sending the setting again.
-	r.Mistakes = slices.DeleteFunc(r.Mistakes, func(m Mistake) bool { return m.Source == source.Source && m.Name == name && m.layer < r.layer })
+	r.Mistakes = slices.DeleteFunc(r.Mistakes, func(m Mistake) bool { return m.Source == source.Source && m.Name == name && m.layer < index })
 	for _, known := range names() {
 		if name == known || strings.HasPrefix(name, known+".") || strings.HasPrefix(known, name+".") {
 			r.sources[known] = source
@@ -109,8 +120,8 @@ func (r *Resolution) lay(source Layer, name string, value any) {
 	}
 }
 
-// meant is the setting that a name stands for, if any. The name itself is never passed on, as it may be a key.
-func meant(name string) string {
+// intendedSetting is the setting that a name stands for, if any. The name itself is never passed on, as it may be a key.
+func intendedSetting(name string) string {
 	if setting, _, ok := splitPerModel(name); ok {
 		return setting
 	}

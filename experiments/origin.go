@@ -62,34 +62,25 @@ func (o Origin) options(isOn bool) (layers []Layer) {
 
 // Storable leaves out bad values, which may be keys, and the summarizer's endpoint, for which no other process has the key.
 func (o Origin) Storable() Origin {
-	storable := func(layer Layer) Layer {
-		values, _ := layer.valid()
+	storable := func(layers ...Layer) map[string]any {
+		values, _ := validValues(layers...)
 		maps.DeleteFunc(values, func(name string, value any) bool { return isOfSummarizer(name) && value != ProviderBuiltin })
-		return layerOf(layer.Source, layer.From, values)
+		return values
 	}
 	if o.Defaults.Settings != nil {
-		o.Defaults = storable(o.Defaults)
+		o.Defaults = layerOf(o.Defaults.Source, o.Defaults.From, storable(o.Defaults))
 	}
 	if len(o.Client) > 0 {
-		o.Client = []Layer{storable(Resolve(o.Client...).asLayer(SourceClient))}
+		o.Client = []Layer{layerOf(SourceClient, "", storable(o.Client...))}
 	}
 	return o
 }
 
-// valid returns the values that a layer sets, by their dotted names, and what was passed over.
-func (l Layer) valid() (map[string]any, []Mistake) {
-	resolved := Resolve(l)
-	return resolved.set(), resolved.Mistakes
-}
-
-func (r Resolution) set() map[string]any {
-	values := map[string]any{}
-	for _, value := range r.Values() {
-		if _, isSet := r.sources[value.Name]; isSet {
-			values[value.Name] = value.Value
-		}
+// validValues returns the values that some layers set, by their dotted names, and what was skipped.
+func validValues(layers ...Layer) (map[string]any, []Mistake) {
+	r, values := Resolve(layers...), map[string]any{}
+	for _, value := range r.ValuesOf(slices.Collect(maps.Keys(r.sources))...) {
+		values[value.Name] = value.Value
 	}
-	return values
+	return values, r.Mistakes
 }
-
-func (r Resolution) asLayer(source string) Layer { return layerOf(source, "", r.set()) }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -26,15 +25,15 @@ const (
 // and a "condenser" section are accepted. A null or an empty string restores a default. If anything is
 // wrong, s comes back unchanged with an error that has a line for each mistake.
 func (s Settings) With(data []byte) (Settings, error) {
-	members, err := membersOf(data)
-	if err != nil {
-		return s, err
+	r := applyLayers(s, Layer{Settings: data})
+	var errs []error
+	for _, mistake := range r.Mistakes {
+		errs = append(errs, errors.New(mistake.Message))
 	}
-	next := s
-	if err := next.setAll("", members); err != nil {
-		return s, err
+	if errs != nil {
+		return s, errors.Join(errs...)
 	}
-	return next, nil
+	return r.Settings, nil
 }
 
 // WithFile is With for a file, in UTF-8 or UTF-16. The error for a missing file matches fs.ErrNotExist.
@@ -50,19 +49,10 @@ func (s Settings) WithFile(path string) (Settings, error) {
 	return next, nil
 }
 
-func membersOf(data []byte) (map[string]any, error) {
-	root, err := parse(data)
-	members, isObject := root.(map[string]any)
-	if root != nil && !isObject {
-		return nil, errors.New(`settings must be a JSON object, such as {"autoCondenseContext": true}`)
-	}
-	return members, err
-}
-
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// parse returns nil for input that holds only white space and comments.
-func parse(data []byte) (any, error) {
+// membersOf parses a JSON object. It returns nil for null, and for input that holds only white space and comments.
+func membersOf(data []byte) (map[string]any, error) {
 	if len(data) > maxBytes {
 		return nil, fmt.Errorf("settings are larger than %d KB: check that this is the right file", maxBytes>>10)
 	}
@@ -79,7 +69,11 @@ func parse(data []byte) (any, error) {
 	if err := json.Unmarshal(standard, &root); err != nil {
 		return nil, syntaxError(err)
 	}
-	return root, nil
+	members, isObject := root.(map[string]any)
+	if root != nil && !isObject {
+		return nil, errors.New(`settings must be a JSON object, such as {"autoCondenseContext": true}`)
+	}
+	return members, nil
 }
 
 func syntaxError(err error) error {
@@ -91,15 +85,7 @@ func syntaxError(err error) error {
 	return fmt.Errorf("not valid JSON: %s", cause)
 }
 
-// setAll goes in order of name, so that "summarizer.model" is laid over "summarizer".
-func (s *Settings) setAll(prefix string, members map[string]any) error {
-	var errs []error
-	for _, key := range slices.Sorted(maps.Keys(members)) {
-		errs = append(errs, s.set(strings.TrimPrefix(prefix+key, section+"."), members[key]))
-	}
-	return errors.Join(errs...)
-}
-
+// set stores one value by its dotted name. For a group it takes only nil, which resets the group.
 func (s *Settings) set(name string, value any) error {
 	if text, ok := value.(string); ok && strings.TrimSpace(text) == "" {
 		value = nil
@@ -113,32 +99,23 @@ func (s *Settings) set(name string, value any) error {
 	if setting, model, ok := splitPerModel(name); ok {
 		return s.setPerModel(setting, model, value)
 	}
-	members, isObject := value.(map[string]any)
-	switch name {
-	case "$schema":
-		return nil
-	case section:
-		if isObject || value == nil {
-			return s.setAll("", members)
-		}
-	case "modelThresholds", "modelWindows":
-		if isObject || value == nil {
-			s.clearPerModel(name)
-			return s.setAll(name+".", members)
-		}
-	case "summarizer":
-		if value == nil {
-			s.Summarizer = Default().Summarizer
-		}
-		if isObject || value == nil {
-			return s.setAll(name+".", members)
-		}
-	default:
+	switch example, isGroup := groupExamples[name]; {
+	case name == "$schema":
+	case !isGroup:
 		return unknownSetting(name)
+	case value != nil:
+		return fmt.Errorf("setting %s %w", name, mustBe(value, "an object, such as "+example))
+	case name == "modelThresholds":
+		s.ModelThresholds = nil
+	case name == "modelWindows":
+		s.ModelWindows = nil
+	case name == "summarizer":
+		s.Summarizer = Default().Summarizer
 	}
-	return fmt.Errorf("setting %s %w", name, mustBe(value, "an object, such as "+groupExamples[name]))
+	return nil
 }
 
+// groupExamples holds the names whose value is an object of more settings.
 var groupExamples = map[string]string{
 	section:           `{"autoCondenseContext": true}`,
 	"modelThresholds": `{"gpt-5": 0.6}`,

@@ -29,14 +29,6 @@ func (s *Settings) setPerModel(setting, model string, value any) (err error) {
 	return nil
 }
 
-func (s *Settings) clearPerModel(setting string) {
-	if setting == "modelWindows" {
-		s.ModelWindows = nil
-	} else {
-		s.ModelThresholds = nil
-	}
-}
-
 // withEntry returns a copy with one entry set, or removed for nil.
 func withEntry[T any](entries map[string]T, model string, value any, read func(any) (T, error)) (map[string]T, error) {
 	changed := map[string]T{}

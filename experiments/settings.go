@@ -3,6 +3,8 @@
 // Settings are values: With and WithFile return a changed copy and never write to the original's map or
 // prices, so a Settings may be shared between goroutines. An error names the setting and the remedy, and
 // never repeats what may be a key. [Sources] joins the files in the data folder with a process's [Origin]. It writes only editors.json.
+//
+// Sources.mu guards that type's copies of the files and its results. A lock file, taken before it, keeps two processes from writing editors.json at once.
 package experiments
 
 // The providers that can write a narrative.

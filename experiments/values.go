@@ -75,13 +75,29 @@ func share(value any) (float64, error) {
 	return 0, mustBe(value, want+", such as 0.5")
 }
 
-func whole(unit string, example int) func(any) (int, error) {
-	return func(value any) (int, error) {
-		if n, ok := value.(float64); ok && n >= 0 && n <= math.MaxInt32 && n == math.Trunc(n) {
-			return int(n), nil
+// number reads a number that passes a test. want describes such a number to the user.
+func number[T int | float64](want string, isValid func(float64) bool) func(any) (T, error) {
+	return func(value any) (T, error) {
+		if n, ok := value.(float64); ok && isValid(n) {
+			return T(n), nil
 		}
-		return 0, mustBe(value, fmt.Sprintf("a whole number of %s, such as %d", unit, example))
+		return 0, mustBe(value, want)
 	}
+}
+
+const maxSeconds = 24 * 60 * 60
+
+var (
+	timeout = number[float64](fmt.Sprint("a number of seconds, above 0 and at most ", maxSeconds), func(n float64) bool { return n > 0 && n <= maxSeconds })
+	wait    = number[float64](fmt.Sprint("a number of seconds, from 0 to ", maxSeconds), func(n float64) bool { return n >= 0 && n <= maxSeconds })
+	// days refuses zero, which could mean "keep nothing" as well as "keep everything".
+	days = number[int]("a whole number of days above 0, such as 90, or null to keep every task", func(n float64) bool { return n > 0 && isWhole(n) })
+)
+
+func isWhole(n float64) bool { return n >= 0 && n <= math.MaxInt32 && n == math.Trunc(n) }
+
+func whole(unit string, example int) func(any) (int, error) {
+	return number[int](fmt.Sprintf("a whole number of %s, such as %d", unit, example), isWhole)
 }
 
 // tokenCount refuses a size in which no conversation fits, such as 200 for 200k. Zero is unset.
@@ -96,35 +112,11 @@ func tokenCount(example int) func(any) (int, error) {
 	}
 }
 
-// days refuses zero, which could mean "keep nothing" as well as "keep everything".
-func days(value any) (int, error) {
-	if n, err := whole("days", 90)(value); err == nil && n > 0 {
-		return n, nil
-	}
-	return 0, mustBe(value, "a whole number of days above 0, such as 90, or null to keep every task")
-}
-
 func price(value any) (*float64, error) {
 	if n, ok := value.(float64); ok && n >= 0 {
 		return &n, nil
 	}
 	return nil, mustBe(value, "a number of dollars per million tokens, such as 0.25")
-}
-
-const maxSeconds = 24 * 60 * 60
-
-func timeout(value any) (float64, error) {
-	if n, ok := value.(float64); ok && n > 0 && n <= maxSeconds {
-		return n, nil
-	}
-	return 0, mustBe(value, fmt.Sprintf("a number of seconds, above 0 and at most %d", maxSeconds))
-}
-
-func wait(value any) (float64, error) {
-	if n, ok := value.(float64); ok && n >= 0 && n <= maxSeconds {
-		return n, nil
-	}
-	return 0, mustBe(value, fmt.Sprintf("a number of seconds, from 0 to %d", maxSeconds))
 }
 
 func text(value any) (string, error) {
