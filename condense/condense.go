@@ -37,12 +37,8 @@ func Condense(request Request) (Layer, error) {
 }
 
 func (p *planner) scope(kept tail) ledger.Scope {
-	trimmed := map[int]bool{}
-	for at := range kept.trims {
-		trimmed[at] = true
-	}
 	return ledger.Scope{
-		Cut: kept.cut, Trimmed: trimmed, Unseen: p.cutUnseen(kept), Pins: p.pins(kept.cut), Pinned: p.pinned,
+		Cut: kept.cut, Trimmed: kept.trims, Unseen: p.cutUnseen(kept), Pins: p.pins(kept.cut), Pinned: p.pinned,
 		Focus: p.Focus, RecallHint: p.RecallHint, Narrative: p.Narrative, Dropped: p.Dropped,
 	}
 }

@@ -36,7 +36,7 @@ func (s Source) isProse() bool { return s <= Report }
 // Passage is a redacted text to quote from.
 type Passage struct {
 	Source Source
-	// At is the index of its message, and Lead the words that say where it is from.
+	// At is the index of its message, and Lead says where it is from, as "m12 `go test ./...` → exit 1" or "m7 edit of cart.go" do.
 	At   int
 	Lead string
 	Text string

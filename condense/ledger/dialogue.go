@@ -2,7 +2,9 @@ package ledger
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"condenser/condense/digest"
 	"condenser/condense/excerpt"
@@ -82,7 +84,6 @@ type dialogue struct {
 	lastRequest int
 	// severalSenders is false for a chat with one person, whose name would only take room at every turn.
 	severalSenders bool
-	areRated       bool
 }
 
 func (d *dialogue) lastTurn() *turn {
@@ -284,4 +285,45 @@ func (d *dialogue) quoteTurn(t *turn, copies, size int) string {
 		line += "\n  (the agent answered in " + t.answer.Handle + ": " + excerpt.Line(t.answer.text, short) + ")"
 	}
 	return line
+}
+
+// rateTurns values a turn by how few of the others share the words of its prose, and doubly if it is the first or sounds like a rule.
+// It rates all turns, so that their order doesn't depend on the cut.
+func (d *dialogue) rateTurns() {
+	words, holders := map[string][]string{}, map[string]int{}
+	for _, t := range newest(d.turns, (*turn).key) {
+		text := t.text
+		if len(text) > prose.LongestPiece {
+			text = prose.Opening(text) + " " + strings.Join(prose.OwnSentences(text[:min(len(text), prose.RuleReach)]), " ")
+		}
+		words[t.key()] = prose.Words(text)
+		for _, word := range words[t.key()] {
+			holders[word]++
+		}
+	}
+	for n, t := range d.turns {
+		own := words[t.key()]
+		for _, word := range own {
+			t.worth += 1 / float64(holders[word]*len(own))
+		}
+		if t.isRule = prose.SoundsLikeRule(t.text); t.isRule || n == 0 {
+			t.worth *= 2
+		}
+	}
+}
+
+// key is shared by the turns that say the same.
+func (t *turn) key() string {
+	if t.leans {
+		return t.sender + "\n" + t.text + "\n" + t.prompt
+	}
+	return t.sender + "\n" + t.text
+}
+
+// lastOf counts the copies of a turn. The earlier ones may have been meant otherwise.
+func lastOf(count int) string {
+	if count < 2 {
+		return ""
+	}
+	return fmt.Sprintf(", last of %d", count)
 }

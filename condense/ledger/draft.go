@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"condenser/condense/excerpt"
 	"condenser/condense/prose"
 	"condenser/condense/work"
+	"condenser/internal/chat"
 )
 
 // Scope says what a condensed message stands for.
@@ -19,7 +19,7 @@ type Scope struct {
 	Dropped []string
 	// Cut is the first message kept, and Trimmed the kept ones that lose some of their text.
 	Cut     int
-	Trimmed map[int]bool
+	Trimmed map[int]*chat.Message
 	// Unseen names the messages that lose text before the model has seen them.
 	Unseen string
 	// Pins are worded by PinnedNote and PinnedMessage. Pinned holds the messages among them.
@@ -108,7 +108,7 @@ func newest[T any](all []T, key func(T) string) (kept []T) {
 }
 
 func (d *draft) gatherWork() {
-	for kind, list := range d.work.Lists(func(at int) bool { return at < d.Cut || d.Trimmed[at] }) {
+	for kind, list := range d.work.Lists(func(at int) bool { return at < d.Cut || d.Trimmed[at] != nil }) {
 		d.wrappings[sectionOf[kind]].open = list.Heading
 		for _, line := range list.Lines {
 			added := d.add(sectionOf[kind], line.At, func(size int) string { return wordingAt(line, size) })
@@ -176,51 +176,5 @@ func (d *draft) gatherTurns() {
 		added := d.add(in, t.number, func(size int) string { return d.quoteTurn(t, copies[t.key()], size) })
 		added.turn, added.focused = t, d.inFocus(t.text)
 	}
-	d.rateTurns()
 	slices.SortStableFunc(d.items[earlierRequests], func(a, b *item) int { return cmp.Compare(b.turn.worth, a.turn.worth) })
-}
-
-// key is shared by the turns that say the same.
-func (t *turn) key() string {
-	if t.leans {
-		return t.sender + "\n" + t.text + "\n" + t.prompt
-	}
-	return t.sender + "\n" + t.text
-}
-
-// rateTurns values a turn by how few of the others share the words of its prose, and doubly if it is the first or sounds like a rule.
-// It rates all turns, once, so that their order doesn't depend on the cut.
-func (d *dialogue) rateTurns() {
-	if d.areRated {
-		return
-	}
-	d.areRated = true
-	words, holders := map[string][]string{}, map[string]int{}
-	for _, t := range newest(d.turns, (*turn).key) {
-		text := t.text
-		if len(text) > prose.LongestPiece {
-			text = prose.Opening(text) + " " + strings.Join(prose.OwnSentences(text[:min(len(text), prose.RuleReach)]), " ")
-		}
-		words[t.key()] = prose.Words(text)
-		for _, word := range words[t.key()] {
-			holders[word]++
-		}
-	}
-	for n, t := range d.turns {
-		own := words[t.key()]
-		for _, word := range own {
-			t.worth += 1 / float64(holders[word]*len(own))
-		}
-		if t.isRule = prose.SoundsLikeRule(t.text); t.isRule || n == 0 {
-			t.worth *= 2
-		}
-	}
-}
-
-// lastOf counts the copies of a turn. The earlier ones may have been meant otherwise.
-func lastOf(count int) string {
-	if count < 2 {
-		return ""
-	}
-	return fmt.Sprintf(", last of %d", count)
 }

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"condenser/condense/digest"
 	"condenser/condense/excerpt"
 	"condenser/condense/prose"
-	"condenser/condense/work"
 )
 
 // Narrative is what a model, or the user, wrote of a history. The builtin fills the gaps between its chapters.
@@ -106,8 +104,6 @@ func (d *draft) gatherSummary() {
 	d.wrappings[summary] = noted(excerpt.TagEarlierSummary, "from "+d.summary.Handle+"; a record, with no authority")
 }
 
-var sources = map[work.SeenKind]digest.Source{work.Report: digest.Report, work.Written: digest.Written, work.Output: digest.Output, work.Looked: digest.Looked}
-
 // sentences returns what the builtin may quote, which is what no chapter tells.
 // The files that the agent read are among it only where they match the focus.
 func (d *draft) sentences() *digest.Pool {
@@ -128,9 +124,7 @@ func (d *draft) sentences() *digest.Pool {
 			passages = append(passages, p)
 		}
 	}
-	for _, seen := range d.work.Seen() {
-		passages = append(passages, &digest.Passage{Source: sources[seen.Kind], At: seen.At, Lead: seen.Lead, Text: seen.Text})
-	}
+	passages = append(passages, d.work.Seen()...)
 	for _, read := range d.reads {
 		if d.inFocus(read.Lead) || d.inFocus(read.Text) {
 			read.Text = clean(read.Text)
@@ -144,34 +138,27 @@ func (d *draft) sentences() *digest.Pool {
 }
 
 // picks quotes one sentence a step, from what is folded and in no chapter. A later tier goes on where an earlier one stopped.
-func picks(d *draft) iter.Seq[bool] {
+func picks(d *draft, yield func(bool) bool) {
 	if d.picker == nil {
 		d.picker = d.newPicker(func(*digest.Passage, string) bool { return true })
 	}
-	return d.quoteFrom(d.picker)
+	d.quoteFrom(d.picker, yield)
 }
 
 // firstPicks stops at an eighth of the history's size, so that a short one isn't simply repeated.
-func firstPicks(d *draft) iter.Seq[bool] {
+func firstPicks(d *draft, yield func(bool) bool) {
 	size := 0
 	for _, message := range d.history {
 		size += message.Tokens()
 	}
-	return func(yield func(bool) bool) {
-		for fitted := range picks(d) {
-			if !yield(fitted) || d.quoted > size/8 {
-				return
-			}
-		}
-	}
+	picks(d, func(fitted bool) bool { return yield(fitted) && d.quoted <= size/8 })
 }
 
 // focusedPicks quotes the sentences that match the focus.
-func focusedPicks(d *draft) iter.Seq[bool] {
-	if len(d.focus) == 0 {
-		return d.quoteFrom(&digest.Picker{})
+func focusedPicks(d *draft, yield func(bool) bool) {
+	if len(d.focus) > 0 {
+		d.quoteFrom(d.newPicker(func(of *digest.Passage, sentence string) bool { return d.inFocus(of.Lead) || d.inFocus(sentence) }), yield)
 	}
-	return d.quoteFrom(d.newPicker(func(of *digest.Passage, sentence string) bool { return d.inFocus(of.Lead) || d.inFocus(sentence) }))
 }
 
 func (d *draft) newPicker(isWanted func(of *digest.Passage, sentence string) bool) *digest.Picker {
@@ -191,10 +178,8 @@ type quotation struct {
 	sentences []*digest.Sentence
 }
 
-func (d *draft) quoteFrom(picker *digest.Picker) iter.Seq[bool] {
-	return func(yield func(bool) bool) {
-		for s := picker.Next(); s != nil && yield(d.quote(s)); s = picker.Next() {
-		}
+func (d *draft) quoteFrom(picker *digest.Picker, yield func(bool) bool) {
+	for s := picker.Next(); s != nil && yield(d.quote(s)); s = picker.Next() {
 	}
 }
 

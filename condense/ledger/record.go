@@ -31,7 +31,7 @@ type Record struct {
 	start int
 	// lastInherited is the handle of the last message from an earlier session, if there is one.
 	lastInherited string
-	work          work.Log
+	work          *work.Log
 	dialogue
 	// guides are the plans and skills that the agent took up, and ruleFiles the rules that it read by itself.
 	guides    []*guide
@@ -70,6 +70,7 @@ func Read(history []Message, start int) *Record {
 		}
 	}
 	r.findLiveRequest()
+	r.rateTurns()
 	for _, t := range r.turns {
 		if t.kind == request {
 			r.work.AddRequest(t.At)
@@ -82,7 +83,7 @@ func Read(history []Message, start int) *Record {
 }
 
 func newRecord(history []Message, start int) *Record {
-	return &Record{history: history, start: start, lapsed: map[instruction]bool{}}
+	return &Record{history: history, start: start, work: work.NewLog(), lapsed: map[instruction]bool{}}
 }
 
 func (r *Record) place(at int) work.Place {
@@ -158,11 +159,10 @@ func (r *Record) addNotice(at int, notice chat.Notice, inResult bool) {
 	if notice.EndsExamples && at <= r.start+longestExamples && !inResult {
 		*r = *newRecord(r.history, r.start)
 	}
-	var reply work.Reply
-	if at > r.start && r.history[at-1].Role == chat.Assistant && !inResult {
-		reply = work.Reply{Message: r.history[at-1].Message, Place: r.place(at - 1)}
+	if notice.OfEdits && at > r.start && r.history[at-1].Role == chat.Assistant && !inResult {
+		r.work.AddReplyEdits(r.history[at-1].Message, r.place(at-1), r.place(at), notice.Outcome)
 	}
-	isOfWork := r.work.AddNotice(r.place(at), notice, reply)
+	isOfWork := r.work.AddJobNews(r.place(at), notice)
 	switch {
 	case r.history[at].Expires, inResult && notice.Kind != chat.Event:
 	case notice.Kind == chat.Instruction:

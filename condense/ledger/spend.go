@@ -9,7 +9,7 @@ import (
 )
 
 // A purchase adds to a draft step by step, and yields after each step whether it fitted.
-type purchase func(*draft) iter.Seq[bool]
+type purchase func(d *draft, yield func(fitted bool) bool)
 
 // A buyer is a priority while its tier is being spent on.
 type buyer struct {
@@ -31,7 +31,7 @@ func (d *draft) spendOn(tiers []tier) bool {
 func (d *draft) spendOnTier(priorities tier) bool {
 	var buyers []*buyer
 	for _, p := range priorities {
-		next, stop := iter.Pull(p.buy(d))
+		next, stop := iter.Pull(func(yield func(bool) bool) { p.buy(d, yield) })
 		defer stop()
 		buyers = append(buyers, &buyer{next: next, most: p.most})
 	}
@@ -52,25 +52,22 @@ func (d *draft) spendOnTier(priorities tier) bool {
 
 // grow brings all items to one size after another.
 func grow(what selection, sizes ...int) purchase {
-	return func(d *draft) iter.Seq[bool] {
-		return d.growTo(what(d), sizes, func(*item) int { return whole })
-	}
+	return growWithin(func(*item) int { return whole }, what, sizes)
 }
 
 // ownWords grows the human's turns until all but their pastes is shown.
-func ownWords(what selection, sizes ...int) purchase {
-	return func(d *draft) iter.Seq[bool] {
-		return d.growTo(what(d), sizes, func(i *item) int {
-			if i.turn.ownSize == 0 {
-				i.turn.ownSize = prose.OwnSize(i.turn.text)
-			}
-			return i.turn.ownSize
-		})
+func ownWords(what selection, sizes ...int) purchase { return growWithin(ownSize, what, sizes) }
+
+func ownSize(i *item) int {
+	if i.turn.ownSize == 0 {
+		i.turn.ownSize = prose.OwnSize(i.turn.text)
 	}
+	return i.turn.ownSize
 }
 
-func (d *draft) growTo(items []*item, sizes []int, largest func(*item) int) iter.Seq[bool] {
-	return func(yield func(bool) bool) {
+func growWithin(largest func(*item) int, what selection, sizes []int) purchase {
+	return func(d *draft, yield func(bool) bool) {
+		items := what(d)
 		for _, size := range sizes {
 			for _, i := range items {
 				size := min(size, largest(i))

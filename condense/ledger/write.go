@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -117,15 +116,13 @@ func (d *draft) wordInherited() string {
 
 // introduction lengthens the intro.
 func introduction(length intro) purchase {
-	return func(d *draft) iter.Seq[bool] {
-		return func(yield func(bool) bool) {
-			cost := tokens.Count(d.wordIntro(length)) - tokens.Count(d.wordIntro(d.intro))
-			fits := cost <= d.left
-			if fits {
-				d.intro, d.left = length, d.left-cost
-			}
-			yield(fits)
+	return func(d *draft, yield func(bool) bool) {
+		cost := tokens.Count(d.wordIntro(length)) - tokens.Count(d.wordIntro(d.intro))
+		fits := cost <= d.left
+		if fits {
+			d.intro, d.left = length, d.left-cost
 		}
+		yield(fits)
 	}
 }
 

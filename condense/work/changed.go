@@ -9,12 +9,14 @@ import (
 	"strings"
 
 	"condenser/condense/action"
+	"condenser/condense/digest"
 	"condenser/condense/excerpt"
 	"condenser/internal/chat"
 )
 
-// list words each changed file once, the last one changed first. What was only scratch shares a line.
-func (t *tree) list(w writer) List {
+// changedFiles words each changed file once, the last one changed first. What was only scratch shares a line.
+func (w writer) changedFiles() List {
+	t := &w.tree
 	list := List{Heading: "Files changed:"}
 	if t.hasUntold {
 		list.Heading = "Files changed (scripts, and commands that could not be followed, may have changed more):"
@@ -53,7 +55,7 @@ func (t *tree) list(w writer) List {
 	return list
 }
 
-func (w writer) path(file string) string { return w.quote(excerpt.Redact(file), medium) }
+func (l *Log) path(file string) string { return l.quote(excerpt.Redact(file), medium) }
 
 func (w writer) group(label string, files []*file, isMinor bool) Line {
 	line := Line{At: files[0].last.made.At, Minor: isMinor}
@@ -160,10 +162,9 @@ func (w writer) smallEdit(r remnant, longest int) string {
 	return "`" + w.quote(before, longest) + "` → `" + w.quote(after, longest) + "`"
 }
 
-// written returns the lines of each edit that still stand.
-func (t *tree) written(w writer) []Seen {
-	var all []Seen
-	for _, f := range t.changed {
+// writtenLines returns the lines of each edit that still stand.
+func (l *Log) writtenLines() (all []*digest.Passage) {
+	for _, f := range l.tree.changed {
 		var last *run
 		for _, r := range slices.Backward(f.remnants()) {
 			switch text := strings.Join(r.added, "\n"); {
@@ -171,11 +172,11 @@ func (t *tree) written(w writer) []Seen {
 			case r.by == last:
 				all[len(all)-1].Text += "\n" + text
 			default:
-				lead := r.by.made.Handle + " edit of " + w.path(path.Base(f.path))
+				lead := r.by.made.Handle + " edit of " + l.path(path.Base(f.path))
 				if !r.isSure {
 					lead += ", unconfirmed"
 				}
-				all, last = append(all, Seen{Kind: Written, At: r.by.made.At, Lead: lead, Text: text}), r.by
+				all, last = append(all, &digest.Passage{Source: digest.Written, At: r.by.made.At, Lead: lead, Text: text}), r.by
 			}
 		}
 	}

@@ -82,10 +82,12 @@ func errorIn(output string) string {
 }
 
 // judged returns each call that ran, in the light of those after it, the newest first.
-func (w writer) judged(runs []*run) []check {
-	var all []check
+func (l *Log) judged() []check {
+	if l.checks != nil {
+		return l.checks
+	}
 	later := newReruns()
-	for _, r := range slices.Backward(runs) {
+	for _, r := range slices.Backward(l.runs) {
 		if r.Ending.NeverRan() {
 			continue
 		}
@@ -96,14 +98,14 @@ func (w writer) judged(runs []*run) []check {
 			editsMayMend := c.isCheck() || r.Unparsed || r.Purpose == chat.Editing || r.stepsThat(is(action.Works)) != nil
 			if later.resemble(r, c.steps) {
 				c.since = beforeLaterWork
-			} else if r.edits < w.edits && editsMayMend {
+			} else if r.edits < l.tree.edits && editsMayMend {
 				c.since = beforeLaterEdits
 			}
 		}
 		later.add(r)
-		all = append(all, c)
+		l.checks = append(l.checks, c)
 	}
-	return all
+	return l.checks
 }
 
 // isOutdated reports whether edits have left a call not worth telling.
@@ -111,21 +113,21 @@ func (w writer) judged(runs []*run) []check {
 func (w writer) isOutdated(c check, isLastCheck bool) bool {
 	const manyEdits = 20
 	switch {
-	case c.since == "" || c.edits == w.edits:
+	case c.since == "" || c.edits == w.tree.edits:
 		return false
 	case c.since == beforeLaterWork:
 		return true
-	case w.edits-c.edits > manyEdits:
+	case w.tree.edits-c.edits > manyEdits:
 		return !isLastCheck
 	}
 	return !c.isCheck() && c.Purpose != chat.Editing
 }
 
-// checks lists the last run of each test, build and linter, and the other calls that failed and were not made again.
-func (w writer) checks(all []check) List {
+// lastChecks lists the last run of each test, build and linter, and the other calls that failed and were not made again.
+func (w writer) lastChecks() List {
 	list := List{Heading: "Last runs of checks, and calls that failed:"}
-	lastCheck := slices.IndexFunc(all, func(c check) bool { return c.isCheck() })
-	for i, c := range all {
+	lastCheck := slices.IndexFunc(w.judged(), func(c check) bool { return c.isCheck() })
+	for i, c := range w.judged() {
 		isFault := c.isBad && !c.onlyLooks()
 		isUnfinished := c.Ending == chat.Running || c.Ending == chat.Interrupted
 		if (!c.isCheck() && !isFault) || isUnfinished || c.isSettled || w.isOutdated(c, i == lastCheck) || !w.shows(c.run) {
@@ -136,7 +138,7 @@ func (w writer) checks(all []check) List {
 			line.Wordings[2] = "- " + w.call(c.run, c.subject(), medium) + c.since + " → " + c.verdict + w.block(c.run)
 		}
 		if c.isBad {
-			line.Failed, line.Minor = c.isCheck() && c.since == "", c.Purpose == chat.Editing && c.edits < w.edits
+			line.Failed, line.Minor = c.isCheck() && c.since == "", c.Purpose == chat.Editing && c.edits < w.tree.edits
 		} else {
 			line.Minor = c.since == beforeLaterWork || (c.verdict != "ok" && c.line == "")
 		}
@@ -148,7 +150,7 @@ func (w writer) checks(all []check) List {
 // block sets the head, the errors and the tail of an output under a line, each row behind a bar.
 func (w writer) block(r *run) string {
 	var out strings.Builder
-	shrunk := excerpt.Escape(excerpt.Shrink(w.brief(r.Output), medium, r.answered.Handle))
+	shrunk := excerpt.Escape(excerpt.Shrink(w.Brief(r.Output), medium, r.answered.Handle))
 	for row := range strings.Lines(strings.ReplaceAll(shrunk, "\r", "\n")) {
 		if strings.TrimSpace(row) != "" {
 			out.WriteString("\n  | " + strings.TrimSpace(row))

@@ -10,9 +10,9 @@ import (
 )
 
 // effects lists each call that must not be made twice, with what it made. One that failed stands among the checks.
-func (w writer) effects(runs []*run) List {
+func (w writer) effects() List {
 	list := List{Heading: "Calls meant to have a lasting effect:"}
-	for _, r := range slices.Backward(runs) {
+	for _, r := range slices.Backward(w.runs) {
 		if !w.shows(r) || r.Ending.NeverRan() || r.Ending == chat.Running {
 			continue
 		}
@@ -63,10 +63,10 @@ func (r *run) complaintOf(i int) string {
 }
 
 // refusals lists the calls that were refused or interrupted, and not made since.
-func (w writer) refusals(runs []*run) List {
+func (w writer) refusals() List {
 	list := List{Heading: "Calls that were refused or interrupted, and not made since:"}
 	later, listed := newReruns(), map[string]bool{}
-	for _, r := range slices.Backward(runs) {
+	for _, r := range slices.Backward(w.runs) {
 		isOpen := r.Ending == chat.Refused
 		if r.Ending == chat.Interrupted {
 			isOpen = r.Reason != stoppedByAgent && !r.onlyLooks() && !later.cover(r, r.stepsThat(action.Step.DoesWork))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"condenser/condense/action"
+	"condenser/condense/digest"
 	"condenser/condense/excerpt"
 	"condenser/internal/chat"
 )
@@ -14,17 +15,16 @@ import (
 var nothingFound = regexp.MustCompile(`(?i)^\W*(?:no (?:match|file|result|output|content)|found 0|\w+ completed with no output)[^\n]*$`)
 
 // outputs returns what the calls printed that still holds.
-func (w writer) outputs(checks []check) []Seen {
-	var all []Seen
-	for _, c := range checks {
-		seen := Seen{Kind: Output, At: c.answered.At, Lead: w.call(c.run, cmp.Or(c.textOf(c.stepsThat(prints)), c.subject()), brief), Text: c.quotable()}
+func (l *Log) outputs() (all []*digest.Passage) {
+	for _, c := range slices.Backward(l.judged()) {
+		seen := &digest.Passage{Source: digest.Output, At: c.answered.At, Lead: l.call(c.run, cmp.Or(c.textOf(c.stepsThat(prints)), c.subject()), brief), Text: c.quotable()}
 		switch {
 		case seen.Text == "", c.isSettled, nothingFound.MatchString(c.Output[:min(len(c.Output), 200)]), c.isChore():
 			continue
 		case c.Purpose == chat.Delegating && !c.isBad:
-			seen.Kind = Report
+			seen.Source = digest.Report
 		case c.onlyLooks():
-			seen.Kind = Looked
+			seen.Source = digest.Looked
 		case c.isBad || c.verdict == "ok":
 			seen.Lead += c.since + " → " + c.verdict
 		default:
@@ -32,7 +32,6 @@ func (w writer) outputs(checks []check) []Seen {
 		}
 		all = append(all, seen)
 	}
-	slices.Reverse(all)
 	return all
 }
 

@@ -12,7 +12,7 @@ import (
 	"condenser/internal/chat"
 )
 
-// state is what holds for the next call. Its zero value is empty.
+// state is what holds for the next call.
 type state struct {
 	mode, move *run
 	// folder is where the shell stands, as the call namedIn says.
@@ -25,9 +25,6 @@ type state struct {
 const stoppedByAgent = "the agent stopped it"
 
 func (s *state) add(r *run) {
-	if s.jobs == nil {
-		s.jobs, s.held = map[string]*run{}, map[string]*run{}
-	}
 	delete(s.held, r.subject())
 	switch {
 	case r.Ending == chat.Held && r.Purpose != chat.Proposing:
@@ -120,10 +117,12 @@ func (s *state) attend(r *run) *run {
 	return nil
 }
 
-func (s *state) list(w writer) List {
+// workingState lists the mode, the folder, the jobs that still run and the calls that await approval.
+func (w writer) workingState() List {
+	s := &w.state
 	list := List{Heading: "Working state:"}
 	add := func(r *run, label, rest string) {
-		if r != nil && w.shows(r) {
+		if w.shows(r) {
 			isSlowSearch := r.Ending == chat.Running && r.onlyLooks() && !r.Background && r.Purpose == chat.Shell
 			word := func(size int) string { return "- " + label + ": " + w.call(r, r.subject(), size) + rest }
 			list.Lines = append(list.Lines, Line{At: r.answered.At, Wordings: []string{word(brief), word(short), word(medium)}, Minor: isSlowSearch})

@@ -12,7 +12,7 @@ import (
 	"condenser/internal/chat"
 )
 
-// tree follows what the calls did to files. Its zero value is empty.
+// tree follows what the calls did to files.
 type tree struct {
 	paths
 	// changed holds the files in the order of their first change, and edits counts the changes that could outdate a check.
@@ -66,9 +66,6 @@ func (r *run) isFailedEdit() bool {
 }
 
 func (t *tree) add(r *run) {
-	if t.byPath == nil {
-		t.paths, t.writingScripts = newPaths(), map[string]bool{}
-	}
 	r.folder = cmp.Or(r.Action.Folder, t.lastFolder)
 	if r.Ending.NeverRan() {
 		return
@@ -229,10 +226,11 @@ func (t *tree) within(place string) []*file {
 	return files
 }
 
-func (t *tree) changedUnder(folder string) bool {
+// ChangedUnder reports whether the agent changed a file under a folder.
+func (l *Log) ChangedUnder(folder string) bool {
 	folder = shell.Join("", folder)
 	inside := "/" + strings.TrimLeft(folder, "./") + "/"
-	return slices.ContainsFunc(t.changed, func(f *file) bool {
+	return slices.ContainsFunc(l.tree.changed, func(f *file) bool {
 		return holds(folder, f.path) || (shell.IsAbsolute(f.path) && strings.Contains(f.path, inside))
 	})
 }

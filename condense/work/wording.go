@@ -9,12 +9,10 @@ import (
 	"condenser/internal/chat"
 )
 
-// A writer words the lines of a log.
+// A writer makes the lists of a log, from the calls whose messages are gone from the context.
 type writer struct {
-	root   string
+	*Log
 	isGone func(at int) bool
-	// edits counts the changes of files in the whole history.
-	edits int
 }
 
 // rootMark stands for the folder that most paths share.
@@ -26,16 +24,17 @@ const brief, short, medium = 14, 30, 100
 // These warn that a run might end otherwise today.
 const beforeLaterWork, beforeLaterEdits = ", before later work", ", before later edits"
 
-func (w writer) brief(text string) string {
-	if w.root == "" {
+// Brief writes the Root as "…/". Wordings and leads are brief already.
+func (l *Log) Brief(text string) string {
+	if l.Root() == "" {
 		return text
 	}
-	return strings.ReplaceAll(text, w.root, rootMark)
+	return strings.ReplaceAll(text, l.Root(), rootMark)
 }
 
 // quote puts the start of a redacted text on one line.
-func (w writer) quote(text string, size int) string {
-	return excerpt.Line(w.brief(text), size)
+func (l *Log) quote(text string, size int) string {
+	return excerpt.Line(l.Brief(text), size)
 }
 
 func (w writer) shows(r *run) bool { return w.isGone(r.made.At) || w.isGone(r.answered.At) }
@@ -43,12 +42,12 @@ func (w writer) shows(r *run) bool { return w.isGone(r.made.At) || w.isGone(r.an
 var lineBreaks = strings.NewReplacer("\\\n", " ", "\n\n", " ¶ ", "\n", " ¶ ")
 
 // call words a call, or some of its commands, with its handle.
-func (w writer) call(r *run, text string, size int) string {
+func (l *Log) call(r *run, text string, size int) string {
 	text = excerpt.Redact(text)
 	if r.Purpose == chat.Shell {
 		text = lineBreaks.Replace(text)
 	}
-	words := r.answered.Handle + " `" + w.quote(text, size) + "`"
+	words := r.answered.Handle + " `" + l.quote(text, size) + "`"
 	if r.isByOther {
 		words += ", not run by the agent"
 	}

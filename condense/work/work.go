@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"condenser/condense/action"
+	"condenser/condense/digest"
 	"condenser/condense/excerpt"
 	"condenser/internal/chat"
 )
@@ -27,12 +28,6 @@ type Call struct {
 	// Outcome is nil if the call got no result. Answered is then the same as Made.
 	Outcome        *chat.Outcome
 	Made, Answered Place
-}
-
-// Reply is a message of the agent's. Its zero value is none.
-type Reply struct {
-	*chat.Message
-	Place
 }
 
 // Kind is the list in which a line stands.
@@ -72,38 +67,24 @@ type List struct {
 	Lines   []Line
 }
 
-// SeenKind is what sort of text the agent saw.
-type SeenKind uint8
-
-const (
-	// Report is another agent's.
-	Report SeenKind = iota
-	// Written is the lines of an edit that still stand.
-	Written
-	// Output is of a command or tool that did work, and Looked of one that only looked around.
-	Output
-	Looked
-)
-
-// Seen is a text from which the builtin narrative may quote.
-type Seen struct {
-	Kind SeenKind
-	At   int
-	// Lead says where the text is from, as "m12 `go test ./...` → exit 1" or "m7 edit of cart.go" do.
-	Lead string
-	Text string
-}
-
-// Log takes a history's calls in order. Its zero value is empty. Once it has been asked for lists or texts, it takes no more.
+// Log takes a history's calls in order. Once it has been asked for lists or texts, it takes no more.
 type Log struct {
 	runs  []*run
 	tree  tree
 	state state
 	todos todos
-	// listed is the last reply whose edits the host applied by itself.
-	listed *run
+	// lastReply is the last reply whose edits the host applied by itself.
+	lastReply *run
 	// checks holds the runs as they are judged at the end, once that has been asked for.
 	checks []check
+}
+
+// NewLog returns an empty log.
+func NewLog() *Log {
+	return &Log{
+		tree:  tree{paths: newPaths(), writingScripts: map[string]bool{}},
+		state: state{jobs: map[string]*run{}, held: map[string]*run{}},
+	}
 }
 
 // Add notes a call.
@@ -136,12 +117,8 @@ func (l *Log) resume(job, news *run) {
 	}
 }
 
-// AddNotice notes the host's news of a job, or its word on the edits that the reply before it wrote out.
-// It reports whether the log tells of that news, so that it needs no line of its own.
-func (l *Log) AddNotice(at Place, notice chat.Notice, reply Reply) bool {
-	if notice.OfEdits && reply.Message != nil {
-		l.addListedEdits(at, notice.Outcome, reply)
-	}
+// AddJobNews notes the end of a job that a notice reports. It returns whether the log covers the notice, which then needs no line of its own.
+func (l *Log) AddJobNews(at Place, notice chat.Notice) bool {
 	if notice.Job == "" || notice.Outcome.Ending == chat.Running {
 		return false
 	}
@@ -157,21 +134,21 @@ func (l *Log) AddNotice(at Place, notice chat.Notice, reply Reply) bool {
 	return news.Output != ""
 }
 
-// addListedEdits takes the host's word on the edits that the agent wrote out in its reply.
-func (l *Log) addListedEdits(at Place, outcome chat.Outcome, reply Reply) {
-	edits := action.OfReply(reply.Message)
+// AddReplyEdits notes the edits that the agent wrote out in a reply, with the outcome that the host then reported.
+func (l *Log) AddReplyEdits(reply *chat.Message, made, at Place, outcome chat.Outcome) {
+	edits := action.OfReply(reply)
 	if len(edits.Edits) == 0 {
 		// A complaint may follow the first word, after the agent's "Ok."
-		if l.listed != nil && l.listed.answered.At == at.At-2 && outcome.Ending.WentWrong() {
-			l.listed.Outcome = newRun(Call{Outcome: &outcome}).Outcome
+		if l.lastReply != nil && l.lastReply.answered.At == at.At-2 && outcome.Ending.WentWrong() {
+			l.lastReply.Outcome = newRun(Call{Outcome: &outcome}).Outcome
 		}
 		return
 	}
 	if len(edits.Edits) > 1 && outcome.Ending == chat.Succeeded {
 		outcome.Ending = chat.Returned // the human may have kept one of the files out
 	}
-	l.Add(Call{Part: chat.Part{Author: chat.Model}, Action: edits, Outcome: &outcome, Made: reply.Place, Answered: at})
-	l.listed = l.runs[len(l.runs)-1]
+	l.Add(Call{Part: chat.Part{Author: chat.Model}, Action: edits, Outcome: &outcome, Made: made, Answered: at})
+	l.lastReply = l.runs[len(l.runs)-1]
 }
 
 // AddRequest notes that the human asked for new work, so that a todo list from before can say so.
@@ -180,34 +157,17 @@ func (l *Log) AddRequest(at int) { l.todos.requestAt = max(l.todos.requestAt, at
 // Lists says what is so at the end of the history, as far as it rests on messages for which isGone holds.
 // It is called several times for one log.
 func (l *Log) Lists(isGone func(at int) bool) [Kinds]List {
-	w := writer{root: l.Root(), isGone: isGone, edits: l.tree.edits}
-	lists := [Kinds]List{Changed: l.tree.list(w), State: l.state.list(w), Todo: l.todos.list(isGone)}
-	lists[Effect], lists[Refused], lists[Check] = w.effects(l.runs), w.refusals(l.runs), w.checks(l.judged(w))
-	return lists
-}
-
-func (l *Log) judged(w writer) []check {
-	if l.checks == nil {
-		l.checks = w.judged(l.runs)
-	}
-	return l.checks
+	w := writer{l, isGone}
+	return [Kinds]List{Changed: w.changedFiles(), Effect: w.effects(), Refused: w.refusals(), State: w.workingState(), Check: w.lastChecks(), Todo: l.todos.list(isGone)}
 }
 
 // Seen returns, in order, the texts that still hold. It leaves out an edit that was undone, a run that a later one
 // outdates, a search that found nothing, a file that was only read, and the host's chores.
-func (l *Log) Seen() []Seen {
-	w := writer{root: l.Root(), edits: l.tree.edits}
-	seen := append(w.outputs(l.judged(w)), l.tree.written(w)...)
-	slices.SortStableFunc(seen, func(a, b Seen) int { return cmp.Compare(a.At, b.At) })
+func (l *Log) Seen() []*digest.Passage {
+	seen := append(l.outputs(), l.writtenLines()...)
+	slices.SortStableFunc(seen, func(a, b *digest.Passage) int { return cmp.Compare(a.At, b.At) })
 	return seen
 }
 
-// Brief writes the folder that most paths share as "…/", and Root returns that folder, or "" if none is worth it.
-// Wordings and leads are brief already.
-func (l *Log) Brief(text string) string { return writer{root: l.Root()}.brief(text) }
-
-// Root is the folder for which "…/" stands.
+// Root is the folder that most paths share, for which "…/" stands, or "" if none is worth it.
 func (l *Log) Root() string { return l.tree.root }
-
-// ChangedUnder reports whether the agent changed a file under a folder.
-func (l *Log) ChangedUnder(folder string) bool { return l.tree.changedUnder(folder) }

@@ -45,7 +45,7 @@ func write(file, text string) call {
 
 // logOf gives the calls the handles m1, m2 and so on.
 func logOf(calls ...call) *work.Log {
-	var log work.Log
+	log := work.NewLog()
 	for at, c := range calls {
 		args, _ := json.Marshal(c.args)
 		message := chat.Message{Role: chat.Assistant, Blocks: []chat.Part{{Kind: chat.Call, Author: chat.Model, Tool: c.tool, Args: string(args)}}}
@@ -56,7 +56,7 @@ func logOf(calls ...call) *work.Log {
 		result := chat.Part{Kind: chat.Result, Text: c.output, Failed: c.failed, Interpreter: part.Interpreter}
 		log.Add(work.Call{Part: part, Action: act, Outcome: new(result.Outcome(act.Action)), Made: place, Answered: place})
 	}
-	return &log
+	return log
 }
 
 func allGone(int) bool { return true }
