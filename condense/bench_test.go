@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"condenser/condense"
+	"condenser/condense/excerpt"
 )
 
 func BenchmarkCondense(b *testing.B) {
@@ -41,7 +42,7 @@ func BenchmarkShrink(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				condense.Shrink(text, 2000, "m1")
+				excerpt.Shrink(text, 2000, "m1")
 			}
 		})
 	}

@@ -5,6 +5,7 @@ package condense
 
 import (
 	"encoding/json"
+	"slices"
 
 	"condenser/condense/ledger"
 	"condenser/internal/chat"
@@ -44,23 +45,13 @@ type Layer struct {
 // Context lays the layer over the kept messages, and returns what follows the leading system messages.
 // Signed thinking is dropped from the entries that stale reports.
 func (l Layer) Context(format chat.Editor, kept []Entry, stale func(i int) bool) []*chat.Message {
-	messages := make([]*chat.Message, 0, len(l.Carried)+len(kept)+1)
-	for _, raw := range l.Carried {
-		if message, err := format.Restore(raw); err == nil {
-			messages = append(messages, message)
-		}
-	}
+	messages := slices.Grow(l.carried(format), len(kept)+1)
 	if l.Text != "" {
 		messages = append(messages, format.UserText(l.Text))
 	}
 	lacksReasoning := l.PartsReasoning
 	for i, entry := range kept {
-		message := entry.Message
-		if raw, ok := l.Trims[entry.Handle]; ok {
-			if trimmed, err := format.Restore(raw); err == nil {
-				message = trimmed
-			}
-		}
+		message := l.trimmed(format, entry)
 		lacksReasoning = lacksReasoning && !message.BoundsReasoning()
 		if lacksReasoning {
 			message = format.FreeOfReasoning(message)
@@ -71,4 +62,23 @@ func (l Layer) Context(format chat.Editor, kept []Entry, stale func(i int) bool)
 		messages = append(messages, message)
 	}
 	return format.Mend(messages)
+}
+
+func (l Layer) carried(format chat.Editor) (messages []*chat.Message) {
+	for _, raw := range l.Carried {
+		if message, err := format.Restore(raw); err == nil {
+			messages = append(messages, message)
+		}
+	}
+	return messages
+}
+
+// trimmed returns a kept message as the layer has shrunk it, or else as it came.
+func (l Layer) trimmed(format chat.Editor, entry Entry) *chat.Message {
+	if raw, ok := l.Trims[entry.Handle]; ok {
+		if message, err := format.Restore(raw); err == nil {
+			return message
+		}
+	}
+	return entry.Message
 }

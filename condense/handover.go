@@ -33,12 +33,12 @@ func (p *planner) shortPins(room int) (texts []string) {
 	share := room / max(len(p.Pins), 1)
 	for _, pin := range p.Pins {
 		if pin.Note != "" {
-			texts = append(texts, ledger.PinnedNote(pin.Handle, Shrink(pin.Note, share, pin.Handle)))
+			texts = append(texts, ledger.PinnedNote(pin.Handle, excerpt.Shrink(pin.Note, share, pin.Handle)))
 		}
 	}
 	for _, at := range keysBefore(len(p.History), p.pinned) {
 		entry := p.History[at]
-		part := chat.Part{Author: entry.Author(), Text: Shrink(entry.Plain(), share, entry.Handle)}
+		part := chat.Part{Author: entry.Author(), Text: excerpt.Shrink(entry.Plain(), share, entry.Handle)}
 		if slices.ContainsFunc(entry.Parts, func(other chat.Part) bool { return other.Author != part.Author }) {
 			part.Author = chat.Tool
 		}

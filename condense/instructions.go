@@ -123,7 +123,7 @@ func cutToFit(instructions []instruction, room int) []instruction {
 	kept := instructions[first:]
 	for n := range kept {
 		if i := &kept[n]; i.size > limit {
-			i.worded = Shrink(i.worded, limit-envelope, i.handle)
+			i.worded = excerpt.Shrink(i.worded, limit-envelope, i.handle)
 			i.message, i.size, i.isCut = nil, limit, true
 		}
 	}

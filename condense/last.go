@@ -15,12 +15,9 @@ func freshFrom(history []Entry, floor int) int {
 	return from
 }
 
-// isUnseen reports whether the request ends in messages that the model is about to see for the first time.
-func (p *planner) isUnseen() bool { return p.awaited && p.fresh < len(p.History) }
-
 // cutUnseen names the messages that have just arrived, if a tail does not hold them whole.
 func (p *planner) cutUnseen(kept tail) string {
-	if !p.isUnseen() {
+	if !p.isUnseen {
 		return ""
 	}
 	var first, last string
@@ -36,21 +33,9 @@ func (p *planner) cutUnseen(kept tail) string {
 	return first + "–" + last
 }
 
-// squeezeSeen is squeeze for all but what has just arrived.
-func (p *planner) squeezeSeen(furthest reach, room int) (tail, bool) {
-	p.sparing = true
-	defer func() { p.sparing = false }()
-	return p.squeeze(furthest, room)
-}
-
 // leastWhole is about the least to which the last exchange can be shrunk with what has just arrived left whole.
 func (p *planner) leastWhole(within reach) int {
-	return p.estimate(p.lastCut(), p.fresh, within, leastResult) + p.estimate(p.fresh, len(p.History), nothing, 0)
-}
-
-// staysWhole reports whether a message may not be shrunk.
-func (p *planner) staysWhole(at int) bool {
-	return p.pinned[at] || p.standing[at] || (p.sparing && at >= p.fresh)
+	return p.estimateUpTo(p.lastCut(), p.fresh, len(p.History), within, leastResult)
 }
 
 // mustStay reports whether the last exchange should rather be shrunk to little than be folded.

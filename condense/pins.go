@@ -49,23 +49,6 @@ func (p *planner) tooSmall(least int) error {
 	return fmt.Errorf("%w: the window leaves %d tokens; use a larger one, or a shorter system prompt and fewer tools", ErrNoRoom, p.Ceiling)
 }
 
-func messagesOf(history []Entry) []*chat.Message {
-	messages := make([]*chat.Message, len(history))
-	for i, entry := range history {
-		messages[i] = entry.Message
-	}
-	return messages
-}
-
-// readRecord reads the history, less the messages that stand by themselves.
-func (p *planner) readRecord() *ledger.Record {
-	messages := slices.Clone(p.History)
-	for at := range p.standing {
-		messages[at].Message = &chat.Message{Role: messages[at].Role}
-	}
-	return ledger.Read(messages, p.start)
-}
-
 // PinnedPictures makes the message that shows a pinned one's pictures while that is folded. It is nil if there are none.
 func PinnedPictures(format chat.Editor, entry Entry) *chat.Message {
 	images := entry.Images()

@@ -2,6 +2,7 @@ package condense
 
 import (
 	"encoding/json"
+	"slices"
 	"sort"
 
 	"condenser/condense/ledger"
@@ -21,20 +22,19 @@ type planner struct {
 	// record and cargo are set by setAside.
 	record *ledger.Record
 	cargo  cargo
-	// fresh is the first message after the model's last. awaited says that the model is about to see those,
-	// and sparing that they may not be shrunk for now.
-	fresh            int
-	awaited, sparing bool
+	// fresh is the first message after the model's last, and isUnseen says that the model is about to see those for the first time.
+	fresh    int
+	isUnseen bool
 	// sent caches each message as it is sent, and bulks the sizes of its texts.
-	sent  map[int]*chat.Message
+	sent  map[*chat.Message]*chat.Message
 	bulks map[int][]bulk
 }
 
 func newPlanner(request Request) *planner {
 	messages := messagesOf(request.History)
-	p := &planner{Request: request, start: chat.LeadingSystem(messages), sent: map[int]*chat.Message{}, bulks: map[int][]bulk{}}
+	p := &planner{Request: request, start: chat.LeadingSystem(messages), sent: map[*chat.Message]*chat.Message{}, bulks: map[int][]bulk{}}
 	p.Ceiling, p.CompressTools = max(p.Ceiling, p.Budget), p.CompressTools && !p.TextOnly
-	p.awaited, p.Limit = p.Limit > 0, max(p.Limit, p.Ceiling)
+	p.Limit = max(p.Limit, p.Ceiling)
 	floor := min(max(p.start, p.Previous.Cut), len(messages))
 	settled := max(len(messages)-p.Unsettled, floor)
 	// A pair whose start is folded already holds nothing together.
@@ -46,6 +46,7 @@ func newPlanner(request Request) *planner {
 	p.cuts = append(p.cuts, len(messages))
 	p.pinned = pinnedMessages(request)
 	p.fresh = min(freshFrom(p.History, p.lastCut()), settled)
+	p.isUnseen = request.Limit > 0 && p.fresh < len(messages)
 	p.chooseStanding()
 	return p
 }
@@ -64,15 +65,15 @@ func (p *planner) cutAtOrBefore(at int) int {
 	return p.cuts[max(0, sort.SearchInts(p.cuts, at+1)-1)]
 }
 
-// message returns a message of the history at the size at which it is sent.
-func (p *planner) message(at int) *chat.Message {
-	if p.sent[at] == nil {
-		p.sent[at] = p.History[at].Message
-		if p.DropThinking {
-			p.sent[at] = p.Format.WithoutSignedThinking(p.sent[at])
-		}
+// asSent returns a message as it is sent.
+func (p *planner) asSent(message *chat.Message) *chat.Message {
+	if !p.DropThinking {
+		return message
 	}
-	return p.sent[at]
+	if p.sent[message] == nil {
+		p.sent[message] = p.Format.WithoutSignedThinking(message)
+	}
+	return p.sent[message]
 }
 
 // layer lays text over a tail.
@@ -95,4 +96,21 @@ func (p *planner) layer(kept tail, text, narrative string) Layer {
 // size is the size of the context under a layer.
 func (p *planner) size(layer Layer) int {
 	return p.picturesSize(layer.Cut) + chat.Tokens(layer.Context(p.Format, p.History[layer.Cut:], func(int) bool { return p.DropThinking }))
+}
+
+// readRecord reads the history, less the messages that stand by themselves.
+func (p *planner) readRecord() *ledger.Record {
+	messages := slices.Clone(p.History)
+	for at := range p.standing {
+		messages[at].Message = &chat.Message{Role: messages[at].Role}
+	}
+	return ledger.Read(messages, p.start)
+}
+
+func messagesOf(history []Entry) []*chat.Message {
+	messages := make([]*chat.Message, len(history))
+	for i, entry := range history {
+		messages[i] = entry.Message
+	}
+	return messages
 }

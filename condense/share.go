@@ -62,7 +62,7 @@ func (p *planner) share(want int) (shares, error) {
 func (p *planner) tailRoom(want int, k claim) int {
 	const smallBudget = 4000
 	forLast := k.free() / 8
-	if p.isUnseen() {
+	if p.isUnseen {
 		arrived := chat.Tokens(messagesOf(p.History[p.fresh:]))
 		forLast = max(forLast, min(arrived+usefulResult, k.free()/2))
 	}
@@ -103,7 +103,7 @@ func (p *planner) extended(last tail, want, room int, k claim) shares {
 
 // seenOnce goes past the budget, up to the provider's limit, so that the model sees what has just arrived whole.
 func (p *planner) seenOnce(k claim) (shares, bool) {
-	if !p.isUnseen() {
+	if !p.isUnseen {
 		return shares{}, false
 	}
 	least := p.leastWhole(p.reach(agent))
@@ -141,11 +141,11 @@ func (p *planner) oversized(k claim) (shares, bool) {
 			return beside(kept, max(due, k.limit/2), k.limit, p.Ceiling), true
 		}
 	}
-	if !p.mustStay() && !p.isUnseen() {
+	if !p.mustStay() && !p.isUnseen {
 		return shares{}, false
 	}
 	rooms := []int{k.free() / 2, k.free()}
-	if p.isUnseen() {
+	if p.isUnseen {
 		rooms = append(rooms, min(p.estimate(from, to, everything, leastResult)+k.limit/4, p.Limit-due))
 	}
 	for _, room := range rooms {
@@ -171,4 +171,17 @@ func (p *planner) foldAll(limit int) (shares, error) {
 		limit = min(p.Ceiling, least+p.Budget/2)
 	}
 	return shares{tail{cut: all}, limit, limit}, nil
+}
+
+// NarrativeRoom is how many tokens of a budget the chapters may take together, and how many the page on where things stand.
+// The chapters get what goes before them leaves: the human's turns, whose sizes are given, the last exchange, and the first lines of the lists.
+func NarrativeRoom(budget int, humanTurns []int) (chapters, now int) {
+	const usualPage, ofATurn, ofAllTurns, lastExchangeAndLists = 700, 200, 1400, 800
+	now = min(budget/10, usualPage)
+	human := 0
+	for _, size := range humanTurns {
+		human += min(size, ofATurn)
+	}
+	left := budget - now - min(human, ofAllTurns) - lastExchangeAndLists
+	return min(max(left, budget*2/5), budget*2/3), now
 }

@@ -1,10 +1,12 @@
 package condense
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sort"
 
+	"condenser/condense/excerpt"
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
 )
@@ -48,14 +50,7 @@ func (p *planner) measure(cut int, trims map[int]*chat.Message) tail {
 	lead := p.Format.UserText(chat.CondensedTag)
 	messages := []*chat.Message{lead}
 	for at := cut; at < len(p.History); at++ {
-		switch trim := trims[at]; {
-		case trim == nil:
-			messages = append(messages, p.message(at))
-		case p.DropThinking:
-			messages = append(messages, p.Format.WithoutSignedThinking(trim))
-		default:
-			messages = append(messages, trim)
-		}
+		messages = append(messages, p.asSent(cmp.Or(trims[at], p.History[at].Message)))
 	}
 	return tail{cut, trims, chat.Tokens(p.Format.Mend(messages)) - lead.Tokens()}
 }
@@ -107,7 +102,7 @@ func (p *planner) bulksOf(at int) []bulk {
 func (p *planner) estimate(from, to int, within reach, limit int) int {
 	total := 0
 	for at := from; at < to; at++ {
-		total += p.message(at).Tokens()
+		total += p.asSent(p.History[at].Message).Tokens()
 		if within == nothing {
 			continue
 		}
@@ -127,6 +122,14 @@ func (p *planner) estimate(from, to int, within reach, limit int) int {
 	return total
 }
 
+// estimateUpTo is estimate with the messages from end on left whole.
+func (p *planner) estimateUpTo(from, end, to int, within reach, limit int) int {
+	return p.estimate(from, end, within, limit) + p.estimate(end, to, nothing, 0)
+}
+
+// staysWhole reports whether a message may not be shrunk.
+func (p *planner) staysWhole(at int) bool { return p.pinned[at] || p.standing[at] }
+
 func isAttachment(part chat.Part) bool { return part.Weight > 0 && part.Kind != chat.Reasoning }
 
 func (p *planner) dropsAttachments(at int, within reach) bool {
@@ -134,29 +137,31 @@ func (p *planner) dropsAttachments(at int, within reach) bool {
 	return isInReach && !p.staysWhole(at)
 }
 
-// shrink cuts the texts in History[from:to] to one limit, the highest at which the tail from there fits the room.
-// The messages after to are trimmed as in later. It reports whether the tail fits.
-func (p *planner) shrink(from, to int, later tail, within reach, room int) (tail, bool) {
+// shrink extends the tail later back to from, and reports whether that fits the room.
+// It cuts the texts in History[from:end] to one limit, the highest that fits. Any messages between those and later stay whole.
+func (p *planner) shrink(from, end int, later tail, within reach, room int) (tail, bool) {
 	if within == nothing {
 		kept := p.measure(from, later.trims)
 		return kept, kept.size <= room
 	}
+	sizeAt := func(limit int) int { return p.estimateUpTo(from, end, later.cut, within, limit) }
 	for aim := room - later.size; ; {
-		limit := sort.Search(max(aim, 0), func(limit int) bool { return p.estimate(from, to, within, limit+1) > aim })
+		limit := sort.Search(max(aim, 0), func(limit int) bool { return sizeAt(limit+1) > aim })
 		if limit < shortestTrim {
 			return tail{}, false
 		}
-		trims := p.trim(from, to, within, limit)
+		trims := p.trim(from, end, later.cut, within, limit)
 		maps.Copy(trims, later.trims)
 		kept := p.measure(from, trims)
 		if kept.size <= room {
 			return kept, true
 		}
-		aim = min(aim, p.estimate(from, to, within, limit)) - (kept.size - room) - aim/64
+		aim = min(aim, sizeAt(limit)) - (kept.size - room) - aim/64
 	}
 }
 
-func (p *planner) trim(from, to int, within reach, limit int) map[int]*chat.Message {
+// trim cuts the texts in History[from:end] to a limit. An output that comes again, there or from to on, only points to its last copy.
+func (p *planner) trim(from, end, to int, within reach, limit int) map[int]*chat.Message {
 	const shortestRepeat = 200
 	trims := map[int]*chat.Message{}
 	seen := map[string]string{}
@@ -165,7 +170,7 @@ func (p *planner) trim(from, to int, within reach, limit int) map[int]*chat.Mess
 			seen[part.Text] = entry.Handle
 		}
 	}
-	for at := to - 1; at >= from; at-- {
+	for at := end - 1; at >= from; at-- {
 		entry := p.History[at]
 		if p.staysWhole(at) || (entry.Role == chat.System && within < everything) {
 			continue
@@ -195,7 +200,7 @@ func (p *planner) trim(from, to int, within reach, limit int) map[int]*chat.Mess
 // shrinkText cuts a text of a message to a limit, all but the instructions in it.
 func (p *planner) shrinkText(at int, text string, limit int) string {
 	rest, instructions := p.withoutInstructions(at, text)
-	short := Shrink(rest, limit, p.History[at].Handle)
+	short := excerpt.Shrink(rest, limit, p.History[at].Handle)
 	if short == rest {
 		return text
 	}
@@ -204,14 +209,23 @@ func (p *planner) shrinkText(at int, text string, limit int) string {
 
 // squeeze fits the last exchange into the room, shrinking as little as it can and no further than a reach.
 func (p *planner) squeeze(furthest reach, room int) (tail, bool) {
+	return p.squeezeUpTo(len(p.History), furthest, room)
+}
+
+// squeezeSeen is squeeze for all but what has just arrived.
+func (p *planner) squeezeSeen(furthest reach, room int) (tail, bool) {
+	return p.squeezeUpTo(max(p.fresh, p.lastCut()), furthest, room)
+}
+
+func (p *planner) squeezeUpTo(end int, furthest reach, room int) (tail, bool) {
 	// Rather than leave next to nothing of the output beside huge arguments, shrink both.
 	const usefulOutput = 100
 	from, to := p.lastCut(), len(p.History)
 	for within := nothing; within <= furthest; within++ {
-		if within == output && furthest > output && p.estimate(from, to, output, min(usefulOutput, room/4)) > room {
+		if within == output && furthest > output && p.estimateUpTo(from, end, to, output, min(usefulOutput, room/4)) > room {
 			continue
 		}
-		if kept, ok := p.shrink(from, to, tail{}, within, room); ok {
+		if kept, ok := p.shrink(from, end, tail{cut: to}, within, room); ok {
 			return kept, true
 		}
 	}

@@ -1,33 +1,17 @@
 package condense
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"condenser/condense/excerpt"
+	"condenser/condense/ledger"
 )
 
 // Redact replaces API keys, tokens, private keys and passwords. Hashes and identifiers stay.
 func Redact(text string) string { return excerpt.Redact(text) }
-
-// Shrink brings tool output within maxTokens: its head, error lines and tail, and the handle of the whole.
-func Shrink(text string, maxTokens int, handle string) string {
-	return excerpt.Shrink(text, maxTokens, handle)
-}
-
-// NarrativeRoom is how many tokens of a budget the chapters may take together, and how many the page on where things stand.
-// The chapters get what goes before them leaves: the human's turns, whose sizes are given, the last exchange, and the first lines of the lists.
-func NarrativeRoom(budget int, humanTurns []int) (chapters, now int) {
-	const usualPage, ofATurn, ofAllTurns, lastExchangeAndLists = 700, 200, 1400, 800
-	now = min(budget/10, usualPage)
-	human := 0
-	for _, size := range humanTurns {
-		human += min(size, ofATurn)
-	}
-	left := budget - now - min(human, ofAllTurns) - lastExchangeAndLists
-	return min(max(left, budget*2/5), budget*2/3), now
-}
 
 // Abridge returns the start of a text in so many characters, on one line and free of control characters.
 func Abridge(text string, length int) string {
@@ -38,4 +22,29 @@ func Abridge(text string, length int) string {
 		return string(runes[:min(len(runes), length-1)]) + "…"
 	}
 	return string(runes)
+}
+
+// plainer takes out of a title what would crowd out its words. Each replaces its match by its first group.
+var plainer = []*regexp.Regexp{
+	// A block of code, a tag, and the marks of a heading, a quotation, a list or emphasis.
+	regexp.MustCompile("(?s)```.*?(?:```|$)()"),
+	regexp.MustCompile("(?m)</?[a-z][a-z_-]*>|^[ \t]*(?:#+|>|[-*]) |\\*\\*|`()"),
+	// A link's address, an address's scheme and path, and a path's folders.
+	regexp.MustCompile(`\[([^\]\n]*)\]\([^)\s]*\)`),
+	regexp.MustCompile(`https?://([^/\s]+)\S*`),
+	regexp.MustCompile(`\B~?/(?:[\w.-]+/){2,}\b|@?(?:[\w.-]+/){2,}([\w-]+\.\w+)`),
+}
+
+// Title is the start of a request in plain words: redacted, on one line, and within a number of characters.
+func Title(request string, length int) string {
+	const reach = 4000
+	redacted := excerpt.Redact(excerpt.Plain(ledger.PastedRequest(request)))
+	plain := redacted[:min(len(redacted), reach)]
+	for _, clutter := range plainer {
+		plain = clutter.ReplaceAllString(plain, "$1")
+	}
+	if title := Abridge(plain, length); title != "" {
+		return title
+	}
+	return Abridge(redacted, length)
 }

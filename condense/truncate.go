@@ -25,40 +25,37 @@ func Truncate(request Request) (Layer, error) {
 
 // truncate tries each way of keeping messages, with ever shorter notices.
 func (p *planner) truncate() Layer {
-	bare := ledger.Notice{Record: p.record}
-	usual := bare
-	usual.RequestRoom, usual.RecallHint = p.Budget/8, p.RecallHint
+	bare := truncator{planner: p}
+	usual := truncator{planner: p, requestRoom: p.Budget / 8, hint: p.RecallHint}
 	full := usual
 	if earlier := ledger.Earlier(p.Previous.Text); tokens.Count(earlier) <= p.Budget/2 {
-		full.Earlier = earlier
+		full.earlier = earlier
 	}
 	for _, keep := range []func(truncator) (Layer, bool){truncator.whole, truncator.shrunk, truncator.none} {
-		for _, notice := range []ledger.Notice{full, usual, bare} {
-			if layer, ok := keep(truncator{p, notice}); ok {
+		for _, t := range []truncator{full, usual, bare} {
+			if layer, ok := keep(t); ok {
 				return layer
 			}
 		}
 	}
-	layer, _ := truncator{p, bare}.none()
+	layer, _ := bare.none()
 	return layer
 }
 
+// A truncator truncates with one length of notice. That may hold the earlier record, a recall hint and the live request.
 type truncator struct {
 	*planner
-	notice ledger.Notice
+	earlier, hint string
+	requestRoom   int
 }
 
 func (t truncator) text(cut int, unseen string) string {
-	t.notice.Cut, t.notice.Pins, t.notice.Unseen = cut, t.pins(cut), unseen
-	if cut == t.start && len(t.notice.Pins) == 0 && unseen == "" {
-		return ""
-	}
-	return t.notice.Text()
+	return t.record.Notice(ledger.Scope{Cut: cut, Pins: t.pins(cut), Unseen: unseen, RecallHint: t.hint}, t.earlier, t.requestRoom)
 }
 
 func (t truncator) layerOver(kept tail) Layer {
 	narrative := ""
-	if t.notice.Earlier != "" {
+	if t.earlier != "" {
 		narrative = t.Previous.Narrative
 	}
 	return t.layer(kept, t.text(kept.cut, t.cutUnseen(kept)), narrative)
@@ -93,7 +90,7 @@ func (t truncator) whole() (Layer, bool) {
 func (t truncator) shrunk() (Layer, bool) {
 	cost := t.noticeCost(t.cutUnseen(tail{cut: len(t.History)}))
 	kept, ok := t.squeezeSeen(agent, t.Budget-cost)
-	if !ok && t.isUnseen() {
+	if !ok && t.isUnseen {
 		kept, ok = t.squeezeSeen(agent, min(t.leastWhole(agent)+t.Budget/4, t.Limit-cost))
 	}
 	if !ok {

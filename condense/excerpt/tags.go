@@ -1,5 +1,11 @@
 package excerpt
 
+import (
+	"strings"
+
+	"condenser/internal/chat"
+)
+
 // A Tag encloses a condensed message or one of its sections. EscapeTags disarms every declared one.
 type Tag string
 
@@ -13,7 +19,7 @@ func declare(name string) Tag {
 
 // The tags of a condensed message.
 var (
-	TagHistory         = declare("condensed_history")
+	TagHistory         = declare(strings.Trim(chat.CondensedTag, "<>"))
 	TagPinned          = declare("pinned")
 	TagRules           = declare("rules")
 	TagPlan            = declare("being_followed")
@@ -29,7 +35,7 @@ var (
 )
 
 // TagMemory encloses what a new task is told of its project.
-var TagMemory = declare("project_memory")
+var TagMemory = declare(strings.Trim(chat.MemoryTag, "<>"))
 
 // Open returns the opening tag.
 func (t Tag) Open() string { return "<" + string(t) + ">" }

@@ -130,7 +130,7 @@ func (d *dialogue) addSpeech(words extract, final bool) {
 }
 
 // addHumanText notes words that a message ascribes to the human.
-func (r *Record) addHumanText(at int, part chat.Part, x *exchange) {
+func (r *Record) addHumanText(at int, part chat.Part, x *Exchange) {
 	const longestCommand = 4000 // a later piece is a turn of its own, and spares copying it all again
 	if before, handoff, after := chat.CutHandoff(part.Text); handoff != "" && !part.Inline {
 		r.addHandoff(at, handoff)
@@ -145,20 +145,20 @@ func (r *Record) addHumanText(at int, part chat.Part, x *exchange) {
 		r.addTurn(&turn{extract: words})
 	case x.belief() == doubted:
 		r.relayed = append(r.relayed, words)
-	case x.belief() == believed && x.action.Purpose != chat.Asking:
-		r.working = x.action.Purpose != chat.Concluding
+	case x.belief() == believed && x.Action.Purpose != chat.Asking:
+		r.working = x.Action.Purpose != chat.Concluding
 		r.addTurn(&turn{extract: words, origin: inResult})
 	}
 }
 
 // addAnswers notes what the human said to a call's questions.
-func (r *Record) addAnswers(at int, x *exchange) {
-	for _, answer := range x.answers() {
+func (r *Record) addAnswers(at int, x *Exchange) {
+	for _, answer := range x.Answers() {
 		if answer.Evidence == chat.Guessed {
 			r.relayed = append(r.relayed, r.extract(at, answer.Text))
 			continue
 		}
-		prompt := clean(cmp.Or(answer.Question, x.action.Subject))
+		prompt := clean(cmp.Or(answer.Question, x.Action.Subject))
 		r.addTurn(&turn{extract: r.extract(at, answer.Text), kind: reply, origin: inResult, prompt: prompt, leans: true})
 	}
 }

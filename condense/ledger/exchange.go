@@ -12,14 +12,15 @@ import (
 // A place is a part of a message.
 type place struct{ message, part int }
 
-// An exchange is a call and its result, if it got one.
-type exchange struct {
-	call     chat.Part
-	action   action.Action
-	result   *chat.Part
-	resultAt int
-	// orphan says that the call is not in the history.
-	orphan bool
+// An Exchange is a call and its result, if it got one.
+type Exchange struct {
+	// At and Part are the indexes of the call's message and part.
+	At, Part int
+	Action   action.Action
+	Result   *chat.Part
+	ResultAt int
+
+	call chat.Part
 	// quoted is the human's words that the result starts with.
 	quoted string
 	// appended says that this is the exchange of words that follow the result's output.
@@ -27,20 +28,20 @@ type exchange struct {
 }
 
 // pair returns the exchange of each call, and of each result that has a call and each part that came inside it.
-func pair(history []Message) map[place]*exchange {
-	exchanges := map[place]*exchange{}
-	waiting := map[string]*exchange{}
+func pair(history []Message) map[place]*Exchange {
+	exchanges := map[place]*Exchange{}
+	waiting := map[string]*Exchange{}
 	// latest holds the calls of the agent's latest reply, which a result written as text may answer.
-	var latest []*exchange
+	var latest []*Exchange
 	for at, message := range history {
 		if at > 0 && message.Role == chat.Assistant && history[at-1].Role != chat.Assistant {
 			latest = nil
 		}
-		var x *exchange
+		var x *Exchange
 		for i, part := range message.Parts {
 			switch {
 			case part.Kind == chat.Call:
-				x = &exchange{call: part, action: action.Of(part)}
+				x = &Exchange{At: at, Part: i, call: part, Action: action.Of(part)}
 				waiting[part.ID], latest = x, append(latest, x)
 			case part.Kind == chat.Result:
 				x = waiting[part.ID]
@@ -48,7 +49,7 @@ func pair(history []Message) map[place]*exchange {
 					x = cmp.Or(answeredInline(latest, part), namedBy(part))
 				}
 				if x != nil && !x.hasReport(part) {
-					x.result, x.resultAt = &message.Parts[i], at
+					x.Result, x.ResultAt = &message.Parts[i], at
 					delete(waiting, part.ID)
 				}
 			case !part.Inline:
@@ -68,32 +69,32 @@ func pair(history []Message) map[place]*exchange {
 }
 
 // isExample reports whether a call is a fenced command that nobody ran, and so a part of the agent's words.
-func (x *exchange) isExample() bool {
-	return x != nil && x.call.Inline && x.result == nil && strings.HasPrefix(x.call.Text, "```")
+func (x *Exchange) isExample() bool {
+	return x != nil && x.call.Inline && x.Result == nil && strings.HasPrefix(x.call.Text, "```")
 }
 
 // hasReport reports whether a result only tells of the start of a sub-agent whose report has come before it.
-func (x *exchange) hasReport(result chat.Part) bool {
-	return x.result != nil && result.Outcome(x.action.Action).Receipt
+func (x *Exchange) hasReport(result chat.Part) bool {
+	return x.Result != nil && result.Outcome(x.Action.Action).Receipt
 }
 
 // hasOnlyFeedback reports whether the result so far only passes on what the human said as they let the call run.
-func (x *exchange) hasOnlyFeedback() bool {
-	if x.quoted == "" || x.action.Purpose.Speaks() {
+func (x *Exchange) hasOnlyFeedback() bool {
+	if x.quoted == "" || x.Action.Purpose.Speaks() {
 		return false
 	}
-	outcome := x.result.Outcome(x.action.Action)
+	outcome := x.Result.Outcome(x.Action.Action)
 	return outcome.Ending == chat.Returned && outcome.Output == ""
 }
 
 // answeredInline finds the call of a result that has no id: the first unanswered one, by its tool if that is named.
 // A sub-agent's report may also follow the word that it was started, and any result the human's feedback on its call.
-func answeredInline(calls []*exchange, result chat.Part) *exchange {
-	for _, fits := range []func(*exchange) bool{
-		func(x *exchange) bool { return x.result == nil && x.call.Tool == result.Tool },
-		func(x *exchange) bool { return x.call.Tool == result.Tool && x.action.Purpose == chat.Delegating },
-		func(x *exchange) bool { return x.call.Tool == result.Tool && x.hasOnlyFeedback() },
-		func(x *exchange) bool { return x.result == nil },
+func answeredInline(calls []*Exchange, result chat.Part) *Exchange {
+	for _, fits := range []func(*Exchange) bool{
+		func(x *Exchange) bool { return x.Result == nil && x.call.Tool == result.Tool },
+		func(x *Exchange) bool { return x.call.Tool == result.Tool && x.Action.Purpose == chat.Delegating },
+		func(x *Exchange) bool { return x.call.Tool == result.Tool && x.hasOnlyFeedback() },
+		func(x *Exchange) bool { return x.Result == nil },
 	} {
 		if at := slices.IndexFunc(calls, fits); at >= 0 {
 			return calls[at]
@@ -103,12 +104,12 @@ func answeredInline(calls []*exchange, result chat.Part) *exchange {
 }
 
 // namedBy stands in for the call of a result that names its tool, where a summary has replaced the call.
-func namedBy(result chat.Part) *exchange {
+func namedBy(result chat.Part) *Exchange {
 	if result.Tool == "" {
 		return nil
 	}
 	call := chat.Part{Kind: chat.Call, Tool: result.Tool, Args: "{}", Interpreter: result.Interpreter}
-	return &exchange{call: call, action: action.Of(call), orphan: true}
+	return &Exchange{call: call, Action: action.Of(call)}
 }
 
 // A belief is what to make of words that a result ascribes to the human.
@@ -124,11 +125,11 @@ const (
 )
 
 // belief goes by whether the host alone could have written that part of the result.
-func (x *exchange) belief() belief {
-	if x == nil || x.result == nil {
+func (x *Exchange) belief() belief {
+	if x == nil || x.Result == nil {
 		return doubted
 	}
-	purpose, isProfiled := x.action.Purpose, x.action.Evidence >= chat.Profiled
+	purpose, isProfiled := x.Action.Purpose, x.Action.Evidence >= chat.Profiled
 	echoesNothing := slices.Contains([]chat.Purpose{chat.Proposing, chat.Concluding, chat.Planning, chat.Switching, chat.Moving}, purpose)
 	switch {
 	case isProfiled && echoesNothing:
@@ -138,7 +139,7 @@ func (x *exchange) belief() belief {
 	case purpose == chat.Asking, isProfiled && purpose == chat.Editing:
 		return believed
 	}
-	outcome := x.result.Outcome(x.action.Action)
+	outcome := x.Result.Outcome(x.Action.Action)
 	switch {
 	case outcome.Framed:
 		return believed
@@ -148,15 +149,15 @@ func (x *exchange) belief() belief {
 	return doubted
 }
 
-// answers returns what came in reply to the questions of a call.
-func (x *exchange) answers() []chat.Answer {
-	if x == nil || x.result == nil || x.action.Purpose != chat.Asking {
+// Answers returns what came in reply to the questions of a call.
+func (x *Exchange) Answers() []chat.Answer {
+	if x == nil || x.Result == nil || x.Action.Purpose != chat.Asking {
 		return nil
 	}
 	if x.quoted != "" {
 		return x.call.Answers(chat.Part{Author: chat.Human, Text: x.quoted})
 	}
-	outcome := x.result.Outcome(x.action.Action)
+	outcome := x.Result.Outcome(x.Action.Action)
 	if outcome.Ending.WentWrong() {
 		return nil
 	}
@@ -167,7 +168,7 @@ func (x *exchange) answers() []chat.Answer {
 func Typed(history []Message, at int) string {
 	const longestExchange = 64
 	near := history[max(0, at-longestExchange) : at+1]
-	var exchanges map[place]*exchange
+	var exchanges map[place]*Exchange
 	var texts []string
 	for i, part := range history[at].Parts {
 		if part.Kind != chat.Text || part.Author != chat.Human {
@@ -183,21 +184,11 @@ func Typed(history []Message, at int) string {
 	return strings.Join(texts, "\n")
 }
 
-// Exchange is a call, by the indexes of its message and part, with what came of it.
-type Exchange struct {
-	At, Part int
-	Action   action.Action
-	// Result is nil if there is none. Answers are the human's, where the call asked for them.
-	Result   *chat.Part
-	ResultAt int
-	Answers  []chat.Answer
-}
-
 // Exchanges lists the calls of a history, in no order.
 func Exchanges(history []Message) (all []Exchange) {
 	for at, x := range pair(history) {
 		if history[at.message].Parts[at.part].Kind == chat.Call && !x.isExample() {
-			all = append(all, Exchange{at.message, at.part, x.action, x.result, x.resultAt, x.answers()})
+			all = append(all, *x)
 		}
 	}
 	return all

@@ -20,64 +20,53 @@ func Earlier(text string) string {
 	return strings.TrimSpace(body)
 }
 
-// Notice is the message that stands where the oldest exchanges were left out.
-type Notice struct {
-	Record *Record
-	// Cut is the first message that is kept.
-	Cut int
-	// Earlier is what the function of that name returned, or empty.
-	Earlier string
-	Pins    []string
-	// RequestRoom is the size of the live request, which is quoted where it is left out.
-	RequestRoom int
-	RecallHint  string
-	// Unseen names the messages that lose text before the model has seen them.
-	Unseen string
-}
-
-// Text words the notice.
-func (n Notice) Text() string {
+// Notice words the message that stands where the oldest exchanges were left out. It is empty if there is nothing to say.
+// previous is what Earlier returned, or empty. The live request is quoted within requestRoom, where it is left out.
+func (r *Record) Notice(scope Scope, previous string, requestRoom int) string {
+	if r.isUneventful(scope) {
+		return ""
+	}
 	var blocks []string
-	earlier, request := n.request()
+	earlier, request := r.requestLeftOut(scope.Cut, previous, requestRoom)
 	line := shrunk
-	if n.Cut > n.Record.start {
-		line = span(n.Record.history, n.Record.start, n.Cut) + " are left out to fit the window."
+	if scope.Cut > r.start {
+		line = span(r.history, r.start, scope.Cut) + " are left out to fit the window."
 	}
 	if earlier != "" {
 		blocks, line = append(blocks, earlier), line+" The record above covers only the first of them."
 	}
-	blocks = append(blocks, noticeTag+line+cutUnseen(n.Unseen)+recall(n.RecallHint)+excerpt.TagLeftOut.Close())
-	for _, pin := range n.Pins {
-		if !strings.Contains(n.Earlier, pin) {
+	blocks = append(blocks, noticeTag+line+cutUnseen(scope.Unseen)+recall(scope.RecallHint)+excerpt.TagLeftOut.Close())
+	for _, pin := range scope.Pins {
+		if !strings.Contains(previous, pin) {
 			blocks = append(blocks, pin)
 		}
 	}
-	if around := wrappings[liveRequest]; request != "" {
-		blocks = append(blocks, around.open+"\n"+request+"\n"+around.close)
+	if request != "" {
+		blocks = append(blocks, wrappings[liveRequest].wrap(request))
 	}
 	return frame(blocks)
 }
 
-// request quotes the turns of the live request that are left out. Where the earlier record holds the
+// requestLeftOut quotes the turns of the live request that are left out. Where the earlier record holds the
 // same request they join it there, and else its request becomes a past one.
-func (n Notice) request() (earlier, request string) {
+func (r *Record) requestLeftOut(cut int, previous string, room int) (earlier, request string) {
 	around := wrappings[liveRequest]
-	earlier, wasLive, _ := strings.Cut(n.Earlier, around.open)
+	earlier, wasLive, _ := strings.Cut(previous, around.open)
 	wasLive = strings.TrimSpace(strings.TrimSuffix(wasLive, around.close))
 	isQuoted := func(t *turn) bool {
 		return strings.Contains("\n"+wasLive, "\n["+t.Handle+"]") || strings.Contains("\n"+wasLive, "\n["+t.Handle+",")
 	}
-	turns := n.Record.liveTurns()
+	turns := r.liveTurns()
 	goesOn := slices.ContainsFunc(turns, isQuoted)
-	turns = slices.DeleteFunc(turns, func(t *turn) bool { return t.At >= n.Cut || isQuoted(t) || n.RequestRoom <= 0 })
+	turns = slices.DeleteFunc(turns, func(t *turn) bool { return t.At >= cut || isQuoted(t) || room <= 0 })
 	for _, t := range turns {
-		request += "\n" + n.Record.quoteTurn(t, 1, n.RequestRoom/len(turns))
+		request += "\n" + r.quoteTurn(t, 1, room/len(turns))
 	}
 	switch {
 	case goesOn:
-		return earlier + around.open + "\n" + wasLive + request + "\n" + around.close, ""
+		return earlier + around.wrap(wasLive+request), ""
 	case wasLive != "":
-		earlier += excerpt.TagEarlierRequests.Open() + "\n" + wasLive + "\n" + excerpt.TagEarlierRequests.Close()
+		earlier += tagged(excerpt.TagEarlierRequests).wrap(wasLive)
 	}
 	return earlier, strings.TrimSpace(request)
 }

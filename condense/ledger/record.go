@@ -97,7 +97,7 @@ func (r *Record) extract(at int, text string) extract {
 func clean(text string) string { return excerpt.Redact(excerpt.Plain(text)) }
 
 // addPart takes the facts from a part, given the exchange that it belongs to, if any.
-func (r *Record) addPart(at int, part chat.Part, x *exchange) {
+func (r *Record) addPart(at int, part chat.Part, x *Exchange) {
 	switch {
 	case part.Kind == chat.Call:
 		r.addCall(at, x)
@@ -136,16 +136,16 @@ func (r *Record) endsTurn(at int) bool {
 	return true
 }
 
-func (r *Record) addCall(at int, x *exchange) {
-	call := work.Call{Part: x.call, Action: x.action, Made: r.place(at), Answered: r.place(at)}
-	if x.result != nil {
-		call.Outcome, call.Answered = new(x.result.Outcome(x.action.Action)), r.place(x.resultAt)
+func (r *Record) addCall(at int, x *Exchange) {
+	call := work.Call{Part: x.call, Action: x.Action, Made: r.place(at), Answered: r.place(at)}
+	if x.Result != nil {
+		call.Outcome, call.Answered = new(x.Result.Outcome(x.Action.Action)), r.place(x.ResultAt)
 	}
 	r.agentCalls(call)
 	r.addGuides(call)
 	r.work.Add(call)
-	if purpose := x.action.Purpose; purpose == chat.Asking || purpose == chat.Concluding {
-		r.addSpeech(r.extract(at, x.action.Subject), true)
+	if purpose := x.Action.Purpose; purpose == chat.Asking || purpose == chat.Concluding {
+		r.addSpeech(r.extract(at, x.Action.Subject), true)
 	}
 }
 

@@ -28,5 +28,5 @@ func (r *Record) HumanWords(room int, isKept func(words string) bool) string {
 	if !d.opened[earlierRequests] {
 		return ""
 	}
-	return around.open + "\n" + d.body(earlierRequests) + "\n" + around.close
+	return around.wrap(d.body(earlierRequests))
 }

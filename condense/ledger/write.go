@@ -39,7 +39,7 @@ func (r *Record) Write(scope Scope, room int) (text, narrated string) {
 			return d.least(), ""
 		}
 		d.spendOn(slices.Concat(core, detail))
-		if d.Cut <= d.start && len(d.Pins) == 0 && d.Unseen == "" && d.opened == [sections]bool{} {
+		if r.isUneventful(scope) && d.opened == [sections]bool{} {
 			return "", ""
 		}
 		text = d.render()
@@ -49,6 +49,11 @@ func (r *Record) Write(scope Scope, room int) (text, narrated string) {
 		}
 		aim -= excess + aim/100
 	}
+}
+
+// isUneventful reports whether a scope folds nothing, and has no pin or warning to show.
+func (r *Record) isUneventful(scope Scope) bool {
+	return scope.Cut <= r.start && len(scope.Pins) == 0 && scope.Unseen == ""
 }
 
 // span names the messages from one up to a cut.
@@ -148,8 +153,8 @@ func (d *draft) rootLine() string {
 func (d *draft) render() string {
 	var blocks []string
 	for section := range sections {
-		if around := d.wrappings[section]; d.opened[section] {
-			blocks = append(blocks, strings.TrimSpace(around.open+"\n"+d.body(section)+"\n"+around.close))
+		if d.opened[section] {
+			blocks = append(blocks, strings.TrimSpace(d.wrappings[section].wrap(d.body(section))))
 		}
 	}
 	intro := d.wordIntro(d.intro)

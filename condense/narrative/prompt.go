@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"condenser/condense"
+	"condenser/condense/excerpt"
+	"condenser/condense/ledger"
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
 )
@@ -130,7 +131,7 @@ func (b Brief) Within(window int) Brief {
 }
 
 // HumanTurns picks the start of the human's last turns in a history. "ok" says nothing, and shows no language.
-func HumanTurns(history []condense.Entry) (turns []string) {
+func HumanTurns(history []ledger.Message) (turns []string) {
 	for _, message := range slices.Backward(history) {
 		if len(turns) == humanTurns {
 			break
@@ -145,7 +146,7 @@ func HumanTurns(history []condense.Entry) (turns []string) {
 	return turns
 }
 
-func clean(text string) string { return condense.Redact(strings.ToValidUTF8(text, "\uFFFD")) }
+func clean(text string) string { return excerpt.Redact(strings.ToValidUTF8(text, "\uFFFD")) }
 
 // quote makes text safe to place between our tags.
 func quote(text string) string { return delimiter.ReplaceAllString(clean(text), "&lt;$1") }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"condenser/condense"
+	"condenser/condense/excerpt"
 	"condenser/condense/ledger"
 	"condenser/internal/chat"
 	"condenser/internal/tokens"
@@ -43,7 +43,7 @@ func (b Bulk) Of(usual int) int {
 }
 
 // Render writes messages out as text. What the human and the agent said is always whole.
-func Render(messages []condense.Entry, bulk Bulk) Transcript {
+func Render(messages []ledger.Message, bulk Bulk) Transcript {
 	r := renderer{bulk: bulk, calls: map[string]string{}, seen: map[string]string{}, hostLines: map[string]bool{}, telling: map[string]bool{}}
 	for at, message := range messages {
 		if message.Expires {
@@ -119,7 +119,7 @@ func (r *renderer) shorten(text string, budget int, handle string, part chat.Par
 	default:
 		r.seen[text] = handle
 	}
-	return condense.Shrink(text, budget, handle)
+	return excerpt.Shrink(text, budget, handle)
 }
 
 // news keeps the lines that the host has not said before: some hosts add much the same report to every turn.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"condenser/condense"
+	"condenser/condense/excerpt"
 	"condenser/internal/tokens"
 )
 
@@ -157,7 +157,7 @@ func (e entry) split(room int) (head entry, left []entry) {
 	head.text = ""
 	room = max(room-tokens.Count(head.String())-2, 4)
 	if e.bulk {
-		head.text = condense.Shrink(e.text, room, e.handle)
+		head.text = excerpt.Shrink(e.text, room, e.handle)
 		return head.measured(), nil
 	}
 	head.text = tokens.Head(e.text, room)

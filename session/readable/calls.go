@@ -70,7 +70,7 @@ func (s *step) sayCall(row *Row, folder string) {
 		row.Verb = "Tried to " + said.tried
 	}
 	var answers []string
-	for _, answer := range s.exchange.Answers {
+	for _, answer := range s.exchange.Answers() {
 		answers = append(answers, answer.Text)
 	}
 	row.Outcome = cmp.Or(endings[outcome.Ending], condense.Abridge(strings.Join(answers, "; "), gistLength/4))
