@@ -109,20 +109,23 @@ func (m *Manager) Unpin(taskID, handle string) (report.Status, error) {
 	return m.change(taskID, func(_ *Task, c *archive.Change) error { return c.Unpin(handle) })
 }
 
-// SetPrivate keeps a task and its sub-agents' tasks out of their project's memory, or lets them in again.
+// SetPrivate keeps a task and all that derive from it out of their project's memory, or lets it in again with its sub-agents.
+// Its forks and heirs then stay private, as they may have gone on to something else.
 func (m *Manager) SetPrivate(taskID string, isPrivate bool) error {
-	listing, err := m.List()
-	for family := []string{taskID}; len(family) > 0 && err == nil; family = family[1:] {
-		_, err = m.change(family[0], func(_ *Task, c *archive.Change) error {
-			c.Summary().Private = isPrivate
-			return nil
-		})
-		listing.Tasks = slices.DeleteFunc(listing.Tasks, func(task archive.Listed) bool {
-			if task.Parent == family[0] {
-				family = append(family, task.TaskID)
-			}
-			return task.Parent == family[0]
-		})
+	set := func(_ *Task, c *archive.Change) error {
+		c.Summary().Private = isPrivate
+		return nil
+	}
+	if _, err := m.change(taskID, set); err != nil {
+		return err
+	}
+	derived, err := m.Folder.Derived(taskID)
+	family := []string{taskID}
+	for _, other := range derived {
+		if isPrivate || slices.Contains(family, other.Parent) {
+			_, failure := m.change(other.TaskID, set)
+			family, err = append(family, other.TaskID), errors.Join(err, failure)
+		}
 	}
 	return err
 }

@@ -75,9 +75,7 @@ func (t *Task) Open(durability archive.Durability, params OpenParams, more func(
 	if err := cmp.Or(chat.CheckNesting(params.System), chat.CheckNesting(params.Tools)); err != nil {
 		return nil, fmt.Errorf("system or tools: %w", err)
 	}
-	inheritsPrivacy := false
 	if !t.File.Exists() {
-		inheritsPrivacy = params.Parent != "" && t.m.Folder.Peek(params.Parent).Private
 		if err := t.File.Create(durability, params.Format); err != nil {
 			return nil, err
 		}
@@ -87,7 +85,6 @@ func (t *Task) Open(durability archive.Durability, params OpenParams, more func(
 			return fmt.Errorf("task %q holds %s messages, not %s: open it in that format, or use another taskId", t.id, format, params.Format)
 		}
 		params.applyTo(c)
-		c.Summary().Private = c.Summary().Private || inheritsPrivacy
 		if err := more(c); err != nil {
 			return err
 		}

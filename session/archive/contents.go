@@ -180,6 +180,7 @@ func (t *Task) Restore(all *Contents) (*Snapshot, error) {
 	// Pruning goes by this time, and must not take what was only just imported.
 	h.Summary.UpdatedAt = time.Now().UTC()
 	t.Reset()
+	t.markIfPrivate(h.Summary)
 	err := t.file.Create(func(tx *store.Tx) error {
 		failures := []error{tx.Encode(store.Meta, headKey, h), tx.Encode(store.Frames, 0, all.Preamble)}
 		for at, n := range all.Nodes {

@@ -93,13 +93,15 @@ type Skeleton struct {
 	// Nodes is indexed by number, and has each message's present version in its place.
 	Nodes []Node
 	Tip   int
+
+	isRestored bool
 }
 
-// PeekSkeleton is Peek for a task's skeleton. It migrates an older file in memory only.
+// PeekSkeleton is Peek for a task's skeleton. It migrates an older file in memory only, and gives nil for one that is not worth it.
 func (f File) PeekSkeleton(patience time.Duration, isWorthMigrating func(openings []Node) bool) (skeleton *Skeleton, err error) {
 	peekErr := f.file.Peek(patience, func(tx *store.Tx) {
 		if tx.Version() < Version {
-			if !isWorthMigrating(openingsOf(tx)) {
+			if isWorthMigrating == nil || !isWorthMigrating(openingsOf(tx)) {
 				return
 			}
 			if err = tx.Migrate(migrations); err != nil {
@@ -114,7 +116,7 @@ func (f File) PeekSkeleton(patience time.Duration, isWorthMigrating func(opening
 func readSkeleton(tx *store.Tx) *Skeleton {
 	var stored head
 	tx.Decode(store.Meta, headKey, &stored)
-	s := &Skeleton{Summary: stored.Summary, Trail: stored.Trail, Nodes: make([]Node, stored.NodeCount+1), Tip: stored.Tip}
+	s := &Skeleton{Summary: stored.Summary, Trail: stored.Trail, Nodes: make([]Node, stored.NodeCount+1), Tip: stored.Tip, isRestored: stored.Restored != nil}
 	tx.Decode(store.Frames, 0, &s.Preamble)
 	for number := 1; number <= stored.NodeCount; number++ {
 		tx.Decode(store.Nodes, stored.version(number), &s.Nodes[number])

@@ -91,7 +91,7 @@ func (c *Change) Inherit(l *Legacy) (count int) {
 	}
 	s.head.Handovers = append(slices.Clone(s.head.Handovers), Handover{TaskID: l.summary.TaskID, First: last - count + 1, Last: last, Condensations: len(s.condensations)})
 	about := &s.head.Summary
-	about.From, about.Title, about.Private = l.summary.TaskID, cmp.Or(about.Title, l.summary.Title), about.Private || l.summary.Private
+	about.From, about.Title = l.summary.TaskID, cmp.Or(about.Title, l.summary.Title)
 	c.inheritDrops(l)
 	c.inheritChapters(l.narration, numbers, last-count)
 	c.inheritPins(l.pins, numbers)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 
 	"condenser/internal/chat"
@@ -59,7 +60,13 @@ func (t *Task) Reset() {
 func (t *Task) Exists() bool { return t.file.Exists() }
 
 // Delete removes the task's file.
-func (t *Task) Delete() error { return t.file.Delete() }
+func (t *Task) Delete() error {
+	err := t.file.Delete()
+	if err == nil {
+		_ = os.Remove(t.privateMark()) // most tasks have none
+	}
+	return err
+}
 
 // Create makes an empty task, unless another process has just done so.
 func (t *Task) Create(durability Durability, format wire.Format) error {
@@ -106,6 +113,8 @@ func (t *Task) Update(durability Durability, edit func(*Change) error) (changed 
 			return err
 		}
 		change.refuseWithdrawnTitle()
+		change.inheritPrivacy()
+		t.markIfPrivate(*change.Summary())
 		changed = change.IsChanged()
 		return change.finish(changed)
 	})

@@ -42,7 +42,10 @@ func (im Importer) importExport(ctx context.Context, taskID string, document []b
 // placeExport restores an export under its own id, unless another is given, and returns the id that it has. No task is lost to it:
 // without an id it makes way, and with one the task that was there is kept under another.
 func (im Importer) placeExport(ctx context.Context, taskID string, whole *archive.Contents, imported *Imported) (string, error) {
-	wanted := cmp.Or(taskID, whole.Head.Summary.TaskID)
+	about := &whole.Head.Summary
+	wanted := cmp.Or(taskID, about.TaskID)
+	// An export may be older than the user's wish to keep the task out of its project's memory.
+	about.Private = about.Private || im.Folder.Peek(about.TaskID).Private || im.Folder.Peek(wanted).Private
 	for n := 1; ; n++ {
 		id := nthID(wanted, n)
 		task, err := im.Tasks.View(ctx, id)
@@ -59,8 +62,6 @@ func (im Importer) placeExport(ctx context.Context, taskID string, whole *archiv
 		case err != nil || there.IsCopyOf(whole):
 			return id, err
 		}
-		// An export may be older than the user's wish to keep the task out of its project's memory.
-		whole.Head.Summary.Private = whole.Head.Summary.Private || there.Head.Summary.Private
 		if taskID != "" {
 			return id, im.replace(ctx, id, there, whole, imported)
 		}

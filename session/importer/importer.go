@@ -23,7 +23,6 @@ type Tasks interface {
 	StoreLog(taskID string, log *logs.Log, abandoned [][]json.RawMessage) (report.Status, error)
 	Restore(taskID string, whole *archive.Contents) error
 	Delete(taskID string) error
-	SetPrivate(taskID string, isPrivate bool) error
 }
 
 // Importer imports into one data folder.
@@ -71,9 +70,6 @@ func (im Importer) Import(ctx context.Context, taskID string, log *logs.Log) (im
 		switch {
 		case errors.Is(err, archive.ErrNotFound) && taskID != first:
 			imported.Status, err = im.Tasks.StoreLog(taskID, log, abandoned)
-			if err == nil && im.Folder.Peek(first).Private {
-				imported.Private, err = true, im.Tasks.SetPrivate(taskID, true)
-			}
 			imported.warn("The log begins like task %q and then differs, so it became task %q. To move that task to it, name it with --task.", first, taskID)
 			return imported, err
 		case errors.Is(err, archive.ErrNotFound) || kin == match.LogExtends:

@@ -45,8 +45,11 @@ var unsafeInName = regexp.MustCompile(`[^a-z0-9_-]+`)
 func (d Dir) File(taskID string) File {
 	readable := unsafeInName.ReplaceAllString(strings.ToLower(taskID), "_")
 	sum := sha256.Sum256([]byte(taskID))
-	return File(filepath.Join(string(d), fmt.Sprintf("%.40s-%x%s", readable, sum[:8], extension)))
+	return d.Named(fmt.Sprintf("%.40s-%x%s", readable, sum[:8], extension))
 }
+
+// Named returns the file with a name.
+func (d Dir) Named(name string) File { return File(filepath.Join(string(d), name)) }
 
 // Files lists the task files, and the damaged ones that were set aside.
 func (d Dir) Files() (files []File, aside []string, err error) {
