@@ -27,7 +27,7 @@ func (a Agent) reach(ctx context.Context, named, inHandle string) (recall.Reach,
 func (a Agent) reachOfOneTask(ctx context.Context, named string) (recall.Reach, error) {
 	own, err := a.resolveTask(ctx, named)
 	if err == nil && a.InPlugin && own != a.Own {
-		if project := a.projectOf(own); project != "" && project != cmp.Or(a.projectOf(a.Own), repository.Root(a.Folder)) {
+		if project := a.summaryOf(own).Project; project != "" && project != cmp.Or(a.summaryOf(a.Own).Project, repository.Root(a.Folder)) {
 			err = recall.NotInProject(own)
 		}
 	}
@@ -62,7 +62,7 @@ func (a Agent) reachOfKnownCaller(ctx context.Context, named, inHandle string) (
 // reachOfUnknownCaller takes a taskId for the caller's own, unless that can't be.
 func (a Agent) reachOfUnknownCaller(ctx context.Context, named, inHandle string) (recall.Reach, error) {
 	here := a.folderProject()
-	if project := cmp.Or(here, a.projectOf(inHandle)); named == "" && project != "" {
+	if project := cmp.Or(here, a.summaryOf(inHandle).Project); named == "" && project != "" {
 		return recall.Reach{Project: project, Other: inHandle}, nil
 	}
 	own, err := a.resolveTask(ctx, cmp.Or(named, inHandle))
@@ -95,13 +95,13 @@ func (a Agent) folderProject() string {
 	return ""
 }
 
-// projectOf is empty for a task that has none, or can't be read.
-func (a Agent) projectOf(taskID string) string {
+// summaryOf is zero for a task that can't be read.
+func (a Agent) summaryOf(taskID string) archive.Summary {
 	s, err := a.Tasks.Snapshot(taskID)
 	if err != nil {
-		return ""
+		return archive.Summary{}
 	}
-	return s.Summary().Project
+	return s.Summary()
 }
 
 // resolveTask returns the caller's own task.
@@ -110,11 +110,16 @@ func (a Agent) resolveTask(ctx context.Context, named string) (string, error) {
 	case named == "" && a.Own == "" && a.InPlugin:
 		return "", errors.New("no task is named: call again with the taskId in <condensed_history>. If you have no such message, nothing has been condensed")
 	case named == "" && a.Own == "":
-		return "", newTicketError()
+		return "", newTicketError("no task is named")
 	case named == "":
 		return a.Own, nil
 	case IsTicket(named) && a.Own == "":
 		return a.taskForTicket(ctx, named)
+	case named != a.Own && len(a.Within) == 0 && a.summaryOf(named).Private:
+		if a.InPlugin {
+			return "", fmt.Errorf("task %q is private, and this server can't tell that it is yours: carry on without it", named)
+		}
+		return "", newTicketError(fmt.Sprintf("task %q is private, so its id is not enough", named))
 	case a.mayAccess(named):
 		return named, nil
 	case len(a.Within) == 1 && a.Own != "":

@@ -13,6 +13,7 @@ import (
 // can't tell which one is calling, and the caller may not know its task's id. Such a call fails with a random ticket.
 // The agent's next model request includes that error, which stores the ticket in its task and in no other.
 // When the agent calls again with the ticket, a search for it finds the task.
+// A private task is reached only in that way, as anyone may have been told its id.
 
 var ticketPattern = regexp.MustCompile(`^ticket-[a-z2-7]{12}$`)
 
@@ -20,9 +21,9 @@ var ticketPattern = regexp.MustCompile(`^ticket-[a-z2-7]{12}$`)
 func IsTicket(word string) bool { return ticketPattern.MatchString(word) }
 
 // newTicketError returns the error that gives the caller a new ticket.
-func newTicketError() error {
+func newTicketError(cause string) error {
 	ticket := "ticket-" + strings.ToLower(rand.Text()[:12])
-	return fmt.Errorf("no task is named: call again with the taskId %q, which stands for this conversation", ticket)
+	return fmt.Errorf("%s: call again with the taskId %q, which stands for this conversation", cause, ticket)
 }
 
 // taskForTicket finds the one task whose history holds a ticket.
@@ -33,7 +34,7 @@ func (a Agent) taskForTicket(ctx context.Context, ticket string) (string, error)
 		return "", err
 	case len(holders) > 1:
 		// The ticket was copied into another conversation, such as a fork or a sub-agent's prompt, so it is ambiguous.
-		return "", newTicketError()
+		return "", newTicketError("no task is named")
 	case len(holders) == 1 && a.mayAccess(holders[0]):
 		return holders[0], nil
 	}
