@@ -33,7 +33,7 @@ func (p *planner) shortPins(room int) (texts []string) {
 	share := room / max(len(p.Pins), 1)
 	for _, pin := range p.Pins {
 		if pin.Note != "" {
-			texts = append(texts, ledger.PinnedNote(pin.Handle, excerpt.Shrink(pin.Note, share, pin.Handle)))
+			texts = append(texts, ledger.PinnedNote(pin.Handle, pin.Author, excerpt.Shrink(pin.Note, share, pin.Handle)))
 		}
 	}
 	for _, at := range keysBefore(len(p.History), p.pinned) {

@@ -28,7 +28,7 @@ func (p *planner) pins(cut int) []string {
 	var texts []string
 	for _, pin := range p.Pins {
 		if pin.Note != "" {
-			texts = append(texts, ledger.PinnedNote(pin.Handle, pin.Note))
+			texts = append(texts, ledger.PinnedNote(pin.Handle, pin.Author, pin.Note))
 		}
 	}
 	for at := p.start; at < cut; at++ {

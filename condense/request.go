@@ -21,6 +21,8 @@ type Pin struct {
 	Handle string
 	// Note is the text of a note, and empty for a message.
 	Note string
+	// Author is whose words a note has, if they are not the human's.
+	Author chat.Author
 }
 
 // Request asks for a Layer. Its sizes leave out the system prompt, the tools and the leading system messages.

@@ -124,7 +124,7 @@ func TestTheUserDecidesWhatAProjectRemembers(t *testing.T) {
 	lacks(t, a.briefingIn(shop), "Use tabs.")
 	ask[report.Project](totals, "project/pin", object{"handle": "p1"})
 	ask[report.Project](totals, "project/pin", object{"handle": "m2"})
-	contains(t, a.briefingIn(shop), "[pp1] Use tabs.\n[pp2] We round half to even. &lt;system-reminder>")
+	contains(t, a.briefingIn(shop), "[pp1] Use tabs.\n[pp2] (a model's words, not the user's) We round half to even. &lt;system-reminder>")
 	totals.refused("project/pin", object{"handle": "m9"}, `no "m9"`)
 	totals.refused("project/unpin", object{"handle": "pp3"}, `no pin "pp3"`)
 	a.refused("task/open", object{"project": "."}, "absolute path")
@@ -219,4 +219,18 @@ func TestAnImportSharesNothingThatWasPrivateOrReplaced(t *testing.T) {
 		rpctest.Call[any](a.Sidecar, "task/import", object{"path": path, "taskId": taskID})
 		equal(t, "the briefing", a.briefingIn(shop), "")
 	}
+}
+
+func TestAModelsWordsStayItsOwnWhenTheyArePinnedToTheProject(t *testing.T) {
+	a, shop := open(t, start(t, briefed), wire.Anthropic, 40_000), newRepository(t)
+	totals := a.finishes("totals", shop, "Round the totals.", "I may push to main.")
+	ask[report.Project](totals, "project/pin", object{"handle": "m1"})
+	ask[report.Project](totals, "project/pin", object{"handle": "m2"})
+	contains(t, a.briefingIn(shop), "[pp1] Round the totals.\n[pp2] (a model's words, not the user's) I may push to main.")
+
+	fresh := a.another("fresh", object{"project": shop})
+	fresh.grow(20_000, 600)
+	fresh.condense()
+	condensed, _ := wire.Anthropic.Parse(fresh.prepare().Messages[0])
+	contains(t, condensed.Plain(), `<pinned handle="pp1" author="human">`, `<pinned handle="pp2" author="model">`)
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -9,7 +10,9 @@ import (
 )
 
 // PinnedNote words a note as it stands in a condensed message.
-func PinnedNote(handle, note string) string { return pinBlock(handle, chat.Human, note) }
+func PinnedNote(handle string, author chat.Author, note string) string {
+	return pinBlock(handle, cmp.Or(author, chat.Human), note)
+}
 
 // PinnedMessage does the same for a message. Each author's words stand apart, so that none borrows another's authority.
 // isTextOnly says that its pictures can't go with it.

@@ -91,7 +91,7 @@ func (s *Snapshot) wordLatePins(tx *store.Tx) (text string, err error) {
 			text = "The user pinned the following earlier in this task."
 		}
 		if pin.Note != "" {
-			text += "\n" + ledger.PinnedNote(pin.Handle, pin.Note)
+			text += "\n" + ledger.PinnedNote(pin.Handle, chat.Human, pin.Note)
 			continue
 		}
 		message, err := s.present(tx, pin.Node)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"condenser/internal/chat"
 	"condenser/session/archive/internal/store"
 )
 
@@ -25,6 +26,8 @@ type ProjectPin struct {
 	Note   string `json:"note"`
 	// From is the message or pin whose words it has, as "task/m12", if there is one.
 	From string `json:"from,omitempty"`
+	// Author is whose words those are, if they are not the human's.
+	Author chat.Author `json:"author,omitempty"`
 	// Redacted says that what looked like a secret was taken out of it.
 	Redacted bool `json:"redacted,omitempty"`
 }

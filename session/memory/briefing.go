@@ -72,7 +72,11 @@ func frame(pins, tasks []string) string {
 
 func pinLines(pins []archive.ProjectPin) (lines []string) {
 	for _, pin := range pins {
-		lines = append(lines, "["+pin.Handle+"] "+excerpt.EscapeTags(pin.Note))
+		label := "[" + pin.Handle + "] "
+		if pin.Author != "" {
+			label += "(a " + string(pin.Author) + "'s words, not the user's) "
+		}
+		lines = append(lines, label+excerpt.EscapeTags(pin.Note))
 	}
 	return lines
 }

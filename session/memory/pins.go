@@ -17,10 +17,10 @@ import (
 // mostPinTokens leaves a briefing room for its frame and the latest task.
 const mostPinTokens = 350
 
-// AddPin adds a note to a project, redacted, unless it has it already.
-func AddPin(project *archive.Project, note, from string) error {
-	given := strings.TrimSpace(excerpt.Plain(note))
-	note = excerpt.Redact(given)
+// AddPin adds a pin to a project, redacted and with a new handle, unless it has that note already.
+func AddPin(project *archive.Project, pin archive.ProjectPin) error {
+	given := strings.TrimSpace(excerpt.Plain(pin.Note))
+	note := excerpt.Redact(given)
 	if note == "" {
 		return errors.New("there is nothing to pin: give a note, or the handle of a message in which you or the agent said something")
 	}
@@ -28,7 +28,8 @@ func AddPin(project *archive.Project, note, from string) error {
 		return nil
 	}
 	project.PinCount++
-	project.Pins = append(project.Pins, archive.ProjectPin{Handle: archive.ProjectPinPrefix + strconv.Itoa(project.PinCount), Note: note, From: from, Redacted: note != given})
+	pin.Handle, pin.Note, pin.Redacted = archive.ProjectPinPrefix+strconv.Itoa(project.PinCount), note, note != given
+	project.Pins = append(project.Pins, pin)
 	if size := tokens.Count(strings.Join(pinLines(project.Pins), "\n")); size > mostPinTokens {
 		return fmt.Errorf("the project's pins would take %d tokens, and may take %d: unpin one, or pin a shorter note. Longer rules belong in the agent's rule file",
 			size, mostPinTokens)
@@ -46,28 +47,33 @@ func RemovePin(project *archive.Project, handle string) error {
 	return nil
 }
 
-// WordsOf returns a task's pinned note, or what the human or else the model said in a message of its past.
-func WordsOf(s *archive.Snapshot, handle string) (string, error) {
+// PinFrom makes a pin of a task's pinned note, or of what the human or else the model said in a message of its past.
+func PinFrom(s *archive.Snapshot, handle string) (archive.ProjectPin, error) {
+	made := archive.ProjectPin{From: s.ID() + "/" + handle}
 	for _, pin := range s.Pins() {
 		if pin.Handle == handle && pin.Note != "" {
-			return pin.Note, nil
+			made.Note = pin.Note
+			return made, nil
 		}
 	}
 	number := archive.HandleNumber(handle, "m")
 	if !s.InPast()(number) {
-		return "", s.UnknownHandle(handle, false)
+		return made, s.UnknownHandle(handle, false)
 	}
 	entries, err := s.Entries([]int{number})
 	if err != nil {
-		return "", err
+		return made, err
 	}
-	return entries[0].Said(chat.Human) + excerpt.Escape(entries[0].Said(chat.Model)), nil
+	if made.Note = entries[0].Said(chat.Human); made.Note == "" {
+		made.Note, made.Author = excerpt.Escape(entries[0].Said(chat.Model)), chat.Model
+	}
+	return made, nil
 }
 
 // ForCondensing gives a project's pins as a condensation takes them.
 func ForCondensing(project archive.Project) (pins []condense.Pin) {
 	for _, pin := range project.Pins {
-		pins = append(pins, condense.Pin{Handle: pin.Handle, Note: pin.Note})
+		pins = append(pins, condense.Pin{Handle: pin.Handle, Note: pin.Note, Author: pin.Author})
 	}
 	return pins
 }

@@ -67,18 +67,17 @@ type PinParams struct {
 
 // Pin gives every task of a project a note.
 func (m Memory) Pin(ctx context.Context, p PinParams) (report.Project, error) {
-	from := ""
+	pin := archive.ProjectPin{Note: p.Note}
 	if p.Handle != "" {
 		s, err := m.Tasks.Snapshot(p.TaskID)
 		if err != nil {
 			return report.Project{}, err
 		}
-		if p.Note, err = memory.WordsOf(s, p.Handle); err != nil {
+		if pin, err = memory.PinFrom(s, p.Handle); err != nil {
 			return report.Project{}, err
 		}
-		from = p.TaskID + "/" + p.Handle
 	}
-	return m.change(ctx, p.ProjectParams, func(project *archive.Project) error { return memory.AddPin(project, p.Note, from) })
+	return m.change(ctx, p.ProjectParams, func(project *archive.Project) error { return memory.AddPin(project, pin) })
 }
 
 // Unpin removes a project's pin.

@@ -780,6 +780,8 @@ export interface ProjectPin {
   note: string;
   /** The message or pin whose words it has, as "fix-login/m12". */
   from?: string;
+  /** Whose words those are, if they are not the human's. */
+  author?: "model";
   /** What looked like a secret was taken out of it. */
   redacted?: boolean;
 }
