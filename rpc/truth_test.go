@@ -162,3 +162,25 @@ func TestASummarizerIsMarkedFromAFailedTestUntilItWorks(t *testing.T) {
 	a.condense()
 	equal(t, "the mark after a summary", failure(), "")
 }
+
+func TestAnEditToWhatAnExportStoresIsAppliedOrNamed(t *testing.T) {
+	a := busyTask(t)
+	shown, stored, _ := strings.Cut(a.export("json"), `"stored":`)
+	elsewhere := *a
+	elsewhere.Sidecar = start(t, recalling)
+	for field, edit := range map[string]struct {
+		old, now string
+		into     *agent
+	}{
+		"head.summary.title":     {`"title":"`, `"title":"Another `, &elsewhere},
+		"head.summary.paused":    {`"paused":false`, `"paused":true`, a},
+		"head.active":            {`"active":1,`, ``, a},
+		"head.misspelled":        {`"head":{`, `"head":{"misspelled":1,`, a},
+		"nodes.0.role":           {`"role":"user"`, `"role":"assistant"`, a},
+		"records.0.tokensBefore": {`"tokensBefore":`, `"tokensBefore":1`, a},
+	} {
+		contains(t, stored, edit.old)
+		imported := edit.into.importAs("", saved(t, shown+`"stored":`+strings.Replace(stored, edit.old, edit.now, 1)))
+		contains(t, strings.Join(imported.Warnings, " "), `"stored.`+field+`"`, "not applied")
+	}
+}
