@@ -2,7 +2,6 @@ package rpc
 
 import (
 	"context"
-	"path/filepath"
 
 	"condenser/gateway/doctor"
 	"condenser/internal/slow"
@@ -32,16 +31,12 @@ type enableParams struct {
 
 // enableAgent is `condenser enable`, on the sidecar's data folder.
 func (s *server) enableAgent(ctx context.Context, p enableParams) (any, error) {
-	host, err := install.HostNamed(p.Agent)
+	job, err := install.NewJob(ctx, p.Agent, s.options.DataDir, func(string, ...any) {})
 	if err != nil {
 		return nil, err
 	}
-	dir, err := filepath.Abs(s.options.DataDir)
-	if err != nil {
-		return nil, err
-	}
+	job.Flags = []string{"--data-dir", job.DataDir}
 	slow.Begin(ctx)
-	job := &install.Job{Host: host, Context: ctx, DataDir: dir, Flags: []string{"--data-dir", dir}, Say: func(string, ...any) {}}
 	if err := job.Enable(); err != nil {
 		return nil, err
 	}

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"os/signal"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -45,29 +48,16 @@ func (c *tokenCount) Set(text string) error {
 	return nil
 }
 
-// load reads a file, or stdin for "-". An interrupt ends the wait for a terminal or a pipe.
-func load(command *cobra.Command, path string) ([]byte, error) {
-	var data []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		if path == "-" {
-			data, err = logs.LoadFrom(command.InOrStdin())
-		} else {
-			data, err = logs.Load(path)
-		}
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return data, err
-	case <-command.Context().Done():
-		return nil, errInterrupted
+// load reads a file, or stdin for "-".
+func (c call) load(path string) ([]byte, error) {
+	if path == "-" {
+		return await(c, func() ([]byte, error) { return logs.LoadFrom(c.InOrStdin()) })
 	}
+	return await(c, func() ([]byte, error) { return logs.Load(path) })
 }
 
-func readLog(command *cobra.Command, path string) (*logs.Log, error) {
-	data, err := load(command, path)
+func (c call) readLog(path string) (*logs.Log, error) {
+	data, err := c.load(path)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +69,7 @@ func readLog(command *cobra.Command, path string) (*logs.Log, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	for _, warning := range log.Warnings {
-		notice(command, "warning: %s: %s", path, warning)
+		c.notice("warning: %s: %s", path, warning)
 	}
 	return log, nil
 }
@@ -95,12 +85,17 @@ func (f *logFlags) addTo(command *cobra.Command) {
 	command.Flags().StringVar(&f.summarizer, "summarizer", "", "the `PROVIDER` of the narrative: builtin, openai, anthropic or auto (default: the setting)")
 }
 
-func (f *logFlags) settings(app *app) (experiments.Settings, error) {
-	settings, err := app.settings()
-	if err != nil || f.summarizer == "" {
-		return settings, err
+// read returns the log that the call names, and the settings for it.
+func (f *logFlags) read(c call) (*logs.Log, experiments.Settings, error) {
+	settings, err := c.settings()
+	if err == nil && f.summarizer != "" {
+		settings, err = settings.With(fmt.Appendf(nil, `{"summarizer.provider": %q}`, f.summarizer))
 	}
-	return settings.With(fmt.Appendf(nil, `{"summarizer.provider": %q}`, f.summarizer))
+	if err != nil {
+		return nil, settings, err
+	}
+	log, err := c.readLog(c.args[0])
+	return log, settings, err
 }
 
 func (f *logFlags) open(taskID string, log *logs.Log) session.OpenParams {
@@ -108,4 +103,11 @@ func (f *logFlags) open(taskID string, log *logs.Log) session.OpenParams {
 		TaskID: taskID, Format: log.Format, System: log.System, Tools: log.Tools, Title: log.Title, Source: log.Agent,
 		Model: archive.Model{ID: log.Model, ContextWindow: int(f.window), MaxOutputTokens: log.MaxOutputTokens, LoggedWindow: log.Window},
 	}
+}
+
+// scratchDir makes a data folder that the caller removes. From here on a closed stdout, as in `| head`,
+// is an error and not the end of the process, so that no conversation is left behind.
+func scratchDir() (string, error) {
+	signal.Ignore(syscall.SIGPIPE)
+	return os.MkdirTemp("", "condenser-")
 }

@@ -16,15 +16,13 @@ import (
 	"condenser/session/report"
 )
 
-func init() { register(newCondenseCommand) }
-
 type condenseFlags struct {
 	logFlags
 	target tokenCount
 	focus  string
 }
 
-func newCondenseCommand(app *app) *cobra.Command {
+func newCondenseCommand() *cobra.Command {
 	var flags condenseFlags
 	command := &cobra.Command{
 		Use:   "condense FILE|-",
@@ -36,13 +34,9 @@ No task is stored: to read the originals behind the handles, import the same fil
 		Example: `  condenser condense request.json --target 40k > smaller.json
   condenser condense session.jsonl --focus "the failing migration"`,
 		Args: arguments(1, 1),
-		RunE: func(command *cobra.Command, args []string) error {
+		RunE: runE(func(c call) error {
 			tokens.Warm()
-			settings, err := flags.settings(app)
-			if err != nil {
-				return err
-			}
-			log, err := readLog(command, args[0])
+			log, settings, err := flags.read(c)
 			if err != nil {
 				return err
 			}
@@ -55,15 +49,14 @@ No task is stored: to read the originals behind the handles, import the same fil
 			manager := session.New(session.Options{DataDir: dir, Settings: settings, Scratch: true})
 			defer manager.Close()
 
-			messages, made, err := flags.condense(command.Context(), manager, log)
+			messages, made, err := flags.condense(c.Context(), manager, log)
 			if err != nil {
 				return err
 			}
-			body := log.Body(messages)
-			notice(command, "%s", made.Sentence())
+			c.notice("%s", made.Sentence())
 			// In JSON a carriage return can only be white space.
-			return printText(command, strings.ReplaceAll(string(body), "\r", ""))
-		},
+			return c.print(strings.ReplaceAll(string(log.Body(messages)), "\r", ""))
+		}),
 	}
 	flags.addTo(command)
 	command.Flags().Var(&flags.target, "target", "the most that the whole request may have afterwards (default: the target setting's share of the window)")

@@ -8,9 +8,7 @@ import (
 	"condenser/plugins/install"
 )
 
-func init() { register(newDisableCommand) }
-
-func newDisableCommand(app *app) *cobra.Command {
+func newDisableCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "disable AGENT",
 		Short: "Remove Condenser's plugin from an agent",
@@ -18,8 +16,8 @@ func newDisableCommand(app *app) *cobra.Command {
 AGENT is one of: ` + strings.Join(install.Commands(), ", ") + ".",
 		Args:      arguments(1, 1),
 		ValidArgs: install.Commands(),
-		RunE: func(command *cobra.Command, args []string) error {
-			job, err := app.pluginJob(command, args[0])
+		RunE: runE(func(c call) error {
+			job, err := c.pluginJob()
 			if err != nil {
 				return err
 			}
@@ -32,6 +30,6 @@ AGENT is one of: ` + strings.Join(install.Commands(), ", ") + ".",
 				job.Say("Condenser is not enabled in %s. Nothing was changed.", job.Name)
 			}
 			return nil
-		},
+		}),
 	}
 }

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,9 +10,7 @@ import (
 	"condenser/plugins/install"
 )
 
-func init() { register(newEnableCommand) }
-
-func newEnableCommand(app *app) *cobra.Command {
+func newEnableCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "enable AGENT",
 		Short: "Install or upgrade Condenser's plugin in an agent",
@@ -24,32 +20,31 @@ AGENT is one of: ` + strings.Join(install.Commands(), ", ") + `. For any other, 
 		Example:   "  condenser enable claude",
 		Args:      arguments(1, 1),
 		ValidArgs: install.Commands(),
-		RunE: func(command *cobra.Command, args []string) error {
-			job, err := app.pluginJob(command, args[0])
-			if err != nil {
-				return err
-			}
-			if _, err := app.settings(); err != nil {
-				return err
-			}
-			if job.Flags, err = app.pluginFlags(job.DataDir); err != nil {
-				return err
-			}
-			if err := job.Enable(); err != nil {
-				return err
-			}
-			verdict := doctor.AfterEnabling(job)
-			if sayVerdict(job, verdict); verdict.MemoryOffer == "" {
-				return nil
-			}
-			return app.offerMemory(command, job, verdict.MemoryOffer)
-		},
+		RunE:      runE(enable),
 	}
 	command.Flags().Bool(memoryFlag, false, "let a project's tasks remember each other (experimental; default: ask)")
 	return command
 }
 
-func sayVerdict(job *install.Job, verdict doctor.Enabled) {
+func enable(c call) error {
+	job, err := c.pluginJob()
+	if err != nil {
+		return err
+	}
+	if _, err := c.settings(); err != nil {
+		return err
+	}
+	// The user's choices are passed on, since an agent may start the plugin in any folder and environment.
+	if c.chosenDataDir() != "" {
+		job.Flags = []string{"--data-dir", job.DataDir}
+	}
+	if config := c.origin().Config; config != "" {
+		job.Flags = append(job.Flags, "--config", config)
+	}
+	if err := job.Enable(); err != nil {
+		return err
+	}
+	verdict := doctor.AfterEnabling(job)
 	job.Say("")
 	for _, finding := range verdict.Findings {
 		job.Say("%s", finding.Message)
@@ -57,35 +52,18 @@ func sayVerdict(job *install.Job, verdict doctor.Enabled) {
 			job.Say("→ %s", finding.Remedy)
 		}
 	}
-	for _, note := range verdict.Notes {
-		job.Say("%s", note)
+	job.Say("%s", strings.Join(verdict.Notes, "\n"))
+	if verdict.MemoryOffer == "" {
+		return nil
 	}
+	return offerMemory(c, job, verdict.MemoryOffer)
 }
 
-func (a *app) pluginJob(command *cobra.Command, agent string) (*install.Job, error) {
-	host, err := install.HostNamed(agent)
+// pluginJob works on the plugin of the agent that the argument names, and tells of each step on stdout.
+func (c call) pluginJob() (*install.Job, error) {
+	dir, err := c.dataDir()
 	if err != nil {
 		return nil, err
 	}
-	dir, err := a.dataDir()
-	if err != nil {
-		return nil, err
-	}
-	dir, err = filepath.Abs(dir)
-	say := func(format string, args ...any) {
-		fmt.Fprintln(command.OutOrStdout(), printable(fmt.Sprintf(format, args...)))
-	}
-	return &install.Job{Host: host, Context: command.Context(), DataDir: dir, Say: say}, err
-}
-
-// pluginFlags pass the user's choices on to the plugin, which an agent may start in any folder and environment.
-func (a *app) pluginFlags(dataDir string) (flags []string, err error) {
-	if a.dataDirFlag != "" || os.Getenv("CONDENSER_DATA_DIR") != "" {
-		flags = []string{"--data-dir", dataDir}
-	}
-	if a.configFlag == "" {
-		return flags, nil
-	}
-	config, err := filepath.Abs(a.configFlag)
-	return append(flags, "--config", config), err
+	return install.NewJob(c.Context(), c.args[0], dir, func(format string, args ...any) { _ = c.print(fmt.Sprintf(format, args...)) })
 }

@@ -1,14 +1,8 @@
 package main
 
-import (
-	"github.com/spf13/cobra"
+import "github.com/spf13/cobra"
 
-	"condenser/session"
-)
-
-func init() { register(newExportCommand) }
-
-func newExportCommand(app *app) *cobra.Command {
+func newExportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "export [TASK]",
 		Short:   "Print a task's whole history as JSON or Markdown",
@@ -17,20 +11,16 @@ func newExportCommand(app *app) *cobra.Command {
 		Args:    arguments(0, 1),
 	}
 	format := command.Flags().String("format", "json", "json or markdown")
-	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-		args, err := withLastTask(command, manager, args)
+	command.RunE = withTasks(func(c taskCall) error {
+		task, err := c.view()
 		if err != nil {
 			return err
 		}
-		task, err := manager.View(command.Context(), args[0])
+		text, err := task.Export(c.Context(), *format)
 		if err != nil {
 			return err
 		}
-		text, err := task.Export(command.Context(), *format)
-		if err != nil {
-			return err
-		}
-		return printText(command, text)
+		return c.print(text)
 	})
 	return command
 }

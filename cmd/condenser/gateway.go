@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -17,9 +16,7 @@ import (
 	"condenser/session/report"
 )
 
-func init() { register(newGatewayCommand) }
-
-func newGatewayCommand(app *app) *cobra.Command {
+func newGatewayCommand() *cobra.Command {
 	var options gateway.Options
 	var port int
 	command := &cobra.Command{
@@ -30,24 +27,18 @@ The first line printed is the URL to give your agent. It stays the same from run
 		Example: `  condenser gateway --upstream https://api.anthropic.com --condense
   condenser gateway --upstream http://localhost:11434/v1 --window 32000 --condense`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
+		RunE: runE(func(c call) (err error) {
 			if options.Upstream == "" {
-				return usageError(command, errors.New("--upstream is missing: give the base URL that your agent calls today"))
+				return c.misuse("--upstream is missing: give the base URL that your agent calls today")
 			}
-			_, err := app.settings()
-			if err != nil {
+			if options.DataDir, err = c.checkedDataDir(); err != nil {
 				return err
 			}
-			if options.DataDir, err = app.dataDir(); err != nil {
-				return err
-			}
-			if command.Flags().Changed("port") {
+			if c.Flags().Changed("port") {
 				options.Port = &port
 			}
-			origin := app.origin()
-			origin.Options = optionsOf(command, map[string]string{"condense": experiments.Flag})
-			sources := experiments.NewSources(options.DataDir, origin)
-			stderr := outbox.New(command.ErrOrStderr())
+			sources := experiments.NewSources(options.DataDir, c.origin())
+			stderr := outbox.New(c.ErrOrStderr())
 			defer flush(stderr)
 			say := func(message string) { fmt.Fprintln(stderr, printable(message)) }
 			options.Notice = say
@@ -61,16 +52,16 @@ The first line printed is the URL to give your agent. It stays the same from run
 			}
 			defer running.Close()
 
-			fmt.Fprintln(command.OutOrStdout(), running.URL())
+			fmt.Fprintln(c.OutOrStdout(), running.URL())
 			say("Give your agent this base URL in place of the upstream's, and keep its key as it is. Ctrl+C stops the gateway.")
 			if !running.Hosting() {
 				say("Another Condenser serves this URL. This one takes over when that one ends.")
 			}
 			narrateFlag(sources, say)
 			tasks.WatchSettings()
-			<-command.Context().Done()
+			<-c.Context().Done()
 			return nil
-		},
+		}),
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.Upstream, "upstream", "", "the base `URL` that your agent calls today")

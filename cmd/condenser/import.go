@@ -8,13 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/internal/agent/logs"
-	"condenser/session"
 	"condenser/session/report"
 )
 
-func init() { register(newImportCommand) }
-
-func newImportCommand(app *app) *cobra.Command {
+func newImportCommand() *cobra.Command {
 	agents := logs.SearchedAgents()
 	last := len(agents) - 1
 	command := &cobra.Command{
@@ -28,65 +25,62 @@ Condenser's own JSON export gives the whole task back.
 Without a file, list the newest logs of ` + strings.Join(agents[:last], ", ") + " and " + agents[last] + `.
 With --project, import all their logs from the repository that you are in, or from FOLDER's.`,
 		Example: "  condenser import\n  condenser import --project\n  condenser import session.jsonl --task fix-login",
+		RunE:    withTasks(importLogs),
 	}
-	asJSON := jsonFlag(command)
-	taskID := command.Flags().String("task", "", "the task's `ID` (default: made from how the log begins)")
-	isProject := command.Flags().Bool("project", false, "import all of this project's logs")
+	command.Flags().String("task", "", "the task's `ID` (default: made from how the log begins)")
+	command.Flags().Bool("project", false, "import all of this project's logs")
 	command.MarkFlagsMutuallyExclusive("project", "task")
-	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, paths []string) (failures error) {
-		if *isProject {
-			return importProject(command, manager, paths, *asJSON)
-		}
-		if *taskID != "" && len(paths) != 1 {
-			return usageError(command, errors.New("--task names one task, so give one file"))
-		}
-		if len(paths) == 0 {
-			return printFoundLogs(command, *asJSON)
-		}
-		for _, path := range paths {
-			if failures = errors.Join(failures, importLog(command, manager, *taskID, path, *asJSON)); errors.Is(failures, errInterrupted) {
-				break
-			}
-		}
-		return failures
-	})
-	return command
+	return withJSON(command)
 }
 
-func importLog(command *cobra.Command, manager *session.Manager, taskID, path string, asJSON bool) error {
-	log, err := readLog(command, path)
+func importLogs(c taskCall) (failures error) {
+	switch {
+	case c.isOn("project"):
+		return importProject(c)
+	case c.flag("task") != "" && len(c.args) != 1:
+		return c.misuse("--task names one task, so give one file")
+	case len(c.args) == 0:
+		return printFoundLogs(c.call)
+	}
+	for _, path := range c.args {
+		if failures = errors.Join(failures, importLog(c, path)); errors.Is(failures, errInterrupted) {
+			break
+		}
+	}
+	return failures
+}
+
+func importLog(c taskCall, path string) error {
+	log, err := c.readLog(path)
 	if err != nil {
 		return err
 	}
-	status, err := manager.Importer.Import(command.Context(), taskID, log)
+	status, err := c.tasks.Importer.Import(c.Context(), c.flag("task"), log)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	for _, warning := range status.Warnings {
-		notice(command, "%s", warning)
+		c.notice("%s", warning)
 	}
-	if asJSON {
-		return printJSON(command, status)
+	if !status.Unchanged && !c.isOn("json") {
+		c.notice("Imported %s (%s): %s, %s tokens.", path, log.Agent, plural(status.Length, "message"), report.Short(status.Tokens))
 	}
-	if !status.Unchanged {
-		notice(command, "Imported %s (%s): %s, %s tokens.", path, log.Agent, plural(status.Length, "message"), report.Short(status.Tokens))
-	}
-	return printText(command, status.TaskID)
+	return c.printResult(status, status.TaskID)
 }
 
-func printFoundLogs(command *cobra.Command, asJSON bool) error {
+func printFoundLogs(c call) error {
 	found := logs.Find()
-	if asJSON {
-		return printJSON(command, map[string]any{"logs": found})
+	if c.isOn("json") {
+		return c.printJSON(map[string]any{"logs": found})
 	}
 	if len(found) == 0 {
-		notice(command, "No logs are in the agents' usual folders. Name a file: condenser import FILE")
+		c.notice("No logs are in the agents' usual folders. Name a file: condenser import FILE")
 		return nil
 	}
 	rows := table{{"CHANGED", "AGENT", "SIZE", "TITLE", "FILE"}}
 	for _, log := range found {
 		rows.add(localTime(log.ModifiedAt), log.Agent, diskSize(log.Bytes), clip(log.Title, 40), log.Path)
 	}
-	defer notice(command, "Next: condenser import FILE, condenser import --project, or condenser replay FILE")
-	return rows.print(command)
+	defer c.notice("Next: condenser import FILE, condenser import --project, or condenser replay FILE")
+	return c.print(rows.String())
 }

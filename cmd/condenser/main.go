@@ -1,6 +1,6 @@
 // Command condenser keeps a coding agent's conversation inside its model's context window.
 //
-// Each subcommand has a file and registers itself. Results go to stdout, progress and notices to stderr.
+// Each subcommand has a file, and is listed in commands.go. Results go to stdout, progress and notices to stderr.
 package main
 
 import (
@@ -20,10 +20,6 @@ var version = "dev"
 
 var errInterrupted = errors.New("interrupted")
 
-var subcommands []func(*app) *cobra.Command
-
-func register(newCommand func(*app) *cobra.Command) { subcommands = append(subcommands, newCommand) }
-
 func main() { os.Exit(run()) }
 
 func run() int {
@@ -37,8 +33,7 @@ func run() int {
 		defer stopLog()
 		err = newRootCommand().ExecuteContext(ctx)
 	}
-	var end ending
-	if errors.As(err, &end) {
+	if end, hasEnded := errors.AsType[ending](err); hasEnded {
 		end.repeat()
 		return end.status
 	}
@@ -52,12 +47,11 @@ func run() int {
 }
 
 func isClosedStdout(err error) bool {
-	var failed *os.PathError
-	return errors.As(err, &failed) && failed.Path == os.Stdout.Name() && errors.Is(err, syscall.EPIPE)
+	failed, isOfFile := errors.AsType[*os.PathError](err)
+	return isOfFile && failed.Path == os.Stdout.Name() && errors.Is(err, syscall.EPIPE)
 }
 
 func newRootCommand() *cobra.Command {
-	app := &app{}
 	root := &cobra.Command{
 		Use:   "condenser",
 		Short: "Keep a coding agent's conversation inside its model's context window",
@@ -74,13 +68,9 @@ Every message stays on disk as it came, and can be searched and read again.`,
 	}
 	root.SetVersionTemplate("condenser {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
-	root.PersistentFlags().StringVar(&app.dataDirFlag, "data-dir", "", "the `folder` that holds tasks (default: $CONDENSER_DATA_DIR, else condenser in your config folder)")
-	root.PersistentFlags().StringVar(&app.configFlag, "config", "", "a settings `file` (default: config.json in the data folder)")
-	var commands []*cobra.Command
-	for _, newCommand := range subcommands {
-		commands = append(commands, newCommand(app))
-	}
-	addByPurpose(root, commands)
+	root.PersistentFlags().String("data-dir", "", "the `folder` that holds tasks (default: $CONDENSER_DATA_DIR, else condenser in your config folder)")
+	root.PersistentFlags().String("config", "", "a settings `file` (default: config.json in the data folder)")
+	addCommands(root)
 	return root
 }
 

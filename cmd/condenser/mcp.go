@@ -3,15 +3,12 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"condenser/internal/agent/launch"
 	"condenser/rpc/mcp"
 	"condenser/rpc/tools"
-	"condenser/session"
+	"condenser/session/hosting"
 )
 
-func init() { register(newMCPCommand) }
-
-func newMCPCommand(app *app) *cobra.Command {
+func newMCPCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "mcp",
 		Short: "Let an agent search and read originals, as an MCP server on stdio",
@@ -21,36 +18,27 @@ unless there is just one that it can be. With --task or --run it can reach no ot
 With projectMemory on, a call also reaches the other tasks of that task's project, redacted, and no other project's.`,
 		Example: "  claude mcp add condenser -- condenser mcp",
 		Args:    arguments(0, 0),
+		RunE:    withTasks(serveMCP),
 	}
-	caller := caller{asAgent: true}
-	command.Flags().StringVar(&caller.task, "task", "", "serve only this `TASK`")
-	caller.addRunFlag(command)
-	inPlugin := command.Flags().Bool("plugin", false, "offer no tools under 'condenser run', which brings its own")
-	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, _ []string) error {
-		offered := tools.Definitions()
-		if *inPlugin && caller.run != "" {
-			offered = nil
-		}
-		return mcp.Serve(command.Context(), offered, func(meta map[string]any) (tools.Agent, error) {
-			agent, err := caller.agent(manager)
-			if *inPlugin && agent.Own == "" {
-				agent.Own, agent.InPlugin = codexTaskIn(meta), true
-			}
-			return agent, err
-		}, version)
-	})
+	command.Flags().String("task", "", "serve only this `TASK`")
+	addRunFlag(command)
+	command.Flags().Bool("plugin", false, "offer no tools under 'condenser run', which brings its own")
 	return command
 }
 
-// codexTaskIn names the task of the thread that made a call, or is empty if the caller isn't Codex.
-func codexTaskIn(meta map[string]any) string {
-	turn := launch.ObjectAt(meta, "x-codex-turn-metadata")
-	session, thread := launch.TextAt(turn, "session_id"), launch.TextAt(turn, "thread_id")
-	switch session {
-	case "":
-		return ""
-	case thread:
-		return hookTaskID("codex", session, "")
+func serveMCP(c taskCall) error {
+	offered := tools.Definitions()
+	if c.isOn("plugin") && c.flag("run") != "" {
+		offered = nil
 	}
-	return hookTaskID("codex", session, thread)
+	return mcp.Serve(c.Context(), offered, func(meta map[string]any) (tools.Agent, error) {
+		if taskID := c.flag("task"); taskID != "" {
+			return tools.InTask(c.tasks, taskID), nil
+		}
+		agent, err := c.agent(false)
+		if c.isOn("plugin") && agent.Own == "" {
+			agent.Own, agent.InPlugin = hosting.TaskOfCaller(meta), true
+		}
+		return agent, err
+	}, version)
 }

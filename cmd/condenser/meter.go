@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/spf13/cobra"
-
 	"condenser/internal/agent/logs"
 	"condenser/session/report"
 )
@@ -23,25 +21,17 @@ const (
 	yellow
 )
 
-const (
-	widestBar = 50
-	eraseLine = "\r\x1b[K"
-)
+const widestBar = 50
 
 // meter shows a replay: events on stdout, and how full the window is on stderr.
 // On a terminal that is one line, redrawn; elsewhere it is a line for each tenth of the window.
 type meter struct {
 	events, progress io.Writer
 
-	mu           sync.Mutex
-	policy       report.Status
-	turn, turns  int
-	lastTenth    int
-	needsErasing bool
-}
-
-func newMeter(command *cobra.Command) *meter {
-	return &meter{events: command.OutOrStdout(), progress: command.ErrOrStderr()}
+	mu          sync.Mutex
+	policy      report.Status
+	turn, turns int
+	lastTenth   int
 }
 
 func (m *meter) live() bool { return terminalWidth(m.progress) > 0 }
@@ -87,8 +77,7 @@ func (m *meter) show(tokens int) {
 	} else {
 		line = line[:min(len(line), width)]
 	}
-	fmt.Fprint(m.progress, eraseLine, line)
-	m.needsErasing = true
+	redraw(m.progress, line)
 }
 
 func (m *meter) label() string {
@@ -98,21 +87,8 @@ func (m *meter) label() string {
 func (m *meter) announce(tone color, message string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.erase()
+	redraw(m.progress, "")
 	fmt.Fprintln(m.events, m.label(), paint(m.events, tone, oneLine(message)))
-}
-
-func (m *meter) clear() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.erase()
-}
-
-func (m *meter) erase() {
-	if m.needsErasing {
-		fmt.Fprint(m.progress, eraseLine)
-		m.needsErasing = false
-	}
 }
 
 func paint(out io.Writer, tone color, text string) string {

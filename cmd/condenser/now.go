@@ -16,84 +16,80 @@ import (
 	"condenser/session/report"
 )
 
-func init() { register(newNowCommand) }
-
-func newNowCommand(app *app) *cobra.Command {
+func newNowCommand() *cobra.Command {
 	var params session.CondenseParams
 	var size tokenCount
-	var previews, edits bool
-	var narrativeFile string
-	command := newSteeringCommand(app, "now", "Condense a live task now", func(command *cobra.Command, t target) error {
+	command := newSteeringCommand("now", "Condense a live task now", func(c taskCall, t target) error {
 		params.TaskID, params.Target = t.taskID, int(size)
-		if narrativeFile != "" {
-			text, err := readNarrative(narrativeFile)
+		if file := c.flag("narrative"); file != "" {
+			text, err := readNarrative(file)
 			if err != nil {
 				return err
 			}
 			params.Narrative = &text
 		} else if params.Covers != "" {
-			return usageError(command, errors.New("--covers needs --narrative"))
+			return c.misuse("--covers needs --narrative")
 		}
 		switch {
-		case edits:
-			return editAndCondense(command, t, params)
-		case previews:
-			return printPreview(command, t, params)
+		case c.isOn("edit"):
+			return editAndCondense(c, t, params)
+		case c.isOn("preview"):
+			return printPreview(c, t, params)
 		}
-		return condenseNow(command, t, params)
+		return condenseNow(c, t, params)
 	})
 	command.Example = "  condenser now --focus \"the failing migration\"\n  condenser now --preview\n  condenser now --edit"
 	flags := command.Flags()
 	flags.StringVar(&params.Focus, "focus", "", "`TEXT` that says what to keep above all")
 	flags.Var(&size, "target", "the most that the whole request may have afterwards (default: the target in force)")
-	flags.BoolVar(&previews, "preview", false, "print the condensed message, and apply nothing")
-	flags.BoolVar(&edits, "edit", false, "edit the narrative in $VISUAL or $EDITOR first")
-	flags.StringVar(&narrativeFile, "narrative", "", "take the narrative from this `FILE`")
+	flags.Bool("preview", false, "print the condensed message, and apply nothing")
+	flags.Bool("edit", false, "edit the narrative in $VISUAL or $EDITOR first")
+	flags.String("narrative", "", "take the narrative from this `FILE`")
 	flags.StringVar(&params.Covers, "covers", "", "the `HANDLE` of the last message that the file tells of (default: the newest)")
 	command.MarkFlagsMutuallyExclusive("preview", "edit")
 	return command
 }
 
-func condenseNow(command *cobra.Command, t target, params session.CondenseParams) error {
-	made, err := t.tasks().Condense(command.Context(), params)
+func condenseNow(c taskCall, t target, params session.CondenseParams) error {
+	made, err := c.serving(t).Condense(c.Context(), params)
 	if err != nil {
 		return err
 	}
 	if !made.Changed && params.Narrative != nil {
 		return errors.New("nothing was condensed: " + made.Reason)
 	}
-	status, err := t.tasks().Status(t.taskID)
+	status, err := c.serving(t).Status(t.taskID)
 	if err != nil {
 		return err
 	}
-	return printText(command, label(status)+": "+made.Sentence())
+	return c.print(label(status) + ": " + made.Sentence())
 }
 
-func printPreview(command *cobra.Command, t target, params session.CondenseParams) error {
-	preview, err := t.tasks().Preview(command.Context(), params)
+func printPreview(c taskCall, t target, params session.CondenseParams) error {
+	preview, err := c.serving(t).Preview(c.Context(), params)
 	if err != nil {
 		return err
 	}
 	if !preview.Changed {
-		notice(command, "Nothing would be condensed: %s.", preview.Reason)
+		c.notice("Nothing would be condensed: %s.", preview.Reason)
 		return nil
 	}
 	if preview.Reason != "" {
-		notice(command, "The builtin stood in: %s.", strings.TrimSuffix(preview.Reason, "."))
+		c.notice("The builtin stood in: %s.", strings.TrimSuffix(preview.Reason, "."))
 	}
-	defer notice(command, "This would take the context from %s to %s tokens. Nothing was applied: run it without --preview, or with --edit.",
+	defer c.notice("This would take the context from %s to %s tokens. Nothing was applied: run it without --preview, or with --edit.",
 		report.Short(preview.TokensBefore), report.Short(preview.TokensAfter))
-	return printText(command, preview.Condensed)
+	return c.print(preview.Condensed)
 }
 
 // editAndCondense keeps the edited file whenever it holds edits that were not applied.
-func editAndCondense(command *cobra.Command, t target, params session.CondenseParams) error {
-	preview, err := t.tasks().Preview(command.Context(), params)
+func editAndCondense(c taskCall, t target, params session.CondenseParams) error {
+	preview, err := c.serving(t).Preview(c.Context(), params)
 	if err != nil {
 		return err
 	}
 	if !preview.Changed {
-		return printText(command, "Nothing was condensed: "+preview.Reason+".")
+		return c.print("Nothing was condensed: " + preview.Reason + ".")
 	}
 	file, err := os.CreateTemp("", "condenser-narrative-*.md")
 	if err != nil {
@@ -107,7 +103,7 @@ func editAndCondense(command *cobra.Command, t target, params session.CondensePa
 		params.Narrative, params.Covers = &edited, preview.Covers
 	}
 	if err = cmp.Or(err, unread); err == nil {
-		err = condenseNow(command, t, params)
+		err = condenseNow(c, t, params)
 	}
 	if err != nil && !isUntouched && !errors.Is(unread, errEmptyNarrative) {
 		return fmt.Errorf("%w\nYour edits are kept in %s: apply them with --narrative %[2]s --covers %s", err, file.Name(), preview.Covers)

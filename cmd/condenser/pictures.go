@@ -9,16 +9,15 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"condenser/session/recall"
 )
 
-// savePictures writes a page's pictures to a file, or into a folder, and replaces none. With no path it says that it could.
-func savePictures(command *cobra.Command, page recall.Page, path string) error {
+// savePictures writes a page's pictures to the file or folder of --save, and replaces none. Without the flag it says that it could.
+func (c call) savePictures(page recall.Page) error {
+	path := c.flag("save")
 	switch {
 	case path == "" && page.Pictures != nil:
-		notice(command, "%s has %s, which this text can't show: run the command again with --save FOLDER, and open what it saves.", page.Handle, plural(len(page.Pictures), "picture"))
+		c.notice("%s has %s, which this text can't show: run the command again with --save FOLDER, and open what it saves.", page.Handle, plural(len(page.Pictures), "picture"))
 		return nil
 	case path != "" && page.Pictures == nil:
 		return fmt.Errorf("%s has no picture to save: name one message that shows [picture], with no --offset", page.Handle)
@@ -30,7 +29,7 @@ func savePictures(command *cobra.Command, page recall.Page, path string) error {
 			failures = errors.Join(failures, fmt.Errorf("picture %d was not saved: %w", at+1, err))
 			continue
 		}
-		notice(command, "Saved %s.", name)
+		c.notice("Saved %s.", name)
 	}
 	return failures
 }

@@ -1,21 +1,14 @@
 package main
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"condenser/session"
 	"condenser/session/report"
 )
 
-func init() {
-	register(newPinCommand)
-	register(newUnpinCommand)
-}
-
-func newPinCommand(app *app) *cobra.Command {
+func newPinCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "pin [TASK/]HANDLE | [TASK] --note TEXT",
 		Short:   "Keep a message or a note word for word through every condensation",
@@ -23,19 +16,8 @@ func newPinCommand(app *app) *cobra.Command {
 		Args:    arguments(0, 2),
 	}
 	note := command.Flags().String("note", "", "pin this `TEXT` instead of a message")
-	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-		args, err := withLastTask(command, manager, args)
-		if err != nil {
-			return err
-		}
-		taskID, handle := taskAndHandle(args)
-		if *note != "" && len(args) == 1 {
-			// A task's id may itself hold a slash.
-			if _, err := manager.Status(args[0]); err == nil {
-				taskID, handle = args[0], ""
-			}
-		}
-		status, err := manager.Pin(taskID, handle, *note)
+	command.RunE = withHandle(func(c taskCall, taskID, handle string) error {
+		status, err := c.tasks.Pin(taskID, handle, *note)
 		if err != nil {
 			return err
 		}
@@ -46,30 +28,25 @@ func newPinCommand(app *app) *cobra.Command {
 		if at := slices.IndexFunc(status.Pins, func(pin report.Pin) bool { return pin.Handle == handle }); at >= 0 {
 			remarks = status.Pins[at].Remarks()
 		}
-		return printText(command, "Pinned "+taskID+"/"+handle+remarks+"."+status.PictureCaveat())
+		return c.print("Pinned " + taskID + "/" + handle + remarks + "." + status.PictureCaveat())
 	})
 	return command
 }
 
-func newUnpinCommand(app *app) *cobra.Command {
+func newUnpinCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "unpin [TASK/]HANDLE",
 		Short:   "Remove a pin",
 		Example: "  condenser unpin fix-login/p1",
 		Args:    arguments(1, 2),
-		RunE: app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-			args, err := withLastTask(command, manager, args)
-			if err != nil {
-				return err
-			}
-			taskID, handle := taskAndHandle(args)
+		RunE: withHandle(func(c taskCall, taskID, handle string) error {
 			if handle == "" {
-				return usageError(command, errors.New("the pin's handle is missing; 'condenser status' lists the pins"))
+				return c.misuse("the pin's handle is missing; 'condenser status' lists the pins")
 			}
-			if _, err := manager.Unpin(taskID, handle); err != nil {
+			if _, err := c.tasks.Unpin(taskID, handle); err != nil {
 				return err
 			}
-			return printText(command, "Unpinned "+taskID+"/"+handle+".")
+			return c.print("Unpinned " + taskID + "/" + handle + ".")
 		}),
 	}
 }

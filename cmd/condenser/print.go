@@ -19,12 +19,9 @@ import (
 func printable(text string) string {
 	var out strings.Builder
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		switch {
-		case r == '\n' || r == '\t':
-			out.WriteRune(r)
-		case unicode.IsControl(r) || r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069:
+		if unicode.IsControl(r) && r != '\n' && r != '\t' || r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069 {
 			fmt.Fprintf(&out, `\u%04x`, r)
-		default:
+		} else {
 			out.WriteRune(r)
 		}
 	}
@@ -51,16 +48,23 @@ func terminalWidth(out io.Writer) int {
 	return 0
 }
 
-func printText(command *cobra.Command, text string) error {
-	_, err := fmt.Fprintln(command.OutOrStdout(), printable(strings.TrimSuffix(text, "\n")))
+// redraw replaces a terminal's last line with another, or with none. It writes nothing anywhere else.
+func redraw(out io.Writer, line string) {
+	if terminalWidth(out) > 0 {
+		fmt.Fprint(out, "\r\x1b[K", line)
+	}
+}
+
+func (c call) print(text string) error {
+	_, err := fmt.Fprintln(c.OutOrStdout(), printable(strings.TrimSuffix(text, "\n")))
 	return err
 }
 
-func notice(command *cobra.Command, format string, args ...any) {
-	fmt.Fprintln(command.ErrOrStderr(), printable(fmt.Sprintf(format, args...)))
+func (c call) notice(format string, args ...any) {
+	fmt.Fprintln(c.ErrOrStderr(), printable(fmt.Sprintf(format, args...)))
 }
 
-func printJSON(command *cobra.Command, value any) error {
+func (c call) printJSON(value any) error {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
@@ -68,22 +72,26 @@ func printJSON(command *cobra.Command, value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	return printText(command, out.String())
+	return c.print(out.String())
 }
 
-func jsonFlag(command *cobra.Command) *bool {
-	return command.Flags().Bool("json", false, "print JSON")
+// printResult prints the value with --json, and otherwise the text.
+func (c call) printResult(value any, text string) error {
+	if c.isOn("json") {
+		return c.printJSON(value)
+	}
+	return c.print(text)
+}
+
+func withJSON(command *cobra.Command) *cobra.Command {
+	command.Flags().Bool("json", false, "print JSON")
+	return command
 }
 
 // table is rows of cells, printed in columns.
 type table [][]any
 
 func (t *table) add(cells ...any) { *t = append(*t, cells) }
-
-func (t table) print(command *cobra.Command) error {
-	_, err := io.WriteString(command.OutOrStdout(), t.String())
-	return err
-}
 
 func (t table) String() string {
 	var text strings.Builder

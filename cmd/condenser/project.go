@@ -8,14 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/internal/repository"
-	"condenser/session"
 	"condenser/session/projects"
 	"condenser/session/report"
 )
 
-func init() { register(newProjectCommand) }
-
-func newProjectCommand(app *app) *cobra.Command {
+func newProjectCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "project",
 		Short: "Show what a new task in this project is told, pin to it, or keep a task out",
@@ -26,27 +23,26 @@ The project is the repository that you are in, with all its worktrees, or else t
   condenser project private fix-login`,
 		Args: arguments(0, 0),
 	}
-	asJSON := jsonFlag(command)
-	command.RunE = app.inProject(func(command *cobra.Command, manager *session.Manager, here projects.ProjectParams, _ []string) error {
-		project, err := manager.Projects.Show(command.Context(), here)
+	command.RunE = inProject(func(c taskCall, here projects.ProjectParams) error {
+		project, err := c.tasks.Projects.Show(c.Context(), here)
 		if err != nil {
 			return err
 		}
-		if *asJSON {
-			return printJSON(command, project)
+		if c.isOn("json") {
+			return c.printJSON(project)
 		}
-		if notice(command, "%s", project.Heading()); project.Briefing == "" {
+		if c.notice("%s", project.Heading()); project.Briefing == "" {
 			return nil
 		}
-		return printText(command, project.Briefing)
+		return c.print(project.Briefing)
 	})
-	command.AddCommand(newProjectPinCommand(app), newProjectUnpinCommand(app),
-		newPrivacyCommand(app, "private", "Keep a task out of its project's memory", true),
-		newPrivacyCommand(app, "share", "Let a private task into its project's memory again", false))
-	return command
+	command.AddCommand(newProjectPinCommand(), newProjectUnpinCommand(),
+		newPrivacyCommand("private", "Keep a task out of its project's memory", true),
+		newPrivacyCommand("share", "Let a private task into its project's memory again", false))
+	return withJSON(command)
 }
 
-func newProjectPinCommand(app *app) *cobra.Command {
+func newProjectPinCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "pin NOTE... | --from [TASK/]HANDLE",
 		Short:   "Give every task in this project a note",
@@ -59,62 +55,61 @@ func newProjectPinCommand(app *app) *cobra.Command {
 		}
 		return arguments(1, anyNumber)(command, args)
 	}
-	command.RunE = app.inProject(func(command *cobra.Command, manager *session.Manager, here projects.ProjectParams, args []string) error {
-		pin := projects.PinParams{ProjectParams: here, Note: strings.Join(args, " ")}
+	command.RunE = inProject(func(c taskCall, here projects.ProjectParams) error {
+		pin := projects.PinParams{ProjectParams: here, Note: strings.Join(c.args, " ")}
 		if *from != "" {
-			named, err := withLastTask(command, manager, []string{*from})
+			taskID, handle, err := c.locate(*from)
 			if err != nil {
 				return err
 			}
-			pin.Project = ""
-			pin.TaskID, pin.Handle = taskAndHandle(named)
+			pin.Project, pin.TaskID, pin.Handle = "", taskID, handle
 		}
-		project, err := manager.Projects.Pin(command.Context(), pin)
+		project, err := c.tasks.Projects.Pin(c.Context(), pin)
 		if err != nil {
 			return err
 		}
-		return printText(command, project.PinList())
+		return c.print(project.PinList())
 	})
 	return command
 }
 
-func newProjectUnpinCommand(app *app) *cobra.Command {
+func newProjectUnpinCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "unpin HANDLE", Short: "Remove one of this project's pins", Example: "  condenser project unpin pp1", Args: arguments(1, 1),
-		RunE: app.inProject(func(command *cobra.Command, manager *session.Manager, here projects.ProjectParams, args []string) error {
-			project, err := manager.Projects.Unpin(command.Context(), here, args[0])
+		RunE: inProject(func(c taskCall, here projects.ProjectParams) error {
+			project, err := c.tasks.Projects.Unpin(c.Context(), here, c.args[0])
 			if err != nil {
 				return err
 			}
-			return printText(command, project.PinList())
+			return c.print(project.PinList())
 		}),
 	}
 }
 
-func newPrivacyCommand(app *app, name, short string, isPrivate bool) *cobra.Command {
+func newPrivacyCommand(name, short string, isPrivate bool) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " [TASK]", Short: short, Args: arguments(0, 1),
-		RunE: app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-			found, err := findTarget(manager, args)
+		RunE: withTasks(func(c taskCall) error {
+			found, err := c.target()
 			if err == nil {
-				err = manager.SetPrivate(found.taskID, isPrivate)
+				err = c.tasks.SetPrivate(found.taskID, isPrivate)
 			}
 			if err != nil {
 				return err
 			}
-			return printText(command, report.Privacy(found.taskID, isPrivate))
+			return c.print(report.Privacy(found.taskID, isPrivate))
 		}),
 	}
 }
 
 // inProject makes the RunE of a command that works on the project that the user is in.
-func (a *app) inProject(run func(*cobra.Command, *session.Manager, projects.ProjectParams, []string) error) func(*cobra.Command, []string) error {
-	return a.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
+func inProject(run func(taskCall, projects.ProjectParams) error) func(*cobra.Command, []string) error {
+	return withTasks(func(c taskCall) error {
 		folder, err := os.Getwd()
 		if err != nil {
 			return err
 		}
-		return run(command, manager, projects.ProjectParams{Project: folder}, args)
+		return run(c, projects.ProjectParams{Project: folder})
 	})
 }
 

@@ -1,24 +1,19 @@
 package main
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"condenser/session"
 )
-
-func init() { register(newPruneCommand) }
 
 const (
 	day     = 24 * time.Hour
 	maxDays = 100 * 365
 )
 
-func newPruneCommand(app *app) *cobra.Command {
+func newPruneCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "prune --older-than DAYS",
 		Short:   "Delete the tasks that have not changed for some days",
@@ -27,24 +22,24 @@ func newPruneCommand(app *app) *cobra.Command {
 	}
 	olderThan := command.Flags().String("older-than", "", "delete tasks unchanged for this many `DAYS`")
 	dryRun := command.Flags().Bool("dry-run", false, "only list them")
-	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, _ []string) error {
+	command.RunE = withTasks(func(c taskCall) error {
 		days, err := strconv.ParseFloat(strings.TrimSuffix(*olderThan, "d"), 64)
 		if err != nil || !(days > 0) {
-			return usageError(command, errors.New("--older-than needs a number of days above zero, such as 30"))
+			return c.misuse("--older-than needs a number of days above zero, such as 30")
 		}
-		tasks, err := manager.Expiry.Prune(time.Duration(min(days, maxDays)*float64(day)), *dryRun, nil)
+		tasks, err := c.tasks.Expiry.Prune(time.Duration(min(days, maxDays)*float64(day)), *dryRun, nil)
 		switch {
 		case err != nil:
 			return err
 		case len(tasks) == 0:
-			notice(command, "No task is that old.")
+			c.notice("No task is that old.")
 			return nil
 		case *dryRun:
-			defer notice(command, "Would delete %s.", describeTasks(tasks))
+			defer c.notice("Would delete %s.", describeTasks(tasks))
 		default:
-			defer notice(command, "Deleted %s.", describeTasks(tasks))
+			defer c.notice("Deleted %s.", describeTasks(tasks))
 		}
-		return printTasks(command, tasks)
+		return c.print(tasksTable(tasks).String())
 	})
 	return command
 }

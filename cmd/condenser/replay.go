@@ -22,15 +22,13 @@ import (
 	"condenser/session/report"
 )
 
-func init() { register(newReplayCommand) }
-
 // On a terminal, turns are slowed so that the meter can be followed.
 const (
 	slowestTurn  = 40 * time.Millisecond
 	watchingTime = 6 * time.Second
 )
 
-func newReplayCommand(app *app) *cobra.Command {
+func newReplayCommand() *cobra.Command {
 	var flags logFlags
 	command := &cobra.Command{
 		Use:   "replay FILE|-",
@@ -42,43 +40,39 @@ The task is kept only if --data-dir is given. Without --window, sizes follow the
 records, until either the agent or Condenser first condenses.`,
 		Example: "  condenser replay session.jsonl\n  condenser replay session.jsonl --window 32k --data-dir ./replayed",
 		Args:    arguments(1, 1),
-		RunE: func(command *cobra.Command, args []string) error {
-			settings, err := flags.settings(app)
+		RunE: runE(func(c call) error {
+			log, settings, err := flags.read(c)
 			if err != nil {
 				return err
 			}
 			settings.AutoCondenseContext = true
-			log, err := readLog(command, args[0])
-			if err != nil {
-				return err
-			}
 			program, err := os.Executable()
 			if err != nil {
 				return err
 			}
-			dir := app.dataDirFlag
+			dir := c.flag("data-dir")
 			if dir == "" {
 				if dir, err = scratchDir(); err != nil {
 					return err
 				}
 				defer os.RemoveAll(dir)
 			}
-			r := &replay{log: log, open: flags.open("replay-"+strings.ToLower(rand.Text()[:6]), log), meter: newMeter(command)}
-			serve := exec.Command(program, "serve", "--data-dir", dir, "--config", app.configPath())
-			serve.Stderr = command.ErrOrStderr()
-			if r.sidecar, err = rpc.Start(command.Context(), serve, map[string]any{"settings": settings}, r.hear); err != nil {
+			r := &replay{log: log, open: flags.open("replay-"+strings.ToLower(rand.Text()[:6]), log), meter: &meter{events: c.OutOrStdout(), progress: c.ErrOrStderr()}}
+			serve := exec.Command(program, "serve", "--data-dir", dir, "--config", c.configPath())
+			serve.Stderr = c.ErrOrStderr()
+			if r.sidecar, err = rpc.Start(c.Context(), serve, map[string]any{"settings": settings}, r.hear); err != nil {
 				return fmt.Errorf("the sidecar did not start: %w", err)
 			}
-			err = r.play(command.Context())
+			err = r.play(c.Context())
 			err = cmp.Or(err, r.sidecar.Close())
-			r.meter.clear()
-			if command.Context().Err() != nil {
+			redraw(c.ErrOrStderr(), "")
+			if c.Context().Err() != nil {
 				return errInterrupted
 			} else if err != nil {
 				return err
 			}
-			return r.summarize(command, app.dataDirFlag)
-		},
+			return r.summarize(c)
+		}),
 	}
 	flags.addTo(command)
 	return command
@@ -158,7 +152,7 @@ func (r *replay) playTurn(ctx context.Context, turn logs.Turn) error {
 	return err
 }
 
-func (r *replay) summarize(command *cobra.Command, keptIn string) error {
+func (r *replay) summarize(c call) error {
 	total := 0
 	for _, entry := range r.history {
 		total += entry.Tokens()
@@ -177,14 +171,14 @@ func (r *replay) summarize(command *cobra.Command, keptIn string) error {
 	if len(r.kept) > 0 {
 		rows.add("Still present", describeShare(asks, "the human's turns")+fmt.Sprintf(", %d of them whole", whole.Kept))
 		rows.add("", describeShare(files, "the files changed"))
-		defer notice(command, "\nThat is what the condensed contexts held, not proof that a model would use it.")
+		defer c.notice("\nThat is what the condensed contexts held, not proof that a model would use it.")
 	} else {
-		defer notice(command, "\nThe context never reached %s tokens. To see it condensed, try --window %s.", report.Short(r.status.CondenseAt), report.Short(min(max(r.peak/2, 4000), 200_000)))
+		defer c.notice("\nThe context never reached %s tokens. To see it condensed, try --window %s.", report.Short(r.status.CondenseAt), report.Short(min(max(r.peak/2, 4000), 200_000)))
 	}
-	if keptIn != "" {
+	if keptIn := c.flag("data-dir"); keptIn != "" {
 		rows.add("Task", r.open.TaskID+", in "+keptIn)
 	}
-	return rows.print(command)
+	return c.print(rows.String())
 }
 
 func addShares(a, b condense.Share) condense.Share {

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"condenser/internal/wholefile"
 	"condenser/session/spending"
 	"condenser/session/spending/page"
@@ -60,17 +58,17 @@ func linkedTo(file string) string {
 	return file
 }
 
-func writePage(command *cobra.Command, file string, made *spending.Report) error {
+func writePage(c call, file string, made *spending.Report) error {
 	var text strings.Builder
 	if err := page.Write(&text, made); err != nil {
 		return err
 	}
 	if file == "-" {
-		return printText(command, text.String())
+		return c.print(text.String())
 	}
 	if err := wholefile.Write(linkedTo(file), []byte(printable(text.String())), 0o600); err != nil {
 		return fmt.Errorf("the page can't be written (%w): give --html a file in another folder", err)
 	}
-	notice(command, "Wrote %s. It names your projects and quotes what you typed, so only you can read it.", file)
+	c.notice("Wrote %s. It names your projects and quotes what you typed, so only you can read it.", file)
 	return nil
 }

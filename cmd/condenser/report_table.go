@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"condenser/session/report"
 	"condenser/session/spending"
 )
@@ -29,8 +27,9 @@ type reportText struct {
 	width int
 }
 
-func printReport(command *cobra.Command, made *spending.Report) error {
-	text := &reportText{Report: made, width: min(cmp.Or(terminalWidth(command.OutOrStdout()), widestReport), widestReport)}
+// reportTable fits a terminal of that width. Zero is none.
+func reportTable(made *spending.Report, width int) string {
+	text := &reportText{Report: made, width: min(cmp.Or(width, widestReport), widestReport)}
 	text.totals()
 	if made.Total.Calls > 0 {
 		text.projects()
@@ -39,7 +38,7 @@ func printReport(command *cobra.Command, made *spending.Report) error {
 	text.tools()
 	text.compactions()
 	text.estimates()
-	return printText(command, text.String())
+	return text.String()
 }
 
 // say writes sentences, broken into lines that fit. It writes nothing for none.

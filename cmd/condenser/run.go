@@ -21,8 +21,6 @@ import (
 	"condenser/internal/process"
 )
 
-func init() { register(newRunCommand) }
-
 // statusNotFound is a shell's status for a command that isn't there.
 const statusNotFound = 127
 
@@ -34,14 +32,8 @@ type ending struct {
 
 func (e ending) Error() string { return fmt.Sprint("exit status ", e.status) }
 
-type runFlags struct {
-	upstream, from string
-	window         tokenCount
-	observe        bool
-}
-
-func newRunCommand(app *app) *cobra.Command {
-	var flags runFlags
+func newRunCommand() *cobra.Command {
+	var options runs.Options
 	var known []string
 	for _, launcher := range agent.Launchers() {
 		known = append(known, launcher.Command)
@@ -60,46 +52,52 @@ Any other command gets ANTHROPIC_BASE_URL, OPENAI_BASE_URL, OPENAI_API_BASE and 
   condenser run --from last -- codex
   condenser run --observe -- opencode`,
 		DisableFlagsInUseLine: true,
-		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return usageError(command, errors.New("the agent is missing: name it, as in 'condenser run -- claude'"))
+		RunE: runE(func(c call) error {
+			if len(c.args) == 0 {
+				return c.misuse("the agent is missing: name it, as in 'condenser run -- claude'")
 			}
-			if command.Flags().Changed("from") && flags.from == "" {
-				return usageError(command, errors.New("--from is empty: name a task from 'condenser tasks', or give 'last'"))
+			if c.Flags().Changed("from") && options.From == "" {
+				return c.misuse("--from is empty: name a task from 'condenser tasks', or give 'last'")
 			}
-			if flags.from != "" && flags.observe {
-				return usageError(command, errors.New("--observe changes no request, so it can't hand a task over: leave out one of --from and --observe"))
+			if options.From != "" && options.Observe {
+				return c.misuse("--observe changes no request, so it can't hand a task over: leave out one of --from and --observe")
 			}
-			end, err := flags.run(command, app, args)
+			end, err := hostAgent(c, options)
 			if err != nil || end.status == 0 {
 				return err
 			}
 			return end
-		},
+		}),
 	}
 	command.Flags().SetInterspersed(false)
-	command.Flags().StringVar(&flags.upstream, "upstream", "", "the provider's base `URL` (default: the one that the agent would have used)")
-	command.Flags().Var(&flags.window, "window", "the model's context window, such as 200k (default: what is known or learned of each model)")
-	command.Flags().StringVar(&flags.from, "from", "", "carry on an earlier `TASK`, or with 'last' the project's latest")
-	command.Flags().BoolVar(&flags.observe, "observe", false, "change no request, and report what would have been condensed and saved")
+	command.Flags().StringVar(&options.Upstream, "upstream", "", "the provider's base `URL` (default: the one that the agent would have used)")
+	command.Flags().Var((*tokenCount)(&options.Window), "window", "the model's context window, such as 200k (default: what is known or learned of each model)")
+	command.Flags().StringVar(&options.From, "from", "", "carry on an earlier `TASK`, or with 'last' the project's latest")
+	command.Flags().BoolVar(&options.Observe, "observe", false, "change no request, and report what would have been condensed and saved")
 	command.Flags().Bool("economy", false, "also condense whenever that lowers the bill (experimental)")
 	return command
 }
 
-func (f *runFlags) run(command *cobra.Command, app *app, args []string) (ending, error) {
+func hostAgent(c call, options runs.Options) (ending, error) {
+	args := c.args
 	program, err := exec.LookPath(args[0])
 	if err != nil {
-		notice(command, "condenser: %s", describeMissing(args[0], err))
+		c.notice("condenser: %s", describeMissing(args[0], err))
 		return ending{status: statusNotFound}, nil
 	}
-	options, err := f.options(command, app)
+	dir, err := c.checkedDataDir()
+	if err == nil {
+		// The agent's tools may run in another folder.
+		options.DataDir, err = filepath.Abs(dir)
+	}
 	if err != nil {
 		return ending{}, err
 	}
-	options.Command, options.Program = args, program
+	options.Command, options.Program, options.Origin = args, program, c.origin()
+	options.Origin.Defaults = experiments.AgentDefaults("the default under condenser run")
 
 	// A line on a terminal would tear the agent's screen, so there the closing lines tell of it.
-	stderr, isQuiet := outbox.New(command.ErrOrStderr()), term.IsTerminal(int(os.Stderr.Fd()))
+	stderr, isQuiet := outbox.New(c.ErrOrStderr()), term.IsTerminal(int(os.Stderr.Fd()))
 	options.Announce = func(message string) {
 		if !isQuiet {
 			fmt.Fprintln(stderr, "Condenser:", oneLine(message))
@@ -107,19 +105,19 @@ func (f *runFlags) run(command *cobra.Command, app *app, args []string) (ending,
 	}
 	defer flush(stderr)
 	host, err := runs.Start(options)
-	if errors.Is(err, launch.ErrNoRoom) && f.upstream == "" && f.from == "" {
-		notice(command, "Condenser: %s starts without Condenser, since %v.", args[0], err)
+	if errors.Is(err, launch.ErrNoRoom) && options.Upstream == "" && options.From == "" {
+		c.notice("Condenser: %s starts without Condenser, since %v.", args[0], err)
 		return runAgent(program, args, os.Environ())
 	}
 	if err != nil {
 		return ending{}, err
 	}
 	defer host.Close()
-	if command.Context().Err() != nil {
+	if c.Context().Err() != nil {
 		return ending{}, errInterrupted
 	}
 	for _, note := range host.Notes() {
-		notice(command, "Condenser: %s", note)
+		c.notice("Condenser: %s", note)
 	}
 
 	end, err := runAgent(program, append([]string{args[0]}, host.Plan.Args...), host.Environ())
@@ -127,7 +125,7 @@ func (f *runFlags) run(command *cobra.Command, app *app, args []string) (ending,
 		return ending{}, err
 	}
 	host.Finish()
-	report := closingReport{host: host, flags: command.Flags(), withTroubles: isQuiet}
+	report := closingReport{host: host, flags: c.Flags(), withTroubles: isQuiet}
 	fmt.Fprintln(stderr, printable(report.String()))
 	return end, nil
 }
@@ -142,21 +140,6 @@ func runAgent(program string, args, environ []string) (ending, error) {
 		return ending{}, fmt.Errorf("%s did not start: %w", args[0], err)
 	}
 	return end, nil
-}
-
-func (f *runFlags) options(command *cobra.Command, app *app) (runs.Options, error) {
-	options := runs.Options{Upstream: f.upstream, Window: int(f.window), Observe: f.observe, From: f.from, Origin: app.origin()}
-	dir, err := app.dataDir()
-	if err == nil {
-		// The agent's tools may run in another folder.
-		options.DataDir, err = filepath.Abs(dir)
-	}
-	if err == nil {
-		_, err = app.settings()
-	}
-	options.Origin.Defaults = experiments.AgentDefaults("the default under condenser run")
-	options.Origin.Options = optionsOf(command, map[string]string{"economy": "economy"})
-	return options, err
 }
 
 func describeMissing(name string, err error) string {

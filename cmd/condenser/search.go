@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -11,17 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"condenser/internal/repository"
 	"condenser/rpc/tools"
-	"condenser/session"
 	"condenser/session/recall"
 )
 
-func init() { register(newSearchCommand) }
-
 const searchGCPercent = 300
 
-func newSearchCommand(app *app) *cobra.Command {
+func newSearchCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "search [TASK] QUERY...",
 		Short: "Search the original messages of this project, of one task, or of all",
@@ -34,7 +29,7 @@ If the first word is no task's id, it searches the project that you are in. Insi
   condenser search --all invoice numbering --author human`,
 		Args: arguments(1, anyNumber),
 	}
-	asJSON, caller := jsonFlag(command), callerFlags(command)
+	addAgentFlags(command)
 	var params recall.SearchParams
 	flags := command.Flags()
 	flags.IntVar(&params.Limit, "limit", 0, "the most hits to show (default 10)")
@@ -42,85 +37,83 @@ If the first word is no task's id, it searches the project that you are in. Insi
 	flags.StringVar((*string)(&params.Author), "author", "", "only what this `AUTHOR` wrote: human, model, tool or host")
 	flags.StringVar(&params.Tool, "tool", "", "only the calls and results of the tool with this `NAME`")
 	flags.StringVar(&params.Range, "range", "", "only these `MESSAGES`, such as m10-m80")
-	current := flags.Bool("current", false, "leave out abandoned branches")
-
-	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-		// Nearly all that a search allocates is in use until it ends.
-		debug.SetGCPercent(searchGCPercent)
-		switch {
-		case params.AllTasks && caller.isAgent():
-			return usageError(command, errors.New("an agent searches only its own task, and what its project shares: leave out --all"))
-		case params.AllTasks:
-		case caller.namesTask(manager, args):
-			params.TaskID, args = args[0], args[1:]
-		case !caller.asAgent:
-			if err := caller.searchHere(command, manager, &params, args); err != nil {
-				return err
-			}
-		}
-		params.Query, params.Abandoned = strings.Join(args, " "), !*current
-		if caller.isAgent() {
-			return caller.print(command, manager, *asJSON, tools.Agent.Search, tools.Arguments{
-				TaskID: params.TaskID, Query: params.Query, Author: params.Author, Tool: params.Tool, Range: params.Range, Limit: params.Limit,
-			})
-		}
-		found, err := manager.Recall.Search(command.Context(), params)
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			return printJSON(command, found)
-		}
-		return printHits(command, found)
-	})
-	return command
+	flags.Bool("current", false, "leave out abandoned branches")
+	command.RunE = withTasks(func(c taskCall) error { return search(c, params) })
+	return withJSON(command)
 }
 
-// searchHere sets the scope of a search that names no task, and tells the user of it: the first word may be a mistyped id.
-func (c *caller) searchHere(command *cobra.Command, manager *session.Manager, params *recall.SearchParams, args []string) error {
-	folder, err := os.Getwd()
+func search(c taskCall, params recall.SearchParams) error {
+	// Nearly all that a search allocates is in use until it ends.
+	debug.SetGCPercent(searchGCPercent)
+	words := c.args
+	switch {
+	case params.AllTasks && c.answersAgent():
+		return c.misuse("an agent searches only its own task, and what its project shares: leave out --all")
+	case params.AllTasks:
+	case startsWithTask(c):
+		params.TaskID, words = words[0], words[1:]
+	case !c.isOn("as-agent"):
+		if err := searchHere(c, &params); err != nil {
+			return err
+		}
+	}
+	params.Query, params.Abandoned = strings.Join(words, " "), !c.isOn("current")
+	if c.answersAgent() {
+		return c.runTool(tools.Agent.Search, tools.Arguments{
+			TaskID: params.TaskID, Query: params.Query, Author: params.Author, Tool: params.Tool, Range: params.Range, Limit: params.Limit,
+		})
+	}
+	found, err := c.tasks.Recall.Search(c.Context(), params)
 	if err != nil {
 		return err
 	}
+	if c.isOn("json") {
+		return c.printJSON(found)
+	}
+	return printHits(c.call, found)
+}
+
+// searchHere sets the scope of a search that names no task, and tells the user of it: the first word may be a mistyped id.
+func searchHere(c taskCall, params *recall.SearchParams) error {
 	var scope string
-	switch project := repository.Root(folder); {
-	case c.run != "":
+	switch project := currentProject(); {
+	case c.flag("run") != "":
 		scope = "This run's task"
-	case params.Range == "" && manager.Projects.HasTasks(project):
+	case params.Range == "" && project != "" && c.tasks.Projects.HasTasks(project):
 		params.Project, scope = project, "Project "+project
 	default:
 		// A range belongs to one task, and an imported task may have no project.
-		found, err := findTarget(manager, nil)
+		found, err := c.current()
 		if err != nil {
-			return usageError(command, fmt.Errorf("there is no task to search in %s: give one from 'condenser tasks --all' before the query, or add --all", project))
+			return c.misuse("there is no task to search in %s: give one from 'condenser tasks --all' before the query, or add --all", cmp.Or(project, "this folder"))
 		}
 		params.TaskID, scope = found.taskID, "Task "+found.taskID+", the last run in this folder"
 	}
-	if len(args) > 1 {
-		scope += fmt.Sprintf(", as no task is named %q", args[0])
+	if len(c.args) > 1 {
+		scope += fmt.Sprintf(", as no task is named %q", c.args[0])
 	}
-	notice(command, "%s.", scope)
+	c.notice("%s.", scope)
 	return nil
 }
 
-// namesTask tells a task's id from a query's first word. An agent that has nothing else to search must name its task.
-func (c *caller) namesTask(manager *session.Manager, args []string) bool {
+// startsWithTask tells a task's id from a query's first word. An agent that has nothing else to search must name its task.
+func startsWithTask(c taskCall) bool {
 	folder, _ := os.Getwd() // without it, no workspace's settings apply
-	mustName := c.asAgent && c.run == "" && !manager.Settings(folder).ProjectMemory
-	return len(args) > 1 && (mustName || tools.IsTicket(args[0]) || isTask(manager, args[0]))
+	mustName := c.isOn("as-agent") && c.flag("run") == "" && !c.tasks.Settings(folder).ProjectMemory
+	return len(c.args) > 1 && (mustName || tools.IsTicket(c.args[0]) || c.isTask(c.args[0]))
 }
 
 // printHits gives a terminal each passage as it was laid out, and a pipe one line for each.
-func printHits(command *cobra.Command, found recall.Found) error {
+func printHits(c call, found recall.Found) error {
 	for _, problem := range found.Problems {
-		notice(command, "warning: %s", problem)
+		c.notice("warning: %s", problem)
 	}
 	if len(found.Hits) == 0 {
-		notice(command, tools.NoHits)
+		c.notice(tools.NoHits)
 		return nil
 	}
-	if terminalWidth(command.OutOrStdout()) > 0 {
-		return printText(command, tools.HitsText(found.Hits, func(hit recall.Hit) string {
+	if terminalWidth(c.OutOrStdout()) > 0 {
+		return c.print(tools.HitsText(found.Hits, func(hit recall.Hit) string {
 			return strings.Join(slices.DeleteFunc(whence(hit), func(fact string) bool { return fact == unknownFact }), ", ")
 		}))
 	}
@@ -139,7 +132,7 @@ func printHits(command *cobra.Command, found recall.Found) error {
 		facts := whence(hit)
 		rows.add(hit.TaskID+"/"+hit.Handle, author, facts[0], facts[1], facts[2], facts[3], excerpt)
 	}
-	return rows.print(command)
+	return c.print(rows.String())
 }
 
 const unknownFact = "-"

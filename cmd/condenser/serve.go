@@ -10,16 +10,14 @@ import (
 	"condenser/rpc"
 )
 
-func init() { register(newServeCommand) }
-
-func newServeCommand(app *app) *cobra.Command {
+func newServeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the sidecar: JSON-RPC on stdin and stdout",
 		Long:  "Run the sidecar for an editor or agent. It speaks JSON-RPC with LSP's framing, and exits when stdin closes.",
 		Args:  cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			dataDir, err := app.dataDir()
+		RunE: runE(func(c call) error {
+			dataDir, err := c.dataDir()
 			if err != nil {
 				return err
 			}
@@ -28,8 +26,8 @@ func newServeCommand(app *app) *cobra.Command {
 			// Only protocol may reach the real stdout, whatever a library prints.
 			out := os.Stdout
 			os.Stdout = os.Stderr
-			return rpc.Serve(command.Context(), os.Stdin, out, rpc.Options{DataDir: dataDir, ConfigPath: app.origin().Config, Version: version})
-		},
+			return rpc.Serve(c.Context(), os.Stdin, out, rpc.Options{DataDir: dataDir, ConfigPath: c.origin().Config, Version: version})
+		}),
 	}
 	command.Flags().Bool("stdio", true, "accepted for LSP clients; stdio is the only transport")
 	return command

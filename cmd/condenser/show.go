@@ -8,15 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/rpc/tools"
-	"condenser/session"
-	"condenser/session/archive"
 	"condenser/session/recall"
 	"condenser/session/report"
 )
 
-func init() { register(newShowCommand) }
-
-func newShowCommand(app *app) *cobra.Command {
+func newShowCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "show [TASK][/HANDLE]",
 		Short: "Print an original message, or list a task's messages",
@@ -26,84 +22,71 @@ A message is marked if it is folded into a condensation, cut, pinned, dropped or
 		Example: "  condenser show fix-login\n  condenser show fix-login/m12\n  condenser show fix-login c1\n  condenser show fix-login/m7 --save screenshot.png",
 		Args:    arguments(0, 2),
 	}
-	asJSON, caller := jsonFlag(command), callerFlags(command)
-	query := command.Flags().String("match", "", "start at the passage that best matches these `WORDS`")
-	offset := command.Flags().Int("offset", 0, "start at this character")
-	limit := command.Flags().Int("limit", 0, "print at most this many characters (default: all)")
-	command.Flags().StringVar(&caller.saveTo, "save", "", "save the message's pictures to this `PATH`, a new file or a folder")
+	addAgentFlags(command)
+	var params recall.ReadParams
+	flags := withJSON(command).Flags()
+	flags.StringVar(&params.Query, "match", "", "start at the passage that best matches these `WORDS`")
+	flags.IntVar(&params.Offset, "offset", 0, "start at this character")
+	flags.IntVar(&params.Limit, "limit", 0, "print at most this many characters (default: all)")
+	flags.String("save", "", "save the message's pictures to this `PATH`, a new file or a folder")
 	command.MarkFlagsMutuallyExclusive("save", "json")
-	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-		var err error
-		if len(args) == 0 || !caller.isAgent() {
-			args, err = withLastTask(command, manager, args)
-		}
-		if err != nil {
+	command.RunE = withTasks(func(c taskCall) (err error) {
+		if c.answersAgent() && len(c.args) == 1 {
+			params.Handle = c.args[0] // the tool finds its task
+		} else if params.TaskID, params.Handle, err = c.locate(c.args...); err != nil {
 			return err
 		}
-		taskID, handle := taskAndHandle(args)
-		if caller.isAgent() {
-			if len(args) == 1 {
-				taskID, handle = "", args[0]
-			}
-			arguments := tools.Arguments{TaskID: taskID, Handle: handle, Query: *query, Offset: *offset, Limit: *limit}
-			return caller.print(command, manager, *asJSON, tools.Agent.Read, arguments)
+		switch {
+		case c.answersAgent():
+			return c.runTool(tools.Agent.Read, tools.Arguments{TaskID: params.TaskID, Handle: params.Handle, Query: params.Query, Offset: params.Offset, Limit: params.Limit})
+		case params.Handle == "":
+			return showOutline(c, params.TaskID)
 		}
-		if len(args) == 1 {
-			// A task's id may itself hold a slash.
-			task, err := manager.View(command.Context(), args[0])
-			var outline report.Outline
-			if err == nil {
-				outline, err = task.Outline(command.Context(), "")
-			}
-			switch {
-			case err == nil && caller.saveTo != "":
-				return usageError(command, errors.New("--save needs a message's handle"))
-			case err == nil && *asJSON:
-				return printJSON(command, outline)
-			case err == nil:
-				return outlineTable(outline).print(command)
-			case handle == "" || !errors.Is(err, archive.ErrNotFound):
-				return err
-			}
-		}
-		if *limit <= 0 {
-			*limit = math.MaxInt
-		}
-		page, err := manager.Recall.Read(command.Context(), recall.ReadParams{
-			TaskID: taskID, Handle: handle, Query: *query, Offset: *offset, Limit: *limit, Abandoned: true, Dropped: true,
-		})
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			return printJSON(command, page)
-		}
-		if page.Abandoned {
-			notice(command, "%s is on an abandoned branch, which the agent doesn't see.", page.Handle)
-		}
-		if marks := page.Words(); marks != nil {
-			notice(command, "%s (%s)", page.Handle, strings.Join(marks, ", "))
-		}
-		for _, line := range page.DroppedLines {
-			notice(command, "Dropped: %s", line)
-		}
-		if page.NextOffset > 0 {
-			defer notice(command, "There is more, of %d characters in all: go on with --offset %d.", page.Total, page.NextOffset)
-		}
-		return errors.Join(printText(command, page.Text), savePictures(command, page, caller.saveTo))
+		return showOriginal(c, params)
 	})
 	return command
 }
 
-// taskAndHandle reads "TASK HANDLE", "TASK/HANDLE" or a task alone.
-func taskAndHandle(args []string) (taskID, handle string) {
-	if len(args) == 2 {
-		return args[0], args[1]
+func showOriginal(c taskCall, params recall.ReadParams) error {
+	if params.Limit <= 0 {
+		params.Limit = math.MaxInt
 	}
-	if taskID, handle = recall.SplitHandle("", args[0]); taskID == "" {
-		return args[0], ""
+	params.Abandoned, params.Dropped = true, true
+	page, err := c.tasks.Recall.Read(c.Context(), params)
+	if err != nil {
+		return err
 	}
-	return taskID, handle
+	if c.isOn("json") {
+		return c.printJSON(page)
+	}
+	if page.Abandoned {
+		c.notice("%s is on an abandoned branch, which the agent doesn't see.", page.Handle)
+	}
+	if marks := page.Words(); marks != nil {
+		c.notice("%s (%s)", page.Handle, strings.Join(marks, ", "))
+	}
+	for _, line := range page.DroppedLines {
+		c.notice("Dropped: %s", line)
+	}
+	if page.NextOffset > 0 {
+		defer c.notice("There is more, of %d characters in all: go on with --offset %d.", page.Total, page.NextOffset)
+	}
+	return errors.Join(c.print(page.Text), c.savePictures(page))
+}
+
+func showOutline(c taskCall, taskID string) error {
+	task, err := c.tasks.View(c.Context(), taskID)
+	if err != nil {
+		return err
+	}
+	if c.flag("save") != "" {
+		return c.misuse("--save needs a message's handle")
+	}
+	outline, err := task.Outline(c.Context(), "")
+	if err != nil {
+		return err
+	}
+	return c.printResult(outline, outlineTable(outline).String())
 }
 
 func outlineTable(outline report.Outline) table {

@@ -9,50 +9,44 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"condenser/session"
 	"condenser/session/report"
 )
 
-func init() { register(newStatsCommand) }
-
-func newStatsCommand(app *app) *cobra.Command {
-	command := &cobra.Command{
+func newStatsCommand() *cobra.Command {
+	return withJSON(&cobra.Command{
 		Use:   "stats [TASK]",
 		Short: "Show what condensing has cost and saved",
 		Long:  "Show what condensing has cost and saved, for one task or for all.\nThe net result is an estimate, against a simulation of the agent's own compaction.\nThe figures are worked out from the tasks' files, and are sent nowhere.",
 		Args:  arguments(0, 1),
-	}
-	asJSON := jsonFlag(command)
-	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-		stats, err := manager.Stats(strings.Join(args, ""))
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			return printJSON(command, stats)
-		}
-		rows := table{{"Tasks", fmt.Sprintf("%d, %s on disk", stats.Tasks, diskSize(stats.Bytes))}}
-		rows = append(rows, statsTable(stats)...)
-		rows.add("Net", stats.Net.Text)
-		heading := "Why"
-		for _, cause := range slices.Sorted(maps.Keys(stats.ByCause)) {
-			rows.add(heading, fmt.Sprint(stats.ByCause[cause], " because ", report.Why(cause)))
-			heading = ""
-		}
-		if stats.Undone > 0 {
-			rows.add("Undone", plural(stats.Undone, "more condensation"))
-		}
-		if stats.WouldHaveCondensed > 0 {
-			rows.add("With economy", describeWouldHave(stats.WouldHaveCondensed, stats.WouldHaveSavedDollars))
-		}
-		rows.add("Failures", stats.Failures)
-		rows.add("Overflows", fmt.Sprintf("%d, of which %d recovered", stats.Overflows, stats.OverflowsRecovered))
-		if stats.Condensations > 0 {
-			rows.add("Read again", plural(stats.Rereads, "file")+" after a condensation")
-		}
-		return rows.print(command)
+		RunE:  withTasks(showStats),
 	})
-	return command
+}
+
+func showStats(c taskCall) error {
+	stats, err := c.tasks.Stats(strings.Join(c.args, ""))
+	if err != nil {
+		return err
+	}
+	rows := table{{"Tasks", fmt.Sprintf("%d, %s on disk", stats.Tasks, diskSize(stats.Bytes))}}
+	rows = append(rows, statsTable(stats)...)
+	rows.add("Net", stats.Net.Text)
+	heading := "Why"
+	for _, cause := range slices.Sorted(maps.Keys(stats.ByCause)) {
+		rows.add(heading, fmt.Sprint(stats.ByCause[cause], " because ", report.Why(cause)))
+		heading = ""
+	}
+	if stats.Undone > 0 {
+		rows.add("Undone", plural(stats.Undone, "more condensation"))
+	}
+	if stats.WouldHaveCondensed > 0 {
+		rows.add("With economy", describeWouldHave(stats.WouldHaveCondensed, stats.WouldHaveSavedDollars))
+	}
+	rows.add("Failures", stats.Failures)
+	rows.add("Overflows", fmt.Sprintf("%d, of which %d recovered", stats.Overflows, stats.OverflowsRecovered))
+	if stats.Condensations > 0 {
+		rows.add("Read again", plural(stats.Rereads, "file")+" after a condensation")
+	}
+	return c.printResult(stats, rows.String())
 }
 
 func statsTable(s report.Stats) table {

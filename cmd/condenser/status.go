@@ -10,52 +10,46 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/gateway/runs"
-	"condenser/session"
 	"condenser/session/archive"
 	"condenser/session/budget"
 	"condenser/session/report"
 )
 
-func init() { register(newStatusCommand) }
-
-func newStatusCommand(app *app) *cobra.Command {
-	command := &cobra.Command{
+func newStatusCommand() *cobra.Command {
+	return withJSON(&cobra.Command{
 		Use:   "status [TASK]",
 		Short: "Show how full a task's window is, and with what",
 		Long:  "Show how full a task's window is, and with what. Without TASK, show the one last run in this folder,\nor else the one that changed last.",
 		Args:  arguments(0, 1),
-	}
-	asJSON := jsonFlag(command)
-	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-		found, err := findTarget(manager, args)
-		if errors.Is(err, errNoRunHere) {
-			found, err = lastChanged(manager)
-		}
-		if err != nil {
-			return err
-		}
-		status, err := found.tasks().Status(found.taskID)
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			return printJSON(command, status)
-		}
-		rows := statusTable(status)
-		if found.run.ID != "" {
-			rows.add("Run", describeRun(found.run))
-		}
-		return rows.print(command)
+		RunE:  withTasks(showStatus),
 	})
-	return command
 }
 
-func lastChanged(manager *session.Manager) (target, error) {
-	listing, err := manager.List()
+func showStatus(c taskCall) error {
+	found, err := c.target()
+	if errors.Is(err, errNoRunHere) {
+		found, err = lastChanged(c)
+	}
+	if err != nil {
+		return err
+	}
+	status, err := c.serving(found).Status(found.taskID)
+	if err != nil {
+		return err
+	}
+	rows := statusTable(status)
+	if found.run.ID != "" {
+		rows.add("Run", describeRun(found.run))
+	}
+	return c.printResult(status, rows.String())
+}
+
+func lastChanged(c taskCall) (target, error) {
+	listing, err := c.tasks.List()
 	if err != nil || len(listing.Tasks) == 0 {
 		return target{}, cmp.Or(err, errors.New("there are no tasks yet: import a log, or start an agent with 'condenser run'"))
 	}
-	return findTarget(manager, []string{listing.Tasks[0].TaskID})
+	return c.named(listing.Tasks[0].TaskID), nil
 }
 
 func describeRun(run runs.Record) string {

@@ -8,13 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"condenser/gateway/runs"
-	"condenser/session"
 	"condenser/session/report"
 )
 
-func init() { register(newStatuslineCommand) }
-
-func newStatuslineCommand(app *app) *cobra.Command {
+func newStatuslineCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "statusline [TASK]",
 		Short: "Print a task's meter and last condensation in one line",
@@ -22,31 +19,24 @@ func newStatuslineCommand(app *app) *cobra.Command {
 Without TASK, it takes the one last run in this folder.`,
 		Args: arguments(0, 1),
 	}
-	runID := command.Flags().String("run", "", "show the task of the run with this `ID` (default: $"+runs.Variable+")")
-	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, args []string) error {
-		found, err := statuslineTarget(manager, *runID, args)
+	command.Flags().String("run", "", "show the task of the run with this `ID` (default: $"+runs.Variable+")")
+	command.RunE = withTasks(func(c taskCall) error {
+		found, err := c.target()
 		switch {
 		case errors.Is(err, errNoRunHere):
-			return printText(command, "Condenser: no task here")
+			return c.print("Condenser: no task here")
 		case errors.Is(err, errNoTaskYet):
-			return printText(command, "Condenser: ready")
+			return c.print("Condenser: ready")
 		case err != nil:
 			return err
 		}
-		status, err := found.tasks().Status(found.taskID)
+		status, err := c.serving(found).Status(found.taskID)
 		if err != nil {
 			return err
 		}
-		return printText(command, statusline(status, found.run))
+		return c.print(statusline(status, found.run))
 	})
 	return command
-}
-
-func statuslineTarget(manager *session.Manager, runID string, args []string) (target, error) {
-	if runID == "" || len(args) > 0 {
-		return findTarget(manager, args)
-	}
-	return runTarget(manager, runID)
 }
 
 func statusline(status report.Status, run runs.Record) string {
@@ -64,7 +54,6 @@ func statusline(status report.Status, run runs.Record) string {
 }
 
 func ago(age time.Duration) string {
-	const day = 24 * time.Hour
 	switch {
 	case age < time.Minute:
 		return "just now"

@@ -6,23 +6,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"condenser/session"
 	"condenser/session/archive"
 	"condenser/session/report"
 )
 
-func init() { register(newTasksCommand) }
-
-func newTasksCommand(app *app) *cobra.Command {
+func newTasksCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "tasks",
 		Short: "List this project's tasks and their disk use, newest first",
 		Long:  "List the tasks of the project that you are in, newest first. Where that has none, list all.",
 		Args:  arguments(0, 0),
 	}
-	asJSON, all := jsonFlag(command), command.Flags().Bool("all", false, "list the tasks of every project")
-	command.RunE = app.withTasks(func(command *cobra.Command, manager *session.Manager, _ []string) error {
-		listing, err := manager.List()
+	all := withJSON(command).Flags().Bool("all", false, "list the tasks of every project")
+	command.RunE = withTasks(func(c taskCall) error {
+		listing, err := c.tasks.List()
 		if err != nil {
 			return err
 		}
@@ -31,25 +28,25 @@ func newTasksCommand(app *app) *cobra.Command {
 		own := slices.DeleteFunc(slices.Clone(listing.Tasks), func(task archive.Listed) bool { return task.Project != project })
 		if others := len(listing.Tasks) - len(own); !*all && len(own) > 0 && others > 0 {
 			listing.Tasks = own
-			defer notice(command, "These are of %s. --all adds the other %d.", project, others)
+			defer c.notice("These are of %s. --all adds the other %d.", project, others)
 		}
-		if *asJSON {
-			return printJSON(command, listing)
+		if c.isOn("json") {
+			return c.printJSON(listing)
 		}
 		for _, problem := range listing.Problems {
-			notice(command, "warning: %s", problem)
+			c.notice("warning: %s", problem)
 		}
 		if len(listing.Tasks) == 0 {
-			notice(command, "There are no tasks in %s yet. 'condenser import' lists the logs that could become one.", manager.DataDir())
+			c.notice("There are no tasks in %s yet. 'condenser import' lists the logs that could become one.", c.tasks.DataDir())
 			return nil
 		}
-		defer notice(command, "%s in %s", describeTasks(listing.Tasks), manager.DataDir())
-		return printTasks(command, listing.Tasks)
+		defer c.notice("%s in %s", describeTasks(listing.Tasks), c.tasks.DataDir())
+		return c.print(tasksTable(listing.Tasks).String())
 	})
 	return command
 }
 
-func printTasks(command *cobra.Command, tasks []archive.Listed) error {
+func tasksTable(tasks []archive.Listed) table {
 	rows := table{{"TASK", "PROJECT", "AGENT", "DATE", "MESSAGES", "CONTEXT", "AUTO", "DISK", "TITLE"}}
 	for _, task := range tasks {
 		title := clip(task.Title, 40)
@@ -62,7 +59,7 @@ func printTasks(command *cobra.Command, tasks []archive.Listed) error {
 		rows.add(task.TaskID, projectName(task.Project), cmp.Or(task.Agent, "-"), localTime(task.Date()), task.Length,
 			report.Short(task.Tokens)+"/"+report.Short(task.Window), describeFlag(task), diskSize(task.Bytes), title)
 	}
-	return rows.print(command)
+	return rows
 }
 
 func describeFlag(task archive.Listed) string {

@@ -44,8 +44,6 @@ type Options struct {
 	// Tasks gives the data folder and the current settings. Mistakes are the invalid settings that were ignored.
 	Tasks    *session.Manager
 	Mistakes []experiments.Mistake
-	// SettingsFile is where the settings would be, whether or not it exists.
-	SettingsFile string
 	// CallSummarizer allows one small trial call to the summarizer.
 	CallSummarizer bool
 }
@@ -142,7 +140,7 @@ func (e *examination) checkSettings() {
 	}
 	level, remedy, verdict := OK, "", "They are valid. "
 	if !isOnEverywhere {
-		level, remedy = Info, fmt.Sprintf(`To turn it on, set "autoCondenseContext": true where it is off, or else in %s.`, e.SettingsFile)
+		level, remedy = Info, fmt.Sprintf(`To turn it on, set "autoCondenseContext": true where it is off, or else in %s.`, e.Tasks.Sources().Own().File)
 	}
 	if len(e.Mistakes) > 0 {
 		verdict = ""
@@ -152,7 +150,7 @@ func (e *examination) checkSettings() {
 
 func (e *examination) sourceOf(mistake experiments.Mistake) string {
 	if mistake.Source == experiments.SourceFile {
-		return e.SettingsFile
+		return e.Tasks.Sources().Own().File
 	}
 	return "the editor's settings (" + mistake.Source + ")"
 }

@@ -74,8 +74,8 @@ func Commands() (commands []string) {
 	return commands
 }
 
-// HostNamed returns the host that a command starts.
-func HostNamed(command string) (Host, error) {
+// hostNamed returns the host that a command starts.
+func hostNamed(command string) (Host, error) {
 	if at := slices.Index(Commands(), strings.ToLower(command)); at >= 0 {
 		return Hosts[at], nil
 	}

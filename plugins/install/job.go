@@ -36,6 +36,16 @@ type Job struct {
 	Say func(format string, args ...any)
 }
 
+// NewJob returns the job for the agent that a command starts.
+func NewJob(ctx context.Context, command, dataDir string, say func(format string, args ...any)) (*Job, error) {
+	host, err := hostNamed(command)
+	if err != nil {
+		return nil, err
+	}
+	dataDir, err = filepath.Abs(dataDir)
+	return &Job{Host: host, Context: ctx, DataDir: dataDir, Say: say}, err
+}
+
 func (j *Job) pluginsFolder() string { return filepath.Join(j.DataDir, "plugins") }
 
 // Folder holds this agent's files.

@@ -13,7 +13,7 @@ import (
 
 var Launcher = launch.Agent{
 	Command: "claude", Name: Profile.Name, Install: "npm install -g @anthropic-ai/claude-code", Resume: "--continue",
-	Configure: configure, AllowsWrapping: allowsWrapping, PluginLimit: pluginLimit,
+	Configure: configure, AllowsWrapping: allowsWrapping, PluginLimit: pluginLimit, Hooks: &hooks,
 }
 
 // layers are Claude Code's settings by source, the weakest first. Variables in them override the environment.

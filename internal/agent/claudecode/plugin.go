@@ -1,7 +1,12 @@
 package claudecode
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -40,4 +45,28 @@ func isOnOrganizationPlan(b *launch.Builder) bool {
 	}, "auth", "status", "--json")
 	plan := gjson.GetBytes(status, "subscriptionType").Str
 	return plan == "team" || plan == "enterprise"
+}
+
+var hooks = launch.Hooks{Characters: 10_000, Review: reviewHook}
+
+// reviewHook leaves to the plugin's module what that does. The module sets one variable to a session's id
+// while it follows that session, and another while it writes its compaction.
+func reviewHook(event *launch.HookEvent, isUnanswered func(path string) bool) bool {
+	subagents := filepath.Join(strings.TrimSuffix(event.Log, ".jsonl"), "subagents")
+	event.SubagentLog = filepath.Join(subagents, "agent-"+event.Subagent+".jsonl")
+	switch isFollowed := os.Getenv("CONDENSER_FOLLOWS") == event.Session; {
+	case !event.FollowsCompaction():
+		return !isFollowed
+	case os.Getenv("CONDENSER_COMPACTS") == event.Session:
+		return false
+	case isFollowed, event.Subagent != "":
+		return true
+	}
+	// Versions that are too old for the module don't say when it is a sub-agent that has compacted. Any that is at work may have.
+	const longestCompaction = 10 * time.Minute
+	entries, _ := os.ReadDir(subagents)
+	return !slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		info, err := entry.Info()
+		return err == nil && time.Since(info.ModTime()) <= longestCompaction && isUnanswered(filepath.Join(subagents, entry.Name()))
+	})
 }

@@ -18,7 +18,7 @@ import (
 
 var Launcher = launch.Agent{
 	Command: "codex", Name: Profile.Name, Install: "npm install -g @openai/codex", Resume: "resume --last",
-	Configure: configure, PluginLimit: pluginLimit,
+	Configure: configure, PluginLimit: pluginLimit, Hooks: &hooks,
 }
 
 const chatGPTURL = "https://chatgpt.com/backend-api"

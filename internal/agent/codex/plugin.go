@@ -36,3 +36,14 @@ func pluginLimit(b *launch.Builder, isEnabled bool) launch.PluginLimit {
 	}
 	return launch.PluginLimit{}
 }
+
+var hooks = launch.Hooks{Characters: 40_000, Caller: callerOf}
+
+func callerOf(meta launch.Object) (session, subagent string) {
+	turn := launch.ObjectAt(meta, "x-codex-turn-metadata")
+	session = launch.TextAt(turn, "session_id")
+	if thread := launch.TextAt(turn, "thread_id"); thread != session {
+		return session, thread
+	}
+	return session, ""
+}

@@ -48,6 +48,8 @@ type Agent struct {
 	AllowsWrapping func(*Builder) bool `json:"-"`
 	// PluginLimit is set for an agent whose settings or policy can hold a plugin back.
 	PluginLimit func(b *Builder, isEnabled bool) PluginLimit `json:"-"`
+	// Hooks is set for an agent whose plugin has command hooks.
+	Hooks *Hooks `json:"-"`
 }
 
 // For returns the agent that a command starts. One that is not among the known gets the usual base URL variables.
