@@ -107,12 +107,12 @@ func TestAPinnedCutResultIsSentOnceAndWhole(t *testing.T) {
 	})
 }
 
-func TestAPinSaysWhenTheAgentKeepsACutCopy(t *testing.T) {
+func TestAnAgentThatKeepsACutCopyGetsOnlyTheRestOfAPinnedResult(t *testing.T) {
 	h := newHosted(t, object{"autoCondenseContext": true, "target": 0.5})
 	h.extra = object{"compactsAt": 30_000, "model": object{"id": "claude-haiku-4-5", "contextWindow": 40_000}}
 	h.runs(5000)
 	h.runs(50_000)
-	h.compacts("user")
+	summary := h.compacts("user").Summary
 	// Only a larger window, at that target, has room for such a pin.
 	h.extra = object{"compactsAt": 950_000, "model": object{"id": "claude-haiku-4-5", "contextWindow": 1_000_000}}
 	h.follow()
@@ -120,6 +120,11 @@ func TestAPinSaysWhenTheAgentKeepsACutCopy(t *testing.T) {
 	equal(t, "whether a result was cut", len(cuts) > 0, true)
 	lacks(t, h.command("pin m1"), "cut copy")
 	contains(t, h.command("pin "+cuts[len(cuts)-1].Handle), "keeps its cut copy")
+
+	sent, output := summary+h.prompt("Go on.").Text, words(2, 50_000)
+	equal(t, "times that its start is sent", strings.Count(sent, "output of step2."), 1)
+	equal(t, "times that its end is sent", strings.Count(sent, output[len(output)-200:]), 1)
+	contains(t, sent, output[len(output)/2:][:200])
 }
 
 func TestAPinThatWasRedactedSaysSo(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"condenser/condense"
 	"condenser/condense/ledger"
@@ -98,9 +99,35 @@ func (s *Snapshot) wordLatePins(tx *store.Tx) (text string, err error) {
 		if err != nil {
 			return "", err
 		}
+		if cut, err := s.Format().Restore(s.layer.Trims[pin.Handle]); err == nil && s.IsHosted() {
+			text += "\nYou have " + pin.Handle + " with a stretch cut out. The user has pinned it, and this is that stretch:"
+			message = cutFrom(message, cut)
+		}
 		text += "\n" + ledger.PinnedMessage(ledger.Message{Message: message, Handle: pin.Handle}, s.IsHosted())
 	}
 	return text, nil
+}
+
+// cutFrom is what a cut copy lacks of a message: the lines between the start and the end that the two share.
+func cutFrom(whole, cut *chat.Message) *chat.Message {
+	if len(whole.Parts) != len(cut.Parts) {
+		return whole
+	}
+	rest := &chat.Message{Role: whole.Role}
+	for at, part := range whole.Parts {
+		// Redacting comes first: a key that has been cut in two is no longer recognised.
+		lines, shown := slices.Collect(strings.Lines(condense.Redact(part.Text))), slices.Collect(strings.Lines(condense.Redact(cut.Parts[at].Text)))
+		for len(lines) > 0 && len(shown) > 0 && lines[0] == shown[0] {
+			lines, shown = lines[1:], shown[1:]
+		}
+		for len(lines) > 0 && len(shown) > 0 && lines[len(lines)-1] == shown[len(shown)-1] {
+			lines, shown = lines[:len(lines)-1], shown[:len(shown)-1]
+		}
+		if part.Text = strings.Join(lines, ""); part.Text != "" || part.Kind == chat.Picture {
+			rest.Parts = append(rest.Parts, part)
+		}
+	}
+	return rest
 }
 
 // hasCopyFrom reports whether the history, from an index on, has a node's message.

@@ -95,14 +95,14 @@ type Pin struct {
 	Pictures int    `json:"pictures,omitempty"`
 	// Redacted says that it is carried without what looks like a secret.
 	Redacted bool `json:"redacted,omitempty"`
-	// Repeated says that the agent keeps its own context, with a cut copy of the message, until its next compaction.
+	// Repeated says that the agent keeps its own context, with a cut copy of the message. It is sent only the rest.
 	Repeated bool `json:"repeated,omitempty"`
 }
 
 // Remarks follow a pin, after a space, unless it is sent once and word for word.
 func (p Pin) Remarks() string {
 	if p.Repeated {
-		return Redaction(p.Redacted) + " (the agent also keeps its cut copy, until its next compaction)"
+		return Redaction(p.Redacted) + " (the agent keeps its cut copy, and gets the rest with your next message)"
 	}
 	return Redaction(p.Redacted)
 }
