@@ -9,7 +9,8 @@ const (
 	// shortestWords is for a stretch of only a few messages.
 	shortestWords = 80
 
-	// MergeSourceTokens bounds the unmerged chapters that a merge, or Now, reads. Past it, an earlier merge stands for the oldest.
+	// MergeSourceTokens bounds the chapters that a merge, or Now, reads. Past it, a merge reads an earlier one in the place of the oldest,
+	// and Now leaves the oldest out.
 	MergeSourceTokens = 60_000
 	// ReplyTokens is the most that one call asks for. Models fall short of more, and take minutes over it.
 	ReplyTokens = 3500
