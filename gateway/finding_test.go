@@ -117,12 +117,18 @@ func TestAForkThatKeepsWorkingBecomesATask(t *testing.T) {
 	r := newRig(t, builtinOn, 0, llmtest.Config{})
 	parent := converse(llm.Anthropic, instruction).play(t, r.url, "a", 2)
 	task := r.onlyTask()
+	r.call("task/pin", object{"taskId": task["taskId"], "note": "Never touch the lock file."})
 	fork := parent.upTo(5)
 	for turn := range 4 {
 		parent.play(t, r.url, fmt.Sprint("parent", turn), 1)
 		fork.play(t, r.url, fmt.Sprint("fork", turn), 2)
 	}
 	r.wantLengths(13, 21)
+	for _, listed := range r.wantTasks(2) {
+		if pins := r.call("context/status", object{"taskId": listed.Get("taskId").Str}).Get("pins"); len(pins.Array()) != 1 {
+			t.Errorf("the task of %d messages should have the pin, and has %s", listed.Get("length").Int(), pins.Raw)
+		}
+	}
 	if length := r.call("context/status", task).Get("length").Int(); length != 13 {
 		t.Errorf("the parent should keep its task, which has %d messages", length)
 	}

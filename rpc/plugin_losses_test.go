@@ -1,6 +1,7 @@
 package rpc_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -100,6 +101,39 @@ func (h *hosted) forks(session string) {
 		lines = append(append(lines, encode(record)...), '\n')
 	}
 	check(h.t, os.WriteFile(h.log, lines, 0o600))
+}
+
+func TestAForkKeepsThePinsOfWhatItShares(t *testing.T) {
+	h := newHosted(t, on)
+	h.worksUntil(reaches(70_000))
+	h.command("pin Never touch the lock file.")
+	h.runs(100)
+	h.follow()
+	h.command("pin m1")
+	h.compacts("user")
+	h.runs(100)
+	shared := h.context
+	h.runs(100)
+	h.command(fmt.Sprint("pin m", h.follow().Length))
+
+	h.context = shared
+	h.forks("fork")
+	h.types("Go on in the fork.")
+	equal(t, "the fork's pins", len(h.follow().Pins), 2)
+	h.command("pin Only the fork has this.")
+	h.worksUntil(reaches(70_000))
+	contains(t, h.compacts("user").Summary, "Never touch the lock file.", `handle="m1"`)
+
+	h.context = shared
+	h.forks("sibling")
+	h.types("Go on in another fork.")
+	equal(t, "a second fork's pins", len(h.follow().Pins), 2)
+
+	h.context = nil
+	h.forks("stranger")
+	h.types("Make the report builder pass its checks.")
+	h.runs(100)
+	equal(t, "the pins of a session that only opens alike", len(h.follow().Pins), 0)
 }
 
 func TestAForkOfACompactedSessionHasItsWholePast(t *testing.T) {

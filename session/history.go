@@ -101,10 +101,11 @@ func (b brought) arrive(t *Task) (*archive.Snapshot, error) {
 		return t.sync(archive.MayHold, b)
 	}
 	// Most requests bring a few messages and change nothing else. One transaction then does for all.
-	isBrief, isSynced := t.isOneStage(b), false
+	isBrief, isSynced, isFirst := t.isOneStage(b), false, false
 	var warning *events.Warned
 	s, err := t.openFor(b.request, func(c *archive.Change) (err error) {
 		c.Inherit(b.legacy)
+		isFirst = c.Before().Length() == 0
 		if isSynced = isBrief && !c.IsChanged(); isSynced {
 			warning, err = t.syncStage(c, b)
 		}
@@ -113,13 +114,16 @@ func (b brought) arrive(t *Task) (*archive.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !isSynced {
-		return t.sync(archive.MayHold, b)
-	}
 	if warning != nil {
 		t.m.listen(*warning)
 	}
-	return s, nil
+	if !isSynced {
+		s, err = t.sync(archive.MayHold, b)
+	}
+	if err == nil && isFirst {
+		return t.AdoptPinsIfFork(s)
+	}
+	return s, err
 }
 
 // isOneStage reports whether a request's history can be stored at once, as far as the cached snapshot tells.

@@ -8,13 +8,14 @@ import (
 	"condenser/experiments"
 	"condenser/session/archive"
 	"condenser/session/budget"
+	"condenser/session/match"
 	"condenser/session/memory"
 	"condenser/session/plan"
 	"condenser/session/recall"
 	"condenser/session/report"
 )
 
-// This file opens a task's context with what the task has from others: its project's briefing, and the record of a hand-over.
+// This file opens a task's context with what the task has from others: its project's briefing, the record of a hand-over, and a fork's pins.
 
 // Briefing is empty for a task that gets none.
 func (t *Task) Briefing(settings experiments.Settings, about archive.Summary) string {
@@ -37,6 +38,35 @@ func (t *Task) brief(s *archive.Snapshot) (*archive.Snapshot, error) {
 	return t.Store(archive.MayHold, func(c *archive.Change) error {
 		if c.Now().IsNew() {
 			c.Brief(text)
+		}
+		return nil
+	})
+}
+
+// AdoptPinsIfFork follows a task's first history. If that has replies from another task of the agent's, it keeps that one's pins.
+func (t *Task) AdoptPinsIfFork(s *archive.Snapshot) (*archive.Snapshot, error) {
+	// The request waits, so only the newest tasks are read, and none that is busy.
+	const mostRead, patience = 50, 200 * time.Millisecond
+	about := s.Summary()
+	if _, hasReply := s.BeforeLastReply(); !hasReply || about.Parent != "" {
+		return s, nil
+	}
+	tasks, _ := t.m.Indexer.Tasks(func(other archive.Summary) bool {
+		return other.TaskID != t.id && other.Project == about.Project && other.Agent == about.Agent && other.Source == about.Source && other.Format == about.Format
+	})
+	var others []*archive.Skeleton
+	for _, task := range tasks[:min(len(tasks), mostRead)] {
+		if other, _ := t.m.Folder.File(task.TaskID).PeekSkeleton(patience, nil); other != nil {
+			others = append(others, other)
+		}
+	}
+	pins, numbers := match.PinsOfFork(s, others)
+	if len(pins) == 0 {
+		return s, nil
+	}
+	return t.Store(archive.MayHold, func(c *archive.Change) error {
+		if c.Now().Holds(s.Tip()) {
+			c.CopyPins(pins, numbers)
 		}
 		return nil
 	})

@@ -93,6 +93,7 @@ type Skeleton struct {
 	// Nodes is indexed by number, and has each message's present version in its place.
 	Nodes []Node
 	Tip   int
+	Pins  []Pin
 
 	isRestored bool
 }
@@ -116,7 +117,7 @@ func (f File) PeekSkeleton(patience time.Duration, isWorthMigrating func(opening
 func readSkeleton(tx *store.Tx) *Skeleton {
 	var stored head
 	tx.Decode(store.Meta, headKey, &stored)
-	s := &Skeleton{Summary: stored.Summary, Trail: stored.Trail, Nodes: make([]Node, stored.NodeCount+1), Tip: stored.Tip, isRestored: stored.Restored != nil}
+	s := &Skeleton{Summary: stored.Summary, Trail: stored.Trail, Nodes: make([]Node, stored.NodeCount+1), Tip: stored.Tip, Pins: stored.Pins, isRestored: stored.Restored != nil}
 	tx.Decode(store.Frames, 0, &s.Preamble)
 	for number := 1; number <= stored.NodeCount; number++ {
 		tx.Decode(store.Nodes, stored.version(number), &s.Nodes[number])

@@ -94,7 +94,8 @@ func (c *Change) Inherit(l *Legacy) (count int) {
 	about.From, about.Title = l.summary.TaskID, cmp.Or(about.Title, l.summary.Title)
 	c.inheritDrops(l)
 	c.inheritChapters(l.narration, numbers, last-count)
-	c.inheritPins(l.pins, numbers)
+	c.CopyPins(l.pins, numbers)
+	s.head.Handovers[len(s.head.Handovers)-1].Pins = handlesOf(s.handedPins())
 	c.isStale = true
 	return count
 }
@@ -108,7 +109,8 @@ func (c *Change) inheritDrops(l *Legacy) {
 	}
 }
 
-func (c *Change) inheritPins(theirs []Pin, numbers map[int]int) {
+// CopyPins takes up another task's pins. numbers has the node here for each of that task's that is pinned.
+func (c *Change) CopyPins(theirs []Pin, numbers map[int]int) {
 	s := c.next
 	for _, pin := range theirs {
 		isPinned := func(own Pin) bool { return own.Note == pin.Note && own.Node == numbers[pin.Node] }
@@ -120,7 +122,6 @@ func (c *Change) inheritPins(theirs []Pin, numbers map[int]int) {
 			c.fail(c.PinMessage(Handle(numbers[pin.Node])))
 		}
 	}
-	s.head.Handovers[len(s.head.Handovers)-1].Pins = handlesOf(s.handedPins())
 }
 
 // handedPins lists the pins that a hand-over's record holds: all but those of the task's own messages.

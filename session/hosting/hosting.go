@@ -143,10 +143,13 @@ func (f *follower) catchUp(t *session.Task, c Conversation, log *logs.Log) (*arc
 			return err
 		})
 	}
-	if err == nil && before.Length() > 0 && (!s.Holds(before.Tip()) || s.ActiveNumber() != before.ActiveNumber()) {
+	if err == nil && before.Length() == 0 {
+		return t.AdoptPinsIfFork(s)
+	}
+	if err == nil && (!s.Holds(before.Tip()) || s.ActiveNumber() != before.ActiveNumber()) {
 		f.pins = "" // the message that gave them may have gone
 	}
-	if err == nil && len(s.Condensations()) > len(before.Condensations()) && before.Length() > 0 {
+	if err == nil && len(s.Condensations()) > len(before.Condensations()) {
 		t.Events.Condensed(report.Describe(c.TaskID, s.Active()), false)
 	}
 	return s, err

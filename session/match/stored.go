@@ -68,16 +68,24 @@ func (m *Matcher) unknownFiles(scope string) []archive.File {
 
 func isIn(scope, taskID string) bool { return taskID[:strings.LastIndex(taskID, "-")+1] == scope }
 
-func knownFrom(stored *archive.Skeleton) *knownTask {
-	task := newKnownTask(stored.Summary.TaskID, stored.Summary.Format, Origin{stored.Summary.Folder, stored.Summary.Agent})
+// linksOf is indexed by node. A message that was handed over is another conversation's, and has a zero link.
+func linksOf(stored *archive.Skeleton) []link {
 	links := make([]link, len(stored.Nodes))
 	for number := 1; number < len(stored.Nodes); number++ {
-		n := stored.Nodes[number]
-		if n.Origin != nil {
-			continue // it is another conversation's
+		if n := stored.Nodes[number]; n.Origin == nil {
+			links[number] = links[n.Parent].then(fingerprintOfNode(n))
 		}
-		links[number] = links[n.Parent].then(fingerprintOfNode(n))
-		task.links[links[number].hash] = task.links[links[number].hash] || n.EndsRequest
+	}
+	return links
+}
+
+func knownFrom(stored *archive.Skeleton) *knownTask {
+	task := newKnownTask(stored.Summary.TaskID, stored.Summary.Format, Origin{stored.Summary.Folder, stored.Summary.Agent})
+	links := linksOf(stored)
+	for number, l := range links {
+		if l.hash != 0 {
+			task.links[l.hash] = task.links[l.hash] || stored.Nodes[number].EndsRequest
+		}
 	}
 	for number := stored.Tip; number != 0; number = stored.Nodes[number].Parent {
 		if !stored.Nodes[number].Skippable {

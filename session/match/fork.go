@@ -1,0 +1,55 @@
+package match
+
+import (
+	"slices"
+
+	"condenser/session/archive"
+)
+
+// This file finds the task that a conversation was forked from. Few agents say so, and so it is known by its messages.
+
+// PinsOfFork gives the pins that a task takes over if it began with another's history, and its own node for each of theirs.
+// That other is the one that shares the most with it. Where several do, such as earlier forks, only the pins that all have count.
+func PinsOfFork(s *archive.Snapshot, others []*archive.Skeleton) (pins []archive.Pin, numbers map[int]int) {
+	own, last := map[uint64]int{}, link{}
+	for _, number := range s.Branch() {
+		if n := s.Node(number); !n.Skippable {
+			last = last.then(fingerprintOfNode(*n))
+			own[last.hash] = number
+		}
+	}
+	most := 0
+	for _, other := range others {
+		shared, isFork := sharedNodes(s, own, other)
+		if !isFork || len(shared) < most {
+			continue
+		}
+		if len(shared) > most {
+			most, numbers, pins = len(shared), shared, slices.Clone(other.Pins)
+		}
+		pins = slices.DeleteFunc(pins, func(pin archive.Pin) bool {
+			node := max(pin.Node, pin.PastedIn)
+			isLost := node != 0 && (numbers[node] == 0 || s.IsWithdrawn(numbers[node]))
+			return isLost || !slices.ContainsFunc(other.Pins, func(theirs archive.Pin) bool {
+				return theirs.Note == pin.Note && shared[theirs.Node] == numbers[pin.Node]
+			})
+		})
+	}
+	return pins, numbers
+}
+
+// sharedNodes gives a task's node for each of another's that it has too, after the same messages. own has its nodes by their links.
+// Many conversations open alike, so isFork needs a tool's result, a reply after a long opening, or one that a log dates the same.
+func sharedNodes(s *archive.Snapshot, own map[uint64]int, other *archive.Skeleton) (shared map[int]int, isFork bool) {
+	shared = map[int]int{}
+	for theirs, l := range linksOf(other) {
+		number, n := own[l.hash], other.Nodes[theirs]
+		if number == 0 || n.Skippable || n.Revises != 0 {
+			continue
+		}
+		shared[theirs] = number
+		isOwnReply := l.fromModel && (len(shared) > longestOpening || (!n.At.IsZero() && n.At.Equal(s.Node(number).At)))
+		isFork = isFork || isOwnReply || l.results != ""
+	}
+	return shared, isFork
+}
