@@ -229,8 +229,7 @@ func (a *attempt) store(p plan.Plan) (Result, error) {
 			saved = s.Active().Saved()
 			c.PutInForce(s.Active().Previous)
 		}
-		made, done := c.AddCondensation(p.Figures, p.Layer, p.Over.Tip())
-		defer done()
+		made := c.AddCondensation(p.Figures, p.Layer, p.Over.Tip())
 		after := t.Budget(c.Now())
 		made.TokensBefore, made.TokensAfter = before.Tokens()+a.Pending, after.Tokens()+a.Pending
 		if saved > 0 {

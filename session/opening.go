@@ -54,9 +54,9 @@ func (t *Task) AdoptPinsIfFork(s *archive.Snapshot) (*archive.Snapshot, error) {
 	tasks, _ := t.m.Indexer.Tasks(func(other archive.Summary) bool {
 		return other.TaskID != t.id && other.Project == about.Project && other.Agent == about.Agent && other.Source == about.Source && other.Format == about.Format
 	})
-	var others []*archive.Skeleton
+	var others []*archive.Snapshot
 	for _, task := range tasks[:min(len(tasks), mostRead)] {
-		if other, _ := t.m.Folder.File(task.TaskID).PeekSkeleton(patience, nil); other != nil {
+		if other, _ := t.m.Folder.File(task.TaskID).LookUnmigrated(patience, nil); other != nil {
 			others = append(others, other)
 		}
 	}
@@ -88,8 +88,7 @@ func (t *Task) openWithHandover(s *archive.Snapshot, b *budget.Budget, pending i
 	isStored := false
 	now, err := t.Store(archive.MayHold, func(c *archive.Change) error {
 		if isStored = c.Now().ActiveNumber() == s.ActiveNumber() && c.Now().Tip() == s.Tip() && c.Now().Withdrawals() == s.Withdrawals(); isStored {
-			made, done := c.AddCondensation(figures, layer, s.Tip())
-			defer done()
+			made := c.AddCondensation(figures, layer, s.Tip())
 			made.TokensAfter = t.Budget(c.Now()).Tokens() + pending
 		}
 		return nil

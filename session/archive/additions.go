@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"condenser/condense"
-	"condenser/session/archive/internal/store"
 )
 
 // Additions lists all that were ever made, the oldest first.
@@ -23,7 +22,6 @@ func (c *Change) Add(addition Addition) {
 	s := c.next
 	s.additions, c.isStale = append(s.additions, addition), true
 	s.head.AdditionCount++
-	c.encode(store.Recalls, len(s.additions), addition)
 }
 
 // AdditionAt is the newest addition in a message under a condensation, or the newest ahead of the turn that follows it.

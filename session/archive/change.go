@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 	"time"
@@ -21,14 +20,13 @@ type Change struct {
 	hasLeftBranch bool
 	// marks is the folder's, once it has been read.
 	marks []string
-	err   error
 }
 
 // Now is the task with the changes so far. Unlike other snapshots, it moves on with the next.
 func (c *Change) Now() *Snapshot {
 	if c.isStale {
 		c.isStale = false
-		c.fail(c.next.render(c.tx))
+		c.next.render(c.tx)
 	}
 	return c.next
 }
@@ -85,15 +83,14 @@ func (c *Change) SetSizes(tokens, window int, scale func(int) int) {
 	}
 }
 
-func (c *Change) finish(changed bool) error {
-	if !changed {
-		return c.err
-	}
-	s := c.Now()
+// finish writes the head, and all that the change has added to the task's lists.
+func (c *Change) finish() {
+	s, before := c.Now(), c.Before()
+	storeRest(c.tx, store.Nodes, s.nodes, len(before.nodes))
+	storeRest(c.tx, store.Records, s.condensations, len(before.condensations))
+	storeRest(c.tx, store.Recalls, s.additions, len(before.additions))
+	storeRest(c.tx, store.Chapters, s.chapters, len(before.chapters))
 	isHandover := func(made *Condensation) bool { return made.Method == MethodHandover }
-	for number := len(c.task.last.nodes) + 1; number <= len(s.nodes); number++ {
-		c.encode(store.Nodes, number, s.Node(number))
-	}
 	summary := &s.head.Summary
 	summary.Model, summary.Length, summary.Condensations = s.head.Model.ID, len(s.branch), len(slices.DeleteFunc(s.InForce(), isHandover))
 	summary.Revision, summary.UpdatedAt = summary.Revision+1, time.Now().UTC()
@@ -101,15 +98,8 @@ func (c *Change) finish(changed bool) error {
 		summary.ActiveAt = s.Node(s.head.Tip).At
 	}
 	s.head.forgetLastReply()
-	c.encode(store.Meta, headKey, s.head)
+	c.tx.Encode(store.Meta, headKey, s.head)
 	s.storedHead = c.tx.Lookup(store.Meta, headKey)
-	return c.err
-}
-
-func (c *Change) fail(err error) { c.err = cmp.Or(c.err, err) }
-
-func (c *Change) encode(table store.Table, number int, value any) {
-	c.fail(c.tx.Encode(table, number, value))
 }
 
 func (c *Change) moveTo(tip int) {

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"condenser/condense"
-	"condenser/session/archive/internal/store"
 )
 
 // ChapterPrefix starts the handle of a chapter, as in "ch3".
@@ -24,7 +23,6 @@ func (c *Change) AddChapter(chapter Chapter) {
 	s := c.next
 	s.chapters = append(s.chapters, chapter)
 	s.head.ChapterCount = len(s.chapters)
-	c.encode(store.Chapters, len(s.chapters), chapter)
 }
 
 // Narration is what has been written about a task's past. It is a value: With leaves it as it was.

@@ -21,11 +21,10 @@ func (s *Snapshot) replacedBy(w walk) []int {
 // the user has gone back to just after it.
 func (c *Change) resumedCompaction(w walk) (continued int) {
 	replaced := c.next.replacedBy(w)
-	if len(replaced) == 0 || len(w.fresh) == 0 || summaryIn(w.fresh[0]) == "" {
+	if len(replaced) == 0 || len(w.fresh) == 0 {
 		return 0
 	}
-	first, err := c.next.present(c.tx, replaced[0])
-	if c.fail(err); err != nil || summaryIn(first) != summaryIn(w.fresh[0]) {
+	if summary := summaryIn(w.fresh[0]); summary == "" || summary != summaryIn(c.next.present(c.tx, replaced[0])) {
 		return 0
 	}
 	return c.next.Node(replaced[0]).Continues
@@ -87,7 +86,7 @@ func (s *Snapshot) keepsEnd(replaced []int, fresh []*chat.Message) bool {
 // copiesOf finds the last messages up to a tip again among the nodes from firstFresh on, the last first.
 func (s *Snapshot) copiesOf(tip, firstFresh int) (copies []int) {
 	for copied := len(s.nodes); copied >= firstFresh && !s.Holds(tip); copied-- {
-		if bytes.Equal(s.Node(copied).Identity, s.Node(s.head.version(tip)).Identity) {
+		if bytes.Equal(s.Node(copied).Identity, s.PresentNode(tip).Identity) {
 			copies, tip = append(copies, copied), s.Node(tip).Parent
 		} else if copies != nil {
 			break

@@ -62,8 +62,8 @@ func (s *Snapshot) CondensedText(number int) (string, error) {
 }
 
 // AddCondensation stores a layer that was made when the branch ended in tip, and puts it in force.
-// The caller completes the figures that it returns, and then calls done.
-func (c *Change) AddCondensation(figures Figures, layer Layer, tip int) (made *Figures, done func()) {
+// The caller may complete the figures that it returns until the change is over.
+func (c *Change) AddCondensation(figures Figures, layer Layer, tip int) *Figures {
 	s, number := c.next, len(c.next.condensations)+1
 	added := Condensation{Figures: figures, Covers: s.TipAt(layer.Covers()), Previous: s.head.Active, Tip: tip}
 	added.Handle = "c" + strconv.Itoa(number)
@@ -79,10 +79,10 @@ func (c *Change) AddCondensation(figures Figures, layer Layer, tip int) (made *F
 	}
 	layer.CorrectionCount = s.head.CorrectionCount
 	layer.borrowFrom(s.layer, s.layerOf)
-	c.encode(store.Layers, number, layer.withoutBorrowed())
+	c.tx.Encode(store.Layers, number, layer.withoutBorrowed())
 	s.condensations, s.head.CondensationCount = append(s.condensations, added), number
 	s.layer, s.layerOf, s.builder, s.head.Active, c.isStale = s.visibleLayer(number, layer), number, nil, number, true
-	return &s.Active().Figures, func() { c.encode(store.Records, number, s.Active()) }
+	return &s.Active().Figures
 }
 
 // borrowFrom notes which carried messages the layer before has too, so that a picture or a rule file

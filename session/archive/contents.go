@@ -2,7 +2,6 @@ package archive
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -38,14 +37,12 @@ type Contents struct {
 func (s *Snapshot) Contents(ctx context.Context) (*Contents, error) {
 	all := &Contents{
 		Version: Version, Head: s.head, Nodes: s.nodes, Condensations: s.condensations, Additions: s.additions, Chapters: s.chapters,
-		Layers: make([]Layer, len(s.condensations)), Spellings: map[int]string{}, Originals: map[int]json.RawMessage{},
+		Spellings: map[int]string{}, Originals: map[int]json.RawMessage{},
 	}
 	all.Head.forgetProcesses()
 	err := s.read(func(tx *store.Tx) {
 		tx.Decode(store.Frames, 0, &all.Preamble)
-		for at := range all.Layers {
-			tx.Decode(store.Layers, at+1, &all.Layers[at])
-		}
+		all.Layers = loadRest(tx, store.Layers, []Layer{}, len(s.condensations))
 	})
 	if err == nil {
 		err = s.WithDropped().Scan(ctx, NumbersBetween(1, len(s.nodes)), func(entry condense.Entry) { all.Originals[len(all.Originals)+1] = entry.Raw })
@@ -181,25 +178,20 @@ func (t *Task) Restore(all *Contents) (*Snapshot, error) {
 	h.Summary.UpdatedAt = time.Now().UTC()
 	t.Reset()
 	t.markIfPrivate(h.Summary)
-	err := t.file.Create(func(tx *store.Tx) error {
-		failures := []error{tx.Encode(store.Meta, headKey, h), tx.Encode(store.Frames, 0, all.Preamble)}
-		for at, n := range all.Nodes {
+	err := t.file.File.Create(func(tx *store.Tx) {
+		tx.Encode(store.Meta, headKey, h)
+		tx.Encode(store.Frames, 0, all.Preamble)
+		storeRest(tx, store.Nodes, all.Nodes, 0)
+		storeRest(tx, store.Records, all.Condensations, 0)
+		storeRest(tx, store.Layers, all.Layers, 0)
+		storeRest(tx, store.Recalls, all.Additions, 0)
+		storeRest(tx, store.Chapters, all.Chapters, 0)
+		for at := range all.Nodes {
 			tx.Put(store.Originals, at+1, all.Originals[at+1])
-			failures = append(failures, tx.Encode(store.Nodes, at+1, n))
-		}
-		for at, made := range all.Condensations {
-			failures = append(failures, tx.Encode(store.Records, at+1, made), tx.Encode(store.Layers, at+1, all.Layers[at]))
 		}
 		for number, spelling := range all.Spellings {
 			tx.Put(store.Spellings, number, difference(all.Originals[number], []byte(spelling)))
 		}
-		for at, addition := range all.Additions {
-			failures = append(failures, tx.Encode(store.Recalls, at+1, addition))
-		}
-		for at, chapter := range all.Chapters {
-			failures = append(failures, tx.Encode(store.Chapters, at+1, chapter))
-		}
-		return cmp.Or(failures...)
 	})
 	if err != nil {
 		return nil, err

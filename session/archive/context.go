@@ -74,7 +74,7 @@ func (c *Context) Text() string {
 }
 
 // render reads what the context needs, drops what it no longer does, and builds it.
-func (s *Snapshot) render(tx *store.Tx) (err error) {
+func (s *Snapshot) render(tx *store.Tx) {
 	s.findDropped()
 	if s.layerOf != s.head.Active {
 		s.layer, s.layerOf, s.builder = s.visibleLayer(s.head.Active, loadLayer(tx, s.head.Active)), s.head.Active, nil
@@ -87,28 +87,19 @@ func (s *Snapshot) render(tx *store.Tx) (err error) {
 	for _, number := range slices.Concat(s.branch[:leading], s.restless(), s.branch[max(leading, s.layer.Cut):]) {
 		message, isCached := s.kept[number]
 		if !isCached {
-			if message, err = s.asLastSent(tx, number); err != nil {
-				return err
-			}
+			message = s.asLastSent(tx, number)
 		}
 		kept[number] = reader.Read(message)
 	}
 	s.kept = kept
 	shownBefore := s.shown
 	s.shown, s.shownFrom, s.shownAdditions = s.showKept(), kept, s.visibleAdditions()
-	if s.latePins, err = s.wordLatePins(tx); err != nil {
-		return err
-	}
-	if err := s.findReferents(tx, shownBefore); err != nil {
-		return err
-	}
-	if err := s.readPinnedPictures(tx); err != nil {
-		return err
-	}
+	s.latePins = s.wordLatePins(tx)
+	s.findReferents(tx, shownBefore)
+	s.readPinnedPictures(tx)
 	beside := slices.Concat(handlesOf(s.latePinList()), s.uncutByPins(), Handles(s.picturesLackedBy(s.layer.Layer)))
 	key := ContextKey{s.head.Active, s.head.Preamble.Digest, strings.Join(beside, " "), s.WordsFor(), s.head.Withdrawals}
 	s.context = s.show(s.shownLayer(), key, len(s.branch))
-	return nil
 }
 
 // shownLayer is the layer in force, with the briefing, the pins made since and its restless messages as they are now.

@@ -49,7 +49,7 @@ func (c *Change) Correct(first, last int, seen, text string) error {
 	own := strings.Join(slices.DeleteFunc(excerpt.Sentences(text), isModels), "\n")
 	if n.isOpening(old) {
 		s.layer.Opening.Text, s.layer.Opening.Corrections = text, own
-		c.encode(store.Layers, s.head.Active, s.layer.withoutBorrowed())
+		c.tx.Encode(store.Layers, s.head.Active, s.layer.withoutBorrowed())
 	} else {
 		c.replaceChapter(old, Chapter{First: old.First, Last: old.Last, Text: text, IsCorrected: true, Corrections: own})
 	}
@@ -72,7 +72,7 @@ func (c *Change) replaceChapter(old Placed, corrected Chapter) {
 	})
 	s.chapters = slices.Clone(s.chapters) // earlier snapshots share the list
 	s.chapters[at] = corrected
-	c.encode(store.Chapters, at+1, corrected)
+	c.tx.Encode(store.Chapters, at+1, corrected)
 }
 
 func correctionsIn(chapters []Placed) string {

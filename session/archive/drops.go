@@ -134,10 +134,7 @@ func (c *Change) noteWithdrawal() {
 	s.head.Pins = slices.DeleteFunc(s.head.Pins, func(pin Pin) bool { return pin.Node != 0 && s.IsWithdrawn(pin.Node) })
 	for at, pin := range s.head.Pins {
 		if pin.Node != 0 {
-			message, err := s.present(c.tx, pin.Node)
-			if c.fail(err); err == nil {
-				s.head.Pins[at] = s.pinOf(pin.Handle, message)
-			}
+			s.head.Pins[at] = s.pinOf(pin.Handle, s.present(c.tx, pin.Node))
 		}
 	}
 }

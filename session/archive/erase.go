@@ -34,7 +34,7 @@ func (c *Change) Erase(trace Trace, found Holders) error {
 	for at, a := range s.additions {
 		if trace.isCitedIn(a.Text) || a.isMadeFrom(func(number int) bool { return slices.Contains(found.Copies, number) }) {
 			s.additions[at] = Addition{Place: a.Place}
-			c.encode(store.Recalls, at+1, s.additions[at])
+			c.tx.Encode(store.Recalls, at+1, s.additions[at])
 		}
 	}
 	s.head.Drops = slices.DeleteFunc(slices.Clone(s.head.Drops), func(drop Drop) bool { return trace.isQuotedIn(drop.Line) || drop.quotes(found.Copies) })
@@ -56,7 +56,7 @@ func (c *Change) eraseNode(number int, message *chat.Message, isWhole bool) {
 	n.Size = left.Size()
 	c.tx.Put(store.Originals, number, left.Raw)
 	c.tx.Put(store.Spellings, number, difference(left.Raw, left.Raw))
-	c.encode(store.Nodes, number, n)
+	c.tx.Encode(store.Nodes, number, n)
 	delete(s.kept, number)
 	delete(s.kept, n.Revises)
 }
@@ -121,7 +121,7 @@ func (c *Change) withoutErased(n *Node, message *chat.Message, isLast bool) *cha
 func (c *Change) knowsErasures() bool {
 	if c.marks == nil {
 		marks, err := c.task.folder.marks()
-		c.fail(err)
+		c.tx.Fail(err)
 		c.marks = append([]string{}, marks...)
 	}
 	return len(c.marks) > 0 || c.next.head.Erasures != nil
@@ -133,7 +133,7 @@ func (c *Change) eraseChapters(trace Trace, erased []int) {
 		tellsOf := func(number int) bool { return chapter.tellsOf(number, s.Node(number).Size.Human > 0) }
 		if trace.isQuotedIn(chapter.Text) || slices.ContainsFunc(erased, tellsOf) {
 			s.chapters[at] = chapter.withdrawn()
-			c.encode(store.Chapters, at+1, s.chapters[at])
+			c.tx.Encode(store.Chapters, at+1, s.chapters[at])
 		}
 	}
 }
@@ -154,10 +154,10 @@ func (c *Change) eraseLayers(trace Trace, erased []int) {
 		if slices.ContainsFunc(erased, isTold) || trace.isQuotedIn(layer.Opening.Text) {
 			layer.Opening = Narrative{}
 		}
-		c.encode(store.Layers, number, layer.withdrawn())
+		c.tx.Encode(store.Layers, number, layer.withdrawn())
 		if made := s.Condensation(number); trace.isQuotedIn(made.Reason + made.Focus) {
 			made.Reason, made.Focus = "", ""
-			c.encode(store.Records, number, made)
+			c.tx.Encode(store.Records, number, made)
 		}
 	}
 }
@@ -174,7 +174,7 @@ func (d Drop) quotes(numbers []int) bool {
 // EraseFromProject removes the pins of a project that were made from a traced message, and returns their handles.
 // The trace learns their words, which the project's tasks were given.
 func (f Folder) EraseFromProject(root string, trace *Trace) (handles []string, err error) {
-	err = f.projectFile(root).Update(func(tx *store.Tx) error {
+	err = f.projectFile(root).Update(func(tx *store.Tx) {
 		var project Project
 		tx.Decode(store.Meta, headKey, &project)
 		project.Pins = slices.DeleteFunc(project.Pins, func(pin ProjectPin) bool {
@@ -186,7 +186,7 @@ func (f Folder) EraseFromProject(root string, trace *Trace) (handles []string, e
 			return isErased
 		})
 		tx.Wipe()
-		return tx.Encode(store.Meta, headKey, project)
+		tx.Encode(store.Meta, headKey, project)
 	})
 	if errors.Is(err, ErrNotFound) {
 		err = nil

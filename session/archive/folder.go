@@ -50,10 +50,7 @@ func (f File) Path() string { return string(f.file) }
 func (f File) Stat() (int64, time.Time) { return f.file.Stat() }
 
 // Exists reports whether the file is on disk.
-func (f File) Exists() bool {
-	size, _ := f.Stat()
-	return size > 0
-}
+func (f File) Exists() bool { return f.file.Exists() }
 
 // IDStart is the start of the task's id, as far as the file's name tells it.
 func (f File) IDStart() string {
@@ -81,48 +78,15 @@ func (h *head) progress() Progress {
 // Peek reads a task's summary. It waits for the file's lock only as long as told, and leaves a damaged file for whoever uses the task.
 func (f File) Peek(patience time.Duration) (Summary, Progress, error) {
 	var stored head
-	err := f.file.Peek(patience, func(tx *store.Tx) { tx.Decode(store.Meta, headKey, &stored) })
+	err := f.file.Peek(patience, func(tx *store.Tx) { stored = loadHead(tx) })
 	return stored.Summary, stored.progress(), err
 }
 
-// Skeleton is a task without its messages: enough to tell whether a history is its own.
-type Skeleton struct {
-	Summary  Summary
-	Trail    Trail
-	Preamble Preamble
-	// Nodes is indexed by number, and has each message's present version in its place.
-	Nodes []Node
-	Tip   int
-	Pins  []Pin
-
-	isRestored bool
-}
-
-// PeekSkeleton is Peek for a task's skeleton. It migrates an older file in memory only, and gives nil for one that is not worth it.
-func (f File) PeekSkeleton(patience time.Duration, isWorthMigrating func(openings []Node) bool) (skeleton *Skeleton, err error) {
-	peekErr := f.file.Peek(patience, func(tx *store.Tx) {
-		if tx.Version() < Version {
-			if isWorthMigrating == nil || !isWorthMigrating(openingsOf(tx)) {
-				return
-			}
-			if err = tx.Migrate(migrations); err != nil {
-				return
-			}
-		}
-		skeleton = readSkeleton(tx)
-	})
-	return skeleton, errors.Join(peekErr, err)
-}
-
-func readSkeleton(tx *store.Tx) *Skeleton {
-	var stored head
-	tx.Decode(store.Meta, headKey, &stored)
-	s := &Skeleton{Summary: stored.Summary, Trail: stored.Trail, Nodes: make([]Node, stored.NodeCount+1), Tip: stored.Tip, Pins: stored.Pins, isRestored: stored.Restored != nil}
-	tx.Decode(store.Frames, 0, &s.Preamble)
-	for number := 1; number <= stored.NodeCount; number++ {
-		tx.Decode(store.Nodes, stored.version(number), &s.Nodes[number])
-	}
-	return s
+// Peek is a task's summary, or zero if it can't be read.
+func (f Folder) Peek(taskID string) Summary {
+	const patience = 10 * time.Second
+	about, _, _ := f.File(taskID).Peek(patience)
+	return about
 }
 
 // Listed is a task's line in a list.
@@ -149,10 +113,7 @@ func (f Folder) ListWith(complete func(*Listed, Setup, Meter)) (Listing, error) 
 	files, _, err := f.tasks().Files()
 	for _, file := range files {
 		var stored head
-		err := file.View(func(tx *store.Tx) error {
-			tx.Decode(store.Meta, headKey, &stored)
-			return nil
-		})
+		err := file.View(func(tx *store.Tx) { stored = loadHead(tx) })
 		if bytes, _ := file.Stat(); err == nil {
 			task := Listed{Summary: stored.Summary, Bytes: bytes}
 			complete(&task, stored.Setup, stored.Meter)

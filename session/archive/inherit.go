@@ -119,7 +119,7 @@ func (c *Change) CopyPins(theirs []Pin, numbers map[int]int) {
 		case pin.Note != "":
 			c.PinNote(pin.Note)
 		default:
-			c.fail(c.PinMessage(Handle(numbers[pin.Node])))
+			c.tx.Fail(c.PinMessage(Handle(numbers[pin.Node])))
 		}
 	}
 }

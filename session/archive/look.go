@@ -13,39 +13,55 @@ func (f File) Stamp() string { return f.file.Stamp() }
 // Look is Peek for a task's messages and chapters, and is much quicker than a Read.
 // The snapshot has no context, condensations or additions. Only a file of an older format is read whole, and migrated.
 func (f File) Look(patience time.Duration) (*Snapshot, error) {
-	s := &Snapshot{source: source{file: f.file.Open(migrations), patience: patience}}
-	isOld := false
-	err := f.file.Peek(patience, func(tx *store.Tx) {
-		if isOld = tx.Version() < Version; isOld {
-			return
-		}
-		tx.Decode(store.Meta, headKey, &s.head)
-		s.nodes = loadRest(tx, store.Nodes, make([]Node, 0, s.head.NodeCount), s.head.NodeCount)
-		s.chapters = loadRest(tx, store.Chapters, s.chapters, s.head.ChapterCount)
-		s.moveTo(s.head.Tip)
-		s.findDropped()
-	})
-	if isOld {
-		return (&Task{file: s.source.file}).Read()
+	s, err := f.LookUnmigrated(patience, nil)
+	if s == nil && err == nil {
+		return (&Task{file: f.file.Open(migrations)}).Read()
 	}
 	return s, err
+}
+
+// LookUnmigrated is Look, but leaves a file of an older format as it is. It gives nil for one, unless isWanted accepts
+// the messages with which its histories open: that one is migrated in memory.
+func (f File) LookUnmigrated(patience time.Duration, isWanted func(openings []Node) bool) (s *Snapshot, err error) {
+	err = f.file.Peek(patience, func(tx *store.Tx) {
+		if tx.Version() < Version {
+			if isWanted == nil || !isWanted(openingsOf(tx)) {
+				return
+			}
+			tx.Migrate(migrations)
+		}
+		s = f.withoutNodes(tx, patience).withNodes(tx)
+	})
+	return s, err
+}
+
+func (f File) withoutNodes(tx *store.Tx, patience time.Duration) *Snapshot {
+	s := &Snapshot{head: loadHead(tx), source: source{file: f.file.Open(migrations), patience: patience}}
+	s.chapters = loadRest(tx, store.Chapters, s.chapters, s.head.ChapterCount)
+	return s
+}
+
+func (s *Snapshot) withNodes(tx *store.Tx) *Snapshot {
+	s.nodes = loadRest(tx, store.Nodes, make([]Node, 0, s.head.NodeCount), s.head.NodeCount)
+	s.moveTo(s.head.Tip)
+	s.findDropped()
+	return s
 }
 
 // Sampler reads single messages of a task for an onlooker. It doesn't load the others' nodes, which is most of the work of a Look.
 type Sampler struct{ s *Snapshot }
 
 // Sample returns a Sampler for a file in the present format.
-func (f File) Sample(patience time.Duration) (Sampler, error) {
-	s := &Snapshot{source: source{file: f.file.Open(migrations), patience: patience}}
-	err := f.file.Peek(patience, func(tx *store.Tx) {
-		tx.Decode(store.Meta, headKey, &s.head)
-		s.chapters = loadRest(tx, store.Chapters, s.chapters, s.head.ChapterCount)
+func (f File) Sample(patience time.Duration) (r Sampler, err error) {
+	err = f.file.Peek(patience, func(tx *store.Tx) {
+		// What is dropped is worked out from all nodes.
+		if r.s = f.withoutNodes(tx, patience); r.s.head.Drops != nil {
+			r.s.withNodes(tx)
+		} else {
+			r.s.nodes = make([]Node, r.s.head.NodeCount)
+		}
 	})
-	// What is dropped is worked out from all nodes.
-	if s.nodes = make([]Node, s.head.NodeCount); err == nil && s.head.Drops != nil {
-		s, err = f.Look(patience)
-	}
-	return Sampler{s}, err
+	return r, err
 }
 
 // Sampler returns one for the snapshot.

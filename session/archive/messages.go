@@ -93,9 +93,18 @@ func (s *Snapshot) Matches(number int, message *chat.Message) bool {
 }
 
 // present reads the original of a node's present version, without what is dropped.
-func (s *Snapshot) present(tx *store.Tx, number int) (*chat.Message, error) {
+func (s *Snapshot) present(tx *store.Tx, number int) *chat.Message {
 	version := s.head.version(number)
-	return s.restore(version, tx.Get(store.Originals, version))
+	message, err := s.restore(version, tx.Get(store.Originals, version))
+	return s.checked(tx, message, err)
+}
+
+// checked fails the transaction for a message that no longer parses, and gives it a placeholder with which to reach its end.
+func (s *Snapshot) checked(tx *store.Tx, message *chat.Message, err error) *chat.Message {
+	if tx.Fail(err); err != nil {
+		return s.Format().UserText(withdrawnNote)
+	}
+	return message
 }
 
 // reader reads messages as the task's agent means them.
@@ -142,15 +151,17 @@ func (n *Node) formatIn(own wire.Format) wire.Format {
 }
 
 // asLastSent reads a message as the client last sent it, or nil if it then left it out.
-func (s *Snapshot) asLastSent(tx *store.Tx, number int) (*chat.Message, error) {
+func (s *Snapshot) asLastSent(tx *store.Tx, number int) *chat.Message {
 	version := s.head.version(number)
 	if tx.Lookup(store.Spellings, version) == nil {
 		return s.WithDropped().present(tx, number)
 	}
-	if raw := lastSent(tx, version); len(raw) > 0 {
-		return s.Format().Restore(raw)
+	raw := lastSent(tx, version)
+	if len(raw) == 0 {
+		return nil
 	}
-	return nil, nil
+	message, err := s.Format().Restore(raw)
+	return s.checked(tx, message, err)
 }
 
 func lastSent(tx *store.Tx, number int) []byte {

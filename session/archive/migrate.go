@@ -7,16 +7,15 @@ import (
 
 // migrations holds one step for each earlier format, under the version that it starts from.
 // The steps that a file lacks run in one transaction, when its task is first used.
-var migrations = map[int]store.Migration{
+var migrations = store.Migrations{
 	1: rehash,
 }
 
 // rehash works out again all that a file has hashed: its messages' identities, and its preamble's digest.
 // Format 1 hashed messages as the agents' profiles had split them, and numbers as floats.
-func rehash(tx *store.Tx) error {
-	var stored head
+func rehash(tx *store.Tx) {
+	stored := loadHead(tx)
 	var preamble Preamble
-	tx.Decode(store.Meta, headKey, &stored)
 	tx.Decode(store.Frames, 0, &preamble)
 
 	oldDigest := stored.Preamble.Digest
@@ -34,11 +33,9 @@ func rehash(tx *store.Tx) error {
 	for number := 1; number <= stored.NodeCount; number++ {
 		n := rehashed(tx, &stored, number)
 		rekey(&n.Answered)
-		if err := tx.Encode(store.Nodes, number, n); err != nil {
-			return err
-		}
+		tx.Encode(store.Nodes, number, n)
 	}
-	return tx.Encode(store.Meta, headKey, stored)
+	tx.Encode(store.Meta, headKey, stored)
 }
 
 // rehashed identifies a node by its message as the client last sent it, which is how it will send it next.
@@ -57,8 +54,7 @@ func rehashed(tx *store.Tx, stored *head, number int) (n Node) {
 
 // openingsOf lists the messages of an older file that follow nothing but system messages, with their present hashes.
 func openingsOf(tx *store.Tx) (openings []Node) {
-	var stored head
-	tx.Decode(store.Meta, headKey, &stored)
+	stored := loadHead(tx)
 	afterSystem := map[int]bool{0: true}
 	for number := 1; number <= stored.NodeCount; number++ {
 		var n Node

@@ -86,7 +86,7 @@ func (s *Snapshot) latePinList() []Pin {
 	})
 }
 
-func (s *Snapshot) wordLatePins(tx *store.Tx) (text string, err error) {
+func (s *Snapshot) wordLatePins(tx *store.Tx) (text string) {
 	for _, pin := range s.latePinList() {
 		if text == "" && s.head.Active == 0 {
 			text = "The user pinned the following earlier in this task."
@@ -95,17 +95,14 @@ func (s *Snapshot) wordLatePins(tx *store.Tx) (text string, err error) {
 			text += "\n" + ledger.PinnedNote(pin.Handle, chat.Human, pin.Note)
 			continue
 		}
-		message, err := s.present(tx, pin.Node)
-		if err != nil {
-			return "", err
-		}
+		message := s.present(tx, pin.Node)
 		if cut, err := s.Format().Restore(s.layer.Trims[pin.Handle]); err == nil && s.IsHosted() {
 			text += "\nYou have " + pin.Handle + " with a stretch cut out. The user has pinned it, and this is that stretch:"
 			message = cutFrom(message, cut)
 		}
 		text += "\n" + ledger.PinnedMessage(ledger.Message{Message: message, Handle: pin.Handle}, s.IsHosted())
 	}
-	return text, nil
+	return text
 }
 
 // cutFrom is what a cut copy lacks of a message: the lines between the start and the end that the two share.
@@ -136,24 +133,16 @@ func (s *Snapshot) hasCopyFrom(from, of int) bool {
 }
 
 // readPinnedPictures makes the messages that show the pins' pictures, unless the agent takes only text from us.
-func (s *Snapshot) readPinnedPictures(tx *store.Tx) (err error) {
+func (s *Snapshot) readPinnedPictures(tx *store.Tx) {
 	s.pinnedPictures = map[int]*chat.Message{}
 	for _, pin := range s.Pins() {
-		if pin.Node == 0 || s.IsHosted() || s.Node(s.head.version(pin.Node)).Size.Pictures == 0 {
+		if pin.Node == 0 || s.IsHosted() || s.PresentNode(pin.Node).Size.Pictures == 0 {
 			continue
 		}
 		s.pinnedPictures[pin.Node] = s.builder.once(picturesKey(s.head.version(pin.Node)), func() *chat.Message {
-			var message *chat.Message
-			if message, err = s.present(tx, pin.Node); err != nil {
-				return nil
-			}
-			return condense.PinnedPictures(s.Format(), condense.Entry{Message: message, Handle: pin.Handle})
+			return condense.PinnedPictures(s.Format(), condense.Entry{Message: s.present(tx, pin.Node), Handle: pin.Handle})
 		})
-		if err != nil {
-			return err
-		}
 	}
-	return nil
 }
 
 // picturesLackedBy lists the pinned nodes whose pictures the context under a layer would lack.
@@ -189,11 +178,10 @@ func (c *Change) PinMessage(handle string) error {
 	if s.IsWithdrawn(number) {
 		return fmt.Errorf("%s is dropped or erased, so it can't be pinned: a drop can be taken back", handle)
 	}
-	message, err := s.present(c.tx, number)
-	if err == nil && !s.IsPinned(number) {
-		c.addPin(s.pinOf(handle, message))
+	if !s.IsPinned(number) {
+		c.addPin(s.pinOf(handle, s.present(c.tx, number)))
 	}
-	return err
+	return nil
 }
 
 func (s *Snapshot) pinOf(handle string, message *chat.Message) Pin {

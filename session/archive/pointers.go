@@ -23,7 +23,7 @@ type referent struct {
 
 // findReferents finds what the pointers among the kept messages stand for. It searches once for each,
 // and looks for pointers only in the messages that differ from those shown before.
-func (s *Snapshot) findReferents(tx *store.Tx, shownBefore map[int]*chat.Message) error {
+func (s *Snapshot) findReferents(tx *store.Tx, shownBefore map[int]*chat.Message) {
 	known := s.referents
 	s.referents = make(map[int][]referent, len(known))
 	for at := s.layer.Cut; at < len(s.branch); at++ {
@@ -37,31 +37,23 @@ func (s *Snapshot) findReferents(tx *store.Tx, shownBefore map[int]*chat.Message
 		}
 		s.referents[number] = nil
 		for _, pointer := range agent.PointersIn(s.shown[number]) {
-			found, err := s.findReferent(tx, at, pointer)
-			if err != nil {
-				return err
-			}
-			s.referents[number] = append(s.referents[number], found)
+			s.referents[number] = append(s.referents[number], s.findReferent(tx, at, pointer))
 		}
 	}
-	return nil
 }
 
 // findReferent looks back from the pointer's place on the branch. The referent is zero if there is none.
-func (s *Snapshot) findReferent(tx *store.Tx, at int, pointer agent.Pointer) (referent, error) {
+func (s *Snapshot) findReferent(tx *store.Tx, at int, pointer agent.Pointer) referent {
 	var repeated *chat.Part
 	answers := map[string]referent{}
 	for _, number := range slices.Backward(s.branch[:at]) {
 		message := s.shown[number]
 		if message == nil {
-			var err error
-			if message, err = s.present(tx, number); err != nil {
-				return referent{}, err
-			}
+			message = s.present(tx, number)
 		}
 		if pointer.Skill != "" {
 			if text := agent.SkillIn(message, pointer.Skill); text != "" {
-				return referent{number, text}, nil
+				return referent{number, text}
 			}
 			continue
 		}
@@ -72,11 +64,11 @@ func (s *Snapshot) findReferent(tx *store.Tx, at int, pointer agent.Pointer) (re
 			case part.Kind == chat.Call && part.ID == pointer.CallID:
 				repeated = &part
 			case part.Kind == chat.Call && repeated != nil && asksAlike(part, *repeated) && answers[part.ID].node != 0:
-				return answers[part.ID], nil
+				return answers[part.ID]
 			}
 		}
 	}
-	return referent{}, nil
+	return referent{}
 }
 
 // asksAlike takes any two reads of one file for the same call, as a host remembers only the last.

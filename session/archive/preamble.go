@@ -39,7 +39,7 @@ func (c *Change) SetPreamble(given Preamble) {
 	memo.size = stored.measure(known)
 	c.next.head.Preamble, c.task.preamble = memo.size, memo
 	if memo.size != known {
-		c.encode(store.Frames, 0, stored)
+		c.tx.Encode(store.Frames, 0, stored)
 		c.isStale = true
 	}
 }

@@ -17,40 +17,40 @@ const privacyPatience = time.Second
 
 // derivesFrom reports whether a task is another's sub-agent, was handed its past, or holds one of its exchanges.
 // With onlyIfLater, a task doesn't count that had their last shared exchange only after its first history: it is the original.
-func (s *Skeleton) derivesFrom(source *Skeleton, onlyIfLater bool) bool {
-	id := source.Summary.TaskID
-	if s.Summary.Parent == id || slices.ContainsFunc(s.Nodes, func(n Node) bool { return n.Origin != nil && n.Origin.TaskID == id }) {
+func (s *Snapshot) derivesFrom(source *Snapshot, onlyIfLater bool) bool {
+	id := source.ID()
+	if s.head.Summary.Parent == id || slices.ContainsFunc(s.nodes, func(n Node) bool { return n.Origin != nil && n.Origin.TaskID == id }) {
 		return true
 	}
 	shared := s.lastSharedWith(source)
-	isOriginal := !s.isRestored && slices.ContainsFunc(s.Nodes[:shared], func(n Node) bool { return n.EndsRequest })
+	isOriginal := s.head.Restored == nil && slices.ContainsFunc(s.nodes[:max(shared-1, 0)], func(n Node) bool { return n.EndsRequest })
 	return shared != 0 && (!onlyIfLater || !isOriginal)
 }
 
 // lastSharedWith is the last reply or result that another task has too, after the same message, or 0.
 // Apart from a task's first exchange, a short one may be alike by chance.
-func (s *Skeleton) lastSharedWith(source *Skeleton) (shared int) {
+func (s *Snapshot) lastSharedWith(source *Snapshot) (shared int) {
 	type exchange struct{ asked, answer string }
-	exchanges, isGateways := map[exchange]bool{}, source.Summary.Source == GatewaySource
-	for _, n := range source.Nodes {
+	exchanges, isGateways := map[exchange]bool{}, source.head.Summary.Source == GatewaySource
+	for _, n := range source.nodes {
 		// The replies that an agent makes up as examples are the same in all its conversations. They answered no request, and call no tool.
-		if asked := source.Nodes[n.Parent]; !isGateways || asked.EndsRequest || n.Results != nil {
-			exchanges[exchange{string(asked.Identity), string(n.Identity)}] = true
+		if !isGateways || (n.Parent != 0 && source.Node(n.Parent).EndsRequest) || n.Results != nil {
+			exchanges[exchange{string(source.identityOf(n.Parent)), string(n.Identity)}] = true
 		}
 	}
 	// A gateway has yet to store the reply to the last request.
-	if isGateways && source.Tip != 0 {
-		exchanges[exchange{asked: string(source.Nodes[source.Tip].Identity)}] = true
+	if isGateways && source.Tip() != 0 {
+		exchanges[exchange{asked: string(source.identityOf(source.Tip()))}] = true
 	}
 	isFirst := true
-	for number, n := range s.Nodes {
-		if n.Role != chat.Assistant && n.Results == nil {
+	for at, n := range s.nodes {
+		if n.Parent == 0 || (n.Role != chat.Assistant && n.Results == nil) {
 			continue
 		}
-		asked := s.Nodes[n.Parent]
+		asked := s.Node(n.Parent)
 		isKnown := exchanges[exchange{string(asked.Identity), string(n.Identity)}] || exchanges[exchange{asked: string(asked.Identity)}]
 		if isKnown && (isFirst || asked.Size.Total()+n.Size.Total() >= leastDistinct) {
-			shared = number
+			shared = at + 1
 		}
 		isFirst = false
 	}
@@ -64,42 +64,42 @@ func (c *Change) inheritPrivacy() {
 	isFirst := len(before.nodes) == 0 && len(s.nodes) > 0 && s.head.Summary.Parent == ""
 	isJoined := s.head.Summary.Parent != before.head.Summary.Parent || len(s.head.Handovers) > len(before.head.Handovers)
 	if about := c.Summary(); !about.Private && (isJoined || isFirst) {
-		about.Private = c.task.folder.hasPrivateSource(&Skeleton{Summary: *about, Nodes: slices.Concat([]Node{{}}, s.nodes)})
+		about.Private = c.task.folder.hasPrivateSource(s)
 	}
 }
 
-func (f Folder) hasPrivateSource(task *Skeleton) bool {
-	sources := []File{f.File(task.Summary.Parent), f.File(task.Summary.From)}
+func (f Folder) hasPrivateSource(task *Snapshot) bool {
+	sources := []File{f.File(task.head.Summary.Parent), f.File(task.head.Summary.From)}
 	marked, _ := os.ReadDir(f.privateFolder()) // there is none until a task is made private
 	for _, mark := range marked {
 		sources = append(sources, File{f.tasks().Named(mark.Name())})
 	}
 	return slices.ContainsFunc(sources, func(file File) bool {
-		if file == f.File(task.Summary.TaskID) {
+		if file == f.File(task.ID()) {
 			return false
 		}
-		source, _ := file.PeekSkeleton(privacyPatience, nil) // one that can't be read is not known to be private
-		return source != nil && source.Summary.Private && task.derivesFrom(source, false)
+		source, _ := file.LookUnmigrated(privacyPatience, nil) // one that can't be read is not known to be private
+		return source != nil && source.head.Summary.Private && task.derivesFrom(source, false)
 	})
 }
 
 // Derived lists a task's sub-agents, its forks and the tasks that it was handed to, and theirs in turn.
 func (f Folder) Derived(taskID string) (derived []Summary, err error) {
 	files, err := f.Files()
-	var family, others []*Skeleton
+	var family, others []*Snapshot
 	for _, file := range files {
 		// A task that can't be read shares nothing either.
-		if task, _ := file.PeekSkeleton(privacyPatience, nil); task != nil && task.Summary.TaskID == taskID {
+		if task, _ := file.LookUnmigrated(privacyPatience, nil); task != nil && task.ID() == taskID {
 			family = append(family, task)
 		} else if task != nil {
 			others = append(others, task)
 		}
 	}
 	for ; len(family) > 0; family = family[1:] {
-		others = slices.DeleteFunc(others, func(task *Skeleton) bool {
+		others = slices.DeleteFunc(others, func(task *Snapshot) bool {
 			isDerived := task.derivesFrom(family[0], true)
 			if isDerived {
-				family, derived = append(family, task), append(derived, task.Summary)
+				family, derived = append(family, task), append(derived, task.Summary())
 			}
 			return isDerived
 		})

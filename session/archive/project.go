@@ -39,10 +39,7 @@ func (f Folder) projectFile(root string) store.File {
 // Project reads a project. One for which nothing is stored has no pins.
 func (f Folder) Project(root string) (Project, error) {
 	project := Project{Root: root, Pins: []ProjectPin{}}
-	err := f.projectFile(root).View(func(tx *store.Tx) error {
-		tx.Decode(store.Meta, headKey, &project)
-		return nil
-	})
+	err := f.projectFile(root).View(func(tx *store.Tx) { tx.Decode(store.Meta, headKey, &project) })
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return project, fmt.Errorf("the pins of %s can't be read: %w", root, err)
 	}
@@ -52,14 +49,12 @@ func (f Folder) Project(root string) (Project, error) {
 // UpdateProject stores what edit changes, in one transaction. If edit fails, nothing changes.
 func (f Folder) UpdateProject(root string, edit func(*Project) error) error {
 	file, project := f.projectFile(root), Project{Root: root, Pins: []ProjectPin{}}
-	if err := file.Create(func(tx *store.Tx) error { return tx.Encode(store.Meta, headKey, project) }); err != nil {
+	if err := file.Create(func(tx *store.Tx) { tx.Encode(store.Meta, headKey, project) }); err != nil {
 		return err
 	}
-	return file.Update(func(tx *store.Tx) error {
+	return file.Update(func(tx *store.Tx) {
 		tx.Decode(store.Meta, headKey, &project)
-		if err := edit(&project); err != nil {
-			return err
-		}
-		return tx.Encode(store.Meta, headKey, project)
+		tx.Fail(edit(&project))
+		tx.Encode(store.Meta, headKey, project)
 	})
 }

@@ -65,20 +65,17 @@ func (s *Snapshot) read(fn func(*store.Tx)) error {
 		fn(s.source.tx)
 		return nil
 	}
-	same := func(tx *store.Tx) error {
-		var stored head
-		if tx.Decode(store.Meta, headKey, &stored); stored.Instance != s.head.Instance {
-			return ErrNotFound
+	same := func(tx *store.Tx) {
+		if loadHead(tx).Instance == s.head.Instance {
+			fn(tx)
+		} else {
+			tx.Fail(ErrNotFound)
 		}
-		fn(tx)
-		return nil
 	}
 	if s.source.patience == 0 {
 		return s.source.file.View(same)
 	}
-	var err error
-	peekErr := s.source.file.Peek(s.source.patience, func(tx *store.Tx) { err = same(tx) })
-	return cmp.Or(peekErr, err)
+	return s.source.file.Peek(s.source.patience, same)
 }
 
 // ID is the task's.
@@ -102,6 +99,9 @@ func (s *Snapshot) Meter() Meter { return s.head.Meter }
 // Job is where the model's summary stands.
 func (s *Snapshot) Job() Job { return s.head.Job }
 
+// Trail is the evidence by which a request without an id is matched to the task.
+func (s *Snapshot) Trail() Trail { return s.head.Trail }
+
 // Format is that of all the task's own messages.
 func (s *Snapshot) Format() wire.Format { return s.head.Summary.Format }
 
@@ -122,6 +122,9 @@ func (s *Snapshot) NodeCount() int { return len(s.nodes) }
 
 // Node takes a number from 1 to NodeCount.
 func (s *Snapshot) Node(number int) *Node { return &s.nodes[number-1] }
+
+// PresentNode is the node that holds a message as the client now has it, which may be a later version.
+func (s *Snapshot) PresentNode(number int) *Node { return s.Node(s.head.version(number)) }
 
 // DateOf is when a node's message was written, as well as that is known.
 func (s *Snapshot) DateOf(number int) time.Time {

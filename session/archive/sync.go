@@ -40,7 +40,7 @@ func (t *Task) IsAt(history *History) (bool, error) {
 	w, err := s.walk(history, t.sums)
 	isOtherwise := func(at step) bool {
 		kept, inContext := s.kept[at.node]
-		inContext = inContext && s.Node(s.head.version(at.node)).Erased == ""
+		inContext = inContext && s.PresentNode(at.node).Erased == ""
 		return at.message != nil && (at.version != s.head.version(at.node) || (inContext && (kept == nil || !bytes.Equal(kept.Raw, at.message.Raw))))
 	}
 	return w.fresh == nil && w.tip() == s.head.Tip && !slices.ContainsFunc(w.path, isOtherwise), err

@@ -74,28 +74,20 @@ func (t *Task) Create(durability Durability, format wire.Format) error {
 		return err
 	}
 	t.Reset()
-	create := t.file.CreateOrHold
-	if durability == MustStore {
-		create = t.file.Create
-	}
-	return create(func(tx *store.Tx) error {
-		fresh := head{Instance: rand.Text(), Summary: Summary{TaskID: t.id, Format: format}}
-		return errors.Join(tx.Encode(store.Meta, headKey, fresh), tx.Encode(store.Frames, 0, Preamble{}))
+	return t.file.Create(durability == MayHold, func(tx *store.Tx) {
+		tx.Encode(store.Meta, headKey, head{Instance: rand.Text(), Summary: Summary{TaskID: t.id, Format: format}})
+		tx.Encode(store.Frames, 0, Preamble{})
 	})
 }
 
 // Read returns the task as it is now.
 func (t *Task) Read() (*Snapshot, error) {
-	err := t.transact((*store.Handle).View, t.load)
+	err := t.transact(func() error { return t.file.View(t.load) })
 	return t.last, err
 }
 
 // Update stores what edit changes, and reports whether that was anything. If edit fails, nothing changes.
 func (t *Task) Update(durability Durability, edit func(*Change) error) (changed bool, err error) {
-	write := (*store.Handle).UpdateOrHold
-	if durability == MustStore {
-		write = (*store.Handle).Update
-	}
 	var change *Change
 	isWhole := false
 	// After a failure or a panic, the hashes may be ahead of the file.
@@ -104,20 +96,22 @@ func (t *Task) Update(durability Durability, edit func(*Change) error) (changed 
 			clear(t.sums)
 		}
 	}()
-	err = t.transact(write, func(tx *store.Tx) error {
-		if err := t.load(tx); err != nil {
-			return err
+	apply := func(tx *store.Tx) {
+		if t.load(tx); tx.Err() != nil {
+			return
 		}
 		change = t.begin(tx)
-		if err := edit(change); err != nil {
-			return err
+		if tx.Fail(edit(change)); tx.Err() != nil {
+			return
 		}
 		change.refuseWithdrawnTitle()
 		change.inheritPrivacy()
 		t.markIfPrivate(*change.Summary())
-		changed = change.IsChanged()
-		return change.finish(changed)
-	})
+		if changed = change.IsChanged(); changed {
+			change.finish()
+		}
+	}
+	err = t.transact(func() error { return t.file.Update(durability == MayHold, apply) })
 	isWhole = err == nil
 	if !t.IsHeld() {
 		t.firstUnstored = 0
@@ -133,30 +127,29 @@ func (t *Task) Update(durability Durability, edit func(*Change) error) (changed 
 }
 
 // transact starts again from the file if another process has overtaken what was held in memory.
-func (t *Task) transact(kind func(*store.Handle, func(*store.Tx) error) error, fn func(*store.Tx) error) error {
-	err := kind(t.file, fn)
+func (t *Task) transact(run func() error) error {
+	err := run()
 	if errors.Is(err, store.ErrOvertaken) {
 		t.Reset()
-		err = kind(t.file, fn)
+		err = run()
 	}
 	return err
 }
 
 // load brings the cache up to the file's revision, and reads only what is new.
-func (t *Task) load(tx *store.Tx) error {
+func (t *Task) load(tx *store.Tx) {
 	storedHead := tx.Get(store.Meta, headKey)
 	if t.last != nil && bytes.Equal(storedHead, t.last.storedHead) {
-		return nil
+		return
 	}
-	var stored head
-	tx.Decode(store.Meta, headKey, &stored)
+	stored := loadHead(tx)
 	if last := t.last; last != nil && (stored.Instance != last.head.Instance || stored.Summary.Revision < last.head.Summary.Revision || stored.Withdrawals != last.head.Withdrawals) {
 		t.Forget()
 	}
 	next := &Snapshot{}
 	if t.last != nil {
 		if stored.Summary.Revision == t.last.head.Summary.Revision {
-			return nil
+			return
 		}
 		*next = *t.last
 	}
@@ -169,13 +162,17 @@ func (t *Task) load(tx *store.Tx) error {
 	next.additions = loadRest(tx, store.Recalls, next.additions, stored.AdditionCount)
 	next.chapters = loadRest(tx, store.Chapters, next.chapters, stored.ChapterCount)
 	next.moveTo(stored.Tip)
-	if err := next.render(tx); err != nil {
-		return err
+	if next.render(tx); tx.Err() == nil {
+		t.last = next.detached(t.file)
 	}
-	t.last = next.detached(t.file)
-	return nil
 }
 
+func loadHead(tx *store.Tx) (stored head) {
+	tx.Decode(store.Meta, headKey, &stored)
+	return stored
+}
+
+// loadRest reads the values of a table that follow those which are loaded. Number n is at index n-1.
 func loadRest[T any](tx *store.Tx, table store.Table, loaded []T, count int) []T {
 	for len(loaded) < count {
 		var value T
@@ -183,6 +180,13 @@ func loadRest[T any](tx *store.Tx, table store.Table, loaded []T, count int) []T
 		loaded = append(loaded, value)
 	}
 	return loaded
+}
+
+// storeRest writes the values that follow the count of those which are stored.
+func storeRest[T any](tx *store.Tx, table store.Table, values []T, stored int) {
+	for at := stored; at < len(values); at++ {
+		tx.Encode(table, at+1, &values[at])
+	}
 }
 
 // begin copies what a change may overwrite. The lists of nodes, condensations, additions and chapters only grow, and are shared.
@@ -199,8 +203,8 @@ func (t *Task) IsHeld() bool { return t.file.Refusal() != nil }
 
 // Unstored says what is in memory only, why, and what to do. It is empty when all is on disk.
 func (t *Task) Unstored() string {
-	var refusal *store.UnwritableError
-	if !errors.As(t.file.Refusal(), &refusal) {
+	refusal := t.file.Refusal()
+	if refusal == nil {
 		return ""
 	}
 	what := "This task's newest messages and condensations are"

@@ -1,13 +1,13 @@
 package archive
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"condenser/condense"
 	"condenser/condense/excerpt"
 	"condenser/internal/chat"
-	"condenser/session/archive/internal/store"
 )
 
 // This file keeps what is dropped, erased or abandoned out of the title that other tasks are told.
@@ -29,10 +29,8 @@ func (s *Snapshot) titleWithin(numbers []int) string {
 func (s *Snapshot) firstRequest(numbers []int) (title string) {
 	for _, number := range numbers {
 		if title == "" && s.Node(number).Size.Human > 0 {
-			_ = s.read(func(tx *store.Tx) {
-				if message, err := s.present(tx, number); err == nil {
-					title = condense.Title(strings.ReplaceAll(message.Typed(), excerpt.DroppedLine, ""), TitleLength)
-				}
+			_ = s.Scan(context.Background(), []int{s.head.version(number)}, func(entry condense.Entry) {
+				title = condense.Title(strings.ReplaceAll(entry.Typed(), excerpt.DroppedLine, ""), TitleLength)
 			})
 		}
 	}
@@ -42,10 +40,7 @@ func (s *Snapshot) firstRequest(numbers []int) (title string) {
 // withdrawTitle takes the title away if it comes from the message of one of some nodes.
 func (c *Change) withdrawTitle(numbers []int) {
 	for _, number := range numbers {
-		message, err := c.next.WithDropped().present(c.tx, number)
-		if c.fail(err); err == nil {
-			c.withdrawTitleOf(message)
-		}
+		c.withdrawTitleOf(c.next.WithDropped().present(c.tx, number))
 	}
 }
 

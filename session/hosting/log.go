@@ -51,8 +51,7 @@ func adoptCompaction(t *session.Task, c *archive.Change, log *logs.Log) {
 	}
 	figures.Cost.Dollars, figures.Cost.CacheRebuildDollars, figures.Cost.SavingPerTurnDollars = new(0.0), new(0.0), new(0.0)
 	layer := archive.Layer{Layer: condense.Layer{Cut: figures.Cut, Text: own.Summary}, Opening: s.Layer().Opening}
-	made, done := c.AddCondensation(figures, layer, s.TipAt(length))
-	defer done()
+	made := c.AddCondensation(figures, layer, s.TipAt(length))
 	made.TokensAfter = b.Estimate(c.Now().ContextOf(length).Total)
 	c.NoteGiven(own.Summary)
 	c.Meter().Held, c.Meter().Warned = false, false

@@ -10,7 +10,7 @@ import (
 
 // PinsOfFork gives the pins that a task takes over if it began with another's history, and its own node for each of theirs.
 // That other is the one that shares the most with it. Where several do, such as earlier forks, only the pins that all have count.
-func PinsOfFork(s *archive.Snapshot, others []*archive.Skeleton) (pins []archive.Pin, numbers map[int]int) {
+func PinsOfFork(s *archive.Snapshot, others []*archive.Snapshot) (pins []archive.Pin, numbers map[int]int) {
 	own, last := map[uint64]int{}, link{}
 	for _, number := range s.Branch() {
 		if n := s.Node(number); !n.Skippable {
@@ -25,12 +25,12 @@ func PinsOfFork(s *archive.Snapshot, others []*archive.Skeleton) (pins []archive
 			continue
 		}
 		if len(shared) > most {
-			most, numbers, pins = len(shared), shared, slices.Clone(other.Pins)
+			most, numbers, pins = len(shared), shared, slices.Clone(other.AllPins())
 		}
 		pins = slices.DeleteFunc(pins, func(pin archive.Pin) bool {
 			node := max(pin.Node, pin.PastedIn)
 			isLost := node != 0 && (numbers[node] == 0 || s.IsWithdrawn(numbers[node]))
-			return isLost || !slices.ContainsFunc(other.Pins, func(theirs archive.Pin) bool {
+			return isLost || !slices.ContainsFunc(other.AllPins(), func(theirs archive.Pin) bool {
 				return theirs.Note == pin.Note && shared[theirs.Node] == numbers[pin.Node]
 			})
 		})
@@ -40,11 +40,15 @@ func PinsOfFork(s *archive.Snapshot, others []*archive.Skeleton) (pins []archive
 
 // sharedNodes gives a task's node for each of another's that it has too, after the same messages. own has its nodes by their links.
 // Many conversations open alike, so isFork needs a tool's result, a reply after a long opening, or one that a log dates the same.
-func sharedNodes(s *archive.Snapshot, own map[uint64]int, other *archive.Skeleton) (shared map[int]int, isFork bool) {
+func sharedNodes(s *archive.Snapshot, own map[uint64]int, other *archive.Snapshot) (shared map[int]int, isFork bool) {
 	shared = map[int]int{}
 	for theirs, l := range linksOf(other) {
-		number, n := own[l.hash], other.Nodes[theirs]
-		if number == 0 || n.Skippable || n.Revises != 0 {
+		number := own[l.hash]
+		if number == 0 {
+			continue
+		}
+		n := other.PresentNode(theirs)
+		if n.Skippable || n.Revises != 0 {
 			continue
 		}
 		shared[theirs] = number

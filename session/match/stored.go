@@ -30,12 +30,15 @@ func (m *Matcher) readStored(r *lookup) {
 		return r.ID != "" || slices.ContainsFunc(openings, func(n archive.Node) bool { return r.chain.identities()[chat.Identity(n.Identity)] })
 	}
 	for _, file := range m.unknownFiles(r.scope) {
-		stored, err := file.PeekSkeleton(max(time.Until(deadline), time.Millisecond), mayBeOwn)
+		stored, err := file.LookUnmigrated(max(time.Until(deadline), time.Millisecond), mayBeOwn)
+		if err == nil && stored != nil && stored.Summary().Source == archive.GatewaySource {
+			var preamble archive.Preamble
+			if preamble, err = stored.Preamble(); err == nil {
+				m.rememberStored(knownFrom(stored, preamble))
+			}
+		}
 		if err != nil {
 			slog.Debug("a stored task was not read for matching", "task", file.IDStart(), "error", err)
-		}
-		if stored != nil && stored.Summary.Source == archive.GatewaySource {
-			m.rememberStored(knownFrom(stored))
 		}
 	}
 }
@@ -69,30 +72,30 @@ func (m *Matcher) unknownFiles(scope string) []archive.File {
 func isIn(scope, taskID string) bool { return taskID[:strings.LastIndex(taskID, "-")+1] == scope }
 
 // linksOf is indexed by node. A message that was handed over is another conversation's, and has a zero link.
-func linksOf(stored *archive.Skeleton) []link {
-	links := make([]link, len(stored.Nodes))
-	for number := 1; number < len(stored.Nodes); number++ {
-		if n := stored.Nodes[number]; n.Origin == nil {
-			links[number] = links[n.Parent].then(fingerprintOfNode(n))
+func linksOf(stored *archive.Snapshot) []link {
+	links := make([]link, stored.NodeCount()+1)
+	for number := 1; number < len(links); number++ {
+		if n := stored.PresentNode(number); n.Origin == nil {
+			links[number] = links[n.Parent].then(fingerprintOfNode(*n))
 		}
 	}
 	return links
 }
 
-func knownFrom(stored *archive.Skeleton) *knownTask {
-	task := newKnownTask(stored.Summary.TaskID, stored.Summary.Format, Origin{stored.Summary.Folder, stored.Summary.Agent})
+func knownFrom(stored *archive.Snapshot, preamble archive.Preamble) *knownTask {
+	about := stored.Summary()
+	task := newKnownTask(about.TaskID, about.Format, Origin{about.Folder, about.Agent})
 	links := linksOf(stored)
 	for number, l := range links {
 		if l.hash != 0 {
-			task.links[l.hash] = task.links[l.hash] || stored.Nodes[number].EndsRequest
+			task.links[l.hash] = task.links[l.hash] || stored.PresentNode(number).EndsRequest
 		}
 	}
-	for number := stored.Tip; number != 0; number = stored.Nodes[number].Parent {
-		if !stored.Nodes[number].Skippable {
+	for _, number := range stored.Branch() {
+		if !stored.PresentNode(number).Skippable {
 			task.head = append(task.head, links[number])
 		}
 	}
-	slices.Reverse(task.head)
-	task.latest, task.tools, task.usedAt, task.trail = task.head, hashTools(stored.Preamble.Tools), stored.Summary.UpdatedAt, stored.Trail
+	task.latest, task.tools, task.usedAt, task.trail = task.head, hashTools(preamble.Tools), about.UpdatedAt, stored.Trail()
 	return task
 }

@@ -64,17 +64,17 @@ func toolsOf(ctx context.Context, bills []*logs.Bill, dataDir string) toolUses {
 
 // addTask passes over a file that is locked, damaged or of an older format, and leaves it as it is.
 func (t toolUses) addTask(ctx context.Context, file archive.File) {
-	skeleton, _ := file.PeekSkeleton(patience, func([]archive.Node) bool { return false })
-	if skeleton == nil || skeleton.Preamble.Tools == nil || ctx.Err() != nil {
+	snapshot, _ := file.LookUnmigrated(patience, nil)
+	if snapshot == nil || ctx.Err() != nil {
 		return
 	}
-	snapshot, err := file.Look(patience)
-	if err != nil {
+	preamble, err := snapshot.Preamble()
+	if err != nil || preamble.Tools == nil {
 		return
 	}
 	var replies []int
-	for number, node := range skeleton.Nodes {
-		if node.Role == chat.Assistant {
+	for number := 1; number <= snapshot.NodeCount(); number++ {
+		if snapshot.Node(number).Role == chat.Assistant {
 			replies = append(replies, number)
 		}
 	}
@@ -88,7 +88,7 @@ func (t toolUses) addTask(ctx context.Context, file archive.File) {
 	})
 	// A request that was never answered, such as one for a title, shows nothing of what is used.
 	if err == nil && len(replies) > 0 {
-		t.add(agent.Identify(skeleton.Preamble.System, skeleton.Summary.Agent), logs.ToolSizes(string(skeleton.Preamble.Tools)), used)
+		t.add(agent.Identify(preamble.System, snapshot.Summary().Agent), logs.ToolSizes(string(preamble.Tools)), used)
 	}
 }
 

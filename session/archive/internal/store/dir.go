@@ -1,7 +1,7 @@
 // Package store keeps each task in a bbolt file of its own.
 //
 // bbolt locks a file against every other process, so a file is open only for the length of one
-// View or Update. Callers do nothing slow inside either.
+// View or Update. Callers do nothing slow inside either. That lock is the package's only one.
 package store
 
 import (
@@ -88,6 +88,12 @@ func (f File) Stat() (int64, time.Time) {
 	return info.Size(), info.ModTime()
 }
 
+// Exists reports whether the file is on disk.
+func (f File) Exists() bool {
+	size, _ := f.Stat()
+	return size > 0
+}
+
 // Stamp differs after any write, however coarse the file system's clock: each commit changes one of bbolt's first two pages.
 // It is empty if the file can't be read.
 func (f File) Stamp() string {
@@ -111,14 +117,14 @@ func (f File) Stamp() string {
 
 // Create makes the file whole under another name first, so that a kill leaves no half-made task.
 // It does nothing if the file exists.
-func (f File) Create(fill func(*Tx) error) error {
+func (f File) Create(fill func(*Tx)) error {
 	if _, err := os.Stat(string(f)); err == nil {
 		return nil
 	}
 	return f.explain(f.create(fill))
 }
 
-func (f File) create(fill func(*Tx) error) error {
+func (f File) create(fill func(*Tx)) error {
 	folder := filepath.Dir(string(f))
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
@@ -150,30 +156,30 @@ func (f File) create(fill func(*Tx) error) error {
 	return nil
 }
 
-func fillNew(db *bolt.DB, fill func(*Tx) error) error {
+func fillNew(db *bolt.DB, fill func(*Tx)) error {
 	raw, err := db.Begin(true)
 	if err != nil {
 		return err
 	}
 	defer raw.Rollback() //nolint:errcheck // fails only after a commit
 	tx := &Tx{tx: raw}
-	if err := initialize(tx, fill); err != nil {
+	if err := tx.initialize(fill); err != nil {
 		return err
 	}
 	return tx.save()
 }
 
 // View runs fn on a snapshot of the file.
-func (f File) View(fn func(*Tx) error) error { return f.use(false, lockTimeout, f.setAside, fn) }
+func (f File) View(fn func(*Tx)) error { return f.use(false, lockTimeout, f.setAside, fn) }
 
-// Peek is View for an onlooker. It waits for the lock only as long as told, and leaves a damaged file where it is.
+// Peek is View for a reader that only observes. It waits for the lock only as long as told, and leaves a damaged file where it is.
 func (f File) Peek(patience time.Duration, fn func(*Tx)) error {
 	leave := func(fs.FileInfo, any) error { return ErrDamaged }
-	return f.use(false, patience, leave, func(tx *Tx) error { fn(tx); return nil })
+	return f.use(false, patience, leave, fn)
 }
 
 // Update runs fn and, unless it fails, has its writes on disk before returning.
-func (f File) Update(fn func(*Tx) error) error { return f.use(true, lockTimeout, f.setAside, fn) }
+func (f File) Update(fn func(*Tx)) error { return f.use(true, lockTimeout, f.setAside, fn) }
 
 // Delete removes the file.
 func (f File) Delete() error {
@@ -202,7 +208,7 @@ func guard() {
 	}
 }
 
-func (f File) use(write bool, patience time.Duration, damaged func(fs.FileInfo, any) error, fn func(*Tx) error) (err error) {
+func (f File) use(write bool, patience time.Duration, damaged func(fs.FileInfo, any) error, fn func(*Tx)) (err error) {
 	var opened fs.FileInfo
 	var handle *os.File
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
@@ -246,10 +252,10 @@ func (f File) use(write bool, patience time.Duration, damaged func(fs.FileInfo, 
 	if write {
 		wrapped.commit--
 	}
-	if err := wrapped.checkVersion(); err != nil {
-		return fmt.Errorf("%s: %w", f, err)
+	if version := wrapped.Version(); version > Version {
+		return fmt.Errorf("%s: it was written by a newer Condenser (format %d; this one reads up to %d): update Condenser", f, version, Version)
 	}
-	if err := fn(wrapped); err != nil || !write || len(wrapped.held)+len(wrapped.written) == 0 {
+	if err := wrapped.run(fn); err != nil || !write || len(wrapped.held)+len(wrapped.written) == 0 {
 		return err
 	}
 	isWipeDue := wrapped.isWipeDue()

@@ -17,10 +17,6 @@ var (
 	ErrDamaged = errors.New("damaged")
 	// ErrLocked is returned when another process keeps a file for too long.
 	ErrLocked = errors.New("locked by another process")
-	// ErrUnwritable is matched by the errors for a full disk and for a read-only folder.
-	ErrUnwritable = errors.New("unwritable")
-	// ErrNewerFormat is returned for a file that a later release wrote.
-	ErrNewerFormat = errors.New("it was written by a newer Condenser")
 )
 
 // UnwritableError says why the disk takes no write, and what the user can do.
@@ -33,7 +29,7 @@ func (e *UnwritableError) Error() string {
 	return fmt.Sprintf("%s, so nothing was changed: %s, then try again (%v)", e.Cause, e.Remedy, e.Err)
 }
 
-func (e *UnwritableError) Unwrap() []error { return []error{ErrUnwritable, e.Err} }
+func (e *UnwritableError) Unwrap() error { return e.Err }
 
 // explain adds the remedy to an error of the file system. bbolt wraps some of them as text only.
 func (f File) explain(err error) error {

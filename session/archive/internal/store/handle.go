@@ -14,16 +14,14 @@ const retryDisk = time.Second
 // They are void, and so is the Handle.
 var ErrOvertaken = errors.New("another process changed the task while it could not be stored: try again")
 
-var errOldFormat = errors.New("the file has an older format")
-
-// Migration brings a file from one format to the next.
-type Migration func(*Tx) error
+// Migrations holds the step from each earlier format to the next, under the version that it starts from.
+type Migrations map[int]func(*Tx)
 
 // Handle is a file as one process sees it: in the current format, and with the writes that the disk has refused.
 // Reads may run at any time. The caller orders its writes.
 type Handle struct {
 	File
-	migrations map[int]Migration
+	migrations Migrations
 	held       atomic.Pointer[heldWrites]
 }
 
@@ -32,17 +30,15 @@ type heldWrites struct {
 	values map[slot][]byte
 	// over is the file's commit that they follow, or 0 if there is no file.
 	over      int
-	refusal   error
+	refusal   *UnwritableError
 	refusedAt time.Time
 }
 
-// Open returns a Handle, and touches no file. The migrations are keyed by the format that each starts from.
-func (f File) Open(migrations map[int]Migration) *Handle {
-	return &Handle{File: f, migrations: migrations}
-}
+// Open returns a Handle, and touches no file.
+func (f File) Open(migrations Migrations) *Handle { return &Handle{File: f, migrations: migrations} }
 
 // Refusal says why some writes are in memory only. It is nil when all are on disk.
-func (h *Handle) Refusal() error {
+func (h *Handle) Refusal() *UnwritableError {
 	if held := h.held.Load(); held != nil {
 		return held.refusal
 	}
@@ -50,39 +46,38 @@ func (h *Handle) Refusal() error {
 }
 
 // Exists reports whether the task is on disk or in memory.
-func (h *Handle) Exists() bool {
-	size, _ := h.Stat()
-	held := h.held.Load()
-	return size > 0 || (held != nil && held.over == 0)
-}
+func (h *Handle) Exists() bool { return h.File.Exists() || h.inMemory() != nil }
 
-// CreateOrHold is Create, but carries on in memory if the disk is full or read-only.
-func (h *Handle) CreateOrHold(fill func(*Tx) error) error {
-	err := h.Create(fill)
-	if !errors.Is(err, ErrUnwritable) {
-		return err
+// inMemory returns a transaction on a task whose file could never be made. It is nil for any other.
+func (h *Handle) inMemory() *Tx {
+	if held := h.held.Load(); held != nil && held.over == 0 && !h.File.Exists() {
+		return &Tx{held: held.values}
 	}
-	tx := &Tx{}
-	if err := initialize(tx, fill); err != nil {
-		return err
-	}
-	h.hold(tx, err, time.Now())
 	return nil
 }
 
-// View runs fn on a snapshot of the task.
-func (h *Handle) View(fn func(*Tx) error) error {
-	return h.migrated(fn, h.view)
+// Create makes the file. With mayHold it carries on in memory if the disk is full or read-only.
+func (h *Handle) Create(mayHold bool, fill func(*Tx)) error {
+	err := h.File.Create(fill)
+	if refusal, isRefused := errors.AsType[*UnwritableError](err); isRefused && mayHold {
+		tx := &Tx{}
+		if err = tx.initialize(fill); err == nil {
+			h.hold(tx, refusal, time.Now())
+		}
+	}
+	return err
 }
+
+// View runs fn on a snapshot of the task.
+func (h *Handle) View(fn func(*Tx)) error { return h.migrated(h.view, fn) }
 
 // Update runs fn and, unless it fails, has all writes on disk before returning.
-func (h *Handle) Update(fn func(*Tx) error) error {
-	return h.migrated(fn, h.update)
-}
-
-// UpdateOrHold is Update, but keeps in memory what a full or read-only disk refuses. A later write stores it.
-func (h *Handle) UpdateOrHold(fn func(*Tx) error) error {
-	return h.migrated(fn, h.updateOrHold)
+// With mayHold it keeps in memory what a full or read-only disk refuses, and a later write stores that.
+func (h *Handle) Update(mayHold bool, fn func(*Tx)) error {
+	if mayHold {
+		return h.migrated(h.updateOrHold, fn)
+	}
+	return h.migrated(h.update, fn)
 }
 
 // Delete removes the file, and what is held in memory.
@@ -96,45 +91,34 @@ func (h *Handle) Delete() error {
 }
 
 // migrated runs fn on the current format. All migrations share one transaction, so a kill leaves the file as it was.
-func (h *Handle) migrated(fn func(*Tx) error, transact func(func(*Tx) error) error) error {
-	current := func(tx *Tx) error {
-		if tx.Version() < Version {
-			return errOldFormat
+func (h *Handle) migrated(transact func(func(*Tx)) error, fn func(*Tx)) error {
+	isOld := false
+	err := transact(func(tx *Tx) {
+		if isOld = tx.Version() < Version; !isOld {
+			fn(tx)
 		}
-		return fn(tx)
-	}
-	if err := transact(current); !errors.Is(err, errOldFormat) {
+	})
+	if err != nil || !isOld {
 		return err
 	}
-	if err := h.updateOrHold(func(tx *Tx) error { return tx.Migrate(h.migrations) }); err != nil {
+	if err := h.updateOrHold(func(tx *Tx) { tx.Migrate(h.migrations) }); err != nil {
 		return err
 	}
-	return transact(current)
+	return h.migrated(transact, fn)
 }
 
-func (h *Handle) view(fn func(*Tx) error) error {
-	held := h.held.Load()
-	if held != nil && held.over == 0 {
-		if size, _ := h.Stat(); size == 0 {
-			return fn(&Tx{held: held.values})
-		}
+func (h *Handle) view(fn func(*Tx)) error {
+	if tx := h.inMemory(); tx != nil {
+		return tx.run(fn)
 	}
 	return h.over(h.File.View, fn)
 }
 
-func (h *Handle) update(fn func(*Tx) error) (err error) {
-	held := h.held.Load()
-	if size, _ := h.Stat(); size == 0 && held != nil && held.over == 0 {
-		tx := &Tx{held: held.values}
-		if err := fn(tx); err != nil {
-			return err
-		}
-		err = h.Create(func(fresh *Tx) error {
-			fresh.written = tx.unsaved()
-			return nil
-		})
-	} else {
+func (h *Handle) update(fn func(*Tx)) (err error) {
+	if tx := h.inMemory(); tx == nil {
 		err = h.over(h.File.Update, fn)
+	} else if err = tx.run(fn); err == nil {
+		err = h.File.Create(func(fresh *Tx) { fresh.written = tx.unsaved() })
 	}
 	if err == nil {
 		h.held.Store(nil)
@@ -143,15 +127,16 @@ func (h *Handle) update(fn func(*Tx) error) (err error) {
 }
 
 // over runs a transaction on the file with the held writes laid over it.
-func (h *Handle) over(transact func(func(*Tx) error) error, fn func(*Tx) error) error {
-	err := transact(func(tx *Tx) error {
+func (h *Handle) over(transact func(func(*Tx)) error, fn func(*Tx)) error {
+	err := transact(func(tx *Tx) {
 		if held := h.held.Load(); held != nil {
 			if held.over != tx.commit {
-				return ErrOvertaken
+				tx.Fail(ErrOvertaken)
+				return
 			}
 			tx.held = held.values
 		}
-		return fn(tx)
+		fn(tx)
 	})
 	if errors.Is(err, ErrNotFound) && h.held.Load() != nil {
 		return ErrOvertaken
@@ -159,23 +144,19 @@ func (h *Handle) over(transact func(func(*Tx) error) error, fn func(*Tx) error) 
 	return err
 }
 
-func (h *Handle) updateOrHold(fn func(*Tx) error) error {
+func (h *Handle) updateOrHold(fn func(*Tx)) error {
 	var finished *Tx
-	run := func(tx *Tx) error {
-		err := fn(tx)
-		if err == nil {
+	run := func(tx *Tx) {
+		if tx.run(fn) == nil {
 			finished = tx
 		}
-		return err
 	}
-	refusal, refusedAt := error(nil), time.Now()
+	var refusal *UnwritableError
+	refusedAt := time.Now()
 	if held := h.held.Load(); held != nil && time.Since(held.refusedAt) < retryDisk {
 		refusal, refusedAt = held.refusal, held.refusedAt
-	} else {
-		refusal = h.update(run)
-	}
-	if !errors.Is(refusal, ErrUnwritable) {
-		return refusal
+	} else if err := h.update(run); !errors.As(err, &refusal) {
+		return err
 	}
 	if finished == nil {
 		if err := h.view(run); err != nil {
@@ -188,7 +169,7 @@ func (h *Handle) updateOrHold(fn func(*Tx) error) error {
 	return nil
 }
 
-func (h *Handle) hold(tx *Tx, refusal error, at time.Time) {
+func (h *Handle) hold(tx *Tx, refusal *UnwritableError, at time.Time) {
 	h.held.Store(&heldWrites{values: tx.unsaved(), over: tx.commit, refusal: refusal, refusedAt: at})
 }
 

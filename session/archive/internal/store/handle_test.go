@@ -8,9 +8,9 @@ import (
 
 func TestAMigrationThatStopsHalfwayChangesNothing(t *testing.T) {
 	file := Dir(filepath.Join(t.TempDir(), "tasks")).File("a")
-	err := file.Create(func(tx *Tx) error {
+	err := file.Create(func(tx *Tx) {
 		tx.Put(Nodes, 1, []byte("old"))
-		return tx.Encode(Meta, versionKey, Version-1)
+		tx.Encode(Meta, versionKey, Version-1)
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -21,18 +21,17 @@ func TestAMigrationThatStopsHalfwayChangesNothing(t *testing.T) {
 		version int
 		value   string
 	}{{stopped, Version - 1, "old"}, {nil, Version, "new"}} {
-		handle := file.Open(map[int]Migration{Version - 1: func(tx *Tx) error {
+		handle := file.Open(Migrations{Version - 1: func(tx *Tx) {
 			tx.Put(Nodes, 1, []byte("new"))
-			return step.outcome
+			tx.Fail(step.outcome)
 		}})
-		if err := handle.View(func(*Tx) error { return nil }); !errors.Is(err, step.outcome) {
+		if err := handle.View(func(*Tx) {}); !errors.Is(err, step.outcome) {
 			t.Fatalf("got %v, want %v", err, step.outcome)
 		}
-		err := file.View(func(tx *Tx) error {
+		err := file.View(func(tx *Tx) {
 			if tx.Version() != step.version || string(tx.Get(Nodes, 1)) != step.value {
 				t.Errorf("format %d holds %q, want %+v", tx.Version(), tx.Get(Nodes, 1), step)
 			}
-			return nil
 		})
 		if err != nil {
 			t.Fatal(err)

@@ -18,7 +18,7 @@ func TestAWriteWaitsAboutAsLongAsTheFileIsHeld(t *testing.T) {
 		{time.Minute, lockTimeout, ErrLocked},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			file, nothing := Dir(t.TempDir()).File("a"), func(*Tx) error { return nil }
+			file, nothing := Dir(t.TempDir()).File("a"), func(*Tx) {}
 			if err := file.Create(nothing); err != nil {
 				t.Fatal(err)
 			}

@@ -46,19 +46,30 @@ type slot struct {
 }
 
 // Tx reads and writes one file. A value that is missing or fails its checksum ends the transaction as damage.
+// Any other failure is kept, as in a bufio.Writer: the transaction runs on, stores nothing, and returns the first.
 type Tx struct {
 	// tx is nil for a task that is in memory only. commit numbers the file's last write.
 	tx     *bolt.Tx
 	commit int
 	// held is what the disk has refused before, and written what this transaction adds. Both lie over the file.
 	held, written map[slot][]byte
+	err           error
 }
 
-func initialize(tx *Tx, fill func(*Tx) error) error {
-	if err := tx.Encode(Meta, versionKey, Version); err != nil {
-		return err
-	}
-	return fill(tx)
+// Fail fails the transaction, unless err is nil.
+func (t *Tx) Fail(err error) { t.err = cmp.Or(t.err, err) }
+
+// Err is the transaction's first failure.
+func (t *Tx) Err() error { return t.err }
+
+func (t *Tx) run(fn func(*Tx)) error {
+	fn(t)
+	return t.err
+}
+
+func (t *Tx) initialize(fill func(*Tx)) error {
+	t.Encode(Meta, versionKey, Version)
+	return t.run(fill)
 }
 
 // Version is the format of what the transaction reads.
@@ -67,21 +78,15 @@ func (t *Tx) Version() (version int) {
 	return version
 }
 
-func (t *Tx) checkVersion() error {
-	if version := t.Version(); version > Version {
-		return fmt.Errorf("%w (format %d; this one reads up to %d): update Condenser", ErrNewerFormat, version, Version)
-	}
-	return nil
-}
-
-// Migrate brings what the transaction reads to the current format. The migrations are keyed by the format that each starts from.
-func (t *Tx) Migrate(migrations map[int]Migration) error {
+// Migrate brings what the transaction reads to the current format.
+func (t *Tx) Migrate(migrations Migrations) {
 	for version := t.Version(); version < Version; version++ {
-		if err := migrations[version](t); err != nil {
-			return fmt.Errorf("the task's file could not be brought from format %d to %d, and is unchanged: %w", version, version+1, err)
+		if err := t.run(migrations[version]); err != nil {
+			t.err = fmt.Errorf("the task's file could not be brought from format %d to %d, and is unchanged: %w", version, version+1, err)
+			return
 		}
 	}
-	return t.Encode(Meta, versionKey, Version)
+	t.Encode(Meta, versionKey, Version)
 }
 
 func key(number int) []byte { return binary.BigEndian.AppendUint64(nil, uint64(number)) }
@@ -157,13 +162,10 @@ func (t *Tx) save() error {
 }
 
 // Encode writes a value as JSON.
-func (t *Tx) Encode(table Table, number int, value any) error {
+func (t *Tx) Encode(table Table, number int, value any) {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
+	t.Fail(encoder.Encode(value))
 	t.Put(table, number, encoded.Bytes())
-	return nil
 }

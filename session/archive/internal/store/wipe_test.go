@@ -19,7 +19,7 @@ func TestTheNextWriteFinishesAWipeThatAKillCutShort(t *testing.T) {
 		check(err)
 		return bytes.Contains(content, secret[:6])
 	}
-	check(file.Create(func(tx *Tx) error { tx.Put(Originals, 1, secret); return nil }))
+	check(file.Create(func(tx *Tx) { tx.Put(Originals, 1, secret) }))
 
 	// This is an Update that ends at its commit.
 	db, raw, err := file.begin(true, lockTimeout, os.OpenFile)
@@ -33,11 +33,10 @@ func TestTheNextWriteFinishesAWipeThatAKillCutShort(t *testing.T) {
 		t.Fatal("the commit alone left nothing to wipe")
 	}
 
-	check(file.Update(func(tx *Tx) error { tx.Put(Originals, 2, []byte("next")); return nil }))
-	check(file.View(func(tx *Tx) error {
+	check(file.Update(func(tx *Tx) { tx.Put(Originals, 2, []byte("next")) }))
+	check(file.View(func(tx *Tx) {
 		if hasSecret() || tx.isWipeDue() || string(tx.Get(Originals, 1))+string(tx.Get(Originals, 2)) != "gonenext" {
 			t.Error("the wipe is unfinished, or took too much")
 		}
-		return nil
 	}))
 }
