@@ -12,25 +12,17 @@ import (
 
 // This file has the context/* methods, which are about what is sent.
 
-type prepareParams struct {
-	session.PrepareParams
-	progressParams
-}
-
-func (s *server) prepare(ctx context.Context, p prepareParams) (any, error) {
-	defer s.track(p.TaskID, p.WorkDoneToken)()
-	return contextResult(s.tasks.Prepare(ctx, p.PrepareParams))
+func (s *server) prepare(ctx context.Context, p session.PrepareParams) (any, error) {
+	return contextResult(s.tasks.Prepare(ctx, p))
 }
 
 type overflowParams struct {
 	taskParams
-	progressParams
 	// Error is the provider's, as its text or as its JSON body.
 	Error json.RawMessage `json:"error"`
 }
 
 func (s *server) overflow(ctx context.Context, p overflowParams) (any, error) {
-	defer s.track(p.TaskID, p.WorkDoneToken)()
 	text := string(p.Error)
 	_ = json.Unmarshal(p.Error, &text)
 	return contextResult(s.tasks.Overflow(ctx, p.TaskID, text))
@@ -44,13 +36,11 @@ func contextResult(sent session.Context, err error) (any, error) {
 
 type condenseParams struct {
 	session.CondenseParams
-	progressParams
 	// InRun leaves the work to the live process that serves the task, which alone can call the agent's model.
 	InRun bool `json:"inRun"`
 }
 
 func (s *server) condense(ctx context.Context, p condenseParams) (any, error) {
-	defer s.track(p.TaskID, p.WorkDoneToken)()
 	if other := s.serving(ctx, p.TaskID, p.InRun); other != nil {
 		return s.tasks.CondenseElsewhere(p.CondenseParams, func() (report.Condensation, error) { return other.Condense(ctx, p.CondenseParams) })
 	}
@@ -80,28 +70,6 @@ func (s *server) handoff(ctx context.Context, p taskParams) (any, error) {
 	return map[string]string{"text": text}, err
 }
 
-type sentParams struct {
-	taskParams
-	As     string `json:"as"`
-	Handle string `json:"handle"`
-}
-
-func (s *server) sent(ctx context.Context, p sentParams) (any, error) {
-	task, err := s.tasks.View(ctx, p.TaskID)
-	if err != nil {
-		return nil, err
-	}
-	return task.Sent(p.As, p.Handle)
-}
-
-func (s *server) cuts(ctx context.Context, p taskParams) (any, error) {
-	task, err := s.tasks.View(ctx, p.TaskID)
-	if err != nil {
-		return nil, err
-	}
-	return map[string]any{"cuts": task.Cuts()}, nil
-}
-
 func (s *server) cancelSummary(ctx context.Context, p taskParams) (any, error) {
 	if other := s.serving(ctx, p.TaskID, true); other != nil {
 		if _, err := other.Cancel(ctx, p.TaskID); err != nil {
@@ -109,10 +77,4 @@ func (s *server) cancelSummary(ctx context.Context, p taskParams) (any, error) {
 		}
 	}
 	return s.tasks.Cancel(ctx, p.TaskID)
-}
-
-func (s *server) undo(_ context.Context, p taskParams) (any, error) { return s.tasks.Undo(p.TaskID) }
-
-func (s *server) status(_ context.Context, p taskParams) (any, error) {
-	return s.tasks.Status(p.TaskID)
 }

@@ -10,7 +10,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"condenser/internal/llm"
-	"condenser/internal/slow"
 	"condenser/internal/wire"
 )
 
@@ -61,7 +60,6 @@ func (h hostClient) Generate(ctx context.Context, request llm.Request) (llm.Repl
 }
 
 func (s *server) testSummarizer(ctx context.Context, _ noParams) (any, error) {
-	slow.Begin(ctx)
 	return s.tasks.TestSummarizer(ctx)
 }
 

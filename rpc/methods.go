@@ -8,16 +8,20 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+
+	"condenser/internal/slow"
+	"condenser/session"
+	"condenser/session/report"
 )
 
-type method func(s *server, ctx context.Context, params []byte) (any, error)
+type method func(ctx context.Context, params []byte) (any, error)
 
 // embeddedType matches the Go names that the decoder puts into a field's path.
 var embeddedType = regexp.MustCompile(`\w+Params\.`)
 
 // typed decodes a method's params.
-func typed[P, R any](fn func(*server, context.Context, P) (R, error)) method {
-	return func(s *server, ctx context.Context, raw []byte) (any, error) {
+func typed[P, R any](fn func(context.Context, P) (R, error)) method {
+	return func(ctx context.Context, raw []byte) (any, error) {
 		var params P
 		if err := json.Unmarshal(raw, &params); err != nil {
 			if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
@@ -26,99 +30,130 @@ func typed[P, R any](fn func(*server, context.Context, P) (R, error)) method {
 			}
 			return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, "params must be a JSON object: see docs/protocol.md")
 		}
-		return fn(s, ctx, params)
+		return fn(ctx, params)
 	}
 }
 
-// taskParams are those of a method that takes only a task, and noParams of one that takes nothing.
+// taskParams are those of a method that takes only a task, handleParams of one that takes a handle too, and noParams of one that takes nothing.
 type (
 	taskParams struct {
 		TaskID string `json:"taskId"`
 	}
+	handleParams struct {
+		taskParams
+		Handle string `json:"handle"`
+	}
 	noParams struct{}
 )
 
-// progressParams are part of those of each method that may condense.
-type progressParams struct {
-	WorkDoneToken json.RawMessage `json:"workDoneToken"`
+func (p taskParams) taskID() string { return p.TaskID }
+
+// quick is typed for a call that can't be cancelled.
+func quick[P, R any](fn func(P) (R, error)) method {
+	return typed(func(_ context.Context, p P) (R, error) { return fn(p) })
 }
 
-func ignored(*server, context.Context, []byte) (any, error) { return nil, nil }
+func onTask[R any](fn func(taskID string) (R, error)) method {
+	return quick(func(p taskParams) (R, error) { return fn(p.TaskID) })
+}
 
-var methods = map[string]method{
-	protocol.MethodInitialize:  typed((*server).initialize),
-	protocol.MethodInitialized: ignored,
-	protocol.MethodShutdown: func(s *server, ctx context.Context, _ []byte) (any, error) {
-		s.shutDown = true
-		s.gateways.stop("")
-		return nil, s.order.settle(ctx)
-	},
-	protocol.MethodWorkspaceDidChangeConfiguration: typed(func(s *server, _ context.Context, p settingsChange) (any, error) {
-		s.changeSettings(p)
-		return nil, nil
-	}),
-	protocol.MethodWorkspaceExecuteCommand: typed((*server).executeCommand),
+func onHandle[R any](fn func(ctx context.Context, taskID, handle string) (R, error)) method {
+	return typed(func(ctx context.Context, p handleParams) (R, error) { return fn(ctx, p.TaskID, p.Handle) })
+}
 
-	"task/open":       typed((*server).open),
-	"task/append":     typed((*server).append),
-	"task/sync":       typed((*server).sync),
-	"task/history":    typed((*server).history),
-	"task/checkpoint": typed((*server).checkpoint),
-	"task/rewind":     typed((*server).rewind),
-	"task/branches":   typed((*server).branches),
-	"task/outline":    typed((*server).outline),
-	"task/search":     typed((*server).search),
-	"task/read":       typed((*server).read),
-	"task/callTool":   typed((*server).callTool),
-	"task/pin":        typed((*server).pin),
-	"task/unpin":      typed((*server).unpin),
-	"task/drop":       typed((*server).drop),
-	"task/undrop":     typed((*server).undrop),
-	"task/erase":      typed((*server).erase),
-	"task/row":        typed((*server).row),
-	"task/sections":   typed((*server).sections),
-	"task/correct":    typed((*server).correct),
-	"task/export":     typed((*server).export),
-	"task/import":     typed((*server).importLog),
-	"task/list":       typed((*server).list),
-	"task/inTerminal": typed((*server).inTerminal),
-	"task/delete":     typed((*server).delete),
-	"task/setPrivate": typed((*server).setPrivate),
+// onView is typed for a method that only reads its task.
+func onView[P interface{ taskID() string }](tasks *session.Manager, fn func(context.Context, report.Task, P) (any, error)) method {
+	return typed(func(ctx context.Context, p P) (any, error) {
+		task, err := tasks.View(ctx, p.taskID())
+		if err != nil {
+			return nil, err
+		}
+		return fn(ctx, task, p)
+	})
+}
 
-	"project/get":   typed((*server).project),
-	"project/pins":  typed((*server).projectPins),
-	"project/pin":   typed((*server).pinToProject),
-	"project/unpin": typed((*server).unpinFromProject),
+// slowly lets later calls pass a method from its start.
+func slowly(run method) method {
+	return func(ctx context.Context, params []byte) (any, error) {
+		slow.Begin(ctx)
+		return run(ctx, params)
+	}
+}
 
-	"context/prepare":  typed((*server).prepare),
-	"context/overflow": typed((*server).overflow),
-	"context/condense": typed((*server).condense),
-	"context/preview":  typed((*server).preview),
-	"context/handoff":  typed((*server).handoff),
-	"context/sent":     typed((*server).sent),
-	"context/cuts":     typed((*server).cuts),
-	"context/cancel":   typed((*server).cancelSummary),
-	"context/undo":     typed((*server).undo),
-	"context/status":   typed((*server).status),
+func (s *server) listMethods() map[string]method {
+	tasks := s.tasks
+	return map[string]method{
+		protocol.MethodInitialize:  typed(s.initialize),
+		protocol.MethodInitialized: func(context.Context, []byte) (any, error) { return nil, nil },
+		protocol.MethodShutdown:    s.shutdown,
 
-	"plugin/follow":  typed((*server).follow),
-	"plugin/compact": typed((*server).compact),
-	"plugin/prompt":  typed((*server).prompt),
-	"plugin/command": typed((*server).slashCommand),
+		protocol.MethodWorkspaceDidChangeConfiguration: quick(func(p settingsChange) (any, error) {
+			s.changeSettings(p)
+			return nil, nil
+		}),
+		protocol.MethodWorkspaceExecuteCommand: s.withProgress(typed(s.executeCommand)),
 
-	"store/stats":       typed((*server).stats),
-	"store/prune":       typed((*server).prune),
-	"logs/find":         typed((*server).findLogs),
-	"doctor/run":        typed((*server).runDoctor),
-	"agents/list":       typed((*server).listAgents),
-	"agents/enable":     typed((*server).enableAgent),
-	"summary/configure": typed((*server).configureAccess),
-	"summary/test":      typed((*server).testSummarizer),
-	"summary/writers":   typed((*server).writers),
-	"settings/set":      typed((*server).setSettings),
-	"settings/share":    typed((*server).shareSettings),
-	"settings/get":      typed((*server).getSettings),
-	"gateway/start":     typed((*server).startGateway),
-	"gateway/stop":      typed((*server).stopGateway),
-	"gateway/list":      typed((*server).listGateways),
+		"task/open":       quick(tasks.Open),
+		"task/append":     quick(tasks.Append),
+		"task/sync":       typed(s.sync),
+		"task/history":    onView(tasks, history),
+		"task/checkpoint": typed(s.checkpoint),
+		"task/rewind":     quick(tasks.Rewind),
+		"task/branches":   onView(tasks, branches),
+		"task/outline":    onView(tasks, outline),
+		"task/search":     typed(tasks.Recall.Search),
+		"task/read":       typed(tasks.Recall.Read),
+		"task/callTool":   typed(s.callTool),
+		"task/pin":        typed(s.pin),
+		"task/unpin":      typed(s.unpin),
+		"task/drop":       typed(tasks.Withdrawals.Drop),
+		"task/undrop":     onHandle(tasks.Withdrawals.Undrop),
+		"task/erase":      onHandle(tasks.Withdrawals.Erase),
+		"task/row":        onView(tasks, row),
+		"task/sections":   onView(tasks, sections),
+		"task/correct":    typed(tasks.Withdrawals.Correct),
+		"task/export":     onView(tasks, export),
+		"task/import":     slowly(typed(s.importLog)),
+		"task/list":       typed(s.list),
+		"task/inTerminal": slowly(typed(s.inTerminal)),
+		"task/delete":     typed(s.delete),
+		"task/setPrivate": typed(s.setPrivate),
+
+		"project/get":   typed(tasks.Projects.Show),
+		"project/pins":  typed(s.projectPins),
+		"project/pin":   typed(tasks.Projects.Pin),
+		"project/unpin": typed(s.unpinFromProject),
+
+		"context/prepare":  s.withProgress(typed(s.prepare)),
+		"context/overflow": s.withProgress(typed(s.overflow)),
+		"context/condense": s.withProgress(typed(s.condense)),
+		"context/preview":  typed(s.preview),
+		"context/handoff":  typed(s.handoff),
+		"context/sent":     onView(tasks, sent),
+		"context/cuts":     onView(tasks, cuts),
+		"context/cancel":   typed(s.cancelSummary),
+		"context/undo":     onTask(tasks.Undo),
+		"context/status":   onTask(tasks.Status),
+
+		"plugin/follow":  typed(s.follow),
+		"plugin/compact": typed(s.plugins.Compact),
+		"plugin/prompt":  typed(s.plugins.Prompt),
+		"plugin/command": typed(s.slashCommand),
+
+		"store/stats":       slowly(onTask(tasks.Stats)),
+		"store/prune":       typed(s.prune),
+		"logs/find":         slowly(typed(findLogs)),
+		"doctor/run":        typed(s.runDoctor),
+		"agents/list":       typed(listAgents),
+		"agents/enable":     slowly(typed(s.enableAgent)),
+		"summary/configure": typed(s.configureAccess),
+		"summary/test":      slowly(typed(s.testSummarizer)),
+		"summary/writers":   typed(s.writers),
+		"settings/set":      typed(s.setSettings),
+		"settings/share":    typed(s.shareSettings),
+		"settings/get":      typed(s.getSettings),
+		"gateway/start":     typed(s.startGateway),
+		"gateway/stop":      typed(s.stopGateway),
+		"gateway/list":      typed(s.listGateways),
+	}
 }

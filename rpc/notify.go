@@ -1,7 +1,7 @@
 package rpc
 
 import (
-	"encoding/json"
+	"context"
 	"log/slog"
 
 	"github.com/tidwall/gjson"
@@ -42,46 +42,44 @@ func (s *server) forward(event events.Event) {
 		s.notify("context/didWarn", e)
 	case events.Condensing:
 		s.notify("context/willCondense", e)
-		s.report(e.TaskID, &protocol.WorkDoneProgressBegin{Kind: "begin", Title: e.Message, Cancellable: new(true)})
+		s.reportProgress(e.TaskID, &protocol.WorkDoneProgressBegin{Kind: "begin", Title: e.Message, Cancellable: new(true)})
 	case events.Condensed:
 		s.notify("context/didCondense", e)
 		s.log(protocol.MessageTypeInfo, e.TaskID+": "+e.Message)
-		s.report(e.TaskID, &protocol.WorkDoneProgressEnd{Kind: "end", Message: &e.Message})
+		s.reportProgress(e.TaskID, &protocol.WorkDoneProgressEnd{Kind: "end", Message: &e.Message})
 	case events.Withdrawn:
 		s.notify("context/didWithdraw", e)
 	case events.Failed:
 		s.notify("context/didFail", e)
 		s.log(protocol.MessageTypeWarning, e.TaskID+": "+e.Message)
 		if e.Final {
-			s.report(e.TaskID, &protocol.WorkDoneProgressEnd{Kind: "end", Message: &e.Message})
+			s.reportProgress(e.TaskID, &protocol.WorkDoneProgressEnd{Kind: "end", Message: &e.Message})
 		}
 	}
 }
 
-// track sends $/progress for a task's condensation until the returned function is called.
-func (s *server) track(taskID string, token json.RawMessage) (stop func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	switch value := gjson.ParseBytes(token); value.Type {
-	case gjson.Number:
-		s.progress[taskID] = protocol.Integer(value.Int())
-	case gjson.String:
-		s.progress[taskID] = protocol.String(value.Str)
-	default:
-		return func() {}
-	}
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.progress, taskID)
+// withProgress sends $/progress for a task's condensation during a call that has a workDoneToken.
+func (s *server) withProgress(run method) method {
+	return func(ctx context.Context, params []byte) (any, error) {
+		var token protocol.ProgressToken
+		switch value := gjson.GetBytes(params, "workDoneToken"); value.Type {
+		case gjson.Number:
+			token = protocol.Integer(value.Int())
+		case gjson.String:
+			token = protocol.String(value.Str)
+		default:
+			return run(ctx, params)
+		}
+		taskID := taskOf(params)
+		s.progress.Store(taskID, token)
+		defer s.progress.Delete(taskID)
+		return run(ctx, params)
 	}
 }
 
-func (s *server) report(taskID string, value any) {
-	s.mu.Lock()
-	token, tracked := s.progress[taskID]
-	s.mu.Unlock()
-	if encoded, err := protocol.Marshal(value); tracked && err == nil {
-		s.notifyLSP(protocol.MethodProgress, &protocol.ProgressParams{Token: token, Value: encoded})
+func (s *server) reportProgress(taskID string, value any) {
+	token, isAsked := s.progress.Load(taskID)
+	if encoded, err := protocol.Marshal(value); isAsked && err == nil {
+		s.notifyLSP(protocol.MethodProgress, &protocol.ProgressParams{Token: token.(protocol.ProgressToken), Value: encoded})
 	}
 }

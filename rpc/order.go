@@ -24,21 +24,23 @@ type callOrder struct {
 	last map[string]chan struct{}
 }
 
-// taskOf names the task that a call works on. A call on the whole folder has an empty id.
-func taskOf(method string, params []byte) (taskID string, usesTasks bool) {
-	if method == protocol.MethodWorkspaceExecuteCommand {
-		return gjson.GetBytes(params, "arguments.0").Str, true
+func usesTasks(method string) bool {
+	area, _, _ := strings.Cut(method, "/")
+	return method == protocol.MethodWorkspaceExecuteCommand || slices.Contains([]string{"task", "context", "store", "plugin"}, area)
+}
+
+// taskOf names the task that a call works on: a command has it as its first argument. A call on the whole folder has an empty id.
+func taskOf(params []byte) string {
+	if taskID := gjson.GetBytes(params, "taskId"); taskID.Exists() {
+		return taskID.Str
 	}
-	if area, _, _ := strings.Cut(method, "/"); !slices.Contains([]string{"task", "context", "store", "plugin"}, area) {
-		return "", false
-	}
-	return gjson.GetBytes(params, "taskId").Str, true
+	return gjson.GetBytes(params, "arguments.0").Str
 }
 
 // run calls fn after the task's earlier calls have ended or turned slow. With no id it follows those of all tasks.
 // It must be called on the read loop, which it frees when fn turns slow or takes long.
-func (o *callOrder) run(ctx context.Context, taskID string, fn func(context.Context) (any, error)) (any, error) {
-	earlier, pass := o.join(taskID)
+func (o *callOrder) run(ctx context.Context, fn method, params []byte) (any, error) {
+	earlier, pass := o.join(taskOf(params))
 	leaveLoop := func() { slow.Begin(ctx) }
 	defer time.AfterFunc(loopPatience, leaveLoop).Stop()
 	if err := awaitAll(ctx, earlier); err != nil {
@@ -52,7 +54,7 @@ func (o *callOrder) run(ctx context.Context, taskID string, fn func(context.Cont
 	return fn(slow.OnBegin(ctx, func() {
 		pass()
 		leaveLoop()
-	}))
+	}), params)
 }
 
 // join returns the calls to wait for, and the function that lets the next one go.

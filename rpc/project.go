@@ -8,17 +8,9 @@ import (
 
 // This file has the methods that are about a project's memory.
 
-func (s *server) project(ctx context.Context, p projects.ProjectParams) (any, error) {
-	return s.tasks.Projects.Show(ctx, p)
-}
-
 func (s *server) projectPins(_ context.Context, p projects.ProjectParams) (any, error) {
 	pins, err := s.tasks.Projects.Pins(p)
 	return map[string]any{"pins": pins}, err
-}
-
-func (s *server) pinToProject(ctx context.Context, p projects.PinParams) (any, error) {
-	return s.tasks.Projects.Pin(ctx, p)
 }
 
 type projectUnpinParams struct {

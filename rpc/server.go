@@ -2,6 +2,11 @@
 //
 // Messages are handled on the read loop, and so in order. A call on a task leaves the loop when it is
 // about to be slow or is held up, and keeps its place in its task's order. No write waits for the client.
+//
+// The package touches stdin and stdout, and reaches files only through the packages that it calls. Each of its mutexes has one job:
+//   - callOrder.mu guards the newest call of each task.
+//   - gateways.mu guards the running gateways, and is held while one starts or stops.
+//   - reporter.mu guards what the client was last told of the settings.
 package rpc
 
 import (
@@ -39,6 +44,7 @@ type server struct {
 	options Options
 	conn    jsonrpc2.Conn
 	stream  *stream
+	methods map[string]method
 	order   callOrder
 	tasks   *session.Manager
 	plugins *hosting.Plugins
@@ -47,6 +53,8 @@ type server struct {
 	end      context.CancelCauseFunc
 	gateways gateways
 	settings reporter
+	// progress holds, by task, the protocol.ProgressToken of the call that asked for $/progress.
+	progress sync.Map
 	// control opens the control socket, once this process has a task to serve. stopControl is set by then.
 	control     sync.Once
 	stopControl func()
@@ -56,18 +64,13 @@ type server struct {
 	access                summary.Access
 	// asked is the endpoint in the client's latest settings, which a key that follows is for.
 	asked summary.Endpoint
-
-	// mu guards progress.
-	mu sync.Mutex
-	// progress holds the token of each task's call that asked for $/progress.
-	progress map[string]protocol.ProgressToken
 }
 
 var errExit = errors.New("exit")
 
 // Serve answers requests until the client says exit, or in ends.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	s := &server{options: options, progress: map[string]protocol.ProgressToken{}}
+	s := &server{options: options}
 	s.life, s.end = context.WithCancelCause(ctx)
 	s.stream, s.order.last = newStream(in, out, s.end), map[string]chan struct{}{}
 	defer s.stream.flush()
@@ -75,6 +78,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	sources := experiments.NewSources(options.DataDir, experiments.Origin{Config: options.ConfigPath})
 	s.tasks = session.New(session.Options{DataDir: options.DataDir, Sources: sources, Listen: s.forward})
 	s.plugins = hosting.New(s.tasks)
+	s.methods = s.listMethods()
 	s.conn.Go(s.life, cancellable(s.life, s.handle))
 	select {
 	case <-s.life.Done():
@@ -111,7 +115,7 @@ func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (result 
 			err = nil
 		}
 	}()
-	method, known := methods[name]
+	method, known := s.methods[name]
 	switch {
 	case name == protocol.MethodExit:
 		if s.shutDown {
@@ -129,11 +133,10 @@ func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (result 
 	if len(params) == 0 {
 		params = []byte("{}")
 	}
-	call := func(ctx context.Context) (any, error) { return method(s, ctx, params) }
-	if taskID, usesTasks := taskOf(name, params); usesTasks {
-		result, err = s.order.run(ctx, taskID, call)
+	if usesTasks(name) {
+		result, err = s.order.run(ctx, method, params)
 	} else {
-		result, err = call(ctx)
+		result, err = method(ctx, params)
 	}
 	return result, wireError(err)
 }
@@ -181,7 +184,13 @@ func (s *server) initialize(ctx context.Context, params initializeParams) (jsonr
 	tokens.Warm()
 	s.tasks.Watch()
 	return protocol.Marshal(&protocol.InitializeResult{
-		Capabilities: protocol.ServerCapabilities{ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames()}},
+		Capabilities: protocol.ServerCapabilities{ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commands}},
 		ServerInfo:   protocol.ServerInfo{Name: "condenser", Version: protocol.NewOptional(s.options.Version)},
 	})
+}
+
+func (s *server) shutdown(ctx context.Context, _ []byte) (any, error) {
+	s.shutDown = true
+	s.gateways.stop("")
+	return nil, s.order.settle(ctx)
 }

@@ -5,15 +5,9 @@ import (
 	"time"
 
 	"condenser/internal/agent/logs"
-	"condenser/internal/slow"
 )
 
 // This file has the methods that are about all tasks, and about the logs that could become one.
-
-func (s *server) stats(ctx context.Context, p taskParams) (any, error) {
-	slow.Begin(ctx)
-	return s.tasks.Stats(p.TaskID)
-}
 
 type pruneParams struct {
 	OlderThanDays float64  `json:"olderThanDays"`
@@ -26,7 +20,6 @@ func (s *server) prune(_ context.Context, p pruneParams) (any, error) {
 	return map[string]any{"tasks": tasks}, err
 }
 
-func (s *server) findLogs(ctx context.Context, _ noParams) (any, error) {
-	slow.Begin(ctx)
+func findLogs(context.Context, noParams) (any, error) {
 	return map[string]any{"logs": append([]logs.Found{}, logs.Find()...)}, nil
 }

@@ -8,7 +8,7 @@ import (
 	"condenser/plugins/install"
 )
 
-// This file has the methods that connect an agent.
+// This file has the methods that connect an agent, and check the set-up.
 
 type pluginHost struct {
 	Command   string `json:"command"`
@@ -17,7 +17,7 @@ type pluginHost struct {
 	HasPanel  bool   `json:"hasPanel"`
 }
 
-func (*server) listAgents(context.Context, noParams) (any, error) {
+func listAgents(context.Context, noParams) (any, error) {
 	var plugins []pluginHost
 	for _, host := range install.Hosts {
 		plugins = append(plugins, pluginHost{host.Command, host.Name, host.IsOnPath(), host.HasPanel})
@@ -36,9 +36,15 @@ func (s *server) enableAgent(ctx context.Context, p enableParams) (any, error) {
 		return nil, err
 	}
 	job.Flags = []string{"--data-dir", job.DataDir}
-	slow.Begin(ctx)
 	if err := job.Enable(); err != nil {
 		return nil, err
 	}
 	return doctor.AfterEnabling(job), nil
+}
+
+func (s *server) runDoctor(ctx context.Context, _ noParams) (any, error) {
+	mistakes := s.reportSettings().Mistakes
+	slow.Begin(ctx)
+	findings := doctor.Examine(ctx, doctor.Options{Tasks: s.tasks, Mistakes: mistakes})
+	return map[string]any{"findings": findings}, nil
 }
