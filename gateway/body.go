@@ -24,8 +24,8 @@ const bodyRemedy = "Hand the task off to a new chat (`condenser handoff`), or at
 var errTooLarge = &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf(
 	"the request is larger than the gateway's limit of %d MB. %s", maxBodyBytes>>20, bodyRemedy)}
 
-// readBody reads a request's body, into its bodyBuffer if its length is known.
-func (r *relay) readBody(out *http.Request) (body []byte, err error) {
+// readBody reads a request's body, into its buffer if its length is known.
+func (x *exchange) readBody(out *http.Request) (body []byte, err error) {
 	if out.ContentLength > maxBodyBytes {
 		return nil, errTooLarge
 	}
@@ -33,7 +33,7 @@ func (r *relay) readBody(out *http.Request) (body []byte, err error) {
 		collectEagerly(out.Context())
 	}
 	if out.ContentLength >= 0 {
-		body = bodyBufferOf(out).take(int(out.ContentLength))
+		body = x.buffer.take(int(out.ContentLength))
 		_, err = io.ReadFull(out.Body, body)
 	} else {
 		body, err = io.ReadAll(io.LimitReader(out.Body, maxBodyBytes+1))

@@ -1,11 +1,9 @@
 package gateway
 
 import (
-	"context"
 	"errors"
 	"io"
 	"net"
-	"net/http"
 	"slices"
 	"sync"
 
@@ -26,16 +24,6 @@ type bodyBuffer struct {
 
 	mu         sync.Mutex
 	isReleased bool
-}
-
-type bodyBufferKey struct{}
-
-func withBodyBuffer(r *http.Request, b *bodyBuffer) *http.Request {
-	return r.WithContext(context.WithValue(r.Context(), bodyBufferKey{}, b))
-}
-
-func bodyBufferOf(r *http.Request) *bodyBuffer {
-	return r.Context().Value(bodyBufferKey{}).(*bodyBuffer)
 }
 
 // take returns room for a body, which the caller must fill.

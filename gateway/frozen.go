@@ -2,8 +2,6 @@ package gateway
 
 import (
 	"context"
-	"errors"
-	"net"
 	"net/http"
 	"os"
 	"strconv"
@@ -47,8 +45,7 @@ func (g *Gateway) isFrozen(ctx context.Context, client *http.Client) bool {
 	if err == nil {
 		reply.Body.Close()
 	}
-	failure, ok := errors.AsType[net.Error](err)
-	return ok && failure.Timeout()
+	return os.IsTimeout(err)
 }
 
 // writePIDFile records this process's id, so that others can name it if it freezes.

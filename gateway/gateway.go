@@ -29,7 +29,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"condenser/internal/agent"
 	"condenser/internal/tokens"
 	"condenser/session"
 )
@@ -51,10 +50,8 @@ type Options struct {
 	Port *int
 	// Window overrides every model's context window, in tokens. Zero uses each model's known or learned window.
 	Window int
-	// Agent is the agent's name, if the gateway serves only one.
-	Agent string
-	// Private, if set, gives the gateway a URL of its own instead of the shared one.
-	Private *Private
+	// Run, if set, makes the gateway private: it has a URL of its own instead of the shared one.
+	Run *Run
 	// Transport carries requests to the upstream, and must not decompress replies. Nil uses the environment's proxy and certificates.
 	Transport http.RoundTripper
 	// Notice receives messages for the user. It may be called from any goroutine.
@@ -65,7 +62,6 @@ type Options struct {
 type Gateway struct {
 	address *address
 	relay   *relay
-	monitor *monitor
 	server  *http.Server
 	// listener is set before hosting is.
 	listener net.Listener
@@ -92,13 +88,10 @@ func Start(tasks *session.Manager, options Options) (*Gateway, error) {
 	}
 	tokens.Warm()
 	ctx, stop := context.WithCancel(context.Background())
-	g := &Gateway{address: address, relay: newRelay(tasks, options), stop: stop, done: make(chan struct{})}
-	g.monitor = newMonitor(options, address)
-	g.relay.monitor = g.monitor
-	g.server = &http.Server{Handler: g.monitor.recordReplies(newProxy(address, g.relay)), ReadHeaderTimeout: headerTimeout}
+	g := &Gateway{address: address, relay: newRelay(tasks, options, address), listener: listener, stop: stop, done: make(chan struct{})}
+	g.server = &http.Server{Handler: &proxy{address, g.relay}, ReadHeaderTimeout: headerTimeout}
 	// A connection that is kept open would be closed under the agent when another process takes the URL over.
-	g.server.SetKeepAlivesEnabled(options.Private != nil)
-	g.listener = listener
+	g.server.SetKeepAlivesEnabled(options.Run != nil)
 	g.hosting.Store(listener != nil)
 	go g.run(ctx)
 	return g, nil
@@ -106,17 +99,10 @@ func Start(tasks *session.Manager, options Options) (*Gateway, error) {
 
 // listen returns the gateway's address. The listener is nil if another process serves it.
 func (o Options) listen(upstream *url.URL) (*address, net.Listener, error) {
-	if o.Private != nil {
+	if o.Run != nil {
 		return privateAddress(upstream)
 	}
 	return claimAddress(o.DataDir, upstream, o.Port)
-}
-
-func (o Options) transport() http.RoundTripper {
-	if o.Transport == nil {
-		return agent.Transport().Clone()
-	}
-	return o.Transport
 }
 
 // URL is the base URL to give an agent instead of the upstream's.
@@ -179,7 +165,7 @@ func (g *Gateway) run(ctx context.Context) {
 	tookOver()
 	g.address.writePIDFile()
 	g.hosting.Store(true)
-	defer g.monitor.publish()()
+	defer g.relay.monitor.publish()()
 	if err := g.server.Serve(g.listener); !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, net.ErrClosed) {
 		g.relay.notices.tell("The gateway stopped: %v. Start it again.", err)
 	}

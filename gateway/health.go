@@ -51,16 +51,16 @@ type monitor struct {
 
 func healthDir(dataDir string) string { return filepath.Join(dataDir, "health") }
 
-func newMonitor(options Options, address *address) *monitor {
+func newMonitor(dataDir, agent string, address *address) *monitor {
 	upstream := url.URL{Scheme: address.upstream.Scheme, Host: address.upstream.Host, Path: address.upstream.Path}
 	id := healthID(address.url())
-	return &monitor{dir: healthDir(options.DataDir), changed: make(chan struct{}, 1), health: Health{ID: id, Upstream: upstream.String(), Agent: options.Agent}}
+	return &monitor{dir: healthDir(dataDir), changed: make(chan struct{}, 1), health: Health{ID: id, Upstream: upstream.String(), Agent: agent}}
 }
 
 func healthID(url string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(url))) }
 
 // ID is the gateway's Health.ID in the result of List.
-func (g *Gateway) ID() string { return g.monitor.health.ID }
+func (g *Gateway) ID() string { return g.relay.monitor.health.ID }
 
 func (m *monitor) update(change func(*Health)) {
 	m.mu.Lock()

@@ -12,32 +12,7 @@ import (
 // silence is how long a request may go without output before the Health says so.
 const silence = 10 * time.Second
 
-type recorderKey struct{}
-
-// recordReplies is middleware that records the outcome of each POST. Other methods are ignored, because agents
-// probe optional routes with them, and a failure there is no problem.
-func (m *monitor) recordReplies(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != http.MethodPost {
-			next.ServeHTTP(w, r)
-			return
-		}
-		recorder := &replyRecorder{ResponseWriter: w, monitor: m}
-		recorder.silent = time.AfterFunc(silence, func() { m.update(func(h *Health) { h.Silent = true }) })
-		// The proxy panics when a reply breaks off.
-		isWhole := false
-		defer func() {
-			if r.Context().Err() == nil {
-				recorder.finish(isWhole)
-			}
-			recorder.silent.Stop()
-		}()
-		next.ServeHTTP(recorder, r.WithContext(context.WithValue(r.Context(), recorderKey{}, recorder)))
-		isWhole = true
-	})
-}
-
-// replyRecorder follows one reply. Only the request's goroutine uses it.
+// replyRecorder follows the reply to one POST. Only the request's goroutine uses it.
 type replyRecorder struct {
 	http.ResponseWriter
 	monitor *monitor
@@ -49,11 +24,13 @@ type replyRecorder struct {
 	// events is set for a turn's streamed reply, and holdsError for a whole one that is an error despite its status.
 	events     *stream
 	holdsError bool
-	isCounted  bool
+	// isWhole stays unset for a reply that breaks off, at which the proxy panics.
+	isWhole, isCounted bool
 }
 
-func recorderOf(r *http.Request) *replyRecorder {
-	return r.Context().Value(recorderKey{}).(*replyRecorder)
+func (m *monitor) newRecorder(w http.ResponseWriter) *replyRecorder {
+	noteSilence := func() { m.update(func(h *Health) { h.Silent = true }) }
+	return &replyRecorder{ResponseWriter: w, monitor: m, silent: time.AfterFunc(silence, noteSilence)}
 }
 
 // Unwrap lets the proxy flush a stream.
@@ -75,9 +52,12 @@ func (w *replyRecorder) Write(data []byte) (int, error) {
 // hasOutput is false for a stream that has only greeted, or kept the connection alive.
 func (w *replyRecorder) hasOutput() bool { return w.events == nil || w.events.outputBegun }
 
-func (w *replyRecorder) finish(isWhole bool) {
+// finish records the outcome, unless the agent has called the request off.
+func (w *replyRecorder) finish(request context.Context) {
+	w.silent.Stop()
 	switch problem := w.problem(); {
-	case problem == "" && !isWhole:
+	case request.Err() != nil:
+	case problem == "" && !w.isWhole:
 		w.record("The provider's reply broke off. Check your connection.")
 	case problem == "" && !w.hasOutput():
 		w.record("The provider's stream ended with no reply in it. Check the model's name, and the server's log.")

@@ -8,26 +8,26 @@ import (
 	"net/url"
 	"strings"
 
-	"condenser/internal/agent"
+	"condenser/internal/agent/launch"
 	"condenser/session/handover"
 )
 
-// Private configures a gateway that belongs to one `condenser run`. Its URL is new each time, and is not saved.
-type Private struct {
+// Run is the `condenser run` that a private gateway belongs to. Such a gateway's URL is new each time, and is not saved.
+type Run struct {
+	// Agent is the agent's name, and Project the folder in which it was started.
+	Agent, Project string
 	// Observe stores the tasks as usual, but forwards every request unchanged.
 	Observe bool
-	// Project is the folder in which the agent was started.
-	Project string
-	// Main returns the task of the agent that the user talks to.
-	Main func() string
 	// Handover is the earlier task that the agent is to carry on, if any.
 	Handover *handover.Offer
-	// AgentWindow returns the context window that the agent assumes for a model, or zero if that is unknown.
-	AgentWindow func(model string) int
-	// AgentLimit is where the agent would have compacted, with its user's settings.
-	AgentLimit func(agent.Request) agent.Limit
-	// Turn is called for each request that belongs to a task, before it is forwarded.
-	Turn func(taskID string, header http.Header)
+	// Plan has what the user told the agent of windows and compacting. It is filled in after the gateway has started, before the agent does.
+	Plan   *launch.Plan
+	Record interface {
+		// Turn is called for each request that belongs to a task, before it is forwarded.
+		Turn(taskID string, isSubagent bool)
+		// Main returns the task of the agent that the user talks to.
+		Main() string
+	}
 }
 
 // errUseHTTP refuses a WebSocket. Status 426 makes Codex fall back to HTTP without retrying.
@@ -39,21 +39,6 @@ func privateAddress(upstream *url.URL) (*address, net.Listener, error) {
 		return nil, nil, fmt.Errorf("the gateway can't listen on %s: %w", loopback, err)
 	}
 	return &address{Port: listener.Addr().(*net.TCPAddr).Port, Secret: strings.ToLower(rand.Text()), upstream: upstream}, listener, nil
-}
-
-func (r *relay) observing() bool { return r.private != nil && r.private.Observe }
-
-func (r *relay) agentWindow(model string) int {
-	if r.private == nil {
-		return 0
-	}
-	return r.private.AgentWindow(model)
-}
-
-func (t *turn) report() {
-	if t.private != nil {
-		t.private.Turn(t.served.TaskID, t.out.Header)
-	}
 }
 
 // ResolveUpstream returns the provider's URL if base points at a gateway on the data folder, and otherwise base itself.

@@ -18,8 +18,7 @@ import (
 // proxy is the gateway's HTTP handler. It rejects unauthorized requests, and maps the gateway's URL to the upstream's and back.
 type proxy struct {
 	address *address
-	notices *notices
-	reverse httputil.ReverseProxy
+	*relay
 }
 
 // refusal is an error response that comes from the gateway, not from the upstream.
@@ -41,24 +40,30 @@ func (r *refusal) write(w http.ResponseWriter) {
 	_ = json.NewEncoder(w).Encode(map[string]any{"type": "error", "error": detail})
 }
 
-func newProxy(address *address, relay *relay) *proxy {
-	p := &proxy{address: address, notices: relay.notices}
-	p.reverse = httputil.ReverseProxy{
-		Transport: relay, Rewrite: p.rewrite, ModifyResponse: p.checkRedirect, ErrorHandler: p.handleError,
-		// ReverseProxy would log every broken stream, which the agent already reports.
-		ErrorLog: log.New(io.Discard, "", 0),
-	}
-	return p
-}
+// quiet keeps ReverseProxy from logging every broken stream, which the agent already reports.
+var quiet = log.New(io.Discard, "", 0)
 
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	x := &exchange{relay: p.relay}
+	defer x.buffer.release()
+	// Agents probe optional routes with other methods, and a failure there is no problem.
+	if r.Method != http.MethodPost {
+		p.forward(w, r, x)
+		return
+	}
+	x.recorder = p.monitor.newRecorder(w)
+	defer x.recorder.finish(r.Context())
+	p.forward(x.recorder, r, x)
+	x.recorder.isWhole = true
+}
+
+func (p *proxy) forward(w http.ResponseWriter, r *http.Request, x *exchange) {
 	if refused := p.authorize(r); refused != nil {
 		refused.write(w)
 		return
 	}
-	buffer := &bodyBuffer{}
-	defer buffer.release()
-	p.reverse.ServeHTTP(w, withBodyBuffer(r, buffer))
+	reverse := httputil.ReverseProxy{Transport: x, Rewrite: p.rewrite, ModifyResponse: p.checkRedirect, ErrorHandler: p.handleError, ErrorLog: quiet}
+	reverse.ServeHTTP(w, r)
 }
 
 // authorize returns nil for a request that is addressed to loopback, comes from no web page and has the URL's secret.

@@ -3,7 +3,6 @@ package gateway
 import (
 	"cmp"
 	"net/http"
-	"strings"
 
 	"condenser/internal/agent"
 	"condenser/internal/llm"
@@ -38,18 +37,18 @@ func (t *turn) describe(counts bool) session.Request {
 			Format: r.Format, ID: id, Tools: r.Tools, History: archive.NewHistory(r.History),
 			Label: label, Aside: !fromAgent(r) && !isNamed,
 		},
-		Model:  archive.Model{ID: r.Model, ContextWindow: int(t.window.Load()), LoggedWindow: t.agentWindow(r.Model), MaxOutputTokens: r.MaxOutput},
+		Model:  archive.Model{ID: r.Model, ContextWindow: cmp.Or(int(t.window.Load()), t.run.Plan.Window), LoggedWindow: t.run.Plan.Windows[r.Model], MaxOutputTokens: r.MaxOutput},
 		System: r.System, Upstream: endpointOf(r, t.out), ListsTyped: r.ListsTyped, ProviderTrims: r.ProviderTrims, AgentLimit: t.agentLimit(),
-		Launched: t.private != nil, Observes: t.observing(), AsksFast: r.AsksFast,
+		Launched: t.isPrivate, Observes: t.run.Observe, AsksFast: r.AsksFast,
 		OnlyCounts: counts, OffersTools: fromAgent(r), Bytes: len(t.sent), WantsVerdict: r.WantsVerdict && !isNamed && !label.Class.IsTurn(),
 	}
 	c.SystemAsksSummary = r.Tools == nil && len(r.System) < agentPromptBytes && agent.AsksForSummary(string(r.System))
-	if t.private != nil {
-		c.Project, c.Agent, c.Profile = t.private.Project, t.launchedAgent, agent.Identify(nil, t.launchedAgent)
+	if t.isPrivate {
+		c.Project, c.Agent, c.Profile = t.run.Project, t.run.Agent, agent.Identify(nil, t.run.Agent)
 		if agent.IsSubagent(header) {
-			c.Parent = t.private.Main()
+			c.Parent = t.run.Record.Main()
 		} else if label.Class == agent.MainTurn || (label.Class == agent.Unsaid && !c.Aside) {
-			c.Handover = t.private.Handover
+			c.Handover = t.run.Handover
 		}
 	}
 	if profile := agent.Recognize(header, r.System); profile != nil {
@@ -68,9 +67,19 @@ func endpointOf(r *wire.Request, out *http.Request) llm.Endpoint {
 	header := out.Header.Clone()
 	// A summary call must not look like a part of the agent's conversation.
 	for name := range header {
-		if name == taskHeader || agent.IsTurnHeader(name) || name == "X-Client-Request-Id" || strings.HasSuffix(name, "-Request-Class") {
+		if name == taskHeader || agent.IsTurnHeader(name) || name == "X-Client-Request-Id" {
 			delete(header, name)
 		}
 	}
 	return llm.Endpoint{API: string(r.Format), BaseURL: base.String(), Model: r.Model, Header: header, OwnClient: r.OwnClient}
+}
+
+// agentLimit is where the request's agent would compact or stop if it were alone. The gateway's own window has no part in it.
+func (t *turn) agentLimit() agent.Limit {
+	request := agent.Request{Header: t.out.Header, System: t.request.System, Model: t.request.Model, MaxOutput: t.request.MaxOutput}
+	// A reseller's figures are too doubtful for a hard limit.
+	if model, known := llm.Lookup(request.Model); known && !model.Resold {
+		request.Window, request.MaxInput = model.Window, model.MaxInput
+	}
+	return agent.LimitOf(t.run.Agent, t.run.Plan.Compaction, request)
 }

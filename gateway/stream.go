@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"sync"
 
 	"condenser/internal/wire"
 )
@@ -48,7 +49,7 @@ func (s *stream) setSource(reply *http.Response) {
 	var source io.Reader = reply.Body
 	if encoding := encodingOf(reply.Header); encoding != "" {
 		// Creating a decoder reads from the body, which would delay the reply's headers.
-		source = &lazyReader{open: func() (io.Reader, error) { return decoders[encoding](s.body) }}
+		source = lazyReader(sync.OnceValues(func() (io.Reader, error) { return decoders[encoding](reply.Body) }))
 	}
 	s.body, s.source, s.err = reply.Body, bufio.NewReader(source), nil
 	s.reply = s.format.NewReply()
@@ -149,20 +150,13 @@ func dataOf(line []byte) []byte {
 	return nil
 }
 
-// lazyReader opens its reader at the first Read. With only err set, it is a reader that fails.
-type lazyReader struct {
-	open   func() (io.Reader, error)
-	reader io.Reader
-	err    error
-}
+// lazyReader asks for its reader at each Read.
+type lazyReader func() (io.Reader, error)
 
-func (l *lazyReader) Read(p []byte) (int, error) {
-	if l.open != nil {
-		l.reader, l.err = l.open()
-		l.open = nil
+func (open lazyReader) Read(p []byte) (int, error) {
+	reader, err := open()
+	if err != nil {
+		return 0, err
 	}
-	if l.err != nil {
-		return 0, l.err
-	}
-	return l.reader.Read(p)
+	return reader.Read(p)
 }

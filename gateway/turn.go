@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"condenser/condense"
+	"condenser/internal/agent"
 	"condenser/internal/llm"
 	"condenser/internal/wire"
 	"condenser/session"
@@ -15,7 +16,7 @@ import (
 
 // turn is one request of an agent, through all its attempts upstream.
 type turn struct {
-	*relay
+	*exchange
 	out *http.Request
 	// sent is the body as the client sent it.
 	sent    []byte
@@ -31,12 +32,14 @@ func (t *turn) prepare(counts bool) (err error) {
 		t.notices.tell("The gateway stores a task anew from the agent's history, since %v.", t.served.Damage)
 	}
 	// The agent's own history has outgrown the window, and its thinking is bound to our contexts. Agents retry a 503.
-	if errors.Is(err, archive.ErrLocked) && !t.observing() && t.served.WasCondensed() {
+	if errors.Is(err, archive.ErrLocked) && !t.run.Observe && t.served.WasCondensed() {
 		return &refusal{http.StatusServiceUnavailable, err.Error() + "."}
 	}
 	if t.served.TaskID != "" && t.served.Use == match.Turn {
 		t.monitor.noteTurn(t.served.TaskID)
-		t.report()
+		if t.isPrivate {
+			t.run.Record.Turn(t.served.TaskID, agent.IsSubagent(t.out.Header))
+		}
 	}
 	if err != nil && t.out.Context().Err() == nil {
 		t.notices.tell("The gateway sent a request up as it was, without condensing: %v.", err)
@@ -87,7 +90,7 @@ func (t *turn) send() (*http.Response, error) {
 		pieces = t.request.WithHistory(t.served.Messages())
 	}
 	out := t.out.Clone(t.out.Context())
-	out.GetBody = func() (io.ReadCloser, error) { return bodyBufferOf(t.out).reader(pieces), nil }
+	out.GetBody = func() (io.ReadCloser, error) { return t.buffer.reader(pieces), nil }
 	out.Body, _ = out.GetBody()
 	out.ContentLength, out.TransferEncoding = 0, nil
 	for _, piece := range pieces {
@@ -104,4 +107,24 @@ func (t *turn) observe(reply *wire.Reply) {
 	if err := t.served.Answered(reply); err != nil {
 		t.notices.tell("The gateway could not record a reply's usage, so the meter is an estimate: %v.", err)
 	}
+}
+
+// ranOut returns an overflow error's text for a reply that stopped at the end of the context window, and "" for any other reply.
+func ranOut(reply *wire.Reply) string {
+	if reply.Reason != llm.RanOutReason {
+		return ""
+	}
+	usage, _ := wire.ParseUsage(reply.Usage())
+	return llm.RanOut(usage)
+}
+
+// observeStream is observe for a streamed reply. The client already has it, so if it hit the end of the window
+// there is no retry: the context is made smaller for the next request.
+func (t *turn) observeStream(reply *wire.Reply) {
+	failure := ranOut(reply)
+	if failure == "" || t.run.Observe {
+		t.observe(reply)
+		return
+	}
+	t.mend(failure)
 }

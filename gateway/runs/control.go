@@ -2,6 +2,7 @@ package runs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -34,18 +35,14 @@ const statusCancelled = http.StatusGone
 
 // TakeCommands opens a control socket for a process that serves tasks and is no run. Without a temporary folder it takes none.
 func TakeCommands(tasks *session.Manager) (stop func()) {
-	scratch, err := newScratch(scratchPlaces())
-	if err == nil {
-		stop, err = serveControl(filepath.Join(scratch.path, "control"), tasks, http.NewServeMux())
+	var commands control
+	folder, noFolder := newScratch(scratchPlaces())
+	if socket, err := commands.serve(folder, tasks, http.NewServeMux()); socket == "" {
+		slog.Debug("no control socket", "cause", cmp.Or(noFolder, err))
 	}
-	if err != nil {
-		slog.Debug("no control socket", "cause", err)
-		return scratch.remove
-	}
-	closeSocket := stop
 	return func() {
-		closeSocket()
-		scratch.remove()
+		commands.close()
+		folder.remove()
 	}
 }
 
@@ -57,21 +54,30 @@ func Serving(tasks *session.Manager, taskID string) Tasks {
 	return nil
 }
 
-// serveControl serves commands on a Unix socket until stop is called. It has no authentication, so only the user may have access to the socket's folder.
-func serveControl(socket string, tasks *session.Manager, routes *http.ServeMux) (stop func(), err error) {
+// control serves commands on a Unix socket. It has no authentication, since only the user has access to the socket's folder.
+type control struct{ server http.Server }
+
+// serve returns the socket, or "" if there is no folder for it.
+func (c *control) serve(folder scratch, tasks *session.Manager, routes *http.ServeMux) (string, error) {
+	if folder.path == "" {
+		return "", nil
+	}
+	socket := filepath.Join(folder.path, "control")
 	listener, err := net.Listen("unix", socket)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	tasks.SetControl(socket)
 	routes.Handle("POST /status", handle(func(_ context.Context, taskID string) (report.Status, error) { return tasks.Status(taskID) }))
 	routes.Handle("POST /condense", handle(tasks.Condense))
 	routes.Handle("POST /preview", handle(tasks.Preview))
 	routes.Handle("POST /cancel", handle(tasks.Cancel))
-	server := &http.Server{Handler: routes, ReadHeaderTimeout: headerTimeout}
-	go func() { _ = server.Serve(listener) }()
-	return func() { _ = server.Close() }, nil
+	c.server.Handler, c.server.ReadHeaderTimeout = routes, headerTimeout
+	go func() { _ = c.server.Serve(listener) }()
+	return socket, nil
 }
+
+func (c *control) close() { _ = c.server.Close() }
 
 // handle adapts a command to HTTP, with its parameters and result in JSON.
 func handle[P, R any](command func(context.Context, P) (R, error)) http.HandlerFunc {

@@ -1,7 +1,6 @@
 package runs
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -47,14 +46,13 @@ type Host struct {
 	// Handover is nil without Options.From.
 	Handover *handover.Offer
 
-	options     Options
-	scratch     scratch
-	transport   agentTransport
-	recorder    *Recorder
-	stopControl func()
+	options   Options
+	scratch   scratch
+	transport agentTransport
+	recorder  *Recorder
+	control   control
 
 	mu       sync.Mutex
-	window   int
 	gateways map[string]*gateway.Gateway
 }
 
@@ -66,7 +64,7 @@ func Start(options Options) (*Host, error) {
 	}
 	h := &Host{
 		Agent: launch.For(options.Command[0], agent.Launchers()), options: options, scratch: scratch,
-		window: options.Window, gateways: map[string]*gateway.Gateway{}, stopControl: func() {},
+		gateways: map[string]*gateway.Gateway{},
 	}
 	origin, tasksDir := options.Origin, options.DataDir
 	if options.Observe {
@@ -100,7 +98,9 @@ func (h *Host) prepare() error {
 		return err
 	}
 	dataDir := h.options.DataDir
-	socket, noControl := h.startControl()
+	routes := http.NewServeMux()
+	routes.Handle("POST /gateway", handle(func(_ context.Context, upstream string) (string, error) { return h.open(upstream) }))
+	socket, noControl := h.control.serve(h.scratch, h.Manager, routes)
 	h.recorder, err = Begin(dataDir, Record{
 		Agent: h.Agent.Command, Folder: folder, Observing: h.options.Observe, Control: socket,
 	})
@@ -126,24 +126,7 @@ func (h *Host) prepare() error {
 	}
 	h.Plan.Env[Variable], h.Plan.Env["CONDENSER_DATA_DIR"] = id, dataDir
 	h.transport.configure(h.Plan.Network)
-	h.adoptWindow()
 	return nil
-}
-
-// startControl starts the control server and returns its socket, or "" if the run has no temporary folder.
-func (h *Host) startControl() (string, error) {
-	if h.scratch.path == "" {
-		return "", nil
-	}
-	socket := filepath.Join(h.scratch.path, "control")
-	routes := http.NewServeMux()
-	routes.Handle("POST /gateway", handle(func(_ context.Context, upstream string) (string, error) { return h.open(upstream) }))
-	stop, err := serveControl(socket, h.Manager, routes)
-	if err != nil {
-		return "", err
-	}
-	h.stopControl = stop
-	return socket, nil
 }
 
 // Notes returns what to tell the user before the agent starts. Each of the agent's limitations is mentioned in one run only.
@@ -155,16 +138,6 @@ func (h *Host) Notes() []string {
 	return notes
 }
 
-// adoptWindow gives the gateways the window from the agent's settings, unless Options.Window is set.
-func (h *Host) adoptWindow() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.window = cmp.Or(h.window, h.Plan.Window)
-	for upstream, running := range h.gateways {
-		running.Adopt(gateway.Options{Upstream: upstream, Window: h.window})
-	}
-}
-
 // open returns the URL of the run's gateway for an upstream, and starts it if need be.
 func (h *Host) open(upstream string) (string, error) {
 	upstream = gateway.ResolveUpstream(h.options.DataDir, upstream)
@@ -174,17 +147,9 @@ func (h *Host) open(upstream string) (string, error) {
 		return running.URL(), nil
 	}
 	running, err := gateway.Start(h.Manager, gateway.Options{
-		Upstream: upstream, DataDir: h.options.DataDir, Window: h.window, Agent: h.Agent.Name, Notice: h.trouble, Transport: &h.transport,
-		Private: &gateway.Private{
-			Observe:     h.options.Observe,
-			Project:     h.Record().Folder,
-			Main:        func() string { return h.Record().Main },
-			Handover:    h.Handover,
-			AgentWindow: func(model string) int { return h.Plan.Windows[model] },
-			AgentLimit: func(request agent.Request) agent.Limit {
-				return agent.LimitOf(h.Agent.Name, h.Plan.Compaction, request)
-			},
-			Turn: func(taskID string, header http.Header) { h.recorder.Turn(taskID, agent.IsSubagent(header)) },
+		Upstream: upstream, DataDir: h.options.DataDir, Window: h.options.Window, Notice: h.trouble, Transport: &h.transport,
+		Run: &gateway.Run{
+			Agent: h.Agent.Name, Project: h.Record().Folder, Observe: h.options.Observe, Handover: h.Handover, Plan: &h.Plan, Record: h.recorder,
 		},
 	})
 	if err != nil {
@@ -238,7 +203,7 @@ func (h *Host) Environ() []string {
 
 // Finish stops serving, and waits until what was spent is recorded. The tasks can still be read.
 func (h *Host) Finish() {
-	h.stopControl()
+	h.control.close()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, running := range h.gateways {

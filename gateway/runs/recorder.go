@@ -53,6 +53,9 @@ func (r *Recorder) Record() Record {
 	return record
 }
 
+// Main is the record's Main.
+func (r *Recorder) Main() string { return r.Record().Main }
+
 // Turn notes that a task has called its model.
 func (r *Recorder) Turn(taskID string, subagent bool) {
 	r.mu.Lock()
