@@ -35,9 +35,6 @@ func (m *Manager) addRecall(ctx context.Context, sent Context, turn recall.Turn,
 	b := t.Budget(s)
 	t.Unlock()
 	found, isWanted, err := m.Indexer.ForTurn(ctx, s, turn, m.Projects.RecalledBy(s), b.RoomForRecall(recall.MostTokens, pending))
-	if found.IsBehind {
-		m.Indexer.CatchUpLater(m.Projects.RecalledBy(s))
-	}
 	if !isWanted {
 		return sent, err
 	}
@@ -47,7 +44,7 @@ func (m *Manager) addRecall(ctx context.Context, sent Context, turn recall.Turn,
 	return With(m, s.ID(), func(t *Task) (Context, error) {
 		now, err := t.Store(archive.MayHold, func(c *archive.Change) error {
 			if isUnmoved(c.Now()) && len(c.Now().Additions()) == len(s.Additions()) {
-				c.Add(found.Addition)
+				c.Add(found)
 			}
 			return nil
 		})

@@ -72,7 +72,7 @@ func New(options Options) *Manager {
 		Indexer: recall.NewIndexer(folder, group), scratch: options.Scratch, listen: options.Listen,
 	}
 	indexes := m.Indexer.Indexes
-	m.Recall = recall.Finder{Indexes: indexes, Tasks: m}
+	m.Recall = recall.Finder{Indexes: indexes, Tasks: m, Settings: m}
 	m.Projects = projects.Memory{Folder: folder, Indexes: indexes, Tasks: m}
 	m.Handovers = handover.Finder{Indexes: indexes, Tasks: m}
 	m.Withdrawals = withdraw.Editor{Folder: folder, Indexer: m.Indexer, Tasks: m}

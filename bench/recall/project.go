@@ -96,9 +96,8 @@ func (b bench) hide(name string, c quizfile.Case, others []stretch, score *proje
 }
 
 func (b bench) recallIn(project, taskID string, c quizfile.Case, score *projectScore) error {
-	indexes := recall.Indexes{Folder: archive.Folder(b.tasks.DataDir())}
 	for _, q := range c.Questions {
-		found, err := indexes.ForFirstTurn(b.ctx, "new", q.Question, project)
+		found, err := b.tasks.Indexer.ForFirstTurn(b.ctx, "new", q.Question, project)
 		if err != nil {
 			return err
 		}
@@ -111,8 +110,8 @@ func (b bench) recallIn(project, taskID string, c quizfile.Case, score *projectS
 	messages, err := wire.Anthropic.ParseAll(c.Messages)
 	for _, message := range messages {
 		if turn := message.Typed(); turn != "" && err == nil {
-			var found recall.Recalled
-			found, err = indexes.ForFirstTurn(b.ctx, taskID, turn, project)
+			var found archive.Addition
+			found, err = b.tasks.Indexer.ForFirstTurn(b.ctx, taskID, turn, project)
 			score.unrelated = append(score.unrelated, found.Tokens)
 		}
 	}

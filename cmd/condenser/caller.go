@@ -30,7 +30,7 @@ func (c call) answersAgent() bool { return c.isOn("as-agent") || c.flag("run") !
 func (c taskCall) agent(isTyped bool) (tools.Agent, error) {
 	if c.flag("run") == "" {
 		folder, _ := os.Getwd() // without it, a call must name its task
-		return tools.Agent{Tasks: c.tasks, Folder: folder}, nil
+		return tools.Agent{Tasks: c.tasks, Caller: recall.Caller{Folder: folder}}, nil
 	}
 	record, err := runs.Load(c.tasks.DataDir(), c.flag("run"))
 	switch {
@@ -41,7 +41,7 @@ func (c taskCall) agent(isTyped bool) (tools.Agent, error) {
 	case record.Main == "" && isTyped:
 		return tools.Agent{}, errNoTaskYet
 	}
-	agent := tools.Agent{Tasks: c.tasks, Within: record.Tasks}
+	agent := tools.Agent{Tasks: c.tasks, Caller: recall.Caller{Within: record.Tasks}}
 	// The user types in the main conversation. But any of a run's conversations may call a tool, and several may be at work at once.
 	if isTyped || len(record.Tasks) == 1 {
 		agent.Own = record.Main

@@ -79,7 +79,7 @@ func searchHere(c taskCall, params *recall.SearchParams) error {
 	switch project := currentProject(); {
 	case c.flag("run") != "":
 		scope = "This run's task"
-	case params.Range == "" && project != "" && c.tasks.Projects.HasTasks(project):
+	case params.Range == "" && project != "" && c.tasks.Indexer.HasTasks(project):
 		params.Project, scope = project, "Project "+project
 	default:
 		// A range belongs to one task, and an imported task may have no project.
@@ -100,7 +100,7 @@ func searchHere(c taskCall, params *recall.SearchParams) error {
 func startsWithTask(c taskCall) bool {
 	folder, _ := os.Getwd() // without it, no workspace's settings apply
 	mustName := c.isOn("as-agent") && c.flag("run") == "" && !c.tasks.Settings(folder).ProjectMemory
-	return len(c.args) > 1 && (mustName || tools.IsTicket(c.args[0]) || c.isTask(c.args[0]))
+	return len(c.args) > 1 && (mustName || recall.IsTicket(c.args[0]) || c.isTask(c.args[0]))
 }
 
 // printHits gives a terminal each passage as it was laid out, and a pipe one line for each.

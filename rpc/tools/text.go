@@ -62,11 +62,16 @@ func whereElse(hit recall.Hit) (notes []string) {
 func pageResult(taskID string, page recall.Page) Result {
 	page, notes := forModel(page)
 	heading := fmt.Sprintf("Record of %s/%s, from character %d of %d.", taskID, page.Handle, page.Offset, page.Total)
-	if !page.Date.IsZero() {
+	isShared := !page.Date.IsZero()
+	if isShared {
 		heading += " Its date is " + recall.Provenance(page.Date, "") + "."
 	}
 	if page.NextOffset > 0 {
 		heading += fmt.Sprintf(" The next page starts at offset %d.", page.NextOffset)
 	}
-	return Result{heading + notes + "\n\n" + page.Text, page}
+	text := heading + notes + "\n\n" + page.Text
+	if isShared {
+		text = recall.Enclose(text)
+	}
+	return Result{text, page}
 }

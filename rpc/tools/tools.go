@@ -1,8 +1,7 @@
 // Package tools implements the recall tools, search and read, that an agent calls through MCP, JSON-RPC or its shell.
-// It decides which task a call may access, and formats the result for a model.
+// It formats their results for a model. Package recall decides which tasks a call may reach.
 //
 // tools.json is the tools' only definition: the OpenClaw plugin bundles it, and the VS Code manifest is generated from it.
-// A call reads the caller's task and, with projectMemory on, its project's others. It never reads an abandoned branch.
 // No tool lists or changes tasks. The package has no state and no locks.
 package tools
 
@@ -64,17 +63,10 @@ type Result struct {
 	Data any    `json:"data"`
 }
 
-// Agent is a caller of the tools, with the tasks that it may access.
+// Agent is a caller of the tools.
 type Agent struct {
 	Tasks *session.Manager
-	// Own is the caller's task, if that is known. Otherwise a call must name a task or a ticket.
-	Own string
-	// Within lists the only tasks that may be the caller's own. Empty allows all.
-	Within []string
-	// Folder is where the caller seems to work, if that is known.
-	Folder string
-	// InPlugin says that it surely works there, and that its history is archived only after each turn, which is too late for a ticket.
-	InPlugin bool
+	recall.Caller
 }
 
 // Call runs a tool by its name.
@@ -97,46 +89,26 @@ func (a Agent) Call(ctx context.Context, name string, input json.RawMessage) (Re
 
 // InTask returns an Agent that has one task, and need not name it.
 func InTask(tasks *session.Manager, taskID string) Agent {
-	return Agent{Tasks: tasks, Own: taskID, Within: []string{taskID}}
+	return Agent{Tasks: tasks, Caller: recall.Caller{Own: taskID, Within: []string{taskID}}}
 }
 
 // Search implements condenser_search.
 func (a Agent) Search(ctx context.Context, arguments Arguments) (Result, error) {
-	reach, err := a.reach(ctx, arguments.TaskID, "")
-	if err != nil {
-		return Result{}, err
-	}
-	found, err := a.Tasks.Recall.SearchWithin(ctx, recall.SearchParams{
-		Query: arguments.Query, Author: arguments.Author, Tool: arguments.Tool, Range: arguments.Range,
+	hits, err := a.Tasks.Recall.SearchFor(ctx, a.Caller, recall.SearchParams{
+		TaskID: arguments.TaskID, Query: arguments.Query, Author: arguments.Author, Tool: arguments.Tool, Range: arguments.Range,
 		Limit: min(cmp.Or(max(arguments.Limit, 0), defaultHits), maxHits),
-	}, reach)
-	text := HitsText(found.Hits, sharedOrigin)
-	if slices.ContainsFunc(found.Hits, func(hit recall.Hit) bool { return hit.Shared }) {
+	})
+	text := HitsText(hits, sharedOrigin)
+	if slices.ContainsFunc(hits, func(hit recall.Hit) bool { return hit.Shared }) {
 		text = recall.Enclose(text)
 	}
-	return Result{text, found}, err
+	return Result{text, recall.Found{Hits: hits}}, err
 }
 
 // Read implements condenser_read.
 func (a Agent) Read(ctx context.Context, arguments Arguments) (Result, error) {
-	inHandle, handle := recall.SplitHandle("", arguments.Handle)
-	reach, err := a.reach(ctx, arguments.TaskID, inHandle)
-	if err != nil {
-		return Result{}, err
-	}
-	params := recall.ReadParams{
-		TaskID: reach.Own, Handle: arguments.Handle, Query: arguments.Query, Offset: arguments.Offset, Limit: min(arguments.Limit, maxPageLength),
-	}
-	switch {
-	case reach.Other != "":
-		params.Handle = handle
-		page, err := a.Tasks.Recall.ReadShared(ctx, params, reach)
-		result := pageResult(reach.Other, page)
-		result.Text = recall.Enclose(result.Text)
-		return result, err
-	case reach.Own == "":
-		return Result{}, errors.New("the handle names no task: write it as a search gives it, such as task/m12")
-	}
-	page, err := a.Tasks.Recall.Read(ctx, params)
-	return pageResult(reach.Own, page), err
+	taskID, page, err := a.Tasks.Recall.ReadFor(ctx, a.Caller, recall.ReadParams{
+		TaskID: arguments.TaskID, Handle: arguments.Handle, Query: arguments.Query, Offset: arguments.Offset, Limit: min(arguments.Limit, maxPageLength),
+	})
+	return pageResult(taskID, page), err
 }

@@ -87,9 +87,6 @@ func (h *Plugins) recallAtStart(ctx context.Context, settings experiments.Settin
 	if err != nil {
 		slog.Debug("the turn goes without autoRecall", "task", task.TaskID, "cause", err)
 	}
-	if found.IsBehind {
-		h.tasks.Indexer.CatchUpLater(task.Project)
-	}
 	return found.Text
 }
 

@@ -40,11 +40,6 @@ func (m Memory) RecalledBy(s *archive.Snapshot) string {
 	return s.Summary().Project
 }
 
-// HasTasks reports whether any task belongs to a project.
-func (m Memory) HasTasks(project string) bool {
-	return m.Indexes.Has(func(task archive.Summary) bool { return task.Project == project })
-}
-
 // Briefing is what a new task starts with. It is empty for one that gets none, and holds what could be read beside an error.
 func (m Memory) Briefing(settings experiments.Settings, task archive.Summary) (string, error) {
 	if !Remembers(settings, task) {

@@ -51,18 +51,11 @@ type request struct {
 	room int
 }
 
-// Recalled is what a turn gains. With nothing to add, its Text is empty.
-type Recalled struct {
-	archive.Addition
-	// IsBehind says that some tasks were left out, since they have yet to be indexed.
-	IsBehind bool
-}
-
-// choose searches a scope for the turn, and words the passages, redacted and escaped.
-func (x Indexes) choose(ctx context.Context, scope Scope, request request) (Recalled, error) {
+// choose searches a scope for the turn, and words the passages, redacted and escaped. With nothing to add, the Text is empty.
+func (x *Indexer) choose(ctx context.Context, within scope, request request) (recalled archive.Addition, _ error) {
 	known := sync.OnceValue(func() string { return flatText(request.context) })
 	best := 0.0
-	w := &sweep{Scope: scope, within: func(task *swept, number int) bool { return !task.isOwn || request.isPast(number) }}
+	w := &searchRun{scope: within, within: func(task *searchedTask, number int) bool { return !task.isOwn || request.isPast(number) }}
 	w.query = search.Query{Text: request.turn, Limit: mostPassages, Unasked: true, Accept: func(hit search.Hit) bool {
 		isOwn := w.tasks[hit.History].isOwn
 		if (isOwn && !isAbout(hit)) || (!isOwn && !isWorthFetching(hit, request.turn)) {
@@ -73,11 +66,13 @@ func (x Indexes) choose(ctx context.Context, scope Scope, request request) (Reca
 	}}
 	// A turn such as "go on" doesn't wait for a search that could bring nothing.
 	if search.New(w.query).MostTelling() < leastTellingFor(request.turn) {
-		w.Others = nil
+		w.others = nil
 	}
-	hits, err := w.run(ctx, x)
+	hits, err := w.run(ctx, x.Indexes)
+	if w.isBehind {
+		x.catchUpLater(within.others)
+	}
 
-	recalled := Recalled{IsBehind: w.isBehind}
 	opening, quotes := fromOwnTask, ""
 	for _, hit := range hits {
 		task, nextOpening := w.tasks[hit.History], opening

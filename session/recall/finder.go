@@ -1,12 +1,11 @@
 package recall
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
+	"condenser/experiments"
 	"condenser/internal/repository"
 	"condenser/internal/slow"
 	"condenser/session/archive"
@@ -17,10 +16,17 @@ type Tasks interface {
 	Snapshot(taskID string) (*archive.Snapshot, error)
 }
 
+// Settings gives those in force for a folder, and for a task.
+type Settings interface {
+	Settings(folder string) experiments.Settings
+	SettingsOf(*archive.Snapshot) *experiments.Resolution
+}
+
 // Finder searches and reads a data folder's tasks by their ids. Its calls may be slow, and hold up nobody.
 type Finder struct {
-	Indexes Indexes
-	Tasks   Tasks
+	Indexes  Indexes
+	Tasks    Tasks
+	Settings Settings
 }
 
 func (f Finder) snapshot(ctx context.Context, taskID string) (*archive.Snapshot, error) {
@@ -29,61 +35,48 @@ func (f Finder) snapshot(ctx context.Context, taskID string) (*archive.Snapshot,
 }
 
 // Search is the user's. It ranks the passages of a task's originals, of a project's, or of all tasks'.
-func (f Finder) Search(ctx context.Context, params SearchParams) (Found, error) {
-	var scope Scope
+func (f Finder) Search(ctx context.Context, params SearchParams) (_ Found, err error) {
+	var within scope
 	switch {
 	case params.AllTasks:
-		scope.Others = func(archive.Summary) bool { return true }
+		within.others = func(archive.Summary) bool { return true }
 	case params.Project != "":
 		root := repository.Root(params.Project)
-		scope.Others = func(task archive.Summary) bool { return task.Project == root }
+		within.others = func(task archive.Summary) bool { return task.Project == root }
 	default:
-		return f.SearchWithin(ctx, params, Reach{Own: params.TaskID})
+		if within.own, err = f.snapshot(ctx, params.TaskID); err != nil {
+			return Found{}, err
+		}
 	}
-	slow.Begin(ctx)
-	return f.Indexes.Search(ctx, scope, params)
+	return f.Indexes.search(ctx, within, params)
 }
 
-// Reach is what an agent's call covers.
-type Reach struct {
-	// Own is its own task, which it sees as it is.
-	Own string
-	// Project is the one whose memory it sees as well, or only the task Other of that.
-	Project, Other string
-}
-
-// NotInProject is the error for a task that an agent may not reach. It is the same for one that doesn't exist.
-func NotInProject(taskID string) error {
-	return fmt.Errorf("task %q is not one that this project shares: a search gives the handles that can be read", taskID)
-}
-
-// SearchWithin is Search for an agent.
-func (f Finder) SearchWithin(ctx context.Context, params SearchParams, reach Reach) (Found, error) {
-	scope, isShared := Scope{IsShared: true}, SharedWith(reach.Project)
-	// A range belongs to one task.
-	if reach.Project != "" && (reach.Own == "" || params.Range == "") {
-		scope.Others = isShared
-	}
-	var err error
+// SearchFor is Search for an agent. The TaskID is the one that it has named, if any.
+func (f Finder) SearchFor(ctx context.Context, caller Caller, params SearchParams) ([]Hit, error) {
+	r, err := f.reachOf(ctx, caller, params.TaskID, "")
+	within := scope{isShared: true}
 	switch {
-	case reach.Other != "":
-		_, err = f.shared(ctx, reach)
-		scope.Others = func(task archive.Summary) bool { return task.TaskID == reach.Other && isShared(task) }
-	case reach.Own == "" && reach.Project != "":
-		slow.Begin(ctx)
-		params.Project = reach.Project
+	case err != nil:
+	case r.other != "":
+		_, err = f.shared(ctx, r)
+		within.others = func(task archive.Summary) bool { return task.TaskID == r.other && sharedWith(r.project)(task) }
+	case r.own == "" && r.project != "":
+		params.Project, within.others = r.project, sharedWith(r.project)
 	default:
-		scope.Own, err = f.snapshot(ctx, reach.Own)
+		// A range belongs to one task.
+		if within.own, err = f.snapshot(ctx, r.own); r.project != "" && params.Range == "" {
+			within.others = sharedWith(r.project)
+		}
 	}
 	if err != nil {
-		return Found{}, err
+		return nil, err
 	}
-	found, err := f.Indexes.Search(ctx, scope, params)
 	// What is wrong with a file of any project is the user's business.
-	return Found{Hits: found.Hits}, err
+	found, err := f.Indexes.search(ctx, within, params)
+	return found.Hits, err
 }
 
-// Read returns a page of an original.
+// Read is the user's. It returns a page of an original.
 func (f Finder) Read(ctx context.Context, params ReadParams) (Page, error) {
 	taskID, handle := SplitHandle(params.TaskID, params.Handle)
 	if params.TaskID != "" && taskID != params.TaskID {
@@ -94,42 +87,36 @@ func (f Finder) Read(ctx context.Context, params ReadParams) (Page, error) {
 		return Page{}, err
 	}
 	params.Handle = handle
-	return Read(ctx, s, params)
+	return reading{ReadParams: params}.page(ctx, s)
 }
 
-// ReadShared is Read for an agent, in the task Other of its reach.
-func (f Finder) ReadShared(ctx context.Context, params ReadParams, reach Reach) (Page, error) {
-	s, err := f.shared(ctx, reach)
-	if err != nil {
-		return Page{}, err
+// ReadFor is Read for an agent, and also names the task that was read. The TaskID is the one that it has named, if any.
+func (f Finder) ReadFor(ctx context.Context, caller Caller, params ReadParams) (taskID string, _ Page, _ error) {
+	inHandle, handle := SplitHandle("", params.Handle)
+	r, err := f.reachOf(ctx, caller, params.TaskID, inHandle)
+	params.TaskID, params.Abandoned, params.Dropped = r.own, false, false
+	switch {
+	case err != nil:
+		return "", Page{}, err
+	case r.own == "" && r.other == "":
+		return "", Page{}, errors.New("the handle names no task: write it as a search gives it, such as task/m12")
+	case r.other == "":
+		page, err := f.Read(ctx, params)
+		return r.own, page, err
 	}
-	return ReadShared(ctx, s, params)
+	s, err := f.shared(ctx, r)
+	if err != nil {
+		return "", Page{}, err
+	}
+	params.Handle = handle
+	page, err := readShared(ctx, s, params)
+	return r.other, page, err
 }
 
-func (f Finder) shared(ctx context.Context, reach Reach) (*archive.Snapshot, error) {
-	s, err := f.snapshot(ctx, reach.Other)
-	if errors.Is(err, archive.ErrNotFound) || (err == nil && !SharedWith(reach.Project)(s.Summary())) {
-		return nil, NotInProject(reach.Other)
+func (f Finder) shared(ctx context.Context, r reach) (*archive.Snapshot, error) {
+	s, err := f.snapshot(ctx, r.other)
+	if errors.Is(err, archive.ErrNotFound) || (err == nil && !sharedWith(r.project)(s.Summary())) {
+		return nil, notShared(r.other)
 	}
 	return s, err
-}
-
-// activeTasks is how many of the tasks that changed last may have an agent at work.
-const activeTasks = 16
-
-// TasksHolding lists the active tasks whose context holds a word.
-func (f Finder) TasksHolding(ctx context.Context, word string) (taskIDs []string, err error) {
-	slow.Begin(ctx)
-	listing, err := f.Indexes.Folder.List()
-	for _, listed := range listing.Tasks[:min(len(listing.Tasks), activeTasks)] {
-		// A task that can't be read is not one in which an agent has just taken a turn.
-		s, err := f.Tasks.Snapshot(listed.TaskID)
-		holdsWord := func(number int) bool {
-			return s.Kept(number) != nil && bytes.Contains(s.Kept(number).Raw, []byte(word))
-		}
-		if err == nil && slices.ContainsFunc(s.Branch(), holdsWord) {
-			taskIDs = append(taskIDs, listed.TaskID)
-		}
-	}
-	return taskIDs, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -70,7 +71,7 @@ func (x *Indexer) run(taskID string, job *indexJob) {
 	job.working <- struct{}{}
 	defer func() { <-job.working }()
 	if s := x.take(job); s != nil {
-		_ = background.Recovering("indexing a task", func() { x.Update(context.Background(), s) }) // logged
+		_ = background.Recovering("indexing a task", func() { x.index(s) }) // logged
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -109,12 +110,27 @@ func (x *Indexer) Unindex(taskID string) error {
 	return x.Remove(taskID)
 }
 
-// CatchUpLater indexes those of a project's tasks that a turn had no time for.
-func (x *Indexer) CatchUpLater(project string) {
-	if x.isCatchingUp.CompareAndSwap(false, true) {
-		x.group.Go("indexing a project", func() {
-			defer x.isCatchingUp.Store(false)
-			x.CatchUp(x.group, SharedWith(project))
-		})
+// index brings a task's index up to a snapshot, ahead of its next search.
+func (x *Indexer) index(s *archive.Snapshot) {
+	// Whoever has changed the task since will do it. And damage is left for whoever uses the task, so that they hear of it.
+	if file := x.Folder.File(s.ID()); stampOf(file, s) != "" {
+		_, _ = x.update(context.Background(), file, x.read(file, header{}, new([]byte)), s) // a search will meet the same error, and report it
 	}
+}
+
+// catchUpLater indexes the wanted tasks that a turn had no time for. It gives up on a disk that takes no index.
+func (x *Indexer) catchUpLater(isWanted func(archive.Summary) bool) {
+	if !x.isCatchingUp.CompareAndSwap(false, true) {
+		return
+	}
+	x.group.Go("indexing a project", func() {
+		defer x.isCatchingUp.Store(false)
+		tasks, _, _ := x.list(isWanted, briefly)
+		var buffer []byte
+		for _, task := range slices.DeleteFunc(tasks, listed.isIndexed) {
+			if _, err := x.current(x.group, task, briefly, &buffer); x.group.Err() != nil || (err == nil && x.readHeader(task.file, &buffer).Version == 0) {
+				return
+			}
+		}
+	})
 }

@@ -29,15 +29,6 @@ const listers = 4
 // before it is used, and what it lacks is added then. Any number of goroutines and processes may use them at once.
 type Indexes struct{ Folder archive.Folder }
 
-// Update brings a task's index up to a snapshot, ahead of its next search.
-func (x Indexes) Update(ctx context.Context, s *archive.Snapshot) {
-	file := x.Folder.File(s.ID())
-	// Whoever has changed the task since will do it. And damage is left for whoever uses the task, so that they hear of it.
-	if stampOf(file, s) != "" {
-		_, _ = x.update(ctx, file, x.read(file, header{}, new([]byte)), s) // a search will meet the same error, and report it
-	}
-}
-
 // stampOf is a file's stamp, if it holds just what a snapshot does.
 func stampOf(file archive.File, s *archive.Snapshot) string {
 	stamp := file.Stamp()
@@ -129,19 +120,21 @@ func (index *taskIndex) extended(ctx context.Context, s *archive.Snapshot) (*tas
 	return next, err
 }
 
-// listed is a task as it is now. stamp is its file's, and isIndexed says that its index has all of it.
+// listed is a task as it is now, with its file's stamp and the header of its index.
 type listed struct {
 	archive.Summary
-	file      archive.File
-	stamp     string
-	isIndexed bool
-	stored    header
+	file   archive.File
+	stamp  string
+	stored header
 }
+
+// isIndexed reports whether the index has all of the task.
+func (l listed) isIndexed() bool { return l.stamp != "" && l.stamp == l.stored.Stamp }
 
 // look opens a task only if it has changed since it was indexed.
 func (x Indexes) look(file archive.File, patience time.Duration, buffer *[]byte) (task listed, err error) {
 	stored, stamp := x.readHeader(file, buffer), file.Stamp()
-	if task = (listed{stored.Summary, file, stamp, stamp != "" && stamp == stored.Stamp, stored}); !task.isIndexed {
+	if task = (listed{stored.Summary, file, stamp, stored}); !task.isIndexed() {
 		task.Summary, _, err = file.Peek(patience)
 	}
 	return task, err
@@ -190,13 +183,13 @@ func (x Indexes) Tasks(isWanted func(archive.Summary) bool) (tasks []archive.Sum
 	return tasks, err
 }
 
-// Has reports whether any task is wanted. It is quick if one is.
-func (x Indexes) Has(isWanted func(archive.Summary) bool) bool {
+// HasTasks reports whether any task belongs to a project. It is quick if one does.
+func (x Indexes) HasTasks(project string) bool {
 	files, _ := x.Folder.Files()
 	var buffer []byte
 	return slices.ContainsFunc(files, func(file archive.File) bool {
 		task, err := x.look(file, briefly, &buffer)
-		return err == nil && isWanted(task.Summary)
+		return err == nil && task.Project == project
 	})
 }
 
@@ -214,18 +207,4 @@ func (x Indexes) current(ctx context.Context, task listed, patience time.Duratio
 		return nil, err
 	}
 	return x.update(ctx, task.file, stored, s)
-}
-
-// CatchUp indexes the wanted tasks that lack it, such as those of an earlier release. It gives up on a disk that takes no index.
-func (x Indexes) CatchUp(ctx context.Context, isWanted func(archive.Summary) bool) {
-	tasks, _, _ := x.list(isWanted, briefly)
-	var buffer []byte
-	for _, task := range tasks {
-		if task.isIndexed {
-			continue
-		}
-		if _, err := x.current(ctx, task, briefly, &buffer); ctx.Err() != nil || (err == nil && x.readHeader(task.file, &buffer).Version == 0) {
-			return
-		}
-	}
 }

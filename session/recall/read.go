@@ -36,8 +36,6 @@ type ReadParams struct {
 	Abandoned bool `json:"abandoned,omitempty"`
 	// Dropped reads what the user has dropped too, and is likewise only for them.
 	Dropped bool `json:"dropped,omitempty"`
-
-	isShared bool
 }
 
 // Page is part of an original. Offsets count characters.
@@ -72,19 +70,20 @@ func parseRange(handle string) (first, last int, ok bool) {
 	return min(first, last), max(first, last), first > 0 && last > 0
 }
 
-// Read returns a page of an original. The handle must be a bare one.
-func Read(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, error) {
-	return read(ctx, s, params)
+// reading is one read of a task. Its handle is a bare one.
+type reading struct {
+	ReadParams
+	// isShared is set for the agent of another task.
+	isShared bool
 }
 
-// ReadShared is Read for the agent of another task.
-func ReadShared(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, error) {
+// readShared gives a page to the agent of another task.
+func readShared(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, error) {
 	// These may hold what the task was handed, or told of a third.
 	if archive.HandleNumber(params.Handle, "p")+archive.HandleNumber(params.Handle, "c") > 0 {
 		return Page{}, fmt.Errorf("task %q shares its messages and chapters, and no pins or condensed messages: a search gives the handles that can be read", s.ID())
 	}
-	params.isShared, params.Abandoned, params.Dropped = true, false, false
-	page, err := read(ctx, s, params)
+	page, err := reading{params, true}.page(ctx, s)
 	for at, picture := range page.Pictures {
 		page.Pictures[at].Link = excerpt.Redact(picture.Link)
 	}
@@ -96,32 +95,32 @@ func ReadShared(ctx context.Context, s *archive.Snapshot, params ReadParams) (Pa
 	return page, err
 }
 
-func read(ctx context.Context, s *archive.Snapshot, params ReadParams) (Page, error) {
-	params.Limit = cmp.Or(max(params.Limit, 0), defaultPage)
+func (r reading) page(ctx context.Context, s *archive.Snapshot) (Page, error) {
+	r.Limit = cmp.Or(max(r.Limit, 0), defaultPage)
 	marksOf := func(int) archive.Marks { return archive.Marks{} }
-	if params.Dropped {
+	if r.Dropped {
 		s, marksOf = s.WithDropped(), s.Marks()
 	}
-	text, abandoned, err := resolve(ctx, s, params, marksOf)
+	text, abandoned, err := r.wholeText(ctx, s, marksOf)
 	if err != nil {
 		return Page{}, err
 	}
-	if params.isShared {
+	if r.isShared {
 		text = excerpt.Redact(text)
 	}
-	runes, offset := []rune(text), params.Offset
+	runes, offset := []rune(text), r.Offset
 	if offset == 0 {
-		offset = startOfMatch(text, params.Query, params.Limit)
+		offset = startOfMatch(text, r.Query, r.Limit)
 	}
 	if offset < 0 || offset > len(runes) {
-		return Page{}, fmt.Errorf("%s has %d characters: give an offset from 0 to that", params.Handle, len(runes))
+		return Page{}, fmt.Errorf("%s has %d characters: give an offset from 0 to that", r.Handle, len(runes))
 	}
-	end := offset + min(params.Limit, len(runes)-offset)
-	page := Page{Handle: params.Handle, Text: string(runes[offset:end]), Offset: offset, Total: len(runes), Abandoned: abandoned}
-	if number := archive.HandleNumber(params.Handle, "m"); number > 0 && number <= s.NodeCount() {
+	end := offset + min(r.Limit, len(runes)-offset)
+	page := Page{Handle: r.Handle, Text: string(runes[offset:end]), Offset: offset, Total: len(runes), Abandoned: abandoned}
+	if number := archive.HandleNumber(r.Handle, "m"); number > 0 && number <= s.NodeCount() {
 		page.Marks = marksOf(number)
 		// A picture that the task had recalled is not its own to share.
-		if params.Offset == 0 && (!params.isShared || !strings.Contains(text, search.EchoNote)) {
+		if r.Offset == 0 && (!r.isShared || !strings.Contains(text, search.EchoNote)) {
 			page.Pictures, err = picturesOf(ctx, s, number)
 		}
 	}
@@ -142,44 +141,45 @@ func startOfMatch(text, query string, length int) int {
 	return 0
 }
 
-func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams, marksOf func(int) archive.Marks) (text string, abandoned bool, err error) {
-	if reply := s.LastReply(); reply.Message != nil && reply.Handle == params.Handle {
+// wholeText is all that the handle names.
+func (r reading) wholeText(ctx context.Context, s *archive.Snapshot, marksOf func(int) archive.Marks) (text string, abandoned bool, err error) {
+	if reply := s.LastReply(); reply.Message != nil && reply.Handle == r.Handle {
 		return reply.Plain(), false, nil
 	}
 	for _, pinned := range s.AllPins() {
-		if pinned.Handle == params.Handle && pinned.Note != "" {
+		if pinned.Handle == r.Handle && pinned.Note != "" {
 			return pinned.Note, false, nil
 		}
 	}
 	isPast := s.InPast()
-	inPast := func(number int) bool { return isPast(number) && (!params.isShared || !s.IsInherited(number)) }
-	if number := archive.HandleNumber(params.Handle, "c"); number > 0 && number <= len(s.Condensations()) {
+	inPast := func(number int) bool { return isPast(number) && (!r.isShared || !s.IsInherited(number)) }
+	if number := archive.HandleNumber(r.Handle, "c"); number > 0 && number <= len(s.Condensations()) {
 		covers := s.Condensation(number).Covers
 		abandoned = covers != 0 && !inPast(covers)
-		if abandoned && !params.Abandoned {
-			return "", false, s.UnknownHandle(params.Handle, false)
+		if abandoned && !r.Abandoned {
+			return "", false, s.UnknownHandle(r.Handle, false)
 		}
 		text, err = s.CondensedText(number)
 		return text, abandoned, err
 	}
-	if number := archive.HandleNumber(params.Handle, archive.ChapterPrefix); number > 0 && number <= len(s.Chapters()) {
+	if number := archive.HandleNumber(r.Handle, archive.ChapterPrefix); number > 0 && number <= len(s.Chapters()) {
 		chapter := s.Chapters()[number-1]
-		if abandoned = !inPast(chapter.First) || !inPast(chapter.Last); !abandoned || params.Abandoned {
+		if abandoned = !inPast(chapter.First) || !inPast(chapter.Last); !abandoned || r.Abandoned {
 			return chapter.Text, abandoned, nil
 		}
 	}
 
-	first, last, ok := parseRange(params.Handle)
+	first, last, ok := parseRange(r.Handle)
 	abandoned = !inPast(last)
-	if !ok || last > s.NodeCount() || (abandoned && !params.Abandoned) {
-		return "", false, s.UnknownHandle(params.Handle, params.Abandoned)
+	if !ok || last > s.NodeCount() || (abandoned && !r.Abandoned) {
+		return "", false, s.UnknownHandle(r.Handle, r.Abandoned)
 	}
 	if abandoned {
 		s = s.EndingIn(last)
 	}
 	numbers := slices.DeleteFunc(slices.Clone(s.Past()), func(number int) bool { return number < first || number > last || (!abandoned && !inPast(number)) })
 	textOf := (*chat.Message).Plain
-	if params.isShared {
+	if r.isShared {
 		if textOf, err = sharedText(ctx, s, first); err != nil {
 			return "", false, err
 		}
@@ -195,11 +195,11 @@ func resolve(ctx context.Context, s *archive.Snapshot, params ReadParams, marksO
 	if err != nil {
 		return "", false, err
 	}
-	if params.Handle == archive.Handle(first) {
+	if r.Handle == archive.Handle(first) {
 		return entries[0].text, abandoned, nil
 	}
 	chapters := chapterList(s, first, last)
-	return chapters + rangeText(entries, params.Limit-len(chapters)), abandoned, nil
+	return chapters + rangeText(entries, r.Limit-len(chapters)), abandoned, nil
 }
 
 type rangeEntry struct {

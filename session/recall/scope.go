@@ -15,32 +15,32 @@ import (
 // catchUpTime bounds how long a turn spends on what the indexes of other tasks lack, which is mostly their last few messages.
 const catchUpTime = 50 * time.Millisecond
 
-// Scope is the tasks that a search covers.
-type Scope struct {
-	// Own is the searcher's own task, or the one that they named. It may be nil.
-	Own *archive.Snapshot
-	// Others says which of the other tasks are covered. Nil is none.
-	Others func(archive.Summary) bool
-	// IsShared says that those are shown as in shared.go. It is set for an agent.
-	IsShared bool
+// scope is the tasks that a search covers.
+type scope struct {
+	// own is the searcher's own task, or the one that they named. It may be nil.
+	own *archive.Snapshot
+	// others says which of the other tasks are covered. Nil is none.
+	others func(archive.Summary) bool
+	// isShared says that those are shown as in shared.go. It is set for an agent.
+	isShared bool
 }
 
-// sweep is one search of a scope.
-type sweep struct {
-	Scope
+// searchRun is one search of a scope.
+type searchRun struct {
+	scope
 	query search.Query
 	// within narrows which of a task's nodes may be seen, and abandoned widens that to every branch.
-	within    func(task *swept, number int) bool
+	within    func(task *searchedTask, number int) bool
 	abandoned bool
 
-	tasks []*swept
+	tasks []*searchedTask
 	// problems says why a task could not be searched, and isBehind that one was left out for want of time.
 	problems []string
 	isBehind bool
 }
 
-// swept is a task that was searched. It reads each text once, and opens another task only for its first.
-type swept struct {
+// searchedTask is a task that was searched. It reads each text once, and opens another task only for its first.
+type searchedTask struct {
 	header
 	isOwn, isShared bool
 	open            func() (archive.Sampler, error)
@@ -54,18 +54,18 @@ type datedText struct {
 }
 
 // run gives the hits, each of which is of the task at its History in tasks.
-func (w *sweep) run(ctx context.Context, x Indexes) ([]search.Hit, error) {
+func (w *searchRun) run(ctx context.Context, x Indexes) ([]search.Hit, error) {
 	s := search.New(w.query)
 	var buffer []byte
-	if w.Own != nil {
-		file := x.Folder.File(w.Own.ID())
-		index, err := x.update(ctx, file, x.read(file, header{}, &buffer), w.Own)
+	if w.own != nil {
+		file := x.Folder.File(w.own.ID())
+		index, err := x.update(ctx, file, x.read(file, header{}, &buffer), w.own)
 		if err != nil {
 			return nil, err
 		}
-		w.add(x, s, index, &swept{isOwn: true, open: func() (archive.Sampler, error) { return w.Own.Sampler(), nil }})
+		w.add(x, s, index, &searchedTask{isOwn: true, open: func() (archive.Sampler, error) { return w.own.Sampler(), nil }})
 	}
-	if w.Others != nil {
+	if w.others != nil {
 		if err := w.addOthers(ctx, x, s, &buffer); err != nil {
 			return nil, err
 		}
@@ -80,12 +80,12 @@ func (w *sweep) run(ctx context.Context, x Indexes) ([]search.Hit, error) {
 	return hits, ctx.Err()
 }
 
-func (w *sweep) addOthers(ctx context.Context, x Indexes, s *search.Search, buffer *[]byte) error {
+func (w *searchRun) addOthers(ctx context.Context, x Indexes, s *search.Search, buffer *[]byte) error {
 	patience := patiently
 	if w.query.Unasked {
 		patience = briefly
 	}
-	isWanted := func(task archive.Summary) bool { return (w.Own == nil || task.TaskID != w.Own.ID()) && w.Others(task) }
+	isWanted := func(task archive.Summary) bool { return (w.own == nil || task.TaskID != w.own.ID()) && w.others(task) }
 	tasks, problems, err := x.list(isWanted, patience)
 	w.problems = problems
 	indexing := ctx
@@ -104,13 +104,13 @@ func (w *sweep) addOthers(ctx context.Context, x Indexes, s *search.Search, buff
 		case failure != nil:
 			w.problems = withProblem(w.problems, task.file, failure)
 		case isWanted(index.Summary):
-			w.add(x, s, index, &swept{isShared: w.IsShared, open: sync.OnceValues(func() (archive.Sampler, error) { return task.file.Sample(patience) })})
+			w.add(x, s, index, &searchedTask{isShared: w.isShared, open: sync.OnceValues(func() (archive.Sampler, error) { return task.file.Sample(patience) })})
 		}
 	}
 	return err
 }
 
-func (w *sweep) add(x Indexes, s *search.Search, index *taskIndex, task *swept) {
+func (w *searchRun) add(x Indexes, s *search.Search, index *taskIndex, task *searchedTask) {
 	task.header, task.texts, w.tasks = index.header, map[int]datedText{}, append(w.tasks, task)
 	within := func(number int) bool {
 		// Only its own task shares a message, as that may have been deleted or kept out, or be another project's.
@@ -118,14 +118,11 @@ func (w *sweep) add(x Indexes, s *search.Search, index *taskIndex, task *swept) 
 		return (w.abandoned || !task.isAbandoned(number)) && !isHandedOn && w.within(task, number)
 	}
 	history := search.History{
-		Index: index.messages, Within: within, IsOther: task.isShared, Group: task.Summary.Project,
+		Index: index.messages, Within: within, IsOther: task.isShared, Group: cmp.Or(task.Summary.Project, task.Summary.TaskID),
 		Read: task.message,
 		// The copy that still counts stands for the others.
 		Superseded: task.isAbandoned,
 		Outdated:   func() { _ = x.Remove(task.Summary.TaskID) }, // if it stays, its wrong hits are left out again
-	}
-	if history.Group == "" {
-		history.Group = task.Summary.TaskID
 	}
 	if len(task.Covers) > 0 {
 		history.Covers = task.Covers
@@ -138,13 +135,13 @@ func (w *sweep) add(x Indexes, s *search.Search, index *taskIndex, task *swept) 
 }
 
 // sampler fails for a task that is no longer the one that was indexed.
-func (t *swept) sampler() (archive.Sampler, bool) {
+func (t *searchedTask) sampler() (archive.Sampler, bool) {
 	sampler, err := t.open()
 	t.err = cmp.Or(t.err, err)
 	return sampler, t.err == nil && sampler.Edition() == t.Edition
 }
 
-func (t *swept) message(number int) (text string, date time.Time, ok bool) {
+func (t *searchedTask) message(number int) (text string, date time.Time, ok bool) {
 	if known, isRead := t.texts[number]; isRead {
 		return known.text, known.date, true
 	}
@@ -160,7 +157,7 @@ func (t *swept) message(number int) (text string, date time.Time, ok bool) {
 	return t.texts[number].text, date, true
 }
 
-func (t *swept) chapter(number int) (text string, date time.Time, ok bool) {
+func (t *searchedTask) chapter(number int) (text string, date time.Time, ok bool) {
 	sampler, ok := t.sampler()
 	if !ok || number > len(sampler.Chapters()) {
 		return "", date, false
@@ -171,7 +168,7 @@ func (t *swept) chapter(number int) (text string, date time.Time, ok bool) {
 }
 
 // handleOf names a place as the reader of one of the tasks would: with its task, if that is another.
-func (w *sweep) handleOf(place search.Place, from *swept) string {
+func (w *searchRun) handleOf(place search.Place, from *searchedTask) string {
 	handle := archive.Handle(place.Number)
 	if place.IsChapter {
 		handle = archive.ChapterHandle(place.Number)

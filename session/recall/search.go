@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"condenser/internal/chat"
+	"condenser/internal/slow"
 	"condenser/session/archive"
 	"condenser/session/recall/search"
 )
@@ -82,8 +83,9 @@ func (p SearchParams) check() error {
 	return nil
 }
 
-// Search ranks the passages of the originals and chapters in a scope.
-func (x Indexes) Search(ctx context.Context, scope Scope, params SearchParams) (Found, error) {
+// search ranks the passages of the originals and chapters in a scope.
+func (x Indexes) search(ctx context.Context, within scope, params SearchParams) (Found, error) {
+	slow.Begin(ctx)
 	if err := params.check(); err != nil {
 		return Found{}, err
 	}
@@ -93,8 +95,8 @@ func (x Indexes) Search(ctx context.Context, scope Scope, params SearchParams) (
 	} else if !ok {
 		return Found{}, fmt.Errorf("%q is no range of messages: write one as m10-m80", params.Range)
 	}
-	w := sweep{
-		Scope: scope, abandoned: params.Abandoned, within: func(_ *swept, number int) bool { return first <= number && number <= last },
+	w := searchRun{
+		scope: within, abandoned: params.Abandoned, within: func(_ *searchedTask, number int) bool { return first <= number && number <= last },
 		query: search.Query{Text: params.Query, Limit: min(cmp.Or(max(params.Limit, 0), defaultHits), mostHits), Author: params.Author, Tool: params.Tool},
 	}
 	hits, err := w.run(ctx, x)
@@ -105,7 +107,7 @@ func (x Indexes) Search(ctx context.Context, scope Scope, params SearchParams) (
 	return found, err
 }
 
-func (w *sweep) describe(found search.Hit) Hit {
+func (w *searchRun) describe(found search.Hit) Hit {
 	task := w.tasks[found.History]
 	title := task.Summary.Title
 	if task.isShared {

@@ -17,8 +17,8 @@ import (
 
 // This file says which other tasks an agent is shown, and how: redacted, and without what they had recalled themselves.
 
-// SharedWith returns the test for the tasks that make up a project's memory. With no project there are none.
-func SharedWith(project string) func(archive.Summary) bool {
+// sharedWith returns the test for the tasks that make up a project's memory. With no project there are none.
+func sharedWith(project string) func(archive.Summary) bool {
 	return func(task archive.Summary) bool { return project != "" && task.Project == project && !task.Private }
 }
 

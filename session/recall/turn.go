@@ -60,12 +60,12 @@ func isRetry(s *archive.Snapshot) bool {
 
 // ForTurn finds the passages that answer a turn, within a room: those that its task has folded, and those in a project's memory
 // if it is given one. isWanted is false if there is nothing to store.
-func (x Indexes) ForTurn(ctx context.Context, s *archive.Snapshot, turn Turn, project string, room int) (found Recalled, isWanted bool, err error) {
-	scope := Scope{Own: s, IsShared: true}
+func (x *Indexer) ForTurn(ctx context.Context, s *archive.Snapshot, turn Turn, project string, room int) (found archive.Addition, isWanted bool, err error) {
+	within := scope{own: s, isShared: true}
 	if project != "" {
-		scope.Others = SharedWith(project)
+		within.others = sharedWith(project)
 	}
-	found, err = x.choose(ctx, scope, request{
+	found, err = x.choose(ctx, within, request{
 		turn: turn.Words, context: s.Context().Messages, room: room,
 		isPast:   func(number int) bool { return number <= s.NodeCount() && (number != turn.Node || turn.Prompt != "") },
 		isFolded: func(number int) bool { return !s.Holds(number) || s.Lacks(number) },
@@ -77,8 +77,8 @@ func (x Indexes) ForTurn(ctx context.Context, s *archive.Snapshot, turn Turn, pr
 }
 
 // ForFirstTurn is ForTurn for a task that holds nothing yet.
-func (x Indexes) ForFirstTurn(ctx context.Context, taskID, prompt, project string) (Recalled, error) {
-	isShared := SharedWith(project)
-	scope := Scope{IsShared: true, Others: func(task archive.Summary) bool { return task.TaskID != taskID && isShared(task) }}
-	return x.choose(ctx, scope, request{turn: wire.Anthropic.UserText(prompt).Said(chat.Human), room: MostTokens})
+func (x *Indexer) ForFirstTurn(ctx context.Context, taskID, prompt, project string) (archive.Addition, error) {
+	isShared := sharedWith(project)
+	within := scope{isShared: true, others: func(task archive.Summary) bool { return task.TaskID != taskID && isShared(task) }}
+	return x.choose(ctx, within, request{turn: wire.Anthropic.UserText(prompt).Said(chat.Human), room: MostTokens})
 }

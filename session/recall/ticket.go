@@ -1,12 +1,16 @@
-package tools
+package recall
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+
+	"condenser/internal/slow"
 )
 
 // Several conversations may share one tool server, such as an editor's chats, or an agent and its sub-agents. The server
@@ -27,15 +31,29 @@ func newTicketError(cause string) error {
 }
 
 // taskForTicket finds the one task whose history holds a ticket.
-func (a Agent) taskForTicket(ctx context.Context, ticket string) (string, error) {
-	holders, err := a.Tasks.Recall.TasksHolding(ctx, ticket)
+func (f Finder) taskForTicket(ctx context.Context, c Caller, ticket string) (string, error) {
+	// activeTasks is how many of the tasks that changed last may have an agent at work.
+	const activeTasks = 16
+	slow.Begin(ctx)
+	listing, err := f.Indexes.Folder.List()
+	var holders []string
+	for _, listed := range listing.Tasks[:min(len(listing.Tasks), activeTasks)] {
+		// A task that can't be read is not one in which an agent has just taken a turn.
+		s, err := f.Tasks.Snapshot(listed.TaskID)
+		holdsTicket := func(number int) bool {
+			return s.Kept(number) != nil && bytes.Contains(s.Kept(number).Raw, []byte(ticket))
+		}
+		if err == nil && slices.ContainsFunc(s.Branch(), holdsTicket) {
+			holders = append(holders, listed.TaskID)
+		}
+	}
 	switch {
 	case err != nil:
 		return "", err
 	case len(holders) > 1:
 		// The ticket was copied into another conversation, such as a fork or a sub-agent's prompt, so it is ambiguous.
 		return "", newTicketError("no task is named")
-	case len(holders) == 1 && a.mayAccess(holders[0]):
+	case len(holders) == 1 && c.mayOwn(holders[0]):
 		return holders[0], nil
 	}
 	return "", errors.New("no stored task has that ticket, so this conversation doesn't seem to pass through Condenser: " +
