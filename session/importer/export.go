@@ -29,13 +29,10 @@ func (im Importer) importExport(ctx context.Context, taskID string, document []b
 	imported.Status = task.Status()
 	again, err := task.Export(ctx, "json")
 	// What was erased since the export makes a difference too, and has had its own warning.
-	if fields := report.FieldsThatDiffer(document, []byte(again)); fields != nil && task.Withdrawals() == whole.Head.Withdrawals {
-		imported.warn(`What the file has under %s was not applied, as it differs from "stored". An export restores the task from that, `+
-			"with edits to the words of its messages: make other changes in the task itself.", strings.Join(fields, " and "))
-	}
-	if paths := whole.IgnoredEdits(document, []byte(again)); len(paths) > 0 && task.Withdrawals() == whole.Head.Withdrawals {
+	if fields := ignoredEdits(document, []byte(again), whole.Edited); err == nil && fields != nil && task.Withdrawals() == whole.Head.Withdrawals {
 		const mostNamed = 10
-		imported.warn(`What the file has under "%s" was not applied: make such changes in the task itself.`, strings.Join(paths[:min(len(paths), mostNamed)], `" and "`))
+		imported.warn(`What the file has under %s was not applied. An export restores the task from "stored", `+
+			"with edits to the words of its messages: make other changes in the task itself.", strings.Join(fields[:min(len(fields), mostNamed)], " and "))
 	}
 	if stale := slices.DeleteFunc(slices.Clone(whole.Edited), func(number int) bool { return !task.Lacks(number) }); len(stale) > 0 {
 		imported.warn("The edits to %s are in the history, but the condensation in force was made from the old words.", strings.Join(archive.Handles(stale), ", "))

@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"condenser/internal/wire"
@@ -120,36 +118,6 @@ func ReadExport(document []byte) (*archive.Contents, error) {
 		}
 	}
 	return stored, stored.Verify()
-}
-
-// FieldsThatDiffer names the fields of one export that another lacks, or has otherwise. The task's id doesn't count.
-func FieldsThatDiffer(export, other []byte) (names []string) {
-	var fields, others map[string]any
-	_, _ = json.Unmarshal(export, &fields), json.Unmarshal(other, &others) // both have been read before
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if name != "taskId" && name != "stored" && !isWithin(fields[name], others[name]) {
-			names = append(names, strconv.Quote(name))
-		}
-	}
-	return names
-}
-
-// isWithin compares two JSON values. The second may have more fields, as a later release's export does.
-func isWithin(value, other any) bool {
-	switch value := value.(type) {
-	case map[string]any:
-		others, _ := other.(map[string]any)
-		for name, field := range value {
-			if name != "taskId" && !isWithin(field, others[name]) {
-				return false
-			}
-		}
-		return true
-	case []any:
-		others, _ := other.([]any)
-		return slices.EqualFunc(value, others, isWithin)
-	}
-	return value == other
 }
 
 // encode writes each message byte for byte as it came, which an encoder would not do.
