@@ -23,12 +23,7 @@ const (
 
 var (
 	searchToolName = regexp.MustCompile(`[\w.:-]{0,80}` + SearchTool + `\b`)
-	// toolLoader matches the tool by which an agent loads those that its host defers.
-	toolLoader = regexp.MustCompile(`(?i)^tool_?search`)
-	// shellName matches a shell that no profile knows, and shellInText one that is called in text.
-	shellName   = regexp.MustCompile(`(?i)shell|bash|terminal|exec|run.?(?:command|cmd)`)
-	shellInText = regexp.MustCompile(`<(\w+)>\s*<command>`)
-	plainWord   = regexp.MustCompile(`^[\w/.:][\w/.:-]*$`)
+	plainWord      = regexp.MustCompile(`^[\w/.:][\w/.:-]*$`)
 )
 
 // Hint tells an agent how it can reach the originals of a history, or is empty if it can't.
@@ -42,7 +37,7 @@ func Hint(s *archive.Snapshot, history []condense.Entry, dataDir string) (string
 	history = slices.DeleteFunc(slices.Clone(history), func(entry condense.Entry) bool { return entry.BeforeHandover != nil })
 	tools := wire.OfferedTools(stored.Tools)
 	loader := ""
-	if at := slices.IndexFunc(tools, func(tool wire.Tool) bool { return toolLoader.MatchString(tool.Name) }); at >= 0 {
+	if at := slices.IndexFunc(tools, func(tool wire.Tool) bool { return agent.LoadsTools(tool.Name) }); at >= 0 {
 		loader = tools[at].Name
 	}
 	for _, tool := range tools {
@@ -61,14 +56,11 @@ func Hint(s *archive.Snapshot, history []condense.Entry, dataDir string) (string
 	}
 	shell := shellOf(tools, system, history)
 	// An agent that calls its tools from scripts may be told of their namespace alone.
-	if shell == "" && strings.Contains(system, "- "+namespace+"\n") {
-		return toolHint(s.ID(), namespace+"__", wire.Tool{}, ""), nil
+	if prefix := agent.ListedToolPrefix(system, "condenser"); shell == "" && prefix != "" {
+		return toolHint(s.ID(), prefix, wire.Tool{}, ""), nil
 	}
 	return shellHint(s.ID(), dataDir, shell), nil
 }
-
-// namespace is that of the MCP server which `condenser run` adds.
-const namespace = "mcp__condenser"
 
 // toolPrefixIn finds the two tools in a text that lists them.
 func toolPrefixIn(text string) (prefix string, found bool) {
@@ -112,12 +104,12 @@ func toolHint(taskID, prefix string, tool wire.Tool, loader string) string {
 // shellOf names the agent's shell, if it is offered one or has used one that still is.
 func shellOf(tools []wire.Tool, system string, history []condense.Entry) string {
 	for _, tool := range tools {
-		if agent.IsShell(tool.Name) || (tool.TakesCommand && shellName.MatchString(tool.Name)) {
+		if agent.IsShell(tool.Name) || (tool.TakesCommand && agent.IsNamedLikeShell(tool.Name)) {
 			return tool.Name
 		}
 	}
-	if example := shellInText.FindStringSubmatch(system); len(tools) == 0 && example != nil && shellName.MatchString(example[1]) {
-		return example[1]
+	if shell := agent.ShellCalledInText(system); len(tools) == 0 && shell != "" {
+		return shell
 	}
 	for _, entry := range slices.Backward(history) {
 		for _, part := range entry.Parts {

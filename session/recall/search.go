@@ -52,12 +52,7 @@ type Hit struct {
 	Shared bool `json:"shared,omitempty"`
 	// Chapter is set for a hit in a chapter, and is the range of messages that it tells of.
 	Chapter string `json:"chapter,omitempty"`
-	// The excerpt runs from Offset to End.
-	Offset      int `json:"offset"`
-	End         int `json:"end"`
-	Total       int `json:"total"`
-	Match       int `json:"match"`
-	MatchLength int `json:"matchLength"`
+	search.Position
 	// Copies are the handles of messages that say nearly the same. One in another task names that, as in "task/m12".
 	Copies    []string `json:"copies,omitempty"`
 	Abandoned bool     `json:"abandoned,omitempty"`
@@ -117,8 +112,7 @@ func (w *searchRun) describe(found search.Hit) Hit {
 	hit := Hit{
 		TaskID: task.Summary.TaskID, Handle: w.handleOf(found.Place, task), Author: found.Author, Tool: found.Tool, Excerpt: found.Excerpt,
 		Date: found.Date, Project: task.Summary.Project, Agent: task.Summary.Agent, Title: title, Shared: task.isShared,
-		Offset: found.Offset, End: found.End, Total: found.Total, Match: found.Match, MatchLength: found.MatchLength,
-		Abandoned: task.isAbandoned(found.Number),
+		Position: found.Position, Abandoned: task.isAbandoned(found.Number),
 	}
 	if found.IsChapter {
 		covers := task.Covers[found.Number-1]

@@ -26,6 +26,15 @@ type Place struct {
 	IsChapter       bool
 }
 
+// Position is where an excerpt lies in a message of Total characters: from Offset to End, with the best match at Match.
+type Position struct {
+	Offset      int `json:"offset"`
+	End         int `json:"end"`
+	Total       int `json:"total"`
+	Match       int `json:"match"`
+	MatchLength int `json:"matchLength"`
+}
+
 // Hit is a passage that answers a query.
 type Hit struct {
 	Place
@@ -34,8 +43,7 @@ type Hit struct {
 	Tool   string
 	// Message is the whole text, of which Excerpt is whole sentences or lines.
 	Message, Excerpt string
-	// Offset and End are the excerpt's place in the message, and Match the best match's. They count characters, as Total does.
-	Offset, End, Match, MatchLength, Total int
+	Position
 	// Copies lists other messages that say nearly the same.
 	Copies []Place
 	// Score is how well the passage matches by itself. The order of hits also goes by the text around them.

@@ -85,8 +85,8 @@ func sourceOf(part chat.Part, calls map[string]source) source {
 	return from
 }
 
-// ownTags are those of the blocks that Condenser writes.
-var ownTags = map[string]marks{"recalled_history": echo, "project_memory": echo, "condensed_history": condensed}
+// ownTags open the blocks that Condenser writes.
+var ownTags = map[string]marks{chat.RecallTag: echo, chat.MemoryTag: echo, chat.CondensedTag: condensed}
 
 // ownBlocks finds them in a text. One whose end a host has cut off runs to the end of the text.
 func ownBlocks(text string) (blocks []section) {
@@ -94,12 +94,12 @@ func ownBlocks(text string) (blocks []section) {
 	const mostBlocks = 50
 	for tag, mark := range ownTags {
 		for rest, count := text, 1; ; count++ {
-			at := strings.Index(rest, "<"+tag+">\n")
+			at := strings.Index(rest, tag+"\n")
 			if at < 0 {
 				break
 			}
 			start := len(text) - len(rest) + at
-			if _, rest, _ = strings.Cut(rest[at:], "</"+tag+">"); count == mostBlocks {
+			if _, rest, _ = strings.Cut(rest[at:], "</"+tag[1:]); count == mostBlocks {
 				rest = ""
 			}
 			blocks = append(blocks, section{span{start, len(text) - len(rest)}, source{marks: mark}})
