@@ -12,13 +12,11 @@ import (
 // Anthropic is Anthropic's Messages API.
 const Anthropic Format = "anthropic"
 
-type anthropic struct{}
+type anthropic struct{ usual }
 
 var anthropicSigns = map[string]likeness{
 	"tool_use": surely, "tool_result": surely, "thinking": possibly, "image": possibly, "document": possibly,
 }
-
-func (anthropic) traits() traits { return traits{historyField: "messages", systemField: "system"} }
 
 func (anthropic) resembles(message gjson.Result) likeness { return bySigns(message, anthropicSigns) }
 
@@ -56,10 +54,8 @@ func (a anthropic) readBlock(m *chat.Message, block gjson.Result) error {
 }
 
 func (anthropic) userText(text string) string {
-	return `{"role":"user","content":[` + textBlock(text) + `]}`
+	return messageOf(chat.User, textBlock(text))
 }
-
-func (anthropic) withText(message, text string) string { return appendText(message, text, textBlock) }
 
 func (anthropic) rewrite(message string, e editor) string {
 	return e.contentOf(message, rewriteAnthropicBlock)
@@ -88,18 +84,6 @@ func withoutFetchedFile(result gjson.Result, words string) string {
 	return set(result.Raw, source, `{"type":"text","media_type":"text/plain","data":`+chat.Quote(words)+`}`)
 }
 
-func (anthropic) unbind(message string, what Binding) string {
-	if what == SignedThinking {
-		return withoutSignedBlocks(message)
-	}
-	return editItems(message, "content", func(block gjson.Result) string {
-		if slices.ContainsFunc(block.Get("citations").Array(), citesByPlace) {
-			return remove(block.Raw, "citations")
-		}
-		return block.Raw
-	})
-}
-
 func (anthropic) repair(_ *chat.Message, message string) string {
 	return editItems(message, "content", func(block gjson.Result) string {
 		switch {
@@ -119,7 +103,7 @@ func (a anthropic) arrange(messages []*chat.Message) []*chat.Message {
 
 func (anthropic) closing(call chat.Part) string {
 	result := `{"type":"tool_result","tool_use_id":` + chat.Quote(call.ID) + `,"content":` + chat.Quote(abortedCall) + `,"is_error":true}`
-	return `{"role":"user","content":[` + result + `]}`
+	return messageOf(chat.User, result)
 }
 
 func isAnthropicResult(block gjson.Result) bool { return typeOf(block) == "tool_result" }
@@ -142,7 +126,7 @@ func (anthropic) takeApart(m *chat.Message) []string {
 		if !isAnthropicResult(block) {
 			return block.Raw
 		}
-		pieces = append(pieces, `{"role":"user","content":[`+block.Raw+`]}`)
+		pieces = append(pieces, messageOf(chat.User, block.Raw))
 		return ""
 	})
 	if others == "[]" {
@@ -156,5 +140,5 @@ func (anthropic) putTogether(results []*chat.Message) string {
 	for _, result := range results {
 		blocks = append(blocks, inPlace(result.Raw).Get("content.0").Raw)
 	}
-	return `{"role":"user","content":` + list(blocks) + `}`
+	return messageOf(chat.User, blocks...)
 }

@@ -60,14 +60,7 @@ func loadedTools(folded []*chat.Message) []string {
 			}
 		}
 	}
-	var messages []string
-	if blocks := slices.Concat(serverSearches, calls); len(blocks) > 0 {
-		messages = append(messages, `{"role":"assistant","content":`+list(blocks)+`}`)
-	}
-	if len(results) > 0 {
-		messages = append(messages, `{"role":"user","content":`+list(results)+`}`)
-	}
-	return messages
+	return append(messageIfAny(chat.Assistant, slices.Concat(serverSearches, calls)), messageIfAny(chat.User, results)...)
 }
 
 func newReferences(result gjson.Result, loaded map[string]bool) []string {

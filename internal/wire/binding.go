@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -8,32 +9,41 @@ import (
 	"condenser/internal/chat"
 )
 
-// Binding is something in a reply that is valid only after the context that it answered.
-type Binding uint8
+// This file removes from a reply its reasoning, and what ties it to the context that it answered.
 
-const (
-	// SignedThinking is bound by recent Claude models to everything before it.
-	SignedThinking Binding = iota
-	// Citations name documents by their place in the request.
-	Citations
-	// ReasonedCall is a call whose id stands for the reasoning that led to it.
-	ReasonedCall
-)
-
-// WithoutSignedThinking drops signed blocks whole. Mend drops a message that this leaves empty.
+// WithoutSignedThinking drops signed blocks whole, as recent Claude models bind them to everything before them.
+// Mend drops a message that this leaves empty.
 func (f Format) WithoutSignedThinking(m *chat.Message) *chat.Message {
 	if !m.HasSignedThinking() {
 		return m
 	}
-	return f.build(f.dialect().unbind(string(m.Raw), SignedThinking))
+	unsigned := withoutItems(string(m.Raw), "content", func(block gjson.Result) bool { return isThinking(block) && isSigned(block) })
+	return f.build(remove(unsigned, f.dialect().traits().reasoningLists...))
 }
 
-// WithoutCitations drops the citations that name a document by its place. The words stay.
+// WithoutReasoning drops a message's reasoning, signed or not. A message that is nothing else stays as it is.
+func (f Format) WithoutReasoning(m *chat.Message) *chat.Message {
+	if !m.Has(chat.Reasoning) || m.OnlyReasoning() {
+		return m
+	}
+	message := remove(validJSON(m), append([]string{"reasoning_content", "reasoning"}, chatReasoningLists...)...)
+	for _, blocks := range []string{"content", "parts"} {
+		message = withoutItems(message, blocks, func(block gjson.Result) bool { return isThinking(block) || block.Get("thought").Bool() })
+	}
+	return f.build(message)
+}
+
+// WithoutCitations drops the citations that name a document by its place in the request. The words stay.
 func (f Format) WithoutCitations(m *chat.Message) *chat.Message {
 	if !m.Cites {
 		return m
 	}
-	return f.build(f.dialect().unbind(string(m.Raw), Citations))
+	return f.build(editItems(string(m.Raw), "content", func(block gjson.Result) string {
+		if slices.ContainsFunc(block.Get("citations").Array(), citesByPlace) {
+			return remove(block.Raw, "citations")
+		}
+		return block.Raw
+	}))
 }
 
 // FreeOfReasoning drops the id of a call that would need its reasoning. The id that its result names stays.
@@ -41,7 +51,7 @@ func (f Format) FreeOfReasoning(m *chat.Message) *chat.Message {
 	if !m.NeedsReasoning {
 		return m
 	}
-	return f.build(f.dialect().unbind(string(m.Raw), ReasonedCall))
+	return f.build(remove(string(m.Raw), "id"))
 }
 
 func isThinking(block gjson.Result) bool {
@@ -61,13 +71,4 @@ func isSigned(block gjson.Result) bool {
 
 func signatureOf(block gjson.Result) string {
 	return chat.First(block, "signature", "thinkingSignature", "data").Str
-}
-
-func withoutSignedBlocks(message string) string {
-	return editItems(message, "content", func(block gjson.Result) string {
-		if isThinking(block) && isSigned(block) {
-			return ""
-		}
-		return block.Raw
-	})
 }

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"encoding/json"
-	"strings"
 
 	"condenser/internal/chat"
 )
@@ -22,31 +21,20 @@ func (f Format) ForProvider(messages []json.RawMessage) (Format, []json.RawMessa
 
 // NewBody makes a request body with no history. It leaves out what is empty.
 func (f Format) NewBody(model string, system, tools json.RawMessage) []byte {
-	var fields []string
+	body := "{}"
 	if model != "" {
-		fields = append(fields, `"model":`+chat.Quote(model))
+		body = set(body, "model", chat.Quote(model))
 	}
 	if len(system) > 0 {
-		fields = append(fields, chat.Quote(f.dialect().traits().systemField)+":"+string(system))
+		body = set(body, f.dialect().traits().systemField, string(system))
 	}
 	if len(tools) > 0 {
-		fields = append(fields, `"tools":`+string(tools))
+		body = set(body, "tools", string(tools))
 	}
-	return []byte("{" + strings.Join(fields, ",") + "}")
+	return []byte(body)
 }
 
 // SetHistory returns a body, which must be a JSON object, with the given history.
 func (f Format) SetHistory(body []byte, messages []json.RawMessage) []byte {
 	return chat.ValidText([]byte(set(string(body), f.HistoryField(), string(appendList(nil, messages)))))
-}
-
-// ToolNames lists the tools in a request's list of them, in any format.
-func ToolNames(tools json.RawMessage) []string {
-	var names []string
-	for _, path := range []string{"#.name", "#.function.name", "#.functionDeclarations.#.name|@flatten"} {
-		for _, name := range inPlace(tools).Get(path).Array() {
-			names = append(names, strings.Clone(name.String()))
-		}
-	}
-	return names
 }

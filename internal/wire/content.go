@@ -138,6 +138,18 @@ func isBlank(block gjson.Result) bool {
 
 func textBlock(text string) string { return `{"type":"text","text":` + chat.Quote(text) + `}` }
 
+func messageOf(role chat.Role, blocks ...string) string {
+	return `{"role":"` + string(role) + `","content":` + list(blocks) + `}`
+}
+
+// messageIfAny is a list of that message, or an empty one if there are no blocks.
+func messageIfAny(role chat.Role, blocks []string) []string {
+	if len(blocks) == 0 {
+		return nil
+	}
+	return []string{messageOf(role, blocks...)}
+}
+
 // blocksOf returns content that is a string or a list as a list.
 func blocksOf(content gjson.Result, asBlock func(text string) string) []string {
 	if content.Type == gjson.String {

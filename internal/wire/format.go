@@ -46,15 +46,13 @@ type dialect interface {
 	read(m *chat.Message, value gjson.Result) error
 
 	userText(text string) string
-	userImages(label string, images []chat.Image) string
+	imageBlock(image chat.Image) string
 	// withText adds words to the end of a user message.
 	withText(message, text string) string
 	// rewrite passes each string of words and each attachment through the editor.
 	rewrite(message string, e editor) string
 	// standIn writes a message with m's role, calls and results, and a note for all that they say.
 	standIn(m *chat.Message, value gjson.Result, note string) string
-	// unbind removes what is valid only after the context that the message answered.
-	unbind(message string, what Binding) string
 
 	// repair mends a malformed message by itself.
 	repair(m *chat.Message, message string) string
@@ -69,9 +67,21 @@ type dialect interface {
 type traits struct {
 	// historyField and systemField are the request body's fields that hold the messages and the system prompt.
 	historyField, systemField string
+	// blocksField holds a message's blocks, where that is not "content". reasoningLists are its other fields that may hold signed thinking.
+	blocksField    string
+	reasoningLists []string
 	// splitsReplies says that one reply is several messages.
 	splitsReplies bool
 }
+
+// usual has the methods in which most dialects agree. Each embeds it.
+type usual struct{}
+
+func (usual) traits() traits { return traits{historyField: "messages", systemField: "system"} }
+
+func (usual) withText(message, text string) string { return appendText(message, text, textBlock) }
+
+func (usual) untie(message string, _ func(string) bool) string { return message }
 
 func (f Format) dialect() dialect { return dialects[f] }
 

@@ -16,7 +16,7 @@ import (
 // Gemini is Google's generateContent API, on its own host, on Vertex, and behind Gemini CLI's sign-in.
 const Gemini Format = "gemini"
 
-type gemini struct{}
+type gemini struct{ usual }
 
 var (
 	geminiRoles = map[string]chat.Role{"": chat.User, "user": chat.User, "function": chat.User, "model": chat.Assistant}
@@ -25,7 +25,7 @@ var (
 )
 
 func (gemini) traits() traits {
-	return traits{historyField: "contents", systemField: "systemInstruction"}
+	return traits{historyField: "contents", systemField: "systemInstruction", blocksField: "parts"}
 }
 
 func (gemini) resembles(message gjson.Result) likeness {
@@ -154,11 +154,6 @@ func (gemini) rewrite(content string, e editor) string {
 		return edited
 	})
 }
-
-// Nothing of Gemini's is known to be bound to what came before it.
-func (gemini) unbind(content string, _ Binding) string { return content }
-
-func (gemini) untie(content string, _ func(string) bool) string { return content }
 
 func (gemini) repair(_ *chat.Message, content string) string { return content }
 

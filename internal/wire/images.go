@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"condenser/internal/chat"
 )
 
@@ -27,66 +29,52 @@ func imageOf(source, kind, declared string) *chat.Image {
 
 // UserImages makes a user message of a label and pictures.
 func (f Format) UserImages(label string, images []chat.Image) *chat.Message {
-	return f.build(f.dialect().userImages(label, images))
-}
-
-func imageBlocks(label string, images []chat.Image, write func(chat.Image) string) string {
-	blocks := []string{label}
+	message, field := f.dialect().userText(label), cmp.Or(f.dialect().traits().blocksField, "content")
+	blocks := blocksOf(gjson.Get(message, field), textBlock)
 	for _, image := range images {
-		blocks = append(blocks, write(image))
+		blocks = append(blocks, f.dialect().imageBlock(image))
 	}
-	return list(blocks)
+	return f.build(set(message, field, list(blocks)))
 }
 
 func isFileID(image chat.Image) bool { return image.Data == "" && !strings.Contains(image.Link, "://") }
 
-// urlOf is quoted.
-func urlOf(image chat.Image) string {
+func quotedURL(image chat.Image) string {
 	return chat.Quote(cmp.Or(image.Link, "data:"+image.MediaType+";base64,"+image.Data))
 }
 
-func (anthropic) userImages(label string, images []chat.Image) string {
-	return `{"role":"user","content":` + imageBlocks(textBlock(label), images, func(image chat.Image) string {
-		source := `{"type":"base64","media_type":` + chat.Quote(image.MediaType) + `,"data":` + chat.Quote(image.Data) + `}`
-		if isFileID(image) {
-			source = `{"type":"file","file_id":` + chat.Quote(image.Link) + `}`
-		} else if image.Link != "" {
-			source = `{"type":"url","url":` + chat.Quote(image.Link) + `}`
-		}
-		return `{"type":"image","source":` + source + `}`
-	}) + `}`
+func (anthropic) imageBlock(image chat.Image) string {
+	switch {
+	case isFileID(image):
+		return `{"type":"image","source":{"type":"file","file_id":` + chat.Quote(image.Link) + `}}`
+	case image.Link != "":
+		return `{"type":"image","source":{"type":"url","url":` + chat.Quote(image.Link) + `}}`
+	}
+	return anthropicPicture(image.MediaType, image.Data)
 }
 
-func (openAIChat) userImages(label string, images []chat.Image) string {
-	return `{"role":"user","content":` + imageBlocks(textBlock(label), images, func(image chat.Image) string {
-		return `{"type":"image_url","image_url":{"url":` + urlOf(image) + `}}`
-	}) + `}`
+func (openAIChat) imageBlock(image chat.Image) string {
+	return `{"type":"image_url","image_url":{"url":` + quotedURL(image) + `}}`
 }
 
-func (responses) userImages(label string, images []chat.Image) string {
-	return `{"type":"message","role":"user","content":` + imageBlocks(inputText(label), images, func(image chat.Image) string {
-		if isFileID(image) {
-			return `{"type":"input_image","detail":"auto","file_id":` + chat.Quote(image.Link) + `}`
-		}
-		return `{"type":"input_image","detail":"auto","image_url":` + urlOf(image) + `}`
-	}) + `}`
+func (responses) imageBlock(image chat.Image) string {
+	if isFileID(image) {
+		return `{"type":"input_image","detail":"auto","file_id":` + chat.Quote(image.Link) + `}`
+	}
+	return `{"type":"input_image","detail":"auto","image_url":` + quotedURL(image) + `}`
 }
 
-func (gemini) userImages(label string, images []chat.Image) string {
-	return `{"role":"user","parts":` + imageBlocks(textPart(label), images, func(image chat.Image) string {
-		if image.Link != "" {
-			return `{"fileData":{"mimeType":` + chat.Quote(image.MediaType) + `,"fileUri":` + chat.Quote(image.Link) + `}}`
-		}
-		return `{"inlineData":{"mimeType":` + chat.Quote(image.MediaType) + `,"data":` + chat.Quote(image.Data) + `}}`
-	}) + `}`
+func (gemini) imageBlock(image chat.Image) string {
+	if image.Link != "" {
+		return `{"fileData":{"mimeType":` + chat.Quote(image.MediaType) + `,"fileUri":` + chat.Quote(image.Link) + `}}`
+	}
+	return `{"inlineData":{"mimeType":` + chat.Quote(image.MediaType) + `,"data":` + chat.Quote(image.Data) + `}}`
 }
 
 // pi has no block for a link.
-func (pi) userImages(label string, images []chat.Image) string {
-	return `{"role":"user","content":` + imageBlocks(textBlock(label), images, func(image chat.Image) string {
-		if image.Link != "" {
-			return textBlock("[picture at " + image.Link + "]")
-		}
-		return `{"type":"image","mimeType":` + chat.Quote(image.MediaType) + `,"data":` + chat.Quote(image.Data) + `}`
-	}) + `,"timestamp":0}`
+func (pi) imageBlock(image chat.Image) string {
+	if image.Link != "" {
+		return textBlock("[picture at " + image.Link + "]")
+	}
+	return `{"type":"image","mimeType":` + chat.Quote(image.MediaType) + `,"data":` + chat.Quote(image.Data) + `}`
 }

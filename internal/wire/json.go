@@ -65,6 +65,16 @@ func editItems(object, path string, edit func(gjson.Result) string) string {
 	return editField(object, path, func(items gjson.Result) string { return mapList(items, edit) })
 }
 
+// withoutItems drops the items of a list that are picked.
+func withoutItems(object, path string, picks func(gjson.Result) bool) string {
+	return editItems(object, path, func(item gjson.Result) string {
+		if picks(item) {
+			return ""
+		}
+		return item.Raw
+	})
+}
+
 // mapList edits a JSON list. An item that comes back empty is dropped; an unchanged list keeps its spelling.
 func mapList(items gjson.Result, edit func(gjson.Result) string) string {
 	if !items.IsArray() {

@@ -12,7 +12,7 @@ import (
 // OpenAIChat is OpenAI's Chat Completions API, which most other servers speak too.
 const OpenAIChat Format = "openai-chat"
 
-type openAIChat struct{}
+type openAIChat struct{ usual }
 
 var (
 	chatSigns = map[string]likeness{
@@ -22,7 +22,9 @@ var (
 	chatReasoningLists = []string{"reasoning_details", "thinking_blocks"}
 )
 
-func (openAIChat) traits() traits { return traits{historyField: "messages", systemField: "system"} }
+func (openAIChat) traits() traits {
+	return traits{historyField: "messages", systemField: "system", reasoningLists: chatReasoningLists}
+}
 
 func (openAIChat) resembles(message gjson.Result) likeness {
 	if message.Get("tool_calls").IsArray() {
@@ -112,12 +114,6 @@ func (openAIChat) rewrite(message string, e editor) string {
 		return editField(call.Raw, "function.arguments", e.encodedArguments)
 	})
 }
-
-func (openAIChat) unbind(message string, _ Binding) string {
-	return remove(withoutSignedBlocks(message), chatReasoningLists...)
-}
-
-func (openAIChat) untie(message string, _ func(string) bool) string { return message }
 
 func (openAIChat) repair(_ *chat.Message, message string) string {
 	if calls := gjson.Get(message, "tool_calls"); calls.IsArray() && len(calls.Array()) == 0 {

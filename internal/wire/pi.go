@@ -9,11 +9,9 @@ import (
 // Pi is the format in which pi and OpenClaw hold messages. They convert it for a provider themselves.
 const Pi Format = "pi"
 
-type pi struct{}
+type pi struct{ usual }
 
 var piSigns = map[string]likeness{"toolCall": surely, "toolResult": surely, "bashExecution": surely, "compactionSummary": surely}
-
-func (pi) traits() traits { return traits{historyField: "messages", systemField: "system"} }
 
 func (pi) resembles(message gjson.Result) likeness {
 	if message.Get("stopReason").Exists() {
@@ -73,8 +71,6 @@ func (pi) userText(text string) string {
 	return `{"role":"user","content":[` + textBlock(text) + `],"timestamp":0}`
 }
 
-func (pi) withText(message, text string) string { return appendText(message, text, textBlock) }
-
 func (pi) rewrite(message string, e editor) string {
 	message = e.contentOf(message, rewritePiBlock)
 	message = editField(message, "output", func(output gjson.Result) string { return e.content(output, true, rewritePiBlock) })
@@ -87,10 +83,6 @@ func rewritePiBlock(e editor, block gjson.Result, inResult bool) string {
 	}
 	return e.commonBlock(block, inResult, textBlock)
 }
-
-func (pi) unbind(message string, _ Binding) string { return withoutSignedBlocks(message) }
-
-func (pi) untie(message string, _ func(string) bool) string { return message }
 
 func (p pi) repair(m *chat.Message, message string) string {
 	if p.wouldDrop(m, gjson.Parse(message)) {

@@ -19,7 +19,7 @@ func (pi) toAnthropic(messages []json.RawMessage) []json.RawMessage {
 	var results []string
 	add := func(role string, blocks ...string) {
 		if len(blocks) > 0 {
-			converted = append(converted, []byte(`{"role":"`+role+`","content":`+list(blocks)+`}`))
+			converted = append(converted, []byte(messageOf(chat.Role(role), blocks...)))
 		}
 	}
 	for _, raw := range messages {

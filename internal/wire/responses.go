@@ -12,7 +12,7 @@ import (
 // Responses is OpenAI's Responses API. One reply is several items.
 const Responses Format = "responses"
 
-type responses struct{}
+type responses struct{ usual }
 
 var (
 	responsesSigns = map[string]likeness{"input_text": probably, "output_text": probably, "input_image": probably}
@@ -109,13 +109,6 @@ func (responses) rewrite(item string, e editor) string {
 	item = editField(item, "arguments", e.encodedArguments)
 	item = editField(item, "result", e.output)
 	return editField(item, "input", e.arguments)
-}
-
-func (responses) unbind(item string, what Binding) string {
-	if what == ReasonedCall {
-		return withoutCallID(gjson.Parse(item))
-	}
-	return withoutSignedBlocks(item)
 }
 
 func (responses) repair(_ *chat.Message, item string) string {

@@ -33,7 +33,10 @@ func (responses) state(folded []*chat.Message) []string {
 			carried = []string{item.Raw}
 		case slices.Contains(stateKinds, kind):
 			// With its id, a call would need its reasoning too.
-			items = append(items, stateItem{kind: kind, raw: withoutCallID(item), known: true})
+			if strings.HasSuffix(kind, "_call") {
+				item.Raw = remove(item.Raw, "id")
+			}
+			items = append(items, stateItem{kind: kind, raw: item.Raw, known: true})
 		case kind != "" && kind != "message" && !isPassing && !item.Get("call_id").Exists():
 			items = append(items, stateItem{kind: kind, raw: item.Raw})
 		}
@@ -41,18 +44,8 @@ func (responses) state(folded []*chat.Message) []string {
 	for _, item := range worthCarrying(items) {
 		carried = append(carried, item.raw)
 	}
-	return append(carried, messageOfRole(chat.User, worthCarrying(otherBlocks(userMessages(folded))))...)
-}
-
-func userMessages(items []*chat.Message) []*chat.Message {
-	return slices.DeleteFunc(slices.Clone(items), func(item *chat.Message) bool { return item.Role != chat.User })
-}
-
-func withoutCallID(item gjson.Result) string {
-	if strings.HasSuffix(typeOf(item), "_call") {
-		return remove(item.Raw, "id")
-	}
-	return item.Raw
+	users := slices.DeleteFunc(slices.Clone(folded), func(item *chat.Message) bool { return item.Role != chat.User })
+	return append(carried, messageOfRole(chat.User, worthCarrying(otherBlocks(users)))...)
 }
 
 // readTies notes what an item opens or needs, by the fields that tie items of any kind.

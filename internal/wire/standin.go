@@ -14,23 +14,6 @@ func (f Format) StandIn(m *chat.Message, note string) *chat.Message {
 	return f.build(f.dialect().standIn(m, gjson.Parse(validJSON(m)), note))
 }
 
-// WithoutReasoning drops a message's reasoning, signed or not. A message that is nothing else stays as it is.
-func (f Format) WithoutReasoning(m *chat.Message) *chat.Message {
-	if !m.Has(chat.Reasoning) || m.OnlyReasoning() {
-		return m
-	}
-	message := remove(validJSON(m), append([]string{"reasoning_content", "reasoning"}, chatReasoningLists...)...)
-	for _, blocks := range []string{"content", "parts"} {
-		message = editItems(message, blocks, func(block gjson.Result) string {
-			if isThinking(block) || block.Get("thought").Bool() {
-				return ""
-			}
-			return block.Raw
-		})
-	}
-	return f.build(message)
-}
-
 // only returns an object with no fields but the named ones.
 func only(object gjson.Result, names ...string) string {
 	kept := "{}"

@@ -80,10 +80,7 @@ func messageOfRole(role chat.Role, items []stateItem) []string {
 			blocks = append(blocks, item.raw)
 		}
 	}
-	if len(blocks) == 0 {
-		return nil
-	}
-	return []string{`{"role":"` + string(role) + `","content":` + list(blocks) + `}`}
+	return messageIfAny(role, blocks)
 }
 
 // settingsOf returns what a system message sets beside its words, such as the effort, or "{}".

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"encoding/json"
 	"regexp"
 	"strings"
 
@@ -33,12 +34,12 @@ func LoadedTools(tools string) (loaded string, deferred int) {
 }
 
 func withoutDeferred(tools string) string {
-	list := gjson.Parse(tools)
-	if !list.IsArray() || !strings.Contains(tools, `"defer_loading"`) {
+	offered := gjson.Parse(tools)
+	if !offered.IsArray() || !strings.Contains(tools, `"defer_loading"`) {
 		return tools
 	}
 	var loaded []string
-	for _, tool := range list.Array() {
+	for _, tool := range offered.Array() {
 		if tool.Get("defer_loading").Bool() {
 			continue
 		}
@@ -46,7 +47,7 @@ func withoutDeferred(tools string) string {
 		inner := tool.Get("tools").Raw
 		loaded = append(loaded, strings.Replace(tool.Raw, inner, withoutDeferred(inner), 1))
 	}
-	return "[" + strings.Join(loaded, ",") + "]"
+	return list(loaded)
 }
 
 // Definitions gives, by name, the definition of each tool that the client describes and that is in the context from the start.
@@ -99,4 +100,15 @@ func toolsIn(value gjson.Result, outer Tool) (tools []Tool) {
 		tools = append(tools, toolsIn(child, inner)...)
 	}
 	return tools
+}
+
+// ToolNames lists the tools in a request's list of them, in any format.
+func ToolNames(tools json.RawMessage) []string {
+	var names []string
+	for _, path := range []string{"#.name", "#.function.name", "#.functionDeclarations.#.name|@flatten"} {
+		for _, name := range inPlace(tools).Get(path).Array() {
+			names = append(names, strings.Clone(name.String()))
+		}
+	}
+	return names
 }
