@@ -71,9 +71,7 @@ func BenchmarkLoad(b *testing.B) {
 	b.Run("condenser", func(b *testing.B) {
 		b.ReportAllocs()
 		for b.Loop() {
-			if _, err := newEncoder(); err != nil {
-				b.Fatal(err)
-			}
+			newEncoder()
 		}
 	})
 	b.Run("tiktoken-go", func(b *testing.B) {

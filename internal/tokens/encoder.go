@@ -30,31 +30,27 @@ type encoder struct {
 	memoUsed int
 }
 
-var sharedEncoder = sync.OnceValue(func() *encoder {
-	e, err := newEncoder()
-	if err != nil {
-		panic("the embedded vocabulary is damaged: " + err.Error())
-	}
-	return e
-})
+var sharedEncoder = sync.OnceValue(newEncoder)
 
-func newEncoder() (*encoder, error) {
-	joined, sizes, err := readVocabulary()
-	if err != nil {
-		return nil, err
-	}
+func newEncoder() *encoder {
 	// tiktoken-go keeps this map. Filling it afterwards spares the decoding tables, which take most of
 	// its load time and which counting never reads. The pattern takes any input as one piece.
-	ranks := make(map[string]int, len(sizes))
+	ranks, sizes := make(map[string]int, vocabularySize), make([]uint8, vocabularySize)
 	core, err := tiktoken.NewCoreBPE(ranks, nil, `(?s).+`)
-	if err != nil {
-		return nil, err
+	mustBeWhole(err)
+	// One shared string is quicker to make than a string a token.
+	var joined strings.Builder
+	joined.Grow(vocabularyBytes)
+	for rank, token := range vocabulary {
+		joined.Write(token)
+		sizes[rank] = uint8(len(token))
 	}
+	rest := joined.String()
 	for rank, size := range sizes {
-		ranks[joined[:size]] = rank
-		joined = joined[size:]
+		ranks[rest[:size]] = rank
+		rest = rest[size:]
 	}
-	return &encoder{ranks: ranks, sizes: sizes, bpe: tiktoken.NewTiktoken(core, nil, nil), memo: map[string][]uint8{}}, nil
+	return &encoder{ranks: ranks, sizes: sizes, bpe: tiktoken.NewTiktoken(core, nil, nil), memo: map[string][]uint8{}}
 }
 
 // merge returns the tokens of a piece, in time quadratic in its size. The result is read-only.

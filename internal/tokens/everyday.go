@@ -1,13 +1,9 @@
 package tokens
 
 import (
-	"bufio"
-	"encoding/base64"
+	"bytes"
 	"math"
-	"strings"
 	"sync"
-
-	"github.com/pkoukk/tiktoken-go-loader/assets"
 )
 
 // The vocabulary is ranked by how often its tokens occur in prose and code. Its words lie from firstWord on, and past lastEveryday all count as rare.
@@ -23,17 +19,13 @@ func Rarity(word string) float64 {
 }
 
 var everydayRanks = sync.OnceValue(func() map[string]int {
-	file, err := assets.Assets.Open(vocabularyFile)
-	if err != nil {
-		panic("the embedded vocabulary is missing: " + err.Error())
-	}
-	defer file.Close()
-	ranks, lines := make(map[string]int, lastEveryday/2), bufio.NewScanner(file)
-	for rank := 0; rank < lastEveryday && lines.Scan(); rank++ {
-		encoded, _, _ := strings.Cut(lines.Text(), " ")
-		token, _ := base64.StdEncoding.DecodeString(encoded) // the encoder reports a damaged file
-		if word, isWord := strings.CutPrefix(string(token), " "); isWord && rank >= firstWord {
-			ranks[word] = rank
+	ranks := make(map[string]int, lastEveryday/2)
+	for rank, token := range vocabulary {
+		if rank == lastEveryday {
+			break
+		}
+		if word, isWord := bytes.CutPrefix(token, []byte(" ")); isWord && rank >= firstWord {
+			ranks[string(word)] = rank
 		}
 	}
 	return ranks

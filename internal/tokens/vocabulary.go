@@ -1,35 +1,40 @@
 package tokens
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/base64"
-	"fmt"
 
 	"github.com/pkoukk/tiktoken-go-loader/assets"
 )
 
 const (
-	vocabularyFile = "o200k_base.tiktoken"
-	vocabularySize = 199998
-	longestToken   = 128 // bytes
+	vocabularyFile  = "o200k_base.tiktoken"
+	vocabularySize  = 199998
+	vocabularyBytes = 1_400_000 // of all tokens together, roughly
+	longestToken    = 128       // bytes
 )
 
-// readVocabulary returns all tokens joined in rank order, and the size of each. It parses the offline
-// loader's embedded file itself, as one shared string is quicker to make than a string a token.
-func readVocabulary() (tokens string, sizes []uint8, err error) {
-	file, err := assets.Assets.ReadFile(vocabularyFile)
-	if err != nil {
-		return "", nil, err
-	}
-	joined := make([]byte, 0, len(file)/2)
-	sizes = make([]uint8, 0, vocabularySize)
-	for line := range bytes.Lines(file) {
-		encoded, _, _ := bytes.Cut(line, []byte{' '})
-		before := len(joined)
-		if joined, err = base64.StdEncoding.AppendDecode(joined, encoded); err != nil {
-			return "", nil, fmt.Errorf("token %d: %w", len(sizes), err)
+// vocabulary yields the tokens in rank order, each valid only until the next. It parses the offline loader's
+// embedded file itself, as that loader makes a string for every token.
+func vocabulary(yield func(rank int, token []byte) bool) {
+	file, err := assets.Assets.Open(vocabularyFile)
+	mustBeWhole(err)
+	defer file.Close()
+	var token []byte
+	lines := bufio.NewScanner(file)
+	for rank := 0; lines.Scan(); rank++ {
+		encoded, _, _ := bytes.Cut(lines.Bytes(), []byte{' '})
+		token, err = base64.StdEncoding.AppendDecode(token[:0], encoded)
+		mustBeWhole(err)
+		if !yield(rank, token) {
+			return
 		}
-		sizes = append(sizes, uint8(len(joined)-before))
 	}
-	return string(joined), sizes, nil
+}
+
+func mustBeWhole(err error) {
+	if err != nil {
+		panic("the embedded vocabulary is damaged: " + err.Error())
+	}
 }
