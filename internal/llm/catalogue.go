@@ -6,16 +6,14 @@ import (
 	"strings"
 	"sync"
 
+	"condenser/internal/agent/profile"
+
 	"charm.land/catwalk/pkg/catwalk"
 	"charm.land/catwalk/pkg/embedded"
 )
 
-const (
-	claudeWindow     = 200_000
-	claudeLongWindow = 1_000_000
-	// GPT-5 and later hold this much of their window back for the reply, however short it is.
-	gptReserve = 128_000
-)
+// GPT-5 and later hold this much of their window back for the reply, however short it is.
+const gptReserve = 128_000
 
 var (
 	// makers sell their own models; their figures win over a reseller's.
@@ -54,7 +52,7 @@ func Lookup(id string) (Model, bool) {
 		model.Prices, model.Resold = nil, ok
 	}
 	if ok && long {
-		model.Window = claudeLongWindow
+		model.Window = profile.ClaudeLongWindow
 	}
 	if model.Prices != nil {
 		model.Prices = new(*model.Prices)
@@ -100,7 +98,7 @@ var catalogue = sync.OnceValue(func() index {
 			}
 			if strings.HasPrefix(name, "claude-") {
 				// Resellers list the window that a beta header unlocks.
-				model.Window = min(model.Window, claudeWindow)
+				model.Window = min(model.Window, profile.ClaudeWindow)
 			}
 			if provider.ID == catwalk.InferenceProviderOpenRouter {
 				all.byID[id] = model

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"sync"
 
+	"condenser/internal/agent/launch"
 	"condenser/internal/wire"
 )
 
@@ -33,10 +34,10 @@ var callers = map[string]struct {
 	call    func(*exchange, context.Context, Request) (Reply, error)
 	address string
 }{
-	Anthropic:  {(*exchange).anthropic, "https://api.anthropic.com"},
-	OpenAIChat: {(*exchange).chat, "https://api.openai.com/v1"},
-	Responses:  {(*exchange).responses, "https://api.openai.com/v1"},
-	Gemini:     {(*exchange).gemini, "https://generativelanguage.googleapis.com/v1beta"},
+	Anthropic:  {(*exchange).anthropic, launch.AnthropicURL},
+	OpenAIChat: {(*exchange).chat, launch.OpenAIURL},
+	Responses:  {(*exchange).responses, launch.OpenAIURL},
+	Gemini:     {(*exchange).gemini, launch.GeminiURL + "/v1beta"},
 }
 
 // Request asks for one reply to one prompt, with no tools.
@@ -47,6 +48,9 @@ type Request struct {
 	// MaxTokens caps the output, reasoning included.
 	MaxTokens int
 }
+
+// Usage is a provider's own count for one call.
+type Usage = wire.Usage
 
 // Stop says why a model stopped writing.
 type Stop = wire.Stop
@@ -127,6 +131,3 @@ func parseBase(address string) (*url.URL, error) {
 	}
 	return base, nil
 }
-
-// Usage is a provider's own count for one call.
-type Usage = wire.Usage

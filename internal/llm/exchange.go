@@ -11,10 +11,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"condenser/internal/chat"
-
 	"condenser/internal/wire"
 )
 
@@ -35,14 +32,22 @@ var (
 	}
 )
 
-func (e Endpoint) httpClient() *http.Client {
-	return &http.Client{Transport: e.Transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		// Neither the key nor the conversation may go anywhere but where the user said.
-		if first := via[0].URL; next.URL.Host != first.Host || first.Scheme == "https" && next.URL.Scheme != "https" || len(via) > maxRedirects {
-			return http.ErrUseLastResponse
+// do sends a request with the endpoint's headers.
+func (e Endpoint) do(req *http.Request) (*http.Response, error) {
+	for name, values := range e.Header {
+		if name = http.CanonicalHeaderKey(name); !ownHeaders[name] {
+			req.Header[name] = values
 		}
-		return nil
-	}}
+	}
+	return (&http.Client{Transport: e.Transport, CheckRedirect: stayOnHost}).Do(req)
+}
+
+// stayOnHost keeps the key and the conversation from going anywhere but where the user said.
+func stayOnHost(next *http.Request, via []*http.Request) error {
+	if first := via[0].URL; next.URL.Host != first.Host || first.Scheme == "https" && next.URL.Scheme != "https" || len(via) > maxRedirects {
+		return http.ErrUseLastResponse
+	}
+	return nil
 }
 
 // exchange is one call's HTTP traffic. It sits under the SDKs, so that headers, redirects and failures are
@@ -51,12 +56,8 @@ type exchange struct {
 	*client
 	base *url.URL
 
-	// applied is how many of the client's quirks the last request allowed for.
-	applied int
-	// failure is why the server gave no reply.
-	failure *Error
 	// plain is the body, from a server that answered in one piece though a stream was asked for.
-	plain gjson.Result
+	plain []byte
 	// streamed is the event stream so far.
 	streamed bytes.Buffer
 }
@@ -75,19 +76,18 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	for {
-		resp, err := x.send(req, x.adapt(body))
+		applied := x.quirks()
+		resp, err := x.send(req, x.adapt(body, applied))
 		if err != nil {
-			x.failure = x.unreachable(err)
-			return nil, x.failure
+			return nil, x.unreachable(err)
 		}
 		if resp.StatusCode/100 == 2 {
 			return x.open(resp)
 		}
 		text, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBytes))
 		resp.Body.Close()
-		if !x.learn(resp.StatusCode, string(text)) {
-			x.failure = x.rejection(resp, string(text))
-			return nil, x.failure
+		if !x.learn(resp.StatusCode, string(text), applied) {
+			return nil, x.rejection(resp, string(text))
 		}
 	}
 }
@@ -100,12 +100,7 @@ func (x *exchange) send(model *http.Request, body []byte) (*http.Response, error
 		return nil, err
 	}
 	req.Header = model.Header.Clone()
-	for name, values := range x.Header {
-		if name = http.CanonicalHeaderKey(name); !ownHeaders[name] {
-			req.Header[name] = values
-		}
-	}
-	return x.httpClient().Do(req)
+	return x.do(req)
 }
 
 // open tells a stream from plain JSON by its first byte, as servers mislabel both. The SDK sees plain JSON as an empty stream.
@@ -119,15 +114,14 @@ func (x *exchange) open(resp *http.Response) (*http.Response, error) {
 	switch string(first) {
 	case "<":
 		resp.Body.Close()
-		x.failure = x.notAReply()
-		return nil, x.failure
+		return nil, x.notAReply()
 	case "{":
 		text, _ := io.ReadAll(body)
 		if !chat.IsJSON(string(text)) {
 			resp.Body.Close()
 			return nil, errUnfinished
 		}
-		x.plain = gjson.ParseBytes(text)
+		x.plain = text
 	}
 	resp.Header.Set("Content-Type", "text/event-stream")
 	resp.Body = struct {
@@ -139,13 +133,10 @@ func (x *exchange) open(resp *http.Response) (*http.Response, error) {
 
 // explain turns whatever an SDK returned into an *Error, or into the context's error.
 func (x *exchange) explain(ctx context.Context, err error) error {
-	var known *Error
-	switch {
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return ctx.Err()
-	case x.failure != nil:
-		return x.failure
-	case errors.As(err, &known):
+	}
+	if known, ok := errors.AsType[*Error](err); ok {
 		return known
 	}
 	// The SDKs keep an error event to themselves.

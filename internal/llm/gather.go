@@ -12,24 +12,16 @@ import (
 func (x *exchange) gather(next func() ([]byte, error)) (Reply, error) {
 	gathered := wire.Format(x.API).NewReply()
 	var err error
-	if x.plain.Exists() {
-		err = x.readPlain(gathered)
-	} else {
+	if x.plain == nil {
 		err = x.readStream(gathered, next)
+	} else if gathered.Read(x.plain); !gathered.Ended {
+		err = x.notAReply()
 	}
 	if gathered.Failure != "" {
 		err = x.reported(gathered.Failure)
 	}
 	usage := wire.BilledUsage(gathered.Usage())
 	return Reply{Text: gathered.Text(), Usage: usage, Stop: gathered.Stop, Reasoned: gathered.Reasoned}, err
-}
-
-func (x *exchange) readPlain(reply *wire.Reply) error {
-	reply.Read([]byte(x.plain.Raw))
-	if !reply.Ended {
-		return x.notAReply()
-	}
-	return nil
 }
 
 func (x *exchange) readStream(reply *wire.Reply, next func() ([]byte, error)) error {

@@ -54,33 +54,28 @@ var relatives = sync.OnceValue(func() (all []relative) {
 	return all
 })
 
-// Kin finds the nearest earlier relative of a model that the catalogue lacks: the newest of its line, unless
-// the brand has moved on a whole generation since. Its sizes are a guess. It has no prices, as a relative may cost 40 times as much.
-func Kin(id string) (Model, bool) {
-	model, found := Lookup(kinOf(id))
-	model.Prices = nil
-	return model, found
-}
-
+// kinOf finds the nearest earlier relative of a model that the catalogue lacks: the newest of its line, unless
+// the brand has moved on a whole generation since. It is empty if there is none.
 func kinOf(id string) string {
 	wanted := lineageOf(id)
-	var nearest *relative
+	var newest relative
 	for _, other := range relatives() {
 		if wanted.brand == "" || !wanted.since(other.brand, other.version[0], other.version[1]) {
 			continue
 		}
-		if nearest == nil {
-			nearest = &other
-		}
-		if other.line == wanted.line && other.version[0] == nearest.version[0] {
-			nearest = &other
-			break
+		newest = cmp.Or(newest, other)
+		if other.line == wanted.line && other.version[0] == newest.version[0] {
+			return other.id
 		}
 	}
-	if nearest == nil {
-		return ""
-	}
-	return nearest.id
+	return newest.id
+}
+
+// Kin looks that relative up. Its sizes are a guess. It has no prices, as a relative may cost 40 times as much.
+func Kin(id string) (Model, bool) {
+	model, found := Lookup(kinOf(id))
+	model.Prices = nil
+	return model, found
 }
 
 // Nearest is Lookup, else Kin, else the zero Model.

@@ -7,9 +7,9 @@ import (
 	"net/url"
 	"strings"
 
-	"condenser/internal/wire"
-
 	"github.com/tidwall/gjson"
+
+	"condenser/internal/wire"
 )
 
 const maxListBytes = 16 << 20
@@ -39,12 +39,7 @@ func ListedWindow(ctx context.Context, e Endpoint) int {
 	if err != nil {
 		return 0
 	}
-	for name, values := range e.Header {
-		if !ownHeaders[name] {
-			request.Header[name] = values
-		}
-	}
-	reply, err := e.httpClient().Do(request)
+	reply, err := e.do(request)
 	if err != nil {
 		return 0
 	}

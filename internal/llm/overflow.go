@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"condenser/internal/agent/profile"
 )
 
 // Overflow is what a provider said of a request that was too large. Zero means that it did not say.
@@ -87,7 +89,7 @@ var (
 	aboutOneField = patterns(`\btools?[.\[]\d|[._](id|name|description)\b|logit_bias|logprobs|\bstop(_sequences)?\W*:`)
 	// An outage or a lack of rights may be told in the same words as an overflow, but says nothing of what was sent.
 	aboutWhatWasSent = patterns(`context|prompt|\binputs?\b|messages|conversation|too[ _](long|large|big|many)|上下文|长度`)
-	errorCode        = patterns(`\b[a-z]+(_[a-z]+)*_(too_[a-z]+|exceeded|reached)\b|\btoo_many_[a-z]+`)
+	errorCode        = profile.Pattern(`\b[a-z]+(_[a-z]+)*_(too_[a-z]+|exceeded|reached)\b|\btoo_many_[a-z]+`)
 
 	limitFigures = patterns(
 		`> # maximum`, `context limit: # \+ # > #`, `maximum (?:context|prompt) length (?:is|of) #`, `n_ctx"?: ?#`,
@@ -107,10 +109,10 @@ var (
 	messageFigures   = patterns(`\bmessages\.#\.content`)
 
 	number    = patterns(`(?:^|[\s(\[:=])#(?:[\s)\];"]|[.,](?:\D|$)|$)`)
-	quotation = patterns(`["'](?:input|body|request)["']:`)
+	quotation = profile.Pattern(`["'](?:input|body|request)["']:`)
 	// Validators call the value of any field "input".
-	fieldName  = patterns(`"\w+":|invalid_request_error|: input should be (greater than)?`)
-	jsonEscape = patterns(`\\+(u[0-9a-f]{4}|["nt])`)
+	fieldName  = profile.Pattern(`"\w+":|invalid_request_error|: input should be (greater than)?`)
+	jsonEscape = profile.Pattern(`\\+(u[0-9a-f]{4}|["nt])`)
 )
 
 // ParseOverflow reports whether an error's text says that the request did not fit the model. It may be a whole
@@ -118,21 +120,21 @@ var (
 func ParseOverflow(text string) (Overflow, bool) {
 	text = plainError(text)
 	complaint := complaintIn(text)
-	onlyTheReply := matches(aboutTheReply(), complaint) && !matches(aboutTheInput(), complaint)
-	otherCause := onlyTheReply || matches(aboutAllowance(), complaint) || matches(aboutOneField(), complaint)
-	inTokens := matches(tooManyTokens(), complaint)
-	statesWindow := inTokens && matches(namesTheWindow(), complaint) && figure(limitFigures(), text) > 0
+	onlyTheReply := aboutTheReply.match(complaint) && !aboutTheInput.match(complaint)
+	otherCause := onlyTheReply || aboutAllowance.match(complaint) || aboutOneField.match(complaint)
+	inTokens := tooManyTokens.match(complaint)
+	statesWindow := inTokens && namesTheWindow.match(complaint) && limitFigures.figure(text) > 0
 	countsTokens := inTokens && strings.Contains(complaint, "token")
 	switch {
-	case matches(overflowCodes(), text), statesWindow:
+	case overflowCodes.match(text), statesWindow:
 		return tokenOverflow(text, complaint), true
 	case otherCause:
 		return Overflow{}, false
 	case countsTokens:
 		return tokenOverflow(text, complaint), true
-	case matches(tooManyImages(), complaint):
+	case tooManyImages.match(complaint):
 		return pictureOverflow(complaint), true
-	case matches(tooManyBytes(), complaint):
+	case tooManyBytes.match(complaint):
 		return Overflow{Bytes: true}, true
 	case inTokens:
 		return tokenOverflow(text, complaint), true
@@ -143,12 +145,12 @@ func ParseOverflow(text string) (Overflow, bool) {
 // complaintIn leaves out JSON's field names and whatever is quoted of the request, whose words are not the server's.
 // It spells a code such as input_too_long as words.
 func complaintIn(text string) string {
-	if quoted := quotation()[0].FindStringIndex(text); quoted != nil {
+	if quoted := quotation().FindStringIndex(text); quoted != nil {
 		text = text[:quoted[0]]
 	}
-	text = fieldName()[0].ReplaceAllString(text, "")
+	text = fieldName().ReplaceAllString(text, "")
 	text = text[:min(len(text), maxComplaintBytes)]
-	return errorCode()[0].ReplaceAllStringFunc(text, func(code string) string { return strings.ReplaceAll(code, "_", " ") })
+	return errorCode().ReplaceAllStringFunc(text, func(code string) string { return strings.ReplaceAll(code, "_", " ") })
 }
 
 // MayBeAboutSize reports whether an error with that HTTP status can be an overflow, whatever words it shares with one.
@@ -159,7 +161,7 @@ func MayBeAboutSize(status int, text string) bool {
 	case http.StatusOK, http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
 		return true
 	}
-	return matches(aboutWhatWasSent(), complaintIn(plainError(text)))
+	return aboutWhatWasSent.match(complaintIn(plainError(text)))
 }
 
 func plainError(text string) string {
@@ -167,10 +169,10 @@ func plainError(text string) string {
 }
 
 func tokenOverflow(text, complaint string) Overflow {
-	found := Overflow{Limit: figure(limitFigures(), text), RanOut: strings.Contains(text, RanOutReason)}
-	requested := figure(requestedFigures(), text) - figure(outputFigures(), text)
-	found.Tokens = cmp.Or(figure(inputFigures(), text), max(requested, 0))
-	countsSomethingElse := matches(aboutTheReply(), complaint) || matches(otherFigures(), complaint)
+	found := Overflow{Limit: limitFigures.figure(text), RanOut: strings.Contains(text, RanOutReason)}
+	requested := requestedFigures.figure(text) - outputFigures.figure(text)
+	found.Tokens = cmp.Or(inputFigures.figure(text), max(requested, 0))
+	countsSomethingElse := aboutTheReply.match(complaint) || otherFigures.match(complaint)
 	if found.Limit > 0 || countsSomethingElse {
 		return found
 	}
@@ -178,7 +180,7 @@ func tokenOverflow(text, complaint string) Overflow {
 	switch figures := largeNumbers(complaint); {
 	case len(figures) == 2 && figures[0] != figures[1]:
 		found.Limit, found.Tokens = min(figures[0], figures[1]), max(figures[0], figures[1])
-	case len(figures) == 1 && figures[0] == figure(loneLimitFigures(), complaint):
+	case len(figures) == 1 && figures[0] == loneLimitFigures.figure(complaint):
 		found.Limit = figures[0]
 	}
 	if found.Limit%windowStep != 0 {
@@ -190,7 +192,7 @@ func tokenOverflow(text, complaint string) Overflow {
 func largeNumbers(text string) (found []int) {
 	// Doubled spaces let two numbers share the one between them.
 	for _, match := range number()[0].FindAllString(strings.ReplaceAll(text, " ", "  "), -1) {
-		if n := figure(number(), match); n >= leastFigure {
+		if n := number.figure(match); n >= leastFigure {
 			found = append(found, n)
 		}
 	}
@@ -198,18 +200,18 @@ func largeNumbers(text string) (found []int) {
 }
 
 func pictureOverflow(complaint string) Overflow {
-	found := Overflow{Pictures: true, MostPictures: figure(pictureFigures(), complaint)}
+	found := Overflow{Pictures: true, MostPictures: pictureFigures.figure(complaint)}
 	switch {
 	case strings.Contains(complaint, "many-image"):
 		found.MostPictures = manyPictures
-	case found.MostPictures == 0 && matches(messageFigures(), complaint):
-		found.Message = figure(messageFigures(), complaint) + 1
+	case found.MostPictures == 0 && messageFigures.match(complaint):
+		found.Message = messageFigures.figure(complaint) + 1
 	}
 	return found
 }
 
 func unescape(text string) string {
-	return jsonEscape()[0].ReplaceAllStringFunc(text, func(escape string) string {
+	return jsonEscape().ReplaceAllStringFunc(text, func(escape string) string {
 		switch escape = strings.TrimLeft(escape, `\`); escape[0] {
 		case 'u':
 			code, _ := strconv.ParseUint(escape[1:], 16, 16)
@@ -221,8 +223,10 @@ func unescape(text string) string {
 	})
 }
 
-// patterns compiles on first use, to keep the program's start quick.
-func patterns(sources ...string) func() []*regexp.Regexp {
+// A patternList is compiled on first use, to keep the program's start quick.
+type patternList func() []*regexp.Regexp
+
+func patterns(sources ...string) patternList {
 	return sync.OnceValue(func() (compiled []*regexp.Regexp) {
 		for _, source := range sources {
 			compiled = append(compiled, regexp.MustCompile(strings.ReplaceAll(source, "#", `(\d{1,3}(?:,\d{3})+|\d+)`)))
@@ -231,13 +235,13 @@ func patterns(sources ...string) func() []*regexp.Regexp {
 	})
 }
 
-func matches(signs []*regexp.Regexp, text string) bool {
-	return slices.ContainsFunc(signs, func(sign *regexp.Regexp) bool { return sign.MatchString(text) })
+func (p patternList) match(text string) bool {
+	return slices.ContainsFunc(p(), func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) })
 }
 
 // figure is the last number of the first pattern that matches.
-func figure(figures []*regexp.Regexp, text string) int {
-	for _, pattern := range figures {
+func (p patternList) figure(text string) int {
+	for _, pattern := range p() {
 		if match := pattern.FindStringSubmatch(text); match != nil {
 			if n, err := strconv.ParseInt(strings.ReplaceAll(match[len(match)-1], ",", ""), 10, 32); err == nil {
 				return int(n)

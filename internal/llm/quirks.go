@@ -75,7 +75,14 @@ func (x *exchange) effortField() string {
 	return ""
 }
 
-func (x *exchange) adapt(body []byte) []byte {
+// quirks returns those that the server has shown so far. The list is only ever added to.
+func (c *client) quirks() []*quirk {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.learned
+}
+
+func (x *exchange) adapt(body []byte, applied []*quirk) []byte {
 	if x.API == OpenAIChat && x.base.Host != "api.openai.com" && !openAIModel.MatchString(x.Model) {
 		body = rename("max_completion_tokens", "max_tokens")(body)
 	}
@@ -83,17 +90,14 @@ func (x *exchange) adapt(body []byte) []byte {
 		body, _ = sjson.SetBytes(body, field, "low")
 	}
 	body = agent.AddRequired(x.Header, body)
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.applied = len(x.learned)
-	for _, q := range x.learned {
+	for _, q := range applied {
 		body = q.mend(body)
 	}
 	return body
 }
 
 // learn reports whether the rejection names a quirk that the rejected request did not allow for.
-func (x *exchange) learn(status int, text string) bool {
+func (x *exchange) learn(status int, text string, applied []*quirk) bool {
 	if status != http.StatusBadRequest && status != http.StatusUnprocessableEntity {
 		return false
 	}
@@ -104,7 +108,7 @@ func (x *exchange) learn(status int, text string) bool {
 			if !slices.Contains(x.learned, q) {
 				x.learned = append(x.learned, q)
 			}
-			return slices.Index(x.learned, q) >= x.applied
+			return !slices.Contains(applied, q)
 		}
 	}
 	return false
