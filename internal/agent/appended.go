@@ -14,8 +14,7 @@ func (s *splitter) result(result chat.Part) {
 	if result.Inline {
 		heading, _ = s.headingOf(result.Text)
 	}
-	s.place = chat.EndsResult
-	output, appended := s.cutAppended(result.Text[len(heading):])
+	output, appended := s.cutAppended(result.Text[len(heading):], chat.EndsResult)
 	if e, ok := s.leadingElement(output); ok && e.named("reminder") {
 		output, appended = e.after, append(appended, e.whole)
 	}
@@ -27,22 +26,28 @@ func (s *splitter) result(result chat.Part) {
 		result.Text = heading + output
 	}
 	s.parts = append(s.parts, result)
-	s.place = chat.OpensResult
-	s.add(chat.Human, chat.Profiled, quote.words)
-	s.place = chat.EndsResult
-	s.addAppended(appended)
-	s.place = chat.InTurn
+	s.addAt(chat.OpensResult, func() { s.add(chat.Human, chat.Profiled, quote.words) })
+	s.addAt(chat.EndsResult, func() { s.addAppended(appended, chat.EndsResult, 0) })
+}
+
+// addAt records a place inside a result on the parts that add adds.
+func (s *splitter) addAt(place chat.Place, add func()) {
+	first := len(s.parts)
+	add()
+	for i := first; i < len(s.parts); i++ {
+		s.parts[i].Place, s.parts[i].Inline = place, true
+	}
 }
 
 // mostAppended bounds the work on a text that is made of nothing but tags.
 const mostAppended = 32
 
 // cutAppended takes what a host appended off the end of a text. Each piece starts a line.
-func (s *splitter) cutAppended(text string) (rest string, appended []string) {
+func (r *Reader) cutAppended(text string, place chat.Place) (rest string, appended []string) {
 	for len(appended) < mostAppended {
 		trimmed := strings.TrimRight(text, " \t\r\n")
-		start := s.noteStart(trimmed)
-		if e, ok := s.trailingElement(trimmed); ok && s.isAppended(e, trimmed) {
+		start := r.noteStart(trimmed, place)
+		if e, ok := r.trailingElement(trimmed); ok && r.isAppended(e, trimmed, place) {
 			start = len(trimmed) - len(e.whole)
 		}
 		if start < 0 {
@@ -55,26 +60,26 @@ func (s *splitter) cutAppended(text string) (rest string, appended []string) {
 }
 
 // isAppended reports whether the element that ends a text is no part of it. In a result, any file's markup may stand there.
-func (s *splitter) isAppended(e element, text string) bool {
-	if s.place == chat.InTurn {
+func (r *Reader) isAppended(e element, text string, place chat.Place) bool {
+	if place == chat.InTurn {
 		return e.isHosts()
 	}
-	if s.isHumanTag(e) {
-		_, isReply := s.replyIn(text)
+	if r.isHumanTag(e) {
+		_, isReply := r.replyIn(text)
 		return !isReply && e.holdsUsersWords()
 	}
-	return s.tags[e.tag].FollowsResults || e.mayFollowResult()
+	return r.tags[e.tag].FollowsResults || e.mayFollowResult()
 }
 
 // appendixStart returns where the appendix that ends a text begins, or -1.
-func (s *splitter) appendixStart(text string) int {
+func (r *Reader) appendixStart(text string, place chat.Place) int {
 	const longestUnclosed = 8000
-	for _, appendix := range s.appendices {
+	for _, appendix := range r.appendices {
 		from := 0
-		if appendix.Close == "" && s.place != chat.InTurn {
+		if appendix.Close == "" && place != chat.InTurn {
 			from = max(0, len(text)-longestUnclosed)
 		}
-		if !strings.HasSuffix(text, appendix.Close) || (appendix.OnlyTurns && s.place != chat.InTurn) {
+		if !strings.HasSuffix(text, appendix.Close) || (appendix.OnlyTurns && place != chat.InTurn) {
 			continue
 		}
 		if at := strings.Index(text[from:], "\n"+appendix.Open); at >= 0 {
@@ -86,9 +91,9 @@ func (s *splitter) appendixStart(text string) int {
 
 // noteStart returns where the appendix or the note that ends a text begins, or -1.
 // A result that a profile's wording gives to the human has none within their words.
-func (s *splitter) noteStart(text string) int {
-	start := s.appendixStart(text)
-	if s.place == chat.InTurn {
+func (r *Reader) noteStart(text string, place chat.Place) int {
+	start := r.appendixStart(text, place)
+	if place == chat.InTurn {
 		return start
 	}
 	if start < 0 {
@@ -97,19 +102,19 @@ func (s *splitter) noteStart(text string) int {
 	if start < 0 {
 		return -1
 	}
-	if quote, isReply := s.replyIn(text); isReply && start < len(text)-len(quote.after) {
+	if quote, isReply := r.replyIn(text); isReply && start < len(text)-len(quote.after) {
 		return -1
 	}
 	return start
 }
 
 // addAppended adds what cutAppended took off. Only a profile's wording makes any of it the human's.
-func (s *splitter) addAppended(appended []string) {
+func (s *splitter) addAppended(appended []string, place chat.Place, depth int) {
 	for _, text := range appended {
 		e, isElement := s.leadingElement(text)
 		_, isWorded := s.reminders.find(text)
 		switch {
-		case s.addQuote(text):
+		case s.addQuote(text, place, depth):
 		case isElement && s.isHumanTag(e):
 			s.humanElement(e)
 		case isElement:

@@ -26,7 +26,7 @@ func (r *Reader) attribute(blocks []chat.Part) []chat.Part {
 			s.userText(block.Text)
 		case block.Kind == chat.Result && !block.Inline && block.Author == chat.Tool:
 			s.result(block)
-		case block.Kind == chat.Text && block.Author == chat.Host && s.addQuote(block.Text):
+		case block.Kind == chat.Text && block.Author == chat.Host && s.addQuote(block.Text, chat.InTurn, 0):
 		default:
 			s.parts = append(s.parts, block)
 		}
@@ -44,15 +44,12 @@ func isTyped(part chat.Part) bool { return part.Kind == chat.Text && part.Author
 type splitter struct {
 	*Reader
 	parts []chat.Part
-	// place is where the text at hand stands.
-	place chat.Place
 	// expansionDue says that the next block of plain text is what a slash command stands for.
 	expansionDue bool
 	// enclosing says that all blocks to come continue the last part, as the files that a turn mentions do.
 	enclosing bool
-	// setOff holds the indexes of the parts that count as attachments only by how they are laid out.
+	// setOff holds the indexes of the parts that count as attachments only because they are set off on lines of their own.
 	setOff []int
-	depth  int
 	// growing holds the text that joined last returned.
 	growing strings.Builder
 }
@@ -62,7 +59,7 @@ const mostDepth = 8
 
 func (s *splitter) add(author chat.Author, evidence chat.Evidence, text string) {
 	if text = strings.TrimSpace(text); text != "" {
-		s.parts = append(s.parts, chat.Part{Author: author, Evidence: evidence, Text: text, Place: s.place, Inline: s.place != chat.InTurn})
+		s.parts = append(s.parts, chat.Part{Author: author, Evidence: evidence, Text: text})
 	}
 }
 
@@ -100,7 +97,7 @@ func (s *splitter) userText(text string) {
 		return
 	}
 	for _, message := range s.unbatch(text) {
-		s.mixedText(message)
+		s.mixedText(message, 0)
 	}
 }
 
@@ -114,14 +111,14 @@ func (r *Reader) unbatch(text string) []string {
 	return []string{text}
 }
 
-// mixedText takes what is the host's off the start of a text, until the human's words are left.
-func (s *splitter) mixedText(text string) {
+// mixedText takes what is the host's off the start of a text, until the human's words are left. depth counts the quotes around it.
+func (s *splitter) mixedText(text string, depth int) {
 	hostsRest, expansionDue := s.expansionDue, s.expansionDue
 	s.expansionDue = s.meaningOfFirstTag(text).Expands
 	// owner is the part that plain text after it belongs to.
 	owner := -1
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
-		if s.addQuote(text) {
+		if s.addQuote(text, chat.InTurn, depth) {
 			return
 		}
 		if meaning, ok := s.meaningOfOpening(text); ok {
@@ -155,7 +152,7 @@ func (s *splitter) mixedText(text string) {
 			s.add(chat.Host, chat.Profiled, text)
 			return
 		default:
-			s.plainText(text)
+			s.plainText(text, depth)
 			return
 		}
 		text = e.after
@@ -163,16 +160,14 @@ func (s *splitter) mixedText(text string) {
 }
 
 // addQuote adds a text in which the host passes on the human's words, and reports whether it is one.
-func (s *splitter) addQuote(text string) bool {
+func (s *splitter) addQuote(text string, place chat.Place, depth int) bool {
 	quote, ok := s.quoteIn(strings.TrimSpace(text))
-	if !ok || s.depth == mostDepth {
+	if !ok || depth == mostDepth {
 		return false
 	}
 	s.addFrame(quote.before)
-	if s.place == chat.InTurn {
-		s.depth++
-		s.mixedText(quote.words)
-		s.depth--
+	if place == chat.InTurn {
+		s.mixedText(quote.words, depth+1)
 	} else {
 		s.add(chat.Human, chat.Profiled, quote.words)
 	}
@@ -212,23 +207,21 @@ func (s *splitter) keepLoneBlocks() {
 }
 
 // plainText adds a text that no profile knows, and what the host appended to it. Its role makes it the human's.
-func (s *splitter) plainText(text string) {
-	if before, handoff, after := chat.CutHandoff(text); handoff != "" && s.depth < mostDepth {
-		s.depth++
+func (s *splitter) plainText(text string, depth int) {
+	if before, handoff, after := chat.CutHandoff(text); handoff != "" && depth < mostDepth {
 		s.add(chat.Human, chat.Stated, before)
 		s.add(chat.Human, chat.Stated, handoff)
-		s.plainText(after)
-		s.depth--
+		s.plainText(after, depth+1)
 		return
 	}
-	if _, ok := guessHostsText(text); ok && s.depth == 0 {
+	if _, ok := guessHostsText(text); ok && depth == 0 {
 		s.add(chat.Host, chat.Guessed, text)
 		return
 	}
-	words, appended := s.cutAppended(text)
+	words, appended := s.cutAppended(text, chat.InTurn)
 	lead, output, rest := cutOutput(words)
 	s.add(chat.Human, chat.Stated, lead)
 	s.add(chat.Host, chat.Guessed, output)
 	s.add(chat.Human, chat.Stated, rest)
-	s.addAppended(appended)
+	s.addAppended(appended, chat.InTurn, depth)
 }

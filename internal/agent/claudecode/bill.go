@@ -81,7 +81,7 @@ func (r *billReader) reply(record gjson.Result, thread string) {
 func (r *billReader) boundary(record gjson.Result, thread string) {
 	details := record.Get("compactMetadata")
 	r.hasBoundary[thread] = true
-	r.AddCompaction(transcript.Shortening{
+	r.AddCompaction(transcript.BilledCompaction{
 		ID: record.Get("uuid").Str, Thread: thread, At: transcript.TimeOf(record.Get("timestamp")), Before: int(details.Get("preTokens").Int()),
 		FirstKept: details.Get("preservedSegment.headUuid").Str, LastKept: details.Get("preservedSegment.tailUuid").Str,
 	})

@@ -107,7 +107,7 @@ func readLayers(b *launch.Builder) layers {
 		return b.ReadJSON(path...)
 	}
 	settings := layers{
-		user:    layer("user", b.FolderFrom("CLAUDE_CONFIG_DIR", ".claude"), "settings.json"),
+		user:    layer("user", b.FolderFrom(folderVariable, usualFolder), "settings.json"),
 		managed: readManaged(b),
 	}
 	if b.Folder != b.Home {
@@ -191,7 +191,7 @@ func adoptNetwork(b *launch.Builder, settings layers, variables launch.Object) {
 
 // trustsFolder reports whether Claude Code would apply the folder's settings without asking.
 func trustsFolder(b *launch.Builder) bool {
-	state := b.ReadJSON(b.FolderFrom("CLAUDE_CONFIG_DIR", ""), ".claude.json")
+	state := b.ReadJSON(b.FolderFrom(folderVariable, ""), ".claude.json")
 	return b.HasSwitch("-p", "--print") || slices.ContainsFunc(b.FoldersToRoot(), func(folder string) bool {
 		return launch.At(state, "projects", filepath.ToSlash(folder), "hasTrustDialogAccepted") == true
 	})

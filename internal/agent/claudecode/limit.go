@@ -46,7 +46,7 @@ const leastWindow, mostWindow = 100_000, 1_000_000
 // readCompaction reads what the user has told Claude Code about compacting.
 func readCompaction(b *launch.Builder, settings layers) profile.ModelSettings {
 	variable := settings.variable
-	state := launch.ReadOptionalJSON(b.FolderFrom("CLAUDE_CONFIG_DIR", ""), ".claude.json")
+	state := launch.ReadOptionalJSON(b.FolderFrom(folderVariable, ""), ".claude.json")
 	neverCompacts := launch.IsOn(variable("DISABLE_COMPACT"))
 	common := profile.Settings{
 		Off:   neverCompacts || launch.IsOn(variable("DISABLE_AUTO_COMPACT")) || launch.Merged(state, settings.all())["autoCompactEnabled"] == false,

@@ -10,10 +10,13 @@ import (
 	"condenser/internal/chat"
 )
 
+// Claude Code keeps its settings and logs in the folder that this variable names, or else in the usual one at home.
+const folderVariable, usualFolder = "CLAUDE_CONFIG_DIR", ".claude"
+
 var Logs = transcript.Logs{
 	Name: Profile.Name,
 	Folders: []transcript.Folder{{
-		Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", Patterns: []string{"projects/*/*.jsonl"},
+		Variable: folderVariable, Usual: usualFolder, Patterns: []string{"projects/*/*.jsonl"},
 		Subagents: []string{"projects/*/*/subagents/agent-*.jsonl", "projects/*/*/subagents/workflows/*/agent-*.jsonl"},
 	}},
 	Readers: []transcript.Reader{{
@@ -46,9 +49,6 @@ type branchReader struct {
 	lastReply *logTurn
 	callers   map[string]*logTurn
 	queue     []gjson.Result
-	// record is the id of the line in hand.
-	record  string
-	written gjson.Result
 }
 
 func readLog(t *transcript.Transcript, records []gjson.Result) {
@@ -74,17 +74,16 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 func readBranch(t *transcript.Transcript, records []gjson.Result, attachesQueued bool, isSummary map[string]bool) {
 	reader := branchReader{Transcript: t, callers: map[string]*logTurn{}}
 	for _, record := range records {
-		reader.record, reader.written = record.Get("uuid").Str, record.Get("timestamp")
 		switch kind := record.Get("type").Str; {
 		case kind == "assistant":
-			reader.reply(record.Get("message"))
+			reader.reply(record)
 		case kind == "user":
-			reader.user(record, isSummary[reader.record] || record.Get("isCompactSummary").Bool())
+			reader.user(record, isSummary[record.Get("uuid").Str] || record.Get("isCompactSummary").Bool())
 		case isQueuedCommand(record):
-			reader.say(record.Get("attachment.prompt"), isFromHost(record.Get("attachment")))
+			reader.say(record, record.Get("attachment.prompt"), isFromHost(record.Get("attachment")))
 		case kind == "queue-operation" && !attachesQueued:
 			if delivered := followQueue(&reader.queue, record); delivered.Exists() {
-				reader.say(delivered, false)
+				reader.say(record, delivered, false)
 			}
 		case isCompactBoundary(record), record.Get("subtype").Str == "microcompact_boundary":
 			t.Compacted = true
@@ -114,13 +113,14 @@ func isFromHost(record gjson.Result) bool {
 	return record.Get("isMeta").Bool() || record.Get("isCompactSummary").Bool() || isFromPlugin(record) || origin != "" && origin != "human"
 }
 
-func (r *branchReader) reply(reply gjson.Result) {
+func (r *branchReader) reply(record gjson.Result) {
+	reply := record.Get("message")
 	model, id := reply.Get("model").Str, reply.Get("id").Str
 	if model == "<synthetic>" { // an error notice, which no model wrote or read
 		return
 	}
 	if r.lastReply == nil || id == "" || id != r.lastReply.id {
-		r.lastReply = &logTurn{role: "assistant", id: id, written: r.written, isCompacted: r.Compacted}
+		r.lastReply = &logTurn{role: "assistant", id: id, written: record.Get("timestamp"), isCompacted: r.Compacted}
 		r.turns = append(r.turns, r.lastReply)
 	}
 	for _, block := range transcript.BlocksOf(reply.Get("content")) {
@@ -130,7 +130,7 @@ func (r *branchReader) reply(reply gjson.Result) {
 		}
 	}
 	r.Model, r.lastReply.usage = model, reply.Get("usage").Raw
-	r.lastReply.records = append(r.lastReply.records, r.record)
+	r.lastReply.records = append(r.lastReply.records, record.Get("uuid").Str)
 }
 
 func (r *branchReader) user(record gjson.Result, isSummary bool) {
@@ -139,16 +139,16 @@ func (r *branchReader) user(record gjson.Result, isSummary bool) {
 			return
 		}
 	}
-	r.say(record.Get("message.content"), isFromHost(record))
+	r.say(record, record.Get("message.content"), isFromHost(record))
 }
 
-func (r *branchReader) say(content gjson.Result, byHost bool) {
+func (r *branchReader) say(record, content gjson.Result, byHost bool) {
 	var blocks []string
 	for _, block := range transcript.BlocksOf(content) {
 		id := block.Get("tool_use_id").Str
 		switch caller := r.callers[id]; {
 		case caller != nil && id != "":
-			caller.results, caller.resultRecords = append(caller.results, block.Raw), append(caller.resultRecords, r.record)
+			caller.results, caller.resultRecords = append(caller.results, block.Raw), append(caller.resultRecords, record.Get("uuid").Str)
 			delete(r.callers, id)
 		case byHost && block.Get("type").Str == "text":
 			blocks = append(blocks, transcript.TextBlock(r.AsHost(block.Get("text").Str)))
@@ -157,7 +157,7 @@ func (r *branchReader) say(content gjson.Result, byHost bool) {
 		}
 	}
 	if len(blocks) > 0 {
-		r.turns = append(r.turns, &logTurn{role: "user", blocks: blocks, records: []string{r.record}, written: r.written})
+		r.turns = append(r.turns, &logTurn{role: "user", blocks: blocks, records: []string{record.Get("uuid").Str}, written: record.Get("timestamp")})
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 func pluginLimit(b *launch.Builder, _ bool) launch.PluginLimit {
 	const askAdministrator = "Its administrator can install the plugin as the organization's."
 	settings := readLayers(b)
-	managed := launch.Merged(settings.managed, launch.ReadOptionalJSON(b.FolderFrom("CLAUDE_CONFIG_DIR", ".claude"), "remote-settings.json"))
+	managed := launch.Merged(settings.managed, launch.ReadOptionalJSON(b.FolderFrom(folderVariable, usualFolder), "remote-settings.json"))
 	isOrganizations := launch.At(managed, "enabledPlugins", launch.ServerName+"@"+launch.ServerName) == true
 	switch {
 	case managed["disableAllHooks"] == true:

@@ -108,7 +108,7 @@ func allowsWrapping(b *launch.Builder) bool {
 
 // storedServerPolicy names what Claude Code has kept from its last fetch, or is empty.
 func storedServerPolicy(b *launch.Builder) string {
-	folder := b.FolderFrom("CLAUDE_CONFIG_DIR", ".claude")
+	folder := b.FolderFrom(folderVariable, usualFolder)
 	// A damaged copy holds no policy, and is not the user's to mend.
 	var settings, limits launch.Object
 	_ = json.Unmarshal(launch.ReadFile(folder, "remote-settings.json"), &settings)
