@@ -41,7 +41,7 @@ var (
 func idIn(text string) string { return strings.TrimRight(firstGroup(idLabel(), text), ".:") }
 
 // readJobState reads what a wait says of its job, and reports whether that has ended. Prose may say that it has, but not how.
-func (o *reading) readJobState() bool {
+func (o *outcomeReader) readJobState() bool {
 	start := head(o.text, reportReach)
 	if match := stateField().FindStringSubmatch(start); match != nil {
 		if ending := endingOfState(match[1] + match[2]); ending == chat.Succeeded || ending == chat.Failed || ending == chat.Interrupted {

@@ -19,11 +19,11 @@ const longestReport = 1000
 
 var flagsNamedFailures = gather(func(p *profile.Profile) []string { return p.FlagsNamedFailures })
 
-// A reading is an outcome in the making.
-type reading struct {
+// An outcomeReader fills in the Outcome of one result, step by step. text is what is left of the result to read.
+type outcomeReader struct {
 	*Reader
 	chat.Outcome
-	of chat.Action
+	call chat.Action
 	// flagged and cleared say that the format, or a record, marks the result as an error or as none.
 	flagged, cleared bool
 	// reportsFailures says that the host flags each command of this tool that fails.
@@ -39,7 +39,7 @@ func (r *Reader) Outcome(of chat.Action, result chat.Part) chat.Outcome {
 		heading, _ := r.headingOf(text)
 		text = text[len(heading):]
 	}
-	o := reading{Reader: r, of: of, flagged: result.Failed, cleared: result.Cleared, text: strings.TrimSpace(text)}
+	o := outcomeReader{Reader: r, call: of, flagged: result.Failed, cleared: result.Cleared, text: strings.TrimSpace(text)}
 	o.text = o.text[len(r.find(profile.Approvals, o.text)):]
 	o.Framed = slices.Contains(r.framedByHost, of.Tool)
 	o.reportsFailures = slices.Contains(r.flagsFailures, of.Tool) || (slices.Contains(flagsNamedFailures, result.Tool) && !result.Inline)
@@ -65,16 +65,18 @@ func (r *Reader) Outcome(of chat.Action, result chat.Part) chat.Outcome {
 }
 
 // returnsData reports whether the result may start with a file, a page or a command's output, which can say anything.
-func (o *reading) returnsData() bool {
-	return !o.Framed && slices.Contains([]chat.Purpose{chat.Reading, chat.Shell, chat.Unplaced, chat.Delegating, chat.Loading}, o.of.Purpose)
+func (o *outcomeReader) returnsData() bool {
+	return !o.Framed && slices.Contains([]chat.Purpose{chat.Reading, chat.Shell, chat.Unplaced, chat.Delegating, chat.Loading}, o.call.Purpose)
 }
 
 // isAllOutput reports whether the host has said that the call worked, so that no word in the result is a report to the contrary.
-func (o *reading) isAllOutput() bool { return o.cleared && o.returnsData() }
+func (o *outcomeReader) isAllOutput() bool { return o.cleared && o.returnsData() }
 
-func (o *reading) isAboutJob() bool { return len(o.of.Jobs) > 0 && o.of.Purpose != chat.Acting }
+func (o *outcomeReader) isAboutJob() bool {
+	return len(o.call.Jobs) > 0 && o.call.Purpose != chat.Acting
+}
 
-func (o *reading) ending() (chat.Ending, chat.Evidence) {
+func (o *outcomeReader) ending() (chat.Ending, chat.Evidence) {
 	if ending := o.wordedStop(); ending != chat.Returned {
 		return ending, chat.Profiled
 	}
@@ -92,10 +94,10 @@ func (o *reading) ending() (chat.Ending, chat.Evidence) {
 	if o.Job = cmp.Or(o.find(profile.Running, report), o.find(profile.Running, lastLine(tail(o.text, reportReach))), o.Job); o.Job != "" || o.find(profile.Unfinished, report) != "" {
 		return chat.Running, chat.Profiled
 	}
-	if o.of.Background {
+	if o.call.Background {
 		o.Job = cmp.Or(idIn(head(o.text, reportReach)), idIn(tail(o.text, reportReach)), processID().FindString(lastLine(o.text)))
 		// Without an id, a sub-agent may have reported already.
-		if o.Job != "" || o.of.Purpose == chat.Shell {
+		if o.Job != "" || o.call.Purpose == chat.Shell {
 			return chat.Running, chat.Stated
 		}
 	}
@@ -103,8 +105,8 @@ func (o *reading) ending() (chat.Ending, chat.Evidence) {
 }
 
 // wordedStop reads the profiles' words for a call that did not run, or not to its end. They tell more than an error flag does.
-func (o *reading) wordedStop() chat.Ending {
-	if o.of.Purpose == chat.Shell && (!o.cleared || !o.reportsFailures) {
+func (o *outcomeReader) wordedStop() chat.Ending {
+	if o.call.Purpose == chat.Shell && (!o.cleared || !o.reportsFailures) {
 		if o.Reason = o.find(profile.Stopped, tail(o.text, reportReach/2)); o.Reason != "" {
 			return chat.Interrupted
 		}
@@ -128,20 +130,20 @@ func (o *reading) wordedStop() chat.Ending {
 }
 
 // isWordedFailure believes a profile's words for a failure where they can't be the start of some output, or of a human's answer.
-func (o *reading) isWordedFailure() bool {
+func (o *outcomeReader) isWordedFailure() bool {
 	isShort := len(o.text) < reportReach && !strings.Contains(o.text, "\n")
-	mayBeReport := !o.returnsData() || (!o.cleared && o.of.Purpose != chat.Shell && (isShort || o.of.Purpose != chat.Reading))
+	mayBeReport := !o.returnsData() || (!o.cleared && o.call.Purpose != chat.Shell && (isShort || o.call.Purpose != chat.Reading))
 	return mayBeReport && o.find(profile.Failures, head(o.text, reportReach)) != ""
 }
 
 // success needs a word from the host. That a tool worked says nothing of a command's exit code, a plan's fate or a job's end.
-func (o *reading) success() (chat.Ending, chat.Evidence) {
-	o.Receipt = o.of.Purpose == chat.Delegating && o.find(profile.Handovers, o.text) != ""
+func (o *outcomeReader) success() (chat.Ending, chat.Evidence) {
+	o.Receipt = o.call.Purpose == chat.Delegating && o.find(profile.Handovers, o.text) != ""
 	switch {
 	case !o.returnsData() && o.find(profile.Successes, head(o.text, reportReach)) != "":
 		return chat.Succeeded, chat.Profiled
-	case o.of.Purpose == chat.Proposing, o.of.Purpose == chat.Asking, o.Receipt, o.isAboutJob():
-	case o.cleared && (o.of.Purpose != chat.Shell || o.reportsFailures):
+	case o.call.Purpose == chat.Proposing, o.call.Purpose == chat.Asking, o.Receipt, o.isAboutJob():
+	case o.cleared && (o.call.Purpose != chat.Shell || o.reportsFailures):
 		return chat.Succeeded, chat.Stated
 	case o.reportsFailures && (o.isKnown || !o.mayBeVerdict()):
 		return chat.Succeeded, chat.Profiled
@@ -150,11 +152,11 @@ func (o *reading) success() (chat.Ending, chat.Evidence) {
 }
 
 // mayBeVerdict reports whether a result that we could not read may be the host's word on the call, and not its output.
-func (o *reading) mayBeVerdict() bool {
-	if o.of.Purpose == chat.Proposing || o.of.Purpose == chat.Editing {
-		return o.text != "" || o.of.Purpose == chat.Proposing
+func (o *outcomeReader) mayBeVerdict() bool {
+	if o.call.Purpose == chat.Proposing || o.call.Purpose == chat.Editing {
+		return o.text != "" || o.call.Purpose == chat.Proposing
 	}
-	isOwnOutput := o.of.Purpose == chat.Reading || o.of.Looks || (o.of.Purpose == chat.Shell && strings.Contains(o.of.Subject, o.text))
+	isOwnOutput := o.call.Purpose == chat.Reading || o.call.Looks || (o.call.Purpose == chat.Shell && strings.Contains(o.call.Subject, o.text))
 	return !isOwnOutput && (isRemark(o.text) || (len(o.text) <= longestReport && hintOfStop().MatchString(firstLine(o.text))))
 }
 

@@ -14,22 +14,22 @@ import (
 var exitFields = []string{"exit_code", "exitCode", "returncode", "return_code", "returnCode", "exit_status", "exitStatus", "metadata.exit_code", "result.exit_code"}
 
 // readRecord reads a result that is JSON, where that is the host's record of the call. What a tool fetched or printed is none.
-func (o *reading) readRecord() {
+func (o *outcomeReader) readRecord() {
 	if anyAgent.find(profile.RecordLists, o.text) != "" && chat.IsJSON(o.text) {
 		o.readRecords(gjson.Parse(o.text).Array())
 		return
 	}
 	record, ok := asRecord(o.text)
-	if !ok || o.of.Purpose == chat.Reading || (o.isAllOutput() && o.reportsFailures && o.of.Purpose == chat.Shell) {
+	if !ok || o.call.Purpose == chat.Reading || (o.isAllOutput() && o.reportsFailures && o.call.Purpose == chat.Shell) {
 		return
 	}
 	hasOutput := chat.First(record, "stdout", "output").Exists()
 	switch {
-	case hasOutput && (o.of.Purpose == chat.Shell || len(o.of.Jobs) > 0), o.of.Purpose == chat.Editing && chat.First(record, exitFields...).Exists():
+	case hasOutput && (o.call.Purpose == chat.Shell || len(o.call.Jobs) > 0), o.call.Purpose == chat.Editing && chat.First(record, exitFields...).Exists():
 		o.readRecords([]gjson.Result{record})
-	case o.of.Purpose == chat.Loading && !recordEnding(record).WentWrong():
+	case o.call.Purpose == chat.Loading && !recordEnding(record).WentWrong():
 		o.text = cmp.Or(chat.First(record, "content", "instructions", "body", "text").Str, o.text)
-	case o.of.Purpose != chat.Shell && o.of.Background && !recordEnding(record).WentWrong():
+	case o.call.Purpose != chat.Shell && o.call.Background && !recordEnding(record).WentWrong():
 		o.Job = chat.First(record, append([]string{"id", "pid"}, jobFields...)...).String()
 	case o.returnsData() && !o.isWordedByHost(record), o.isAllOutput():
 	case recordEnding(record).WentWrong() && !chat.First(record, "id", "key", "url").Exists(): // with an id, the status is of what the call made
@@ -40,12 +40,12 @@ func (o *reading) readRecord() {
 }
 
 // isWordedByHost reports whether a profile knows a record, or the error in it, for the host's report.
-func (o *reading) isWordedByHost(record gjson.Result) bool {
+func (o *outcomeReader) isWordedByHost(record gjson.Result) bool {
 	return cmp.Or(o.find(profile.Refusals, o.text), o.find(profile.Failures, o.text), o.find(profile.Refusals, record.Get("error").Str)) != ""
 }
 
 // readRecords reads a host's record of a call, or of each command or file in it.
-func (o *reading) readRecords(records []gjson.Result) {
+func (o *outcomeReader) readRecords(records []gjson.Result) {
 	var outputs []string
 	for _, record := range records {
 		for _, field := range []string{"output", "result", "stdout", "stderr", "error", "message", "reason", "comment"} {

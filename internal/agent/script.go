@@ -52,12 +52,12 @@ func (r *Reader) scriptAction(script chat.Part, calls []chat.Part) chat.Action {
 }
 
 // readScript reads a script's result, and reports whether it is one.
-func (o *reading) readScript() bool {
+func (o *outcomeReader) readScript() bool {
 	for _, p := range o.profiles {
 		if p.Script.Result == nil {
 			continue
 		}
-		if script, ok := p.Script.Result(o.of.Tool, o.text); ok {
+		if script, ok := p.Script.Result(o.call.Tool, o.text); ok {
 			o.readScriptOutput(script)
 			return true
 		}
@@ -66,7 +66,7 @@ func (o *reading) readScript() bool {
 }
 
 // readScriptOutput reads how a script ended, and the records that its calls printed.
-func (o *reading) readScriptOutput(script chat.Outcome) {
+func (o *outcomeReader) readScriptOutput(script chat.Outcome) {
 	o.text = script.Output
 	var records []gjson.Result
 	for line := range strings.Lines(o.text) {
@@ -77,8 +77,8 @@ func (o *reading) readScriptOutput(script chat.Outcome) {
 	if len(records) > 0 {
 		o.readRecords(records)
 	}
-	o.Evidence, o.Ended = chat.Profiled, len(o.of.Jobs) > 0 && script.Ended
-	throwsOnFailure := slices.Contains([]chat.Purpose{chat.Editing, chat.Planning}, o.of.Purpose)
+	o.Evidence, o.Ended = chat.Profiled, len(o.call.Jobs) > 0 && script.Ended
+	throwsOnFailure := slices.Contains([]chat.Purpose{chat.Editing, chat.Planning}, o.call.Purpose)
 	switch {
 	case script.Ending == chat.Failed:
 		o.flagged = true

@@ -17,13 +17,13 @@ var (
 )
 
 // readExit looks for an exit code in the host's heading, or else in the last lines.
-func (o *reading) readExit() {
+func (o *outcomeReader) readExit() {
 	const lastLines = 120
-	reportsOnCommand := o.of.Purpose == chat.Shell || o.of.Purpose == chat.Editing || len(o.of.Jobs) > 0
+	reportsOnCommand := o.call.Purpose == chat.Shell || o.call.Purpose == chat.Editing || len(o.call.Jobs) > 0
 	if o.Exit != "" || !reportsOnCommand {
 		return
 	}
-	if o.of.Purpose == chat.Shell && o.reportsFailures && o.returnsData() && !o.flagged && (o.cleared || o.isKnown) {
+	if o.call.Purpose == chat.Shell && o.reportsFailures && o.returnsData() && !o.flagged && (o.cleared || o.isKnown) {
 		return // the code would be the output's own text
 	}
 	if heading := o.wrappingOf(o.text); len(heading) > len("Output: ") {
@@ -34,28 +34,28 @@ func (o *reading) readExit() {
 		}
 	}
 	start := head(o.text, reportReach)
-	if len(o.of.Jobs) == 0 {
+	if len(o.call.Jobs) == 0 {
 		start = firstLine(start)
 	}
-	if o.Exit = o.exitCodeIn(start); o.Exit == "" && o.of.Purpose != chat.Editing {
+	if o.Exit = o.exitCodeIn(start); o.Exit == "" && o.call.Purpose != chat.Editing {
 		o.Exit = o.exitCodeIn(tail(o.text, lastLines))
 	}
 }
 
-func (o *reading) exitCodeIn(text string) string {
+func (o *outcomeReader) exitCodeIn(text string) string {
 	if !containsAny(strings.ToLower(text), "exit", "return") {
 		return ""
 	}
 	code := o.find(profile.ExitCodes, text)
-	if code == "" && !strings.Contains(o.of.Subject, "$?") { // a command may print such a line itself
+	if code == "" && !strings.Contains(o.call.Subject, "$?") { // a command may print such a line itself
 		code = firstGroup(exitLine(), text)
 	}
 	return code
 }
 
 // readFolder takes off a last line in which the host says where its shell now stands.
-func (o *reading) readFolder() {
-	if o.of.Purpose != chat.Shell {
+func (o *outcomeReader) readFolder() {
+	if o.call.Purpose != chat.Shell {
 		return
 	}
 	last := lastLine(o.text)

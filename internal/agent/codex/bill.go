@@ -95,7 +95,7 @@ func (r *billReader) compacted(record gjson.Result) {
 	r.uncounted.IsAside = true
 	r.addUncounted()
 	r.compactions++
-	r.AddCompaction(transcript.Shortening{ID: r.total + strconv.Itoa(r.compactions), Thread: r.thread, At: transcript.TimeOf(record.Get("timestamp"))})
+	r.AddCompaction(transcript.BilledCompaction{ID: r.total + strconv.Itoa(r.compactions), Thread: r.thread, At: transcript.TimeOf(record.Get("timestamp"))})
 	r.KeepSummary(r.thread, record.Get("payload.message").Str)
 	for _, item := range record.Get(`payload.replacement_history.#(role=="user")#`).Array() {
 		r.KeepMessage(item.Raw)

@@ -29,7 +29,7 @@ func readBill(bill transcript.Bill, records transcript.Records) {
 				bill.AddCall(transcript.Call{ID: id + model.Str + total.Raw, At: at, Model: model.Str, Usage: transcript.UsageInTokens(total.Get("usage")), Sums: calls})
 			}
 		case kind == "session.compaction_complete" && data.Get("success").Type != gjson.False:
-			bill.AddCompaction(transcript.Shortening{ID: id, Thread: thread, At: at, Before: int(data.Get("preCompactionTokens").Int())})
+			bill.AddCompaction(transcript.BilledCompaction{ID: id, Thread: thread, At: at, Before: int(data.Get("preCompactionTokens").Int())})
 			bill.KeepSummary(thread, data.Get("summaryContent").Str)
 		}
 	}

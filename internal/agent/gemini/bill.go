@@ -62,7 +62,7 @@ func (r *billReader) entry(entry gjson.Result) {
 	case isRepeat:
 		r.KeepMessage(message)
 	case strings.HasPrefix(strings.TrimSpace(text), summaryTag):
-		r.AddCompaction(transcript.Shortening{ID: id + at.UTC().String(), At: at})
+		r.AddCompaction(transcript.BilledCompaction{ID: id + at.UTC().String(), At: at})
 		r.KeepSummary("", text)
 	default:
 		r.AddUserMessage(message)

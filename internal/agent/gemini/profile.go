@@ -14,7 +14,7 @@ var Profile = profile.Profile{
 	CompactCommand:  "/compress",
 	UserAgents:      []string{"geminicli"},
 	Limit:           limit,
-	SummaryRequests: []string{"<state_snapshot>"},
+	SummaryRequests: []string{summaryTag},
 	RuleFiles:       []string{"GEMINI.md"},
 	Tools: map[chat.Purpose][]string{
 		chat.Reading:   {"read_file", "read_many_files"},

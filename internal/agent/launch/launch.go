@@ -114,10 +114,14 @@ type Builder struct {
 	certificates []network.Variables
 }
 
+func (a Agent) newBuilder(setup Setup) *Builder {
+	home, _ := os.UserHomeDir()
+	return &Builder{Setup: setup, Plan: Plan{Args: slices.Clone(setup.Args), Env: map[string]string{}}, Home: home, certificates: a.Certificates}
+}
+
 // Prepare opens the agent's gateways and writes its temporary files.
 func (a Agent) Prepare(setup Setup) (Plan, error) {
-	b := &Builder{Setup: setup, Plan: Plan{Args: slices.Clone(setup.Args), Env: map[string]string{}}, certificates: a.Certificates}
-	b.Home, _ = os.UserHomeDir()
+	b := a.newBuilder(setup)
 	b.Plan.Network = b.Network(os.Getenv)
 	a.Configure(b)
 	maps.Copy(b.Plan.Env, b.ProxyExceptions())

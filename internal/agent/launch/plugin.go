@@ -15,8 +15,6 @@ func (a Agent) LimitOnPlugin(isEnabled bool) PluginLimit {
 	if a.PluginLimit == nil {
 		return PluginLimit{}
 	}
-	b := &Builder{Setup: Setup{Program: a.Command}}
-	b.Home, _ = os.UserHomeDir()
-	b.Folder, _ = os.Getwd()
-	return a.PluginLimit(b, isEnabled)
+	folder, _ := os.Getwd()
+	return a.PluginLimit(a.newBuilder(Setup{Program: a.Command, Folder: folder}), isEnabled)
 }

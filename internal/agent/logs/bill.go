@@ -99,8 +99,7 @@ func ReadBill(ctx context.Context, path string, progress io.Writer) (*Bill, erro
 				return
 			}
 		}
-		for record, ok := s.next(); ok && yield(record); record, ok = s.next() {
-		}
+		s.records(yield)
 	})
 	b.settle()
 	b.bill.Damage = s.damage()
@@ -110,11 +109,7 @@ func ReadBill(ctx context.Context, path string, progress io.Writer) (*Bill, erro
 // detect reads up to the first record that an agent's reader knows.
 func detect(s *stream) (*transcript.Reader, []gjson.Result) {
 	var start []gjson.Result
-	for s.bytes < mostUnknownBytes || len(s.waiting) > 0 {
-		record, ok := s.next()
-		if !ok {
-			break
-		}
+	for record := range s.records {
 		if start = append(start, record); len(start) == 1 && isDocument(record) {
 			if reader := readerOfDocument(record); reader != nil {
 				return reader, start
@@ -124,6 +119,9 @@ func detect(s *stream) (*transcript.Reader, []gjson.Result) {
 			if reader.Records != nil && reader.Matches(record) {
 				return &reader, start
 			}
+		}
+		if s.bytes >= mostUnknownBytes && len(s.waiting) == 0 {
+			break
 		}
 	}
 	return nil, start

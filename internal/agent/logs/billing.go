@@ -102,7 +102,7 @@ func (b *billing) AddCall(told transcript.Call) {
 	thread.Calls = append(thread.Calls, call)
 }
 
-func (b *billing) AddCompaction(told transcript.Shortening) {
+func (b *billing) AddCompaction(told transcript.BilledCompaction) {
 	id := hashOf(told.ID)
 	if b.compactions[id] {
 		return

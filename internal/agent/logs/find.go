@@ -3,7 +3,6 @@ package logs
 import (
 	"cmp"
 	"encoding/json"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -125,13 +124,8 @@ func findIn(places []place) []Found {
 
 // titleOf reads only the start of a log, and more of it if the human has not spoken by then.
 func titleOf(path string) string {
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
 	for _, size := range []int64{16 << 10, 256 << 10} {
-		head, _ := io.ReadAll(io.NewSectionReader(file, 0, size))
+		head, _ := loadPart(path, 0, size)
 		if log, err := Read(head); err == nil && log.Title != "" {
 			return log.Title
 		}

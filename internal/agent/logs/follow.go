@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -126,7 +125,7 @@ func (f *Follower) readFrom(ctx context.Context, offset int64, reader transcript
 func awaitRecord(ctx context.Context, path string, offset int64, id string) ([]byte, error) {
 	var data []byte
 	for deadline := time.Now().Add(writePatience); ; time.Sleep(writePoll) {
-		more, err := loadFromOffset(path, offset+int64(len(data)))
+		more, err := loadPart(path, offset+int64(len(data)), MaxBytes+1)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
@@ -136,15 +135,6 @@ func awaitRecord(ctx context.Context, path string, offset int64, id string) ([]b
 			return data, ctx.Err()
 		}
 	}
-}
-
-func loadFromOffset(path string, offset int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return LoadFrom(io.NewSectionReader(file, offset, MaxBytes+1))
 }
 
 // linksOutside reports whether any but the first of some records follows one that is not among them, as after a rewind.

@@ -29,7 +29,7 @@ func withPast(records []gjson.Result, reader transcript.Reader, path string) []g
 
 // recordsBefore gives none if the log can't be read, or lacks the id.
 func recordsBefore(id, path string, reader transcript.Reader) []gjson.Result {
-	data, _ := loadFromOffset(path, 0)
+	data, _ := Load(path)
 	records, _, _ := splitRecords(string(data))
 	at := slices.IndexFunc(records, func(record gjson.Result) bool { return record.Get(reader.IDField).Str == id })
 	return records[:max(at, 0)]

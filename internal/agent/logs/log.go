@@ -1,5 +1,6 @@
 // Package logs reads a conversation from a request body or from a coding agent's log, and detects which.
-// It finds logs in the agents' folders, only ever reads files, and has no locks. The readers are in the agents' packages.
+// It finds logs in the agents' folders, and only ever reads files. The readers are in the agents' packages.
+// Its one lock, holdsLargeDocument, guards no data: it keeps ReadBill and ReadStart from holding two large files in memory at once.
 //
 // A log is read with its full history: an agent's summary of messages that are still in the file is left out.
 // Turns that the user rewound are no part of that history.
@@ -94,6 +95,16 @@ func Load(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
 	}
 	return LoadFrom(file)
+}
+
+// loadPart returns at most size bytes of a file, from an offset on.
+func loadPart(path string, offset, size int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return LoadFrom(io.NewSectionReader(file, offset, size))
 }
 
 // LoadFrom is Load for a stream.

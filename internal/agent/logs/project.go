@@ -1,7 +1,6 @@
 package logs
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,12 +26,7 @@ func (f Found) WorkingFolder() string {
 		text, _ := os.ReadFile(filepath.Join(filepath.Dir(f.Path), f.FolderFile))
 		return strings.TrimSpace(string(text))
 	}
-	file, err := os.Open(f.Path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, start))
+	head, _ := loadPart(f.Path, 0, start)
 	log, err := Read(head)
 	if err != nil && f.Bytes > start {
 		log, err = ReadFile(f.Path)

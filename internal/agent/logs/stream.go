@@ -2,6 +2,7 @@ package logs
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -24,6 +25,7 @@ const (
 	largeDocument = 16 << 20
 )
 
+// holdsLargeDocument is held from the reading of such a file until its stream is closed.
 var holdsLargeDocument sync.Mutex
 
 // A stream gives a file's records one by one. It holds only a line at a time, unless the file is a single JSON value.
@@ -104,7 +106,7 @@ func (s *stream) split(text string) (warnings []string, err error) {
 func (s *stream) readLine() {
 	line, err := s.lines.ReadString('\n')
 	s.line, s.bytes = s.line+1, s.bytes+len(line)
-	if warnings, err := s.split(line); err != nil || warnings != nil {
+	if warnings, damage := s.split(line); damage != nil || warnings != nil {
 		if s.badLines++; s.badLines == 1 {
 			s.firstBadLine = s.line
 		}
@@ -117,20 +119,26 @@ func (s *stream) readLine() {
 	}
 }
 
-// next reports false at the end.
-func (s *stream) next() (record gjson.Result, ok bool) {
-	for len(s.waiting) == 0 {
-		if s.err == nil {
-			s.err = s.ctx.Err()
+// records yields those that have not been given yet.
+func (s *stream) records(yield func(gjson.Result) bool) {
+	for s.fill() {
+		record := s.waiting[0]
+		s.waiting, s.given = s.waiting[1:], s.given+1
+		if !yield(record) {
+			return
 		}
-		if s.lines == nil || s.err != nil {
-			return gjson.Result{}, false
+	}
+}
+
+// fill reads until a record is waiting, and reports false at the end.
+func (s *stream) fill() bool {
+	for len(s.waiting) == 0 {
+		if s.err = cmp.Or(s.err, s.ctx.Err()); s.lines == nil || s.err != nil {
+			return false
 		}
 		s.readLine()
 	}
-	record, s.waiting = s.waiting[0], s.waiting[1:]
-	s.given++
-	return record, true
+	return true
 }
 
 // damage says what was left out, if anything.
@@ -152,7 +160,10 @@ func ReadStart(ctx context.Context, path string, records int) (*Log, error) {
 	}
 	defer s.close()
 	var start []gjson.Result
-	for record, ok := s.next(); ok && len(start) < records; record, ok = s.next() {
+	for record := range s.records {
+		if len(start) == records {
+			break
+		}
 		start = append(start, record)
 	}
 	if s.err != nil {

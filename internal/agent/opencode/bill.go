@@ -44,7 +44,7 @@ func billReply(bill transcript.Bill, reply message, thread, firstKept string) {
 	}
 	bill.AddCall(call)
 	if isSummary && reply.info.Get("finish").Exists() && !reply.info.Get("error").Exists() {
-		bill.AddCompaction(transcript.Shortening{ID: call.ID, Thread: thread, At: call.At, FirstKept: firstKept})
+		bill.AddCompaction(transcript.BilledCompaction{ID: call.ID, Thread: thread, At: call.At, FirstKept: firstKept})
 		bill.KeepSummary(thread, textOf(reply))
 	}
 }

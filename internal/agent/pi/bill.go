@@ -29,7 +29,7 @@ func readBill(bill transcript.Bill, records transcript.Records) {
 			bill.NoteFolder(record.Get("cwd").Str)
 		case kind == "compaction":
 			firstKept := chat.First(record, "firstKeptEntryId", "firstKeptEntryIndex").String()
-			bill.AddCompaction(transcript.Shortening{ID: idOf(record), At: timeOf(record), Before: int(record.Get("tokensBefore").Int()), FirstKept: firstKept})
+			bill.AddCompaction(transcript.BilledCompaction{ID: idOf(record), At: timeOf(record), Before: int(record.Get("tokensBefore").Int()), FirstKept: firstKept})
 			bill.KeepSummary("", record.Get("summary").Str)
 		case role == "system":
 			bill.OfferTools(message.Get("toolsAdded").Raw)

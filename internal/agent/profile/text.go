@@ -14,7 +14,7 @@ func Pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
-// Inside returns what stands between the first pair of tags of a name.
+// Inside returns what stands between the first opening tag of a name and the last closing one.
 func Inside(text, tag string) string {
 	_, rest, _ := strings.Cut(text, "<"+tag+">")
 	if end := strings.LastIndex(rest, "</"+tag+">"); end >= 0 {

@@ -18,7 +18,7 @@ func readBill(bill transcript.Bill, records transcript.Records) {
 		at, content := transcript.TimeOf(record.Get("ts")), record.Get("content")
 		switch {
 		case record.Get("isSummary").Bool():
-			bill.AddCompaction(transcript.Shortening{ID: record.Get("ts").Raw, At: at})
+			bill.AddCompaction(transcript.BilledCompaction{ID: record.Get("ts").Raw, At: at})
 			bill.KeepSummary("", cmp.Or(content.Str, content.Get("0.text").Str))
 		case record.Get("role").Str == "user":
 			bill.AddUserMessage(`{"role":"user","content":` + content.Raw + `}`)

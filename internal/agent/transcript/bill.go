@@ -23,13 +23,13 @@ type Bill interface {
 
 	// AddUserMessage takes a message that may be the human's turn, in the reader's format.
 	AddUserMessage(raw string)
-	// BeginRecord names the record in hand, for RewindTo and for a Shortening.
+	// BeginRecord names the record in hand, for RewindTo and for a BilledCompaction.
 	BeginRecord(id string)
 	// RewindTo abandons the turns after a record, and TakeBack the last ones.
 	RewindTo(id string)
 	TakeBack(turns int)
 
-	AddCompaction(Shortening)
+	AddCompaction(BilledCompaction)
 	// KeepSummary and KeepMessage add to what the last compaction kept, until the next call.
 	KeepSummary(thread, text string)
 	KeepMessage(raw string)
@@ -58,8 +58,8 @@ type Call struct {
 	Sums int
 }
 
-// Shortening is a compaction. Its ID and Thread are as in a Call.
-type Shortening struct {
+// BilledCompaction is what a Bill is told of a compaction. Its ID and Thread are as in a Call.
+type BilledCompaction struct {
 	ID, Thread string
 	At         time.Time
 	// Before is the size of the context that it replaced, if the log states it.
