@@ -50,11 +50,7 @@ func (r *billReader) entry(entry gjson.Result) {
 		id = strings.Clone(id)
 		r.previous[id], r.last = r.last, id
 	}
-	var parts []string
-	for _, part := range partsOf(entry.Get("content")) {
-		parts = append(parts, part.Raw)
-	}
-	message := `{"role":"user","parts":` + transcript.List(parts) + `}`
+	message := contentOf("user", partsOf(entry.Get("content")))
 	switch text := gjson.Get(message, "parts.0.text").Str; {
 	case entry.Get("type").Str == "gemini":
 		r.AddCall(transcript.Call{ID: id + at.UTC().String(), Thread: r.thread, At: at, Model: entry.Get("model").Str, Usage: usageOf(entry)})

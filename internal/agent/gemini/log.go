@@ -36,17 +36,17 @@ func readOldLog(t *transcript.Transcript, head gjson.Result) { readLog(t, []gjso
 func readEntries(t *transcript.Transcript, entries []gjson.Result) {
 	// A response stands beside its call, and in newer logs once more as a user's part.
 	answered := map[string]bool{}
-	addUser := func(parts []gjson.Result) {
+	addUser := func(parts []string) {
 		var fresh []string
 		for _, part := range parts {
-			id := part.Get("functionResponse.id").Str
+			id := gjson.Get(part, "functionResponse.id").Str
 			if id == "" || !answered[id] {
 				answered[id] = true
-				fresh = append(fresh, part.Raw)
+				fresh = append(fresh, part)
 			}
 		}
 		if len(fresh) > 0 {
-			t.Add(`{"role":"user","parts":` + transcript.List(fresh) + `}`)
+			t.Add(contentOf("user", fresh))
 		}
 	}
 	for _, entry := range entries {
@@ -57,7 +57,7 @@ func readEntries(t *transcript.Transcript, entries []gjson.Result) {
 		case "gemini":
 			addReply(t, entry)
 			clear(answered)
-			addUser(entry.Get("toolCalls.#.result|@flatten").Array())
+			addUser(partsOf(entry.Get("toolCalls.#.result|@flatten")))
 		}
 	}
 }
@@ -93,32 +93,32 @@ func replayEdits(t *transcript.Transcript, records []gjson.Result) []gjson.Resul
 	return entries
 }
 
-func partsOf(content gjson.Result) []gjson.Result {
-	var parts []gjson.Result
+// partsOf returns the JSON of each part, where the log may have a bare string for one.
+func partsOf(content gjson.Result) (parts []string) {
 	for _, part := range content.Array() {
 		switch {
 		case part.IsObject():
-			parts = append(parts, part)
+			parts = append(parts, part.Raw)
 		case !transcript.IsBlank(part.Str):
-			parts = append(parts, gjson.Parse(`{"text":`+part.Raw+`}`))
+			parts = append(parts, `{"text":`+part.Raw+`}`)
 		}
 	}
 	return parts
 }
 
+func contentOf(role string, parts []string) string {
+	return `{"role":"` + role + `","parts":` + transcript.List(parts) + `}`
+}
+
 func addReply(t *transcript.Transcript, entry gjson.Result) {
-	content := partsOf(entry.Get("content"))
-	var parts []string
-	for _, part := range content {
-		parts = append(parts, part.Raw)
-	}
-	if !slices.ContainsFunc(content, func(part gjson.Result) bool { return part.Get("functionCall").Exists() }) {
+	parts := partsOf(entry.Get("content"))
+	if !slices.ContainsFunc(parts, func(part string) bool { return gjson.Get(part, "functionCall").Exists() }) {
 		for _, call := range entry.Get("toolCalls").Array() {
 			parts = append(parts, `{"functionCall":`+transcript.PickFields(call, "id", "name", "args")+`}`)
 		}
 	}
 	t.Model = cmp.Or(entry.Get("model").Str, t.Model)
-	if len(parts) == 0 || !t.Add(`{"role":"model","parts":`+transcript.List(parts)+`}`) {
+	if len(parts) == 0 || !t.Add(contentOf("model", parts)) {
 		return
 	}
 	t.NoteUsage(len(t.Messages)-1, usageOf(entry))
