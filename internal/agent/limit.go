@@ -27,7 +27,7 @@ func LimitOf(name string, settings profile.ModelSettings, request Request) Limit
 }
 
 func applyLimit(p *profile.Profile, request Request, set profile.Settings) Limit {
-	if p == nil || p.Limit == nil {
+	if p == nil || p.Limit == nil || (set.Off && !p.StopsWhenFull) {
 		return Limit{}
 	}
 	if set.Window > 0 {

@@ -10,14 +10,9 @@ import (
 // A log may say who wrote a text where a request has no field for that. These put the mark into the text itself,
 // with tags that many agents and models know.
 
-// ReadsAsHuman reports whether any of a user message's text would be taken for the human's.
-func (r *Reader) ReadsAsHuman(text string) bool {
-	return slices.ContainsFunc(r.attribute([]chat.Part{{Author: chat.Human, Text: text}}), isTyped)
-}
-
 // AsHost returns text that reads as the host's.
 func (r *Reader) AsHost(text string) string {
-	if r.ReadsAsHuman(text) {
+	if slices.ContainsFunc(r.attribute([]chat.Part{{Author: chat.Human, Text: text}}), isTyped) {
 		return profile.Enclose("system-reminder", text)
 	}
 	return text

@@ -12,8 +12,8 @@ import (
 // callsIn returns the calls that a script makes, or nil if the call is no script.
 func (r *Reader) callsIn(call chat.Part) (calls []chat.Part) {
 	for _, p := range r.profiles {
-		if p.Script.Calls != nil {
-			calls = append(calls, p.Script.Calls(call)...)
+		if p.ScriptCalls != nil {
+			calls = append(calls, p.ScriptCalls(call)...)
 		}
 	}
 	return calls
@@ -54,10 +54,10 @@ func (r *Reader) scriptAction(script chat.Part, calls []chat.Part) chat.Action {
 // readScript reads a script's result, and reports whether it is one.
 func (o *outcomeReader) readScript() bool {
 	for _, p := range o.profiles {
-		if p.Script.Result == nil {
+		if p.ScriptResult == nil {
 			continue
 		}
-		if script, ok := p.Script.Result(o.call.Tool, o.text); ok {
+		if script, ok := p.ScriptResult(o.call.Tool, o.text); ok {
 			o.readScriptOutput(script)
 			return true
 		}

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"condenser/internal/agent"
 	"condenser/internal/agent/launch"
 )
@@ -36,11 +34,8 @@ func Texts(texts ...string) []string { return texts }
 
 // spellings are ways in which people really save a file.
 var spellings = map[string]func(text string) []byte{
-	"plain": func(text string) []byte { return []byte(text) },
-	"from Windows": func(text string) []byte {
-		data, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(strings.ReplaceAll("\n"+text+"\n", "\n", "\r\n")))
-		return data
-	},
+	"plain":        func(text string) []byte { return []byte(text) },
+	"from Windows": func(text string) []byte { return inUTF16(strings.ReplaceAll("\n"+text+"\n", "\n", "\r\n")) },
 }
 
 // CheckLaunches prepares each launch, with its files saved in each spelling.

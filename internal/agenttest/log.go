@@ -77,10 +77,12 @@ var saves = map[string]func(string) []byte{
 	"blank lines": func(text string) []byte { return []byte("\n" + strings.ReplaceAll(text, "\n", "\n\n")) },
 	"one line":    func(text string) []byte { return []byte(strings.ReplaceAll(text, "\n", "")) },
 	"indented":    func(text string) []byte { return []byte(strings.ReplaceAll(text, `,"`, ",\n  \"")) },
-	"UTF-16": func(text string) []byte {
-		data, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\uFEFF"+text)))
-		return data
-	},
+	"UTF-16":      inUTF16,
+}
+
+func inUTF16(text string) []byte {
+	data, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\uFEFF"+text)))
+	return data
 }
 
 // CheckLog checks that a fixture is read with its full history, however it was saved, and makes a valid request.

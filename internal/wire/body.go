@@ -3,6 +3,9 @@ package wire
 import (
 	"encoding/json"
 
+	"github.com/tidwall/gjson"
+
+	"condenser/internal/agent/transcript"
 	"condenser/internal/chat"
 )
 
@@ -17,6 +20,17 @@ func (f Format) ForProvider(messages []json.RawMessage) (Format, []json.RawMessa
 		return Anthropic, dialect.toAnthropic(messages)
 	}
 	return f, messages
+}
+
+// HeadOf reads from a saved body in any format what NewBody takes. What the body lacks is empty.
+func HeadOf(body gjson.Result) (model string, system, tools json.RawMessage) {
+	system = transcript.RawOf(chat.First(body, "system", "instructions", "systemPrompt", "systemInstruction"))
+	return chat.First(body, "model.id", "model").Str, system, transcript.RawOf(chat.First(body, "tools", "functions"))
+}
+
+// MaxOutputOf is such a body's cap on the reply, or 0.
+func MaxOutputOf(body gjson.Result) int {
+	return max(0, int(chat.First(body, "max_tokens", "max_completion_tokens", "max_output_tokens").Int()))
 }
 
 // NewBody makes a request body with no history. It leaves out what is empty.

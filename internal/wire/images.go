@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"condenser/internal/agent/transcript"
 	"condenser/internal/chat"
 )
 
@@ -50,7 +51,7 @@ func (anthropic) imageBlock(image chat.Image) string {
 	case image.Link != "":
 		return `{"type":"image","source":{"type":"url","url":` + chat.Quote(image.Link) + `}}`
 	}
-	return anthropicPicture(image.MediaType, image.Data)
+	return transcript.PictureBlock(image.MediaType, image.Data)
 }
 
 func (openAIChat) imageBlock(image chat.Image) string {

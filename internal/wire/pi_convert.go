@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/agent"
+	"condenser/internal/agent/transcript"
 	"condenser/internal/chat"
 )
 
@@ -70,7 +71,7 @@ func piBlocks(source gjson.Result, editText func(string) string) []string {
 			}
 			blocks = append(blocks, textBlock(text))
 		case kind == "image":
-			blocks = append(blocks, anthropicPicture(block.Get("mimeType").Str, block.Get("data").Str))
+			blocks = append(blocks, transcript.PictureBlock(block.Get("mimeType").Str, block.Get("data").Str))
 		case kind == "toolCall" && source.Get("role").Str == "assistant":
 			blocks = append(blocks, `{"type":"tool_use","id":`+anthropicID(block.Get("id").Str)+`,"name":`+chat.Quote(block.Get("name").Str)+`,"input":`+cmp.Or(block.Get("arguments").Raw, "{}")+`}`)
 		case kind != "thinking" || !fromClaude || signature == "": // Anthropic takes only thinking that it signed
@@ -91,9 +92,4 @@ func anthropicID(id string) string {
 		id = fmt.Sprintf("call_%.12x", sha256.Sum256([]byte(id)))
 	}
 	return chat.Quote(id)
-}
-
-// anthropicPicture writes a picture in base64 as a block.
-func anthropicPicture(mediaType, data string) string {
-	return `{"type":"image","source":{"type":"base64","media_type":` + chat.Quote(mediaType) + `,"data":` + chat.Quote(data) + `}}`
 }

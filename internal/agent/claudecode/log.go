@@ -150,8 +150,8 @@ func (r *branchReader) say(record, content gjson.Result, byHost bool) {
 		case caller != nil && id != "":
 			caller.results, caller.resultRecords = append(caller.results, block.Raw), append(caller.resultRecords, record.Get("uuid").Str)
 			delete(r.callers, id)
-		case byHost && block.Get("type").Str == "text":
-			blocks = append(blocks, transcript.TextBlock(r.AsHost(block.Get("text").Str)))
+		case byHost:
+			blocks = append(blocks, r.HostBlock(block))
 		default:
 			blocks = append(blocks, block.Raw)
 		}

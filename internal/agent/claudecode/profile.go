@@ -25,8 +25,9 @@ var subagentClasses = []string{"subagent", "workflow"}
 var Profile = profile.Profile{
 	Name:          "Claude Code",
 	RewindCommand: "/rewind", CompactCommand: "/compact", RestoresInstructions: true,
-	UserAgents: []string{"claude-cli/"},
-	Limit:      limit,
+	UserAgents:    []string{"claude-cli/"},
+	Limit:         limit,
+	StopsWhenFull: true,
 	Headers: profile.Headers{
 		IDs: []string{agentHeader, sessionHeader}, Session: sessionHeader, Prefixes: []string{"X-Claude-Code-"},
 		IsSubagent: func(h http.Header) bool {

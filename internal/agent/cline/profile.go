@@ -52,11 +52,8 @@ var Profile = profile.Profile{
 	},
 }
 
-func limit(r profile.Request, set profile.Settings) profile.Limit {
+func limit(r profile.Request, _ profile.Settings) profile.Limit {
 	// It takes three characters for a token, where providers count about four.
 	const realPerCounted = 0.75
-	if set.Off {
-		return profile.Limit{}
-	}
 	return profile.Limit{Tokens: profile.Portion(cmp.Or(r.MaxInput, profile.Portion(r.Window, 0.9)), 0.9*realPerCounted)}
 }

@@ -42,7 +42,8 @@ var Profile = profile.Profile{
 	},
 	FramedByHost:  []string{"exec_command", "shell_command"},
 	FormedAnswers: []string{"request_user_input"},
-	Script:        profile.Script{Calls: callsIn, Result: scriptResult},
+	ScriptCalls:   callsIn,
+	ScriptResult:  scriptResult,
 	Tags: map[string]profile.Meaning{
 		"environment_context":      profile.Topic("environment"),
 		"user_instructions":        profile.Topic("user instructions"),

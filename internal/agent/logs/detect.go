@@ -66,7 +66,7 @@ func (l *Log) readDocument(document gjson.Result) error {
 	if format.Check() != nil {
 		return l.readRequest(document)
 	}
-	l.readHead(document)
+	l.Model, l.System, l.Tools = wire.HeadOf(document)
 	l.Agent, l.Format, l.Title = "Condenser export", format, document.Get("title").Str
 	if document.Get("stored").Exists() {
 		l.Export = []byte(document.Raw)
@@ -77,21 +77,14 @@ func (l *Log) readDocument(document gjson.Result) error {
 // transcriptFor sets the log up to be filled by a reader.
 func (l *Log) transcriptFor(reader transcript.Reader) *transcript.Transcript {
 	l.Agent, l.IsAgents, l.Format = reader.Agent, true, wire.Format(reader.Format)
-	own := agent.ReaderFor(reader.Agent)
-	l.Parse, l.ReadsAsHuman, l.AsHost = l.Format.Parse, own.ReadsAsHuman, own.AsHost
+	l.Parse, l.AsHost = l.Format.Parse, agent.ReaderFor(reader.Agent).AsHost
 	return &l.Transcript
 }
 
-func (l *Log) readHead(document gjson.Result) {
-	l.Model = chat.First(document, "model.id", "model").Str
-	l.System = transcript.RawOf(chat.First(document, "system", "instructions", "systemPrompt", "systemInstruction"))
-	l.Tools = transcript.RawOf(chat.First(document, "tools", "functions"))
-}
-
 func (l *Log) readRequest(body gjson.Result) error {
-	l.readHead(body)
+	l.Model, l.System, l.Tools = wire.HeadOf(body)
 	l.Agent, l.request = "request body", []byte(body.Raw)
-	l.MaxOutputTokens = max(0, int(chat.First(body, "max_tokens", "max_completion_tokens", "max_output_tokens").Int()))
+	l.MaxOutputTokens = wire.MaxOutputOf(body)
 	l.Format = wire.DetectBody(body)
 	input := body.Get(l.Format.HistoryField())
 	if input.Type == gjson.String {

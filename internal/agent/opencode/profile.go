@@ -51,9 +51,6 @@ var Profile = profile.Profile{
 // limit is Kilo's too, which adds the setting for a share.
 func limit(r profile.Request, set profile.Settings) profile.Limit {
 	const longestReply, usualReserve = 32_000, 20_000
-	if set.Off {
-		return profile.Limit{}
-	}
 	reply := cmp.Or(r.MaxOutput, longestReply)
 	usable := r.Window - reply
 	if r.MaxInput > 0 {

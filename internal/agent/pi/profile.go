@@ -47,8 +47,5 @@ func isSummary(text string) bool {
 }
 
 func limit(r profile.Request, set profile.Settings) profile.Limit {
-	if set.Off {
-		return profile.Limit{}
-	}
 	return profile.Limit{Tokens: r.Window - cmp.Or(set.Reserve, 16_384)}
 }

@@ -31,6 +31,8 @@ type Profile struct {
 	// CountsOwnHistory says that this one measures the history that it holds instead.
 	Limit            func(Request, Settings) Limit
 	CountsOwnHistory bool
+	// StopsWhenFull says that it still has a limit with its compaction off, as it then refuses to go on.
+	StopsWhenFull bool
 	// CompactionAdvice tells its user how to stop it compacting first, where the usual advice doesn't work.
 	CompactionAdvice string
 	// SummaryRequests are phrases of the prompt with which it asks for its own summary.
@@ -61,8 +63,10 @@ type Profile struct {
 	TodoTools []TodoTool
 	// TodoArguments give the whole list, beside the arguments of any tool.
 	TodoArguments []string
-	// Script is for a tool that calls the other tools from a script.
-	Script Script
+	// ScriptCalls and ScriptResult are for a tool that calls the other tools from a script. The first returns those calls,
+	// or nil for any other call. The second returns how the script itself ended and what it printed, or false for any other result.
+	ScriptCalls  func(call chat.Part) []chat.Part
+	ScriptResult func(tool, text string) (chat.Outcome, bool)
 	// SplitReply finds the call, or the host's note, that ends a reply. It returns where that starts, or -1.
 	SplitReply func(text string) (start int, last chat.Part)
 	// Edits finds the files that a reply edits, where it writes its edits out as text.
@@ -121,12 +125,4 @@ type Appendix struct {
 type TodoTool struct {
 	Matches func(tool string, args gjson.Result) bool
 	Apply   func(list []chat.Todo, args gjson.Result, output string) ([]chat.Todo, bool)
-}
-
-// A Script is a call that makes other calls.
-type Script struct {
-	// Calls returns those calls, or nil if the call is no script.
-	Calls func(call chat.Part) []chat.Part
-	// Result returns how the script itself ended and what it printed, or false if the result is not a script's.
-	Result func(tool, text string) (chat.Outcome, bool)
 }

@@ -116,11 +116,7 @@ func fromCline(block gjson.Result) string {
 func hostBlocks(t *transcript.Transcript, content gjson.Result) []string {
 	var blocks []string
 	for _, block := range transcript.BlocksOf(content) {
-		if block.Get("type").Str == "text" {
-			blocks = append(blocks, transcript.TextBlock(t.AsHost(block.Get("text").Str)))
-		} else {
-			blocks = append(blocks, block.Raw)
-		}
+		blocks = append(blocks, t.HostBlock(block))
 	}
 	return blocks
 }

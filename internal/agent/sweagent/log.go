@@ -98,7 +98,7 @@ func userText(text string) string { return `{"role":"user","content":` + chat.Qu
 
 // asOutput returns text that reads as a tool's, by SWE-agent's own heading.
 func asOutput(t *transcript.Transcript, text string) string {
-	if t.ReadsAsHuman(text) {
+	if readsAsHuman := t.AsHost(text) != text; readsAsHuman {
 		return "OBSERVATION:\n" + text
 	}
 	return text

@@ -63,6 +63,14 @@ func (t *Transcript) AddBlocks(role string, blocks []string) bool {
 	return len(blocks) > 0 && t.Add(Message(role, blocks))
 }
 
+// HostBlock returns a block so that it reads as the host's.
+func (t *Transcript) HostBlock(block gjson.Result) string {
+	if block.Get("type").Str != "text" {
+		return block.Raw
+	}
+	return TextBlock(t.AsHost(block.Get("text").Str))
+}
+
 // CallIDs counts the uses of each id. A log's may repeat or hold any character, and a provider takes neither.
 type CallIDs map[string]int
 

@@ -14,7 +14,7 @@ func (t *Transcript) Abandon(read func(branch *Transcript)) { t.abandoned = appe
 func (t *Transcript) Abandoned() [][]json.RawMessage {
 	var histories [][]json.RawMessage
 	for _, read := range t.abandoned {
-		branch := &Transcript{Parse: t.Parse, ReadsAsHuman: t.ReadsAsHuman, AsHost: t.AsHost, Usage: map[int]json.RawMessage{}}
+		branch := &Transcript{Parse: t.Parse, AsHost: t.AsHost, Usage: map[int]json.RawMessage{}}
 		if read(branch); len(branch.Messages) > 0 {
 			histories = append(histories, branch.Messages)
 		}

@@ -92,10 +92,9 @@ type Transcript struct {
 	// LastUsage is that of the last reply, whatever context that answered.
 	LastUsage json.RawMessage
 
-	// Parse reads a message in the reader's format. ReadsAsHuman reports whether the profiles take a user's text for the human's.
-	Parse        func(json.RawMessage) (*chat.Message, error)
-	ReadsAsHuman func(text string) bool
-	// AsHost returns text that reads as the host's.
+	// Parse reads a message in the reader's format.
+	Parse func(json.RawMessage) (*chat.Message, error)
+	// AsHost returns text that reads as the host's. It changes only what would be taken for the human's.
 	AsHost func(text string) string
 
 	// written is the time of the record in hand.
