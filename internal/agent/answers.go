@@ -46,7 +46,7 @@ func (r *Reader) Answers(call, reply chat.Part) []chat.Answer {
 	choices := appendLeaves(nil, args)
 	for i, answer := range answers {
 		isError := isBare && toolError().MatchString(head(answer.Text, reportReach))
-		if !slices.Contains(choices, answer.Text) && (isError || speaksForNobody(answer.Text, call.Tool)) {
+		if !slices.Contains(choices, answer.Text) && (isError || soundsLikeHost(answer.Text, call.Tool)) {
 			answers[i].Evidence = chat.Guessed
 		}
 	}
@@ -63,22 +63,22 @@ var (
 		`\b(?:non?[- ]?interactive|headless|unattended|autopilot|autonomous) (?:mode|session|run|terminal)\b|` +
 		`^\W*(?:timed out|(?:the |this )?(?:question|prompt|tool)s? (?:is |was |were )?(?:not|un|disabled|dismissed|skipped|timed))`)
 	firstPerson = pattern(`(?i)\b(?:i|my|we|our)\b`)
-	// handover speaks of the human as someone else, for whatever reason, and then leaves the choice to the agent.
-	handover = pattern(`(?is)\b(?:the|this|your) (?:user|human|operator)\b.*` +
+	// leavesChoice speaks of the human as someone else, for whatever reason, and then leaves the choice to the agent.
+	leavesChoice = pattern(`(?is)\b(?:the|this|your) (?:user|human|operator)\b.*` +
 		`(?:\byour (?:own|best|judge?ment|discretion)\b|\bautonomously\b|\bsee fit\b|[.;] (?:please )?(?:proceed|continue|decide|carry on)\b)`)
 	toolError = pattern(`(?i)^\W*(?:\w*(?:error|exception)(?::| \w+ing (?:the )?tool)|(?:failed|unable) to\b|\w+ timed out|(?:cancelled|canceled|aborted)\W*$)`)
 )
 
-// speaksForNobody guesses whether an answer is the host's own. People don't name the tool, or call themselves the user.
-func speaksForNobody(text, tool string) bool {
+// soundsLikeHost guesses whether an answer is the host's own. People don't name the tool, or call themselves the user.
+func soundsLikeHost(text, tool string) bool {
 	start := head(text, reportReach)
 	namesTool := len(wordsOf(tool)) > 1 && strings.Contains(start, tool)
-	return handover().MatchString(start) || ((namesTool || absence().MatchString(start)) && !firstPerson().MatchString(start))
+	return leavesChoice().MatchString(start) || ((namesTool || absence().MatchString(start)) && !firstPerson().MatchString(start))
 }
 
 var answerFields = []string{"answers", "answer", "responses", "response", "reply", "user_response", "selected", "content", "value", "text"}
 
-// recordedAnswers reads a record of one answer, or of a list or a table of them. Without such a field it is only a receipt.
+// recordedAnswers reads a JSON result that holds one answer, or a list or a table of them. A record with no field for an answer gives an empty one.
 func recordedAnswers(questions []gjson.Result, record gjson.Result) []chat.Answer {
 	answers := []chat.Answer{}
 	given := chat.First(record, answerFields...)

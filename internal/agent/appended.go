@@ -8,7 +8,7 @@ import (
 )
 
 // result adds a result, and after it the words of the human and of the host that came inside it.
-// Only the call can tell whether to believe them, so each has its place on record.
+// Whether to trust those depends on the tool that was called, which is not known here, so each part records where it stood.
 func (s *splitter) result(result chat.Part) {
 	heading := ""
 	if result.Inline {
@@ -59,7 +59,7 @@ func (r *Reader) cutAppended(text string, place chat.Place) (rest string, append
 	return text, appended
 }
 
-// isAppended reports whether the element that ends a text is no part of it. In a result, any file's markup may stand there.
+// isAppended reports whether the host added the element that ends a text. The test is stricter for a result, which may end in a file's own markup.
 func (r *Reader) isAppended(e element, text string, place chat.Place) bool {
 	if place == chat.InTurn {
 		return e.isHosts()
@@ -90,7 +90,7 @@ func (r *Reader) appendixStart(text string, place chat.Place) int {
 }
 
 // noteStart returns where the appendix or the note that ends a text begins, or -1.
-// A result that a profile's wording gives to the human has none within their words.
+// In a result that quotes the human, only what follows their words can be one.
 func (r *Reader) noteStart(text string, place chat.Place) int {
 	start := r.appendixStart(text, place)
 	if place == chat.InTurn {

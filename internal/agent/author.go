@@ -97,7 +97,7 @@ func (s *splitter) userText(text string) {
 		return
 	}
 	for _, message := range s.unbatch(text) {
-		s.mixedText(message, 0)
+		s.splitTurn(message, 0)
 	}
 }
 
@@ -111,9 +111,9 @@ func (r *Reader) unbatch(text string) []string {
 	return []string{text}
 }
 
-// mixedText takes what is the host's off the start of a text, until the human's words are left. depth counts the quotes around it.
-func (s *splitter) mixedText(text string, depth int) {
-	hostsRest, expansionDue := s.expansionDue, s.expansionDue
+// splitTurn takes what is the host's off the start of a text, until the human's words are left. depth counts the quotes around it.
+func (s *splitter) splitTurn(text string, depth int) {
+	restIsHosts, expansionDue := s.expansionDue, s.expansionDue
 	s.expansionDue = s.meaningOfFirstTag(text).Expands
 	// owner is the part that plain text after it belongs to.
 	owner := -1
@@ -135,7 +135,7 @@ func (s *splitter) mixedText(text string, depth int) {
 		switch {
 		case isElement && (s.isHumanTag(e) || e.holdsUsersWords()) && !e.isKnown:
 			s.humanElement(e)
-			hostsRest = true
+			restIsHosts = true
 		case isElement && e.sender() != "":
 			s.add(chat.Host, chat.Guessed, e.whole[:strings.IndexByte(e.whole, '>')+1])
 			s.add(chat.Human, chat.Stated, e.inside)
@@ -144,11 +144,11 @@ func (s *splitter) mixedText(text string, depth int) {
 			if s.tags[e.tag].OwnsRest {
 				owner = len(s.parts) - 1
 			}
-			hostsRest = hostsRest && !expansionDue // a command that ran in the host alone has no expansion
+			restIsHosts = restIsHosts && !expansionDue // a command that ran in the host alone has no expansion
 		case owner == len(s.parts)-1 && owner >= 0:
 			s.parts[owner].Text += "\n" + text
 			return
-		case hostsRest:
+		case restIsHosts:
 			s.add(chat.Host, chat.Profiled, text)
 			return
 		default:
@@ -167,7 +167,7 @@ func (s *splitter) addQuote(text string, place chat.Place, depth int) bool {
 	}
 	s.addFrame(quote.before)
 	if place == chat.InTurn {
-		s.mixedText(quote.words, depth+1)
+		s.splitTurn(quote.words, depth+1)
 	} else {
 		s.add(chat.Human, chat.Profiled, quote.words)
 	}
@@ -190,13 +190,13 @@ func (s *splitter) hostElement(e element) {
 		s.add(chat.Host, chat.Profiled, e.whole)
 		return
 	}
-	if !e.namesMachinery() && !e.precedesUsersWords() {
+	if !e.hasMachineTag() && !e.precedesUsersWords() {
 		s.setOff = append(s.setOff, len(s.parts))
 	}
 	s.add(chat.Host, chat.Guessed, e.whole)
 }
 
-// keepLoneBlocks gives the human back what was taken for attachments, if the message has nothing that they could be attached to.
+// keepLoneBlocks makes the guessed attachments the human's again, if the message has no words or result that they could be attached to.
 func (s *splitter) keepLoneBlocks() {
 	if slices.ContainsFunc(s.parts, func(part chat.Part) bool { return isTyped(part) || part.Kind == chat.Result }) {
 		return
@@ -206,7 +206,7 @@ func (s *splitter) keepLoneBlocks() {
 	}
 }
 
-// plainText adds a text that no profile knows, and what the host appended to it. Its role makes it the human's.
+// plainText adds a text that no profile knows, and what the host appended to it. It is in a user message, so it counts as the human's.
 func (s *splitter) plainText(text string, depth int) {
 	if before, handoff, after := chat.CutHandoff(text); handoff != "" && depth < mostDepth {
 		s.add(chat.Human, chat.Stated, before)

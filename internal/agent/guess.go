@@ -8,11 +8,12 @@ import (
 	"condenser/internal/chat"
 )
 
-// This file has the guesses about who wrote a text that no profile knows. They only take authority away,
-// and only from what says that a machine wrote it, or is laid out as an attachment or as output.
+// This file has the guesses about who wrote a text that no profile knows. A guess may give a text to the host, never to the human,
+// and only if the text says that a machine wrote it, or is laid out as an attachment or as output.
 
 var (
-	// machineWords name what programs add to a conversation. loneMachineWords do so even as a whole tag, where <context> is a human's.
+	// machineWords name what programs add to a conversation. They count in a tag of several words, as a human may well write <context>.
+	// loneMachineWords count even as the whole tag.
 	machineWords = append([]string{
 		"notice", "warning", "hook", "event", "cron", "agent", "subagent", "context", "environment", "env", "mode", "time", "metadata",
 		"recalled", "retrieved", "summary", "snapshot", "skill", "attached", "fetched", "output", "result",
@@ -40,10 +41,10 @@ func (e element) isHosts() bool {
 		return false // it stands in a sentence
 	}
 	isSetOff := strings.HasPrefix(e.inside, "\n") && strings.ContainsAny(e.tag, "_-")
-	return e.namesMachinery() || (isSetOff && !e.named(requestWords...))
+	return e.hasMachineTag() || (isSetOff && !e.named(requestWords...))
 }
 
-func (e element) namesMachinery() bool {
+func (e element) hasMachineTag() bool {
 	if e.holdsGoal() || sourceAttribute().MatchString(e.attributes) || (e.attributes != "" && slices.Contains(machineWords, e.tag)) {
 		return true
 	}

@@ -40,7 +40,7 @@ var (
 
 func idIn(text string) string { return strings.TrimRight(firstGroup(idLabel(), text), ".:") }
 
-// readJobState reads what a wait says of its job, and reports whether that has ended. Prose may say that it has, but not how.
+// readJobState reads the result of a call that waits for a job, and reports whether the job has ended. Only a status field can say that it succeeded.
 func (o *outcomeReader) readJobState() bool {
 	start := head(o.text, reportReach)
 	if match := stateField().FindStringSubmatch(start); match != nil {

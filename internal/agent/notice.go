@@ -9,7 +9,7 @@ import (
 	"condenser/internal/chat"
 )
 
-// ruleFiles are those of all agents: a project's rules are its rules, whoever reads them.
+// ruleFiles are those of all agents, since any agent may be shown another's.
 var ruleFiles = gather(func(p *profile.Profile) []string { return p.RuleFiles })
 
 var (
@@ -124,7 +124,7 @@ func (r *Reader) meaningOf(text string, depth int) (profile.Meaning, string) {
 	return r.meaningOf(strings.TrimSpace(e.inside), depth+1)
 }
 
-// guessMeaningOfTag lets go only of what is plainly news or data. All else is an instruction, and is carried.
+// guessMeaningOfTag takes a tag for an event or an attachment only where its name plainly says so. Any other is an instruction, which is kept.
 func guessMeaningOfTag(e element) profile.Meaning {
 	words := wordsOf(e.tag)
 	named := func(wanted ...string) bool { return hasAny(words, wanted) }

@@ -52,7 +52,7 @@ func (r *Reader) Outcome(of chat.Action, result chat.Part) chat.Outcome {
 	}
 	o.readFolder()
 	o.Output = o.unwrap(o.text)
-	o.Unread = o.Ending == chat.Returned && o.mayBeVerdict()
+	o.Unread = o.Ending == chat.Returned && o.mayBeHostsReport()
 	o.Ended = o.Ended || (len(of.Jobs) > 0 && o.Exit != "")
 	if o.Reason == "" && (o.Ending == chat.Refused || o.Ending == chat.Interrupted) {
 		o.Reason = reasonIn(o.Output)
@@ -77,7 +77,7 @@ func (o *outcomeReader) isAboutJob() bool {
 }
 
 func (o *outcomeReader) ending() (chat.Ending, chat.Evidence) {
-	if ending := o.wordedStop(); ending != chat.Returned {
+	if ending := o.stopByWording(); ending != chat.Returned {
 		return ending, chat.Profiled
 	}
 	switch {
@@ -85,7 +85,7 @@ func (o *outcomeReader) ending() (chat.Ending, chat.Evidence) {
 		return chat.Failed, chat.Stated
 	case o.Exit == "0":
 		return chat.Succeeded, chat.Stated
-	case o.isWordedFailure():
+	case o.failedByWording():
 		return chat.Failed, chat.Profiled
 	case o.isAboutJob() && o.readJobState():
 		return o.Ending, o.Evidence
@@ -104,8 +104,8 @@ func (o *outcomeReader) ending() (chat.Ending, chat.Evidence) {
 	return o.success()
 }
 
-// wordedStop reads the profiles' words for a call that did not run, or not to its end. They tell more than an error flag does.
-func (o *outcomeReader) wordedStop() chat.Ending {
+// stopByWording reads the profiles' words for a call that did not run, or not to its end. They tell more than an error flag does.
+func (o *outcomeReader) stopByWording() chat.Ending {
 	if o.call.Purpose == chat.Shell && (!o.cleared || !o.reportsFailures) {
 		if o.Reason = o.find(profile.Stopped, tail(o.text, reportReach/2)); o.Reason != "" {
 			return chat.Interrupted
@@ -129,14 +129,15 @@ func (o *outcomeReader) wordedStop() chat.Ending {
 	return chat.Returned
 }
 
-// isWordedFailure believes a profile's words for a failure where they can't be the start of some output, or of a human's answer.
-func (o *outcomeReader) isWordedFailure() bool {
+// failedByWording believes a profile's words for a failure where they can't be the start of some output, or of a human's answer.
+func (o *outcomeReader) failedByWording() bool {
 	isShort := len(o.text) < reportReach && !strings.Contains(o.text, "\n")
 	mayBeReport := !o.returnsData() || (!o.cleared && o.call.Purpose != chat.Shell && (isShort || o.call.Purpose != chat.Reading))
 	return mayBeReport && o.find(profile.Failures, head(o.text, reportReach)) != ""
 }
 
-// success needs a word from the host. That a tool worked says nothing of a command's exit code, a plan's fate or a job's end.
+// success reports Succeeded only where the host says so. A result without an error doesn't show that a command exited with 0,
+// that a plan was accepted or that a job has ended.
 func (o *outcomeReader) success() (chat.Ending, chat.Evidence) {
 	o.Receipt = o.call.Purpose == chat.Delegating && o.find(profile.Handovers, o.text) != ""
 	switch {
@@ -145,25 +146,25 @@ func (o *outcomeReader) success() (chat.Ending, chat.Evidence) {
 	case o.call.Purpose == chat.Proposing, o.call.Purpose == chat.Asking, o.Receipt, o.isAboutJob():
 	case o.cleared && (o.call.Purpose != chat.Shell || o.reportsFailures):
 		return chat.Succeeded, chat.Stated
-	case o.reportsFailures && (o.isKnown || !o.mayBeVerdict()):
+	case o.reportsFailures && (o.isKnown || !o.mayBeHostsReport()):
 		return chat.Succeeded, chat.Profiled
 	}
 	return chat.Returned, chat.Guessed
 }
 
-// mayBeVerdict reports whether a result that we could not read may be the host's word on the call, and not its output.
-func (o *outcomeReader) mayBeVerdict() bool {
+// mayBeHostsReport reports whether a result that we could not read may be the host's report on the call, such as a refusal, and not the tool's output.
+func (o *outcomeReader) mayBeHostsReport() bool {
 	if o.call.Purpose == chat.Proposing || o.call.Purpose == chat.Editing {
 		return o.text != "" || o.call.Purpose == chat.Proposing
 	}
 	isOwnOutput := o.call.Purpose == chat.Reading || o.call.Looks || (o.call.Purpose == chat.Shell && strings.Contains(o.call.Subject, o.text))
-	return !isOwnOutput && (isRemark(o.text) || (len(o.text) <= longestReport && hintOfStop().MatchString(firstLine(o.text))))
+	return !isOwnOutput && (isOneSentence(o.text) || (len(o.text) <= longestReport && hintOfStop().MatchString(firstLine(o.text))))
 }
 
 var hintOfStop = pattern(`(?i)\b(?:denied|rejected|declined|refused|blocked|cancell?ed|aborted|approval|still running)\b`)
 
-// isRemark reports whether a result is one line of prose, in any language. The host may have written that in the tool's place.
-func isRemark(text string) bool {
+// isOneSentence reports whether a result is one line of prose, in any language. The host may have written that in the tool's place.
+func isOneSentence(text string) bool {
 	const fewestWords = 3
 	if text == "" || len(text) > reportReach || strings.Contains(text, "\n") {
 		return false

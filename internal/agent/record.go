@@ -13,7 +13,7 @@ import (
 // exitFields hold a command's exit code.
 var exitFields = []string{"exit_code", "exitCode", "returncode", "return_code", "returnCode", "exit_status", "exitStatus", "metadata.exit_code", "result.exit_code"}
 
-// readRecord reads a result that is JSON, where that is the host's record of the call. What a tool fetched or printed is none.
+// readRecord reads a JSON result that is the host's record of the call. It passes over JSON that the tool only fetched or printed.
 func (o *outcomeReader) readRecord() {
 	if anyAgent.find(profile.RecordLists, o.text) != "" && chat.IsJSON(o.text) {
 		o.readRecords(gjson.Parse(o.text).Array())

@@ -18,7 +18,8 @@ var (
 
 // readExit looks for an exit code in the host's heading, or else in the last lines.
 func (o *outcomeReader) readExit() {
-	const lastLines = 120
+	// A wrapper of up to longestLabel bytes only labels the output, and states nothing.
+	const lastLines, longestLabel = 120, 8
 	reportsOnCommand := o.call.Purpose == chat.Shell || o.call.Purpose == chat.Editing || len(o.call.Jobs) > 0
 	if o.Exit != "" || !reportsOnCommand {
 		return
@@ -26,7 +27,7 @@ func (o *outcomeReader) readExit() {
 	if o.call.Purpose == chat.Shell && o.reportsFailures && o.returnsData() && !o.flagged && (o.cleared || o.isKnown) {
 		return // the code would be the output's own text
 	}
-	if heading := o.wrappingOf(o.text); len(heading) > len("Output: ") {
+	if heading := o.wrappingOf(o.text); len(heading) > longestLabel {
 		o.Exit = o.exitCodeIn(heading)
 		if o.Exit != "" || strings.HasSuffix(heading, "\nOutput:") {
 			o.Exit = cmp.Or(o.Exit, o.find(profile.LateExitCodes, tail(o.text, lastLines)))

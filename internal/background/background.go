@@ -1,4 +1,4 @@
-// Package background runs the work that outlives a request, and ends it all together.
+// Package background runs the work that outlives a request, and ends it all together. It writes only to the log, and has no locks.
 package background
 
 import (

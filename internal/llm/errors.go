@@ -89,8 +89,8 @@ func (x *exchange) rejection(resp *http.Response, body string) *Error {
 	}
 }
 
-// reported is an error that came after status 200.
-func (x *exchange) reported(body string) *Error {
+// errorInReply is for an error that came after status 200.
+func (x *exchange) errorInReply(body string) *Error {
 	body = x.scrub(body)
 	_, overflow := ParseOverflow(body)
 	turnedAway := overflow || requestAtFault.MatchString(body) || outOfCredit.MatchString(body)
@@ -112,7 +112,7 @@ func (x *exchange) unreachable(err error) *Error {
 	}
 }
 
-func (x *exchange) notAReply() *Error {
+func (x *exchange) wrongFormat() *Error {
 	return &Error{Message: fmt.Sprintf("%s did not answer in the %s format (check the base URL, which often ends in /v1)", x.base.Host, x.API)}
 }
 

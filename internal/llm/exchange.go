@@ -26,7 +26,7 @@ var (
 	errUnfinished = errors.New("the stream ended before the reply did")
 
 	// These describe one particular body or connection, so they can't be borrowed from another request.
-	ownHeaders = map[string]bool{
+	perRequestHeaders = map[string]bool{
 		"Accept": true, "Accept-Encoding": true, "Connection": true, "Content-Encoding": true, "Content-Length": true,
 		"Content-Type": true, "Expect": true, "Host": true, "Idempotency-Key": true, "Transfer-Encoding": true, "Upgrade": true,
 	}
@@ -35,7 +35,7 @@ var (
 // do sends a request with the endpoint's headers.
 func (e Endpoint) do(req *http.Request) (*http.Response, error) {
 	for name, values := range e.Header {
-		if name = http.CanonicalHeaderKey(name); !ownHeaders[name] {
+		if name = http.CanonicalHeaderKey(name); !perRequestHeaders[name] {
 			req.Header[name] = values
 		}
 	}
@@ -114,7 +114,7 @@ func (x *exchange) open(resp *http.Response) (*http.Response, error) {
 	switch string(first) {
 	case "<":
 		resp.Body.Close()
-		return nil, x.notAReply()
+		return nil, x.wrongFormat()
 	case "{":
 		text, _ := io.ReadAll(body)
 		if !chat.IsJSON(string(text)) {
@@ -146,7 +146,7 @@ func (x *exchange) explain(ctx context.Context, err error) error {
 		streamed.Read(data)
 	}
 	if streamed.Failure != "" {
-		return x.reported(streamed.Failure)
+		return x.errorInReply(streamed.Failure)
 	}
 	return &Error{
 		Message:   x.scrub(fmt.Sprintf("the reply from %s broke off: %v", x.base.Host, err)),

@@ -15,10 +15,10 @@ func (x *exchange) gather(next func() ([]byte, error)) (Reply, error) {
 	if x.plain == nil {
 		err = x.readStream(gathered, next)
 	} else if gathered.Read(x.plain); !gathered.Ended {
-		err = x.notAReply()
+		err = x.wrongFormat()
 	}
 	if gathered.Failure != "" {
-		err = x.reported(gathered.Failure)
+		err = x.errorInReply(gathered.Failure)
 	}
 	usage := wire.BilledUsage(gathered.Usage())
 	return Reply{Text: gathered.Text(), Usage: usage, Stop: gathered.Stop, Reasoned: gathered.Reasoned}, err

@@ -50,7 +50,7 @@ const (
 	windowStep = 8
 )
 
-// An overflow is told by its sense: a word for what is measured, near a word for too much of it.
+// An overflow is recognized by a word for what is measured, such as "prompt", near a word for too much, such as "exceeds".
 // The patterns see lower-case text with JSON's escapes undone; # stands for a number.
 const (
 	whole    = `(?:context|prompt|inputs?|sequence|conversation|history|messages?|request)`
@@ -66,7 +66,7 @@ const (
 	// These name no measure, but say it of the whole request.
 	wholeTooLarge = whole + `\W(is |was |are )?(too long|too lengthy|full)|(prompt|input|conversation|context)\W(is |was )?too (large|big)`
 	wholeExceeds  = `\b(context|prompt|input|conversation|history|messages?)( size)? (exceed\w*|(does not|doesn't|no longer) fits?|is (over|above|beyond|(long|larg|bigg)er than))\b`
-	// A server that gives the reply what is left of the window finds less than nothing.
+	// Some servers set the reply's cap to what is left of the window, and then complain that it is negative.
 	noRoomForReply = `max\w*tokens must be at least 1, got -\d`
 )
 

@@ -1,4 +1,5 @@
-// Package process starts processes on this machine, and tells of them.
+// Package process builds the commands for installed programs, and looks processes up by their ids.
+// It reads no file but npm's shims on Windows, and has no locks.
 package process
 
 import (

@@ -1,4 +1,4 @@
-// Package repository finds the project that a folder belongs to. It reads a few small files, and runs no program.
+// Package repository finds the project that a folder belongs to. It reads a few small files, runs no program and has no locks.
 package repository
 
 import (

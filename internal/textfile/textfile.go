@@ -1,4 +1,4 @@
-// Package textfile reads text the way editors and shells save it.
+// Package textfile reads text the way editors and shells save it. It opens no file, and has no locks.
 package textfile
 
 import (

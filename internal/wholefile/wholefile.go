@@ -1,4 +1,5 @@
 // Package wholefile writes files that other processes read meanwhile, so that none ever sees half of one.
+// It touches only the path that it is given and a draft beside it, and has no locks.
 //
 // Windows refuses to replace a file while it is read, and to read one while it is replaced. Both sides try again there, for 2 seconds.
 package wholefile

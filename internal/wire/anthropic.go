@@ -36,7 +36,7 @@ func expires(message gjson.Result) bool {
 }
 
 func (a anthropic) readBlock(m *chat.Message, block gjson.Result) error {
-	a.readTies(m, block)
+	a.readDependencies(m, block)
 	switch typeOf(block) {
 	case "tool_use":
 		return readCallBlock(m, block, "input")

@@ -90,8 +90,8 @@ func findCall(messages []*chat.Message, id string) string {
 	return ""
 }
 
-// readTies notes the server's calls that a block opens or needs.
-func (anthropic) readTies(m *chat.Message, block gjson.Result) {
+// readDependencies notes the server's calls that a block opens or needs.
+func (anthropic) readDependencies(m *chat.Message, block gjson.Result) {
 	if strings.HasSuffix(typeOf(block), "_tool_use") {
 		m.Opens = append(m.Opens, block.Get("id").Str)
 	}
@@ -118,8 +118,8 @@ func citesByPlace(citation gjson.Result) bool {
 	return chat.First(citation, "document_index", "search_result_index").Exists()
 }
 
-// untie frees the blocks that need a call which is gone: a result becomes text, and a call the model's own.
-func (anthropic) untie(message string, isOpen func(id string) bool) string {
+// dropDependencies frees the blocks that need a call which is gone: a result becomes text, and a call the model's own.
+func (anthropic) dropDependencies(message string, isOpen func(id string) bool) string {
 	return editItems(message, "content", func(block gjson.Result) string {
 		switch id := neededCall(block); {
 		case id == "" || isOpen(id):

@@ -56,9 +56,9 @@ type dialect interface {
 
 	// repair mends a malformed message by itself.
 	repair(m *chat.Message, message string) string
-	// untie frees a message from what it needs and is not open.
-	untie(message string, isOpen func(id string) bool) string
-	// arrange makes a valid sequence of sound messages.
+	// dropDependencies makes a message valid without the calls in its Needs that are no longer open.
+	dropDependencies(message string, isOpen func(id string) bool) string
+	// arrange makes a valid sequence of messages that are each valid.
 	arrange(messages []*chat.Message) []*chat.Message
 	// state returns the messages that carry on the state items of a folded stretch.
 	state(folded []*chat.Message) []string
@@ -81,7 +81,7 @@ func (usual) traits() traits { return traits{historyField: "messages", systemFie
 
 func (usual) withText(message, text string) string { return appendText(message, text, textBlock) }
 
-func (usual) untie(message string, _ func(string) bool) string { return message }
+func (usual) dropDependencies(message string, _ func(string) bool) string { return message }
 
 func (f Format) dialect() dialect { return dialects[f] }
 

@@ -242,7 +242,7 @@ func (gemini) pair(parts, responses []gjson.Result) []*chat.Message {
 		contents = append(contents, Gemini.build(geminiUser(paired...)))
 	}
 	for _, response := range responses {
-		contents = append(contents, Gemini.unpaired(Gemini.build(geminiUser(response.Raw))))
+		contents = append(contents, Gemini.resultAsText(Gemini.build(geminiUser(response.Raw))))
 	}
 	return contents
 }

@@ -24,11 +24,11 @@ func (f Format) Mend(messages []*chat.Message) []*chat.Message {
 			sound = append(sound, f.build(f.dialect().repair(message, validJSON(message))))
 		}
 	}
-	return f.dialect().arrange(f.untied(sound))
+	return f.dialect().arrange(f.withoutLostDependencies(sound))
 }
 
-// untied frees each message that needs one which is gone, as a program can outlast the condensation of its start.
-func (f Format) untied(messages []*chat.Message) []*chat.Message {
+// withoutLostDependencies mends each message that depends on one which is gone, as when the call that started a program on the server was condensed.
+func (f Format) withoutLostDependencies(messages []*chat.Message) []*chat.Message {
 	opened := map[string]bool{}
 	isOpen := func(id string) bool { return opened[id] }
 	for at, message := range messages {
@@ -36,7 +36,7 @@ func (f Format) untied(messages []*chat.Message) []*chat.Message {
 			opened[id] = true
 		}
 		if slices.ContainsFunc(message.Needs, func(id string) bool { return !isOpen(id) }) {
-			messages[at] = f.build(f.dialect().untie(string(message.Raw), isOpen))
+			messages[at] = f.build(f.dialect().dropDependencies(string(message.Raw), isOpen))
 		}
 	}
 	return messages
@@ -51,8 +51,8 @@ func (f Format) startWithUser(messages []*chat.Message) []*chat.Message {
 	return slices.Insert(messages, at, f.UserText(chat.HistoryStart))
 }
 
-// unpaired turns a result whose call is gone, or was closed long ago, into text.
-func (f Format) unpaired(m *chat.Message) *chat.Message {
+// resultAsText turns a result whose call is gone, or was closed long ago, into text.
+func (f Format) resultAsText(m *chat.Message) *chat.Message {
 	results := m.Paired(chat.Result)
 	if len(results) == 0 {
 		return m
@@ -196,7 +196,7 @@ func (p pairing) soundAnswers(replies, rest []*chat.Message) (count int, sound b
 func (p pairing) asText(pieces []*chat.Message) []*chat.Message {
 	for i, piece := range pieces {
 		if p.hasFirstResult(piece) {
-			pieces[i] = p.format.unpaired(piece)
+			pieces[i] = p.format.resultAsText(piece)
 		}
 	}
 	return pieces

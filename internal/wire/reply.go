@@ -31,7 +31,7 @@ type Reply struct {
 
 	// Greetings counts the events that open a reply, which a client must not get twice.
 	Greetings int
-	// Begun tells that an event has carried output, or has ended the reply. No other does that, known or not.
+	// Begun tells that an event has carried output, or has ended the reply. An event of an unknown type sets it only if it has output too.
 	Begun bool
 	// Ended tells that the model has finished, and Complete that no more usage will follow either.
 	Ended, Complete bool

@@ -42,7 +42,7 @@ func (responses) resembles(item gjson.Result) likeness {
 func (r responses) read(m *chat.Message, item gjson.Result) error {
 	if kind := typeOf(item); kind != "" && kind != "message" {
 		r.readItem(m, kind, item)
-		r.readTies(m, item)
+		r.readDependencies(m, item)
 		return nil
 	}
 	return readMessage(m, item, readCommonBlock)
@@ -143,7 +143,7 @@ func (r responses) arrange(items []*chat.Message) []*chat.Message {
 		case len(calls) > 0:
 			closings = append(closings, Responses.build(r.closing(item, calls[0])))
 		default:
-			item = Responses.unpaired(item)
+			item = Responses.resultAsText(item)
 		}
 		mended = append(mended, item)
 	}

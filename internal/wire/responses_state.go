@@ -48,8 +48,8 @@ func (responses) state(folded []*chat.Message) []string {
 	return append(carried, messageOfRole(chat.User, worthCarrying(otherBlocks(users)))...)
 }
 
-// readTies notes what an item opens or needs, by the fields that tie items of any kind.
-func (responses) readTies(m *chat.Message, item gjson.Result) {
+// readDependencies notes what an item opens or needs, by the fields that tie items of any kind.
+func (responses) readDependencies(m *chat.Message, item gjson.Result) {
 	kind := typeOf(item)
 	m.Supersedes = kind == "compaction" || kind == "compaction_summary"
 	m.NeedsReasoning = strings.HasSuffix(kind, "_call") && item.Get("id").Str != ""
@@ -69,8 +69,8 @@ func (responses) readTies(m *chat.Message, item gjson.Result) {
 	}
 }
 
-// untie frees an item that needs one which is gone: a call becomes the model's own, and an answer becomes text.
-func (r responses) untie(message string, _ func(string) bool) string {
+// dropDependencies frees an item that needs one which is gone: a call becomes the model's own, and an answer becomes text.
+func (r responses) dropDependencies(message string, _ func(string) bool) string {
 	item := gjson.Parse(message)
 	switch {
 	case item.Get("caller").IsObject():

@@ -54,7 +54,7 @@ var serverSettingsLine = regexp.MustCompile(`(?m)^Managed settings \(remote\): (
 // refuseServerPolicy stops the launch if Claude Code, started without Condenser, would be under a policy from Anthropic's server.
 func refuseServerPolicy(b *launch.Builder, settings layers) {
 	const remedy = "start claude without Condenser"
-	// Claude Code's copy may be old, and lacks settings that the user has yet to approve. With --upstream, Anthropic is not asked.
+	// Claude Code's stored copy of the policy may be old, and lacks settings that the user has yet to approve. With --upstream, Anthropic is not asked.
 	var status string
 	if b.Upstream == "" {
 		status = askForServerSettings(b, settings)

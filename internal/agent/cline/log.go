@@ -10,10 +10,11 @@ import (
 var Logs = transcript.Logs{
 	Name: Profile.Name, Described: "Cline (api_conversation_history.json)",
 	Folders: []transcript.Folder{
-		{Variable: "CLINE_DATA_DIR", Patterns: []string{transcript.TaskHistories, "sessions/*/*.messages.json"}},
-		{Variable: "CLINE_DIR", Usual: ".cline", Patterns: []string{"data/" + transcript.TaskHistories, "data/sessions/*/*.messages.json"}, Overridden: "CLINE_DATA_DIR"},
+		{Variable: "CLINE_DATA_DIR", Patterns: []string{roo.TaskHistories, "sessions/*/*.messages.json"}},
+		{Variable: "CLINE_DIR", Usual: ".cline", Patterns: []string{"data/" + roo.TaskHistories, "data/sessions/*/*.messages.json"}, Overridden: "CLINE_DATA_DIR"},
 	},
-	Extensions: map[string]string{"saoudrizwan.claude-dev": "Cline"},
+	Extensions:  map[string]string{"saoudrizwan.claude-dev": "Cline"},
+	InExtension: roo.TaskHistories,
 	// Its task histories are read as Roo Code's.
 	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "anthropic", Matches: isSession, Document: readSession, Bill: readBill, NeedsHistory: true}},
 }

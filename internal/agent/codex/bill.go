@@ -16,7 +16,7 @@ type billReader struct {
 	session, origin, thread, model string
 	// total is the session's usage so far. A call has no id, and a fork's copy of it has another time, so it is known by this.
 	total string
-	// uncounted is a call that newer versions have recorded, and that no count has followed yet. None follows a compaction's.
+	// uncounted is a call from a token_usage_record, which newer versions write, until a token_count repeats it. None repeats a compaction's call.
 	uncounted transcript.Call
 	// counted is the usage of the last count, and compactions how many have come since.
 	counted     string
@@ -47,7 +47,7 @@ func readBill(bill transcript.Bill, records transcript.Records) {
 	r.addUncounted()
 }
 
-// head takes the log's own first. A fork may have its parent's next.
+// head reads a session_meta record. The first is the log's own, and in a fork the next may be its parent's.
 func (r *billReader) head(head gjson.Result) {
 	if id := head.Get("id").Str; r.session == "" {
 		r.session, r.origin = id, chat.First(head, "forked_from_id", "source.subagent.thread_spawn.parent_thread_id").Str

@@ -48,7 +48,7 @@ func readLog(t *transcript.Transcript, records []gjson.Result) {
 		case kind == "response_item" && isOurAddition(payload):
 		case kind == "response_item":
 			addItem(payload)
-		case kind == "session_meta" && t.Session == "": // a fork has its parent's next
+		case kind == "session_meta" && t.Session == "": // in a fork, a second one is its parent's
 			readHead(t, payload)
 		case kind == "turn_context" && payload.Get("model").Str != "":
 			t.Model = payload.Get("model").Str

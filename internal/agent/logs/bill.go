@@ -101,7 +101,7 @@ func ReadBill(ctx context.Context, path string, progress io.Writer) (*Bill, erro
 		}
 		s.records(yield)
 	})
-	b.settle()
+	b.closeCompaction()
 	b.bill.Damage = s.damage()
 	return b.bill, s.err
 }

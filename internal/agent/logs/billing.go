@@ -25,7 +25,7 @@ func hashOf(id string) uint64 {
 	return maphash.String(idSeed, id)
 }
 
-// billing makes a Bill of what an agent's reader tells it. It clones each text that it keeps, or that would keep its whole record in memory.
+// billing makes a Bill of what an agent's reader tells it. It clones each text that it keeps, since a substring would keep its whole record in memory.
 type billing struct {
 	bill    *Bill
 	stream  *stream
@@ -67,8 +67,8 @@ func (b *billing) thread(name string) *Thread {
 	return b.threads[name]
 }
 
-// unanswered is the last compaction, if no call has followed it.
-func (t *Thread) unanswered() *Compaction {
+// awaitingCall is the last compaction, if no call has followed it.
+func (t *Thread) awaitingCall() *Compaction {
 	if count := len(t.Compactions); count > 0 && t.Compactions[count-1].After == 0 {
 		return t.Compactions[count-1]
 	}
@@ -92,11 +92,11 @@ func (b *billing) AddCall(told transcript.Call) {
 		return
 	}
 	thread := b.thread(told.Thread)
-	if made := thread.unanswered(); made != nil {
+	if made := thread.awaitingCall(); made != nil {
 		made.After, call.AfterCompaction = call.Context, true
 	}
 	if told.Thread == "" {
-		b.settle()
+		b.closeCompaction()
 		call.AfterHuman, b.hasSpoken = b.hasSpoken, false
 	}
 	thread.Calls = append(thread.Calls, call)
@@ -148,7 +148,7 @@ func (b *billing) KeepMessage(raw string) {
 }
 
 func (b *billing) KeepSummary(thread, text string) {
-	made := b.thread(thread).unanswered()
+	made := b.thread(thread).awaitingCall()
 	if made == nil || transcript.IsBlank(text) {
 		return
 	}

@@ -49,7 +49,7 @@ func (d *dialogue) RewindTo(id string) {
 }
 
 func (d *dialogue) TakeBack(turns int) {
-	d.settle()
+	d.closeCompaction()
 	fromFresh := max(0, min(turns, len(d.fresh)))
 	fromCarried := max(0, min(turns-fromFresh, len(d.carried)))
 	d.fresh, d.carried = slices.Clip(d.fresh[:len(d.fresh)-fromFresh]), d.carried[:len(d.carried)-fromCarried]
@@ -72,7 +72,7 @@ func (d *dialogue) keep(text string) {
 }
 
 func (d *dialogue) compact(made *Compaction, firstKept, lastKept string) {
-	d.settle()
+	d.closeCompaction()
 	made.Turns = slices.Concat(d.carried, d.fresh)
 	made.Kept = make([]bool, len(made.Turns))
 	if first, known := d.places[hashOf(firstKept)]; known {
@@ -88,8 +88,8 @@ func (d *dialogue) compact(made *Compaction, firstKept, lastKept string) {
 	clear(d.places)
 }
 
-// settle ends the open compaction, if there is one.
-func (d *dialogue) settle() {
+// closeCompaction ends the open compaction, if there is one.
+func (d *dialogue) closeCompaction() {
 	if d.open == nil {
 		return
 	}

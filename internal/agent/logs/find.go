@@ -51,7 +51,7 @@ func places(withSubagents bool) []place {
 			}
 		}
 		for _, id := range slices.Sorted(maps.Keys(logs.Extensions)) {
-			all = append(all, extensionPlaces(logs.Extensions[id], id)...)
+			all = append(all, extensionPlaces(logs.Extensions[id], id+"/"+logs.InExtension)...)
 		}
 	}
 	return all
@@ -74,10 +74,11 @@ func folder(variable, usual string) string {
 	return filepath.Join(home, usual)
 }
 
-func extensionPlaces(name, id string) []place {
+// extensionPlaces puts a pattern in each folder where editors keep their extensions' storage.
+func extensionPlaces(name, pattern string) []place {
 	home, _ := os.UserHomeDir()
 	config, _ := os.UserConfigDir()
-	storage := "User/globalStorage/" + id + "/" + transcript.TaskHistories
+	storage := "User/globalStorage/" + pattern
 	return []place{
 		{agent: name, folder: config, pattern: "*/" + storage},             // VS Code and its forks
 		{agent: name, folder: home, pattern: ".*-server*/data/" + storage}, // their remote hosts

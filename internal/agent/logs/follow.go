@@ -41,9 +41,9 @@ type Source struct {
 type Follower struct {
 	last *Log
 	path string
-	// offset is where the line of last's last reply begins in the file, or 0.
+	// offset is where in the file the line of the last reply that was read begins, or 0.
 	offset int64
-	// isMissing says that the file was awaited in vain, as where the agent was told to keep none.
+	// isMissing says that the file did not appear during the last wait, as when the agent is set to keep no log. It is not awaited again.
 	isMissing bool
 }
 
@@ -100,7 +100,7 @@ func (f *Follower) readFrom(ctx context.Context, offset int64, reader transcript
 		records = records[:newest+1]
 	}
 	if offset == 0 {
-		records = withPast(records, reader, source.Path)
+		records = withHistoryBeforeFork(records, reader, source.Path)
 	}
 	log := &Log{Transcript: transcript.Transcript{Usage: map[int]json.RawMessage{}}}
 	if reader.Records(log.transcriptFor(reader), records); len(log.Messages) == 0 {
@@ -187,7 +187,7 @@ func (l *Log) lastReplyID() string {
 	return ""
 }
 
-// isBeforeLastReply knows the record that a rewind has gone back to, which it would be vain to await at the file's end.
+// isBeforeLastReply reports whether a record comes before the last reply, as after a rewind. Reading on from that reply would never find it.
 func (l *Log) isBeforeLastReply(id string) bool {
 	at := l.IndexOf(id)
 	return at >= 0 && at < l.IndexOf(l.lastReplyID())

@@ -9,9 +9,9 @@ import (
 	"condenser/internal/agent/transcript"
 )
 
-// withPast puts before the records of a forked session those that the agent left behind, in the logs that it was forked from.
+// withHistoryBeforeFork puts before the records of a forked session those that the agent left behind, in the logs that it was forked from.
 // A log counts as such only if it holds the fork's first record. Where none does, the fork starts from its summary.
-func withPast(records []gjson.Result, reader transcript.Reader, path string) []gjson.Result {
+func withHistoryBeforeFork(records []gjson.Result, reader transcript.Reader, path string) []gjson.Result {
 	if reader.Origins == nil {
 		return records
 	}

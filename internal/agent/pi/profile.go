@@ -41,7 +41,7 @@ var shellReport = profile.Pattern("(?s)`\n(?:```\n.*\n```|\\(no output\\))(?:\n\
 // isShellReport knows the output of a command that the human ran. If they typed anything after it, the text is theirs.
 func isShellReport(rest string) bool { return shellReport().MatchString(rest) }
 
-// isSummary knows one in its logs, which has no preamble. A human may well start with a goal, but not go on with these headings.
+// isSummary recognizes a summary in pi's logs, where it has no preamble. A human may start with the first heading, but hardly use all three.
 func isSummary(text string) bool {
 	return strings.HasPrefix(text, "## Goal\n") && strings.Contains(text, "\n## Progress\n") && strings.Contains(text, "\n## Critical Context")
 }

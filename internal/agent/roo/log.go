@@ -13,15 +13,19 @@ import (
 	"condenser/internal/chat"
 )
 
+// TaskHistories matches the logs in a storage folder of Roo Code's or Cline's.
+const TaskHistories = "tasks/*/api_conversation_history.json"
+
 var Logs = transcript.Logs{
 	Name: Profile.Name, Described: "Roo Code, Zoo Code",
-	Folders: []transcript.Folder{{Usual: ".vscode-mock/global-storage", Patterns: []string{transcript.TaskHistories}}},
+	Folders: []transcript.Folder{{Usual: ".vscode-mock/global-storage", Patterns: []string{TaskHistories}}},
 	Extensions: map[string]string{
 		"rooveterinaryinc.roo-cline":        "Roo Code",
 		"rooveterinaryinc.roo-code-nightly": "Roo Code",
 		"zoocodeorganization.zoo-code":      "Zoo Code",
 	},
-	Readers: []transcript.Reader{{Agent: "Roo Code or Cline", Format: "anthropic", Matches: isMessage, Records: ReadMessages, Bill: readBill}},
+	InExtension: TaskHistories,
+	Readers:     []transcript.Reader{{Agent: "Roo Code or Cline", Format: "anthropic", Matches: isMessage, Records: ReadMessages, Bill: readBill}},
 }
 
 var modelTag = regexp.MustCompile(`^<model>([^<\n]+)</model>`)

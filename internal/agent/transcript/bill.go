@@ -16,7 +16,7 @@ type Records = iter.Seq[gjson.Result]
 type Bill interface {
 	NoteFolder(folder string)
 	NoteWindow(tokens int)
-	// NoteFamily is for a log whose ids are its family's alone. origin is the session that it was forked from, if any.
+	// NoteFamily is for a log whose call ids are unique only among a session and its forks. origin is the session that it was forked from, if any.
 	NoteFamily(session, origin string)
 	// AddCall may be told of a call again, which then counts once, with its largest output.
 	AddCall(Call)

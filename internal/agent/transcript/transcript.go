@@ -23,9 +23,10 @@ type Logs struct {
 	// Name is the agent's. Described, if set, replaces it in the list of known formats.
 	Name, Described string
 	Folders         []Folder
-	// Extensions are the agent's editor extensions, by id, with the name that each goes by.
-	Extensions map[string]string
-	Readers    []Reader
+	// Extensions are the agent's editor extensions, by id, with the name that each goes by. InExtension matches the logs in the storage folder of each.
+	Extensions  map[string]string
+	InExtension string
+	Readers     []Reader
 }
 
 // A Folder is the one that a variable names, or else Usual in the home folder. Patterns match the logs in it.
@@ -39,9 +40,6 @@ type Folder struct {
 	// FolderFile names the working folder where a log doesn't. Its path starts beside the log.
 	FolderFile string
 }
-
-// TaskHistories matches the logs in an editor extension's storage folder.
-const TaskHistories = "tasks/*/api_conversation_history.json"
 
 // A Reader reads one shape of log.
 type Reader struct {
