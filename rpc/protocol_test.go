@@ -99,6 +99,9 @@ func TestTheTypeScriptTypesHaveEveryFieldOfTheProtocol(t *testing.T) {
 	for _, name := range []string{"Summary", "Listed", "Listing", "Model", "Figures", "Cost", "Calls", "Marks"} {
 		served[name] = stored[name]
 	}
+	searched := map[string]shape{}
+	goShapes(t, searched, "../session/recall/search", false)
+	served["Position"] = searched["Position"]
 	goShapes(t, served, ".", true)
 
 	ofLSP := []string{"initializationOptions", "workDoneToken"}
