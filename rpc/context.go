@@ -41,28 +41,26 @@ type condenseParams struct {
 }
 
 func (s *server) condense(ctx context.Context, p condenseParams) (any, error) {
-	if other := s.serving(ctx, p.TaskID, p.InRun); other != nil {
-		return s.tasks.CondenseElsewhere(p.CondenseParams, func() (report.Condensation, error) { return other.Condense(ctx, p.CondenseParams) })
+	socket := s.socketFor(p)
+	if !runs.IsLive(socket) {
+		return s.tasks.Condense(ctx, p.CondenseParams)
 	}
-	return s.tasks.Condense(ctx, p.CondenseParams)
+	slow.Begin(ctx)
+	return s.tasks.CondenseElsewhere(p.CondenseParams, func() (report.Condensation, error) {
+		return runs.Condense.Run(ctx, s.tasks, socket, p.CondenseParams)
+	})
 }
 
 func (s *server) preview(ctx context.Context, p condenseParams) (any, error) {
-	if other := s.serving(ctx, p.TaskID, p.InRun); other != nil {
-		return other.Preview(ctx, p.CondenseParams)
-	}
-	return s.tasks.Preview(ctx, p.CondenseParams)
+	return runs.Preview.Run(ctx, s.tasks, s.socketFor(p), p.CondenseParams)
 }
 
-// serving is nil if this process is to do the work.
-func (s *server) serving(ctx context.Context, taskID string, isWanted bool) (other runs.Tasks) {
-	if isWanted {
-		other = runs.Serving(s.tasks, taskID)
+// socketFor is empty if this process is to do the work.
+func (s *server) socketFor(p condenseParams) string {
+	if !p.InRun {
+		return ""
 	}
-	if other != nil {
-		slow.Begin(ctx)
-	}
-	return other
+	return s.tasks.ControlOf(p.TaskID)
 }
 
 func (s *server) handoff(ctx context.Context, p taskParams) (any, error) {
@@ -71,8 +69,8 @@ func (s *server) handoff(ctx context.Context, p taskParams) (any, error) {
 }
 
 func (s *server) cancelSummary(ctx context.Context, p taskParams) (any, error) {
-	if other := s.serving(ctx, p.TaskID, true); other != nil {
-		if _, err := other.Cancel(ctx, p.TaskID); err != nil {
+	if socket := s.tasks.ControlOf(p.TaskID); runs.IsLive(socket) {
+		if _, err := runs.Cancel.Run(ctx, s.tasks, socket, p.TaskID); err != nil {
 			return nil, err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"condenser/gateway/runs"
 	"condenser/internal/textfile"
 	"condenser/session"
 	"condenser/session/report"
@@ -51,14 +52,14 @@ func newNowCommand() *cobra.Command {
 }
 
 func condenseNow(c taskCall, t target, params session.CondenseParams) error {
-	made, err := c.serving(t).Condense(c.Context(), params)
+	made, err := runs.Condense.Run(c.Context(), c.tasks, t.run.Control, params)
 	if err != nil {
 		return err
 	}
 	if !made.Changed && params.Narrative != nil {
 		return errors.New("nothing was condensed: " + made.Reason)
 	}
-	status, err := c.serving(t).Status(t.taskID)
+	status, err := c.status(t)
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func condenseNow(c taskCall, t target, params session.CondenseParams) error {
 }
 
 func printPreview(c taskCall, t target, params session.CondenseParams) error {
-	preview, err := c.serving(t).Preview(c.Context(), params)
+	preview, err := runs.Preview.Run(c.Context(), c.tasks, t.run.Control, params)
 	if err != nil {
 		return err
 	}
@@ -84,7 +85,7 @@ func printPreview(c taskCall, t target, params session.CondenseParams) error {
 
 // editAndCondense keeps the edited file whenever it holds edits that were not applied.
 func editAndCondense(c taskCall, t target, params session.CondenseParams) error {
-	preview, err := c.serving(t).Preview(c.Context(), params)
+	preview, err := runs.Preview.Run(c.Context(), c.tasks, t.run.Control, params)
 	if err != nil {
 		return err
 	}

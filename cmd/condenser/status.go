@@ -33,7 +33,7 @@ func showStatus(c taskCall) error {
 	if err != nil {
 		return err
 	}
-	status, err := c.serving(found).Status(found.taskID)
+	status, err := c.status(found)
 	if err != nil {
 		return err
 	}

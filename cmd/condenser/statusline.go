@@ -30,7 +30,7 @@ Without TASK, it takes the one last run in this folder.`,
 		case err != nil:
 			return err
 		}
-		status, err := c.serving(found).Status(found.taskID)
+		status, err := c.status(found)
 		if err != nil {
 			return err
 		}

@@ -31,12 +31,9 @@ type target struct {
 	run runs.Record
 }
 
-// serving is the run's own process while that lives.
-func (c taskCall) serving(t target) runs.Tasks {
-	if t.run.Live() {
-		return t.run.Remote()
-	}
-	return c.tasks
+// status comes from the run's own process while that lives.
+func (c taskCall) status(t target) (report.Status, error) {
+	return runs.Status.Run(c.Context(), c.tasks, t.run.Control, t.taskID)
 }
 
 // target is the task that the first argument names, or else the current one.

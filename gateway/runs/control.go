@@ -15,20 +15,28 @@ import (
 	"strings"
 	"time"
 
+	"condenser/internal/slow"
 	"condenser/session"
 	"condenser/session/report"
 )
 
 const headerTimeout = time.Minute
 
-// Tasks is the commands that should go to the process that serves a task, because that has the agent's API key and the parsed context.
-// A *session.Manager is one too.
-type Tasks interface {
-	Status(taskID string) (report.Status, error)
-	Condense(ctx context.Context, params session.CondenseParams) (report.Condensation, error)
-	Preview(ctx context.Context, params session.CondenseParams) (session.Preview, error)
-	Cancel(ctx context.Context, taskID string) (report.Status, error)
+// A Command should go to the process that serves its task, because that has the agent's API key and the parsed context.
+type Command[P, R any] struct {
+	route string
+	local func(*session.Manager, context.Context, P) (R, error)
 }
+
+// These are the commands that a control socket takes.
+var (
+	Condense = Command[session.CondenseParams, report.Condensation]{"/condense", (*session.Manager).Condense}
+	Preview  = Command[session.CondenseParams, session.Preview]{"/preview", (*session.Manager).Preview}
+	Cancel   = Command[string, report.Status]{"/cancel", (*session.Manager).Cancel}
+	Status   = Command[string, report.Status]{"/status", func(tasks *session.Manager, _ context.Context, taskID string) (report.Status, error) {
+		return tasks.Status(taskID)
+	}}
+)
 
 // statusCancelled answers a command that the user has called off.
 const statusCancelled = http.StatusGone
@@ -46,14 +54,6 @@ func TakeCommands(tasks *session.Manager) (stop func()) {
 	}
 }
 
-// Serving returns the other process that serves a task, or nil if none that is alive does.
-func Serving(tasks *session.Manager, taskID string) Tasks {
-	if socket := tasks.ControlOf(taskID); (Record{Control: socket}).Live() {
-		return remote(socket)
-	}
-	return nil
-}
-
 // control serves commands on a Unix socket. It has no authentication, since only the user has access to the socket's folder.
 type control struct{ server http.Server }
 
@@ -68,16 +68,19 @@ func (c *control) serve(folder scratch, tasks *session.Manager, routes *http.Ser
 		return "", err
 	}
 	tasks.SetControl(socket)
-	routes.Handle("POST /status", handle(func(_ context.Context, taskID string) (report.Status, error) { return tasks.Status(taskID) }))
-	routes.Handle("POST /condense", handle(tasks.Condense))
-	routes.Handle("POST /preview", handle(tasks.Preview))
-	routes.Handle("POST /cancel", handle(tasks.Cancel))
+	for _, add := range []func(*http.ServeMux, *session.Manager){Condense.addTo, Preview.addTo, Cancel.addTo, Status.addTo} {
+		add(routes, tasks)
+	}
 	c.server.Handler, c.server.ReadHeaderTimeout = routes, headerTimeout
 	go func() { _ = c.server.Serve(listener) }()
 	return socket, nil
 }
 
 func (c *control) close() { _ = c.server.Close() }
+
+func (c Command[P, R]) addTo(routes *http.ServeMux, tasks *session.Manager) {
+	routes.Handle("POST "+c.route, handle(func(ctx context.Context, params P) (R, error) { return c.local(tasks, ctx, params) }))
+}
 
 // handle adapts a command to HTTP, with its parameters and result in JSON.
 func handle[P, R any](command func(context.Context, P) (R, error)) http.HandlerFunc {
@@ -99,46 +102,31 @@ func handle[P, R any](command func(context.Context, P) (R, error)) http.HandlerF
 	}
 }
 
-// Live reports whether the run still accepts commands. It dials the socket, because a killed run's record still names one.
-func (r Record) Live() bool {
-	if r.Control == "" {
+// Live reports whether the run still accepts commands.
+func (r Record) Live() bool { return IsLive(r.Control) }
+
+// IsLive dials a control socket, because one that a killed process has left is still named.
+func IsLive(socket string) bool {
+	if socket == "" {
 		return false
 	}
-	connection, err := net.Dial("unix", r.Control)
-	if err != nil {
-		return false
+	connection, err := net.Dial("unix", socket)
+	if err == nil {
+		connection.Close()
 	}
-	connection.Close()
-	return true
+	return err == nil
 }
 
-// Remote returns a client for the run's control socket.
-func (r Record) Remote() Tasks { return remote(r.Control) }
-
-// remote is the path of a control socket.
-type remote string
-
-func (r remote) Status(taskID string) (report.Status, error) {
-	return call[report.Status](context.Background(), r, "status", taskID)
-}
-
-func (r remote) Condense(ctx context.Context, params session.CondenseParams) (report.Condensation, error) {
-	return call[report.Condensation](ctx, r, "condense", params)
-}
-
-func (r remote) Preview(ctx context.Context, params session.CondenseParams) (session.Preview, error) {
-	return call[session.Preview](ctx, r, "preview", params)
-}
-
-func (r remote) Cancel(ctx context.Context, taskID string) (report.Status, error) {
-	return call[report.Status](ctx, r, "cancel", taskID)
-}
-
-func call[R any](ctx context.Context, socket remote, command string, params any) (result R, err error) {
+// Run has the process at a control socket carry the command out. If none listens there, this one does.
+func (c Command[P, R]) Run(ctx context.Context, tasks *session.Manager, socket string, params P) (result R, err error) {
+	if !IsLive(socket) {
+		return c.local(tasks, ctx, params)
+	}
+	slow.Begin(ctx)
 	body, _ := json.Marshal(params)
-	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, "http://run/"+command, bytes.NewReader(body))
+	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, "http://run"+c.route, bytes.NewReader(body))
 	transport := &http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, "unix", string(socket))
+		return new(net.Dialer).DialContext(ctx, "unix", socket)
 	}}
 	reply, err := transport.RoundTrip(request)
 	if err != nil {
