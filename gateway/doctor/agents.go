@@ -28,28 +28,27 @@ func Agents() []Launchable {
 	return agents
 }
 
-func (e *examination) checkAgents() {
-	e.topic = "agents"
+func checkAgents(dataDir string) (found findings) {
 	var missing []string
 	agents := Agents()
 	for _, agent := range agents {
 		if agent.Installed {
-			e.rehearse(agent.Agent)
+			found = append(found, checkLaunch(agent.Agent, dataDir)...)
 		} else {
 			missing = append(missing, agent.Command)
 		}
 	}
 	if len(missing) == len(agents) {
-		e.add(Info, "Install one, as with '"+agents[0].Install+"'.", "None is on PATH. Looked for: %s.", strings.Join(missing, ", "))
+		found.add(Info, "Install one, as with '"+agents[0].Install+"'.", "None is on PATH. Looked for: %s.", strings.Join(missing, ", "))
 	}
+	return found
 }
 
-// rehearse sets an agent up as `condenser run` would in this folder, and starts nothing.
-func (e *examination) rehearse(agent launch.Agent) {
+// checkLaunch sets an agent up as `condenser run` would in this folder, and starts nothing.
+func checkLaunch(agent launch.Agent, dataDir string) findings {
 	scratch, err := os.MkdirTemp("", "condenser-")
 	if err != nil {
-		e.add(Error, "Set TMPDIR to a folder that you can write to.", "%s can't be given its temporary files: %v.", agent.Name, err)
-		return
+		return finding(Error, "Set TMPDIR to a folder that you can write to.", "%s can't be given its temporary files: %v.", agent.Name, err)
 	}
 	defer os.RemoveAll(scratch)
 	folder, _ := os.Getwd()
@@ -58,7 +57,7 @@ func (e *examination) rehearse(agent launch.Agent) {
 	plan, err := agent.Prepare(launch.Setup{
 		Program: agent.Command, Folder: folder, Scratch: scratch, Control: "unused", Recall: []string{self}, StatusLine: []string{self},
 		Open: func(upstream string) (string, error) {
-			address, _ := url.Parse(gateway.ResolveUpstream(e.Tasks.DataDir(), upstream))
+			address, _ := url.Parse(gateway.ResolveUpstream(dataDir, upstream))
 			if address != nil && !slices.Contains(hosts, address.Host) {
 				hosts = append(hosts, address.Host)
 			}
@@ -67,18 +66,18 @@ func (e *examination) rehearse(agent launch.Agent) {
 	})
 	if err != nil {
 		cause, remedy := splitRemedy(err.Error())
-		e.add(Warning, remedy, "%s can't be run yet: %s.", agent.Name, cause)
-		return
+		return finding(Warning, remedy, "%s can't be run yet: %s.", agent.Name, cause)
 	}
 	through := "its model's provider"
 	if len(hosts) > 0 {
 		through = strings.Join(hosts, ", ")
 	}
-	e.add(OK, "", "%s: 'condenser run -- %s' stands before %s.", agent.Name, agent.Command, through)
+	found := finding(OK, "", "%s: 'condenser run -- %s' stands before %s.", agent.Name, agent.Command, through)
 	for _, note := range slices.Concat(plan.Notes, plan.Limits) {
 		message, remedy, _ := strings.Cut(note, ". ")
-		e.add(Info, remedy, "%s.", message)
+		found.add(Info, remedy, "%s.", message)
 	}
+	return found
 }
 
 // splitRemedy splits an error message of the form "cause: remedy".

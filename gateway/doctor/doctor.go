@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"condenser/experiments"
@@ -48,60 +49,63 @@ type Options struct {
 	CallSummarizer bool
 }
 
-// examination collects findings. Each check sets topic before it adds any.
-type examination struct {
-	Options
-	topic    string
-	findings []Finding
-}
-
 // Examine runs all checks.
-func Examine(ctx context.Context, options Options) []Finding {
-	e := &examination{Options: options}
-	tasks := e.checkDataFolder()
-	e.checkSettings()
-	e.checkSummarizer(ctx)
-	e.checkPlugins(ctx)
-	e.checkAgents()
-	e.checkPast(tasks)
-	return e.findings
+func Examine(ctx context.Context, o Options) []Finding {
+	dataDir := o.Tasks.DataDir()
+	listing, unlisted := o.Tasks.List()
+	return slices.Concat(
+		checkDataFolder(o.Tasks, listing, unlisted).on("data folder"),
+		checkSettings(o.Tasks.Sources(), o.Mistakes).on("settings"),
+		checkSummarizer(ctx, o.Tasks, o.CallSummarizer).on("summarizer"),
+		checkPlugins(ctx, dataDir),
+		checkAgents(dataDir).on("agents"),
+		checkPast(o.Tasks, listing.Tasks).on("seen lately"),
+	)
 }
 
-func (e *examination) add(level Level, remedy, format string, args ...any) {
-	e.findings = append(e.findings, Finding{level, e.topic, fmt.Sprintf(format, args...), remedy})
+// findings are those of one check.
+type findings []Finding
+
+func finding(level Level, remedy, format string, args ...any) findings {
+	return findings{{Level: level, Message: fmt.Sprintf(format, args...), Remedy: remedy}}
 }
 
-func (e *examination) checkDataFolder() []archive.Listed {
-	e.topic = "data folder"
-	dir := e.Tasks.DataDir()
+func (found *findings) add(level Level, remedy, format string, args ...any) {
+	*found = append(*found, finding(level, remedy, format, args...)...)
+}
+
+func (found findings) on(topic string) []Finding {
+	for i := range found {
+		found[i].Topic = topic
+	}
+	return found
+}
+
+func checkDataFolder(tasks *session.Manager, listing archive.Listing, unlisted error) (found findings) {
+	dir := tasks.DataDir()
 	const chooseAnother = "Mend its permissions or make room, or choose another with --data-dir or CONDENSER_DATA_DIR."
 	switch err := tryWriting(dir); {
 	case errors.Is(err, fs.ErrNotExist):
-		e.add(OK, "", "%s will be made when it is first needed.", dir)
-		return nil
+		return finding(OK, "", "%s will be made when it is first needed.", dir)
 	case err != nil:
-		e.add(Error, chooseAnother, "%s can't be written to: %v.", dir, errors.Unwrap(err))
-		return nil
-	}
-	listing, err := e.Tasks.List()
-	if err != nil {
-		e.add(Error, chooseAnother, "Its tasks can't be listed: %v.", err)
-		return nil
+		return finding(Error, chooseAnother, "%s can't be written to: %v.", dir, errors.Unwrap(err))
+	case unlisted != nil:
+		return finding(Error, chooseAnother, "Its tasks can't be listed: %v.", unlisted)
 	}
 	var bytes int64
 	for _, task := range listing.Tasks {
 		bytes += task.Bytes
 	}
-	e.add(OK, "", "%s is writable, and takes %.1f MB. Tasks: %d, in %.1f MB.", dir, float64(sizeOf(dir))/1e6, len(listing.Tasks), float64(bytes)/1e6)
-	if days := e.Tasks.Settings("").KeepDays; days > 0 {
-		e.add(Info, "", "keepDays is %d: tasks unchanged for longer are deleted, unless they have a pin or a checkpoint.", days)
+	found.add(OK, "", "%s is writable, and takes %.1f MB. Tasks: %d, in %.1f MB.", dir, float64(sizeOf(dir))/1e6, len(listing.Tasks), float64(bytes)/1e6)
+	if days := tasks.Settings("").KeepDays; days > 0 {
+		found.add(Info, "", "keepDays is %d: tasks unchanged for longer are deleted, unless they have a pin or a checkpoint.", days)
 	} else if len(listing.Tasks) > 0 {
-		e.add(Info, "To delete old ones, set keepDays, or run 'condenser prune'.", "Tasks are kept for ever.")
+		found.add(Info, "To delete old ones, set keepDays, or run 'condenser prune'.", "Tasks are kept for ever.")
 	}
 	for _, problem := range listing.Problems {
-		e.add(Warning, "Other tasks are not affected. 'condenser import' can bring this one back from its agent's log.", "%s.", problem)
+		found.add(Warning, "Other tasks are not affected. 'condenser import' can bring this one back from its agent's log.", "%s.", problem)
 	}
-	return listing.Tasks
+	return found
 }
 
 // sizeOf leaves out what can't be read.
@@ -127,57 +131,50 @@ func tryWriting(dir string) error {
 	return err
 }
 
-func (e *examination) checkSettings() {
-	e.topic = "settings"
-	for _, mistake := range e.Mistakes {
-		e.add(Error, "Mend it in "+e.sourceOf(mistake)+".", "%s.", mistake.Message)
+func checkSettings(sources *experiments.Sources, mistakes []experiments.Mistake) (found findings) {
+	file := sources.Own().File
+	for _, mistake := range mistakes {
+		place := file
+		if mistake.Source != experiments.SourceFile {
+			place = "the editor's settings (" + mistake.Source + ")"
+		}
+		found.add(Error, "Mend it in "+place+".", "%s.", mistake.Message)
 	}
 	var states []string
 	isOnEverywhere := true
-	for _, scope := range e.Tasks.Sources().Scopes() {
+	for _, scope := range sources.Scopes() {
 		states = append(states, fmt.Sprintf("%s for %s (%s)", report.OnOrOff(scope.IsOn), scope.Tasks, scope.From))
 		isOnEverywhere = isOnEverywhere && scope.IsOn
 	}
 	level, remedy, verdict := OK, "", "They are valid. "
 	if !isOnEverywhere {
-		level, remedy = Info, fmt.Sprintf(`To turn it on, set "autoCondenseContext": true where it is off, or else in %s.`, e.Tasks.Sources().Own().File)
+		level, remedy = Info, fmt.Sprintf(`To turn it on, set "autoCondenseContext": true where it is off, or else in %s.`, file)
 	}
-	if len(e.Mistakes) > 0 {
+	if len(mistakes) > 0 {
 		verdict = ""
 	}
-	e.add(level, remedy, "%sAutomatic condensing is %s.", verdict, strings.Join(states, ", and "))
+	found.add(level, remedy, "%sAutomatic condensing is %s.", verdict, strings.Join(states, ", and "))
+	return found
 }
 
-func (e *examination) sourceOf(mistake experiments.Mistake) string {
-	if mistake.Source == experiments.SourceFile {
-		return e.Tasks.Sources().Own().File
-	}
-	return "the editor's settings (" + mistake.Source + ")"
-}
-
-func (e *examination) checkSummarizer(ctx context.Context) {
-	e.topic = "summarizer"
-	settings, writers := e.Tasks.Settings("").Summarizer, e.Tasks.Summarizer().Writers().Text
+func checkSummarizer(ctx context.Context, tasks *session.Manager, mayCall bool) (found findings) {
+	settings, writers := tasks.Settings("").Summarizer, tasks.Summarizer().Writers().Text
 	hasEndpoint := settings.BaseURL != "" || settings.Provider == experiments.ProviderOpenAI || settings.Provider == experiments.ProviderAnthropic
-	if !hasEndpoint || !e.CallSummarizer {
-		if failure := e.Tasks.Writers().Failure; failure != "" {
-			e.add(Warning, "Choose it again to test it again. While it fails, the builtin stands in.", "The summarizer failed its last test: %s.", strings.TrimSuffix(failure, "."))
-			return
+	if !hasEndpoint || !mayCall {
+		if failure := tasks.Writers().Failure; failure != "" {
+			return finding(Warning, "Choose it again to test it again. While it fails, the builtin stands in.", "The summarizer failed its last test: %s.", strings.TrimSuffix(failure, "."))
 		}
-		e.add(OK, "", "%s", writers)
-		return
+		return finding(OK, "", "%s", writers)
 	}
 	if settings.APIKeyEnv != "" && os.Getenv(settings.APIKeyEnv) == "" {
-		e.add(Warning, "Set it where Condenser starts, or change summarizer.apiKeyEnv.", "The variable %s, which should hold its key, is not set.", settings.APIKeyEnv)
+		found.add(Warning, "Set it where Condenser starts, or change summarizer.apiKeyEnv.", "The variable %s, which should hold its key, is not set.", settings.APIKeyEnv)
 	}
 	if settings.Model == "" {
-		e.add(Info, "Set summarizer.model to have it tried.", "%s", writers)
-		return
+		return append(found, finding(Info, "Set summarizer.model to have it tried.", "%s", writers)...)
 	}
 	slow.Begin(ctx)
-	if _, err := e.Tasks.TestSummarizer(ctx); err != nil {
-		e.add(Warning, "Check summarizer.baseUrl, summarizer.model and the key. Until then the builtin stands in.", "A trial call failed: %v.", err)
-		return
+	if _, err := tasks.TestSummarizer(ctx); err != nil {
+		return append(found, finding(Warning, "Check summarizer.baseUrl, summarizer.model and the key. Until then the builtin stands in.", "A trial call failed: %v.", err)...)
 	}
-	e.add(OK, "", "%s It answered a trial call.", writers)
+	return append(found, finding(OK, "", "%s It answered a trial call.", writers)...)
 }

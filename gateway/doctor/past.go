@@ -10,6 +10,7 @@ import (
 	"condenser/gateway"
 	"condenser/gateway/runs"
 	"condenser/internal/agent"
+	"condenser/session"
 	"condenser/session/archive"
 	"condenser/session/budget"
 	"condenser/session/report"
@@ -24,30 +25,29 @@ const (
 )
 
 // checkPast reports recent problems of gateways, runs and tasks.
-func (e *examination) checkPast(tasks []archive.Listed) {
-	e.topic = "seen lately"
-	before := len(e.findings)
-	for _, health := range gateway.List(e.Tasks.DataDir()) {
+func checkPast(tasks *session.Manager, listed []archive.Listed) (found findings) {
+	for _, health := range gateway.List(tasks.DataDir()) {
 		if health.Silent {
-			e.add(Warning, "If the model is not just slow, check its server.", "%s has left a request without a reply for 10 seconds or more.", health.Upstream)
+			found.add(Warning, "If the model is not just slow, check its server.", "%s has left a request without a reply for 10 seconds or more.", health.Upstream)
 		} else if health.Problem != "" {
-			e.add(Warning, health.Problem, "The last request to %s failed.", health.Upstream)
+			found.add(Warning, health.Problem, "The last request to %s failed.", health.Upstream)
 		}
 	}
-	e.checkRuns()
-	for _, task := range tasks[:min(len(tasks), recentTasks)] {
+	found.addRuns(tasks.DataDir())
+	for _, task := range listed[:min(len(listed), recentTasks)] {
 		if time.Since(task.UpdatedAt) < maxAge {
-			e.checkTask(task)
+			found.addTask(tasks, task)
 		}
 	}
-	if len(e.findings) == before {
-		e.add(OK, "", "Nothing has gone wrong in the last 7 days.")
+	if len(found) == 0 {
+		found.add(OK, "", "Nothing has gone wrong in the last 7 days.")
 	}
+	return found
 }
 
-func (e *examination) checkRuns() {
+func (found *findings) addRuns(dataDir string) {
 	var reported, judgedAgents []string
-	for _, run := range runs.List(e.Tasks.DataDir()) {
+	for _, run := range runs.List(dataDir) {
 		if time.Since(run.StartedAt) > maxAge {
 			continue
 		}
@@ -56,13 +56,13 @@ func (e *examination) checkRuns() {
 			if !slices.Contains(reported, trouble) {
 				reported = append(reported, trouble)
 				what, remedy := cutLastSentence(trouble)
-				e.add(Warning, cmp.Or(remedy, "If it happens again, name a file in CONDENSER_DEBUG_LOG for a log of each decision."), "%s: %s", when, what)
+				found.add(Warning, cmp.Or(remedy, "If it happens again, name a file in CONDENSER_DEBUG_LOG for a log of each decision."), "%s: %s", when, what)
 			}
 		}
 		// Only an agent's latest run, short ones aside, shows whether its requests reach the gateway.
 		bypassed := run.TurnAt.IsZero() && run.EndedAt.Sub(run.StartedAt) > shortRun
 		if bypassed && !slices.Contains(judgedAgents, run.Agent) {
-			e.add(Warning, "If you did talk to it, it took another way to its model: use an API key, and pass its base URL with --upstream.",
+			found.add(Warning, "If you did talk to it, it took another way to its model: use an API key, and pass its base URL with --upstream.",
 				"%s: no conversation came through Condenser.", when)
 		}
 		if bypassed || !run.TurnAt.IsZero() {
@@ -81,8 +81,8 @@ func cutLastSentence(notice string) (before, last string) {
 	return notice, ""
 }
 
-func (e *examination) checkTask(task archive.Listed) {
-	view, err := e.Tasks.View(context.Background(), task.TaskID)
+func (found *findings) addTask(tasks *session.Manager, task archive.Listed) {
+	view, err := tasks.View(context.Background(), task.TaskID)
 	if err != nil {
 		return
 	}
@@ -90,18 +90,18 @@ func (e *examination) checkTask(task archive.Listed) {
 	if b.AgentCompactions > 0 && !b.Hosting.AddsOnly {
 		// Of the gateway's tasks, only those of `condenser run` have a folder.
 		isSetUp := b.Hosting.IsHosted || task.Folder != ""
-		e.add(Warning, "To stop that, "+agent.CompactionAdvice(task.Agent, isSetUp)+".",
+		found.add(Warning, "To stop that, "+agent.CompactionAdvice(task.Agent, isSetUp)+".",
 			"%s: the agent compacted its history by itself (%d in all).", task.TaskID, b.AgentCompactions)
 	}
 	if b.Overflows > b.Recovered {
-		e.add(Warning, "Give the model's real window in the setting modelWindows.",
+		found.add(Warning, "Give the model's real window in the setting modelWindows.",
 			"%s: the provider refused a request as too large, and no smaller one followed (%d in all).", task.TaskID, b.Overflows-b.Recovered)
 	}
 	if view.Job().Failures > 0 {
-		e.add(Warning, "Check the summarizer's key and model, or set summarizer.provider to builtin.",
+		found.add(Warning, "Check the summarizer's key and model, or set summarizer.provider to builtin.",
 			"%s: a model's summary failed, and the builtin stood in (%d in all).", task.TaskID, view.Job().Failures)
 	}
 	if b.Window.Source == budget.WindowDefault && task.Source == archive.GatewaySource {
-		e.add(Info, "Give the real one in the setting modelWindows.", "%s: the window of %s is a guess (%s).", task.TaskID, task.Model, report.Short(b.Window.Size))
+		found.add(Info, "Give the real one in the setting modelWindows.", "%s: the window of %s is a guess (%s).", task.TaskID, task.Model, report.Short(b.Window.Size))
 	}
 }

@@ -11,22 +11,21 @@ import (
 )
 
 // checkPlugins asks the agents side by side, since each is slow to start.
-func (e *examination) checkPlugins(ctx context.Context) {
-	dir, _ := filepath.Abs(e.Tasks.DataDir())
-	findings := make([][]Finding, len(install.Hosts))
+func checkPlugins(ctx context.Context, dataDir string) []Finding {
+	dir, _ := filepath.Abs(dataDir)
+	byHost := make([][]Finding, len(install.Hosts))
 	var asking sync.WaitGroup
 	for i, host := range install.Hosts {
 		if host.IsOnPath() {
-			asking.Go(func() { findings[i] = Plugin(&install.Job{Host: host, Context: ctx, DataDir: dir}) })
+			asking.Go(func() { byHost[i] = checkPlugin(&install.Job{Host: host, Context: ctx, DataDir: dir}) })
 		}
 	}
 	asking.Wait()
-	e.findings = append(e.findings, slices.Concat(findings...)...)
+	return slices.Concat(byHost...)
 }
 
-// Plugin says what state an agent's plugin is in, and what it does for that agent.
-func Plugin(job *install.Job) []Finding {
-	e := &examination{topic: "plugins"}
+// checkPlugin says what state an agent's plugin is in, and what it does for that agent.
+func checkPlugin(job *install.Job) []Finding {
 	state, detail := job.Inspect()
 	if detail != "" {
 		detail = " (" + detail + ")"
@@ -38,9 +37,9 @@ func Plugin(job *install.Job) []Finding {
 	if state == install.Enabled {
 		remedy = ""
 	}
-	e.add(level, remedy, "%s: the plugin is %s%s.", job.Name, state, detail)
-	e.describeFit(job, state == install.Enabled || state == install.Outdated)
-	return e.findings
+	found := finding(level, remedy, "%s: the plugin is %s%s.", job.Name, state, detail)
+	found.addFit(job, state == install.Enabled || state == install.Outdated)
+	return found.on("plugins")
 }
 
 // Enabled is what a user is told once a plugin has been installed.
@@ -54,7 +53,7 @@ type Enabled struct {
 
 // AfterEnabling gives the verdict on a job's plugin.
 func AfterEnabling(job *install.Job) Enabled {
-	enabled := Enabled{Findings: Plugin(job)}
+	enabled := Enabled{Findings: checkPlugin(job)}
 	note := func(format string, args ...any) { enabled.Notes = append(enabled.Notes, fmt.Sprintf(format, args...)) }
 	if !job.OnlyAdds {
 		note("Where Condenser is the compaction, the agent's own model writes the chapters in the background, which uses your plan or key.")
@@ -76,7 +75,7 @@ func AfterEnabling(job *install.Job) Enabled {
 	return enabled
 }
 
-func (e *examination) describeFit(job *install.Job, isEnabled bool) {
+func (found *findings) addFit(job *install.Job, isEnabled bool) {
 	fit := job.Fit(isEnabled)
 	good, bad, subject := OK, Warning, job.Name+": Condenser"
 	if !isEnabled {
@@ -84,16 +83,16 @@ func (e *examination) describeFit(job *install.Job, isEnabled bool) {
 	}
 	switch {
 	case job.OnlyAdds:
-		e.add(good, "", "%s adds to the agent's own compaction, because no plugin can replace that.", subject)
+		found.add(good, "", "%s adds to the agent's own compaction, because no plugin can replace that.", subject)
 	case fit.Cause == "":
-		e.add(good, "", "%s is the compaction.", subject)
+		found.add(good, "", "%s is the compaction.", subject)
 	case !fit.IsOff:
-		e.add(Info, fit.Remedy, "%s adds to the agent's own compaction, because %s.", subject, fit.Cause)
+		found.add(Info, fit.Remedy, "%s adds to the agent's own compaction, because %s.", subject, fit.Cause)
 	}
 	if fit.IsOff {
-		e.add(bad, fit.Remedy, "%s: nothing is archived or added, because %s.", job.Name, fit.Cause)
+		found.add(bad, fit.Remedy, "%s: nothing is archived or added, because %s.", job.Name, fit.Cause)
 	}
 	if fit.Untested != "" {
-		e.add(bad, fmt.Sprintf("Update it to %s or later.", job.Since), "%s: its version, %s, is older than any that the plugin was tested in.", job.Name, fit.Untested)
+		found.add(bad, fmt.Sprintf("Update it to %s or later.", job.Since), "%s: its version, %s, is older than any that the plugin was tested in.", job.Name, fit.Untested)
 	}
 }
