@@ -73,7 +73,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	s := &server{options: options}
 	s.life, s.end = context.WithCancelCause(ctx)
 	s.stream, s.order.last = newStream(in, out, s.end), map[string]chan struct{}{}
-	defer s.stream.flush()
+	defer s.stream.out.Flush()
 	s.conn = jsonrpc2.NewConn(s.stream, jsonrpc2.WithCodec(codec{}))
 	sources := experiments.NewSources(options.DataDir, experiments.Origin{Config: options.ConfigPath})
 	s.tasks = session.New(session.Options{DataDir: options.DataDir, Sources: sources, Listen: s.forward})

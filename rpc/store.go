@@ -2,7 +2,6 @@ package rpc
 
 import (
 	"context"
-	"time"
 
 	"condenser/internal/agent/logs"
 )
@@ -16,7 +15,7 @@ type pruneParams struct {
 }
 
 func (s *server) prune(_ context.Context, p pruneParams) (any, error) {
-	tasks, err := s.tasks.Expiry.Prune(time.Duration(min(p.OlderThanDays, 36500)*24*float64(time.Hour)), p.DryRun, p.TaskIDs)
+	tasks, err := s.tasks.Expiry.Prune(p.OlderThanDays, p.DryRun, p.TaskIDs)
 	return map[string]any{"tasks": tasks}, err
 }
 

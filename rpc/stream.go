@@ -69,13 +69,6 @@ func (s *stream) notify(topic, method string, params any) error {
 	return s.out.Notify(topic, headerOf(frame), frame)
 }
 
-// flush gives the client a last chance to read.
-func (s *stream) flush() {
-	ctx, cancel := context.WithTimeout(context.Background(), lastAnswers)
-	defer cancel()
-	s.out.Wait(ctx, 0)
-}
-
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	for {
 		s.out.Wait(ctx, unreadBytes)

@@ -29,8 +29,7 @@ func (c call) answersAgent() bool { return c.isOn("as-agent") || c.flag("run") !
 // agent is the caller of a recall tool. isTyped says that the user has typed the command.
 func (c taskCall) agent(isTyped bool) (tools.Agent, error) {
 	if c.flag("run") == "" {
-		folder, _ := os.Getwd() // without it, a call must name its task
-		return tools.Agent{Tasks: c.tasks, Caller: recall.Caller{Folder: folder}}, nil
+		return tools.Agent{Tasks: c.tasks, Caller: recall.Caller{Folder: workingFolder()}}, nil
 	}
 	record, err := runs.Load(c.tasks.DataDir(), c.flag("run"))
 	switch {

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"os"
-	"time"
 
 	"condenser/internal/outbox"
 )
@@ -27,14 +25,7 @@ func startDebugLog() (stop func(), err error) {
 	queue := outbox.New(file)
 	slog.SetDefault(slog.New(slog.NewTextHandler(queue, &slog.HandlerOptions{Level: slog.LevelDebug})).With("pid", os.Getpid()))
 	return func() {
-		flush(queue)
+		queue.Flush()
 		file.Close()
 	}, nil
-}
-
-// flush gives a reader a last moment to take what is queued.
-func flush(queue *outbox.Outbox) {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-	defer cancel()
-	queue.Wait(ctx, 0)
 }

@@ -39,7 +39,7 @@ The first line printed is the URL to give your agent. It stays the same from run
 			}
 			sources := experiments.NewSources(options.DataDir, c.origin())
 			stderr := outbox.New(c.ErrOrStderr())
-			defer flush(stderr)
+			defer stderr.Flush()
 			say := func(message string) { fmt.Fprintln(stderr, printable(message)) }
 			options.Notice = say
 			tasks := session.New(session.Options{DataDir: options.DataDir, Sources: sources, Listen: narrateTasks(say)})

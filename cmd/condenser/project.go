@@ -23,8 +23,8 @@ The project is the repository that you are in, with all its worktrees, or else t
   condenser project private fix-login`,
 		Args: arguments(0, 0),
 	}
-	command.RunE = inProject(func(c taskCall, here projects.ProjectParams) error {
-		project, err := c.tasks.Projects.Show(c.Context(), here)
+	command.RunE = withTasks(func(c taskCall) error {
+		project, err := c.tasks.Projects.Show(c.Context(), here())
 		if err != nil {
 			return err
 		}
@@ -55,8 +55,8 @@ func newProjectPinCommand() *cobra.Command {
 		}
 		return arguments(1, anyNumber)(command, args)
 	}
-	command.RunE = inProject(func(c taskCall, here projects.ProjectParams) error {
-		pin := projects.PinParams{ProjectParams: here, Note: strings.Join(c.args, " ")}
+	command.RunE = withTasks(func(c taskCall) error {
+		pin := projects.PinParams{ProjectParams: here(), Note: strings.Join(c.args, " ")}
 		if *from != "" {
 			taskID, handle, err := c.locate(*from)
 			if err != nil {
@@ -76,8 +76,8 @@ func newProjectPinCommand() *cobra.Command {
 func newProjectUnpinCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "unpin HANDLE", Short: "Remove one of this project's pins", Example: "  condenser project unpin pp1", Args: arguments(1, 1),
-		RunE: inProject(func(c taskCall, here projects.ProjectParams) error {
-			project, err := c.tasks.Projects.Unpin(c.Context(), here, c.args[0])
+		RunE: withTasks(func(c taskCall) error {
+			project, err := c.tasks.Projects.Unpin(c.Context(), here(), c.args[0])
 			if err != nil {
 				return err
 			}
@@ -102,21 +102,15 @@ func newPrivacyCommand(name, short string, isPrivate bool) *cobra.Command {
 	}
 }
 
-// inProject makes the RunE of a command that works on the project that the user is in.
-func inProject(run func(taskCall, projects.ProjectParams) error) func(*cobra.Command, []string) error {
-	return withTasks(func(c taskCall) error {
-		folder, err := os.Getwd()
-		if err != nil {
-			return err
-		}
-		return run(c, projects.ProjectParams{Project: folder})
-	})
-}
+// here names the project that the user is in.
+func here() projects.ProjectParams { return projects.ProjectParams{Project: workingFolder()} }
 
-// currentProject is the one that the user is in, or empty if their folder has gone.
-func currentProject() string {
+func currentProject() string { return repository.Root(workingFolder()) }
+
+// workingFolder is empty if the user's folder has gone.
+func workingFolder() string {
 	folder, _ := os.Getwd()
-	return repository.Root(folder)
+	return folder
 }
 
 // projectName is short enough for a table.

@@ -3,14 +3,8 @@ package main
 import (
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-)
-
-const (
-	day     = 24 * time.Hour
-	maxDays = 100 * 365
 )
 
 func newPruneCommand() *cobra.Command {
@@ -27,7 +21,7 @@ func newPruneCommand() *cobra.Command {
 		if err != nil || !(days > 0) {
 			return c.misuse("--older-than needs a number of days above zero, such as 30")
 		}
-		tasks, err := c.tasks.Expiry.Prune(time.Duration(min(days, maxDays)*float64(day)), *dryRun, nil)
+		tasks, err := c.tasks.Expiry.Prune(days, *dryRun, nil)
 		switch {
 		case err != nil:
 			return err

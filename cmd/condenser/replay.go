@@ -60,7 +60,7 @@ records, until either the agent or Condenser first condenses.`,
 			r := &replay{log: log, open: flags.open("replay-"+strings.ToLower(rand.Text()[:6]), log), meter: &meter{events: c.OutOrStdout(), progress: c.ErrOrStderr()}}
 			serve := exec.Command(program, "serve", "--data-dir", dir, "--config", c.configPath())
 			serve.Stderr = c.ErrOrStderr()
-			if r.sidecar, err = rpc.Start(c.Context(), serve, map[string]any{"settings": settings}, r.hear); err != nil {
+			if r.sidecar, err = rpc.Start(c.Context(), serve, map[string]any{"settings": settings}, r.onMessage); err != nil {
 				return fmt.Errorf("the sidecar did not start: %w", err)
 			}
 			err = r.play(c.Context())
@@ -92,7 +92,7 @@ type replay struct {
 	stats  report.Stats
 }
 
-func (r *replay) hear(_ context.Context, method string, params json.RawMessage) (any, error) {
+func (r *replay) onMessage(_ context.Context, method string, params json.RawMessage) (any, error) {
 	tones := map[string]color{"context/didWarn": yellow, "context/willCondense": yellow, "context/didCondense": green, "context/didFail": red, "window/showMessage": red}
 	var notice events.Notice
 	if tone, shown := tones[method]; shown && json.Unmarshal(params, &notice) == nil && !notice.Remote {

@@ -103,7 +103,7 @@ func hostAgent(c call, options runs.Options) (ending, error) {
 			fmt.Fprintln(stderr, "Condenser:", oneLine(message))
 		}
 	}
-	defer flush(stderr)
+	defer stderr.Flush()
 	host, err := runs.Start(options)
 	if errors.Is(err, launch.ErrNoRoom) && options.Upstream == "" && options.From == "" {
 		c.notice("Condenser: %s starts without Condenser, since %v.", args[0], err)

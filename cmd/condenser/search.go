@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -98,8 +97,7 @@ func searchHere(c taskCall, params *recall.SearchParams) error {
 
 // startsWithTask tells a task's id from a query's first word. An agent that has nothing else to search must name its task.
 func startsWithTask(c taskCall) bool {
-	folder, _ := os.Getwd() // without it, no workspace's settings apply
-	mustName := c.isOn("as-agent") && c.flag("run") == "" && !c.tasks.Settings(folder).ProjectMemory
+	mustName := c.isOn("as-agent") && c.flag("run") == "" && !c.tasks.Settings(workingFolder()).ProjectMemory
 	return len(c.args) > 1 && (mustName || recall.IsTicket(c.args[0]) || c.isTask(c.args[0]))
 }
 
@@ -114,7 +112,7 @@ func printHits(c call, found recall.Found) error {
 	}
 	if terminalWidth(c.OutOrStdout()) > 0 {
 		return c.print(tools.HitsText(found.Hits, func(hit recall.Hit) string {
-			return strings.Join(slices.DeleteFunc(whence(hit), func(fact string) bool { return fact == unknownFact }), ", ")
+			return strings.Join(slices.DeleteFunc(factsOf(hit), func(fact string) bool { return fact == unknownFact }), ", ")
 		}))
 	}
 	var rows table
@@ -129,7 +127,7 @@ func printHits(c call, found recall.Found) error {
 		if slices.ContainsFunc(hit.Copies, func(handle string) bool { return strings.Contains(handle, "/") }) {
 			excerpt += " [also in " + strings.Join(hit.Copies, ", ") + "]"
 		}
-		facts := whence(hit)
+		facts := factsOf(hit)
 		rows.add(hit.TaskID+"/"+hit.Handle, author, facts[0], facts[1], facts[2], facts[3], excerpt)
 	}
 	return c.print(rows.String())
@@ -137,8 +135,8 @@ func printHits(c call, found recall.Found) error {
 
 const unknownFact = "-"
 
-// whence is a hit's date, and its task's agent, project and title.
-func whence(hit recall.Hit) []string {
+// factsOf is a hit's date, and its task's agent, project and title.
+func factsOf(hit recall.Hit) []string {
 	facts := []string{localTime(hit.Date), hit.Agent, hit.Project[strings.LastIndexAny(hit.Project, `/\`)+1:], clip(hit.Title, 40)}
 	for i, fact := range facts {
 		facts[i] = cmp.Or(oneLine(fact), unknownFact)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -24,8 +23,7 @@ func newSettingsCommand() *cobra.Command {
 				return err
 			}
 		}
-		folder, _ := os.Getwd() // without it, no workspace's settings apply
-		resolved := c.tasks.Sources().Own(folder, currentProject())
+		resolved := c.tasks.Sources().Own(workingFolder(), currentProject())
 		if len(c.args) > 0 {
 			task, err := c.tasks.Snapshot(c.args[0])
 			if err != nil {

@@ -54,6 +54,7 @@ func statusline(status report.Status, run runs.Record) string {
 }
 
 func ago(age time.Duration) string {
+	const day = 24 * time.Hour
 	switch {
 	case age < time.Minute:
 		return "just now"

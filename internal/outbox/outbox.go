@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"time"
 )
 
 // noticeBytes is how many bytes of notices may be queued before some are dropped.
@@ -49,6 +50,13 @@ func (o *Outbox) Notify(topic string, parts ...[]byte) error {
 
 // Write is Notify for an io.Writer.
 func (o *Outbox) Write(text []byte) (int, error) { return len(text), o.Notify("", bytes.Clone(text)) }
+
+// Flush gives the reader a last moment to take what is queued.
+func (o *Outbox) Flush() {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	o.Wait(ctx, 0)
+}
 
 // Wait returns once no more than the given bytes are unwritten, or ctx has ended.
 func (o *Outbox) Wait(ctx context.Context, bytes int) {

@@ -9,13 +9,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"time"
 
 	"github.com/tailscale/hujson"
 
+	"condenser/condense/excerpt"
 	"condenser/internal/agent/launch"
 	"condenser/internal/process"
 	"condenser/internal/textfile"
@@ -65,29 +65,22 @@ func (j *Job) Program() string {
 
 // Run runs a command of the agent's that changes something, and says so.
 func (j *Job) Run(args ...string) error {
-	_, err := j.Ask(args...)
+	_, _, err := j.ask(args...)
 	if err == nil {
 		j.Say("Ran: %s", j.commandLine(args))
 	}
 	return err
 }
 
-var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;?]*[a-zA-Z]`)
-
-// Ask runs a command of the agent's, and returns its standard output.
-func (j *Job) Ask(args ...string) (string, error) {
-	stdout, _, err := j.outputs(args...)
-	return stdout, err
-}
-
-func (j *Job) outputs(args ...string) (string, string, error) {
+// ask runs a command of the agent's, and returns its stdout and stderr.
+func (j *Job) ask(args ...string) (string, string, error) {
 	ctx, cancel := context.WithTimeout(j.Context, commandTimeout)
 	defer cancel()
 	var stdout, stderr strings.Builder
 	command := process.Command(ctx, j.Command, args...)
 	command.Stdout, command.Stderr, command.WaitDelay = &stdout, &stderr, time.Second
 	if err := command.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		said := strings.TrimSpace(terminalCodes.ReplaceAllString(stdout.String()+stderr.String(), ""))
+		said := strings.TrimSpace(excerpt.Plain(stdout.String() + stderr.String()))
 		return "", "", fmt.Errorf("%s failed (%w):\n%s", j.commandLine(args), cmp.Or(ctx.Err(), err), cmp.Or(said, "It printed nothing."))
 	}
 	return stdout.String(), stderr.String(), nil

@@ -74,7 +74,7 @@ func openClawHasCopy() bool { return launch.Exists(openClawStateFolder(), "exten
 // openClawPlugins asks for the settings, as they are JSON5 and may include other files.
 // The command fails where there are none. Any other fault is reported by the next command, which changes them.
 func openClawPlugins(j *Job) (engine string, ours gjson.Result) {
-	settings, _ := j.Ask("config", "get", "plugins", "--json")
+	settings, _, _ := j.ask("config", "get", "plugins", "--json")
 	return gjson.Get(settings, "slots.contextEngine").Str, gjson.Get(settings, "entries."+name)
 }
 

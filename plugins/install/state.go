@@ -84,7 +84,7 @@ var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
 func (j *Job) Fit(isEnabled bool) Fit {
 	fit := Fit{PluginLimit: j.launcher().LimitOnPlugin(isEnabled)}
 	// Older versions of pi print it on stderr.
-	stdout, stderr, _ := j.outputs("--version")
+	stdout, stderr, _ := j.ask("--version")
 	version := versionNumber.FindString(stdout + " " + stderr)
 	if isOlder(version, j.Since) {
 		fit.Untested = version

@@ -99,14 +99,14 @@ func expire(file *archive.Task, oldest time.Time) (deleted bool, err error) {
 
 // Prune deletes the tasks that have not changed for the given time, or with dryRun only lists them.
 // Unless among is nil, it spares every task that is not named there.
-func (c Cleaner) Prune(olderThan time.Duration, dryRun bool, among []string) ([]archive.Listed, error) {
-	if olderThan <= 0 {
-		return nil, fmt.Errorf("the age to prune from is %s: give one above zero", olderThan)
+func (c Cleaner) Prune(days float64, dryRun bool, among []string) ([]archive.Listed, error) {
+	if days <= 0 {
+		return nil, fmt.Errorf("the age to prune from is %g days: give one above zero", days)
 	}
 	listing, err := c.Tasks.List()
 	old := slices.DeleteFunc(listing.Tasks, func(listed archive.Listed) bool {
 		isNamed := among == nil || slices.Contains(among, listed.TaskID)
-		return !isNamed || time.Since(listed.UpdatedAt) < olderThan
+		return !isNamed || time.Since(listed.UpdatedAt).Hours()/24 < days
 	})
 	for _, listed := range old {
 		if !dryRun {
