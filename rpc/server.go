@@ -25,6 +25,7 @@ import (
 
 	"condenser/experiments"
 	"condenser/gateway/runs"
+	"condenser/internal/agent/logs"
 	"condenser/internal/tokens"
 	"condenser/session"
 	"condenser/session/archive"
@@ -156,7 +157,7 @@ func wireError(err error) error {
 		return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled), "the request was cancelled")
 	case errors.Is(err, archive.ErrNotFound):
 		return jsonrpc2.NewError(codeTaskNotFound, err.Error())
-	case errors.Is(err, hosting.ErrNotATail):
+	case errors.Is(err, logs.ErrNotATail):
 		return jsonrpc2.NewError(codeNotATail, err.Error())
 	case errors.As(err, &wire):
 		return wire

@@ -22,7 +22,7 @@ func (t *Task) summarizeAhead(s *archive.Snapshot, b *budget.Budget, pending int
 	return b.WantsSummary(pending) && !t.m.IsServedElsewhere(s) && t.startSummary(s, b)
 }
 
-// StatusForPlugin first starts the summary that the next compaction will want.
+// StatusForPlugin is the status of a task whose agent keeps its own context. It first starts the summary that the next compaction will want.
 func (t *Task) StatusForPlugin(s *archive.Snapshot) report.Status {
 	if b := t.Budget(s); b.LacksSummary() {
 		t.startSummary(s, b)
@@ -60,7 +60,8 @@ func (t *Task) summaryOrder(s *archive.Snapshot, b *budget.Budget, length, targe
 	return wanted
 }
 
-// rereading is summary.Order's.
+// rereading is what it costs to have the model read the agent's last request again from the prompt cache, or 0 if that
+// lacks the messages from a node on. Unlike the task's other methods, it takes the lock itself.
 func (t *Task) rereading(first int) int {
 	t.Lock()
 	defer t.Unlock()
@@ -112,9 +113,9 @@ func (m *Manager) Cancel(ctx context.Context, taskID string) (report.Status, err
 	return With(m, taskID, func(t *Task) (report.Status, error) {
 		slow.Begin(ctx)
 		t.summaries.Cancel()
-		return t.commit(archive.MayHold, func(c *archive.Change) error {
+		return t.statusAfter(t.Store(archive.MayHold, func(c *archive.Change) error {
 			t.summaries.CancelElsewhere(c)
 			return nil
-		})
+		}))
 	})
 }

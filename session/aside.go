@@ -16,7 +16,7 @@ import (
 
 // This file gives contexts to the requests that are about a task, and are no turn of it.
 
-// overlay lays the condensation in force over a history, if the history holds what it covers. It changes nothing.
+// overlay applies the condensation in force to a history, if the history holds what it covers. It changes nothing.
 // isDue says that a turn with this history would first be condensed again.
 func (m *Manager) overlay(taskID string, history *archive.History) (laid Context, isDue bool, err error) {
 	laid, err = reading(m, taskID, func(t *Task, s *archive.Snapshot) (Context, error) {
@@ -42,20 +42,20 @@ func (m *Manager) prepareSummaryRequest(ctx context.Context, taskID string, hist
 		if err != nil {
 			return Context{}, err
 		}
-		conversation := brought{history: history.First(last)}
+		conversation := intake{task: t, history: history.First(last)}
 		if archive.NodeOf(request).Results != nil {
 			var results *chat.Message
 			results, request = splitSummaryRequest(format, request)
 			conversation.history = conversation.history.Then(bytes.Clone(results.Raw))
 		}
-		if s, err = conversation.arrive(t); err != nil {
+		if s, err = conversation.arrive(); err != nil {
 			return Context{}, err
 		}
 		// Folding what the agent is about to replace is worth it only if the request would not fit.
 		b := t.Budget(s)
 		sent := Context{Tokens: b.Tokens(), Untouched: s.Context().Untouched, Of: s}
 		if sent.Tokens > b.Limit {
-			if sent, err = (preparation{brought: conversation}).run(ctx, t); err != nil {
+			if sent, err = (preparation{intake: conversation}).run(ctx); err != nil {
 				return Context{}, err
 			}
 		}

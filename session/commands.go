@@ -17,7 +17,7 @@ import (
 
 func (m *Manager) change(taskID string, edit func(*Task, *archive.Change) error) (report.Status, error) {
 	return With(m, taskID, func(t *Task) (report.Status, error) {
-		return t.commit(archive.MustStore, func(c *archive.Change) error { return edit(t, c) })
+		return t.statusAfter(t.Store(archive.MustStore, func(c *archive.Change) error { return edit(t, c) }))
 	})
 }
 

@@ -18,8 +18,8 @@ import (
 // This file learns where an agent compacts its history by itself, and shares that habit between the agent's tasks.
 
 // followAgent takes in what a sync has shown of the agent. It returns what the user should be told, if anything.
-func (t *Task) followAgent(c *archive.Change, in brought, synced archive.Synced) *events.Warned {
-	habits := t.m.Folder.Habits()
+func (in intake) followAgent(c *archive.Change, synced archive.Synced) []events.Warned {
+	t, habits := in.task, in.task.m.Folder.Habits()
 	if in.request != nil && c.Before().Length() == 0 {
 		if known := habits.Get(in.request.habitSubject()); known.Confirmed {
 			c.Meter().AgentLimit = known.Tokens
@@ -53,7 +53,7 @@ func (t *Task) followAgent(c *archive.Change, in brought, synced archive.Synced)
 	b.Meter = meter
 	advice := agent.CompactionAdvice(in.request.Agent, in.request.Launched)
 	notice := t.Events.Notice(report.AgentCompacted(budget.New(b.Facts), compaction.Tokens, verdict, advice))
-	return &events.Warned{Notice: notice, Tokens: compaction.Tokens, Window: b.Window.Size, AutoCondenseContext: b.Settings.AutoCondenseContext, ByAgent: true}
+	return []events.Warned{{Notice: notice, Tokens: compaction.Tokens, Window: b.Window.Size, AutoCondenseContext: b.Settings.AutoCondenseContext, ByAgent: true}}
 }
 
 // habitSubject knows an agent by its tools and model, and by whether a launcher set it up.

@@ -27,7 +27,7 @@ func (m *Manager) StoreLog(taskID string, log *logs.Log, abandoned [][]json.RawM
 			addBranch(log.Messages)
 		}
 		if err == nil {
-			s, err = t.sync(archive.MustStore, brought{history: archive.NewHistory(log.Messages), times: log.Times})
+			s, err = intake{task: t, history: archive.NewHistory(log.Messages), times: log.Times}.sync(archive.MustStore)
 		}
 		for _, earlier := range abandoned {
 			addBranch(earlier)

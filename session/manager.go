@@ -3,6 +3,8 @@ package session
 import (
 	"errors"
 	"fmt"
+	"sync"
+	"sync/atomic"
 
 	"condenser/experiments"
 	"condenser/internal/background"
@@ -51,11 +53,13 @@ type Manager struct {
 	Importer    importer.Importer
 	Expiry      expiry.Cleaner
 
-	scratch  bool
-	listen   func(events.Event)
-	throttle throttle
-	matcher  *match.Matcher
-	tasks    *warm.Set[*Task]
+	scratch bool
+	listen  func(events.Event)
+	matcher *match.Matcher
+	tasks   *warm.Set[*Task]
+	// These two are for meetUpstream. The map is by windowSubject.
+	hasToldOfSubscription atomic.Bool
+	windowAskedAt         sync.Map
 }
 
 // New returns a Manager. It touches no file until it is used.

@@ -27,7 +27,8 @@ func (t *Task) Briefing(settings experiments.Settings, about archive.Summary) st
 }
 
 // brief opens a new task's context with its briefing, unless the window is too small for that.
-func (t *Task) brief(s *archive.Snapshot) (*archive.Snapshot, error) {
+func (p preparation) brief(s *archive.Snapshot) (*archive.Snapshot, error) {
+	t := p.task
 	if !s.IsNew() || s.Briefing() != "" || s.IsHosted() || t.Budget(s).RoomForRecall(recall.MostTokens, 0) < memory.MostTokens {
 		return s, nil
 	}
@@ -73,7 +74,8 @@ func (t *Task) AdoptPinsIfFork(s *archive.Snapshot) (*archive.Snapshot, error) {
 }
 
 // openWithHandover puts the record of what a task has inherited before its history, as a condensation that folds nothing.
-func (t *Task) openWithHandover(s *archive.Snapshot, b *budget.Budget, pending int) (*report.Condensation, error) {
+func (p preparation) openWithHandover(s *archive.Snapshot, b *budget.Budget, pending int) (*report.Condensation, error) {
+	t := p.task
 	text, err := t.Planner(s, b).Handover(pending, math.MaxInt)
 	if err != nil {
 		return nil, err

@@ -17,11 +17,12 @@ func (m *Manager) Overflow(ctx context.Context, taskID, failure string) (Context
 	if _, isOverflow := llm.ParseOverflow(failure); !isOverflow && !llm.RejectsThinking(failure) {
 		return Context{}, errors.New("that error is not a context overflow, so nothing was changed: report only errors that say the request was too long")
 	}
-	return With(m, taskID, func(t *Task) (Context, error) { return t.mend(ctx, preparation{}, failure) })
+	return With(m, taskID, func(t *Task) (Context, error) { return preparation{intake: intake{task: t}}.mend(ctx, failure) })
 }
 
 // mend takes a failure that is an overflow, or else a refusal of signed thinking.
-func (t *Task) mend(ctx context.Context, p preparation, failure string) (Context, error) {
+func (p preparation) mend(ctx context.Context, failure string) (Context, error) {
+	t := p.task
 	overflow, isOverflow := llm.ParseOverflow(failure)
 	s, err := t.Store(archive.MayHold, func(c *archive.Change) (err error) {
 		if !isOverflow {
@@ -32,17 +33,17 @@ func (t *Task) mend(ctx context.Context, p preparation, failure string) (Context
 		return err
 	})
 	if err == nil && isOverflow {
-		p.made, err = t.shrink(ctx, s, overflow)
+		p.made, err = p.shrink(ctx, s, overflow)
 	}
 	if err != nil {
 		return Context{}, err
 	}
-	return p.run(ctx, t)
+	return p.run(ctx)
 }
 
 // shrink leaves out attachments where those are the cause, and otherwise halves the history.
-func (t *Task) shrink(ctx context.Context, s *archive.Snapshot, overflow llm.Overflow) (*report.Condensation, error) {
-	b := t.Budget(s)
+func (p preparation) shrink(ctx context.Context, s *archive.Snapshot, overflow llm.Overflow) (*report.Condensation, error) {
+	t, b := p.task, p.task.Budget(s)
 	if lighter, figures := budget.FewerAttachments(s, overflow); figures.Attachments > 0 {
 		t.Events.Condensing("Leaving out attachments that the provider has no room for…", archive.TriggerOverflow, b.Tokens(), b.Tokens())
 		r, err := t.newAttempt(plan.Order{Trigger: archive.TriggerOverflow}).finish(plan.Plan{Layer: lighter, Figures: figures, Over: s}, nil)
@@ -68,14 +69,14 @@ func (t *Task) shrink(ctx context.Context, s *archive.Snapshot, overflow llm.Ove
 // If size was not the cause, what was cut for it comes back.
 func (m *Manager) giveUp(taskID string, last llm.Overflow) error {
 	_, err := With(m, taskID, func(t *Task) (report.Status, error) {
-		return t.commit(archive.MayHold, func(c *archive.Change) error {
+		return t.statusAfter(t.Store(archive.MayHold, func(c *archive.Change) error {
 			meter, wasAboutSize := t.Budget(c.Now()).AfterGivingUp(last)
 			if *c.Meter() = meter; !wasAboutSize {
 				c.UndoOverflows()
 			}
 			t.shareWindow(c)
 			return nil
-		})
+		}))
 	})
 	return err
 }

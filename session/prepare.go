@@ -48,7 +48,10 @@ func (m *Manager) Prepare(ctx context.Context, params PrepareParams) (Context, e
 	if params.Messages != nil {
 		p.history = archive.NewHistory(params.Messages)
 	}
-	sent, err := With(m, params.TaskID, func(t *Task) (Context, error) { return p.run(ctx, t) })
+	sent, err := With(m, params.TaskID, func(t *Task) (Context, error) {
+		p.task = t
+		return p.run(ctx)
+	})
 	if err != nil {
 		return Context{}, err
 	}
@@ -57,8 +60,8 @@ func (m *Manager) Prepare(ctx context.Context, params PrepareParams) (Context, e
 
 // preparation is the way from one history to its context.
 type preparation struct {
-	// brought is what the caller came with. If that is nothing, the context is for the task as it stands.
-	brought
+	// If the intake has no history, the context is for the task as it stands.
+	intake
 	// arrived is the task as it was just brought to the history, if it was. It need not be read at first, unless the cache
 	// has moved on since: any later transaction may have found it where another process took it.
 	arrived *archive.Snapshot
@@ -68,8 +71,9 @@ type preparation struct {
 	made *report.Condensation
 }
 
-// run takes the locked task.
-func (p preparation) run(ctx context.Context, t *Task) (Context, error) {
+// run does what the context needs, one thing a round, until it can be handed out.
+func (p preparation) run(ctx context.Context) (Context, error) {
+	t := p.task
 	// The last attempt to condense ended in these.
 	var tried Result
 	var failure error
@@ -81,10 +85,10 @@ func (p preparation) run(ctx context.Context, t *Task) (Context, error) {
 		}
 		s, wasAway, err := p.arrived, false, error(nil)
 		if round > 0 || s == nil || s != t.File.Cached() {
-			s, wasAway, err = p.returnTo(t)
+			s, wasAway, err = p.returnTo()
 		}
 		if err == nil && round == 0 && (p.request == nil || !p.request.Observes) {
-			s, err = t.brief(s)
+			s, err = p.brief(s)
 		}
 		if err != nil {
 			return Context{}, err
@@ -98,20 +102,20 @@ func (p preparation) run(ctx context.Context, t *Task) (Context, error) {
 			p.made, _ = t.remake(ctx, s)
 			hasRemade = true
 		case s.LacksHandover() && !s.IsHosted():
-			p.made, err = t.openWithHandover(s, b, pending)
+			p.made, err = p.openWithHandover(s, b, pending)
 		case b.Settings.AutoCondenseContext && recall.LacksWords(s):
-			err = t.addHumanWords(s, b)
+			err = p.addHumanWords(s, b)
 		case need.Timing == budget.NotYet, b.Tokens() <= b.Limit && (isAsSmallAsItGets || (p.made != nil && p.made.Cause != archive.CauseWithdrawn)):
 			return t.Serve(s, b, pending, p.made)
 		case isAsSmallAsItGets:
-			err = t.unlearn(cmp.Or(failure, errors.New(tried.Reason)))
+			err = p.unlearn(cmp.Or(failure, errors.New(tried.Reason)))
 			tried, failure = Result{}, nil
 		default:
 			o := plan.Order{
 				Goal: b.Goal(pending), Trigger: archive.TriggerAuto, Need: need, Pending: pending,
 				History: p.history, IsContested: wasAway && round > 0,
 			}
-			tried, failure = t.condenseFor(ctx, s, b, o)
+			tried, failure = p.condense(ctx, s, b, o)
 			p.made = cmp.Or(tried.made, p.made)
 		}
 		if err != nil {
@@ -121,26 +125,26 @@ func (p preparation) run(ctx context.Context, t *Task) (Context, error) {
 	return Context{}, errors.New("the task keeps changing while it is condensed: try again")
 }
 
-// condenseFor is condense for a request that is about to go up. If that must be, the pins may take all of the window.
-func (t *Task) condenseFor(ctx context.Context, s *archive.Snapshot, b *budget.Budget, o plan.Order) (Result, error) {
+// condense is Task.Condense for a request that is about to go up. If that must be, the pins may take all of the window.
+func (p preparation) condense(ctx context.Context, s *archive.Snapshot, b *budget.Budget, o plan.Order) (Result, error) {
 	if err := b.CheckRoom(); err != nil {
 		return Result{}, err
 	}
-	r, err := t.Condense(ctx, s, o)
+	r, err := p.task.Condense(ctx, s, o)
 	if errors.Is(err, condense.ErrPinsTooLarge) && o.Need.Timing == budget.ToFit {
 		o.Ceiling = b.Limit
-		return t.Condense(ctx, t.File.Cached(), o)
+		return p.task.Condense(ctx, p.task.File.Cached(), o)
 	}
 	return r, err
 }
 
 // addHumanWords has what the human said follow the agent's own summary.
-func (t *Task) addHumanWords(s *archive.Snapshot, b *budget.Budget) error {
+func (p preparation) addHumanWords(s *archive.Snapshot, b *budget.Budget) error {
 	words, err := recall.HumanWords(s, plan.RoomForWords(b))
 	if err != nil {
 		return err
 	}
-	return t.Update(func(c *archive.Change) error {
+	return p.task.Update(func(c *archive.Change) error {
 		if now := c.Now(); recall.LacksWords(now) && now.LastCompaction() == words.WordsFor && now.Context().Key == s.Context().Key {
 			c.Add(words)
 		}
@@ -149,9 +153,9 @@ func (t *Task) addHumanWords(s *archive.Snapshot, b *budget.Budget) error {
 }
 
 // unlearn drops what the provider has taught, in case that is why nothing fits. If there is no such thing, the failure stands.
-func (t *Task) unlearn(failure error) error {
-	return t.Update(func(c *archive.Change) error {
-		if *c.Meter() = t.Budget(c.Now()).Unlearned(); !c.IsChanged() {
+func (p preparation) unlearn(failure error) error {
+	return p.task.Update(func(c *archive.Change) error {
+		if *c.Meter() = p.task.Budget(c.Now()).Unlearned(); !c.IsChanged() {
 			return failure
 		}
 		return nil

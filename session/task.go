@@ -72,7 +72,17 @@ func (t *Task) Store(durability archive.Durability, edit func(*archive.Change) e
 	return s, nil
 }
 
-// Update is Store for what may stay in memory. With Report, it makes the task a summary.Task.
+// StoreInStages has edit store a history: in one change or, if much of it is new, in several with ever more of it.
+// It needs a task that has been read.
+func (t *Task) StoreInStages(durability archive.Durability, history *archive.History, edit func(c *archive.Change, stage *archive.History, isLast bool) error) (s *archive.Snapshot, err error) {
+	stages, err := t.File.Stages(history)
+	for i := 0; i < len(stages) && err == nil; i++ {
+		s, err = t.Store(durability, func(c *archive.Change) error { return edit(c, stages[i], i == len(stages)-1) })
+	}
+	return s, err
+}
+
+// Update is Store for a change that may stay in memory if the disk refuses it. With Report, it makes the task a summary.Task.
 func (t *Task) Update(edit func(*archive.Change) error) error {
 	_, err := t.Store(archive.MayHold, edit)
 	return err
@@ -81,19 +91,14 @@ func (t *Task) Update(edit func(*archive.Change) error) error {
 // Report tells the user of a failure that stops nothing.
 func (t *Task) Report(message string) { t.Events.Problem(message) }
 
-// commit is Store for a caller who wants the status. It starts the background summary if that is due.
-func (t *Task) commit(durability archive.Durability, edit func(*archive.Change) error) (report.Status, error) {
-	s, err := t.Store(durability, edit)
+// statusAfter takes what Store returns, for a caller who wants the status. It starts the background summary if that is due.
+func (t *Task) statusAfter(s *archive.Snapshot, err error) (report.Status, error) {
 	if err != nil {
 		return report.Status{}, err
 	}
-	return t.statusAfterChange(s), nil
-}
-
-func (t *Task) statusAfterChange(s *archive.Snapshot) report.Status {
 	now := t.View(s)
 	now.Summarizing = t.summarizeAhead(s, now.Budget, 0) || now.Summarizing
-	return now.Status()
+	return now.Status(), nil
 }
 
 // Budget joins what a snapshot holds with what only this process knows.
@@ -126,7 +131,7 @@ func (t *Task) Planner(s *archive.Snapshot, b *budget.Budget) plan.Planner {
 	return p
 }
 
-// NoteServing is driver.Process's, for this task.
+// NoteServing records in a setup that this process serves the task, and returns the facts that follow from it.
 func (t *Task) NoteServing(c *archive.Change, setup *archive.Setup) budget.Facts {
 	return t.m.NoteServing(c, setup, t.own)
 }
@@ -134,7 +139,7 @@ func (t *Task) NoteServing(c *archive.Change, setup *archive.Setup) budget.Facts
 // NotePlugin notes that this process's client is inside the task's agent, and can call its model.
 func (t *Task) NotePlugin() { t.own.HasPlugin = true }
 
-// notifiesUser is the task's notifyUser.
+// notifiesUser is the setting notifyUser for this task.
 func (t *Task) notifiesUser() bool {
 	if s := t.File.Cached(); s != nil {
 		return t.m.SettingsOf(s).Settings.NotifyUser
@@ -150,7 +155,7 @@ func (t *Task) forgetDeleted() {
 	t.Events.Deleted()
 }
 
-// Footprint is warm.Value's.
+// Footprint estimates the bytes that the parsed context holds.
 func (t *Task) Footprint() int { return t.File.Footprint() }
 
 // Cool frees the parsed context, unless the task holds something that its file doesn't.

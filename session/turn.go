@@ -125,20 +125,22 @@ func (turn *Turn) context(ctx context.Context, failure string) (Context, error) 
 	case match.SummaryRequest:
 		return m.prepareSummaryRequest(ctx, turn.TaskID, r.History)
 	}
-	first := brought{history: r.History, request: r, legacy: turn.legacy(ctx), arrival: turn.Arrival}
+	in := intake{history: r.History, request: r, legacy: turn.legacy(ctx), arrival: turn.Arrival}
 	turn.Arrival = match.Arrival{}
 	sent, err := With(m, turn.TaskID, func(t *Task) (Context, error) {
-		s, err := first.arrive(t)
+		in.task = t
+		s, err := in.arrive()
 		if err != nil {
 			return Context{}, err
 		}
 		t.summarizeAhead(s, t.Budget(s), 0)
-		p := preparation{brought: brought{history: r.History, request: r, legacy: first.legacy}}
+		in.arrival = match.Arrival{}
+		p := preparation{intake: in}
 		if failure != "" {
-			return t.mend(ctx, p, failure)
+			return p.mend(ctx, failure)
 		}
 		p.arrived = s
-		return p.run(ctx, t)
+		return p.run(ctx)
 	})
 	if err != nil || failure != "" {
 		return sent, err
@@ -206,10 +208,10 @@ func (turn *Turn) Mend(ctx context.Context, failure string) (isMended bool, err 
 	return isMended, err
 }
 
-// leavesFitToAgent is budget.Facts.LeavesFitToAgent. An agent's request for a summary is still made to fit, as its history may have outgrown the window behind a condensation.
+// leavesFitToAgent reports whether an overflow is the agent's to deal with. Its request for a summary is still made to fit,
+// as its history may have outgrown the window behind a condensation.
 func (turn *Turn) leavesFitToAgent() bool {
-	facts := budget.Facts{Settings: turn.m.Settings(turn.request.Project), Setup: archive.Setup{Launched: turn.request.Launched}}
-	return facts.LeavesFitToAgent() && (turn.Use == match.Turn || turn.Messages() == nil)
+	return budget.LeavesFitToAgent(turn.m.Settings(turn.request.Project), turn.request.Launched) && (turn.Use == match.Turn || turn.Messages() == nil)
 }
 
 // Answered takes in the provider's whole reply.

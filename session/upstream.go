@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"condenser/experiments"
@@ -19,49 +18,22 @@ const (
 	listTimeout  = 20 * time.Second
 )
 
-// openFor opens the task for a gateway's request, which says all there is to say: what it leaves out no longer holds.
-// more continues the same change.
-func (t *Task) openFor(r *Request, more func(*archive.Change) error) (*archive.Snapshot, error) {
-	upstream := r.Upstream
-	// The name may be a piece of a large request, which it would keep alive.
-	upstream.Model = strings.Clone(upstream.Model)
-	r.Model.ID, t.own.Upstream = strings.Clone(r.Model.ID), &upstream
-	params := OpenParams{
-		Format: r.Format, Model: r.Model, System: orNull(r.System), Tools: orNull(r.Tools),
-		Source: archive.GatewaySource, Project: r.Project, Agent: r.Agent, Parent: r.Parent, profile: r.Profile,
-	}
-	var facts budget.Facts
-	// Nobody could act on a full disk's error, and the agent must go on.
-	s, err := t.Open(archive.MayHold, params, func(c *archive.Change) error {
-		setup := c.Now().Setup()
-		setup.Model, setup.KnownLimit, setup.ListsTyped, setup.ProviderTrims = r.Model, archive.AgentLimit(r.AgentLimit), r.ListsTyped, r.ProviderTrims
-		setup.Launched, setup.AsksFast = r.Launched, r.AsksFast
-		facts = t.NoteServing(c, &setup)
-		c.SetSetup(setup)
-		t.shareWindow(c)
-		return more(c)
-	})
-	switch settings := facts.Settings; {
-	case err != nil:
-	case upstream.UsesSubscription():
+// meetUpstream follows a request of a locked task. Once in a process it says that a subscription writes no summary,
+// and once in a listInterval it asks an upstream for its window.
+func (m *Manager) meetUpstream(t *Task, upstream llm.Endpoint, facts *budget.Facts) {
+	if settings := facts.Settings; upstream.UsesSubscription() {
 		wouldCall := settings.AutoCondenseContext && settings.Summarizer.Provider == experiments.ProviderAuto && settings.Summarizer.BaseURL == ""
-		if wouldCall && t.m.throttle.allows("subscription", never) {
+		if wouldCall && !m.hasToldOfSubscription.Swap(true) {
 			t.Events.Problem("This agent signs in with a subscription, which is for its own requests only, " +
 				"so the builtin summarizer writes the narratives. To have a model write them, set summarizer.provider and a key.")
 		}
-	case facts.KnownWindow().Source != budget.WindowUser && t.m.throttle.allows(windowSubject(upstream), listInterval):
-		m, taskID := t.m, t.id
-		m.Background.Go("asking for a window", func() { m.askForWindow(taskID, upstream) })
+		return
 	}
-	return s, err
-}
-
-// orNull clears a part that a request lacks, which open would otherwise keep from the request before.
-func orNull(part []byte) []byte {
-	if part == nil {
-		return []byte("null")
+	subject := windowSubject(upstream)
+	if at, wasAsked := m.windowAskedAt.Load(subject); facts.KnownWindow().Source != budget.WindowUser && (!wasAsked || time.Since(at.(time.Time)) >= listInterval) {
+		m.windowAskedAt.Store(subject, time.Now())
+		m.Background.Go("asking for a window", func() { m.askForWindow(t.id, upstream) })
 	}
-	return part
 }
 
 func windowSubject(upstream llm.Endpoint) string {
@@ -94,7 +66,7 @@ func (t *Task) shareWindow(c *archive.Change) {
 		return
 	}
 	windows, subject := t.m.Folder.Windows(), windowSubject(*t.own.Upstream)
-	meter, isNews := budget.Facts{Meter: *c.Meter(), Now: time.Now()}.AfterSharing(subject, windows.Get(subject))
+	meter, isNews := budget.AfterSharing(*c.Meter(), subject, windows.Get(subject), time.Now())
 	if *c.Meter() = meter; isNews {
 		windows.Put(subject, meter.Counting.WindowFacts)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"condenser/experiments"
 	"condenser/session/archive"
 )
 
@@ -41,7 +42,7 @@ func (b *Budget) Need(pending int) Need {
 	need := Need{Cause: b.Cause(tokens), Hurry: b.hurry(tokens)}
 	isWanted := need.Cause != "" || (b.Summary.Late && b.mayCondense(tokens))
 	switch {
-	case tokens > b.Limit && !b.LeavesFitToAgent():
+	case tokens > b.Limit && !LeavesFitToAgent(b.Settings, b.Launched):
 		need.Timing = ToFit
 	case !isWanted:
 	case b.Settings.Economy && b.CacheIsCold() && b.economyCause() != "":
@@ -56,7 +57,9 @@ func (b *Budget) Need(pending int) Need {
 
 // LeavesFitToAgent reports whether a request that is too large goes up all the same. With the flag off, an agent under
 // `condenser run` meets its provider's refusal and compacts as it would alone, which keeps more than a truncation.
-func (f *Facts) LeavesFitToAgent() bool { return f.Launched && !f.Settings.AutoCondenseContext }
+func LeavesFitToAgent(settings experiments.Settings, isLaunched bool) bool {
+	return isLaunched && !settings.AutoCondenseContext
+}
 
 // Cause is why a context of that size is to be condensed although it may fit, or empty.
 func (b *Budget) Cause(tokens int) archive.Cause {

@@ -1,6 +1,8 @@
 package budget
 
 import (
+	"time"
+
 	"condenser/internal/llm"
 	"condenser/session/archive"
 )
@@ -111,12 +113,12 @@ func (f Facts) AfterListing(listed int) archive.Meter {
 
 // AfterSharing takes the newer of the task's facts about an upstream's window and those that all its tasks share.
 // isNews says that the task's should replace the shared ones.
-func (f Facts) AfterSharing(upstream string, shared archive.WindowFacts) (meter archive.Meter, isNews bool) {
-	own := f.Counting.WindowFacts
-	if f.Counting.Upstream == upstream && own.ChangedAt.After(shared.ChangedAt) && f.Now.Sub(own.ChangedAt) <= archive.LessonsLast {
+func AfterSharing(meter archive.Meter, upstream string, shared archive.WindowFacts, now time.Time) (_ archive.Meter, isNews bool) {
+	own := meter.Counting.WindowFacts
+	if meter.Counting.Upstream == upstream && own.ChangedAt.After(shared.ChangedAt) && now.Sub(own.ChangedAt) <= archive.LessonsLast {
 		// A guess holds for others only once a smaller request has shown that size was the cause.
-		return f.Meter, !own.Guessed || f.Retries == 0
+		return meter, !own.Guessed || meter.Retries == 0
 	}
-	f.Counting.WindowFacts, f.Counting.Upstream = shared, upstream
-	return f.Meter, false
+	meter.Counting.WindowFacts, meter.Counting.Upstream = shared, upstream
+	return meter, false
 }

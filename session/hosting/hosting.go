@@ -27,9 +27,6 @@ import (
 	"condenser/session/report"
 )
 
-// ErrNotATail is returned for a Conversation whose Document must be sent whole.
-var ErrNotATail = logs.ErrNotATail
-
 // Conversation is what a plugin knows of one of its agent's.
 type Conversation struct {
 	TaskID  string        `json:"taskId"`
@@ -37,7 +34,7 @@ type Conversation struct {
 	Project string        `json:"project,omitempty"`
 	Parent  string        `json:"parent,omitempty"`
 	Model   archive.Model `json:"model"`
-	// These four are as in logs.Source.
+	// These four are as in logs.Source. A Document that must be sent whole gets logs.ErrNotATail.
 	Log      string          `json:"log,omitempty"`
 	Newest   string          `json:"newest,omitempty"`
 	Document json.RawMessage `json:"document,omitempty"`
@@ -70,7 +67,7 @@ type follower struct {
 	reader logs.Follower
 	// messages are the log's, as it was last read.
 	messages []json.RawMessage
-	// pins is what the plugin was last given of them. The task's lock guards it.
+	// pins is the text of the pins that the plugin was last given. The task's lock guards it.
 	pins string
 }
 
@@ -130,19 +127,15 @@ func (f *follower) catchUp(t *session.Task, c Conversation, log *logs.Log) (*arc
 	if err != nil {
 		return nil, err
 	}
-	stages, err := t.File.Stages(archive.NewHistory(log.Messages))
-	var s *archive.Snapshot
-	for i := 0; i < len(stages) && err == nil; i++ {
-		s, err = t.Store(archive.MayHold, func(change *archive.Change) error {
-			synced, err := change.Sync(stages[i], false)
-			change.Backdate(log.Times)
-			if err == nil && i == len(stages)-1 {
-				followCompaction(t, change, log, c.Declined)
-				learnFromLog(t, change, log, synced.Fresh)
-			}
-			return err
-		})
-	}
+	s, err := t.StoreInStages(archive.MayHold, archive.NewHistory(log.Messages), func(change *archive.Change, stage *archive.History, isLast bool) error {
+		synced, err := change.Sync(stage, false)
+		change.Backdate(log.Times)
+		if err == nil && isLast {
+			followCompaction(t, change, log, c.Declined)
+			learnFromLog(t, change, log, synced.Fresh)
+		}
+		return err
+	})
 	if err == nil && before.Length() == 0 {
 		return t.AdoptPinsIfFork(s)
 	}

@@ -29,7 +29,7 @@ type Tasks interface {
 type Importer struct {
 	Folder archive.Folder
 	Tasks  Tasks
-	// EraseMarked is withdraw.Editor's.
+	// EraseMarked erases from a restored task what the user has erased since its export.
 	EraseMarked func(ctx context.Context, taskID string) (handles []string, err error)
 }
 

@@ -139,11 +139,7 @@ func (m *Matcher) Match(c Conversation) (Match, error) {
 	if isLone && !mayHoldTranscript {
 		return Match{}, nil
 	}
-	closest, kin := m.peek(r)
-	if kin <= summarized && !isLone {
-		m.readStored(r)
-		closest, kin = m.peek(r)
-	}
+	closest, kin := m.search(r, !isLone)
 	if r.isSummaryRequest(closest.tools) && !c.Refused {
 		if match, settled := m.matchSummaryRequest(r, kin); settled {
 			return match, nil
@@ -166,12 +162,7 @@ func (m *Matcher) Find(c Conversation) (taskID string, hasPast bool) {
 	if err != nil || !request.hasPast() {
 		return "", false
 	}
-	r := newLookup(c, request)
-	closest, kin := m.peek(r)
-	if kin < carriesOn {
-		m.readStored(r)
-		closest, kin = m.peek(r)
-	}
+	closest, kin := m.search(newLookup(c, request), true)
 	if kin < carriesOn {
 		return "", true
 	}
@@ -223,6 +214,15 @@ func (m *Matcher) assign(r *lookup) Match {
 type resemblance struct {
 	id    string
 	tools uint64
+}
+
+// search looks in memory and then, if it may and no task there shares a reply with the request, in the folder.
+func (m *Matcher) search(r *lookup, mayRead bool) (resemblance, kinship) {
+	if closest, kin := m.peek(r); kin >= carriesOn || !mayRead {
+		return closest, kin
+	}
+	m.readStored(r)
+	return m.peek(r)
 }
 
 func (m *Matcher) peek(r *lookup) (resemblance, kinship) {

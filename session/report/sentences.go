@@ -35,7 +35,7 @@ func Why(cause archive.Cause) string { return reasons[cause] }
 func Warning(b *budget.Budget, tokens int) string {
 	var next string
 	switch {
-	case b.Hosting.IsHosted && (b.Hosting.AddsOnly || !b.Auto()), b.LeavesFitToAgent():
+	case b.Hosting.IsHosted && (b.Hosting.AddsOnly || !b.Auto()), budget.LeavesFitToAgent(b.Settings, b.Launched):
 		next = "The agent will compact it by itself."
 	case b.Hosting.OnlyByHand:
 		next = "The agent's auto-compact is off, so it is condensed only on /compact."

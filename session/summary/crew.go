@@ -2,6 +2,7 @@ package summary
 
 import (
 	"cmp"
+	"sync"
 	"time"
 
 	"condenser/internal/background"
@@ -36,28 +37,20 @@ func (c *crew) isReady() bool {
 
 // start runs a piece. It returns when the piece has ended or has called isSlow, or when any has failed.
 func (c *crew) start(piece func(isSlow func()) error) {
-	slow, done := make(chan struct{}, 1), make(chan struct{})
+	released := make(chan struct{})
+	release := sync.OnceFunc(func() { close(released) })
 	c.running++
 	go func() {
 		var err error
-		bug := background.Recovering("the summarizer", func() {
-			err = piece(func() {
-				select {
-				case slow <- struct{}{}:
-				default:
-				}
-			})
-		})
+		bug := background.Recovering("the summarizer", func() { err = piece(release) })
 		if err = cmp.Or(bug, err); err == nil {
-			close(done)
+			release()
 		}
 		c.ended <- err
 	}()
 	for c.failure == nil {
 		select {
-		case <-slow:
-			return
-		case <-done:
+		case <-released:
 			return
 		case err := <-c.ended:
 			c.end(err)
