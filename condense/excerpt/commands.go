@@ -5,6 +5,11 @@ import (
 	"strings"
 )
 
+// This file finds the passwords on a command line that no name gives away.
+
+// A finder returns the password among the arguments of a program whose name ends at a place, or an empty span.
+type finder func(text, program string, at int) (from, to int)
+
 // A passwordFlag is how a program takes a password on its command line.
 type passwordFlag struct {
 	flag string
@@ -14,59 +19,76 @@ type passwordFlag struct {
 	after byte
 }
 
-var (
-	mysqlFlags = []passwordFlag{{flag: "-p", glued: true}}
-	dashP      = []passwordFlag{{flag: "-p"}}
-	dashW      = []passwordFlag{{flag: "-w"}}
-	dashAuth   = []passwordFlag{{flag: "-a", after: ':'}, {flag: "--auth", after: ':'}}
-)
+// finders holds each program's, in the order in which they are tried. "login" stands for the subcommand of docker, az, oc and their like.
+var finders = func() map[string][]finder {
+	byProgram := map[string][]finder{}
+	for _, row := range []struct {
+		programs string
+		find     finder
+	}{
+		{"echo printf", pipedPassword},
+		{"sudo", fedPassword},
+		{"-u -U -D --user --username", pairedPassword},
 
-// passwordFlags holds the programs whose flags don't say by their names that they take a password.
-// "login" stands for the subcommand of docker, az, oc and their like.
-var passwordFlags = map[string][]passwordFlag{
-	"mysql": mysqlFlags, "mysqldump": mysqlFlags, "mysqladmin": {mysqlFlags[0], {flag: "password"}}, "mysqlsh": mysqlFlags, "mariadb": mysqlFlags, "mariadb-dump": mysqlFlags,
-	"sshpass": dashP, "login": dashP, "mongo": dashP, "mongosh": dashP, "mongodump": dashP, "mongorestore": dashP, "cqlsh": dashP,
-	"ldapsearch": dashW, "ldapmodify": dashW, "ldapadd": dashW,
-	"http": dashAuth, "xh": dashAuth,
-	"curl":      {{flag: "-u", after: ':'}, {flag: "--user", after: ':'}, {flag: "-U", after: ':'}, {flag: "--proxy-user", after: ':'}, {flag: "-b", after: '='}, {flag: "--cookie", after: '='}},
-	"secret":    {{flag: "--body"}, {flag: "--from-literal", after: '='}},
-	"nmcli":     {{flag: "password"}},
-	"sqlplus":   {{after: '/'}},
-	"lftp":      {{flag: "-u", after: ','}},
-	"smbclient": {{flag: "-U", after: '%'}},
-	"redis-cli": {{flag: "-a"}}, "valkey-cli": {{flag: "-a"}},
-	"sqlcmd": {{flag: "-P"}}, "bcp": {{flag: "-P"}}, "zip": {{flag: "-P"}}, "unzip": {{flag: "-P"}}, "ipmitool": {{flag: "-P"}},
-	"unrar": mysqlFlags, "rar": mysqlFlags, "7z": mysqlFlags,
-	"openssl":       {{flag: "-k"}, {flag: "-pass", after: ':'}, {flag: "-passin", after: ':'}, {flag: "-passout", after: ':'}},
-	"mosquitto_pub": {{flag: "-P"}}, "mosquitto_sub": {{flag: "-P"}}, "ssh-keygen": {{flag: "-N"}}, "useradd": dashP, "usermod": dashP,
-	"plink": {{flag: "-pw"}}, "pscp": {{flag: "-pw"}}, "xfreerdp": {{flag: "/p", after: ':'}}, "add-generic-password": dashW,
-}
+		{"htpasswd", operand(" -", lastOperand)},
+		{"vault", operand(" login ", 1)},
+		{"rabbitmqctl", operand(" add_user ", 2)},
+		{"rabbitmqctl", operand(" change_password ", 2)},
+		{"wpa_passphrase", operand(" ", 2)},
+		{"net", operand(" user ", 2)},
+		{"ngrok", operand(" config add-authtoken ", 1)},
+		{"mc", operand(" alias set ", 4)},
+		{"redis-cli", operand(" AUTH ", lastOperand)},
+		{"ConvertTo-SecureString", operand(" ", 1)},
 
-// commandReach is how far after a program's name its flags are looked for.
+		{"mysql mysqldump mysqlsh mariadb mariadb-dump unrar rar 7z", flags{{flag: "-p", glued: true}}.find},
+		{"mysqladmin", flags{{flag: "-p", glued: true}, {flag: "password"}}.find},
+		{"sshpass login mongo mongosh mongodump mongorestore cqlsh useradd usermod", flags{{flag: "-p"}}.find},
+		{"sqlcmd bcp zip unzip ipmitool mosquitto_pub mosquitto_sub", flags{{flag: "-P"}}.find},
+		{"ldapsearch ldapmodify ldapadd add-generic-password", flags{{flag: "-w"}}.find},
+		{"http xh", flags{{flag: "-a", after: ':'}, {flag: "--auth", after: ':'}}.find},
+		{"curl", flags{{flag: "-u", after: ':'}, {flag: "--user", after: ':'}, {flag: "-U", after: ':'}, {flag: "--proxy-user", after: ':'}, {flag: "-b", after: '='}, {flag: "--cookie", after: '='}}.find},
+		{"secret", flags{{flag: "--body"}, {flag: "--from-literal", after: '='}}.find},
+		{"nmcli", flags{{flag: "password"}}.find},
+		{"sqlplus", flags{{after: '/'}}.find},
+		{"lftp", flags{{flag: "-u", after: ','}}.find},
+		{"smbclient", flags{{flag: "-U", after: '%'}}.find},
+		{"redis-cli valkey-cli", flags{{flag: "-a"}}.find},
+		{"openssl", flags{{flag: "-k"}, {flag: "-pass", after: ':'}, {flag: "-passin", after: ':'}, {flag: "-passout", after: ':'}}.find},
+		{"ssh-keygen", flags{{flag: "-N"}}.find},
+		{"plink pscp", flags{{flag: "-pw"}}.find},
+		{"xfreerdp", flags{{flag: "/p", after: ':'}}.find},
+	} {
+		for program := range strings.FieldsSeq(row.programs) {
+			byProgram[program] = append(byProgram[program], row.find)
+		}
+	}
+	return byProgram
+}()
+
+// commandReach is how far after a program's name its arguments are read.
 const commandReach = 300
 
-// flagPassword returns the password among the arguments of a program whose name ends at a place.
-func flagPassword(text, program string, at int) (from, to int) {
+// commandPassword is the finder for any word of a text.
+func commandPassword(text, program string, at int) (from, to int) {
 	if strings.HasPrefix(text[at:], ".exe ") {
 		at += len(".exe")
 	}
-	switch {
-	case at == len(text) || text[at] != ' ':
-		return 0, 0
-	case program == "echo" || program == "printf":
-		return pipedPassword(text, at)
-	case program == "sudo":
-		return fedPassword(text, at)
-	case program[0] == '-' && slices.Contains(userFlags, program):
-		return pairedPassword(text, at)
-	}
-	if from, to = placedPassword(text, program, at); to > from {
-		return from, to
-	}
-	flags := passwordFlags[program]
-	if flags == nil {
+	if at == len(text) || text[at] != ' ' {
 		return 0, 0
 	}
+	for _, find := range finders[program] {
+		if from, to = find(text, program, at); to > from && !isPlaceholder(text[from:to]) {
+			return from, to
+		}
+	}
+	return 0, 0
+}
+
+// flags are those of one program that take a password.
+type flags []passwordFlag
+
+func (all flags) find(text, program string, at int) (from, to int) {
 	line := text[:min(len(text), at+commandReach)]
 	for at < len(line) {
 		start := skip(line, at, isBlank)
@@ -82,9 +104,9 @@ func flagPassword(text, program string, at int) (from, to int) {
 		if program == "curl" && isBundle(word) {
 			start, word = at-len("-u"), "-u"
 		}
-		i := slices.IndexFunc(flags, func(f passwordFlag) bool { return strings.HasPrefix(word, f.flag) })
+		i := slices.IndexFunc(all, func(f passwordFlag) bool { return strings.HasPrefix(word, f.flag) })
 		if i >= 0 {
-			if from, to = flags[i].valueAt(text, start+len(flags[i].flag)); to > from {
+			if from, to = all[i].valueAt(text, start+len(all[i].flag)); to > from {
 				return from, to
 			}
 		}
@@ -98,30 +120,6 @@ func flagPassword(text, program string, at int) (from, to int) {
 // isBundle reports whether a word is several short flags that end in the user's, as -sSu does.
 func isBundle(word string) bool {
 	return len(word) > len("-u") && word[0] == '-' && strings.Trim(word[1:], "sSfLkiv") == "u" && strings.HasSuffix(word, "u")
-}
-
-// passwordReaders mark a command that reads a password from its input.
-var passwordReaders = []string{"sudo -S", "passwd", "-stdin", "--with-token", "--passphrase-fd", "secret set", "secret put"}
-
-// pipedPassword returns the last argument of an echo that ends at a place, if a command reads it as a password.
-func pipedPassword(text string, at int) (from, to int) {
-	line := text[:min(len(text), at+commandReach)]
-	for at < len(line) && strings.IndexByte("\r\n|;&`", line[at]) < 0 {
-		if isBlank(line[at]) {
-			at++
-			continue
-		}
-		from, to, at = argumentAt(line, at)
-	}
-	reader, piped := strings.CutPrefix(line[min(at, len(line)):], "|")
-	if end := strings.IndexAny(reader, "\n|;&"); end >= 0 {
-		reader = reader[:end]
-	}
-	readsPassword := slices.ContainsFunc(passwordReaders, func(mark string) bool { return strings.Contains(reader, mark) })
-	if !piped || !readsPassword || from >= to || isPlaceholder(text[from:to]) {
-		return 0, 0
-	}
-	return from, to
 }
 
 // valueAt returns the password that follows the flag, which ends at a place.

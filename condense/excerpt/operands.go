@@ -8,21 +8,6 @@ import (
 
 // This file finds the passwords that only their place in a command marks.
 
-// passwordPlaces holds the commands that take a password as their nth operand, not counting flags. Zero is the last one.
-var passwordPlaces = map[string]int{
-	"htpasswd -": 0, "vault login ": 1, "rabbitmqctl add_user ": 2, "rabbitmqctl change_password ": 2, "wpa_passphrase ": 2,
-	"net user ": 2, "ngrok config add-authtoken ": 1, "mc alias set ": 4, "redis-cli AUTH ": 0, "ConvertTo-SecureString ": 1,
-}
-
-var placesByProgram = func() map[string][]string {
-	byProgram := map[string][]string{}
-	for command := range passwordPlaces {
-		program, _, _ := strings.Cut(command, " ")
-		byProgram[program] = append(byProgram[program], command)
-	}
-	return byProgram
-}()
-
 // An argument is a word of a command line, without its quotes.
 type argument struct{ from, to int }
 
@@ -43,37 +28,35 @@ func argumentsAt(text string, at int) []argument {
 	}
 }
 
-// placedPassword returns the password that only its place marks, for a program whose name ends at a place.
-func placedPassword(text, program string, at int) (from, to int) {
-	for _, command := range placesByProgram[program] {
-		lead := command[len(program):]
+// lastOperand stands for the number of a command's last operand.
+const lastOperand = 0
+
+// operand finds the password that is the nth operand, not counting flags, where the program's name is followed by lead.
+func operand(lead string, n int) finder {
+	return func(text, program string, at int) (from, to int) {
 		if !strings.HasPrefix(text[at:], lead) {
-			continue
+			return 0, 0
 		}
 		arguments := argumentsAt(text, at+strings.LastIndexByte(lead, ' '))
 		isFlag := func(a argument) bool { return text[a.from] == '-' }
 		isBatch := slices.ContainsFunc(arguments, func(a argument) bool { return isFlag(a) && strings.Contains(text[a.from:a.to], "b") })
 		operands := slices.DeleteFunc(arguments, isFlag)
-		place := cmp.Or(passwordPlaces[command], len(operands))
+		place := cmp.Or(n, len(operands))
 		if place == 0 || place > len(operands) || (program == "htpasswd" && !isBatch) {
 			return 0, 0
 		}
-		operand := operands[place-1]
-		if value := text[operand.from:operand.to]; !isPlaceholder(value) && !isNextSetting(value) {
-			return operand.from, operand.to
+		if found := operands[place-1]; !isNextSetting(text[found.from:found.to]) {
+			return found.from, found.to
 		}
+		return 0, 0
 	}
-	return 0, 0
 }
 
-// In any program, one of these passwordLetters soon after a user's flag is the password, if its value looks like one.
-var (
-	userFlags       = []string{"-u", "-U", "-D", "--user", "--username"}
-	passwordLetters = []string{"-p", "-P", "-w", "-A"}
-)
+// In any program, one of these soon after a user's flag gives the password, if its value looks like one.
+var passwordLetters = []string{"-p", "-P", "-w", "-A"}
 
 // pairedPassword returns the password that follows a user's flag, which ends at a place.
-func pairedPassword(text string, at int) (from, to int) {
+func pairedPassword(text, _ string, at int) (from, to int) {
 	const shortest, mostBetween = 6, 6
 	arguments := argumentsAt(text, at)
 	for i := 1; i+1 < len(arguments) && i <= mostBetween; i++ {
@@ -87,14 +70,35 @@ func pairedPassword(text string, at int) (from, to int) {
 }
 
 // fedPassword returns the here-string that ends a `sudo -S`, whose name ends at a place.
-func fedPassword(text string, at int) (from, to int) {
+func fedPassword(text, _ string, at int) (from, to int) {
 	line, _, _ := strings.Cut(text[at:min(len(text), at+commandReach)], "\n")
 	before, _, fed := strings.Cut(line, "<<<")
 	if !fed || !strings.HasPrefix(before, " -S") {
 		return 0, 0
 	}
 	from, to, _ = argumentAt(text[:at+len(line)], skip(text, at+len(before)+len("<<<"), isBlank))
-	if from >= to || isPlaceholder(text[from:to]) {
+	return from, to
+}
+
+// passwordReaders mark a command that reads a password from its input.
+var passwordReaders = []string{"sudo -S", "passwd", "-stdin", "--with-token", "--passphrase-fd", "secret set", "secret put"}
+
+// pipedPassword returns the last argument of an echo that ends at a place, if a command reads it as a password.
+func pipedPassword(text, _ string, at int) (from, to int) {
+	line := text[:min(len(text), at+commandReach)]
+	for at < len(line) && strings.IndexByte("\r\n|;&`", line[at]) < 0 {
+		if isBlank(line[at]) {
+			at++
+			continue
+		}
+		from, to, at = argumentAt(line, at)
+	}
+	reader, piped := strings.CutPrefix(line[min(at, len(line)):], "|")
+	if end := strings.IndexAny(reader, "\n|;&"); end >= 0 {
+		reader = reader[:end]
+	}
+	readsPassword := slices.ContainsFunc(passwordReaders, func(mark string) bool { return strings.Contains(reader, mark) })
+	if !piped || !readsPassword {
 		return 0, 0
 	}
 	return from, to

@@ -30,7 +30,7 @@ func Redact(text string) string {
 		if ahead.from > at {
 			end = min(end, ahead.from)
 		} else {
-			ahead.from, ahead.to = flagPassword(text, text[at:end], end)
+			ahead.from, ahead.to = commandPassword(text, text[at:end], end)
 		}
 		// In quoted JSON, a line break leaves its letter at the start of the next word.
 		if at > 0 && text[at-1] == '\\' && strings.IndexByte("nrt", text[at]) >= 0 {
