@@ -64,10 +64,10 @@ func (r *Record) draft(scope Scope) *draft {
 	d.gatherNarrative()
 	d.gatherLastWords()
 	for _, e := range newest(d.news, func(e extract) string { return prose.Opening(e.text) }) {
-		d.addIfFolded(news, e, func(size int) string { return "- " + e.Handle + " " + excerpt.Line(e.text, size) })
+		d.addQuote(news, "- "+e.Handle+" ", e, excerpt.Line)
 	}
 	for _, e := range newest(d.relayed, func(e extract) string { return e.text }) {
-		d.addIfFolded(relayed, e, func(size int) string { return "[" + e.Handle + "] " + excerpt.Escape(prose.Quote(e.text, size)) })
+		d.addQuote(relayed, "["+e.Handle+"] ", e, prose.Quote)
 	}
 	return d
 }
@@ -78,12 +78,13 @@ func (d *draft) add(in section, at int, word func(size int) string) *item {
 	return added
 }
 
-// addIfFolded adds an item for a text that stands nowhere else in the context. Otherwise the item that it returns is never shown.
-func (d *draft) addIfFolded(in section, e extract, word func(size int) string) *item {
+// addQuote adds an item that quotes a text after a lead, if the text stands nowhere else in the context.
+// Otherwise the item that it returns is never shown.
+func (d *draft) addQuote(in section, lead string, e extract, shorten func(text string, size int) string) *item {
 	if !d.isFolded(e.At) || e.text == "" {
 		return &item{}
 	}
-	return d.add(in, e.At, word)
+	return d.add(in, e.At, func(size int) string { return lead + excerpt.Escape(shorten(e.text, size)) })
 }
 
 func (d *draft) isFolded(at int) bool { return at < d.Cut && !d.Pinned[at] }
@@ -128,27 +129,23 @@ func (d *draft) gatherGuides() {
 		// A skill or a command's prompt that an earlier session had done with stays with its host.
 		isLeftBehind := g.isOld && g.IsInherited && g.key != thePlan
 		if (g.isOld || !g.isCarried) && !isLeftBehind {
-			d.addIfFolded(guides, g.extract, g.wording(prose.Ends)).minor = g.isOld
+			d.addQuote(guides, g.heading(), g.extract, prose.Ends).minor = g.isOld
 		}
 	}
 	governing := slices.DeleteFunc(slices.Clone(d.ruleFiles), func(g *guide) bool { return !d.governs(g.key) })
 	for _, g := range newest(governing, func(g *guide) string { return strings.TrimPrefix(d.work.Brief(path.Clean(g.key)), "…/") }) {
-		d.addIfFolded(rules, g.extract, g.wording(prose.Quote))
+		d.addQuote(rules, g.heading(), g.extract, prose.Quote)
 	}
 }
 
-func (g *guide) wording(shorten func(text string, size int) string) func(size int) string {
-	return func(size int) string {
-		return "[" + g.Handle + "] " + g.label + ":\n" + excerpt.Escape(shorten(g.text, size))
-	}
-}
+func (g *guide) heading() string { return "[" + g.Handle + "] " + g.label + ":\n" }
 
 // gatherLastWords offers what the agent said last, for a session that gets no recent messages.
 func (d *draft) gatherLastWords() {
 	const most = 3
 	for _, said := range slices.Backward(d.speeches[max(0, len(d.speeches)-most):]) {
 		if d.IsHandover && !said.isGuide {
-			d.addIfFolded(lastWords, said.extract, func(size int) string { return "[" + said.Handle + "] " + excerpt.Escape(prose.Ends(said.text, size)) })
+			d.addQuote(lastWords, "["+said.Handle+"] ", said.extract, prose.Ends)
 		}
 	}
 }

@@ -17,10 +17,12 @@ var nothingFound = regexp.MustCompile(`(?i)^\W*(?:no (?:match|file|result|output
 // outputs returns what the calls printed that still holds.
 func (l *Log) outputs() (all []*digest.Passage) {
 	for _, c := range slices.Backward(l.judged()) {
-		seen := &digest.Passage{Source: digest.Output, At: c.answered.At, Lead: l.call(c.run, cmp.Or(c.textOf(c.stepsThat(prints)), c.subject()), brief), Text: c.quotable()}
-		switch {
-		case seen.Text == "", c.isSettled, nothingFound.MatchString(c.Output[:min(len(c.Output), 200)]), c.isChore():
+		text := c.quotable()
+		if text == "" || c.isSettled || nothingFound.MatchString(c.Output[:min(len(c.Output), 200)]) || c.isChore() {
 			continue
+		}
+		seen := &digest.Passage{Source: digest.Output, At: c.answered.At, Lead: l.call(c.run, cmp.Or(c.textOf(c.stepsThat(prints)), c.subject()), brief), Text: text}
+		switch {
 		case c.Purpose == chat.Delegating && !c.isBad:
 			seen.Source = digest.Report
 		case c.onlyLooks():
