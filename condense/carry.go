@@ -18,8 +18,8 @@ const (
 // besideFollowed is what the narrative and the rest of the ledger keep beside what the agent must follow, while there is room to spare.
 const besideFollowed = 8000
 
-// cargo is what goes before the condensed message once its place in the history is folded.
-type cargo struct {
+// carry is what is carried over a cut: it goes before the condensed message once its place in the history is folded.
+type carry struct {
 	instructions []instruction
 	// attachments holds the pictures and documents of the live request, by the index of their message.
 	attachments map[int]*chat.Message
@@ -31,34 +31,34 @@ type cargo struct {
 	state map[int][]*chat.Message
 }
 
-// setAside reads the record, chooses the cargo, and takes its room out of the budget.
+// setAside reads the record, chooses what to carry, and takes its room out of the budget.
 // Where little would be left, the budget rises towards the ceiling.
 func (p *planner) setAside() {
 	p.record = p.readRecord()
-	p.cargo.state = map[int][]*chat.Message{}
+	p.carry.state = map[int][]*chat.Message{}
 	history := min(p.Budget/2, leastHistory)
 	outline := min(p.Ceiling/2, max(p.Ceiling/8, leastOutline), leastHistory)
-	room := p.Ceiling - p.least(p.lastCut()) - outline - p.cargoSize(len(p.History))
-	p.cargo.instructions = fitInstructions(p.instructions(), room, (p.Budget+p.Spare)/2)
+	room := p.Ceiling - p.least(p.lastCut()) - outline - p.carriedSize(len(p.History))
+	p.carry.instructions = fitInstructions(p.instructions(), room, (p.Budget+p.Spare)/2)
 
-	room = min(room-sizeOf(p.cargo.instructions), p.Ceiling/2)
+	room = min(room-sizeOf(p.carry.instructions), p.Ceiling/2)
 	room -= p.chooseTyped(min(room, p.Ceiling/4))
-	p.cargo.attachments = map[int]*chat.Message{}
+	p.carry.attachments = map[int]*chat.Message{}
 	for _, at := range slices.Backward(p.record.LiveMessages()) {
 		message := p.attachmentsOf(at)
 		if message != nil && message.Tokens() > room {
 			message = p.Format.UserText("[What was attached to the request " + p.History[at].Handle + " no longer fits.]")
 		}
 		if message != nil && message.Tokens() <= room {
-			p.cargo.attachments[at] = message
+			p.carry.attachments[at] = message
 			room -= message.Tokens()
 		}
 	}
 
-	p.cargo.aside = p.cargoSize(p.lastCut())
-	p.Ceiling -= p.cargo.aside
-	p.Limit -= p.cargo.aside
-	p.Budget -= p.cargo.aside
+	p.carry.aside = p.carriedSize(p.lastCut())
+	p.Ceiling -= p.carry.aside
+	p.Limit -= p.carry.aside
+	p.Budget -= p.carry.aside
 	if p.Spare > 0 {
 		p.Budget = min(max(p.Budget, p.record.Followed()+besideFollowed), p.Budget+p.Spare)
 	}
@@ -108,10 +108,10 @@ func (p *planner) attachmentsOf(at int) *chat.Message {
 }
 
 // unspent is how much of the room that was set aside a cut does not need. It is negative if that needs more.
-func (p *planner) unspent(cut int) int { return p.cargo.aside - p.cargoSize(cut) }
+func (p *planner) unspent(cut int) int { return p.carry.aside - p.carriedSize(cut) }
 
-// cargoSize is the tokens that are carried over a cut, with what mending adds to them.
-func (p *planner) cargoSize(cut int) int {
+// carriedSize is the tokens that are carried over a cut, with what Format.Mend adds to them.
+func (p *planner) carriedSize(cut int) int {
 	carried := p.carried(cut)
 	if len(carried) == 0 {
 		return p.picturesSize(cut)
@@ -122,11 +122,11 @@ func (p *planner) cargoSize(cut int) int {
 
 // carried returns the messages that go before the condensed message.
 func (p *planner) carried(cut int) []*chat.Message {
-	if _, known := p.cargo.state[cut]; !known && !p.TextOnly {
+	if _, known := p.carry.state[cut]; !known && !p.TextOnly {
 		folded := slices.DeleteFunc(slices.Clone(p.History[p.start:cut]), func(entry Entry) bool { return p.Past[entry.Handle] })
-		p.cargo.state[cut] = p.Format.State(messagesOf(folded))
+		p.carry.state[cut] = p.Format.State(messagesOf(folded))
 	}
-	messages := slices.Clone(p.cargo.state[cut])
+	messages := slices.Clone(p.carry.state[cut])
 	for _, at := range keysBefore(cut, p.standing) {
 		messages = append(messages, p.History[at].Message)
 	}
@@ -144,11 +144,11 @@ func (p *planner) carried(cut int) []*chat.Message {
 	if len(texts) > 0 {
 		messages = append(messages, p.Format.UserText(strings.Join(texts, "\n\n")))
 	}
-	for _, at := range keysBefore(cut, p.cargo.typed) {
-		messages = append(messages, p.cargo.typed[at]...)
+	for _, at := range keysBefore(cut, p.carry.typed) {
+		messages = append(messages, p.carry.typed[at]...)
 	}
-	for _, at := range keysBefore(cut, p.cargo.attachments) {
-		messages = append(messages, p.cargo.attachments[at])
+	for _, at := range keysBefore(cut, p.carry.attachments) {
+		messages = append(messages, p.carry.attachments[at])
 	}
 	return messages
 }
@@ -158,12 +158,12 @@ func keysBefore[T any](cut int, byIndex map[int]T) []int {
 }
 
 func (p *planner) instructionsBefore(cut int) []instruction {
-	return slices.DeleteFunc(slices.Clone(p.cargo.instructions), func(i instruction) bool { return i.at >= cut })
+	return slices.DeleteFunc(slices.Clone(p.carry.instructions), func(i instruction) bool { return i.at >= cut })
 }
 
 // withoutInstructions takes a kept message's instructions out of one of its texts, so that shrinking spares them.
 func (p *planner) withoutInstructions(at int, text string) (rest, instructions string) {
-	for _, i := range p.cargo.instructions {
+	for _, i := range p.carry.instructions {
 		if i.at == at && !i.isCut && strings.Contains(text, i.text) {
 			text, instructions = strings.Replace(text, i.text, "", 1), instructions+"\n"+i.text
 		}

@@ -43,22 +43,22 @@ func (p *planner) scope(kept tail) ledger.Scope {
 	}
 }
 
-// least is the size of the least condensed message for a cut, should it have to warn of what arrived last.
+// least is the size of the shortest condensed message for a cut, with room for a warning that the newest messages were cut.
 func (p *planner) least(cut int) int {
 	scope := p.scope(tail{cut: cut})
 	scope.Unseen = p.cutUnseen(tail{cut: len(p.History)})
 	return p.record.Least(scope) + envelope
 }
 
-// core is the size of a condensed message that holds all that the recent messages yield to, or else the limit.
+// core is the size of a condensed message with everything that outranks the recent messages, or the limit if that is less.
 func (p *planner) core(cut, limit int) int {
 	return p.record.Core(p.scope(tail{cut: cut}), limit-envelope) + envelope
 }
 
-// write spends on the condensed message what it would also have at any larger budget.
+// write writes the condensed message. It uses only room that it would also have at any larger budget.
 func (p *planner) write(s shares) Layer {
 	removed := chat.Tokens(messagesOf(p.History[p.start:])) - s.kept.size
-	room := min(s.firm, s.limit+p.unspent(s.kept.cut)-s.kept.size)
+	room := min(s.leastForLedger, s.limit+p.unspent(s.kept.cut)-s.kept.size)
 	if room > removed/2 {
 		// A ledger near the size of what it stands for gains nothing.
 		room = min(room, max(removed/2, p.core(s.kept.cut, room)+1))

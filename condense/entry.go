@@ -21,14 +21,14 @@ type (
 	Chapter   = ledger.Chapter
 )
 
-// Layer is what a condensation lays over a history.
+// Layer is the result of a condensation: applied to a history, it gives the context.
 type Layer struct {
 	// Cut is the index of the first message kept. Text stands for all before it but the leading system messages.
 	Cut  int    `json:"cut"`
 	Text string `json:"text"`
 	// Carried goes before Text: the provider's state items, the host's instructions and the live request's attachments.
 	Carried []json.RawMessage `json:"carried,omitempty"`
-	// Standing says which of them are restless messages, by handle. Their newest version belongs in that place.
+	// Standing gives, by handle, the index in Carried of each message that the host keeps rewriting. Its newest version belongs there.
 	Standing map[string]int `json:"standing,omitempty"`
 	// Instructions is the size of the instructions among them.
 	Instructions int `json:"instructions,omitempty"`
@@ -42,7 +42,7 @@ type Layer struct {
 	Trims map[string]json.RawMessage `json:"trims,omitempty"`
 }
 
-// Context lays the layer over the kept messages, and returns what follows the leading system messages.
+// Context applies the layer to the kept messages, and returns what follows the leading system messages.
 // Signed thinking is dropped from the entries that stale reports.
 func (l Layer) Context(format chat.Editor, kept []Entry, stale func(i int) bool) []*chat.Message {
 	messages := slices.Grow(l.carried(format), len(kept)+1)

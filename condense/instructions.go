@@ -64,16 +64,16 @@ func (p *planner) instructions() []instruction {
 			}
 		}
 	}
-	// What the host says with result after result is about that result, and it will say it again.
-	const fewestOfARefrain = 2
-	found = slices.DeleteFunc(found, func(i instruction) bool { return i.text == "" || i.repeats >= fewestOfARefrain })
+	// A note that the host adds to one result after another is about that result, and is no standing instruction.
+	const fewestRepeats = 2
+	found = slices.DeleteFunc(found, func(i instruction) bool { return i.text == "" || i.repeats >= fewestRepeats })
 	for n := range found {
 		found[n].size = tokens.Count(found[n].worded) + envelope
 	}
 	return found
 }
 
-// isInstruction also takes what only looks like news for one, if it stands before the first reply.
+// isInstruction also counts an event that stands before the first reply, where it describes the set-up.
 func isInstruction(notice chat.Notice, opening bool) bool {
 	isNews := notice.Kind == chat.Event && !notice.Minor && notice.Job == ""
 	return notice.Kind == chat.Instruction || (isNews && opening)

@@ -17,29 +17,29 @@ type planner struct {
 	// cuts lists where a tail may begin, and always ends in len(History).
 	cuts   []int
 	pinned map[int]bool
-	// standing holds the restless messages that there is room for.
+	// standing holds the Restless messages that go on whole, since there is room for them.
 	standing map[int]bool
-	// record and cargo are set by setAside.
+	// record and carry are set by setAside.
 	record *ledger.Record
-	cargo  cargo
+	carry  carry
 	// fresh is the first message after the model's last, and isUnseen says that the model is about to see those for the first time.
 	fresh    int
 	isUnseen bool
-	// sent caches each message as it is sent, and bulks the sizes of its texts.
-	sent  map[*chat.Message]*chat.Message
-	bulks map[int][]bulk
+	// sent caches each message as it is sent, and shrinkables the sizes of its texts.
+	sent        map[*chat.Message]*chat.Message
+	shrinkables map[int][]shrinkable
 }
 
 func newPlanner(request Request) *planner {
 	messages := messagesOf(request.History)
-	p := &planner{Request: request, start: chat.LeadingSystem(messages), sent: map[*chat.Message]*chat.Message{}, bulks: map[int][]bulk{}}
+	p := &planner{Request: request, start: chat.LeadingSystem(messages), sent: map[*chat.Message]*chat.Message{}, shrinkables: map[int][]shrinkable{}}
 	p.Ceiling, p.CompressTools = max(p.Ceiling, p.Budget), p.CompressTools && !p.TextOnly
 	p.Limit = max(p.Limit, p.Ceiling)
 	floor := min(max(p.start, p.Previous.Cut), len(messages))
 	settled := max(len(messages)-p.Unsettled, floor)
-	// A pair whose start is folded already holds nothing together.
+	// Only the unfolded messages count: a call that is folded already forbids no cut before its result.
 	for _, cut := range chat.Cuts(messages[floor:]) {
-		if floor+cut < len(messages) && floor+cut <= settled && (cut == 0 || !p.partsArrivals(floor+cut)) {
+		if floor+cut < len(messages) && floor+cut <= settled && (cut == 0 || !p.splitsArrivals(floor+cut)) {
 			p.cuts = append(p.cuts, floor+cut)
 		}
 	}
@@ -51,9 +51,9 @@ func newPlanner(request Request) *planner {
 	return p
 }
 
-// partsArrivals reports whether a cut lies among what has come since the model's last reply, in a history from a log.
-// That has as several messages what the host sends as one: a result, say, and what the human typed meanwhile.
-func (p *planner) partsArrivals(cut int) bool {
+// splitsArrivals reports whether a cut lies among what has come since the model's last reply, in a history from a log.
+// A log has as several messages what the host sends as one: a result, say, and what the human typed meanwhile.
+func (p *planner) splitsArrivals(cut int) bool {
 	return p.TextOnly && cut > freshFrom(p.History, 0)
 }
 
@@ -76,7 +76,7 @@ func (p *planner) asSent(message *chat.Message) *chat.Message {
 	return p.sent[message]
 }
 
-// layer lays text over a tail.
+// layer makes the Layer for a tail and a condensed message.
 func (p *planner) layer(kept tail, text, narrative string) Layer {
 	layer := Layer{Cut: kept.cut, Text: text, Narrative: narrative, Unseen: p.cutUnseen(kept)}
 	layer.PartsReasoning = chat.EndsInReasoning(messagesOf(p.History[:kept.cut]))

@@ -14,18 +14,18 @@ const (
 // shares is how a budget is divided between the kept messages and the condensed message.
 type shares struct {
 	kept tail
-	// limit is the size of both together, and firm the condensed message's at least.
-	// Neither firm nor what it leaves the tail falls as the budget grows, so more room never keeps less.
-	limit, firm int
+	// limit is the size of both together, and leastForLedger what the condensed message is sure to get.
+	// Neither that nor what it leaves the tail falls as the budget grows, so more room never keeps less.
+	limit, leastForLedger int
 }
 
-// A claim is what the condensed message asks of a limit when only the last exchange is kept.
+// A claim is what the condensed message needs when only the last exchange is kept: its least size and that of its core, within the limit for both.
 type claim struct{ limit, least, core int }
 
 // free is the room beyond the least message.
 func (k claim) free() int { return k.limit - k.least }
 
-// upTo is the core, if that takes at most some more than the least message.
+// upTo is the size of the core, but at most more tokens above the least message.
 func (k claim) upTo(more int) int { return max(k.least, min(k.core, k.least+more)) }
 
 // share decides what stays beside the condensed message. want is the cut that keeps the recent messages.
@@ -45,13 +45,13 @@ func (p *planner) share(want int) (shares, error) {
 	if kept, ok := p.squeezeSeen(p.reach(agent), room); ok {
 		return p.extended(kept, want, room, k), nil
 	}
-	if s, ok := p.seenOnce(k); ok {
+	if s, ok := p.keepArrivalsWhole(k); ok {
 		return s, nil
 	}
 	if kept, ok := p.shrinkLast(room, k); ok {
 		return p.extended(kept, want, room, k), nil
 	}
-	if s, ok := p.oversized(k); ok {
+	if s, ok := p.keepOversized(k); ok {
 		return s, nil
 	}
 	return p.foldAll(k.limit)
@@ -101,8 +101,8 @@ func (p *planner) extended(last tail, want, room int, k claim) shares {
 	return shares{p.extend(last, want, p.reach(output), usefulResult, room), k.limit, k.limit - room}
 }
 
-// seenOnce goes past the budget, up to the provider's limit, so that the model sees what has just arrived whole.
-func (p *planner) seenOnce(k claim) (shares, bool) {
+// keepArrivalsWhole goes past the budget, up to the provider's limit, so that the model sees what has just arrived whole.
+func (p *planner) keepArrivalsWhole(k claim) (shares, bool) {
 	if !p.isUnseen {
 		return shares{}, false
 	}
@@ -111,7 +111,7 @@ func (p *planner) seenOnce(k claim) (shares, bool) {
 	return beside(kept, k.upTo(k.free()/2), k.limit, p.Limit), ok
 }
 
-// beside gives the ledger its due beside a tail, within a limit that may rise up to a ceiling.
+// beside leaves the ledger due tokens beside a tail. The limit rises for that, up to the ceiling.
 func beside(kept tail, due, limit, ceiling int) shares {
 	limit = min(ceiling, max(limit, kept.size+due))
 	return shares{kept, limit, limit - kept.size}
@@ -131,9 +131,9 @@ func (p *planner) shrinkLast(room int, k claim) (tail, bool) {
 	return tail{}, false
 }
 
-// oversized keeps a last exchange that is too large for the budget: under the ceiling if it should not be cut,
+// keepOversized keeps a last exchange that is too large for the budget: under the ceiling if it should not be cut,
 // else cut down with no regard for who wrote it.
-func (p *planner) oversized(k claim) (shares, bool) {
+func (p *planner) keepOversized(k claim) (shares, bool) {
 	due, from, to := k.upTo(k.limit/4), p.lastCut(), len(p.History)
 	if !p.CompressTools || p.holdsUncuttable() || p.isProgram() {
 		least := p.estimate(from, to, p.reach(agent), leastResult)

@@ -39,13 +39,13 @@ const (
 	shortestArgument = 200
 )
 
-// A bulk is a text that a reach may shrink.
-type bulk struct {
+// A shrinkable is a text of a message: its size, and the least reach that may shrink it.
+type shrinkable struct {
 	reach reach
 	size  int
 }
 
-// measure counts a tail exactly, with what mending adds to it.
+// measure counts a tail exactly, with what Format.Mend adds to it.
 func (p *planner) measure(cut int, trims map[int]*chat.Message) tail {
 	lead := p.Format.UserText(chat.CondensedTag)
 	messages := []*chat.Message{lead}
@@ -67,14 +67,14 @@ func reachOf(message *chat.Message, author chat.Author, text string) reach {
 	return output
 }
 
-// bulksOf measures the texts of a message. One that stays whole has none to shrink.
-func (p *planner) bulksOf(at int) []bulk {
+// shrinkablesOf measures the texts of a message. One that stays whole has none to shrink.
+func (p *planner) shrinkablesOf(at int) []shrinkable {
 	if p.staysWhole(at) {
 		return nil
 	}
-	bulks, known := p.bulks[at]
+	shrinkables, known := p.shrinkables[at]
 	if known {
-		return bulks
+		return shrinkables
 	}
 	message := p.History[at].Message
 	p.Format.Rewrite(message, chat.Rewrite{Text: func(_ chat.Kind, author chat.Author, text string) string {
@@ -82,7 +82,7 @@ func (p *planner) bulksOf(at int) []bulk {
 		if len(rest) <= shortestTrim {
 			return text
 		}
-		b := bulk{reach: reachOf(message, author, rest)}
+		b := shrinkable{reach: reachOf(message, author, rest)}
 		if message.Role == chat.System {
 			b.reach = everything
 		}
@@ -91,11 +91,11 @@ func (p *planner) bulksOf(at int) []bulk {
 		} else {
 			b.size = tokens.Count(rest)
 		}
-		bulks = append(bulks, b)
+		shrinkables = append(shrinkables, b)
 		return text
 	}})
-	p.bulks[at] = bulks
-	return bulks
+	p.shrinkables[at] = shrinkables
+	return shrinkables
 }
 
 // estimate is the size of History[from:to] with every text in reach cut to limit.
@@ -106,7 +106,7 @@ func (p *planner) estimate(from, to int, within reach, limit int) int {
 		if within == nothing {
 			continue
 		}
-		for _, b := range p.bulksOf(at) {
+		for _, b := range p.shrinkablesOf(at) {
 			if b.reach <= within {
 				total -= max(0, b.size-limit)
 			}

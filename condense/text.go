@@ -24,8 +24,8 @@ func Abridge(text string, length int) string {
 	return string(runes)
 }
 
-// plainer takes out of a title what would crowd out its words. Each replaces its match by its first group.
-var plainer = []*regexp.Regexp{
+// clutterPatterns takes out of a title what would crowd out its words. Each replaces its match by its first group.
+var clutterPatterns = []*regexp.Regexp{
 	// A block of code, a tag, and the marks of a heading, a quotation, a list or emphasis.
 	regexp.MustCompile("(?s)```.*?(?:```|$)()"),
 	regexp.MustCompile("(?m)</?[a-z][a-z_-]*>|^[ \t]*(?:#+|>|[-*]) |\\*\\*|`()"),
@@ -40,7 +40,7 @@ func Title(request string, length int) string {
 	const reach = 4000
 	redacted := excerpt.Redact(excerpt.Plain(ledger.PastedRequest(request)))
 	plain := redacted[:min(len(redacted), reach)]
-	for _, clutter := range plainer {
+	for _, clutter := range clutterPatterns {
 		plain = clutter.ReplaceAllString(plain, "$1")
 	}
 	if title := Abridge(plain, length); title != "" {

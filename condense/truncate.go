@@ -15,7 +15,7 @@ func Truncate(request Request) (Layer, error) {
 	p.setAside()
 	layer := p.truncate()
 	switch size := p.size(layer); {
-	case size > p.Limit+p.cargo.aside:
+	case size > p.Limit+p.carry.aside:
 		return Layer{}, p.tooSmall(size)
 	case size >= p.Current:
 		return Layer{}, ErrNothingToGain
@@ -61,16 +61,16 @@ func (t truncator) layerOver(kept tail) Layer {
 	return t.layer(kept, t.text(kept.cut, t.cutUnseen(kept)), narrative)
 }
 
-// mending is what a tail without a notice may need for a first user message.
-const mending = 16
+// firstMessageCost is what a tail without a notice may need for a first user message.
+const firstMessageCost = 16
 
 // noticeCost is the notice's size at the last cut, where it is longest but for a few tokens of its handles.
 func (t truncator) noticeCost(unseen string) int {
-	return max(tokens.Count(t.text(t.lastCut(), unseen))+envelope, mending)
+	return max(tokens.Count(t.text(t.lastCut(), unseen))+envelope, firstMessageCost)
 }
 
 // fits reports whether a layer is within the budget, beside what was set aside.
-func (t truncator) fits(layer Layer) bool { return t.size(layer) <= t.Budget+t.cargo.aside }
+func (t truncator) fits(layer Layer) bool { return t.size(layer) <= t.Budget+t.carry.aside }
 
 // whole keeps as many exchanges as the budget holds, and the last one if the ceiling holds it.
 func (t truncator) whole() (Layer, bool) {
@@ -78,7 +78,7 @@ func (t truncator) whole() (Layer, bool) {
 	if last.cut == len(t.History) || last.size+cost > t.Limit {
 		return Layer{}, false
 	}
-	for room := t.Budget - cost; ; room -= mending {
+	for room := t.Budget - cost; ; room -= firstMessageCost {
 		kept := t.extend(last, t.cuts[0], nothing, 0, room)
 		if layer := t.layerOver(kept); kept.cut == last.cut || t.fits(layer) {
 			return layer, true

@@ -23,7 +23,7 @@ func (p *planner) chooseStanding() {
 
 // chooseTyped picks the blocks that the human typed, the newest first, as far as they fit. Each becomes a message of its own.
 func (p *planner) chooseTyped(room int) (spent int) {
-	p.cargo.typed = map[int][]*chat.Message{}
+	p.carry.typed = map[int][]*chat.Message{}
 	for at := len(p.History) - 1; p.KeepTyped && at >= p.start; at-- {
 		entry := p.History[at]
 		if p.standing[at] || p.Past[entry.Handle] {
@@ -34,7 +34,7 @@ func (p *planner) chooseTyped(room int) (spent int) {
 				continue
 			}
 			if message := p.Format.UserText(block.Text); spent+message.Tokens() <= room {
-				p.cargo.typed[at] = append(p.cargo.typed[at], message)
+				p.carry.typed[at] = append(p.carry.typed[at], message)
 				spent += message.Tokens()
 			}
 		}

@@ -125,7 +125,7 @@ func (s *Sources) updateEditors(edit func(*editorsFile)) error {
 	return nil
 }
 
-// userLayers lays the editors' settings in the order of their changes, and says which editor has the summarizer.
+// userLayers lists the editors' settings in the order of their changes, and says which editor has the summarizer.
 // Where they disagree, off and the builtin win. A summarizer is never put together from two, which could send one's key to the other's server.
 func (f editorsFile) userLayers() (layers []Layer, summarizing Editor) {
 	var offs []Layer

@@ -40,8 +40,8 @@ func IsError(line string) bool {
 
 var verdicts = []string{"FAIL", "--- FAIL", "panic:", "Traceback (", "error:", "error[", "fatal:", "npm ERR!", "npm error", "not ok "}
 
-// IsVerdict is a stricter IsError, for the output of a command that was not reported as failed.
-func IsVerdict(line string) bool {
+// isVerdict is a stricter IsError, for the output of a command that was not reported as failed.
+func isVerdict(line string) bool {
 	line = strings.TrimLeft(line, " ")
 	startsWithVerdict := slices.ContainsFunc(verdicts, func(verdict string) bool { return strings.HasPrefix(line, verdict) })
 	return startsWithVerdict || saysFail(line) || strings.Contains(line, " error TS") || (strings.HasPrefix(line, "thread '") && strings.Contains(line, " panicked at "))
@@ -70,7 +70,7 @@ func saysFail(line string) bool {
 	return !strings.Contains(line, "PASS") && failWord.MatchString(line)
 }
 
-// FailedCheck returns the first line that says so. Some runners print it, and exit with 0.
+// FailedCheck returns the first line that marks a check as FAIL. Some runners print it, and exit with 0.
 func FailedCheck(output string) string { return firstWhere(output, saysFail) }
 
 // FirstError returns the first line that reports a fault.
@@ -122,7 +122,7 @@ func mayEndBadly(line string) bool {
 // Verdict returns the line by which an output says that its command failed, whatever the exit status was.
 // With wary it also believes weaker signs, in the last lines.
 func Verdict(output string, wary bool) string {
-	if line := firstWhere(output, IsVerdict); line != "" || !wary {
+	if line := firstWhere(output, isVerdict); line != "" || !wary {
 		return line
 	}
 	const lastBytes = 600

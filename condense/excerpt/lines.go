@@ -151,7 +151,7 @@ func IsTelling(text string) bool {
 	return len(text) >= leastBytes || slices.ContainsFunc(tokensIn(text), isToken)
 }
 
-// LongestWord returns one that stands in any JSON of the text as it is, or nothing.
+// LongestWord returns the longest run of characters that JSON never escapes, so it can be searched for in stored JSON. It may be empty.
 func LongestWord(text string) string {
 	return slices.MaxFunc(append(tokensIn(text), ""), func(a, b string) int { return len(a) - len(b) })
 }

@@ -37,7 +37,7 @@ func isMixed(value string) bool {
 
 // isGenerated reports whether a value is long, and is not made of words as a name or a path is.
 func isGenerated(value string) bool {
-	const fewestSeams, fewestScraps = 5, 4
+	const fewestBoundaries, fewestScraps = 5, 4
 	if len(value) < shortestKey || strings.ContainsAny(value, " \t\\") {
 		return false
 	}
@@ -52,7 +52,7 @@ func isGenerated(value string) bool {
 		}
 	}
 	isScrappy := scraps >= fewestScraps && 3*inScraps > inWords
-	return isScrappy || digitSeams(value) >= fewestSeams
+	return isScrappy || digitBoundaries(value) >= fewestBoundaries
 }
 
 // readsAsWord reports whether a piece of a run of letters can be spoken. Among small letters, a row of capitals is no word.
@@ -62,8 +62,8 @@ func readsAsWord(word, run string) bool {
 	return len(word) >= shortest && strings.ContainsAny(word, "aeiouy") && !isOutOfCase
 }
 
-// digitSeams counts the places where a letter and a digit meet.
-func digitSeams(value string) (count int) {
+// digitBoundaries counts the places where a letter and a digit meet.
+func digitBoundaries(value string) (count int) {
 	for at := 1; at < len(value); at++ {
 		if isLetter(value[at-1]) && isDigit(value[at]) || isDigit(value[at-1]) && isLetter(value[at]) {
 			count++

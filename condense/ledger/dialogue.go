@@ -39,13 +39,13 @@ type turn struct {
 	sender, origin string
 	// follows is the words with which the agent had ended its turn, if any.
 	follows *speech
-	// prompt is what the agent had just asked or said, and leans says that the turn makes no sense without it.
-	prompt string
-	leans  bool
-	// answer is what the agent said to a question at once, and wentOn says that it then went on with its work.
-	answer *speech
-	wentOn bool
-	live   bool
+	// prompt is what the agent had just asked or said, and needsPrompt says that the turn makes no sense without it.
+	prompt      string
+	needsPrompt bool
+	// answer is what the agent said to a question at once, and isSideQuestion says that it then went on with its work.
+	answer         *speech
+	isSideQuestion bool
+	live           bool
 	// end says how a goal ceased to be one.
 	end string
 	// isRule and worth are set by rateTurns. ownSize is the size of its prose, once that is known.
@@ -143,9 +143,9 @@ func (r *Record) addHumanText(at int, part chat.Part, x *Exchange) {
 		command.text += " " + words.text // its arguments
 	case !part.Inline:
 		r.addTurn(&turn{extract: words})
-	case x.belief() == doubted:
+	case x.trust() == doubted:
 		r.relayed = append(r.relayed, words)
-	case x.belief() == believed && x.Action.Purpose != chat.Asking:
+	case x.trust() == trusted && x.Action.Purpose != chat.Asking:
 		r.working = x.Action.Purpose != chat.Concluding
 		r.addTurn(&turn{extract: words, origin: inResult})
 	}
@@ -159,7 +159,7 @@ func (r *Record) addAnswers(at int, x *Exchange) {
 			continue
 		}
 		prompt := clean(cmp.Or(answer.Question, x.Action.Subject))
-		r.addTurn(&turn{extract: r.extract(at, answer.Text), kind: reply, origin: inResult, prompt: prompt, leans: true})
+		r.addTurn(&turn{extract: r.extract(at, answer.Text), kind: reply, origin: inResult, prompt: prompt, needsPrompt: true})
 	}
 }
 
@@ -209,16 +209,16 @@ func (d *dialogue) placeTurn(t *turn) {
 	}
 	question, option := closingQuestion(said), chosenOption(said, t.text)
 	t.prompt = option + question
-	t.leans = t.prompt != "" && (option != "" || isShort(t.text) || agreesFirst(t.text)) && !isQuestion(t.text)
+	t.needsPrompt = t.prompt != "" && (option != "" || isShort(t.text) || agreesFirst(t.text)) && !isQuestion(t.text)
 	switch before := d.lastTurn(); {
 	case before == nil:
 	case d.unanswered, d.working, isAside(t.text):
 		t.kind = addition
-	case isAssent(t.text), t.leans && isShort(t.text) && !invitesWork(question) && (picksFrom(t.prompt, t.text) || d.calls == before.calls):
+	case isAssent(t.text), t.needsPrompt && isShort(t.text) && !invitesWork(question) && (picksFrom(t.prompt, t.text) || d.calls == before.calls):
 		// A question that the agent put before it did anything can only be about the request.
 		t.kind = reply
 		if t.prompt == "" && said != "" && !saysGoOn(t.text) {
-			t.prompt, t.leans = prose.LastLine(said), true
+			t.prompt, t.needsPrompt = prose.LastLine(said), true
 		}
 	}
 }
@@ -229,7 +229,7 @@ func (d *dialogue) findLiveRequest() {
 	const mostFollowUps = 6
 	followUps := 0
 	for n, t := range slices.Backward(d.turns) {
-		if t.wentOn = d.isSideQuestion(n); t.wentOn {
+		if t.isSideQuestion = d.workWentOnAfter(n); t.isSideQuestion {
 			continue
 		}
 		t.live = t.end == "" && (t.kind == request || followUps < mostFollowUps)
@@ -240,8 +240,8 @@ func (d *dialogue) findLiveRequest() {
 	}
 }
 
-// isSideQuestion reports whether the nth turn is a question after whose answer the earlier work went on.
-func (d *dialogue) isSideQuestion(n int) bool {
+// workWentOnAfter reports whether the nth turn is a question after whose answer the earlier work went on.
+func (d *dialogue) workWentOnAfter(n int) bool {
 	switch t := d.turns[n]; {
 	case t.answer == nil || n == 0 || t.kind == reply:
 		return false
@@ -278,10 +278,10 @@ func (d *dialogue) quoteTurn(t *turn, copies, size int) string {
 		notes += ", " + t.end
 	}
 	line := "[" + notes + "] " + excerpt.EscapeTags(prose.Quote(t.text, size))
-	if t.leans || (t.live && mayAnswer(t.prompt, t.text)) {
+	if t.needsPrompt || (t.live && mayAnswer(t.prompt, t.text)) {
 		line += "\n  (after the agent's: " + excerpt.Line(digest.Unmarked(t.prompt), promptSize) + ")"
 	}
-	if t.wentOn {
+	if t.isSideQuestion {
 		line += "\n  (the agent answered in " + t.answer.Handle + ": " + excerpt.Line(t.answer.text, short) + ")"
 	}
 	return line
@@ -314,7 +314,7 @@ func (d *dialogue) rateTurns() {
 
 // key is shared by the turns that say the same.
 func (t *turn) key() string {
-	if t.leans {
+	if t.needsPrompt {
 		return t.sender + "\n" + t.text + "\n" + t.prompt
 	}
 	return t.sender + "\n" + t.text

@@ -46,7 +46,7 @@ func pair(history []Message) map[place]*Exchange {
 			case part.Kind == chat.Result:
 				x = waiting[part.ID]
 				if part.Inline {
-					x = cmp.Or(answeredInline(latest, part), namedBy(part))
+					x = cmp.Or(answeredInline(latest, part), missingCallOf(part))
 				}
 				if x != nil && !x.hasReport(part) {
 					x.Result, x.ResultAt = &message.Parts[i], at
@@ -103,8 +103,8 @@ func answeredInline(calls []*Exchange, result chat.Part) *Exchange {
 	return nil
 }
 
-// namedBy stands in for the call of a result that names its tool, where a summary has replaced the call.
-func namedBy(result chat.Part) *Exchange {
+// missingCallOf makes up the call of a result that names its tool, where a summary has replaced the call.
+func missingCallOf(result chat.Part) *Exchange {
 	if result.Tool == "" {
 		return nil
 	}
@@ -112,20 +112,20 @@ func namedBy(result chat.Part) *Exchange {
 	return &Exchange{call: call, Action: action.Of(call)}
 }
 
-// A belief is what to make of words that a result ascribes to the human.
-type belief uint8
+// A trust is how far to believe words that a result ascribes to the human.
+type trust uint8
 
 const (
-	// believed words stand where only the host could have put them.
-	believed belief = iota
+	// trusted words stand where only the host could have put them.
+	trusted trust = iota
 	// doubted words follow a file, a page or a command's output, which could have written them.
 	doubted
 	// forged words are all that a file holds.
 	forged
 )
 
-// belief goes by whether the host alone could have written that part of the result.
-func (x *Exchange) belief() belief {
+// trust goes by whether the host alone could have written that part of the result.
+func (x *Exchange) trust() trust {
 	if x == nil || x.Result == nil {
 		return doubted
 	}
@@ -133,16 +133,16 @@ func (x *Exchange) belief() belief {
 	echoesNothing := slices.Contains([]chat.Purpose{chat.Proposing, chat.Concluding, chat.Planning, chat.Switching, chat.Moving}, purpose)
 	switch {
 	case isProfiled && echoesNothing:
-		return believed
+		return trusted
 	case x.appended:
 		return doubted
 	case purpose == chat.Asking, isProfiled && purpose == chat.Editing:
-		return believed
+		return trusted
 	}
 	outcome := x.Result.Outcome(x.Action.Action)
 	switch {
 	case outcome.Framed:
-		return believed
+		return trusted
 	case outcome.Ending != chat.Refused && purpose == chat.Reading && outcome.Output == "":
 		return forged
 	}
@@ -177,7 +177,7 @@ func Typed(history []Message, at int) string {
 		if part.Inline && exchanges == nil {
 			exchanges = pair(near)
 		}
-		if !part.Inline || exchanges[place{len(near) - 1, i}].belief() == believed {
+		if !part.Inline || exchanges[place{len(near) - 1, i}].trust() == trusted {
 			texts = append(texts, part.Text)
 		}
 	}

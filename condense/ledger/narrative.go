@@ -110,13 +110,13 @@ func (d *draft) sentences() *digest.Pool {
 	if d.pool != nil {
 		return d.pool
 	}
-	takenUp := map[*speech]bool{}
+	answered := map[*speech]bool{}
 	for _, t := range d.liveTurns() {
-		takenUp[t.follows] = t.leans
+		answered[t.follows] = t.needsPrompt
 	}
 	var passages []*digest.Passage
 	for _, said := range d.speeches {
-		p := &digest.Passage{Source: digest.Remark, At: said.At, Lead: said.Handle, Text: said.text, IsTakenUp: takenUp[said]}
+		p := &digest.Passage{Source: digest.Remark, At: said.At, Lead: said.Handle, Text: said.text, IsTakenUp: answered[said]}
 		if said.final {
 			p.Source = digest.Answer
 		}

@@ -15,7 +15,7 @@ type tier []priority
 // No figure in these tables depends on the room. So every message is the start of one and the same series of
 // purchases, and more room never keeps less.
 
-// core is what the recent messages yield to.
+// core outranks the recent messages: fewer of them are kept, to make room for it.
 var core = []tier{
 	{ // The request.
 		{introduction(shortIntro), whole},
@@ -70,7 +70,7 @@ var core = []tier{
 		{grow(in(liveRequest), upTo(whole)...), 8000},
 		{grow(in(rules), upTo(ample)...), 1000},
 	},
-	{ // A first helping of the detail.
+	{ // The first of the detail.
 		{grow(in(changed).where(isMajor), short), 1000},
 		{grow(turns, upTo(whole)...), 2000},
 		{grow(in(todos), brief), 600},

@@ -10,8 +10,8 @@ import (
 	"condenser/condense/prose"
 )
 
-// The words of which a bare reply is made. They only spare a guess: a short turn in any other language
-// is a reply if the agent had asked something, and else a request, which revives nothing.
+// The words of a bare reply, such as "yes, go on". The lists need not be complete: a short turn in any other language
+// counts as a reply if the agent had asked something, and else as a new request.
 var (
 	goOnWords = strings.Fields(`continue proceed resume go on ahead keep going carry next retry again try please pls implement execute start
 		continuez continua continúa sigue prossiga weiter mach fortfahren vas y allez verder dalej devam продолжай продолжить дальше продовжуй
@@ -23,7 +23,7 @@ var (
 	otherWords  = strings.Fields(`it this that the so let lets s with to me for now plan thanks thank you merci danke gracias obrigado`)
 )
 
-func tokensOf(text string) []string {
+func wordsOf(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
 }
 
@@ -33,21 +33,21 @@ func isShort(text string) bool {
 	return len(text) <= mostBytes && len(strings.Fields(text)) <= mostWords
 }
 
-func madeOf(text string, lists ...[]string) bool {
+func consistsOf(text string, lists ...[]string) bool {
 	isForeign := func(word string) bool {
 		return !slices.ContainsFunc(lists, func(list []string) bool { return slices.Contains(list, word) })
 	}
-	return isShort(text) && !slices.ContainsFunc(tokensOf(text), isForeign)
+	return isShort(text) && !slices.ContainsFunc(wordsOf(text), isForeign)
 }
 
 // isAssent reports whether a turn asks for nothing of its own, as "yes", "B." or "go on" does.
 func isAssent(text string) bool {
-	return optionLabel.MatchString(strings.TrimSpace(text)) || madeOf(text, goOnWords, agreeWords, refuseWords, otherWords)
+	return optionLabel.MatchString(strings.TrimSpace(text)) || consistsOf(text, goOnWords, agreeWords, refuseWords, otherWords)
 }
 
 // saysGoOn reports whether a turn only tells the agent to go on.
 func saysGoOn(text string) bool {
-	return madeOf(text, goOnWords, agreeWords, otherWords) && slices.ContainsFunc(tokensOf(text), func(word string) bool { return slices.Contains(goOnWords, word) })
+	return consistsOf(text, goOnWords, agreeWords, otherWords) && slices.ContainsFunc(wordsOf(text), func(word string) bool { return slices.Contains(goOnWords, word) })
 }
 
 // agreesFirst reports whether the first clause of a turn does nothing but agree.
@@ -55,7 +55,7 @@ func agreesFirst(text string) bool {
 	if end := strings.IndexAny(text, ",.;:!\n，。、"); end >= 0 {
 		text = text[:end]
 	}
-	return madeOf(text, goOnWords, agreeWords, otherWords) && !madeOf(text, otherWords)
+	return consistsOf(text, goOnWords, agreeWords, otherWords) && !consistsOf(text, otherWords)
 }
 
 // orderToFollow ends a turn, after whatever else it says.
@@ -84,7 +84,7 @@ var announcement = regexp.MustCompile(`(?i)^(?:\w+ question\W+)?(?:let me|let's|
 func picksFrom(question, text string) bool {
 	const longestParticle = 3
 	question = strings.ToLower(question)
-	words := tokensOf(text)
+	words := wordsOf(text)
 	// Capitals make a name, such as CI, and two signs of a script without spaces make a whole verb.
 	isName := text == strings.ToUpper(text)
 	if len(words) == 1 && utf8.RuneCountInString(words[0]) <= longestParticle && !isName {
@@ -92,7 +92,7 @@ func picksFrom(question, text string) bool {
 	}
 	foreign := 0
 	for _, word := range words {
-		if !strings.Contains(question, word) && !madeOf(word, agreeWords, refuseWords) {
+		if !strings.Contains(question, word) && !consistsOf(word, agreeWords, refuseWords) {
 			foreign++
 		}
 	}
@@ -145,7 +145,7 @@ func closingQuestion(said string) string {
 	for mark-start > lead {
 		stop := strings.Index(said[start:mark], ". ")
 		if stop < 0 {
-			return "" // a mark deep in a long sentence is of something quoted
+			return "" // a question mark deep in a long sentence belongs to something quoted
 		}
 		start += stop + len(". ")
 	}
@@ -170,7 +170,7 @@ func lastQuestionMark(text string) int {
 var (
 	optionLabel = regexp.MustCompile(`^(?i:option |#)?(\d{1,2}|[A-Za-z])[.)]?$`)
 	optionLine  = regexp.MustCompile(`(?m)^[ \t*#>|-]*(?i:option )?\(?(\d{1,2}|[A-Za-z])(?:[.):*]| \|).*`)
-	// optionMention is a label among other words, as in "I think B, but…". Only its stop tells it from the article.
+	// optionMention is a label among other words, as in "I think B, but…". Punctuation must follow it, or the article "A" would match.
 	optionMention = regexp.MustCompile(`(?:^|\s)([A-H])(?:[.),]|$)|\b(?i:option) (\d|[A-Ha-h])\b`)
 )
 

@@ -5,7 +5,7 @@ import (
 	"condenser/condense/work"
 )
 
-// A section is a part of the condensed message. They stand in this order: the human has the last word, but in a hand-over.
+// A section is a part of the condensed message. They stand in this order, so the human's words come last, except in a hand-over.
 type section uint8
 
 const (

@@ -20,10 +20,10 @@ func (r *Record) Least(scope Scope) int {
 	return tokens.Count(d.least())
 }
 
-// Core is the size of a message that holds all that the recent messages yield to, or the whole room if that is less.
+// Core is the size of a message with everything that outranks the recent messages, or the whole room if that is less.
 func (r *Record) Core(scope Scope, room int) int {
 	d := r.draft(scope)
-	if !d.begin(room) || !d.spendOn(core) {
+	if !d.payForFrame(room) || !d.spendOn(core) {
 		return max(room, r.Least(scope))
 	}
 	return room - d.left
@@ -35,7 +35,7 @@ func (r *Record) Write(scope Scope, room int) (text, narrated string) {
 	// Items are counted one by one, and can cost a little more together.
 	for aim := room; ; {
 		d := r.draft(scope)
-		if !d.begin(aim) {
+		if !d.payForFrame(aim) {
 			return d.least(), ""
 		}
 		d.spendOn(slices.Concat(core, detail))
@@ -137,8 +137,8 @@ func frame(blocks []string) string {
 	return chat.CondensedTag + "\n" + strings.Join(blocks, "\n\n") + "\n" + closingTag
 }
 
-// begin pays for the frame, the pins and the line on the common folder, and reports whether anything is left.
-func (d *draft) begin(room int) bool {
+// payForFrame pays for the frame, the pins and the line on the common folder, and reports whether anything is left.
+func (d *draft) payForFrame(room int) bool {
 	d.left = room - tokens.Count(d.least()) - tokens.Count(d.rootLine())
 	return d.left > 0
 }

@@ -51,9 +51,9 @@ const (
 	gapCost = 3
 )
 
-// sortTurn parts what follows a turn's opening into the human's own prose and what they pasted,
+// splitTurn divides what follows a turn's opening into the human's own prose and what they pasted,
 // each in the order in which it is quoted.
-func sortTurn(text string, from int) (prose, pasted []Piece) {
+func splitTurn(text string, from int) (prose, pasted []Piece) {
 	pieces := Pieces(text)
 	shapes, copies := make([]string, len(pieces)), map[string]int{}
 	for i, p := range pieces {
@@ -88,7 +88,7 @@ func sortTurn(text string, from int) (prose, pasted []Piece) {
 // OwnSentences returns the opening of each sentence of a turn that the human wrote and did not paste.
 func OwnSentences(turn string) []string {
 	var found []string
-	prose, _ := sortTurn(turn, 0)
+	prose, _ := splitTurn(turn, 0)
 	for _, p := range prose {
 		found = append(found, Opening(p.In(turn)))
 	}
@@ -135,7 +135,7 @@ func Quote(text string, limit int) string {
 	room := limit - tokens.Count(head)
 	taken := []Piece{{End: len(head)}}
 	if room > 0 {
-		prose, pasted := sortTurn(text, len(head))
+		prose, pasted := splitTurn(text, len(head))
 		for _, p := range slices.Concat(prose, pasted) {
 			room -= priceOf(p, text, len(head))
 			if room < 0 {
@@ -158,7 +158,7 @@ func priceOf(p Piece, text string, from int) int {
 func OwnSize(text string) int {
 	text = strings.TrimSpace(text)
 	head := Opening(text)
-	prose, pasted := sortTurn(text, len(head))
+	prose, pasted := splitTurn(text, len(head))
 	// A path or a figure on a line of its own is part of what was said.
 	const fewestPasted, longestProse = 3, 2000
 	if len(pasted) < fewestPasted {

@@ -92,27 +92,27 @@ func (w writer) file(f *file) Line {
 	if !f.isSure && f.doubt != "" {
 		located += ": " + w.quote(f.doubt, short)
 	}
-	remnants := slices.DeleteFunc(f.remnants(), func(r remnant) bool { return !r.isSure })
+	survivingHunks := slices.DeleteFunc(f.survivingHunks(), func(r survivingHunk) bool { return !r.isSure })
 	isCleanup := f.fate == chat.Deleted && f.first == f.last && !f.wasRead && path.Ext(f.path) == ""
-	details := w.details(f, remnants)
+	details := w.details(f, survivingHunks)
 	return Line{At: f.last.made.At, Minor: isCleanup, Wordings: []string{bare, located + details(6, 1), located + details(20, 3)}}
 }
 
 // details says what was done to a file, in so many names of each kind and so many small edits. The names count as one edit.
-func (w writer) details(f *file, remnants []remnant) func(mostNames, mostEdits int) string {
+func (w writer) details(f *file, survivingHunks []survivingHunk) func(mostNames, mostEdits int) string {
 	const bytesPerEdit = 160
 	nameOf, verb := declared, "added "
 	if f.isPage() {
 		nameOf = title
 	}
-	if len(remnants) > 0 && remnants[len(remnants)-1].Kind == action.Write {
+	if len(survivingHunks) > 0 && survivingHunks[len(survivingHunks)-1].Kind == action.Write {
 		verb = "written with "
 	}
-	added, changed := namesIn(remnants, nameOf)
+	added, changed := namesIn(survivingHunks, nameOf)
 	return func(mostNames, mostEdits int) string {
 		parts := slices.Concat(listed(verb, added, mostNames), listed("changed ", changed, mostNames))
 		hasNames, mostParts := len(parts) > 0, max(len(parts)-1, 0)+mostEdits
-		for _, r := range remnants {
+		for _, r := range survivingHunks {
 			if len(parts) == mostParts {
 				break
 			}
@@ -123,7 +123,7 @@ func (w writer) details(f *file, remnants []remnant) func(mostNames, mostEdits i
 		switch {
 		case len(parts) == 0:
 			return ""
-		case !hasNames && len(parts) < max(len(remnants), len(f.changes)):
+		case !hasNames && len(parts) < max(len(survivingHunks), len(f.changes)):
 			return ": among other edits, " + strings.Join(parts, "; ")
 		}
 		return ": " + strings.Join(parts, "; ")
@@ -144,11 +144,11 @@ func listed(verb string, names []string, most int) []string {
 var secretName = regexp.MustCompile(`(?i)pass|secret|token|key`)
 
 // smallEdit words a hunk that can be quoted whole.
-func (w writer) smallEdit(r remnant, longest int) string {
+func (w writer) smallEdit(r survivingHunk, longest int) string {
 	before, after := strings.Join(r.removed, " ¶ "), strings.Join(r.added, " ¶ ")
 	both := before + after
 	switch {
-	case !r.isWhole, max(len(before), len(after)) > longest, strings.Contains(both, "```"), !isWordy(both):
+	case !r.isWhole, max(len(before), len(after)) > longest, strings.Contains(both, "```"), !hasWords(both):
 		return ""
 	case before != "" && !strings.ContainsAny(both, " =:(/"):
 		return "" // a lone word may be a password
@@ -166,7 +166,7 @@ func (w writer) smallEdit(r remnant, longest int) string {
 func (l *Log) writtenLines() (all []*digest.Passage) {
 	for _, f := range l.tree.changed {
 		var last *run
-		for _, r := range slices.Backward(f.remnants()) {
+		for _, r := range slices.Backward(f.survivingHunks()) {
 			switch text := strings.Join(r.added, "\n"); {
 			case text == "":
 			case r.by == last:

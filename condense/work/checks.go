@@ -17,7 +17,7 @@ type check struct {
 	steps         []int
 	verdict, line string
 	isBad         bool
-	// since says what came after it, and isSettled that its work ran again.
+	// since is beforeLaterWork, beforeLaterEdits or empty. isSettled says that the same work ran again.
 	since     string
 	isSettled bool
 }

@@ -20,7 +20,7 @@ func (t *tree) applyGit(c change) {
 		}
 		return
 	}
-	for _, f := range newest(t.changed, mostSwept) {
+	for _, f := range lastN(t.changed, mostFilesChecked) {
 		repository, c := cmp.Or(folder, t.lastFolder), c
 		c.isSure = c.isSure && !isUnknown
 		switch {

@@ -56,7 +56,7 @@ func (p *paths) find(name string) *file {
 		return known
 	}
 	var found []*file
-	for _, f := range newest(p.byName[path.Base(name)], mostNamesakes) {
+	for _, f := range lastN(p.byName[path.Base(name)], mostNamesakes) {
 		if p.isAt(f.path, name) || p.isAt(name, f.path) {
 			found = append(found, f)
 		}
@@ -94,7 +94,7 @@ func (p *paths) count(folder string) {
 	}
 }
 
-func newest[T any](items []T, most int) []T { return items[max(0, len(items)-most):] }
+func lastN[T any](items []T, most int) []T { return items[max(0, len(items)-most):] }
 
 // keyOf spells a drive as Git Bash does.
 func keyOf(file string) string {

@@ -13,11 +13,12 @@ import (
 	"condenser/internal/chat"
 )
 
-// A signature is how one command says that it worked or failed, so that its words can be told from those of its neighbours.
-type signature struct{ success, failure *regexp.Regexp }
+// resultPatterns match how one command says that it worked or failed, so that its output can be told from its neighbours'.
+// A line of success is called a receipt.
+type resultPatterns struct{ success, failure *regexp.Regexp }
 
-func signed(success, failure string) signature {
-	return signature{regexp.MustCompile(`(?m)^ *(?:` + success + `).*`), regexp.MustCompile(`(?m)^ *(?:` + failure + `).*`)}
+func patternsOf(success, failure string) resultPatterns {
+	return resultPatterns{regexp.MustCompile(`(?m)^ *(?:` + success + `).*`), regexp.MustCompile(`(?m)^ *(?:` + failure + `).*`)}
 }
 
 const commitReceipt = `\[\S+ (?:\S+ )?[0-9a-f]{7,}\]`
@@ -28,19 +29,19 @@ var (
 	fetchLine = regexp.MustCompile(`-> (?:origin|upstream)/`)
 )
 
-var signatures = map[string]signature{
-	"git commit":      signed(commitReceipt, `nothing to commit|nothing added to commit|no changes added to commit|Author identity unknown`),
-	"git push":        signed(`(?:\+ )?[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,} +\S+ -> \S|\* \[new \w+\]|- \[deleted\]|Everything up-to-date`, `! \[(?:remote )?rejected\]|error: failed to push`),
-	"git merge":       signed(`Merge made by|Fast-forward|Already up.to.date`, `CONFLICT \(|Automatic merge failed|merge: `),
-	"git cherry-pick": signed(commitReceipt, `CONFLICT \(|error: could not apply`),
-	"git revert":      signed(commitReceipt, `CONFLICT \(|error: could not revert`),
-	"git rebase":      signed(`Successfully rebased`, `CONFLICT \(|error: cannot rebase`),
-	"git pull":        signed(`Already up.to.date`, `CONFLICT \(`),
-	"git reset":       signed(`HEAD is now at `, `fatal: ambiguous argument`),
-	"git checkout":    signed(`Updated [1-9]\d* paths? from`, `error: pathspec`),
-	"git stash":       signed(`Saved working directory|Dropped refs/stash`, `No local changes to save|No stash entries`),
-	"gh pr create":    signed(`https://\S+/pull/\d+\S*\s*$`, `pull request create failed|a pull request for branch`),
-	"gh issue create": signed(`https://\S+/issues/\d+\S*\s*$`, `could not add label`),
+var patternsByCommand = map[string]resultPatterns{
+	"git commit":      patternsOf(commitReceipt, `nothing to commit|nothing added to commit|no changes added to commit|Author identity unknown`),
+	"git push":        patternsOf(`(?:\+ )?[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,} +\S+ -> \S|\* \[new \w+\]|- \[deleted\]|Everything up-to-date`, `! \[(?:remote )?rejected\]|error: failed to push`),
+	"git merge":       patternsOf(`Merge made by|Fast-forward|Already up.to.date`, `CONFLICT \(|Automatic merge failed|merge: `),
+	"git cherry-pick": patternsOf(commitReceipt, `CONFLICT \(|error: could not apply`),
+	"git revert":      patternsOf(commitReceipt, `CONFLICT \(|error: could not revert`),
+	"git rebase":      patternsOf(`Successfully rebased`, `CONFLICT \(|error: cannot rebase`),
+	"git pull":        patternsOf(`Already up.to.date`, `CONFLICT \(`),
+	"git reset":       patternsOf(`HEAD is now at `, `fatal: ambiguous argument`),
+	"git checkout":    patternsOf(`Updated [1-9]\d* paths? from`, `error: pathspec`),
+	"git stash":       patternsOf(`Saved working directory|Dropped refs/stash`, `No local changes to save|No stash entries`),
+	"gh pr create":    patternsOf(`https://\S+/pull/\d+\S*\s*$`, `pull request create failed|a pull request for branch`),
+	"gh issue create": patternsOf(`https://\S+/issues/\d+\S*\s*$`, `could not add label`),
 }
 
 // readReceipts finds what each command said of itself. Commands of one name need a receipt each.
@@ -50,12 +51,12 @@ func (r *run) readReceipts() {
 		steps[step.Name] = append(steps[step.Name], i)
 	}
 	for name, same := range steps {
-		signature, isKnown := signatures[name]
+		patterns, isKnown := patternsByCommand[name]
 		if !isKnown {
 			continue
 		}
-		receipts := slices.DeleteFunc(signature.success.FindAllString(r.Output, -1), fetchLine.MatchString)
-		complaint := signature.failure.FindString(r.Output)
+		receipts := slices.DeleteFunc(patterns.success.FindAllString(r.Output, -1), fetchLine.MatchString)
+		complaint := patterns.failure.FindString(r.Output)
 		if name == "git commit" && (len(receipts) > 0 || steps["git status"] != nil) {
 			complaint = "" // git status says "nothing to commit" too
 		}
@@ -74,12 +75,12 @@ func (r *run) readReceipts() {
 
 // receipt returns what names the thing that a command made, if the output is known to be that command's.
 func (r *run) receipt(i int) string {
-	_, hasSignature := signatures[r.Steps[i].Name]
+	_, hasPatterns := patternsByCommand[r.Steps[i].Name]
 	printsFirst := !slices.ContainsFunc(r.Steps[:i], func(step action.Step) bool { return step.Role != action.Chore })
 	switch {
 	case r.results[i].line != "":
 		return r.results[i].line
-	case r.isOwnOutput(i) && (!hasSignature || r.Unread):
+	case r.isOwnOutput(i) && (!hasPatterns || r.Unread):
 		return receiptIn(r.Output)
 	case printsFirst && isReceipt(firstLine(r.Output)):
 		return firstLine(r.Output)

@@ -36,7 +36,7 @@ func (l reruns) add(r *run) {
 		l.texts["edit "+edit.Path] = true
 	}
 	for _, step := range r.Steps {
-		l.scopes[step.Name] = append(newest(l.scopes[step.Name], mostCompared), r.scopeOf(step))
+		l.scopes[step.Name] = append(lastN(l.scopes[step.Name], mostCompared), r.scopeOf(step))
 		l.texts["step "+step.Text+step.Output] = true
 	}
 }
@@ -77,7 +77,7 @@ func (s scope) covers(other scope) bool {
 	return true
 }
 
-// cover reports whether the work of one of some commands ran again, on the same targets or wider ones.
+// cover reports whether any of the given steps ran again, on the same targets or wider ones.
 // One is enough: which of a chain failed is unknown, and a false alarm misleads more than a missing one.
 func (l reruns) cover(r *run, steps []int) bool {
 	return r.anyOf(steps, func(step action.Step) bool {

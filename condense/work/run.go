@@ -105,8 +105,8 @@ func (r *run) suspects() []int {
 // complaints holds the first line with which each program complained, as in "rm: cannot remove …".
 type complaints map[string]string
 
-// complainers says who is behind the names that are no program's: git's, and the shell's for a redirection or a cd.
-var complainers = map[string]string{"fatal": "git", "error": "git", "bash": "sh", "zsh": "sh", "(eval)": "sh"}
+// errorSources gives the program for each prefix of an error that is not its name. The shell reports a failed redirection or cd.
+var errorSources = map[string]string{"fatal": "git", "error": "git", "bash": "sh", "zsh": "sh", "(eval)": "sh"}
 
 func complaintsIn(output string) complaints {
 	const longestName = 30
@@ -114,7 +114,7 @@ func complaintsIn(output string) complaints {
 	for line := range strings.Lines(output) {
 		name, _, complains := strings.Cut(line[:min(len(line), longestName)], ":")
 		name = path.Base(strings.TrimSpace(name))
-		name = cmp.Or(complainers[name], name)
+		name = cmp.Or(errorSources[name], name)
 		if complains && found[name] == "" {
 			found[name] = strings.TrimSpace(line)
 		}

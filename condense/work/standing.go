@@ -10,8 +10,8 @@ import (
 	"condenser/condense/excerpt"
 )
 
-// A remnant is what still stands of one hunk. Its texts are redacted.
-type remnant struct {
+// A survivingHunk is what later edits have left of one hunk. Its texts are redacted.
+type survivingHunk struct {
 	change
 	// added holds the lines that it wrote, and removed those that it took out.
 	added, removed []string
@@ -20,10 +20,10 @@ type remnant struct {
 	isWhole bool
 }
 
-// remnants returns what stands of a file's changes, the newest first. It stops at a change that may have replaced any line.
-func (f *file) remnants() []remnant {
+// survivingHunks returns what stands of a file's changes, the newest first. It stops at a change that may have replaced any line.
+func (f *file) survivingHunks() []survivingHunk {
 	const mostFragments = 100
-	var all []remnant
+	var all []survivingHunk
 	// gone holds the lines that later hunks replaced, and fragments those of them that may have been only a part of a line.
 	gone, fragments := map[string]bool{}, []string(nil)
 	isGone := func(line string) bool {
@@ -34,7 +34,7 @@ func (f *file) remnants() []remnant {
 			continue
 		}
 		for _, hunk := range slices.Backward(c.Hunks) {
-			r := remnantOf(hunk)
+			r := diffLines(hunk)
 			r.change, r.isWhole = c, !slices.ContainsFunc(r.added, isGone)
 			// A new heading may turn the sense of all that is under it.
 			if at := slices.IndexFunc(r.added, func(line string) bool { return f.isPage() && title(line) != "" && isGone(line) }); at >= 0 {
@@ -45,7 +45,7 @@ func (f *file) remnants() []remnant {
 			for i, line := range r.removed {
 				gone[line] = true
 				isAtEdge := i == 0 || i == len(r.removed)-1
-				if isAtEdge && isWordy(line) && !strings.HasSuffix(hunk.Old, "\n") {
+				if isAtEdge && hasWords(line) && !strings.HasSuffix(hunk.Old, "\n") {
 					fragments = append(fragments, line)
 				}
 			}
@@ -62,11 +62,11 @@ func (f *file) remnants() []remnant {
 
 func (f *file) isPage() bool { return strings.HasPrefix(path.Ext(f.path), ".md") }
 
-// isWordy reports whether a text is more than brackets.
-func isWordy(text string) bool { return strings.Trim(text, "{}()[];, \t¶") != "" }
+// hasWords reports whether a text is more than brackets.
+func hasWords(text string) bool { return strings.Trim(text, "{}()[];, \t¶") != "" }
 
-func remnantOf(hunk action.Hunk) remnant {
-	var r remnant
+func diffLines(hunk action.Hunk) survivingHunk {
+	var r survivingHunk
 	before, after := linesOf(hunk.Old), linesOf(hunk.New)
 	count := map[string]int{}
 	for _, line := range before {
@@ -123,14 +123,14 @@ func title(line string) string {
 }
 
 // namesIn returns the names that some changes added, and those that they changed.
-func namesIn(remnants []remnant, nameOf func(line string) string) (added, changed []string) {
+func namesIn(survivingHunks []survivingHunk, nameOf func(line string) string) (added, changed []string) {
 	isNoted := map[string]bool{"": true}
 	note := func(names *[]string, name string) {
 		if !isNoted[name] {
 			*names, isNoted[name] = append(*names, name), true
 		}
 	}
-	for _, r := range slices.Backward(remnants) {
+	for _, r := range slices.Backward(survivingHunks) {
 		wasThere := map[string]bool{}
 		for _, line := range r.removed {
 			wasThere[nameOf(line)] = true

@@ -90,8 +90,8 @@ func (s *state) end(id string) *run {
 	return job
 }
 
-// attend follows a call that looks at jobs or stops them. It returns the job, if the result is news of exactly one.
-func (s *state) attend(r *run) *run {
+// followJobs follows a call that looks at jobs or stops them. It returns the job, if the result is news of exactly one.
+func (s *state) followJobs(r *run) *run {
 	if !r.hasResult || r.Ending.NeverRan() {
 		return nil
 	}

@@ -36,7 +36,7 @@ type file struct {
 	isStaged  bool
 	// stashed are the changes that git has put aside.
 	stashed []change
-	// fate is the last thing that befell the file, if that was no write. doubt is the output that leaves it unsure.
+	// fate is the last thing that happened to the file, such as "deleted", or empty after a write. doubt is the output that leaves that unsure.
 	fate, doubt string
 	isSure      bool
 	first, last *run
@@ -56,8 +56,8 @@ type change struct {
 // moved is the fate of a path whose file has its line under another.
 const moved = "moved"
 
-// mostSwept bounds the files that one command is checked against, so that time stays linear in the history.
-const mostSwept = 500
+// mostFilesChecked bounds the files that one command is checked against, so that time stays linear in the history.
+const mostFilesChecked = 500
 
 func (f *file) isGone() bool { return f.fate == chat.Deleted || f.fate == moved }
 
@@ -139,7 +139,7 @@ func (t *tree) apply(c change) {
 	}
 }
 
-// creation is a host's word that a file was not there before.
+// creation matches a result which says that a file was not there before.
 var creation = regexp.MustCompile(`(?m)^(?:File created|Created file|A \S+$)`)
 
 func (t *tree) write(f *file, c change) {
@@ -157,7 +157,7 @@ func (t *tree) write(f *file, c change) {
 	t.touch(f, c, "")
 }
 
-// touch notes the last thing that befell a file.
+// touch notes the last thing that happened to a file.
 func (t *tree) touch(f *file, c change, fate string) {
 	// Clearing away what was never a part of the work outdates no check.
 	isCleanup := fate == chat.Deleted && (f.isNew || (f.last == nil && !f.wasRead))
@@ -175,10 +175,10 @@ func (t *tree) touch(f *file, c change, fate string) {
 // remove deletes or moves a file, or the changed files in a folder.
 func (t *tree) remove(c change) {
 	files := t.within(c.Path)
-	isLitter := strings.ContainsAny(c.Path, "*{") || isTemporary(c.Path) || path.Ext(c.Path) == ".log"
+	isDisposable := strings.ContainsAny(c.Path, "*{") || isTemporary(c.Path) || path.Ext(c.Path) == ".log"
 	switch {
 	case files != nil:
-	case !isLitter:
+	case !isDisposable:
 		files = []*file{t.place(c.Path)}
 	case c.Kind == action.Move:
 		c.Kind = action.Write
@@ -218,7 +218,7 @@ func (t *tree) within(place string) []*file {
 		return []*file{f}
 	}
 	var files []*file
-	for _, f := range newest(t.changed, mostSwept) {
+	for _, f := range lastN(t.changed, mostFilesChecked) {
 		if !f.isGone() && t.isAt(f.path, place) {
 			files = append(files, f)
 		}

@@ -94,7 +94,7 @@ func (l *Log) Add(call Call) {
 	if r.Purpose == chat.Asking || r.Purpose == chat.Concluding || r.Purpose == chat.Planning {
 		return
 	}
-	if job := l.state.attend(r); job != nil {
+	if job := l.state.followJobs(r); job != nil {
 		l.resume(job, r)
 		return
 	}
