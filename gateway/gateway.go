@@ -8,7 +8,9 @@
 // The package listens on loopback only and calls only the upstream. It reaches tasks through package session, and
 // itself writes two folders of the data folder: gateway/ (addresses) and health/.
 //
-// Locks within the process, none of which is held during a request to the upstream:
+// Locks within the process, none of which a request holds while it waits for the upstream:
+//   - Set.mu guards its gateways, and is held while one starts or stops.
+//   - bodyBuffer.mu keeps a request's buffer from being released during a read.
 //   - monitor.mu guards the gateway's Health.
 //   - notices.mu guards the time at which each kind of notice was last sent.
 //   - largeBodies guards the count of large requests and the garbage collector's setting.
@@ -52,6 +54,8 @@ type Options struct {
 	Window int
 	// Run, if set, makes the gateway private: it has a URL of its own instead of the shared one.
 	Run *Run
+	// Linger is how long a Set's gateways wait for a successor when it is closed. The latest options hold for all.
+	Linger time.Duration
 	// Transport carries requests to the upstream, and must not decompress replies. Nil uses the environment's proxy and certificates.
 	Transport http.RoundTripper
 	// Notice receives messages for the user. It may be called from any goroutine.
@@ -108,27 +112,8 @@ func (o Options) listen(upstream *url.URL) (*address, net.Listener, error) {
 // URL is the base URL to give an agent instead of the upstream's.
 func (g *Gateway) URL() string { return g.address.url() }
 
-// Port is the URL's port.
-func (g *Gateway) Port() int { return g.address.Port }
-
 // Hosting is false while another process serves the URL.
 func (g *Gateway) Hosting() bool { return g.hosting.Load() }
-
-// HasUpstream reports whether a base URL is this gateway's upstream.
-func (g *Gateway) HasUpstream(baseURL string) bool {
-	upstream, err := parseUpstream(baseURL)
-	return err == nil && upstream.String() == g.address.upstream.String()
-}
-
-// Adopt applies the options' window to the running gateway. It reports false, and changes nothing, if they need another URL.
-func (g *Gateway) Adopt(options Options) bool {
-	samePort := options.Port == nil || *options.Port == 0 || *options.Port == g.address.Port
-	if !g.HasUpstream(options.Upstream) || !samePort || options.Window < 0 {
-		return false
-	}
-	g.relay.window.Store(int64(options.Window))
-	return true
-}
 
 // Close stops serving. A process that stands by then takes the URL over.
 func (g *Gateway) Close() {

@@ -21,9 +21,9 @@ const (
 	lastHeaders, longestReply = time.Second, 10 * time.Minute
 )
 
-// Linger serves on until another process takes the URL over or the grace has passed, and then finishes the replies
+// linger serves on until another process takes the URL over or the grace has passed, and then finishes the replies
 // that are under way. It returns early when ctx ends. Close must follow.
-func (g *Gateway) Linger(ctx context.Context, grace time.Duration) {
+func (g *Gateway) linger(ctx context.Context, grace time.Duration) {
 	if grace <= 0 || !g.Hosting() {
 		return
 	}

@@ -5,7 +5,6 @@
 //
 // The package touches stdin and stdout, and reaches files only through the packages that it calls. Each of its mutexes has one job:
 //   - callOrder.mu guards the newest call of each task.
-//   - gateways.mu guards the running gateways, and is held while one starts or stops.
 //   - reporter.mu guards what the client was last told of the settings.
 package rpc
 
@@ -24,6 +23,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"condenser/experiments"
+	"condenser/gateway"
 	"condenser/gateway/runs"
 	"condenser/internal/agent/logs"
 	"condenser/internal/tokens"
@@ -52,7 +52,7 @@ type server struct {
 	// life ends when the connection does.
 	life     context.Context
 	end      context.CancelCauseFunc
-	gateways gateways
+	gateways gateway.Set
 	settings reporter
 	// progress holds, by task, the protocol.ProgressToken of the call that asked for $/progress.
 	progress sync.Map
@@ -86,7 +86,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	case <-s.conn.Done():
 		s.end(io.EOF)
 	}
-	s.gateways.leave(ctx)
+	s.gateways.Close(ctx)
 	s.control.Do(func() { s.stopControl = func() {} })
 	s.stopControl()
 	s.tasks.Close()
@@ -192,6 +192,6 @@ func (s *server) initialize(ctx context.Context, params initializeParams) (jsonr
 
 func (s *server) shutdown(ctx context.Context, _ []byte) (any, error) {
 	s.shutDown = true
-	s.gateways.stop("")
+	s.gateways.Stop("")
 	return nil, s.order.settle(ctx)
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"condenser/experiments"
 	"condenser/gateway"
@@ -51,9 +50,7 @@ type Host struct {
 	transport agentTransport
 	recorder  *Recorder
 	control   control
-
-	mu       sync.Mutex
-	gateways map[string]*gateway.Gateway
+	gateways  gateway.Set
 }
 
 // Start sets everything up for the agent, which the caller then starts as Plan says.
@@ -64,7 +61,6 @@ func Start(options Options) (*Host, error) {
 	}
 	h := &Host{
 		Agent: launch.For(options.Command[0], agent.Launchers()), options: options, scratch: scratch,
-		gateways: map[string]*gateway.Gateway{},
 	}
 	origin, tasksDir := options.Origin, options.DataDir
 	if options.Observe {
@@ -140,14 +136,9 @@ func (h *Host) Notes() []string {
 
 // open returns the URL of the run's gateway for an upstream, and starts it if need be.
 func (h *Host) open(upstream string) (string, error) {
-	upstream = gateway.ResolveUpstream(h.options.DataDir, upstream)
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if running := h.gateways[upstream]; running != nil {
-		return running.URL(), nil
-	}
-	running, err := gateway.Start(h.Manager, gateway.Options{
-		Upstream: upstream, DataDir: h.options.DataDir, Window: h.options.Window, Notice: h.trouble, Transport: &h.transport,
+	running, err := h.gateways.Start(h.Manager, gateway.Options{
+		Upstream: gateway.ResolveUpstream(h.options.DataDir, upstream), DataDir: h.options.DataDir, Window: h.options.Window,
+		Notice: h.trouble, Transport: &h.transport,
 		Run: &gateway.Run{
 			Agent: h.Agent.Name, Project: h.Record().Folder, Observe: h.options.Observe, Handover: h.Handover, Plan: &h.Plan, Record: h.recorder,
 		},
@@ -155,7 +146,6 @@ func (h *Host) open(upstream string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	h.gateways[upstream] = running
 	return running.URL(), nil
 }
 
@@ -204,12 +194,7 @@ func (h *Host) Environ() []string {
 // Finish stops serving, and waits until what was spent is recorded. The tasks can still be read.
 func (h *Host) Finish() {
 	h.control.close()
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, running := range h.gateways {
-		running.Close()
-	}
-	clear(h.gateways)
+	h.gateways.Stop("")
 	h.Manager.Close()
 }
 

@@ -5,7 +5,6 @@
 // A record is written only by its own run, and replaced atomically, so other processes read it without a lock.
 //
 // Locks:
-//   - Host.mu guards the run's gateways. It is held while one starts or closes, and is taken before Recorder.mu.
 //   - Recorder.mu guards the record and the writing of its file.
 //   - A file lock in the temporary folder shows other processes that the run is alive, so that they don't delete the folder.
 package runs
