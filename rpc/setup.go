@@ -35,8 +35,7 @@ func (s *server) enableAgent(ctx context.Context, p enableParams) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	job.Flags = []string{"--data-dir", job.DataDir}
-	if err := job.Enable(); err != nil {
+	if err := job.Enable("--data-dir", job.DataDir); err != nil {
 		return nil, err
 	}
 	return doctor.AfterEnabling(job), nil

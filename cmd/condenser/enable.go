@@ -35,13 +35,14 @@ func enable(c call) error {
 		return err
 	}
 	// The user's choices are passed on, since an agent may start the plugin in any folder and environment.
+	var flags []string
 	if c.chosenDataDir() != "" {
-		job.Flags = []string{"--data-dir", job.DataDir}
+		flags = []string{"--data-dir", job.DataDir}
 	}
 	if config := c.origin().Config; config != "" {
-		job.Flags = append(job.Flags, "--config", config)
+		flags = append(flags, "--config", config)
 	}
-	if err := job.Enable(); err != nil {
+	if err := job.Enable(flags...); err != nil {
 		return err
 	}
 	verdict := doctor.AfterEnabling(job)

@@ -1,6 +1,7 @@
 // Command condenser keeps a coding agent's conversation inside its model's context window.
 //
 // Each subcommand has a file, and is listed in commands.go. Results go to stdout, progress and notices to stderr.
+// The commands translate, and reach tasks only through package session. The one mutex, meter.mu, keeps a replay's lines from mixing.
 package main
 
 import (

@@ -14,8 +14,8 @@ import (
 	"condenser/internal/agent/launch"
 )
 
-// Enable installs the plugin, or brings it up to date.
-func (j *Job) Enable() error {
+// Enable installs the plugin, or brings it up to date. The flags are given to Condenser wherever the plugin starts it.
+func (j *Job) Enable(flags ...string) error {
 	if err := j.requireAgent(); err != nil {
 		return err
 	}
@@ -28,7 +28,7 @@ func (j *Job) Enable() error {
 	if err != nil {
 		return err
 	}
-	if err = j.write(); err == nil {
+	if err = j.write(flags); err == nil {
 		err = j.register(entry)
 	}
 	// Files that the agent's settings name must stay.
@@ -40,12 +40,12 @@ func (j *Job) Enable() error {
 	return err
 }
 
-func (j *Job) write() error {
-	files, err := j.files(j.Flags)
+func (j *Job) write(flags []string) error {
+	files, err := j.files(flags)
 	if err != nil {
 		return err
 	}
-	files[receiptFile] = launch.Encode(receiptFor(j.Flags, files))
+	files[receiptFile] = launch.Encode(receiptFor(flags, files))
 	if err := copyOwnProgram(j.Program()); err != nil {
 		return j.unwritable(err)
 	}

@@ -30,8 +30,6 @@ type Job struct {
 	Context context.Context
 	// DataDir is absolute.
 	DataDir string
-	// Flags are given to Condenser wherever the plugin starts it.
-	Flags []string
 	// Say tells the user of one change.
 	Say func(format string, args ...any)
 }

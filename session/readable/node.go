@@ -1,5 +1,5 @@
 // Package readable says what a task holds as a person would: rows for its messages, and sections for a condensed message.
-// A front end only draws them, and need know no agent, format or markup. It works on snapshots, and changes nothing.
+// A front end only draws them, and need know no agent, format or markup. It works on snapshots, changes nothing and has no locks.
 package readable
 
 import (
