@@ -91,7 +91,7 @@ func recordedAnswers(questions []gjson.Result, record gjson.Result) []chat.Answe
 	if isTable && given.Get(strconv.Itoa(len(questions))).Exists() {
 		firstNumber = 1
 	}
-	given.ForEach(func(key, value gjson.Result) bool {
+	for key, value := range given.ForEach {
 		name := key.String()
 		if label := chat.First(value, "question", "question_id", "questionId", "id", "header"); label.Exists() {
 			name, value = label.String(), chat.First(value, answerFields...)
@@ -109,8 +109,7 @@ func recordedAnswers(questions []gjson.Result, record gjson.Result) []chat.Answe
 			answer.Question = textOf(questions[at])
 		}
 		answers = append(answers, answer)
-		return true
-	})
+	}
 	return answers
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 
 	"condenser/internal/agent/profile"
 )
@@ -98,7 +99,7 @@ func ConversationID(header http.Header) string {
 
 // IsTurnHeader reports whether a header, in canonical form, names an agent's conversation or describes a turn of it.
 func IsTurnHeader(name string) bool {
-	return slices.Contains(idHeaders, name) || startsWithAny(name, turnPrefixes)
+	return slices.Contains(idHeaders, name) || slices.ContainsFunc(turnPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // AddRequired returns the body of a call that borrows an agent's headers, with the parameters that those make obligatory.

@@ -21,10 +21,9 @@ func appendLeaves(leaves []string, value gjson.Result) []string {
 	if !value.IsObject() && !value.IsArray() {
 		return append(leaves, value.String())
 	}
-	value.ForEach(func(_, field gjson.Result) bool {
+	for _, field := range value.ForEach {
 		leaves = appendLeaves(leaves, field)
-		return true
-	})
+	}
 	return leaves
 }
 

@@ -17,7 +17,7 @@ func Recognize(header http.Header, system []byte) *profile.Profile {
 		return slices.ContainsFunc(p.UserAgents, func(start string) bool { return strings.HasPrefix(userAgent, start) })
 	})
 	// Some agents send another's User-Agent, but not its session header.
-	if named != nil && (named.Headers.Session == "" || header.Get(named.Headers.Session) != "") {
+	if named != nil && IsSure(named, header) {
 		return named
 	}
 	prompted := findProfile(func(p *profile.Profile) bool {
@@ -47,16 +47,12 @@ func IsSure(sender *profile.Profile, header http.Header) bool {
 
 // RewindCommand is that of the agent with a name, or empty.
 func RewindCommand(name string) string {
-	if p := profileNamed(name); p != nil {
-		return p.RewindCommand
-	}
-	return ""
+	return cmp.Or(profileNamed(name), &commonProfile).RewindCommand
 }
 
 // RestoresInstructions is as in the profile of the agent with a name.
 func RestoresInstructions(name string) bool {
-	p := profileNamed(name)
-	return p != nil && p.RestoresInstructions
+	return cmp.Or(profileNamed(name), &commonProfile).RestoresInstructions
 }
 
 func profileNamed(name string) *profile.Profile {

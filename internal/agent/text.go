@@ -32,10 +32,6 @@ func containsAny(text string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
-func startsWithAny(text string, openings []string) bool {
-	return slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(text, opening) })
-}
-
 func hasAny(words, wanted []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 }

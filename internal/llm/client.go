@@ -52,23 +52,12 @@ type Request struct {
 // Usage is a provider's own count for one call.
 type Usage = wire.Usage
 
-// Stop says why a model stopped writing.
-type Stop = wire.Stop
-
-// The reasons to stop. The zero value is a normal end.
-const (
-	Finished   = wire.Finished
-	CutOff     = wire.CutOff
-	Refused    = wire.Refused
-	CalledTool = wire.CalledTool
-)
-
 // Reply is a model's answer.
 type Reply struct {
 	Text string
 	// Usage is zero when the server reported none.
 	Usage Usage
-	Stop  Stop
+	Stop  wire.Stop
 	// Reasoned tells that the model also wrote reasoning, which is not in Text.
 	Reasoned bool
 }

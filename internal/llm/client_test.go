@@ -15,6 +15,7 @@ import (
 
 	"condenser/internal/llm"
 	"condenser/internal/llm/llmtest"
+	"condenser/internal/wire"
 )
 
 const key = "test-key-0123456789"
@@ -68,10 +69,10 @@ func TestAReplyComesWithItsUsageAndWithoutItsReasoning(t *testing.T) {
 
 func TestAReplySaysWhyItStopped(t *testing.T) {
 	eachWire(t, func(t *testing.T, server *llmtest.Server, client llm.Client) {
-		for want, reply := range map[llm.Stop]llmtest.Reply{
-			llm.CutOff:     {Text: strings.Repeat("word ", 500)},
-			llm.Refused:    {Text: "No.", Refusal: true},
-			llm.CalledTool: {Text: "Let me look.", Calls: []llmtest.Call{{Name: "read", Arguments: `{"path":"a"}`}}},
+		for want, reply := range map[wire.Stop]llmtest.Reply{
+			wire.CutOff:     {Text: strings.Repeat("word ", 500)},
+			wire.Refused:    {Text: "No.", Refusal: true},
+			wire.CalledTool: {Text: "Let me look.", Calls: []llmtest.Call{{Name: "read", Arguments: `{"path":"a"}`}}},
 		} {
 			server.Script(reply)
 			if got, err := client.Generate(t.Context(), hello); err != nil || got.Stop != want {
@@ -84,7 +85,7 @@ func TestAReplySaysWhyItStopped(t *testing.T) {
 func TestAResponseThatFillsItsCapIsCutOffWhateverItClaims(t *testing.T) {
 	server := llmtest.New(t, llmtest.Config{})
 	server.Script(llmtest.Reply{Text: "Goal: to", Usage: &llm.Usage{Input: 10, Output: hello.MaxTokens}})
-	if got, err := llm.NewClient(server.Endpoint(llm.Responses)).Generate(t.Context(), hello); err != nil || got.Stop != llm.CutOff {
+	if got, err := llm.NewClient(server.Endpoint(llm.Responses)).Generate(t.Context(), hello); err != nil || got.Stop != wire.CutOff {
 		t.Errorf("got %+v and %v", got, err)
 	}
 }

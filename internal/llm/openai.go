@@ -6,6 +6,8 @@ import (
 	"errors"
 	"math"
 
+	"condenser/internal/wire"
+
 	"github.com/sashabaranov/go-openai"
 )
 
@@ -63,8 +65,8 @@ func (x *exchange) responses(ctx context.Context, r Request) (Reply, error) {
 
 	reply, err := x.gather(stream.RecvRaw)
 	// llama.cpp calls a reply complete when the cap has ended it.
-	if reply.Stop == Finished && r.MaxTokens > 0 && reply.Usage.Output == r.MaxTokens {
-		reply.Stop = CutOff
+	if reply.Stop == wire.Finished && r.MaxTokens > 0 && reply.Usage.Output == r.MaxTokens {
+		reply.Stop = wire.CutOff
 	}
 	return reply, err
 }

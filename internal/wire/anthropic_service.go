@@ -2,7 +2,6 @@ package wire
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -64,8 +63,7 @@ func (a anthropic) readReply(r *Reply, event gjson.Result) {
 
 // addUsage passes over a sum of several model calls, unless it comes with its parts.
 func (anthropic) addUsage(r *Reply, usage gjson.Result) {
-	ranTools := slices.ContainsFunc(usage.Get("server_tool_use.@values").Array(), func(uses gjson.Result) bool { return uses.Num > 0 })
-	if !ranTools || usage.Get("iterations").IsArray() {
+	if !ranServerTools(usage) || usage.Get("iterations").IsArray() {
 		r.addUsage(usage)
 	}
 }

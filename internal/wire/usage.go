@@ -1,6 +1,10 @@
 package wire
 
-import "github.com/tidwall/gjson"
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
 
 // Usage is a provider's own count for one call.
 type Usage struct {
@@ -38,12 +42,15 @@ func lastCallOf(object gjson.Result) Usage {
 			return Usage{Input: prompt, Output: usage.Output}
 		}
 	}
-	for _, uses := range object.Get("server_tool_use.@values").Array() {
-		if uses.Num > 0 {
-			return Usage{}
-		}
+	if ranServerTools(object) {
+		return Usage{}
 	}
 	return usage
+}
+
+// ranServerTools reports whether a reply used Anthropic's own tools, so that its usage is a sum over several model calls.
+func ranServerTools(usage gjson.Result) bool {
+	return slices.ContainsFunc(usage.Get("server_tool_use.@values").Array(), func(uses gjson.Result) bool { return uses.Num > 0 })
 }
 
 // CountIn is the first of the fields that holds a count.

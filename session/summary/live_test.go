@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"condenser/internal/llm"
+	"condenser/internal/wire"
 	"condenser/rpc/rpctest"
 	"condenser/session"
 	"condenser/session/archive"
@@ -29,7 +30,7 @@ func TestLiveEveryAPIGivesTextUsageAndAnOverflow(t *testing.T) {
 	for _, api := range apis {
 		client := llm.NewClient(llm.Endpoint{API: api, BaseURL: base, Model: "local"})
 		reply, err := client.Generate(t.Context(), llm.Request{Prompt: "What is the capital of France?", MaxTokens: 16})
-		if err != nil || !strings.Contains(reply.Text, "Paris") || reply.Stop != llm.CutOff || reply.Usage.Input < 10 || reply.Usage.Output == 0 {
+		if err != nil || !strings.Contains(reply.Text, "Paris") || reply.Stop != wire.CutOff || reply.Usage.Input < 10 || reply.Usage.Output == 0 {
 			t.Errorf("%s: got %+v and %v", api, reply, err)
 		}
 		t.Logf("%s: %+v", api, reply)

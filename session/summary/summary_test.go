@@ -474,7 +474,7 @@ func (p *paced) Generate(ctx context.Context, request llm.Request) (llm.Reply, e
 	case <-ctx.Done():
 	}
 	if strings.Contains(request.Prompt, p.refused) {
-		return llm.Reply{Stop: llm.Refused}, nil
+		return llm.Reply{Stop: wire.Refused}, nil
 	}
 	return llm.Reply{Text: "Notes."}, nil
 }

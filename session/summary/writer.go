@@ -14,6 +14,7 @@ import (
 	"condenser/condense/prose"
 	"condenser/internal/llm"
 	"condenser/internal/tokens"
+	"condenser/internal/wire"
 	"condenser/session/archive"
 )
 
@@ -228,7 +229,7 @@ func (w *writer) judge(reply llm.Reply, asked attempt) (string, error) {
 	if bad == nil {
 		w.deadline = time.Now().Add(w.Timeout)
 		w.watchdog.Reset(w.Timeout)
-	} else if reply.Stop == llm.CutOff && (reply.Reasoned || reply.Usage.Output > 2*w.limits.theirs(tokens.Count(reply.Text))) {
+	} else if reply.Stop == wire.CutOff && (reply.Reasoned || reply.Usage.Output > 2*w.limits.theirs(tokens.Count(reply.Text))) {
 		// Some servers don't show reasoning, but count it.
 		w.limits.starve()
 	}
@@ -264,13 +265,13 @@ func (w *writer) call(ctx context.Context, request llm.Request, sent int) (llm.R
 func accept(reply llm.Reply, size, source int) (string, error) {
 	text, err := narrative.Accept(reply.Text, size, source)
 	switch {
-	case reply.Stop == llm.Refused:
+	case reply.Stop == wire.Refused:
 		return "", narrative.ErrRefusal
-	case reply.Stop == llm.CalledTool:
+	case reply.Stop == wire.CalledTool:
 		return "", narrative.ErrToolCall
 	case reply.Reasoned && errors.Is(err, narrative.ErrBlank):
 		return "", narrative.ErrReasoningOnly
-	case reply.Stop != llm.Finished && !errors.Is(err, narrative.ErrNoGain):
+	case reply.Stop != wire.Finished && !errors.Is(err, narrative.ErrNoGain):
 		return "", narrative.ErrCutOff
 	}
 	return text, err

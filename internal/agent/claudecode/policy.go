@@ -1,7 +1,6 @@
 package claudecode
 
 import (
-	"encoding/json"
 	"maps"
 	"os"
 	"os/exec"
@@ -110,9 +109,7 @@ func allowsWrapping(b *launch.Builder) bool {
 func storedServerPolicy(b *launch.Builder) string {
 	folder := b.FolderFrom(folderVariable, usualFolder)
 	// A damaged copy holds no policy, and is not the user's to mend.
-	var settings, limits launch.Object
-	_ = json.Unmarshal(launch.ReadFile(folder, "remote-settings.json"), &settings)
-	_ = json.Unmarshal(launch.ReadFile(folder, "policy-limits.json"), &limits)
+	settings, limits := launch.ReadOptionalJSON(folder, "remote-settings.json"), launch.ReadOptionalJSON(folder, "policy-limits.json")
 	if len(settings) > 0 {
 		return "server-managed settings"
 	}
