@@ -74,7 +74,7 @@ type traits struct {
 	splitsReplies bool
 }
 
-// usual has the methods in which most dialects agree. Each embeds it.
+// usual has the methods in which most dialects agree, for them to embed.
 type usual struct{}
 
 func (usual) traits() traits { return traits{historyField: "messages", systemField: "system"} }

@@ -12,7 +12,7 @@ import (
 // Responses is OpenAI's Responses API. One reply is several items.
 const Responses Format = "responses"
 
-type responses struct{ usual }
+type responses struct{}
 
 var (
 	responsesSigns = map[string]likeness{"input_text": probably, "output_text": probably, "input_image": probably}
