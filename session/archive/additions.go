@@ -6,7 +6,7 @@ import (
 	"condenser/condense"
 )
 
-// Additions lists all that were ever made, the oldest first.
+// Additions lists every text that was ever added to the task's messages, the oldest first.
 func (s *Snapshot) Additions() []Addition { return s.shownAdditions }
 
 // Handle names the passage's message, with its task if that is another.

@@ -11,7 +11,7 @@ func (s *Snapshot) IsNew() bool {
 	return s.head.Served == nil && s.head.Active == 0 && s.Length() <= longestOpening && !slices.ContainsFunc(s.branch, isResult)
 }
 
-// Briefing is empty unless the context has one.
+// Briefing returns the briefing while the context still opens with it, or else "".
 func (s *Snapshot) Briefing() string {
 	if s.head.Active != 0 {
 		return ""

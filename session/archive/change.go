@@ -18,7 +18,7 @@ type Change struct {
 	isStale bool
 	// hasLeftBranch says that a history has come which doesn't extend the last, and so may hold older messages again.
 	hasLeftBranch bool
-	// marks is the folder's, once it has been read.
+	// marks caches the data folder's digests of erased messages. It is nil until they are read.
 	marks []string
 }
 
@@ -34,16 +34,16 @@ func (c *Change) Now() *Snapshot {
 // Before is the task as the change found it. Its messages can't be read until the change is over.
 func (c *Change) Before() *Snapshot { return c.task.last }
 
-// Summary can be edited. The counts in it are set when the change is stored.
+// Summary returns the task's summary, for the caller to edit. The counts in it are set when the change is stored.
 func (c *Change) Summary() *Summary { return &c.next.head.Summary }
 
-// Meter can be edited.
+// Meter returns the task's meter, for the caller to edit.
 func (c *Change) Meter() *Meter { return &c.next.head.Meter }
 
-// Job can be edited. What it points to must be replaced, and not changed.
+// Job returns the summary job's state, for the caller to edit. What it points to must be replaced, and not changed.
 func (c *Change) Job() *Job { return &c.next.head.Job }
 
-// Trail can be edited.
+// Trail returns the task's trail, for the caller to edit.
 func (c *Change) Trail() *Trail { return &c.next.head.Trail }
 
 // severalAgents is the profile of a task on which different agents have worked.

@@ -52,7 +52,7 @@ type Placed struct {
 
 // Narration lays the stored chapters over the task's past. The opening comes first, and hides those that it overlaps.
 func (s *Snapshot) Narration(opening Narrative) Narration {
-	n := Narration{Past: s.pastOnce(), Leading: s.Leading()}
+	n := Narration{Past: s.pastWithoutCopies(), Leading: s.Leading()}
 	n.opening = Placed{Chapter{Text: opening.Text, Corrections: opening.Corrections}, n.Leading, n.LengthTo(s.TipAt(opening.Length))}
 	for _, number := range n.Past {
 		if size := s.Node(number).Size.Human; size > 0 {

@@ -12,7 +12,7 @@ import (
 // Condensations lists all that were ever made, on any branch. Number n is at index n-1.
 func (s *Snapshot) Condensations() []Condensation { return s.condensations }
 
-// Condensation is nil for number 0.
+// Condensation returns the condensation with a number, or nil for 0.
 func (s *Snapshot) Condensation(number int) *Condensation {
 	if number == 0 {
 		return nil
@@ -20,7 +20,7 @@ func (s *Snapshot) Condensation(number int) *Condensation {
 	return &s.condensations[number-1]
 }
 
-// ActiveNumber is that of the condensation in force, or 0.
+// ActiveNumber is the number of the condensation in force, or 0.
 func (s *Snapshot) ActiveNumber() int { return s.head.Active }
 
 // Active is the condensation in force, or nil.
@@ -46,7 +46,7 @@ func (s *Snapshot) newestThat(applies func(*Condensation) bool) int {
 	return number
 }
 
-// Layer is that of the condensation in force, or zero.
+// Layer is what the condensation in force lays over the history. It is zero if there is none.
 func (s *Snapshot) Layer() Layer { return s.layer }
 
 // Lacks reports whether the condensation in force has folded or shortened a node of the branch.

@@ -19,17 +19,17 @@ type Context struct {
 	Tip int
 	// Leading is how many system messages come first. Fixed is their size and the preamble's, and Total the whole request's.
 	Leading, Fixed, Total int
-	// Instructions is the size of the host's that are carried, or of those that it gave first, and of its restless messages.
+	// Instructions is the size of the host's that are carried, or of those that it gave first, and of its volatile messages.
 	Instructions int
 	// Untouched says that it is the client's own history, whose bytes can then go up as they came.
 	// After an undo it is not: what was thought under the condensation is stale.
 	Untouched bool
 }
 
-// Context is that of the whole history.
+// Context returns what goes up for the whole history.
 func (s *Snapshot) Context() *Context { return s.context }
 
-// ContextOf is that of the history's first messages. They must include all that the condensation in force covers.
+// ContextOf returns what would go up for the history's first messages. They must include all that the condensation in force covers.
 func (s *Snapshot) ContextOf(length int) *Context {
 	return s.show(s.shownLayer(), s.context.Key, length)
 }
@@ -50,10 +50,10 @@ func (s *Snapshot) HasCondensedMessage() bool { return s.layer.Text+s.latePins !
 // IsServed reports whether the context is on record as the one that the next reply answers.
 func (s *Snapshot) IsServed() bool { return s.head.Served != nil && *s.head.Served == s.context.Key }
 
-// NoteServed puts a context on record as that.
+// NoteServed records the context that the next reply will answer.
 func (c *Change) NoteServed(served *Context) { c.next.head.Served = new(served.Key) }
 
-// Count is our side of an anchor for the context.
+// Count returns an Anchor with our count of the context. The provider's count is yet to be filled in.
 func (c *Context) Count() Anchor {
 	count := Anchor{Key: c.Key, Tip: c.Tip, Local: c.Total}
 	for _, message := range c.Messages {
@@ -64,7 +64,7 @@ func (c *Context) Count() Anchor {
 	return count
 }
 
-// Text writes out the conversation in it.
+// Text writes out the context's messages, less the leading system messages.
 func (c *Context) Text() string {
 	var out strings.Builder
 	for _, message := range c.Messages[c.Leading:] {
@@ -84,7 +84,7 @@ func (s *Snapshot) render(tx *store.Tx) {
 	}
 	leading, reader := s.Leading(), s.reader()
 	kept := make(map[int]*chat.Message, leading+len(s.branch)-s.layer.Cut)
-	for _, number := range slices.Concat(s.branch[:leading], s.restless(), s.branch[max(leading, s.layer.Cut):]) {
+	for _, number := range slices.Concat(s.branch[:leading], s.volatile(), s.branch[max(leading, s.layer.Cut):]) {
 		message, isCached := s.kept[number]
 		if !isCached {
 			message = s.asLastSent(tx, number)
@@ -93,8 +93,8 @@ func (s *Snapshot) render(tx *store.Tx) {
 	}
 	s.kept = kept
 	shownBefore := s.shown
-	s.shown, s.shownFrom, s.shownAdditions = s.showKept(), kept, s.visibleAdditions()
-	s.latePins = s.wordLatePins(tx)
+	s.shown, s.shownFrom, s.shownAdditions = s.visibleKept(), kept, s.visibleAdditions()
+	s.latePins = s.latePinsText(tx)
 	s.findReferents(tx, shownBefore)
 	s.readPinnedPictures(tx)
 	beside := slices.Concat(handlesOf(s.latePinList()), s.uncutByPins(), Handles(s.picturesLackedBy(s.layer.Layer)))
@@ -102,7 +102,7 @@ func (s *Snapshot) render(tx *store.Tx) {
 	s.context = s.show(s.shownLayer(), key, len(s.branch))
 }
 
-// shownLayer is the layer in force, with the briefing, the pins made since and its restless messages as they are now.
+// shownLayer is the layer in force, with the briefing, the pins made since and its volatile messages as they are now.
 func (s *Snapshot) shownLayer() condense.Layer {
 	shown := s.layer.Layer
 	shown.Text = s.Briefing() + shown.Text + s.latePins
@@ -159,7 +159,7 @@ func (s *Snapshot) show(layer condense.Layer, key ContextKey, length int) *Conte
 	if layer.Cut <= c.Leading {
 		c.Instructions = condense.OpeningInstructions(entries)
 	}
-	for _, number := range s.restless() {
+	for _, number := range s.volatile() {
 		if message := s.shown[number]; message != nil && number > s.TipAt(c.Leading) {
 			c.Instructions += message.Tokens()
 		}

@@ -1,7 +1,7 @@
 // Package archive keeps each task in a file: its messages, their branches, its condensations, and what has been learned about it.
 // It owns every transaction and every migration. It decides nothing about sizes, and calls no model.
 //
-// A [Folder] finds the tasks. A [Task] is one process's hold on one of them, and hands out two things:
+// A [Folder] finds the tasks. A [Task] is one process's handle on one of them, and hands out two things:
 //
 //   - A [Snapshot] is the task at one revision. It never changes, so any goroutine may read it with no lock.
 //   - A [Change] is one transaction. It is stored whole or not at all, and yields the next Snapshot.

@@ -20,7 +20,7 @@ import (
 // DropPrefix starts the handle of a drop, as in "d2".
 const DropPrefix = "d"
 
-// Drops lists those in force, the oldest first.
+// Drops lists the drops in force, the oldest first.
 func (s *Snapshot) Drops() []Drop { return s.head.Drops }
 
 // PlanDrop works out the drop of a message, or of the line that holds some words in a message, a condensed message or a chapter.
@@ -123,7 +123,8 @@ func (c *Change) RemoveDrops(handle string) (removed []Drop, err error) {
 	return removed, nil
 }
 
-// noteWithdrawal ends the summary job, which has read the task as it was, and has all read again that may show otherwise now.
+// noteWithdrawal follows a drop, an erasure or a correction. It ends the summary job, which has read the task as it was,
+// and renews the context, the title and the pins, which may quote what is gone.
 func (c *Change) noteWithdrawal() {
 	s := c.next
 	s.head.Withdrawals++
@@ -177,7 +178,7 @@ func (s *Snapshot) descends(number, from int) bool {
 	return number == from
 }
 
-// identityOf is nil for node 0.
+// identityOf returns a node's identity, or nil for node 0.
 func (s *Snapshot) identityOf(number int) []byte {
 	if number == 0 {
 		return nil

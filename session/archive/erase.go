@@ -52,7 +52,7 @@ func (c *Change) Erase(trace Trace, found Holders) error {
 func (c *Change) eraseNode(number int, message *chat.Message, isWhole bool) {
 	s, n := c.next, c.next.Node(number)
 	isGone := func(p fingerprint) bool { return isWhole || p.isIn(s.head.Erasures) }
-	left := s.lessErased(n, message, isGone)
+	left := s.withoutFingerprints(n, message, isGone)
 	n.Size = left.Size()
 	c.tx.Put(store.Originals, number, left.Raw)
 	c.tx.Put(store.Spellings, number, difference(left.Raw, left.Raw))
@@ -61,8 +61,8 @@ func (c *Change) eraseNode(number int, message *chat.Message, isWhole bool) {
 	delete(s.kept, n.Revises)
 }
 
-// lessErased returns what is left of a message without the fingerprints that are gone, and notes in its node how much that is.
-func (s *Snapshot) lessErased(n *Node, message *chat.Message, isGone func(fingerprint) bool) *chat.Message {
+// withoutFingerprints returns what is left of a message without the fingerprints that are gone, and notes in its node how much that is.
+func (s *Snapshot) withoutFingerprints(n *Node, message *chat.Message, isGone func(fingerprint) bool) *chat.Message {
 	prints, format := s.fingerprintsOf(n, message), n.formatIn(s.Format())
 	var gone []string
 	for _, print := range prints[1:] {
@@ -98,7 +98,7 @@ func (c *Change) withoutErased(n *Node, message *chat.Message, isLast bool) *cha
 			return s.Node(number).Erased != "" && bytes.Equal(s.identityOf(s.Node(number).Parent), s.identityOf(n.Parent))
 		})
 	}
-	left := s.lessErased(n, s.readerOf(n).Read(message), func(p fingerprint) bool {
+	left := s.withoutFingerprints(n, s.readerOf(n).Read(message), func(p fingerprint) bool {
 		isMarked := (isResent || !isLast) && p.isIn(c.marks)
 		isInPlace := slices.Contains(s.head.Erasures, p.inPlace) && !isRepeat()
 		return isVersion || isInPlace || (isResent && p.isIn(s.head.Erasures)) || (isMarked && (!isRepeat() || slices.Contains(c.marks, p.anywhere)))

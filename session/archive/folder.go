@@ -27,7 +27,7 @@ type Folder string
 
 func (f Folder) tasks() store.Dir { return store.Dir(filepath.Join(string(f), "tasks")) }
 
-// File is a task's file as an onlooker sees it. It need not exist.
+// File is a task's file for a reader that only observes, and caches nothing. It need not exist.
 type File struct{ file store.File }
 
 // File returns a task's file.
@@ -43,7 +43,7 @@ func (f Folder) Files() ([]File, error) {
 	return files, err
 }
 
-// Path is where it is.
+// Path is the file's path.
 func (f File) Path() string { return string(f.file) }
 
 // Stat returns the file's size and time of change, or zeros.
@@ -107,7 +107,7 @@ type Listing struct {
 // List reads the folder. One bad file hides no other task.
 func (f Folder) List() (Listing, error) { return f.ListWith(func(*Listed, Setup, Meter) {}) }
 
-// ListWith lets complete fill in what depends on the settings.
+// ListWith is List, and lets complete fill in what depends on the settings.
 func (f Folder) ListWith(complete func(*Listed, Setup, Meter)) (Listing, error) {
 	listing := Listing{Tasks: []Listed{}, Problems: []string{}}
 	files, _, err := f.tasks().Files()

@@ -64,7 +64,7 @@ type PreambleSize struct {
 	Marks        int    `json:"marks,omitempty"`
 }
 
-// AgentLimit is an agent.Limit.
+// AgentLimit is an agent.Limit as it is stored.
 type AgentLimit struct {
 	Tokens int `json:"tokens,omitempty"`
 	Chat   int `json:"chat,omitempty"`

@@ -199,7 +199,7 @@ func (s *Snapshot) inherited() (numbers []int) {
 	return numbers
 }
 
-// LastHandover is zero if there was none.
+// LastHandover returns the newest hand-over to the task, or zero if there was none.
 func (s *Snapshot) LastHandover() Handover {
 	if len(s.head.Handovers) == 0 {
 		return Handover{}
@@ -247,7 +247,8 @@ func (s *Snapshot) InheritedMaterial() (*Material, error) {
 	return m, err
 }
 
-// SetFormat is for a task that was handed another or begun by a plugin's command, until it has messages of its own. It reports whether it is one.
+// SetFormat changes the format of a task that has no messages of its own yet, as it began with a hand-over or a plugin's command.
+// It reports whether it did.
 func (c *Change) SetFormat(format wire.Format) bool {
 	s := c.next
 	if (len(s.nodes) == 0 && !s.IsHosted()) || len(s.inherited()) < len(s.nodes) || format.Check() != nil {

@@ -48,7 +48,7 @@ func (s *Snapshot) withNodes(tx *store.Tx) *Snapshot {
 	return s
 }
 
-// Sampler reads single messages of a task for an onlooker. It doesn't load the others' nodes, which is most of the work of a Look.
+// Sampler reads single messages of a task for an observer. It doesn't load the others' nodes, which is most of the work of a Look.
 type Sampler struct{ s *Snapshot }
 
 // Sample returns a Sampler for a file in the present format.
@@ -64,13 +64,13 @@ func (f File) Sample(patience time.Duration) (r Sampler, err error) {
 	return r, err
 }
 
-// Sampler returns one for the snapshot.
+// Sampler returns a Sampler of the snapshot's messages.
 func (s *Snapshot) Sampler() Sampler { return Sampler{s} }
 
-// Edition is the task's.
+// Edition is that of the task when it was sampled.
 func (r Sampler) Edition() Edition { return r.s.Progress().Edition }
 
-// Chapters is as in Snapshot.
+// Chapters lists all of the task's chapters, without what is dropped.
 func (r Sampler) Chapters() []Chapter { return r.s.Chapters() }
 
 // Message is Scan for one node or the LastReply, and also gives its date.

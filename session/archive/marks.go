@@ -13,7 +13,7 @@ type Marks struct {
 	Erased       bool     `json:"erased,omitempty"`
 }
 
-// Marks returns a function that gives a node's.
+// Marks returns a function that gives a node's marks.
 func (s *Snapshot) Marks() func(number int) Marks {
 	inPast := s.InPast()
 	return func(number int) Marks {
@@ -30,7 +30,7 @@ func (s *Snapshot) Marks() func(number int) Marks {
 	}
 }
 
-// Words names those that are set.
+// Words names the marks that are set.
 func (m Marks) Words() (words []string) {
 	for at, isSet := range []bool{m.Folded, m.Cut, m.Dropped, m.DroppedLines != nil, m.Erased} {
 		if isSet {

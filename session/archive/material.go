@@ -36,7 +36,7 @@ func (s *Snapshot) Material(opening Narrative) (*Material, error) {
 		// Which referents will be folded is yet to be decided, so there must be room for all.
 		history[at].Message = s.withReferents(number, history[at].Message, func(referent) bool { return true })
 	}
-	for _, number := range s.restless() {
+	for _, number := range s.volatile() {
 		m.Restless[Handle(number)] = true
 	}
 	for _, pin := range s.Pins() {

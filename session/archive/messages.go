@@ -140,7 +140,7 @@ func (s *Snapshot) readerOf(n *Node) *agent.Reader {
 	return s.reader()
 }
 
-// FormatOf is that of a node's message.
+// FormatOf is the wire format of a node's message.
 func (s *Snapshot) FormatOf(number int) wire.Format { return s.Node(number).formatIn(s.Format()) }
 
 func (n *Node) formatIn(own wire.Format) wire.Format {

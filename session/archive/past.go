@@ -61,8 +61,8 @@ func (s *Snapshot) LastCompaction() int {
 	return 0
 }
 
-// pastOnce is Past with the leading system messages first. What the agent's compaction kept is on the branch again, and is listed only there.
-func (s *Snapshot) pastOnce() []int {
+// pastWithoutCopies is Past with the leading system messages first. What the agent's compaction kept is on the branch again, and is listed only there.
+func (s *Snapshot) pastWithoutCopies() []int {
 	past := s.Past()
 	if len(past) == len(s.branch) {
 		return s.branch

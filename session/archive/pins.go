@@ -18,7 +18,7 @@ import (
 // AllPins lists the pins of every branch.
 func (s *Snapshot) AllPins() []Pin { return s.head.Pins }
 
-// Pins lists those that hold on the current branch, which includes what the agent's own compaction took off it.
+// Pins lists the pins that hold on the current branch, which includes what the agent's own compaction took off it.
 func (s *Snapshot) Pins() []Pin {
 	if len(s.head.Pins) == 0 {
 		return nil
@@ -30,15 +30,15 @@ func (s *Snapshot) Pins() []Pin {
 	})
 }
 
-// PinHandles names those of Pins.
+// PinHandles lists the handles of the Pins.
 func (s *Snapshot) PinHandles() []string { return handlesOf(s.Pins()) }
 
-// IsPinned reports whether a node is.
+// IsPinned reports whether a node is pinned.
 func (s *Snapshot) IsPinned(number int) bool {
 	return slices.ContainsFunc(s.head.Pins, func(pin Pin) bool { return pin.Node == number })
 }
 
-// LatePins words those that the condensation in force lacks.
+// LatePins is the text of the pins that the condensation in force lacks.
 func (s *Snapshot) LatePins() string { return s.latePins }
 
 func handlesOf(pins []Pin) (handles []string) {
@@ -86,7 +86,7 @@ func (s *Snapshot) latePinList() []Pin {
 	})
 }
 
-func (s *Snapshot) wordLatePins(tx *store.Tx) (text string) {
+func (s *Snapshot) latePinsText(tx *store.Tx) (text string) {
 	for _, pin := range s.latePinList() {
 		if text == "" && s.head.Active == 0 {
 			text = "The user pinned the following earlier in this task."

@@ -10,7 +10,7 @@ import (
 // mostDepartures bounds the head. A branch that was left longer ago gets its newest condensation back, unless that was undone.
 const mostDepartures = 50
 
-// Checkpoints lists them, the oldest first.
+// Checkpoints lists the task's checkpoints, the oldest first.
 func (s *Snapshot) Checkpoints() []Checkpoint { return s.head.Checkpoints }
 
 // Checkpoint names the present: the history, and the condensation in force. An old checkpoint of that name moves here.

@@ -50,7 +50,7 @@ type Snapshot struct {
 type source struct {
 	tx   *store.Tx
 	file *store.Handle
-	// patience is set for an onlooker, as in File.Peek.
+	// patience is how long to wait for the file's lock. It is set only for a reader that observes, as in File.Peek.
 	patience time.Duration
 }
 
@@ -78,7 +78,7 @@ func (s *Snapshot) read(fn func(*store.Tx)) error {
 	return s.source.file.Peek(s.source.patience, same)
 }
 
-// ID is the task's.
+// ID returns the task's id.
 func (s *Snapshot) ID() string { return s.head.Summary.TaskID }
 
 // Summary is as it was stored. Its sizes are by the settings of the last writer.
@@ -90,10 +90,10 @@ func (s *Snapshot) Progress() Progress { return s.head.progress() }
 // ProgressAtStart is zero, unless the task began as the copy of an export.
 func (s *Snapshot) ProgressAtStart() Progress { return *cmp.Or(s.head.Restored, &Progress{}) }
 
-// Setup is what the client has said.
+// Setup is what the client has said of its model, prompt and tools.
 func (s *Snapshot) Setup() Setup { return s.head.Setup }
 
-// Meter is what has been learned.
+// Meter is what has been learned of the task's sizes and costs.
 func (s *Snapshot) Meter() Meter { return s.head.Meter }
 
 // Job is where the model's summary stands.
@@ -102,7 +102,7 @@ func (s *Snapshot) Job() Job { return s.head.Job }
 // Trail is the evidence by which a request without an id is matched to the task.
 func (s *Snapshot) Trail() Trail { return s.head.Trail }
 
-// Format is that of all the task's own messages.
+// Format is the wire format of the task's own messages. Inherited ones may have another.
 func (s *Snapshot) Format() wire.Format { return s.head.Summary.Format }
 
 // Bytes is the present size of the task's file.
@@ -120,7 +120,7 @@ func (s *Snapshot) Preamble() (preamble Preamble, err error) {
 // NodeCount is the number of the newest node, on any branch.
 func (s *Snapshot) NodeCount() int { return len(s.nodes) }
 
-// Node takes a number from 1 to NodeCount.
+// Node returns the node with a number from 1 to NodeCount.
 func (s *Snapshot) Node(number int) *Node { return &s.nodes[number-1] }
 
 // PresentNode is the node that holds a message as the client now has it, which may be a later version.
@@ -137,7 +137,7 @@ func (s *Snapshot) Withdrawals() int { return s.head.Withdrawals }
 // Branch lists the nodes of the history, which rise.
 func (s *Snapshot) Branch() []int { return s.branch }
 
-// Length is the history's.
+// Length is the number of messages in the history.
 func (s *Snapshot) Length() int { return len(s.branch) }
 
 // Tip is the history's last node, or 0.
@@ -203,13 +203,13 @@ func (s *Snapshot) moveTo(tip int) {
 // Position tells apart the histories that a task has stood at.
 type Position struct{ tip, respelled int }
 
-// Position is where this snapshot stands.
+// Position changes whenever the history does, or the way in which one of its messages was last sent.
 func (s *Snapshot) Position() Position { return Position{s.head.Tip, s.head.Respelled} }
 
 // Handle names a node's message.
 func Handle(number int) string { return "m" + strconv.Itoa(number) }
 
-// Handles names several.
+// Handles names several nodes' messages.
 func Handles(numbers []int) (handles []string) {
 	for _, number := range numbers {
 		handles = append(handles, Handle(number))

@@ -25,7 +25,7 @@ const (
 	MayHold Durability = false
 )
 
-// Task is one process's hold on a task. It caches the last snapshot, and checks that against the file's revision.
+// Task is one process's handle on a task. It caches the last snapshot, and checks that against the file's revision.
 type Task struct {
 	id     string
 	file   *store.Handle
@@ -39,7 +39,7 @@ type Task struct {
 	firstUnstored int
 }
 
-// Task touches no file.
+// Task returns a handle on a task, which need not exist. It touches no file.
 func (f Folder) Task(taskID string) *Task {
 	return &Task{id: taskID, folder: f, file: f.tasks().File(taskID).Open(migrations)}
 }

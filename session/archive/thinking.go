@@ -9,7 +9,7 @@ import (
 // Some models take signed thinking only after the context that it was written in. It is stale under any other,
 // and is stripped there. Other models need it back, so this goes by evidence: the model's name, or its refusal.
 
-// BindsThinking reports whether the task's model is such a one.
+// BindsThinking reports whether the task's model takes signed thinking only after the context that it was written in.
 func (s *Snapshot) BindsThinking() bool {
 	model := s.head.Model.ID
 	return llm.BindsThinking(model) || (s.head.Binding.Model != "" && s.head.Binding.Model == model)

@@ -47,19 +47,19 @@ type fingerprint struct {
 	text string
 	// anywhere is the digest of it alone, and inPlace that of it after its parent.
 	anywhere, inPlace string
-	// isTelling says that it is unlikely to be said again by chance.
-	isTelling bool
+	// isDistinctive says that it is unlikely to be said again by chance.
+	isDistinctive bool
 }
 
 func (s *Snapshot) fingerprintsOf(n *Node, message *chat.Message) []fingerprint {
-	of := func(text, content string, isTelling bool) fingerprint {
-		return fingerprint{text, digestOf(content), digestOf(fmt.Sprintf("%x %s", s.identityOf(n.Parent), digestOf(content))), isTelling}
+	of := func(text, content string, isDistinctive bool) fingerprint {
+		return fingerprint{text, digestOf(content), digestOf(fmt.Sprintf("%x %s", s.identityOf(n.Parent), digestOf(content))), isDistinctive}
 	}
 	hasData := slices.ContainsFunc(message.Blocks, func(block chat.Part) bool { return block.Digest != "" })
 	prints := []fingerprint{of("", fmt.Sprintf("%x", n.Identity), hasData || message.OnlyReasoning())}
 	for _, part := range ownTexts(message) {
 		prints = append(prints, of(part.Text, part.Text, excerpt.IsTelling(part.Text)))
-		prints[0].isTelling = prints[0].isTelling || excerpt.IsTelling(part.Text)
+		prints[0].isDistinctive = prints[0].isDistinctive || excerpt.IsTelling(part.Text)
 	}
 	return prints
 }
@@ -96,7 +96,7 @@ func (s *Snapshot) TraceOf(handle string) (Trace, error) {
 			}
 		}
 		for _, print := range s.fingerprintsOf(s.Node(number), message) {
-			if trace.digests = append(trace.digests, print.inPlace); print.isTelling {
+			if trace.digests = append(trace.digests, print.inPlace); print.isDistinctive {
 				trace.digests, trace.marks = append(trace.digests, print.anywhere), append(trace.marks, print.inPlace)
 			}
 			if trace.isQuotedIn(print.text) {

@@ -73,8 +73,8 @@ func (c *Change) setVersions(rewritten map[int]rewrite) {
 	}
 }
 
-// restless lists the messages that the client keeps rewriting. They hold the host's state, which the model needs as it is.
-func (s *Snapshot) restless() (numbers []int) {
+// volatile lists the messages that the client keeps rewriting. They hold the host's state, which the model needs as it is.
+func (s *Snapshot) volatile() (numbers []int) {
 	for _, number := range slices.Sorted(maps.Keys(s.head.Rewritten)) {
 		n := s.Node(number)
 		if s.Holds(number) && s.head.Rewritten[number].Times > 1 && n.Results == nil && (n.Role == chat.User || n.Role == chat.System) {

@@ -149,7 +149,7 @@ func (w walk) tip() int {
 	return w.path[len(w.path)-1].node
 }
 
-// walk takes sums from Task.sums. Without them it parses every message.
+// walk follows a history down the stored tree. It parses no message whose bytes have the hash in sums, which is Task.sums or nil.
 func (s *Snapshot) walk(history *History, sums map[int]uint64) (walk, error) {
 	var children map[int][]int
 	w := walk{path: make([]step, 0, history.Len())}

@@ -17,7 +17,7 @@ const (
 	mostRest   = 2 * time.Second
 	// timeGrain covers file systems whose clocks are too coarse to tell two writes apart.
 	timeGrain = 2 * time.Second
-	// peekPatience is how long an onlooker waits for a file's lock.
+	// peekPatience is how long the watcher waits for a file's lock.
 	peekPatience = 100 * time.Millisecond
 )
 

@@ -122,8 +122,8 @@ func holdsAny(text string, pieces []string) bool {
 	return slices.ContainsFunc(pieces, func(piece string) bool { return strings.Contains(text, piece) })
 }
 
-// showKept returns the kept messages as the model gets them.
-func (s *Snapshot) showKept() map[int]*chat.Message {
+// visibleKept returns the kept messages as the model gets them.
+func (s *Snapshot) visibleKept() map[int]*chat.Message {
 	if s.head.Withdrawals == 0 {
 		return s.kept
 	}

@@ -62,7 +62,7 @@ func Hint(s *archive.Snapshot, history []condense.Entry, dataDir string) (string
 	return shellHint(s.ID(), dataDir, shell), nil
 }
 
-// toolPrefixIn finds the two tools in a text that lists them.
+// toolPrefixIn finds the prefix that the recall tools' names have in a text that lists them.
 func toolPrefixIn(text string) (prefix string, found bool) {
 	if !strings.Contains(text, SearchTool) {
 		return "", false

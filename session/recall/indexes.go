@@ -131,7 +131,7 @@ type listed struct {
 // isIndexed reports whether the index has all of the task.
 func (l listed) isIndexed() bool { return l.stamp != "" && l.stamp == l.stored.Stamp }
 
-// look opens a task only if it has changed since it was indexed.
+// look describes a task by its index's header. It opens the task's file only if it has changed since it was indexed.
 func (x Indexes) look(file archive.File, patience time.Duration, buffer *[]byte) (task listed, err error) {
 	stored, stamp := x.readHeader(file, buffer), file.Stamp()
 	if task = (listed{stored.Summary, file, stamp, stored}); !task.isIndexed() {

@@ -45,10 +45,11 @@ type header struct {
 	HasLastReply bool
 	// Abandoned has the first and last of each run of nodes outside the task's past, and Covers those that each chapter tells of.
 	Abandoned, Covers [][2]int
-
-	encoded string
-	// Inherited does the same for the nodes that were handed over from other tasks.
+	// Inherited has the same for the nodes that were handed over from other tasks.
 	Inherited [][2]int
+
+	// encoded is the frame that the header was read from.
+	encoded string
 }
 
 func (h *header) isAbandoned(number int) bool { return isInRuns(h.Abandoned, number) }
@@ -72,7 +73,7 @@ func indexName(file archive.File) string { return filepath.Base(file.Path()) + i
 
 func (x Indexes) path(file archive.File) string { return filepath.Join(x.folder(), indexName(file)) }
 
-// open asks for a file that doesn't block, as that costs half the system calls.
+// open opens an index as non-blocking, as that costs half the system calls.
 func (x Indexes) open(file archive.File) (*os.File, error) {
 	return os.OpenFile(x.path(file), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
@@ -87,7 +88,7 @@ func (x Indexes) readHeader(file archive.File, buffer *[]byte) header {
 	return headerOf(opened, header{}, buffer)
 }
 
-// read returns an empty index in the same cases. The index points into the buffer.
+// read returns an empty index in the place of one that is missing, damaged or of another version. The index points into the buffer.
 func (x Indexes) read(file archive.File, known header, buffer *[]byte) *taskIndex {
 	opened, err := x.open(file)
 	if err != nil {
@@ -104,7 +105,7 @@ func (x Indexes) read(file archive.File, known header, buffer *[]byte) *taskInde
 	return index
 }
 
-// headerOf doesn't decode one that is known already.
+// headerOf reads the first frame. It doesn't decode it if it has the bytes of the known header.
 func headerOf(opened *os.File, known header, buffer *[]byte) (h header) {
 	frame := readFrame(opened, buffer)
 	if h.encoded = string(frame); h.encoded == known.encoded {

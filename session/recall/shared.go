@@ -53,7 +53,7 @@ func Provenance(date time.Time, agent string) string {
 	return when + " in " + agent
 }
 
-// sharedText returns what words a task's messages for the agent of another, in order from the first that is wanted.
+// sharedText returns a function that gives a message's text for the agent of another task. It must be called in order, from the node first on.
 func sharedText(ctx context.Context, s *archive.Snapshot, first int) (func(*chat.Message) string, error) {
 	// Only its call tells that a result is a recall's, and no call comes so long before its result.
 	const lookBack = 100

@@ -11,7 +11,7 @@ import (
 	"condenser/session/archive"
 )
 
-// Turn is a turn of the human that has had no reply, and no recall.
+// Turn is a turn of the human that has had neither a reply nor an automatic recall.
 type Turn struct {
 	archive.Place
 	// Words is empty if there is no such turn.

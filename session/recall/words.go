@@ -19,7 +19,7 @@ func LacksWords(s *archive.Snapshot) bool {
 	return first != 0 && first != s.WordsFor()
 }
 
-// HumanWords quotes them within a room, for a snapshot that LacksWords.
+// HumanWords quotes the human's earlier words in at most room tokens, for a snapshot that LacksWords.
 func HumanWords(s *archive.Snapshot, room int) (archive.Addition, error) {
 	first := s.LastCompaction()
 	words := archive.Addition{Place: archive.Place{Node: placeForWords(s, first), Condensation: s.ActiveNumber()}, WordsFor: first}

@@ -51,7 +51,7 @@ func whatItAsks(question string) asks {
 	return asks{human: asksForHuman.MatchString(question), early: early && !late, late: late && !early}
 }
 
-// weighInConversation takes the candidates among one history's messages, and among its chapters.
+// weighInConversation adjusts the scores of one history's candidates by author, time and surroundings.
 func (s *Search) weighInConversation(h *searched, candidates, chapters []candidate) {
 	around, outermost, best := s.survey(h, candidates), s.outermostTurns(h), 0.0
 	for i := range around {

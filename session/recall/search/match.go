@@ -50,7 +50,7 @@ type Search struct {
 	passages, terms int
 	// loneWorth is the rarity of a term that one passage holds.
 	loneWorth float64
-	// These are room that each history uses in turn.
+	// These are buffers that each history uses in turn.
 	marked termMarks
 	found  []match
 	around []surroundings

@@ -151,7 +151,7 @@ func (s *Search) rewardLiterals(candidates []candidate) []candidate {
 	return best(candidates, shortlist)
 }
 
-// reward takes a passage's text, and the slots that any passage holds.
+// reward raises a candidate's score for the literals in its text. found has the slots that any passage holds.
 func (s *Search) reward(c *candidate, text string, found slotSet) {
 	text = strings.Join(strings.Fields(strings.ToLower(text)), " ")
 	var exactly slotSet

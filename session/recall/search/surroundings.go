@@ -36,7 +36,7 @@ type surroundings struct {
 	request slotSet
 }
 
-// survey takes the candidates among one history's messages. What it returns holds until the next call.
+// survey works out the surroundings of each of a history's visible messages, from its candidates. The result is valid until the next call.
 func (s *Search) survey(h *searched, candidates []candidate) []surroundings {
 	s.around = append(s.around[:0], make([]surroundings, len(h.visible))...)
 	for i := range candidates {
