@@ -16,8 +16,6 @@ type Change struct {
 	// next is the snapshot in the making. isStale says that its context must be built again.
 	next    *Snapshot
 	isStale bool
-	// hasLeftBranch says that a history has come which doesn't extend the last, and so may hold older messages again.
-	hasLeftBranch bool
 	// marks caches the data folder's digests of erased messages. It is nil until they are read.
 	marks []string
 }

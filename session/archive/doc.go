@@ -8,4 +8,5 @@
 //
 // The file is the only truth, and several processes may share it. bbolt's lock on the file is held for one read or
 // one Change, so nothing slow may happen inside either. A Task has no lock of its own: its owner orders the calls to it.
+// Only a Change that gives a task its origin reads other files, for a bounded time, to learn whether it derives from a private one.
 package archive

@@ -84,14 +84,14 @@ func (s *Snapshot) withoutFingerprints(n *Node, message *chat.Message, isGone fu
 }
 
 // withoutErased returns what may be stored of a message that has come for a new node.
-func (c *Change) withoutErased(n *Node, message *chat.Message, isLast bool) *chat.Message {
+func (c *Change) withoutErased(n *Node, message *chat.Message, came arrival) *chat.Message {
 	s := c.next
 	if !c.knowsErasures() {
 		return message
 	}
 	// A message that only extends the history has just been written. If it says what an erased one did, it is meant to be read.
 	_, hasReply := s.BeforeLastReply()
-	isResent := c.hasLeftBranch || n.Revises != 0 || (hasReply && len(c.task.last.nodes) == 0)
+	isResent := came.leavesBranch || n.Revises != 0 || (hasReply && len(c.task.last.nodes) == 0)
 	isVersion := n.Revises != 0 && s.Node(n.Revises).Erased == ErasedWhole
 	isRepeat := func() bool {
 		return slices.ContainsFunc(s.branch, func(number int) bool {
@@ -99,7 +99,7 @@ func (c *Change) withoutErased(n *Node, message *chat.Message, isLast bool) *cha
 		})
 	}
 	left := s.withoutFingerprints(n, s.readerOf(n).Read(message), func(p fingerprint) bool {
-		isMarked := (isResent || !isLast) && p.isIn(c.marks)
+		isMarked := (isResent || !came.isLast) && p.isIn(c.marks)
 		isInPlace := slices.Contains(s.head.Erasures, p.inPlace) && !isRepeat()
 		return isVersion || isInPlace || (isResent && p.isIn(s.head.Erasures)) || (isMarked && (!isRepeat() || slices.Contains(c.marks, p.anywhere)))
 	})

@@ -78,7 +78,7 @@ func (c *Change) Inherit(l *Legacy) (count int) {
 		// A run reads its legacy when it starts, and the user may have erased something since.
 		if n.Parent = last; c.knowsErasures() {
 			if message, err := n.Origin.Format.Restore(n.raw); err == nil {
-				n.raw = c.withoutErased(&n.Node, message, false).Raw
+				n.raw = c.withoutErased(&n.Node, message, arrival{}).Raw
 			}
 		}
 		s.nodes = append(s.nodes, n.Node)

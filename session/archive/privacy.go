@@ -16,7 +16,7 @@ import (
 const privacyPatience = time.Second
 
 // derivesFrom reports whether a task is another's sub-agent, was handed its past, or holds one of its exchanges.
-// With onlyIfLater, a task doesn't count that had their last shared exchange only after its first history: it is the original.
+// With onlyIfLater, the original of a fork doesn't count. It is the one that got their last shared exchange after its first history.
 func (s *Snapshot) derivesFrom(source *Snapshot, onlyIfLater bool) bool {
 	id := source.ID()
 	if s.head.Summary.Parent == id || slices.ContainsFunc(s.nodes, func(n Node) bool { return n.Origin != nil && n.Origin.TaskID == id }) {
@@ -70,9 +70,12 @@ func (c *Change) inheritPrivacy() {
 
 func (f Folder) hasPrivateSource(task *Snapshot) bool {
 	sources := []File{f.File(task.head.Summary.Parent), f.File(task.head.Summary.From)}
-	marked, _ := os.ReadDir(f.privateFolder()) // there is none until a task is made private
-	for _, mark := range marked {
-		sources = append(sources, File{f.tasks().Named(mark.Name())})
+	// Most tasks begin with a request alone, and so are no fork.
+	if slices.ContainsFunc(task.nodes, func(n Node) bool { return n.Role == chat.Assistant }) {
+		marked, _ := os.ReadDir(f.privateFolder()) // there is none until a task is made private
+		for _, mark := range marked {
+			sources = append(sources, File{f.tasks().Named(mark.Name())})
+		}
 	}
 	return slices.ContainsFunc(sources, func(file File) bool {
 		if file == f.File(task.ID()) {

@@ -93,13 +93,13 @@ func (c *Change) Sync(history *History, isCompacted bool) (Synced, error) {
 		continued, synced.AgentCompacted = oldTip, true
 	}
 	hasLeft := w.tip() != oldTip
-	if c.hasLeftBranch = hasLeft; hasLeft {
+	if hasLeft {
 		slog.Debug("history branched", "task", s.ID(), "left", oldTip, "shared", w.tip(), "new", len(w.fresh), "continues", continued)
 		c.GoBackTo(w.tip())
 	}
 	if hasLeft || w.fresh != nil {
 		firstFresh := len(s.nodes) + 1
-		c.Append(w.fresh)
+		c.extend(w.fresh, hasLeft)
 		if w.fresh != nil {
 			s.Node(s.head.Tip).EndsRequest = true
 		}
@@ -121,14 +121,24 @@ func (c *Change) GoBackTo(tip int) {
 }
 
 // Append adds messages to the history.
-func (c *Change) Append(messages []*chat.Message) {
+func (c *Change) Append(messages []*chat.Message) { c.extend(messages, false) }
+
+// arrival is how a new message has come.
+type arrival struct {
+	// isLast says that it ends what the client has sent.
+	isLast bool
+	// leavesBranch says that its history doesn't extend the last one, and so may hold older messages again.
+	leavesBranch bool
+}
+
+func (c *Change) extend(messages []*chat.Message, leavesBranch bool) {
 	s := c.next
 	// A client that has never asked for a context has sent its history as it is.
 	answered := cmp.Or(s.head.Served, &ContextKey{Preamble: s.head.Preamble.Digest})
 	s.head.Settled = 0
 	for at, message := range messages {
 		message = s.reader().Read(message)
-		number, stored := c.addNode(s.head.Tip, 0, message, at == len(messages)-1)
+		number, stored := c.addNode(s.head.Tip, 0, message, arrival{at == len(messages)-1, leavesBranch})
 		if message.Role == chat.Assistant {
 			s.Node(number).Answered = *answered
 		}
@@ -141,11 +151,11 @@ func (c *Change) Append(messages []*chat.Message) {
 	}
 }
 
-// addNode stores a message, or what is left of it if it has been erased before. isLast says that it ends what the client has sent.
-func (c *Change) addNode(parent, revises int, message *chat.Message, isLast bool) (number int, stored *chat.Message) {
+// addNode stores a message, or what is left of it if it has been erased before.
+func (c *Change) addNode(parent, revises int, message *chat.Message, came arrival) (number int, stored *chat.Message) {
 	n := NodeOf(message)
 	n.Parent, n.Revises = parent, revises
-	stored = c.withoutErased(&n, message, isLast)
+	stored = c.withoutErased(&n, message, came)
 	n.Size, n.At = stored.Size(), time.Now().UTC().Truncate(time.Millisecond)
 	c.next.nodes = append(c.next.nodes, n)
 	c.next.head.NodeCount++
@@ -173,8 +183,7 @@ func (c *Change) AddBranch(history *History) error {
 	if err == nil && w.fresh != nil {
 		defer c.moveTo(c.next.head.Tip)
 		c.moveTo(w.tip())
-		c.hasLeftBranch = true
-		c.Append(w.fresh)
+		c.extend(w.fresh, true)
 	}
 	return err
 }

@@ -45,7 +45,7 @@ func (s *Snapshot) isRewrite(place int, history *History, i int) (bool, error) {
 // takeVersion makes a step's message the version of its node that counts, and stores it if it is new.
 func (c *Change) takeVersion(at step) {
 	if at.isNewVersion() {
-		at.version, _ = c.addNode(c.next.Node(at.node).Parent, at.node, at.message, false)
+		at.version, _ = c.addNode(c.next.Node(at.node).Parent, at.node, at.message, arrival{})
 	}
 	c.setVersion(at.node, at.version)
 	c.storeSpelling(at)
