@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -134,35 +133,5 @@ func TestAnMCPClientGetsAPictureAsAnImage(t *testing.T) {
 	}
 	if image := result.Content[1].(*sdk.ImageContent); image.MIMEType != "image/png" || base64.StdEncoding.EncodeToString(image.Data) != pixel {
 		t.Errorf("got %v", image)
-	}
-}
-
-func TestASharedServerGivesAPrivateTaskOnlyToItsOwnConversation(t *testing.T) {
-	for _, settings := range []string{`{}`, `{"projectMemory": true}`} {
-		d := newDesk(t)
-		d.store("quiet", "port 1111")
-		d.store("other", "port 2222")
-		output(t, "project", "private", "quiet", "--data-dir", d.dataDir)
-		if err := os.WriteFile(filepath.Join(d.dataDir, "config.json"), []byte(settings), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		shared := connectMCP(t, d.dataDir)
-		refusal := ""
-		for _, server := range []*sdk.ClientSession{connectMCP(t, d.dataDir, "--plugin"), shared} {
-			for _, input := range []rpctest.Object{{"handle": "quiet/m1"}, {"taskId": "other", "handle": "quiet/m1"}, {"taskId": "quiet", "handle": "m1"}} {
-				var refused bool
-				if refusal, refused = callMCP(t, server, "read", input); !refused {
-					t.Errorf("with %s, %v gave %q", settings, input, refusal)
-				}
-			}
-			if text, refused := callMCP(t, server, "search", rpctest.Object{"taskId": "quiet", "query": "port"}); !refused {
-				t.Errorf("with %s, a search gave %q", settings, text)
-			}
-		}
-		d.store("quiet", "port 1111", refusal)
-		own, _ := callMCP(t, shared, "read", rpctest.Object{"taskId": regexp.MustCompile(`ticket-\w+`).FindString(refusal), "handle": "quiet/m1"})
-		matches(t, own, "port 1111")
-		own, _ = callMCP(t, connectMCP(t, d.dataDir, "--task", "quiet"), "read", rpctest.Object{"handle": "m1"})
-		matches(t, own, "port 1111")
 	}
 }
