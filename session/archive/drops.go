@@ -30,7 +30,7 @@ func (s *Snapshot) PlanDrop(ctx context.Context, handle, words string) (Drop, er
 	switch made, chapter := HandleNumber(handle, "c"), HandleNumber(handle, ChapterPrefix); {
 	case number > 0 && number <= len(s.nodes):
 		drop.Nodes = []int{number}
-		return drop, s.findInMessage(ctx, &drop, words)
+		return drop, s.findInMessage(&drop, words)
 	case made > 0 && made <= len(s.condensations):
 		text, err := s.CondensedText(made)
 		return drop, errors.Join(err, s.findInRecord(ctx, &drop, text, words))
@@ -42,13 +42,13 @@ func (s *Snapshot) PlanDrop(ctx context.Context, handle, words string) (Drop, er
 	return drop, s.UnknownHandle(handle, true)
 }
 
-func (s *Snapshot) findInMessage(ctx context.Context, drop *Drop, words string) error {
+func (s *Snapshot) findInMessage(drop *Drop, words string) error {
 	number := drop.Nodes[0]
 	if s.IsWithdrawn(number) {
 		return fmt.Errorf("%s is dropped or erased already", drop.From)
 	}
-	var message *chat.Message
-	if err := s.Scan(ctx, []int{s.head.version(number)}, func(entry condense.Entry) { message = entry.Message }); err != nil {
+	message, _, err := s.Message(s.head.version(number))
+	if err != nil {
 		return err
 	}
 	if words == "" {

@@ -48,48 +48,44 @@ func (s *Snapshot) withNodes(tx *store.Tx) *Snapshot {
 	return s
 }
 
-// Sampler reads single messages of a task for an observer. It doesn't load the others' nodes, which is most of the work of a Look.
-type Sampler struct{ s *Snapshot }
-
-// Sample returns a Sampler for a file in the present format.
-func (f File) Sample(patience time.Duration) (r Sampler, err error) {
-	err = f.file.Peek(patience, func(tx *store.Tx) {
-		// What is dropped is worked out from all nodes.
-		if r.s = f.withoutNodes(tx, patience); r.s.head.Drops != nil {
-			r.s.withNodes(tx)
-		} else {
-			r.s.nodes = make([]Node, r.s.head.NodeCount)
-		}
-	})
-	return r, err
+// Sampler reads single messages of a task. A Snapshot is one.
+type Sampler interface {
+	Progress() Progress
+	Chapters() []Chapter
+	Message(number int) (*chat.Message, time.Time, error)
 }
 
-// Sampler returns a Sampler of the snapshot's messages.
-func (s *Snapshot) Sampler() Sampler { return Sampler{s} }
-
-// Edition is that of the task when it was sampled.
-func (r Sampler) Edition() Edition { return r.s.Progress().Edition }
-
-// Chapters lists all of the task's chapters, without what is dropped.
-func (r Sampler) Chapters() []Chapter { return r.s.Chapters() }
+// Sample is Look for a file in the present format, but loads a node only when its message is read. Nodes are most of the work of a Look.
+func (f File) Sample(patience time.Duration) (Sampler, error) {
+	var s *Snapshot
+	err := f.file.Peek(patience, func(tx *store.Tx) {
+		// What is dropped is worked out from all nodes.
+		if s = f.withoutNodes(tx, patience); s.head.Drops != nil {
+			s.withNodes(tx)
+		} else {
+			s.nodes = make([]Node, s.head.NodeCount)
+		}
+	})
+	return s, err
+}
 
 // Message is Scan for one node or the LastReply, and also gives its date.
-func (r Sampler) Message(number int) (*chat.Message, time.Time, error) {
-	if number > r.s.NodeCount() {
-		if reply := r.s.LastReply(); reply.Handle == Handle(number) {
-			return reply.Message, r.s.Summary().Date(), nil
+func (s *Snapshot) Message(number int) (*chat.Message, time.Time, error) {
+	if number > s.NodeCount() {
+		if reply := s.LastReply(); reply.Handle == Handle(number) {
+			return reply.Message, s.Summary().Date(), nil
 		}
 		return nil, time.Time{}, ErrNotFound
 	}
 	var raw []byte
-	err := r.s.read(func(tx *store.Tx) {
-		if raw = tx.Get(store.Originals, number); r.s.Node(number).Role == "" {
-			tx.Decode(store.Nodes, number, r.s.Node(number))
+	err := s.read(func(tx *store.Tx) {
+		if raw = tx.Get(store.Originals, number); s.Node(number).Role == "" {
+			tx.Decode(store.Nodes, number, s.Node(number))
 		}
 	})
 	if err != nil {
 		return nil, time.Time{}, err
 	}
-	message, err := r.s.restore(number, raw)
-	return message, r.s.DateOf(number), err
+	message, err := s.restore(number, raw)
+	return message, s.DateOf(number), err
 }

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -29,9 +28,9 @@ func (s *Snapshot) titleWithin(numbers []int) string {
 func (s *Snapshot) firstRequest(numbers []int) (title string) {
 	for _, number := range numbers {
 		if title == "" && s.Node(number).Size.Human > 0 {
-			_ = s.Scan(context.Background(), []int{s.head.version(number)}, func(entry condense.Entry) {
-				title = condense.Title(strings.ReplaceAll(entry.Typed(), excerpt.DroppedLine, ""), TitleLength)
-			})
+			if message, _, err := s.Message(s.head.version(number)); err == nil {
+				title = condense.Title(strings.ReplaceAll(message.Typed(), excerpt.DroppedLine, ""), TitleLength)
+			}
 		}
 	}
 	return title

@@ -63,7 +63,7 @@ func (w *searchRun) run(ctx context.Context, x Indexes) ([]search.Hit, error) {
 		if err != nil {
 			return nil, err
 		}
-		w.add(x, s, index, &searchedTask{isOwn: true, open: func() (archive.Sampler, error) { return w.own.Sampler(), nil }})
+		w.add(x, s, index, &searchedTask{isOwn: true, open: func() (archive.Sampler, error) { return w.own, nil }})
 	}
 	if w.others != nil {
 		if err := w.addOthers(ctx, x, s, &buffer); err != nil {
@@ -138,7 +138,7 @@ func (w *searchRun) add(x Indexes, s *search.Search, index *taskIndex, task *sea
 func (t *searchedTask) sampler() (archive.Sampler, bool) {
 	sampler, err := t.open()
 	t.err = cmp.Or(t.err, err)
-	return sampler, t.err == nil && sampler.Edition() == t.Edition
+	return sampler, t.err == nil && sampler.Progress().Edition == t.Edition
 }
 
 func (t *searchedTask) message(number int) (text string, date time.Time, ok bool) {
