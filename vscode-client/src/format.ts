@@ -113,7 +113,7 @@ export function change(event: { tokensBefore: number; tokensAfter: number }): st
 
 export function pinned(what: string, pin?: { redacted?: boolean; repeated?: boolean }): string {
   const how = pin?.redacted ? "redacted: it is carried without what looks like a secret" : "word for word";
-  return `Pinned ${what}, ${how}.${pin?.repeated ? " The agent also keeps its cut copy, until its next compaction." : ""}`;
+  return `Pinned ${what}, ${how}.${pin?.repeated ? " The agent keeps its cut copy, and gets the rest with your next message." : ""}`;
 }
 
 /** A condensation's cost, and what it paid for if no model wrote the summary. */

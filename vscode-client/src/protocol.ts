@@ -219,7 +219,7 @@ export interface Pin {
   tokens: number;
   /** It is carried without what looks like a secret. */
   redacted?: boolean;
-  /** The agent keeps its own context, with a cut copy of the message, until its next compaction. */
+  /** The agent keeps its own context, with a cut copy of the message. It is sent only the rest. */
   repeated?: boolean;
 }
 
