@@ -46,7 +46,7 @@ func (p preparation) brief(s *archive.Snapshot) (*archive.Snapshot, error) {
 
 // AdoptPinsIfFork follows a task's first history. If that has replies from another task of the agent's, it keeps that one's pins.
 func (t *Task) AdoptPinsIfFork(s *archive.Snapshot) (*archive.Snapshot, error) {
-	// The request waits, so only the newest tasks are read, and none that is busy.
+	// The request waits, so only the newest tasks are read, and the patience is for all the busy ones together.
 	const mostRead, patience = 50, 200 * time.Millisecond
 	about := s.Summary()
 	if _, hasReply := s.BeforeLastReply(); !hasReply || about.Parent != "" {
@@ -56,8 +56,9 @@ func (t *Task) AdoptPinsIfFork(s *archive.Snapshot) (*archive.Snapshot, error) {
 		return other.TaskID != t.id && other.Project == about.Project && other.Agent == about.Agent && other.Source == about.Source && other.Format == about.Format
 	})
 	var others []*archive.Snapshot
+	deadline := time.Now().Add(patience)
 	for _, task := range tasks[:min(len(tasks), mostRead)] {
-		if other, _ := t.m.Folder.File(task.TaskID).LookUnmigrated(patience, nil); other != nil {
+		if other, _ := t.m.Folder.File(task.TaskID).LookUnmigrated(time.Until(deadline), nil); other != nil {
 			others = append(others, other)
 		}
 	}
