@@ -26,8 +26,8 @@ func completeClaude(files Files) (err error) {
 	return err
 }
 
-func findInClaude(*Job) (Entry, error) {
-	folder := settingsFolder("CLAUDE_CONFIG_DIR", ".claude")
+func findInClaude(j *Job) (Entry, error) {
+	folder := j.settingsFolder()
 	settings, err := readSettings(folder, "settings.json")
 	if err != nil {
 		return Entry{}, err

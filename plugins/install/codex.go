@@ -14,8 +14,8 @@ var codex = Host{
 	Find: findInCodex, Add: addToCodex, Remove: removeFromCodex,
 }
 
-func findInCodex(*Job) (Entry, error) {
-	path := filepath.Join(settingsFolder("CODEX_HOME", ".codex"), "config.toml")
+func findInCodex(j *Job) (Entry, error) {
+	path := filepath.Join(j.settingsFolder(), "config.toml")
 	var config launch.Object
 	if toml.Unmarshal(launch.ReadFile(path), &config) != nil {
 		return Entry{}, fmt.Errorf("%s is not valid TOML: mend it", path)

@@ -88,10 +88,10 @@ func (j *Job) commandLine(args []string) string {
 	return launch.ShellLine(append([]string{j.Command}, args...)...)
 }
 
-// settingsFolder is the folder that a variable names, or else one in the user's home.
-func settingsFolder(variable, inHome string) string {
+// settingsFolder is where the agent keeps the user's settings.
+func (j *Job) settingsFolder() string {
 	home, _ := os.UserHomeDir()
-	return cmp.Or(os.Getenv(variable), filepath.Join(home, inHome))
+	return cmp.Or(os.Getenv(j.launcher().FolderVariable), filepath.Join(home, j.launcher().UsualFolder))
 }
 
 // readSettings returns a file that may have comments as plain JSON. A missing or empty file gives nothing.

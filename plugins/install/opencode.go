@@ -24,7 +24,7 @@ type opencodeEntry struct {
 
 func opencodeEntries(j *Job) (entries []opencodeEntry, err error) {
 	for _, base := range []string{"config.json", "opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc"} {
-		file := filepath.Join(settingsFolder("XDG_CONFIG_HOME", ".config"), "opencode", base)
+		file := filepath.Join(j.settingsFolder(), "opencode", base)
 		settings, err := readSettings(file)
 		if err != nil {
 			return nil, err

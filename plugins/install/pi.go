@@ -15,7 +15,7 @@ var pi = Host{
 }
 
 func findInPi(j *Job) (Entry, error) {
-	folder := settingsFolder("PI_CODING_AGENT_DIR", ".pi/agent")
+	folder := j.settingsFolder()
 	settings, err := readSettings(folder, "settings.json")
 	// A package is a path, or an object with a path and the user's filters.
 	for _, item := range gjson.Get(settings, "packages").Array() {

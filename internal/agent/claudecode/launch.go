@@ -13,6 +13,7 @@ import (
 
 var Launcher = launch.Agent{
 	Command: "claude", Name: Profile.Name, Install: "npm install -g @anthropic-ai/claude-code", Resume: "--continue",
+	FolderVariable: folderVariable, UsualFolder: usualFolder,
 	Configure: configure, AllowsWrapping: allowsWrapping, PluginLimit: pluginLimit, Hooks: &hooks,
 }
 

@@ -18,6 +18,7 @@ import (
 
 var Launcher = launch.Agent{
 	Command: "codex", Name: Profile.Name, Install: "npm install -g @openai/codex", Resume: "resume --last",
+	FolderVariable: folderVariable, UsualFolder: usualFolder,
 	Configure: configure, PluginLimit: pluginLimit, Hooks: &hooks,
 }
 
@@ -26,7 +27,7 @@ const chatGPTURL = "https://chatgpt.com/backend-api"
 var localURLs = map[string]string{"ollama": "http://localhost:11434/v1", "lmstudio": "http://localhost:1234/v1"}
 
 func configure(b *launch.Builder) {
-	home := b.FolderFrom("CODEX_HOME", ".codex")
+	home := b.FolderFrom(folderVariable, usualFolder)
 	config := readConfig(b, home)
 	adoptNetwork(b, home)
 	var overrides []string

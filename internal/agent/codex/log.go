@@ -13,9 +13,12 @@ import (
 	"condenser/internal/chat"
 )
 
+// Codex keeps its settings and logs in the folder that this variable names, or else in the usual one at home.
+const folderVariable, usualFolder = "CODEX_HOME", ".codex"
+
 var Logs = transcript.Logs{
 	Name:    Profile.Name,
-	Folders: []transcript.Folder{{Variable: "CODEX_HOME", Usual: ".codex", Patterns: []string{"sessions/*/*/*/rollout-*.jsonl", "archived_sessions/rollout-*.jsonl"}}},
+	Folders: []transcript.Folder{{Variable: folderVariable, Usual: usualFolder, Patterns: []string{"sessions/*/*/*/rollout-*.jsonl", "archived_sessions/rollout-*.jsonl"}}},
 	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "responses", Matches: isLogRecord, Records: readLog, Bill: readBill, IsFiller: isOldStateRecord}},
 }
 

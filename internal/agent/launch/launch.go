@@ -38,6 +38,8 @@ type Agent struct {
 	// Resume has the arguments that carry on its last conversation.
 	Resume string `json:"-"`
 
+	// The user's settings are in the folder that FolderVariable names, or else in UsualFolder at home. They are set for an agent with a plugin.
+	FolderVariable, UsualFolder string `json:"-"`
 	// Aliases are its other commands.
 	Aliases []string `json:"-"`
 	// Certificates are the agents' own variables for those. The registry fills them in.

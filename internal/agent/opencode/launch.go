@@ -15,8 +15,12 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// A variant keeps its settings under its own name in the folder that this variable names, or else in the usual one at home.
+const folderVariable, usualFolder = "XDG_CONFIG_HOME", ".config"
+
 var Launcher = launch.Agent{
 	Command: "opencode", Name: Profile.Name, Install: "npm install -g opencode-ai", Resume: "--continue",
+	FolderVariable: folderVariable, UsualFolder: usualFolder,
 	Configure: Variant{Name: "opencode", Prefix: "OPENCODE_", Files: []string{"opencode"}}.Configure,
 }
 
@@ -96,7 +100,7 @@ func (v Variant) readConfig(b *launch.Builder) launch.Object {
 			config = launch.Merged(config, b.ReadJSON(stem+".json"), b.ReadJSON(stem+".jsonc"))
 		}
 	}
-	global := filepath.Join(b.FolderFrom("XDG_CONFIG_HOME", ".config"), v.Name)
+	global := filepath.Join(b.FolderFrom(folderVariable, usualFolder), v.Name)
 	config = b.ReadJSON(global, "config.json")
 	addFolder(global)
 	config = launch.Merged(config, b.ReadJSON(os.Getenv(v.Prefix+"CONFIG")))

@@ -11,7 +11,10 @@ import (
 	"condenser/internal/agent/profile"
 )
 
-var Launcher = launch.Agent{Command: "pi", Name: Profile.Name, Install: "npm install -g @earendil-works/pi-coding-agent", Resume: "--continue", Configure: configure}
+var Launcher = launch.Agent{
+	Command: "pi", Name: Profile.Name, Install: "npm install -g @earendil-works/pi-coding-agent", Resume: "--continue",
+	FolderVariable: folderVariable, UsualFolder: usualFolder, Configure: configure,
+}
 
 // extension does the work, since only pi knows which model it will use, and it has no MCP client.
 //
@@ -37,7 +40,7 @@ func configure(b *launch.Builder) {
 }
 
 func readCompaction(b *launch.Builder) profile.ModelSettings {
-	home := b.FolderFrom("PI_CODING_AGENT_DIR", ".pi/agent")
+	home := b.FolderFrom(folderVariable, usualFolder)
 	settings := launch.Merged(launch.ReadOptionalJSON(home, "settings.json"), launch.ReadOptionalJSON(b.Folder, ".pi", "settings.json"))
 	providers := launch.ObjectAt(launch.ReadOptionalJSON(home, "models.json"), "providers")
 	return func(model string) profile.Settings {

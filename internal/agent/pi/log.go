@@ -14,10 +14,13 @@ import (
 // pluginsType marks the pins and recalled passages that our plugin gives the model. They are no part of the history.
 const pluginsType = "condenser"
 
+// pi keeps its settings and logs in the folder that this variable names, or else in the usual one at home.
+const folderVariable, usualFolder = "PI_CODING_AGENT_DIR", ".pi/agent"
+
 var Logs = transcript.Logs{
 	Name: Profile.Name,
 	Folders: []transcript.Folder{
-		{Variable: "PI_CODING_AGENT_DIR", Usual: ".pi/agent", Patterns: []string{"sessions/*/*.jsonl"}},
+		{Variable: folderVariable, Usual: usualFolder, Patterns: []string{"sessions/*/*.jsonl"}},
 		{Variable: "PI_CODING_AGENT_SESSION_DIR", Patterns: []string{"*.jsonl"}},
 	},
 	Readers: []transcript.Reader{{Agent: Profile.Name, Format: "pi", Matches: isLogRecord, Records: readLog, Bill: readBill, IDField: "id", ParentField: "parentId"}},
