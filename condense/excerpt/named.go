@@ -84,7 +84,10 @@ func listedValue(text string, at int) (from, to int) {
 	if strings.IndexByte("/+", text[at-1]) >= 0 && !isKeyByte(text[at-2]) {
 		at--
 	}
-	return generatedValueAt(text, at)
+	if from, to = generatedValueAt(text, at); isAbbreviatedName(text[from:to]) {
+		return 0, 0
+	}
+	return from, to
 }
 
 func hasLineBreak(text string) bool {
@@ -142,7 +145,7 @@ const (
 
 var linkPattern = sync.OnceValue(func() *regexp.Regexp {
 	joint := strings.Join([]string{separator, lineBreak, tags, quotedCode, filler}, "|")
-	return regexp.MustCompile(`^` + nameClosing + `((?:` + ordinal + `)?(?:` + joint + `)+)(` + valueOpening + `)?(` + scheme + `)?`)
+	return regexp.MustCompile(`^` + nameClosing + `((` + ordinal + `)?(?:` + joint + `)+)(` + valueOpening + `)?(` + scheme + `)?`)
 })
 
 // listPattern is a sign and a list, in brackets or with an item on each line. It ends where a record begins.
@@ -155,8 +158,8 @@ var listPattern = sync.OnceValue(func() *regexp.Regexp {
 type assignment struct {
 	name string
 	// joint is the link without its quotes, and opening the quote that opens the value.
-	joint, opening string
-	hasScheme      bool
+	joint, opening        string
+	isNumbered, hasScheme bool
 	// value starts at from, and is cut at longestValue.
 	value string
 	from  int
@@ -171,7 +174,7 @@ func assignmentAt(text string, at, end int) assignment {
 	if link == nil {
 		return assignment{}
 	}
-	a := assignment{name: text[at:end], joint: link[1], opening: link[2], hasScheme: link[3] != "", from: end + len(link[0]), before: text[:at]}
+	a := assignment{name: text[at:end], joint: link[1], isNumbered: link[2] != "", opening: link[3], hasScheme: link[4] != "", from: end + len(link[0]), before: text[:at]}
 	to := a.valueEnd(text[:min(len(text), a.from+longestValue)])
 	a.value, a.after = text[a.from:to], text[to:]
 	return a
@@ -251,6 +254,8 @@ func (a assignment) isSecret(kind secrecy) bool {
 	switch {
 	case a.hasScheme && link >= assigned:
 		return isOneWord && (len(value) >= shortestSecret || digits(value) > 0) && secrecyOf(value) == ordinary
+	case a.isNumbered && kind != passwordLike && !generated:
+		return false // a lexer numbers its tokens too, and a compiler its passes
 	case link < assigned && isNextSetting(value):
 		return false
 	case link == distant:

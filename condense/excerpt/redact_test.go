@@ -117,6 +117,7 @@ func TestAPasswordMayBeAnyWordWhereItIsPlainlyGiven(t *testing.T) {
 		"PGPASSWORD=%s psql":                       "a&b;c!d",
 		"AWS_SECRET_ACCESS_KEY=%s":                 "/9j+QxT4vB0kZr7Lw2Yp1g",
 		"the password is %s":                       "hunter22",
+		"Password 2: %s":                           "hunter22",
 	} {
 		wantRedacted(t, form, secret)
 	}
@@ -133,7 +134,7 @@ func TestANameGivesAwayEverySecretOfItsList(t *testing.T) {
 		`{"out":"tokens:\n- %[1]s\n- %[1]s\n"}`,
 		"**Recovery keys:**\n\n1. `%[1]s`\n2. `%[1]s`\n\nThe build is b7Tq2Lx9Zp0Vt4Kb.",
 	} {
-		for _, secret := range []string{"q7Rw2LxZ0pVt9KbN4mYc8HdS", "9j/+QxT4vB0kZr7Lw2Yp1g==", "/9j+QxT4vB0kZr7Lw2Yp1g"} {
+		for _, secret := range []string{"q7Rw2LxZ0pVt9KbN4mYc8HdS", "9j/+QxT4vB0kZr7Lw2Yp1g==", "/9j+QxT4vB0kZr7Lw2Yp1g", "q7Rw2_LxZ0pVt_9KbN4mYc", "live_q7rw2lxz0pvt9kbn"} {
 			wantRedacted(t, form, secret)
 		}
 	}
@@ -167,6 +168,8 @@ func TestCodeThatOnlySpeaksOfSecretsStaysReadable(t *testing.T) {
 		"Authorization: Bearer YOUR_API_TOKEN", "Password changed\n", "Refresh the token in 9fceb02d0ae598e95dc970b74767f19372d61af8", "the cause was identified by bisecting",
 		`"secrets": ["DB_PASSWORD", "prod/shop/stripe"]`, `"keys": ["a", "logs/2024/a1b2c3d4e5f6.json", "123e4567-e89b-12d3-a456-426614174000"]`,
 		`"sessions": [{"id": "b7Tq2Lx9Zp0Vt4Kb"}]`, "secrets:\n  - name: b7Tq2Lx9Zp0Vt4Kb", "Keys:\n- see b7Tq2Lx9Zp0Vt4Kb", "tokens = [101, 2023, 2003]", "Pass 2: linking", "Token 3: identifier",
+		`tokens = ["IDENT", "TK_LBRC_RBRC_STR_NL", "KW_I8_I16_I32_I64"]`, "Missing keys:\n- blk.0.ffn_up.q4_k_m\n- conv2d_1_bn_3x3_s2\n- db_ssl_crt_pwd_fmt",
+		"Pass 1: x86_64-pc-windows-msvc", "Token 3: IDENTIFIER1", `Token 12: "variable1"`,
 	} {
 		if got := Redact(text); got != text {
 			t.Errorf("%q became %q", text, got)

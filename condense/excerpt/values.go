@@ -62,6 +62,14 @@ func readsAsWord(word, run string) bool {
 	return len(word) >= shortest && strings.ContainsAny(word, "aeiouy") && !isOutOfCase
 }
 
+// isAbbreviatedName reports whether a value is short pieces in one case, as conv2d_1_bn_3x3 is. Such a name passes for generated.
+func isAbbreviatedName(value string) bool {
+	const longestPiece = 11
+	pieces := strings.FieldsFunc(value, func(r rune) bool { return r == '_' || r == '.' })
+	isInOneCase := value == strings.ToLower(value) || value == strings.ToUpper(value)
+	return isInOneCase && !slices.ContainsFunc(pieces, func(piece string) bool { return len(piece) > longestPiece })
+}
+
 // digitBoundaries counts the places where a letter and a digit meet.
 func digitBoundaries(value string) (count int) {
 	for at := 1; at < len(value); at++ {
