@@ -103,10 +103,10 @@ func IsTurnHeader(name string) bool {
 }
 
 // AddRequired returns the body of a call that borrows an agent's headers, with the parameters that those make obligatory.
-func AddRequired(header http.Header, body []byte) []byte {
+func AddRequired(format string, header http.Header, body []byte) []byte {
 	for _, p := range profiles {
 		if p.Headers.AddRequired != nil {
-			body = p.Headers.AddRequired(header, body)
+			body = p.Headers.AddRequired(format, header, body)
 		}
 	}
 	return body

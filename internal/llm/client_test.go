@@ -220,6 +220,22 @@ func TestAnotherRequestsHeadersCanBeBorrowed(t *testing.T) {
 	})
 }
 
+func TestABorrowedHeaderAddsParametersOnlyInTheFormatThatHasThem(t *testing.T) {
+	eachAPI(t, func(t *testing.T, api string) {
+		bodies := make(chan []byte, 1)
+		base := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			bodies <- body
+			w.WriteHeader(http.StatusUnauthorized)
+		})
+		header := http.Header{"X-Openai-Internal-Codex-Responses-Lite": {"true"}}
+		_ = failure(t, llm.NewClient(llm.Endpoint{API: api, BaseURL: base, Model: "m", Header: header}))
+		if body := <-bodies; gjson.GetBytes(body, "reasoning.context").Exists() != (api == llm.Responses) {
+			t.Errorf("the server got %s", body)
+		}
+	})
+}
+
 func TestBaseURLsAreTakenAsPeopleWriteThem(t *testing.T) {
 	for _, c := range []struct{ api, base, want string }{
 		{llm.Anthropic, "", "/v1/messages"},

@@ -89,7 +89,7 @@ func (x *exchange) adapt(body []byte, applied []*quirk) []byte {
 	if field := x.effortField(); field != "" {
 		body, _ = sjson.SetBytes(body, field, "low")
 	}
-	body = agent.AddRequired(x.Header, body)
+	body = agent.AddRequired(x.API, x.Header, body)
 	for _, q := range applied {
 		body = q.mend(body)
 	}

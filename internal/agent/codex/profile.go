@@ -86,8 +86,9 @@ var Profile = profile.Profile{
 }
 
 // addRequired allows for the header that comes with Codex's requests for its current models.
-func addRequired(header http.Header, body []byte) []byte {
-	if header.Get("X-Openai-Internal-Codex-Responses-Lite") != "" {
+// A router may pass it on with a request that it has put into another format, where these parameters would be refused.
+func addRequired(format string, header http.Header, body []byte) []byte {
+	if format == "responses" && header.Get("X-Openai-Internal-Codex-Responses-Lite") != "" {
 		body, _ = sjson.SetBytes(body, "reasoning.context", "all_turns")
 		body, _ = sjson.SetBytes(body, "parallel_tool_calls", false)
 	}

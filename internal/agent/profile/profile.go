@@ -111,7 +111,7 @@ type Headers struct {
 	// UserTriggers are its words for a compaction that the user asked for.
 	UserTriggers []string
 	// AddRequired sets the parameters that its headers make obligatory, in a call of ours that borrows those headers.
-	AddRequired func(header http.Header, body []byte) []byte
+	AddRequired func(format string, header http.Header, body []byte) []byte
 }
 
 // An Appendix runs from Open to Close, which ends the text. Without a Close it runs to the end.
