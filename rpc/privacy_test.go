@@ -82,3 +82,18 @@ func TestAPluginsForkOfAPrivateSessionIsPrivate(t *testing.T) {
 	h.types("Go on in the fork.")
 	equal(t, "private", h.follow().Private, true)
 }
+
+func TestAStockExchangeWithAPrivateTaskMakesNoOtherPrivate(t *testing.T) {
+	a := open(t, start(t, briefed), wire.Anthropic, 40_000)
+	stock := []raw{a.user("Continue from where you left off."), a.say("No response requested.")}
+	a.add(append([]raw{a.user("Buy Plover."), a.say("Bought.")}, stock...)...)
+	resume := func(id string) *agent {
+		other := a.another(id, object{})
+		other.do("task/sync", object{"messages": append([]raw{a.user("Round the totals."), a.say("Rounded.")}, stock...)})
+		return other
+	}
+	earlier := resume("earlier")
+	a.do("task/setPrivate", object{"private": true})
+	equal(t, "an earlier task is private", earlier.status().Private, false)
+	equal(t, "a later task is private", resume("later").status().Private, false)
+}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -32,4 +33,13 @@ func TestCallsOnALockedTaskKeepTheirOrderAndHoldUpNoOther(t *testing.T) {
 	// Had the other task waited, the first append would have given up on the lock by now.
 	check(t, held.Unlock())
 	equal(t, "history", joined(a.history()), joined([]raw{a.user("0"), a.user("1"), a.user("2")}))
+}
+
+func TestASubAgentOfAPrivateTaskIsPrivateThoughThatIsBusy(t *testing.T) {
+	a := open(t, start(t, nil), wire.Anthropic, 10_000)
+	a.do("task/setPrivate", object{"private": true})
+	held := flock.New(a.file())
+	check(t, held.Lock())
+	time.AfterFunc(2*time.Second, func() { _ = held.Close() })
+	equal(t, "private", a.another("errand", object{"parent": a.id}).status().Private, true)
 }

@@ -4,9 +4,11 @@ import "slices"
 
 // A briefing is what a new task was told of its project. It opens the context until the first condensation.
 
+// longestOpening is more messages than an agent makes up as examples.
+const longestOpening = 20
+
 // IsNew reports whether a task is still before its first request. Some agents open with made-up exchanges, but none of those uses a tool.
 func (s *Snapshot) IsNew() bool {
-	const longestOpening = 20
 	isResult := func(number int) bool { return s.Node(number).Results != nil }
 	return s.head.Served == nil && s.head.Active == 0 && s.Length() <= longestOpening && !slices.ContainsFunc(s.branch, isResult)
 }

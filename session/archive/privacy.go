@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,7 @@ import (
 // What derives from a private task is private too: its sub-agents, the tasks that it was handed to, and its forks.
 // Few agents say that a session is a fork, so a fork is known by its messages.
 
-// privacyPatience is how long the file of a task is waited for that another may derive from.
+// privacyPatience is how long the file of a task is waited for that another may be a fork of.
 const privacyPatience = time.Second
 
 // derivesFrom reports whether a task is another's sub-agent, was handed its past, or holds one of its exchanges.
@@ -28,28 +29,33 @@ func (s *Snapshot) derivesFrom(source *Snapshot, onlyIfLater bool) bool {
 }
 
 // lastSharedWith is the last reply or result that another task has too, after the same message, or 0.
-// Apart from a task's first exchange, a short one may be alike by chance.
+// Apart from a task's first exchange, a short one may be alike by chance. So may any that calls no tool, once the two have gone
+// different ways: agents have stock exchanges, such as on resuming a session.
 func (s *Snapshot) lastSharedWith(source *Snapshot) (shared int) {
 	type exchange struct{ asked, answer string }
-	exchanges, isGateways := map[exchange]bool{}, source.head.Summary.Source == GatewaySource
-	for _, n := range source.nodes {
+	exchanges, messages, isGateways := map[exchange]bool{}, map[string]bool{}, source.head.Summary.Source == GatewaySource
+	for at, n := range source.nodes {
+		messages[string(n.Identity)] = true
 		// The replies that an agent makes up as examples are the same in all its conversations. They answered no request, and call no tool.
-		if !isGateways || (n.Parent != 0 && source.Node(n.Parent).EndsRequest) || n.Results != nil {
+		if !isGateways || at >= longestOpening || (n.Parent != 0 && source.Node(n.Parent).EndsRequest) || n.Results != nil {
 			exchanges[exchange{string(source.identityOf(n.Parent)), string(n.Identity)}] = true
 		}
 	}
-	// A gateway has yet to store the reply to the last request.
-	if isGateways && source.Tip() != 0 {
-		exchanges[exchange{asked: string(source.identityOf(source.Tip()))}] = true
+	// A gateway has yet to store the reply to the last request, so that one is known by the message before it.
+	isLastRequest := func(asked *Node) bool {
+		return isGateways && source.Tip() != 0 && bytes.Equal(asked.Identity, source.identityOf(source.Tip())) &&
+			bytes.Equal(s.identityOf(asked.Parent), source.identityOf(source.Node(source.Tip()).Parent))
 	}
-	isFirst := true
+	isFirst, hasDiverged := true, make([]bool, len(s.nodes)+1)
 	for at, n := range s.nodes {
+		hasDiverged[at+1] = hasDiverged[n.Parent] || (n.Role == chat.Assistant && !n.Skippable && !messages[string(n.Identity)])
 		if n.Parent == 0 || (n.Role != chat.Assistant && n.Results == nil) {
 			continue
 		}
 		asked := s.Node(n.Parent)
-		isKnown := exchanges[exchange{string(asked.Identity), string(n.Identity)}] || exchanges[exchange{asked: string(asked.Identity)}]
-		if isKnown && (isFirst || asked.Size.Total()+n.Size.Total() >= leastDistinct) {
+		isKnown := exchanges[exchange{string(asked.Identity), string(n.Identity)}] || isLastRequest(asked)
+		isDistinct := asked.Size.Total()+n.Size.Total() >= leastDistinct && (n.Results != nil || !hasDiverged[n.Parent])
+		if isKnown && (isFirst || isDistinct) {
 			shared = at + 1
 		}
 		isFirst = false
@@ -69,15 +75,18 @@ func (c *Change) inheritPrivacy() {
 }
 
 func (f Folder) hasPrivateSource(task *Snapshot) bool {
-	sources := []File{f.File(task.head.Summary.Parent), f.File(task.head.Summary.From)}
-	// Most tasks begin with a request alone, and so are no fork.
-	if slices.ContainsFunc(task.nodes, func(n Node) bool { return n.Role == chat.Assistant }) {
-		marked, _ := os.ReadDir(f.privateFolder()) // there is none until a task is made private
-		for _, mark := range marked {
-			sources = append(sources, File{f.tasks().Named(mark.Name())})
-		}
+	about := task.head.Summary
+	isPrivate := func(taskID string) bool { return taskID != "" && taskID != about.TaskID && f.Peek(taskID).Private }
+	if isPrivate(about.Parent) || isPrivate(about.From) {
+		return true
 	}
-	return slices.ContainsFunc(sources, func(file File) bool {
+	// Most tasks begin with a request alone, and so are no fork.
+	if !slices.ContainsFunc(task.nodes, func(n Node) bool { return n.Role == chat.Assistant }) {
+		return false
+	}
+	marks, _ := os.ReadDir(f.privateFolder()) // there is none until a task is made private
+	return slices.ContainsFunc(marks, func(mark os.DirEntry) bool {
+		file := File{f.tasks().Named(mark.Name())}
 		if file == f.File(task.ID()) {
 			return false
 		}

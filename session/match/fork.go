@@ -40,8 +40,10 @@ func PinsOfFork(s *archive.Snapshot, others []*archive.Snapshot) (pins []archive
 
 // sharedNodes gives a task's node for each of another's that it has too, after the same messages. own has its nodes by their links.
 // Many conversations open alike, so isFork needs a tool's result, a reply after a long opening, or one that a log dates the same.
+// A result in a gateway's first request doesn't count, as it may be one of the agent's examples.
 func sharedNodes(s *archive.Snapshot, own map[uint64]int, other *archive.Snapshot) (shared map[int]int, isFork bool) {
 	shared = map[int]int{}
+	mayBeExample := other.Summary().Source == archive.GatewaySource
 	for theirs, l := range linksOf(other) {
 		number := own[l.hash]
 		if number == 0 {
@@ -53,7 +55,8 @@ func sharedNodes(s *archive.Snapshot, own map[uint64]int, other *archive.Snapsho
 		}
 		shared[theirs] = number
 		isOwnReply := l.fromModel && (len(shared) > longestOpening || (!n.At.IsZero() && n.At.Equal(s.Node(number).At)))
-		isFork = isFork || isOwnReply || l.results != ""
+		isFork = isFork || isOwnReply || (l.results != "" && !mayBeExample)
+		mayBeExample = mayBeExample && !other.Node(theirs).EndsRequest
 	}
 	return shared, isFork
 }
