@@ -55,14 +55,29 @@ func (t *Task) AdoptPinsIfFork(s *archive.Snapshot) (*archive.Snapshot, error) {
 	tasks, _ := t.m.Indexer.Tasks(func(other archive.Summary) bool {
 		return other.TaskID != t.id && other.Project == about.Project && other.Agent == about.Agent && other.Source == about.Source && other.Format == about.Format
 	})
-	var others []*archive.Snapshot
+	var pinned, unpinned []archive.File
 	deadline := time.Now().Add(patience)
 	for _, task := range tasks[:min(len(tasks), mostRead)] {
-		if other, _ := t.m.Folder.File(task.TaskID).LookUnmigrated(time.Until(deadline), nil); other != nil {
-			others = append(others, other)
+		if file := t.m.Folder.File(task.TaskID); file.HasPins(time.Until(deadline)) {
+			pinned = append(pinned, file)
+		} else {
+			unpinned = append(unpinned, file)
 		}
 	}
-	pins, numbers := match.PinsOfFork(s, others)
+	var others []*archive.Snapshot
+	compareAlso := func(files []archive.File) ([]archive.Pin, map[int]int) {
+		for _, file := range files {
+			if other, _ := file.LookUnmigrated(time.Until(deadline), nil); other != nil {
+				others = append(others, other)
+			}
+		}
+		return match.PinsOfFork(s, others)
+	}
+	// A task without pins can only show that the fork is its own, so it is not read unless there are pins to take.
+	pins, numbers := compareAlso(pinned)
+	if len(pins) > 0 {
+		pins, numbers = compareAlso(unpinned)
+	}
 	if len(pins) == 0 {
 		return s, nil
 	}

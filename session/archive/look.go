@@ -10,6 +10,12 @@ import (
 // Stamp differs after any write to the file. It takes no lock, and is empty if the file can't be read.
 func (f File) Stamp() string { return f.file.Stamp() }
 
+// HasPins is much quicker than a Look. It is false for a file that can't be read.
+func (f File) HasPins(patience time.Duration) (has bool) {
+	_ = f.file.Peek(patience, func(tx *store.Tx) { has = len(loadHead(tx).Pins) > 0 })
+	return has
+}
+
 // Look is Peek for a task's messages and chapters, and is much quicker than a Read.
 // The snapshot has no context, condensations or additions. Only a file of an older format is read whole, and migrated.
 func (f File) Look(patience time.Duration) (*Snapshot, error) {
