@@ -8,7 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"condenser/rpc/rpctest"
 	"condenser/session/archive"
+	"condenser/session/events"
 	"condenser/session/report"
 )
 
@@ -153,4 +155,21 @@ func TestAForkOfACompactedSessionHasItsWholePast(t *testing.T) {
 	check(t, os.WriteFile(parent, []byte(strings.ReplaceAll(string(must(os.ReadFile(parent))), `"id-`, `"other-`)), 0o600))
 	h.runs(100)
 	within(t, "messages, where the log that it names lacks its compaction", h.follow().Length, 3, 15)
+}
+
+func TestAForkWithASmallerWindowTakesThePinsThatFitAndSaysSo(t *testing.T) {
+	h := newHosted(t, on)
+	h.runs(100)
+	h.follow()
+	h.command("pin " + words(1, 10_000))
+	h.command("pin Never touch the lock file.")
+	equal(t, "the original's pins", len(h.follow().Pins), 2)
+
+	h.forks("fork")
+	h.extra = object{"compactsAt": 30_000, "model": object{"id": "claude-haiku-4-5", "contextWindow": 36_000}}
+	h.types("Go on in the fork.")
+	pins := h.follow().Pins
+	equal(t, "the fork's pins", len(pins), 1)
+	contains(t, pins[0].Preview, "lock file")
+	contains(t, rpctest.Events[events.Failed](h.Sidecar, "context/didFail")[0].Message, "fork goes without", words(1, 10_000)[:40])
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -78,7 +79,7 @@ func (t *Task) AdoptPinsIfFork(s *archive.Snapshot) (*archive.Snapshot, error) {
 	if len(pins) > 0 {
 		pins, numbers = compareAlso(unpinned)
 	}
-	if len(pins) == 0 {
+	if pins = t.pinsWithRoom(s, pins); len(pins) == 0 {
 		return s, nil
 	}
 	return t.Store(archive.MayHold, func(c *archive.Change) error {
@@ -87,6 +88,19 @@ func (t *Task) AdoptPinsIfFork(s *archive.Snapshot) (*archive.Snapshot, error) {
 		}
 		return nil
 	})
+}
+
+// pinsWithRoom leaves out the pins that a fork has no room for, as its window may be smaller than its original's.
+func (t *Task) pinsWithRoom(s *archive.Snapshot, pins []archive.Pin) (fitting []archive.Pin) {
+	b, size := t.Budget(s), 0
+	for _, pin := range pins {
+		if !b.CanKeepPins(size + pin.Tokens) {
+			t.Report(fmt.Sprintf("This fork goes without its original's pin %q, as its window has no room for that: pin a shorter note.", pin.Preview))
+			continue
+		}
+		fitting, size = append(fitting, pin), size+pin.Tokens
+	}
+	return fitting
 }
 
 // openWithHandover puts the record of what a task has inherited before its history, as a condensation that folds nothing.

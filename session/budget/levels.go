@@ -161,6 +161,11 @@ func (b *Budget) CheckPins(local int) error {
 	return fmt.Errorf("the pins would have %d tokens, and a condensed context has room for %d: unpin something, pin a shorter note instead, or %s", b.Scale(local), max(room, 0), remedy)
 }
 
+// CanKeepPins is for pins that were accepted elsewhere. They may exceed the target, but must leave half of the room for the work.
+func (b *Budget) CanKeepPins(local int) bool {
+	return b.CheckPins(local) == nil || b.Scale(local) <= (b.Limit-b.Fixed)/2
+}
+
 // CheckUndo fails when a context of that size, after an undo, could not stay.
 func (l *Levels) CheckUndo(tokens int) error {
 	switch {
