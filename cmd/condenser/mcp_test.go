@@ -2,13 +2,16 @@ package main
 
 import (
 	"encoding/base64"
+	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"condenser/internal/agent/launch"
 	"condenser/rpc/rpctest"
 )
 
@@ -133,5 +136,58 @@ func TestAnMCPClientGetsAPictureAsAnImage(t *testing.T) {
 	}
 	if image := result.Content[1].(*sdk.ImageContent); image.MIMEType != "image/png" || base64.StdEncoding.EncodeToString(image.Data) != pixel {
 		t.Errorf("got %v", image)
+	}
+}
+
+func TestAPluginsCallerThatIsKnownSearchesItsOwnPrivateTask(t *testing.T) {
+	d := newDesk(t)
+	d.store("codex-source", "port 1111")
+	d.store("codex-fork", "port 2222")
+	for _, taskID := range []string{"codex-source", "codex-fork"} {
+		output(t, "project", "private", taskID, "--data-dir", d.dataDir)
+	}
+	server := connectMCP(t, d.dataDir, "--plugin")
+	// A fork's context may name the task that it was forked from.
+	for named, want := range map[string]string{"": "port 2222", "codex-fork": "port 2222", "codex-source": "leave the task out"} {
+		result, err := server.CallTool(t.Context(), &sdk.CallToolParams{
+			Name: "condenser_search", Arguments: rpctest.Object{"taskId": named, "query": "port"},
+			Meta: sdk.Meta{"x-codex-turn-metadata": rpctest.Object{"session_id": "fork", "thread_id": "fork"}},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		matches(t, result.Content[0].(*sdk.TextContent).Text, want)
+	}
+}
+
+func TestAPrivateTaskWithOnlyCommandHooksRecallsItselfByWhatItWasTold(t *testing.T) {
+	for _, settings := range []string{`{}`, `{"projectMemory": true}`} {
+		dir := t.TempDir()
+		log := filepath.Join(dir, "session.jsonl")
+		line := `{"type":"user","uuid":"1","sessionId":"quiet","message":{"role":"user","content":"Use port 1111."}}` + "\n"
+		if err := errors.Join(os.WriteFile(log, []byte(line), 0o600), os.WriteFile(filepath.Join(dir, "config.json"), []byte(settings), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		hook := func(event string) string {
+			command := rpctest.Command(t, "hook", "claude", "--data-dir", dir)
+			command.Stdin = strings.NewReader(launch.Encode(launch.Object{"hook_event_name": event, "source": "compact", "session_id": "quiet", "transcript_path": log}))
+			said, err := command.Output()
+			if err != nil {
+				t.Fatal(err)
+			}
+			return string(said)
+		}
+		hook("SessionEnd")
+		output(t, "project", "private", "claude-quiet", "--data-dir", dir)
+		told := regexp.MustCompile(`The taskId is \W+([\w-]+)`).FindStringSubmatch(hook("SessionStart"))[1]
+
+		server := connectMCP(t, dir, "--plugin")
+		found, _ := callMCP(t, server, "search", rpctest.Object{"taskId": told, "query": "port"})
+		matches(t, found, "port 1111")
+		found, _ = callMCP(t, server, "read", rpctest.Object{"taskId": told, "handle": "claude-quiet/m1"})
+		matches(t, found, "port 1111")
+		if text, refused := callMCP(t, server, "search", rpctest.Object{"taskId": "claude-quiet", "query": "port"}); !refused {
+			t.Errorf("its id alone gave %q", text)
+		}
 	}
 }

@@ -22,7 +22,7 @@ type Caller struct {
 	Within []string
 	// Folder is where it seems to work, if that is known.
 	Folder string
-	// InPlugin says that it surely works there, and that its history is archived only after each turn, which is too late for a ticket.
+	// InPlugin says that it surely works there, and that its history is archived only after each turn, which is too late for a new ticket.
 	InPlugin bool
 }
 
@@ -125,13 +125,15 @@ func (f Finder) ownTask(ctx context.Context, c Caller, named string) (string, er
 		return "", errors.New("no task is named: call again with the taskId in <condensed_history>. If you have no such message, nothing has been condensed")
 	case named == "" && c.Own == "":
 		return "", newTicketError("no task is named")
-	case named == "":
+	case named == "", IsTicket(named) && c.Own != "" && f.hasTicket(c.Own, named):
 		return c.Own, nil
 	case IsTicket(named) && c.Own == "":
 		return f.taskForTicket(ctx, c, named)
 	case named != c.Own && len(c.Within) == 0 && f.summaryOf(named).Private:
-		if c.InPlugin {
-			return "", fmt.Errorf("task %q is private, and this server can't tell that it is yours: carry on without it", named)
+		if c.Own != "" {
+			return "", fmt.Errorf("task %q is private: leave the task out to recall your own", named)
+		} else if c.InPlugin {
+			return "", fmt.Errorf("task %q is private, so its id is not enough: if <condensed_history> gives another taskId, call again with that, or else carry on without it", named)
 		}
 		return "", newTicketError(fmt.Sprintf("task %q is private, so its id is not enough", named))
 	case c.mayOwn(named):

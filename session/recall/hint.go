@@ -46,7 +46,7 @@ func Hint(s *archive.Snapshot, history []condense.Entry, dataDir string) (string
 		}
 	}
 	if s.Setup().Recall {
-		return toolHint(s.ID(), "", wire.Tool{}, ""), nil
+		return toolHint(nameForAgent(s), "", wire.Tool{}, ""), nil
 	}
 	// An agent that calls tools in text has them in its system prompt, and one that loads them late is told their names.
 	system := wire.Flatten(string(stored.System))

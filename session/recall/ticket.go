@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
 	"errors"
 	"fmt"
 	"regexp"
@@ -11,6 +13,7 @@ import (
 	"strings"
 
 	"condenser/internal/slow"
+	"condenser/session/archive"
 )
 
 // Several conversations may share one tool server, such as an editor's chats, or an agent and its sub-agents. The server
@@ -18,6 +21,7 @@ import (
 // The agent's next model request includes that error, which stores the ticket in its task and in no other.
 // When the agent calls again with the ticket, a search for it finds the task.
 // A private task is reached only in that way, as anyone may have been told its id.
+// Command hooks archive a history only after each turn, which is too late for that. So the hint gives their private task a standing ticket.
 
 var ticketPattern = regexp.MustCompile(`^ticket-[a-z2-7]{12}$`)
 
@@ -30,12 +34,37 @@ func newTicketError(cause string) error {
 	return fmt.Errorf("%s: call again with the taskId %q, which stands for this conversation", cause, ticket)
 }
 
-// taskForTicket finds the one task whose history holds a ticket.
+// standingTicket comes from a task's instance, which is random and which no other task is told.
+func standingTicket(task archive.Progress) string {
+	sum := sha256.Sum256([]byte(task.Instance))
+	return "ticket-" + strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:12])
+}
+
+// nameForAgent is the taskId with which a task's own agent can recall.
+func nameForAgent(s *archive.Snapshot) string {
+	if s.Summary().Private && s.Setup().Hosting.AddsOnly {
+		return standingTicket(s.Progress())
+	}
+	return s.ID()
+}
+
+// hasTicket reports whether a word is a task's standing ticket.
+func (f Finder) hasTicket(taskID, word string) bool {
+	_, progress, err := f.Indexes.Folder.File(taskID).Peek(patiently)
+	return err == nil && standingTicket(progress) == word
+}
+
+// taskForTicket finds the task whose standing ticket it is, or else the one whose history holds it.
 func (f Finder) taskForTicket(ctx context.Context, c Caller, ticket string) (string, error) {
 	// activeTasks is how many of the tasks that changed last may have an agent at work.
 	const activeTasks = 16
 	slow.Begin(ctx)
 	listing, err := f.Indexes.Folder.List()
+	for _, listed := range listing.Tasks {
+		if c.InPlugin && listed.Source == archive.PluginSource && f.hasTicket(listed.TaskID, ticket) {
+			return listed.TaskID, nil
+		}
+	}
 	var holders []string
 	for _, listed := range listing.Tasks[:min(len(listing.Tasks), activeTasks)] {
 		// A task that can't be read is not one in which an agent has just taken a turn.
