@@ -166,7 +166,8 @@ func answerProject(ctx context.Context, tasks *session.Manager, p slashParams, l
 		project, err := tasks.Projects.Unpin(ctx, where, rest)
 		return project.PinList(), err
 	case "private", "share":
-		return report.Privacy(where.TaskID, verb == "private"), hosting.SetPrivate(tasks, p.conversation(), verb == "private")
+		others, err := hosting.SetPrivate(tasks, p.conversation(), verb == "private")
+		return report.Privacy(where.TaskID, verb == "private", others), err
 	}
 	return projectUsage, nil
 }

@@ -97,3 +97,25 @@ func TestAStockExchangeWithAPrivateTaskMakesNoOtherPrivate(t *testing.T) {
 	equal(t, "an earlier task is private", earlier.status().Private, false)
 	equal(t, "a later task is private", resume("later").status().Private, false)
 }
+
+func TestATaskAndItsOtherHeirsStaySharedWhenOneHeirIsMadePrivate(t *testing.T) {
+	a, shop := open(t, start(t, briefed), wire.Anthropic, 40_000), newRepository(t)
+	source := a.finishes("source", shop, "Round the totals.", "Rounded.")
+	heir := func(id string) *agent { return source.another(id, object{"project": shop, "from": source.id}) }
+	earlier := heir("earlier")
+	heir("private").do("task/setPrivate", object{"private": true})
+	equal(t, "the source is private", source.status().Private, false)
+	equal(t, "an earlier heir is private", earlier.status().Private, false)
+	equal(t, "a later heir is private", heir("later").status().Private, false)
+}
+
+func TestTheUserIsToldWhichOtherTasksWereMadePrivate(t *testing.T) {
+	h := newHosted(t, on)
+	h.types("Buy Plover.")
+	h.follow()
+	h.dialect = dialect(wire.Anthropic)
+	h.another("errand", object{"parent": h.id})
+	contains(t, h.command("project private"), "The same goes for what derives from it: errand.")
+	lacks(t, h.command("project private"), "errand")
+	contains(t, h.command("project share"), "The same goes for what derives from it: errand.")
+}

@@ -28,7 +28,7 @@ type privateParams struct {
 }
 
 func (s *server) setPrivate(_ context.Context, p privateParams) (any, error) {
-	if err := s.tasks.SetPrivate(p.TaskID, p.Private); err != nil {
+	if _, err := s.tasks.SetPrivate(p.TaskID, p.Private); err != nil {
 		return nil, err
 	}
 	return s.tasks.Status(p.TaskID)

@@ -111,23 +111,28 @@ func (m *Manager) Unpin(taskID, handle string) (report.Status, error) {
 
 // SetPrivate keeps a task and all that derive from it out of their project's memory, or lets it in again with its sub-agents.
 // Its forks and heirs then stay private, as they may have gone on to something else.
-func (m *Manager) SetPrivate(taskID string, isPrivate bool) error {
+// It returns the other tasks that it changed.
+func (m *Manager) SetPrivate(taskID string, isPrivate bool) (others []string, err error) {
 	set := func(_ *Task, c *archive.Change) error {
 		c.Summary().Private = isPrivate
 		return nil
 	}
 	if _, err := m.change(taskID, set); err != nil {
-		return err
+		return nil, err
 	}
 	derived, err := m.Folder.Derived(taskID)
 	family := []string{taskID}
 	for _, other := range derived {
-		if isPrivate || slices.Contains(family, other.Parent) {
+		if !isPrivate && !slices.Contains(family, other.Parent) {
+			continue
+		}
+		family = append(family, other.TaskID)
+		if other.Private != isPrivate {
 			_, failure := m.change(other.TaskID, set)
-			family, err = append(family, other.TaskID), errors.Join(err, failure)
+			others, err = append(others, other.TaskID), errors.Join(err, failure)
 		}
 	}
-	return err
+	return others, err
 }
 
 // Withdraw stores a change to what is dropped, erased or corrected. The context follows at once, or as soon as its agent lets it.

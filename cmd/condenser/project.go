@@ -91,13 +91,14 @@ func newPrivacyCommand(name, short string, isPrivate bool) *cobra.Command {
 		Use: name + " [TASK]", Short: short, Args: arguments(0, 1),
 		RunE: withTasks(func(c taskCall) error {
 			found, err := c.target()
-			if err == nil {
-				err = c.tasks.SetPrivate(found.taskID, isPrivate)
-			}
 			if err != nil {
 				return err
 			}
-			return c.print(report.Privacy(found.taskID, isPrivate))
+			others, err := c.tasks.SetPrivate(found.taskID, isPrivate)
+			if err != nil {
+				return err
+			}
+			return c.print(report.Privacy(found.taskID, isPrivate, others))
 		}),
 	}
 }

@@ -35,6 +35,9 @@ func (s *Snapshot) lastSharedWith(source *Snapshot) (shared int) {
 	type exchange struct{ asked, answer string }
 	exchanges, messages, isGateways := map[exchange]bool{}, map[string]bool{}, source.head.Summary.Source == GatewaySource
 	for at, n := range source.nodes {
+		if n.Origin != nil {
+			continue // it was handed over, so the earlier task and its other heirs have it too
+		}
 		messages[string(n.Identity)] = true
 		// The replies that an agent makes up as examples are the same in all its conversations. They answered no request, and call no tool.
 		if !isGateways || at >= longestOpening || (n.Parent != 0 && source.Node(n.Parent).EndsRequest) || n.Results != nil {

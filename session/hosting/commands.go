@@ -50,9 +50,9 @@ func CarriesOn(tasks *session.Manager, taskID string) bool {
 }
 
 // SetPrivate is session.Manager's for a plugin's task, which need not have begun.
-func SetPrivate(tasks *session.Manager, c Conversation, isPrivate bool) error {
+func SetPrivate(tasks *session.Manager, c Conversation, isPrivate bool) (others []string, err error) {
 	if !tasks.Folder.File(c.TaskID).Exists() {
-		return edit(tasks, c, func(change *archive.Change) { change.Summary().Private = isPrivate })
+		return nil, edit(tasks, c, func(change *archive.Change) { change.Summary().Private = isPrivate })
 	}
 	return tasks.SetPrivate(c.TaskID, isPrivate)
 }

@@ -46,9 +46,13 @@ func (p Project) PinList() string {
 }
 
 // Privacy says that a task has been kept out of its project's memory, or let in.
-func Privacy(taskID string, isPrivate bool) string {
+func Privacy(taskID string, isPrivate bool, others []string) string {
+	sentence := "Task " + taskID + " is shared with its project."
 	if isPrivate {
-		return "Task " + taskID + " is private: no other task is told of it, or can recall it. It is still archived."
+		sentence = "Task " + taskID + " is private: no other task is told of it, or can recall it. It is still archived."
 	}
-	return "Task " + taskID + " is shared with its project."
+	if len(others) > 0 {
+		sentence += " The same goes for what derives from it: " + strings.Join(others, ", ") + "."
+	}
+	return sentence
 }
