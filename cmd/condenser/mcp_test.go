@@ -140,13 +140,16 @@ func TestAnMCPClientGetsAPictureAsAnImage(t *testing.T) {
 }
 
 func TestAPluginsCallerThatIsKnownSearchesItsOwnPrivateTask(t *testing.T) {
-	d := newDesk(t)
-	d.store("codex-source", "port 1111")
-	d.store("codex-fork", "port 2222")
-	for _, taskID := range []string{"codex-source", "codex-fork"} {
-		output(t, "project", "private", taskID, "--data-dir", d.dataDir)
+	dir := t.TempDir()
+	for taskID, text := range map[string]string{"codex-source": "port 1111", "codex-fork": "port 2222"} {
+		path := filepath.Join(dir, taskID+".json")
+		if err := os.WriteFile(path, []byte(`[{"role":"user","content":"`+text+`"}]`), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		output(t, "import", path, "--task", taskID, "--data-dir", dir)
+		output(t, "project", "private", taskID, "--data-dir", dir)
 	}
-	server := connectMCP(t, d.dataDir, "--plugin")
+	server := connectMCP(t, dir, "--plugin")
 	// A fork's context may name the task that it was forked from.
 	for named, want := range map[string]string{"": "port 2222", "codex-fork": "port 2222", "codex-source": "leave the task out"} {
 		result, err := server.CallTool(t.Context(), &sdk.CallToolParams{
