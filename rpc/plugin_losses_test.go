@@ -157,6 +157,21 @@ func TestAForkOfACompactedSessionHasItsWholePast(t *testing.T) {
 	within(t, "messages, where the log that it names lacks its compaction", h.follow().Length, 3, 15)
 }
 
+// A provider that numbers its calls gives two sessions with one prompt the same first call, and so the same result.
+func TestASessionThatOnlyBeginsWithTheSameCallGetsNoPins(t *testing.T) {
+	h := newHosted(t, on)
+	h.runs(100)
+	alike := slices.Clone(h.context)
+	h.runs(100)
+	h.follow()
+	h.command("pin Never touch the lock file.")
+
+	h.context = alike
+	h.forks("stranger")
+	h.runs(200)
+	equal(t, "its pins", len(h.follow().Pins), 0)
+}
+
 func TestAForkWithASmallerWindowTakesThePinsThatFitAndSaysSo(t *testing.T) {
 	h := newHosted(t, on)
 	h.runs(100)

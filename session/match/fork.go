@@ -1,8 +1,10 @@
 package match
 
 import (
+	"maps"
 	"slices"
 
+	"condenser/internal/chat"
 	"condenser/session/archive"
 )
 
@@ -21,7 +23,7 @@ func PinsOfFork(s *archive.Snapshot, others []*archive.Snapshot) (pins []archive
 	most := 0
 	for _, other := range others {
 		shared, isFork := sharedNodes(s, own, other)
-		if !isFork || len(shared) < most {
+		if !isFork || len(shared) < most || (s.IsHosted() && !sharesATurn(s, shared)) {
 			continue
 		}
 		if len(shared) > most {
@@ -59,4 +61,23 @@ func sharedNodes(s *archive.Snapshot, own map[uint64]int, other *archive.Snapsho
 		mayBeExample = mayBeExample && !other.Node(theirs).EndsRequest
 	}
 	return shared, isFork
+}
+
+// sharesATurn reports whether the shared nodes reach to the end of one of the model's turns. A plugin's first history has replies
+// even if it is no fork, and two sessions that only begin with the same call go different ways within their first turn.
+func sharesATurn(s *archive.Snapshot, shared map[int]int) bool {
+	last, hasReply := slices.Max(slices.Collect(maps.Values(shared))), false
+	for _, number := range s.Branch() {
+		n := s.Node(number)
+		switch isModelsTurn := n.Role == chat.Assistant || n.Results != nil; {
+		case n.Skippable:
+		case !isModelsTurn && hasReply:
+			return true
+		case number > last:
+			return false
+		default:
+			hasReply = hasReply || isModelsTurn
+		}
+	}
+	return true
 }
