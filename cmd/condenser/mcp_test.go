@@ -37,14 +37,19 @@ func callMCP(t *testing.T, client *sdk.ClientSession, tool string, input rpctest
 	return result.Content[0].(*sdk.TextContent).Text, result.IsError
 }
 
+// importTurn stores a task that has one turn of the human.
+func importTurn(t *testing.T, dataDir, taskID, words string) {
+	path := filepath.Join(dataDir, taskID+".json")
+	if err := os.WriteFile(path, []byte(`[{"role":"user","content":"`+words+`"}]`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	output(t, "import", path, "--task", taskID, "--data-dir", dataDir)
+}
+
 func TestAnMCPClientSearchesAndReadsOneTaskAtATime(t *testing.T) {
 	dir := t.TempDir()
 	for taskID, words := range map[string]string{"login": "The token expires in refreshSession.", "billing": "The invoice is in refreshSession too."} {
-		path := filepath.Join(dir, taskID+".json")
-		if err := os.WriteFile(path, []byte(`[{"role":"user","content":"`+words+`"}]`), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		output(t, "import", path, "--task", taskID, "--data-dir", dir)
+		importTurn(t, dir, taskID, words)
 	}
 	open, scoped := connectMCP(t, dir), connectMCP(t, dir, "--task", "login")
 	if listed, err := open.ListTools(t.Context(), nil); err != nil || len(listed.Tools) != 2 {
@@ -142,11 +147,7 @@ func TestAnMCPClientGetsAPictureAsAnImage(t *testing.T) {
 func TestAPluginsCallerThatIsKnownSearchesItsOwnPrivateTask(t *testing.T) {
 	dir := t.TempDir()
 	for taskID, text := range map[string]string{"codex-source": "port 1111", "codex-fork": "port 2222"} {
-		path := filepath.Join(dir, taskID+".json")
-		if err := os.WriteFile(path, []byte(`[{"role":"user","content":"`+text+`"}]`), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		output(t, "import", path, "--task", taskID, "--data-dir", dir)
+		importTurn(t, dir, taskID, text)
 		output(t, "project", "private", taskID, "--data-dir", dir)
 	}
 	server := connectMCP(t, dir, "--plugin")
