@@ -30,6 +30,20 @@ const laterWork = Array.from({ length: 24 }, (_, part) => exchange(`w${part}`, "
 const handed = async () => text(await code.probe("prepare", "cart"));
 const chapter = () => code.taskPage.locator(".marker .chapter").first();
 
+/** Runs in the page. Within one frame the page is narrowed, its rows change, and the focus moves. Resolves to whether it still draws what is added. */
+async function drawsAfterResizing(main) {
+  const nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  const { style } = window.frameElement;
+  const { width } = style;
+  style.width = "350px";
+  for (const part of main.querySelectorAll("h1, .told-line > summary, .badges")) part.replaceChildren(...part.childNodes);
+  main.querySelector(".chapter > summary").focus();
+  await nextFrame();
+  style.width = width;
+  await nextFrame();
+  return main.querySelector("header").appendChild(document.createElement("div")).checkVisibility();
+}
+
 export default () => {
   const step = subject("record");
 
@@ -86,6 +100,10 @@ export default () => {
     await chapter().evaluate((element) => element.scrollIntoView());
     await look("chapter");
     await look("sections", () => code.taskPage.locator(".marker:visible").evaluate((element) => element.scrollIntoView()));
+  });
+
+  step("the page goes on drawing when its rows change during a resize", async () => {
+    assert.ok(await code.taskPage.locator("main").evaluate(drawsAfterResizing));
   });
 
   step("nothing is wider than a page of 350 px", async () => {
