@@ -33,3 +33,11 @@ func TestListedAndNumberedSecretsAreNotQuoted(t *testing.T) {
 	record := recordOf(t, s)
 	wantIn(t, record, "Unseal Key 1: [redacted]", `["[redacted]", "[redacted]"]`)
 }
+
+func TestAColumnOfSecretsIsNotQuoted(t *testing.T) {
+	s := newScript()
+	s.human("Create these accounts.\nuser,password,role\nbaker,swordfish,admin")
+	record := recordOf(t, s)
+	wantIn(t, record, "baker,[redacted],admin")
+	wantTimes(t, record, 0, "swordfish")
+}

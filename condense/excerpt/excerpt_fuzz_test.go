@@ -14,6 +14,7 @@ func FuzzRedaction(f *testing.F) {
 		{Middle: "token "}, {Middle: "password is "}, {Middle: `key="`}, {Middle: "password=a;"}, {Start: "secret", Middle: ": "}, {Middle: "'token' value "},
 		{Middle: "-----BEGIN PRIVATE KEY-----"}, {Middle: "a://b:c"}, {Middle: "curl -u "}, {Middle: "echo "}, {Middle: "\x1b]"}, {Middle: `\n`},
 		{Middle: "keys: ["}, {Start: "keys: [", Middle: "keys, "}, {Start: "keys:", Middle: "\n- keys"}, {Middle: "keys:\n- "},
+		{Middle: "a,password\n"}, {Start: "a,token\n", Middle: `",`}, {Start: "a  key\n", Middle: "b  "}, {Start: "a|pass\n", Middle: "b|c\n"},
 	}
 	for _, form := range namedForms {
 		seeds = append(seeds, fuzzing.Pattern{Start: strings.Replace(form, "%s", "q7Rw2LxZ0pVt9KbN", 1)})

@@ -18,6 +18,8 @@ type nameReader struct {
 	waitingEnd int
 	// listEnd is the end of the last list that was given to a secret's name.
 	listEnd int
+	// sawName says that some word may be a secret's name.
+	sawName bool
 }
 
 // secretAfter returns the span of the secret that the word text[at:end] names, or opens after a waiting name.
@@ -34,6 +36,7 @@ func (r *nameReader) secretAfter(text string, at, end int) (from, to int) {
 	if kind == ordinary {
 		return r.strayValue(text, at)
 	}
+	r.sawName = true
 	if a := assignmentAt(text, at, end); a.isSecret(kind) {
 		r.waiting = ordinary
 		return a.from, a.valueEnd(text)

@@ -10,8 +10,16 @@ const Redacted = "[redacted]"
 // Redact replaces API keys, tokens, private keys and passwords. Hashes and identifiers stay.
 // It drops a terminal's codes first, since they can stand in the middle of a secret or of its name.
 func Redact(text string) string {
-	text = Plain(text)
 	var names nameReader
+	text = withoutSecretWords(Plain(text), &names)
+	if !names.sawName {
+		return text
+	}
+	return withoutSecretColumns(text)
+}
+
+// withoutSecretWords redacts what gives itself away by its shape, by a name before it, or by its place in a command.
+func withoutSecretWords(text string, names *nameReader) string {
 	var out strings.Builder
 	copied := 0
 	// ahead is the password of a command whose name has been passed. Other secrets may stand before it.

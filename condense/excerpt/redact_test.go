@@ -107,17 +107,20 @@ func TestANameGivesItsSecretAwayHoweverTheyAreJoined(t *testing.T) {
 
 func TestAPasswordMayBeAnyWordWhereItIsPlainlyGiven(t *testing.T) {
 	for form, secret := range map[string]string{
-		"- name: DB_PASSWORD\n  value: \"%s\"":     "swordfish",
-		"- name: DB_PASSWORD\n  value: %s\n":       "swordfish",
-		"  POSTGRES_PASSWORD: %s\n":                "swordfish",
-		"machine h.test login bob password %s":     "swordfish",
-		"<password>%s</password>":                  "swordfish",
-		`os.environ["DB_PASSWORD"] = "%s"`:         `it's \"two\" words`,
-		`{"body":"{\"password\":\"%s\",\"a\":1}"}`: "two words",
-		"PGPASSWORD=%s psql":                       "a&b;c!d",
-		"AWS_SECRET_ACCESS_KEY=%s":                 "/9j+QxT4vB0kZr7Lw2Yp1g",
-		"the password is %s":                       "hunter22",
-		"Password 2: %s":                           "hunter22",
+		"- name: DB_PASSWORD\n  value: \"%s\"":                  "swordfish",
+		"- name: DB_PASSWORD\n  value: %s\n":                    "swordfish",
+		"  POSTGRES_PASSWORD: %s\n":                             "swordfish",
+		"machine h.test login bob password %s":                  "swordfish",
+		"<password>%s</password>":                               "swordfish",
+		`os.environ["DB_PASSWORD"] = "%s"`:                      `it's \"two\" words`,
+		`{"body":"{\"password\":\"%s\",\"a\":1}"}`:              "two words",
+		"PGPASSWORD=%s psql":                                    "a&b;c!d",
+		"AWS_SECRET_ACCESS_KEY=%s":                              "/9j+QxT4vB0kZr7Lw2Yp1g",
+		"the password is %s":                                    "hunter22",
+		"user,password\nbo,%s":                                  "swordfish",
+		"| User | Password |\n|------|----------|\n| bo | %s |": "two words",
+		"USER  PASSWORD\nbo    %s":                              "hunter22",
+		"Password 2: %s":                                        "hunter22",
 	} {
 		wantRedacted(t, form, secret)
 	}
@@ -135,6 +138,28 @@ func TestANameGivesAwayEverySecretOfItsList(t *testing.T) {
 		"**Recovery keys:**\n\n1. `%[1]s`\n2. `%[1]s`\n\nThe build is b7Tq2Lx9Zp0Vt4Kb.",
 	} {
 		for _, secret := range []string{"q7Rw2LxZ0pVt9KbN4mYc8HdS", "9j/+QxT4vB0kZr7Lw2Yp1g==", "/9j+QxT4vB0kZr7Lw2Yp1g", "q7Rw2_LxZ0pVt_9KbN4mYc", "live_q7rw2lxz0pvt9kbn"} {
+			wantRedacted(t, form, secret)
+		}
+	}
+}
+
+func TestAHeadingGivesAwayEverySecretOfItsColumn(t *testing.T) {
+	for _, form := range []string{
+		"Access key ID,Secret access key\r\nb7Tq2Lx9Zp0Vt4Kb,%[1]s\r\n",
+		"\"name\",\"api_token\",\"build\"\n\"Baker, Bo\",\"%[1]s\",\"b7Tq2Lx9Zp0Vt4Kb\"\n\"Al\",\"\",\"\"\n\"Cy\",\"%[1]s\",\"\"",
+		"user;token;password\nbo;%[1]s;%[1]s",
+		"id\ttoken\tbuild\n1\t%[1]s\tb7Tq2Lx9Zp0Vt4Kb\n2\t%[1]s\t",
+		"     1→token,user\n     2→%[1]s,bo",
+		"     1\tuser,token\n     2\t\"Baker, Bo\",%[1]s",
+		"\uFEFFtoken,user\n%[1]s,bo",
+		"| Service | **API key** |\n|:--|-----:|\n| mail | `%[1]s` |\n| maps | %[1]s |\n\n| build | b7Tq2Lx9Zp0Vt4Kb |",
+		" id | password\n----+---------\n  1 | %[1]s\n  2 | %[1]s\n(2 rows)",
+		"┌──────┬─────┐\n│ name │ key │\n├──────┼─────┤\n│ prod │ %[1]s │\n└──────┴─────┘",
+		"NAME   OWNER    TOKEN\nprod   bo       %[1]s\ntest            %[1]s\nThe build is b7Tq2Lx9Zp0Vt4Kb.",
+		"name,password\nbo,%[1]s\nname,build,token\nbo,b7Tq2Lx9Zp0Vt4Kb,%[1]s",
+		`{"out":"user,secret\r\nbo,%[1]s\r\nal,%[1]s\r\n"}`,
+	} {
+		for _, secret := range []string{"q7Rw2LxZ0pVt9KbN4mYc8HdS", "9j/+QxT4vB0kZr7Lw2Yp1g==", "/9j+QxT4vB0kZr7Lw2Yp1g", "live_q7rw2lxz0pvt9kbn"} {
 			wantRedacted(t, form, secret)
 		}
 	}
@@ -170,6 +195,8 @@ func TestCodeThatOnlySpeaksOfSecretsStaysReadable(t *testing.T) {
 		`"sessions": [{"id": "b7Tq2Lx9Zp0Vt4Kb"}]`, "secrets:\n  - name: b7Tq2Lx9Zp0Vt4Kb", "Keys:\n- see b7Tq2Lx9Zp0Vt4Kb", "tokens = [101, 2023, 2003]", "Pass 2: linking", "Token 3: identifier",
 		`tokens = ["IDENT", "TK_LBRC_RBRC_STR_NL", "KW_I8_I16_I32_I64"]`, "Missing keys:\n- blk.0.ffn_up.q4_k_m\n- conv2d_1_bn_3x3_s2\n- db_ssl_crt_pwd_fmt",
 		"Pass 1: x86_64-pc-windows-msvc", "Token 3: IDENTIFIER1", `Token 12: "variable1"`,
+		"type Login struct {\n\tPassword  string\n\tUsername  string\n}", "connect(\n  user, password,\n  host, port,\n)", "connect(\n  password,\n  hostname,\n)",
+		"| Field | Type |\n|---|---|\n| password | string |\n| username | string |", "\tFILTER_PASS   = 0x2\n\tFILTER_ICMP6  = 0x4", "TOKEN        LINE\nIDENTIFIER1  4", "Key,Size\nlogs/2024/a1b2c3d4e5f6.json,12",
 	} {
 		if got := Redact(text); got != text {
 			t.Errorf("%q became %q", text, got)
