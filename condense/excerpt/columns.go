@@ -1,6 +1,7 @@
 package excerpt
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,24 +26,32 @@ func withoutSecretColumns(text string) string {
 }
 
 func redactTables(lines []string) []string {
-	var current table
+	var current *table
 	for at, line := range lines {
-		if current.goesOnIn(line) {
-			lines[at] = current.redact(line)
-		} else {
-			current = table{}
+		if current != nil {
+			switch cells := cellsOf(line, current.separator); {
+			case len(cells) == len(current.headings):
+				lines[at] = current.redact(line, cells)
+				continue // a whole row heads no other table
+			case len(cells) > 1 || isRule(line):
+				lines[at] = current.redact(line, cells)
+			default:
+				current = nil
+			}
 		}
-		if next := tableHeadedBy(lines, at); next.separator != "" && !current.hasShapeOf(line) {
-			current = next
-		}
+		current = cmp.Or(tableHeadedBy(lines, at), current)
 	}
 	return lines
 }
 
-// A table has at least one column of secrets, unless it is the zero value.
+func isRule(line string) bool {
+	return strings.Contains(line, "--") || strings.Contains(line, "──")
+}
+
+// A table has at least one column of secrets.
 type table struct {
 	separator string
-	headings  []cell
+	headings  []heading
 	// isCertain says that it can't be code, or a list of names and their values.
 	isCertain bool
 }
@@ -53,44 +62,56 @@ type cell struct {
 	from int
 }
 
-func tableHeadedBy(lines []string, at int) table {
+type heading struct {
+	cell
+	kind secrecy
+}
+
+// tableHeadedBy is nil if the line heads no column of secrets.
+func tableHeadedBy(lines []string, at int) *table {
 	const longestHeading = 2 << 10
 	line := lines[at]
 	if isCode := strings.Contains(line, "="); isCode || len(line) > longestHeading || !mayNameSecret(line) {
-		return table{}
+		return nil
 	}
 	for _, separator := range cellSeparators {
 		if !strings.Contains(line, separator) {
 			continue
 		}
-		t := table{separator: separator, headings: cellsOf(line, separator)}
-		filled := slices.DeleteFunc(slices.Clone(t.headings), func(c cell) bool { return c.text == "" })
-		if len(filled) > 1 && slices.ContainsFunc(filled, cell.namesSecret) {
-			isFirstRow := at == 0 || !t.hasShapeOf(lines[at-1])
-			t.isCertain = isFirstRow && separator != gap && !strings.Contains(line, ", ")
-			return t
+		if headings := secretHeadings(cellsOf(line, separator)); headings != nil {
+			isFirstRow := at == 0 || len(cellsOf(lines[at-1], separator)) != len(headings)
+			return &table{separator, headings, isFirstRow && separator != gap && !strings.Contains(line, ", ")}
 		}
 	}
-	return table{}
+	return nil
 }
 
-func (c cell) namesSecret() bool {
+// secretHeadings is nil unless several cells are filled, and one of them names a secret.
+func secretHeadings(cells []cell) []heading {
+	headings, filled, namesSecret := make([]heading, len(cells)), 0, false
+	for column, c := range cells {
+		headings[column] = heading{c, secrecyOfHeading(c.text)}
+		namesSecret = namesSecret || headings[column].kind != ordinary
+		if c.text != "" {
+			filled++
+		}
+	}
+	if filled < 2 || !namesSecret {
+		return nil
+	}
+	return headings
+}
+
+func secrecyOfHeading(text string) secrecy {
 	const mostWords = 4
-	isName := skip(c.text, 0, func(b byte) bool { return isKeyByte(b) || b == ' ' }) == len(c.text)
-	return isName && strings.Count(c.text, " ") < mostWords && secrecyOf(c.text) != ordinary
+	isName := skip(text, 0, func(b byte) bool { return isKeyByte(b) || b == ' ' }) == len(text)
+	if !isName || strings.Count(text, " ") >= mostWords {
+		return ordinary
+	}
+	return secrecyOf(text)
 }
 
-// goesOnIn reports whether a line is a row of the table, or a rule between two.
-func (t table) goesOnIn(line string) bool {
-	return t.separator != "" && (len(cellsOf(line, t.separator)) > 1 || strings.Contains(line, "--") || strings.Contains(line, "──"))
-}
-
-func (t table) hasShapeOf(line string) bool {
-	return t.separator != "" && len(cellsOf(line, t.separator)) == len(t.headings)
-}
-
-func (t table) redact(row string) string {
-	cells := cellsOf(row, t.separator)
+func (t *table) redact(row string, cells []cell) string {
 	isComplete := len(cells) == len(t.headings)
 	if !isComplete && t.separator != gap {
 		return row
@@ -100,7 +121,7 @@ func (t table) redact(row string) string {
 	for column, c := range cells {
 		// An aligned row leaves out its empty cells, so there the place tells the column.
 		if !isComplete {
-			column = slices.IndexFunc(t.headings, func(heading cell) bool { return heading.from == c.from })
+			column = slices.IndexFunc(t.headings, func(h heading) bool { return h.from == c.from })
 		}
 		if column >= 0 && t.isSecret(t.headings[column], c.text) {
 			out.WriteString(row[copied:c.from] + Redacted)
@@ -110,18 +131,16 @@ func (t table) redact(row string) string {
 	return out.String() + row[copied:]
 }
 
-func (t table) isSecret(heading cell, value string) bool {
-	if isRule := strings.Trim(value, ":-=") == ""; isRule || !heading.namesSecret() {
+func (t *table) isSecret(under heading, value string) bool {
+	switch isPartOfRule := strings.Trim(value, ":-=") == ""; {
+	case under.kind == ordinary, isPartOfRule:
 		return false
+	case under.kind == doubtful:
+		return IsSecret(under.text, value) && !isAbbreviatedName(value)
+	case under.kind == passwordLike && t.isCertain:
+		return IsSecret(under.text, value)
 	}
-	name, kind := heading.text, secrecyOf(heading.text)
-	switch {
-	case kind == doubtful:
-		return IsSecret(name, value) && !isAbbreviatedName(value)
-	case kind == passwordLike && t.isCertain:
-		return IsSecret(name, value)
-	}
-	return assignment{name: name, joint: "|", value: value[:min(len(value), longestValue)]}.isSecret(kind)
+	return assignment{name: under.text, joint: "|", value: value[:min(len(value), longestValue)]}.isSecret(under.kind)
 }
 
 // lineNumber is what a tool that reads a file puts before each line.

@@ -10,16 +10,16 @@ const Redacted = "[redacted]"
 // Redact replaces API keys, tokens, private keys and passwords. Hashes and identifiers stay.
 // It drops a terminal's codes first, since they can stand in the middle of a secret or of its name.
 func Redact(text string) string {
-	var names nameReader
-	text = withoutSecretWords(Plain(text), &names)
-	if !names.sawName {
+	text, sawName := withoutSecretWords(Plain(text))
+	if !sawName {
 		return text
 	}
 	return withoutSecretColumns(text)
 }
 
 // withoutSecretWords redacts what gives itself away by its shape, by a name before it, or by its place in a command.
-func withoutSecretWords(text string, names *nameReader) string {
+func withoutSecretWords(text string) (redacted string, sawName bool) {
+	var names nameReader
 	var out strings.Builder
 	copied := 0
 	// ahead is the password of a command whose name has been passed. Other secrets may stand before it.
@@ -56,9 +56,9 @@ func withoutSecretWords(text string, names *nameReader) string {
 		at = end
 	}
 	if copied == 0 {
-		return text
+		return text, names.sawName
 	}
-	return out.String() + text[copied:]
+	return out.String() + text[copied:], names.sawName
 }
 
 // IsSecret reports whether Redact would take a field's value for a secret. It is for those who quote a value without its name.
